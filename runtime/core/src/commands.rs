@@ -1,0 +1,60 @@
+//! The commands of one tick.
+
+use crate::storage::{Full, List, Storage};
+
+/// What the graph asks of the world in this tick, in order.
+#[derive(Clone)]
+pub struct Commands<C: Clone, S: Storage> {
+    list: S::List<C>,
+    /// How many commands at the front came from a halt. Marks count from behind them, so that
+    /// a halt does not move the marks that options hold.
+    parting: usize,
+}
+
+impl<C: Clone, S: Storage> Default for Commands<C, S> {
+    fn default() -> Self {
+        Self { list: Default::default(), parting: 0 }
+    }
+}
+
+impl<C: Clone, S: Storage> Commands<C, S> {
+    pub fn emit(&mut self, command: C) -> Result<(), Full> {
+        self.list.try_push(command)
+    }
+
+    pub fn as_slice(&self) -> &[C] {
+        &self.list
+    }
+
+    /// Makes room for the next tick. Call it once the world has the commands.
+    pub fn clear(&mut self) {
+        self.list.truncate(0);
+        self.parting = 0;
+    }
+
+    /// The present end of the list.
+    pub fn mark(&self) -> usize {
+        self.list.len() - self.parting
+    }
+
+    /// The commands emitted after `mark`.
+    pub fn since(&self, mark: usize) -> &[C] {
+        &self.list[self.parting + mark..]
+    }
+
+    /// Drops the commands emitted after `mark`.
+    pub fn drop_since(&mut self, mark: usize) {
+        self.list.truncate(self.parting + mark);
+    }
+
+    pub(crate) fn drop_between(&mut self, start: usize, end: usize) {
+        self.list.remove_range(self.parting + start, self.parting + end);
+    }
+
+    /// Moves the commands after `mark` to the front, where no rejection drops them.
+    pub(crate) fn put_first(&mut self, mark: usize) {
+        let count = self.mark() - mark;
+        self.list[self.parting..].rotate_right(count);
+        self.parting += count;
+    }
+}

@@ -1,0 +1,267 @@
+//! How an arbitrator decides. A policy only orders the candidates; the rest is common to all.
+
+use super::{Engine, Marks};
+use crate::leaves::{Call, Leaves};
+use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
+use crate::random;
+use crate::state::Status;
+use crate::trace::{Event, Loss, Outcome, Tracer};
+
+/// One arbitrator's decision, while it is being made.
+struct Decision {
+    arbitrator: NodeIndex,
+    verifiers: Span,
+    start: Marks,
+    /// The option still in control.
+    incumbent: Option<NodeIndex>,
+    /// An uninterruptible option that has had its turn.
+    dismissed: Option<NodeIndex>,
+    asked: u32,
+    rejected: u32,
+}
+
+impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
+    /// Leaves the winner's commands and writes in place, and all else undone.
+    pub(super) fn decide(&mut self, arbitrator: NodeIndex, policy: Policy, verifiers: Span) -> Outcome {
+        let mut incumbent = self.option_in_control(arbitrator);
+        if let Some(option) = incumbent.take_if(|option| !self.committed(*option)) {
+            self.release(option, Loss::NotCommitted);
+        }
+        let start = self.marks();
+        let mut decision =
+            Decision { arbitrator, verifiers, start, incumbent, dismissed: None, asked: 0, rejected: 0 };
+
+        let mut winner = None;
+        if let Some(option) = incumbent.filter(|&option| !self.is_interruptible(option)) {
+            if self.ask(&mut decision, option) {
+                winner = Some(option);
+            } else {
+                self.release(option, Loss::DidNotPass);
+                decision.dismissed = decision.incumbent.take();
+            }
+        }
+        let kept = winner.is_some();
+        if !kept {
+            winner = match policy {
+                Policy::Priority => self.first_that_passes(&mut decision),
+                Policy::Cost => self.cheapest_that_passes(&mut decision),
+                Policy::Random => self.drawn_that_passes(&mut decision),
+            };
+        }
+        self.trace(arbitrator, Event::Decided { winner, kept });
+        self.hand_over(&decision, winner);
+
+        match winner {
+            Some(_) => Outcome::Passed,
+            None if decision.asked > 0 && decision.rejected == decision.asked => Outcome::Failed,
+            None => Outcome::Empty,
+        }
+    }
+
+    fn is_interruptible(&self, option: NodeIndex) -> bool {
+        self.node(option).option.is_some_and(|option| option.interruptible)
+    }
+
+    pub(super) fn is_last_resort(&self, option: NodeIndex) -> bool {
+        self.node(option).option.is_some_and(|option| option.last_resort)
+    }
+
+    #[inline]
+    fn is_candidate(&mut self, decision: &Decision, option: NodeIndex) -> bool {
+        decision.incumbent == Some(option) || (decision.dismissed != Some(option) && self.applicable(option))
+    }
+
+    fn first_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
+        self.program
+            .children(decision.arbitrator)
+            .find(|&option| self.is_candidate(decision, option) && self.ask(decision, option))
+    }
+
+    fn cheapest_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
+        let start = decision.start;
+        let mut best: Option<(NodeIndex, f64)> = None;
+        for option in self.program.children(decision.arbitrator) {
+            if !self.is_candidate(decision, option) {
+                continue;
+            }
+            // What lies between `start` and `own` is the best proposal so far, its writes hidden.
+            let own = self.marks();
+            if !self.ask(decision, option) {
+                continue;
+            }
+            match self.cost(option, own.commands, decision.incumbent == Some(option)) {
+                Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
+                    best = Some((option, cost));
+                    let end = self.board().mark();
+                    self.board().hide(own.writes..end);
+                    self.board().forget(start.writes..own.writes);
+                    self.commands().drop_between(start.commands, own.commands);
+                }
+                Some(_) => self.undo(own),
+                None => {
+                    self.undo(own);
+                    decision.rejected += 1;
+                    self.trace(option, Event::Judged(Outcome::Error));
+                }
+            }
+        }
+        let end = self.board().mark();
+        self.board().reveal(start.writes..end);
+        best.map(|(option, _)| option)
+    }
+
+    /// The summed cost of the commands since `mark`, or `None` on an error.
+    fn cost(&mut self, option: NodeIndex, mark: usize, active: bool) -> Option<f64> {
+        let estimator = self.node(option).option.and_then(|option| option.estimator);
+        let Some(estimator) = estimator.filter(|&index| self.node(index).mode != Mode::Disabled) else {
+            return Some(0.0);
+        };
+        let mut cost = 0.0;
+        for place in 0..self.commands().since(mark).len().max(1) {
+            let command = self.commands().since(mark).get(place).cloned();
+            let result = self.leaves.cost(estimator, command.as_ref(), active);
+            cost += self.checked(estimator, Call::Cost, result)?;
+        }
+        if cost.is_nan() {
+            self.trace(estimator, Event::CostIsNan);
+            return None;
+        }
+        self.trace(option, Event::Cost { estimator, cost });
+        Some(cost)
+    }
+
+    fn drawn_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
+        let arbitrator = decision.arbitrator;
+        for option in self.program.children(arbitrator) {
+            self.state(option).candidate = self.is_candidate(decision, option);
+        }
+        let mut place = 0;
+        loop {
+            let option = self.draw(arbitrator, place)?;
+            self.state(option).candidate = false;
+            if self.ask(decision, option) {
+                return Some(option);
+            }
+            place += 1;
+        }
+    }
+
+    /// Draws among the candidates left. Those without weight come last, in their order.
+    fn draw(&mut self, arbitrator: NodeIndex, place: u32) -> Option<NodeIndex> {
+        let total: f64 = self.program.children(arbitrator).map(|option| self.weight(option)).sum();
+        let mut left = total * random::draw(self.moment, self.node(arbitrator).stream, Call::Rule, place);
+        let mut drawn = None;
+        for option in self.program.children(arbitrator) {
+            let weight = self.weight(option);
+            if weight > 0.0 {
+                drawn = Some(option);
+                left -= weight;
+                if left < 0.0 {
+                    break;
+                }
+            }
+        }
+        drawn.or_else(|| self.program.children(arbitrator).find(|&option| self.state(option).candidate))
+    }
+
+    fn weight(&mut self, option: NodeIndex) -> f64 {
+        match self.node(option).option {
+            Some(settings) if self.state(option).candidate => {
+                self.number(option, settings.weight).unwrap_or(0.0).max(0.0)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// Asks an option and has it verified. If it does not pass, its effects are undone.
+    fn ask(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
+        // A command may change the answer, so it is found first. An arbitrator's follows from its options'.
+        let node = self.node(option);
+        let follows = matches!(node.kind, Kind::Arbitrator { .. })
+            && node.option.is_some_and(|option| option.when.is_none());
+        if T::EXPLAINS && !follows && self.tracer.applicability(option).is_none() {
+            self.explain(option);
+        }
+        self.trace(option, Event::Asked);
+        let marks = self.marks();
+        self.asking += 1;
+        let mut outcome = self.propose(option);
+        self.asking -= 1;
+        if outcome.passes() {
+            self.trace(option, Event::Proposed { mark: marks.commands });
+            outcome = if self.is_made_to_be_rejected(option) {
+                Outcome::Rejected
+            } else {
+                self.verify(option, decision.verifiers, marks.commands)
+            };
+            if !outcome.passes() && self.is_last_resort(option) {
+                outcome = Outcome::Waived;
+            }
+        }
+        self.trace(option, Event::Judged(outcome));
+        decision.asked += 1;
+        decision.rejected += u32::from(outcome.is_rejection());
+        if !outcome.passes() {
+            self.undo(marks);
+        }
+        outcome.passes()
+    }
+
+    fn is_made_to_be_rejected(&self, index: NodeIndex) -> bool {
+        let node = self.node(index);
+        node.mode == Mode::Rejected
+            || (matches!(node.kind, Kind::Subtree) && self.is_made_to_be_rejected(index + 1))
+    }
+
+    /// Gives a node control and has it emit its commands.
+    pub(super) fn propose(&mut self, index: NodeIndex) -> Outcome {
+        if !self.gain(index) {
+            return Outcome::Error;
+        }
+        match self.node(index).kind {
+            Kind::Behavior => {
+                let result = self.leaves.command(index);
+                self.checked(index, Call::Command, result).map_or(Outcome::Error, |()| Outcome::Passed)
+            }
+            Kind::Arbitrator { policy, verifiers } => self.decide(index, policy, verifiers),
+            Kind::Subtree if self.program.arbitrates(index) => self.propose(index + 1),
+            _ => {
+                let mark = self.commands().mark();
+                match self.tick_as_option(index) {
+                    Status::Failure => Outcome::Failed,
+                    Status::Running => Outcome::Passed,
+                    _ if self.commands().mark() > mark => Outcome::Passed,
+                    _ => Outcome::Empty,
+                }
+            }
+        }
+    }
+
+    /// Takes control from all but the winner, whose writes they must not see.
+    fn hand_over(&mut self, decision: &Decision, winner: Option<NodeIndex>) {
+        let arbitrator = decision.arbitrator;
+        self.state(arbitrator).cursor = winner.unwrap_or(0);
+        let winner_alone = winner.is_some()
+            && decision.asked == 1
+            && decision.incumbent.is_none_or(|option| Some(option) == winner);
+        if T::EXPLAINS || !winner_alone {
+            let writes = decision.start.writes..self.board().mark();
+            self.board().hide(writes.clone());
+            for option in self.program.children(arbitrator).filter(|&option| Some(option) != winner) {
+                if T::EXPLAINS && !self.state(option).in_control {
+                    self.explain(option);
+                }
+                self.release(option, winner.map_or(Loss::DidNotPass, Loss::OutdoneBy));
+            }
+            self.board().reveal(writes);
+        }
+        if let Some(winner) = winner {
+            if decision.rejected > 0 || self.is_last_resort(winner) {
+                self.trace(arbitrator, Event::FallbackTaken);
+            }
+            if self.is_last_resort(winner) {
+                self.trace(arbitrator, Event::LastResortWon);
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Gaining control, losing it, and being halted.
+
+use super::Engine;
+use crate::leaves::{Call, Leaves};
+use crate::program::{Kind, NodeIndex};
+use crate::trace::{Event, Loss, Tracer};
+
+impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
+    /// Returns false if `gain_control` fails. The node has control even then, so that a loss follows.
+    #[inline]
+    pub(super) fn gain(&mut self, index: NodeIndex) -> bool {
+        if self.state(index).in_control {
+            return true;
+        }
+        self.state(index).in_control = true;
+        self.trace(index, Event::Gained);
+        if !matches!(self.node(index).kind, Kind::Behavior) {
+            return true;
+        }
+        self.state(index).started = self.moment.tick as u32;
+        let result = self.leaves.gain_control(index);
+        self.checked(index, Call::GainControl, result).is_some()
+    }
+
+    /// Takes control from a node, down to its leaves.
+    #[inline]
+    pub(super) fn release(&mut self, index: NodeIndex, loss: Loss) {
+        if self.state(index).in_control {
+            self.release_holder(index, loss);
+        }
+    }
+
+    fn release_holder(&mut self, index: NodeIndex, loss: Loss) {
+        self.state(index).in_control = false;
+        self.trace(index, Event::Lost(loss));
+        let by = match loss {
+            Loss::Above(ancestor) => ancestor,
+            _ => index,
+        };
+        match self.node(index).kind {
+            Kind::Behavior => self.part(index, Call::LoseControl),
+            Kind::Arbitrator { .. } => {
+                if let Some(option) = self.option_in_control(index) {
+                    self.release(option, Loss::Above(by));
+                }
+                self.state(index).cursor = 0;
+            }
+            Kind::Subtree if self.program.arbitrates(index) => self.release(index + 1, Loss::Above(by)),
+            _ => self.halt(index, self.node(by).parent),
+        }
+    }
+
+    /// Stops a node of a tree, if it is running, and its running descendants.
+    #[inline]
+    pub(super) fn halt(&mut self, index: NodeIndex, by: NodeIndex) {
+        if self.state(index).running {
+            self.halt_running(index, by);
+        }
+    }
+
+    fn halt_running(&mut self, index: NodeIndex, by: NodeIndex) {
+        self.state(index).running = false;
+        self.trace(index, Event::Halted { by });
+        self.wind_up(index, by);
+        if matches!(self.node(index).kind, Kind::Action | Kind::Control) {
+            self.part(index, Call::Halt);
+        }
+    }
+
+    /// Halts what still runs below a node that has ended, and readies the node for its next start.
+    pub(super) fn wind_up(&mut self, index: NodeIndex, by: NodeIndex) {
+        let kind = &self.node(index).kind;
+        if matches!(kind, Kind::Behavior | Kind::Arbitrator { .. }) {
+            return self.release(index, Loss::Above(by));
+        }
+        for child in self.program.children(index) {
+            self.halt(child, by);
+            self.state(child).ended = None;
+        }
+        if !matches!(kind, Kind::SequenceWithMemory | Kind::RunOnce { .. } | Kind::Cooldown { .. }) {
+            let state = self.state(index);
+            (state.cursor, state.count, state.latch) = (0, 0, false);
+        }
+    }
+
+    /// Calls `halt` or `lose_control`, whose writes are never undone.
+    fn part(&mut self, index: NodeIndex, call: Call) {
+        let marks = self.marks();
+        let result = match call {
+            Call::Halt => self.leaves.halt(index),
+            _ => self.leaves.lose_control(index),
+        };
+        self.checked(index, call, result);
+        self.board().keep(marks.writes);
+        self.round += 1;
+        if self.commands().mark() > marks.commands {
+            if self.state(index).started == self.moment.tick as u32 {
+                self.commands().drop_since(marks.commands);
+            } else {
+                self.send_parting_commands(index, marks.commands);
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! One tick of one agent.
+
+mod arbitration;
+mod composites;
+mod decorators;
+mod handover;
+mod questions;
+mod tree;
+mod verification;
+
+use crate::blackboard::{Blackboard, BoardValue};
+use crate::commands::Commands;
+use crate::leaves::{Call, Failed, Leaves};
+use crate::program::{Node, NodeIndex, Program, Setting};
+use crate::state::{Moment, NodeState, Status};
+use crate::trace::{Event, Loss, Tracer};
+
+/// Borrows all that one tick needs.
+pub struct Engine<'a, L, T> {
+    program: Program<'a>,
+    states: &'a mut [NodeState],
+    leaves: &'a mut L,
+    tracer: &'a mut T,
+    moment: Moment,
+    /// Answers to `applicable` hold for one round, which ends when they may have changed.
+    round: u64,
+    /// How many options are being asked, and so may still have their writes undone.
+    asking: u32,
+    control_steps: u32,
+}
+
+/// The ends of the command list and the undo log at some point of the tick.
+#[derive(Clone, Copy)]
+struct Marks {
+    commands: usize,
+    writes: usize,
+}
+
+impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
+    /// `states` has one entry for each node of `program`.
+    pub fn new(
+        program: Program<'a>,
+        states: &'a mut [NodeState],
+        leaves: &'a mut L,
+        tracer: &'a mut T,
+        moment: Moment,
+    ) -> Self {
+        // Rounds are numbered apart from tick to tick, so that no answer needs clearing.
+        let round = moment.tick.wrapping_add(1) << 32;
+        Self { program, states, leaves, tracer, moment, round, asking: 0, control_steps: 0 }
+    }
+
+    /// Ticks the root, adding to the commands in the leaves' effects.
+    /// A root that arbitrates is always running.
+    pub fn tick(mut self) -> Status {
+        let mut status = self.tick_node(0);
+        if self.program.arbitrates(0) && status != Status::Running {
+            self.trace(0, Event::NoCommand);
+            status = Status::Running;
+        }
+        self.board().commit();
+        if T::EXPLAINS {
+            self.explain_the_rest();
+        }
+        status
+    }
+
+    /// Takes control from a node and halts it between ticks, as before removing it.
+    pub fn stop(&mut self, node: NodeIndex) {
+        self.release(node, Loss::Above(node));
+        self.halt(node, node);
+    }
+
+    #[inline(always)]
+    fn node(&self, index: NodeIndex) -> &'a Node {
+        self.program.node(index)
+    }
+
+    #[inline(always)]
+    fn state(&mut self, index: NodeIndex) -> &mut NodeState {
+        &mut self.states[index as usize]
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, node: NodeIndex, event: Event) {
+        self.tracer.event(self.leaves, node, event);
+    }
+
+    #[inline(always)]
+    fn commands(&mut self) -> &mut Commands<L::Command, L::Storage> {
+        &mut self.leaves.effects().commands
+    }
+
+    #[inline(always)]
+    fn board(&mut self) -> &mut Blackboard<L::Value, L::Storage> {
+        &mut self.leaves.effects().board
+    }
+
+    #[inline(always)]
+    fn marks(&mut self) -> Marks {
+        Marks { commands: self.commands().mark(), writes: self.board().mark() }
+    }
+
+    fn undo(&mut self, marks: Marks) {
+        self.commands().drop_since(marks.commands);
+        self.board().undo(marks.writes);
+    }
+
+    /// Records a leaf's failure, if it is one.
+    #[inline(always)]
+    fn checked<R>(&mut self, node: NodeIndex, call: Call, result: Result<R, Failed>) -> Option<R> {
+        if result.is_err() {
+            self.trace(node, Event::Failed { call, needed: true });
+        }
+        result.ok()
+    }
+
+    /// A setting's value now, or `None`, recorded, if the blackboard holds no number for it.
+    fn number(&mut self, node: NodeIndex, setting: Setting) -> Option<f64> {
+        match setting {
+            Setting::Fixed(number) => Some(number),
+            Setting::Board(slot) => {
+                let number = self.board().get(slot).as_number().filter(|number| number.is_finite());
+                if number.is_none() {
+                    self.trace(node, Event::BadValue(slot));
+                }
+                number
+            }
+        }
+    }
+
+    /// A count, where a negative one stands for `unlimited`.
+    fn count(&mut self, node: NodeIndex, setting: Setting, unlimited: u32) -> Option<u32> {
+        self.number(node, setting).map(|count| if count < 0.0 { unlimited } else { count as u32 })
+    }
+}

@@ -1,0 +1,162 @@
+//! Whether an option is applicable or committed.
+
+use super::Engine;
+use crate::leaves::{Call, Failed, Leaves};
+use crate::program::{Kind, Mode, NodeIndex};
+use crate::state::Status;
+use crate::trace::{Event, Tracer};
+
+impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
+    /// Whether a node can be asked for a command, its `when` included.
+    #[inline]
+    pub(super) fn applicable(&mut self, index: NodeIndex) -> bool {
+        let node = self.node(index);
+        let answer = !matches!(node.mode, Mode::Disabled | Mode::Inapplicable)
+            && node.option.and_then(|option| option.when).is_none_or(|when| self.holds(when, true))
+            && self.applicable_itself(index);
+        if T::EXPLAINS && self.tracer.applicability(index) != Some(answer) {
+            self.trace(index, Event::Applicable { answer, needed: true });
+        }
+        answer
+    }
+
+    #[inline]
+    fn applicable_itself(&mut self, index: NodeIndex) -> bool {
+        let kind = &self.node(index).kind;
+        match kind {
+            Kind::Behavior | Kind::Arbitrator { .. } => {}
+            Kind::Subtree => return self.applicable(index + 1),
+            _ => return true,
+        }
+        if self.state(index).stamp == self.round {
+            return self.state(index).applicable;
+        }
+        let answer = if matches!(kind, Kind::Behavior) {
+            let result = self.leaves.applicable(index);
+            self.checked(index, Call::Applicable, result).unwrap_or(false)
+        } else {
+            self.any_option_applicable(index)
+        };
+        self.state(index).stamp = self.round;
+        self.state(index).applicable = answer;
+        answer
+    }
+
+    fn any_option_applicable(&mut self, arbitrator: NodeIndex) -> bool {
+        self.program.children(arbitrator).any(|option| self.applicable(option))
+    }
+
+    /// Whether a `when` condition holds. A disabled one is passed over.
+    fn holds(&mut self, condition: NodeIndex, needed: bool) -> bool {
+        if self.state(condition).stamp == self.round {
+            return self.state(condition).applicable;
+        }
+        let status = match self.node(condition).mode {
+            Mode::Disabled => Status::Skipped,
+            Mode::Succeeds => Status::Success,
+            Mode::Normal => {
+                let result = self.leaves.check(condition);
+                Status::from_success(self.answer(condition, Call::Check, result, needed))
+            }
+            Mode::Fails | Mode::Inapplicable | Mode::Rejected => Status::Failure,
+        };
+        self.trace(condition, Event::Returned(status));
+        let holds = status != Status::Failure;
+        if needed {
+            self.state(condition).stamp = self.round;
+            self.state(condition).applicable = holds;
+        }
+        holds
+    }
+
+    fn answer(&mut self, node: NodeIndex, call: Call, result: Result<bool, Failed>, needed: bool) -> bool {
+        if result.is_err() {
+            self.trace(node, Event::Failed { call, needed });
+        }
+        result.unwrap_or(false)
+    }
+
+    /// Whether a node in control wants to keep it.
+    pub(super) fn committed(&mut self, index: NodeIndex) -> bool {
+        let node = self.node(index);
+        let answer = match node.kind {
+            _ if matches!(node.mode, Mode::Disabled | Mode::Inapplicable) => false,
+            Kind::Behavior => {
+                let result = self.leaves.committed(index);
+                self.answer(index, Call::Committed, result, true)
+            }
+            Kind::Arbitrator { .. } => self
+                .option_in_control(index)
+                .is_some_and(|option| self.committed(option) || self.applicable_itself(index)),
+            Kind::Subtree if self.program.arbitrates(index) => self.committed(index + 1),
+            _ => self.state(index).running,
+        };
+        self.trace(index, Event::Committed(answer));
+        answer
+    }
+
+    pub(super) fn option_in_control(&mut self, arbitrator: NodeIndex) -> Option<NodeIndex> {
+        let option = self.state(arbitrator).cursor;
+        (option != 0 && self.state(option).in_control).then_some(option)
+    }
+
+    /// Finds out, for the trace alone, whether a node and the options below it are applicable.
+    /// It leaves no mark on the run state.
+    pub(super) fn explain(&mut self, index: NodeIndex) -> bool {
+        let node = self.node(index);
+        let known = self.tracer.applicability(index);
+        let itself = match node.kind {
+            _ if node.mode == Mode::Disabled => {
+                self.explain_disabled(index);
+                return false;
+            }
+            Kind::Arbitrator { .. } => {
+                self.program.children(index).fold(false, |any, option| self.explain(option) | any)
+            }
+            Kind::Subtree => self.explain(index + 1),
+            Kind::Behavior if known.is_none() => {
+                let result = self.leaves.applicable(index);
+                self.answer(index, Call::Applicable, result, false)
+            }
+            _ => true,
+        };
+        known.unwrap_or_else(|| {
+            let when = node.option.and_then(|option| option.when);
+            let answer =
+                node.mode != Mode::Inapplicable && when.is_none_or(|when| self.holds(when, false)) && itself;
+            self.trace(index, Event::Applicable { answer, needed: false });
+            answer
+        })
+    }
+
+    fn explain_disabled(&mut self, disabled: NodeIndex) {
+        for index in disabled..self.node(disabled).end {
+            let asked = self.node(index).option.is_some() || self.program.arbitrates(index);
+            if asked && self.tracer.applicability(index).is_none() {
+                self.trace(index, Event::Applicable { answer: false, needed: false });
+            }
+        }
+    }
+
+    /// Explains the options in branches that the tick never reached, and tells who has control.
+    pub(super) fn explain_the_rest(&mut self) {
+        let mut index = 0;
+        while index < self.node(0).end {
+            let node = self.node(index);
+            if node.mode == Mode::Disabled {
+                self.explain_disabled(index);
+                index = node.end;
+                continue;
+            }
+            let asked = node.option.is_some() || self.program.arbitrates(index);
+            if asked && self.tracer.applicability(index).is_none() {
+                self.explain(index);
+            }
+            let state = *self.state(index);
+            if state.in_control || (state.running && self.program.arbitrates(index)) {
+                self.trace(index, Event::Active);
+            }
+            index += 1;
+        }
+    }
+}

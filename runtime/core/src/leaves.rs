@@ -1,0 +1,116 @@
+//! What the host supplies: the logic of the leaves.
+
+use crate::blackboard::{Blackboard, BoardValue};
+use crate::commands::Commands;
+use crate::program::NodeIndex;
+use crate::state::Status;
+use crate::storage::Storage;
+
+/// A leaf's call went wrong. The host keeps the details, in whatever form it can afford.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failed;
+
+/// Which function of a leaf is meant. The numbers go into random draws and never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Call {
+    Applicable = 0,
+    Committed = 1,
+    GainControl = 2,
+    LoseControl = 3,
+    Command = 4,
+    Verify = 5,
+    Cost = 6,
+    Check = 7,
+    Tick = 8,
+    Halt = 9,
+    Next = 10,
+    /// No function of a leaf: the rule of a built-in node.
+    Rule = 11,
+}
+
+impl Call {
+    pub const ALL: [Self; 12] = [
+        Self::Applicable,
+        Self::Committed,
+        Self::GainControl,
+        Self::LoseControl,
+        Self::Command,
+        Self::Verify,
+        Self::Cost,
+        Self::Check,
+        Self::Tick,
+        Self::Halt,
+        Self::Next,
+        Self::Rule,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Applicable => "applicable",
+            Self::Committed => "committed",
+            Self::GainControl => "gain_control",
+            Self::LoseControl => "lose_control",
+            Self::Command => "command",
+            Self::Verify => "verify",
+            Self::Cost => "cost",
+            Self::Check => "check",
+            Self::Tick => "tick",
+            Self::Halt => "halt",
+            Self::Next => "next",
+            Self::Rule => "rule",
+        }
+    }
+
+    /// Questions must not change anything.
+    pub fn is_question(self) -> bool {
+        matches!(self, Self::Applicable | Self::Committed | Self::Verify | Self::Cost | Self::Check)
+    }
+}
+
+/// What a `control` node does next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// Tick the child at this position, counted from 0.
+    Child(usize),
+    Return(Status),
+}
+
+/// All that leaves can change in a tick, apart from their own state.
+#[derive(Clone)]
+pub struct Effects<C: Clone, V: Clone, S: Storage> {
+    pub commands: Commands<C, S>,
+    pub board: Blackboard<V, S>,
+}
+
+impl<C: Clone, V: Clone, S: Storage> Default for Effects<C, V, S> {
+    fn default() -> Self {
+        Self { commands: Commands::default(), board: Blackboard::default() }
+    }
+}
+
+/// The leaves of one program, told apart by their index.
+///
+/// The engine may repeat a question or leave it out, so a question must not change anything.
+pub trait Leaves {
+    type Command: Clone;
+    type Value: BoardValue;
+    type Storage: Storage;
+
+    fn effects(&mut self) -> &mut Effects<Self::Command, Self::Value, Self::Storage>;
+
+    fn applicable(&mut self, node: NodeIndex) -> Result<bool, Failed>;
+    fn committed(&mut self, node: NodeIndex) -> Result<bool, Failed>;
+    fn gain_control(&mut self, node: NodeIndex) -> Result<(), Failed>;
+    fn lose_control(&mut self, node: NodeIndex) -> Result<(), Failed>;
+    /// Emits the behavior's command into [`Self::effects`].
+    fn command(&mut self, node: NodeIndex) -> Result<(), Failed>;
+    fn verify(&mut self, node: NodeIndex, command: &Self::Command) -> Result<bool, Failed>;
+    /// `command` is `None` for a tree that is running without one.
+    fn cost(&mut self, node: NodeIndex, command: Option<&Self::Command>, active: bool)
+    -> Result<f64, Failed>;
+    fn check(&mut self, node: NodeIndex) -> Result<bool, Failed>;
+    fn tick(&mut self, node: NodeIndex) -> Result<Status, Failed>;
+    fn halt(&mut self, node: NodeIndex) -> Result<(), Failed>;
+    /// `last` is the position and status of the child just ticked.
+    fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed>;
+}

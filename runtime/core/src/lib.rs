@@ -1,0 +1,31 @@
+//! The tick engine of Arbitree: arbitrators and behavior trees, without `std` and without a heap.
+//!
+//! An [`Engine`] walks a flat, immutable [`Program`]. All that changes lives with the caller: one
+//! [`NodeState`] for each node, and the [`Effects`] that the [`Leaves`] write to. A [`Tracer`] hears
+//! of every step; with [`Untraced`] that code compiles away.
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod blackboard;
+mod commands;
+mod engine;
+mod leaves;
+mod program;
+pub mod random;
+mod state;
+mod storage;
+mod trace;
+
+pub use blackboard::{Blackboard, BoardValue, Slot, WriteError};
+pub use commands::Commands;
+pub use engine::Engine;
+pub use leaves::{Call, Effects, Failed, Leaves, Next};
+pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Setting, Span};
+pub use state::{Moment, NodeState, Status};
+#[cfg(feature = "alloc")]
+pub use storage::Heap;
+pub use storage::{Fixed, Full, List, Storage};
+pub use trace::{Event, Loss, Outcome, Tracer, Untraced, Verdict};

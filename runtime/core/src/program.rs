@@ -1,0 +1,181 @@
+//! The compiled form of a graph.
+
+use crate::blackboard::Slot;
+
+/// A node's place in its [`Program`].
+pub type NodeIndex = u32;
+
+/// A graph with its subtrees expanded, in pre-order: node 0 is the root and each node's descendants
+/// follow it. Verifiers, estimators and `when` conditions stand behind the root's descendants.
+///
+/// The engine trusts a program: it panics on an index out of range or a missing child.
+#[derive(Clone, Copy, Debug)]
+pub struct Program<'a> {
+    pub nodes: &'a [Node],
+    /// The lists that [`Span`]s point into.
+    pub links: &'a [u32],
+}
+
+impl<'a> Program<'a> {
+    #[inline]
+    pub fn node(self, index: NodeIndex) -> &'a Node {
+        &self.nodes[index as usize]
+    }
+
+    #[inline]
+    pub fn children(self, parent: NodeIndex) -> impl Iterator<Item = NodeIndex> + 'a {
+        let end = self.node(parent).end;
+        let mut next = parent + 1;
+        core::iter::from_fn(move || {
+            let child = next;
+            (child < end).then(|| {
+                next = self.node(child).end;
+                child
+            })
+        })
+    }
+
+    pub fn parent(self, index: NodeIndex) -> Option<NodeIndex> {
+        let parent = self.node(index).parent;
+        (parent != index).then_some(parent)
+    }
+
+    #[inline]
+    pub fn list(self, span: Span) -> &'a [u32] {
+        &self.links[span.start as usize..span.end as usize]
+    }
+
+    /// Whether the node is an arbitrator or a behavior, or a subtree that stands for one.
+    #[inline]
+    pub fn arbitrates(self, mut index: NodeIndex) -> bool {
+        while matches!(self.node(index).kind, Kind::Subtree) {
+            index += 1;
+        }
+        matches!(self.node(index).kind, Kind::Arbitrator { .. } | Kind::Behavior)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Node {
+    pub kind: Kind,
+    pub mode: Mode,
+    /// The node's own index, if it has no parent.
+    pub parent: NodeIndex,
+    /// One past the node's last descendant.
+    pub end: NodeIndex,
+    /// Present on the children of an arbitrator.
+    pub option: Option<OptionSettings>,
+    /// Sets this instance's random numbers apart from those of all others.
+    pub stream: u64,
+}
+
+/// A range of [`Program::links`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A number that is fixed, or read from the blackboard at use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Setting {
+    Fixed(f64),
+    Board(Slot),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OptionSettings {
+    pub interruptible: bool,
+    pub last_resort: bool,
+    pub weight: Setting,
+    pub when: Option<NodeIndex>,
+    /// The option's own estimator, or else its arbitrator's.
+    pub estimator: Option<NodeIndex>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    Priority,
+    Cost,
+    Random,
+}
+
+/// Whether a node runs by its rule, is switched off, or is made to misbehave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Normal,
+    Disabled,
+    Inapplicable,
+    Rejected,
+    Succeeds,
+    Fails,
+}
+
+/// A node's rule. In counts, a negative number means "no limit" or "all".
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Arbitrator {
+        policy: Policy,
+        verifiers: Span,
+    },
+    Behavior,
+    Verifier,
+    Estimator,
+    Sequence,
+    Fallback,
+    ReactiveSequence,
+    ReactiveFallback,
+    SequenceWithMemory,
+    Parallel {
+        successes: Setting,
+        failures: Setting,
+    },
+    ParallelAll {
+        failures: Setting,
+    },
+    IfThenElse,
+    WhileDoElse,
+    /// `cases` lists slots, one for each child but the last.
+    Switch {
+        variable: Slot,
+        cases: Span,
+    },
+    Control,
+    Retry {
+        times: Setting,
+    },
+    Repeat {
+        times: Setting,
+    },
+    Inverter,
+    ForceSuccess,
+    ForceFailure,
+    UntilFailure,
+    Timeout {
+        seconds: Setting,
+    },
+    Delay {
+        seconds: Setting,
+    },
+    Cooldown {
+        seconds: Setting,
+    },
+    RunOnce {
+        then_skip: bool,
+    },
+    Verify {
+        verifiers: Span,
+    },
+    Subtree,
+    Action,
+    Condition,
+    Wait {
+        seconds: Setting,
+    },
+    Set {
+        from: Slot,
+        to: Slot,
+    },
+    Success,
+    Failure,
+}

@@ -1,0 +1,101 @@
+//! What the engine remembers between ticks.
+
+use crate::program::NodeIndex;
+
+/// What a node of a behavior tree returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    Success,
+    Failure,
+    Running,
+    Skipped,
+}
+
+impl Status {
+    pub const ALL: [Self; 4] = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Success => "success",
+            Self::Failure => "failure",
+            Self::Running => "running",
+            Self::Skipped => "skipped",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|status| status.name() == name)
+    }
+
+    #[inline]
+    pub fn from_success(succeeded: bool) -> Self {
+        if succeeded { Self::Success } else { Self::Failure }
+    }
+
+    #[inline]
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Success | Self::Failure)
+    }
+
+    #[inline]
+    pub(crate) fn inverted(self) -> Self {
+        match self {
+            Self::Success => Self::Failure,
+            Self::Failure => Self::Success,
+            other => other,
+        }
+    }
+}
+
+/// When a tick happens, and for whom.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Moment {
+    /// Counts from 0, and must differ from each tick to the next.
+    pub tick: u64,
+    /// The world's time. Whole microseconds add up exactly, on any processor.
+    pub micros: u64,
+    /// This agent's seed, from [`crate::random::agent_seed`].
+    pub seed: u64,
+}
+
+/// One node's share of the run state. The default is the state before the first tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NodeState {
+    pub(crate) running: bool,
+    pub(crate) in_control: bool,
+    /// A fact that the node's rule must keep: a child ran, an earlier child failed, a delay is over.
+    pub(crate) latch: bool,
+    /// Set by a `random` parent: not asked yet.
+    pub(crate) candidate: bool,
+    /// Set by a `parallel` parent: how this child ended.
+    pub(crate) ended: Option<Status>,
+    /// The answer that `stamp` dates.
+    pub(crate) applicable: bool,
+    /// The child to resume or the option in control. The root is nobody's child, so 0 is "none".
+    pub(crate) cursor: NodeIndex,
+    /// Attempts so far.
+    pub(crate) count: u32,
+    /// When the node started, in its rule's unit; for an arbitrator, behavior or condition, the
+    /// round of questions in which it last answered.
+    pub(crate) stamp: u64,
+    /// The low bits of the tick in which an action started or a behavior gained control.
+    pub(crate) started: u32,
+}
+
+impl NodeState {
+    pub fn is_running(&self) -> bool {
+        self.running
+    }
+
+    pub fn has_control(&self) -> bool {
+        self.in_control
+    }
+
+    /// This state for the same node in an edited program. `moved` gives a child's new index.
+    pub fn carried_over(mut self, moved: impl FnOnce(NodeIndex) -> Option<NodeIndex>) -> Self {
+        if self.cursor != 0 {
+            self.cursor = moved(self.cursor).unwrap_or(0);
+        }
+        self
+    }
+}
