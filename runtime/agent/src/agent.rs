@@ -1,0 +1,194 @@
+//! One agent's run state, and its tick.
+
+use alloc::sync::Arc;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use arbitree_core::{Engine, Moment, NodeIndex, NodeState, Status, random};
+use serde::{Deserialize, Serialize};
+
+use crate::compiled::Compiled;
+use crate::context::Context;
+use crate::host::Host;
+use crate::incident::{Incident, Watch};
+use crate::leaf::LeafResult;
+use crate::observation::Observation;
+use crate::trace::{Entry, Recorder};
+use crate::value::{Text, Value};
+
+/// The time of a tick. It is the world's, never the wall clock's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clock {
+    pub tick: u64,
+    pub seconds: f64,
+}
+
+impl Clock {
+    /// The time of `tick` with a fixed step of `dt` seconds.
+    pub fn at(tick: u64, dt: f64) -> Self {
+        Self { tick, seconds: tick as f64 * dt }
+    }
+}
+
+/// Names a call that missed the wall-clock deadline, so that a repeat of its tick can follow suit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timeout {
+    pub(crate) node: NodeIndex,
+    pub(crate) call: u8,
+    pub(crate) place: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BoardEntry {
+    /// Within a subtree, `use/key`.
+    pub key: Text,
+    pub value: Value,
+}
+
+/// A graph's state for one agent. A clone is a snapshot.
+#[derive(Clone)]
+pub struct Agent {
+    pub(crate) compiled: Arc<Compiled>,
+    pub(crate) states: Vec<NodeState>,
+    pub(crate) ctx: Context,
+    pub(crate) watch: Watch,
+    /// Takes over at the start of the next tick.
+    pub(crate) successor: Option<Arc<Compiled>>,
+    applicability: Vec<Option<bool>>,
+}
+
+impl Agent {
+    /// Agent number `agent` of the run with this `seed`.
+    pub fn new(compiled: Arc<Compiled>, seed: u64, agent: usize) -> Self {
+        let mut ctx = Context {
+            agent,
+            memories: vec![Value::Unit; compiled.nodes.len()],
+            compiled: compiled.clone(),
+            ..Context::default()
+        };
+        ctx.moment.seed = random::agent_seed(seed, agent);
+        for slot in &compiled.slots {
+            // The compiler's limits keep a program's slots far below the storage's.
+            let _ = ctx.effects.board.declare(slot.first.clone(), slot.typed);
+        }
+        let states = vec![NodeState::default(); compiled.nodes.len()];
+        Self { compiled, states, ctx, watch: Watch::default(), successor: None, applicability: Vec::new() }
+    }
+
+    /// Decides on this tick's [`commands`](Self::commands), and returns the root's status.
+    pub fn tick(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
+        let moment = self.begin(world, clock, false);
+        let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
+        let status =
+            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment).tick();
+        self.end();
+        status
+    }
+
+    /// Makes the same decision as [`tick`](Self::tick), and leaves a [`trace`](Self::trace).
+    pub fn tick_traced(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
+        let moment = self.begin(world, clock, true);
+        self.applicability.clear();
+        self.applicability.resize(self.states.len(), None);
+        let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
+        let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
+        let status =
+            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment).tick();
+        self.end();
+        status
+    }
+
+    fn begin(&mut self, world: Arc<dyn Observation>, clock: Clock, tracing: bool) -> Moment {
+        self.forget_tick();
+        let ctx = &mut self.ctx;
+        (ctx.world, ctx.time, ctx.tracing, ctx.calls, ctx.remarks) =
+            (Some(world), clock.seconds, tracing, 0, 0);
+        (ctx.moment.tick, ctx.moment.micros) = (clock.tick, (clock.seconds * 1e6 + 0.5) as u64);
+        if let Some(successor) = self.successor.take() {
+            self.switch_to(successor);
+        }
+        self.ctx.moment
+    }
+
+    fn end(&mut self) {
+        // Holding on to the observation would make a copy-on-write world copy itself.
+        (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);
+    }
+
+    /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
+    pub fn forget_tick(&mut self) {
+        self.ctx.effects.commands.clear();
+        self.ctx.trace.clear();
+        self.watch.incidents.clear();
+        self.watch.timeouts.clear();
+        self.watch.commander = 0;
+    }
+
+    /// Switches to an edited graph at the start of the next tick. The blackboard and the state of
+    /// nodes that still exist carry over; nodes that are gone lose control first.
+    pub fn reload(&mut self, compiled: Arc<Compiled>) {
+        self.successor = Some(compiled);
+    }
+
+    /// Declares the next tick a repeat of one in which just these calls timed out.
+    pub fn repeat_timeouts(&mut self, timeouts: Vec<Timeout>) {
+        self.ctx.timeouts = Some(timeouts);
+    }
+
+    pub fn compiled(&self) -> &Arc<Compiled> {
+        &self.compiled
+    }
+
+    pub fn commands(&self) -> &[Value] {
+        self.ctx.effects.commands.as_slice()
+    }
+
+    /// The key of the node that the last of the commands came from.
+    pub fn last_to_command(&self) -> &Text {
+        self.compiled.key(self.watch.commander)
+    }
+
+    pub fn trace(&self) -> &[Entry] {
+        &self.ctx.trace
+    }
+
+    pub fn incidents(&self) -> &[Incident] {
+        &self.watch.incidents
+    }
+
+    pub fn timeouts(&self) -> &[Timeout] {
+        &self.watch.timeouts
+    }
+
+    /// Each node's `this`.
+    pub fn memories(&self) -> &[Value] {
+        &self.ctx.memories
+    }
+
+    /// A value of the root's blackboard scope.
+    pub fn get(&self, key: &str) -> &Value {
+        self.ctx.slot(0, key).map_or(&Value::Unit, |slot| self.ctx.effects.board.get(slot))
+    }
+
+    /// Writes a key, as [`board`](Self::board) names it, between ticks.
+    pub fn set(&mut self, key: &str, value: Value) -> LeafResult<()> {
+        let scopes =
+            self.compiled.scopes.iter().enumerate().filter(|(_, scope)| key.starts_with(&*scope.prefix));
+        let (scope, prefix) = scopes
+            .map(|(index, scope)| (index, scope.prefix.len()))
+            .max_by_key(|found| found.1)
+            .unwrap_or_default();
+        self.ctx.write(scope, &key[prefix..], value)?;
+        self.ctx.effects.board.commit();
+        Ok(())
+    }
+
+    /// Every key that holds something, in all scopes.
+    pub fn board(&self) -> Vec<BoardEntry> {
+        let entries = self
+            .ctx
+            .named_slots()
+            .map(|(key, slot)| BoardEntry { key, value: self.ctx.effects.board.get(slot).clone() });
+        entries.filter(|entry| !entry.value.is_unit()).collect()
+    }
+}

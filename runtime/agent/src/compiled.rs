@@ -1,0 +1,85 @@
+//! A program with all that it takes to run it and to name its parts.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use arbitree_core::{Node, NodeIndex, Program, Slot};
+
+use crate::leaf::Leaf;
+use crate::value::{Text, Value};
+
+/// A compiled graph. It never changes, and agents share it.
+#[derive(Clone, Default)]
+pub struct Compiled {
+    pub nodes: Vec<Node>,
+    pub links: Vec<u32>,
+    /// One for each node.
+    pub instances: Vec<Instance>,
+    /// One for each node; built-in nodes have a stub that is never called.
+    pub leaves: Vec<Arc<dyn Leaf>>,
+    /// The root's scope, then one for each use of a subtree.
+    pub scopes: Vec<Scope>,
+    pub slots: Vec<SlotInfo>,
+}
+
+impl Compiled {
+    #[inline]
+    pub fn program(&self) -> Program<'_> {
+        Program { nodes: &self.nodes, links: &self.links }
+    }
+
+    pub fn key(&self, node: NodeIndex) -> &Text {
+        &self.instances[node as usize].key
+    }
+
+    pub fn find(&self, key: &str) -> Option<NodeIndex> {
+        self.instances.iter().position(|instance| &*instance.key == key).map(|index| index as NodeIndex)
+    }
+
+    /// The slot of a key that the graph names, or else the scope in which a new key would live.
+    pub fn resolve(&self, mut scope: usize, key: &str) -> Result<Slot, usize> {
+        loop {
+            if let Some(&slot) = self.scopes[scope].keys.get(key) {
+                return Ok(slot);
+            }
+            scope = self.scopes[scope].shares.ok_or(scope)?;
+        }
+    }
+}
+
+/// Ties a node of the program to the node of the document that it came from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    pub id: Text,
+    /// The id behind those of the subtree uses that lead to it: `use/inner`.
+    pub key: Text,
+    pub scope: usize,
+    pub params: Param,
+}
+
+/// A leaf's parameters, with the places where the blackboard is read.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Param {
+    Fixed(Value),
+    Board(Slot),
+    List(Vec<Param>),
+    Map(Vec<(Text, Param)>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope {
+    /// What the keys of its nodes start with: empty, or `use/`.
+    pub prefix: Text,
+    pub keys: BTreeMap<Text, Slot>,
+    /// The scope that holds every key not in `keys`.
+    pub shares: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlotInfo {
+    /// The key behind its scope's prefix. Constants of the program have none.
+    pub name: Option<Text>,
+    pub first: Value,
+    pub typed: bool,
+}

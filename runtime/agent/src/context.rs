@@ -1,0 +1,293 @@
+//! What a leaf can see and do: `ctx`.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::Any;
+
+use arbitree_core::{Call, Effects, Heap, Moment, NodeIndex, Slot, WriteError, random};
+
+use crate::agent::Timeout;
+use crate::compiled::{Compiled, Instance, Param};
+use crate::error::{ErrorKind, LeafError};
+use crate::leaf::LeafResult;
+use crate::observation::Observation;
+use crate::trace::{Entry, Step};
+use crate::value::{Text, Value};
+
+/// How many keys leaves may add to those that the graph names.
+const MOST_NEW_KEYS: usize = 10_000;
+const MOST_COMMANDS: usize = 100_000;
+/// Notes, prints and writes stop being traced in a tick whose trace has grown by this much.
+const MOST_REMARKS: u32 = 10_000;
+const LONGEST_REMARK: usize = 2_000;
+
+/// How a script should treat the wall-clock backstop in this call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deadline {
+    Applies,
+    /// The tick is being repeated, and the call was in time at first.
+    WasMet,
+    /// The tick is being repeated, and the call must time out again.
+    WasMissed,
+}
+
+/// A leaf's access to its agent, for the length of one call.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub(crate) compiled: Arc<Compiled>,
+    pub(crate) effects: Effects<Value, Value, Heap>,
+    /// `this` of each node.
+    pub(crate) memories: Vec<Value>,
+    /// Keys that leaves have made up, by scope.
+    pub(crate) new_keys: Arc<BTreeMap<usize, BTreeMap<Text, Slot>>>,
+    pub(crate) world: Option<Arc<dyn Observation>>,
+    pub(crate) agent: usize,
+    pub(crate) moment: Moment,
+    pub(crate) time: f64,
+    pub(crate) node: NodeIndex,
+    pub(crate) call: Option<Call>,
+    pub(crate) draws: u32,
+    /// Calls in this tick, less the kinds that tracing may add.
+    pub(crate) calls: u32,
+    /// Set while a tick is repeated.
+    pub(crate) timeouts: Option<Vec<Timeout>>,
+    pub(crate) tracing: bool,
+    pub(crate) remarks: u32,
+    pub(crate) trace: Vec<Entry>,
+}
+
+impl Context {
+    fn instance(&self) -> &Instance {
+        &self.compiled.instances[self.node as usize]
+    }
+
+    /// The node's id.
+    pub fn node(&self) -> &Text {
+        &self.instance().id
+    }
+
+    /// How many children the node has.
+    pub fn children(&self) -> usize {
+        self.compiled.program().children(self.node).count()
+    }
+
+    pub fn agent(&self) -> usize {
+        self.agent
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.moment.tick
+    }
+
+    /// The world's time in seconds.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn observation(&self) -> Option<&Arc<dyn Observation>> {
+        self.world.as_ref()
+    }
+
+    /// The observation as the type that the world gave it.
+    pub fn world<T: Observation>(&self) -> LeafResult<&T> {
+        let world = self.world.as_deref().and_then(|world| (world as &dyn Any).downcast_ref());
+        world
+            .ok_or_else(|| LeafError::new(format!("the observation is no `{}`", core::any::type_name::<T>())))
+    }
+
+    /// All parameters as a map, with blackboard references read now.
+    pub fn params(&self) -> Value {
+        self.evaluate(&self.instance().params)
+    }
+
+    pub fn param(&self, name: &str) -> Option<Value> {
+        match &self.instance().params {
+            Param::Map(entries) => {
+                entries.iter().find(|(key, _)| &**key == name).map(|(_, param)| self.evaluate(param))
+            }
+            Param::Fixed(params) => params.get(name).cloned(),
+            Param::Board(_) | Param::List(_) => None,
+        }
+    }
+
+    fn evaluate(&self, param: &Param) -> Value {
+        match param {
+            Param::Fixed(value) => value.clone(),
+            Param::Board(slot) => self.effects.board.get(*slot).clone(),
+            Param::List(items) => Value::list(items.iter().map(|item| self.evaluate(item))),
+            Param::Map(entries) => {
+                Value::map(entries.iter().map(|(key, item)| (key.clone(), self.evaluate(item))))
+            }
+        }
+    }
+
+    /// The node's own state: `this` in a script. It starts as [`Value::Unit`].
+    pub fn memory(&self) -> &Value {
+        &self.memories[self.node as usize]
+    }
+
+    pub fn remember(&mut self, memory: Value) -> LeafResult<()> {
+        self.may_change("`this`")?;
+        self.memories[self.node as usize] = memory;
+        Ok(())
+    }
+
+    /// A blackboard value; [`Value::Unit`] if the key was never set.
+    pub fn get(&self, key: &str) -> &Value {
+        self.slot(self.instance().scope, key).map_or(&Value::Unit, |slot| self.effects.board.get(slot))
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> LeafResult<()> {
+        self.may_change("the blackboard")?;
+        let slot = self.write(self.instance().scope, key, value.into())?;
+        if self.has_room_for_remark() {
+            let (key, value) = (self.slot_name(slot), self.effects.board.get(slot).clone());
+            self.record(self.node, Step::Wrote { key, value });
+        }
+        Ok(())
+    }
+
+    pub fn emit(&mut self, command: impl Into<Value>) -> LeafResult<()> {
+        self.may_change("the commands")?;
+        if self.emitted() >= MOST_COMMANDS || self.effects.commands.emit(command.into()).is_err() {
+            return Err(over_budget("too many commands in one tick"));
+        }
+        Ok(())
+    }
+
+    /// How many commands this tick has so far.
+    pub fn emitted(&self) -> usize {
+        self.effects.commands.as_slice().len()
+    }
+
+    /// A number in `0.0..1.0` that depends only on the seed, agent, node, function, tick and the
+    /// number of draws before it in this call.
+    pub fn random(&mut self) -> f64 {
+        self.draws += 1;
+        let stream = self.compiled.nodes[self.node as usize].stream;
+        random::draw(self.moment, stream, self.call.unwrap_or(Call::Rule), self.draws - 1)
+    }
+
+    /// Explains this call's result in the debugger.
+    pub fn note(&mut self, text: &str) {
+        if self.has_room_for_remark() {
+            self.record(self.node, Step::Note(shortened(text)));
+        }
+    }
+
+    /// Adds a line to the debugger's log.
+    pub fn print(&mut self, text: &str) {
+        if self.has_room_for_remark() {
+            self.record(self.node, Step::Print(shortened(text)));
+        }
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        match &self.timeouts {
+            None => Deadline::Applies,
+            Some(timeouts) if timeouts.contains(&self.this_call()) => Deadline::WasMissed,
+            Some(_) => Deadline::WasMet,
+        }
+    }
+
+    /// Runs `call`, and takes back its commands and writes if it misses the deadline: how far it
+    /// got by then is a matter of chance.
+    pub fn undoing_timeouts<T>(&mut self, call: impl FnOnce(&mut Self) -> LeafResult<T>) -> LeafResult<T> {
+        let (commands, writes) = (self.effects.commands.mark(), self.effects.board.mark());
+        let result = call(self);
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline) {
+            self.effects.commands.drop_since(commands);
+            self.effects.board.undo(writes);
+        }
+        result
+    }
+
+    pub(crate) fn this_call(&self) -> Timeout {
+        let call = self.call.unwrap_or(Call::Rule);
+        let place = if matches!(call, Call::Applicable | Call::Check) { 0 } else { self.calls };
+        Timeout { node: self.node, call: call as u8, place }
+    }
+
+    fn may_change(&self, what: &str) -> LeafResult<()> {
+        match self.call {
+            Some(call) if call.is_question() => {
+                Err(LeafError::new(format!("`{}` is a question, and cannot change {what}", call.name())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn slot(&self, scope: usize, key: &str) -> Result<Slot, usize> {
+        self.compiled
+            .resolve(scope, key)
+            .or_else(|owner| self.new_keys.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or(owner))
+    }
+
+    pub(crate) fn write(&mut self, scope: usize, key: &str, value: Value) -> LeafResult<Slot> {
+        let slot = self.slot(scope, key).or_else(|owner| self.add_key(owner, key))?;
+        let given = value.type_name();
+        match self.effects.board.set(slot, value) {
+            Ok(()) => Ok(slot),
+            Err(WriteError::Full) => Err(over_budget("too many blackboard writes in one tick")),
+            Err(WriteError::WrongType) => {
+                let declared = self.effects.board.get(slot).type_name();
+                Err(LeafError::new(format!(
+                    "the key `{key}` is declared as {declared}, and cannot take {given}"
+                )))
+            }
+        }
+    }
+
+    fn add_key(&mut self, scope: usize, key: &str) -> LeafResult<Slot> {
+        let full = || over_budget("too many keys on the blackboard");
+        if self.new_keys.values().map(BTreeMap::len).sum::<usize>() >= MOST_NEW_KEYS {
+            return Err(full());
+        }
+        let slot = self.effects.board.declare(Value::Unit, false).map_err(|_| full())?;
+        Arc::make_mut(&mut self.new_keys).entry(scope).or_default().insert(key.into(), slot);
+        Ok(slot)
+    }
+
+    /// Every slot that has a key, with that key behind its scope's prefix.
+    pub(crate) fn named_slots(&self) -> impl Iterator<Item = (Text, Slot)> {
+        let compiled =
+            self.compiled.slots.iter().zip(0..).filter_map(|(info, slot)| Some((info.name.clone()?, slot)));
+        compiled.chain(self.new_keys.iter().flat_map(|(&scope, keys)| {
+            let prefix = &self.compiled.scopes[scope].prefix;
+            keys.iter().map(move |(key, &slot)| {
+                (if prefix.is_empty() { key.clone() } else { format!("{prefix}{key}").into() }, slot)
+            })
+        }))
+    }
+
+    pub(crate) fn slot_name(&self, slot: Slot) -> Text {
+        match self.compiled.slots.get(slot as usize) {
+            Some(info) => info.name.clone(),
+            None => self.named_slots().find(|named| named.1 == slot).map(|(name, _)| name),
+        }
+        .unwrap_or_default()
+    }
+
+    fn has_room_for_remark(&mut self) -> bool {
+        self.remarks += u32::from(self.tracing && self.remarks < MOST_REMARKS);
+        self.tracing && self.remarks < MOST_REMARKS
+    }
+
+    #[inline]
+    pub(crate) fn record(&mut self, node: NodeIndex, step: Step) {
+        self.trace.push(Entry { node, step });
+    }
+}
+
+fn over_budget(message: &str) -> LeafError {
+    LeafError::new(message).of_kind(ErrorKind::OverBudget)
+}
+
+fn shortened(text: &str) -> Text {
+    match text.char_indices().nth(LONGEST_REMARK) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}

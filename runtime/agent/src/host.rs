@@ -1,0 +1,114 @@
+//! Connects the engine to the leaves of a compiled graph.
+
+use alloc::borrow::Cow;
+use alloc::sync::Arc;
+
+use arbitree_core::{Call, Effects, Failed, Heap, Leaves, Next, NodeIndex, Status};
+
+use crate::context::Context;
+use crate::error::{LeafError, guarded};
+use crate::leaf::{Leaf, LeafResult, Ruling};
+use crate::value::Value;
+
+pub(crate) struct Host<'a> {
+    leaves: &'a [Arc<dyn Leaf>],
+    pub(crate) ctx: &'a mut Context,
+    /// Of the last call that failed, until the tracer takes it.
+    pub(crate) error: Option<LeafError>,
+    /// Of the last rejection, likewise.
+    pub(crate) reason: Cow<'static, str>,
+}
+
+impl<'a> Host<'a> {
+    pub(crate) fn new(leaves: &'a [Arc<dyn Leaf>], ctx: &'a mut Context) -> Self {
+        Self { leaves, ctx, error: None, reason: Cow::Borrowed("") }
+    }
+
+    #[inline(always)]
+    fn call<T>(
+        &mut self,
+        node: NodeIndex,
+        call: Call,
+        run: impl FnOnce(&dyn Leaf, &mut Context) -> LeafResult<T>,
+    ) -> Result<T, Failed> {
+        (self.ctx.node, self.ctx.call, self.ctx.draws) = (node, Some(call), 0);
+        if !matches!(call, Call::Applicable | Call::Check) {
+            self.ctx.calls = self.ctx.calls.wrapping_add(1);
+        }
+        let leaf = &*self.leaves[node as usize];
+        guarded(|| run(leaf, self.ctx)).map_err(|error| {
+            self.error = Some(error);
+            Failed
+        })
+    }
+}
+
+impl Leaves for Host<'_> {
+    type Command = Value;
+    type Value = Value;
+    type Storage = Heap;
+
+    #[inline]
+    fn effects(&mut self) -> &mut Effects<Value, Value, Heap> {
+        &mut self.ctx.effects
+    }
+
+    #[inline]
+    fn applicable(&mut self, node: NodeIndex) -> Result<bool, Failed> {
+        self.call(node, Call::Applicable, |leaf, ctx| leaf.applicable(ctx))
+    }
+
+    fn committed(&mut self, node: NodeIndex) -> Result<bool, Failed> {
+        self.call(node, Call::Committed, |leaf, ctx| leaf.committed(ctx))
+    }
+
+    fn gain_control(&mut self, node: NodeIndex) -> Result<(), Failed> {
+        self.call(node, Call::GainControl, |leaf, ctx| leaf.gain_control(ctx))
+    }
+
+    fn lose_control(&mut self, node: NodeIndex) -> Result<(), Failed> {
+        self.call(node, Call::LoseControl, |leaf, ctx| leaf.lose_control(ctx))
+    }
+
+    fn command(&mut self, node: NodeIndex) -> Result<(), Failed> {
+        self.call(node, Call::Command, |leaf, ctx| {
+            let mark = ctx.effects.commands.mark();
+            match leaf.command(ctx)? {
+                Value::Unit if ctx.effects.commands.mark() > mark => Ok(()),
+                Value::Unit => Err(LeafError::new("`command` returned nothing")),
+                command => ctx.emit(command),
+            }
+        })
+    }
+
+    fn verify(&mut self, node: NodeIndex, command: &Value) -> Result<bool, Failed> {
+        match self.call(node, Call::Verify, |leaf, ctx| leaf.verify(ctx, command))? {
+            Ruling::Pass => Ok(true),
+            Ruling::Reject(reason) => {
+                self.reason = reason;
+                Ok(false)
+            }
+        }
+    }
+
+    fn cost(&mut self, node: NodeIndex, command: Option<&Value>, active: bool) -> Result<f64, Failed> {
+        self.call(node, Call::Cost, |leaf, ctx| leaf.cost(ctx, command.unwrap_or(&Value::Unit), active))
+    }
+
+    #[inline(always)]
+    fn check(&mut self, node: NodeIndex) -> Result<bool, Failed> {
+        self.call(node, Call::Check, |leaf, ctx| leaf.check(ctx))
+    }
+
+    fn tick(&mut self, node: NodeIndex) -> Result<Status, Failed> {
+        self.call(node, Call::Tick, |leaf, ctx| leaf.tick(ctx))
+    }
+
+    fn halt(&mut self, node: NodeIndex) -> Result<(), Failed> {
+        self.call(node, Call::Halt, |leaf, ctx| leaf.halt(ctx))
+    }
+
+    fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed> {
+        self.call(node, Call::Next, |leaf, ctx| leaf.next(ctx, last))
+    }
+}

@@ -1,0 +1,162 @@
+//! The few things that are noted in every tick, traced or not, because a run's health rests on them.
+
+use alloc::format;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use arbitree_core::{Event, NodeIndex, Outcome, Tracer};
+
+use crate::agent::Timeout;
+use crate::error::{ErrorKind, LeafError};
+use crate::host::Host;
+use crate::value::Text;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Incident {
+    /// The node's key.
+    pub node: Text,
+    pub mishap: Mishap,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mishap {
+    FallbackTaken,
+    LastResortWon,
+    /// A last resort passed although its verifier objected.
+    Waived,
+    NoCommand,
+    /// Control keeps swinging between the options with these keys.
+    Flapping(Text, Text),
+    Error(LeafError),
+}
+
+/// The tracer of an untraced tick.
+#[derive(Clone, Default)]
+pub(crate) struct Watch {
+    pub(crate) incidents: Vec<Incident>,
+    pub(crate) timeouts: Vec<Timeout>,
+    /// The leaf whose command was the last to get through.
+    pub(crate) commander: NodeIndex,
+    /// By arbitrator.
+    pub(crate) swings: Vec<Swings>,
+}
+
+/// How control has lately gone back and forth under one arbitrator.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Swings {
+    holder: NodeIndex,
+    before: NodeIndex,
+    since: u32,
+    count: u32,
+}
+
+/// Flapping is this many returns in a row, each within so many ticks of the last change.
+const SWINGS_THAT_FLAP: u32 = 10;
+const LONGEST_SWING: u32 = 3;
+
+impl Watch {
+    /// Notes what the event means for health, and returns its error if it is one.
+    #[inline(always)]
+    pub(crate) fn observe(
+        &mut self,
+        host: &mut Host<'_>,
+        node: NodeIndex,
+        event: Event,
+    ) -> Option<LeafError> {
+        let mishap = match event {
+            Event::FallbackTaken => {
+                // A fallback tells of each later child; one incident stands for them all.
+                let key = host.ctx.compiled.key(node);
+                if self.incidents.last().is_some_and(|last| {
+                    Arc::ptr_eq(&last.node, key) && matches!(last.mishap, Mishap::FallbackTaken)
+                }) {
+                    return None;
+                }
+                Mishap::FallbackTaken
+            }
+            Event::Proposed { .. } if host.ctx.compiled.nodes[node as usize].end == node + 1 => {
+                self.commander = node;
+                return None;
+            }
+            Event::Decided { winner: Some(winner), .. } => {
+                if !(winner..host.ctx.compiled.nodes[winner as usize].end).contains(&self.commander) {
+                    self.commander = winner;
+                }
+                if self.swings.get(node as usize).is_some_and(|swings| swings.holder == winner) {
+                    return None;
+                }
+                self.swing(host, node, winner)?
+            }
+            Event::LastResortWon => Mishap::LastResortWon,
+            Event::NoCommand => Mishap::NoCommand,
+            Event::Judged(Outcome::Waived) => Mishap::Waived,
+            Event::Failed { .. }
+            | Event::BadValue(_)
+            | Event::CostIsNan
+            | Event::NoSuchChild(_)
+            | Event::TooManySteps => {
+                return Some(self.error(host, node, event));
+            }
+            _ => return None,
+        };
+        self.incidents.push(Incident { node: host.ctx.compiled.key(node).clone(), mishap });
+        None
+    }
+
+    fn swing(&mut self, host: &Host<'_>, arbitrator: NodeIndex, winner: NodeIndex) -> Option<Mishap> {
+        let (compiled, tick) = (&host.ctx.compiled, host.ctx.moment.tick as u32);
+        self.swings.resize(compiled.nodes.len(), Swings::default());
+        let last = self.swings[arbitrator as usize];
+        let returned = last.before == winner && tick.wrapping_sub(last.since) <= LONGEST_SWING;
+        let count = if returned { last.count.saturating_add(1) } else { 0 };
+        self.swings[arbitrator as usize] = Swings { holder: winner, before: last.holder, since: tick, count };
+        (count >= SWINGS_THAT_FLAP)
+            .then(|| Mishap::Flapping(compiled.key(last.holder).clone(), compiled.key(winner).clone()))
+    }
+
+    #[cold]
+    fn error(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) -> LeafError {
+        let error = match event {
+            Event::BadValue(slot) => {
+                let (key, value) = (host.ctx.slot_name(slot), host.ctx.effects.board.get(slot));
+                match host.ctx.compiled.nodes[node as usize].kind {
+                    arbitree_core::Kind::Set { to, .. } if to == slot => LeafError::new(format!(
+                        "the key `{key}` is declared as {}, and the value is not",
+                        value.type_name()
+                    )),
+                    _ => LeafError::new(format!(
+                        "a setting needs a number, but the key `{key}` holds {}",
+                        value.brief(60)
+                    )),
+                }
+            }
+            Event::CostIsNan => LeafError::new("the cost is not a number (NaN)"),
+            Event::NoSuchChild(position) => {
+                LeafError::new(format!("`next` chose child {position}, which does not exist; the first is 0"))
+            }
+            Event::TooManySteps => {
+                LeafError::new("`next` went on choosing children and never returned a status")
+                    .of_kind(ErrorKind::OverBudget)
+            }
+            _ => host.error.take().unwrap_or_else(|| LeafError::new("failed")),
+        };
+        if !matches!(event, Event::Failed { needed: false, .. }) {
+            if error.kind() == ErrorKind::Deadline {
+                self.timeouts.push(host.ctx.this_call());
+            }
+            self.incidents.push(Incident {
+                node: host.ctx.compiled.key(node).clone(),
+                mishap: Mishap::Error(error.clone()),
+            });
+        }
+        error
+    }
+}
+
+impl Tracer<Host<'_>> for Watch {
+    #[inline(always)]
+    fn event(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) {
+        self.observe(host, node, event);
+    }
+}

@@ -1,0 +1,34 @@
+//! Runs Arbitree programs that are loaded at run time. It needs a heap, but not `std`.
+//!
+//! A [`Compiled`] graph is shared by any number of [`Agent`]s. Each agent reads an [`Observation`]
+//! and yields commands as [`Value`]s. Its leaves, native or scripted, implement [`Leaf`].
+
+#![cfg_attr(not(feature = "std"), no_std)]
+
+extern crate alloc;
+
+mod agent;
+mod compiled;
+mod context;
+mod error;
+mod host;
+mod incident;
+pub mod leaf;
+mod observation;
+mod reload;
+mod report;
+pub mod script;
+mod trace;
+mod value;
+
+pub use agent::{Agent, BoardEntry, Clock, Timeout};
+pub use arbitree_core::{Call, Next, NodeIndex, Status};
+pub use compiled::{Compiled, Instance, Param, Scope, SlotInfo};
+pub use context::{Context, Deadline};
+pub use error::{ErrorKind, LeafError, Place, guarded};
+pub use incident::{Incident, Mishap};
+pub use leaf::{Leaf, LeafResult, Ruling};
+pub use observation::{Observation, Query};
+pub use report::{NodeReport, Verification, reports};
+pub use trace::{Entry, Step};
+pub use value::{Map, Text, Value};

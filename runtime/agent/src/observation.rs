@@ -1,0 +1,45 @@
+//! What an agent sees of its world.
+
+use alloc::format;
+use alloc::string::String;
+use core::any::Any;
+
+use crate::value::Value;
+
+/// An agent's view of the world in one tick: `ctx.world` in a script.
+///
+/// A [`Value`] is one. Implement the trait to offer fast queries, such as path finding.
+pub trait Observation: Any + Send + Sync {
+    /// `ctx.world.name`.
+    fn field(&self, name: &str) -> Option<Value>;
+
+    /// `ctx.world.name(arguments)`, for the [`Query`]s that the world lists.
+    fn query(&self, name: &str, _arguments: &[Value]) -> Result<Value, String> {
+        Err(format!("the world has no query `{name}`"))
+    }
+}
+
+impl Observation for Value {
+    fn field(&self, name: &str) -> Option<Value> {
+        self.get(name).cloned()
+    }
+}
+
+/// A field or query of a world's observation, for scripts to call and for the reference to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Query {
+    pub name: &'static str,
+    /// `None` for a field.
+    pub arguments: Option<&'static [&'static str]>,
+    pub help: &'static str,
+}
+
+impl Query {
+    pub const fn field(name: &'static str, help: &'static str) -> Self {
+        Self { name, arguments: None, help }
+    }
+
+    pub const fn call(name: &'static str, arguments: &'static [&'static str], help: &'static str) -> Self {
+        Self { name, arguments: Some(arguments), help }
+    }
+}

@@ -1,0 +1,107 @@
+//! Carrying an agent's state over to an edited graph.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::mem;
+
+use arbitree_core::{Engine, Kind, Mode, NodeIndex};
+
+use crate::agent::Agent;
+use crate::compiled::Compiled;
+use crate::host::Host;
+use crate::trace::Step;
+
+impl Agent {
+    pub(crate) fn switch_to(&mut self, new: Arc<Compiled>) {
+        let old = self.compiled.clone();
+        let by_key: BTreeMap<&str, NodeIndex> =
+            new.instances.iter().zip(0..).map(|(instance, index)| (&*instance.key, index)).collect();
+        let namesakes: Vec<Option<NodeIndex>> =
+            old.instances.iter().map(|instance| by_key.get(&*instance.key).copied()).collect();
+        let heirs = heirs(&old, &new, &namesakes);
+        let stopped = self.stop_all_without(&heirs);
+
+        let mut next = Agent::new(new.clone(), 0, self.ctx.agent);
+        for (index, (heir, namesake)) in heirs.iter().zip(&namesakes).enumerate() {
+            if let Some(heir) = *heir {
+                next.states[heir as usize] = self.states[index].carried_over(|child| heirs[child as usize]);
+            }
+            if let Some(namesake) = *namesake {
+                next.ctx.memories[namesake as usize] = mem::take(&mut self.ctx.memories[index]);
+            }
+        }
+        self.copy_board_to(&mut next);
+
+        self.compiled = new.clone();
+        self.states = next.states;
+        self.watch.swings.clear();
+        self.watch.commander = 0;
+        self.ctx.compiled = new;
+        self.ctx.memories = next.ctx.memories;
+        self.ctx.new_keys = next.ctx.new_keys;
+        self.ctx.effects.board = next.ctx.effects.board;
+        if self.ctx.tracing {
+            for node in stopped {
+                self.ctx.record(0, Step::Removed(old.key(node).clone()));
+            }
+        }
+    }
+
+    /// Stops the nodes that have no heir, with the old logic, and lists those that were busy.
+    fn stop_all_without(&mut self, heirs: &[Option<NodeIndex>]) -> Vec<NodeIndex> {
+        let busy = self.states.iter().map(|state| state.is_running() || state.has_control());
+        let stopped: Vec<NodeIndex> = (0..)
+            .zip(busy)
+            .filter(|&(index, busy)| busy && heirs[index as usize].is_none())
+            .map(|(index, _)| index)
+            .collect();
+        // Entries would name nodes by their old places, so this part goes untraced.
+        let tracing = mem::replace(&mut self.ctx.tracing, false);
+        let moment = self.ctx.moment;
+        let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
+        let mut engine =
+            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment);
+        for &node in &stopped {
+            engine.stop(node);
+        }
+        self.ctx.tracing = tracing;
+        stopped
+    }
+
+    /// Copies what has been written. A key still at its first value takes the new graph's.
+    fn copy_board_to(&self, next: &mut Agent) {
+        for (key, slot) in self.ctx.named_slots() {
+            let value = self.ctx.effects.board.get(slot);
+            let untouched =
+                self.compiled.slots.get(slot as usize).map_or(value.is_unit(), |info| info.first == *value);
+            if !untouched {
+                // A key that is now declared with another type starts anew.
+                let _ = next.set(&key, value.clone());
+            }
+        }
+    }
+}
+
+/// For each old node, the new one that goes on with its state: same key, rule and parent.
+fn heirs(old: &Compiled, new: &Compiled, namesakes: &[Option<NodeIndex>]) -> Vec<Option<NodeIndex>> {
+    let mut heirs: Vec<Option<NodeIndex>> = Vec::with_capacity(old.nodes.len());
+    for (index, namesake) in (0..).zip(namesakes) {
+        let heir = namesake.filter(|&heir| {
+            let (before, after) = (old.program().node(index), new.program().node(heir));
+            let same_place = match (old.program().parent(index), new.program().parent(heir)) {
+                (Some(before), Some(after)) => heirs[before as usize] == Some(after),
+                (None, None) => (index == 0) == (heir == 0),
+                _ => false,
+            };
+            let switched_off =
+                after.mode != before.mode && !matches!(after.mode, Mode::Normal | Mode::Rejected);
+            let same_rule = mem::discriminant(&before.kind) == mem::discriminant(&after.kind)
+                && (before.kind != Kind::Subtree
+                    || old.program().arbitrates(index) == new.program().arbitrates(heir));
+            same_place && same_rule && !switched_off
+        });
+        heirs.push(heir);
+    }
+    heirs
+}

@@ -1,0 +1,151 @@
+//! What a trace says about each node.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec;
+use alloc::vec::Vec;
+
+use arbitree_core::{Event, Loss, NodeIndex, Outcome, Status, Verdict};
+
+use crate::compiled::Compiled;
+use crate::error::LeafError;
+use crate::trace::{Entry, Step};
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verification {
+    Passed,
+    Rejected,
+    Error,
+    /// A last resort that the verifier objected to.
+    Waived,
+}
+
+impl Verification {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Rejected => "rejected",
+            Self::Error => "error",
+            Self::Waived => "waived",
+        }
+    }
+}
+
+/// One node in one tick. What did not happen to it is `None`, false or empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct NodeReport {
+    pub status: Option<Status>,
+    pub halted_by: Option<NodeIndex>,
+    pub applicable: Option<bool>,
+    pub committed: Option<bool>,
+    pub asked: bool,
+    pub active: bool,
+    pub gained: bool,
+    pub lost: Option<Loss>,
+    pub cost: Option<f64>,
+    pub outcome: Option<Outcome>,
+    /// On a verifier: the worst that it said.
+    pub verification: Option<Verification>,
+    /// The verifier that spoke last.
+    pub verifier: Option<NodeIndex>,
+    pub reason: Option<String>,
+    pub fallback_taken: bool,
+    /// On an arbitrator that decided: the winner, and whether it won by not being interruptible.
+    pub decision: Option<(Option<NodeIndex>, bool)>,
+    pub proposal: Vec<Value>,
+    /// An error in the node's own logic.
+    pub error: Option<LeafError>,
+}
+
+/// A report for each node of `compiled`. The start of a trace gives the state up to that step.
+pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
+    let mut reports = vec![NodeReport::default(); compiled.nodes.len()];
+    // The latest objection or error, which the next verdict is about.
+    let mut cause: Option<String> = None;
+    for Entry { node, step } in trace {
+        let report = &mut reports[*node as usize];
+        match step {
+            Step::Command(command) => report.proposal.push(command.clone()),
+            Step::Reason(reason) => cause = (!reason.is_empty()).then(|| reason.to_string()),
+            Step::Error { error, .. } => {
+                cause = Some(error.to_string());
+                report.reason.clone_from(&cause);
+                report.error = Some(error.clone());
+            }
+            Step::Event(Event::Verified { verifier, verdict }) => {
+                report.verifier = Some(*verifier);
+                if *verdict == Verdict::Passed {
+                    cause = None;
+                    reports[*verifier as usize].verification.get_or_insert(Verification::Passed);
+                } else {
+                    let cause =
+                        cause.get_or_insert_with(|| format!("rejected by {}", compiled.key(*verifier)));
+                    let report = &mut reports[*verifier as usize];
+                    report.verification = Some(if *verdict == Verdict::Error {
+                        Verification::Error
+                    } else {
+                        Verification::Rejected
+                    });
+                    report.reason = Some(cause.clone());
+                }
+            }
+            Step::Event(Event::Judged(outcome)) => judge(compiled, *node, report, *outcome, cause.take()),
+            Step::Event(Event::Cost { estimator, cost }) => {
+                report.cost = Some(*cost);
+                reports[*estimator as usize].asked = true;
+            }
+            Step::Event(event) => {
+                if matches!(event, Event::Proposed { .. }) {
+                    cause = None;
+                }
+                note_event(report, *event);
+            }
+            Step::Wrote { .. } | Step::Note(_) | Step::Print(_) | Step::Removed(_) => {}
+        }
+    }
+    reports
+}
+
+fn note_event(report: &mut NodeReport, event: Event) {
+    match event {
+        Event::Applicable { answer, .. } => report.applicable = Some(answer),
+        Event::Committed(answer) => report.committed = Some(answer),
+        Event::Asked => report.asked = true,
+        Event::Gained => report.gained = true,
+        Event::Lost(loss) => report.lost = Some(loss),
+        Event::Proposed { .. } => report.proposal.clear(),
+        Event::Decided { winner, kept } => report.decision = Some((winner, kept)),
+        Event::FallbackTaken => report.fallback_taken = true,
+        Event::Active => report.active = true,
+        Event::Returned(status) => report.status = Some(status),
+        Event::Halted { by } => report.halted_by = Some(by),
+        _ => {}
+    }
+}
+
+fn judge(
+    compiled: &Compiled,
+    node: NodeIndex,
+    report: &mut NodeReport,
+    outcome: Outcome,
+    cause: Option<String>,
+) {
+    report.outcome = Some(outcome);
+    report.verification = match outcome {
+        Outcome::Passed => Some(Verification::Passed),
+        Outcome::Waived => Some(Verification::Waived),
+        Outcome::Rejected | Outcome::Failed => Some(Verification::Rejected),
+        Outcome::Error => Some(Verification::Error),
+        Outcome::Empty => None,
+    };
+    report.reason = match outcome {
+        Outcome::Passed | Outcome::Empty => report.reason.take(),
+        Outcome::Failed if compiled.program().arbitrates(node) => Some("none of its options passed".into()),
+        Outcome::Failed => report.reason.take().or_else(|| Some("the tree failed".into())),
+        Outcome::Waived | Outcome::Rejected | Outcome::Error => {
+            cause.or_else(|| Some("rejected by an injected fault".into()))
+        }
+    };
+}

@@ -1,0 +1,81 @@
+//! How a scripting language plugs in.
+
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use arbitree_core::Call;
+
+use crate::error::LeafError;
+use crate::leaf::Leaf;
+use crate::observation::Query;
+use crate::value::Text;
+
+/// Reads a script by its path from the graph's folder. An error says why it cannot.
+pub trait ScriptFiles {
+    fn read_script(&mut self, path: &str) -> Result<Text, String>;
+    /// The same for an `import`, which must stay within `folder`.
+    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, String>;
+}
+
+/// Where a leaf's code is.
+#[derive(Clone, Copy, Debug)]
+pub enum Code<'a> {
+    File(&'a str),
+    /// The body of the function `call`. Errors are placed in `origin`.
+    Body {
+        call: Call,
+        body: &'a str,
+        origin: &'a str,
+    },
+}
+
+/// A compiled script.
+#[derive(Clone)]
+pub struct Script {
+    pub leaf: Arc<dyn Leaf>,
+    /// The name and number of arguments of each function in it.
+    pub functions: Vec<(String, usize)>,
+}
+
+pub trait ScriptLanguage: Send + Sync {
+    /// `folder` is that of the graph file which holds the leaf; `queries` are those of its world.
+    fn compile(
+        &self,
+        code: Code<'_>,
+        folder: &str,
+        queries: &'static [Query],
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Script, LeafError>;
+}
+
+/// The arguments of a leaf's function, by name.
+pub fn arguments(call: Call) -> &'static [&'static str] {
+    match call {
+        Call::Verify => &["ctx", "command"],
+        Call::Cost => &["ctx", "command", "active"],
+        Call::Next => &["ctx", "last"],
+        _ => &["ctx"],
+    }
+}
+
+/// Joins two paths and resolves `.` and `..` without touching the disk. The result uses `/`.
+pub fn join_path(folder: &str, path: &str) -> String {
+    let absolute = |path: &str| path.starts_with(['/', '\\']);
+    let folder = if absolute(path) || path.get(1..2) == Some(":") { "" } else { folder };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split(['/', '\\']).chain(path.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let root = if absolute(folder) || absolute(path) { "/" } else { "" };
+    String::from(root) + &parts.join("/")
+}
+
+/// The folder of a path that [`join_path`] gave.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}

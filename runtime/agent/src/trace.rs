@@ -1,0 +1,84 @@
+//! The full record of one tick of one agent.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+use core::mem;
+
+use arbitree_core::{Call, Event, NodeIndex, Tracer, Verdict};
+
+use crate::error::LeafError;
+use crate::host::Host;
+use crate::incident::Watch;
+use crate::value::{Text, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub node: NodeIndex,
+    pub step: Step,
+}
+
+/// An [`Event`] of the engine, or one with the details that the engine does not hold.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Step {
+    Event(Event),
+    /// One command of the proposal that [`Event::Proposed`] has just opened.
+    Command(Value),
+    /// Why the verifier in the next entry rejects.
+    Reason(Cow<'static, str>),
+    Error {
+        call: Call,
+        needed: bool,
+        error: LeafError,
+    },
+    Wrote {
+        key: Text,
+        value: Value,
+    },
+    Note(Text),
+    Print(Text),
+    /// The node with this key was stopped because an edit removed or moved it.
+    Removed(Text),
+}
+
+pub(crate) struct Recorder<'a> {
+    pub(crate) watch: &'a mut Watch,
+    pub(crate) applicability: &'a mut Vec<Option<bool>>,
+}
+
+impl Tracer<Host<'_>> for Recorder<'_> {
+    const EXPLAINS: bool = true;
+
+    #[inline(always)]
+    fn event(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) {
+        if let Some(error) = self.watch.observe(host, node, event) {
+            let (call, needed) = match event {
+                Event::Failed { call, needed } => (call, needed),
+                _ => (Call::Rule, true),
+            };
+            return host.ctx.record(node, Step::Error { call, needed, error });
+        }
+        let ctx = &mut *host.ctx;
+        match event {
+            Event::Applicable { answer, .. } => self.applicability[node as usize] = Some(answer),
+            Event::Verified { verdict: Verdict::Rejected, .. } | Event::PartingCommandDropped { .. } => {
+                ctx.record(node, Step::Reason(mem::take(&mut host.reason)));
+            }
+            Event::Wrote(slot) => {
+                let (key, value) = (ctx.slot_name(slot), ctx.effects.board.get(slot).clone());
+                return ctx.record(node, Step::Wrote { key, value });
+            }
+            _ => {}
+        }
+        ctx.record(node, Step::Event(event));
+        if let Event::Proposed { mark } = event {
+            let commands = ctx.effects.commands.since(mark).iter();
+            ctx.trace.extend(commands.map(|command| Entry { node, step: Step::Command(command.clone()) }));
+        }
+    }
+
+    #[inline]
+    fn applicability(&self, node: NodeIndex) -> Option<bool> {
+        self.applicability[node as usize]
+    }
+}

@@ -1,0 +1,204 @@
+//! The data that passes between worlds, scripts and the blackboard.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use arbitree_core::BoardValue;
+use serde::{Deserialize, Serialize};
+
+pub type Text = Arc<str>;
+pub type Map = BTreeMap<Text, Value>;
+
+/// JSON-like data that is cheap to clone. Whole numbers and decimals stay apart, as in Rhai.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    #[default]
+    Unit,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Text),
+    List(Arc<[Value]>),
+    Map(Arc<Map>),
+}
+
+impl Value {
+    pub fn map<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::Map(Arc::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+    }
+
+    pub fn list<V: Into<Value>>(items: impl IntoIterator<Item = V>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Self::Unit)
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Self::Bool(value) = self { Some(*value) } else { None }
+    }
+
+    /// A whole number, even if it is written as `3.0`.
+    pub fn as_int(&self) -> Option<i64> {
+        match *self {
+            Self::Int(value) => Some(value),
+            Self::Float(value) if value == (value as i64) as f64 => Some(value as i64),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        match *self {
+            Self::Int(value) => Some(value as f64),
+            Self::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Value]> {
+        if let Self::List(items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        if let Self::Map(map) = self { Some(map) } else { None }
+    }
+
+    /// A map's entry.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_map()?.get(key)
+    }
+
+    /// False if a NaN or an infinity is anywhere in it.
+    pub fn is_finite(&self) -> bool {
+        match self {
+            Self::Float(value) => value.is_finite(),
+            Self::List(items) => items.iter().all(Self::is_finite),
+            Self::Map(map) => map.values().all(Self::is_finite),
+            _ => true,
+        }
+    }
+
+    /// The type as a message would name it: "a whole number".
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Unit => "nothing",
+            Self::Bool(_) => "true or false",
+            Self::Int(_) => "a whole number",
+            Self::Float(_) => "a decimal number",
+            Self::Text(_) => "a string",
+            Self::List(_) => "an array",
+            Self::Map(_) => "a map",
+        }
+    }
+
+    /// As displayed, but cut to about `most` characters.
+    pub fn brief(&self, most: usize) -> String {
+        struct Capped(String, usize);
+        impl fmt::Write for Capped {
+            fn write_char(&mut self, character: char) -> fmt::Result {
+                self.1 = self.1.checked_sub(1).ok_or(fmt::Error)?;
+                self.0.push(character);
+                Ok(())
+            }
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                text.chars().try_for_each(|character| self.write_char(character))
+            }
+        }
+        let mut capped = Capped(String::new(), most);
+        if fmt::write(&mut capped, format_args!("{self}")).is_err() {
+            capped.0.push('…');
+        }
+        capped.0
+    }
+}
+
+impl BoardValue for Value {
+    fn as_number(&self) -> Option<f64> {
+        self.as_float()
+    }
+
+    fn matches(&self, case: &Self) -> bool {
+        match (self, case) {
+            (Self::Int(_), Self::Float(_)) | (Self::Float(_), Self::Int(_)) => {
+                self.as_float() == case.as_float()
+            }
+            _ => self == case,
+        }
+    }
+
+    fn fitted_to(self, declared: &Self) -> Option<Self> {
+        match (&self, declared) {
+            (Self::Int(value), Self::Float(_)) => Some(Self::Float(*value as f64)),
+            _ => (core::mem::discriminant(&self) == core::mem::discriminant(declared)).then_some(self),
+        }
+    }
+}
+
+/// Writes the value much as a script would.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = |place: usize| if place == 0 { "" } else { ", " };
+        match self {
+            Self::Unit => f.write_str("()"),
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::List(items) => {
+                f.write_str("[")?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(place, item)| write!(f, "{}{item}", separator(place)))?;
+                f.write_str("]")
+            }
+            Self::Map(map) => {
+                f.write_str("{")?;
+                map.iter()
+                    .enumerate()
+                    .try_for_each(|(place, (key, value))| write!(f, "{}{key}: {value}", separator(place)))?;
+                f.write_str("}")
+            }
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => |$it:ident| $value:expr),* $(,)?) => {$(
+        impl From<$source> for Value {
+            fn from($it: $source) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+value_from! {
+    () => |_unit| Self::Unit,
+    bool => |value| Self::Bool(value),
+    i32 => |value| Self::Int(value.into()),
+    u32 => |value| Self::Int(value.into()),
+    i64 => |value| Self::Int(value),
+    usize => |value| Self::Int(i64::try_from(value).unwrap_or(i64::MAX)),
+    f64 => |value| Self::Float(value),
+    &str => |text| Self::Text(text.into()),
+    String => |text| Self::Text(text.into()),
+    Text => |text| Self::Text(text),
+    Vec<Value> => |items| Self::List(items.into()),
+    Map => |map| Self::Map(Arc::new(map)),
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Unit, Into::into)
+    }
+}

@@ -1,0 +1,179 @@
+//! Finding the logic of each leaf.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use arbitree_agent::script::{self, Code, Script, join_path};
+use arbitree_agent::{Call, Leaf, LeafError};
+
+use super::Environment;
+use crate::check::{Findings, Place};
+use crate::document::Logic;
+use crate::folder::Reader;
+use crate::kinds::Kind;
+use crate::problem::{Problem, Severity, nearest};
+
+#[derive(Default)]
+pub(super) struct Bound {
+    pub(super) leaves: HashMap<Place, Arc<dyn Leaf>>,
+    pub(super) always_applicable: HashSet<Place>,
+}
+
+/// A problem, before it is known how bad it is.
+struct Flaw {
+    message: String,
+    fix: String,
+    /// A line of a script, if it is not the node that is wrong.
+    place: Option<(String, usize)>,
+}
+
+fn flaw(message: String, fix: impl Into<String>) -> Flaw {
+    Flaw { message, fix: fix.into(), place: None }
+}
+
+struct Binder<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    environment: Environment<'a>,
+    /// By folder and path, so that all nodes with one script share its compilation.
+    scripts: HashMap<(String, String), Result<Script, LeafError>>,
+}
+
+pub(super) fn bind(
+    findings: &mut Findings<'_>,
+    reader: &mut Reader<'_>,
+    environment: Environment<'_>,
+) -> Bound {
+    let library = findings.library;
+    // Disabling a branch is a way to run without its broken script.
+    let live = library.reached(|node| !node.disabled);
+    let mut binder = Binder { reader, environment, scripts: HashMap::new() };
+    let mut bound = Bound::default();
+    for place in findings.places() {
+        let node = library.node(place);
+        let Some(&required) = node.kind.spec().functions.first() else { continue };
+        let folder = library.folder(place);
+        let (field, found) = match &node.logic {
+            Logic::Stub => continue,
+            Logic::Native(name) => ("native", binder.native(name, node.kind).map(|leaf| (leaf, false))),
+            Logic::Script(path) => {
+                ("script", binder.script(Code::File(&join_path(folder, path)), folder, node.kind))
+            }
+            Logic::Expr(body) => {
+                let origin = format!("{}#{}", library.file_name(place), library.id(place));
+                (
+                    "expr",
+                    binder.script(Code::Body { call: required, body, origin: &origin }, folder, node.kind),
+                )
+            }
+        };
+        let severity = if live.contains(&place) { Severity::Error } else { Severity::Warning };
+        match found {
+            Ok((leaf, always_applicable)) => {
+                bound.leaves.insert(place, leaf);
+                bound.always_applicable.extend(always_applicable.then_some(place));
+            }
+            Err(Flaw { message, fix, place: Some((file, line)) }) => {
+                findings.problems.push(Problem {
+                    severity,
+                    ..Problem::error(&file, message, fix).at_line(line).on_node(library.id(place))
+                });
+            }
+            Err(Flaw { message, fix, place: None }) => findings.report(severity, place, field, message, fix),
+        }
+    }
+    bound
+}
+
+impl Binder<'_, '_> {
+    fn native(&self, name: &str, kind: Kind) -> Result<Arc<dyn Leaf>, Flaw> {
+        let natives = self.environment.natives;
+        match natives.get(name) {
+            Some(native) if native.kind == kind => Ok(native.leaf.clone()),
+            Some(native) => Err(flaw(
+                format!(
+                    "the native leaf `{name}` is {}, not {}",
+                    native.kind.with_article(),
+                    kind.with_article()
+                ),
+                "change the node's type",
+            )),
+            None => Err(flaw(
+                format!("this program has no native leaf `{name}`"),
+                nearest(name, natives.keys().map(String::as_str)).map_or_else(
+                    || "open the graph with the program that registers it".into(),
+                    |near| format!("did you mean `{near}`?"),
+                ),
+            )),
+        }
+    }
+
+    /// The leaf, and whether it is a behavior that is always applicable.
+    fn script(&mut self, code: Code<'_>, folder: &str, kind: Kind) -> Result<(Arc<dyn Leaf>, bool), Flaw> {
+        let Some(language) = self.environment.language else {
+            return Err(flaw("this program runs no scripts".into(), "use a native leaf"));
+        };
+        let compile =
+            |reader: &mut Reader<'_>| language.compile(code, folder, self.environment.queries, reader);
+        let (name, script) = match code {
+            Code::File(path) => {
+                if let Err(cause) = self.reader.read(path) {
+                    return Err(flaw(
+                        format!("cannot read the script `{path}`: {cause}"),
+                        "create it, or correct the path",
+                    ));
+                }
+                let key = (folder.to_owned(), path.to_owned());
+                (path, self.scripts.entry(key).or_insert_with(|| compile(self.reader)).clone())
+            }
+            Code::Body { .. } => ("the expression", compile(self.reader)),
+        };
+        let script = script.map_err(|error| match (error.place(), code) {
+            (Some(place), Code::Body { origin, .. }) if &*place.file == origin => {
+                flaw(format!("in `expr`: {}", error.message()), "correct the expression")
+            }
+            (place, _) => Flaw {
+                place: place.map(|place| (place.file.to_string(), place.line.unwrap_or(1) as usize)),
+                ..flaw(error.message().into(), "correct the script")
+            },
+        })?;
+        check_functions(name, &script, kind)?;
+        let always_applicable = kind == Kind::Behavior
+            && !script.functions.iter().any(|(name, _)| name == Call::Applicable.name());
+        Ok((script.leaf, always_applicable))
+    }
+}
+
+fn check_functions(path: &str, script: &Script, kind: Kind) -> Result<(), Flaw> {
+    for (place, &call) in kind.spec().functions.iter().enumerate() {
+        let (name, arguments) = (call.name(), script::arguments(call));
+        let signature = format!("fn {name}({})", arguments.join(", "));
+        let mut counts = script
+            .functions
+            .iter()
+            .filter(|function| function.0 == name)
+            .map(|function| function.1)
+            .peekable();
+        match counts.peek().copied() {
+            None if place == 0 => {
+                let near = nearest(name, script.functions.iter().map(|function| function.0.as_str()));
+                let fix = near.map_or_else(
+                    || format!("add `{signature}`"),
+                    |near| format!("rename `{near}`, or add `{signature}`"),
+                );
+                return Err(flaw(
+                    format!("`{path}` has no function `{name}`, which {} needs", kind.with_article()),
+                    fix,
+                ));
+            }
+            Some(count) if !counts.any(|count| count == arguments.len()) => {
+                let message = format!(
+                    "`{name}` in `{path}` takes {count} arguments, but is called with {}",
+                    arguments.len()
+                );
+                return Err(flaw(message, format!("write `{signature}`")));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,238 @@
+//! From a checked document to a flat program.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use arbitree_agent::leaf::Stub;
+use arbitree_agent::{Instance, Leaf, Text};
+use arbitree_core::{self as core, Mode, NodeIndex, OptionSettings, Policy, Span, random};
+
+use super::scopes::Scopes;
+use super::{Plan, Source};
+use crate::check::{Library, Place};
+use crate::document::{Child, Id, Json, Node};
+use crate::kinds::Kind;
+
+/// Caps on what a few lines of nested subtrees can multiply into.
+const MOST_PARTS: usize = 1_000_000;
+const MOST_NAME_BYTES: usize = 256 << 20;
+
+struct Compiler<'a> {
+    library: &'a Library,
+    leaf_of: &'a dyn Fn(Place) -> Option<Arc<dyn Leaf>>,
+    scopes: Scopes,
+    places: Vec<Place>,
+    /// Each node's instance in each scope.
+    instances: HashMap<(usize, Place), NodeIndex>,
+    ids_seen: HashSet<Id>,
+    params_made: usize,
+}
+
+/// `None` if the program would be too large.
+pub(super) fn compile(
+    library: &Library,
+    root: Place,
+    leaf_of: &dyn Fn(Place) -> Option<Arc<dyn Leaf>>,
+) -> Option<Plan> {
+    let mut compiler = Compiler {
+        library,
+        leaf_of,
+        scopes: Scopes::default(),
+        places: Vec::new(),
+        instances: HashMap::new(),
+        ids_seen: HashSet::new(),
+        params_made: 0,
+    };
+    let scope = compiler.scopes.open("".into(), None);
+    compiler.scopes.declare(scope, &library.document(0).blackboard);
+    compiler.expand(root, scope, None)?;
+    // Helpers come behind the tree, so links to them can only be made now.
+    for index in 0..compiler.places.len() as NodeIndex {
+        compiler.link_helpers(index)?;
+    }
+    let sources = compiler
+        .places
+        .iter()
+        .map(|&place| Source { file: library.file_name(place).into(), node: library.node(place).clone() });
+    Some(Plan { sources: sources.collect(), compiled: Arc::new(compiler.scopes.compiled) })
+}
+
+impl Compiler<'_> {
+    fn expand(&mut self, place: Place, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let index = self.add(place, scope, parent)?;
+        let inner = if self.library.node(place).kind == Kind::Subtree {
+            self.open_scope(place, index, scope)?
+        } else {
+            scope
+        };
+        for below in self.library.below(place) {
+            self.expand(below, inner, Some(index))?;
+        }
+        self.scopes.compiled.nodes[index as usize].end = self.places.len() as NodeIndex;
+        Some(index)
+    }
+
+    fn open_scope(&mut self, place: Place, index: NodeIndex, outer: usize) -> Option<usize> {
+        let node = self.library.node(place);
+        let prefix = format!("{}/", self.scopes.compiled.key(index));
+        let inner = self.scopes.open(prefix.into(), node.flag("share_blackboard").then_some(outer));
+        self.scopes.pass_params(outer, inner, &node.params);
+        if node.settings.contains_key("file") {
+            self.scopes
+                .declare(inner, &self.library.document(self.library.subtree_file(place).ok()?).blackboard);
+        }
+        Some(inner)
+    }
+
+    fn add(&mut self, place: Place, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let (id, node) = (self.library.id(place), self.library.node(place));
+        let index = self.places.len() as NodeIndex;
+        let key: Text = if scope == 0 {
+            id.clone()
+        } else {
+            format!("{}{id}", self.scopes.compiled.scopes[scope].prefix).into()
+        };
+        self.scopes.name_bytes += key.len();
+        self.params_made += node.params.len();
+        let compiled = &self.scopes.compiled;
+        let parts = [compiled.nodes.len(), compiled.links.len(), compiled.slots.len(), self.params_made / 4];
+        if parts.iter().any(|&count| count > MOST_PARTS) || self.scopes.name_bytes > MOST_NAME_BYTES {
+            return None;
+        }
+        // An id's first instance goes by the id alone, so that extracting a subtree keeps its draws.
+        let stream = random::stream(if self.ids_seen.insert(id.clone()) { id } else { &key });
+        let kind = self.rule(node, scope);
+        let mode = if node.disabled { Mode::Disabled } else { Mode::Normal };
+        let params = self.scopes.params(scope, &node.params);
+
+        let compiled = &mut self.scopes.compiled;
+        compiled.nodes.push(core::Node {
+            kind,
+            mode,
+            parent: parent.unwrap_or(index),
+            end: index + 1,
+            option: None,
+            stream,
+        });
+        compiled.instances.push(Instance { id: id.clone(), key, scope, params });
+        compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| Arc::new(Stub(node.stub_result()))));
+        self.places.push(place);
+        self.instances.insert((scope, place), index);
+        Some(index)
+    }
+
+    fn rule(&mut self, node: &Node, scope: usize) -> core::Kind {
+        const UNLIMITED: f64 = -1.0;
+        let scopes = &mut self.scopes;
+        let mut number = |name: &str, absent: f64| scopes.setting(scope, node.settings.get(name), absent);
+        let json = |name: &str| node.settings.get(name).unwrap_or(&Json::Null);
+        let verifiers = Span::default();
+        match node.kind {
+            Kind::Priority => core::Kind::Arbitrator { policy: Policy::Priority, verifiers },
+            Kind::Cost => core::Kind::Arbitrator { policy: Policy::Cost, verifiers },
+            Kind::Random => core::Kind::Arbitrator { policy: Policy::Random, verifiers },
+            Kind::Behavior => core::Kind::Behavior,
+            Kind::Verifier => core::Kind::Verifier,
+            Kind::Estimator => core::Kind::Estimator,
+            Kind::Sequence => core::Kind::Sequence,
+            Kind::Fallback => core::Kind::Fallback,
+            Kind::ReactiveSequence => core::Kind::ReactiveSequence,
+            Kind::ReactiveFallback => core::Kind::ReactiveFallback,
+            Kind::SequenceWithMemory => core::Kind::SequenceWithMemory,
+            Kind::Parallel => core::Kind::Parallel {
+                successes: number("successes", UNLIMITED),
+                failures: number("failures", 1.0),
+            },
+            Kind::ParallelAll => core::Kind::ParallelAll { failures: number("failures", 1.0) },
+            Kind::IfThenElse => core::Kind::IfThenElse,
+            Kind::WhileDoElse => core::Kind::WhileDoElse,
+            Kind::Switch => {
+                let cases = json("cases")
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|case| scopes.operand(scope, case))
+                    .collect();
+                core::Kind::Switch {
+                    variable: scopes.operand(scope, json("variable")),
+                    cases: self.add_list(cases),
+                }
+            }
+            Kind::Control => core::Kind::Control,
+            Kind::Retry => core::Kind::Retry { times: number("times", UNLIMITED) },
+            Kind::Repeat => core::Kind::Repeat { times: number("times", UNLIMITED) },
+            Kind::Inverter => core::Kind::Inverter,
+            Kind::ForceSuccess => core::Kind::ForceSuccess,
+            Kind::ForceFailure => core::Kind::ForceFailure,
+            Kind::UntilFailure => core::Kind::UntilFailure,
+            Kind::Timeout => core::Kind::Timeout { seconds: number("seconds", 0.0) },
+            Kind::Delay => core::Kind::Delay { seconds: number("seconds", 0.0) },
+            Kind::Cooldown => core::Kind::Cooldown { seconds: number("seconds", 0.0) },
+            Kind::RunOnce => core::Kind::RunOnce { then_skip: node.flag("then_skip") },
+            Kind::Verify => core::Kind::Verify { verifiers },
+            Kind::Subtree => core::Kind::Subtree,
+            Kind::Action => core::Kind::Action,
+            Kind::Condition => core::Kind::Condition,
+            Kind::Wait => core::Kind::Wait { seconds: number("seconds", 0.0) },
+            Kind::Set => core::Kind::Set {
+                from: scopes.operand(scope, json("value")),
+                to: scopes.slot(scope, node.text_setting("key").unwrap_or_default()),
+            },
+            Kind::Success => core::Kind::Success,
+            Kind::Failure => core::Kind::Failure,
+        }
+    }
+
+    fn add_list(&mut self, items: Vec<u32>) -> Span {
+        let links = &mut self.scopes.compiled.links;
+        let start = links.len() as u32;
+        links.extend(items);
+        Span { start, end: links.len() as u32 }
+    }
+
+    fn link_helpers(&mut self, index: NodeIndex) -> Option<()> {
+        let node = self.library.node(self.places[index as usize]);
+        let found = node.verifiers.iter().map(|id| self.helper(index, id)).collect::<Option<_>>()?;
+        let list = self.add_list(found);
+        if let core::Kind::Arbitrator { verifiers, .. } | core::Kind::Verify { verifiers } =
+            &mut self.scopes.compiled.nodes[index as usize].kind
+        {
+            *verifiers = list;
+        }
+        if node.kind.is_arbitrator() {
+            let options: Vec<NodeIndex> = self.scopes.compiled.program().children(index).collect();
+            for (option, child) in options.into_iter().zip(&node.children) {
+                self.scopes.compiled.nodes[option as usize].option = Some(self.option(index, node, child)?);
+            }
+        }
+        (self.scopes.compiled.links.len() <= MOST_PARTS).then_some(())
+    }
+
+    fn option(&mut self, index: NodeIndex, arbitrator: &Node, child: &Child) -> Option<OptionSettings> {
+        let mut helper = |id: Option<&Id>| id.map_or(Some(None), |id| self.helper(index, id).map(Some));
+        let when = helper(child.when.as_ref())?;
+        let estimator = helper(
+            child
+                .estimator
+                .as_ref()
+                .or(arbitrator.estimator.as_ref())
+                .filter(|_| arbitrator.kind == Kind::Cost),
+        )?;
+        let scope = self.scopes.compiled.instances[index as usize].scope;
+        let weight = self.scopes.setting(scope, child.weight.as_ref(), 1.0);
+        Some(OptionSettings {
+            interruptible: child.interruptible,
+            last_resort: child.last_resort,
+            weight,
+            when,
+            estimator,
+        })
+    }
+
+    /// The instance of `id` in the scope of `user`, made on first use.
+    fn helper(&mut self, user: NodeIndex, id: &str) -> Option<NodeIndex> {
+        let place = self.library.find(self.places[user as usize].file, id)?;
+        let scope = self.scopes.compiled.instances[user as usize].scope;
+        self.instances.get(&(scope, place)).copied().or_else(|| self.add(place, scope, None))
+    }
+}

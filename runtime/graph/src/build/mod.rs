@@ -1,0 +1,107 @@
+//! From a project to programs that run.
+
+mod bind;
+mod compile;
+mod scopes;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Compiled, Leaf, Query};
+use indexmap::IndexMap;
+
+use crate::check::{self, Findings, Library, Place};
+use crate::document::{Document, Node};
+use crate::folder::Reader;
+use crate::kinds::Kind;
+use crate::problem::Problem;
+use crate::project::Project;
+
+/// A leaf that the host program wrote in Rust.
+#[derive(Clone)]
+pub struct Native {
+    pub kind: Kind,
+    pub help: String,
+    pub leaf: Arc<dyn Leaf>,
+}
+
+/// Native leaves by the name that `native` gives.
+pub type Natives = IndexMap<String, Native>;
+
+/// Where leaves get their logic.
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    pub natives: &'a Natives,
+    pub language: Option<&'a dyn ScriptLanguage>,
+    /// What the world offers to scripts.
+    pub queries: &'static [Query],
+}
+
+/// The node of a document that a node of a program stands for.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The graph file, from the main graph's folder.
+    pub file: String,
+    pub node: Arc<Node>,
+}
+
+/// One root, compiled.
+#[derive(Clone)]
+pub struct Plan {
+    pub compiled: Arc<Compiled>,
+    /// One for each node of the program.
+    pub sources: Vec<Source>,
+}
+
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Build {
+    /// One for each of [`Document::roots`]; none if there is an error.
+    pub plans: Vec<Plan>,
+    /// The subtree files, by path.
+    pub documents: IndexMap<String, Arc<Document>>,
+    pub problems: Vec<Problem>,
+}
+
+/// Checks and compiles a graph, with its leaves.
+pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environment<'_>) -> Build {
+    let library = Library::load(project, reader);
+    let mut findings = check::check(&library);
+    let bound = bind::bind(&mut findings, reader, environment);
+    check::advice::advise(&mut findings, &bound.always_applicable);
+    finish(findings, &|place| bound.leaves.get(&place).cloned())
+}
+
+/// Checks and compiles a graph with stubs for all leaves, as for generating code from it.
+pub fn plan(project: &Project, reader: &mut Reader<'_>) -> Build {
+    let library = Library::load(project, reader);
+    let mut findings = check::check(&library);
+    check::advice::advise(&mut findings, &HashSet::new());
+    finish(findings, &|_| None)
+}
+
+fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(Place) -> Option<Arc<dyn Leaf>>) -> Build {
+    let library = findings.library;
+    let mut plans = Vec::new();
+    if !findings.problems.iter().any(Problem::is_error) && library.files[0].unread.is_empty() {
+        for root in library.roots() {
+            match compile::compile(library, root, leaf_of) {
+                Some(plan) => plans.push(plan),
+                None => {
+                    let message = "with its subtrees expanded, the graph is past the limit on size";
+                    findings.error(root, "type", message, "use fewer or smaller subtrees, or shorter ids");
+                    plans.clear();
+                    break;
+                }
+            }
+        }
+    }
+    let mut problems = findings.problems;
+    for file in &library.files {
+        file.add_lines(&mut problems);
+    }
+    let documents =
+        library.files[1..].iter().map(|file| (file.name.clone(), file.document.clone())).collect();
+    Build { plans, documents, problems }
+}

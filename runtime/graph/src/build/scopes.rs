@@ -1,0 +1,114 @@
+//! Giving each blackboard key of each scope its slot.
+
+use std::collections::HashMap;
+
+use arbitree_agent::{Compiled, Param, Scope, SlotInfo, Text, Value};
+use arbitree_core::{Setting, Slot};
+
+use crate::document::{Json, JsonMap, board_key, to_value};
+
+/// Adds scopes and slots to a program that is being compiled.
+#[derive(Default)]
+pub(super) struct Scopes {
+    pub(super) compiled: Compiled,
+    /// By the address of their JSON, so that all instances of a node share one copy.
+    values: HashMap<usize, Value>,
+    /// The bytes of all names made so far.
+    pub(super) name_bytes: usize,
+}
+
+impl Scopes {
+    pub(super) fn open(&mut self, prefix: Text, shares: Option<usize>) -> usize {
+        self.compiled.scopes.push(Scope { prefix, shares, ..Scope::default() });
+        self.compiled.scopes.len() - 1
+    }
+
+    /// Declares a file's keys, but for those that the subtree's `params` have given already.
+    pub(super) fn declare(&mut self, scope: usize, blackboard: &JsonMap) {
+        for (key, first) in blackboard {
+            if !self.compiled.scopes[scope].keys.contains_key(key.as_str()) {
+                let first = self.value(first);
+                self.add_key(scope, key, !first.is_unit(), first);
+            }
+        }
+    }
+
+    pub(super) fn pass_params(&mut self, outer: usize, inner: usize, params: &JsonMap) {
+        for (key, given) in params {
+            if let Some(outer_key) = board_key(given) {
+                let slot = self.slot(outer, outer_key);
+                self.compiled.scopes[inner].keys.insert(key.as_str().into(), slot);
+            } else {
+                let first = self.value(given);
+                self.add_key(inner, key, false, first);
+            }
+        }
+    }
+
+    pub(super) fn slot(&mut self, scope: usize, key: &str) -> Slot {
+        self.compiled.resolve(scope, key).unwrap_or_else(|owner| self.add_key(owner, key, false, Value::Unit))
+    }
+
+    fn add_key(&mut self, scope: usize, key: &str, typed: bool, first: Value) -> Slot {
+        let name = format!("{}{key}", self.compiled.scopes[scope].prefix);
+        self.name_bytes += name.len();
+        let slot = self.add_slot(SlotInfo { name: Some(name.into()), first, typed });
+        self.compiled.scopes[scope].keys.insert(key.into(), slot);
+        slot
+    }
+
+    fn add_slot(&mut self, info: SlotInfo) -> Slot {
+        self.compiled.slots.push(info);
+        (self.compiled.slots.len() - 1) as Slot
+    }
+
+    fn value(&mut self, json: &Json) -> Value {
+        self.values.entry(std::ptr::from_ref(json).addr()).or_insert_with(|| to_value(json)).clone()
+    }
+
+    /// The slot that a reference names, or a new one that holds a constant.
+    pub(super) fn operand(&mut self, scope: usize, json: &Json) -> Slot {
+        match board_key(json) {
+            Some(key) => self.slot(scope, key),
+            None => {
+                let first = self.value(json);
+                self.add_slot(SlotInfo { name: None, first, typed: false })
+            }
+        }
+    }
+
+    pub(super) fn setting(&mut self, scope: usize, json: Option<&Json>, absent: f64) -> Setting {
+        match json.and_then(board_key) {
+            Some(key) => Setting::Board(self.slot(scope, key)),
+            None => Setting::Fixed(json.and_then(Json::as_f64).unwrap_or(absent)),
+        }
+    }
+
+    pub(super) fn params(&mut self, scope: usize, params: &JsonMap) -> Param {
+        if params.values().any(has_reference) {
+            return Param::Map(
+                params.iter().map(|(key, json)| (key.as_str().into(), self.param(scope, json))).collect(),
+            );
+        }
+        Param::Fixed(Value::map(params.iter().map(|(key, json)| (key.as_str(), self.value(json)))))
+    }
+
+    fn param(&mut self, scope: usize, json: &Json) -> Param {
+        match (board_key(json), json) {
+            (Some(key), _) => Param::Board(self.slot(scope, key)),
+            (_, Json::Object(entries)) if has_reference(json) => self.params(scope, entries),
+            (_, Json::Array(items)) if has_reference(json) => {
+                Param::List(items.iter().map(|item| self.param(scope, item)).collect())
+            }
+            _ => Param::Fixed(self.value(json)),
+        }
+    }
+}
+
+fn has_reference(json: &Json) -> bool {
+    match json {
+        Json::Object(entries) => entries.contains_key("$board") || entries.values().any(has_reference),
+        Json::Array(items) => items.iter().any(has_reference),
+        _ => false,
+    }
+}

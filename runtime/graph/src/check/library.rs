@@ -1,0 +1,144 @@
+//! A graph and the subtree files that it uses, with the links between them resolved.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use arbitree_agent::script::{folder_of, join_path};
+
+use crate::document::{Document, Id, Node};
+use crate::folder::{Folder, Reader};
+use crate::kinds::Kind;
+use crate::problem::Problem;
+use crate::project::{OpenError, Project};
+
+/// A node, by its file and its position there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub(crate) file: usize,
+    pub(crate) node: usize,
+}
+
+pub(crate) struct Library {
+    /// The main graph comes first.
+    pub(crate) files: Vec<Project>,
+    ids: Vec<Vec<Id>>,
+    /// A path's file, or why it has none.
+    by_path: HashMap<String, Result<usize, String>>,
+    /// What kept subtree files from being read.
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Library {
+    pub(crate) fn load(main: &Project, reader: &mut Reader<'_>) -> Self {
+        let by_path = HashMap::from([(main.name.clone(), Ok(0))]);
+        let mut library = Self { files: vec![main.clone()], ids: Vec::new(), by_path, problems: Vec::new() };
+        let mut file = 0;
+        while let Some(document) = library.files.get(file).map(|project| project.document.clone()) {
+            library.ids.push(document.nodes.keys().cloned().collect());
+            for node in 0..document.nodes.len() {
+                if let Some(path) = library
+                    .subtree_path(Place { file, node })
+                    .filter(|path| !library.by_path.contains_key(path))
+                {
+                    let loaded = library.load_file(&path, reader);
+                    library.by_path.insert(path, loaded);
+                }
+            }
+            file += 1;
+        }
+        library
+    }
+
+    fn load_file(&mut self, path: &str, reader: &mut Reader<'_>) -> Result<usize, String> {
+        // Through a link to a parent folder, one file can go by endlessly many paths.
+        const MOST_FILES: usize = 1_000;
+        if self.files.len() > MOST_FILES {
+            return Err("the graph is past the limit of 1,000 subtree files".into());
+        }
+        let text = reader.read(path).map_err(|error| error.to_string())?;
+        match Project::parse(path, text, Folder::default()) {
+            Ok(project) => self.files.push(project),
+            Err(OpenError::Broken { problems, .. }) => {
+                self.problems.extend(problems);
+                return Err("it has errors".into());
+            }
+            Err(error) => return Err(error.to_string()),
+        }
+        Ok(self.files.len() - 1)
+    }
+
+    pub(crate) fn document(&self, file: usize) -> &Document {
+        &self.files[file].document
+    }
+
+    pub(crate) fn file_name(&self, place: Place) -> &str {
+        &self.files[place.file].name
+    }
+
+    pub(crate) fn folder(&self, place: Place) -> &str {
+        folder_of(self.file_name(place))
+    }
+
+    pub(crate) fn node(&self, place: Place) -> &Arc<Node> {
+        &self.document(place.file).nodes[place.node]
+    }
+
+    pub(crate) fn id(&self, place: Place) -> &Id {
+        &self.ids[place.file][place.node]
+    }
+
+    pub(crate) fn find(&self, file: usize, id: &str) -> Option<Place> {
+        self.document(file).nodes.get_index_of(id).map(|node| Place { file, node })
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
+        (0..self.files.len())
+            .flat_map(|file| (0..self.document(file).nodes.len()).map(move |node| Place { file, node }))
+    }
+
+    pub(crate) fn roots(&self) -> impl Iterator<Item = Place> {
+        self.document(0).roots().filter_map(|id| self.find(0, id))
+    }
+
+    fn subtree_path(&self, place: Place) -> Option<String> {
+        let node = self.node(place);
+        node.text_setting("file")
+            .filter(|_| node.kind == Kind::Subtree)
+            .map(|path| join_path(self.folder(place), path))
+    }
+
+    /// The file in which a subtree's root is, or why it cannot be had.
+    pub(crate) fn subtree_file(&self, place: Place) -> Result<usize, &str> {
+        match self.subtree_path(place).and_then(|path| self.by_path.get(&path)) {
+            Some(loaded) => loaded.as_ref().copied().map_err(String::as_str),
+            None => Ok(place.file),
+        }
+    }
+
+    pub(crate) fn subtree_root(&self, place: Place) -> Option<Place> {
+        let node = self.node(place);
+        let file = self.subtree_file(place).ok().filter(|_| node.kind == Kind::Subtree)?;
+        let file_root = || self.document(file).root.as_deref().filter(|_| node.settings.contains_key("file"));
+        self.find(file, node.text_setting("root").or_else(file_root)?)
+    }
+
+    /// A node's children, or a subtree's root.
+    pub(crate) fn below(&self, place: Place) -> impl Iterator<Item = Place> {
+        let children =
+            self.node(place).children.iter().filter_map(move |child| self.find(place.file, &child.node));
+        children.chain(self.subtree_root(place))
+    }
+
+    /// The nodes that the roots reach through nodes that `enter` allows.
+    pub(crate) fn reached(&self, enter: impl Fn(&Node) -> bool) -> HashSet<Place> {
+        let mut reached = HashSet::new();
+        let mut waiting: Vec<Place> = self.roots().collect();
+        while let Some(place) = waiting.pop() {
+            if enter(self.node(place)) && reached.insert(place) {
+                waiting.extend(self.node(place).links().filter_map(|(_, id)| self.find(place.file, id)));
+                waiting.extend(self.subtree_root(place));
+            }
+        }
+        reached
+    }
+}

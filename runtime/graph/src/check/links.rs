@@ -1,0 +1,180 @@
+//! Whether nodes are wired up in a way that can run.
+
+use std::collections::HashMap;
+
+use super::{Findings, Place};
+use crate::document::{Link, Node};
+use crate::kinds::Kind;
+use crate::problem::{Problem, nearest};
+
+pub(super) fn check_roots(findings: &mut Findings<'_>) {
+    let main = &findings.library.files[0];
+    if main.document.root.is_none() {
+        let problem = Problem::error(&main.name, "the graph has no root", "make one of its nodes the root");
+        findings.problems.push(problem.in_field("root"));
+    }
+    for (place, id) in main.document.roots().enumerate() {
+        let problem = match main.document.node(id) {
+            None if main.unread.contains(id) => continue,
+            None => Problem::error(
+                &main.name,
+                format!("the root `{id}` does not exist"),
+                fix_for_dangling(findings, 0, id),
+            ),
+            Some(node) if node.kind.is_helper() => Problem::error(
+                &main.name,
+                format!("the root `{id}` is {}, which cannot run by itself", node.kind.with_article()),
+                "choose another root",
+            ),
+            Some(_) => continue,
+        };
+        findings.problems.push(problem.in_field(if place == 0 { "root" } else { "roles" }));
+    }
+}
+
+fn fix_for_dangling(findings: &mut Findings<'_>, file: usize, id: &str) -> String {
+    findings.suggestions_left = findings.suggestions_left.saturating_sub(1);
+    let ids = findings.library.document(file).nodes.keys().map(|id| &**id);
+    match (findings.suggestions_left > 0).then(|| nearest(id, ids)).flatten() {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("add a node with the id `{id}`, or remove the reference"),
+    }
+}
+
+fn check_target(findings: &mut Findings<'_>, place: Place, link: Link, file: usize, id: &str) {
+    let library = findings.library;
+    match library.document(file).node(id) {
+        None if library.files[file].unread.contains(id) => {}
+        None => {
+            let fix = fix_for_dangling(findings, file, id);
+            let elsewhere =
+                if file == place.file { String::new() } else { format!(" in {}", library.files[file].name) };
+            findings.error(
+                place,
+                &link.field(),
+                format!("`{id}` is named as {}, but does not exist{elsewhere}", link.role()),
+                fix,
+            );
+        }
+        Some(target) if !link.accepts(target.kind) => {
+            let fix = match (link, target.kind.is_helper()) {
+                (Link::Child(_), true) => format!("name it in `{}` instead", target.kind.name()),
+                _ => "name another node, or change that one's type".into(),
+            };
+            findings.error(
+                place,
+                &link.field(),
+                format!("`{id}` is {}, and cannot be {}", target.kind.with_article(), link.role()),
+                fix,
+            );
+        }
+        Some(_) => {}
+    }
+}
+
+pub(super) fn check_node(findings: &mut Findings<'_>, place: Place) {
+    let node = findings.library.node(place);
+    for (link, id) in node.links() {
+        check_target(findings, place, link, place.file, id);
+    }
+    check_child_count(findings, place, node);
+    match node.kind {
+        Kind::Subtree => check_subtree(findings, place, node),
+        Kind::Verify if node.verifiers.is_empty() => {
+            findings.error(place, "type", "`verify` has no verifier", "name one in `verifier`")
+        }
+        Kind::Cost if node.estimator.is_none() => {
+            if let Some(child) = node.children.iter().find(|child| child.estimator.is_none()) {
+                let message = format!("there is no estimator for the option `{}`", child.node);
+                findings.error(place, "type", message, "name one in `estimator`");
+            }
+        }
+        _ => {}
+    }
+}
+
+fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
+    let (spec, count) = (node.kind.spec(), node.children.len());
+    if count < spec.least_children || count > spec.most_children {
+        let fix = match () {
+            () if count < spec.least_children => "add a child",
+            () if spec.most_children == 0 => "move the children to another parent",
+            () => "put the children into a sequence, or remove some",
+        };
+        let message =
+            format!("{} takes {}, but has {count}", node.kind.with_article(), spec.children_in_words());
+        findings.error(place, "children", message, fix);
+    }
+    if let Some(cases) =
+        node.settings.get("cases").and_then(|cases| cases.as_array()).filter(|_| node.kind == Kind::Switch)
+        && cases.len() + 1 != count
+    {
+        let message = format!(
+            "a switch with {} cases takes {} children, but has {count}",
+            cases.len(),
+            cases.len() + 1
+        );
+        findings.error(
+            place,
+            "cases",
+            message,
+            "give it a child for each case, and a last one for any other value",
+        );
+    }
+}
+
+fn check_subtree(findings: &mut Findings<'_>, place: Place, node: &Node) {
+    let library = findings.library;
+    match (node.text_setting("file"), library.subtree_file(place)) {
+        (Some(path), Err(cause)) => findings.error(
+            place,
+            "file",
+            format!("cannot use `{path}`: {cause}"),
+            "correct the path or the file",
+        ),
+        (Some(path), Ok(file)) => {
+            match node.text_setting("root").or(library.document(file).root.as_deref()) {
+                Some(root) => check_target(findings, place, Link::SubtreeRoot, file, root),
+                None => findings.error(
+                    place,
+                    "file",
+                    format!("`{path}` has no root"),
+                    "name one of its nodes in `root`",
+                ),
+            }
+        }
+        (None, _) if !node.settings.contains_key("root") => {
+            findings.error(
+                place,
+                "type",
+                "the subtree has no `root`",
+                "name a node in `root`, or a graph in `file`",
+            );
+        }
+        (None, _) => {}
+    }
+}
+
+pub(super) fn check_parents(findings: &mut Findings<'_>) {
+    let library = findings.library;
+    let mut parents: HashMap<Place, Place> = HashMap::new();
+    let mut places = findings.places();
+    // If a draft is one of two parents, it is the one to blame.
+    places.sort_by_key(|place| !findings.is_reached(*place));
+    for place in places {
+        for (position, child) in library.node(place).children.iter().enumerate() {
+            let Some(target) = library.find(place.file, &child.node) else { continue };
+            let Some(&first) = parents.get(&target) else {
+                parents.insert(target, place);
+                continue;
+            };
+            let message = format!("`{}` already has the parent `{}`", child.node, library.id(first));
+            findings.error(
+                place,
+                &Link::Child(position).field(),
+                message,
+                "a node has one parent: copy it, or use it through subtree nodes",
+            );
+        }
+    }
+}

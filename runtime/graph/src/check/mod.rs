@@ -1,0 +1,84 @@
+//! Finds all that is wrong with a graph and the subtree files that it uses.
+
+pub(crate) mod advice;
+mod library;
+mod links;
+mod settings;
+mod size;
+
+use std::collections::HashSet;
+
+pub(crate) use library::{Library, Place};
+
+use crate::problem::{Problem, Severity};
+
+/// Collects problems. In a draft they are only warnings, as a draft does not run.
+pub(crate) struct Findings<'a> {
+    pub(crate) library: &'a Library,
+    pub(crate) problems: Vec<Problem>,
+    reached: HashSet<Place>,
+    /// Searching all ids for a near miss is slow, so only the first few problems get one.
+    suggestions_left: usize,
+}
+
+impl Findings<'_> {
+    pub(crate) fn error(
+        &mut self,
+        place: Place,
+        field: &str,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
+        let severity = if self.reached.contains(&place) { Severity::Error } else { Severity::Warning };
+        self.report(severity, place, field, message.into(), fix.into());
+    }
+
+    pub(crate) fn warning(
+        &mut self,
+        place: Place,
+        field: &str,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
+        self.report(Severity::Warning, place, field, message.into(), fix.into());
+    }
+
+    pub(crate) fn report(
+        &mut self,
+        severity: Severity,
+        place: Place,
+        field: &str,
+        message: String,
+        fix: String,
+    ) {
+        let problem = Problem::error(self.library.file_name(place), message, fix)
+            .on_node(self.library.id(place))
+            .in_field(field);
+        self.problems.push(Problem { severity, ..problem });
+    }
+
+    /// The nodes that are checked: all of the main file, and those that run of the others.
+    pub(crate) fn places(&self) -> Vec<Place> {
+        self.library.places().filter(|place| place.file == 0 || self.reached.contains(place)).collect()
+    }
+
+    pub(crate) fn is_reached(&self, place: Place) -> bool {
+        self.reached.contains(&place)
+    }
+}
+
+/// Checks all but the leaves' logic. If it finds no error, the graph can be compiled.
+pub(crate) fn check(library: &Library) -> Findings<'_> {
+    let reached = library.reached(|_| true);
+    let mut findings =
+        Findings { library, problems: library.problems.clone(), reached, suggestions_left: 20 };
+    settings::check_document(&mut findings);
+    links::check_roots(&mut findings);
+    for place in findings.places() {
+        settings::check_node(&mut findings, place);
+        links::check_node(&mut findings, place);
+    }
+    links::check_parents(&mut findings);
+    size::check(&mut findings);
+    findings
+}

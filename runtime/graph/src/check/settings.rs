@@ -1,0 +1,193 @@
+//! Whether settings exist for a node's type, and hold what they should.
+
+use super::{Findings, Place};
+use crate::document::{Child, Json, Link, Logic, Node, board_key};
+use crate::kinds::{Kind, SettingType};
+use crate::problem::{Problem, choose_from};
+
+pub(super) fn check_document(findings: &mut Findings<'_>) {
+    let main = &findings.library.files[0];
+    let mut report = |message: &str, fix: &str, field: &str| {
+        findings.problems.push(Problem::error(&main.name, message, fix).in_field(field))
+    };
+    if !(1e-6..=1e6).contains(&main.document.dt()) {
+        report(
+            "`dt` must be from 0.000001 to 1000000 seconds",
+            "give the time of one tick, such as 0.1",
+            "world/dt",
+        );
+    }
+    if main.document.world.as_ref().is_some_and(|world| world.name.is_some() && world.script.is_some()) {
+        report("a world has a `type` or a `script`, not both", "remove one of them", "world");
+    }
+}
+
+pub(super) fn check_node(findings: &mut Findings<'_>, place: Place) {
+    let node = findings.library.node(place);
+    let known = node.kind.keys();
+    for key in keys_in_use(node).filter(|key| !known.contains(key)) {
+        findings.error(
+            place,
+            key,
+            format!("unknown setting `{key}` for {}", node.kind.with_article()),
+            choose_from(key, &known),
+        );
+    }
+    for spec in node.kind.spec().settings {
+        match node.settings.get(spec.name) {
+            None if spec.absent.is_none() => {
+                findings.error(
+                    place,
+                    "type",
+                    format!("`{}` is missing", spec.name),
+                    format!("add it: {}", expectation(spec.holds)),
+                );
+            }
+            Some(value) if !fits(spec.holds, value) => {
+                let message =
+                    format!("`{}` must be {}, but is {}", spec.name, expectation(spec.holds), brief(value));
+                let fix = spec.absent.map_or_else(
+                    || "correct it".into(),
+                    |absent| format!("correct it, or leave it out for {absent}"),
+                );
+                findings.error(place, spec.name, message, fix);
+            }
+            _ => {}
+        }
+    }
+    check_thresholds(findings, place, node);
+    check_references(findings, place, node);
+    for (position, child) in node.children.iter().enumerate() {
+        check_option(findings, place, &Link::Child(position).field(), node.kind, child);
+    }
+}
+
+fn keys_in_use(node: &Node) -> impl Iterator<Item = &str> {
+    let fields = [
+        (matches!(node.logic, Logic::Script(_)), "script"),
+        (matches!(node.logic, Logic::Expr(_)), "expr"),
+        (matches!(node.logic, Logic::Native(_)), "native"),
+        (!node.params.is_empty(), "params"),
+        (!node.verifiers.is_empty(), "verifier"),
+        (node.estimator.is_some(), "estimator"),
+    ];
+    fields
+        .into_iter()
+        .filter_map(|(used, key)| used.then_some(key))
+        .chain(node.settings.keys().map(String::as_str))
+}
+
+fn brief(value: &Json) -> String {
+    crate::document::to_value(value).brief(40)
+}
+
+fn fits(holds: SettingType, value: &Json) -> bool {
+    let number =
+        |valid: &dyn Fn(f64) -> bool| board_key(value).is_some() || value.as_f64().is_some_and(valid);
+    match holds {
+        SettingType::Count { least } => {
+            number(&|count| count.fract() == 0.0 && (f64::from(least)..=4e9).contains(&count))
+        }
+        SettingType::Seconds => number(&|seconds| seconds >= 0.0),
+        SettingType::Flag { .. } => value.is_boolean(),
+        SettingType::Key | SettingType::NodeId | SettingType::File => value.is_string(),
+        SettingType::Value => true,
+        SettingType::Values => value.is_array(),
+        SettingType::Result => matches!(value.as_str(), Some("success" | "failure" | "running")),
+    }
+}
+
+fn expectation(holds: SettingType) -> String {
+    match holds {
+        SettingType::Count { least } => return format!("a whole number from {least} to 4000000000"),
+        SettingType::Seconds => "a number of seconds, 0 or more",
+        SettingType::Flag { .. } => "true or false",
+        SettingType::Key => "the name of a blackboard key",
+        SettingType::NodeId => "a node's id",
+        SettingType::File => "a path",
+        SettingType::Value => "a value, or { \"$board\": \"key\" }",
+        SettingType::Values => "an array",
+        SettingType::Result => "\"success\", \"failure\" or \"running\"",
+    }
+    .into()
+}
+
+fn check_thresholds(findings: &mut Findings<'_>, place: Place, node: &Node) {
+    let children = node.children.len();
+    for key in ["successes", "failures"] {
+        if node.kind.setting(key).is_some()
+            && children > 0
+            && node.settings.get(key).and_then(Json::as_f64).is_some_and(|count| count > children as f64)
+        {
+            findings.error(
+                place,
+                key,
+                format!("`{key}` is more than its {children} children"),
+                format!("make it {children} or less"),
+            );
+        }
+    }
+}
+
+/// A reference must be well formed, and only a leaf's parameters may hold one deep inside.
+fn check_references(findings: &mut Findings<'_>, place: Place, node: &Node) {
+    let settings = node.settings.iter().map(|(key, value)| (key.clone(), value, usize::from(key == "cases")));
+    let deepest = if node.kind == Kind::Subtree { 0 } else { usize::MAX };
+    let params = node.params.iter().map(|(key, value)| (format!("params/{key}"), value, deepest));
+    for (field, value, deepest) in settings.chain(params) {
+        if let Some(message) = flaw_in_references(value, deepest) {
+            findings.error(place, &field, message, "write the whole value as { \"$board\": \"key\" }");
+        }
+    }
+}
+
+fn flaw_in_references(value: &Json, levels_allowed: usize) -> Option<&'static str> {
+    fn walk(value: &Json, depth: usize, deepest: usize) -> Option<&'static str> {
+        match value {
+            _ if board_key(value).is_some() => {
+                (depth > deepest).then_some("a blackboard reference cannot be inside another value here")
+            }
+            Json::Object(entries) if entries.contains_key("$board") => {
+                Some("`$board` must stand alone, with a key's name")
+            }
+            Json::Object(entries) => entries.values().find_map(|part| walk(part, depth + 1, deepest)),
+            Json::Array(items) => items.iter().find_map(|part| walk(part, depth + 1, deepest)),
+            _ => None,
+        }
+    }
+    walk(value, 0, levels_allowed)
+}
+
+fn check_option(findings: &mut Findings<'_>, place: Place, field: &str, parent: Kind, child: &Child) {
+    let id = &child.node;
+    if child.has_settings() && !parent.is_arbitrator() {
+        let message =
+            format!("`{id}` has an option's settings, but {} is no arbitrator", parent.with_article());
+        return findings.error(place, field, message, "give the child as its id alone");
+    }
+    if let Some(weight) = &child.weight {
+        if !fits(SettingType::Seconds, weight) {
+            findings.error(
+                place,
+                field,
+                format!("the weight of `{id}` must be a number, 0 or more, but is {}", brief(weight)),
+                "correct it",
+            );
+        } else if parent != Kind::Random {
+            findings.warning(
+                place,
+                field,
+                format!("the weight of `{id}` counts only under a random arbitrator"),
+                "remove it",
+            );
+        }
+    }
+    if child.estimator.is_some() && parent != Kind::Cost {
+        findings.warning(
+            place,
+            field,
+            format!("the estimator of `{id}` counts only under a cost arbitrator"),
+            "remove it",
+        );
+    }
+}

@@ -1,0 +1,103 @@
+//! Cycles, and the limits on a graph with its subtrees expanded. Nothing is expanded to find them.
+
+use std::collections::HashMap;
+
+use super::{Findings, Place};
+use crate::{MOST_LEVELS, MOST_NODES};
+
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    nodes: usize,
+    levels: usize,
+}
+
+enum Visit {
+    /// At this depth of the path being walked.
+    Open(usize),
+    Done(Extent),
+}
+
+struct Frame {
+    place: Place,
+    waiting: Vec<Place>,
+    below: Extent,
+}
+
+pub(super) fn check(findings: &mut Findings<'_>) {
+    let mut visits = HashMap::new();
+    for root in findings.library.roots() {
+        let extent = measure(findings, &mut visits, root);
+        if extent.levels > MOST_LEVELS {
+            let message =
+                format!("the graph is {} levels deep, past the limit of {MOST_LEVELS}", extent.levels);
+            findings.error(root, "type", message, "flatten it");
+        }
+        if extent.nodes > MOST_NODES {
+            findings.error(
+                root,
+                "type",
+                "with its subtrees expanded, the graph is past the limit of 100,000 nodes",
+                "use fewer or smaller subtrees",
+            );
+        }
+    }
+    for place in findings.places() {
+        measure(findings, &mut visits, place);
+    }
+}
+
+/// Walks with a stack of its own, as a file may hold a chain of any length.
+fn measure(findings: &mut Findings<'_>, visits: &mut HashMap<Place, Visit>, start: Place) -> Extent {
+    let mut path: Vec<Frame> = Vec::new();
+    let mut next = Some(start);
+    loop {
+        let extent = match next.map(|place| (place, visits.get(&place))) {
+            Some((_, Some(Visit::Done(extent)))) => *extent,
+            Some((_, Some(Visit::Open(depth)))) => {
+                report_cycle(findings, &path[*depth..]);
+                Extent::default()
+            }
+            Some((place, None)) => {
+                visits.insert(place, Visit::Open(path.len()));
+                path.push(Frame {
+                    place,
+                    waiting: findings.library.below(place).collect(),
+                    below: Extent::default(),
+                });
+                Extent::default()
+            }
+            None => {
+                let Some(Frame { place, below, .. }) = path.pop() else { return Extent::default() };
+                let extent = Extent { nodes: below.nodes.saturating_add(1), levels: below.levels + 1 };
+                visits.insert(place, Visit::Done(extent));
+                extent
+            }
+        };
+        let Some(frame) = path.last_mut() else { return extent };
+        frame.below = Extent {
+            nodes: frame.below.nodes.saturating_add(extent.nodes),
+            levels: frame.below.levels.max(extent.levels),
+        };
+        next = frame.waiting.pop();
+    }
+}
+
+fn report_cycle(findings: &mut Findings<'_>, cycle: &[Frame]) {
+    const MOST_NAMED: usize = 12;
+    let (Some(first), Some(last)) = (cycle.first(), cycle.last()) else { return };
+    let library = findings.library;
+    let name = |frame: &Frame| match frame.place.file {
+        0 => library.id(frame.place).to_string(),
+        _ => format!("{} ({})", library.id(frame.place), library.file_name(frame.place)),
+    };
+    let mut names: Vec<String> = cycle.iter().take(MOST_NAMED).map(name).collect();
+    names.extend((cycle.len() > MOST_NAMED).then(|| "…".into()));
+    names.push(name(first));
+    let field = if library.node(last.place).children.is_empty() { "root" } else { "children" };
+    findings.error(
+        last.place,
+        field,
+        format!("there is a cycle: {}", names.join(" → ")),
+        "cut one of these links; to loop, use `repeat` or `retry`",
+    );
+}

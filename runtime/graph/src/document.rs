@@ -1,0 +1,293 @@
+//! A graph as it is drawn and saved.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arbitree_agent::{Status, Text, Value};
+use indexmap::IndexMap;
+
+use crate::kinds::{Kind, SettingType};
+
+pub type Id = Text;
+pub type Json = serde_json::Value;
+pub type JsonMap = serde_json::Map<String, Json>;
+/// The top left corner of a node's card.
+pub type Position = [f64; 2];
+
+/// A graph, finished or not. Nodes are shared between clones, so a clone is cheap.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Document {
+    pub schema: Option<String>,
+    pub world: Option<WorldSettings>,
+    pub root: Option<Id>,
+    /// The root for agents of each role that the world names. Others run `root`.
+    pub roles: IndexMap<String, Id>,
+    pub on_finish: OnFinish,
+    pub blackboard: JsonMap,
+    pub nodes: IndexMap<Id, Arc<Node>>,
+    pub direction: Direction,
+    pub layout: IndexMap<Id, Position>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WorldSettings {
+    /// The `type` of a world that the host registered.
+    pub name: Option<String>,
+    pub script: Option<String>,
+    pub dt: Option<serde_json::Number>,
+    pub params: JsonMap,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnFinish {
+    #[default]
+    Stop,
+    Restart,
+}
+
+/// Which way the graph grows on the canvas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    #[default]
+    Right,
+    Down,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    pub kind: Kind,
+    pub name: Option<String>,
+    pub note: Option<String>,
+    pub disabled: bool,
+    pub logic: Logic,
+    /// Those of its type, such as `times`. Unknown ones are kept, and reported by the checks.
+    pub settings: JsonMap,
+    pub params: JsonMap,
+    pub verifiers: Vec<Id>,
+    pub estimator: Option<Id>,
+    pub children: Vec<Child>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Logic {
+    #[default]
+    Stub,
+    Script(String),
+    Expr(String),
+    Native(String),
+}
+
+/// A child with its settings as an option.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Child {
+    pub node: Id,
+    pub interruptible: bool,
+    pub last_resort: bool,
+    pub weight: Option<Json>,
+    pub when: Option<Id>,
+    pub estimator: Option<Id>,
+}
+
+/// One of the places in which a node names another. Numbers are positions in the list concerned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Link {
+    Child(usize),
+    Verifier(usize),
+    Estimator,
+    When(usize),
+    OptionEstimator(usize),
+    SubtreeRoot,
+}
+
+impl Link {
+    /// Whether a node of this type may stand at the link's far end.
+    pub fn accepts(self, kind: Kind) -> bool {
+        match self {
+            Self::Child(_) | Self::SubtreeRoot => !kind.is_helper(),
+            Self::Verifier(_) => kind == Kind::Verifier,
+            Self::Estimator | Self::OptionEstimator(_) => kind == Kind::Estimator,
+            Self::When(_) => kind == Kind::Condition,
+        }
+    }
+
+    /// What the far end is to the node: "a child".
+    pub fn role(self) -> &'static str {
+        match self {
+            Self::Child(_) => "a child",
+            Self::SubtreeRoot => "a subtree's root",
+            Self::Verifier(_) => "a verifier",
+            Self::Estimator | Self::OptionEstimator(_) => "an estimator",
+            Self::When(_) => "a `when` condition",
+        }
+    }
+
+    pub(crate) fn field(self) -> String {
+        match self {
+            Self::Child(place) | Self::When(place) | Self::OptionEstimator(place) => {
+                format!("children/{place}")
+            }
+            Self::Verifier(_) => "verifier".into(),
+            Self::Estimator => "estimator".into(),
+            Self::SubtreeRoot => "root".into(),
+        }
+    }
+}
+
+impl Child {
+    pub fn new(node: impl Into<Id>) -> Self {
+        Self { node: node.into(), ..Self::default() }
+    }
+
+    pub fn has_settings(&self) -> bool {
+        self.interruptible
+            || self.last_resort
+            || self.weight.is_some()
+            || self.when.is_some()
+            || self.estimator.is_some()
+    }
+}
+
+impl Node {
+    pub fn new(kind: Kind) -> Self {
+        Self {
+            kind,
+            name: None,
+            note: None,
+            disabled: false,
+            logic: Logic::Stub,
+            settings: JsonMap::new(),
+            params: JsonMap::new(),
+            verifiers: Vec::new(),
+            estimator: None,
+            children: Vec::new(),
+        }
+    }
+
+    pub fn text_setting(&self, name: &str) -> Option<&str> {
+        self.settings.get(name)?.as_str()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        let default =
+            self.kind.setting(name).is_some_and(|spec| spec.holds == SettingType::Flag { default: true });
+        self.settings.get(name).and_then(Json::as_bool).unwrap_or(default)
+    }
+
+    pub fn stub_result(&self) -> Status {
+        self.text_setting("result").and_then(Status::from_name).unwrap_or(Status::Success)
+    }
+
+    /// The root of a subtree that is in the same file.
+    pub fn local_subtree_root(&self) -> Option<&str> {
+        self.text_setting("root")
+            .filter(|_| self.kind == Kind::Subtree && !self.settings.contains_key("file"))
+    }
+
+    /// Every node of the same file that this one names.
+    pub fn links(&self) -> impl Iterator<Item = (Link, &str)> {
+        let children = self.children.iter().enumerate().flat_map(|(place, child)| {
+            [
+                Some((Link::Child(place), &*child.node)),
+                child.when.as_deref().map(|id| (Link::When(place), id)),
+                child.estimator.as_deref().map(|id| (Link::OptionEstimator(place), id)),
+            ]
+        });
+        children
+            .flatten()
+            .chain(self.verifiers.iter().enumerate().map(|(place, id)| (Link::Verifier(place), &**id)))
+            .chain(self.estimator.as_deref().map(|id| (Link::Estimator, id)))
+            .chain(self.local_subtree_root().map(|id| (Link::SubtreeRoot, id)))
+    }
+}
+
+impl Document {
+    pub fn node(&self, id: &str) -> Option<&Node> {
+        self.nodes.get(id).map(|node| &**node)
+    }
+
+    /// `root`, then the root of each role.
+    pub fn roots(&self) -> impl Iterator<Item = &Id> {
+        self.root.iter().chain(self.roles.values())
+    }
+
+    /// The seconds from one tick to the next.
+    pub fn dt(&self) -> f64 {
+        self.world.as_ref().and_then(|world| world.dt.as_ref()?.as_f64()).unwrap_or(0.1)
+    }
+
+    /// The node that has `id` as a child, and the child's position.
+    pub fn parent_of(&self, id: &str) -> Option<(&Id, usize)> {
+        self.nodes.iter().find_map(|(parent, node)| {
+            Some((parent, node.children.iter().position(|child| &*child.node == id)?))
+        })
+    }
+
+    /// All nodes that can be reached from `starts` over the links that `follow` allows.
+    pub fn reach<'a>(
+        &self,
+        starts: impl IntoIterator<Item = &'a str>,
+        follow: impl Fn(Link) -> bool,
+    ) -> HashSet<Id> {
+        let mut reached = HashSet::new();
+        let mut waiting: Vec<_> = starts.into_iter().filter_map(|id| self.nodes.get_key_value(id)).collect();
+        while let Some((id, node)) = waiting.pop() {
+            if reached.insert(id.clone()) {
+                waiting.extend(
+                    node.links()
+                        .filter(|(link, _)| follow(*link))
+                        .filter_map(|(_, id)| self.nodes.get_key_value(id)),
+                );
+            }
+        }
+        reached
+    }
+
+    /// Whether both run alike. Positions, names and notes do not count.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        let bare = |node: &Node| Node { name: None, note: None, ..node.clone() };
+        let alike = |(id, node): (&Id, &Arc<Node>)| {
+            other.nodes.get(id).is_some_and(|twin| Arc::ptr_eq(node, twin) || bare(node) == bare(twin))
+        };
+        (&self.world, &self.root, &self.roles, self.on_finish, &self.blackboard, self.nodes.len())
+            == (
+                &other.world,
+                &other.root,
+                &other.roles,
+                other.on_finish,
+                &other.blackboard,
+                other.nodes.len(),
+            )
+            && self.nodes.iter().all(alike)
+    }
+}
+
+/// The key in `{ "$board": "key" }`.
+pub fn board_key(value: &Json) -> Option<&str> {
+    value.as_object().filter(|object| object.len() == 1)?.get("$board")?.as_str()
+}
+
+pub fn board_reference(key: &str) -> Json {
+    serde_json::json!({ "$board": key })
+}
+
+pub fn to_value(json: &Json) -> Value {
+    match json {
+        Json::Null => Value::Unit,
+        Json::Bool(value) => Value::Bool(*value),
+        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Value::Int),
+        Json::String(text) => text.as_str().into(),
+        Json::Array(items) => Value::list(items.iter().map(to_value)),
+        Json::Object(entries) => {
+            Value::map(entries.iter().map(|(key, value)| (key.as_str(), to_value(value))))
+        }
+    }
+}
+
+/// NaN and the infinities, which JSON lacks, become `null`.
+pub fn to_json(value: &Value) -> Json {
+    serde_json::to_value(value).unwrap_or_default()
+}

@@ -1,0 +1,138 @@
+//! The files around a graph: on disk, in memory, or both.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use arbitree_agent::Text;
+use arbitree_agent::script::{ScriptFiles, join_path};
+
+use crate::text::{self, ReadError};
+
+/// Where a graph's scripts and subtree files are found. Paths are relative to the graph's file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Folder {
+    /// `None` for a built-in sample, a recording, or a graph that was never saved.
+    pub disk: Option<PathBuf>,
+    /// These hide files on disk.
+    pub memory: BTreeMap<String, Text>,
+}
+
+impl Folder {
+    pub fn on_disk(path: impl Into<PathBuf>) -> Self {
+        Self { disk: Some(path.into()), memory: BTreeMap::new() }
+    }
+
+    pub fn in_memory<P: Into<String>, T: Into<Text>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
+        Self {
+            disk: None,
+            memory: files.into_iter().map(|(path, text)| (path.into(), text.into())).collect(),
+        }
+    }
+
+    pub fn read(&self, path: &str) -> Result<Text, ReadError> {
+        let path = join_path("", path);
+        match (self.memory.get(&path), &self.disk) {
+            (Some(text), _) => Ok(text.clone()),
+            (None, Some(disk)) => text::read(&disk.join(path)).map(Text::from),
+            (None, None) => Err(ReadError::Missing),
+        }
+    }
+
+    /// The files with this extension in the folder and a few levels below, sorted.
+    pub fn list(&self, extension: &str) -> Vec<String> {
+        const DEEPEST: usize = 3;
+        // A graph may be saved in a home folder, which must not be searched to its end.
+        const MOST_ENTRIES: usize = 5_000;
+        let mut found: BTreeSet<String> = self.memory.keys().cloned().collect();
+        let mut waiting =
+            std::collections::VecDeque::from_iter(self.disk.clone().map(|disk| (disk, String::new(), 0)));
+        let mut seen = 0;
+        while let Some((folder, prefix, depth)) = waiting.pop_front() {
+            for entry in folder.read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES - seen) {
+                seen += 1;
+                let name = entry.file_name().to_string_lossy().into_owned();
+                if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    found.insert(format!("{prefix}{name}"));
+                } else if depth < DEEPEST && !name.starts_with('.') && name != "target" {
+                    waiting.push_back((entry.path(), format!("{prefix}{name}/"), depth + 1));
+                }
+            }
+        }
+        found
+            .into_iter()
+            .filter(|path| Path::new(path).extension().is_some_and(|found| found == extension))
+            .collect()
+    }
+}
+
+/// Reads each file of a folder once, and remembers what it read: all that a run depends on.
+#[derive(Debug)]
+pub struct Reader<'a> {
+    folder: &'a Folder,
+    pub files: BTreeMap<String, Text>,
+    /// Paths that were asked for in vain.
+    pub missed: BTreeSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(folder: &'a Folder) -> Self {
+        Self { folder, files: BTreeMap::new(), missed: BTreeSet::new() }
+    }
+
+    pub fn read(&mut self, path: &str) -> Result<Text, ReadError> {
+        let path = join_path("", path);
+        if let Some(text) = self.files.get(&path) {
+            return Ok(text.clone());
+        }
+        let text = self.folder.read(&path);
+        match &text {
+            Ok(text) => drop(self.files.insert(path, text.clone())),
+            Err(_) => drop(self.missed.insert(path)),
+        }
+        text
+    }
+
+    /// Whether a link on the way to `path` leads out of `folder`.
+    fn escapes(&self, path: &str, folder: &str) -> bool {
+        let real = |path: &str| self.folder.disk.as_ref()?.join(path).canonicalize().ok();
+        real(path).zip(real(folder)).is_some_and(|(path, folder)| !path.starts_with(folder))
+    }
+}
+
+impl ScriptFiles for Reader<'_> {
+    fn read_script(&mut self, path: &str) -> Result<Text, String> {
+        self.read(path).map_err(|error| error.to_string())
+    }
+
+    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, String> {
+        let inside = Path::new(path)
+            .strip_prefix(folder)
+            .is_ok_and(|rest| rest.is_relative() && !rest.starts_with(".."));
+        if !inside || self.escapes(path, folder) {
+            return Err("imports must be in the graph's folder or below".into());
+        }
+        self.read_script(path)
+    }
+}
+
+/// Replaces a file in one step, so that a crash leaves the old content or the new, never a part.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    // Through a link, it is the linked file that is replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
+    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    let mut file = tempfile::Builder::new()
+        .prefix(".arbitree-")
+        .make_in(folder, |path| std::fs::File::create_new(path))?;
+    file.write_all(content)?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}

@@ -1,0 +1,306 @@
+//! Every node type, described once. Checks, the schema, the palette, the inspector and the
+//! reference page all read this table.
+
+use arbitree_agent::Call;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    Priority,
+    Cost,
+    Random,
+    Behavior,
+    Verifier,
+    Estimator,
+    Sequence,
+    Fallback,
+    ReactiveSequence,
+    ReactiveFallback,
+    SequenceWithMemory,
+    Parallel,
+    ParallelAll,
+    IfThenElse,
+    WhileDoElse,
+    Switch,
+    Control,
+    Retry,
+    Repeat,
+    Inverter,
+    ForceSuccess,
+    ForceFailure,
+    UntilFailure,
+    Timeout,
+    Delay,
+    Cooldown,
+    RunOnce,
+    Verify,
+    Subtree,
+    Action,
+    Condition,
+    Wait,
+    Set,
+    Success,
+    Failure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Arbitration,
+    Flow,
+    Decorator,
+    Leaf,
+}
+
+impl Group {
+    pub const ALL: [Self; 4] = [Self::Arbitration, Self::Flow, Self::Decorator, Self::Leaf];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Arbitration => "Arbitration",
+            Self::Flow => "Control flow",
+            Self::Decorator => "Decorators",
+            Self::Leaf => "Leaves",
+        }
+    }
+}
+
+/// What a setting holds. Counts, seconds and values may also be read from the blackboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingType {
+    Count {
+        least: u32,
+    },
+    Seconds,
+    Flag {
+        default: bool,
+    },
+    /// The name of a blackboard key.
+    Key,
+    Value,
+    Values,
+    NodeId,
+    File,
+    /// `success`, `failure` or `running`.
+    Result,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SettingSpec {
+    pub name: &'static str,
+    pub holds: SettingType,
+    /// What its absence means; `None` if it is required.
+    pub absent: Option<&'static str>,
+    pub help: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct KindSpec {
+    pub kind: Kind,
+    /// The `type` in the file.
+    pub name: &'static str,
+    pub group: Group,
+    pub least_children: usize,
+    pub most_children: usize,
+    pub settings: &'static [SettingSpec],
+    /// The functions of its logic, the required one first. Empty for a built-in rule.
+    pub functions: &'static [Call],
+    pub help: &'static str,
+}
+
+const MANY: usize = usize::MAX;
+
+const fn setting(
+    name: &'static str,
+    holds: SettingType,
+    absent: Option<&'static str>,
+    help: &'static str,
+) -> SettingSpec {
+    SettingSpec { name, holds, absent, help }
+}
+
+const TIMES: SettingSpec =
+    setting("times", SettingType::Count { least: 0 }, Some("no limit"), "Attempts in all.");
+const SECONDS: SettingSpec = setting("seconds", SettingType::Seconds, None, "In the world's time.");
+const SUCCESSES: SettingSpec =
+    setting("successes", SettingType::Count { least: 1 }, Some("all"), "How many children must succeed.");
+const FAILURES: SettingSpec =
+    setting("failures", SettingType::Count { least: 1 }, Some("1"), "How many failed children fail it.");
+const RESULT: SettingSpec =
+    setting("result", SettingType::Result, Some("success"), "What the leaf answers while it is a stub.");
+const VARIABLE: SettingSpec =
+    setting("variable", SettingType::Value, None, "The value to look for among the cases.");
+const CASES: SettingSpec =
+    setting("cases", SettingType::Values, None, "One value for each child but the last.");
+const THEN_SKIP: SettingSpec = setting(
+    "then_skip",
+    SettingType::Flag { default: true },
+    Some("true"),
+    "Afterwards it is skipped; if false, it repeats the result.",
+);
+const KEY: SettingSpec = setting("key", SettingType::Key, None, "The key to write.");
+const VALUE: SettingSpec = setting("value", SettingType::Value, None, "What to write.");
+const ROOT: SettingSpec =
+    setting("root", SettingType::NodeId, Some("the root of `file`"), "The node to make an instance of.");
+const FILE: SettingSpec = setting("file", SettingType::File, Some("this file"), "The graph that holds it.");
+const SHARE: SettingSpec = setting(
+    "share_blackboard",
+    SettingType::Flag { default: false },
+    Some("false"),
+    "Keys not in `params` are those of the scope outside.",
+);
+
+const fn rule(
+    kind: Kind,
+    name: &'static str,
+    group: Group,
+    children: (usize, usize),
+    settings: &'static [SettingSpec],
+    help: &'static str,
+) -> KindSpec {
+    KindSpec {
+        kind,
+        name,
+        group,
+        least_children: children.0,
+        most_children: children.1,
+        settings,
+        functions: &[],
+        help,
+    }
+}
+
+const fn logic(
+    kind: Kind,
+    name: &'static str,
+    group: Group,
+    functions: &'static [Call],
+    help: &'static str,
+) -> KindSpec {
+    KindSpec { functions, ..rule(kind, name, group, (0, 0), &[RESULT], help) }
+}
+
+#[rustfmt::skip]
+pub static KINDS: [KindSpec; 35] = {
+    use Group::{Arbitration, Decorator, Flow, Leaf};
+    [
+        rule(Kind::Priority, "priority", Arbitration, (1, MANY), &[], "Takes the first applicable option that passes."),
+        rule(Kind::Cost, "cost", Arbitration, (1, MANY), &[], "Takes the cheapest applicable option that passes."),
+        rule(Kind::Random, "random", Arbitration, (1, MANY), &[], "Draws applicable options by weight until one passes."),
+        logic(Kind::Behavior, "behavior", Arbitration, &[Call::Command, Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl], "Says when it applies, and proposes a command."),
+        logic(Kind::Verifier, "verifier", Arbitration, &[Call::Verify], "Passes a command, or rejects it with a reason."),
+        logic(Kind::Estimator, "estimator", Arbitration, &[Call::Cost], "Puts a cost on a command."),
+        rule(Kind::Sequence, "sequence", Flow, (1, MANY), &[], "Runs children in order until one fails."),
+        rule(Kind::Fallback, "fallback", Flow, (1, MANY), &[], "Runs children in order until one succeeds."),
+        rule(Kind::ReactiveSequence, "reactive_sequence", Flow, (1, MANY), &[], "A sequence that starts from its first child each tick."),
+        rule(Kind::ReactiveFallback, "reactive_fallback", Flow, (1, MANY), &[], "A fallback that starts from its first child each tick."),
+        rule(Kind::SequenceWithMemory, "sequence_with_memory", Flow, (1, MANY), &[], "A sequence that keeps its place through failure and halt."),
+        rule(Kind::Parallel, "parallel", Flow, (1, MANY), &[SUCCESSES, FAILURES], "Runs all children until enough succeed or fail."),
+        rule(Kind::ParallelAll, "parallel_all", Flow, (1, MANY), &[FAILURES], "Runs all children to their end."),
+        rule(Kind::IfThenElse, "if_then_else", Flow, (2, 3), &[], "Tests its first child once, then runs the second or third."),
+        rule(Kind::WhileDoElse, "while_do_else", Flow, (2, 3), &[], "Tests its first child each tick, and runs the second or third."),
+        rule(Kind::Switch, "switch", Flow, (1, MANY), &[VARIABLE, CASES], "Runs the child whose case matches, or else the last."),
+        KindSpec { least_children: 1, most_children: MANY, ..logic(Kind::Control, "control", Flow, &[Call::Next, Call::Halt], "Runs its children by a rule that you write.") },
+        rule(Kind::Retry, "retry", Decorator, (1, 1), &[TIMES], "Starts its child again when it fails."),
+        rule(Kind::Repeat, "repeat", Decorator, (1, 1), &[TIMES], "Starts its child again when it succeeds."),
+        rule(Kind::Inverter, "inverter", Decorator, (1, 1), &[], "Swaps success and failure."),
+        rule(Kind::ForceSuccess, "force_success", Decorator, (1, 1), &[], "Succeeds however its child ends."),
+        rule(Kind::ForceFailure, "force_failure", Decorator, (1, 1), &[], "Fails however its child ends."),
+        rule(Kind::UntilFailure, "until_failure", Decorator, (1, 1), &[], "Keeps running until its child fails."),
+        rule(Kind::Timeout, "timeout", Decorator, (1, 1), &[SECONDS], "Halts its child and fails when time is up."),
+        rule(Kind::Delay, "delay", Decorator, (1, 1), &[SECONDS], "Waits, then runs its child."),
+        rule(Kind::Cooldown, "cooldown", Decorator, (1, 1), &[SECONDS], "Fails for a while after its child has ended."),
+        rule(Kind::RunOnce, "run_once", Decorator, (1, 1), &[THEN_SKIP], "Runs its child to the end once in a run."),
+        rule(Kind::Verify, "verify", Decorator, (1, 1), &[], "Drops its child's commands and fails if they do not pass."),
+        rule(Kind::Subtree, "subtree", Leaf, (0, 0), &[ROOT, FILE, SHARE], "Its own instance of a branch, with its own blackboard."),
+        logic(Kind::Action, "action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many."),
+        logic(Kind::Condition, "condition", Leaf, &[Call::Check], "Succeeds if something is true."),
+        rule(Kind::Wait, "wait", Leaf, (0, 0), &[SECONDS], "Runs for a while, then succeeds."),
+        rule(Kind::Set, "set", Leaf, (0, 0), &[KEY, VALUE], "Writes a blackboard key."),
+        rule(Kind::Success, "success", Leaf, (0, 0), &[], "Always succeeds."),
+        rule(Kind::Failure, "failure", Leaf, (0, 0), &[], "Always fails."),
+    ]
+};
+
+impl Kind {
+    pub fn spec(self) -> &'static KindSpec {
+        &KINDS[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.spec().name
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        KINDS.iter().find(|spec| spec.name == name).map(|spec| spec.kind)
+    }
+
+    /// The name with "a" or "an" before it.
+    pub fn with_article(self) -> String {
+        let article = if self.name().starts_with(['a', 'e', 'i', 'u']) { "an" } else { "a" };
+        format!("{article} {}", self.name())
+    }
+
+    pub fn is_arbitrator(self) -> bool {
+        matches!(self, Self::Priority | Self::Cost | Self::Random)
+    }
+
+    /// Verifiers and estimators serve other nodes, and are nobody's child.
+    pub fn is_helper(self) -> bool {
+        matches!(self, Self::Verifier | Self::Estimator)
+    }
+
+    pub fn has_logic(self) -> bool {
+        !self.spec().functions.is_empty()
+    }
+
+    pub fn takes_children(self) -> bool {
+        self.spec().most_children > 0
+    }
+
+    pub fn takes_verifier(self) -> bool {
+        self.is_arbitrator() || self == Self::Verify
+    }
+
+    pub fn takes_params(self) -> bool {
+        self.has_logic() || self == Self::Subtree
+    }
+
+    pub fn setting(self, name: &str) -> Option<&'static SettingSpec> {
+        self.spec().settings.iter().find(|setting| setting.name == name)
+    }
+
+    /// Every key that a node of this type may have in the file.
+    pub fn keys(self) -> Vec<&'static str> {
+        let some = |present: bool, keys: &'static [&'static str]| if present { keys } else { &[] };
+        let mut keys = vec!["type", "name", "note", "disabled"];
+        keys.extend(some(self.has_logic(), &["script", "expr", "native"]));
+        keys.extend(self.spec().settings.iter().map(|setting| setting.name));
+        keys.extend(some(self.takes_params(), &["params"]));
+        keys.extend(some(self.takes_verifier(), &["verifier"]));
+        keys.extend(some(self == Self::Cost, &["estimator"]));
+        keys.extend(some(self.takes_children(), &["children"]));
+        keys
+    }
+}
+
+impl KindSpec {
+    /// How many children it takes, in words.
+    pub fn children_in_words(&self) -> String {
+        match (self.least_children, self.most_children) {
+            (0, 0) => "no children".into(),
+            (1, 1) => "one child".into(),
+            (1, MANY) => "one or more children".into(),
+            (least, most) => format!("{least} or {most} children"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_in_the_order_of_the_enum() {
+        assert!(KINDS.iter().enumerate().all(|(index, spec)| spec.kind as usize == index));
+    }
+}

@@ -1,0 +1,31 @@
+//! Arbitree's document: what is drawn and saved, its checks, and its compilation.
+
+mod build;
+mod check;
+mod document;
+mod folder;
+pub mod kinds;
+pub mod layout;
+mod locate;
+mod problem;
+mod project;
+mod read;
+pub mod text;
+mod write;
+
+pub use build::{Build, Environment, Native, Natives, Plan, Source, build, plan};
+pub use document::{
+    Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
+    board_key, board_reference, to_json, to_value,
+};
+pub use folder::{Folder, Reader, write_atomically};
+pub use kinds::Kind;
+pub use problem::{Problem, Severity, choose_from};
+pub use project::{OpenError, Project};
+
+/// The newest version of the file format.
+pub const FORMAT_VERSION: u64 = 1;
+/// The most nodes that a graph may have, with its subtrees expanded.
+pub const MOST_NODES: usize = 100_000;
+/// The most levels that a graph may have, with its subtrees expanded.
+pub const MOST_LEVELS: usize = 256;

@@ -1,0 +1,99 @@
+//! What is wrong with a graph, where, and what to do about it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::document::Id;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The graph cannot run.
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Problem {
+    pub severity: Severity,
+    /// From the graph's folder.
+    pub file: String,
+    pub line: Option<usize>,
+    pub node: Option<Id>,
+    pub message: String,
+    pub fix: String,
+    /// The key of the node or document from which the line is found.
+    #[serde(skip)]
+    pub(crate) field: Option<String>,
+}
+
+impl Problem {
+    pub fn error(file: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            file: file.into(),
+            line: None,
+            node: None,
+            message: message.into(),
+            fix: fix.into(),
+            field: None,
+        }
+    }
+
+    pub fn warning(file: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(file, message, fix) }
+    }
+
+    pub fn at_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub fn on_node(self, node: &Id) -> Self {
+        Self { node: Some(node.clone()), ..self }
+    }
+
+    /// Names the key of the node, or of the document, on whose line the problem is.
+    pub fn in_field(self, field: impl Into<String>) -> Self {
+        Self { field: Some(field.into()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// `file:line`.
+    pub fn place(&self) -> String {
+        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}: ", self.place(), if self.is_error() { "error" } else { "warning" })?;
+        if let Some(node) = &self.node {
+            write!(f, "node `{node}`: ")?;
+        }
+        write!(f, "{}\n  fix: {}", self.message, self.fix)
+    }
+}
+
+/// The name that `wrong` was most likely meant to be.
+pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_COMPARED: usize = 80;
+    let wrong = wrong.to_lowercase();
+    let scored = names
+        .into_iter()
+        .filter(|name| name.len().max(wrong.len()) <= LONGEST_COMPARED)
+        .map(|name| (strsim::normalized_damerau_levenshtein(&wrong, &name.to_lowercase()), name));
+    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// A fix that offers the nearest of `names`, or else lists them.
+pub fn choose_from(wrong: &str, names: &[&str]) -> String {
+    match nearest(wrong, names.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("use one of: {}", names.join(", ")),
+    }
+}

@@ -1,0 +1,350 @@
+//! From JSON text to a document. What cannot be kept whole is a problem, so that a save loses nothing.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::document::{Child, Direction, Document, Id, Json, JsonMap, Logic, Node, OnFinish, WorldSettings};
+use crate::kinds::{KINDS, Kind};
+use crate::locate::{self, offset};
+use crate::problem::{Problem, choose_from};
+use crate::text::Lines;
+use crate::{FORMAT_VERSION, MOST_NODES};
+
+const TOP_KEYS: [&str; 10] = [
+    "$schema",
+    "version",
+    "world",
+    "root",
+    "roles",
+    "on_finish",
+    "blackboard",
+    "nodes",
+    "direction",
+    "layout",
+];
+const WORLD_KEYS: [&str; 4] = ["type", "script", "dt", "params"];
+const OPTION_KEYS: [&str; 6] = ["node", "interruptible", "last_resort", "weight", "when", "estimator"];
+
+/// As much of a file as could be read.
+#[derive(Debug, Default)]
+pub(crate) struct Reading {
+    pub(crate) document: Option<Document>,
+    pub(crate) problems: Vec<Problem>,
+    /// Nodes that are in the file but could not be read. Links to them are not reported again.
+    pub(crate) unread: HashSet<Id>,
+}
+
+pub(crate) fn read(file: &str, text: &str) -> Reading {
+    let mut parser = Parser { file, text, lines: None, node: None, reading: Reading::default() };
+    match serde_json::from_str::<&RawValue>(text) {
+        Ok(top) => parser.reading.document = parser.document(top),
+        Err(error) => parser.reading.problems.push(syntax_problem(file, text, &error)),
+    }
+    parser.reading
+}
+
+fn syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem {
+    if text.trim().is_empty() {
+        return Problem::error(file, "the file is empty", "a graph needs `version`, `root` and `nodes`")
+            .at_line(1);
+    }
+    let line_start: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let (before, after) =
+        text.split_at(text.floor_char_boundary(line_start + error.column().saturating_sub(1)));
+    let (message, fix) = if after.starts_with("//") || after.starts_with("/*") || after.starts_with('#') {
+        ("JSON has no comments".into(), "remove the comment, or put it in the node's `note`")
+    } else if after.starts_with([']', '}']) && before.trim_end().ends_with(',') {
+        ("JSON allows no trailing comma".into(), "remove the comma before the closing bracket")
+    } else {
+        let cause = error.to_string();
+        let cause = cause.split(" at line").next().unwrap_or_default();
+        (
+            format!("not valid JSON at column {}: {cause}", error.column()),
+            "look for a missing comma, quote or bracket there or just before",
+        )
+    };
+    Problem::error(file, message, fix).at_line(error.line().max(1))
+}
+
+struct Parser<'a> {
+    file: &'a str,
+    text: &'a str,
+    lines: Option<Lines>,
+    /// The node being read.
+    node: Option<Id>,
+    reading: Reading,
+}
+
+impl<'a> Parser<'a> {
+    fn report(&mut self, at: &RawValue, message: impl Into<String>, fix: impl Into<String>) {
+        let line = self.lines.get_or_insert_with(|| Lines::of(self.text)).line_at(offset(self.text, at));
+        let problem =
+            Problem { node: self.node.clone(), ..Problem::error(self.file, message, fix).at_line(line) };
+        self.reading.problems.push(problem);
+    }
+
+    fn expected(&mut self, raw: &RawValue, key: &str, what: &str) {
+        let found: String = raw.get().chars().take_while(|&character| character != '\n').take(40).collect();
+        self.report(raw, format!("`{key}` must be {what}, but is {found}"), format!("make it {what}"));
+    }
+
+    fn value<T: DeserializeOwned>(&mut self, raw: &RawValue, key: &str, what: &str) -> Option<T> {
+        match serde_json::from_str(raw.get()) {
+            Ok(value) => return Some(value),
+            Err(error) if error.is_data() => self.expected(raw, key, what),
+            Err(error) => {
+                let cause = error.to_string();
+                let cause = cause.split(" at line").next().unwrap_or_default();
+                self.report(
+                    raw,
+                    format!("`{key}` cannot be read: {cause}"),
+                    "make the value smaller or less deeply nested",
+                );
+            }
+        }
+        None
+    }
+
+    fn text(&mut self, raw: &RawValue, key: &str) -> Option<String> {
+        self.value(raw, key, "a string")
+    }
+
+    fn id(&mut self, raw: &RawValue, key: &str) -> Option<Id> {
+        self.value(raw, key, "a node's id")
+    }
+
+    fn flag(&mut self, raw: &RawValue, key: &str) -> bool {
+        self.value(raw, key, "true or false").unwrap_or(false)
+    }
+
+    fn choice<T: Copy + Default>(&mut self, raw: &RawValue, key: &str, choices: [(&str, T); 2]) -> T {
+        let name = serde_json::from_str::<String>(raw.get()).unwrap_or_default();
+        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_else(|| {
+            self.expected(raw, key, &format!("\"{}\" or \"{}\"", choices[0].0, choices[1].0));
+            T::default()
+        })
+    }
+
+    /// An object's entries. A key that comes again is reported and left out.
+    fn object(&mut self, raw: &'a RawValue, key: &str) -> Vec<(String, &'a RawValue)> {
+        let Some(mut entries) = locate::entries(raw) else {
+            self.expected(raw, key, "an object");
+            return Vec::new();
+        };
+        let mut seen = HashSet::new();
+        entries.retain(|(name, value)| {
+            let first = seen.insert(name.clone());
+            if !first && key == "nodes" {
+                self.node = Some(name.as_str().into());
+                self.report(value, format!("duplicate id `{name}`"), "rename or remove one of the two nodes");
+                self.node = None;
+            } else if !first {
+                self.report(value, format!("duplicate key `{name}`"), "remove one of the two");
+            }
+            first
+        });
+        entries
+    }
+
+    fn json_map(&mut self, raw: &'a RawValue, key: &str) -> JsonMap {
+        self.object(raw, key)
+            .into_iter()
+            .filter_map(|(name, raw)| Some((name.clone(), self.value(raw, &name, "JSON")?)))
+            .collect()
+    }
+
+    fn unknown(&mut self, raw: &RawValue, key: &str, known: &[&str]) {
+        self.report(raw, format!("unknown setting `{key}`"), choose_from(key, known));
+    }
+
+    fn document(&mut self, top: &'a RawValue) -> Option<Document> {
+        if !top.get().starts_with('{') {
+            self.report(
+                top,
+                "the file is not a graph",
+                "a graph is an object with `version`, `root` and `nodes`",
+            );
+            return None;
+        }
+        let entries = self.object(top, "the file");
+        let find = |key: &str| entries.iter().find(|entry| entry.0 == key).map(|entry| entry.1);
+        // A newer file may be wrong by this version's rules in any number of ways; one message will do.
+        if find("version").is_some_and(|raw| !self.is_readable_version(raw)) {
+            return None;
+        }
+        for (key, example) in [("version", "1"), ("root", "\"the id of a node\""), ("nodes", "{}")] {
+            if find(key).is_none() {
+                self.report(top, format!("`{key}` is missing"), format!("add \"{key}\": {example}"));
+            }
+        }
+        let mut document = Document::default();
+        for (key, raw) in &entries {
+            match key.as_str() {
+                "version" => {}
+                "$schema" => document.schema = self.text(raw, key),
+                "world" => document.world = Some(self.world(raw)),
+                "root" => document.root = self.value(raw, key, "a node's id").flatten(),
+                "roles" => {
+                    document.roles = self
+                        .object(raw, key)
+                        .into_iter()
+                        .filter_map(|(role, raw)| Some((role, self.id(raw, key)?)))
+                        .collect()
+                }
+                "on_finish" => {
+                    document.on_finish =
+                        self.choice(raw, key, [("stop", OnFinish::Stop), ("restart", OnFinish::Restart)])
+                }
+                "direction" => {
+                    document.direction =
+                        self.choice(raw, key, [("right", Direction::Right), ("down", Direction::Down)])
+                }
+                "blackboard" => document.blackboard = self.json_map(raw, key),
+                "nodes" => self.nodes(raw, &mut document)?,
+                "layout" => {
+                    for (id, raw) in self.object(raw, key) {
+                        document.layout.extend(
+                            self.value(raw, &id, "a position, [x, y]").map(|position| (id.into(), position)),
+                        );
+                    }
+                }
+                _ => self.unknown(raw, key, &TOP_KEYS),
+            }
+        }
+        Some(document)
+    }
+
+    fn is_readable_version(&mut self, raw: &RawValue) -> bool {
+        match serde_json::from_str::<f64>(raw.get()) {
+            Ok(version) if version > FORMAT_VERSION as f64 => {
+                let message = format!(
+                    "the file has version {version}, which is newer than this Arbitree reads ({FORMAT_VERSION})"
+                );
+                self.report(raw, message, "open it with a newer Arbitree");
+                return false;
+            }
+            Ok(1.0) => {}
+            _ => self.expected(raw, "version", "the number 1"),
+        }
+        true
+    }
+
+    fn world(&mut self, raw: &'a RawValue) -> WorldSettings {
+        let mut world = WorldSettings::default();
+        for (key, raw) in self.object(raw, "world") {
+            match key.as_str() {
+                "type" => world.name = self.text(raw, &key),
+                "script" => world.script = self.text(raw, &key),
+                "dt" => world.dt = self.value(raw, &key, "a number of seconds"),
+                "params" => world.params = self.json_map(raw, &key),
+                _ => self.unknown(raw, &key, &WORLD_KEYS),
+            }
+        }
+        world
+    }
+
+    fn nodes(&mut self, raw: &'a RawValue, document: &mut Document) -> Option<()> {
+        let entries = self.object(raw, "nodes");
+        if entries.len() > MOST_NODES {
+            self.report(
+                raw,
+                format!("the graph has {} nodes, past the limit of 100,000", entries.len()),
+                "split it into smaller graphs",
+            );
+            return None;
+        }
+        for (id, raw) in entries {
+            let id = Id::from(id);
+            self.node = Some(id.clone());
+            match self.node(raw) {
+                Some(node) => drop(document.nodes.insert(id, Arc::new(node))),
+                None => drop(self.reading.unread.insert(id)),
+            }
+        }
+        self.node = None;
+        Some(())
+    }
+
+    fn node(&mut self, raw: &'a RawValue) -> Option<Node> {
+        let entries = self.object(raw, "a node");
+        let mut node = Node::new(self.kind(raw, &entries)?);
+        for (key, raw) in entries {
+            match key.as_str() {
+                "type" => {}
+                "name" => node.name = self.text(raw, &key),
+                "note" => node.note = self.text(raw, &key),
+                "disabled" => node.disabled = self.flag(raw, &key),
+                "script" | "expr" | "native" if node.logic != Logic::Stub => {
+                    self.report(
+                        raw,
+                        "a leaf has only one of `script`, `expr` and `native`",
+                        format!("remove `{key}` or the other one"),
+                    );
+                }
+                "script" => node.logic = self.text(raw, &key).map(Logic::Script).unwrap_or_default(),
+                "expr" => node.logic = self.text(raw, &key).map(Logic::Expr).unwrap_or_default(),
+                "native" => node.logic = self.text(raw, &key).map(Logic::Native).unwrap_or_default(),
+                "params" => node.params = self.json_map(raw, &key),
+                "estimator" => node.estimator = self.id(raw, &key),
+                "verifier" => {
+                    let items = locate::items(raw).unwrap_or_else(|| vec![raw]);
+                    node.verifiers = items.into_iter().filter_map(|raw| self.id(raw, &key)).collect();
+                }
+                "children" => match locate::items(raw) {
+                    Some(items) => {
+                        node.children = items.into_iter().filter_map(|raw| self.child(raw)).collect()
+                    }
+                    None => self.expected(raw, &key, "an array"),
+                },
+                _ => node.settings.extend(self.value::<Json>(raw, &key, "JSON").map(|value| (key, value))),
+            }
+        }
+        Some(node)
+    }
+
+    fn kind(&mut self, node: &RawValue, entries: &[(String, &RawValue)]) -> Option<Kind> {
+        let Some((_, raw)) = entries.iter().find(|entry| entry.0 == "type") else {
+            if node.get().starts_with('{') {
+                self.report(node, "`type` is missing", "add one, such as \"type\": \"sequence\"");
+            }
+            return None;
+        };
+        let name = self.text(raw, "type")?;
+        let kind = Kind::from_name(&name);
+        if kind.is_none() {
+            self.report(
+                raw,
+                format!("unknown type `{name}`"),
+                choose_from(&name, &KINDS.map(|spec| spec.name)),
+            );
+        }
+        kind
+    }
+
+    fn child(&mut self, raw: &'a RawValue) -> Option<Child> {
+        if !raw.get().starts_with('{') {
+            return self.value::<Id>(raw, "a child", "an id, or an object with `node`").map(Child::new);
+        }
+        let entries = self.object(raw, "a child");
+        if !entries.iter().any(|entry| entry.0 == "node") {
+            self.report(raw, "a child has no `node`", "add \"node\" with the child's id");
+        }
+        let (mut child, mut node) = (Child::default(), None);
+        for (key, raw) in entries {
+            match key.as_str() {
+                "node" => node = self.id(raw, &key),
+                "interruptible" => child.interruptible = self.flag(raw, &key),
+                "last_resort" => child.last_resort = self.flag(raw, &key),
+                "weight" => child.weight = self.value(raw, &key, "a number"),
+                "when" => child.when = self.id(raw, &key),
+                "estimator" => child.estimator = self.id(raw, &key),
+                _ => self.unknown(raw, &key, &OPTION_KEYS),
+            }
+        }
+        Some(Child { node: node?, ..child })
+    }
+}
