@@ -1,0 +1,65 @@
+//! `arbitree check`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use arbitree_graph::{OpenError, Problem, Project};
+use arbitree_sim::Registry;
+use serde_json::json;
+
+use super::{Answer, Outcome, complain, counted, load, say, write_json_line};
+
+/// Report every problem in graphs and their scripts
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree check robot.json")]
+pub(super) struct Arguments {
+    /// The graphs to check
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print one line of JSON for each file
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+    let mut answer = Answer::Fine;
+    for path in &arguments.files {
+        let problems = match problems_of(path, registry) {
+            Ok(problems) => load::from_working_folder(problems, path),
+            Err(error) => {
+                answer = complain(&error.to_string().into());
+                continue;
+            }
+        };
+        let errors = problems.iter().filter(|problem| problem.is_error()).count();
+        answer = answer.max(Answer::fine_if(errors == 0));
+        if arguments.json {
+            write_json_line(
+                out,
+                &json!({ "file": path.display().to_string(), "ok": errors == 0, "problems": problems }),
+            )?;
+        } else if problems.is_empty() {
+            say(format_args!("{}: no problems", path.display()));
+        } else {
+            problems.iter().for_each(say);
+            say(format_args!(
+                "{}: {}, {}",
+                path.display(),
+                counted(errors, "error"),
+                counted(problems.len() - errors, "warning")
+            ));
+        }
+    }
+    Ok(answer)
+}
+
+fn problems_of(path: &Path, registry: &Registry) -> Result<Vec<Problem>, OpenError> {
+    match Project::open(path) {
+        Ok(project) => Ok(registry.prepare(&project).problems),
+        Err(OpenError::Broken { mut problems, rest }) => {
+            problems.extend(rest.into_iter().flat_map(|rest| registry.prepare(&rest).problems));
+            Ok(problems)
+        }
+        Err(error) => Err(error),
+    }
+}

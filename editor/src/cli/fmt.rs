@@ -1,0 +1,48 @@
+//! `arbitree fmt`
+
+use std::path::{Path, PathBuf};
+
+use arbitree_graph::write_atomically;
+
+use super::{Answer, Outcome, complain, load, say};
+
+/// Rewrite graphs as the editor saves them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree fmt --check *.json")]
+pub(super) struct Arguments {
+    /// The graphs to rewrite
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Change nothing, and exit with 1 if a file would change
+    #[arg(long)]
+    check: bool,
+}
+
+pub(super) fn execute(arguments: &Arguments) -> Outcome {
+    let answers = arguments
+        .files
+        .iter()
+        .map(|path| format(path, arguments.check).unwrap_or_else(|failure| complain(&failure)));
+    Ok(answers.max().unwrap_or(Answer::Fine))
+}
+
+fn format(path: &Path, only_check: bool) -> Outcome {
+    let project = load::project(path)?;
+    let text = project.document.to_text();
+    // A checkout on Windows has other line ends, which is no reason to fail a check.
+    let unchanged = if only_check {
+        project.text().is_some_and(|old| **old == text)
+    } else {
+        std::fs::read(path).is_ok_and(|old| old == text.as_bytes())
+    };
+    if unchanged {
+        return Ok(Answer::Fine);
+    }
+    if only_check {
+        say(format_args!("{} is not formatted", path.display()));
+        return Ok(Answer::Bad);
+    }
+    write_atomically(path, text.as_bytes())
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    Ok(Answer::Fine)
+}

@@ -1,0 +1,134 @@
+//! The command line.
+
+mod check;
+mod fmt;
+mod load;
+mod new;
+mod run;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use arbitree_sim::Registry;
+use clap::{Parser, Subcommand};
+
+/// A visual editor and debugger for arbitration graphs and behavior trees.
+#[derive(Parser)]
+#[command(name = "arbitree", version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Examples:\n  arbitree                  Watch the Pac-Man sample play\n  arbitree robot.json       Edit a graph\n\n\
+Exit status: 0 fine; 1 it ran and the answer is bad; 2 it could not run."
+)]
+struct Arguments {
+    /// A graph or recording to open in the editor [default: the Pac-Man sample]
+    file: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(new::Arguments),
+    Check(check::Arguments),
+    Fmt(fmt::Arguments),
+    Run(run::Arguments),
+}
+
+/// The exit status of a command that did run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    Fine = 0,
+    Bad = 1,
+    /// Some of the files could not be dealt with, and that has been said.
+    Incomplete = 2,
+}
+
+impl Answer {
+    fn fine_if(fine: bool) -> Self {
+        if fine { Self::Fine } else { Self::Bad }
+    }
+}
+
+/// Why a command could not run.
+#[derive(Debug)]
+enum Failure {
+    Message(String),
+    Output(io::Error),
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+type Outcome = Result<Answer, Failure>;
+
+pub(crate) fn main(registry: Registry) -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        Some(command) => on_large_stack(|| execute(command, &registry)),
+        None => open_window(arguments.file, registry),
+    };
+    ExitCode::from(match outcome {
+        Ok(answer) => answer as u8,
+        // The reader has all that it wants, as with `| head`.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(failure) => complain(&failure) as u8,
+    })
+}
+
+fn execute(command: Command, registry: &Registry) -> Outcome {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let answer = match command {
+        Command::New(arguments) => new::execute(&arguments, &mut out),
+        Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
+        Command::Fmt(arguments) => fmt::execute(&arguments),
+        Command::Run(arguments) => run::execute(&arguments, registry, &mut out),
+    };
+    out.flush()?;
+    answer
+}
+
+fn on_large_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+        thread.join().unwrap_or_else(|_| Err("the command stopped on an internal error".to_owned().into()))
+    })
+}
+
+fn open_window(_: Option<PathBuf>, _: Registry) -> Outcome {
+    Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())
+}
+
+/// Writes a line for a person to standard error. If that is closed, there is nobody to tell.
+fn say(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+fn complain(failure: &Failure) -> Answer {
+    match failure {
+        Failure::Message(message) => say(format_args!("error: {message}")),
+        Failure::Output(error) => say(format_args!("error: cannot write the output: {error}")),
+    }
+    Answer::Incomplete
+}
+
+fn write_json_line(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// "1 error", "2 errors".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

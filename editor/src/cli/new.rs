@@ -1,0 +1,46 @@
+//! `arbitree new`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use arbitree_graph::choose_from;
+use arbitree_samples::{SAMPLES, Sample};
+
+use super::{Answer, Outcome};
+
+/// Start a project in a new folder
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree new my_agent --from pacman")]
+pub(super) struct Arguments {
+    /// The folder to create, or one that has none of the project's files yet
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The sample to copy
+    #[arg(long, value_name = "SAMPLE", default_value = "line_robot")]
+    from: String,
+}
+
+pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    let Arguments { folder, from } = arguments;
+    let names: Vec<&str> = SAMPLES.iter().map(|sample| sample.name).collect();
+    let sample = Sample::find(from)
+        .ok_or_else(|| format!("there is no sample `{from}`; {}", choose_from(from, &names)))?;
+    if let Some(taken) =
+        sample.files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
+    {
+        return Err(format!("{} already exists; choose another folder", taken.display()).into());
+    }
+    std::fs::create_dir_all(folder)
+        .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+    for (name, text) in sample.files {
+        let path = folder.join(name);
+        std::fs::write(&path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    let graph = folder.join(sample.graph());
+    writeln!(
+        out,
+        "Created {graph}\n  edit it:  arbitree {graph}\n  run it:   arbitree run {graph}",
+        graph = graph.display()
+    )?;
+    Ok(Answer::Fine)
+}

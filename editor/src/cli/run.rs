@@ -1,0 +1,94 @@
+//! `arbitree run`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use arbitree_sim::output::trace_lines;
+use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, Registry, Run, Severity, Summary, Tracing};
+use serde_json::json;
+
+use super::{Answer, Outcome, counted, load, say, write_json_line};
+
+/// Run a graph in its world, without a window
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree run pacman.json --seed 3 --fault avoid_ghost=throw")]
+pub(super) struct Arguments {
+    /// The graph to run
+    file: PathBuf,
+    /// Decides all that is random in the run
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS)]
+    ticks: u64,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print a line of JSON for each tick and agent, then the summary
+    #[arg(long)]
+    trace: bool,
+    /// Break a node; KIND is throw, reject, inapplicable, success or failure
+    #[arg(long = "fault", value_name = "NODE=KIND")]
+    faults: Vec<Fault>,
+}
+
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+    let setup = load::setup(&arguments.file, registry)?;
+    arguments.faults.iter().try_for_each(|fault| fault.check(&setup))?;
+    let mut run = Run::new(setup, arguments.seed, &arguments.faults)
+        .map_err(|error| format!("the world cannot start: {error}"))?;
+    while run.ending().is_none() && run.tick() < arguments.ticks {
+        run.decide(if arguments.trace { Tracing::All } else { Tracing::Off });
+        if arguments.trace && run.ending().is_none() {
+            trace_lines(&run).try_for_each(|line| write_json_line(out, &line))?;
+        }
+        run.apply();
+    }
+    let summary = run.summary();
+    if let Some(flag) = summary.health.flags().iter().find(|flag| flag.severity == Severity::Invalid) {
+        say(format_args!("error: the run is INVALID, and frozen before tick {}: {}", flag.tick, flag.cause));
+    }
+    if arguments.json || arguments.trace {
+        write_json_line(out, &json!({ "summary": summary }))?;
+    } else {
+        describe(&summary, out)?;
+    }
+    Ok(Answer::fine_if(summary.is_fine()))
+}
+
+fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    const MOST_FLAGS: usize = 12;
+    let ending = match summary.outcome {
+        Ending::Success => "Success",
+        Ending::Failure => "Failure",
+        Ending::TickLimit => "Stopped at the tick limit",
+        Ending::Invalid => "INVALID: frozen at its last good state",
+    };
+    writeln!(out, "{ending} after {}.", counted(summary.ticks as usize, "tick"))?;
+    let width = summary.metrics.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+    for (name, value) in &summary.metrics {
+        writeln!(out, "  {name:width$}  {}", value.brief(80))?;
+    }
+    writeln!(out, "Health: {}.", summary.health.severity().name())?;
+    let mut flags: Vec<_> = summary.health.flags().iter().collect();
+    flags.sort_by_key(|flag| std::cmp::Reverse(flag.severity));
+    for flag in flags.iter().take(MOST_FLAGS) {
+        let node = flag.node.as_ref().map(|node| format!(" at `{node}`")).unwrap_or_default();
+        let times = counted(flag.count as usize, "time");
+        writeln!(
+            out,
+            "  {} {}{node}, {times} from tick {}: {}",
+            flag.severity.name(),
+            flag.flag.name(),
+            flag.tick,
+            flag.cause
+        )?;
+        if flag.severity > Severity::Notice {
+            writeln!(out, "    fix: {}", flag.fix)?;
+        }
+    }
+    if flags.len() > MOST_FLAGS {
+        writeln!(out, "  … and {} more; --json lists all", flags.len() - MOST_FLAGS)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,19 @@
+//! Arbitree's editor and command line, as a library for programs with worlds of their own.
+
+mod cli;
+
+use std::process::ExitCode;
+
+pub use arbitree_agent as agent;
+pub use arbitree_graph as graph;
+pub use arbitree_sim as sim;
+
+/// Rhai and the samples' worlds. Add your own worlds and native leaves to it.
+pub fn registry() -> sim::Registry {
+    arbitree_samples::register(sim::Registry::default().language(arbitree_scripting::Rhai::default()))
+}
+
+/// Does what the program's arguments say: opens the editor, or runs a command.
+pub fn main(registry: sim::Registry) -> ExitCode {
+    cli::main(registry)
+}

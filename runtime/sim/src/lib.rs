@@ -1,0 +1,24 @@
+//! Worlds, and runs of a graph in one.
+//!
+//! A [`Registry`] knows the [`World`]s and native leaves of a program. It prepares a project into a
+//! [`Setup`], from which any number of [`Run`]s start.
+
+mod blank;
+mod dice;
+mod drawing;
+mod fault;
+mod health;
+pub mod output;
+mod registry;
+mod run;
+mod world;
+mod world_type;
+
+pub use dice::Dice;
+pub use drawing::{Color, Drawing, Point, Shape};
+pub use fault::{Fault, FaultKind};
+pub use health::{Flag, FlagKind, Health, Severity};
+pub use registry::{Prepared, Registry, Setup};
+pub use run::{DEFAULT_TICKS, Ending, Run, Summary, Tracing};
+pub use world::{Metrics, Outcome, Refusal, Turn, World, WorldResult};
+pub use world_type::{ParamSpec, WorldParams, WorldType};

@@ -1,0 +1,79 @@
+//! The lines of `run --trace`.
+
+use arbitree_agent::{NodeReport, Value, reports};
+use arbitree_core::Kind;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::run::Run;
+
+/// One agent's decision in one tick.
+#[derive(Debug, Serialize)]
+pub struct TraceLine<'a> {
+    tick: u64,
+    agent: usize,
+    status: &'static str,
+    commands: &'a [Value],
+    nodes: IndexMap<&'a str, NodeLine>,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+struct NodeLine {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<&'static str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    halted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    applicable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    committed: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    active: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verification: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    fallback_taken: bool,
+}
+
+impl From<NodeReport> for NodeLine {
+    fn from(report: NodeReport) -> Self {
+        Self {
+            status: report.status.map(|status| status.name()),
+            halted: report.halted_by.is_some(),
+            applicable: report.applicable,
+            committed: report.committed,
+            active: report.active,
+            // JSON has no infinity.
+            cost: report.cost.map(|cost| cost.clamp(f64::MIN, f64::MAX)),
+            verification: report.verification.map(|verification| verification.name()),
+            reason: report.reason,
+            fallback_taken: report.fallback_taken,
+        }
+    }
+}
+
+/// A line for each agent of a run that has just decided with a trace.
+pub fn trace_lines(run: &Run) -> impl Iterator<Item = TraceLine<'_>> {
+    run.agents().iter().zip(run.statuses()).enumerate().map(|(index, (agent, status))| {
+        let compiled = agent.compiled();
+        let nodes = (0..)
+            .zip(reports(compiled, agent.trace()))
+            // What a verifier or estimator said is on the nodes that it judged.
+            .filter(|(node, _)| {
+                !matches!(compiled.program().node(*node).kind, Kind::Verifier | Kind::Estimator)
+            })
+            .map(|(node, report)| (&**compiled.key(node), NodeLine::from(report)))
+            .filter(|(_, line)| *line != NodeLine::default());
+        TraceLine {
+            tick: run.tick(),
+            agent: index,
+            status: status.name(),
+            commands: agent.commands(),
+            nodes: nodes.collect(),
+        }
+    })
+}

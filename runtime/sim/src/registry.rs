@@ -1,0 +1,163 @@
+//! What a program can run: its worlds, its native leaves and its scripting language.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Leaf, LeafError, Query, Text, guarded};
+use arbitree_graph::{
+    Document, Environment, Kind, Native, Natives, Plan, Problem, Project, Reader, build, choose_from,
+};
+use indexmap::IndexMap;
+
+use crate::blank;
+use crate::world::World;
+use crate::world_type::{WorldParams, WorldType};
+
+#[derive(Clone)]
+pub struct Registry {
+    worlds: IndexMap<&'static str, WorldType>,
+    natives: Natives,
+    language: Option<Arc<dyn ScriptLanguage>>,
+}
+
+/// A graph that is ready to run, with every file that it was made from. It never changes.
+#[non_exhaustive]
+pub struct Setup {
+    /// The graph file's name.
+    pub name: String,
+    pub document: Arc<Document>,
+    /// The subtree files, by path.
+    pub documents: IndexMap<String, Arc<Document>>,
+    /// The text of every script, subtree file and world file.
+    pub files: BTreeMap<String, Text>,
+    /// One for each of the document's roots.
+    pub plans: Vec<Plan>,
+    pub queries: &'static [Query],
+    pub(crate) world: Box<dyn World>,
+}
+
+/// What came of preparing a project.
+#[non_exhaustive]
+pub struct Prepared {
+    /// `None` if one of the problems is an error.
+    pub setup: Option<Arc<Setup>>,
+    pub problems: Vec<Problem>,
+    /// Every path that was read, or looked for.
+    pub paths: BTreeSet<String>,
+}
+
+impl Default for Registry {
+    /// Knows the blank world, and nothing else.
+    fn default() -> Self {
+        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None }.world(blank::world_type())
+    }
+}
+
+impl Registry {
+    pub fn world(mut self, world: WorldType) -> Self {
+        self.worlds.insert(world.name, world);
+        self
+    }
+
+    /// Offers `leaf` to nodes of type `kind` that say `"native": name`.
+    pub fn native(mut self, name: &str, kind: Kind, help: &str, leaf: Arc<dyn Leaf>) -> Self {
+        self.natives.insert(name.into(), Native { kind, help: help.into(), leaf });
+        self
+    }
+
+    pub fn language(self, language: impl ScriptLanguage + 'static) -> Self {
+        Self { language: Some(Arc::new(language)), ..self }
+    }
+
+    pub fn worlds(&self) -> impl Iterator<Item = &WorldType> {
+        self.worlds.values()
+    }
+
+    pub fn natives(&self) -> &Natives {
+        &self.natives
+    }
+
+    /// The registered world that a graph runs in, if it is one.
+    pub fn world_of(&self, document: &Document) -> Option<&WorldType> {
+        match &document.world {
+            Some(world) if world.script.is_some() => None,
+            world => {
+                self.worlds.get(world.as_ref().and_then(|world| world.name.as_deref()).unwrap_or(blank::NAME))
+            }
+        }
+    }
+
+    /// Checks a project, compiles it and makes its world.
+    pub fn prepare(&self, project: &Project) -> Prepared {
+        let mut reader = Reader::new(&project.folder);
+        let queries = self.world_of(&project.document).map_or(&[][..], |world| world.queries);
+        let mut problems = Vec::new();
+        let world = self.create_world(project, &mut reader, &mut problems);
+        project.add_lines(&mut problems);
+        let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
+        let built = build(project, &mut reader, environment);
+        problems.extend(built.problems);
+        sort_problems(&mut problems, &project.name);
+
+        let paths = reader.files.keys().cloned().chain(reader.missed).collect();
+        let setup = world.filter(|_| !built.plans.is_empty() && !problems.iter().any(Problem::is_error)).map(
+            |world| {
+                let (name, document) = (project.name.clone(), project.document.clone());
+                Arc::new(Setup {
+                    name,
+                    document,
+                    documents: built.documents,
+                    files: reader.files,
+                    plans: built.plans,
+                    queries,
+                    world,
+                })
+            },
+        );
+        Prepared { setup, problems, paths }
+    }
+
+    fn create_world(
+        &self,
+        project: &Project,
+        reader: &mut Reader<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Box<dyn World>> {
+        let settings = project.document.world.clone().unwrap_or_default();
+        let Some(world) = self.world_of(&project.document) else {
+            let name = settings.name.unwrap_or_default();
+            let fix = choose_from(&name, &Vec::from_iter(self.worlds.keys().copied()));
+            problems.push(
+                Problem::error(&project.name, format!("this program has no world of type `{name}`"), fix)
+                    .in_field("world/type"),
+            );
+            return None;
+        };
+        let known: Vec<&str> = world.params.iter().map(|spec| spec.name).collect();
+        for key in settings.params.keys().filter(|key| !known.is_empty() && !known.contains(&key.as_str())) {
+            let message = format!("the world `{}` has no parameter `{key}`", world.name);
+            problems.push(
+                Problem::error(&project.name, message, choose_from(key, &known))
+                    .in_field(format!("world/params/{key}")),
+            );
+        }
+        let mut params = WorldParams { given: &settings.params, specs: &world.params, reader };
+        guarded(|| (world.create)(&mut params))
+            .map_err(|error| problems.push(world_problem(project, &error)))
+            .ok()
+    }
+}
+
+fn sort_problems(problems: &mut [Problem], main: &str) {
+    problems.sort_by(|a, b| (a.file != main, &a.file, a.line).cmp(&(b.file != main, &b.file, b.line)));
+}
+
+fn world_problem(project: &Project, error: &LeafError) -> Problem {
+    match error.place() {
+        Some(place) => Problem::error(&place.file, error.message(), "correct the file")
+            .at_line(place.line.unwrap_or(1) as usize),
+        None => Problem::error(&project.name, error.message(), "correct the world's settings")
+            .in_field("world/params"),
+    }
+}

@@ -1,0 +1,111 @@
+//! What a world must offer.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use arbitree_agent::{Agent, LeafError, Observation, Value};
+use dyn_clone::DynClone;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::drawing::{Drawing, Point};
+
+/// An error can be made from a string with `.into()`.
+pub type WorldResult<T> = Result<T, LeafError>;
+
+/// Named figures, in the order in which they are shown.
+pub type Metrics = IndexMap<Cow<'static, str>, Value>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    Failure,
+}
+
+/// What agents act on.
+///
+/// A clone is a snapshot, and putting it back restores the world. So all state, the random
+/// generator's included, must be in the value itself; share what never changes through an `Arc`.
+pub trait World: DynClone + Any + Send + Sync {
+    /// Goes to the start state. The same seed must give the same run.
+    fn reset(&mut self, seed: u64) -> WorldResult<()>;
+
+    fn observe(&self, agent: usize) -> WorldResult<Arc<dyn Observation>>;
+
+    /// Applies one tick's commands.
+    fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()>;
+
+    /// How many agents there are. It is asked once, after the reset.
+    fn agents(&self) -> usize {
+        1
+    }
+
+    /// Picks the agent's graph from the file's `roles`.
+    fn role(&self, _agent: usize) -> Option<Cow<'_, str>> {
+        None
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        None
+    }
+
+    fn metrics(&self) -> Metrics {
+        Metrics::new()
+    }
+
+    /// What must always hold. An error makes the run invalid.
+    fn check(&self) -> WorldResult<()> {
+        Ok(())
+    }
+
+    /// Something that changes as long as the run gets anywhere; by default, the metrics.
+    fn progress(&self) -> Value {
+        Value::list(self.metrics().into_values())
+    }
+
+    fn draw(&self) -> Drawing {
+        Drawing::default()
+    }
+
+    /// Where an agent is in the drawing.
+    fn position(&self, _agent: usize) -> Option<Point> {
+        None
+    }
+
+    /// Where a command would take an agent, as a line in the drawing.
+    fn path_of(&self, _agent: usize, _command: &Value) -> Vec<Point> {
+        Vec::new()
+    }
+}
+
+dyn_clone::clone_trait_object!(World);
+
+/// A command that the world did not carry out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub agent: usize,
+    pub reason: String,
+}
+
+/// One tick, as the world sees it.
+pub struct Turn<'a> {
+    pub(crate) agents: &'a [Agent],
+    pub(crate) dt: f64,
+    pub(crate) refusals: &'a mut Vec<Refusal>,
+}
+
+impl<'a> Turn<'a> {
+    /// The length of the tick in seconds.
+    pub fn dt(&self) -> f64 {
+        self.dt
+    }
+
+    pub fn commands(&self, agent: usize) -> &'a [Value] {
+        self.agents.get(agent).map_or(&[], Agent::commands)
+    }
+
+    pub fn refuse(&mut self, agent: usize, reason: impl Into<String>) {
+        self.refusals.push(Refusal { agent, reason: reason.into() });
+    }
+}

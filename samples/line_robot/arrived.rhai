@@ -1,0 +1,1 @@
+fn check(ctx) { ctx.world.robot == ctx.get("goal") }

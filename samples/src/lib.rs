@@ -1,0 +1,76 @@
+//! Arbitree's sample worlds, with their graphs and scripts built in.
+
+#[path = "../line_robot/world/mod.rs"]
+mod line_robot;
+#[path = "../pacman/world/mod.rs"]
+mod pacman;
+
+use arbitree_graph::{Folder, OpenError, Project};
+use arbitree_sim::Registry;
+
+/// A graph that comes with Arbitree.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sample {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub help: &'static str,
+    /// Every file of its folder, with its text.
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+macro_rules! files {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../", $folder, "/", $name)))),*]
+    };
+}
+
+const PACMAN: &[(&str, &str)] = files!("pacman":
+    "pacman.json", "maze.txt", "avoid_ghost.rhai", "cells_per_dot.rhai", "change_dot_cluster.rhai",
+    "chase_ghost.rhai", "eat_closest_dot.rhai", "move_randomly.rhai", "no_walls.rhai", "stay_in_place.rhai",
+);
+const LINE_ROBOT: &[(&str, &str)] = files!("line_robot":
+    "line_robot.json", "battery.json", "arrived.rhai", "charge.rhai", "drive_to.rhai", "handle_load.rhai",
+    "keeps_reserve.rhai", "set_direction.rhai", "step.rhai", "store_coordinates.rhai",
+);
+
+pub const SAMPLES: &[Sample] = &[
+    Sample {
+        name: "pacman",
+        title: "Pac-Man",
+        help: "Arbitrators choose among six behaviors, and a verifier keeps them out of the walls.",
+        files: PACMAN,
+    },
+    Sample {
+        name: "line_robot",
+        title: "Line robot",
+        help: "A behavior tree fetches a load and delivers it, with one subtree used twice.",
+        files: LINE_ROBOT,
+    },
+    Sample {
+        name: "battery",
+        title: "Line robot with a battery",
+        help: "Trees as an arbitrator's options. A verifier sends the robot back to charge.",
+        files: LINE_ROBOT,
+    },
+];
+
+impl Sample {
+    pub fn find(name: &str) -> Option<&'static Self> {
+        SAMPLES.iter().find(|sample| sample.name == name)
+    }
+
+    /// The name of its graph among its files.
+    pub fn graph(&self) -> String {
+        format!("{}.json", self.name)
+    }
+
+    pub fn open(&self) -> Result<Project, OpenError> {
+        Project::open_in(Folder::in_memory(self.files.iter().copied()), &self.graph())
+    }
+}
+
+/// Adds the samples' worlds.
+pub fn register(registry: Registry) -> Registry {
+    registry.world(pacman::world_type()).world(line_robot::world_type())
+}

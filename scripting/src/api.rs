@@ -1,0 +1,116 @@
+//! What scripts see: `ctx`, `ctx.world` and `Status`.
+
+use alloc::format;
+use alloc::string::ToString;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+
+use arbitree_agent::{Observation, Query, Status, Value};
+use rhai::{Dynamic, Engine, INT, Module};
+
+use crate::convert::{to_dynamic, to_value};
+use crate::current;
+use crate::error::{Outcome, raise};
+
+/// The fields and functions of `ctx`.
+pub const CONTEXT_REFERENCE: &[Query] = &[
+    Query::field("world", "This agent's observation."),
+    Query::field("params", "The node's parameters."),
+    Query::field("node", "The node's id."),
+    Query::field("children", "How many children the node has."),
+    Query::field("agent", "The agent's number, from 0."),
+    Query::field("tick", "The tick's number, from 0."),
+    Query::field("time", "The world's time in seconds."),
+    Query::call("get", &["key"], "A blackboard value, or () if the key is not set."),
+    Query::call("set", &["key", "value"], "Writes a blackboard value."),
+    Query::call("emit", &["command"], "Adds a command to this tick's."),
+    Query::call("random", &[], "A repeatable random number, from 0.0 up to 1.0."),
+    Query::call("note", &["text"], "Explains this call's result in the debugger."),
+];
+
+/// Stands for the current context.
+#[derive(Clone, Copy)]
+pub(crate) struct Ctx;
+
+#[derive(Clone)]
+struct WorldView(Arc<dyn Observation>);
+
+pub(crate) fn data(what: &str, dynamic: &Dynamic) -> Outcome<Value> {
+    to_value(dynamic).map_err(|unfit| raise(crate::leaf::unfit(what, &unfit)))
+}
+
+pub(crate) fn register(engine: &mut Engine, queries: &[Query]) {
+    let mut statuses = Module::new();
+    for (name, status) in ["Success", "Failure", "Running", "Skipped"].into_iter().zip(Status::ALL) {
+        statuses.set_var(name, status.name());
+    }
+    engine.register_static_module("Status", statuses.into());
+    register_context(engine);
+    register_world(engine, queries);
+}
+
+fn register_context(engine: &mut Engine) {
+    engine
+        .register_type_with_name::<Ctx>("ctx")
+        .register_get("world", |_: &mut Ctx| {
+            current::with(|ctx| ctx.observation().map_or(Dynamic::UNIT, view))
+        })
+        .register_get("params", |_: &mut Ctx| current::with(|ctx| to_dynamic(&ctx.params())))
+        .register_get("node", |_: &mut Ctx| {
+            current::with(|ctx| Dynamic::from(rhai::ImmutableString::from(&**ctx.node())))
+        })
+        .register_get("children", |_: &mut Ctx| current::with(|ctx| ctx.children() as INT))
+        .register_get("agent", |_: &mut Ctx| current::with(|ctx| ctx.agent() as INT))
+        .register_get("tick", |_: &mut Ctx| current::with(|ctx| ctx.tick() as INT))
+        .register_get("time", |_: &mut Ctx| current::with(|ctx| ctx.time()))
+        .register_fn("get", |_: &mut Ctx, key: &str| current::with(|ctx| to_dynamic(ctx.get(key))))
+        .register_fn("random", |_: &mut Ctx| current::with(|ctx| ctx.random()))
+        .register_fn("note", |_: &mut Ctx, text: Dynamic| current::with(|ctx| ctx.note(&text.to_string())))
+        .register_fn("set", |_: &mut Ctx, key: &str, value: Dynamic| -> Outcome<()> {
+            let value = data("the value", &value)?;
+            current::with(|ctx| ctx.set(key, value)).map_err(raise)
+        })
+        .register_fn("emit", |_: &mut Ctx, command: Dynamic| -> Outcome<()> {
+            let command = data("the command", &command)?;
+            current::with(|ctx| ctx.emit(command)).map_err(raise)
+        });
+}
+
+/// Plain data is given as it is, so that all of Rhai's functions work on it.
+fn view(observation: &Arc<dyn Observation>) -> Dynamic {
+    match (&**observation as &dyn Any).downcast_ref::<Value>() {
+        Some(value) => to_dynamic(value),
+        None => Dynamic::from(WorldView(observation.clone())),
+    }
+}
+
+fn register_world(engine: &mut Engine, queries: &[Query]) {
+    engine.register_type_with_name::<WorldView>("world");
+    // Rhai turns to the indexer for a property that has no getter.
+    engine.register_indexer_get(|world: &mut WorldView, name: &str| -> Outcome<Dynamic> {
+        world
+            .0
+            .field(name)
+            .map(|value| to_dynamic(&value))
+            .ok_or_else(|| format!("the world has no field `{name}`").into())
+    });
+    for &Query { name, arguments, .. } in queries {
+        let Some(arguments) = arguments else { continue };
+        let types: Vec<TypeId> = core::iter::once(TypeId::of::<WorldView>())
+            .chain(arguments.iter().map(|_| TypeId::of::<Dynamic>()))
+            .collect();
+        engine.register_raw_fn(name, types, move |_, given| -> Outcome<Dynamic> {
+            let values = given[1..]
+                .iter()
+                .map(|argument| data("an argument", argument))
+                .collect::<Outcome<Vec<_>>>()?;
+            let world = given[0].read_lock::<WorldView>().ok_or("the world is in use")?;
+            world
+                .0
+                .query(name, &values)
+                .map(|answer| to_dynamic(&answer))
+                .map_err(|cause| format!("{name}: {cause}").into())
+        });
+    }
+}

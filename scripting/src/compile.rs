@@ -1,0 +1,261 @@
+//! Compiling scripts with their imports. All files are read here, and none while a script runs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arbitree_agent::script::{self, Code, Script, ScriptFiles, ScriptLanguage, folder_of, join_path};
+use arbitree_agent::{Call, Deadline, LeafError, Query, Text, guarded};
+use rhai::{
+    AST, ASTNode, CallFnOptions, Dynamic, Engine, EvalAltResult, Expr, Module, ModuleResolver, Position,
+    Scope, Shared, Stmt,
+};
+
+use crate::budget::{self, LEAF_OPERATIONS};
+use crate::error::{Outcome, explain, line};
+use crate::leaf::{Callable, ScriptLeaf};
+use crate::{api, sandbox};
+
+const LONGEST_IMPORT_CHAIN: usize = 32;
+
+/// The Rhai language. Give it to whatever builds a graph.
+#[derive(Default)]
+pub struct Rhai {
+    /// For scripts without imports, by the address of the world's queries.
+    engines: Mutex<HashMap<usize, Arc<Engine>>>,
+}
+
+impl Rhai {
+    fn shared_engine(&self, queries: &'static [Query]) -> Arc<Engine> {
+        let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
+        engines
+            .entry(queries.as_ptr().addr() + queries.len())
+            .or_insert_with(|| Arc::new(engine_for(queries)))
+            .clone()
+    }
+}
+
+fn engine_for(queries: &[Query]) -> Engine {
+    let mut engine = sandbox::engine();
+    api::register(&mut engine, queries);
+    engine
+}
+
+impl ScriptLanguage for Rhai {
+    fn compile(
+        &self,
+        code: Code<'_>,
+        folder: &str,
+        queries: &'static [Query],
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Script, LeafError> {
+        let shared = self.shared_engine(queries);
+        let units = Units::load(&shared, code, folder, files)?;
+        let functions = units.main.functions();
+        let lines = units.main.lines_of_calls();
+        let (file, uses_this) = (units.main.path.clone(), units.uses_this());
+        let code = if units.imported.is_empty() {
+            Tree { engine: shared, ast: units.main.ast }
+        } else {
+            units.link(engine_for(queries))?
+        };
+        Ok(Script { leaf: Arc::new(ScriptLeaf { code, file, lines, uses_this }), functions })
+    }
+}
+
+pub(crate) struct Tree {
+    engine: Arc<Engine>,
+    ast: AST,
+}
+
+impl Callable for Tree {
+    fn call(&self, name: &str, this: Option<&mut Dynamic>, arguments: Vec<Dynamic>) -> Outcome<Dynamic> {
+        // The top level runs first, for its constants and imports.
+        let mut options = CallFnOptions::new().eval_ast(!self.ast.statements().is_empty());
+        options.this_ptr = this;
+        self.engine.call_fn_with_options(options, &mut Scope::new(), &self.ast, name, arguments)
+    }
+}
+
+/// One file, parsed.
+pub(crate) struct Unit {
+    pub(crate) path: Text,
+    text: Text,
+    pub(crate) ast: AST,
+    /// The file that each of its `import`s stands for.
+    pub(crate) imports: BTreeMap<String, Text>,
+}
+
+impl Unit {
+    pub(crate) fn functions(&self) -> Vec<(String, usize)> {
+        self.ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect()
+    }
+
+    /// The line on which a function is defined, as far as a look at the text can tell.
+    pub(crate) fn line_of(&self, name: &str) -> u32 {
+        let defines = |line: &str| {
+            line.split("fn ")
+                .skip(1)
+                .any(|rest| rest.split('(').next().is_some_and(|found| found.trim() == name))
+        };
+        self.text.lines().position(defines).map_or(1, |index| index as u32 + 1)
+    }
+
+    pub(crate) fn lines_of_calls(&self) -> [Option<u32>; Call::ALL.len()] {
+        Call::ALL.map(|call| {
+            self.ast
+                .iter_functions()
+                .any(|function| function.name == call.name())
+                .then(|| self.line_of(call.name()))
+        })
+    }
+}
+
+/// A script and all that it imports, each file after those that it needs.
+pub(crate) struct Units {
+    pub(crate) main: Unit,
+    pub(crate) imported: Vec<Unit>,
+}
+
+impl Units {
+    pub(crate) fn load(
+        engine: &Engine,
+        code: Code<'_>,
+        folder: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Self, LeafError> {
+        let (path, text, home) = match code {
+            Code::File(path) => (path, files.read_script(path).map_err(LeafError::new)?, folder_of(path)),
+            Code::Body { call, body, origin } => (
+                origin,
+                format!("fn {}({}) {{ {body}\n}}", call.name(), script::arguments(call).join(", ")).into(),
+                folder,
+            ),
+        };
+        // A script that the graph names outside its folder may import its own neighbours.
+        let outside = home.starts_with("..") || home.starts_with('/') || home.get(1..2) == Some(":");
+        let within = if outside { home } else { "" };
+        let mut loader = Loader { engine, files, folder, within, chain: Vec::new(), imported: Vec::new() };
+        let main = budget::within(LEAF_OPERATIONS, Deadline::Applies, || {
+            guarded(|| loader.load(path.into(), text, home))
+        })?;
+        Ok(Self { main, imported: loader.imported })
+    }
+
+    pub(crate) fn uses_this(&self) -> bool {
+        self.imported.iter().chain([&self.main]).any(|unit| unit.text.contains("this"))
+    }
+
+    /// Runs the imported files' top levels, and gives `engine` the modules that come of it.
+    pub(crate) fn link(self, mut engine: Engine) -> Result<Tree, LeafError> {
+        let mut resolver = Imports::default();
+        for unit in self.imported.iter().chain([&self.main]) {
+            resolver.targets.insert(unit.path.clone(), unit.imports.clone());
+        }
+        for unit in &self.imported {
+            engine.set_module_resolver(resolver.clone());
+            let run = || {
+                Module::eval_ast_as_new(Scope::new(), &unit.ast, &engine)
+                    .map_err(|error| explain(*error, &unit.path, Some(1)))
+            };
+            let mut module = budget::within(LEAF_OPERATIONS, Deadline::Applies, || guarded(run))?;
+            module.build_index();
+            resolver.modules.insert(unit.path.clone(), module.into());
+        }
+        engine.set_module_resolver(resolver);
+        Ok(Tree { engine: Arc::new(engine), ast: self.main.ast })
+    }
+}
+
+struct Loader<'a> {
+    engine: &'a Engine,
+    files: &'a mut dyn ScriptFiles,
+    /// That of the graph file.
+    folder: &'a str,
+    within: &'a str,
+    /// The files being loaded, each imported by the one before.
+    chain: Vec<Text>,
+    imported: Vec<Unit>,
+}
+
+impl Loader<'_> {
+    fn load(&mut self, path: Text, text: Text, home: &str) -> Result<Unit, LeafError> {
+        let mut ast = self
+            .engine
+            .compile(&text)
+            .map_err(|error| LeafError::new(error.err_type()).at(path.clone(), line(error.position())))?;
+        ast.set_source(&*path);
+        self.chain.push(path.clone());
+        let mut imports = BTreeMap::new();
+        for (name, position) in imports_of(&ast) {
+            let here = |error: LeafError| {
+                if error.place().is_some() { error } else { error.at(path.clone(), line(position)) }
+            };
+            let name = name.ok_or_else(|| here("the path of an `import` must be a plain string".into()))?;
+            let target = self.import(&name, home).map_err(here)?;
+            imports.insert(name, target);
+        }
+        self.chain.pop();
+        Ok(Unit { path, text, ast, imports })
+    }
+
+    /// Looks beside the importing file, then beside the graph.
+    fn import(&mut self, name: &str, home: &str) -> Result<Text, LeafError> {
+        let file = if name.ends_with(".rhai") { name.to_owned() } else { format!("{name}.rhai") };
+        let mut read = |folder: &str| {
+            let path = join_path(folder, &file);
+            self.files.read_import(&path, self.within).map(|text| (Text::from(path), text))
+        };
+        let found = read(home).or_else(|cause| read(self.folder).map_err(|_| cause));
+        let (path, text) =
+            found.map_err(|cause| LeafError::new(format!("cannot import `{name}`: {cause}")))?;
+        if self.chain.contains(&path) {
+            return Err(LeafError::new(format!("imports form a cycle: {} → {path}", self.chain.join(" → "))));
+        }
+        if self.chain.len() > LONGEST_IMPORT_CHAIN {
+            return Err(LeafError::new("imports are nested too deeply"));
+        }
+        if !self.imported.iter().any(|unit| unit.path == path) {
+            let unit = self.load(path.clone(), text, folder_of(&path))?;
+            self.imported.push(unit);
+        }
+        Ok(path)
+    }
+}
+
+/// The path of each `import`, or `None` where it is computed.
+fn imports_of(ast: &AST) -> Vec<(Option<String>, Position)> {
+    let mut found = Vec::new();
+    ast.walk(&mut |path| {
+        if let Some(ASTNode::Stmt(Stmt::Import(import, position))) = path.last() {
+            let name =
+                if let Expr::StringConstant(name, _) = &import.0 { Some(name.to_string()) } else { None };
+            found.push((name, *position));
+        }
+        true
+    });
+    found
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Imports {
+    /// For each file, where its imports lead.
+    pub(crate) targets: BTreeMap<Text, BTreeMap<String, Text>>,
+    pub(crate) modules: BTreeMap<Text, Shared<Module>>,
+}
+
+impl ModuleResolver for Imports {
+    fn resolve(
+        &self,
+        _: &Engine,
+        source: Option<&str>,
+        name: &str,
+        position: Position,
+    ) -> Outcome<Shared<Module>> {
+        let own = source.and_then(|source| self.targets.get(source)?.get(name));
+        let target = own.or_else(|| self.targets.values().find_map(|targets| targets.get(name)));
+        target
+            .and_then(|path| self.modules.get(path))
+            .cloned()
+            .ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.into(), position).into())
+    }
+}

@@ -1,0 +1,188 @@
+//! A script as a leaf: calls its functions and checks what they return.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use arbitree_agent::{
+    Call, Context, Deadline, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
+};
+use rhai::{Dynamic, INT};
+
+use crate::api::Ctx;
+use crate::budget::{self, LEAF_OPERATIONS};
+use crate::convert::{Unfit, describe, to_dynamic, to_value};
+use crate::current;
+use crate::error::{Outcome, explain, out_of_time};
+
+/// A compiled script, as a syntax tree or as bytecode.
+pub(crate) trait Callable: Send + Sync {
+    fn call(&self, name: &str, this: Option<&mut Dynamic>, arguments: Vec<Dynamic>) -> Outcome<Dynamic>;
+}
+
+pub(crate) struct ScriptLeaf<C> {
+    pub(crate) code: C,
+    pub(crate) file: Text,
+    /// The line of each function that the script has, by [`Call`].
+    pub(crate) lines: [Option<u32>; Call::ALL.len()],
+    /// Most scripts keep no state, and are spared its conversion.
+    pub(crate) uses_this: bool,
+}
+
+pub(crate) fn unfit(what: &str, unfit: &Unfit) -> LeafError {
+    let kind = if matches!(unfit, Unfit::TooLarge) { ErrorKind::OverBudget } else { ErrorKind::Thrown };
+    LeafError::new(format!("{what} {unfit}")).of_kind(kind)
+}
+
+impl<C: Callable> ScriptLeaf<C> {
+    fn has(&self, call: Call) -> bool {
+        self.lines[call as usize].is_some()
+    }
+
+    fn place(&self, call: Call, error: LeafError) -> LeafError {
+        error.at(self.file.clone(), self.lines[call as usize])
+    }
+
+    fn wrong(&self, call: Call, expected: &str, result: &Dynamic) -> LeafError {
+        self.place(
+            call,
+            LeafError::new(format!(
+                "`{}` must return {expected}, but returned {}",
+                call.name(),
+                describe(result)
+            )),
+        )
+    }
+
+    /// Calls a function, and has `read` make sense of its result.
+    fn call<T>(
+        &self,
+        ctx: &mut Context,
+        call: Call,
+        extra: impl IntoIterator<Item = Dynamic>,
+        read: impl FnOnce(&Dynamic) -> LeafResult<T>,
+    ) -> LeafResult<T> {
+        let deadline = ctx.deadline();
+        // How far a call got by its deadline is chance, so its error names only the function.
+        let timed_out = || self.place(call, out_of_time());
+        if deadline == Deadline::WasMissed {
+            return Err(timed_out());
+        }
+        let arguments = core::iter::once(Dynamic::from(Ctx)).chain(extra).collect();
+        // The script's values are read and dropped within the budget too, as it provides the stack.
+        budget::within(LEAF_OPERATIONS, deadline, || {
+            ctx.undoing_timeouts(|ctx| {
+                let mut this = self.uses_this.then(|| this_of(ctx, call));
+                let result = current::lend(ctx, || self.code.call(call.name(), this.as_mut(), arguments));
+                let result = result.map_err(|error| explain(*error, &self.file, self.lines[call as usize]));
+                if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline) {
+                    return Err(timed_out());
+                }
+                let kept = this.filter(|_| !call.is_question()).map_or(Ok(()), |this| {
+                    ctx.remember(to_value(&this).map_err(|cause| self.place(call, unfit("`this`", &cause)))?)
+                });
+                let result = result?;
+                kept?;
+                read(&result)
+            })
+        })
+    }
+
+    fn ask(&self, ctx: &mut Context, call: Call) -> LeafResult<bool> {
+        self.call(ctx, call, [], |result| {
+            result.as_bool().map_err(|_| self.wrong(call, "true or false", result))
+        })
+    }
+
+    fn notify(&self, ctx: &mut Context, call: Call) -> LeafResult<()> {
+        if self.has(call) { self.call(ctx, call, [], |_| Ok(())) } else { Ok(()) }
+    }
+}
+
+fn this_of(ctx: &Context, call: Call) -> Dynamic {
+    let this =
+        if ctx.memory().is_unit() { Dynamic::from_map(rhai::Map::new()) } else { to_dynamic(ctx.memory()) };
+    if call.is_question() { this.into_read_only() } else { this }
+}
+
+fn status(result: &Dynamic) -> Option<Status> {
+    Status::from_name(&result.as_immutable_string_ref().ok()?)
+}
+
+impl<C: Callable> Leaf for ScriptLeaf<C> {
+    fn applicable(&self, ctx: &mut Context) -> LeafResult<bool> {
+        Ok(!self.has(Call::Applicable) || self.ask(ctx, Call::Applicable)?)
+    }
+
+    fn committed(&self, ctx: &mut Context) -> LeafResult<bool> {
+        Ok(self.has(Call::Committed) && self.ask(ctx, Call::Committed)?)
+    }
+
+    fn gain_control(&self, ctx: &mut Context) -> LeafResult<()> {
+        self.notify(ctx, Call::GainControl)
+    }
+
+    fn lose_control(&self, ctx: &mut Context) -> LeafResult<()> {
+        self.notify(ctx, Call::LoseControl)
+    }
+
+    fn command(&self, ctx: &mut Context) -> LeafResult<Value> {
+        let before = ctx.emitted();
+        let command = self.call(ctx, Call::Command, [], |result| {
+            to_value(result).map_err(|cause| self.place(Call::Command, unfit("the command", &cause)))
+        })?;
+        if command.is_unit() && ctx.emitted() == before {
+            return Err(self.wrong(Call::Command, "a command", &Dynamic::UNIT));
+        }
+        Ok(command)
+    }
+
+    fn verify(&self, ctx: &mut Context, command: &Value) -> LeafResult<Ruling> {
+        self.call(ctx, Call::Verify, [to_dynamic(command)], |result| match result.as_immutable_string_ref() {
+            Ok(reason) => Ok(Ruling::reject(reason.chars().take(500).collect::<alloc::string::String>())),
+            Err(_) => result
+                .as_bool()
+                .map(Ruling::from)
+                .map_err(|_| self.wrong(Call::Verify, "true, false or a reason", result)),
+        })
+    }
+
+    fn cost(&self, ctx: &mut Context, command: &Value, active: bool) -> LeafResult<f64> {
+        self.call(ctx, Call::Cost, [to_dynamic(command), active.into()], |result| {
+            match result.as_float().or_else(|_| result.as_int().map(|cost| cost as f64)) {
+                Ok(cost) if !cost.is_nan() => Ok(cost),
+                _ => Err(self.wrong(Call::Cost, "a number", result)),
+            }
+        })
+    }
+
+    fn check(&self, ctx: &mut Context) -> LeafResult<bool> {
+        self.ask(ctx, Call::Check)
+    }
+
+    fn tick(&self, ctx: &mut Context) -> LeafResult<Status> {
+        self.call(ctx, Call::Tick, [], |result| {
+            status(result).ok_or_else(|| {
+                self.wrong(Call::Tick, "Status::Success, Status::Failure or Status::Running", result)
+            })
+        })
+    }
+
+    fn halt(&self, ctx: &mut Context) -> LeafResult<()> {
+        self.notify(ctx, Call::Halt)
+    }
+
+    fn next(&self, ctx: &mut Context, last: Option<(usize, Status)>) -> LeafResult<Next> {
+        let last = last.map_or(Dynamic::UNIT, |(index, status)| {
+            Dynamic::from_map(
+                [("index".into(), Dynamic::from_int(index as INT)), ("status".into(), status.name().into())]
+                    .into(),
+            )
+        });
+        self.call(ctx, Call::Next, [last], |result| {
+            let child = result.as_int().ok().and_then(|index| usize::try_from(index).ok()).map(Next::Child);
+            child
+                .or_else(|| status(result).map(Next::Return))
+                .ok_or_else(|| self.wrong(Call::Next, "a child's index or a Status", result))
+        })
+    }
+}
