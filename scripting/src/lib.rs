@@ -13,9 +13,13 @@ mod current;
 mod error;
 mod leaf;
 mod sandbox;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use api::CONTEXT_REFERENCE;
 pub use compile::Rhai;
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
 
 /// The stack that a thread should have if it runs scripts. On a smaller one each call first
 /// allocates a stack of its own, which is safe but slower.

@@ -4,6 +4,7 @@ mod check;
 mod fmt;
 mod load;
 mod new;
+mod replay;
 mod run;
 
 use std::io::{self, Write};
@@ -33,6 +34,7 @@ enum Command {
     Check(check::Arguments),
     Fmt(fmt::Arguments),
     Run(run::Arguments),
+    Replay(replay::Arguments),
 }
 
 /// The exit status of a command that did run.
@@ -91,6 +93,7 @@ fn execute(command: Command, registry: &Registry) -> Outcome {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
+        Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),
     };
     out.flush()?;

@@ -1,10 +1,12 @@
 //! `arbitree run`
 
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use arbitree_sim::output::trace_lines;
-use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, Registry, Run, Severity, Summary, Tracing};
+use arbitree_sim::recording::{Recorder, is_recording};
+use arbitree_sim::{Course, DEFAULT_TICKS, Ending, Fault, Registry, Severity, Summary, Tracing};
 use serde_json::json;
 
 use super::{Answer, Outcome, counted, load, say, write_json_line};
@@ -27,6 +29,9 @@ pub(super) struct Arguments {
     /// Print a line of JSON for each tick and agent, then the summary
     #[arg(long)]
     trace: bool,
+    /// Save the run, for `replay` or for the editor
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
     /// Break a node; KIND is throw, reject, inapplicable, success or failure
     #[arg(long = "fault", value_name = "NODE=KIND")]
     faults: Vec<Fault>,
@@ -35,16 +40,30 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
     let setup = load::setup(&arguments.file, registry)?;
     arguments.faults.iter().try_for_each(|fault| fault.check(&setup))?;
-    let mut run = Run::new(setup, arguments.seed, &arguments.faults)
-        .map_err(|error| format!("the world cannot start: {error}"))?;
+    let course = Course::new(setup, arguments.seed, arguments.faults.clone());
+    let mut run = course.start().map_err(|error| format!("the world cannot start: {error}"))?;
+    let unrecorded = |error: io::Error| {
+        format!("cannot write {}: {error}", arguments.record.clone().unwrap_or_default().display())
+    };
+    let mut recorder = arguments
+        .record
+        .as_deref()
+        .map(|path| start_recording(path, &course))
+        .transpose()
+        .map_err(unrecorded)?;
     while run.ending().is_none() && run.tick() < arguments.ticks {
         run.decide(if arguments.trace { Tracing::All } else { Tracing::Off });
-        if arguments.trace && run.ending().is_none() {
+        if run.ending().is_some() {
+            break;
+        }
+        recorder.iter_mut().try_for_each(|recorder| recorder.tick(&run)).map_err(unrecorded)?;
+        if arguments.trace {
             trace_lines(&run).try_for_each(|line| write_json_line(out, &line))?;
         }
         run.apply();
     }
     let summary = run.summary();
+    recorder.map(|recorder| recorder.finish(summary.clone())).transpose().map_err(unrecorded)?;
     if let Some(flag) = summary.health.flags().iter().find(|flag| flag.severity == Severity::Invalid) {
         say(format_args!("error: the run is INVALID, and frozen before tick {}: {}", flag.tick, flag.cause));
     }
@@ -54,6 +73,14 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         describe(&summary, out)?;
     }
     Ok(Answer::fine_if(summary.is_fine()))
+}
+
+/// Replaces an older recording, but no other file: a slip of the shell's completion must not cost a graph.
+fn start_recording(path: &Path, course: &Course) -> io::Result<Recorder<File>> {
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !is_recording(path) {
+        return Err(io::Error::other("the file exists and is no recording; choose another name"));
+    }
+    Recorder::start(File::create(path)?, course)
 }
 
 fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {

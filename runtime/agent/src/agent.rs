@@ -4,16 +4,17 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Engine, Moment, NodeIndex, NodeState, Status, random};
+use arbitree_core::{Call, Engine, Moment, NodeIndex, NodeState, Status, random};
 use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
+use crate::error::guarded;
 use crate::host::Host;
 use crate::incident::{Incident, Watch};
-use crate::leaf::LeafResult;
+use crate::leaf::{Leaf, LeafResult};
 use crate::observation::Observation;
-use crate::trace::{Entry, Recorder};
+use crate::trace::{Entry, Recorder, Step};
 use crate::value::{Text, Value};
 
 /// The time of a tick. It is the world's, never the wall clock's.
@@ -88,6 +89,8 @@ impl Agent {
     /// Makes the same decision as [`tick`](Self::tick), and leaves a [`trace`](Self::trace).
     pub fn tick_traced(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, true);
+        let busy = (0..).zip(&self.states).filter(|(_, state)| state.is_running() || state.has_control());
+        self.ctx.trace.extend(busy.map(|(node, _)| Entry { node, step: Step::WasBusy }));
         self.applicability.clear();
         self.applicability.resize(self.states.len(), None);
         let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
@@ -124,6 +127,25 @@ impl Agent {
         self.watch.commander = 0;
     }
 
+    /// Asks a condition that is no part of the graph, as if it stood at the root.
+    pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>) -> LeafResult<bool> {
+        let ctx = &self.ctx;
+        guarded(|| {
+            condition.check(&mut Context {
+                compiled: ctx.compiled.clone(),
+                effects: ctx.effects.clone(),
+                memories: vec![Value::Unit],
+                new_keys: ctx.new_keys.clone(),
+                world: Some(world),
+                agent: ctx.agent,
+                moment: ctx.moment,
+                time: ctx.time,
+                call: Some(Call::Check),
+                ..Context::default()
+            })
+        })
+    }
+
     /// Switches to an edited graph at the start of the next tick. The blackboard and the state of
     /// nodes that still exist carry over; nodes that are gone lose control first.
     pub fn reload(&mut self, compiled: Arc<Compiled>) {
@@ -158,6 +180,13 @@ impl Agent {
 
     pub fn timeouts(&self) -> &[Timeout] {
         &self.watch.timeouts
+    }
+
+    /// Roughly the memory that a clone takes.
+    pub fn bytes(&self) -> usize {
+        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot));
+        let values: usize = self.ctx.memories.iter().chain(board).map(Value::bytes).sum();
+        size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values
     }
 
     /// Each node's `this`.

@@ -74,6 +74,8 @@ pub struct Scope {
     pub keys: BTreeMap<Text, Slot>,
     /// The scope that holds every key not in `keys`.
     pub shares: Option<usize>,
+    /// The graph file of its nodes, unless that is the main one.
+    pub file: Option<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

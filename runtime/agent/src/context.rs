@@ -130,6 +130,9 @@ impl Context {
 
     pub fn remember(&mut self, memory: Value) -> LeafResult<()> {
         self.may_change("`this`")?;
+        if self.tracing && *self.memory() != memory && self.has_room_for_remark() {
+            self.record(self.node, Step::Remembered(memory.clone()));
+        }
         self.memories[self.node as usize] = memory;
         Ok(())
     }
@@ -144,7 +147,8 @@ impl Context {
         let slot = self.write(self.instance().scope, key, value.into())?;
         if self.has_room_for_remark() {
             let (key, value) = (self.slot_name(slot), self.effects.board.get(slot).clone());
-            self.record(self.node, Step::Wrote { key, value });
+            let lasting = matches!(self.call, Some(Call::Halt | Call::LoseControl));
+            self.record(self.node, Step::Wrote { key, value, lasting });
         }
         Ok(())
     }

@@ -36,6 +36,8 @@ impl Verification {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct NodeReport {
+    /// It was running, or had control, when the tick began.
+    pub was_busy: bool,
     pub status: Option<Status>,
     pub halted_by: Option<NodeIndex>,
     pub applicable: Option<bool>,
@@ -67,6 +69,7 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
     for Entry { node, step } in trace {
         let report = &mut reports[*node as usize];
         match step {
+            Step::WasBusy => report.was_busy = true,
             Step::Command(command) => report.proposal.push(command.clone()),
             Step::Reason(reason) => cause = (!reason.is_empty()).then(|| reason.to_string()),
             Step::Error { error, .. } => {
@@ -102,7 +105,7 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 }
                 note_event(report, *event);
             }
-            Step::Wrote { .. } | Step::Note(_) | Step::Print(_) | Step::Removed(_) => {}
+            Step::Wrote { .. } | Step::Remembered(_) | Step::Note(_) | Step::Print(_) | Step::Removed(_) => {}
         }
     }
     reports

@@ -22,6 +22,8 @@ pub struct Entry {
 #[non_exhaustive]
 pub enum Step {
     Event(Event),
+    /// The node was running, or had control, when the tick began.
+    WasBusy,
     /// One command of the proposal that [`Event::Proposed`] has just opened.
     Command(Value),
     /// Why the verifier in the next entry rejects.
@@ -31,10 +33,14 @@ pub enum Step {
         needed: bool,
         error: LeafError,
     },
+    /// `lasting` writes, those of `halt` and `lose_control`, are never undone.
     Wrote {
         key: Text,
         value: Value,
+        lasting: bool,
     },
+    /// The node's `this` has become this.
+    Remembered(Value),
     Note(Text),
     Print(Text),
     /// The node with this key was stopped because an edit removed or moved it.
@@ -66,7 +72,7 @@ impl Tracer<Host<'_>> for Recorder<'_> {
             }
             Event::Wrote(slot) => {
                 let (key, value) = (ctx.slot_name(slot), ctx.effects.board.get(slot).clone());
-                return ctx.record(node, Step::Wrote { key, value });
+                return ctx.record(node, Step::Wrote { key, value, lasting: false });
             }
             _ => {}
         }

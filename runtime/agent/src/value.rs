@@ -87,6 +87,17 @@ impl Value {
         }
     }
 
+    /// Roughly the memory that it takes, if it shares none.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::List(items) => items.iter().map(Self::bytes).sum(),
+                Self::Map(map) => map.iter().map(|(key, value)| 64 + key.len() + value.bytes()).sum(),
+                _ => 0,
+            }
+    }
+
     /// The type as a message would name it: "a whole number".
     pub fn type_name(&self) -> &'static str {
         match self {

@@ -167,6 +167,12 @@ impl Node {
         }
     }
 
+    /// Whether both differ in no more than name and note.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        let bare = |node: &Self| Self { name: None, note: None, ..node.clone() };
+        bare(self) == bare(other)
+    }
+
     pub fn text_setting(&self, name: &str) -> Option<&str> {
         self.settings.get(name)?.as_str()
     }
@@ -248,9 +254,8 @@ impl Document {
 
     /// Whether both run alike. Positions, names and notes do not count.
     pub fn runs_like(&self, other: &Self) -> bool {
-        let bare = |node: &Node| Node { name: None, note: None, ..node.clone() };
         let alike = |(id, node): (&Id, &Arc<Node>)| {
-            other.nodes.get(id).is_some_and(|twin| Arc::ptr_eq(node, twin) || bare(node) == bare(twin))
+            other.nodes.get(id).is_some_and(|twin| Arc::ptr_eq(node, twin) || node.runs_like(twin))
         };
         (&self.world, &self.root, &self.roles, self.on_finish, &self.blackboard, self.nodes.len())
             == (

@@ -12,10 +12,10 @@ pub struct Item {
     pub beside: Vec<usize>,
 }
 
-const BETWEEN_LEVELS: f64 = 64.0;
-const BETWEEN_SIBLINGS: f64 = 14.0;
+const BETWEEN_LEVELS: f64 = 56.0;
+const BETWEEN_SIBLINGS: f64 = 12.0;
 const BEFORE_HELPER: f64 = 22.0;
-const BETWEEN_TREES: f64 = 56.0;
+const BETWEEN_TREES: f64 = 44.0;
 
 /// The top left corner of each item that `roots` reach, with no two overlapping.
 ///

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod document;
+pub mod edit;
 mod folder;
 pub mod kinds;
 pub mod layout;
@@ -10,6 +11,7 @@ mod locate;
 mod problem;
 mod project;
 mod read;
+pub mod schema;
 pub mod text;
 mod write;
 

@@ -4,16 +4,20 @@
 //! [`Setup`], from which any number of [`Run`]s start.
 
 mod blank;
+mod course;
+pub mod debug;
 mod dice;
 mod drawing;
 mod fault;
 mod health;
 pub mod output;
+pub mod recording;
 mod registry;
 mod run;
 mod world;
 mod world_type;
 
+pub use course::{Course, Intervention};
 pub use dice::Dice;
 pub use drawing::{Color, Drawing, Point, Shape};
 pub use fault::{Fault, FaultKind};

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Leaf, LeafError, Query, Text, guarded};
+use arbitree_agent::script::{Code, ScriptLanguage};
+use arbitree_agent::{Call, Leaf, LeafError, Query, Text, guarded};
 use arbitree_graph::{
-    Document, Environment, Kind, Native, Natives, Plan, Problem, Project, Reader, build, choose_from,
+    Document, Environment, Folder, Kind, Native, Natives, Plan, Problem, Project, Reader, build, choose_from,
 };
 use indexmap::IndexMap;
 
@@ -35,6 +35,24 @@ pub struct Setup {
     pub plans: Vec<Plan>,
     pub queries: &'static [Query],
     pub(crate) world: Box<dyn World>,
+    world_files: BTreeMap<String, Text>,
+}
+
+impl Setup {
+    /// Whether both give the same runs. Positions, names and notes do not count.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        self.document.runs_like(&other.document) && self.files == other.files
+    }
+
+    /// Whether a run of `other` can go on with this: the world and the files that it reads are the same.
+    pub fn has_world_of(&self, other: &Self) -> bool {
+        self.document.world == other.document.world && self.world_files == other.world_files
+    }
+
+    /// The graph with just the files that it was made from.
+    pub fn project(&self) -> Project {
+        Project::new(&self.name, self.document.clone(), Folder::in_memory(self.files.clone()))
+    }
 }
 
 /// What came of preparing a project.
@@ -95,6 +113,7 @@ impl Registry {
         let mut problems = Vec::new();
         let world = self.create_world(project, &mut reader, &mut problems);
         project.add_lines(&mut problems);
+        let world_files = reader.files.clone();
         let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
         let built = build(project, &mut reader, environment);
         problems.extend(built.problems);
@@ -112,10 +131,48 @@ impl Registry {
                     plans: built.plans,
                     queries,
                     world,
+                    world_files,
                 })
             },
         );
         Prepared { setup, problems, paths }
+    }
+
+    /// Like [`Self::prepare`], but a file with an error is taken as it was in `last_good`, so that
+    /// the other changes still take effect. The problems are those of the files as they are.
+    pub fn prepare_over(&self, project: &Project, last_good: &Setup) -> Prepared {
+        let mut prepared = self.prepare(project);
+        if prepared.setup.is_some() {
+            return prepared;
+        }
+        let changed =
+            last_good.files.iter().filter(|(path, text)| project.folder.read(path).as_ref() != Ok(text));
+        let mut held_back: BTreeMap<String, Text> =
+            changed.map(|(path, text)| (path.clone(), text.clone())).collect();
+        let attempt = |held_back: &BTreeMap<String, Text>| {
+            let mut patched = project.clone();
+            patched.folder.memory.extend(held_back.clone());
+            (!held_back.is_empty()).then(|| self.prepare(&patched).setup).flatten()
+        };
+        prepared.setup = attempt(&held_back);
+        for path in Vec::from_iter(held_back.keys().cloned()) {
+            let mut fewer = held_back.clone();
+            fewer.remove(&path);
+            if let Some(setup) = attempt(&fewer) {
+                (prepared.setup, held_back) = (Some(setup), fewer);
+            }
+        }
+        prepared.paths.extend(last_good.files.keys().cloned());
+        prepared
+    }
+
+    /// Compiles an expression as a condition in the world of `setup`.
+    pub(crate) fn condition(&self, expression: &str, setup: &Setup) -> Result<Arc<dyn Leaf>, String> {
+        let language = self.language.as_ref().ok_or("this program runs no scripts")?;
+        let code = Code::Body { call: Call::Check, body: expression, origin: "breakpoint" };
+        let folder = Folder::in_memory(setup.files.clone());
+        let script = language.compile(code, "", setup.queries, &mut Reader::new(&folder));
+        script.map(|script| script.leaf).map_err(|error| error.message().into())
     }
 
     fn create_world(

@@ -222,8 +222,24 @@ impl Run {
         let programs = programs(&setup, faults, &*self.world, self.agents.len());
         for (agent, program) in self.agents.iter_mut().zip(programs) {
             agent.reload(program);
+            agent.forget_tick();
         }
         (self.setup, self.faults) = (setup, faults.into());
+    }
+
+    /// A copy to go on from, without what only the last tick needed, and roughly its size.
+    pub(crate) fn snapshot(&self) -> (Self, usize) {
+        let mut snapshot = self.clone();
+        if self.ending.is_none() {
+            snapshot.agents.iter_mut().for_each(Agent::forget_tick);
+            // Cloning again frees the room that the lists had.
+            snapshot = snapshot.clone();
+        }
+        let agents: usize = self.agents.iter().map(Agent::bytes).sum();
+        (
+            snapshot,
+            size_of::<Self>() + self.world.snapshot_bytes() + agents + size_of_val(self.health.flags()),
+        )
     }
 
     pub fn setup(&self) -> &Arc<Setup> {
@@ -269,9 +285,13 @@ impl Run {
         &self.refusals
     }
 
+    pub fn metrics(&self) -> Metrics {
+        guarded(|| Ok(self.world.metrics())).unwrap_or_default()
+    }
+
     /// A run that has not ended counts as having reached its tick limit.
     pub fn summary(&self) -> Summary {
-        let metrics = guarded(|| Ok(self.world.metrics())).unwrap_or_default();
+        let metrics = self.metrics();
         Summary {
             ticks: self.tick,
             outcome: self.ending.unwrap_or(Ending::TickLimit),

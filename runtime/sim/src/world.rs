@@ -64,6 +64,11 @@ pub trait World: DynClone + Any + Send + Sync {
         Value::list(self.metrics().into_values())
     }
 
+    /// Roughly the memory that a clone takes, so that the debugger's history can keep to its cap.
+    fn snapshot_bytes(&self) -> usize {
+        4_096 + 256 * self.agents()
+    }
+
     fn draw(&self) -> Drawing {
         Drawing::default()
     }

@@ -9,6 +9,8 @@ const SCATTER_TICKS: u64 = 40;
 const CHASE_TICKS: u64 = 100;
 /// How often a ghost takes a wrong turn, which is what makes seeds differ.
 const WHIM: f64 = 0.2;
+/// No ghost does at first, so that every game opens with a chase.
+const OPENING_TICKS: u64 = 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ghost {
@@ -62,7 +64,7 @@ impl Ghost {
         }
         let open = || Direction::ALL.into_iter().filter(|way| !maze.is_wall(next(way)));
         let onward = || open().filter(|&way| way != self.heading.opposite());
-        if self.scared_for > 0 || dice.chance(WHIM) {
+        if self.scared_for > 0 || (tick > OPENING_TICKS && dice.chance(WHIM)) {
             return onward().nth(dice.below(onward().count())).or_else(|| open().next());
         }
         let [x, y] = self.target(maze, pacman, tick);

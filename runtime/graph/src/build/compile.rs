@@ -77,9 +77,11 @@ impl Compiler<'_> {
         let prefix = format!("{}/", self.scopes.compiled.key(index));
         let inner = self.scopes.open(prefix.into(), node.flag("share_blackboard").then_some(outer));
         self.scopes.pass_params(outer, inner, &node.params);
+        let file = self.library.subtree_file(place).ok()?;
+        self.scopes.compiled.scopes[inner].file =
+            (file != 0).then(|| self.library.files[file].name.as_str().into());
         if node.settings.contains_key("file") {
-            self.scopes
-                .declare(inner, &self.library.document(self.library.subtree_file(place).ok()?).blackboard);
+            self.scopes.declare(inner, &self.library.document(file).blackboard);
         }
         Some(inner)
     }

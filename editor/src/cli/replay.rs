@@ -1,0 +1,53 @@
+//! `arbitree replay`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use arbitree_graph::Json;
+use arbitree_sim::Registry;
+use arbitree_sim::recording::Recording;
+use serde_json::json;
+
+use super::{Answer, Outcome, counted, load, say, write_json_line};
+
+/// Run a recording again, and find the first tick whose commands differ
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree replay good.rec --against pacman.json")]
+pub(super) struct Arguments {
+    /// A file from `run --record`, or from the editor
+    recording: PathBuf,
+    /// Run this graph in place of the recorded one
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+    let recording = Recording::open(&arguments.recording, registry)?;
+    if let Some(warning) = recording.warning() {
+        say(format_args!("warning: {}: {warning}", arguments.recording.display()));
+    }
+    let against = arguments.against.as_deref().map(|path| load::setup(path, registry)).transpose()?;
+    let divergence = recording.replay(against).map_err(|error| format!("the world cannot start: {error}"))?;
+    match &divergence {
+        None if arguments.json => write_json_line(out, &json!({ "diverged_at": null }))?,
+        None => writeln!(out, "The same commands in all {}.", counted(recording.ticks() as usize, "tick"))?,
+        Some(divergence) if arguments.json => write_json_line(out, divergence)?,
+        Some(divergence) => {
+            let commands = |commands: &Json| {
+                if commands.is_null() { "the run had ended".into() } else { commands.to_string() }
+            };
+            let node = divergence.node.as_ref().map(|node| format!(" from `{node}`")).unwrap_or_default();
+            writeln!(out, "Diverged at tick {}, for agent {}.", divergence.tick, divergence.agent)?;
+            writeln!(
+                out,
+                "  recorded: {}\n  replayed: {}{node}",
+                commands(&divergence.recorded),
+                commands(&divergence.replayed)
+            )?;
+        }
+    }
+    Ok(Answer::fine_if(divergence.is_none()))
+}

@@ -1,0 +1,338 @@
+//! Every change that the editor can make to a document, and undoing them.
+
+mod branches;
+mod fragment;
+mod undo;
+mod wiring;
+
+use std::sync::Arc;
+
+pub use undo::UndoStack;
+pub use wiring::{Port, Socket};
+
+use crate::document::{Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position};
+use crate::kinds::{Kind, SettingType};
+
+/// One change. It is made whole, or refused with a reason and not made at all.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Edit {
+    /// `id` gets a number if it is taken. The first node that can be the root becomes it.
+    Add {
+        id: Id,
+        node: Box<Node>,
+        at: Option<Position>,
+        socket: Option<Socket>,
+    },
+    Connect {
+        socket: Socket,
+        target: Id,
+    },
+    Disconnect(Vec<(Id, Link)>),
+    /// Moves a child to another parent, with its settings as an option.
+    Rewire {
+        child: Id,
+        parent: Id,
+    },
+    /// Puts `node` between `child` and its parent.
+    Insert {
+        node: Id,
+        child: Id,
+    },
+    /// Gives a child another position among its siblings.
+    Reorder {
+        child: Id,
+        to: usize,
+    },
+    Place(Vec<(Id, Position)>),
+    /// Forgets all positions, so that the nodes are laid out automatically.
+    Tidy(Direction),
+    Delete(Vec<Id>),
+    Paste {
+        fragment: Box<Document>,
+        offset: Position,
+    },
+    Rename {
+        id: Id,
+        to: Id,
+    },
+    ChangeKind {
+        id: Id,
+        kind: Kind,
+    },
+    Set {
+        id: Id,
+        field: Field,
+    },
+    /// Sets an entry, or with `None` removes it.
+    SetEntry {
+        table: Table,
+        key: String,
+        value: Option<Json>,
+    },
+    RenameEntry {
+        table: Table,
+        key: String,
+        to: String,
+    },
+    SetRoot(Id),
+    SetRole {
+        role: String,
+        root: Option<Id>,
+    },
+    /// Puts siblings under a new parent.
+    Wrap {
+        ids: Vec<Id>,
+        kind: Kind,
+    },
+    Extract(Id),
+    Inline(Id),
+    /// A registered world by its name, or a script. Its parameters start anew.
+    SetWorld {
+        name: Option<String>,
+        script: Option<String>,
+    },
+    SetDt(f64),
+    SetOnFinish(OnFinish),
+    /// Several edits as one.
+    All(Vec<Edit>),
+}
+
+/// A part of a node, or of its settings as an option.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Field {
+    Name(String),
+    Note(String),
+    Disabled(bool),
+    Logic(Logic),
+    Interruptible(bool),
+    LastResort(bool),
+    Weight(Option<Json>),
+}
+
+/// One of the document's tables of named values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Table {
+    Settings(Id),
+    Params(Id),
+    WorldParams,
+    Blackboard,
+}
+
+/// The nodes that an edit made or renamed, or why it cannot be made.
+pub type Edited = Result<Vec<Id>, String>;
+
+impl Node {
+    /// A node with usable values for the settings that its type requires.
+    pub fn with_defaults(kind: Kind) -> Self {
+        let mut node = Self::new(kind);
+        node.fill_required_settings();
+        node
+    }
+
+    fn fill_required_settings(&mut self) {
+        for spec in self.kind.spec().settings.iter().filter(|spec| spec.absent.is_none()) {
+            self.settings.entry(spec.name).or_insert_with(|| match spec.holds {
+                SettingType::Seconds => 1.0.into(),
+                SettingType::Key => "key".into(),
+                SettingType::Values => Json::Array(Vec::new()),
+                _ => 0.into(),
+            });
+        }
+    }
+}
+
+impl Document {
+    /// The document after an edit, and the nodes that the edit made or renamed.
+    pub fn edited(&self, edit: Edit) -> Result<(Self, Vec<Id>), String> {
+        let mut document = self.clone();
+        document.apply(edit).map(|made| (document, made))
+    }
+
+    fn apply(&mut self, edit: Edit) -> Edited {
+        match edit {
+            Edit::Add { id, node, at, socket } => return self.add(&id, *node, at, socket),
+            Edit::Paste { fragment, offset } => return Ok(self.paste(&fragment, offset)),
+            Edit::Rename { id, to } => return self.rename(&id, to),
+            Edit::Wrap { ids, kind } => return self.wrap(&ids, kind),
+            Edit::Extract(id) => return self.extract(&id),
+            Edit::Inline(id) => return self.inline(&id),
+            Edit::All(edits) => {
+                return edits
+                    .into_iter()
+                    .try_fold(Vec::new(), |made, edit| Ok([made, self.apply(edit)?].concat()));
+            }
+            Edit::Connect { socket, target } => self.connect(&socket, &target)?,
+            Edit::Disconnect(links) => self.disconnect(links)?,
+            Edit::Rewire { child, parent } => self.rewire(&child, &parent)?,
+            Edit::Insert { node, child } => self.insert(&node, &child)?,
+            Edit::Reorder { child, to } => self.reorder(&child, to)?,
+            Edit::Place(positions) => {
+                self.layout.extend(positions.into_iter().filter(|(id, _)| self.nodes.contains_key(id)))
+            }
+            Edit::Tidy(direction) => (self.direction, self.layout) = (direction, Default::default()),
+            Edit::Delete(ids) => self.delete(&ids.into_iter().collect()),
+            Edit::ChangeKind { id, kind } => self.change_kind(&id, kind)?,
+            Edit::Set { id, field } => self.set(&id, field)?,
+            Edit::SetEntry { table, key, value: Some(value) } => {
+                drop(self.table_mut(&table)?.insert(key, value))
+            }
+            Edit::SetEntry { table, key, value: None } => drop(self.table_mut(&table)?.shift_remove(&key)),
+            Edit::RenameEntry { table, key, to } => self.rename_entry(&table, &key, to)?,
+            Edit::SetRoot(id) => self.root = Some(self.runnable(id)?),
+            Edit::SetRole { role, root: Some(id) } => drop(self.roles.insert(role, self.runnable(id)?)),
+            Edit::SetRole { role, root: None } => drop(self.roles.shift_remove(&role)),
+            Edit::SetWorld { name, script } => {
+                let world = self.world.get_or_insert_default();
+                (world.name, world.script, world.params) = (name, script, JsonMap::new());
+            }
+            Edit::SetDt(dt) => self.world.get_or_insert_default().dt = serde_json::Number::from_f64(dt),
+            Edit::SetOnFinish(on_finish) => self.on_finish = on_finish,
+        }
+        Ok(Vec::new())
+    }
+
+    /// `wish`, or if that is taken, `wish` with the lowest free number.
+    pub fn free_id(&self, wish: &str) -> Id {
+        self.free_id_from(wish, &mut 2)
+    }
+
+    fn free_id_from(&self, wish: &str, number: &mut usize) -> Id {
+        let mut id = wish.to_owned();
+        while self.nodes.contains_key(id.as_str()) {
+            id = format!("{}_{number}", stem(wish));
+            *number += 1;
+        }
+        id.into()
+    }
+
+    fn existing(&self, id: &str) -> Result<&Node, String> {
+        self.node(id).ok_or_else(|| missing(id))
+    }
+
+    fn node_mut(&mut self, id: &str) -> Result<&mut Node, String> {
+        self.nodes.get_mut(id).map(Arc::make_mut).ok_or_else(|| missing(id))
+    }
+
+    fn place_of(&self, id: &str) -> Result<(Id, usize), String> {
+        self.parent_of(id)
+            .map(|(parent, position)| (parent.clone(), position))
+            .ok_or_else(|| format!("`{id}` has no parent"))
+    }
+
+    fn option_mut(&mut self, id: &str) -> Result<&mut Child, String> {
+        let (parent, position) = self.place_of(id)?;
+        let parent = self.node_mut(&parent)?;
+        if !parent.kind.is_arbitrator() {
+            return Err(format!("`{id}` is not an arbitrator's option"));
+        }
+        Ok(&mut parent.children[position])
+    }
+
+    fn runnable(&self, id: Id) -> Result<Id, String> {
+        let kind = self.existing(&id)?.kind;
+        if kind.is_helper() { Err(format!("{} cannot be the root", kind.with_article())) } else { Ok(id) }
+    }
+
+    fn add(&mut self, wish: &str, node: Node, at: Option<Position>, socket: Option<Socket>) -> Edited {
+        let id = self.free_id(wish);
+        if socket.is_none()
+            && !node.kind.is_helper()
+            && self.root.as_ref().is_none_or(|root| !self.nodes.contains_key(root))
+        {
+            self.root = Some(id.clone());
+        }
+        self.nodes.insert(id.clone(), Arc::new(node));
+        self.layout.extend(at.map(|at| (id.clone(), at)));
+        socket.map_or(Ok(()), |socket| self.connect(&socket, &id))?;
+        Ok(vec![id])
+    }
+
+    fn set(&mut self, id: &str, field: Field) -> Result<(), String> {
+        let filled = |text: String| Some(text).filter(|text| !text.is_empty());
+        match field {
+            Field::Name(name) => self.node_mut(id)?.name = filled(name),
+            Field::Note(note) => self.node_mut(id)?.note = filled(note),
+            Field::Disabled(disabled) => self.node_mut(id)?.disabled = disabled,
+            Field::Logic(logic) => self.node_mut(id)?.logic = logic,
+            Field::Interruptible(set) => self.option_mut(id)?.interruptible = set,
+            Field::LastResort(set) => self.option_mut(id)?.last_resort = set,
+            Field::Weight(weight) => self.option_mut(id)?.weight = weight,
+        }
+        Ok(())
+    }
+
+    fn table_mut(&mut self, table: &Table) -> Result<&mut JsonMap, String> {
+        Ok(match table {
+            Table::Settings(id) => &mut self.node_mut(id)?.settings,
+            Table::Params(id) => &mut self.node_mut(id)?.params,
+            Table::WorldParams => &mut self.world.get_or_insert_default().params,
+            Table::Blackboard => &mut self.blackboard,
+        })
+    }
+
+    fn rename_entry(&mut self, table: &Table, key: &str, to: String) -> Result<(), String> {
+        let table = self.table_mut(table)?;
+        if to.is_empty() || (to != key && table.contains_key(&to)) {
+            return Err(if to.is_empty() {
+                "a name cannot be empty".into()
+            } else {
+                format!("there is already an entry `{to}`")
+            });
+        }
+        *table = std::mem::take(table)
+            .into_iter()
+            .map(|(old, value)| (if old == key { to.clone() } else { old }, value))
+            .collect();
+        Ok(())
+    }
+
+    /// What the new type cannot have is dropped; its children become drafts.
+    fn change_kind(&mut self, id: &str, kind: Kind) -> Result<(), String> {
+        let in_use_as = self
+            .nodes
+            .values()
+            .flat_map(|node| node.links())
+            .find(|&(link, target)| target == id && !link.accepts(kind));
+        let in_use_as = in_use_as
+            .map(|(link, _)| link.role())
+            .or((kind.is_helper() && self.roots().any(|root| &**root == id)).then_some("the root"));
+        if let Some(role) = in_use_as {
+            return Err(format!("`{id}` is {role}, which {} cannot be", kind.with_article()));
+        }
+        let node = self.node_mut(id)?;
+        node.kind = kind;
+        node.settings.retain(|key, _| kind.setting(key).is_some());
+        node.fill_required_settings();
+        node.children.truncate(kind.spec().most_children);
+        node.children.iter_mut().for_each(|child| child.fit_to(kind));
+        node.estimator.take_if(|_| kind != Kind::Cost);
+        node.verifiers.retain(|_| kind.takes_verifier());
+        node.params.retain(|_, _| kind.takes_params());
+        if !kind.has_logic() {
+            node.logic = Logic::Stub;
+        }
+        Ok(())
+    }
+}
+
+impl Child {
+    /// Drops the settings that mean nothing under a parent of this type.
+    fn fit_to(&mut self, parent: Kind) {
+        self.weight.take_if(|_| parent != Kind::Random);
+        self.estimator.take_if(|_| parent != Kind::Cost);
+        if !parent.is_arbitrator() {
+            *self = Self::new(self.node.clone());
+        }
+    }
+}
+
+fn missing(id: &str) -> String {
+    format!("there is no node `{id}`")
+}
+
+/// An id without the number that made it unique.
+fn stem(id: &str) -> &str {
+    id.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(id, |(stem, _)| stem)
+}

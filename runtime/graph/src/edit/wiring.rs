@@ -1,0 +1,232 @@
+//! Making and cutting links between nodes.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Edited;
+use crate::document::{Child, Document, Id, Link, Node};
+use crate::kinds::Kind;
+
+/// A pin from which a wire starts. `When` and `OptionEstimator` are on the option, not on its arbitrator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Port {
+    Children,
+    Verifier,
+    Estimator,
+    When,
+    OptionEstimator,
+    SubtreeRoot,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Socket {
+    pub node: Id,
+    pub port: Port,
+}
+
+impl Port {
+    fn link(self) -> Link {
+        match self {
+            Self::Children => Link::Child(0),
+            Self::Verifier => Link::Verifier(0),
+            Self::Estimator | Self::OptionEstimator => Link::Estimator,
+            Self::When => Link::When(0),
+            Self::SubtreeRoot => Link::SubtreeRoot,
+        }
+    }
+
+    pub fn accepts(self, kind: Kind) -> bool {
+        self.link().accepts(kind)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Children => "children",
+            Self::Verifier => "verifier",
+            Self::Estimator => "estimator",
+            Self::When => "when",
+            Self::OptionEstimator => "own estimator",
+            Self::SubtreeRoot => "root",
+        }
+    }
+}
+
+impl Node {
+    /// Gives each id that the node names to `map`, and drops the link where that returns `None`.
+    pub(super) fn relink(&mut self, mut map: impl FnMut(Link, &Id) -> Option<Id>) {
+        self.children.retain_mut(|child| {
+            child.when = child.when.as_ref().and_then(|id| map(Link::When(0), id));
+            child.estimator = child.estimator.as_ref().and_then(|id| map(Link::OptionEstimator(0), id));
+            map(Link::Child(0), &child.node).map(|id| child.node = id).is_some()
+        });
+        self.verifiers = self.verifiers.iter().filter_map(|id| map(Link::Verifier(0), id)).collect();
+        self.estimator = self.estimator.as_ref().and_then(|id| map(Link::Estimator, id));
+        match self.local_subtree_root().map(|id| map(Link::SubtreeRoot, &id.into())) {
+            Some(Some(id)) => drop(self.settings.insert("root".into(), (*id).into())),
+            Some(None) => drop(self.settings.shift_remove("root")),
+            None => {}
+        }
+    }
+}
+
+impl Document {
+    /// Why `target` cannot be wired to `socket`, if it cannot.
+    pub fn refusal(&self, socket: &Socket, target: &str) -> Option<String> {
+        let (node, far) = match (self.existing(&socket.node), self.existing(target)) {
+            (Ok(node), Ok(far)) => (node, far),
+            (Err(cause), _) | (_, Err(cause)) => return Some(cause),
+        };
+        let has_port = match socket.port {
+            Port::Children => node.kind.takes_children(),
+            Port::Verifier => node.kind.takes_verifier(),
+            Port::Estimator => node.kind == Kind::Cost,
+            Port::SubtreeRoot => node.kind == Kind::Subtree,
+            Port::When | Port::OptionEstimator => true,
+        };
+        let is_structural = |link: Link| matches!(link, Link::Child(_) | Link::SubtreeRoot);
+        if !has_port {
+            Some(format!("{} takes no {}", node.kind.with_article(), socket.port.name()))
+        } else if !socket.port.accepts(far.kind) {
+            Some(format!("{} cannot be {}", far.kind.with_article(), socket.port.link().role()))
+        } else if is_structural(socket.port.link())
+            && self.reach([target], is_structural).contains(&socket.node)
+        {
+            Some(format!("that would be a cycle: `{target}` leads to `{}`", socket.node))
+        } else if socket.port == Port::Verifier && node.verifiers.iter().any(|id| &**id == target) {
+            Some(format!("`{target}` is its verifier already"))
+        } else if socket.port != Port::Children {
+            None
+        } else if let Some((parent, _)) = self.parent_of(target) {
+            Some(format!("`{target}` already has the parent `{parent}`"))
+        } else {
+            let spec = node.kind.spec();
+            (node.children.len() >= spec.most_children)
+                .then(|| format!("{} takes only {}", node.kind.with_article(), spec.children_in_words()))
+        }
+    }
+
+    pub(super) fn connect(&mut self, socket: &Socket, target: &Id) -> Result<(), String> {
+        self.refusal(socket, target).map_or(Ok(()), Err)?;
+        let (id, target) = (&socket.node, target.clone());
+        match socket.port {
+            Port::Children => self.adopt(id, Child::new(target))?,
+            Port::Verifier => self.node_mut(id)?.verifiers.push(target),
+            Port::Estimator => self.node_mut(id)?.estimator = Some(target),
+            Port::When => self.option_mut(id)?.when = Some(target),
+            Port::OptionEstimator => self.option_mut(id)?.estimator = Some(target),
+            Port::SubtreeRoot => {
+                let settings = &mut self.node_mut(id)?.settings;
+                settings.shift_remove("file");
+                settings.insert("root".into(), (*target).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a child at the end, but before last resorts, behind which it could never win.
+    fn adopt(&mut self, parent: &Id, mut child: Child) -> Result<(), String> {
+        let was_root = self.root.as_ref() == Some(&child.node);
+        let node = self.node_mut(parent)?;
+        child.fit_to(node.kind);
+        let last_resorts = node
+            .children
+            .iter()
+            .rev()
+            .take_while(|sibling| sibling.last_resort && !child.last_resort)
+            .count();
+        node.children.insert(node.children.len() - last_resorts, child);
+        if was_root {
+            let ancestors =
+                std::iter::successors(Some(parent), |id| self.parent_of(id).map(|(parent, _)| parent));
+            self.root = ancestors.take(crate::MOST_LEVELS).last().cloned();
+        }
+        Ok(())
+    }
+
+    pub(super) fn disconnect(&mut self, mut links: Vec<(Id, Link)>) -> Result<(), String> {
+        // From the back, so that each removal leaves the positions of the rest as they are.
+        links.sort_by_key(|(id, link)| {
+            (
+                id.clone(),
+                std::cmp::Reverse(if let Link::Child(place) | Link::Verifier(place) = link {
+                    *place
+                } else {
+                    usize::MAX
+                }),
+            )
+        });
+        links.dedup();
+        for (id, link) in links {
+            let node = self.node_mut(&id)?;
+            if !node.links().any(|(found, _)| found == link) {
+                continue;
+            }
+            match link {
+                Link::Child(place) => drop(node.children.remove(place)),
+                Link::Verifier(place) => drop(node.verifiers.remove(place)),
+                Link::Estimator => node.estimator = None,
+                Link::When(place) => node.children[place].when = None,
+                Link::OptionEstimator(place) => node.children[place].estimator = None,
+                Link::SubtreeRoot => drop(node.settings.shift_remove("root")),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn rewire(&mut self, child: &Id, parent: &Id) -> Result<(), String> {
+        let taken = match self.place_of(child) {
+            Ok((old, _)) if old == *parent => return Ok(()),
+            Ok((old, position)) => self.node_mut(&old)?.children.remove(position),
+            Err(_) => Child::new(child.clone()),
+        };
+        self.refusal(&Socket { node: parent.clone(), port: Port::Children }, child).map_or(Ok(()), Err)?;
+        self.adopt(parent, taken)
+    }
+
+    pub(super) fn insert(&mut self, node: &Id, child: &Id) -> Result<(), String> {
+        let (parent, position) = self.place_of(child)?;
+        let settings = self.node_mut(&parent)?.children.remove(position);
+        self.refusal(&Socket { node: parent.clone(), port: Port::Children }, node).map_or(Ok(()), Err)?;
+        self.node_mut(&parent)?.children.insert(position, Child { node: node.clone(), ..settings });
+        self.connect(&Socket { node: node.clone(), port: Port::Children }, child)
+    }
+
+    pub(super) fn reorder(&mut self, child: &Id, to: usize) -> Result<(), String> {
+        let (parent, from) = self.place_of(child)?;
+        let children = &mut self.node_mut(&parent)?.children;
+        let moved = children.remove(from);
+        children.insert(to.min(children.len()), moved);
+        Ok(())
+    }
+
+    /// Changes the links and roots that name a node for which `affected` holds.
+    fn redirect(&mut self, affected: impl Fn(&str) -> bool, to: Option<&Id>) {
+        let map = |id: &Id| if affected(id) { to.cloned() } else { Some(id.clone()) };
+        for node in self.nodes.values_mut().filter(|node| node.links().any(|(_, id)| affected(id))) {
+            Arc::make_mut(node).relink(|_, id| map(id));
+        }
+        self.root = self.root.as_ref().and_then(map);
+        self.roles = self.roles.iter().filter_map(|(role, id)| Some((role.clone(), map(id)?))).collect();
+    }
+
+    pub(super) fn delete(&mut self, ids: &HashSet<Id>) {
+        self.nodes.retain(|id, _| !ids.contains(id));
+        self.layout.retain(|id, _| !ids.contains(id));
+        self.redirect(|id| ids.contains(id), None);
+    }
+
+    pub(super) fn rename(&mut self, id: &Id, to: Id) -> Edited {
+        self.existing(id)?;
+        if to.trim().is_empty() {
+            return Err("an id cannot be empty".into());
+        }
+        if to != *id && self.nodes.contains_key(&to) {
+            return Err(format!("there is already a node `{to}`"));
+        }
+        let renamed = |old: Id| if old == *id { to.clone() } else { old };
+        self.nodes = self.nodes.drain(..).map(|(old, node)| (renamed(old), node)).collect();
+        self.layout = self.layout.drain(..).map(|(old, position)| (renamed(old), position)).collect();
+        self.redirect(|found| found == &**id, Some(&to));
+        Ok(vec![to])
+    }
+}

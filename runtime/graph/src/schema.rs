@@ -1,0 +1,130 @@
+//! The JSON Schema of the file, and the reference of node types, both made from the table of kinds.
+
+use std::fmt::Write;
+
+use serde_json::json;
+
+use crate::FORMAT_VERSION;
+use crate::document::{Json, JsonMap};
+use crate::kinds::{Group, KINDS, KindSpec, SettingType};
+
+/// Lets other editors complete and check a graph. `arbitree check` knows more, such as dangling ids.
+pub fn json_schema() -> Json {
+    let id = json!({ "type": "string", "description": "A node's id." });
+    let by_type = KINDS.iter().map(|spec| json!({ "if": { "required": ["type"], "properties": { "type": { "const": spec.name } } }, "then": node(spec) }));
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "Arbitree graph",
+        "type": "object",
+        "required": ["version", "root", "nodes"],
+        "additionalProperties": false,
+        "properties": {
+            "$schema": { "type": "string" },
+            "version": { "const": FORMAT_VERSION },
+            "world": {
+                "type": "object",
+                "additionalProperties": false,
+                "properties": {
+                    "type": { "type": "string" },
+                    "script": { "type": "string" },
+                    "dt": { "type": "number", "exclusiveMinimum": 0, "description": "Seconds from tick to tick." },
+                    "params": { "type": "object" },
+                },
+            },
+            "root": { "type": ["string", "null"] },
+            "roles": { "type": "object", "additionalProperties": id },
+            "on_finish": { "enum": ["stop", "restart"] },
+            "blackboard": { "type": "object", "description": "Keys with their first values, and so their types." },
+            "nodes": { "type": "object", "additionalProperties": { "$ref": "#/definitions/node" } },
+            "direction": { "enum": ["right", "down"] },
+            "layout": {
+                "type": "object",
+                "additionalProperties": { "type": "array", "items": { "type": "number" }, "minItems": 2, "maxItems": 2 },
+            },
+        },
+        "definitions": {
+            "board": {
+                "type": "object",
+                "required": ["$board"],
+                "additionalProperties": false,
+                "properties": { "$board": { "type": "string" } },
+            },
+            "option": {
+                "type": ["string", "object"],
+                "required": ["node"],
+                "additionalProperties": false,
+                "properties": {
+                    "node": id,
+                    "interruptible": { "type": "boolean" },
+                    "last_resort": { "type": "boolean" },
+                    "weight": setting(SettingType::Seconds),
+                    "when": id,
+                    "estimator": id,
+                },
+            },
+            "node": {
+                "type": "object",
+                "required": ["type"],
+                "properties": { "type": { "enum": KINDS.map(|spec| spec.name).as_slice() } },
+                "allOf": Json::from_iter(by_type),
+            },
+        },
+    })
+}
+
+fn node(spec: &KindSpec) -> Json {
+    let property = |key: &str| match (key, spec.kind.setting(key)) {
+        (_, Some(found)) => {
+            let mut schema = setting(found.holds);
+            schema["description"] = found.help.into();
+            schema
+        }
+        ("disabled", _) => json!({ "type": "boolean" }),
+        ("params", _) => json!({ "type": "object" }),
+        ("verifier", _) => json!({ "type": ["string", "array"], "items": { "type": "string" } }),
+        ("children", _) => json!({ "type": "array", "items": { "$ref": "#/definitions/option" } }),
+        _ => json!({ "type": "string" }),
+    };
+    let properties: JsonMap = spec.kind.keys().into_iter().map(|key| (key.into(), property(key))).collect();
+    let required =
+        spec.settings.iter().filter(|setting| setting.absent.is_none()).map(|setting| setting.name);
+    json!({ "description": spec.help, "required": Json::from_iter(required), "additionalProperties": false, "properties": properties })
+}
+
+fn setting(holds: SettingType) -> Json {
+    let or_board = |number: Json| json!({ "anyOf": [number, { "$ref": "#/definitions/board" }] });
+    match holds {
+        SettingType::Count { least } => or_board(json!({ "type": "integer", "minimum": least })),
+        SettingType::Seconds => or_board(json!({ "type": "number", "minimum": 0 })),
+        SettingType::Flag { .. } => json!({ "type": "boolean" }),
+        SettingType::Key | SettingType::NodeId | SettingType::File => json!({ "type": "string" }),
+        SettingType::Value => json!({}),
+        SettingType::Values => json!({ "type": "array" }),
+        SettingType::Result => json!({ "enum": ["success", "failure", "running"] }),
+    }
+}
+
+/// A Markdown table for each group of node types.
+pub fn reference() -> String {
+    let mut text = String::new();
+    for group in Group::ALL {
+        let _ =
+            writeln!(text, "\n## {}\n\n| Type | Does | Takes | Settings |\n|---|---|---|---|", group.title());
+        for spec in KINDS.iter().filter(|spec| spec.group == group) {
+            let settings = spec.settings.iter().map(|setting| {
+                let absent =
+                    setting.absent.map_or_else(|| "required".into(), |absent| format!("default: {absent}"));
+                format!("`{}` ({absent}): {}", setting.name, setting.help)
+            });
+            let _ = writeln!(
+                text,
+                "| `{}` | {} | {} | {} |",
+                spec.name,
+                spec.help,
+                spec.children_in_words(),
+                Vec::from_iter(settings).join("<br>")
+            );
+        }
+    }
+    text
+}

@@ -1,0 +1,80 @@
+//! A run that stands between a tick's decision and the world's step, which is where one looks at it.
+
+use arbitree_agent::{Agent, BoardEntry, NodeReport, Value, reports};
+
+use crate::course::Course;
+use crate::run::{Run, Tracing};
+
+#[derive(Clone)]
+pub(crate) struct Cursor {
+    pub(crate) run: Run,
+    /// The agent that is traced.
+    pub(crate) agent: usize,
+    pub(crate) reports: Vec<NodeReport>,
+    pub(crate) board_before: Vec<BoardEntry>,
+    pub(crate) memories_before: Vec<Value>,
+    pub(crate) intervened: bool,
+}
+
+impl Cursor {
+    /// Has `run`, which is between ticks, decide.
+    pub(crate) fn new(run: Run, agent: usize, course: &Course) -> Self {
+        let agent = agent.min(run.agents().len() - 1);
+        let mut cursor = Self {
+            run,
+            agent,
+            reports: Vec::new(),
+            board_before: Vec::new(),
+            memories_before: Vec::new(),
+            intervened: false,
+        };
+        cursor.decide(course);
+        cursor
+    }
+
+    pub(crate) fn agent(&self) -> &Agent {
+        &self.run.agents()[self.agent]
+    }
+
+    pub(crate) fn tick(&self) -> u64 {
+        self.run.tick()
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.run.ending().is_some()
+    }
+
+    /// A run that has ended goes on showing its last decision.
+    pub(crate) fn decide(&mut self, course: &Course) {
+        self.intervened = !course.interventions_at(self.tick()).is_empty();
+        course.prepare(&mut self.run);
+        self.board_before = self.agent().board();
+        self.memories_before = self.agent().memories().to_vec();
+        let program = self.agent().compiled().clone();
+        self.run.decide(Tracing::Agent(self.agent));
+        if !std::sync::Arc::ptr_eq(&program, self.agent().compiled()) {
+            // The nodes have new places, so the old memories must follow their keys there.
+            let old: std::collections::HashMap<_, _> =
+                program.instances.iter().map(|instance| &instance.key).zip(&self.memories_before).collect();
+            let moved = self
+                .agent()
+                .compiled()
+                .instances
+                .iter()
+                .map(|instance| old.get(&instance.key).copied().cloned().unwrap_or_default());
+            self.memories_before = moved.collect();
+        }
+        self.reports = reports(self.agent().compiled(), self.agent().trace());
+    }
+
+    /// Goes to the next tick, and returns false if there is none.
+    pub(crate) fn advance(&mut self, course: &Course) -> bool {
+        let tick = self.tick();
+        self.run.apply();
+        let moved = self.tick() > tick;
+        if moved {
+            self.decide(course);
+        }
+        moved
+    }
+}

@@ -1,0 +1,239 @@
+//! A run in which one can go to any tick. It keeps snapshots, and repeats the ticks between them.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::cursor::Cursor;
+use super::frame::Frame;
+use super::log::{Log, LogLine};
+use super::overview::Overview;
+use super::totals::Totals;
+use crate::course::{Course, Intervention, timeouts_of};
+use crate::run::{Run, Tracing};
+use crate::world::WorldResult;
+
+/// The cap on a history's memory. Past it, the oldest ticks are dropped.
+pub const HISTORY_BYTES: usize = 256 << 20;
+
+const TICKS_BETWEEN_SNAPSHOTS: u64 = 250;
+/// Slow ticks get snapshots more often, so that seeking among them stays quick.
+const WORK_BETWEEN_SNAPSHOTS: Duration = Duration::from_millis(150);
+
+/// A run before the interventions and the decision of its tick.
+struct Snapshot {
+    run: Run,
+    totals: Totals,
+    bytes: usize,
+}
+
+pub struct History {
+    course: Course,
+    snapshots: VecDeque<Snapshot>,
+    /// Sizes are estimates, so snapshots get only half the cap.
+    room: usize,
+    bytes: usize,
+    work: Duration,
+    /// The latest tick.
+    head: Cursor,
+    /// The tick that is looked at, unless it is the latest.
+    behind: Option<Cursor>,
+    overview: Overview,
+    log: Log,
+    totals: Totals,
+}
+
+impl History {
+    /// Starts a course, and traces one of its agents.
+    pub fn new(course: Course, agent: usize) -> WorldResult<Self> {
+        Self::with_cap(course, agent, HISTORY_BYTES)
+    }
+
+    pub fn with_cap(course: Course, agent: usize, cap: usize) -> WorldResult<Self> {
+        let run = course.start()?;
+        let (start, bytes) = run.snapshot();
+        let mut history = Self {
+            snapshots: VecDeque::from([Snapshot { run: start, totals: Totals::default(), bytes }]),
+            head: Cursor::new(run, agent, &course),
+            course,
+            room: cap / 2,
+            bytes,
+            work: Duration::ZERO,
+            behind: None,
+            overview: Overview::default(),
+            log: Log::default(),
+            totals: Totals::default(),
+        };
+        history.note_head();
+        Ok(history)
+    }
+
+    pub fn course(&self) -> &Course {
+        &self.course
+    }
+
+    pub fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    /// The latest prints, errors and refusals.
+    pub fn log(&self) -> impl Iterator<Item = &LogLine> {
+        self.log.lines()
+    }
+
+    pub fn totals(&self) -> &Totals {
+        &self.totals
+    }
+
+    /// The oldest tick that can still be looked at.
+    pub fn first(&self) -> u64 {
+        self.snapshots.front().map_or(0, |snapshot| snapshot.run.tick())
+    }
+
+    pub fn last(&self) -> u64 {
+        self.head.tick()
+    }
+
+    /// The tick that is looked at.
+    pub fn tick(&self) -> u64 {
+        self.cursor().tick()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.head.has_ended()
+    }
+
+    pub fn frame(&self) -> Frame {
+        Frame::of(self.cursor())
+    }
+
+    pub(crate) fn cursor(&self) -> &Cursor {
+        self.behind.as_ref().unwrap_or(&self.head)
+    }
+
+    /// Goes to the next tick, which is run if it is new. Returns false at the run's end.
+    pub fn forward(&mut self) -> bool {
+        let Some(cursor) = &mut self.behind else { return self.extend() };
+        if !cursor.advance(&self.course) || cursor.tick() >= self.head.tick() {
+            self.behind = None;
+        }
+        true
+    }
+
+    fn extend(&mut self) -> bool {
+        let (started, tick) = (Instant::now(), self.last());
+        self.head.run.apply();
+        if self.last() == tick {
+            return false;
+        }
+        let newest = self.snapshots.back().map_or(0, |snapshot| snapshot.run.tick());
+        if !self.head.has_ended()
+            && (self.last() - newest >= TICKS_BETWEEN_SNAPSHOTS || self.work >= WORK_BETWEEN_SNAPSHOTS)
+        {
+            self.take_snapshot();
+        }
+        self.head.decide(&self.course);
+        self.note_head();
+        self.work += started.elapsed();
+        true
+    }
+
+    fn take_snapshot(&mut self) {
+        let (run, bytes) = self.head.run.snapshot();
+        let bytes = bytes + self.totals.bytes();
+        self.snapshots.push_back(Snapshot { run, totals: self.totals.clone(), bytes });
+        (self.bytes, self.work) = (self.bytes + bytes, Duration::ZERO);
+        while self.bytes > self.room && self.snapshots.len() > 2 {
+            self.bytes -= self.snapshots.pop_front().map_or(0, |snapshot| snapshot.bytes);
+        }
+    }
+
+    fn note_head(&mut self) {
+        self.overview.add(&self.head);
+        self.log.add(&self.head, &self.course);
+        if self.head.has_ended() {
+            return;
+        }
+        self.totals.add(self.head.agent().compiled(), &self.head.reports);
+        if self.last() >= self.course.known {
+            self.course.known = self.last() + 1;
+            let timeouts = timeouts_of(&self.head.run);
+            self.course.timeouts.extend((!timeouts.is_empty()).then(|| (self.head.tick(), timeouts)));
+        }
+    }
+
+    /// Goes to a tick that has been run, or to the nearest that has.
+    pub fn seek(&mut self, tick: u64) {
+        let tick = tick.max(self.first());
+        if tick == self.tick() + 1 && self.behind.is_some() {
+            self.forward();
+        } else if tick != self.tick() {
+            self.behind = (tick < self.last()).then(|| self.cursor_at(tick));
+        }
+    }
+
+    fn snapshot_before(&self, tick: u64) -> usize {
+        self.snapshots.partition_point(|snapshot| snapshot.run.tick() <= tick).saturating_sub(1)
+    }
+
+    /// The tick of the last snapshot at or before `tick`.
+    pub(crate) fn segment_start(&self, tick: u64) -> u64 {
+        self.snapshots[self.snapshot_before(tick)].run.tick()
+    }
+
+    /// The run just before the interventions of `tick`.
+    pub(crate) fn run_before(&self, tick: u64) -> Run {
+        let mut run = self.snapshots[self.snapshot_before(tick)].run.clone();
+        while run.tick() < tick && run.ending().is_none() {
+            self.course.decide(&mut run, Tracing::Off);
+            run.apply();
+        }
+        run
+    }
+
+    fn cursor_at(&self, tick: u64) -> Cursor {
+        Cursor::new(self.run_before(tick), self.head.agent, &self.course)
+    }
+
+    /// Repeats some ticks for `visit`.
+    pub(crate) fn scan(&self, ticks: Range<u64>, mut visit: impl FnMut(&Cursor)) {
+        let mut cursor = self.cursor_at(ticks.start);
+        while cursor.tick() < ticks.end.min(self.last() + 1) {
+            visit(&cursor);
+            if !cursor.advance(&self.course) {
+                break;
+            }
+        }
+    }
+
+    /// An overview of a part of the run, finer than that of the whole.
+    pub fn detail(&self, ticks: Range<u64>) -> Overview {
+        let start = ticks.start.max(self.first());
+        let mut detail = Overview::starting_at(start);
+        self.scan(start..ticks.end, |cursor| detail.add(cursor));
+        detail
+    }
+
+    /// Changes the run from the tick that is looked at. Later ticks are forgotten.
+    pub fn intervene(&mut self, intervention: Intervention) -> Result<(), String> {
+        intervention.apply(&mut self.cursor().run.clone())?;
+        let tick = self.tick();
+        self.course.cut(tick);
+        let made = self.course.interventions.entry(tick).or_default();
+        if matches!(intervention, Intervention::Reload(_)) {
+            made.retain(|earlier| !matches!(earlier, Intervention::Reload(_)));
+        }
+        made.push(intervention);
+
+        // The overview can only forget whole buckets, so the ticks from the start of one are repeated.
+        self.overview.cut(tick);
+        let kept = self.snapshot_before(self.overview.ticks.end);
+        self.bytes -= self.snapshots.drain(kept + 1..).map(|snapshot| snapshot.bytes).sum::<usize>();
+        let Snapshot { run, totals, .. } = &self.snapshots[kept];
+        (self.head, self.totals, self.behind) =
+            (Cursor::new(run.clone(), self.head.agent, &self.course), totals.clone(), None);
+        self.note_head();
+        while self.last() < tick && self.extend() {}
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! What scripts printed and what went wrong, over the latest ticks.
+
+use std::collections::VecDeque;
+
+use arbitree_agent::{Step, Text};
+
+use super::cursor::Cursor;
+use crate::course::{Course, Intervention};
+
+const MOST_LINES: usize = 1_000;
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LogLine {
+    pub tick: u64,
+    pub node: Option<Text>,
+    pub text: Text,
+    pub is_error: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Log(VecDeque<LogLine>);
+
+impl Log {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &LogLine> {
+        self.0.iter()
+    }
+
+    /// Lines of this tick and later ones, from before the run was changed, are dropped first.
+    pub(crate) fn add(&mut self, cursor: &Cursor, course: &Course) {
+        let tick = cursor.tick();
+        self.0.truncate(self.0.partition_point(|line| line.tick < tick));
+        let mut add = |node: Option<&Text>, text: Text, is_error| {
+            self.0.push_back(LogLine { tick, node: node.cloned(), text, is_error })
+        };
+        for refusal in cursor.run.refusals() {
+            add(
+                None,
+                format!("The world refused a command in the tick before: {}", refusal.reason).into(),
+                true,
+            );
+        }
+        for intervention in course.interventions_at(tick) {
+            let text = match intervention {
+                Intervention::Reload(_) => "Reloaded".into(),
+                Intervention::Faults(faults) if faults.is_empty() => "Faults cleared".into(),
+                Intervention::Faults(faults) => {
+                    format!("Faults: {}", Vec::from_iter(faults.iter().map(ToString::to_string)).join(", "))
+                }
+                Intervention::Set { key, value, .. } => format!("{key} set to {} by hand", value.brief(80)),
+            };
+            add(None, text.into(), false);
+        }
+        for entry in cursor.agent().trace().iter().filter(|_| !cursor.has_ended()) {
+            let node = Some(cursor.agent().compiled().key(entry.node));
+            match &entry.step {
+                Step::Print(text) => add(node, text.clone(), false),
+                Step::Error { error, needed: true, .. } => add(node, error.to_string().into(), true),
+                _ => {}
+            }
+        }
+        self.0.drain(..self.0.len().saturating_sub(MOST_LINES));
+    }
+}

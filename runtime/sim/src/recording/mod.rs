@@ -1,0 +1,59 @@
+//! Runs saved to a file, and replayed from one.
+//!
+//! A recording is gzipped lines of JSON: a header, then one [`Record`] a line. It is flushed after
+//! every tick, so a crash costs no more than the tick that it happens in.
+
+mod read;
+mod replay;
+mod write;
+
+use std::collections::BTreeMap;
+
+use arbitree_agent::{Text, Value};
+use serde::{Deserialize, Serialize};
+
+pub use read::{Recording, is_recording};
+pub use replay::Divergence;
+pub use write::{Recorder, save};
+
+use crate::course::Timeouts;
+use crate::fault::Fault;
+use crate::run::{Run, Summary};
+
+/// The newest version of the format.
+pub const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    arbitree_recording: u64,
+    #[serde(default)]
+    seed: u64,
+}
+
+/// A line that is no tick. A tick is an array with the array of each agent's commands.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Record {
+    /// The graph at the start, or a reload.
+    Graph {
+        name: String,
+        text: String,
+        files: BTreeMap<String, Text>,
+    },
+    Faults(Vec<Fault>),
+    Set {
+        agent: usize,
+        key: Text,
+        value: Value,
+    },
+    Timeouts(Timeouts),
+    /// All before this line was there from the start; all behind it are interventions.
+    Start,
+    End(Summary),
+}
+
+/// The line of a tick that has been decided.
+fn commands_line(run: &Run) -> String {
+    serde_json::to_string(&Vec::from_iter(run.agents().iter().map(|agent| agent.commands())))
+        .unwrap_or_default()
+}

@@ -1,0 +1,78 @@
+//! Noticing that files have changed, however they are saved.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
+use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, NoCache, new_debouncer_opt};
+
+/// Long enough for an editor to finish a save that takes several steps.
+const QUIET_TIME: Duration = Duration::from_millis(80);
+
+/// Watches the folders of some files. A watch on a file itself would end with its first save by rename.
+pub struct Watcher {
+    debouncer: Debouncer<RecommendedWatcher, NoCache>,
+    files: Arc<Mutex<BTreeSet<PathBuf>>>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Watcher {
+    /// `on_change` is called on another thread, perhaps more often than something has changed.
+    pub fn new(on_change: impl Fn() + Send + 'static) -> Result<Self, String> {
+        let files = Arc::new(Mutex::new(BTreeSet::<PathBuf>::new()));
+        let watched = files.clone();
+        let handle = move |events: DebounceEventResult| {
+            let files = watched.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let concerns = |path: &PathBuf| files.iter().any(|file| file.starts_with(path));
+            // Reading a file is an event too, and must not set off another reload.
+            let changed = events.map_or(true, |events| {
+                events.iter().any(|event| {
+                    event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(concerns))
+                })
+            });
+            if changed {
+                on_change();
+            }
+        };
+        let debouncer = new_debouncer_opt(Config::default().with_timeout(QUIET_TIME), handle, NoCache)
+            .map_err(|error| error.to_string())?;
+        Ok(Self { debouncer, files, folders: BTreeSet::new() })
+    }
+
+    /// Watches these files from now on, whether they exist or not. Call it again after each change,
+    /// as a folder may have come or gone.
+    pub fn watch(&mut self, files: impl IntoIterator<Item = PathBuf>) -> Result<(), String> {
+        // A link is watched at both ends.
+        let files: BTreeSet<PathBuf> = files
+            .into_iter()
+            .flat_map(|file| [file.canonicalize().ok(), resolved(&file)])
+            .flatten()
+            .collect();
+        let folders: BTreeSet<PathBuf> = files
+            .iter()
+            .filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()))
+            .map(Path::to_owned)
+            .collect();
+        *self.files.lock().unwrap_or_else(PoisonError::into_inner) = files;
+        for gone in self.folders.difference(&folders) {
+            // This fails if the folder was deleted, which has ended the watch anyway.
+            let _ = self.debouncer.unwatch(gone);
+        }
+        self.folders = folders;
+        self.folders.iter().try_for_each(|folder| {
+            self.debouncer
+                .watch(folder, RecursiveMode::NonRecursive)
+                .map_err(|error| format!("cannot watch {}: {error}", folder.display()))
+        })
+    }
+}
+
+/// The path by which events will name a file: its folder's real path, as far as that exists.
+fn resolved(file: &Path) -> Option<PathBuf> {
+    let file = std::path::absolute(file).ok()?;
+    file.ancestors()
+        .skip(1)
+        .find_map(|folder| Some(folder.canonicalize().ok()?.join(file.strip_prefix(folder).ok()?)))
+}
