@@ -1,6 +1,10 @@
 //! Arbitree's editor and command line, as a library for programs with worlds of their own.
 
 mod cli;
+/// Public only so that tests and benchmarks can drive the window.
+#[cfg(feature = "window")]
+#[doc(hidden)]
+pub mod window;
 
 use std::process::ExitCode;
 

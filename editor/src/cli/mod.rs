@@ -109,6 +109,16 @@ fn on_large_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
     })
 }
 
+#[cfg(feature = "window")]
+fn open_window(file: Option<PathBuf>, registry: Registry) -> Outcome {
+    if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
+        return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
+    }
+    crate::window::open(file, registry)?;
+    Ok(Answer::Fine)
+}
+
+#[cfg(not(feature = "window"))]
 fn open_window(_: Option<PathBuf>, _: Registry) -> Outcome {
     Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())
 }

@@ -76,6 +76,11 @@ impl Project {
         }
     }
 
+    /// Says which text the document was read from, so that problems get their lines.
+    pub fn with_text(self, text: Option<Text>) -> Self {
+        Self { text, ..self }
+    }
+
     /// Where the graph is on disk, if it is.
     pub fn path(&self) -> Option<PathBuf> {
         self.folder.disk.as_ref().map(|folder| folder.join(&self.name))

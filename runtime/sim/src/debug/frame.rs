@@ -1,5 +1,6 @@
 //! All that there is to see of one tick.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, Value, guarded};
@@ -38,6 +39,10 @@ pub struct Frame {
     pub trace: Vec<Entry>,
     pub reports: Vec<NodeReport>,
     pub commands: Vec<Value>,
+    /// The key of the node that the last command came from.
+    pub commander: Option<Text>,
+    /// What the agent saw, if that is plain data.
+    pub observation: Value,
     pub proposals: Vec<Proposal>,
     pub board_before: Vec<BoardEntry>,
     pub board: Vec<BoardEntry>,
@@ -57,6 +62,7 @@ impl Frame {
         let (run, agent) = (&cursor.run, cursor.agent());
         let views =
             guarded(|| Ok((run.world().draw(), agents(run.world(), run.agents().len()), proposals(cursor))));
+        let observation = guarded(|| run.world().observe(cursor.agent));
         let (drawing, agents, proposals) = views.unwrap_or_default();
         Self {
             tick: run.tick(),
@@ -67,6 +73,11 @@ impl Frame {
             trace: agent.trace().to_vec(),
             reports: cursor.reports.clone(),
             commands: agent.commands().to_vec(),
+            commander: (!agent.commands().is_empty()).then(|| agent.last_to_command().clone()),
+            observation: observation
+                .ok()
+                .and_then(|seen| (&*seen as &dyn Any).downcast_ref().cloned())
+                .unwrap_or_default(),
             board_before: cursor.board_before.clone(),
             board: agent.board(),
             memories_before: cursor.memories_before.clone(),

@@ -1,0 +1,64 @@
+//! Between graph coordinates and the screen.
+
+use eframe::egui::{Pos2, Rect, Vec2};
+
+const ZOOMS: std::ops::RangeInclusive<f32> = 0.001..=2.5;
+
+#[derive(Clone, Copy)]
+pub(super) struct Camera {
+    /// The point of the graph in the middle of the view.
+    pub(super) centre: Pos2,
+    pub(super) zoom: f32,
+    /// The canvas on the screen.
+    pub(super) view: Rect,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { centre: Pos2::ZERO, zoom: 1.0, view: Rect::ZERO }
+    }
+}
+
+impl Camera {
+    pub(super) fn screen(&self, point: Pos2) -> Pos2 {
+        self.view.center() + (point - self.centre) * self.zoom
+    }
+
+    pub(super) fn screen_rect(&self, rect: Rect) -> Rect {
+        Rect::from_min_max(self.screen(rect.min), self.screen(rect.max))
+    }
+
+    pub(super) fn graph(&self, point: Pos2) -> Pos2 {
+        self.centre + (point - self.view.center()) / self.zoom
+    }
+
+    pub(super) fn visible(&self) -> Rect {
+        Rect::from_center_size(self.centre, self.view.size() / self.zoom)
+    }
+
+    pub(super) fn pan(&mut self, on_screen: Vec2) {
+        self.centre -= on_screen / self.zoom;
+    }
+
+    pub(super) fn zoom_about(&mut self, pointer: Pos2, factor: f32) {
+        let held = self.graph(pointer);
+        self.zoom = (self.zoom * factor).clamp(*ZOOMS.start(), *ZOOMS.end());
+        self.centre += held - self.graph(pointer);
+    }
+
+    pub(super) fn fit(&mut self, bounds: Rect) {
+        let room = (self.view.size() - Vec2::new(56.0, 72.0)).max(Vec2::splat(1.0));
+        (self.centre, self.zoom) =
+            (bounds.center(), (room / bounds.size()).min_elem().clamp(*ZOOMS.start(), 1.1));
+    }
+
+    /// Moves as little as it takes to have `rect` in view and legible.
+    pub(super) fn reveal(&mut self, rect: Rect) {
+        if self.zoom < 0.45 {
+            (self.centre, self.zoom) = (rect.center(), 0.9);
+        }
+        let (visible, wanted) = (self.visible(), rect.expand(24.0 / self.zoom));
+        self.centre +=
+            (wanted.max - visible.max).max(Vec2::ZERO) + (wanted.min - visible.min).min(Vec2::ZERO);
+    }
+}

@@ -1,0 +1,111 @@
+//! The sizes of cards, the places of their pins, and the shape of wires, in graph coordinates.
+
+use arbitree_graph::edit::Port;
+use arbitree_graph::{Direction, Kind, Position};
+use eframe::egui::{Pos2, Rect, Vec2, vec2};
+
+/// How far from its centre a pin can be grabbed.
+pub(super) const PIN_REACH: f32 = 10.0;
+const SEGMENTS: usize = 24;
+
+pub(in crate::window) fn card_size(kind: Kind) -> Vec2 {
+    if kind.is_helper() { vec2(196.0, 46.0) } else { vec2(228.0, 52.0) }
+}
+
+pub(in crate::window) fn position(point: Pos2) -> Position {
+    [f64::from(point.x.round()), f64::from(point.y.round())]
+}
+
+/// The direction in which the graph grows, and the one in which siblings follow each other.
+pub(in crate::window) fn axes(direction: Direction) -> (Vec2, Vec2) {
+    match direction {
+        Direction::Right => (Vec2::X, Vec2::Y),
+        Direction::Down => (Vec2::Y, Vec2::X),
+    }
+}
+
+pub(super) fn is_structural(port: Port) -> bool {
+    matches!(port, Port::Children | Port::SubtreeRoot)
+}
+
+/// The direction in which a wire leaves its pin, and arrives.
+pub(super) fn heading(port: Port, direction: Direction) -> Vec2 {
+    let (along, across) = axes(direction);
+    if is_structural(port) { along } else { across }
+}
+
+pub(super) fn pin(card: Rect, port: Port, direction: Direction) -> Pos2 {
+    let shift = match port {
+        Port::Children | Port::SubtreeRoot => 0.0,
+        Port::When => -0.36,
+        Port::OptionEstimator => -0.14,
+        Port::Verifier => 0.08,
+        Port::Estimator => 0.3,
+    };
+    card.center() + card.size() * (heading(port, direction) * 0.5 + axes(direction).0 * shift)
+}
+
+/// Where a wire from such a port arrives.
+pub(super) fn inlet(card: Rect, port: Port, direction: Direction) -> Pos2 {
+    card.center() - card.size() * heading(port, direction) * 0.5
+}
+
+/// A cubic Bézier curve.
+#[derive(Clone, Copy)]
+pub(super) struct Curve(pub(super) [Pos2; 4]);
+
+impl Curve {
+    pub(super) fn new(start: Pos2, end: Pos2, heading: Vec2) -> Self {
+        let ahead = (end - start).dot(heading);
+        let pull = heading
+            * if ahead > 0.0 { (ahead * 0.5).clamp(10.0, 160.0) } else { (30.0 - ahead * 0.3).min(90.0) };
+        Self([start, start + pull, end - pull, end])
+    }
+
+    pub(super) fn between(from: Rect, port: Port, to: Rect, direction: Direction) -> Self {
+        let (start, heading) = (pin(from, port, direction), heading(port, direction));
+        let straight = Self::new(start, inlet(to, port, direction), heading);
+        if is_structural(port)
+            || (straight.0[3] - start).dot(heading).is_sign_positive()
+                && (straight.0[3] - start).length() < 80.0
+        {
+            return straight;
+        }
+        // A helper that stands elsewhere is reached at its nearer side, so the wire does not cross it.
+        let along = axes(direction).0;
+        let side = along * (start - to.center()).dot(along).signum();
+        let end = to.center() + to.size() * side * 0.5;
+        Self([start, start + heading * 26.0, end + side * 44.0, end])
+    }
+
+    pub(super) fn bounds(self) -> Rect {
+        Rect::from_points(&self.0)
+    }
+
+    pub(super) fn points(self) -> impl Iterator<Item = Pos2> {
+        let [a, b, c, d] = self.0;
+        (0..=SEGMENTS).map(move |step| {
+            let t = step as f32 / SEGMENTS as f32;
+            let middle = b.lerp(c, t);
+            a.lerp(b, t).lerp(middle, t).lerp(middle.lerp(c.lerp(d, t), t), t)
+        })
+    }
+
+    fn segments(self) -> impl Iterator<Item = (Pos2, Pos2)> {
+        self.points().zip(self.points().skip(1))
+    }
+
+    pub(super) fn distance_to(self, point: Pos2) -> f32 {
+        let to_segment = |(a, b): (Pos2, Pos2)| {
+            point
+                .distance(a.lerp(b, ((point - a).dot(b - a) / (b - a).length_sq().max(1e-6)).clamp(0.0, 1.0)))
+        };
+        self.segments().map(to_segment).fold(f32::INFINITY, f32::min)
+    }
+
+    pub(super) fn crosses(self, from: Pos2, to: Pos2) -> bool {
+        let side = |a: Pos2, b: Pos2, point: Pos2| (b - a).rot90().dot(point - a) > 0.0;
+        self.segments()
+            .any(|(a, b)| side(a, b, from) != side(a, b, to) && side(from, to, a) != side(from, to, b))
+    }
+}

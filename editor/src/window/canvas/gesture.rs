@@ -1,0 +1,185 @@
+//! Drags on the canvas. A gesture changes nothing until it ends, and then makes one edit.
+
+use arbitree_graph::edit::{Edit, Port, Socket};
+use arbitree_graph::{Id, Link};
+use eframe::egui::{Pos2, Rect, Vec2};
+
+use super::geometry::position;
+use super::wires;
+use crate::window::action::{Action, Join};
+use crate::window::editing::make_room;
+use crate::window::editor::Editor;
+use crate::window::picker::Purpose;
+
+/// Points are in graph coordinates.
+pub(super) enum Gesture {
+    /// Moves the selection.
+    Move {
+        from: Pos2,
+    },
+    Box {
+        from: Pos2,
+        adds: bool,
+    },
+    /// Draws a wire from a pin.
+    Wire(Socket),
+    /// Draws a wire from a node's inlet to a new parent or user.
+    Backwards(Id),
+    Cut {
+        from: Pos2,
+    },
+}
+
+/// What letting go now would do.
+#[derive(Default)]
+pub(super) struct Prospect {
+    pub(super) action: Option<Action>,
+    /// What to say beside the pointer; an error is why nothing can be done.
+    pub(super) words: Option<Result<String, String>>,
+    pub(super) card: Option<usize>,
+    pub(super) wires: Vec<usize>,
+}
+
+impl Prospect {
+    fn of(action: impl Into<Action>) -> Self {
+        Self { action: Some(action.into()), ..Self::default() }
+    }
+
+    fn saying(self, words: impl Into<String>) -> Self {
+        Self { words: Some(Ok(words.into())), ..self }
+    }
+
+    fn on_card(card: usize, edit: Result<Edit, String>) -> Self {
+        let prospect = match edit {
+            Ok(edit) => Self::of(edit),
+            Err(cause) => Self { words: Some(Err(cause.clone())), ..Self::of(Action::Refuse(cause)) },
+        };
+        Self { card: Some(card), ..prospect }
+    }
+}
+
+impl Gesture {
+    pub(super) fn offset(&self, pointer: Pos2) -> Vec2 {
+        if let Self::Move { from } = self { (pointer - *from).round() } else { Vec2::ZERO }
+    }
+
+    pub(super) fn prospect(&self, editor: &Editor, pointer: Pos2) -> Prospect {
+        let scene = &editor.scene;
+        match self {
+            Self::Move { .. } => moved(editor, pointer, self.offset(pointer)),
+            Self::Box { from, adds } => {
+                let area = Rect::from_two_pos(*from, pointer);
+                let inside =
+                    scene.cards.iter().filter(|card| card.rect.intersects(area)).map(|card| &card.id);
+                Prospect::of(Action::Select(
+                    editor.selection.iter().filter(|_| *adds).chain(inside).cloned().collect(),
+                ))
+            }
+            Self::Wire(socket) => match scene
+                .card_at(pointer)
+                .filter(|&card| scene.cards[card].id != socket.node)
+            {
+                Some(card) => Prospect::on_card(card, connect(editor, socket.clone(), &scene.cards[card].id)),
+                None if scene.card_at(pointer).is_some() => Prospect::default(),
+                None => Prospect::of(Action::Pick(Purpose::Add {
+                    at: Some(pointer),
+                    join: Join::To(socket.clone()),
+                }))
+                .saying("Add a node here"),
+            },
+            Self::Backwards(id) => backwards(editor, id, pointer),
+            Self::Cut { from } => {
+                let area = Rect::from_two_pos(*from, pointer);
+                let is_cut = |&index: &usize| {
+                    let wire = &scene.wires[index];
+                    wire.bounds.intersects(area)
+                        && wires::is_shown(editor, wire)
+                        && scene.curve(wire).crosses(*from, pointer)
+                };
+                let wires: Vec<usize> = (0..scene.wires.len()).filter(is_cut).collect();
+                let links = wires.iter().map(|&index| scene.wires[index].link.clone()).collect();
+                Prospect { wires, ..Prospect::of(Edit::Disconnect(links)) }
+            }
+        }
+    }
+}
+
+fn connect(editor: &Editor, socket: Socket, target: &Id) -> Result<Edit, String> {
+    editor
+        .document()
+        .refusal(&socket, target)
+        .map_or_else(|| Ok(Edit::Connect { socket, target: target.clone() }), Err)
+}
+
+fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> Prospect {
+    let (scene, document) = (&editor.scene, editor.document());
+    let cards = || editor.selection.iter().filter_map(|id| scene.card(id));
+    let mut places: Vec<_> =
+        cards().map(|card| (card.id.clone(), position(card.rect.min + offset))).collect();
+    // What a collapsed card hides goes with it.
+    for id in cards()
+        .filter(|card| card.hides > 0)
+        .flat_map(|card| document.reach([&*card.id], |link| link != Link::SubtreeRoot))
+    {
+        let saved = document.layout.get(&id).filter(|_| scene.find(&id).is_none());
+        places.extend(saved.map(|[x, y]| (id.clone(), [x + f64::from(offset.x), y + f64::from(offset.y)])));
+    }
+    let fits = |id: &Id| {
+        scene.card(id).is_some_and(|card| {
+            card.parent.is_none() && card.node.children.len() < card.node.kind.spec().most_children
+        })
+    };
+    let insertion = editor.selected().filter(|(id, _)| fits(id)).and_then(|(id, _)| {
+        let index = wire_to_split(editor, pointer)?;
+        let child = &scene.cards[scene.wires[index].to].id;
+        let insert = Edit::Insert { node: id.clone(), child: child.clone() };
+        let room = make_room(editor, id, scene.card(id)?.rect.translate(offset), child);
+        document.edited(insert.clone()).is_ok().then_some((index, child, room, insert))
+    });
+    match insertion {
+        Some((index, child, room, insert)) => Prospect {
+            wires: vec![index],
+            ..Prospect::of(Edit::All(vec![Edit::Place(places), room, insert]))
+        }
+        .saying(format!("Insert above {child}")),
+        None => Prospect::of(Edit::Place(places)),
+    }
+}
+
+/// The wire to a child that a node dropped here would go into.
+pub(super) fn wire_to_split(editor: &Editor, point: Pos2) -> Option<usize> {
+    editor.scene.wire_at(point, 16.0, |wire| wire.port == Port::Children)
+}
+
+/// The port by which `parent` would hold a node of this type.
+pub(super) fn port_for(editor: &Editor, parent: usize, kind: arbitree_graph::Kind) -> Option<Port> {
+    editor.scene.ports(&editor.scene.cards[parent]).find(|port| port.accepts(kind))
+}
+
+fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> Prospect {
+    let scene = &editor.scene;
+    let Some(card) = scene.card(id) else { return Prospect::default() };
+    match (scene.card_at(pointer), card.parent) {
+        (Some(target), _) if scene.cards[target].id == *id => Prospect::default(),
+        (Some(target), parent) => {
+            let port = port_for(editor, target, card.node.kind).unwrap_or(Port::Children);
+            let socket = Socket { node: scene.cards[target].id.clone(), port };
+            let rewire = Edit::Rewire { child: id.clone(), parent: socket.node.clone() };
+            let edit = if port == Port::Children && parent.is_some() {
+                editor.document().edited(rewire.clone()).map(|_| rewire)
+            } else {
+                connect(editor, socket, id)
+            };
+            Prospect::on_card(target, edit)
+        }
+        (None, Some((parent, place))) => {
+            Prospect::of(Edit::Disconnect(vec![(scene.cards[parent].id.clone(), Link::Child(place))]))
+                .saying("Disconnect")
+        }
+        (None, None) if card.node.kind.is_helper() => Prospect::default(),
+        (None, None) => {
+            Prospect::of(Action::Pick(Purpose::Add { at: Some(pointer), join: Join::Above(id.clone()) }))
+                .saying("Add a parent here")
+        }
+    }
+}

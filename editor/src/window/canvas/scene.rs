@@ -1,0 +1,169 @@
+//! Where each card and wire is. It is worked out once for each version of the graph.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use arbitree_graph::edit::Port;
+use arbitree_graph::{Direction, Document, Id, Link, Node, Position};
+use eframe::egui::{Pos2, Rect};
+
+use super::geometry::{self, Curve};
+use super::{minimap, placement};
+
+pub(in crate::window) struct Card {
+    pub(in crate::window) id: Id,
+    pub(in crate::window) node: Arc<Node>,
+    pub(in crate::window) rect: Rect,
+    /// The parent's card, and this one's position among its children.
+    pub(in crate::window) parent: Option<(usize, usize)>,
+    pub(in crate::window) depth: usize,
+    /// How many nodes collapsing it has hidden.
+    pub(in crate::window) hides: usize,
+    /// The root does not reach it.
+    pub(in crate::window) is_draft: bool,
+    /// It is disabled, or one of its ancestors is.
+    pub(in crate::window) is_off: bool,
+}
+
+pub(in crate::window) struct Wire {
+    /// The card with the pin, which for an option's helpers is not the node that holds the link.
+    pub(super) from: usize,
+    pub(super) port: Port,
+    pub(super) to: usize,
+    pub(super) link: (Id, Link),
+    pub(super) bounds: Rect,
+}
+
+/// In the graph's own coordinates. Cards are in the order of an outline.
+#[derive(Default)]
+pub(in crate::window) struct Scene {
+    pub(in crate::window) cards: Vec<Card>,
+    pub(super) wires: Vec<Wire>,
+    pub(in crate::window) direction: Direction,
+    pub(in crate::window) subtree_roots: Vec<Id>,
+    pub(super) bounds: Option<Rect>,
+    /// A coarse picture of the cards, for the minimap.
+    pub(super) sketch: Vec<Rect>,
+    by_id: HashMap<Id, usize>,
+}
+
+impl Scene {
+    /// With a `focus`, only that subtree and the drafts are shown.
+    pub(in crate::window) fn of(document: &Document, collapsed: &HashSet<Id>, focus: Option<&str>) -> Self {
+        let forest = placement::Forest::of(document, collapsed);
+        let rects = forest.place(document);
+        let running = document.reach(document.roots().map(|id| &**id), |_| true);
+        let focused = focus.map(|root| document.reach([root], |_| true));
+        let mut scene = Self { direction: document.direction, ..Self::default() };
+        let mut cards: Vec<Option<usize>> = vec![None; document.nodes.len()];
+        for &index in &forest.order {
+            let Some((id, node)) = document.nodes.get_index(index) else { continue };
+            if focused.as_ref().is_some_and(|focused| !focused.contains(id) && running.contains(id)) {
+                continue;
+            }
+            let parent = forest.parents[index].and_then(|(parent, place)| Some((cards[parent]?, place)));
+            let above = parent.map(|(parent, _)| &scene.cards[parent]);
+            let (depth, is_off) = above.map_or((0, false), |above| (above.depth + 1, above.is_off));
+            cards[index] = Some(scene.cards.len());
+            scene.by_id.insert(id.clone(), scene.cards.len());
+            scene.cards.push(Card {
+                id: id.clone(),
+                node: node.clone(),
+                rect: rects[index],
+                parent,
+                depth,
+                hides: forest.hidden[index],
+                is_draft: !running.contains(id)
+                    && focused.as_ref().is_none_or(|focused| !focused.contains(id)),
+                is_off: is_off || node.disabled,
+            });
+        }
+        scene.wires =
+            scene.cards.iter().enumerate().flat_map(|(index, card)| scene.wires_of(index, card)).collect();
+        let roots: HashSet<&str> =
+            document.nodes.values().filter_map(|node| node.local_subtree_root()).collect();
+        scene.subtree_roots = document.nodes.keys().filter(|id| roots.contains(&***id)).cloned().collect();
+        scene.bounds = scene.cards.iter().map(|card| card.rect).reduce(Rect::union);
+        scene.sketch = minimap::sketch(&scene);
+        scene
+    }
+
+    fn wires_of<'a>(&'a self, index: usize, card: &'a Card) -> impl Iterator<Item = Wire> + 'a {
+        card.node.links().filter_map(move |(link, target)| {
+            let option = |place: usize| self.find(&card.node.children[place].node);
+            let (from, port) = match link {
+                Link::Child(_) => (index, Port::Children),
+                Link::Verifier(_) => (index, Port::Verifier),
+                Link::Estimator => (index, Port::Estimator),
+                Link::SubtreeRoot => (index, Port::SubtreeRoot),
+                Link::When(place) => (option(place)?, Port::When),
+                Link::OptionEstimator(place) => (option(place)?, Port::OptionEstimator),
+            };
+            let to = self.find(target)?;
+            let bounds =
+                Curve::between(self.cards[from].rect, port, self.cards[to].rect, self.direction).bounds();
+            Some(Wire { from, port, to, link: (card.id.clone(), link), bounds })
+        })
+    }
+
+    pub(in crate::window) fn bounds(&self) -> Option<Rect> {
+        self.bounds
+    }
+
+    pub(in crate::window) fn find(&self, id: &str) -> Option<usize> {
+        self.by_id.get(id).copied()
+    }
+
+    pub(in crate::window) fn card(&self, id: &str) -> Option<&Card> {
+        self.find(id).map(|index| &self.cards[index])
+    }
+
+    /// The card's settings as an option, and its arbitrator.
+    pub(in crate::window) fn option(&self, card: &Card) -> Option<(&arbitree_graph::Child, &Card)> {
+        let (parent, place) = card.parent?;
+        let parent = &self.cards[parent];
+        parent.node.kind.is_arbitrator().then(|| (&parent.node.children[place], parent))
+    }
+
+    /// The pins from which wires can start on a card.
+    pub(in crate::window) fn ports(&self, card: &Card) -> impl Iterator<Item = Port> + use<> {
+        let (kind, arbitrator) = (card.node.kind, self.option(card).map(|(_, parent)| parent.node.kind));
+        let ports = [
+            (Port::Children, kind.takes_children()),
+            (Port::SubtreeRoot, kind == arbitree_graph::Kind::Subtree),
+            (Port::Verifier, kind.takes_verifier()),
+            (Port::Estimator, kind == arbitree_graph::Kind::Cost),
+            (Port::When, arbitrator.is_some()),
+            (Port::OptionEstimator, arbitrator == Some(arbitree_graph::Kind::Cost)),
+        ];
+        ports.into_iter().filter_map(|(port, has)| has.then_some(port))
+    }
+
+    pub(super) fn card_at(&self, point: Pos2) -> Option<usize> {
+        self.cards.iter().rposition(|card| card.rect.expand(geometry::PIN_REACH).contains(point))
+    }
+
+    pub(super) fn curve(&self, wire: &Wire) -> Curve {
+        Curve::between(self.cards[wire.from].rect, wire.port, self.cards[wire.to].rect, self.direction)
+    }
+
+    /// The wire nearest to a point, if one is within `reach`.
+    pub(super) fn wire_at(&self, point: Pos2, reach: f32, counts: impl Fn(&Wire) -> bool) -> Option<usize> {
+        let near = self
+            .wires
+            .iter()
+            .enumerate()
+            .filter(|(_, wire)| wire.bounds.expand(reach).contains(point) && counts(wire));
+        let distances = near.map(|(index, wire)| (index, self.curve(wire).distance_to(point)));
+        distances
+            .filter(|(_, distance)| *distance <= reach)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(index, _)| index)
+    }
+
+    /// The positions that were found automatically, so that an edit can pin them.
+    pub(in crate::window) fn unsaved_positions(&self, document: &Document) -> Vec<(Id, Position)> {
+        let unsaved = self.cards.iter().filter(|card| !document.layout.contains_key(&card.id));
+        unsaved.map(|card| (card.id.clone(), geometry::position(card.rect.min))).collect()
+    }
+}

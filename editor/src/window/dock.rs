@@ -1,0 +1,161 @@
+//! The panels, and how they are docked.
+
+use eframe::egui::{self, Color32, Stroke, Ui, Visuals, WidgetText};
+use egui_tiles::{
+    Behavior, Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree, UiResponse,
+};
+use serde::{Deserialize, Serialize};
+
+use super::action::Outbox;
+use super::canvas::Canvas;
+use super::editor::Editor;
+use super::panels;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Pane {
+    Graph,
+    Palette,
+    Outline,
+    World,
+    Health,
+    Inspector,
+    Breakpoints,
+    Timeline,
+    Changes,
+    Script,
+    Steps,
+    Blackboard,
+    Problems,
+    Log,
+}
+
+/// The tabs of each part of the window.
+const GROUPS: [&[Pane]; 6] = [
+    &[Pane::Palette, Pane::Outline],
+    &[Pane::Graph],
+    &[Pane::World, Pane::Health],
+    &[Pane::Inspector, Pane::Breakpoints],
+    &[Pane::Timeline, Pane::Changes],
+    &[Pane::Script, Pane::Steps, Pane::Blackboard, Pane::Problems, Pane::Log],
+];
+
+impl Pane {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        GROUPS.into_iter().flatten().copied()
+    }
+
+    pub(super) fn title(self) -> String {
+        format!("{self:?}")
+    }
+}
+
+/// What panels keep from frame to frame, such as a camera or a filter.
+#[derive(Default)]
+pub(super) struct Views {
+    pub(super) canvas: Canvas,
+    pub(super) timeline: panels::Timeline,
+    pub(super) script: panels::ScriptView,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Dock(Tree<Pane>);
+
+impl Default for Dock {
+    fn default() -> Self {
+        let mut tiles = Tiles::default();
+        let [left, graph, world, inspector, time, tabs] = GROUPS.map(|panes| {
+            let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
+            tiles.insert_tab_tile(panes)
+        });
+        let mut split = |direction, parts, first_share| {
+            tiles.insert_container(Linear::new_binary(direction, parts, first_share))
+        };
+        let top = split(LinearDir::Horizontal, [left, graph], 0.17);
+        let bottom = split(LinearDir::Horizontal, [time, tabs], 0.53);
+        let main = split(LinearDir::Vertical, [top, bottom], 0.68);
+        let right = split(LinearDir::Vertical, [world, inspector], 0.47);
+        let root = split(LinearDir::Horizontal, [main, right], 0.755);
+        Self(Tree::new(egui::Id::unique("dock"), root, tiles))
+    }
+}
+
+impl Dock {
+    /// False for a layout that was saved with other panels.
+    pub(super) fn is_complete(&self) -> bool {
+        Pane::all().all(|pane| self.0.tiles.find_pane(&pane).is_some())
+    }
+
+    pub(super) fn show(&mut self, pane: Pane) {
+        self.0.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));
+    }
+
+    pub(super) fn ui(&mut self, ui: &mut Ui, editor: &Editor, views: &mut Views, out: &mut Outbox) {
+        self.0.ui(&mut Panes { editor, views, out }, ui);
+    }
+}
+
+struct Panes<'a> {
+    editor: &'a Editor,
+    views: &'a mut Views,
+    out: &'a mut Outbox,
+}
+
+impl Behavior<Pane> for Panes<'_> {
+    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
+        let Self { editor, views, out } = self;
+        ui.shrink_clip_rect(ui.max_rect());
+        let margin = if *pane == Pane::Graph { 0 } else { 8 };
+        egui::Frame::new().inner_margin(margin).show(ui, |ui| match pane {
+            Pane::Graph => views.canvas.ui(ui, editor, out),
+            Pane::Palette => panels::palette(ui, editor, out),
+            Pane::Outline => panels::outline(ui, editor, out),
+            Pane::World => panels::world(ui, editor, out),
+            Pane::Health => panels::health(ui, editor, out),
+            Pane::Inspector => panels::inspector(ui, editor, out),
+            Pane::Breakpoints => panels::breakpoints(ui, editor, out),
+            Pane::Timeline => views.timeline.ui(ui, editor, out),
+            Pane::Changes => panels::changes(ui, editor, out),
+            Pane::Script => views.script.ui(ui, editor, out),
+            Pane::Steps => panels::steps(ui, editor, out),
+            Pane::Blackboard => panels::blackboard(ui, editor, out),
+            Pane::Problems => panels::problems(ui, editor, out),
+            Pane::Log => panels::log(ui, editor, out),
+        });
+        UiResponse::None
+    }
+
+    fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
+        match (pane, self.editor.state.problems.len()) {
+            (Pane::Problems, count @ 1..) => format!("Problems ({count})").into(),
+            _ => pane.title().into(),
+        }
+    }
+
+    fn simplification_options(&self) -> SimplificationOptions {
+        SimplificationOptions { all_panes_must_have_tabs: true, ..SimplificationOptions::default() }
+    }
+
+    fn tab_bar_height(&self, _: &egui::Style) -> f32 {
+        26.0
+    }
+
+    fn gap_width(&self, _: &egui::Style) -> f32 {
+        2.0
+    }
+
+    fn tab_title_spacing(&self, _: &Visuals) -> f32 {
+        11.0
+    }
+
+    fn tab_bar_color(&self, visuals: &Visuals) -> Color32 {
+        visuals.panel_fill.lerp_to_gamma(visuals.widgets.inactive.bg_fill, 0.45)
+    }
+
+    fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn tab_text_color(&self, visuals: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { visuals.text_color() } else { visuals.weak_text_color() }
+    }
+}

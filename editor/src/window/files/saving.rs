@@ -1,0 +1,170 @@
+//! Writing the graph and its scripts.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use arbitree_agent::Text;
+use arbitree_graph::{Folder, Logic, text};
+
+use super::dialog::Dialog;
+use super::workspace::{is_inside, write_with_folders};
+use super::{Errand, FileAction};
+use crate::window::app::App;
+
+impl App {
+    pub(super) fn save(&mut self, overwrite: bool) -> Result<(), String> {
+        let workspace = &self.editor.workspace;
+        let Some(path) = workspace.path() else {
+            self.ask_for_path(Errand::SaveAs);
+            return Ok(());
+        };
+        if !overwrite && text::read(&path).is_ok_and(|found| Some(&*found) != workspace.disk_text.as_deref())
+        {
+            self.files.dialogs.push(Dialog::Overwrite);
+            return Ok(());
+        }
+        for (script, draft) in workspace.drafts.clone() {
+            self.editor.workspace.write_file(&script, &draft.text)?;
+        }
+        let text = self.editor.workspace.undo.document().to_text();
+        write_with_folders(&path, &text)?;
+        self.saved(path, text);
+        Ok(())
+    }
+
+    fn saved(&mut self, path: PathBuf, text: String) {
+        let workspace = &mut self.editor.workspace;
+        (workspace.saved, workspace.disk_text) = (workspace.undo.document().clone(), Some(text.into()));
+        (workspace.has_unsaved_files, workspace.trouble_on_disk) = (false, None);
+        self.graph_changed();
+        self.editor.tell(Ok(format!("Saved {}", path.display())));
+        self.remember(path);
+        if let Some(next) = self.files.after_save.take() {
+            self.file_action(next);
+        }
+    }
+
+    /// Takes the graph's files along. Those of a sample get a folder of their own.
+    pub(super) fn save_as(&mut self, chosen: &Path) -> Result<(), String> {
+        let mut path = std::path::absolute(chosen).map_err(|error| error.to_string())?;
+        let (files, name) =
+            (self.files_to_take_along(), path.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let is_crowded = path
+            .parent()
+            .and_then(|folder| folder.read_dir().ok())
+            .is_some_and(|mut entries| entries.next().is_some());
+        if self.editor.workspace.folder.disk.is_none() && !files.is_empty() && is_crowded && !path.exists() {
+            path = path.with_extension("").join(&name);
+            if path.exists() {
+                return Err(format!("{} already exists. Choose another name.", path.display()));
+            }
+        }
+        let folder = path.parent().unwrap_or(Path::new(".")).to_owned();
+        let mut left_behind = Vec::new();
+        if self
+            .editor
+            .workspace
+            .folder
+            .disk
+            .as_ref()
+            .and_then(|old| old.canonicalize().ok())
+            .is_none_or(|old| folder.canonicalize().ok() != Some(old))
+        {
+            let (inside, outside): (Vec<_>, Vec<_>) = files.iter().partition(|(file, _)| is_inside(file));
+            let is_in_the_way = |(file, text): &&(&String, &Text)| {
+                folder.join(file).symlink_metadata().is_ok()
+                    && text::read(&folder.join(file)).as_deref() != Ok(&***text)
+            };
+            if let Some((file, _)) = inside.iter().find(is_in_the_way) {
+                return Err(format!(
+                    "{} already has another {file}, which the graph's would replace. Nothing was saved; choose another folder.",
+                    folder.display()
+                ));
+            }
+            inside.into_iter().try_for_each(|(file, text)| write_with_folders(&folder.join(file), text))?;
+            left_behind.extend(
+                outside.into_iter().map(|(file, _)| file.as_str()).filter(|file| !folder.join(file).exists()),
+            );
+        }
+        let text = self.editor.workspace.undo.document().to_text();
+        write_with_folders(&path, &text)?;
+        if !left_behind.is_empty() {
+            let note = format!(
+                "The graph is saved, but these files are outside its folder and were not copied. Correct their paths:\n\n{}",
+                left_behind.join("\n")
+            );
+            self.files.dialogs.push(Dialog::Note(note));
+        }
+        let workspace = &mut self.editor.workspace;
+        (workspace.name, workspace.folder) = (name, Folder::on_disk(folder));
+        workspace.take_inventory();
+        self.files.watch.renew();
+        for (script, draft) in workspace.drafts.clone() {
+            workspace.write_file(&script, &draft.text)?;
+        }
+        self.saved(path, text);
+        Ok(())
+    }
+
+    fn files_to_take_along(&self) -> BTreeMap<String, Text> {
+        let workspace = &self.editor.workspace;
+        let scripts = workspace
+            .undo
+            .document()
+            .nodes
+            .values()
+            .filter_map(|node| if let Logic::Script(path) = &node.logic { Some(path) } else { None });
+        let paths = self
+            .editor
+            .state
+            .paths
+            .iter()
+            .chain(workspace.folder.memory.keys())
+            .chain(scripts)
+            .filter(|path| **path != workspace.name);
+        paths
+            .filter_map(|path| {
+                Some((arbitree_agent::script::join_path("", path), workspace.folder.read(path).ok()?))
+            })
+            .collect()
+    }
+
+    pub(super) fn save_script(&mut self) -> Result<(), String> {
+        let workspace = &mut self.editor.workspace;
+        let Some((path, draft)) = workspace
+            .script
+            .as_ref()
+            .and_then(|(path, _)| Some((path.clone(), workspace.drafts.get(path)?.clone())))
+        else {
+            return Ok(());
+        };
+        workspace.write_file(&path, &draft.text)?;
+        let done = if workspace.folder.disk.is_some() {
+            format!("Saved {path}")
+        } else {
+            format!("{path} is in effect. Save the graph to keep it.")
+        };
+        self.graph_changed();
+        self.editor.tell(Ok(done));
+        Ok(())
+    }
+
+    pub(super) fn open_script_elsewhere(&mut self) -> Result<(), String> {
+        let workspace = &self.editor.workspace;
+        let Some((script, _)) = &workspace.script else { return Ok(()) };
+        let Some(folder) = &workspace.folder.disk else {
+            self.file_action(FileAction::SaveThen(Box::new(FileAction::OpenScriptElsewhere)));
+            return Ok(());
+        };
+        // The desktop would run a file of some other kind, if a graph named one as its script.
+        if !script.ends_with(".rhai") {
+            return Err(format!("{script} is not a .rhai file. Open it from your editor."));
+        }
+        opener::open(folder.join(script)).map_err(|error| {
+            format!(
+                "No program could open {}: {error}.\n\nOpen it in any editor; each save takes effect here.",
+                folder.join(script).display()
+            )
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! The graph that is open, with its folder and its unsaved changes.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use arbitree_agent::Text;
+use arbitree_graph::edit::UndoStack;
+use arbitree_graph::{Document, Folder, Project, write_atomically};
+use serde::{Deserialize, Serialize};
+
+use super::inventory::Inventory;
+
+/// A script that has been typed in and not saved.
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::window) struct Draft {
+    pub(in crate::window) text: String,
+    /// The file as it was when the typing began.
+    pub(in crate::window) base: Text,
+}
+
+pub(in crate::window) struct Workspace {
+    pub(in crate::window) name: String,
+    pub(in crate::window) folder: Folder,
+    pub(in crate::window) undo: UndoStack,
+    pub(in crate::window) inventory: Inventory,
+    /// The script in the script panel: its path, and its text or why it has none.
+    pub(in crate::window) script: Option<(String, Result<Text, String>)>,
+    pub(in crate::window) drafts: BTreeMap<String, Draft>,
+    /// What is wrong with the graph's file, if it has been broken or removed from outside.
+    pub(in crate::window) trouble_on_disk: Option<String>,
+    /// The graph's file as it was last read or written.
+    pub(super) disk_text: Option<Text>,
+    pub(super) saved: Arc<Document>,
+    /// Files that are only in memory have been changed.
+    pub(super) has_unsaved_files: bool,
+    /// Counts changes of any kind.
+    pub(super) revision: u64,
+    graph_differs: bool,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self::of(Project::new("untitled.json", Document::default(), Folder::default()))
+    }
+}
+
+/// Whether a path stays within the folder that it starts from.
+pub(in crate::window) fn is_inside(path: &str) -> bool {
+    !path.contains(['\\', ':'])
+        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+impl Workspace {
+    pub(super) fn of(project: Project) -> Self {
+        Self {
+            disk_text: project.text().cloned(),
+            inventory: Inventory::of(&project.folder, &project.name),
+            undo: UndoStack::new(project.document.clone()),
+            saved: project.document,
+            name: project.name,
+            folder: project.folder,
+            script: None,
+            drafts: BTreeMap::new(),
+            trouble_on_disk: None,
+            has_unsaved_files: false,
+            revision: 0,
+            graph_differs: false,
+        }
+    }
+
+    pub(in crate::window) fn project(&self) -> Project {
+        let as_saved = self.disk_text.clone().filter(|_| Arc::ptr_eq(self.undo.document(), &self.saved));
+        Project::new(&self.name, self.undo.document().clone(), self.folder.clone()).with_text(as_saved)
+    }
+
+    pub(in crate::window) fn path(&self) -> Option<PathBuf> {
+        self.folder.disk.as_ref().map(|folder| folder.join(&self.name))
+    }
+
+    pub(in crate::window) fn note_change(&mut self) {
+        self.revision += 1;
+        self.graph_differs = *self.undo.document() != self.saved;
+    }
+
+    pub(super) fn has_graph_edits(&self) -> bool {
+        self.graph_differs
+    }
+
+    pub(in crate::window) fn has_unsaved_work(&self) -> bool {
+        self.graph_differs || self.has_unsaved_files || !self.drafts.is_empty()
+    }
+
+    pub(in crate::window) fn take_inventory(&mut self) {
+        self.inventory = Inventory::of(&self.folder, &self.name);
+    }
+
+    pub(in crate::window) fn open_script(&mut self, path: &str) {
+        self.script = Some((path.into(), self.folder.read(path).map_err(|cause| cause.to_string())));
+    }
+
+    pub(super) fn reread_script(&mut self) {
+        if let Some((path, _)) = self.script.take() {
+            self.open_script(&path);
+        }
+    }
+
+    pub(in crate::window) fn type_script(&mut self, text: String) {
+        let Some((path, saved)) = &self.script else { return };
+        self.revision += 1;
+        if saved.as_deref() == Ok(&text) {
+            self.drafts.remove(path);
+        } else {
+            let base = saved.clone().unwrap_or_default();
+            self.drafts.entry(path.clone()).or_insert(Draft { text: String::new(), base }).text = text;
+        }
+    }
+
+    /// A path for a new script, named after a node.
+    pub(in crate::window) fn free_script_path(&self, id: &str) -> String {
+        let stem: String = id
+            .chars()
+            .take(80)
+            .map(|letter| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' })
+            .collect();
+        let is_taken = |path: &String| {
+            self.folder.memory.contains_key(path)
+                || self.folder.disk.as_ref().is_some_and(|disk| disk.join(path).symlink_metadata().is_ok())
+        };
+        std::iter::once(format!("{stem}.rhai"))
+            .chain((2..).map(|number| format!("{stem}_{number}.rhai")))
+            .find(|path| !is_taken(path))
+            .unwrap_or_default()
+    }
+
+    /// Writes a file beside the graph: to the disk if the graph is there, and else to memory.
+    pub(in crate::window) fn write_file(&mut self, path: &str, text: &str) -> Result<(), String> {
+        if let Some(disk) = &self.folder.disk {
+            write_with_folders(&disk.join(path), text)?;
+        } else {
+            self.folder.memory.insert(path.into(), text.into());
+            self.has_unsaved_files = true;
+        }
+        self.drafts.remove(path);
+        self.revision += 1;
+        self.reread_script();
+        self.take_inventory();
+        Ok(())
+    }
+}
+
+pub(super) fn write_with_folders(path: &Path, text: &str) -> Result<(), String> {
+    let written = path
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| write_atomically(path, text.as_bytes()));
+    written.map_err(|error| format!("Cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,77 @@
+//! The world in the tick on show, with its figures.
+
+use arbitree_sim::Ending;
+use arbitree_sim::debug::Frame;
+use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
+
+use super::picture::Picture;
+use crate::window::action::Outbox;
+use crate::window::editor::Editor;
+use crate::window::theme::palette;
+use crate::window::widgets::{self, font};
+
+pub(in crate::window) fn world(ui: &mut Ui, editor: &Editor, _: &mut Outbox) {
+    let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
+    let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
+    figures.show(ui, |ui| figures_ui(ui, frame));
+    let (area, _) =
+        ui.allocate_exact_size((ui.available_size() - vec2(0.0, 4.0)).max(egui::Vec2::ZERO), Sense::CLICK);
+    match Picture::paint(ui.painter(), area, &frame.drawing) {
+        Some(picture) => picture.paint_proposals(
+            frame,
+            editor.shown.reports(),
+            editor.selected().and_then(|(id, _)| editor.shown.instance(id)),
+        ),
+        None => {
+            let text = "This world draws nothing.\nWith no node selected, the inspector offers others.";
+            ui.painter().text(area.center(), Align2::CENTER_CENTER, text, font(13.0), palette(ui).weak);
+        }
+    }
+    if let Some(ending) = frame.ending() {
+        let (palette, text) =
+            (palette(ui), format!("{} after {} ticks", ending_in_words(ending), frame.summary.ticks));
+        let color = if ending == Ending::Success { palette.control } else { palette.rejected };
+        let galley = ui.painter().layout_no_wrap(text.clone(), font(16.0), color);
+        let plate = Align2::CENTER_TOP
+            .anchor_size(area.center_top() + vec2(0.0, 8.0), galley.size() + vec2(24.0, 12.0));
+        ui.painter().rect(plate, 6.0, palette.panel, (2.0, color), StrokeKind::Inside);
+        ui.painter().galley(plate.min + vec2(12.0, 6.0), galley, color);
+        ui.interact(plate, ui.scope_id().with("ending"), Sense::hover())
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &text));
+    }
+}
+
+pub(super) fn ending_in_words(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Success => "Success",
+        Ending::Failure => "Failure",
+        Ending::TickLimit => "No outcome",
+        Ending::Invalid => "INVALID: frozen",
+    }
+}
+
+fn figures_ui(ui: &mut Ui, frame: &Frame) {
+    let figure = |ui: &mut Ui, name: &str, value: String| {
+        let mut job = egui::text::LayoutJob::default();
+        job.append(&name.replace('_', " "), 0.0, egui::TextFormat::simple(font(12.0), palette(ui).weak));
+        job.append(&value, 4.0, egui::TextFormat::simple(font(13.5), palette(ui).text));
+        job
+    };
+    let commands = Vec::from_iter(frame.commands.iter().take(8).map(|command| command.brief(80))).join(", ");
+    let job = figure(
+        ui,
+        "command",
+        if commands.is_empty() || frame.ending().is_some() { "none".into() } else { commands },
+    );
+    ui.add(egui::Label::new(job).truncate());
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing = vec2(12.0, 0.0);
+        ui.spacing_mut().interact_size.y = 17.0;
+        ui.horizontal_wrapped(|ui| {
+            for (name, value) in frame.summary.metrics.iter().take(12) {
+                let job = figure(ui, name, super::blackboard::short(value));
+                ui.add(egui::Label::new(job).extend());
+            }
+        });
+    });
+}

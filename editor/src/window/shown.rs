@@ -1,0 +1,182 @@
+//! Which graph is on the canvas, and what the run says of its nodes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arbitree_agent::{Compiled, LeafError, NodeIndex, NodeReport, Status, reports};
+use arbitree_graph::{Document, Id, Node, Problem};
+use arbitree_sim::debug::{Frame, State};
+
+use super::editor::Crumb;
+use super::files::Workspace;
+
+/// Why the graph on show cannot be edited.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Lock {
+    /// It is the graph as it was at an earlier tick.
+    Past,
+    OtherFile(String),
+}
+
+#[derive(Default)]
+pub(super) struct Shown {
+    pub(super) document: Arc<Document>,
+    pub(super) lock: Option<Lock>,
+    /// The same file as the run had it in this tick.
+    ran: Arc<Document>,
+    frame: Option<Arc<Frame>>,
+    step: Option<usize>,
+    /// The reports up to the step, when stepping within a tick.
+    partial: Option<Vec<NodeReport>>,
+    /// The path from the root to the leaves in control, by node of the program.
+    path: Vec<bool>,
+    errors: Vec<LeafError>,
+    instances: Instances,
+    /// The problems that `by_node` lists, and their file.
+    problems: (Arc<[Problem]>, String),
+    by_node: HashMap<Id, Vec<usize>>,
+}
+
+/// The nodes of a program that stand for each node of one file.
+#[derive(Default)]
+struct Instances {
+    of: (Arc<Compiled>, Option<Crumb>),
+    by_id: HashMap<Id, Vec<NodeIndex>>,
+    /// The first node of each scope.
+    scope_roots: Vec<NodeIndex>,
+}
+
+impl Instances {
+    fn new(compiled: &Arc<Compiled>, crumb: Option<&Crumb>) -> Self {
+        let file = crumb.and_then(|crumb| crumb.file.as_deref());
+        let prefix = crumb.map(|crumb| format!("{}/", crumb.key)).unwrap_or_default();
+        let mut by_id: HashMap<Id, Vec<NodeIndex>> = HashMap::new();
+        let mut scope_roots = vec![NodeIndex::MAX; compiled.scopes.len()];
+        for (index, instance) in (0..).zip(&compiled.instances) {
+            scope_roots[instance.scope] = scope_roots[instance.scope].min(index);
+            if compiled.scopes[instance.scope].file.as_deref() == file && instance.key.starts_with(&prefix) {
+                by_id.entry(instance.id.clone()).or_default().push(index);
+            }
+        }
+        Self { of: (compiled.clone(), crumb.cloned()), by_id, scope_roots }
+    }
+}
+
+impl Shown {
+    /// Drops the crumbs whose subtree is gone.
+    pub(super) fn update(
+        &mut self,
+        workspace: &Workspace,
+        state: &State,
+        trail: &mut Vec<Crumb>,
+        step: Option<usize>,
+    ) {
+        let frame = state.frame.as_ref();
+        let past = frame.filter(|_| state.shows_older_graph);
+        let main = past.map_or(workspace.undo.document(), |frame| &frame.document);
+        let files = past.map(|frame| &frame.documents).or(state.setup.as_ref().map(|setup| &setup.documents));
+        let document_of = |crumb: &Crumb| crumb.file.as_ref().map_or(Some(main), |file| files?.get(file));
+        while trail
+            .pop_if(|crumb| document_of(crumb).is_none_or(|found| found.node(&crumb.root).is_none()))
+            .is_some()
+        {}
+        let crumb = trail.last();
+        let file = crumb.and_then(|crumb| crumb.file.as_ref());
+        self.document = crumb.and_then(document_of).unwrap_or(main).clone();
+        self.lock = file.cloned().map(Lock::OtherFile).or(past.map(|_| Lock::Past));
+        self.index_problems(&state.problems, file.unwrap_or(&workspace.name));
+
+        let is_new = self.frame.as_ref().map(Arc::as_ptr) != frame.map(Arc::as_ptr) || self.step != step;
+        (self.frame, self.step) = (frame.cloned(), step);
+        let Some(frame) = frame else { return };
+        self.ran = file.and_then(|file| frame.documents.get(file)).unwrap_or(&frame.document).clone();
+        if !Arc::ptr_eq(&self.instances.of.0, &frame.compiled) || self.instances.of.1.as_ref() != crumb {
+            self.instances = Instances::new(&frame.compiled, crumb);
+        }
+        if is_new {
+            self.partial =
+                step.map(|step| reports(&frame.compiled, &frame.trace[..step.min(frame.trace.len())]));
+            self.path = path_of_control(&frame.compiled, self.reports());
+            self.errors = self.reports().iter().filter_map(|report| report.error.clone()).collect();
+        }
+    }
+
+    fn index_problems(&mut self, problems: &Arc<[Problem]>, file: &str) {
+        if Arc::ptr_eq(&self.problems.0, problems) && self.problems.1 == file {
+            return;
+        }
+        self.problems = (problems.clone(), file.into());
+        self.by_node.clear();
+        for (index, problem) in problems.iter().enumerate() {
+            if let Some(id) =
+                problem.node.as_ref().filter(|_| problem.file == file || !problem.file.ends_with(".json"))
+            {
+                self.by_node.entry(id.clone()).or_default().push(index);
+            }
+        }
+    }
+
+    pub(super) fn problems_of(&self, id: &str) -> impl Iterator<Item = &Problem> {
+        self.by_node.get(id).into_iter().flatten().map(|&index| &self.problems.0[index])
+    }
+
+    /// By node of the program, up to the step on show.
+    pub(super) fn reports(&self) -> &[NodeReport] {
+        self.partial.as_deref().or(self.frame.as_ref().map(|frame| &*frame.reports)).unwrap_or_default()
+    }
+
+    /// The instance of a node whose state is shown: of a subtree's several uses, the busiest.
+    /// A node that has been edited since the tick has none.
+    pub(super) fn instance(&self, id: &str) -> Option<NodeIndex> {
+        let frame = self.frame.as_ref()?;
+        let (now, then): (&Node, &Node) = (self.document.node(id)?, self.ran.node(id)?);
+        if !std::ptr::eq(now, then) && !now.runs_like(then) {
+            return None;
+        }
+        let busyness = |index: &NodeIndex| {
+            let root = self.instances.scope_roots[frame.compiled.instances[*index as usize].scope] as usize;
+            (self.path[root], frame.reports[root].status.is_some() || frame.reports[root].asked)
+        };
+        self.instances.by_id.get(id)?.iter().rev().copied().max_by_key(busyness)
+    }
+
+    pub(super) fn report(&self, id: &str) -> Option<(NodeIndex, &NodeReport)> {
+        self.instance(id).map(|index| (index, &self.reports()[index as usize]))
+    }
+
+    /// What leaves have thrown in the tick on show.
+    pub(super) fn errors(&self) -> impl Iterator<Item = &LeafError> {
+        self.errors.iter().filter(|_| self.frame.is_some())
+    }
+
+    pub(super) fn is_on_path(&self, index: NodeIndex) -> bool {
+        self.path.get(index as usize) == Some(&true)
+    }
+
+    /// The node that the step on show is about.
+    pub(super) fn stepped(&self) -> Option<NodeIndex> {
+        Some(self.frame.as_ref()?.trace.get(self.step?.checked_sub(1)?)?.node)
+    }
+}
+
+fn path_of_control(compiled: &Compiled, reports: &[NodeReport]) -> Vec<bool> {
+    let program = compiled.program();
+    let mut chosen = vec![false; reports.len()];
+    for (index, report) in (0..program.node(0).end).zip(reports) {
+        let has_won = |parent: NodeIndex| {
+            reports[parent as usize].decision.is_some_and(|(winner, _)| winner == Some(index))
+        };
+        let parent_allows = |parent: NodeIndex| {
+            chosen[parent as usize] && (program.node(index).option.is_none() || has_won(parent))
+        };
+        let is_out = report.outcome.is_some_and(|outcome| !outcome.passes());
+        chosen[index as usize] = program.parent(index).is_none_or(parent_allows) && !is_out;
+    }
+    let mut path = vec![false; reports.len()];
+    for (index, report) in reports.iter().enumerate().rev().filter(|(index, _)| chosen[*index]) {
+        let runs = report.status == Some(Status::Running) && report.halted_by.is_none();
+        path[index] |= report.active || runs || !report.proposal.is_empty();
+        path[program.nodes[index].parent as usize] |= path[index];
+    }
+    path
+}

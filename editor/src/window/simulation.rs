@@ -1,0 +1,117 @@
+//! The thread on which the graph runs. The window sends it requests and never waits for it.
+
+use std::mem::discriminant;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use arbitree_sim::debug::{Request, Session, State};
+use arbitree_sim::{Registry, recording};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
+use eframe::egui;
+
+/// How long the thread works before it looks for requests and tells its state.
+const SLICE: Duration = Duration::from_millis(16);
+
+enum Message {
+    Request(Request),
+    SaveRecording(PathBuf, Sender<Result<String, String>>),
+}
+
+struct Report {
+    state: State,
+    /// How many messages the state takes into account.
+    handled: u64,
+    has_work: bool,
+}
+
+pub(super) struct Simulation {
+    messages: Sender<Message>,
+    reports: Receiver<Report>,
+    sent: u64,
+    /// States from before this many messages belong to a graph that is no longer open.
+    opened_at: u64,
+    settled: bool,
+}
+
+impl Simulation {
+    pub(super) fn start(registry: Registry, ctx: egui::Context) -> std::io::Result<Self> {
+        let (messages, inbox) = unbounded();
+        let (outbox, reports) = bounded(1);
+        let unread = reports.clone();
+        let publish = move |report: Report| {
+            // A window that is not drawing needs only the latest.
+            let _ = unread.try_recv();
+            let _ = outbox.try_send(report);
+            ctx.request_repaint();
+        };
+        std::thread::Builder::new()
+            .name("simulation".into())
+            .stack_size(arbitree_scripting::STACK_BYTES)
+            .spawn(move || serve(Session::new(registry), &inbox, publish))?;
+        Ok(Self { messages, reports, sent: 0, opened_at: 0, settled: true })
+    }
+
+    pub(super) fn send(&mut self, request: Request) {
+        if matches!(request, Request::Open(_) | Request::OpenCourse(_)) {
+            self.opened_at = self.sent + 1;
+        }
+        self.post(Message::Request(request));
+    }
+
+    /// Tells `done` how it went.
+    pub(super) fn save_recording(&mut self, path: PathBuf, done: Sender<Result<String, String>>) {
+        self.post(Message::SaveRecording(path, done));
+    }
+
+    fn post(&mut self, message: Message) {
+        (self.sent, self.settled) = (self.sent + 1, false);
+        // The thread ends only when this sender is dropped.
+        let _ = self.messages.send(message);
+    }
+
+    pub(super) fn poll(&mut self) -> Option<State> {
+        let report = self.reports.try_recv().ok().filter(|report| report.handled >= self.opened_at)?;
+        self.settled = report.handled == self.sent && !report.has_work;
+        Some(report.state)
+    }
+
+    /// Whether the state last polled is final until the next request.
+    pub(super) fn is_settled(&self) -> bool {
+        self.settled
+    }
+}
+
+fn serve(mut session: Session, inbox: &Receiver<Message>, publish: impl Fn(Report)) {
+    let (mut due, mut handled): (Option<Instant>, u64) = (None, 0);
+    loop {
+        let first = match due.map_or_else(|| inbox.recv().map_err(Into::into), |due| inbox.recv_deadline(due))
+        {
+            Err(RecvTimeoutError::Disconnected) => return,
+            received => received.ok(),
+        };
+        let mut waiting = Vec::from_iter(first.into_iter().chain(inbox.try_iter())).into_iter().peekable();
+        while let Some(message) = waiting.next() {
+            handled += 1;
+            match message {
+                Message::Request(request)
+                    if waiting.peek().is_some_and(|next| supersedes(next, &request)) => {}
+                Message::Request(request) => session.handle(request),
+                Message::SaveRecording(path, done) => drop(done.send(save(&session, &path))),
+            }
+        }
+        due = session.work(SLICE);
+        publish(Report { state: session.state(), handled, has_work: due.is_some() });
+    }
+}
+
+/// Scrubbing and quick edits send requests faster than they are served; the last one counts.
+fn supersedes(next: &Message, request: &Request) -> bool {
+    matches!(request, Request::Update(_) | Request::GoTo(_) | Request::Detail(_))
+        && matches!(next, Message::Request(next) if discriminant(next) == discriminant(request))
+}
+
+fn save(session: &Session, path: &std::path::Path) -> Result<String, String> {
+    let course = session.course().ok_or("There is no run to save.")?;
+    recording::save(course, path).map_err(|error| format!("Cannot save {}: {error}", path.display()))?;
+    Ok(format!("Saved the run as {}", path.display()))
+}

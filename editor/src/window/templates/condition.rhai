@@ -1,0 +1,4 @@
+// Succeeds if something is true.
+fn check(ctx) {
+    ctx.tick >= 0
+}
