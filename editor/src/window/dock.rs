@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::action::Outbox;
 use super::canvas::Canvas;
 use super::editor::Editor;
-use super::panels;
+use super::{icons, panels};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Pane {
@@ -58,7 +58,12 @@ pub(super) struct Views {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Dock(Tree<Pane>);
+pub(super) struct Dock {
+    tree: Tree<Pane>,
+    /// The group of tabs that fills the window, if one does.
+    #[serde(skip)]
+    enlarged: Option<TileId>,
+}
 
 impl Default for Dock {
     fn default() -> Self {
@@ -75,22 +80,42 @@ impl Default for Dock {
         let main = split(LinearDir::Vertical, [top, bottom], 0.68);
         let right = split(LinearDir::Vertical, [world, inspector], 0.47);
         let root = split(LinearDir::Horizontal, [main, right], 0.755);
-        Self(Tree::new(egui::Id::unique("dock"), root, tiles))
+        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles), enlarged: None }
     }
 }
 
 impl Dock {
     /// False for a layout that was saved with other panels.
     pub(super) fn is_complete(&self) -> bool {
-        Pane::all().all(|pane| self.0.tiles.find_pane(&pane).is_some())
+        Pane::all().all(|pane| self.tree.tiles.find_pane(&pane).is_some())
     }
 
     pub(super) fn show(&mut self, pane: Pane) {
-        self.0.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));
+        let group = self.tree.tiles.find_pane(&pane).and_then(|tile| self.tree.tiles.parent_of(tile));
+        self.enlarged.take_if(|enlarged| Some(*enlarged) != group);
+        self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui, editor: &Editor, views: &mut Views, out: &mut Outbox) {
-        self.0.ui(&mut Panes { editor, views, out }, ui);
+        let group = self.enlarged.filter(|&group| self.tree.tiles.get(group).is_some());
+        let mut panes = Panes { editor, views, out, enlarged: group };
+        // The others are hidden for just this frame, so that the saved layout has them all.
+        let is_other = |tile: &TileId| {
+            group.is_some()
+                && self.tree.tiles.get_pane(tile).is_some()
+                && self.tree.tiles.parent_of(*tile) != group
+        };
+        let others: Vec<TileId> = self
+            .tree
+            .tiles
+            .tile_ids()
+            .filter(is_other)
+            .filter_map(|pane| self.tree.tiles.parent_of(pane))
+            .collect();
+        others.iter().for_each(|&other| self.tree.set_visible(other, false));
+        self.tree.ui(&mut panes, ui);
+        others.iter().for_each(|&other| self.tree.set_visible(other, true));
+        self.enlarged = panes.enlarged;
     }
 }
 
@@ -98,11 +123,12 @@ struct Panes<'a> {
     editor: &'a Editor,
     views: &'a mut Views,
     out: &'a mut Outbox,
+    enlarged: Option<TileId>,
 }
 
 impl Behavior<Pane> for Panes<'_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
-        let Self { editor, views, out } = self;
+        let Self { editor, views, out, .. } = self;
         ui.shrink_clip_rect(ui.max_rect());
         let margin = if *pane == Pane::Graph { 0 } else { 8 };
         egui::Frame::new().inner_margin(margin).show(ui, |ui| match pane {
@@ -128,6 +154,24 @@ impl Behavior<Pane> for Panes<'_> {
         match (pane, self.editor.state.problems.len()) {
             (Pane::Problems, count @ 1..) => format!("Problems ({count})").into(),
             _ => pane.title().into(),
+        }
+    }
+
+    fn top_bar_right_ui(
+        &mut self,
+        _: &Tiles<Pane>,
+        ui: &mut Ui,
+        group: TileId,
+        _: &egui_tiles::Tabs,
+        _: &mut f32,
+    ) {
+        let (icon, name) = match self.enlarged {
+            Some(_) => (icons::ICON_CLOSE_FULLSCREEN, "Show all panels"),
+            None => (icons::ICON_OPEN_IN_FULL, "Enlarge this panel"),
+        };
+        let button = egui::Button::new(icon.rich_text().size(12.0).weak()).frame_when_inactive(false);
+        if ui.add(button).accessible_name(name).on_hover_text(name).clicked() {
+            self.enlarged = self.enlarged.xor(Some(group));
         }
     }
 

@@ -60,7 +60,12 @@ pub(super) fn text<A: Into<Action>>(
         Lines::Many => TextEdit::multiline(&mut text).desired_rows(1),
         Lines::Code => TextEdit::multiline(&mut text).desired_rows(2).font(egui::TextStyle::Monospace),
     };
-    let response = ui.add(edit.id(widget).hint_text(hint.to_owned()).desired_width(ui.available_width()));
+    let response = ui.add(
+        edit.id(widget)
+            .margin(egui::vec2(4.0, 3.0))
+            .hint_text(hint.to_owned())
+            .desired_width(ui.available_width()),
+    );
     if response.changed() {
         out.stage(widget, text.clone(), commit(text).into());
     }

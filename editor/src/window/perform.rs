@@ -39,10 +39,11 @@ impl App {
             Action::RevealInstance(key) => self.reveal_instance(&key),
             Action::Enter(id) => self.enter(&id)?,
             Action::Leave(depth) => self.leave(depth),
-            Action::ToggleCollapsed(id) if editor.collapsed.contains(&id) => {
-                drop(editor.collapsed.remove(&id))
+            Action::ToggleCollapsed(id) => {
+                if !editor.collapsed.remove(&id) {
+                    editor.collapsed.insert(id);
+                }
             }
-            Action::ToggleCollapsed(id) => drop(editor.collapsed.insert(id)),
             Action::Pick(purpose) => {
                 editor.workspace.take_inventory();
                 self.picker = Some(Picker::new(purpose, editor, &self.views.canvas));

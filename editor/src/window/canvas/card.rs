@@ -112,7 +112,7 @@ impl Placed<'_> {
                 let color = if set {
                     ink
                 } else if icons[0].codepoint == icons[1].codepoint {
-                    palette.line
+                    palette.wire.gamma_multiply(0.6)
                 } else {
                     palette.weak
                 };
@@ -168,10 +168,10 @@ impl Placed<'_> {
         let report = editor.shown.report(&self.card.id);
         let badges =
             report.map_or([None; 3], |(index, report)| look::badges(report, editor.shown.is_on_path(index)));
-        let places: &[(usize, f32)] = if self.card.node.kind.is_helper() {
-            &[(1, -24.0)]
-        } else {
-            &[(0, -50.0), (1, -33.0), (2, -16.0)]
+        let places: &[(usize, f32)] = match self.card.node.kind {
+            Kind::Estimator if badges[1].is_none() => &[],
+            Kind::Verifier | Kind::Estimator => &[(1, -24.0)],
+            _ => &[(0, -50.0), (1, -33.0), (2, -16.0)],
         };
         for &(place, x) in places {
             let centre = self.at(x, self.rows()[0]);
@@ -183,7 +183,9 @@ impl Placed<'_> {
                 Some(badge) => {
                     paint_icon(painter, centre, badge.icon, 15.0 * self.zoom, badge.tone.color(palette))
                 }
-                None => drop(painter.circle_filled(centre, 1.5 * self.zoom, palette.line)),
+                None => {
+                    painter.circle_filled(centre, 1.5 * self.zoom, palette.wire.gamma_multiply(0.6));
+                }
             }
         }
     }

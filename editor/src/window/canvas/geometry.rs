@@ -37,10 +37,10 @@ pub(super) fn heading(port: Port, direction: Direction) -> Vec2 {
 pub(super) fn pin(card: Rect, port: Port, direction: Direction) -> Pos2 {
     let shift = match port {
         Port::Children | Port::SubtreeRoot => 0.0,
-        Port::When => -0.36,
-        Port::OptionEstimator => -0.14,
-        Port::Verifier => 0.08,
-        Port::Estimator => 0.3,
+        Port::Verifier => -0.28,
+        Port::When => -0.08,
+        Port::Estimator => 0.12,
+        Port::OptionEstimator => 0.32,
     };
     card.center() + card.size() * (heading(port, direction) * 0.5 + axes(direction).0 * shift)
 }
@@ -64,18 +64,18 @@ impl Curve {
 
     pub(super) fn between(from: Rect, port: Port, to: Rect, direction: Direction) -> Self {
         let (start, heading) = (pin(from, port, direction), heading(port, direction));
-        let straight = Self::new(start, inlet(to, port, direction), heading);
-        if is_structural(port)
-            || (straight.0[3] - start).dot(heading).is_sign_positive()
-                && (straight.0[3] - start).length() < 80.0
-        {
-            return straight;
+        let (end, along) = (inlet(to, port, direction), axes(direction).0);
+        let aside = (start - end).dot(along);
+        if is_structural(port) {
+            return Self::new(start, end, heading);
+        }
+        if aside.abs() < to.size().dot(along) / 2.0 - 10.0 && (end - start).dot(heading) > 0.0 {
+            return Self::new(start, end + along * aside, heading);
         }
         // A helper that stands elsewhere is reached at its nearer side, so the wire does not cross it.
-        let along = axes(direction).0;
-        let side = along * (start - to.center()).dot(along).signum();
+        let side = along * aside.signum();
         let end = to.center() + to.size() * side * 0.5;
-        Self([start, start + heading * 26.0, end + side * 44.0, end])
+        Self([start, start + heading * 18.0 - side * 24.0, end + side * 44.0, end])
     }
 
     pub(super) fn bounds(self) -> Rect {

@@ -60,10 +60,10 @@ impl Picture {
                 painter.rect_filled(rect, self.length(*rounding), color(*fill));
             }
             Plain::Circle { centre, radius, color: fill } => {
-                drop(painter.circle_filled(self.point(*centre), self.length(*radius), color(*fill)))
+                painter.circle_filled(self.point(*centre), self.length(*radius), color(*fill));
             }
             Plain::Line { points: line, width, color: ink } => {
-                drop(painter.line(points(line), Stroke::new(self.length(*width), color(*ink))))
+                painter.line(points(line), Stroke::new(self.length(*width), color(*ink)));
             }
             Plain::Polygon { points: corners, color: fill } => {
                 let mut fan = Mesh::default();
@@ -109,8 +109,12 @@ impl Picture {
                 () if above().any(|node| Some(node) == selected) => (0, palette.selection, -3.0),
                 () => continue,
             };
-            let points: Vec<Pos2> =
+            let mut points: Vec<Pos2> =
                 proposal.path.iter().map(|&point| self.point(point) + Vec2::splat(aside)).collect();
+            // The line starts beside the agent, so as not to hide it.
+            if let [start, next, ..] = &mut points[..] {
+                *start = start.lerp(*next, 0.45);
+            }
             let stroke = Stroke::new(if selected == Some(proposal.node) { 3.5 } else { 2.5 }, ink);
             if let [.., before, end] = points[..] {
                 let way = (end - before).normalized() * 5.0;

@@ -23,7 +23,7 @@ pub(in crate::window) fn world(ui: &mut Ui, editor: &Editor, _: &mut Outbox) {
             editor.selected().and_then(|(id, _)| editor.shown.instance(id)),
         ),
         None => {
-            let text = "This world draws nothing.\nWith no node selected, the inspector offers others.";
+            let text = "This world draws nothing.";
             ui.painter().text(area.center(), Align2::CENTER_CENTER, text, font(13.0), palette(ui).weak);
         }
     }

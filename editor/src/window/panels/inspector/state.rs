@@ -5,6 +5,7 @@ use arbitree_graph::{Id, Node};
 use arbitree_sim::debug::{Frame, why};
 use eframe::egui::{self, Label, RichText, Ui};
 
+use crate::cli::counted;
 use crate::window::action::{Action, Outbox};
 use crate::window::editor::Editor;
 use crate::window::panels::problem_remark;
@@ -74,9 +75,13 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         );
         if !node.kind.is_helper() {
             ui.label(
-                RichText::new(format!("In {} ticks: {}", editor.state.totals.ticks, counts.join(", ")))
-                    .small()
-                    .weak(),
+                RichText::new(format!(
+                    "In {}: {}",
+                    counted(editor.state.totals.ticks as usize, "tick"),
+                    counts.join(", ")
+                ))
+                .small()
+                .weak(),
             );
         }
     }

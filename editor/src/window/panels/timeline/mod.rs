@@ -87,7 +87,7 @@ impl Timeline {
     fn header(&mut self, ui: &mut Ui, overview: &Overview, out: &mut Outbox) {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 1.0;
-        let is_roomy = ui.available_width() > 540.0;
+        let is_roomy = ui.available_width() > 500.0;
         for mark in Mark::ALL {
             let (icon, color) = sign(mark, palette(ui));
             let previous =

@@ -1,0 +1,19 @@
+//! All integration tests, as one program: each further one would cost a link of the whole window.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod checks;
+mod command_line;
+mod conformance;
+mod debugger;
+mod edits;
+mod engine;
+mod generated_files;
+mod properties;
+mod random_graph;
+mod recordings;
+mod reloading;
+mod samples;
+mod sandbox;
+mod support;
+#[cfg(feature = "window")]
+mod window;
