@@ -1,6 +1,7 @@
 //! Arbitree's editor and command line, as a library for programs with worlds of their own.
 
 mod cli;
+mod export;
 /// Public only so that tests and benchmarks can drive the window.
 #[cfg(feature = "window")]
 #[doc(hidden)]
@@ -9,6 +10,7 @@ pub mod window;
 use std::process::ExitCode;
 
 pub use arbitree_agent as agent;
+pub use arbitree_exchange as exchange;
 pub use arbitree_graph as graph;
 pub use arbitree_sim as sim;
 

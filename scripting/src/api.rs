@@ -6,12 +6,12 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 
-use arbitree_agent::{Observation, Query, Status, Value};
+use arbitree_agent::{Observation, Query, Status, Text, Value};
 use rhai::{Dynamic, Engine, INT, Module};
 
 use crate::convert::{to_dynamic, to_value};
-use crate::current;
 use crate::error::{Outcome, raise};
+use crate::thread;
 
 /// The fields and functions of `ctx`.
 pub const CONTEXT_REFERENCE: &[Query] = &[
@@ -40,7 +40,8 @@ pub(crate) fn data(what: &str, dynamic: &Dynamic) -> Outcome<Value> {
     to_value(dynamic).map_err(|unfit| raise(crate::leaf::unfit(what, &unfit)))
 }
 
-pub(crate) fn register(engine: &mut Engine, queries: &[Query]) {
+/// `queries` are the world's, with their numbers of arguments.
+pub(crate) fn register(engine: &mut Engine, queries: impl Iterator<Item = (Text, usize)>) {
     let mut statuses = Module::new();
     for (name, status) in ["Success", "Failure", "Running", "Skipped"].into_iter().zip(Status::ALL) {
         statuses.set_var(name, status.name());
@@ -54,26 +55,26 @@ fn register_context(engine: &mut Engine) {
     engine
         .register_type_with_name::<Ctx>("ctx")
         .register_get("world", |_: &mut Ctx| {
-            current::with(|ctx| ctx.observation().map_or(Dynamic::UNIT, view))
+            thread::context(|ctx| ctx.observation().map_or(Dynamic::UNIT, view))
         })
-        .register_get("params", |_: &mut Ctx| current::with(|ctx| to_dynamic(&ctx.params())))
+        .register_get("params", |_: &mut Ctx| thread::context(|ctx| to_dynamic(&ctx.params())))
         .register_get("node", |_: &mut Ctx| {
-            current::with(|ctx| Dynamic::from(rhai::ImmutableString::from(&**ctx.node())))
+            thread::context(|ctx| Dynamic::from(rhai::ImmutableString::from(&**ctx.node())))
         })
-        .register_get("children", |_: &mut Ctx| current::with(|ctx| ctx.children() as INT))
-        .register_get("agent", |_: &mut Ctx| current::with(|ctx| ctx.agent() as INT))
-        .register_get("tick", |_: &mut Ctx| current::with(|ctx| ctx.tick() as INT))
-        .register_get("time", |_: &mut Ctx| current::with(|ctx| ctx.time()))
-        .register_fn("get", |_: &mut Ctx, key: &str| current::with(|ctx| to_dynamic(ctx.get(key))))
-        .register_fn("random", |_: &mut Ctx| current::with(|ctx| ctx.random()))
-        .register_fn("note", |_: &mut Ctx, text: Dynamic| current::with(|ctx| ctx.note(&text.to_string())))
+        .register_get("children", |_: &mut Ctx| thread::context(|ctx| ctx.children() as INT))
+        .register_get("agent", |_: &mut Ctx| thread::context(|ctx| ctx.agent() as INT))
+        .register_get("tick", |_: &mut Ctx| thread::context(|ctx| ctx.tick() as INT))
+        .register_get("time", |_: &mut Ctx| thread::context(|ctx| ctx.time()))
+        .register_fn("get", |_: &mut Ctx, key: &str| thread::context(|ctx| to_dynamic(ctx.get(key))))
+        .register_fn("random", |_: &mut Ctx| thread::context(|ctx| ctx.random()))
+        .register_fn("note", |_: &mut Ctx, text: Dynamic| thread::context(|ctx| ctx.note(&text.to_string())))
         .register_fn("set", |_: &mut Ctx, key: &str, value: Dynamic| -> Outcome<()> {
             let value = data("the value", &value)?;
-            current::with(|ctx| ctx.set(key, value)).map_err(raise)
+            thread::context(|ctx| ctx.set(key, value)).map_err(raise)
         })
         .register_fn("emit", |_: &mut Ctx, command: Dynamic| -> Outcome<()> {
             let command = data("the command", &command)?;
-            current::with(|ctx| ctx.emit(command)).map_err(raise)
+            thread::context(|ctx| ctx.emit(command)).map_err(raise)
         });
 }
 
@@ -85,7 +86,7 @@ fn view(observation: &Arc<dyn Observation>) -> Dynamic {
     }
 }
 
-fn register_world(engine: &mut Engine, queries: &[Query]) {
+fn register_world(engine: &mut Engine, queries: impl Iterator<Item = (Text, usize)>) {
     engine.register_type_with_name::<WorldView>("world");
     // Rhai turns to the indexer for a property that has no getter.
     engine.register_indexer_get(|world: &mut WorldView, name: &str| -> Outcome<Dynamic> {
@@ -95,12 +96,11 @@ fn register_world(engine: &mut Engine, queries: &[Query]) {
             .map(|value| to_dynamic(&value))
             .ok_or_else(|| format!("the world has no field `{name}`").into())
     });
-    for &Query { name, arguments, .. } in queries {
-        let Some(arguments) = arguments else { continue };
+    for (name, arguments) in queries {
         let types: Vec<TypeId> = core::iter::once(TypeId::of::<WorldView>())
-            .chain(arguments.iter().map(|_| TypeId::of::<Dynamic>()))
+            .chain((0..arguments).map(|_| TypeId::of::<Dynamic>()))
             .collect();
-        engine.register_raw_fn(name, types, move |_, given| -> Outcome<Dynamic> {
+        engine.register_raw_fn(name.to_string(), types, move |_, given| -> Outcome<Dynamic> {
             let values = given[1..]
                 .iter()
                 .map(|argument| data("an argument", argument))
@@ -108,7 +108,7 @@ fn register_world(engine: &mut Engine, queries: &[Query]) {
             let world = given[0].read_lock::<WorldView>().ok_or("the world is in use")?;
             world
                 .0
-                .query(name, &values)
+                .query(&name, &values)
                 .map(|answer| to_dynamic(&answer))
                 .map_err(|cause| format!("{name}: {cause}").into())
         });

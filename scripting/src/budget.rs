@@ -2,10 +2,11 @@
 //!
 //! Rhai's own count of operations misses those inside callbacks, so they are counted here.
 
-use std::cell::Cell;
-use std::time::{Duration, Instant};
+use core::time::Duration;
 
 use arbitree_agent::Deadline;
+
+use crate::thread;
 
 pub(crate) const LEAF_OPERATIONS: u32 = 250_000;
 
@@ -23,33 +24,33 @@ pub(crate) enum Spent {
     Time,
 }
 
-thread_local! {
-    static USED: Cell<u32> = const { Cell::new(0) };
-    static ALLOWED: Cell<(u32, Duration)> = const { Cell::new((LEAF_OPERATIONS, TIME)) };
-    static STARTED: Cell<Option<Instant>> = const { Cell::new(None) };
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    used: u32,
+    operations: u32,
+    is_repeat: bool,
 }
 
-/// Runs `call` with a fresh budget, on a stack that the deepest value cannot overflow.
+impl Budget {
+    pub(crate) const NONE: Self = Self { used: 0, operations: 0, is_repeat: false };
+
+    pub(crate) fn less_one(self) -> Self {
+        Self { used: self.used.saturating_add(1), ..self }
+    }
+}
+
+/// Runs `call` with a fresh budget.
 pub(crate) fn within<T>(operations: u32, deadline: Deadline, call: impl FnOnce() -> T) -> T {
-    USED.set(0);
-    STARTED.set(None);
-    let time = if deadline == Deadline::WasMet { TIME_WHEN_REPEATED } else { TIME };
-    ALLOWED.set((operations, time * (operations / LEAF_OPERATIONS).clamp(1, 10)));
-    stacker::maybe_grow(crate::STACK_BYTES / 2, crate::STACK_BYTES, call)
+    thread::run(Budget { used: 0, operations, is_repeat: deadline == Deadline::WasMet }, call)
 }
 
 /// Counts one operation.
 pub(crate) fn spend() -> Option<Spent> {
-    let used = USED.get().saturating_add(1);
-    USED.set(used);
-    let (operations, time) = ALLOWED.get();
+    let Budget { used, operations, is_repeat } = thread::count();
     if used > operations {
         return Some(Spent::Operations(operations));
     }
-    if !used.is_multiple_of(OPERATIONS_PER_CLOCK_READING) {
-        return None;
-    }
-    let started = STARTED.get().unwrap_or_else(Instant::now);
-    STARTED.set(Some(started));
-    (started.elapsed() > time).then_some(Spent::Time)
+    let time =
+        || (if is_repeat { TIME_WHEN_REPEATED } else { TIME }) * (operations / LEAF_OPERATIONS).clamp(1, 10);
+    (used.is_multiple_of(OPERATIONS_PER_CLOCK_READING) && thread::elapsed() > time()).then_some(Spent::Time)
 }

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use arbitree_agent::bundle::Bytecode;
 use arbitree_agent::script::{self, Code, Script, ScriptFiles, ScriptLanguage, folder_of, join_path};
 use arbitree_agent::{Call, Deadline, LeafError, Query, Text, guarded};
-use rhai::{
-    AST, ASTNode, CallFnOptions, Dynamic, Engine, EvalAltResult, Expr, Module, ModuleResolver, Position,
-    Scope, Shared, Stmt,
-};
+use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
 use crate::budget::{self, LEAF_OPERATIONS};
-use crate::error::{Outcome, explain, line};
+use crate::error::{Outcome, line};
+use crate::imports::Imports;
 use crate::leaf::{Callable, ScriptLeaf};
 use crate::{api, sandbox};
 
@@ -36,7 +35,10 @@ impl Rhai {
 
 fn engine_for(queries: &[Query]) -> Engine {
     let mut engine = sandbox::engine();
-    api::register(&mut engine, queries);
+    api::register(
+        &mut engine,
+        queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len()))),
+    );
     engine
 }
 
@@ -59,6 +61,31 @@ impl ScriptLanguage for Rhai {
             units.link(engine_for(queries))?
         };
         Ok(Script { leaf: Arc::new(ScriptLeaf { code, file, lines, uses_this }), functions })
+    }
+
+    fn precompile(
+        &self,
+        code: Code<'_>,
+        folder: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Vec<Bytecode>, LeafError> {
+        let units = Units::load(&self.shared_engine(&[]), code, folder, files)?;
+        let uses_this = units.uses_this();
+        let lower = |unit: &Unit| {
+            let program = rhai::grain::Compiler::new().compile(&unit.ast);
+            let at = program.first_unsupported().and_then(|(_, position)| line(position));
+            let code = program.write().map_err(|error| LeafError::new(error).at(unit.path.clone(), at))?;
+            Ok(Bytecode {
+                path: unit.path.clone(),
+                code,
+                imports: unit.imports.clone(),
+                lines: unit.lines_of_calls(),
+                uses_this,
+            })
+        };
+        budget::within(LEAF_OPERATIONS, Deadline::Applies, || {
+            guarded(|| units.imported.iter().chain([&units.main]).map(lower).collect())
+        })
     }
 }
 
@@ -152,16 +179,10 @@ impl Units {
             resolver.targets.insert(unit.path.clone(), unit.imports.clone());
         }
         for unit in &self.imported {
-            engine.set_module_resolver(resolver.clone());
-            let run = || {
-                Module::eval_ast_as_new(Scope::new(), &unit.ast, &engine)
-                    .map_err(|error| explain(*error, &unit.path, Some(1)))
-            };
-            let mut module = budget::within(LEAF_OPERATIONS, Deadline::Applies, || guarded(run))?;
-            module.build_index();
-            resolver.modules.insert(unit.path.clone(), module.into());
+            resolver.add(&mut engine, &unit.path, |engine| {
+                Module::eval_ast_as_new(Scope::new(), &unit.ast, engine)
+            })?;
         }
-        engine.set_module_resolver(resolver);
         Ok(Tree { engine: Arc::new(engine), ast: self.main.ast })
     }
 }
@@ -234,28 +255,4 @@ fn imports_of(ast: &AST) -> Vec<(Option<String>, Position)> {
         true
     });
     found
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Imports {
-    /// For each file, where its imports lead.
-    pub(crate) targets: BTreeMap<Text, BTreeMap<String, Text>>,
-    pub(crate) modules: BTreeMap<Text, Shared<Module>>,
-}
-
-impl ModuleResolver for Imports {
-    fn resolve(
-        &self,
-        _: &Engine,
-        source: Option<&str>,
-        name: &str,
-        position: Position,
-    ) -> Outcome<Shared<Module>> {
-        let own = source.and_then(|source| self.targets.get(source)?.get(name));
-        let target = own.or_else(|| self.targets.values().find_map(|targets| targets.get(name)));
-        target
-            .and_then(|path| self.modules.get(path))
-            .cloned()
-            .ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.into(), position).into())
-    }
 }

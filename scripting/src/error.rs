@@ -73,10 +73,6 @@ fn describe(error: EvalAltResult) -> LeafError {
             }
             Err(unfit) => format!("threw a value that {unfit}"),
         }),
-        EvalAltResult::ErrorAssignmentToConstant(..)
-        | EvalAltResult::ErrorNonPureMethodCallOnConstant(..) => {
-            LeafError::new(format!("{error}; in a question, `this` is constant"))
-        }
         other => LeafError::new(shortened(&other.to_string())),
     }
 }

@@ -11,8 +11,8 @@ use rhai::{Dynamic, INT};
 use crate::api::Ctx;
 use crate::budget::{self, LEAF_OPERATIONS};
 use crate::convert::{Unfit, describe, to_dynamic, to_value};
-use crate::current;
 use crate::error::{Outcome, explain, out_of_time};
+use crate::thread;
 
 /// A compiled script, as a syntax tree or as bytecode.
 pub(crate) trait Callable: Send + Sync {
@@ -71,20 +71,25 @@ impl<C: Callable> ScriptLeaf<C> {
         // The script's values are read and dropped within the budget too, as it provides the stack.
         budget::within(LEAF_OPERATIONS, deadline, || {
             ctx.undoing_timeouts(|ctx| {
-                let mut this = self.uses_this.then(|| this_of(ctx, call));
-                let result = current::lend(ctx, || self.code.call(call.name(), this.as_mut(), arguments));
+                let mut this = self.uses_this.then(|| this_of(ctx));
+                let result = thread::lend(ctx, || self.code.call(call.name(), this.as_mut(), arguments));
                 let result = result.map_err(|error| explain(*error, &self.file, self.lines[call as usize]));
                 if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline) {
                     return Err(timed_out());
                 }
-                let kept = this.filter(|_| !call.is_question()).map_or(Ok(()), |this| {
-                    ctx.remember(to_value(&this).map_err(|cause| self.place(call, unfit("`this`", &cause)))?)
-                });
-                let result = result?;
+                let kept = this.map_or(Ok(()), |this| self.keep(ctx, call, &this));
+let result = result?;
                 kept?;
                 read(&result)
             })
         })
+    }
+
+    /// Keeps what the call has made of `this`. In a question, a change is an error.
+    fn keep(&self, ctx: &mut Context, call: Call, this: &Dynamic) -> LeafResult<()> {
+        let this = to_value(this).map_err(|cause| self.place(call, unfit("`this`", &cause)))?;
+        let is_same = *ctx.memory() == this || (ctx.memory().is_unit() && this.as_map().is_some_and(|map| map.is_empty()));
+        if is_same { Ok(()) } else { ctx.remember(this).map_err(|error| self.place(call, error)) }
     }
 
     fn ask(&self, ctx: &mut Context, call: Call) -> LeafResult<bool> {
@@ -98,10 +103,8 @@ impl<C: Callable> ScriptLeaf<C> {
     }
 }
 
-fn this_of(ctx: &Context, call: Call) -> Dynamic {
-    let this =
-        if ctx.memory().is_unit() { Dynamic::from_map(rhai::Map::new()) } else { to_dynamic(ctx.memory()) };
-    if call.is_question() { this.into_read_only() } else { this }
+fn this_of(ctx: &Context) -> Dynamic {
+    if ctx.memory().is_unit() { Dynamic::from_map(rhai::Map::new()) } else { to_dynamic(ctx.memory()) }
 }
 
 fn status(result: &Dynamic) -> Option<Status> {

@@ -3,20 +3,31 @@
 //! A script reaches nothing but its `ctx`, and each call has a budget. One that throws, loops,
 //! recurses or eats memory fails that call alone, with its file and line.
 
+#![cfg_attr(not(feature = "std"), no_std)]
+
+#[cfg(not(any(feature = "std", feature = "no_std")))]
+compile_error!("enable the feature `std`, or `no_std` for bare metal");
+
 extern crate alloc;
 
 mod api;
 mod budget;
+mod bundle;
+#[cfg(feature = "std")]
 mod compile;
 mod convert;
-mod current;
 mod error;
+mod imports;
 mod leaf;
 mod sandbox;
+#[cfg_attr(not(feature = "std"), path = "thread_bare.rs")]
+mod thread;
 #[cfg(feature = "watch")]
 mod watch;
 
 pub use api::CONTEXT_REFERENCE;
+pub use bundle::load_bundle;
+#[cfg(feature = "std")]
 pub use compile::Rhai;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;

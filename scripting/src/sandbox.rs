@@ -7,7 +7,7 @@ use rhai::packages::{Package, StandardPackage};
 use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, Module, Position, Shared};
 
 use crate::error::Outcome;
-use crate::{budget, current};
+use crate::{budget, thread};
 
 pub(crate) const LONGEST_STRING: usize = 256 << 10;
 pub(crate) const MOST_ITEMS: usize = 50_000;
@@ -17,7 +17,6 @@ pub(crate) fn engine() -> Engine {
     engine.register_global_module(standard_library());
     engine
         .set_max_call_levels(64)
-        .set_max_expr_depths(128, 128)
         .set_max_variables(4_096)
         .set_max_functions(4_096)
         .set_max_modules(1_024)
@@ -27,13 +26,13 @@ pub(crate) fn engine() -> Engine {
         // The interner is a lock that all threads would share.
         .set_max_strings_interned(0)
         .set_module_resolver(DummyModuleResolver::new())
-        .disable_symbol("eval")
-        // Curried values escape the size limits, and can double with each step.
-        .disable_symbol("curry")
         .on_progress(|_| budget::spend().map(Dynamic::from))
-        .on_print(|text| current::with(|ctx| ctx.print(text)))
-        .on_debug(|text, _, _| current::with(|ctx| ctx.print(text)));
+        .on_print(|text| thread::context(|ctx| ctx.print(text)))
+        .on_debug(|text, _, _| thread::context(|ctx| ctx.print(text)));
 
+    // Curried values escape the size limits, and can double with each step.
+    #[cfg(feature = "std")]
+    engine.set_max_expr_depths(128, 128).disable_symbol("eval").disable_symbol("curry");
     engine.register_fn("sleep", |_: rhai::INT| no_sleep());
     engine.register_fn("sleep", |_: rhai::FLOAT| no_sleep());
     engine.register_fn("replace", replace);
@@ -43,6 +42,12 @@ pub(crate) fn engine() -> Engine {
     engine
 }
 
+#[cfg(not(feature = "std"))]
+fn standard_library() -> Shared<Module> {
+    StandardPackage::new().as_shared_module()
+}
+
+#[cfg(feature = "std")]
 fn standard_library() -> Shared<Module> {
     static LIBRARY: std::sync::OnceLock<Shared<Module>> = std::sync::OnceLock::new();
     LIBRARY.get_or_init(|| StandardPackage::new().as_shared_module()).clone()

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod export;
 mod fmt;
 mod load;
 mod new;
@@ -35,6 +36,7 @@ enum Command {
     Fmt(fmt::Arguments),
     Run(run::Arguments),
     Replay(replay::Arguments),
+    Export(export::Arguments),
 }
 
 /// The exit status of a command that did run.
@@ -92,6 +94,7 @@ fn execute(command: Command, registry: &Registry) -> Outcome {
     let answer = match command {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
+        Command::Export(arguments) => export::execute(&arguments, registry, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
         Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),

@@ -3,14 +3,16 @@
 use arbitree_samples::SAMPLES;
 use arbitree_sim::debug::{Breakpoint, Trigger};
 use arbitree_sim::{Fault, FaultKind};
+use clap::ValueEnum;
 use eframe::egui::{Button, Pos2, Ui};
 
 use super::action::{Action, Join, Outbox};
 use super::command::Command::{self, *};
 use super::dock::Pane;
 use super::editor::Editor;
-use super::files::FileAction;
+use super::files::{Errand, FileAction};
 use super::picker::Purpose;
+use crate::export::Target;
 
 const NODE: &[&[Command]] = &[
     &[AddChild, AddVerifier, Enter],
@@ -69,6 +71,14 @@ pub(super) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let time: &[&[Command]] =
             &[&[PlayPause, Reset], &[TickForward, TickBack, FirstTick, LastTick], &[StepForward, StepBack]];
         groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
+    });
+    ui.menu_button("Export", |ui| {
+        for &target in Target::value_variants() {
+            out.push_if(
+                ui.button(format!("{}…", target.title())).clicked(),
+                FileAction::Ask(Errand::Export(target)),
+            );
+        }
     });
 }
 

@@ -7,6 +7,7 @@ mod conformance;
 mod debugger;
 mod edits;
 mod engine;
+mod export;
 mod generated_files;
 mod properties;
 mod random_graph;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arbitree::agent::{Compiled, NodeIndex, Param};
 use arbitree::graph::kinds::KINDS;
-use arbitree::sim::{Run, Tracing};
+use arbitree::sim::Tracing;
 use arbitree_core::{Kind, Mode};
 use serde_json::json;
 

@@ -5,18 +5,20 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use arbitree_core::{Node, NodeIndex, Program, Slot};
+use serde::{Deserialize, Serialize};
 
 use crate::leaf::Leaf;
 use crate::value::{Text, Value};
 
 /// A compiled graph. It never changes, and agents share it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Compiled {
     pub nodes: Vec<Node>,
     pub links: Vec<u32>,
     /// One for each node.
     pub instances: Vec<Instance>,
     /// One for each node; built-in nodes have a stub that is never called.
+    #[serde(skip)]
     pub leaves: Vec<Arc<dyn Leaf>>,
     /// The root's scope, then one for each use of a subtree.
     pub scopes: Vec<Scope>,
@@ -49,7 +51,7 @@ impl Compiled {
 }
 
 /// Ties a node of the program to the node of the document that it came from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Instance {
     pub id: Text,
     /// The id behind those of the subtree uses that lead to it: `use/inner`.
@@ -59,7 +61,7 @@ pub struct Instance {
 }
 
 /// A leaf's parameters, with the places where the blackboard is read.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Param {
     Fixed(Value),
     Board(Slot),
@@ -67,7 +69,7 @@ pub enum Param {
     Map(Vec<(Text, Param)>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// What the keys of its nodes start with: empty, or `use/`.
     pub prefix: Text,
@@ -78,7 +80,7 @@ pub struct Scope {
     pub file: Option<Text>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SlotInfo {
     /// The key behind its scope's prefix. Constants of the program have none.
     pub name: Option<Text>,

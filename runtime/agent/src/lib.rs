@@ -8,6 +8,7 @@
 extern crate alloc;
 
 mod agent;
+pub mod bundle;
 mod compiled;
 mod context;
 mod error;
@@ -18,6 +19,7 @@ mod observation;
 mod reload;
 mod report;
 pub mod script;
+mod soundness;
 mod trace;
 mod value;
 

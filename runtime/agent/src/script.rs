@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use arbitree_core::Call;
 
+use crate::bundle::Bytecode;
 use crate::error::LeafError;
 use crate::leaf::Leaf;
 use crate::observation::Query;
@@ -47,6 +48,14 @@ pub trait ScriptLanguage: Send + Sync {
         queries: &'static [Query],
         files: &mut dyn ScriptFiles,
     ) -> Result<Script, LeafError>;
+
+    /// The script and its imports as bytecode, each file after those that it needs.
+    fn precompile(
+        &self,
+        code: Code<'_>,
+        folder: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Vec<Bytecode>, LeafError>;
 }
 
 /// The arguments of a leaf's function, by name.

@@ -21,7 +21,7 @@ mod trace;
 
 pub use blackboard::{Blackboard, BoardValue, Slot, WriteError};
 pub use commands::Commands;
-pub use engine::Engine;
+pub use engine::{Engine, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
 pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Setting, Span};
 pub use state::{Moment, NodeState, Status};

@@ -56,6 +56,7 @@ impl<'a> Program<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Node {
     pub kind: Kind,
     pub mode: Mode,
@@ -71,6 +72,7 @@ pub struct Node {
 
 /// A range of [`Program::links`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -78,12 +80,14 @@ pub struct Span {
 
 /// A number that is fixed, or read from the blackboard at use.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Setting {
     Fixed(f64),
     Board(Slot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct OptionSettings {
     pub interruptible: bool,
     pub last_resort: bool,
@@ -94,6 +98,7 @@ pub struct OptionSettings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Policy {
     Priority,
     Cost,
@@ -102,6 +107,7 @@ pub enum Policy {
 
 /// Whether a node runs by its rule, is switched off, or is made to misbehave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Mode {
     Normal,
     Disabled,
@@ -113,6 +119,7 @@ pub enum Mode {
 
 /// A node's rule. In counts, a negative number means "no limit" or "all".
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Kind {
     Arbitrator {
         policy: Policy,

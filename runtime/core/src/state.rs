@@ -4,6 +4,7 @@ use crate::program::NodeIndex;
 
 /// What a node of a behavior tree returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Status {
     Success,
     Failure,

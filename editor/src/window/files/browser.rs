@@ -8,6 +8,7 @@ use eframe::egui::{self, Key, TextEdit, Ui};
 
 use super::FileAction;
 use super::dialog::{Answer, Dialog};
+use crate::export::Target;
 use crate::window::app::App;
 use crate::window::theme::palette;
 use crate::window::{icons, widgets};
@@ -21,6 +22,7 @@ pub(in crate::window) enum Errand {
     Open,
     SaveAs,
     SaveRecording,
+    Export(Target),
 }
 
 impl Errand {
@@ -29,6 +31,8 @@ impl Errand {
             Self::Open => "Open a graph or a recording",
             Self::SaveAs => "Save the graph",
             Self::SaveRecording => "Save the run as a recording",
+            Self::Export(target) if target.extensions().is_empty() => "Name the folder to export to",
+            Self::Export(_) => "Export the graph",
         }
     }
 
@@ -38,6 +42,7 @@ impl Errand {
             Self::Open => &["json", "rec"],
             Self::SaveAs => &["json"],
             Self::SaveRecording => &["rec"],
+            Self::Export(target) => target.extensions(),
         }
     }
 
@@ -68,11 +73,12 @@ impl App {
                 .set_directory(&folder)
                 .add_filter("Arbitree", errand.extensions());
             let asked = Instant::now();
-            match if errand == Errand::Open {
-                dialog.pick_file()
-            } else {
-                dialog.set_file_name(&name).save_file()
-            } {
+            let chosen = match errand {
+                Errand::Open => dialog.pick_file(),
+                _ if errand.extensions().is_empty() => dialog.pick_folder(),
+                _ => dialog.set_file_name(&name).save_file(),
+            };
+            match chosen {
                 // The desktop has asked about replacing this very name, and no other.
                 Some(path)
                     if errand.complete(path.clone()) == path || !errand.complete(path.clone()).exists() =>
@@ -140,7 +146,8 @@ impl Browser {
         });
         let mut accepted = self.entries_ui(ui);
         let (id, hint) = (ui.scope_id().with("name"), "File name, or a whole path");
-        if std::mem::take(&mut self.wants_focus) {
+        // A field without the focus forgets its selection.
+if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut self.wants_focus) {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
             state.cursor.set_char_range(Some(CCursorRange::two(
                 CCursor::new(0),
@@ -152,8 +159,7 @@ impl Browser {
             .add(TextEdit::singleline(&mut self.name).id(id).hint_text(hint).desired_width(f32::INFINITY))
             .accessible_name(hint);
         accepted |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if ui.memory(|memory| memory.focused().is_none()) {
-            field.request_focus();
+        if self.wants_focus || ui.memory(|memory| memory.focused().is_none()) { field.request_focus();
         }
         let typed = match self.name.trim().strip_prefix("~/").zip(std::env::home_dir()) {
             Some((rest, home)) => home.join(rest),
@@ -168,6 +174,8 @@ impl Browser {
             "Open"
         } else if is_warned {
             "Replace"
+        } else if matches!(self.errand, Errand::Export(_)) {
+            "Export"
         } else {
             "Save"
         };
@@ -175,6 +183,7 @@ impl Browser {
         match super::dialog::buttons(ui, [(verb, Some(choice.clone())), ("Cancel", None)]) {
             Some(None) => return Some(None),
             None if !accepted => {}
+            _ if self.errand.extensions().is_empty() => return Some(Some(choice)),
             _ if typed.is_dir() => {
                 self.name.clear();
                 self.go_to(typed);

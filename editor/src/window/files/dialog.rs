@@ -23,6 +23,8 @@ pub(super) enum Dialog {
     Rescued(Vec<Arc<Rescued>>),
     Error(String),
     Note(String),
+    /// A title, and lines that may be long.
+    Report(String, String),
 }
 
 /// How a dialog has ended: with an action, or with none.
@@ -35,11 +37,13 @@ impl Files {
         let modal = Modal::new(egui::Id::unique(("dialog", std::mem::discriminant(dialog))))
             .frame(frame)
             .show(ctx, |ui| {
-                ui.set_width(if matches!(dialog, Dialog::StartPage | Dialog::Browser(_)) {
-                    620.0
-                } else {
-                    460.0
-                });
+                ui.set_width(
+                    if matches!(dialog, Dialog::StartPage | Dialog::Browser(_) | Dialog::Report(..)) {
+                        620.0
+                    } else {
+                        460.0
+                    },
+                );
                 dialog.ui(ui, editor)
             });
         let dismissed =
@@ -84,6 +88,7 @@ impl Dialog {
             ),
             Self::Error(cause) => question(ui, "That did not work", cause, [("Close", None)]),
             Self::Note(note) => question(ui, "Please note", note, [("Close", None)]),
+            Self::Report(title, text) => question(ui, title, text, [("Close", None)]),
             Self::Rescued(rescued) => rescued_ui(ui, rescued),
         }
     }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod dialog;
+mod exchange;
 mod inventory;
 mod recovery;
 mod saving;
@@ -126,6 +127,7 @@ impl App {
             FileAction::Chosen(Errand::SaveRecording, path) => {
                 self.simulation.save_recording(path, self.files.outcomes.0.clone())
             }
+            FileAction::Chosen(Errand::Export(target), path) => self.export(target, &path)?,
             FileAction::Save => self.save(false)?,
             FileAction::Overwrite => self.save(true)?,
             FileAction::SaveScript => self.save_script()?,

@@ -22,8 +22,8 @@ pub(in crate::window) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outb
     if rows.is_empty() {
         return widgets::empty(ui, "The blackboard is empty. Scripts write to it with ctx.set(key, value).");
     }
-    let width = (ui.available_width() - 50.0) / 3.0;
-    let cell = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
+    let room = ui.available_width() - 40.0;
+    let cell = |ui: &mut Ui, width: f32, contents: &mut dyn FnMut(&mut Ui)| {
         ui.allocate_ui_with_layout(
             egui::vec2(width, 21.0),
             egui::Layout::left_to_right(egui::Align::Center),
@@ -45,8 +45,8 @@ pub(in crate::window) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outb
             toggle.accessible_name(&name).on_hover_text(name).clicked(),
             Action::ToggleBreakpoint(breakpoint),
         );
-        cell(ui, &mut |ui| drop(ui.add(Label::new(&*row.key).truncate())));
-        cell(ui, &mut |ui| {
+        cell(ui, room * 0.36, &mut |ui| drop(ui.add(Label::new(&*row.key).truncate())));
+        cell(ui, room * 0.2, &mut |ui| {
             if editor.state.moving || row.value.bytes() > 20_000 {
                 ui.add(Label::new(row.value.brief(80)).truncate());
             } else {

@@ -77,7 +77,7 @@ fn stepping_within_a_tick_shows_the_graph_and_the_blackboard_at_that_step() {
     window.click("store_coordinates returns success");
     window.expect("Node store_coordinates: succeeded");
     window.command("Show Blackboard");
-    assert!(window.shows("was 0, by store_coordinates") && !window.shows("direction"));
+    assert!(window.shows("was 0, by store_coordinates") && !window.shows("Value of move_to_load/direction"));
     window.key(Key::Period);
     window.fill("Value of load", "15");
     window.key(Key::Enter);

@@ -11,9 +11,9 @@ use crate::state::Status::{self, Failure, Running, Skipped, Success};
 use crate::trace::{Event, Tracer};
 
 /// How often a `control` node may be asked in one tick, beyond once for each child.
-const STEPS_OF_ONE_CONTROL: usize = 256;
+pub const STEPS_OF_ONE_CONTROL: usize = 256;
 /// The same for all of them together, as nesting multiplies their steps.
-const STEPS_OF_ALL_CONTROLS: u32 = 16_384;
+pub const STEPS_OF_ALL_CONTROLS: u32 = 16_384;
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// `sequence` and `fallback`: goes on to the next child while they return `go_on`.

@@ -8,6 +8,8 @@ mod questions;
 mod tree;
 mod verification;
 
+pub use composites::{STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
+
 use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
 use crate::leaves::{Call, Failed, Leaves};

@@ -1,0 +1,37 @@
+//! Every figure of docs/performance.md. `cargo bench -- NAME` runs the parts whose name has NAME in it.
+
+#![allow(clippy::unwrap_used)]
+
+mod exported;
+mod history;
+mod measure;
+mod scale;
+mod scripts;
+mod ticks;
+mod window;
+
+const PARTS: &[(&str, fn())] = &[
+    ("ticks", ticks::run),
+    ("exported", exported::run),
+    ("scripts", scripts::run),
+    ("scale", scale::run),
+    ("canvas", window::canvas),
+    ("timeline", window::timeline),
+    ("history", history::run),
+];
+
+fn main() {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let run = move || {
+        for (name, part) in PARTS.iter().filter(|(name, _)| name.contains(&filter)) {
+            println!("\n{name}");
+            part();
+        }
+    };
+    std::thread::Builder::new()
+        .stack_size(arbitree_scripting::STACK_BYTES)
+        .spawn(run)
+        .unwrap()
+        .join()
+        .unwrap();
+}

@@ -1,0 +1,24 @@
+//! Loading, checking and ticking a large graph against a small one.
+
+use arbitree::graph::{Folder, Project};
+use arbitree::sim::{Run, Tracing};
+
+use crate::measure::{compare_bytes, compare_times, peak_bytes, race, tree_of};
+
+pub(crate) fn run() {
+    let registry = &arbitree::registry();
+    let [small, large] = [1_000, 10_000].map(|count| tree_of(count).to_string());
+    let load = |text: &str| Project::parse("graph.json", text.into(), Folder::default()).unwrap();
+    let start = |project: &Project| Run::new(registry.prepare(project).setup.unwrap(), 0, &[]).unwrap();
+
+    let [base, time] = race([&mut || drop(load(&small)), &mut || drop(load(&large))]);
+    compare_times("load, 10,000 nodes against 1,000", time, base);
+    let projects = [load(&small), load(&large)];
+    let [base, time] = race([&mut || drop(start(&projects[0])), &mut || drop(start(&projects[1]))]);
+    compare_times("check and compile, likewise", time, base);
+    let [mut few, mut many] = projects.each_ref().map(start);
+    let [base, time] = race([&mut || few.step(Tracing::Off), &mut || many.step(Tracing::Off)]);
+    compare_times("tick, likewise", time, base);
+    let [base, bytes] = [small, large].map(|text| peak_bytes(|| start(&load(&text)).step(Tracing::Off)));
+    compare_bytes("memory for all three, likewise", bytes, base);
+}

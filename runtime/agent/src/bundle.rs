@@ -1,0 +1,131 @@
+//! A program with its scripts as bytecode, in one file.
+//!
+//! The file is `ARBT`, the format's version and the CRC-32 of the rest, both as little-endian `u32`,
+//! and then a [`Bundle`] in CBOR.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use arbitree_core::{Call, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::compiled::Compiled;
+use crate::leaf::{Leaf, Stub};
+use crate::value::Text;
+
+/// The newest version of the format.
+pub const VERSION: u32 = 1;
+const MAGIC: [u8; 4] = *b"ARBT";
+/// Parameters are nested as deeply as JSON allows, and each level may take three here.
+const DEEPEST: usize = 400;
+
+#[derive(Serialize, Deserialize)]
+pub struct Bundle {
+    /// Its own leaves do not count.
+    pub program: Compiled,
+    /// One for each node.
+    pub leaves: Vec<LeafSource>,
+    pub scripts: Vec<Bytecode>,
+    /// The world's queries, with their numbers of arguments.
+    pub queries: Vec<(Text, usize)>,
+    /// The seconds from one tick to the next in the editor.
+    pub dt: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum LeafSource {
+    Stub(Status),
+    Native(Text),
+    /// By its place in [`Bundle::scripts`].
+    Script(usize),
+}
+
+/// One file of a script.
+#[derive(Serialize, Deserialize)]
+pub struct Bytecode {
+    pub path: Text,
+    #[serde(with = "serde_bytes")]
+    pub code: Vec<u8>,
+    /// The file that each of its imports stands for.
+    pub imports: BTreeMap<String, Text>,
+    /// The line of each function of a leaf that it has, by [`Call`].
+    pub lines: [Option<u32>; Call::ALL.len()],
+    pub uses_this: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BundleError {
+    NotABundle,
+    /// With the bundle's version.
+    Newer(u32),
+    Damaged(String),
+    /// The host has no native leaf with this name.
+    MissingNative(Text),
+    Script(String),
+}
+
+impl fmt::Display for BundleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotABundle => f.write_str("this is not an Arbitree bundle"),
+            Self::Newer(version) => write!(
+                f,
+                "the bundle has version {version}, which is newer than this Arbitree reads ({VERSION})"
+            ),
+            Self::Damaged(cause) => write!(f, "the bundle is damaged: {cause}"),
+            Self::MissingNative(name) => write!(f, "the bundle needs the native leaf `{name}`"),
+            Self::Script(cause) => write!(f, "a script of the bundle cannot be loaded: {cause}"),
+        }
+    }
+}
+
+impl core::error::Error for BundleError {}
+
+impl Bundle {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut body = Vec::new();
+        // Writing to memory cannot fail.
+        let _ = ciborium::into_writer(self, &mut body);
+        [&MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body[..]].concat()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BundleError> {
+        let damaged = |cause: &str| BundleError::Damaged(cause.into());
+        let rest = bytes.strip_prefix(&MAGIC).ok_or(BundleError::NotABundle)?;
+        let (version, rest) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
+        let (checksum, body) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
+        match u32::from_le_bytes(*version) {
+            0 => return Err(damaged("it has no version")),
+            version if version > VERSION => return Err(BundleError::Newer(version)),
+            _ if u32::from_le_bytes(*checksum) != crc32fast::hash(body) => {
+                return Err(damaged("its checksum is wrong"));
+            }
+            _ => {}
+        }
+        let bundle: Self = ciborium::de::from_reader_with_recursion_limit(body, DEEPEST)
+            .map_err(|error| BundleError::Damaged(format!("{error}")))?;
+        let is_sound = bundle.program.is_sound() && bundle.leaves.len() == bundle.program.nodes.len();
+        is_sound.then_some(bundle).ok_or_else(|| damaged("its program is not well formed"))
+    }
+
+    /// The program with its leaves. `script` loads one by its place in [`Self::scripts`].
+    pub fn link(
+        self,
+        mut native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,
+        mut script: impl FnMut(usize) -> Option<Arc<dyn Leaf>>,
+    ) -> Result<Compiled, BundleError> {
+        let leaves = self.leaves.into_iter().map(|leaf| match leaf {
+            LeafSource::Stub(result) => Ok(Arc::new(Stub(result)) as Arc<dyn Leaf>),
+            LeafSource::Native(name) => native(&name).ok_or(BundleError::MissingNative(name)),
+            LeafSource::Script(place) => {
+                script(place).ok_or_else(|| BundleError::Damaged("it lacks a script".into()))
+            }
+        });
+        Ok(Compiled { leaves: leaves.collect::<Result<_, _>>()?, ..self.program })
+    }
+}

@@ -1,0 +1,68 @@
+//! Exporting a program with its scripts as bytecode.
+
+use std::fmt::Write;
+
+use arbitree_agent::Query;
+use arbitree_agent::bundle::{Bundle, LeafSource};
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_graph::{Logic, Project, Reader};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::program::{live_nodes, other_roles, plan, with_code};
+use crate::{Options, Refusal};
+
+/// The bytes of a bundle, and what to tell the user of it. `queries` are those of the graph's world.
+pub fn bundle(
+    project: &Project,
+    language: &dyn ScriptLanguage,
+    queries: &[Query],
+    options: &Options,
+) -> Result<(Vec<u8>, String), Refusal> {
+    let mut reader = Reader::new(&project.folder);
+    let plan = plan(project, &mut reader, options)?;
+    let (mut scripts, mut natives, mut problems) = (IndexMap::new(), IndexSet::new(), Vec::new());
+    let mut leaves = Vec::new();
+    for ((source, instance), live) in plan.sources.iter().zip(&plan.compiled.instances).zip(live_nodes(&plan))
+    {
+        let mut leaf = LeafSource::Stub(source.node.stub_result());
+        if let Logic::Native(name) = &source.node.logic
+            && live
+        {
+            natives.insert(name.as_str());
+            leaf = LeafSource::Native(name.as_str().into());
+        } else if live {
+            let compiled = with_code(source, &instance.id, &mut problems, |code, folder| {
+                language.precompile(code, folder, &mut reader)
+            });
+            for file in compiled.into_iter().flatten() {
+                leaf = LeafSource::Script(scripts.insert_full(file.path.clone(), file).0);
+            }
+        }
+        leaves.push(leaf);
+    }
+    Refusal::if_any(project, problems)?;
+
+    let calls = queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len())));
+    let bundle = Bundle {
+        program: (*plan.compiled).clone(),
+        leaves,
+        scripts: scripts.into_values().collect(),
+        queries: calls.collect(),
+        dt: project.document.dt(),
+    };
+    let bytes = bundle.to_bytes();
+    let mut report =
+        format!("The bundle has {} bytes. You supply:\n  an observation for each tick\n", bytes.len());
+    for (name, _) in &bundle.queries {
+        let _ = writeln!(report, "  its query `{name}`, if the scripts use it");
+    }
+    for name in natives {
+        let _ = writeln!(report, "  the native leaf `{name}`");
+    }
+    let state = arbitree_agent::Agent::new(plan.compiled, 0, 0).bytes();
+    let _ = writeln!(
+        report,
+        "An agent's state starts at about {state} bytes, and grows with what its scripts keep."
+    );
+    Ok((bytes, report + &other_roles(project, options)))
+}

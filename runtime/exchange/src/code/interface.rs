@@ -1,0 +1,347 @@
+//! What generated code and its user agree on: the leaves' functions, their arguments, and the keys.
+
+use std::collections::{BTreeMap, HashMap};
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Call, Compiled, NodeIndex, Param, SlotInfo, Text, Value};
+use arbitree_core::{Kind, Slot};
+use arbitree_graph::{Plan, Problem, Project, Reader};
+use indexmap::{IndexMap, IndexSet};
+
+use super::names::{Names, cleaned, remark};
+use crate::program::{live_nodes, other_roles, plan, with_code};
+use crate::{Options, Refusal};
+
+/// C99 promises 127.
+const MOST_ARGUMENTS: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Type {
+    Bool,
+    Int,
+    Float,
+    Text,
+    /// Any of those, or nothing.
+    Value,
+    Key,
+}
+
+impl Type {
+    pub(super) fn of(value: &Value) -> Self {
+        match value {
+            Value::Bool(_) => Self::Bool,
+            Value::Int(_) => Self::Int,
+            Value::Float(_) => Self::Float,
+            Value::Text(_) => Self::Text,
+            _ => Self::Value,
+        }
+    }
+}
+
+fn is_scalar(value: &Value) -> bool {
+    !matches!(value, Value::List(_) | Value::Map(_))
+}
+
+pub(super) struct Key {
+    pub(super) name: String,
+    pub(super) holds: Type,
+    pub(super) first: Value,
+}
+
+impl Key {
+    pub(super) fn constant(&self) -> String {
+        format!("Key::{}", self.name.to_uppercase())
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Argument {
+    Constant(Value),
+    List(Vec<Value>),
+    /// The value in a slot.
+    Read(Slot),
+    /// The slot that a key of the leaf's subtree stands for.
+    Key(Slot),
+}
+
+pub(super) struct Parameter {
+    pub(super) name: String,
+    pub(super) holds: Type,
+    /// For a list, the name that its length has in C.
+    pub(super) length: Option<String>,
+}
+
+/// A leaf of a document, with all its instances.
+pub(super) struct Leaf {
+    pub(super) name: String,
+    pub(super) remark: String,
+    pub(super) calls: Vec<Call>,
+    pub(super) parameters: Vec<Parameter>,
+    /// An argument for each parameter.
+    pub(super) instances: IndexMap<NodeIndex, Vec<Argument>>,
+}
+
+pub(super) struct Interface {
+    pub(super) name: String,
+    pub(super) plan: Plan,
+    pub(super) live: Vec<bool>,
+    /// An identifier for each node.
+    pub(super) nodes: Vec<String>,
+    pub(super) keys: BTreeMap<Slot, Key>,
+    pub(super) leaves: Vec<Leaf>,
+    leaf_of: HashMap<NodeIndex, usize>,
+    pub(super) commands: usize,
+    pub(super) tick_micros: u64,
+    pub(super) other_roles: String,
+}
+
+impl Interface {
+    pub(super) fn of(
+        project: &Project,
+        language: &dyn ScriptLanguage,
+        options: &Options,
+    ) -> Result<Self, Refusal> {
+        let mut reader = Reader::new(&project.folder);
+        let (plan, mut names) = (plan(project, &mut reader, options)?, Names::default());
+        let stem = options
+            .role
+            .as_deref()
+            .unwrap_or(project.name.rsplit_once('.').map_or(&project.name, |split| split.0));
+        let mut interface = Self {
+            name: super::logic::apart_from_functions(cleaned(stem, "graph")),
+            live: live_nodes(&plan),
+            nodes: plan.compiled.instances.iter().map(|instance| names.part(&instance.key, "node")).collect(),
+            keys: BTreeMap::new(),
+            leaves: Vec::new(),
+            leaf_of: HashMap::new(),
+            commands: options.commands.max(1),
+            tick_micros: (project.document.dt() * 1e6).round() as u64,
+            other_roles: other_roles(project, options),
+            plan,
+        };
+        let groups = interface.instances_by_leaf();
+        let ports = Vec::from_iter(groups.iter().map(|instances| interface.open_ports(instances)));
+        interface.name_keys();
+        let (mut problems, mut names) = (interface.values_too_rich(&project.name), Names::default());
+        for (instances, ports) in groups.iter().zip(ports) {
+            let (first, compiled) = (instances[0], interface.compiled());
+            let (source, id) =
+                (&interface.plan.sources[first as usize], &compiled.instances[first as usize].id);
+            let mut leaf = interface.leaf(names.part(id, "leaf"), instances, &ports);
+            let functions = with_code(source, id, &mut problems, |code, folder| {
+                language.compile(code, folder, &[], &mut reader).map(|script| script.functions)
+            });
+            if let Some(functions) = functions {
+                leaf.calls.retain(|call| functions.iter().any(|(name, _)| name == call.name()));
+            }
+            if leaf.parameters.len() > MOST_ARGUMENTS {
+                let message = format!("it would take more than {MOST_ARGUMENTS} arguments");
+                problems.push(interface.problem(
+                    first,
+                    message,
+                    "keep the data in your own code, or export a bundle",
+                ));
+            }
+            interface.leaf_of.extend(instances.iter().map(|&node| (node, interface.leaves.len())));
+            interface.leaves.push(leaf);
+        }
+        Refusal::if_any(project, problems).map(|()| interface)
+    }
+
+    pub(super) fn compiled(&self) -> &Compiled {
+        &self.plan.compiled
+    }
+
+    pub(super) fn constant(&self, node: NodeIndex) -> String {
+        format!("Node::{}", self.nodes[node as usize].to_uppercase())
+    }
+
+    pub(super) fn leaf_at(&self, node: NodeIndex) -> Option<&Leaf> {
+        self.leaf_of.get(&node).map(|&leaf| &self.leaves[leaf])
+    }
+
+    /// Every function that the user writes.
+    pub(super) fn methods(&self) -> impl Iterator<Item = (&Leaf, Call)> {
+        self.leaves.iter().flat_map(|leaf| leaf.calls.iter().map(move |&call| (leaf, call)))
+    }
+
+    /// Which of its leaf's instances each node is.
+    pub(super) fn instance_numbers(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len() as NodeIndex)
+            .map(|node| self.leaf_at(node).and_then(|leaf| leaf.instances.get_index_of(&node)).unwrap_or(0))
+    }
+
+    pub(super) fn child_counts(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len() as NodeIndex).map(|node| self.compiled().program().children(node).count())
+    }
+
+    /// A node's type, key and note, for a comment.
+    pub(super) fn remark(&self, node: NodeIndex, key: &str) -> String {
+        let source = &self.plan.sources[node as usize].node;
+        let note = source.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        remark(&format!("{} `{key}`{note}", source.kind.name()))
+    }
+
+    pub(super) fn problem(&self, node: NodeIndex, message: impl Into<String>, fix: &str) -> Problem {
+        Problem::error(&self.plan.sources[node as usize].file, message, fix)
+            .on_node(&self.compiled().instances[node as usize].id)
+    }
+
+    pub(super) fn live_nodes(&self) -> impl Iterator<Item = NodeIndex> {
+        (0..).zip(&self.live).filter(|(_, live)| **live).map(|(node, _)| node)
+    }
+
+    fn instances_by_leaf(&self) -> Vec<Vec<NodeIndex>> {
+        let mut groups: IndexMap<(&str, &str), Vec<NodeIndex>> = IndexMap::new();
+        for node in self.live_nodes().filter(|&node| self.plan.sources[node as usize].node.kind.has_logic()) {
+            let leaf =
+                (&*self.plan.sources[node as usize].file, &*self.compiled().instances[node as usize].id);
+            groups.entry(leaf).or_default().push(node);
+        }
+        groups.into_values().collect()
+    }
+
+    /// The keys that a leaf's subtrees give it. An instance that lacks one gets it unset, as a script would.
+    fn open_ports(&mut self, instances: &[NodeIndex]) -> IndexSet<Text> {
+        let scopes =
+            Vec::from_iter(instances.iter().map(|&node| self.compiled().instances[node as usize].scope));
+        let all = &self.compiled().scopes;
+        let visible =
+            scopes.iter().flat_map(|&scope| std::iter::successors(Some(scope), |&scope| all[scope].shares));
+        let ports: IndexSet<Text> =
+            visible.filter(|&scope| scope != 0).flat_map(|scope| all[scope].keys.keys().cloned()).collect();
+        for (&scope, key) in scopes.iter().flat_map(|scope| ports.iter().map(move |key| (scope, key))) {
+            if let Err(owner) = self.compiled().resolve(scope, key) {
+                let compiled = std::sync::Arc::make_mut(&mut self.plan.compiled);
+                let name = Some(format!("{}{key}", compiled.scopes[owner].prefix).into());
+                compiled.scopes[owner].keys.insert(key.clone(), compiled.slots.len() as Slot);
+                compiled.slots.push(SlotInfo { name, first: Value::Unit, typed: false });
+            }
+        }
+        ports
+    }
+
+    fn name_keys(&mut self) {
+        let mut names = Names::default();
+        for (slot, SlotInfo { name, first, typed }) in (0..).zip(&self.plan.compiled.slots) {
+            let holds = if *typed { Type::of(first) } else { Type::Value };
+            self.keys.extend(
+                name.as_ref()
+                    .map(|name| (slot, Key { name: names.whole(name, "key"), holds, first: first.clone() })),
+            );
+        }
+    }
+
+    /// The slots that a built-in node compares or copies.
+    pub(super) fn operands(&self, node: NodeIndex) -> Vec<Slot> {
+        let program = self.compiled().program();
+        match program.node(node).kind {
+            Kind::Switch { variable, cases } => [&[variable], program.list(cases)].concat(),
+            Kind::Set { from, .. } => vec![from],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Without a heap, the blackboard holds neither arrays nor maps.
+    fn values_too_rich(&self, file: &str) -> Vec<Problem> {
+        const FIX: &str = "use a key for each part, or export a bundle";
+        let (compiled, mut problems) = (self.compiled(), Vec::new());
+        for node in self.live_nodes() {
+            let source = &self.plan.sources[node as usize].node;
+            let passes_rich = source.kind == arbitree_graph::Kind::Subtree
+                && source.params.values().any(|value| {
+                    arbitree_graph::board_key(value).is_none() && (value.is_array() || value.is_object())
+                });
+            if passes_rich
+                || self.operands(node).iter().any(|&slot| !is_scalar(&compiled.slots[slot as usize].first))
+            {
+                problems.push(self.problem(
+                    node,
+                    "it puts an array or a map on the blackboard, or reads one, which needs a heap",
+                    FIX,
+                ));
+            }
+        }
+        for slot in compiled.slots.iter().filter(|slot| slot.typed && !is_scalar(&slot.first)) {
+            let key = slot.name.as_deref().unwrap_or_default();
+            let message = format!("the key `{key}` holds {}, which needs a heap", slot.first.type_name());
+            problems.push(Problem::error(file, message, FIX).in_field(format!("blackboard/{key}")));
+        }
+        problems
+    }
+
+    fn leaf(&self, name: String, nodes: &[NodeIndex], ports: &IndexSet<Text>) -> Leaf {
+        let compiled = self.compiled();
+        let arguments_of = |node: NodeIndex| {
+            let (instance, mut found) = (&compiled.instances[node as usize], Vec::new());
+            flatten(&instance.params, String::new(), &mut found);
+            let port = |key: &Text| {
+                Some((key.to_string(), Argument::Key(compiled.resolve(instance.scope, key).ok()?)))
+            };
+            found.extend(ports.iter().filter_map(port));
+            found
+        };
+        let instances: IndexMap<NodeIndex, Vec<Argument>> = nodes
+            .iter()
+            .map(|&node| (node, arguments_of(node).into_iter().map(|found| found.1).collect()))
+            .collect();
+        let mut names = Names::default();
+        let parameters = arguments_of(nodes[0]).into_iter().enumerate().map(|(place, (name, argument))| {
+            let name = names.whole(&name, "param");
+            Parameter {
+                holds: common(instances.values().map(|arguments| self.type_of(&arguments[place]))),
+                length: matches!(argument, Argument::List(_))
+                    .then(|| names.whole(&format!("{name}_length"), "param")),
+                name,
+            }
+        });
+        Leaf {
+            name,
+            remark: self.remark(nodes[0], &compiled.instances[nodes[0] as usize].id),
+            calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
+            parameters: parameters.collect(),
+            instances,
+        }
+    }
+
+    fn type_of(&self, argument: &Argument) -> Type {
+        match argument {
+            Argument::Constant(value) => Type::of(value),
+            Argument::List(items) => common(items.iter().map(Type::of)),
+            Argument::Read(slot) => self.keys[slot].holds,
+            Argument::Key(_) => Type::Key,
+        }
+    }
+}
+
+fn common(types: impl Iterator<Item = Type>) -> Type {
+    types.reduce(|one, other| if one == other { one } else { Type::Value }).unwrap_or(Type::Value)
+}
+
+/// A list of plain values is one argument; each part of anything else is one of its own.
+fn flatten(param: &Param, name: String, found: &mut Vec<(String, Argument)>) {
+    let fixed = |value: &Value| Param::Fixed(value.clone());
+    let parts: Vec<(String, Param)> = match param {
+        Param::Board(slot) => return found.push((name, Argument::Read(*slot))),
+        Param::Fixed(Value::List(items)) if items.iter().all(is_scalar) => {
+            return found.push((name, Argument::List(items.to_vec())));
+        }
+        Param::Fixed(Value::List(items)) => {
+            items.iter().enumerate().map(|(place, item)| (place.to_string(), fixed(item))).collect()
+        }
+        Param::Fixed(Value::Map(map)) => {
+            map.iter().map(|(key, item)| (key.to_string(), fixed(item))).collect()
+        }
+        Param::Fixed(value) => return found.push((name, Argument::Constant(value.clone()))),
+        Param::List(items) => {
+            items.iter().enumerate().map(|(place, item)| (place.to_string(), item.clone())).collect()
+        }
+        Param::Map(entries) => {
+            // Sorted as a map of constants is, so that tying a parameter to a key moves no argument.
+            let sorted: BTreeMap<String, Param> =
+                entries.iter().map(|(key, item)| (key.to_string(), item.clone())).collect();
+            sorted.into_iter().collect()
+        }
+    };
+    parts.iter().for_each(|(part, param)| flatten(param, format!("{name}_{part}"), found));
+}
