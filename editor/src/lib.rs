@@ -1,4 +1,21 @@
 //! Arbitree's editor and command line, as a library for programs with worlds of their own.
+//!
+//! # Your world in the editor
+//!
+//! Implement [`sim::World`], register it, and call [`main`].
+//!
+//! ```no_run
+#![doc = include_str!("../examples/own_world.rs")]
+//! ```
+//!
+//! # A graph in your loop
+//!
+//! A [`sim::link::Host`] reloads the graph as it is edited, and can serve its trace. With
+//! `default-features = false`, this crate has no window.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/own_loop.rs")]
+//! ```
 
 mod cli;
 mod export;

@@ -1,9 +1,13 @@
 //! Arbitree's sample worlds, with their graphs and scripts built in.
 
+#[path = "../crowd/world/mod.rs"]
+mod crowd;
 #[path = "../line_robot/world/mod.rs"]
 mod line_robot;
 #[path = "../pacman/world/mod.rs"]
 mod pacman;
+#[path = "../rescue/world/mod.rs"]
+mod rescue;
 
 use arbitree_graph::{Folder, OpenError, Project};
 use arbitree_sim::Registry;
@@ -34,6 +38,17 @@ const LINE_ROBOT: &[(&str, &str)] = files!("line_robot":
     "keeps_reserve.rhai", "set_direction.rhai", "step.rhai", "store_coordinates.rhai",
 );
 
+const ROOM: &[(&str, &str)] = files!("room":
+    "room.json", "room.rhai", "detour.rhai", "head_for_dirt.rhai", "no_bumps.rhai", "vacuum.rhai",
+);
+
+const RESCUE: &[(&str, &str)] = files!("rescue":
+    "rescue.json", "answer_call.rhai", "attend.rhai", "clear_way.rhai", "deliver.rhai", "patrol.rhai", "radio.rhai",
+);
+
+const CROWD: &[(&str, &str)] =
+    files!("crowd": "crowd.json", "go_around.rhai", "no_collision.rhai", "step_aside.rhai");
+
 pub const SAMPLES: &[Sample] = &[
     Sample {
         name: "pacman",
@@ -52,6 +67,24 @@ pub const SAMPLES: &[Sample] = &[
         title: "Line robot with a battery",
         help: "Trees as an arbitrator's options. A verifier sends the robot back to charge.",
         files: LINE_ROBOT,
+    },
+    Sample {
+        name: "room",
+        title: "Vacuum robot",
+        help: "The world is a short script too. Start here with a problem of your own.",
+        files: ROOM,
+    },
+    Sample {
+        name: "rescue",
+        title: "Rescue",
+        help: "Ambulances, fire brigades and police, a graph for each, with noisy senses and a radio.",
+        files: RESCUE,
+    },
+    Sample {
+        name: "crowd",
+        title: "Crowd",
+        help: "Walkers cross a grid without colliding. A sweep shows which scenarios are hard.",
+        files: CROWD,
     },
 ];
 
@@ -72,5 +105,9 @@ impl Sample {
 
 /// Adds the samples' worlds.
 pub fn register(registry: Registry) -> Registry {
-    registry.world(pacman::world_type()).world(line_robot::world_type())
+    registry
+        .world(pacman::world_type())
+        .world(line_robot::world_type())
+        .world(rescue::world_type())
+        .world(crowd::world_type())
 }

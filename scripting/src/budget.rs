@@ -10,6 +10,8 @@ use crate::thread;
 
 pub(crate) const LEAF_OPERATIONS: u32 = 250_000;
 
+#[cfg(feature = "std")]
+pub(crate) const WORLD_OPERATIONS: u32 = 10_000_000;
 /// Operations do not bound time, as one of them may copy a large value.
 const TIME: Duration = Duration::from_millis(500);
 /// A call that was in time once gets far longer, so that a busy machine does not change the past.
@@ -50,7 +52,6 @@ pub(crate) fn spend() -> Option<Spent> {
     if used > operations {
         return Some(Spent::Operations(operations));
     }
-    let time =
-        || (if is_repeat { TIME_WHEN_REPEATED } else { TIME }) * (operations / LEAF_OPERATIONS).clamp(1, 10);
-    (used.is_multiple_of(OPERATIONS_PER_CLOCK_READING) && thread::elapsed() > time()).then_some(Spent::Time)
+    let time = if is_repeat { TIME_WHEN_REPEATED } else { TIME };
+    (used.is_multiple_of(OPERATIONS_PER_CLOCK_READING) && thread::elapsed() > time).then_some(Spent::Time)
 }

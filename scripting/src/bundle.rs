@@ -14,7 +14,7 @@ use rhai::{CallFnOptions, Dynamic, Engine, Module, Scope, Shared};
 use crate::error::Outcome;
 use crate::imports::Imports;
 use crate::leaf::{Callable, ScriptLeaf};
-use crate::{api, sandbox};
+use crate::{api, library, sandbox};
 
 struct Grain {
     engine: Arc<Engine>,
@@ -46,8 +46,11 @@ pub fn load_bundle(
     native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,
 ) -> Result<Arc<Compiled>, BundleError> {
     let mut bundle = Bundle::from_bytes(bytes)?;
-    let (scripts, mut engine, mut imports) =
-        (mem::take(&mut bundle.scripts), sandbox::engine(), Imports::default());
+    let (scripts, mut imports) = (mem::take(&mut bundle.scripts), Imports::default());
+    let is_named = |name: &str| {
+        scripts.iter().any(|script| script.code.windows(name.len()).any(|found| found == name.as_bytes()))
+    };
+    let mut engine = sandbox::engine(library::part(is_named));
     api::register(&mut engine, bundle.queries.drain(..).filter(|&(_, arguments)| arguments <= 32));
     imports.targets.extend(scripts.iter().map(|script| (script.path.clone(), script.imports.clone())));
     let mut programs = Vec::new();

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arbitree_agent::bundle::Bytecode;
-use arbitree_agent::script::{self, Code, Script, ScriptFiles, ScriptLanguage, folder_of, join_path};
+use arbitree_agent::script::{
+    self, Code, Script, ScriptFiles, ScriptLanguage, WorldScript, folder_of, join_path,
+};
 use arbitree_agent::{Call, Deadline, LeafError, Query, Text, guarded};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
@@ -34,7 +36,7 @@ impl Rhai {
 }
 
 fn engine_for(queries: &[Query]) -> Engine {
-    let mut engine = sandbox::engine();
+    let mut engine = sandbox::engine(crate::library::whole());
     api::register(
         &mut engine,
         queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len()))),
@@ -61,6 +63,19 @@ impl ScriptLanguage for Rhai {
             units.link(engine_for(queries))?
         };
         Ok(Script { leaf: Arc::new(ScriptLeaf { code, file, lines, uses_this }), functions })
+    }
+
+    fn compile_world(
+        &self,
+        path: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Arc<dyn WorldScript>, LeafError> {
+        crate::world::link(Units::load(&crate::world::engine(), Code::File(path), "", files)?)
+    }
+
+    #[cfg(feature = "watch")]
+    fn watch(&self) -> Option<Box<dyn script::Watch>> {
+        Some(Box::new(crate::watch::Flag::new()))
     }
 
     fn precompile(

@@ -78,7 +78,7 @@ impl<C: Callable> ScriptLeaf<C> {
                     return Err(timed_out());
                 }
                 let kept = this.map_or(Ok(()), |this| self.keep(ctx, call, &this));
-let result = result?;
+                let result = result?;
                 kept?;
                 read(&result)
             })
@@ -88,7 +88,8 @@ let result = result?;
     /// Keeps what the call has made of `this`. In a question, a change is an error.
     fn keep(&self, ctx: &mut Context, call: Call, this: &Dynamic) -> LeafResult<()> {
         let this = to_value(this).map_err(|cause| self.place(call, unfit("`this`", &cause)))?;
-        let is_same = *ctx.memory() == this || (ctx.memory().is_unit() && this.as_map().is_some_and(|map| map.is_empty()));
+        let is_same = *ctx.memory() == this
+            || (ctx.memory().is_unit() && this.as_map().is_some_and(|map| map.is_empty()));
         if is_same { Ok(()) } else { ctx.remember(this).map_err(|error| self.place(call, error)) }
     }
 

@@ -19,11 +19,14 @@ mod convert;
 mod error;
 mod imports;
 mod leaf;
+mod library;
 mod sandbox;
 #[cfg_attr(not(feature = "std"), path = "thread_bare.rs")]
 mod thread;
 #[cfg(feature = "watch")]
 mod watch;
+#[cfg(feature = "std")]
+mod world;
 
 pub use api::CONTEXT_REFERENCE;
 pub use bundle::load_bundle;

@@ -3,7 +3,7 @@
 use alloc::string::ToString;
 
 use rhai::module_resolvers::DummyModuleResolver;
-use rhai::packages::{Package, StandardPackage};
+
 use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, Module, Position, Shared};
 
 use crate::error::Outcome;
@@ -12,9 +12,9 @@ use crate::{budget, thread};
 pub(crate) const LONGEST_STRING: usize = 256 << 10;
 pub(crate) const MOST_ITEMS: usize = 50_000;
 
-pub(crate) fn engine() -> Engine {
+pub(crate) fn engine(library: Shared<Module>) -> Engine {
     let mut engine = Engine::new_raw();
-    engine.register_global_module(standard_library());
+    engine.register_global_module(library);
     engine
         .set_max_call_levels(64)
         .set_max_variables(4_096)
@@ -40,17 +40,6 @@ pub(crate) fn engine() -> Engine {
         replace(text, &old.to_string(), new)
     });
     engine
-}
-
-#[cfg(not(feature = "std"))]
-fn standard_library() -> Shared<Module> {
-    StandardPackage::new().as_shared_module()
-}
-
-#[cfg(feature = "std")]
-fn standard_library() -> Shared<Module> {
-    static LIBRARY: std::sync::OnceLock<Shared<Module>> = std::sync::OnceLock::new();
-    LIBRARY.get_or_init(|| StandardPackage::new().as_shared_module()).clone()
 }
 
 fn no_sleep() -> Outcome<()> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -66,6 +67,30 @@ impl Watcher {
                 .watch(folder, RecursiveMode::NonRecursive)
                 .map_err(|error| format!("cannot watch {}: {error}", folder.display()))
         })
+    }
+}
+
+/// A watcher for a loop that asks.
+pub(crate) struct Flag(Result<Watcher, String>, Arc<AtomicBool>);
+
+impl Flag {
+    pub(crate) fn new() -> Self {
+        let changed = Arc::new(AtomicBool::new(false));
+        let flag = changed.clone();
+        Self(Watcher::new(move || flag.store(true, Ordering::Relaxed)), changed)
+    }
+}
+
+impl arbitree_agent::script::Watch for Flag {
+    fn follow(&mut self, files: &[String]) -> Result<(), String> {
+        self.0
+            .as_mut()
+            .map_err(|cause| format!("cannot watch files: {cause}"))?
+            .watch(files.iter().map(PathBuf::from))
+    }
+
+    fn has_changed(&self) -> bool {
+        self.1.load(Ordering::Relaxed) && self.1.swap(false, Ordering::Relaxed)
     }
 }
 

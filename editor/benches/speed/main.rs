@@ -4,6 +4,7 @@
 
 mod exported;
 mod history;
+mod many;
 mod measure;
 mod scale;
 mod scripts;
@@ -15,6 +16,9 @@ const PARTS: &[(&str, fn())] = &[
     ("exported", exported::run),
     ("scripts", scripts::run),
     ("scale", scale::run),
+    ("agents", many::agents),
+    ("serving", many::serving),
+    ("sweeps", many::sweeps),
     ("canvas", window::canvas),
     ("timeline", window::timeline),
     ("history", history::run),

@@ -7,6 +7,7 @@ mod load;
 mod new;
 mod replay;
 mod run;
+mod sweep;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -36,7 +37,25 @@ enum Command {
     Fmt(fmt::Arguments),
     Run(run::Arguments),
     Replay(replay::Arguments),
+    Sweep(sweep::Arguments),
+    Merge(sweep::MergeArguments),
     Export(export::Arguments),
+    /// Watch a graph that runs in another program
+    #[command(after_help = "Example:\n  arbitree attach 127.0.0.1:7878")]
+    Attach {
+        /// Where the program serves its trace, as HOST:PORT
+        #[arg(value_parser = address)]
+        address: String,
+        /// The program's token, if it has one
+        #[arg(long, env = "ARBITREE_TOKEN", hide_env_values = true)]
+        token: Option<String>,
+    },
+}
+
+fn address(text: &str) -> Result<String, String> {
+    let is_whole =
+        text.rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
+    if is_whole { Ok(text.into()) } else { Err("write it as HOST:PORT, such as 127.0.0.1:7878".into()) }
 }
 
 /// The exit status of a command that did run.
@@ -78,8 +97,9 @@ type Outcome = Result<Answer, Failure>;
 pub(crate) fn main(registry: Registry) -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
+        Some(Command::Attach { address, token }) => open_window(None, Some((address, token)), registry),
         Some(command) => on_large_stack(|| execute(command, &registry)),
-        None => open_window(arguments.file, registry),
+        None => open_window(arguments.file, None, registry),
     };
     ExitCode::from(match outcome {
         Ok(answer) => answer as u8,
@@ -95,6 +115,9 @@ fn execute(command: Command, registry: &Registry) -> Outcome {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
         Command::Export(arguments) => export::execute(&arguments, registry, &mut out),
+        Command::Attach { .. } => Err("the window needs the main thread".to_owned().into()),
+        Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
+        Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
         Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),
@@ -113,16 +136,16 @@ fn on_large_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
 }
 
 #[cfg(feature = "window")]
-fn open_window(file: Option<PathBuf>, registry: Registry) -> Outcome {
+fn open_window(file: Option<PathBuf>, host: Option<(String, Option<String>)>, registry: Registry) -> Outcome {
     if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
         return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
     }
-    crate::window::open(file, registry)?;
+    crate::window::open(file, host, registry)?;
     Ok(Answer::Fine)
 }
 
 #[cfg(not(feature = "window"))]
-fn open_window(_: Option<PathBuf>, _: Registry) -> Outcome {
+fn open_window(_: Option<PathBuf>, _: Option<(String, Option<String>)>, _: Registry) -> Outcome {
     Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())
 }
 

@@ -16,7 +16,7 @@ pub(super) struct Arguments {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// The sample to copy
-    #[arg(long, value_name = "SAMPLE", default_value = "line_robot")]
+    #[arg(long, value_name = "SAMPLE", default_value = "room")]
     from: String,
 }
 

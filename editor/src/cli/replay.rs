@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use arbitree_graph::Json;
 use arbitree_sim::Registry;
+use arbitree_sim::link::Tape;
 use arbitree_sim::recording::Recording;
 use serde_json::json;
 
@@ -25,15 +26,29 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
-    let recording = Recording::open(&arguments.recording, registry)?;
-    if let Some(warning) = recording.warning() {
-        say(format_args!("warning: {}: {warning}", arguments.recording.display()));
+    let (ticks, divergence, cut_short) = match Tape::at(&arguments.recording) {
+        Some(tape) => {
+            let against = arguments.against.as_deref().map(load::project).transpose()?;
+            tape.replay(registry, against.as_ref())
+                .map_err(|cause| format!("{}: {cause}", arguments.recording.display()))?
+        }
+        None => {
+            let recording = Recording::open(&arguments.recording, registry)?;
+            let against = arguments.against.as_deref().map(|path| load::setup(path, registry)).transpose()?;
+            let divergence =
+                recording.replay(against).map_err(|error| format!("the world cannot start: {error}"))?;
+            (recording.ticks(), divergence, recording.cut_short)
+        }
+    };
+    if cut_short {
+        say(format_args!(
+            "warning: {}: the recording was cut short; it has {ticks} whole ticks",
+            arguments.recording.display()
+        ));
     }
-    let against = arguments.against.as_deref().map(|path| load::setup(path, registry)).transpose()?;
-    let divergence = recording.replay(against).map_err(|error| format!("the world cannot start: {error}"))?;
     match &divergence {
         None if arguments.json => write_json_line(out, &json!({ "diverged_at": null }))?,
-        None => writeln!(out, "The same commands in all {}.", counted(recording.ticks() as usize, "tick"))?,
+        None => writeln!(out, "The same commands in all {}.", counted(ticks as usize, "tick"))?,
         Some(divergence) if arguments.json => write_json_line(out, divergence)?,
         Some(divergence) => {
             let commands = |commands: &Json| {

@@ -1,11 +1,10 @@
 //! `arbitree run`
 
-use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use arbitree_sim::output::trace_lines;
-use arbitree_sim::recording::{Recorder, is_recording};
+use arbitree_sim::recording::{self, Recorder};
 use arbitree_sim::{Course, DEFAULT_TICKS, Ending, Fault, Registry, Severity, Summary, Tracing};
 use serde_json::json;
 
@@ -48,7 +47,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     let mut recorder = arguments
         .record
         .as_deref()
-        .map(|path| start_recording(path, &course))
+        .map(|path| Recorder::start(recording::create(path)?, &course))
         .transpose()
         .map_err(unrecorded)?;
     while run.ending().is_none() && run.tick() < arguments.ticks {
@@ -73,14 +72,6 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         describe(&summary, out)?;
     }
     Ok(Answer::fine_if(summary.is_fine()))
-}
-
-/// Replaces an older recording, but no other file: a slip of the shell's completion must not cost a graph.
-fn start_recording(path: &Path, course: &Course) -> io::Result<Recorder<File>> {
-    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !is_recording(path) {
-        return Err(io::Error::other("the file exists and is no recording; choose another name"));
-    }
-    Recorder::start(File::create(path)?, course)
 }
 
 fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {

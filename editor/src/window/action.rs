@@ -27,6 +27,7 @@ pub(super) enum Action {
     Paste(String),
     /// Gives a leaf a new script from the template of its type.
     NewScript(Id),
+    NewWorldScript,
     Select(Vec<Id>),
     /// Selects a node and brings it into view. The file is `None` for the one on show.
     Reveal(Option<String>, Id),

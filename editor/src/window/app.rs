@@ -1,9 +1,10 @@
 //! One frame of the window: take in news, draw the panels, carry out what they ask.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use arbitree_samples::SAMPLES;
-use arbitree_sim::Registry;
+use arbitree_sim::{Registry, Setup};
 use eframe::egui::{self, CentralPanel, Panel, ViewportCommand};
 
 use super::action::Outbox;
@@ -19,6 +20,8 @@ use super::{command, menus, panels, theme};
 pub struct Start {
     /// Without one, the first sample plays.
     pub file: Option<PathBuf>,
+    /// The address and token of a program to attach to.
+    pub host: Option<(String, Option<String>)>,
     /// Where unsaved work is kept against a crash.
     pub data_folder: Option<PathBuf>,
     /// Whether to try the desktop's file dialog before the built-in one.
@@ -65,7 +68,11 @@ impl App {
         };
         app.editor.recent =
             creation.storage.and_then(|storage| eframe::get_value(storage, "recent")).unwrap_or_default();
-        app.perform(start.file.map_or(FileAction::OpenSample(&SAMPLES[0]), FileAction::Open).into());
+        let opening = start
+            .host
+            .map(|(address, token)| FileAction::Attach(address, token))
+            .or(start.file.map(FileAction::Open));
+        app.perform(opening.unwrap_or(FileAction::OpenSample(&SAMPLES[0])).into());
         app.offer_recovery();
         Ok(app)
     }
@@ -82,6 +89,12 @@ impl App {
             }
             if state.message.is_some() {
                 self.editor.notice = None;
+            }
+            let is_new = |setup: &&Arc<Setup>| {
+                self.editor.state.setup.as_ref().is_none_or(|old| !Arc::ptr_eq(old, setup))
+            };
+            if let Some(setup) = state.setup.as_ref().filter(is_new).filter(|_| state.remote.is_some()) {
+                self.editor.workspace.mirror(setup.project());
             }
             self.editor.state = state;
         }

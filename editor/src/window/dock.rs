@@ -14,6 +14,7 @@ use super::{icons, panels};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Pane {
     Graph,
+    Sweep,
     Palette,
     Outline,
     World,
@@ -32,7 +33,7 @@ pub(super) enum Pane {
 /// The tabs of each part of the window.
 const GROUPS: [&[Pane]; 6] = [
     &[Pane::Palette, Pane::Outline],
-    &[Pane::Graph],
+    &[Pane::Graph, Pane::Sweep],
     &[Pane::World, Pane::Health],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Changes],
@@ -55,6 +56,7 @@ pub(super) struct Views {
     pub(super) canvas: Canvas,
     pub(super) timeline: panels::Timeline,
     pub(super) script: panels::ScriptView,
+    pub(super) sweep: panels::SweepView,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -133,6 +135,7 @@ impl Behavior<Pane> for Panes<'_> {
         let margin = if *pane == Pane::Graph { 0 } else { 8 };
         egui::Frame::new().inner_margin(margin).show(ui, |ui| match pane {
             Pane::Graph => views.canvas.ui(ui, editor, out),
+            Pane::Sweep => views.sweep.ui(ui, editor, out),
             Pane::Palette => panels::palette(ui, editor, out),
             Pane::Outline => panels::outline(ui, editor, out),
             Pane::World => panels::world(ui, editor, out),

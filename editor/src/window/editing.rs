@@ -62,8 +62,20 @@ impl App {
             Some(Lock::OtherFile(file)) => {
                 Err(format!("This subtree is in {file}. Open that file to edit it."))
             }
+            Some(Lock::Remote) => {
+                Err("Another program runs this graph. Edit its file in a second window.".into())
+            }
             None => Ok(()),
         }
+    }
+
+    pub(super) fn new_world_script(&mut self) -> Result<(), String> {
+        self.may_edit()?;
+        let path = self.editor.workspace.free_script_path("world");
+        self.editor.workspace.write_file(&path, include_str!("templates/world.rhai"))?;
+        self.editor.workspace.open_script(&path);
+        self.dock.show(Pane::Script);
+        self.edit(Edit::SetWorld { name: None, script: Some(path) })
     }
 
     pub(super) fn travel(&mut self, through: fn(&mut UndoStack)) {

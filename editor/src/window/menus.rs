@@ -71,6 +71,7 @@ pub(super) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let time: &[&[Command]] =
             &[&[PlayPause, Reset], &[TickForward, TickBack, FirstTick, LastTick], &[StepForward, StepBack]];
         groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
+        out.push_if(ui.button("Sweep over seeds…").clicked(), Action::Show(Pane::Sweep));
     });
     ui.menu_button("Export", |ui| {
         for &target in Target::value_variants() {

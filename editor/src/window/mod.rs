@@ -33,8 +33,12 @@ pub use app::{App, Start};
 const APP_ID: &str = "arbitree";
 
 /// Opens the editor, and returns when it is closed.
-pub(crate) fn open(file: Option<PathBuf>, registry: Registry) -> Result<(), String> {
-    let start = Start { file, data_folder: eframe::storage_dir(APP_ID), system_dialogs: true };
+pub(crate) fn open(
+    file: Option<PathBuf>,
+    host: Option<(String, Option<String>)>,
+    registry: Registry,
+) -> Result<(), String> {
+    let start = Start { file, host, data_folder: eframe::storage_dir(APP_ID), system_dialogs: true };
     let viewport = ViewportBuilder::default()
         .with_app_id(APP_ID)
         .with_inner_size([1440.0, 900.0])

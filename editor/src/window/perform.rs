@@ -34,6 +34,7 @@ impl App {
             Action::Add { template, at, join } => self.add(*template, at, join)?,
             Action::Paste(text) => self.paste(&text)?,
             Action::NewScript(id) => self.new_script(&id)?,
+            Action::NewWorldScript => self.new_world_script()?,
             Action::Select(ids) => self.select(ids),
             Action::Reveal(file, id) => self.reveal(file.as_deref(), id),
             Action::RevealInstance(key) => self.reveal_instance(&key),
@@ -71,6 +72,7 @@ impl App {
                 self.views.script.go_to(line);
                 self.dock.show(Pane::Script);
             }
+            Action::TypeScript(_) if editor.state.remote.is_some() => self.may_edit()?,
             Action::TypeScript(text) => editor.workspace.type_script(text),
             Action::Show(pane) => self.dock.show(pane),
             Action::Refuse(cause) => return Err(cause),

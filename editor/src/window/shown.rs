@@ -16,6 +16,8 @@ pub(super) enum Lock {
     /// It is the graph as it was at an earlier tick.
     Past,
     OtherFile(String),
+    /// Another program runs it.
+    Remote,
 }
 
 #[derive(Default)]
@@ -83,7 +85,12 @@ impl Shown {
         let crumb = trail.last();
         let file = crumb.and_then(|crumb| crumb.file.as_ref());
         self.document = crumb.and_then(document_of).unwrap_or(main).clone();
-        self.lock = file.cloned().map(Lock::OtherFile).or(past.map(|_| Lock::Past));
+        self.lock = state
+            .remote
+            .as_ref()
+            .map(|_| Lock::Remote)
+            .or(file.cloned().map(Lock::OtherFile))
+            .or(past.map(|_| Lock::Past));
         self.index_problems(&state.problems, file.unwrap_or(&workspace.name));
 
         let is_new = self.frame.as_ref().map(Arc::as_ptr) != frame.map(Arc::as_ptr) || self.step != step;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use arbitree_sim::debug::{Request, Session, State};
+use arbitree_sim::link::Viewer;
 use arbitree_sim::{Registry, recording};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use eframe::egui;
@@ -14,6 +15,8 @@ const SLICE: Duration = Duration::from_millis(16);
 
 enum Message {
     Request(Request),
+    /// Takes the session's place until a graph is opened.
+    View(Box<Viewer>),
     SaveRecording(PathBuf, Sender<Result<String, String>>),
 }
 
@@ -58,6 +61,11 @@ impl Simulation {
         self.post(Message::Request(request));
     }
 
+    pub(super) fn view(&mut self, viewer: Viewer) {
+        self.opened_at = self.sent + 1;
+        self.post(Message::View(Box::new(viewer)));
+    }
+
     /// Tells `done` how it went.
     pub(super) fn save_recording(&mut self, path: PathBuf, done: Sender<Result<String, String>>) {
         self.post(Message::SaveRecording(path, done));
@@ -83,6 +91,7 @@ impl Simulation {
 
 fn serve(mut session: Session, inbox: &Receiver<Message>, publish: impl Fn(Report)) {
     let (mut due, mut handled): (Option<Instant>, u64) = (None, 0);
+    let mut viewer: Option<Box<Viewer>> = None;
     loop {
         let first = match due.map_or_else(|| inbox.recv().map_err(Into::into), |due| inbox.recv_deadline(due))
         {
@@ -90,17 +99,39 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, publish: impl Fn(Repor
             received => received.ok(),
         };
         let mut waiting = Vec::from_iter(first.into_iter().chain(inbox.try_iter())).into_iter().peekable();
+        let was_asked = waiting.peek().is_some();
         while let Some(message) = waiting.next() {
             handled += 1;
             match message {
                 Message::Request(request)
                     if waiting.peek().is_some_and(|next| supersedes(next, &request)) => {}
-                Message::Request(request) => session.handle(request),
+                Message::Request(request) => {
+                    viewer.take_if(|_| matches!(request, Request::Open(_) | Request::OpenCourse(_)));
+                    match &mut viewer {
+                        Some(viewer) => viewer.handle(request),
+                        None => session.handle(request),
+                    }
+                }
+                Message::View(new) => viewer = Some(new),
+                Message::SaveRecording(_, done) if viewer.is_some() => {
+                    drop(done.send(Err("The program that runs the graph writes its recordings.".into())))
+                }
                 Message::SaveRecording(path, done) => drop(done.send(save(&session, &path))),
             }
         }
-        due = session.work(SLICE);
-        publish(Report { state: session.state(), handled, has_work: due.is_some() });
+        if let Some(viewer) = &mut viewer {
+            due = viewer.work(SLICE);
+            if viewer.take_news() || was_asked {
+                publish(Report {
+                    state: viewer.state(),
+                    handled,
+                    has_work: due.is_some_and(|due| due <= Instant::now()),
+                });
+            }
+        } else {
+            due = session.work(SLICE);
+            publish(Report { state: session.state(), handled, has_work: due.is_some() });
+        }
     }
 }
 

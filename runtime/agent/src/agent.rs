@@ -39,7 +39,7 @@ pub struct Timeout {
     pub(crate) place: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoardEntry {
     /// Within a subtree, `use/key`.
     pub key: Text,
@@ -128,7 +128,7 @@ impl Agent {
     }
 
     /// Asks a condition that is no part of the graph, as if it stood at the root.
-    pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>) -> LeafResult<bool> {
+    pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>, clock: Clock) -> LeafResult<bool> {
         let ctx = &self.ctx;
         guarded(|| {
             condition.check(&mut Context {
@@ -138,8 +138,8 @@ impl Agent {
                 new_keys: ctx.new_keys.clone(),
                 world: Some(world),
                 agent: ctx.agent,
-                moment: ctx.moment,
-                time: ctx.time,
+                moment: Moment { tick: clock.tick, ..ctx.moment },
+                time: clock.seconds,
                 call: Some(Call::Check),
                 ..Context::default()
             })

@@ -1,16 +1,17 @@
 //! How a scripting language plugs in.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use arbitree_core::Call;
+use arbitree_core::{Call, random};
 
 use crate::bundle::Bytecode;
 use crate::error::LeafError;
 use crate::leaf::Leaf;
 use crate::observation::Query;
-use crate::value::Text;
+use crate::value::{Text, Value};
 
 /// Reads a script by its path from the graph's folder. An error says why it cannot.
 pub trait ScriptFiles {
@@ -56,6 +57,68 @@ pub trait ScriptLanguage: Send + Sync {
         folder: &str,
         files: &mut dyn ScriptFiles,
     ) -> Result<Vec<Bytecode>, LeafError>;
+
+    fn compile_world(
+        &self,
+        path: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Arc<dyn WorldScript>, LeafError>;
+
+    /// Something that notices when scripts change, where there is such a thing.
+    fn watch(&self) -> Option<Box<dyn Watch>> {
+        None
+    }
+}
+
+pub trait Watch: Send {
+    /// Follows these files from now on.
+    fn follow(&mut self, files: &[String]) -> Result<(), String>;
+    /// Whether one may have changed since this was last asked.
+    fn has_changed(&self) -> bool;
+}
+
+/// A compiled script of a world. Its state is `this`.
+pub trait WorldScript: Send + Sync {
+    /// `None` if there is no such function.
+    fn line_of(&self, function: &str) -> Option<u32>;
+    fn takes(&self, function: &str, arguments: usize) -> bool;
+    /// Calls a function, and returns the state after it.
+    fn change(
+        &self,
+        function: &str,
+        state: &Value,
+        arguments: &[Value],
+        around: &mut Surroundings,
+    ) -> Result<Value, LeafError>;
+    /// Calls a function once for each of `calls`. What they do to the state is dropped.
+    fn ask(
+        &self,
+        function: &str,
+        state: &Value,
+        calls: &[Vec<Value>],
+        around: &mut Surroundings,
+    ) -> Result<Vec<Value>, LeafError>;
+}
+
+/// What a world's script can reach besides its state.
+#[derive(Debug, Default)]
+pub struct Surroundings {
+    seed: u64,
+    draws: u64,
+    pub dt: f64,
+    /// By agent, with the reason.
+    pub refusals: Vec<(usize, String)>,
+}
+
+impl Surroundings {
+    pub fn new(seed: u64, dt: f64) -> Self {
+        Self { seed, dt, ..Self::default() }
+    }
+
+    pub fn random(&mut self) -> f64 {
+        self.draws += 1;
+        random::unit(random::mix(random::mix(self.seed, 0), self.draws))
+    }
 }
 
 /// The arguments of a leaf's function, by name.

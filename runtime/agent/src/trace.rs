@@ -5,20 +5,21 @@ use alloc::vec::Vec;
 use core::mem;
 
 use arbitree_core::{Call, Event, NodeIndex, Tracer, Verdict};
+use serde::{Deserialize, Serialize};
 
 use crate::error::LeafError;
 use crate::host::Host;
 use crate::incident::Watch;
 use crate::value::{Text, Value};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub node: NodeIndex,
     pub step: Step,
 }
 
 /// An [`Event`] of the engine, or one with the details that the engine does not hold.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Step {
     Event(Event),

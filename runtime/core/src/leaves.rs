@@ -12,6 +12,7 @@ pub struct Failed;
 
 /// Which function of a leaf is meant. The numbers go into random draws and never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Call {
     Applicable = 0,
     Committed = 1,

@@ -30,6 +30,7 @@ impl<L> Tracer<L> for Untraced {
 
 /// One step of a tick. `needed` is false for what was asked only to explain the tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Event {
     Applicable {
         answer: bool,
@@ -89,6 +90,7 @@ pub enum Event {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Verdict {
     Passed,
     Rejected,
@@ -97,6 +99,7 @@ pub enum Verdict {
 
 /// How asking an option came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
     Passed,
     /// A last resort passed although its arbitrator's verifier objected.
@@ -124,6 +127,7 @@ impl Outcome {
 
 /// Why a node lost control.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Loss {
     NotCommitted,
     /// It was asked and did not pass.

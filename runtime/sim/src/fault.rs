@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::registry::Setup;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FaultKind {
@@ -68,7 +68,7 @@ fn stands_for_option(compiled: &Compiled, index: NodeIndex) -> bool {
         })
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fault {
     /// An id, for all instances of that node, or the key `use/inner` of one.
     pub node: Text,

@@ -139,6 +139,11 @@ impl Health {
             .unwrap_or(Severity::Ok)
     }
 
+    /// The first of the gravest flags.
+    pub fn worst(&self) -> Option<&Flag> {
+        self.flags.iter().rev().max_by_key(|flag| flag.severity)
+    }
+
     /// In the order in which they were first raised.
     pub fn flags(&self) -> &[Flag] {
         &self.flags

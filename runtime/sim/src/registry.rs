@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::script::{Code, ScriptLanguage};
+use arbitree_agent::script::{Code, ScriptLanguage, Watch, join_path};
 use arbitree_agent::{Call, Leaf, LeafError, Query, Text, guarded};
 use arbitree_graph::{
     Document, Environment, Folder, Kind, Native, Natives, Plan, Problem, Project, Reader, build, choose_from,
@@ -11,6 +11,8 @@ use arbitree_graph::{
 use indexmap::IndexMap;
 
 use crate::blank;
+use crate::link::Outside;
+use crate::scripted::ScriptWorld;
 use crate::world::World;
 use crate::world_type::{WorldParams, WorldType};
 
@@ -19,6 +21,8 @@ pub struct Registry {
     worlds: IndexMap<&'static str, WorldType>,
     natives: Natives,
     language: Option<Arc<dyn ScriptLanguage>>,
+    /// Stands in for whatever world a graph names.
+    outside: Option<Outside>,
 }
 
 /// A graph that is ready to run, with every file that it was made from. It never changes.
@@ -49,6 +53,21 @@ impl Setup {
         self.document.world == other.document.world && self.world_files == other.world_files
     }
 
+    /// The graph with stubs for its leaves and no world: enough to show a run that happens elsewhere.
+    pub(crate) fn outline(project: &Project) -> Option<Self> {
+        let built = arbitree_graph::plan(project, &mut Reader::new(&project.folder));
+        (!built.plans.is_empty()).then(|| Self {
+            name: project.name.clone(),
+            document: project.document.clone(),
+            documents: built.documents,
+            files: project.folder.memory.clone(),
+            plans: built.plans,
+            queries: &[],
+            world: Box::new(Outside::new(Arc::new([None]))),
+            world_files: BTreeMap::new(),
+        })
+    }
+
     /// The graph with just the files that it was made from.
     pub fn project(&self) -> Project {
         Project::new(&self.name, self.document.clone(), Folder::in_memory(self.files.clone()))
@@ -68,7 +87,8 @@ pub struct Prepared {
 impl Default for Registry {
     /// Knows the blank world, and nothing else.
     fn default() -> Self {
-        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None }.world(blank::world_type())
+        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None, outside: None }
+            .world(blank::world_type())
     }
 }
 
@@ -86,6 +106,14 @@ impl Registry {
 
     pub fn language(self, language: impl ScriptLanguage + 'static) -> Self {
         Self { language: Some(Arc::new(language)), ..self }
+    }
+
+    pub(crate) fn around(self, outside: Outside) -> Self {
+        Self { outside: Some(outside), ..self }
+    }
+
+    pub(crate) fn watch(&self) -> Option<Box<dyn Watch>> {
+        self.language.as_ref()?.watch()
     }
 
     pub fn worlds(&self) -> impl Iterator<Item = &WorldType> {
@@ -113,7 +141,9 @@ impl Registry {
         let mut problems = Vec::new();
         let world = self.create_world(project, &mut reader, &mut problems);
         project.add_lines(&mut problems);
-        let world_files = reader.files.clone();
+        // A script's world goes on from its state by the edited rules, where another must start anew.
+        let is_scripted = project.document.world.as_ref().is_some_and(|world| world.script.is_some());
+        let world_files = if is_scripted { BTreeMap::new() } else { reader.files.clone() };
         let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
         let built = build(project, &mut reader, environment);
         problems.extend(built.problems);
@@ -175,6 +205,21 @@ impl Registry {
         script.map(|script| script.leaf).map_err(|error| error.message().into())
     }
 
+    fn scripted_world(
+        &self,
+        path: &str,
+        document: &Document,
+        reader: &mut Reader<'_>,
+    ) -> Result<ScriptWorld, LeafError> {
+        reader.read(path).map_err(|cause| format!("cannot read the world's script `{path}`: {cause}"))?;
+        let script =
+            self.language.as_ref().ok_or("this program runs no scripts")?.compile_world(path, reader)?;
+        let params = document.world.as_ref().map(|world| world.params.clone()).unwrap_or_default();
+        guarded(|| {
+            ScriptWorld::new(script, path.into(), arbitree_graph::to_value(&params.into()), document.dt())
+        })
+    }
+
     fn create_world(
         &self,
         project: &Project,
@@ -182,9 +227,19 @@ impl Registry {
         problems: &mut Vec<Problem>,
     ) -> Option<Box<dyn World>> {
         let settings = project.document.world.clone().unwrap_or_default();
+        if let Some(outside) = &self.outside {
+            return Some(Box::new(outside.clone()));
+        }
+        if let Some(path) = &settings.script {
+            let world = self.scripted_world(&join_path("", path), &project.document, reader);
+            return Some(Box::new(
+                world.map_err(|error| problems.push(world_problem(project, &error))).ok()?,
+            ));
+        }
         let Some(world) = self.world_of(&project.document) else {
             let name = settings.name.unwrap_or_default();
-            let fix = choose_from(&name, &Vec::from_iter(self.worlds.keys().copied()));
+            let fix = choose_from(&name, &Vec::from_iter(self.worlds.keys().copied()))
+                + " (a world in Rust needs the program that registers it)";
             problems.push(
                 Problem::error(&project.name, format!("this program has no world of type `{name}`"), fix)
                     .in_field("world/type"),

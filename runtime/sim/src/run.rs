@@ -1,5 +1,6 @@
 //! A graph and its world, tick by tick.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use arbitree_agent::{Agent, Clock, Compiled, LeafError, Status, Value, guarded};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::fault::{Fault, inject};
 use crate::health::{FlagKind, Health};
 use crate::registry::Setup;
+use crate::scripted::ScriptWorld;
 use crate::world::{Metrics, Outcome, Refusal, Turn, World, WorldResult};
 
 /// How long a run may last unless told otherwise.
@@ -57,6 +59,12 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub(crate) fn of_failed_start(error: &LeafError) -> Self {
+        let mut health = Health::default();
+        health.raise(FlagKind::WorldError, 0, None, None, || format!("the world cannot start: {error}"));
+        Self { ticks: 0, outcome: Ending::Invalid, metrics: Metrics::new(), health }
+    }
+
     /// Whether the run neither failed nor lost its health.
     pub fn is_fine(&self) -> bool {
         self.outcome != Ending::Failure && self.health.ok()
@@ -77,7 +85,7 @@ pub struct Run {
     ending: Option<Ending>,
     health: Health,
     refusals: Vec<Refusal>,
-    /// What the world last gave as its progress, and since when.
+    /// The world's state when it was last looked at, and since when.
     progress: (Value, u64),
 }
 
@@ -197,9 +205,9 @@ impl Run {
         if !self.tick.is_multiple_of(TICKS_PER_PROGRESS_CHECK) {
             return;
         }
-        let progress = guarded(|| Ok(self.world.progress())).unwrap_or_default();
+        let progress = guarded(|| Ok(self.world.state())).unwrap_or_default();
         let since = self.progress.1;
-        if progress != self.progress.0 || progress.as_list().is_some_and(<[Value]>::is_empty) {
+        if progress != self.progress.0 || progress.as_map().is_some_and(|map| map.is_empty()) {
             self.progress = (progress, self.tick);
         } else if self.tick - since >= TICKS_WITHOUT_PROGRESS {
             self.health.raise(FlagKind::NoProgress, self.tick - 1, None, None, || {
@@ -224,6 +232,12 @@ impl Run {
             agent.reload(program);
             agent.forget_tick();
         }
+        if let Some((world, edited)) = (&mut *self.world as &mut dyn Any)
+            .downcast_mut::<ScriptWorld>()
+            .zip((&*setup.world as &dyn Any).downcast_ref())
+        {
+            world.take_rules_of(edited);
+        }
         (self.setup, self.faults) = (setup, faults.into());
     }
 
@@ -231,7 +245,7 @@ impl Run {
     pub(crate) fn snapshot(&self) -> (Self, usize) {
         let mut snapshot = self.clone();
         if self.ending.is_none() {
-            snapshot.agents.iter_mut().for_each(Agent::forget_tick);
+            snapshot.forget_tick();
             // Cloning again frees the room that the lists had.
             snapshot = snapshot.clone();
         }
@@ -252,6 +266,19 @@ impl Run {
 
     pub fn world(&self) -> &dyn World {
         &*self.world
+    }
+
+    pub(crate) fn world_mut(&mut self) -> &mut dyn World {
+        &mut *self.world
+    }
+
+    pub(crate) fn positions(&self) -> Vec<Option<crate::Point>> {
+        guarded(|| Ok(self.world.positions())).unwrap_or_default()
+    }
+
+    /// Drops the last tick's commands and traces.
+    pub(crate) fn forget_tick(&mut self) {
+        self.agents.iter_mut().for_each(Agent::forget_tick);
     }
 
     pub fn agents(&self) -> &[Agent] {
@@ -301,9 +328,9 @@ impl Run {
     }
 }
 
-/// The index of the plan that an agent runs.
-pub(crate) fn plan_of(setup: &Setup, world: &dyn World, agent: usize) -> usize {
-    world.role(agent).and_then(|role| setup.document.roles.get_index_of(&*role)).map_or(0, |index| index + 1)
+/// The index of the plan that agents of a role run.
+pub(crate) fn plan_of(setup: &Setup, role: Option<&str>) -> usize {
+    role.and_then(|role| setup.document.roles.get_index_of(role)).map_or(0, |index| index + 1)
 }
 
 /// Each agent's program. Agents of one role share theirs.
@@ -314,15 +341,25 @@ fn programs(
     agents: usize,
 ) -> std::vec::IntoIter<Arc<Compiled>> {
     let by_plan: Vec<_> = setup.plans.iter().map(|plan| inject(&plan.compiled, faults)).collect();
-    Vec::from_iter((0..agents).map(|agent| by_plan[plan_of(setup, world, agent)].clone())).into_iter()
+    Vec::from_iter((0..agents).map(|agent| by_plan[plan_of(setup, world.role(agent).as_deref())].clone()))
+        .into_iter()
 }
 
 /// The world's outcome, or what makes its state invalid.
 fn inspect(world: &dyn World) -> Result<Option<Ending>, (FlagKind, LeafError)> {
-    let (metrics, outcome) =
-        guarded(|| Ok((world.metrics(), world.outcome()))).map_err(|error| (FlagKind::WorldError, error))?;
-    if let Some((name, value)) = metrics.iter().find(|(_, value)| !value.is_finite()) {
-        return Err((FlagKind::NonFiniteState, format!("the metric `{name}` is {value}").into()));
+    let (state, outcome) =
+        guarded(|| Ok((world.state(), world.outcome()))).map_err(|error| (FlagKind::WorldError, error))?;
+    if !state.is_finite() {
+        let (name, value) = state
+            .as_map()
+            .into_iter()
+            .flatten()
+            .find(|(_, value)| !value.is_finite())
+            .map_or(("this", &state), |(name, value)| (name, value));
+        return Err((
+            FlagKind::NonFiniteState,
+            format!("in the world, `{name}` is {}", value.brief(80)).into(),
+        ));
     }
     guarded(|| world.check()).map_err(|error| (FlagKind::InvariantBroken, error))?;
     Ok(outcome.map(|outcome| if outcome == Outcome::Success { Ending::Success } else { Ending::Failure }))

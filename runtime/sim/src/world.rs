@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::{Agent, LeafError, Observation, Value};
+use arbitree_agent::{Agent, LeafError, Observation, Text, Value};
 use dyn_clone::DynClone;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,9 @@ pub type WorldResult<T> = Result<T, LeafError>;
 
 /// Named figures, in the order in which they are shown.
 pub type Metrics = IndexMap<Cow<'static, str>, Value>;
+
+/// What makes a scenario hard, by name. More must mean harder.
+pub type Features = IndexMap<Cow<'static, str>, f64>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -59,9 +62,15 @@ pub trait World: DynClone + Any + Send + Sync {
         Ok(())
     }
 
-    /// Something that changes as long as the run gets anywhere; by default, the metrics.
-    fn progress(&self) -> Value {
-        Value::list(self.metrics().into_values())
+    /// The state as plain data; by default, the metrics. A NaN or an infinity in it makes the run invalid,
+    /// and if it stays the same for long, the run makes no progress.
+    fn state(&self) -> Value {
+        Value::map(self.metrics().into_iter().map(|(name, value)| (Text::from(name), value)))
+    }
+
+    /// What can be told of a scenario's difficulty before it is run. It is asked after the reset.
+    fn features(&self) -> Features {
+        Features::new()
     }
 
     /// Roughly the memory that a clone takes, so that the debugger's history can keep to its cap.
@@ -73,9 +82,14 @@ pub trait World: DynClone + Any + Send + Sync {
         Drawing::default()
     }
 
-    /// Where an agent is in the drawing.
-    fn position(&self, _agent: usize) -> Option<Point> {
+    /// What an agent observes, in the shapes that [`draw`](Self::draw) would use if it were true.
+    fn draw_observed(&self, _agent: usize) -> Option<Drawing> {
         None
+    }
+
+    /// Where each agent is in the drawing, so that it can be picked there and leaves a trail.
+    fn positions(&self) -> Vec<Option<Point>> {
+        Vec::new()
     }
 
     /// Where a command would take an agent, as a line in the drawing.

@@ -25,6 +25,7 @@ pub struct WorldType {
     pub help: &'static str,
     pub params: Vec<ParamSpec>,
     pub queries: &'static [Query],
+    pub(crate) scenario_param: Option<&'static str>,
     pub(crate) create: Arc<Create>,
 }
 
@@ -35,7 +36,7 @@ impl WorldType {
         create: impl Fn(&mut WorldParams<'_, '_>) -> WorldResult<W> + Send + Sync + 'static,
     ) -> Self {
         let create: Arc<Create> = Arc::new(move |params| Ok(Box::new(create(params)?)));
-        Self { name, help: "", params: Vec::new(), queries: &[], create }
+        Self { name, help: "", params: Vec::new(), queries: &[], scenario_param: None, create }
     }
 
     pub fn help(self, help: &'static str) -> Self {
@@ -46,6 +47,11 @@ impl WorldType {
     pub fn param(mut self, name: &'static str, default: impl Into<Json>, help: &'static str) -> Self {
         self.params.push(ParamSpec { name, default: default.into(), help });
         self
+    }
+
+    /// Names the parameter that takes the path of a sweep's scenario file, such as a map.
+    pub fn scenario_param(self, name: &'static str) -> Self {
+        Self { scenario_param: Some(name), ..self }
     }
 
     /// Lists what the observation offers to scripts.

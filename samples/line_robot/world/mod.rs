@@ -164,8 +164,8 @@ impl World for Line {
         drawing::draw(self)
     }
 
-    fn position(&self, _: usize) -> Option<Point> {
-        Some(drawing::robot(self))
+    fn positions(&self) -> Vec<Option<Point>> {
+        vec![Some(drawing::robot(self))]
     }
 
     fn path_of(&self, _: usize, command: &Value) -> Vec<Point> {

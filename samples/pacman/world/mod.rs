@@ -27,6 +27,7 @@ pub(crate) fn world_type() -> WorldType {
         .param("lives", 3, "How often Pac-Man may be caught.")
         .param("maze", "", "A text file with the maze; empty for the built-in one.")
         .param("endless", false, "Starts a new game whenever one ends.")
+        .scenario_param("maze")
         .queries(view::QUERIES)
 }
 
@@ -219,8 +220,8 @@ impl World for Game {
         drawing::draw(self)
     }
 
-    fn position(&self, _: usize) -> Option<Point> {
-        Some(drawing::centre(&self.maze, self.pacman))
+    fn positions(&self) -> Vec<Option<Point>> {
+        vec![Some(drawing::centre(&self.maze, self.pacman))]
     }
 
     fn path_of(&self, _: usize, command: &Value) -> Vec<Point> {

@@ -1,7 +1,7 @@
 //! What floats over the canvas: the breadcrumb, banners, the legend, and the hint on an empty one.
 
+use arbitree_sim::Ending;
 use arbitree_sim::debug::Request;
-use arbitree_sim::{Ending, Severity};
 use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, Ui, UiBuilder};
 
 use super::card::FLAG_ICONS;
@@ -17,7 +17,7 @@ use crate::window::theme::palette;
 use crate::window::widgets::{self, font};
 
 pub(super) fn ui(ui: &mut Ui, view: Rect, editor: &Editor, out: &mut Outbox) {
-    if editor.scene.cards.is_empty() {
+    if editor.scene.cards.is_empty() && editor.state.remote.is_none() {
         let hint = "Double-click here to add a node, or drag one from the palette.\nA priority arbitrator or a sequence makes a good root.";
         let mut job =
             egui::text::LayoutJob::simple(hint.into(), font(15.0), palette(ui).weak, view.width() - 40.0);
@@ -73,7 +73,7 @@ fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         });
     };
     if let Some(frame) = editor.frame().filter(|frame| frame.ending() == Some(Ending::Invalid)) {
-        let flag = frame.summary.health.flags().iter().find(|flag| flag.severity == Severity::Invalid);
+        let flag = frame.summary.health.worst();
         let text = format!(
             "INVALID: the run is frozen at its last good state. {}",
             flag.map_or("", |flag| &flag.cause)
@@ -102,7 +102,28 @@ fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 Vec::from_iter(open),
             );
         }
-        None => {}
+        Some(Lock::Remote) | None => {}
+    }
+    if let Some(remote) = &state.remote {
+        let (color, text) = match &remote.trouble {
+            Some(trouble) if remote.is_recording => {
+                (palette.fallback, format!("The recording ends early: {trouble}."))
+            }
+            Some(trouble) => (palette.fallback, format!("Waiting for {}: {trouble}.", remote.source)),
+            None if remote.is_recording => (palette.wire, "A recording of another program's run.".into()),
+            None if remote.is_paused => {
+                (palette.selection, format!("{} is paused until you play, step or leave.", remote.source))
+            }
+            None => (
+                palette.wire,
+                format!(
+                    "Attached to {}{}.",
+                    remote.source,
+                    if remote.may_control { "" } else { ", read-only" }
+                ),
+            ),
+        };
+        banner(icons::ICON_CABLE, color, &text, Vec::new());
     }
     if let Some(trouble) = &editor.workspace.trouble_on_disk {
         banner(icons::ICON_WARNING, palette.fallback, trouble, Vec::new());

@@ -147,7 +147,7 @@ impl Browser {
         let mut accepted = self.entries_ui(ui);
         let (id, hint) = (ui.scope_id().with("name"), "File name, or a whole path");
         // A field without the focus forgets its selection.
-if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut self.wants_focus) {
+        if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut self.wants_focus) {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
             state.cursor.set_char_range(Some(CCursorRange::two(
                 CCursor::new(0),
@@ -159,7 +159,8 @@ if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut self.wants_fo
             .add(TextEdit::singleline(&mut self.name).id(id).hint_text(hint).desired_width(f32::INFINITY))
             .accessible_name(hint);
         accepted |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if self.wants_focus || ui.memory(|memory| memory.focused().is_none()) { field.request_focus();
+        if self.wants_focus || ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
         }
         let typed = match self.name.trim().strip_prefix("~/").zip(std::env::home_dir()) {
             Some((rest, home)) => home.join(rest),

@@ -14,7 +14,9 @@ use std::path::{Path, PathBuf};
 
 use arbitree_graph::Project;
 use arbitree_samples::Sample;
+use arbitree_sim::Course;
 use arbitree_sim::debug::{Request, State};
+use arbitree_sim::link::{Tape, Viewer};
 use arbitree_sim::recording::{Recording, is_recording};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use eframe::egui::{self, ViewportCommand};
@@ -38,7 +40,11 @@ pub(super) enum FileAction {
     New,
     Open(PathBuf),
     OpenSample(&'static Sample),
+    /// With an address and a token.
+    Attach(String, Option<String>),
     Recover(std::sync::Arc<Rescued>),
+    /// A run of a sweep, at a tick.
+    OpenRun(Box<Course>, u64),
     Quit,
     /// Asks for a path, which comes back in `Chosen`.
     Ask(Errand),
@@ -98,6 +104,8 @@ impl App {
                 | FileAction::Recover(_)
                 | FileAction::Quit
         );
+        let leaves_graph = leaves_graph
+            || matches!(&action, FileAction::OpenRun(course, _) if !self.is_of_this_graph(course));
         if leaves_graph && self.editor.workspace.has_unsaved_work() {
             self.files.dialogs = vec![Dialog::Unsaved(action)];
         } else if let Err(cause) = self.carry_out(action) {
@@ -115,6 +123,10 @@ impl App {
                 self.switch_to(Workspace::of(sample.open().map_err(|error| error.to_string())?), None);
                 self.simulation.send(Request::Play);
             }
+            FileAction::Attach(address, token) => {
+                self.watch_elsewhere(Viewer::attach(self.editor.registry.clone(), &address, token)?)
+            }
+            FileAction::OpenRun(course, tick) => self.open_run(*course, tick),
             FileAction::Recover(rescued) => self.recover(&rescued)?,
             FileAction::Quit => {
                 self.files.may_close = true;
@@ -152,7 +164,9 @@ impl App {
 
     fn open(&mut self, path: &Path) -> Result<(), String> {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        if is_recording(&path) {
+        if let Some(tape) = Tape::at(&path) {
+            self.watch_elsewhere(Viewer::open(self.editor.registry.clone(), &tape)?);
+        } else if is_recording(&path) {
             let recording = Recording::open(&path, &self.editor.registry)?;
             let (workspace, warning) =
                 (Workspace::of(recording.course.last_setup().project()), recording.warning());
@@ -167,6 +181,31 @@ impl App {
         }
         self.remember(path);
         Ok(())
+    }
+
+    fn is_of_this_graph(&self, course: &Course) -> bool {
+        self.editor
+            .state
+            .setup
+            .as_ref()
+            .is_some_and(|setup| self.editor.state.remote.is_none() && setup.runs_like(&course.setup))
+    }
+
+    /// A run of another graph or setting opens as a copy, as a recording does.
+    fn open_run(&mut self, course: Course, tick: u64) {
+        if !self.is_of_this_graph(&course) {
+            let sweep = std::mem::take(&mut self.views.sweep);
+            self.switch_to(Workspace::of(course.setup.project()), None);
+            self.views.sweep = sweep;
+        }
+        self.simulation.send(Request::Rerun { seed: course.seed, faults: course.faults });
+        self.simulation.send(Request::GoTo(tick));
+        self.dock.show(super::dock::Pane::Graph);
+    }
+
+    fn watch_elsewhere(&mut self, viewer: Viewer) {
+        self.switch_to(Workspace::default(), None);
+        self.simulation.view(viewer);
     }
 
     fn remember(&mut self, path: PathBuf) {

@@ -69,6 +69,12 @@ impl Workspace {
         }
     }
 
+    /// Shows a graph that another program runs, with the same script open.
+    pub(in crate::window) fn mirror(&mut self, project: Project) {
+        *self = Self { script: self.script.take(), ..Self::of(project) };
+        self.reread_script();
+    }
+
     pub(in crate::window) fn project(&self) -> Project {
         let as_saved = self.disk_text.clone().filter(|_| Arc::ptr_eq(self.undo.document(), &self.saved));
         Project::new(&self.name, self.undo.document().clone(), self.folder.clone()).with_text(as_saved)

@@ -1,5 +1,6 @@
 //! The panels around the canvas. Each reads the editor and emits actions.
 
+mod agents;
 mod blackboard;
 mod breakpoints;
 mod changes;
@@ -13,6 +14,7 @@ mod picture;
 mod problems;
 mod script;
 mod steps;
+mod sweep;
 mod timeline;
 mod toolbar;
 mod world;
@@ -28,6 +30,7 @@ pub(super) use palette::palette;
 pub(super) use problems::{problem_remark, problems};
 pub(super) use script::ScriptView;
 pub(super) use steps::steps;
+pub(super) use sweep::SweepView;
 pub(super) use timeline::Timeline;
 pub(super) use toolbar::{status, toolbar};
 pub(super) use world::world;

@@ -34,6 +34,34 @@ impl Picture {
         Some(picture)
     }
 
+    /// Dims the truth, paints what was observed over it, and rings what of that is not true.
+    pub(super) fn paint_observed(&self, truth: &Drawing, observed: &Drawing) {
+        const MOST_COMPARISONS: usize = 20_000_000;
+        self.painter.rect_filled(self.painter.clip_rect(), 5.0, self.background.gamma_multiply(0.74));
+        observed.shapes.iter().for_each(|shape| self.paint_shape(shape));
+        let compared = observed.shapes.iter().take(MOST_COMPARISONS / truth.shapes.len().max(1));
+        for shape in compared.filter(|shape| !truth.shapes.contains(shape)) {
+            let bounds = match shape {
+                Plain::Rect { corner, size, .. } => {
+                    Rect::from_min_size(self.point(*corner), size.map(|side| self.length(side)).into())
+                }
+                Plain::Circle { centre: at, radius: size, .. } | Plain::Text { at, height: size, .. } => {
+                    Rect::from_center_size(self.point(*at), Vec2::splat(2.0 * self.length(*size)))
+                }
+                Plain::Line { points, .. } | Plain::Polygon { points, .. } => {
+                    Rect::from_points(&Vec::from_iter(points.iter().map(|&at| self.point(at))))
+                }
+                _ => continue,
+            };
+            self.painter.rect_stroke(
+                bounds.expand(2.0),
+                6.0,
+                (1.5, palette_on(self.background).fallback),
+                eframe::egui::StrokeKind::Outside,
+            );
+        }
+    }
+
     /// What is not finite, or far out of view, is pulled in.
     pub(super) fn point(&self, point: Point) -> Pos2 {
         let point = self.to_screen * Pos2::from(point);

@@ -4,24 +4,69 @@ use arbitree_sim::Ending;
 use arbitree_sim::debug::Frame;
 use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
 
+use super::agents;
 use super::picture::Picture;
 use crate::window::action::Outbox;
 use crate::window::editor::Editor;
 use crate::window::theme::palette;
 use crate::window::widgets::{self, font};
 
-pub(in crate::window) fn world(ui: &mut Ui, editor: &Editor, _: &mut Outbox) {
+/// What the panel shows besides the world as it is.
+#[derive(Clone, Copy)]
+struct Layers {
+    trails: bool,
+    observed: bool,
+}
+
+fn header(ui: &mut Ui, frame: &Frame, out: &mut Outbox) -> Layers {
+    let (id, is_crowd) = (ui.scope_id().with(("layers", frame.agents.len() > 1)), frame.agents.len() > 1);
+    let mut layers =
+        ui.data(|data| data.get_temp(id)).unwrap_or(Layers { trails: is_crowd, observed: false });
+    let has_places = frame.agents.iter().any(|mark| mark.position.is_some());
+    ui.horizontal(|ui| {
+        if is_crowd {
+            agents::list(ui, frame, out);
+        }
+        widgets::from_right(ui, |ui| {
+            if has_places {
+                ui.toggle_value(&mut layers.trails, "Paths").on_hover_text("Where each agent has been.");
+            }
+            if frame.observed.is_some() {
+                let help = "What the agent observed. What it missed is dimmed, and what is not so is ringed.";
+                ui.selectable_value(&mut layers.observed, true, "Observed").on_hover_text(help);
+                ui.selectable_value(&mut layers.observed, false, "Truth");
+            }
+        });
+    });
+    ui.data_mut(|data| data.insert_temp(id, layers));
+    layers
+}
+
+pub(in crate::window) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
+    let layers = header(ui, frame, out);
     let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
     figures.show(ui, |ui| figures_ui(ui, frame));
-    let (area, _) =
+    let (area, response) =
         ui.allocate_exact_size((ui.available_size() - vec2(0.0, 4.0)).max(egui::Vec2::ZERO), Sense::CLICK);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "The world"));
     match Picture::paint(ui.painter(), area, &frame.drawing) {
-        Some(picture) => picture.paint_proposals(
-            frame,
-            editor.shown.reports(),
-            editor.selected().and_then(|(id, _)| editor.shown.instance(id)),
-        ),
+        Some(picture) => {
+            if let Some(observed) = frame.observed.as_ref().filter(|_| layers.observed) {
+                picture.paint_observed(&frame.drawing, observed);
+            }
+            if layers.trails {
+                agents::trails(&picture, frame, editor);
+            }
+            picture.paint_proposals(
+                frame,
+                editor.shown.reports(),
+                editor.selected().and_then(|(id, _)| editor.shown.instance(id)),
+            );
+            if frame.agents.len() > 1 {
+                agents::pick(&picture, frame, response, out);
+            }
+        }
         None => {
             let text = "This world draws nothing.";
             ui.painter().text(area.center(), Align2::CENTER_CENTER, text, font(13.0), palette(ui).weak);

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use arbitree_agent::{BoardEntry, Leaf, NodeReport, Status, Text, Verification, guarded};
+use arbitree_agent::{BoardEntry, Leaf, NodeReport, Status, Text, Verification};
 
-use super::cursor::Cursor;
+use super::sight::Sight;
 use crate::registry::{Registry, Setup};
 
 /// What happens to a node.
@@ -109,26 +109,24 @@ impl Traps {
     }
 
     /// Says what has sprung in this tick. An expression that throws counts, so that it is noticed.
-    pub(crate) fn sprung(&self, cursor: &Cursor) -> Option<String> {
-        if cursor.has_ended() {
+    pub(crate) fn sprung(&self, sight: &impl Sight) -> Option<String> {
+        let decision = sight.decision();
+        if decision.has_ended {
             return None;
         }
-        let agent = cursor.agent();
         self.0.iter().find_map(|(breakpoint, leaf)| {
             let hit = match (breakpoint, leaf) {
-                (Breakpoint::Node(id, trigger), _) => agent
-                    .compiled()
+                (Breakpoint::Node(id, trigger), _) => decision
+                    .compiled
                     .instances
                     .iter()
-                    .zip(&cursor.reports)
+                    .zip(decision.reports)
                     .any(|(instance, report)| instance.id == *id && trigger.is_in(report)),
                 (Breakpoint::Key(key), _) => {
                     let find = |board: &[BoardEntry]| board.iter().find(|entry| entry.key == *key).cloned();
-                    find(&cursor.board_before) != find(&agent.board())
+                    find(decision.board_before) != find(&sight.board())
                 }
-                (_, Some(Ok(leaf))) => match guarded(|| cursor.run.world().observe(cursor.agent))
-                    .and_then(|world| agent.ask(&**leaf, world))
-                {
+                (_, Some(Ok(leaf))) => match sight.ask(&**leaf) {
                     Ok(holds) => holds,
                     Err(error) => return Some(format!("{breakpoint} failed: {}", error.message())),
                 },

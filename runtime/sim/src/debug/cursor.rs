@@ -11,23 +11,28 @@ pub(crate) struct Cursor {
     /// The agent that is traced.
     pub(crate) agent: usize,
     pub(crate) reports: Vec<NodeReport>,
-    pub(crate) board_before: Vec<BoardEntry>,
-    pub(crate) memories_before: Vec<Value>,
+    pub(crate) before: Before,
+}
+
+/// An agent as a tick found it.
+#[derive(Clone, Default)]
+pub(crate) struct Before {
+    pub(crate) board: Vec<BoardEntry>,
+    pub(crate) memories: Vec<Value>,
     pub(crate) intervened: bool,
+}
+
+impl Before {
+    pub(crate) fn of(agent: &Agent, intervened: bool) -> Self {
+        Self { board: agent.board(), memories: agent.memories().to_vec(), intervened }
+    }
 }
 
 impl Cursor {
     /// Has `run`, which is between ticks, decide.
     pub(crate) fn new(run: Run, agent: usize, course: &Course) -> Self {
         let agent = agent.min(run.agents().len() - 1);
-        let mut cursor = Self {
-            run,
-            agent,
-            reports: Vec::new(),
-            board_before: Vec::new(),
-            memories_before: Vec::new(),
-            intervened: false,
-        };
+        let mut cursor = Self { run, agent, reports: Vec::new(), before: Before::default() };
         cursor.decide(course);
         cursor
     }
@@ -46,23 +51,21 @@ impl Cursor {
 
     /// A run that has ended goes on showing its last decision.
     pub(crate) fn decide(&mut self, course: &Course) {
-        self.intervened = !course.interventions_at(self.tick()).is_empty();
         course.prepare(&mut self.run);
-        self.board_before = self.agent().board();
-        self.memories_before = self.agent().memories().to_vec();
+        self.before = Before::of(self.agent(), !course.interventions_at(self.tick()).is_empty());
         let program = self.agent().compiled().clone();
         self.run.decide(Tracing::Agent(self.agent));
         if !std::sync::Arc::ptr_eq(&program, self.agent().compiled()) {
             // The nodes have new places, so the old memories must follow their keys there.
             let old: std::collections::HashMap<_, _> =
-                program.instances.iter().map(|instance| &instance.key).zip(&self.memories_before).collect();
+                program.instances.iter().map(|instance| &instance.key).zip(&self.before.memories).collect();
             let moved = self
                 .agent()
                 .compiled()
                 .instances
                 .iter()
                 .map(|instance| old.get(&instance.key).copied().cloned().unwrap_or_default());
-            self.memories_before = moved.collect();
+            self.before.memories = moved.collect();
         }
         self.reports = reports(self.agent().compiled(), self.agent().trace());
     }

@@ -7,11 +7,13 @@ use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, V
 use arbitree_graph::Document;
 use indexmap::IndexMap;
 
-use super::cursor::Cursor;
+use super::cursor::{Before, Cursor};
+use serde::{Deserialize, Serialize};
+
 use crate::drawing::{Drawing, Point};
 use crate::fault::Fault;
-use crate::run::{Ending, Summary};
-use crate::world::{Refusal, World};
+use crate::run::{Ending, Run, Summary};
+use crate::world::Refusal;
 
 /// Where a leaf's command would take the agent.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,74 +22,98 @@ pub struct Proposal {
     pub path: Vec<Point>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentMark {
     pub role: Option<Text>,
     pub position: Option<Point>,
 }
 
 /// The world as one agent found it in a tick, and what that agent decided.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Frame {
     pub tick: u64,
     pub agent: usize,
     /// The graph as it was in this tick, and its subtree files.
+    #[serde(skip)]
     pub document: Arc<Document>,
+    #[serde(skip)]
     pub documents: IndexMap<String, Arc<Document>>,
+    #[serde(skip)]
     pub compiled: Arc<Compiled>,
     pub trace: Vec<Entry>,
+    #[serde(skip)]
     pub reports: Vec<NodeReport>,
     pub commands: Vec<Value>,
     /// The key of the node that the last command came from.
     pub commander: Option<Text>,
     /// What the agent saw, if that is plain data.
     pub observation: Value,
+    #[serde(skip)]
     pub proposals: Vec<Proposal>,
     pub board_before: Vec<BoardEntry>,
     pub board: Vec<BoardEntry>,
     pub memories_before: Vec<Value>,
     pub memories: Vec<Value>,
     pub drawing: Drawing,
+    /// What the agent observed, if the world draws that.
+    pub observed: Option<Drawing>,
     pub agents: Vec<AgentMark>,
     /// Of the run so far.
     pub summary: Summary,
     /// What the world refused in the step before.
     pub refusals: Vec<Refusal>,
     pub faults: Arc<[Fault]>,
+    /// A reload, a fault or an edited key came just before.
+    pub intervened: bool,
 }
 
 impl Frame {
     pub(crate) fn of(cursor: &Cursor) -> Self {
-        let (run, agent) = (&cursor.run, cursor.agent());
-        let views =
-            guarded(|| Ok((run.world().draw(), agents(run.world(), run.agents().len()), proposals(cursor))));
-        let observation = guarded(|| run.world().observe(cursor.agent));
-        let (drawing, agents, proposals) = views.unwrap_or_default();
+        let views = guarded(|| Ok((proposals(cursor), cursor.run.world().draw_observed(cursor.agent))));
+        let (proposals, observed) = views.unwrap_or_default();
+        Self {
+            reports: cursor.reports.clone(),
+            proposals,
+            observed,
+            ..Self::new(&cursor.run, cursor.agent, &cursor.before, true)
+        }
+    }
+
+    /// Without reports and proposals, and unless it is `pictured`, without the drawing and the agents' marks.
+    pub(crate) fn new(run: &Run, index: usize, before: &Before, pictured: bool) -> Self {
+        let agent = &run.agents()[index];
+        let (drawing, agents) = guarded(|| Ok(pictured.then(|| (run.world().draw(), agents(run)))))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        let observation = guarded(|| run.world().observe(index));
         Self {
             tick: run.tick(),
-            agent: cursor.agent,
+            agent: index,
             document: run.setup().document.clone(),
             documents: run.setup().documents.clone(),
             compiled: agent.compiled().clone(),
             trace: agent.trace().to_vec(),
-            reports: cursor.reports.clone(),
+            reports: Vec::new(),
             commands: agent.commands().to_vec(),
             commander: (!agent.commands().is_empty()).then(|| agent.last_to_command().clone()),
             observation: observation
                 .ok()
                 .and_then(|seen| (&*seen as &dyn Any).downcast_ref().cloned())
                 .unwrap_or_default(),
-            board_before: cursor.board_before.clone(),
+            board_before: before.board.clone(),
             board: agent.board(),
-            memories_before: cursor.memories_before.clone(),
+            memories_before: before.memories.clone(),
             memories: agent.memories().to_vec(),
             summary: run.summary(),
             refusals: run.refusals().to_vec(),
             faults: run.faults().clone(),
+            intervened: before.intervened,
+            proposals: Vec::new(),
+            observed: None,
             drawing,
             agents,
-            proposals,
         }
     }
 
@@ -97,9 +123,11 @@ impl Frame {
     }
 }
 
-fn agents(world: &dyn World, count: usize) -> Vec<AgentMark> {
-    (0..count)
-        .map(|agent| AgentMark { role: world.role(agent).map(Text::from), position: world.position(agent) })
+fn agents(run: &Run) -> Vec<AgentMark> {
+    let positions = run.positions().into_iter().chain(std::iter::repeat(None));
+    (0..run.agents().len())
+        .zip(positions)
+        .map(|(agent, position)| AgentMark { role: run.world().role(agent).map(Text::from), position })
         .collect()
 }
 

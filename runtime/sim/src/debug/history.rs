@@ -9,6 +9,7 @@ use super::frame::Frame;
 use super::log::{Log, LogLine};
 use super::overview::Overview;
 use super::totals::Totals;
+use super::trails::Trails;
 use crate::course::{Course, Intervention, timeouts_of};
 use crate::run::{Run, Tracing};
 use crate::world::WorldResult;
@@ -40,6 +41,7 @@ pub struct History {
     behind: Option<Cursor>,
     overview: Overview,
     log: Log,
+    pub(crate) trails: Trails,
     totals: Totals,
 }
 
@@ -62,6 +64,7 @@ impl History {
             behind: None,
             overview: Overview::default(),
             log: Log::default(),
+            trails: Trails::default(),
             totals: Totals::default(),
         };
         history.note_head();
@@ -150,7 +153,8 @@ impl History {
 
     fn note_head(&mut self) {
         self.overview.add(&self.head);
-        self.log.add(&self.head, &self.course);
+        self.log.add(&self.head, self.course.interventions_at(self.head.tick()));
+        self.trails.add(&self.head);
         if self.head.has_ended() {
             return;
         }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use arbitree_agent::{Step, Text};
 
-use super::cursor::Cursor;
-use crate::course::{Course, Intervention};
+use super::sight::{Decision, Sight};
+use crate::course::Intervention;
 
 const MOST_LINES: usize = 1_000;
 
@@ -27,20 +27,20 @@ impl Log {
     }
 
     /// Lines of this tick and later ones, from before the run was changed, are dropped first.
-    pub(crate) fn add(&mut self, cursor: &Cursor, course: &Course) {
-        let tick = cursor.tick();
+    pub(crate) fn add(&mut self, sight: &impl Sight, interventions: &[Intervention]) {
+        let Decision { tick, has_ended, compiled, trace, refusals, .. } = sight.decision();
         self.0.truncate(self.0.partition_point(|line| line.tick < tick));
         let mut add = |node: Option<&Text>, text: Text, is_error| {
             self.0.push_back(LogLine { tick, node: node.cloned(), text, is_error })
         };
-        for refusal in cursor.run.refusals() {
+        for refusal in refusals {
             add(
                 None,
                 format!("The world refused a command in the tick before: {}", refusal.reason).into(),
                 true,
             );
         }
-        for intervention in course.interventions_at(tick) {
+        for intervention in interventions {
             let text = match intervention {
                 Intervention::Reload(_) => "Reloaded".into(),
                 Intervention::Faults(faults) if faults.is_empty() => "Faults cleared".into(),
@@ -51,8 +51,8 @@ impl Log {
             };
             add(None, text.into(), false);
         }
-        for entry in cursor.agent().trace().iter().filter(|_| !cursor.has_ended()) {
-            let node = Some(cursor.agent().compiled().key(entry.node));
+        for entry in trace.iter().filter(|_| !has_ended) {
+            let node = Some(compiled.key(entry.node));
             match &entry.step {
                 Step::Print(text) => add(node, text.clone(), false),
                 Step::Error { error, needed: true, .. } => add(node, error.to_string().into(), true),

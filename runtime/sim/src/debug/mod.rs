@@ -9,8 +9,10 @@ mod history;
 mod log;
 mod overview;
 mod session;
+mod sight;
 mod steps;
 mod totals;
+mod trails;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use comparison::{Comparison, Origin, Side};
@@ -22,3 +24,6 @@ pub use overview::{Mark, Overview, Series};
 pub use session::{Heading, Request, Session, Speed, State};
 pub use steps::{BoardRow, describe_step, is_stop};
 pub use totals::{Tally, Totals};
+pub use trails::Trails;
+
+pub(crate) use {breakpoint::Traps, cursor::Before, log::Log};

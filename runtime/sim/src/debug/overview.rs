@@ -6,7 +6,7 @@ use arbitree_agent::{NodeReport, Status, Text, Verification};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
 
-use super::cursor::Cursor;
+use super::sight::{Decision, Sight};
 
 const MOST_LANES: usize = 64;
 const MOST_SERIES: usize = 96;
@@ -29,15 +29,16 @@ impl Mark {
         ["rejection", "fallback", "error", "reload"][self as usize]
     }
 
-    pub(crate) fn is_at(self, cursor: &Cursor) -> bool {
-        let any = |test: fn(&NodeReport) -> bool| !cursor.has_ended() && cursor.reports.iter().any(test);
+    pub(crate) fn is_at(self, sight: &impl Sight) -> bool {
+        let decision = sight.decision();
+        let any = |test: fn(&NodeReport) -> bool| !decision.has_ended && decision.reports.iter().any(test);
         match self {
             Self::Rejection => any(|report| {
                 matches!(report.verification, Some(Verification::Rejected | Verification::Waived))
             }),
             Self::Fallback => any(|report| report.fallback_taken),
             Self::Error => any(|report| report.error.is_some()),
-            Self::Reload => cursor.intervened,
+            Self::Reload => decision.intervened,
         }
     }
 }
@@ -99,26 +100,27 @@ impl Overview {
     }
 
     /// Adding a tick again changes nothing.
-    pub(crate) fn add(&mut self, cursor: &Cursor) {
-        while self.bucket_of(cursor.tick()) >= Self::MOST_BUCKETS {
+    pub(crate) fn add(&mut self, sight: &impl Sight) {
+        let decision = sight.decision();
+        while self.bucket_of(decision.tick) >= Self::MOST_BUCKETS {
             self.merge_pairs();
         }
-        self.ticks.end = self.ticks.end.max(cursor.tick() + 1);
-        let bucket = self.bucket_of(cursor.tick());
-        for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(cursor)) {
+        self.ticks.end = self.ticks.end.max(decision.tick + 1);
+        let bucket = self.bucket_of(decision.tick);
+        for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(sight)) {
             *cell(&mut self.marks[mark as usize], bucket, false) = true;
         }
-        for (name, value) in cursor.run.metrics() {
+        for (name, value) in sight.metrics() {
             self.plot(Series::Metric(name.into()), value.as_float(), bucket);
         }
-        if cursor.has_ended() {
+        if decision.has_ended {
             return;
         }
-        for entry in cursor.agent().board() {
-            self.plot(Series::Key(entry.key), entry.value.as_float(), bucket);
+        for entry in sight.board().iter() {
+            self.plot(Series::Key(entry.key.clone()), entry.value.as_float(), bucket);
         }
-        let compiled = cursor.agent().compiled();
-        for (index, report) in (0..).zip(&cursor.reports) {
+        let compiled = decision.compiled;
+        for (index, report) in (0..).zip(decision.reports) {
             let key = compiled.key(index);
             if report.cost.is_some() {
                 self.plot(Series::Cost(key.clone()), report.cost, bucket);
@@ -126,7 +128,8 @@ impl Overview {
             let has_control = match compiled.program().node(index).kind {
                 Kind::Behavior => report.active,
                 Kind::Action | Kind::Wait { .. } => {
-                    report.status.is_some_and(|status| status != Status::Skipped) && is_chosen(cursor, index)
+                    report.status.is_some_and(|status| status != Status::Skipped)
+                        && is_chosen(&decision, index)
                 }
                 _ => continue,
             };
@@ -169,10 +172,10 @@ impl Overview {
 }
 
 /// Whether every option above a node won.
-fn is_chosen(cursor: &Cursor, node: u32) -> bool {
-    let program = cursor.agent().compiled().program();
+fn is_chosen(decision: &Decision<'_>, node: u32) -> bool {
+    let program = decision.compiled.program();
     std::iter::successors(Some(node), |&node| program.parent(node))
-        .all(|node| program.node(node).option.is_none() || cursor.reports[node as usize].active)
+        .all(|node| program.node(node).option.is_none() || decision.reports[node as usize].active)
 }
 
 fn cell<T: Clone>(list: &mut Vec<T>, bucket: usize, empty: T) -> &mut T {

@@ -22,7 +22,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, report: &NodeReport) {
+    pub(crate) fn add(&mut self, report: &NodeReport) {
         self.applicable += u64::from(report.applicable == Some(true));
         self.asked += u64::from(report.asked);
         self.ran += u64::from(

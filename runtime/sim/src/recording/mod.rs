@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 pub use read::{Recording, is_recording};
 pub use replay::Divergence;
-pub use write::{Recorder, save};
+pub use write::{Recorder, create, save};
+
+pub(crate) use read::open_behind_header;
 
 use crate::course::Timeouts;
 use crate::fault::Fault;
@@ -24,10 +26,28 @@ use crate::run::{Run, Summary};
 pub const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+pub(crate) struct Header {
     arbitree_recording: u64,
     #[serde(default)]
-    seed: u64,
+    pub(crate) seed: u64,
+    /// A host wrote it, and traces follow in place of records.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) traces: bool,
+}
+
+impl Header {
+    pub(crate) fn new(seed: u64, traces: bool) -> Self {
+        Self { arbitree_recording: VERSION, seed, traces }
+    }
+
+    fn parse(line: &str) -> Result<Self, String> {
+        match serde_json::from_str::<Self>(line).map_err(|_| "it is not a recording")? {
+            Self { arbitree_recording: version, .. } if version > VERSION => Err(format!(
+                "the recording has version {version}, which is newer than this Arbitree reads ({VERSION})"
+            )),
+            header => Ok(header),
+        }
+    }
 }
 
 /// A line that is no tick. A tick is an array with the array of each agent's commands.

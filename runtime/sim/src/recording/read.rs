@@ -8,7 +8,7 @@ use std::sync::Arc;
 use arbitree_graph::{Folder, Problem, Project};
 use flate2::read::GzDecoder;
 
-use super::{Header, Record, VERSION};
+use super::{Header, Record};
 use crate::course::{Course, Intervention};
 use crate::registry::{Registry, Setup};
 use crate::run::Summary;
@@ -32,6 +32,13 @@ pub fn is_recording(path: &Path) -> bool {
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == [0x1f, 0x8b]
+}
+
+pub(crate) fn open_behind_header(path: &Path) -> Result<(Header, impl Read + Send + use<>), String> {
+    let file = is_recording(path).then(|| File::open(path).ok()).flatten().ok_or("it is not a recording")?;
+    let (mut source, mut line) = (BufReader::new(GzDecoder::new(file)), String::new());
+    source.by_ref().take(4_096).read_line(&mut line).map_err(|error| error.to_string())?;
+    Ok((Header::parse(&line)?, source))
 }
 
 struct Lines<R> {
@@ -138,13 +145,7 @@ impl Recording {
 
 fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<Course, String> {
     let line = lines.next()?.ok_or("the recording is cut short before its first tick")?;
-    let header: Header = serde_json::from_str(&line).map_err(|_| "it is not a recording")?;
-    if header.arbitree_recording > VERSION {
-        return Err(format!(
-            "the recording has version {}, which is newer than this Arbitree reads ({VERSION})",
-            header.arbitree_recording
-        ));
-    }
+    let header = Header::parse(&line)?;
     match [lines.opening_record()?, lines.opening_record()?, lines.opening_record()?] {
         [Record::Graph { name, text, files }, Record::Faults(faults), Record::Start] => {
             Ok(Course::new(prepare(&name, text, Folder::in_memory(files), registry)?, header.seed, faults))

@@ -8,10 +8,18 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
 
-use super::{Header, Record, VERSION, commands_line};
+use super::{Header, Record, commands_line};
 use crate::course::{Course, Intervention, timeouts_of};
 use crate::registry::Setup;
 use crate::run::{Run, Summary, Tracing};
+
+/// Replaces an older recording, but no other file: a slip of the shell's completion must not cost a graph.
+pub fn create(path: &Path) -> io::Result<std::fs::File> {
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !super::is_recording(path) {
+        return Err(io::Error::other("the file exists and is no recording; choose another name"));
+    }
+    std::fs::File::create(path)
+}
 
 /// Records a run as it goes.
 pub struct Recorder<W: Write>(GzEncoder<W>);
@@ -19,7 +27,7 @@ pub struct Recorder<W: Write>(GzEncoder<W>);
 impl<W: Write> Recorder<W> {
     pub fn start(out: W, course: &Course) -> io::Result<Self> {
         let mut recorder = Self(GzEncoder::new(out, Compression::default()));
-        recorder.line(&Header { arbitree_recording: VERSION, seed: course.seed })?;
+        recorder.line(&Header::new(course.seed, false))?;
         recorder.line(&graph(&course.setup))?;
         recorder.line(&Record::Faults(course.faults.clone()))?;
         recorder.line(&Record::Start)?;

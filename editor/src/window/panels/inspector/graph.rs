@@ -7,7 +7,7 @@ use arbitree_graph::edit::{Edit, Table};
 use eframe::egui::{ComboBox, Ui};
 
 use super::table;
-use crate::window::action::Outbox;
+use crate::window::action::{Action, Outbox};
 use crate::window::editor::Editor;
 use crate::window::fields::{self, Allowed};
 use crate::window::widgets::{self, row, section};
@@ -29,7 +29,17 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                     Edit::SetWorld { name: Some(world.name.into()), script: None },
                 );
             }
+            out.push_if(
+                ui.selectable_label(false, "New script…")
+                    .on_hover_text("A world of your own, in Rhai.")
+                    .clicked(),
+                Action::NewWorldScript,
+            );
         });
+        if let Some(path) = &settings.script {
+            let edit = widgets::icon_button(ui, crate::window::icons::ICON_EDIT, "Edit the world's script");
+            out.push_if(edit.clicked(), Action::OpenScript { path: editor.path_of(path), line: None });
+        }
     });
     let specs = known.map_or(&[][..], |world| &world.params);
     for spec in specs {

@@ -191,6 +191,27 @@ impl Chart<'_> {
         paint_line(ui.painter(), line(rows.min + 23.0), &range, 11.0, self.palette.weak);
     }
 
+    /// Covers the ticks that a host has dropped.
+    pub(super) fn gaps(&self, ui: &Ui, gaps: &[Range<u64>]) {
+        for gap in gaps {
+            let (left, right) = (self.x(gap.start as f64), self.x(gap.end as f64));
+            let band = Rect::from_x_y_ranges(left..=right.max(left + 1.0), self.track.y_range())
+                .intersect(self.track);
+            if band.is_positive() {
+                ui.painter().rect_filled(band, 0.0, self.palette.wire.gamma_multiply(0.45));
+            }
+            if band.width() > 64.0 {
+                ui.painter().text(
+                    band.center(),
+                    Align2::CENTER_CENTER,
+                    "dropped",
+                    font(12.0),
+                    self.palette.text,
+                );
+            }
+        }
+    }
+
     pub(super) fn cursors(&self, ui: &Ui, tick: u64, diverged_at: Option<u64>) {
         let place = |tick: u64| Some(self.x(tick as f64 + 0.5)).filter(|x| self.track.x_range().contains(*x));
         let (top, bottom) = (self.track.top(), self.track.bottom());

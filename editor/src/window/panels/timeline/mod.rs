@@ -69,6 +69,7 @@ impl Timeline {
             chart.lanes(ui, height, editor, out);
             self.plotted.iter().for_each(|series| chart.plot(ui, series, frame.tick));
         });
+        chart.gaps(ui, state.remote.as_ref().map_or(&[], |remote| &remote.gaps));
         chart.cursors(ui, frame.tick, diverged_at);
         let scrub = ui.interact(track, ui.scope_id().with("scrub"), Sense::CLICK | Sense::DRAG);
         scrub.widget_info(|| WidgetInfo::labeled(Role::Slider, true, "Ticks"));

@@ -6,6 +6,7 @@ mod motion;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use arbitree_agent::{Text, Value};
 use arbitree_graph::{Problem, Project};
@@ -36,6 +37,23 @@ pub enum Speed {
     Full,
 }
 
+impl Heading {
+    pub(crate) fn nothing_found(self, mark: Option<Mark>) -> String {
+        let side = if self == Self::Forward { "later" } else { "earlier" };
+        format!("There is no {side} {}.", mark.map_or("breakpoint", Mark::name))
+    }
+}
+
+impl Speed {
+    /// From showing one tick of `dt` seconds to showing the next.
+    pub(crate) fn pause(self, dt: f64) -> Duration {
+        match self {
+            Self::Times(times) => Duration::try_from_secs_f64(dt / times).unwrap_or_default(),
+            Self::Full => Duration::ZERO,
+        }
+    }
+}
+
 #[non_exhaustive]
 pub enum Request {
     /// Starts on another graph.
@@ -48,6 +66,11 @@ pub enum Request {
     ReloadHere,
     Restart {
         seed: u64,
+    },
+    /// Starts anew with just these faults.
+    Rerun {
+        seed: u64,
+        faults: Vec<Fault>,
     },
     Play,
     Pause,
@@ -90,6 +113,9 @@ pub struct State {
     pub overview: Arc<Overview>,
     pub detail: Option<Arc<Overview>>,
     pub totals: Arc<Totals>,
+    pub trails: super::Trails,
+    /// Set if the run happens in another program.
+    pub remote: Option<crate::link::Remote>,
     pub log: Vec<LogLine>,
     pub comparison: Option<Comparison>,
     pub breakpoint_errors: Vec<(Breakpoint, String)>,
@@ -149,6 +175,10 @@ impl Session {
                 self.state.seed = seed;
                 self.restart();
             }
+            Request::Rerun { seed, faults } => {
+                self.state.seed = seed;
+                self.restart_with(faults);
+            }
             Request::ReloadHere => {
                 if let Some(setup) = self.state.setup.clone() {
                     self.intervene(Intervention::Reload(setup));
@@ -186,9 +216,14 @@ impl Session {
 
     fn start(&mut self, course: Course) {
         self.state.detail = None;
-        self.history = History::new(course, self.agent)
-            .map_err(|error| self.state.message = Some(format!("The world cannot start: {error}")))
-            .ok();
+        match History::new(course, self.agent) {
+            Ok(history) => self.history = Some(history),
+            // The last good tick stays on show.
+            Err(error) => {
+                (self.motion, self.state.message) =
+                    (Motion::Still, Some(format!("The world cannot start: {error}")))
+            }
+        }
         self.set_traps();
     }
 
@@ -196,6 +231,10 @@ impl Session {
     fn restart(&mut self) {
         let faults =
             self.history.as_ref().map(|history| history.cursor().run.faults().to_vec()).unwrap_or_default();
+        self.restart_with(faults);
+    }
+
+    fn restart_with(&mut self, faults: Vec<Fault>) {
         (self.baseline, self.rerun) = (None, None);
         if !matches!(self.motion, Motion::Playing { .. }) {
             self.motion = Motion::Still;
@@ -242,6 +281,7 @@ impl Session {
                 (history.first(), history.last(), history.has_ended());
             (state.overview, state.totals) =
                 (Arc::new(history.overview().clone()), Arc::new(history.totals().clone()));
+            state.trails = history.trails.clone();
             state.log = history.log().cloned().collect();
             state.moving = !matches!(self.motion, Motion::Still);
         }

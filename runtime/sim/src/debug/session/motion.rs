@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Heading, Session, Speed};
+use super::{Heading, Session};
 use crate::debug::cursor::Cursor;
 use crate::debug::overview::Mark;
 
@@ -85,13 +85,7 @@ impl Session {
             Motion::Playing { due } => {
                 let moved = history.forward();
                 self.state.message = self.traps.sprung(history.cursor()).map(stopped);
-                let pause = match self.speed {
-                    Speed::Times(times) => {
-                        Duration::try_from_secs_f64(history.cursor().run.setup().document.dt() / times)
-                            .unwrap_or_default()
-                    }
-                    Speed::Full => Duration::ZERO,
-                };
+                let pause = self.speed.pause(history.cursor().run.setup().document.dt());
                 // A run that lags does not race to catch up.
                 let due = (due + pause).max(now.checked_sub(Duration::from_millis(50)).unwrap_or(now));
                 if moved && self.state.message.is_none() && !history.cursor().has_ended() {
@@ -141,9 +135,7 @@ impl Session {
                 });
             }
             _ => {
-                let side = if heading == Heading::Forward { "later" } else { "earlier" };
-                self.state.message =
-                    Some(format!("There is no {side} {}.", mark.map_or("breakpoint", Mark::name)));
+                self.state.message = Some(heading.nothing_found(mark));
                 return None;
             }
         };

@@ -1,0 +1,154 @@
+//! `arbitree sweep` and `arbitree merge`
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::ops::{ControlFlow, Range};
+use std::path::PathBuf;
+
+use arbitree_sim::sweep::{Axes, CsvWriter, Line, Param, Results, Sweep, parse_seeds};
+use arbitree_sim::{DEFAULT_TICKS, Registry};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::{Answer, Outcome, load, say, write_json_line};
+
+/// Run graphs over many seeds, on all cores, and report on them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree sweep old.json new.json --seeds 0..200 --param ghosts=2,4")]
+pub(super) struct Arguments {
+    /// The graphs; the others are compared with the first
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// From A up to B, which is left out
+    #[arg(long, value_name = "A..B", value_parser = parse_seeds, allow_hyphen_values = true)]
+    seeds: Range<u64>,
+    /// Stop each run after this many ticks
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TICKS)]
+    ticks: u64,
+    /// How many runs at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// Run only every N-th seed, starting at the I-th; `merge` joins the output
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(u64, u64)>,
+    /// Try these values of a world parameter, as 1,2,4 or 1..5
+    #[arg(long = "param", value_name = "NAME=VALUES")]
+    params: Vec<Param>,
+    /// Try each of these: a map or maze, or a JSON object of world parameters
+    #[arg(long = "scenario", value_name = "FILE", num_args = 1..)]
+    scenarios: Vec<String>,
+    /// Also break each leaf in turn, in each way
+    #[arg(long)]
+    faults: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// Join the `--json` output of shards, or of an interrupted sweep, into one report
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree merge shard-*.jsonl")]
+pub(super) struct MergeArguments {
+    /// What `sweep --json` printed
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(clap::Args)]
+struct Format {
+    /// Print a line of JSON for each run, then the report
+    #[arg(long)]
+    json: bool,
+    /// Print a row of CSV for each run
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+fn shard(text: &str) -> Result<(u64, u64), String> {
+    let numbers = text.split_once('/').and_then(|(one, of)| one.parse().ok().zip(of.parse().ok()));
+    numbers
+        .filter(|&(one, of)| (1..=of).contains(&one))
+        .ok_or_else(|| "write it as I/N with I from 1 to N, such as 2/8".into())
+}
+
+/// Prints lines as they come, so that an interrupted sweep keeps them.
+fn print<W: Write>(
+    format: &Format,
+    out: &mut W,
+    produce: impl FnOnce(&mut dyn FnMut(Line) -> io::Result<()>) -> io::Result<()>,
+) -> Outcome {
+    let mut results = Results::default();
+    if format.csv {
+        let mut table = CsvWriter::new(&mut *out);
+        produce(&mut |line| table.write(&line).map(|()| results.add(&line)))?;
+    } else {
+        produce(&mut |line| {
+            results.add(&line);
+            if format.json { write_json_line(out, &line).and_then(|()| out.flush()) } else { Ok(()) }
+        })?;
+    }
+    let report = results.report();
+    if format.json {
+        write_json_line(out, &json!({ "report": report }))?;
+    } else if !format.csv {
+        write!(out, "{report}")?;
+    }
+    Ok(Answer::fine_if(report.ok))
+}
+
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+    let (mut axes, mut variants) = (Axes::default(), Vec::new());
+    (axes.params, axes.scenarios, axes.faults) =
+        (arguments.params.clone(), arguments.scenarios.clone(), arguments.faults);
+    for path in &arguments.files {
+        variants.extend(axes.variants(&path.display().to_string(), &load::project(path)?, registry)?);
+    }
+    let mut sweep = Sweep::new(variants, arguments.seeds.clone());
+    (sweep.ticks, sweep.shard) = (arguments.ticks, arguments.shard.unwrap_or(sweep.shard));
+    sweep.threads = arguments.jobs.map_or(sweep.threads, usize::from);
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let progress = ProgressBar::new(sweep.runs()).with_style(style);
+    print(&arguments.format, out, |take| {
+        let mut printed = Ok(());
+        let swept = sweep.run(&false.into(), |line| {
+            printed = progress.suspend(|| take(line));
+            progress.inc(1);
+            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        progress.finish_and_clear();
+        printed.and(swept)
+    })
+}
+
+pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome {
+    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
+    for path in &arguments.files {
+        // A shard may well be larger than a graph may be.
+        let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let text =
+            arbitree_graph::text::decode(&bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        for (number, line) in (1..)
+            .zip(text.split_inclusive('\n'))
+            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("{\"report\""))
+        {
+            match serde_json::from_str::<Line>(line) {
+                Ok(line) => lines.extend(seen.insert((line.label.to_string(), line.seed)).then_some(line)),
+                Err(error) if error.is_eof() && !line.ends_with('\n') => say(format_args!(
+                    "warning: {}:{number}: this line is cut short, and left out",
+                    path.display()
+                )),
+                Err(error) => {
+                    return Err(format!(
+                        "{}:{number}: this is no line of `sweep --json`: {error}",
+                        path.display()
+                    )
+                    .into());
+                }
+            }
+        }
+    }
+    lines.sort_by_key(|line| line.seed);
+    print(&arguments.format, out, |take| lines.into_iter().try_for_each(take))
+}

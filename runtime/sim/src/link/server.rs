@@ -1,0 +1,248 @@
+//! The host's end of the link. All that can wait for the network happens on threads of its own.
+
+use std::io::{self, BufReader};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+
+use super::wire::{self, FromEditor, FromHost, Graph, PATIENCE, PULSE, Tick};
+use crate::fault::Fault;
+use crate::registry::Setup;
+
+/// Ticks that may wait for a slow editor. Further ones are dropped, and not even traced.
+const MOST_WAITING: usize = 64;
+const MOST_CALLERS: usize = 8;
+
+/// Where a host listens for an editor, and what it lets it do.
+#[derive(Clone, Debug)]
+pub struct Serve {
+    address: String,
+    token: Option<String>,
+    may_control: bool,
+}
+
+impl Default for Serve {
+    /// Read-only, at `127.0.0.1:7878`.
+    fn default() -> Self {
+        Self::at("127.0.0.1:7878")
+    }
+}
+
+impl Serve {
+    /// Read-only. An address other than loopback needs a [`token`](Self::token).
+    pub fn at(address: &str) -> Self {
+        Self { address: address.into(), token: None, may_control: false }
+    }
+
+    /// What an editor must know to attach. The link is not encrypted.
+    pub fn token(self, token: &str) -> Self {
+        Self { token: Some(token.into()).filter(|_| !token.is_empty()), ..self }
+    }
+
+    /// Lets the editor pause, step and inject faults. While it is paused, a tick does not return.
+    pub fn allow_control(self) -> Self {
+        Self { may_control: true, ..self }
+    }
+}
+
+/// What the editor wants. It goes back to the default when the editor leaves.
+#[derive(Default)]
+struct Wishes {
+    agent: usize,
+    paused: bool,
+    steps: u32,
+    faults: Vec<Fault>,
+}
+
+struct Shared {
+    serve: Serve,
+    run: u64,
+    seed: u64,
+    attached: AtomicBool,
+    closed: AtomicBool,
+    callers: AtomicUsize,
+    wishes: Mutex<Wishes>,
+    wished: Condvar,
+    ticks: Receiver<(Arc<Setup>, Tick)>,
+}
+
+pub(super) struct Server {
+    shared: Arc<Shared>,
+    ticks: Sender<(Arc<Setup>, Tick)>,
+    pub(super) address: SocketAddr,
+}
+
+impl Server {
+    pub(super) fn start(serve: Serve, seed: u64) -> io::Result<Self> {
+        let addresses = Vec::from_iter(std::net::ToSocketAddrs::to_socket_addrs(&serve.address)?);
+        if serve.token.is_none() && !addresses.iter().all(|address| address.ip().is_loopback()) {
+            return Err(io::Error::other("an address other than loopback needs a token"));
+        }
+        let listener = TcpListener::bind(addresses.as_slice())?;
+        listener.set_nonblocking(true)?;
+        let (address, (ticks, waiting)) = (listener.local_addr()?, bounded(MOST_WAITING));
+        let shared = Arc::new(Shared {
+            serve,
+            run: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
+            seed,
+            attached: false.into(),
+            closed: false.into(),
+            callers: 0.into(),
+            wishes: Mutex::default(),
+            wished: Condvar::new(),
+            ticks: waiting,
+        });
+        let listening = shared.clone();
+        std::thread::Builder::new()
+            .name("arbitree link".into())
+            .spawn(move || listening.listen(&listener))?;
+        Ok(Self { shared, ticks, address })
+    }
+
+    pub(super) fn is_attached(&self) -> bool {
+        self.shared.attached.load(Relaxed)
+    }
+
+    /// Waits while the editor has the host paused. Returns the agent to trace, if the editor keeps up,
+    /// and the faults that it wants.
+    pub(super) fn before_tick(&self) -> (Option<usize>, Vec<Fault>) {
+        if !self.is_attached() {
+            return (None, Vec::new());
+        }
+        let waited =
+            self.shared.wished.wait_while(self.shared.wishes(), |wishes| wishes.paused && wishes.steps == 0);
+        let mut wishes = waited.unwrap_or_else(PoisonError::into_inner);
+        wishes.steps = wishes.steps.saturating_sub(1);
+        ((!self.ticks.is_full()).then_some(wishes.agent), wishes.faults.clone())
+    }
+
+    pub(super) fn offer(&self, setup: Arc<Setup>, tick: Tick) {
+        // A full queue drops the tick, which the editor sees by the gap.
+        let _ = self.ticks.try_send((setup, tick));
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.shared.closed.store(true, Relaxed);
+    }
+}
+
+impl Shared {
+    fn wishes(&self) -> MutexGuard<'_, Wishes> {
+        self.wishes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn listen(self: Arc<Self>, listener: &TcpListener) {
+        while !self.closed.load(Relaxed) {
+            match listener.accept() {
+                Ok((stream, _)) if self.callers.load(Relaxed) < MOST_CALLERS => {
+                    self.callers.fetch_add(1, Relaxed);
+                    let shared = self.clone();
+                    let serve = move || {
+                        // However a caller goes, the host goes on.
+                        let _ = shared.greet(&stream);
+                        shared.callers.fetch_sub(1, Relaxed);
+                    };
+                    if std::thread::Builder::new().spawn(serve).is_err() {
+                        self.callers.fetch_sub(1, Relaxed);
+                    }
+                }
+                _ => std::thread::sleep(Duration::from_millis(50)),
+            }
+        }
+    }
+
+    fn greet(&self, mut stream: &TcpStream) -> io::Result<()> {
+        stream.set_nonblocking(false)?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(6 * PATIENCE))?;
+        let is_right = |given: &Option<String>, token: &String| {
+            constant_time_eq::constant_time_eq(
+                given.as_deref().unwrap_or_default().as_bytes(),
+                token.as_bytes(),
+            )
+        };
+        let refusal = match wire::receive(&mut stream, 4_096).and_then(|bytes| wire::decode(&bytes)) {
+            Ok(FromEditor::Hello { arbitree, .. }) if arbitree != wire::VERSION => {
+                "it speaks another version of the link".into()
+            }
+            Ok(FromEditor::Hello { token, .. })
+                if self.serve.token.as_ref().is_some_and(|wanted| !is_right(&token, wanted)) =>
+            {
+                "the token is missing or wrong; give it with --token".into()
+            }
+            Ok(FromEditor::Hello { .. }) if self.attached.swap(true, Relaxed) => {
+                "another editor is attached".into()
+            }
+            Ok(FromEditor::Hello { .. }) => {
+                self.converse(stream);
+                return Ok(());
+            }
+            Ok(_) => "the first message must be a greeting".into(),
+            Err(error) => error.to_string(),
+        };
+        wire::send(&mut stream, &FromHost::Refused(refusal))
+    }
+
+    fn converse(&self, stream: &TcpStream) {
+        self.ticks.try_iter().for_each(drop);
+        std::thread::scope(|scope| {
+            // Whichever direction ends first ends the other.
+            let speak = move || (self.speak(stream), stream.shutdown(Shutdown::Both));
+            if std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, speak).is_ok() {
+                let _ = self.hear(stream);
+            }
+            let _ = stream.shutdown(Shutdown::Both);
+            *self.wishes() = Wishes::default();
+            self.wished.notify_all();
+        });
+        self.attached.store(false, Relaxed);
+    }
+
+    fn speak(&self, mut stream: &TcpStream) -> io::Result<()> {
+        wire::send(
+            &mut stream,
+            &FromHost::Welcome { run: self.run, seed: self.seed, may_control: self.serve.may_control },
+        )?;
+        let mut sent: Option<Arc<Setup>> = None;
+        loop {
+            match self.ticks.recv_timeout(PULSE) {
+                Ok((setup, tick)) => {
+                    if sent.replace(setup.clone()).is_none_or(|sent| !Arc::ptr_eq(&sent, &setup)) {
+                        wire::send(&mut stream, &FromHost::Graph(Graph::of(&setup)))?;
+                    }
+                    wire::send(&mut stream, &FromHost::Tick(tick))?;
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let paused = self.wishes().paused;
+                    wire::send(&mut stream, &FromHost::Pulse { paused })?;
+                }
+                Err(RecvTimeoutError::Disconnected) => return wire::send(&mut stream, &FromHost::End),
+            }
+        }
+    }
+
+    fn hear(&self, stream: &TcpStream) -> io::Result<()> {
+        let mut source = BufReader::new(stream);
+        loop {
+            let message = wire::decode(&wire::receive(&mut source, wire::LONGEST_FROM_EDITOR)?)?;
+            let mut wishes = self.wishes();
+            match message {
+                FromEditor::Watch(agent) => wishes.agent = agent,
+                FromEditor::Pause if self.serve.may_control => (wishes.paused, wishes.steps) = (true, 0),
+                FromEditor::Resume => wishes.paused = false,
+                FromEditor::Step if self.serve.may_control => {
+                    (wishes.paused, wishes.steps) = (true, wishes.steps.saturating_add(1))
+                }
+                FromEditor::Faults(faults) if self.serve.may_control => wishes.faults = faults,
+                _ => {}
+            }
+            self.wished.notify_all();
+        }
+    }
+}

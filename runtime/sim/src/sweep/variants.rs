@@ -1,0 +1,169 @@
+//! What a sweep varies besides the seed.
+
+use std::ops::Range;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use arbitree_graph::{Json, JsonMap, Problem, Project, text};
+use indexmap::IndexSet;
+
+use super::line::Label;
+use crate::fault::{Fault, FaultKind};
+use crate::registry::{Registry, Setup};
+
+const MOST_VARIANTS: usize = 10_000;
+
+/// `A..B`, which leaves out B.
+pub fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
+    let (start, end) =
+        text.split_once("..").ok_or_else(|| format!("`{text}` is no range; write A..B, such as 0..100"))?;
+    let number = |which: &str, part: &str| {
+        part.trim()
+            .parse::<u64>()
+            .map_err(|_| format!("the {which} of the range, `{part}`, is no whole number from 0 up"))
+    };
+    let range = number("start", start)?..number("end", end)?;
+    if range.is_empty() {
+        Err(format!("the range `{text}` is empty: its end is left out, and must be above its start"))
+    } else {
+        Ok(range)
+    }
+}
+
+/// A parameter of the world with the values to try: `ghosts=1,2,4`, or `ghosts=1..5`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param(String, Vec<Json>);
+
+impl FromStr for Param {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, values) = text
+            .split_once('=')
+            .filter(|(name, values)| !name.is_empty() && !values.is_empty())
+            .ok_or_else(|| format!("`{text}` is not NAME=VALUES, such as ghosts=1,2,4 or ghosts=1..5"))?;
+        let values = if values.contains("..") && !values.contains(['/', '\\']) {
+            parse_seeds(values)
+                .map_err(|cause| format!("for `{name}`, {cause}"))?
+                .take(MOST_VARIANTS + 1)
+                .map(Json::from)
+                .collect()
+        } else {
+            let one = |value: &str| serde_json::from_str(value).unwrap_or_else(|_| value.into());
+            serde_json::from_str(&format!("[{values}]"))
+                .unwrap_or_else(|_| values.split(',').map(one).collect())
+        };
+        Ok(Self(name.into(), values))
+    }
+}
+
+/// One graph in one setting, ready to run on any seed.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Variant {
+    pub label: Label,
+    pub setup: Arc<Setup>,
+}
+
+/// Every graph is run in every combination of these.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Axes {
+    pub params: Vec<Param>,
+    /// Paths of JSON files with world parameters, or of files for the world's scenario parameter.
+    pub scenarios: Vec<String>,
+    /// Adds a variant for each way in which each leaf can be broken.
+    pub faults: bool,
+}
+
+impl Axes {
+    /// The variants of one graph. `name` is what the lines call it.
+    pub fn variants(
+        &self,
+        name: &str,
+        project: &Project,
+        registry: &Registry,
+    ) -> Result<Vec<Variant>, String> {
+        let scenarios =
+            if self.scenarios.is_empty() { vec![None] } else { self.scenarios.iter().map(Some).collect() };
+        if self.params.iter().fold(scenarios.len(), |count, param| count.saturating_mul(param.1.len()))
+            > MOST_VARIANTS
+        {
+            return Err("parameters and scenarios make more than 10,000 combinations".into());
+        }
+        let mut combinations = vec![JsonMap::new()];
+        for Param(key, values) in &self.params {
+            let with = |params: &JsonMap, value: &Json| {
+                params.clone().into_iter().chain([(key.clone(), value.clone())]).collect()
+            };
+            combinations = combinations
+                .iter()
+                .flat_map(|params| values.iter().map(|value| with(params, value)))
+                .collect();
+        }
+        let mut variants = Vec::new();
+        for (scenario, params) in scenarios
+            .into_iter()
+            .flat_map(|scenario| combinations.iter().map(move |params| (scenario, params)))
+        {
+            let label = Label {
+                graph: name.into(),
+                scenario: scenario.cloned(),
+                params: params.clone(),
+                fault: None,
+            };
+            let setup = prepare(project.clone(), &label, registry)
+                .map_err(|cause| format!("{label} cannot run:\n{cause}"))?;
+            let faults = if self.faults { faults_of(&setup) } else { IndexSet::new() };
+            for fault in std::iter::once(None).chain(faults.into_iter().map(Some)) {
+                variants.push(Variant { label: Label { fault, ..label.clone() }, setup: setup.clone() });
+            }
+        }
+        Ok(variants)
+    }
+}
+
+fn prepare(mut project: Project, label: &Label, registry: &Registry) -> Result<Arc<Setup>, String> {
+    let mut params = JsonMap::new();
+    if let Some(path) = &label.scenario {
+        let text = text::read(Path::new(path)).map_err(|cause| format!("{path}: {cause}"))?;
+        if path.to_lowercase().ends_with(".json") {
+            params = serde_json::from_str(&text).map_err(|error| {
+                format!("{path}:{}: it must be an object of world parameters: {error}", error.line())
+            })?;
+        } else {
+            let world = registry.world_of(&project.document).and_then(|world| world.scenario_param);
+            let key = world.ok_or_else(|| {
+                format!("{path}: this world takes only scenarios in JSON, with its parameters")
+            })?;
+            // By its name alone, so that the run can be saved with it.
+            let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+            project.folder.memory.insert(name.clone(), text.into());
+            params.insert(key.into(), name.into());
+        }
+    }
+    params.extend(label.params.clone());
+    if !params.is_empty() {
+        Arc::make_mut(&mut project.document).world.get_or_insert_default().params.extend(params);
+    }
+    let prepared = registry.prepare(&project);
+    let errors = prepared.problems.iter().filter(|problem| problem.is_error());
+    prepared.setup.ok_or_else(|| Vec::from_iter(errors.map(Problem::to_string)).join("\n"))
+}
+
+fn faults_of(setup: &Setup) -> IndexSet<Fault> {
+    let mut faults = IndexSet::new();
+    for plan in &setup.plans {
+        for (index, _) in (0..)
+            .zip(&plan.sources)
+            .filter(|(_, source)| source.node.kind.has_logic() && !source.node.disabled)
+        {
+            let kinds = FaultKind::ALL.into_iter().filter(|kind| kind.fits(&plan.compiled, index));
+            faults.extend(
+                kinds.map(|kind| Fault { node: plan.compiled.instances[index as usize].id.clone(), kind }),
+            );
+        }
+    }
+    faults
+}
