@@ -9,6 +9,7 @@ mod edits;
 mod engine;
 mod export;
 mod generated_files;
+mod hosts;
 mod properties;
 mod random_graph;
 mod recordings;
@@ -16,5 +17,7 @@ mod reloading;
 mod samples;
 mod sandbox;
 mod support;
+mod sweeps;
 #[cfg(feature = "window")]
 mod window;
+mod worlds;

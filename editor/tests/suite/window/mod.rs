@@ -3,6 +3,7 @@
 mod debugging;
 mod drawing;
 mod files;
+mod worlds;
 
 use arbitree::graph::{Json, Project};
 use arbitree::window::{App, Start};

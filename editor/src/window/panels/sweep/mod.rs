@@ -107,7 +107,7 @@ impl SweepView {
             ui.weak(if done < runs {
                 format!("Cancelled after {done} of {runs} runs")
             } else {
-                format!("{runs} runs done")
+                format!("{} done", crate::cli::counted(runs as usize, "run"))
             });
         }
     }

@@ -1,0 +1,61 @@
+//! Many agents, attached programs, sweeps and exports in the window.
+
+use arbitree::sim::link::HostOptions;
+use arbitree::window::Start;
+use eframe::egui::{Key, PointerButton};
+
+use super::Window;
+use crate::hosts;
+use crate::support::{Desk, eventually};
+
+#[test]
+fn an_agent_is_picked_from_the_list_and_shows_its_own_graph() {
+    let desk = Desk::with_sample("rescue");
+    let mut window = Window::open(&desk, Some("rescue.json"));
+    window.go_to(5);
+    window.expect("Node ambulance: running");
+    window.click("Agent");
+    window.click("7: police");
+    assert!(window.shows("Node police: running") && !window.shows("Node ambulance: running"));
+    window.click("Observed");
+}
+
+#[test]
+fn an_attached_program_is_shown_and_cannot_be_edited() {
+    let desk = hosts::desk();
+    let mut host = hosts::host(&desk, HostOptions::default().serve(hosts::loopback()));
+    let mut window = Window::start(Start { host: Some((host.address().unwrap().to_string(), None)), ..Start::default() });
+    eventually("a tick arrives", || (hosts::tick(&mut host, 3), window.0.step(), window.shows("Node echo: applicable, rejected")).2);
+    window.select("echo");
+    window.expect("even rejected it: 3 is odd");
+    window.key(Key::Delete);
+    window.expect("Another program runs this graph");
+    drop(host);
+    window.wait_for("Waiting for 127.0.0.1");
+    window.expect("Node echo:");
+}
+
+#[test]
+fn a_click_on_a_sweeps_plot_opens_that_run() {
+    let desk = Desk::with_sample("pacman");
+    let mut window = Window::open(&desk, Some("pacman.json"));
+    window.click("Sweep");
+    window.fill("Seeds", "1..2");
+    window.click("Run sweep");
+    window.wait_for("1 run done");
+    window.expect("Success in 0%");
+    window.click_at(window.at("Runs") + eframe::egui::vec2(17.0, -7.0), PointerButton::Primary);
+    window.expect("Failure after");
+    window.expect("Node pacman:");
+}
+
+#[test]
+fn the_export_menu_writes_and_says_what_to_supply() {
+    let desk = Desk::with_sample("pacman");
+    let mut window = Window::open(&desk, Some("pacman.json"));
+    window.click("Export");
+    window.click("C header and source…");
+    window.enter("firmware");
+    window.expect("bool pacman_no_walls_verify(");
+    assert!(desk.read("firmware/pacman.c").contains("pacman_tick"));
+}
