@@ -6,6 +6,7 @@ use arbitree_exchange::{Options, Refusal};
 use arbitree_graph::{Project, write_atomically};
 use arbitree_scripting::Rhai;
 use arbitree_sim::Registry;
+use arbitree_sim::debug::Frame;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {
@@ -15,6 +16,14 @@ pub(crate) enum Target {
     C,
     /// One file with the scripts as bytecode
     Bundle,
+    /// For BehaviorTree.CPP and Groot
+    Xml,
+    /// A picture like the canvas
+    Svg,
+    /// For Graphviz
+    Dot,
+    /// For Markdown
+    Mermaid,
 }
 
 #[cfg(feature = "window")]
@@ -24,6 +33,10 @@ impl Target {
             Self::Rust => "Rust crate",
             Self::C => "C header and source",
             Self::Bundle => "Bundle with bytecode",
+            Self::Xml => "BehaviorTree.CPP XML",
+            Self::Svg => "SVG picture of this tick",
+            Self::Dot => "Graphviz DOT",
+            Self::Mermaid => "Mermaid",
         }
     }
 
@@ -32,6 +45,10 @@ impl Target {
         match self {
             Self::Rust | Self::C => &[],
             Self::Bundle => &["bundle"],
+            Self::Xml => &["xml"],
+            Self::Svg => &["svg"],
+            Self::Dot => &["dot"],
+            Self::Mermaid => &["mmd"],
         }
     }
 }
@@ -47,15 +64,16 @@ impl From<Refusal> for ExportError {
     }
 }
 
-/// Returns what to tell the user.
+/// Returns what to tell the user. An SVG shows the tick of `frame`.
 pub(crate) fn export(
     project: &Project,
     registry: &Registry,
     target: Target,
     options: &Options,
+    frame: Option<&Frame>,
     out: &Path,
 ) -> Result<String, ExportError> {
-    let language = Rhai::default();
+    let (language, picture) = (Rhai::default(), |text: String| (text.into_bytes(), String::new()));
     let (bytes, report) = match target {
         Target::Rust | Target::C => {
             let generate =
@@ -63,6 +81,13 @@ pub(crate) fn export(
             let export = generate(project, &language, options)?;
             return export.write(out).map(|()| export.report).map_err(ExportError::Unwritten);
         }
+        Target::Xml => arbitree_exchange::xml(project).map(|(text, report)| (text.into_bytes(), report))?,
+        Target::Svg => picture(arbitree_exchange::svg(
+            &project.document,
+            frame.map(|frame| (&*frame.compiled, &*frame.reports)),
+        )),
+        Target::Dot => picture(arbitree_exchange::dot(&project.document)),
+        Target::Mermaid => picture(arbitree_exchange::mermaid(&project.document)),
         Target::Bundle => {
             let queries = registry.world_of(&project.document).map_or(&[][..], |world| world.queries);
             arbitree_exchange::bundle(project, &language, queries, options)?

@@ -40,3 +40,14 @@ pub fn registry() -> sim::Registry {
 pub fn main(registry: sim::Registry) -> ExitCode {
     cli::main(registry)
 }
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn_scoped(scope, work);
+        thread
+            .map_err(|error| format!("cannot start a thread: {error}"))?
+            .join()
+            .map_err(|_| "the work stopped on an internal error".into())
+    })
+}

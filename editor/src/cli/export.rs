@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use arbitree_exchange::Options;
-use arbitree_sim::Registry;
+use arbitree_sim::debug::{Frame, History};
+use arbitree_sim::{Course, Registry};
 
-use super::{Answer, Outcome, load};
+use super::{Answer, Failure, Outcome, counted, load};
 use crate::export::{ExportError, Target, export};
 
 /// Turn a graph into code for a device, or into another format
@@ -27,16 +28,41 @@ pub(super) struct Arguments {
     /// For rust, c and bundle: export the root of this role
     #[arg(long)]
     role: Option<String>,
+    /// For svg: run the graph, and show this tick
+    #[arg(long, value_name = "N")]
+    tick: Option<u64>,
+    /// The seed of that run
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "tick")]
+    seed: u64,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
     let (project, mut options) = (load::project(&arguments.file)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
-    let report =
-        export(&project, registry, arguments.to, &options, &arguments.out).map_err(|error| match error {
+    let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
+    let report = export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out).map_err(
+        |error| match error {
             ExportError::Refused(refusal) => load::refuse(&arguments.file, refusal.0),
             ExportError::Unwritten(cause) => cause.into(),
-        })?;
+        },
+    )?;
     write!(out, "Wrote {}.\n{report}", arguments.out.display())?;
     Ok(Answer::Fine)
+}
+
+fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Frame, Failure> {
+    if arguments.to != Target::Svg {
+        return Err("only --to svg can show a tick".to_owned().into());
+    }
+    let course = Course::new(load::setup(&arguments.file, registry)?, arguments.seed, Vec::new());
+    let mut history = History::new(course, 0).map_err(|error| format!("the world cannot start: {error}"))?;
+    while history.tick() < tick && history.forward() {}
+    if history.has_ended() {
+        return Err(format!(
+            "the run has no tick {tick}: it ends after {}",
+            counted(history.tick() as usize, "tick")
+        )
+        .into());
+    }
+    Ok(history.frame())
 }

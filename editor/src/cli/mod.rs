@@ -3,6 +3,7 @@
 mod check;
 mod export;
 mod fmt;
+mod import;
 mod load;
 mod new;
 mod replay;
@@ -24,7 +25,7 @@ use clap::{Parser, Subcommand};
 Exit status: 0 fine; 1 it ran and the answer is bad; 2 it could not run."
 )]
 struct Arguments {
-    /// A graph or recording to open in the editor [default: the Pac-Man sample]
+    /// A graph, a recording, or an .xml or .tree file to open in the editor [default: the Pac-Man sample]
     file: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
@@ -40,6 +41,7 @@ enum Command {
     Sweep(sweep::Arguments),
     Merge(sweep::MergeArguments),
     Export(export::Arguments),
+    Import(import::Arguments),
     /// Watch a graph that runs in another program
     #[command(after_help = "Example:\n  arbitree attach 127.0.0.1:7878")]
     Attach {
@@ -98,7 +100,9 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         Some(Command::Attach { address, token }) => open_window(None, Some((address, token)), registry),
-        Some(command) => on_large_stack(|| execute(command, &registry)),
+        Some(command) => {
+            crate::on_large_stack(|| execute(command, &registry)).unwrap_or_else(|cause| Err(cause.into()))
+        }
         None => open_window(arguments.file, None, registry),
     };
     ExitCode::from(match outcome {
@@ -118,21 +122,13 @@ fn execute(command: Command, registry: &Registry) -> Outcome {
         Command::Attach { .. } => Err("the window needs the main thread".to_owned().into()),
         Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
+        Command::Import(arguments) => import::execute(&arguments, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
         Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),
     };
     out.flush()?;
     answer
-}
-
-fn on_large_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-        thread.join().unwrap_or_else(|_| Err("the command stopped on an internal error".to_owned().into()))
-    })
 }
 
 #[cfg(feature = "window")]

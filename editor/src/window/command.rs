@@ -49,6 +49,7 @@ commands! {
     StartPage: "Start page", Nothing;
     New: "New graph", Nothing, CTRL + N;
     Open: "Open…", Nothing, CTRL + O;
+    Import: "Import XML or .tree…", Nothing;
     Save: "Save", Nothing, CTRL + S;
     SaveAs: "Save as…", Nothing, CTRL_SHIFT + S;
     SaveRecording: "Save recording…", Run;

@@ -96,7 +96,7 @@ impl App {
         let action: Action = match command {
             Command::StartPage => FileAction::ShowStartPage.into(),
             Command::New => FileAction::New.into(),
-            Command::Open => FileAction::Ask(Errand::Open).into(),
+            Command::Open | Command::Import => FileAction::Ask(Errand::Open).into(),
             Command::Save if self.views.script.has_focus(&self.ctx) => FileAction::SaveScript.into(),
             Command::Save => FileAction::Save.into(),
             Command::SaveAs => FileAction::Ask(Errand::SaveAs).into(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::{Compiled, LeafError, NodeIndex, NodeReport, Status, reports};
+use arbitree_agent::{Compiled, LeafError, NodeIndex, NodeReport, path_of_control, reports};
 use arbitree_graph::{Document, Id, Node, Problem};
 use arbitree_sim::debug::{Frame, State};
 
@@ -164,26 +164,4 @@ impl Shown {
     pub(super) fn stepped(&self) -> Option<NodeIndex> {
         Some(self.frame.as_ref()?.trace.get(self.step?.checked_sub(1)?)?.node)
     }
-}
-
-fn path_of_control(compiled: &Compiled, reports: &[NodeReport]) -> Vec<bool> {
-    let program = compiled.program();
-    let mut chosen = vec![false; reports.len()];
-    for (index, report) in (0..program.node(0).end).zip(reports) {
-        let has_won = |parent: NodeIndex| {
-            reports[parent as usize].decision.is_some_and(|(winner, _)| winner == Some(index))
-        };
-        let parent_allows = |parent: NodeIndex| {
-            chosen[parent as usize] && (program.node(index).option.is_none() || has_won(parent))
-        };
-        let is_out = report.outcome.is_some_and(|outcome| !outcome.passes());
-        chosen[index as usize] = program.parent(index).is_none_or(parent_allows) && !is_out;
-    }
-    let mut path = vec![false; reports.len()];
-    for (index, report) in reports.iter().enumerate().rev().filter(|(index, _)| chosen[*index]) {
-        let runs = report.status == Some(Status::Running) && report.halted_by.is_none();
-        path[index] |= report.active || runs || !report.proposal.is_empty();
-        path[program.nodes[index].parent as usize] |= path[index];
-    }
-    path
 }

@@ -28,7 +28,8 @@ pub(crate) fn desk() -> Desk {
 }
 
 fn try_host(graph: &std::path::Path, options: HostOptions) -> Result<Host, String> {
-    let registry = arbitree::registry().native("rest", Kind::Behavior, "", leaf::behavior(|_| Ok((-2).into())));
+    let registry =
+        arbitree::registry().native("rest", Kind::Behavior, "", leaf::behavior(|_| Ok((-2).into())));
     Host::open(graph, registry, options).map_err(|error| error.to_string())
 }
 
@@ -66,9 +67,13 @@ impl Process {
     /// Also returns what it says once it is ready.
     fn start(test: &str, variables: &[(&str, &str)]) -> (Self, String) {
         let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--exact", &format!("hosts::{test}"), "--ignored", "--nocapture"]).envs(variables.iter().copied());
+        command
+            .args(["--exact", &format!("hosts::{test}"), "--ignored", "--nocapture"])
+            .envs(variables.iter().copied());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let said = BufReader::new(child.stdout.as_mut().unwrap()).lines().find_map(|line| Some(line.unwrap().split_once("READY ")?.1.to_owned()));
+        let said = BufReader::new(child.stdout.as_mut().unwrap())
+            .lines()
+            .find_map(|line| Some(line.unwrap().split_once("READY ")?.1.to_owned()));
         (Self(child), said.unwrap())
     }
 }
@@ -111,11 +116,18 @@ fn a_host_ticks_with_its_own_types_and_reloads() {
     let desk = desk();
     let mut host = host(&desk, HostOptions::default());
     assert_eq!([4, 5].map(|n| tick(&mut host, n)), [[4], [-2]]);
-    assert!(host.tick::<String>(&json!({ "n": 2 })).unwrap_err().to_string().contains("the command 2 of `echo` does not fit"));
+    assert!(
+        host.tick::<String>(&json!({ "n": 2 }))
+            .unwrap_err()
+            .to_string()
+            .contains("the command 2 of `echo` does not fit")
+    );
     desk.write("echo.rhai", "fn command(ctx) { 100 }");
     eventually("the reload", || tick(&mut host, 0) == [100]);
     desk.write("echo.rhai", "fn command(ctx) { let }");
-    eventually("the error", || tick(&mut host, 0) == [100] && host.trouble().is_some_and(|trouble| trouble.contains("echo.rhai:1")));
+    eventually("the error", || {
+        tick(&mut host, 0) == [100] && host.trouble().is_some_and(|trouble| trouble.contains("echo.rhai:1"))
+    });
     desk.write("echo.rhai", "fn command(ctx) { 8 }");
     eventually("the recovery", || tick(&mut host, 0) == [8] && host.trouble().is_none());
 }
@@ -123,7 +135,12 @@ fn a_host_ticks_with_its_own_types_and_reloads() {
 #[test]
 fn an_editor_follows_a_host_process_through_a_new_graph_and_a_restart() {
     let (desk, ticks) = (desk(), |state: &State| state.last - state.first);
-    let start = |address: &str| Process::start("host_process", &[("GRAPH", desk.path("g.json").to_str().unwrap()), ("ADDRESS", address)]);
+    let start = |address: &str| {
+        Process::start(
+            "host_process",
+            &[("GRAPH", desk.path("g.json").to_str().unwrap()), ("ADDRESS", address)],
+        )
+    };
     let (process, address) = start("127.0.0.1:0");
     let mut viewer = attach(&address, None);
     until(&mut viewer, "some ticks", |state| ticks(state) > 20);
@@ -132,27 +149,35 @@ fn an_editor_follows_a_host_process_through_a_new_graph_and_a_restart() {
     let frame = until(&mut viewer, "a rejection", |state| !state.moving).frame.unwrap();
     let reason = why(&frame.compiled, &frame.reports, frame.compiled.find("echo").unwrap());
     assert!(reason.contains(&format!("even rejected it: {} is odd", frame.tick)), "{reason}");
-    assert_eq!((frame.board[0].value.as_int(), frame.drawing.size[0] as u64), (Some(frame.tick as i64 - 1), frame.tick));
+    assert_eq!(
+        (frame.board[0].value.as_int(), frame.drawing.size[0] as u64),
+        (Some(frame.tick as i64 - 1), frame.tick)
+    );
     viewer.handle(Request::SetFaults(vec!["echo=throw".parse().unwrap()]));
     assert!(viewer.state().message.unwrap().contains("does not allow"));
 
     viewer.handle(Request::Play);
     desk.replace("g.json", "\"echo\"", "\"renamed\"");
-    until(&mut viewer, "the new graph", |state| state.frame.as_ref().unwrap().document.node("renamed").is_some());
+    until(&mut viewer, "the new graph", |state| {
+        state.frame.as_ref().unwrap().document.node("renamed").is_some()
+    });
     viewer.handle(Request::GoTo(frame.tick));
     assert!(viewer.state().frame.unwrap().document.node("echo").is_some());
 
     drop(process);
     assert!(until(&mut viewer, "the loss", |state| !trouble(state).is_empty()).frame.is_some());
     let _process = start(&address);
-    until(&mut viewer, "the new run", |state| state.message.as_ref().is_some_and(|message| message.contains("new run")) && trouble(state).is_empty());
+    until(&mut viewer, "the new run", |state| {
+        state.message.as_ref().is_some_and(|message| message.contains("new run")) && trouble(state).is_empty()
+    });
 }
 
 #[test]
 fn a_paused_host_resumes_when_its_editor_is_killed() {
     let (desk, ticks) = (desk(), std::sync::atomic::AtomicI64::new(0));
     let mut host = host(&desk, HostOptions::default().serve(loopback().allow_control()));
-    let (address, count) = (host.address().unwrap().to_string(), || ticks.load(std::sync::atomic::Ordering::SeqCst));
+    let (address, count) =
+        (host.address().unwrap().to_string(), || ticks.load(std::sync::atomic::Ordering::SeqCst));
     std::thread::scope(|scope| {
         let watcher = scope.spawn(|| {
             let (editor, _) = Process::start("pausing_editor_process", &[("ADDRESS", &address)]);
@@ -176,7 +201,9 @@ fn an_editor_steps_a_host_injects_faults_and_stops_it_at_a_breakpoint() {
     let mut viewer = attach(&host.address().unwrap().to_string(), None);
     std::thread::scope(|scope| {
         let editor = scope.spawn(move || {
-            viewer.handle(Request::SetBreakpoints(vec![Breakpoint::Expression("ctx.world.n % 50 == 0".into())]));
+            viewer.handle(Request::SetBreakpoints(vec![Breakpoint::Expression(
+                "ctx.world.n % 50 == 0".into(),
+            )]));
             let stopped = until(&mut viewer, "the breakpoint", |state| !state.moving);
             assert!(stopped.frame.unwrap().tick.is_multiple_of(50));
             viewer.handle(Request::SetFaults(vec!["echo=throw".parse().unwrap()]));
@@ -204,26 +231,34 @@ fn an_editor_that_reads_nothing_costs_ticks_of_its_own_only() {
     until(&mut viewer, "a tick", |state| (tick(&mut host, 0), state.frame.is_some()).1);
     let large = json!({ "n": 0, "ballast": "x".repeat(20_000) });
     (0..3_000).for_each(|_| assert_eq!(host.tick::<i64>(&large).unwrap(), [0]));
-    until(&mut viewer, "the gap", |state| (tick(&mut host, 0), !state.remote.as_ref().unwrap().gaps.is_empty()).1);
+    until(&mut viewer, "the gap", |state| {
+        (tick(&mut host, 0), !state.remote.as_ref().unwrap().gaps.is_empty()).1
+    });
 }
 
 #[test]
 fn a_token_is_needed_where_it_is_set_and_beyond_loopback() {
     let desk = desk();
-    let refused = try_host(&desk.path("g.json"), HostOptions::default().serve(Serve::at("0.0.0.0:0"))).err().unwrap();
+    let refused =
+        try_host(&desk.path("g.json"), HostOptions::default().serve(Serve::at("0.0.0.0:0"))).err().unwrap();
     assert!(refused.contains("needs a token"));
     let mut host = host(&desk, HostOptions::default().serve(loopback().token("sesame")));
     let address = host.address().unwrap().to_string();
     for wrong in [None, Some("barley")] {
-        let state = until(&mut attach(&address, wrong), "a refusal", |state| (tick(&mut host, 0), trouble(state).contains("token")).1);
+        let state = until(&mut attach(&address, wrong), "a refusal", |state| {
+            (tick(&mut host, 0), trouble(state).contains("token")).1
+        });
         assert!(state.frame.is_none());
     }
-    until(&mut attach(&address, Some("sesame")), "a tick", |state| (tick(&mut host, 0), state.frame.is_some()).1);
+    until(&mut attach(&address, Some("sesame")), "a tick", |state| {
+        (tick(&mut host, 0), state.frame.is_some()).1
+    });
 }
 
 #[test]
 fn both_ends_refuse_oversized_and_malformed_messages() {
-    let (desk, messages) = (desk(), [(&[255, 255, 255, 255][..], "past the limit"), (&[3, 0, 0, 0, 255, 1, 2], "malformed")]);
+    let (desk, messages) =
+        (desk(), [(&[255, 255, 255, 255][..], "past the limit"), (&[3, 0, 0, 0, 255, 1, 2], "malformed")]);
     let mut host = host(&desk, HostOptions::default().serve(loopback()));
     for (bytes, said) in messages {
         let (mut stream, mut answer) = (TcpStream::connect(host.address().unwrap()).unwrap(), Vec::new());
@@ -253,7 +288,10 @@ fn a_hosts_recording_opens_without_its_leaves_and_replays() {
         let mut viewer = Viewer::open(arbitree::registry(), &Tape::at(&desk.path(file)).unwrap()).unwrap();
         while viewer.work(Duration::from_secs(1)).is_some() {}
         viewer.handle(Request::GoTo(99));
-        assert_eq!((json!(viewer.state().frame.unwrap().commands), trouble(&viewer.state())), (json!([58]), said.into()));
+        assert_eq!(
+            (json!(viewer.state().frame.unwrap().commands), trouble(&viewer.state())),
+            (json!([58]), said.into())
+        );
     }
     desk.run("replay run.rec").expect(2, "no native leaf `rest`");
     desk.replace("g.json", "\"native\":\"rest\"", "\"expr\":\"-2\"");

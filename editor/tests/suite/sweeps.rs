@@ -25,9 +25,13 @@ fn report(desk: &Desk, arguments: &str) -> Json {
 #[test]
 fn threads_and_shards_change_no_result() {
     let desk = Desk::with_sample("crowd");
-    let sweep = |extra: &str| desk.run(&format!("sweep crowd.json --seeds 3..14 --param size=10,12 --json {extra}"));
+    let sweep =
+        |extra: &str| desk.run(&format!("sweep crowd.json --seeds 3..14 --param size=10,12 --json {extra}"));
     let whole = timeless(sweep("--jobs 1"));
-    assert_eq!((whole.len(), &whole[1]["seed"], &whole[1]["params"], &whole[2]["seed"]), (23, &json!(3), &json!({ "size": 12 }), &json!(4)));
+    assert_eq!(
+        (whole.len(), &whole[1]["seed"], &whole[1]["params"], &whole[2]["seed"]),
+        (23, &json!(3), &json!({ "size": 12 }), &json!(4))
+    );
     assert_eq!(whole[1]["summary"], desk.run("run crowd.json --seed 3 --json").lines()[0]["summary"]);
     assert_eq!(timeless(sweep("--jobs 3")), whole);
     (1..=3).for_each(|shard| desk.write(&format!("{shard}.jsonl"), sweep(&format!("--shard {shard}/3")).out));
@@ -37,14 +41,22 @@ fn threads_and_shards_change_no_result() {
 #[test]
 fn an_interrupted_sweep_keeps_its_lines() {
     let desk = Desk::with_sample("crowd");
-    let mut child = desk.command("sweep crowd.json --seeds 0..99999999999 --json").stdout(Stdio::piped()).spawn().unwrap();
-    let lines = Vec::from_iter(BufReader::new(child.stdout.take().unwrap()).lines().take(5).map(Result::unwrap));
+    let mut child = desk
+        .command("sweep crowd.json --seeds 0..99999999999 --json")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let lines =
+        Vec::from_iter(BufReader::new(child.stdout.take().unwrap()).lines().take(5).map(Result::unwrap));
     child.kill().unwrap();
     child.wait().unwrap();
     let text = lines.join("\n");
     desk.write("part.jsonl", &text[..text.len() - 30]);
     let merged = desk.run("merge part.jsonl");
-    assert!(merged.out.contains("of 4 runs") && merged.err.contains("part.jsonl:5: this line is cut short"), "{merged:?}");
+    assert!(
+        merged.out.contains("of 4 runs") && merged.err.contains("part.jsonl:5: this line is cut short"),
+        "{merged:?}"
+    );
 }
 
 #[test]
@@ -68,11 +80,20 @@ fn graphs_are_compared_on_the_same_seeds_with_their_coverage() {
     desk.write("blind.json", desk.read("crowd.json").replace("\"verifier\": \"no_collision\",", ""));
     let groups = &report(&desk, "crowd.json blind.json --seeds 0..40")["groups"];
     let (careful, blind) = (&groups[0], &groups[1]);
-    assert!(careful["metrics"]["collisions"]["max"] == 0.0 && careful["rejected"]["follow_path"].as_u64() > Some(0));
-    assert!(blind["metrics"]["collisions"]["max"].as_f64() > Some(0.0) && blind["versus"]["losses"].as_u64() > blind["versus"]["wins"].as_u64());
+    assert!(
+        careful["metrics"]["collisions"]["max"] == 0.0
+            && careful["rejected"]["follow_path"].as_u64() > Some(0)
+    );
+    assert!(
+        blind["metrics"]["collisions"]["max"].as_f64() > Some(0.0)
+            && blind["versus"]["losses"].as_u64() > blind["versus"]["wins"].as_u64()
+    );
     assert_eq!(blind["never_chosen"], json!(["go_around", "step_aside", "wait"]));
     let interval = &careful["success_interval"];
-    assert!(interval[0].as_f64() < careful["success_rate"].as_f64() && careful["success_rate"].as_f64() < interval[1].as_f64());
+    assert!(
+        interval[0].as_f64() < careful["success_rate"].as_f64()
+            && careful["success_rate"].as_f64() < interval[1].as_f64()
+    );
 }
 
 #[test]
@@ -82,9 +103,16 @@ fn a_fault_campaign_finds_a_pacman_without_fallback_layers() {
     weak["nodes"]["pacman"]["children"].as_array_mut().unwrap().truncate(3);
     desk.write("weak.json", weak.to_string());
     let group = |report: &Json, node: &str, kind: &str| {
-        report["groups"].as_array().unwrap().iter().find(|group| group["fault"] == json!({ "node": node, "kind": kind })).unwrap().clone()
+        report["groups"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|group| group["fault"] == json!({ "node": node, "kind": kind }))
+            .unwrap()
+            .clone()
     };
-    let [sound, weak] = ["pacman", "weak"].map(|name| report(&desk, &format!("{name}.json --seeds 0..2 --ticks 40 --faults")));
+    let [sound, weak] = ["pacman", "weak"]
+        .map(|name| report(&desk, &format!("{name}.json --seeds 0..2 --ticks 40 --faults")));
     assert!(group(&sound, "cells_per_dot", "throw")["took_over"]["move_randomly"].as_u64() > Some(0));
     assert!(group(&sound, "cells_per_dot", "throw")["ticks_without_command"] == 0 && sound["ok"] == true);
     assert!(group(&weak, "cells_per_dot", "throw")["weakness"] == true && weak["ok"] == false);
@@ -94,12 +122,26 @@ fn a_fault_campaign_finds_a_pacman_without_fallback_layers() {
 #[test]
 fn difficulty_is_reported_by_band_on_maps_too() {
     let desk = Desk::with_sample("crowd");
-    desk.write("hall.map", format!("type octile\nheight 9\nwidth 12\nmap\n{}", "....@@......\n............\n..T....@....\n".repeat(3)));
+    desk.write(
+        "hall.map",
+        format!(
+            "type octile\nheight 9\nwidth 12\nmap\n{}",
+            "....@@......\n............\n..T....@....\n".repeat(3)
+        ),
+    );
     desk.write("dense.json", r#"{ "obstacles": 0.3 }"#);
-    let difficulty = &report(&desk, "crowd.json --seeds 0..25 --scenario hall.map dense.json")["difficulty"][0];
-    let (bands, weights) = (difficulty["bands"].as_array().unwrap(), difficulty["weights"].as_object().unwrap());
-    assert!(bands.len() == 5 && bands.iter().all(|band| band["runs"] == 10) && bands.is_sorted_by_key(|band| band["scores"][0].as_f64()));
-    assert!(weights.len() == 6 && (weights.values().filter_map(Json::as_f64).sum::<f64>() - 1.0).abs() < 1e-9);
+    let difficulty =
+        &report(&desk, "crowd.json --seeds 0..25 --scenario hall.map dense.json")["difficulty"][0];
+    let (bands, weights) =
+        (difficulty["bands"].as_array().unwrap(), difficulty["weights"].as_object().unwrap());
+    assert!(
+        bands.len() == 5
+            && bands.iter().all(|band| band["runs"] == 10)
+            && bands.is_sorted_by_key(|band| band["scores"][0].as_f64())
+    );
+    assert!(
+        weights.len() == 6 && (weights.values().filter_map(Json::as_f64).sum::<f64>() - 1.0).abs() < 1e-9
+    );
     assert!(difficulty["rank_correlations"]["distance_ratio"].is_f64());
 }
 
@@ -129,7 +171,13 @@ fn a_malformed_map_or_range_is_named() {
 
 #[test]
 fn rescuers_save_more_with_messages() {
-    let groups = &report(&Desk::with_sample("rescue"), "rescue.json --seeds 0..50 --param messages=4,0")["groups"];
+    let groups =
+        &report(&Desk::with_sample("rescue"), "rescue.json --seeds 0..50 --param messages=4,0")["groups"];
     let saved = |group: usize| groups[group]["metrics"]["saved"]["mean"].as_f64().unwrap();
-    assert!(saved(0) > saved(1) && groups[0]["health"] == json!({ "ok": 50 }), "{} against {}", saved(0), saved(1));
+    assert!(
+        saved(0) > saved(1) && groups[0]["health"] == json!({ "ok": 50 }),
+        "{} against {}",
+        saved(0),
+        saved(1)
+    );
 }

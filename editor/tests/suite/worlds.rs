@@ -59,7 +59,13 @@ fn what_goes_wrong_in_a_world_freezes_it_at_its_last_good_state() {
         ("", "if ctx.tick < 2 { 1 } else { 0.0 / 0.0 }", "NON_FINITE_COMMAND", "NaN", 2),
         ("", "if ctx.tick < 2 { 1 } else { 1.7e308 }", "NON_FINITE_STATE", "`count` is inf", 3),
         ("", "if ctx.tick < 2 { 1 } else { #{} }", "WORLD_ERROR", "world.rhai:3", 2),
-        ("fn check() { if this.count > 12 { \"too many\" } }", "1", "INVARIANT_BROKEN", "world.rhai:5: too many", 2),
+        (
+            "fn check() { if this.count > 12 { \"too many\" } }",
+            "1",
+            "INVARIANT_BROKEN",
+            "world.rhai:5: too many",
+            2,
+        ),
         ("fn check() { this.count < 5 }", "1", "INVARIANT_BROKEN", "does not hold", 0),
         ("fn outcome() { if this.count > 11 { loop {} } }", "1", "WORLD_ERROR", "endless loop", 1),
     ];
@@ -67,7 +73,10 @@ fn what_goes_wrong_in_a_world_freezes_it_at_its_last_good_state() {
         let mut run = with(extra, command);
         let summary = run.finish(50);
         let worst = summary.health.worst().unwrap();
-        assert_eq!((summary.outcome, worst.flag.name(), summary.ticks, summary.health.ok()), (Ending::Invalid, flag, ticks, false));
+        assert_eq!(
+            (summary.outcome, worst.flag.name(), summary.ticks, summary.health.ok()),
+            (Ending::Invalid, flag, ticks, false)
+        );
         assert!(worst.cause.contains(cause) && summary.metrics["count"].is_finite(), "{}", worst.cause);
         run.step(Tracing::Off);
         assert_eq!(run.summary(), summary);
@@ -81,7 +90,10 @@ fn refusals_degrade_a_run_and_standing_still_is_noticed() {
     let summary = run.finish(700);
     assert_eq!(flags(&run), ["COMMAND_REFUSED", "NO_PROGRESS"]);
     let flag = &summary.health.flags()[0];
-    assert_eq!((&*flag.cause, flag.node.as_deref(), flag.count, summary.outcome), ("no 7", Some("add"), 700, Ending::TickLimit));
+    assert_eq!(
+        (&*flag.cause, flag.node.as_deref(), flag.count, summary.outcome),
+        ("no 7", Some("add"), 700, Ending::TickLimit)
+    );
 }
 
 #[test]
@@ -91,7 +103,10 @@ fn a_broken_world_script_is_reported_with_its_line() {
     desk.run("check g.json").expect(1, "cannot read the world's script `world.rhai`");
     for (script, said) in [
         (COUNTER.replace("params.start;", "1; throw \"no start\";"), "world.rhai:1: error: no start"),
-        (COUNTER.replace("step(commands)", "step(a, commands)"), "world.rhai:3: error: a world needs `fn step(commands)`"),
+        (
+            COUNTER.replace("step(commands)", "step(a, commands)"),
+            "world.rhai:3: error: a world needs `fn step(commands)`",
+        ),
         (format!("{COUNTER}fn agents() {{ 0 }}"), "world.rhai:5: error: `agents` must return"),
     ] {
         desk.write("world.rhai", script);
@@ -111,7 +126,8 @@ fn an_edited_world_script_goes_on_from_the_same_state_and_is_rewound() {
     ask(&mut session, Request::Update(version(&COUNTER.replace("+= command", "+= 100"))));
     assert_eq!([7, 3, 6].map(|tick| count(ask(&mut session, Request::GoTo(tick)))), [215, 13, 115]);
 
-    let broken = ask(&mut session, Request::Update(version(&COUNTER.replace("this.luck = random()", "throw 1"))));
+    let broken =
+        ask(&mut session, Request::Update(version(&COUNTER.replace("this.luck = random()", "throw 1"))));
     assert!(broken.problems[0].is_error() && count(broken) == 115);
     let mut missing = counting("1");
     missing["world"] = json!({ "type": "mars" });
@@ -122,17 +138,29 @@ fn an_edited_world_script_goes_on_from_the_same_state_and_is_rewound() {
 #[test]
 fn agents_run_the_root_of_their_role_with_a_state_each() {
     let count = "this.sum = (this.sum ?? 0) + ctx.agent + 1; this.sum";
-    let mut document = graph(json!({ "count": { "type": "behavior", "expr": count }, "boss": { "type": "behavior", "expr": "-1" } }));
+    let mut document = graph(
+        json!({ "count": { "type": "behavior", "expr": count }, "boss": { "type": "behavior", "expr": "-1" } }),
+    );
     (document["world"], document["roles"]) = (counting("")["world"].clone(), json!({ "chief": "boss" }));
-    let mut run = start(&document, &[("world.rhai", &format!("{COUNTER}fn agents() {{ 3 }} fn role(agent) {{ if agent == 2 {{ \"chief\" }} }}"))]);
+    let mut run = start(
+        &document,
+        &[(
+            "world.rhai",
+            &format!("{COUNTER}fn agents() {{ 3 }} fn role(agent) {{ if agent == 2 {{ \"chief\" }} }}"),
+        )],
+    );
     run.finish(3);
-    assert_eq!(json!(Vec::from_iter(run.agents().iter().map(|agent| agent.commands()))), json!([[3], [6], [-1]]));
+    assert_eq!(
+        json!(Vec::from_iter(run.agents().iter().map(|agent| agent.commands()))),
+        json!([[3], [6], [-1]])
+    );
     assert!(std::sync::Arc::ptr_eq(run.agents()[0].compiled(), run.agents()[1].compiled()));
 }
 
 #[test]
 fn a_panic_in_a_native_leaf_costs_only_its_option() {
-    let registry = arbitree::registry().native("boom", Kind::Behavior, "", leaf::behavior(|_| panic!("out of coffee")));
+    let registry =
+        arbitree::registry().native("boom", Kind::Behavior, "", leaf::behavior(|_| panic!("out of coffee")));
     let nodes = json!({
         "top": { "type": "priority", "children": ["boom", "calm"] },
         "boom": { "type": "behavior", "native": "boom" },
@@ -155,16 +183,27 @@ fn rescuers_hear_four_messages_at_most_and_the_dead_are_ignored() {
     let (mut run, mut most_heard) = (start(&document, &[]), 0);
     while run.ending().is_none() {
         run.step(Tracing::Off);
-        most_heard = most_heard.max(run.world().observe(0).unwrap().field("messages").unwrap().as_list().unwrap().len());
+        most_heard = most_heard
+            .max(run.world().observe(0).unwrap().field("messages").unwrap().as_list().unwrap().len());
     }
     let metric = |name: &str| run.metrics()[name].as_int().unwrap();
-    assert!(most_heard == 4 && metric("agents_lost") > 0 && metric("dropped_commands") > 0 && run.health().ok(), "{:?}", run.summary());
+    assert!(
+        most_heard == 4 && metric("agents_lost") > 0 && metric("dropped_commands") > 0 && run.health().ok(),
+        "{:?}",
+        run.summary()
+    );
 }
 
 #[test]
 fn every_sample_is_healthy() {
-    for (found, seed) in arbitree_samples::SAMPLES.iter().flat_map(|found| (0..3).map(move |seed| (found, seed))) {
+    for (found, seed) in
+        arbitree_samples::SAMPLES.iter().flat_map(|found| (0..3).map(move |seed| (found, seed)))
+    {
         let summary = Run::new(prepare(&sample(found.name)), seed, &[]).unwrap().finish(10_000);
-        assert!(summary.health.ok() && (seed > 0 || summary.outcome == Ending::Success), "{} on {seed}: {summary:?}", found.name);
+        assert!(
+            summary.health.ok() && (seed > 0 || summary.outcome == Ending::Success),
+            "{} on {seed}: {summary:?}",
+            found.name
+        );
     }
 }

@@ -31,6 +31,6 @@ pub use error::{ErrorKind, LeafError, Place, guarded};
 pub use incident::{Incident, Mishap};
 pub use leaf::{Leaf, LeafResult, Ruling};
 pub use observation::{Observation, Query};
-pub use report::{NodeReport, Verification, reports};
+pub use report::{NodeReport, Verification, path_of_control, reports};
 pub use trace::{Entry, Step};
 pub use value::{Map, Text, Value};

@@ -16,8 +16,12 @@
 
 mod bundle;
 mod code;
+mod forester;
+mod import;
 mod output;
+mod picture;
 mod program;
+mod xml;
 
 use std::fmt;
 
@@ -25,7 +29,10 @@ use arbitree_graph::{Problem, Project};
 
 pub use bundle::bundle;
 pub use code::{c, rust, rust_module};
+pub use import::{Import, import, is_foreign};
 pub use output::Export;
+pub use picture::{dot, mermaid, svg};
+pub use xml::xml;
 
 /// How a graph is exported for a device.
 #[derive(Clone, Debug)]

@@ -28,6 +28,8 @@ pub struct Document {
     pub nodes: IndexMap<Id, Arc<Node>>,
     pub direction: Direction,
     pub layout: IndexMap<Id, Position>,
+    /// How the XML that it was imported from was written.
+    pub xml: Option<Json>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -69,6 +71,8 @@ pub struct Node {
     pub verifiers: Vec<Id>,
     pub estimator: Option<Id>,
     pub children: Vec<Child>,
+    /// How the element that it was imported from was written.
+    pub xml: Option<Json>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -164,6 +168,7 @@ impl Node {
             verifiers: Vec::new(),
             estimator: None,
             children: Vec::new(),
+            xml: None,
         }
     }
 
@@ -185,6 +190,29 @@ impl Node {
 
     pub fn stub_result(&self) -> Status {
         self.text_setting("result").and_then(Status::from_name).unwrap_or(Status::Success)
+    }
+
+    /// Its key settings, or else its type.
+    pub fn summary(&self) -> String {
+        let brief = |value: &Json| {
+            board_key(value).map_or_else(|| to_value(value).brief(24), |key| format!("{{{key}}}"))
+        };
+        let entries = self.settings.iter().filter(|(key, _)| *key != "result").chain(&self.params).take(4);
+        let entries: Vec<String> = entries.map(|(key, value)| format!("{key} {}", brief(value))).collect();
+        match &self.logic {
+            _ if self.disabled => "disabled".into(),
+            _ if self.kind == Kind::Subtree => {
+                let target = self.text_setting("file").or(self.text_setting("root"));
+                target.map_or("subtree".into(), |target| format!("subtree {target}"))
+            }
+            Logic::Stub if self.kind.has_logic() => {
+                format!("stub {}: {}", self.kind.name(), self.stub_result().name())
+            }
+            _ if !entries.is_empty() && self.kind.has_logic() => entries.join(", "),
+            _ if !entries.is_empty() => format!("{}: {}", self.kind.name(), entries.join(", ")),
+            Logic::Expr(body) => body.lines().next().unwrap_or_default().into(),
+            _ => self.kind.name().replace('_', " "),
+        }
     }
 
     /// The root of a subtree that is in the same file.

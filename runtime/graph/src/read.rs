@@ -13,7 +13,7 @@ use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
 use crate::{FORMAT_VERSION, MOST_NODES};
 
-const TOP_KEYS: [&str; 10] = [
+const TOP_KEYS: [&str; 11] = [
     "$schema",
     "version",
     "world",
@@ -24,6 +24,7 @@ const TOP_KEYS: [&str; 10] = [
     "nodes",
     "direction",
     "layout",
+    "xml",
 ];
 const WORLD_KEYS: [&str; 4] = ["type", "script", "dt", "params"];
 const OPTION_KEYS: [&str; 6] = ["node", "interruptible", "last_resort", "weight", "when", "estimator"];
@@ -49,6 +50,10 @@ pub(crate) fn read(file: &str, text: &str) -> Reading {
 fn syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem {
     if text.trim().is_empty() {
         return Problem::error(file, "the file is empty", "a graph needs `version`, `root` and `nodes`")
+            .at_line(1);
+    }
+    if text.trim_start().starts_with('<') {
+        return Problem::error(file, "this is XML, not a graph", "make one of it with `arbitree import`")
             .at_line(1);
     }
     let line_start: usize =
@@ -203,6 +208,7 @@ impl<'a> Parser<'a> {
                     document.direction =
                         self.choice(raw, key, [("right", Direction::Right), ("down", Direction::Down)])
                 }
+                "xml" => document.xml = self.value(raw, key, "JSON"),
                 "blackboard" => document.blackboard = self.json_map(raw, key),
                 "nodes" => self.nodes(raw, &mut document)?,
                 "layout" => {
@@ -276,6 +282,7 @@ impl<'a> Parser<'a> {
             match key.as_str() {
                 "type" => {}
                 "name" => node.name = self.text(raw, &key),
+                "xml" => node.xml = self.value(raw, &key, "JSON"),
                 "note" => node.note = self.text(raw, &key),
                 "disabled" => node.disabled = self.flag(raw, &key),
                 "script" | "expr" | "native" if node.logic != Logic::Stub => {

@@ -36,6 +36,7 @@ pub fn json_schema() -> Json {
             "on_finish": { "enum": ["stop", "restart"] },
             "blackboard": { "type": "object", "description": "Keys with their first values, and so their types." },
             "nodes": { "type": "object", "additionalProperties": { "$ref": "#/definitions/node" } },
+            "xml": { "type": "object", "description": "How an imported file was written." },
             "direction": { "enum": ["right", "down"] },
             "layout": {
                 "type": "object",
@@ -80,12 +81,13 @@ fn node(spec: &KindSpec) -> Json {
             schema
         }
         ("disabled", _) => json!({ "type": "boolean" }),
-        ("params", _) => json!({ "type": "object" }),
+        ("params" | "xml", _) => json!({ "type": "object" }),
         ("verifier", _) => json!({ "type": ["string", "array"], "items": { "type": "string" } }),
         ("children", _) => json!({ "type": "array", "items": { "$ref": "#/definitions/option" } }),
         _ => json!({ "type": "string" }),
     };
-    let properties: JsonMap = spec.kind.keys().into_iter().map(|key| (key.into(), property(key))).collect();
+    let properties: JsonMap =
+        spec.kind.keys().into_iter().chain(["xml"]).map(|key| (key.into(), property(key))).collect();
     let required =
         spec.settings.iter().filter(|setting| setting.absent.is_none()).map(|setting| setting.name);
     json!({ "description": spec.help, "required": Json::from_iter(required), "additionalProperties": false, "properties": properties })

@@ -34,6 +34,7 @@ impl Document {
             ("nodes", Some(self.nodes.iter().map(|(id, each)| (id.to_string(), node(each))).collect())),
             ("direction", (self.direction == Direction::Down).then(|| "down".into())),
             ("layout", filled(layout.collect())),
+            ("xml", self.xml.clone()),
         ])
     }
 }
@@ -88,6 +89,7 @@ fn node(node: &Node) -> Json {
         ("verifier", verifiers),
         ("estimator", node.estimator.as_ref().map(|id| json!(id))),
         ("children", (!node.children.is_empty()).then(|| node.children.iter().map(child).collect())),
+        ("xml", node.xml.clone()),
     ];
     object(head.into_iter().chain(settings).chain(tail))
 }

@@ -2,14 +2,14 @@
 
 use arbitree_graph::edit::Port;
 use arbitree_graph::{Direction, Kind, Position};
-use eframe::egui::{Pos2, Rect, Vec2, vec2};
+use eframe::egui::{Pos2, Rect, Vec2};
 
 /// How far from its centre a pin can be grabbed.
 pub(super) const PIN_REACH: f32 = 10.0;
 const SEGMENTS: usize = 24;
 
 pub(in crate::window) fn card_size(kind: Kind) -> Vec2 {
-    if kind.is_helper() { vec2(196.0, 46.0) } else { vec2(228.0, 52.0) }
+    arbitree_graph::layout::card_size(kind).map(|side| side as f32).into()
 }
 
 pub(in crate::window) fn position(point: Pos2) -> Position {

@@ -1,7 +1,6 @@
 //! What a card says about its node in the tick on show.
 
 use arbitree_agent::{NodeReport, Status, Verification};
-use arbitree_graph::{Json, Kind, Logic, Node, board_key, to_value};
 use arbitree_sim::debug::number;
 use eframe::egui::Color32;
 
@@ -118,29 +117,7 @@ pub(super) fn detail(editor: &Editor, card: &Card) -> (String, Tone) {
         Some(report) if report.fallback_taken => {
             (winner(report).map_or("fell back".into(), |id| format!("fell back on {id}")), Tone::Fallback)
         }
-        _ => (summary(&card.node), Tone::Dim),
-    }
-}
-
-/// A node's key settings, or else its type.
-fn summary(node: &Node) -> String {
-    let brief =
-        |value: &Json| board_key(value).map_or_else(|| to_value(value).brief(24), |key| format!("{{{key}}}"));
-    let entries = node.settings.iter().filter(|(key, _)| *key != "result").chain(&node.params).take(4);
-    let entries: Vec<String> = entries.map(|(key, value)| format!("{key} {}", brief(value))).collect();
-    match &node.logic {
-        _ if node.disabled => "disabled".into(),
-        _ if node.kind == Kind::Subtree => {
-            let target = node.text_setting("file").or(node.text_setting("root"));
-            target.map_or("subtree".into(), |target| format!("subtree {target}"))
-        }
-        Logic::Stub if node.kind.has_logic() => {
-            format!("stub {}: {}", node.kind.name(), node.stub_result().name())
-        }
-        _ if !entries.is_empty() && node.kind.has_logic() => entries.join(", "),
-        _ if !entries.is_empty() => format!("{}: {}", node.kind.name(), entries.join(", ")),
-        Logic::Expr(body) => body.lines().next().unwrap_or_default().into(),
-        _ => node.kind.name().replace('_', " "),
+        _ => (card.node.summary(), Tone::Dim),
     }
 }
 

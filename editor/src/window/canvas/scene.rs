@@ -50,8 +50,8 @@ pub(in crate::window) struct Scene {
 impl Scene {
     /// With a `focus`, only that subtree and the drafts are shown.
     pub(in crate::window) fn of(document: &Document, collapsed: &HashSet<Id>, focus: Option<&str>) -> Self {
-        let forest = placement::Forest::of(document, collapsed);
-        let rects = forest.place(document);
+        let forest = arbitree_graph::layout::Forest::of(document, collapsed);
+        let rects = placement::place(&forest, document);
         let running = document.reach(document.roots().map(|id| &**id), |_| true);
         let focused = focus.map(|root| document.reach([root], |_| true));
         let mut scene = Self { direction: document.direction, ..Self::default() };

@@ -28,7 +28,7 @@ pub(in crate::window) enum Errand {
 impl Errand {
     fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open a graph or a recording",
+            Self::Open => "Open a graph or a recording, or import a tree",
             Self::SaveAs => "Save the graph",
             Self::SaveRecording => "Save the run as a recording",
             Self::Export(target) if target.extensions().is_empty() => "Name the folder to export to",
@@ -39,7 +39,7 @@ impl Errand {
     /// The first is added to a name without one.
     fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["json", "rec"],
+            Self::Open => &["json", "rec", "xml", "tree"],
             Self::SaveAs => &["json"],
             Self::SaveRecording => &["rec"],
             Self::Export(target) => target.extensions(),

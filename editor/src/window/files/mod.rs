@@ -164,7 +164,9 @@ impl App {
 
     fn open(&mut self, path: &Path) -> Result<(), String> {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        if let Some(tape) = Tape::at(&path) {
+        if arbitree_exchange::is_foreign(&path) {
+            self.import(&path)?;
+        } else if let Some(tape) = Tape::at(&path) {
             self.watch_elsewhere(Viewer::open(self.editor.registry.clone(), &tape)?);
         } else if is_recording(&path) {
             let recording = Recording::open(&path, &self.editor.registry)?;

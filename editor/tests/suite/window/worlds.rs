@@ -24,8 +24,11 @@ fn an_agent_is_picked_from_the_list_and_shows_its_own_graph() {
 fn an_attached_program_is_shown_and_cannot_be_edited() {
     let desk = hosts::desk();
     let mut host = hosts::host(&desk, HostOptions::default().serve(hosts::loopback()));
-    let mut window = Window::start(Start { host: Some((host.address().unwrap().to_string(), None)), ..Start::default() });
-    eventually("a tick arrives", || (hosts::tick(&mut host, 3), window.0.step(), window.shows("Node echo: applicable, rejected")).2);
+    let mut window =
+        Window::start(Start { host: Some((host.address().unwrap().to_string(), None)), ..Start::default() });
+    eventually("a tick arrives", || {
+        (hosts::tick(&mut host, 3), window.0.step(), window.shows("Node echo: applicable, rejected")).2
+    });
     window.select("echo");
     window.expect("even rejected it: 3 is odd");
     window.key(Key::Delete);

@@ -18,7 +18,7 @@ const RESERVED: &str = "abstract active alignas alignof and and_eq as asm assert
 const LONGEST: usize = 48;
 
 /// `text` as a lower-case identifier; `fallback` stands in for what cannot start one.
-pub(super) fn cleaned(text: &str, fallback: &str) -> String {
+pub(crate) fn cleaned(text: &str, fallback: &str) -> String {
     let ascii: String = text.chars().map(|letter| if letter.is_ascii() { letter } else { '_' }).collect();
     let name: String = ascii.to_snake_case().chars().take(LONGEST).collect();
     match name.trim_end_matches('_') {

@@ -1,5 +1,9 @@
 //! A tidy layout of a forest of boxes, in time linear in their number.
 
+mod forest;
+
+pub use forest::{Forest, card_size};
+
 use crate::document::{Direction, Position};
 
 /// A box, and the boxes that hang from it.

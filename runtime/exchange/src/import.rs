@@ -1,0 +1,151 @@
+//! What importing gives, and what all importers share.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project, Reader, write_atomically};
+
+use crate::{Refusal, forester, xml};
+
+/// A graph made from another tool's file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// Its scripts are in memory.
+    pub project: Project,
+    /// What is kept but not run, or runs otherwise here, with its place in the source.
+    pub warnings: Vec<Problem>,
+}
+
+/// Whether a file is one to import, by its name.
+pub fn is_foreign(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| {
+        extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("tree")
+    })
+}
+
+/// Reads BehaviorTree.CPP's XML, with node models from `models`, or Forester's `.tree`.
+/// Problems name their files from the folder of `path`.
+pub fn import(path: &Path, models: &[&Path], language: &dyn ScriptLanguage) -> Result<Import, Refusal> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let folder = Folder::on_disk(
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")),
+    );
+    let mut draft = Draft::default();
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "tree" => forester::read(&folder, &name, language, &mut draft)?,
+        Some(extension) if extension == "json" => {
+            return Err(Problem::error(&name, "this is a graph already", "open it as it is").into());
+        }
+        _ => xml::read(&folder, &name, models, &mut draft)?,
+    }
+    draft.finish(&format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy()))
+}
+
+impl Import {
+    /// The leaves that have no logic yet.
+    pub fn stubs(&self) -> Vec<&str> {
+        let is_stub = |node: &Node| node.kind.has_logic() && node.logic == arbitree_graph::Logic::Stub;
+        self.project.document.nodes.iter().filter(|(_, node)| is_stub(node)).map(|(id, _)| &**id).collect()
+    }
+
+    /// Writes the graph to `path` with its scripts beside it. Unless told to `overwrite`, it writes
+    /// nothing if that would replace the graph or change another file.
+    pub fn write(&self, path: &Path, overwrite: bool) -> Result<(), String> {
+        let scripts = self
+            .project
+            .folder
+            .memory
+            .iter()
+            .map(|(name, text)| (path.with_file_name(name), text.to_string()));
+        let mut files = Vec::from_iter(
+            scripts.filter(|(path, text)| arbitree_graph::text::read(path).as_ref() != Ok(text)),
+        );
+        files.push((path.into(), self.project.document.to_text()));
+        if let Some((taken, _)) =
+            files.iter().rev().find(|(path, _)| !overwrite && path.symlink_metadata().is_ok())
+        {
+            return Err(format!(
+                "{} already exists; choose another place, or replace it with --force",
+                taken.display()
+            ));
+        }
+        files.iter().try_for_each(|(path, text)| {
+            let written = path
+                .parent()
+                .map_or(Ok(()), std::fs::create_dir_all)
+                .and_then(|()| write_atomically(path, text.as_bytes()));
+            written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+        })
+    }
+}
+
+/// A line of a source file.
+#[derive(Clone, Debug)]
+pub(crate) struct Spot(pub(crate) Arc<str>, pub(crate) usize);
+
+impl Spot {
+    pub(crate) fn error(&self, message: impl Into<String>, fix: impl Into<String>) -> Refusal {
+        Problem::error(&self.0, message, fix).at_line(self.1).into()
+    }
+}
+
+/// A graph while it is being imported.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) document: Document,
+    pub(crate) files: BTreeMap<String, arbitree_agent::Text>,
+    pub(crate) warnings: Vec<Problem>,
+    /// Stand for trees that are empty. They do not run, and are no reason to refuse the rest.
+    pub(crate) placeholders: Vec<Id>,
+    spots: HashMap<Id, Spot>,
+    numbers: HashMap<String, usize>,
+}
+
+impl Draft {
+    /// Adds a node with an id like `wish`.
+    pub(crate) fn add(&mut self, wish: &str, node: Node, spot: &Spot) -> Result<Id, Refusal> {
+        if self.document.nodes.len() >= MOST_NODES {
+            return Err(
+                spot.error("the tree grows past the limit of 100,000 nodes", "use fewer or smaller trees")
+            );
+        }
+        // A slash in a key stands for a subtree.
+        let wish = wish.trim().replace('/', "_");
+        let (number, mut id) = (self.numbers.entry(wish.clone()).or_insert(1), Id::from(&*wish));
+        while id.is_empty() || self.document.nodes.contains_key(&id) {
+            *number += 1;
+            id = format!("{wish}_{number}").into();
+        }
+        self.document.nodes.insert(id.clone(), Arc::new(node));
+        self.spots.insert(id.clone(), spot.clone());
+        Ok(id)
+    }
+
+    pub(crate) fn node_mut(&mut self, id: &Id) -> &mut Node {
+        Arc::make_mut(&mut self.document.nodes[id])
+    }
+
+    pub(crate) fn warn(&mut self, id: &Id, message: impl Into<String>, fix: &str) {
+        let Spot(file, line) = &self.spots[id];
+        self.warnings.push(Problem::warning(file, message, fix).at_line(*line).on_node(id));
+    }
+
+    /// Refuses a graph that cannot run, at the places in the source that are to blame.
+    fn finish(self, name: &str) -> Result<Import, Refusal> {
+        let project = Project::new(name, self.document, Folder::in_memory(self.files));
+        let mut problems = arbitree_graph::plan(&project, &mut Reader::new(&project.folder)).problems;
+        problems.retain(|problem| problem.node.as_ref().is_some_and(|id| !self.placeholders.contains(id)));
+        for problem in &mut problems {
+            if let Some(Spot(file, line)) = problem.node.as_ref().and_then(|id| self.spots.get(id)) {
+                (problem.file, problem.line) = (file.to_string(), Some(*line));
+            }
+        }
+        if problems.iter().any(Problem::is_error) {
+            return Err(Refusal(problems));
+        }
+        Ok(Import { project, warnings: [self.warnings, problems].concat() })
+    }
+}

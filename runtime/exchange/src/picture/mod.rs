@@ -1,0 +1,120 @@
+//! Pictures of a graph: SVG, and the sources that Graphviz and Mermaid draw.
+
+mod svg;
+
+use std::fmt::Write;
+
+use arbitree_graph::{Direction, Document, Link, Node};
+
+pub use svg::svg;
+
+/// Without the characters that XML forbids.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(
+        |letter: char| {
+            (letter.is_control() && !"\n\t".contains(letter)) || matches!(letter, '\u{fffe}' | '\u{ffff}')
+        },
+        "\u{fffd}",
+    )
+}
+
+/// A wire from one node's index to another's.
+struct Wire {
+    from: usize,
+    to: usize,
+    link: Link,
+    label: String,
+}
+
+/// An option's own helpers hang from the option, as on the canvas.
+fn wires(document: &Document) -> impl Iterator<Item = Wire> {
+    document.nodes.values().enumerate().flat_map(move |(index, node)| {
+        node.links().filter_map(move |(link, target)| {
+            let option = |place: usize| document.nodes.get_index_of(&node.children[place].node);
+            let (from, label) = match link {
+                Link::Child(place) => (index, rank(node, place)),
+                Link::Verifier(_) => (index, "verifier".into()),
+                Link::Estimator => (index, "estimator".into()),
+                Link::SubtreeRoot => (index, "root".into()),
+                Link::When(place) => (option(place)?, "when".into()),
+                Link::OptionEstimator(place) => (option(place)?, "estimator".into()),
+            };
+            Some(Wire { from, to: document.nodes.get_index_of(target)?, link, label })
+        })
+    })
+}
+
+fn rank(parent: &Node, place: usize) -> String {
+    let child = &parent.children[place];
+    let flags = [(child.interruptible, ", interruptible"), (child.last_resort, ", last resort")];
+    flags.into_iter().filter(|flag| flag.0).fold((place + 1).to_string(), |label, flag| label + flag.1)
+}
+
+fn lines_of(id: &str, node: &Node) -> [String; 2] {
+    [printable(node.name.as_deref().unwrap_or(id)), printable(&node.summary())]
+}
+
+/// For Graphviz.
+pub fn dot(document: &Document) -> String {
+    let escaped = |text: &String| {
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', " ")
+    };
+    let direction = if document.direction == Direction::Right { "LR" } else { "TB" };
+    let mut text = format!(
+        "digraph arbitree {{\n  rankdir={direction};\n  ordering=out;\n  node [shape=box, fontname=\"sans-serif\"];\n  edge [fontname=\"sans-serif\", fontsize=10];\n"
+    );
+    for (index, (id, node)) in document.nodes.iter().enumerate() {
+        let style = if node.kind.is_helper() {
+            ", style=\"rounded,dashed\""
+        } else if node.kind.takes_children() {
+            ""
+        } else {
+            ", style=rounded"
+        };
+        let _ = writeln!(
+            text,
+            "  n{index} [label=\"{}\"{style}];",
+            lines_of(id, node).each_ref().map(escaped).join("\\n")
+        );
+    }
+    for Wire { from, to, link, label } in wires(document) {
+        let _ = writeln!(
+            text,
+            "  n{from} -> n{to} [label=\"{label}\"{}];",
+            if matches!(link, Link::Child(_)) { "" } else { ", style=dashed" }
+        );
+    }
+    text + "}\n"
+}
+
+/// For Markdown on GitHub and elsewhere.
+pub fn mermaid(document: &Document) -> String {
+    let letter = |letter: char| match letter {
+        _ if letter.is_alphanumeric() || " _-.,".contains(letter) => letter.to_string(),
+        _ => format!("#{};", u32::from(letter)),
+    };
+    let mut text =
+        format!("flowchart {}\n", if document.direction == Direction::Right { "LR" } else { "TB" });
+    for (index, (id, node)) in document.nodes.iter().enumerate() {
+        let [open, close] = if node.kind.is_helper() {
+            ["([", "])"]
+        } else if node.kind.takes_children() {
+            ["[", "]"]
+        } else {
+            ["(", ")"]
+        };
+        let _ = writeln!(
+            text,
+            "  n{index}{open}\"{}\"{close}",
+            lines_of(id, node).map(|line| String::from_iter(line.chars().map(letter))).join("<br>")
+        );
+    }
+    for Wire { from, to, link, label } in wires(document) {
+        let _ = writeln!(
+            text,
+            "  n{from} {}|\"{label}\"| n{to}",
+            if matches!(link, Link::Child(_)) { "-->" } else { "-.->" }
+        );
+    }
+    text
+}
