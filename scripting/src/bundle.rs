@@ -13,7 +13,7 @@ use rhai::{CallFnOptions, Dynamic, Engine, Module, Scope, Shared};
 
 use crate::error::Outcome;
 use crate::imports::Imports;
-use crate::leaf::{Callable, ScriptLeaf};
+use crate::leaf::{Arguments, Callable, ScriptLeaf};
 use crate::{api, library, sandbox};
 
 struct Grain {
@@ -24,7 +24,12 @@ struct Grain {
 }
 
 impl Callable for Grain {
-    fn call(&self, name: &str, this: Option<&mut Dynamic>, arguments: Vec<Dynamic>) -> Outcome<Dynamic> {
+    fn call(
+        &self,
+        name: &str,
+        this: Option<&mut Dynamic>,
+        arguments: Arguments<impl Iterator<Item = Dynamic>>,
+    ) -> Outcome<Dynamic> {
         let mut global = self.engine.new_global_runtime_state();
         global.lib.extend(self.closures.clone());
         let mut options = CallFnOptions::new();

@@ -1,6 +1,6 @@
 //! Compiling scripts with their imports. All files are read here, and none while a script runs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arbitree_agent::bundle::Bytecode;
@@ -13,26 +13,23 @@ use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position,
 use crate::budget::{self, LEAF_OPERATIONS};
 use crate::error::{Outcome, line};
 use crate::imports::Imports;
-use crate::leaf::{Callable, ScriptLeaf};
+use crate::leaf::{Arguments, Callable, ScriptLeaf};
+use crate::quick::Quick;
 use crate::{api, sandbox};
 
 const LONGEST_IMPORT_CHAIN: usize = 32;
 
 /// The Rhai language. Give it to whatever builds a graph.
 #[derive(Default)]
-pub struct Rhai {
-    /// For scripts without imports, by the address of the world's queries.
-    engines: Mutex<HashMap<usize, Arc<Engine>>>,
-}
+#[non_exhaustive]
+pub struct Rhai {}
 
-impl Rhai {
-    fn shared_engine(&self, queries: &'static [Query]) -> Arc<Engine> {
-        let mut engines = self.engines.lock().unwrap_or_else(PoisonError::into_inner);
-        engines
-            .entry(queries.as_ptr().addr() + queries.len())
-            .or_insert_with(|| Arc::new(engine_for(queries)))
-            .clone()
-    }
+/// For scripts without imports. There is one for each type of world, as long as the program runs.
+fn shared_engine(queries: &'static [Query]) -> &'static Arc<Engine> {
+    static ENGINES: Mutex<Vec<(&[Query], &Arc<Engine>)>> = Mutex::new(Vec::new());
+    let mut engines = ENGINES.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = engines.iter().find(|(known, _)| *known == queries).map(|(_, engine)| *engine);
+    known.unwrap_or_else(|| engines.push_mut((queries, Box::leak(Box::new(Arc::new(engine_for(queries)))))).1)
 }
 
 fn engine_for(queries: &[Query]) -> Engine {
@@ -52,13 +49,21 @@ impl ScriptLanguage for Rhai {
         queries: &'static [Query],
         files: &mut dyn ScriptFiles,
     ) -> Result<Script, LeafError> {
-        let shared = self.shared_engine(queries);
-        let units = Units::load(&shared, code, folder, files)?;
+        let shared = shared_engine(queries);
+        let units = Units::load(shared, code, folder, files)?;
         let functions = units.main.functions();
         let lines = units.main.lines_of_calls();
         let (file, uses_this) = (units.main.path.clone(), units.uses_this());
+        let quick = || {
+            budget::within(LEAF_OPERATIONS, Deadline::Applies, || {
+                guarded(|| Ok(Quick::of(shared, &units.main.ast)))
+            })
+        };
+        if let Some(Ok(Some(code))) = units.imported.is_empty().then(quick) {
+            return Ok(Script { leaf: Arc::new(ScriptLeaf { code, file, lines, uses_this }), functions });
+        }
         let code = if units.imported.is_empty() {
-            Tree { engine: shared, ast: units.main.ast }
+            Tree { engine: shared.clone(), ast: units.main.ast }
         } else {
             units.link(engine_for(queries))?
         };
@@ -84,7 +89,7 @@ impl ScriptLanguage for Rhai {
         folder: &str,
         files: &mut dyn ScriptFiles,
     ) -> Result<Vec<Bytecode>, LeafError> {
-        let units = Units::load(&self.shared_engine(&[]), code, folder, files)?;
+        let units = Units::load(shared_engine(&[]), code, folder, files)?;
         let uses_this = units.uses_this();
         let lower = |unit: &Unit| {
             let program = rhai::grain::Compiler::new().compile(&unit.ast);
@@ -110,7 +115,12 @@ pub(crate) struct Tree {
 }
 
 impl Callable for Tree {
-    fn call(&self, name: &str, this: Option<&mut Dynamic>, arguments: Vec<Dynamic>) -> Outcome<Dynamic> {
+    fn call(
+        &self,
+        name: &str,
+        this: Option<&mut Dynamic>,
+        arguments: Arguments<impl Iterator<Item = Dynamic>>,
+    ) -> Outcome<Dynamic> {
         // The top level runs first, for its constants and imports.
         let mut options = CallFnOptions::new().eval_ast(!self.ast.statements().is_empty());
         options.this_ptr = this;

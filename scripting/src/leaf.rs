@@ -1,7 +1,6 @@
 //! A script as a leaf: calls its functions and checks what they return.
 
 use alloc::format;
-use alloc::vec::Vec;
 
 use arbitree_agent::{
     Call, Context, Deadline, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
@@ -16,7 +15,21 @@ use crate::thread;
 
 /// A compiled script, as a syntax tree or as bytecode.
 pub(crate) trait Callable: Send + Sync {
-    fn call(&self, name: &str, this: Option<&mut Dynamic>, arguments: Vec<Dynamic>) -> Outcome<Dynamic>;
+    fn call(
+        &self,
+        name: &str,
+        this: Option<&mut Dynamic>,
+        arguments: Arguments<impl Iterator<Item = Dynamic>>,
+    ) -> Outcome<Dynamic>;
+}
+
+/// Spares each call a list on the heap.
+pub(crate) struct Arguments<I>(pub(crate) I);
+
+impl<I: Iterator<Item = Dynamic>> rhai::FuncArgs for Arguments<I> {
+    fn parse<C: Extend<Dynamic>>(self, arguments: &mut C) {
+        arguments.extend(self.0);
+    }
 }
 
 pub(crate) struct ScriptLeaf<C> {
@@ -67,7 +80,7 @@ impl<C: Callable> ScriptLeaf<C> {
         if deadline == Deadline::WasMissed {
             return Err(timed_out());
         }
-        let arguments = core::iter::once(Dynamic::from(Ctx)).chain(extra).collect();
+        let arguments = Arguments(core::iter::once(Dynamic::from(Ctx)).chain(extra));
         // The script's values are read and dropped within the budget too, as it provides the stack.
         budget::within(LEAF_OPERATIONS, deadline, || {
             ctx.undoing_timeouts(|ctx| {

@@ -20,6 +20,8 @@ mod error;
 mod imports;
 mod leaf;
 mod library;
+#[cfg(feature = "std")]
+mod quick;
 mod sandbox;
 #[cfg_attr(not(feature = "std"), path = "thread_bare.rs")]
 mod thread;

@@ -9,7 +9,7 @@ use rhai::{Module, Shared};
 #[cfg(feature = "std")]
 pub(crate) fn whole() -> Shared<Module> {
     static LIBRARY: std::sync::OnceLock<Shared<Module>> = std::sync::OnceLock::new();
-    LIBRARY.get_or_init(|| part(|_| true)).clone()
+    LIBRARY.get_or_init(|| rhai::packages::StandardPackage::new().as_shared_module()).clone()
 }
 
 /// Spares a small device's heap the packages that no script can reach without a word that none has.
@@ -27,6 +27,7 @@ pub(crate) fn part(has_word: impl Fn(&str) -> bool) -> Shared<Module> {
     if has_word("blob") {
         BasicBlobPackage::init(&mut library);
     }
-    library.build_index();
+    // Left lazy, they would take no heap, but each call would search them all.
+    library.register_lazy_functions().build_index();
     library.into()
 }

@@ -11,7 +11,7 @@ use crate::budget::{self, WORLD_OPERATIONS};
 use crate::compile::{Tree, Units};
 use crate::convert::{to_dynamic, to_value};
 use crate::error::explain;
-use crate::leaf::{Callable, unfit};
+use crate::leaf::{Arguments, Callable, unfit};
 
 thread_local! {
     static SURROUNDINGS: RefCell<Surroundings> = RefCell::default();
@@ -101,7 +101,7 @@ impl ScriptedWorld {
     }
 
     fn call(&self, name: &str, this: &mut Dynamic, arguments: &[Value]) -> LeafResult<Dynamic> {
-        let result = self.code.call(name, Some(this), arguments.iter().map(to_dynamic).collect());
+        let result = self.code.call(name, Some(this), Arguments(arguments.iter().map(to_dynamic)));
         result.map_err(|error| explain(*error, &self.file, self.line_of(name)))
     }
 }

@@ -151,8 +151,8 @@ fn arb_floor() -> impl FnMut() {
     let cost: fn(i64) -> f64 = |command| counted(command as f64);
     move || {
         let (offers, passes, cost) = black_box((&offers, passes, cost));
-        // Both arbitrators ask whether the last winner is committed.
-        assert!(!offers[91].is_committed() && !offers[91].is_committed());
+        // The root asks whether its option is committed, and then that asks its own.
+        assert!(!offers[91].is_committed() && offers[90].applies() && !offers[91].is_committed());
         let mut best = (f64::INFINITY, 0);
         for offer in offers.iter().filter(|offer| offer.applies()) {
             offer.hand_over();

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arbitree_sim::Registry;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A visual editor and debugger for arbitration graphs and behavior trees.
 #[derive(Parser)]
@@ -51,6 +51,13 @@ enum Command {
         /// The program's token, if it has one
         #[arg(long, env = "ARBITREE_TOKEN", hide_env_values = true)]
         token: Option<String>,
+    },
+    /// Print a script that completes commands in a shell
+    #[command(
+        after_help = "Example:\n  arbitree completions bash > ~/.local/share/bash-completion/completions/arbitree"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
     },
 }
 
@@ -123,12 +130,20 @@ fn execute(command: Command, registry: &Registry) -> Outcome {
         Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),
+        Command::Completions { shell } => complete(shell, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
         Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),
     };
     out.flush()?;
     answer
+}
+
+fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> Outcome {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "arbitree", &mut script);
+    Ok(out.write_all(&script).map(|()| Answer::Fine)?)
 }
 
 #[cfg(feature = "window")]

@@ -76,3 +76,24 @@ fn fmt_keeps_order_number_kinds_and_the_schema() {
     desk.run("fmt bad.json").expect(2, "comment");
     assert_eq!(desk.read("bad.json"), "{ // note\n}");
 }
+
+#[test]
+fn completions_are_printed() {
+    Desk::new().run("completions bash").expect(0, "--against");
+}
+
+#[cfg(all(target_os = "linux", feature = "window"))]
+#[test]
+fn without_a_display_it_says_what_to_do() {
+    let desk = Desk::new();
+    let output = desk
+        .command("")
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("WAYLAND_SOCKET")
+        .output()
+        .unwrap();
+    assert!(
+        output.status.code() == Some(2) && String::from_utf8(output.stderr).unwrap().contains("arbitree run")
+    );
+}

@@ -113,3 +113,20 @@ fn print_does_not_reach_standard_output() {
     desk.write("bad.rhai", "fn command(ctx) { print(\"noise\"); debug(\"noise\"); 1 }");
     assert_eq!(desk.run("run graph.json --ticks 3 --json").expect(0, "").lines().len(), 1);
 }
+
+#[test]
+fn scripts_do_not_see_each_others_functions() {
+    let script = |word: &str| {
+        format!(
+            "fn len(text) {{ \"{word}\" }} fn own() {{ \"{word}\" }} fn tick(ctx) {{ ctx.emit([len(\"a\"), this.own()]); Status::Running }}"
+        )
+    };
+    let nodes = json!({
+        "all": { "type": "parallel_all", "children": ["a", "b", "c"] },
+        "a": { "type": "action", "script": "a.rhai" },
+        "b": { "type": "action", "script": "b.rhai" },
+        "c": { "type": "action", "expr": "ctx.emit(len(\"abc\")); Status::Running" },
+    });
+    let mut run = start(&graph(nodes), &[("a.rhai", &script("a")), ("b.rhai", &script("b"))]);
+    assert!((0..2).all(|_| tick(&mut run)["commands"] == json!([["a", "a"], ["b", "b"], 3])));
+}

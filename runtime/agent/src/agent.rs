@@ -123,6 +123,7 @@ impl Agent {
         self.ctx.effects.commands.clear();
         self.ctx.trace.clear();
         self.watch.incidents.clear();
+        self.watch.former = None;
         self.watch.timeouts.clear();
         self.watch.commander = 0;
     }
@@ -174,8 +175,11 @@ impl Agent {
         &self.ctx.trace
     }
 
-    pub fn incidents(&self) -> &[Incident] {
-        &self.watch.incidents
+    pub fn incidents(&self) -> impl ExactSizeIterator<Item = Incident<'_>> {
+        self.watch.incidents.iter().enumerate().map(|(place, (node, mishap))| {
+            let former = self.watch.former.as_ref().filter(|(_, count)| place < *count);
+            Incident { node: former.map_or(&self.compiled, |(compiled, _)| compiled).key(*node), mishap }
+        })
     }
 
     pub fn timeouts(&self) -> &[Timeout] {

@@ -7,15 +7,17 @@ use alloc::vec::Vec;
 use arbitree_core::{Event, NodeIndex, Outcome, Tracer};
 
 use crate::agent::Timeout;
+use crate::compiled::Compiled;
 use crate::error::{ErrorKind, LeafError};
 use crate::host::Host;
 use crate::value::Text;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Incident {
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Incident<'a> {
     /// The node's key.
-    pub node: Text,
-    pub mishap: Mishap,
+    pub node: &'a Text,
+    pub mishap: &'a Mishap,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +36,9 @@ pub enum Mishap {
 /// The tracer of an untraced tick.
 #[derive(Clone, Default)]
 pub(crate) struct Watch {
-    pub(crate) incidents: Vec<Incident>,
+    pub(crate) incidents: Vec<(NodeIndex, Mishap)>,
+    /// The program before a reload in this tick, and how many of the incidents are of its nodes.
+    pub(crate) former: Option<(Arc<Compiled>, usize)>,
     pub(crate) timeouts: Vec<Timeout>,
     /// The leaf whose command was the last to get through.
     pub(crate) commander: NodeIndex,
@@ -65,16 +69,7 @@ impl Watch {
         event: Event,
     ) -> Option<LeafError> {
         let mishap = match event {
-            Event::FallbackTaken => {
-                // A fallback tells of each later child; one incident stands for them all.
-                let key = host.ctx.compiled.key(node);
-                if self.incidents.last().is_some_and(|last| {
-                    Arc::ptr_eq(&last.node, key) && matches!(last.mishap, Mishap::FallbackTaken)
-                }) {
-                    return None;
-                }
-                Mishap::FallbackTaken
-            }
+            Event::FallbackTaken => Mishap::FallbackTaken,
             Event::Proposed { .. } if host.ctx.compiled.nodes[node as usize].end == node + 1 => {
                 self.commander = node;
                 return None;
@@ -100,7 +95,7 @@ impl Watch {
             }
             _ => return None,
         };
-        self.incidents.push(Incident { node: host.ctx.compiled.key(node).clone(), mishap });
+        self.incidents.push((node, mishap));
         None
     }
 
@@ -145,10 +140,7 @@ impl Watch {
             if error.kind() == ErrorKind::Deadline {
                 self.timeouts.push(host.ctx.this_call());
             }
-            self.incidents.push(Incident {
-                node: host.ctx.compiled.key(node).clone(),
-                mishap: Mishap::Error(error.clone()),
-            });
+            self.incidents.push((node, Mishap::Error(error.clone())));
         }
         error
     }

@@ -35,6 +35,7 @@ impl Agent {
 
         self.compiled = new.clone();
         self.states = next.states;
+        self.watch.former = Some((old.clone(), self.watch.incidents.len()));
         self.watch.swings.clear();
         self.watch.commander = 0;
         self.ctx.compiled = new;

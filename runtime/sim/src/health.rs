@@ -176,7 +176,7 @@ impl Health {
         });
     }
 
-    pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, mishap }: &Incident) {
+    pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, mishap, .. }: Incident<'_>) {
         let mut raise =
             |flag, cause: &dyn Fn() -> String| self.raise(flag, tick, Some(agent), Some(node), cause);
         match mishap {

@@ -26,9 +26,16 @@ pub(crate) fn assert_runs_like(bytes: &[u8], project: &Project, ticks: u64) -> S
         run.step(Tracing::Off);
         let [ours, theirs] = [&agent, &run.agents()[0]]
             .map(|agent| (agent.commands(), agent.board(), agent.memories(), agent.incidents().len()));
-        assert_eq!(ours, theirs, "{} at tick {}: {:?}", project.name, run.tick(), agent.incidents());
+        assert_eq!(
+            ours,
+            theirs,
+            "{} at tick {}: {:?}",
+            project.name,
+            run.tick(),
+            Vec::from_iter(agent.incidents())
+        );
     }
-    format!("{:?}", agent.incidents())
+    format!("{:?}", Vec::from_iter(agent.incidents()))
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Exports for devices: what they hold, what they refuse, and that they decide as the engine does.
 
 mod alike;
-mod bundles;
+pub(crate) mod bundles;
 
 use std::process::Command;
 

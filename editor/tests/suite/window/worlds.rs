@@ -62,3 +62,16 @@ fn the_export_menu_writes_and_says_what_to_supply() {
     window.expect("bool pacman_no_walls_verify(");
     assert!(desk.read("firmware/pacman.c").contains("pacman_tick"));
 }
+
+#[test]
+fn an_xml_file_opens_as_a_new_graph() {
+    let desk = Desk::new();
+    let xml = "<root BTCPP_format=\"4\"><BehaviorTree ID=\"T\"><Odd><Go/></Odd></BehaviorTree></root>";
+    desk.write("t.xml", xml);
+    let mut window = Window::open(&desk, Some("t.xml"));
+    window.expect("the rule of Odd is not known");
+    window.click("Close");
+    window.expect("Node Go: succeeded");
+    window.save_as(&desk, "out/t.json");
+    assert!(desk.read("out/t.json").contains("\"Odd\"") && desk.read("t.xml") == xml);
+}

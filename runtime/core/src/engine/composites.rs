@@ -17,47 +17,49 @@ pub const STEPS_OF_ALL_CONTROLS: u32 = 16_384;
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// `sequence` and `fallback`: goes on to the next child while they return `go_on`.
+    #[inline(always)]
     pub(super) fn in_order(&mut self, index: NodeIndex, go_on: Status) -> Status {
-        let mut child = self.state(index).cursor.max(index + 1);
-        let mut result = if self.state(index).latch { go_on } else { Skipped };
-        while child < self.node(index).end {
-            let status = self.tick_after(index, child, result);
-            if status == go_on {
-                result = go_on;
-            } else if status != Skipped {
-                self.state(index).cursor = child;
-                self.state(index).latch = result == go_on;
-                return status;
-            }
-            child = self.node(child).end;
-        }
-        result
+        let first = self.state(index).cursor.max(index + 1);
+        let so_far = if self.state(index).latch { go_on } else { Skipped };
+        let (status, child, so_far) = self.in_turn(index, first, so_far, go_on);
+        (self.state(index).cursor, self.state(index).latch) = (child, so_far == go_on);
+        status
     }
 
-    /// Ticks a child of a sequence or fallback, whose earlier children have come to `so_far`.
     #[inline(always)]
-    fn tick_after(&mut self, index: NodeIndex, child: NodeIndex, so_far: Status) -> Status {
-        let status = self.tick_node(child);
-        if so_far == Failure && status != Skipped {
-            self.trace(index, Event::FallbackTaken);
+    pub(super) fn reactive(&mut self, index: NodeIndex, go_on: Status) -> Status {
+        let (status, child, _) = self.in_turn(index, index + 1, Skipped, go_on);
+        if status == Running {
+            self.make_current(index, child);
         }
         status
     }
 
-    pub(super) fn reactive(&mut self, index: NodeIndex, go_on: Status) -> Status {
-        let mut result = Skipped;
-        for child in self.program.children(index) {
-            let status = self.tick_after(index, child, result);
-            if status == go_on {
-                result = go_on;
-            } else if status != Skipped {
-                if status == Running {
-                    self.make_current(index, child);
+    /// Ticks the children from `child` on while they return `go_on`, given what those before it have
+    /// come to. Returns the node's status, the child that decided it or 0, and what those before came to.
+    #[inline(always)]
+    fn in_turn(
+        &mut self,
+        index: NodeIndex,
+        mut child: NodeIndex,
+        mut so_far: Status,
+        go_on: Status,
+    ) -> (Status, NodeIndex, Status) {
+        let (nodes, mut fell_back) = (&self.program.nodes[..self.node(index).end as usize], false);
+        while let Some(node) = nodes.get(child as usize) {
+            let (status, next) = self.tick_known(child, node);
+            if status != Skipped {
+                if go_on == Failure && so_far == Failure && !core::mem::replace(&mut fell_back, true) {
+                    self.trace(index, Event::FallbackTaken);
                 }
-                return status;
+                if status != go_on {
+                    return (status, child, so_far);
+                }
+                so_far = go_on;
             }
+            child = next;
         }
-        result
+        (so_far, 0, so_far)
     }
 
     /// Halts the child that was current before, if it is another.

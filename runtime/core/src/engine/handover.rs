@@ -68,7 +68,24 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Halts what still runs below a node that has ended, and readies the node for its next start.
+    #[inline(always)]
     pub(super) fn wind_up(&mut self, index: NodeIndex, by: NodeIndex) {
+        if !matches!(
+            self.node(index).kind,
+            Kind::Sequence | Kind::Fallback | Kind::ReactiveSequence | Kind::ReactiveFallback
+        ) {
+            return self.wind_up_all(index, by);
+        }
+        // Of their children, only the one at the cursor can be running.
+        let state = self.state(index);
+        let child = core::mem::take(&mut state.cursor);
+        state.latch = false;
+        if child != 0 {
+            self.halt(child, by);
+        }
+    }
+
+    fn wind_up_all(&mut self, index: NodeIndex, by: NodeIndex) {
         let kind = &self.node(index).kind;
         if matches!(kind, Kind::Behavior | Kind::Arbitrator { .. }) {
             return self.release(index, Loss::Above(by));

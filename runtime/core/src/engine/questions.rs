@@ -14,36 +14,60 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         let answer = !matches!(node.mode, Mode::Disabled | Mode::Inapplicable)
             && node.option.and_then(|option| option.when).is_none_or(|when| self.holds(when, true))
             && self.applicable_itself(index);
-        if T::EXPLAINS && self.tracer.applicability(index) != Some(answer) {
-            self.trace(index, Event::Applicable { answer, needed: true });
-        }
-        answer
+        self.tell_applicable(index, answer)
     }
 
     #[inline]
     fn applicable_itself(&mut self, index: NodeIndex) -> bool {
-        let kind = &self.node(index).kind;
-        match kind {
-            Kind::Behavior | Kind::Arbitrator { .. } => {}
+        match self.node(index).kind {
+            Kind::Behavior => return self.behavior_applicable(index),
+            Kind::Arbitrator { .. } => {}
             Kind::Subtree => return self.applicable(index + 1),
             _ => return true,
         }
         if self.state(index).stamp == self.round {
             return self.state(index).applicable;
         }
-        let answer = if matches!(kind, Kind::Behavior) {
-            let result = self.leaves.applicable(index);
-            self.checked(index, Call::Applicable, result).unwrap_or(false)
-        } else {
-            self.any_option_applicable(index)
-        };
+        let answer = self.any_option_applicable(index);
         self.state(index).stamp = self.round;
         self.state(index).applicable = answer;
         answer
     }
 
     fn any_option_applicable(&mut self, arbitrator: NodeIndex) -> bool {
-        self.program.children(arbitrator).any(|option| self.applicable(option))
+        let (nodes, mut option) = (&self.program.nodes[..self.node(arbitrator).end as usize], arbitrator + 1);
+        while let Some(node) = nodes.get(option as usize) {
+            // Plain behaviors are most of most arbitrators' options.
+            let is_plain = matches!(node.kind, Kind::Behavior)
+                && node.mode == Mode::Normal
+                && node.option.is_some_and(|option| option.when.is_none());
+            if if is_plain { self.behavior_applicable(option) } else { self.applicable(option) } {
+                return true;
+            }
+            option = if is_plain { option + 1 } else { node.end };
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn behavior_applicable(&mut self, index: NodeIndex) -> bool {
+        let round = self.round;
+        if self.state(index).stamp != round {
+            let result = self.leaves.applicable(index);
+            let answer = self.checked(index, Call::Applicable, result).unwrap_or(false);
+            let state = self.state(index);
+            (state.stamp, state.applicable) = (round, answer);
+        }
+        let answer = self.state(index).applicable;
+        self.tell_applicable(index, answer)
+    }
+
+    #[inline(always)]
+    fn tell_applicable(&mut self, index: NodeIndex, answer: bool) -> bool {
+        if T::EXPLAINS && self.tracer.applicability(index) != Some(answer) {
+            self.trace(index, Event::Applicable { answer, needed: true });
+        }
+        answer
     }
 
     /// Whether a `when` condition holds. A disabled one is passed over.

@@ -3,21 +3,26 @@
 use super::Engine;
 use crate::blackboard::Slot;
 use crate::leaves::{Call, Leaves};
-use crate::program::{Kind, Mode, NodeIndex};
+use crate::program::{Kind, Mode, Node, NodeIndex};
 use crate::state::Status::{self, Failure, Running, Skipped, Success};
 use crate::trace::{Event, Loss, Outcome, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     #[inline]
     pub(super) fn tick_node(&mut self, index: NodeIndex) -> Status {
-        let node = self.node(index);
+        self.tick_known(index, self.node(index)).0
+    }
+
+    /// Also returns the index behind the node's branch.
+    #[inline(always)]
+    pub(super) fn tick_known(&mut self, index: NodeIndex, node: &Node) -> (Status, NodeIndex) {
         // Conditions are most of most trees, and have no state to look after.
         if matches!(node.kind, Kind::Condition) && node.mode == Mode::Normal {
             let status = self.condition(index);
             self.trace(index, Event::Returned(status));
-            return status;
+            return (status, index + 1);
         }
-        self.tick_in_mode(index, node.mode)
+        (self.tick_in_mode(index, node.mode), node.end)
     }
 
     /// Ticks the root of a tree that is an option, whose rejection is its arbitrator's business.

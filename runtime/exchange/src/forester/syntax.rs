@@ -2,7 +2,7 @@
 
 use winnow::ascii::{digit1, hex_digit1, multispace1};
 use winnow::combinator::{
-    alt, cut_err, delimited, eof, fail, opt, preceded, repeat, repeat_till, separated, terminated,
+    alt, cut_err, delimited, eof, fail, not, opt, preceded, repeat, repeat_till, separated, terminated,
 };
 use winnow::error::{ContextError, ErrMode, ParserError, StrContext};
 use winnow::prelude::*;
@@ -240,7 +240,9 @@ fn term(input: &mut &str, depth: usize) -> Parsed<Term> {
         string.map(|text| Term::Plain(text.into())),
         list("[", inner, "]").map(Term::List),
         list("{", (string, preceded(expect("`:`", ":"), expect("a value", inner))), "}").map(Term::Map),
-        (move |input: &mut &str| call(input, depth)).map(Term::Tree),
+        // A parameter may have a keyword's name, such as `delay`.
+        preceded(not((word, gap, one_of([',', ')', ']', '}']))), move |input: &mut &str| call(input, depth))
+            .map(Term::Tree),
         word.map(|word| word.parse::<bool>().map_or(Term::Name(word), |flag| Term::Plain(flag.into()))),
     ))
     .parse_next(input)

@@ -1,0 +1,43 @@
+//! SVG, DOT and Mermaid.
+
+use serde_json::json;
+
+use super::xml::events;
+use crate::support::{Desk, graph};
+
+#[test]
+fn names_stay_text_in_every_picture() {
+    let (desk, name) = (Desk::new(), "<b>\"]; x\\ &\u{1}");
+    desk.write(
+        "g.json",
+        graph(json!({ name: { "type": "inverter", "children": ["end"] }, "end": { "type": "success" } }))
+            .to_string(),
+    );
+    let picture = |format: &str| {
+        (desk.run(&format!("export g.json --to {format} -o out")).expect(0, ""), desk.read("out")).1
+    };
+    assert!(
+        !events(&picture("svg")).contains(&"b".into())
+            && picture("svg").contains(">&lt;b&gt;&quot;]; x\\ &amp;\u{fffd}</text>")
+    );
+    assert!(
+        picture("dot").contains("n0 [label=\"<b>\\\"]; x\\\\ &amp;\u{fffd}\\ninverter\"];")
+            && picture("dot").contains("n0 -> n1")
+    );
+    assert!(
+        picture("mermaid").contains(
+            "n0[\"#60;b#62;#34;#93;#59; x#92; #38;#65533;<br>inverter\"]\n  n1(\"end<br>success\")"
+        )
+    );
+}
+
+#[test]
+fn an_svg_can_show_one_tick() {
+    let desk = Desk::with_sample("pacman");
+    desk.run("export pacman.json --to svg --tick 15 -o tick.svg").expect(0, "");
+    assert!(
+        desk.read("tick.svg").contains("<title>avoid_ghost: wall at (")
+            && desk.read("tick.svg").contains("stroke-width=\"4\"")
+    );
+    desk.run("export pacman.json --to svg --tick 9999 -o tick.svg").expect(2, "it ends after");
+}

@@ -1,0 +1,53 @@
+//! Files saved by version 1 must open whole in every later version. Never regenerate the fixtures.
+
+use arbitree::graph::Project;
+use arbitree::graph::kinds::KINDS;
+use arbitree::sim::debug::Request;
+use arbitree::sim::link::{Tape, Viewer};
+use arbitree::sim::recording::Recording;
+use serde_json::json;
+
+use crate::random_graph::registry;
+use crate::support::repository;
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    repository().join("editor/tests/version_1").join(name)
+}
+
+#[test]
+fn a_graph_with_every_node_type_opens_whole_and_runs_as_it_did() {
+    let project = Project::open(fixture("graph.json")).unwrap();
+    let saved: serde_json::Value = serde_json::from_str(project.text().unwrap()).unwrap();
+    assert_eq!(project.document.to_json(), saved);
+    assert!(
+        KINDS[..35].iter().all(|spec| project.document.nodes.values().any(|node| node.kind == spec.kind))
+    );
+    let recording = Recording::open(&fixture("graph.rec"), &registry()).unwrap();
+    assert_eq!(
+        (recording.ticks(), recording.replay(Some(crate::support::prepare(&project))).unwrap()),
+        (60, None)
+    );
+}
+
+#[test]
+fn a_recording_with_every_kind_of_intervention_replays() {
+    let recording = Recording::open(&fixture("interventions.rec"), &registry()).unwrap();
+    assert_eq!((recording.ticks(), recording.cut_short, recording.replay(None).unwrap()), (40, false, None));
+}
+
+#[test]
+fn a_hosts_recording_opens_and_replays() {
+    let tape = Tape::at(&fixture("host.rec")).unwrap();
+    let mut viewer = Viewer::open(registry(), &tape).unwrap();
+    while viewer.work(std::time::Duration::from_secs(1)).is_some() {}
+    viewer.handle(Request::GoTo(9));
+    assert_eq!((viewer.state().last, viewer.state().remote.unwrap().trouble), (19, None));
+    assert_eq!(json!(viewer.state().frame.unwrap().observation), json!({ "n": 9 }));
+    assert_eq!(tape.replay(&registry(), None).unwrap(), (20, None, false));
+}
+
+#[test]
+fn a_bundle_runs_as_its_graph() {
+    let project = Project::open(fixture("graph.json")).unwrap();
+    crate::export::bundles::assert_runs_like(&std::fs::read(fixture("graph.bundle")).unwrap(), &project, 60);
+}

@@ -1,0 +1,57 @@
+//! The quick way to run a script that stands alone: as bytecode, on a VM that each thread keeps.
+//!
+//! The VM remembers which function a call resolves to, which Rhai would look up anew in every call.
+
+use std::cell::Cell;
+
+use rhai::grain::{Compiler, Program, Vm};
+use rhai::{AST, CallFnOptions, Dynamic, Engine, Scope};
+
+use crate::error::Outcome;
+use crate::leaf::{Arguments, Callable};
+
+struct Machine {
+    engine: &'static Engine,
+    vm: Vm<'static>,
+    scope: Scope<'static>,
+}
+
+thread_local! {
+    /// A call takes it out and puts it back, so that a panic leaves none in a broken state.
+    static MACHINE: Cell<Option<Box<Machine>>> = const { Cell::new(None) };
+}
+
+pub(crate) struct Quick {
+    engine: &'static Engine,
+    program: Program<'static>,
+}
+
+impl Quick {
+    /// `None` for a script with a top level or with closures, which would leave traces in the VM.
+    pub(crate) fn of(engine: &'static Engine, ast: &AST) -> Option<Self> {
+        let program = ast.statements().is_empty().then(|| Compiler::new().compile(ast))?;
+        // What can be written out needs no syntax tree, whose functions the VM would remember.
+        (program.write().is_ok() && !program.makes_fn_pointers()).then_some(Self { engine, program })
+    }
+}
+
+impl Callable for Quick {
+    fn call(
+        &self,
+        name: &str,
+        this: Option<&mut Dynamic>,
+        arguments: Arguments<impl Iterator<Item = Dynamic>>,
+    ) -> Outcome<Dynamic> {
+        let kept = MACHINE.take().filter(|machine| std::ptr::eq(machine.engine, self.engine));
+        let mut machine = kept.unwrap_or_else(|| {
+            Box::new(Machine { engine: self.engine, vm: Vm::new(self.engine), scope: Scope::new() })
+        });
+        let mut options = CallFnOptions::new().eval_ast(false);
+        options.this_ptr = this;
+        let result =
+            machine.vm.call_fn_with_options(options, &mut machine.scope, &self.program, name, arguments);
+        // After an error, it may still hold what the script was working on.
+        MACHINE.set(Some(machine).filter(|_| result.is_ok()));
+        result
+    }
+}
