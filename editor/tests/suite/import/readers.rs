@@ -44,7 +44,7 @@ fn read(desk: &Desk, file: &str) -> Result<String, String> {
     let prepared = crate::random_graph::registry().prepare(&project);
     let mut run = Run::new(prepared.setup.ok_or_else(|| prepared.problems[0].to_string())?, 0, &[])
         .map_err(|error| error.to_string())?;
-    Ok(format!("{}{:?}", project.document.to_text(), run.finish(18)))
+    Ok(format!("{}{}", project.document.to_text(), serde_json::json!(run.finish(18))))
 }
 
 #[test]
