@@ -76,6 +76,8 @@ commands! {
     MoveLater: "Move later", OneNode, ALT + ArrowDown;
     Detach: "Detach from parent", Selection, ALT + P;
     ToggleDisabled: "Disable or enable", Selection, PLAIN + M;
+    ToggleInterruptible: "Interruptible or not", Selection, PLAIN + I;
+    ToggleLastResort: "Last resort or not", Selection, PLAIN + R;
     SetRoot: "Make root", OneNode;
     Extract: "Extract to subtree", OneNode, CTRL + G;
     Inline: "Inline subtree", OneNode, CTRL_SHIFT + G;

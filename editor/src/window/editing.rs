@@ -112,6 +112,15 @@ impl App {
             at: rect.map(|rect| position(rect.min)),
             socket,
         }];
+        // A sibling that is added by key follows the selected node.
+        if let (Join::To(Socket { node: parent, port: Port::Children }), None) = (&join, at)
+            && let Some((_, place)) = editor
+                .selected()
+                .and_then(|(id, _)| editor.document().parent_of(id))
+                .filter(|(holder, _)| *holder == parent)
+        {
+            edits.push(Edit::Reorder { child: id.clone(), to: place + 1 });
+        }
         if let Join::Above(child) = join {
             if editor.document().parent_of(&child).is_some() {
                 edits.extend(rect.map(|rect| make_room(editor, &id, rect, &child)));

@@ -17,6 +17,7 @@ use crate::export::Target;
 const NODE: &[&[Command]] = &[
     &[AddChild, AddVerifier, Enter],
     &[Rename, ChangeKind, ToggleDisabled, SetRoot],
+    &[ToggleInterruptible, ToggleLastResort],
     &[MoveEarlier, MoveLater, Detach],
     &[Wrap, Extract, Inline, ToggleCollapsed],
 ];

@@ -1,7 +1,7 @@
 //! Carrying out actions and commands.
 
 use arbitree_graph::edit::{Edit, Field, Port, Socket};
-use arbitree_graph::{Direction, Id, Link, Logic};
+use arbitree_graph::{Child, Direction, Id, Link, Logic};
 use arbitree_sim::debug::{Heading, Request, is_stop};
 use eframe::egui::{Theme, Vec2, ViewportCommand};
 
@@ -9,6 +9,7 @@ use super::action::{Action, Join};
 use super::app::App;
 use super::command::Command;
 use super::dock::{Dock, Pane};
+use super::editor::Editor;
 use super::files::{Errand, FileAction};
 use super::picker::{Picker, Purpose};
 
@@ -154,6 +155,12 @@ impl App {
                     .collect(),
             )
             .into(),
+            Command::ToggleInterruptible => {
+                toggle_options(editor, |option| option.interruptible, Field::Interruptible)?.into()
+            }
+            Command::ToggleLastResort => {
+                toggle_options(editor, |option| option.last_resort, Field::LastResort)?.into()
+            }
             Command::ToggleDisabled => {
                 let disable =
                     selection.iter().filter_map(|id| editor.document().node(id)).any(|node| !node.disabled);
@@ -238,4 +245,20 @@ fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T) {
         Some(index) => drop(list.remove(index)),
         None => list.push(item),
     }
+}
+
+/// Sets a flag on the selected options, or clears it if they all have it.
+fn toggle_options(
+    editor: &Editor,
+    has: fn(&Child) -> bool,
+    field: fn(bool) -> Field,
+) -> Result<Edit, &'static str> {
+    let options = Vec::from_iter(
+        editor.selection.iter().filter_map(|id| Some((id, editor.scene.option(editor.scene.card(id)?)?.0))),
+    );
+    if options.is_empty() {
+        return Err("Only the options of an arbitrator have that flag.");
+    }
+    let set = !options.iter().all(|(_, option)| has(option));
+    Ok(Edit::All(options.iter().map(|(id, _)| Edit::Set { id: Id::clone(id), field: field(set) }).collect()))
 }

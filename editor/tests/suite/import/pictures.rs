@@ -17,7 +17,8 @@ fn names_stay_text_in_every_picture() {
         (desk.run(&format!("export g.json --to {format} -o out")).expect(0, ""), desk.read("out")).1
     };
     assert!(
-        events(&picture("svg")).contains(&"svg".into()) && !picture("svg").contains("<b>")
+        events(&picture("svg")).contains(&"svg".into())
+            && !picture("svg").contains("<b>")
             && picture("svg").contains(">&lt;b&gt;&quot;]; x\\ &amp;\u{fffd}</text>")
     );
     assert!(

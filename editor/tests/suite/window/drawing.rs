@@ -198,3 +198,20 @@ fn an_idle_window_does_not_repaint() {
     window.0.run_steps(30);
     assert!(!window.0.ctx.has_requested_repaint(), "{:?}", window.0.ctx.repaint_causes());
 }
+
+#[test]
+fn flags_toggle_by_key_and_a_parameter_that_the_script_reads_is_offered() {
+    let desk = Desk::with_sample("pacman");
+    desk.replace("pacman.json", ", \"safe_distance\": 7", "");
+    let mut window = Window::open(&desk, Some("pacman.json"));
+    window.select("avoid_ghost");
+    window.key(Key::I);
+    window.key(Key::R);
+    window.click("Set safe_distance");
+    window.key(Key::A);
+    window.enter("hide");
+    let nodes = window.saved(&desk, "pacman.json")["nodes"].take();
+    assert_eq!(nodes["pacman"]["children"][1], json!({ "node": "avoid_ghost", "last_resort": true }));
+    assert_eq!(nodes["pacman"]["children"][2], "hide");
+    assert_eq!(nodes["avoid_ghost"]["params"]["safe_distance"], 0);
+}

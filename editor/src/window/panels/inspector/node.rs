@@ -39,6 +39,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     }
     if node.kind.takes_params() || !node.params.is_empty() {
         table::ui(ui, "Parameters", &Table::Params(id.clone()), &node.params, Some(&keys), out);
+        unset_params(ui, id, node, editor, out);
     }
     if let Some((option, arbitrator)) = editor.scene.card(id).and_then(|card| editor.scene.option(card)) {
         section(ui, &format!("As an option of {}", arbitrator.id));
@@ -92,6 +93,18 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             set(Field::Disabled(!node.disabled)),
         )
     });
+}
+
+/// Offers the parameters that the script reads and the node lacks, as it would silently get `()` for them.
+fn unset_params(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
+    let Logic::Script(path) = &node.logic else { return };
+    let script = editor.workspace.inventory.scripts.iter().find(|script| script.path == *path);
+    for key in script.iter().flat_map(|script| &script.params).filter(|key| !node.params.contains_key(*key)) {
+        let add =
+            Edit::SetEntry { table: Table::Params(id.clone()), key: key.clone(), value: Some(0.into()) };
+        let button = ui.button(format!("Set {key}")).on_hover_text("The script reads this parameter.");
+        out.push_if(button.clicked(), add);
+    }
 }
 
 fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
