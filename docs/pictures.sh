@@ -23,11 +23,11 @@ pick() { key ctrl+f && enter "$1"; }
 paste_script() { xclip -selection clipboard "$1" && click 800 620 && key ctrl+a ctrl+v ctrl+s Escape; }
 script() { paste_script "samples/pacman/$1.rhai"; }
 two_params() { click 1020 612 && fill 1118 578 "$1" && click 1020 633 && fill 1118 604 "$2"; }
-shot() { xdotool mousemove 1000 708 sleep 0.8 && import -window root -strip -colors 255 "$1"; }
+shot() { xdotool mousemove 1000 708 sleep 0.8 && import -window root -strip +dither -colors 255 "$1"; }
 open() {
     "$arbitree" "$@" &
     local window
-    window=$(xdotool search --sync --name Arbitree | head -1)
+    window=$(xdotool search --sync --onlyvisible --name Arbitree | head -1)
     xdotool windowmove "$window" 0 0 windowsize "$window" 1280 720 windowfocus "$window" sleep 2
 }
 
@@ -58,10 +58,11 @@ key ctrl+r && go_to 40 && shot assets/tutorial-3.png
 # What was drawn must play as the sample does.
 "$arbitree" run samples/pacman/pacman.json --record "$desk/sample.rec" || true
 "$arbitree" replay "$desk/sample.rec" --against "$desk/agent/pacman.json"
-kill %1
+kill %1 && wait
+sleep 1
 
-# The debugging loop: find a rejection, read why, mend the script, and see what changes.
-frame() { shot "$desk/frame-$(printf %02d $((frames += 1))).png"; }
+# The debugging loop: find a rejection, read why, edit the script, and see what that does.
+frame() { shot "$desk/frame-$((frames += 1)).png"; }
 open
 sleep 1 && key space ctrl+r && go_to 14 && frame
 go_to 60 && frame

@@ -124,7 +124,8 @@ impl Rescue {
     }
 
     fn saved(&self) -> usize {
-        self.city.civilians.iter().filter(|civilian| civilian.whereabouts == Whereabouts::Saved).count()
+        let alive = self.city.civilians.iter().filter(|civilian| civilian.health > 0);
+        alive.filter(|civilian| civilian.whereabouts == Whereabouts::Saved).count()
     }
 }
 

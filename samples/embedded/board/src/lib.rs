@@ -18,7 +18,8 @@ pub enum Command {
 
 impl Command {
     pub fn from_name(name: &str) -> Option<Self> {
-        let all = [("left", Self::Left), ("right", Self::Right), ("pick", Self::Pick), ("place", Self::Place)];
+        let all =
+            [("left", Self::Left), ("right", Self::Right), ("pick", Self::Pick), ("place", Self::Place)];
         all.into_iter().find(|found| found.0 == name).map(|found| found.1)
     }
 }

@@ -20,7 +20,8 @@ static BUNDLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/line_robot.bund
 static HEAP: LlffHeap = LlffHeap::empty();
 
 fn observe(line: &Line) -> Value {
-    let fields = [("size", board::SIZE), ("robot", line.robot), ("load", line.load), ("target", board::TARGET)];
+    let fields =
+        [("size", board::SIZE), ("robot", line.robot), ("load", line.load), ("target", board::TARGET)];
     Value::map(fields.map(|(name, number)| (name, number.into())))
 }
 

@@ -33,7 +33,13 @@ impl Leaves for Robot {
         Ok(Status::Success)
     }
 
-    fn set_direction_tick(&mut self, ctx: &mut Context, world: &Line, goal: Key, _size: Key) -> Result<Status, Error> {
+    fn set_direction_tick(
+        &mut self,
+        ctx: &mut Context,
+        world: &Line,
+        goal: Key,
+        _size: Key,
+    ) -> Result<Status, Error> {
         let goal = ctx.get(goal).as_int().ok_or(Error)?;
         self.directions[ctx.instance()] = if goal < world.robot { Command::Left } else { Command::Right };
         Ok(Status::Success)
