@@ -14,6 +14,7 @@ use crate::error::{Outcome, raise};
 use crate::thread;
 
 /// The fields and functions of `ctx`.
+#[doc(hidden)]
 pub const CONTEXT_REFERENCE: &[Query] = &[
     Query::field("world", "This agent's observation."),
     Query::field("params", "The node's parameters."),

@@ -13,6 +13,7 @@ use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, NoCache, new
 const QUIET_TIME: Duration = Duration::from_millis(80);
 
 /// Watches the folders of some files. A watch on a file itself would end with its first save by rename.
+#[doc(hidden)]
 pub struct Watcher {
     debouncer: Debouncer<RecommendedWatcher, NoCache>,
     files: Arc<Mutex<BTreeSet<PathBuf>>>,

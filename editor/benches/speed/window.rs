@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::measure::{compare_times, endless_pacman, race, tree_of};
 
-const MIDDLE: Pos2 = pos2(640.0, 340.0);
+const MIDDLE: Pos2 = pos2(850.0, 400.0);
 
 struct Window {
     ctx: Context,
@@ -31,7 +31,7 @@ impl Window {
 
     /// The name and place of each widget, if the window has been asked to tell them.
     fn frame(&mut self, events: Vec<Event>) -> Vec<(String, Pos2)> {
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1440.0, 900.0)));
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
         let input = RawInput { screen_rect, events, ..RawInput::default() };
         let mut output = self.ctx.run_ui(input, |ui| self.app.ui(ui, &mut eframe::Frame::_new_kittest()));
         output.textures_delta.clear();
@@ -93,7 +93,7 @@ impl Window {
         self.enter(leaf);
         self.key(Modifiers::NONE, Key::Escape);
         self.frame(vec![Event::PointerMoved(MIDDLE), Event::Zoom(1e6)]);
-        self.frame(vec![Event::Zoom(0.145)]);
+        self.frame(vec![Event::Zoom(0.185)]);
         self.settle();
         self.widgets("Node ").len()
     }

@@ -123,7 +123,7 @@ pub(super) fn of_selection(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         if let Some((frame, index)) = editor.frame().zip(editor.shown.instance(id)) {
             ui.menu_button("Inject fault", |ui| {
                 for kind in FaultKind::ALL.into_iter().filter(|kind| kind.fits(&frame.compiled, index)) {
-                    let fault = Fault { node: id.clone(), kind };
+                    let fault = Fault::new(id.clone(), kind);
                     out.push_if(
                         ui.checkbox(&mut frame.faults.contains(&fault), kind.name()).changed(),
                         Action::ToggleFault(fault),

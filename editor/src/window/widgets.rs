@@ -2,7 +2,8 @@
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align, Align2, Button, Color32, FontId, Label, Layout, Painter, Pos2, Rect, Response, RichText, Ui, vec2,
+    Align, Align2, AtomExt as _, Button, Color32, FontId, Label, Layout, Painter, Pos2, Rect, Response,
+    RichText, Ui, vec2,
 };
 
 use super::icons::Icon;
@@ -21,7 +22,7 @@ pub(super) fn button(ui: &mut Ui, icon: Icon, text: &str) -> Response {
 
 /// A whole-width line of a list.
 pub(super) fn list_item(ui: &mut Ui, selected: bool, icon: RichText, text: &str, aside: &str) -> Response {
-    let button = Button::selectable(selected, (icon, text))
+    let button = Button::selectable(selected, (icon, text.atom_shrink(true)))
         .right_text(RichText::new(aside).weak().small())
         .truncate()
         .min_size(vec2(ui.available_width(), 0.0));

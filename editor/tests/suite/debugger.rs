@@ -53,8 +53,7 @@ pub(crate) fn eventful_history(versions: &[Project], seed: u64, ticks: usize) ->
     let mut seen = Vec::new();
     loop {
         let nodes = history.frame().compiled.instances.clone();
-        let fault =
-            Fault { node: nodes[dice.below(nodes.len())].id.clone(), kind: FaultKind::ALL[dice.below(5)] };
+        let fault = Fault::new(nodes[dice.below(nodes.len())].id.clone(), FaultKind::ALL[dice.below(5)]);
         match dice.below(120) {
             0 => history.intervene(Intervention::Reload(setups[dice.below(setups.len())].clone())).unwrap(),
             1 => history.intervene(Intervention::Faults(vec![fault])).unwrap(),

@@ -33,13 +33,16 @@ impl Clock {
 
 /// Names a call that missed the wall-clock deadline, so that a repeat of its tick can follow suit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Timeout {
     pub(crate) node: NodeIndex,
     pub(crate) call: u8,
     pub(crate) place: u32,
 }
 
+/// A key of the blackboard, with what it holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct BoardEntry {
     /// Within a subtree, `use/key`.
     pub key: Text,
@@ -87,6 +90,7 @@ impl Agent {
     }
 
     /// Makes the same decision as [`tick`](Self::tick), and leaves a [`trace`](Self::trace).
+    #[doc(hidden)]
     pub fn tick_traced(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, true);
         let busy = (0..).zip(&self.states).filter(|(_, state)| state.is_running() || state.has_control());
@@ -119,6 +123,7 @@ impl Agent {
     }
 
     /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
+    #[doc(hidden)]
     pub fn forget_tick(&mut self) {
         self.ctx.effects.commands.clear();
         self.ctx.trace.clear();
@@ -129,6 +134,7 @@ impl Agent {
     }
 
     /// Asks a condition that is no part of the graph, as if it stood at the root.
+    #[doc(hidden)]
     pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>, clock: Clock) -> LeafResult<bool> {
         let ctx = &self.ctx;
         guarded(|| {
@@ -154,27 +160,33 @@ impl Agent {
     }
 
     /// Declares the next tick a repeat of one in which just these calls timed out.
+    #[doc(hidden)]
     pub fn repeat_timeouts(&mut self, timeouts: Vec<Timeout>) {
         self.ctx.timeouts = Some(timeouts);
     }
 
+    #[doc(hidden)]
     pub fn compiled(&self) -> &Arc<Compiled> {
         &self.compiled
     }
 
+    /// What the last tick decided on, in order.
     pub fn commands(&self) -> &[Value] {
         self.ctx.effects.commands.as_slice()
     }
 
     /// The key of the node that the last of the commands came from.
+    #[doc(hidden)]
     pub fn last_to_command(&self) -> &Text {
         self.compiled.key(self.watch.commander)
     }
 
+    #[doc(hidden)]
     pub fn trace(&self) -> &[Entry] {
         &self.ctx.trace
     }
 
+    #[doc(hidden)]
     pub fn incidents(&self) -> impl ExactSizeIterator<Item = Incident<'_>> {
         self.watch.incidents.iter().enumerate().map(|(place, (node, mishap))| {
             let former = self.watch.former.as_ref().filter(|(_, count)| place < *count);
@@ -182,11 +194,13 @@ impl Agent {
         })
     }
 
+    #[doc(hidden)]
     pub fn timeouts(&self) -> &[Timeout] {
         &self.watch.timeouts
     }
 
     /// Roughly the memory that a clone takes.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot));
         let values: usize = self.ctx.memories.iter().chain(board).map(Value::bytes).sum();
@@ -194,6 +208,7 @@ impl Agent {
     }
 
     /// Each node's `this`.
+    #[doc(hidden)]
     pub fn memories(&self) -> &[Value] {
         &self.ctx.memories
     }

@@ -18,12 +18,14 @@ use crate::leaf::{Leaf, Stub};
 use crate::value::Text;
 
 /// The newest version of the format.
+#[doc(hidden)]
 pub const VERSION: u32 = 1;
 const MAGIC: [u8; 4] = *b"ARBT";
 /// Parameters are nested as deeply as JSON allows, and each level may take three here.
 const DEEPEST: usize = 400;
 
 #[derive(Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Bundle {
     /// Its own leaves do not count.
     pub program: Compiled,
@@ -37,6 +39,7 @@ pub struct Bundle {
 }
 
 #[derive(Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum LeafSource {
     Stub(Status),
     Native(Text),
@@ -46,6 +49,7 @@ pub enum LeafSource {
 
 /// One file of a script.
 #[derive(Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Bytecode {
     pub path: Text,
     #[serde(with = "serde_bytes")]
@@ -57,6 +61,7 @@ pub struct Bytecode {
     pub uses_this: bool,
 }
 
+/// Why a bundle cannot be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BundleError {
@@ -87,6 +92,7 @@ impl fmt::Display for BundleError {
 impl core::error::Error for BundleError {}
 
 impl Bundle {
+    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut body = Vec::new();
         // Writing to memory cannot fail.
@@ -94,6 +100,7 @@ impl Bundle {
         [&MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body[..]].concat()
     }
 
+    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BundleError> {
         let damaged = |cause: &str| BundleError::Damaged(cause.into());
         let rest = bytes.strip_prefix(&MAGIC).ok_or(BundleError::NotABundle)?;
@@ -114,6 +121,7 @@ impl Bundle {
     }
 
     /// The program with its leaves. `script` loads one by its place in [`Self::scripts`].
+    #[doc(hidden)]
     pub fn link(
         self,
         mut native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,

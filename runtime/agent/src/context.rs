@@ -25,6 +25,7 @@ const LONGEST_REMARK: usize = 2_000;
 
 /// How a script should treat the wall-clock backstop in this call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Deadline {
     Applies,
     /// The tick is being repeated, and the call was in time at first.
@@ -73,6 +74,7 @@ impl Context {
         self.compiled.program().children(self.node).count()
     }
 
+    /// The agent's number, from 0.
     pub fn agent(&self) -> usize {
         self.agent
     }
@@ -86,6 +88,7 @@ impl Context {
         self.time
     }
 
+    /// The observation, whatever its type. See also [`world`](Self::world).
     pub fn observation(&self) -> Option<&Arc<dyn Observation>> {
         self.world.as_ref()
     }
@@ -102,6 +105,7 @@ impl Context {
         self.evaluate(&self.instance().params)
     }
 
+    /// One of [`params`](Self::params).
     pub fn param(&self, name: &str) -> Option<Value> {
         match &self.instance().params {
             Param::Map(entries) => {
@@ -128,6 +132,7 @@ impl Context {
         &self.memories[self.node as usize]
     }
 
+    /// Replaces [`memory`](Self::memory). In a question, such as `applicable`, it is an error.
     pub fn remember(&mut self, memory: Value) -> LeafResult<()> {
         self.may_change("`this`")?;
         if self.tracing && *self.memory() != memory && self.has_room_for_remark() {
@@ -142,6 +147,7 @@ impl Context {
         self.slot(self.instance().scope, key).map_or(&Value::Unit, |slot| self.effects.board.get(slot))
     }
 
+    /// Writes to the blackboard. It is undone if the option loses; in a question it is an error.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the blackboard")?;
         let slot = self.write(self.instance().scope, key, value.into())?;
@@ -153,6 +159,7 @@ impl Context {
         Ok(())
     }
 
+    /// Adds a command to this tick's. In a question it is an error.
     pub fn emit(&mut self, command: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the commands")?;
         if self.emitted() >= MOST_COMMANDS || self.effects.commands.emit(command.into()).is_err() {
@@ -162,6 +169,7 @@ impl Context {
     }
 
     /// How many commands this tick has so far.
+    #[doc(hidden)]
     pub fn emitted(&self) -> usize {
         self.effects.commands.as_slice().len()
     }
@@ -188,6 +196,7 @@ impl Context {
         }
     }
 
+    #[doc(hidden)]
     pub fn deadline(&self) -> Deadline {
         match &self.timeouts {
             None => Deadline::Applies,
@@ -198,6 +207,7 @@ impl Context {
 
     /// Runs `call`, and takes back its commands and writes if it misses the deadline: how far it
     /// got by then is a matter of chance.
+    #[doc(hidden)]
     pub fn undoing_timeouts<T>(&mut self, call: impl FnOnce(&mut Self) -> LeafResult<T>) -> LeafResult<T> {
         let (commands, writes) = (self.effects.commands.mark(), self.effects.board.mark());
         let result = call(self);

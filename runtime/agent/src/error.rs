@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::value::Text;
 
+/// Whether a leaf failed by itself or was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -20,6 +21,7 @@ pub enum ErrorKind {
 
 /// A line of a script.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Place {
     pub file: Text,
     pub line: Option<u32>,
@@ -48,11 +50,13 @@ impl LeafError {
         Self(Box::new(Details { kind: ErrorKind::Thrown, message: message.to_string(), place: None }))
     }
 
+    #[doc(hidden)]
     pub fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
         self
     }
 
+    #[doc(hidden)]
     pub fn at(mut self, file: Text, line: Option<u32>) -> Self {
         self.0.place = Some(Place { file, line });
         self
@@ -97,6 +101,7 @@ impl From<String> for LeafError {
 /// Turns a panic into an error.
 #[cfg(feature = "std")]
 #[inline(always)]
+#[doc(hidden)]
 pub fn guarded<T>(run: impl FnOnce() -> Result<T, LeafError>) -> Result<T, LeafError> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).unwrap_or_else(|payload| {
         let text =

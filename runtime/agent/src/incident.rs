@@ -14,6 +14,7 @@ use crate::value::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Incident<'a> {
     /// The node's key.
     pub node: &'a Text,
@@ -22,6 +23,7 @@ pub struct Incident<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Mishap {
     FallbackTaken,
     LastResortWon,

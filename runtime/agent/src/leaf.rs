@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::error::LeafError;
 use crate::value::Value;
 
+/// An error can be made from a string with `.into()`.
 pub type LeafResult<T> = Result<T, LeafError>;
 
 /// A verifier's answer.
@@ -127,6 +128,7 @@ leaf_from_function!(
 
 /// A leaf without logic, which gives a set result in any role.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Stub(pub Status);
 
 impl Leaf for Stub {

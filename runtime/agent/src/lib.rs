@@ -18,6 +18,7 @@ pub mod leaf;
 mod observation;
 mod reload;
 mod report;
+#[doc(hidden)]
 pub mod script;
 mod soundness;
 mod trace;

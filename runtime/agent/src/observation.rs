@@ -27,6 +27,7 @@ impl Observation for Value {
 
 /// A field or query of a world's observation, for scripts to call and for the reference to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Query {
     pub name: &'static str,
     /// `None` for a field.
@@ -35,10 +36,12 @@ pub struct Query {
 }
 
 impl Query {
+    /// `ctx.world.name`, which [`Observation::field`] answers.
     pub const fn field(name: &'static str, help: &'static str) -> Self {
         Self { name, arguments: None, help }
     }
 
+    /// `ctx.world.name(arguments)`, which [`Observation::query`] answers.
     pub const fn call(name: &'static str, arguments: &'static [&'static str], help: &'static str) -> Self {
         Self { name, arguments: Some(arguments), help }
     }

@@ -13,6 +13,7 @@ use crate::trace::{Entry, Step};
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Verification {
     Passed,
     Rejected,
@@ -35,6 +36,7 @@ impl Verification {
 /// One node in one tick. What did not happen to it is `None`, false or empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct NodeReport {
     /// It was running, or had control, when the tick began.
     pub was_busy: bool,
@@ -62,6 +64,7 @@ pub struct NodeReport {
 }
 
 /// A report for each node of `compiled`. The start of a trace gives the state up to that step.
+#[doc(hidden)]
 pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
     let mut reports = vec![NodeReport::default(); compiled.nodes.len()];
     // The latest objection or error, which the next verdict is about.
@@ -154,6 +157,7 @@ fn judge(
 }
 
 /// For each node, whether it is on the path from the root to the leaves in control.
+#[doc(hidden)]
 pub fn path_of_control(compiled: &Compiled, reports: &[NodeReport]) -> Vec<bool> {
     let program = compiled.program();
     let mut chosen = vec![false; reports.len()];

@@ -13,6 +13,7 @@ use crate::incident::Watch;
 use crate::value::{Text, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Entry {
     pub node: NodeIndex,
     pub step: Step,
@@ -21,6 +22,7 @@ pub struct Entry {
 /// An [`Event`] of the engine, or one with the details that the engine does not hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Step {
     Event(Event),
     /// The node was running, or had control, when the tick began.

@@ -9,7 +9,9 @@ use core::fmt;
 use arbitree_core::BoardValue;
 use serde::{Deserialize, Serialize};
 
+/// A string that is cheap to clone.
 pub type Text = Arc<str>;
+/// The entries of a [`Value`] that is a map.
 pub type Map = BTreeMap<Text, Value>;
 
 /// JSON-like data that is cheap to clone. Whole numbers and decimals stay apart, as in Rhai.
@@ -52,6 +54,7 @@ impl Value {
         }
     }
 
+    /// A whole number counts too.
     pub fn as_float(&self) -> Option<f64> {
         match *self {
             Self::Int(value) => Some(value as f64),
@@ -88,6 +91,7 @@ impl Value {
     }
 
     /// Roughly the memory that it takes, if it shares none.
+    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use crate::kinds::{Kind, SettingType};
 
+/// A node's key in its document.
 pub type Id = Text;
 pub type Json = serde_json::Value;
 pub type JsonMap = serde_json::Map<String, Json>;
@@ -32,6 +33,7 @@ pub struct Document {
     pub xml: Option<Json>,
 }
 
+/// The file's `world`.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct WorldSettings {
@@ -42,7 +44,9 @@ pub struct WorldSettings {
     pub params: JsonMap,
 }
 
+/// What happens once a tree at the root has succeeded or failed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum OnFinish {
     #[default]
     Stop,
@@ -57,6 +61,7 @@ pub enum Direction {
     Down,
 }
 
+/// A node as it is drawn and saved.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
@@ -75,7 +80,9 @@ pub struct Node {
     pub xml: Option<Json>,
 }
 
+/// Where a leaf gets its functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Logic {
     #[default]
     Stub,
@@ -98,6 +105,7 @@ pub struct Child {
 
 /// One of the places in which a node names another. Numbers are positions in the list concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Link {
     Child(usize),
     Verifier(usize),
@@ -146,6 +154,7 @@ impl Child {
         Self { node: node.into(), ..Self::default() }
     }
 
+    #[doc(hidden)]
     pub fn has_settings(&self) -> bool {
         self.interruptible
             || self.last_resort
@@ -173,6 +182,7 @@ impl Node {
     }
 
     /// Whether both differ in no more than name and note.
+    #[doc(hidden)]
     pub fn runs_like(&self, other: &Self) -> bool {
         let bare = |node: &Self| Self { name: None, note: None, ..node.clone() };
         bare(self) == bare(other)
@@ -193,6 +203,7 @@ impl Node {
     }
 
     /// Its key settings, or else its type.
+    #[doc(hidden)]
     pub fn summary(&self) -> String {
         let brief = |value: &Json| {
             board_key(value).map_or_else(|| to_value(value).brief(24), |key| format!("{{{key}}}"))
@@ -216,12 +227,14 @@ impl Node {
     }
 
     /// The root of a subtree that is in the same file.
+    #[doc(hidden)]
     pub fn local_subtree_root(&self) -> Option<&str> {
         self.text_setting("root")
             .filter(|_| self.kind == Kind::Subtree && !self.settings.contains_key("file"))
     }
 
     /// Every node of the same file that this one names.
+    #[doc(hidden)]
     pub fn links(&self) -> impl Iterator<Item = (Link, &str)> {
         let children = self.children.iter().enumerate().flat_map(|(place, child)| {
             [
@@ -254,6 +267,7 @@ impl Document {
     }
 
     /// The node that has `id` as a child, and the child's position.
+    #[doc(hidden)]
     pub fn parent_of(&self, id: &str) -> Option<(&Id, usize)> {
         self.nodes.iter().find_map(|(parent, node)| {
             Some((parent, node.children.iter().position(|child| &*child.node == id)?))
@@ -261,6 +275,7 @@ impl Document {
     }
 
     /// All nodes that can be reached from `starts` over the links that `follow` allows.
+    #[doc(hidden)]
     pub fn reach<'a>(
         &self,
         starts: impl IntoIterator<Item = &'a str>,
@@ -299,10 +314,12 @@ impl Document {
 }
 
 /// The key in `{ "$board": "key" }`.
+#[doc(hidden)]
 pub fn board_key(value: &Json) -> Option<&str> {
     value.as_object().filter(|object| object.len() == 1)?.get("$board")?.as_str()
 }
 
+#[doc(hidden)]
 pub fn board_reference(key: &str) -> Json {
     serde_json::json!({ "$board": key })
 }

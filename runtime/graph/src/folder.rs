@@ -11,6 +11,7 @@ use crate::text::{self, ReadError};
 
 /// Where a graph's scripts and subtree files are found. Paths are relative to the graph's file.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Folder {
     /// `None` for a built-in sample, a recording, or a graph that was never saved.
     pub disk: Option<PathBuf>,
@@ -23,6 +24,7 @@ impl Folder {
         Self { disk: Some(path.into()), memory: BTreeMap::new() }
     }
 
+    /// Files by their path and text.
     pub fn in_memory<P: Into<String>, T: Into<Text>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
         Self {
             disk: None,
@@ -40,6 +42,7 @@ impl Folder {
     }
 
     /// The files with this extension in the folder and a few levels below, sorted.
+    #[doc(hidden)]
     pub fn list(&self, extension: &str) -> Vec<String> {
         const DEEPEST: usize = 3;
         // A graph may be saved in a home folder, which must not be searched to its end.
@@ -68,6 +71,7 @@ impl Folder {
 
 /// Reads each file of a folder once, and remembers what it read: all that a run depends on.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Reader<'a> {
     folder: &'a Folder,
     pub files: BTreeMap<String, Text>,
@@ -117,6 +121,7 @@ impl ScriptFiles for Reader<'_> {
 }
 
 /// Replaces a file in one step, so that a crash leaves the old content or the new, never a part.
+#[doc(hidden)]
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     // Through a link, it is the linked file that is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.into());

@@ -3,6 +3,7 @@
 
 use arbitree_agent::Call;
 
+/// A node's `type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Kind {

@@ -3,15 +3,20 @@
 mod build;
 mod check;
 mod document;
+#[doc(hidden)]
 pub mod edit;
 mod folder;
+#[doc(hidden)]
 pub mod kinds;
+#[doc(hidden)]
 pub mod layout;
 mod locate;
 mod problem;
 mod project;
 mod read;
+#[doc(hidden)]
 pub mod schema;
+#[doc(hidden)]
 pub mod text;
 mod write;
 

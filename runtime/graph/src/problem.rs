@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::document::Id;
 
+/// A graph with an error does not run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -14,6 +15,7 @@ pub enum Severity {
     Warning,
 }
 
+/// Something wrong with a graph or its files: where, why, and how to mend it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Problem {
@@ -55,6 +57,7 @@ impl Problem {
     }
 
     /// Names the key of the node, or of the document, on whose line the problem is.
+    #[doc(hidden)]
     pub fn in_field(self, field: impl Into<String>) -> Self {
         Self { field: Some(field.into()), ..self }
     }
@@ -91,6 +94,7 @@ pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>)
 }
 
 /// A fix that offers the nearest of `names`, or else lists them.
+#[doc(hidden)]
 pub fn choose_from(wrong: &str, names: &[&str]) -> String {
     match nearest(wrong, names.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),

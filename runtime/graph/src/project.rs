@@ -13,7 +13,9 @@ use crate::problem::Problem;
 use crate::read::read;
 use crate::text::{self, ReadError};
 
+/// A graph's document, and the folder in which its scripts and subtrees are found.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Project {
     /// The graph file's name within the folder.
     pub name: String,
@@ -24,6 +26,7 @@ pub struct Project {
     pub(crate) unread: HashSet<Id>,
 }
 
+/// Why a graph file cannot be opened.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpenError {
@@ -39,6 +42,7 @@ impl Project {
         Self { name: name.into(), document: document.into(), folder, text: None, unread: HashSet::new() }
     }
 
+    /// Reads a graph file. Its scripts are read when it is prepared to run.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, OpenError> {
         let path = path.as_ref();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -63,6 +67,7 @@ impl Project {
         Self::parse(name, text, folder)
     }
 
+    /// Reads a graph from JSON text. Problems name the file `name`.
     pub fn parse(name: &str, text: Text, folder: Folder) -> Result<Self, OpenError> {
         let reading = read(name, &text);
         let project = reading.document.map(|document| Self {
@@ -77,6 +82,7 @@ impl Project {
     }
 
     /// Says which text the document was read from, so that problems get their lines.
+    #[doc(hidden)]
     pub fn with_text(self, text: Option<Text>) -> Self {
         Self { text, ..self }
     }
@@ -92,6 +98,7 @@ impl Project {
     }
 
     /// Gives a line to those of `problems` that are in this file and have none.
+    #[doc(hidden)]
     pub fn add_lines(&self, problems: &mut [Problem]) {
         if let Some(text) = &self.text {
             locate::add_lines(problems, &self.name, text);

@@ -13,6 +13,7 @@ use crate::world::WorldResult;
 /// A change from outside, made just before a tick's decision.
 #[derive(Clone)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Intervention {
     Reload(Arc<Setup>),
     /// Replaces all faults.
@@ -48,6 +49,7 @@ pub(crate) fn timeouts_of(run: &Run) -> Timeouts {
 }
 
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct Course {
     pub setup: Arc<Setup>,
     pub seed: u64,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::registry::Setup;
 
+/// A way to break a node on purpose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -36,6 +37,7 @@ impl FaultKind {
     }
 
     /// Whether this fault means anything for a node.
+    #[doc(hidden)]
     pub fn fits(self, compiled: &Compiled, index: NodeIndex) -> bool {
         let node = compiled.program().node(index);
         let arbitrates = compiled.program().arbitrates(index);
@@ -68,7 +70,9 @@ fn stands_for_option(compiled: &Compiled, index: NodeIndex) -> bool {
         })
 }
 
+/// A node that is broken on purpose. It parses from `NODE=KIND`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Fault {
     /// An id, for all instances of that node, or the key `use/inner` of one.
     pub node: Text,
@@ -76,6 +80,11 @@ pub struct Fault {
 }
 
 impl Fault {
+    pub fn new(node: impl Into<Text>, kind: FaultKind) -> Self {
+        Self { node: node.into(), kind }
+    }
+
+    #[doc(hidden)]
     pub fn instances<'a>(&'a self, compiled: &'a Compiled) -> impl Iterator<Item = NodeIndex> + 'a {
         (0..)
             .zip(&compiled.instances)
@@ -84,6 +93,7 @@ impl Fault {
     }
 
     /// Says why, if the fault would do nothing in this graph.
+    #[doc(hidden)]
     pub fn check(&self, setup: &Setup) -> Result<(), String> {
         let programs = || setup.plans.iter().map(|plan| &*plan.compiled);
         let found: Vec<_> = programs()

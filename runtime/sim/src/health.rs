@@ -7,6 +7,7 @@ use arbitree_agent::{ErrorKind, Incident, Mishap, Text};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
+/// How far a flag puts a run in doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -30,6 +31,7 @@ impl Severity {
     }
 }
 
+/// What a flag is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
@@ -51,6 +53,7 @@ pub enum FlagKind {
 
 impl FlagKind {
     /// The name in the output, the severity, and what to do about it.
+    #[doc(hidden)]
     pub fn describe(self) -> (&'static str, Severity, &'static str) {
         use Severity::{Degraded, Invalid, Notice};
         match self {
@@ -117,6 +120,7 @@ pub struct Flag {
     pub fix: Text,
 }
 
+/// Whether a run can be trusted, and if not, why.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Health {
     flags: Vec<Flag>,
@@ -125,6 +129,7 @@ pub struct Health {
 }
 
 impl Health {
+    /// Whether nothing above a notice was raised.
     pub fn ok(&self) -> bool {
         self.severity() == Severity::Ok
     }

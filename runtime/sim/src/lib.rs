@@ -5,17 +5,21 @@
 
 mod blank;
 mod course;
+#[doc(hidden)]
 pub mod debug;
 mod dice;
 mod drawing;
 mod fault;
 mod health;
 pub mod link;
+#[doc(hidden)]
 pub mod output;
+#[doc(hidden)]
 pub mod recording;
 mod registry;
 mod run;
 mod scripted;
+#[doc(hidden)]
 pub mod sweep;
 mod world;
 mod world_type;

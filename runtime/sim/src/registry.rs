@@ -16,6 +16,7 @@ use crate::scripted::ScriptWorld;
 use crate::world::World;
 use crate::world_type::{WorldParams, WorldType};
 
+/// The worlds, native leaves and scripting language that graphs may use.
 #[derive(Clone)]
 pub struct Registry {
     worlds: IndexMap<&'static str, WorldType>,
@@ -36,6 +37,7 @@ pub struct Setup {
     /// The text of every script, subtree file and world file.
     pub files: BTreeMap<String, Text>,
     /// One for each of the document's roots.
+    #[doc(hidden)]
     pub plans: Vec<Plan>,
     pub queries: &'static [Query],
     pub(crate) world: Box<dyn World>,
@@ -44,11 +46,13 @@ pub struct Setup {
 
 impl Setup {
     /// Whether both give the same runs. Positions, names and notes do not count.
+    #[doc(hidden)]
     pub fn runs_like(&self, other: &Self) -> bool {
         self.document.runs_like(&other.document) && self.files == other.files
     }
 
     /// Whether a run of `other` can go on with this: the world and the files that it reads are the same.
+    #[doc(hidden)]
     pub fn has_world_of(&self, other: &Self) -> bool {
         self.document.world == other.document.world && self.world_files == other.world_files
     }
@@ -93,6 +97,7 @@ impl Default for Registry {
 }
 
 impl Registry {
+    /// Adds a world, which a graph picks by its `type`.
     pub fn world(mut self, world: WorldType) -> Self {
         self.worlds.insert(world.name, world);
         self
@@ -116,15 +121,18 @@ impl Registry {
         self.language.as_ref()?.watch()
     }
 
+    #[doc(hidden)]
     pub fn worlds(&self) -> impl Iterator<Item = &WorldType> {
         self.worlds.values()
     }
 
+    #[doc(hidden)]
     pub fn natives(&self) -> &Natives {
         &self.natives
     }
 
     /// The registered world that a graph runs in, if it is one.
+    #[doc(hidden)]
     pub fn world_of(&self, document: &Document) -> Option<&WorldType> {
         match &document.world {
             Some(world) if world.script.is_some() => None,
@@ -170,6 +178,7 @@ impl Registry {
 
     /// Like [`Self::prepare`], but a file with an error is taken as it was in `last_good`, so that
     /// the other changes still take effect. The problems are those of the files as they are.
+    #[doc(hidden)]
     pub fn prepare_over(&self, project: &Project, last_good: &Setup) -> Prepared {
         let mut prepared = self.prepare(project);
         if prepared.setup.is_some() {

@@ -20,6 +20,7 @@ const MOST_AGENTS: usize = 1_000_000;
 const TICKS_PER_PROGRESS_CHECK: u64 = 100;
 const TICKS_WITHOUT_PROGRESS: u64 = 500;
 
+/// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
@@ -49,6 +50,7 @@ pub enum Tracing {
     All,
 }
 
+/// What `arbitree run` reports of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {

@@ -20,6 +20,7 @@ pub type Metrics = IndexMap<Cow<'static, str>, Value>;
 /// What makes a scenario hard, by name. More must mean harder.
 pub type Features = IndexMap<Cow<'static, str>, f64>;
 
+/// How a world ends a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Success,
@@ -102,6 +103,7 @@ dyn_clone::clone_trait_object!(World);
 
 /// A command that the world did not carry out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Refusal {
     pub agent: usize,
     pub reason: String,
@@ -120,10 +122,12 @@ impl<'a> Turn<'a> {
         self.dt
     }
 
+    /// The agent's commands, in order.
     pub fn commands(&self, agent: usize) -> &'a [Value] {
         self.agents.get(agent).map_or(&[], Agent::commands)
     }
 
+    /// Tells that a command was not carried out, which degrades the run's health.
     pub fn refuse(&mut self, agent: usize, reason: impl Into<String>) {
         self.refusals.push(Refusal { agent, reason: reason.into() });
     }

@@ -10,6 +10,7 @@ use crate::world::{World, WorldResult};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct ParamSpec {
     pub name: &'static str,
     pub default: Json,
@@ -18,6 +19,7 @@ pub struct ParamSpec {
 
 type Create = dyn Fn(&mut WorldParams<'_, '_>) -> WorldResult<Box<dyn World>> + Send + Sync;
 
+/// A world's name and parameters, and how to make one.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct WorldType {
@@ -84,6 +86,7 @@ impl WorldParams<'_, '_> {
         })
     }
 
+    /// A whole number. Anything else, or one out of `range`, is an error that names the parameter.
     pub fn whole(&self, name: &str, range: RangeInclusive<i64>) -> WorldResult<i64> {
         let value = to_value(self.get(name)).as_int().filter(|value| range.contains(value));
         self.expect(name, value, || format!("a whole number from {} to {}", range.start(), range.end()))

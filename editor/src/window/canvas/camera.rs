@@ -2,6 +2,8 @@
 
 use eframe::egui::{Pos2, Rect, Vec2};
 
+use super::card::LEGIBLE_ZOOM;
+
 const ZOOMS: std::ops::RangeInclusive<f32> = 0.001..=2.5;
 
 #[derive(Clone, Copy)]
@@ -52,10 +54,12 @@ impl Camera {
             (bounds.center(), (room / bounds.size()).min_elem().clamp(*ZOOMS.start(), 1.1));
     }
 
-    /// Moves as little as it takes to have `rect` in view and legible.
+    /// Has `rect` in view and legible. One that is far off comes to the middle, clear of the minimap.
     pub(super) fn reveal(&mut self, rect: Rect) {
-        if self.zoom < 0.45 {
+        if self.zoom < LEGIBLE_ZOOM {
             (self.centre, self.zoom) = (rect.center(), 0.9);
+        } else if !self.visible().intersects(rect) {
+            self.centre = rect.center();
         }
         let (visible, wanted) = (self.visible(), rect.expand(24.0 / self.zoom));
         self.centre +=

@@ -12,8 +12,10 @@ use crate::window::icons::{self, Icon};
 use crate::window::theme::Palette;
 use crate::window::widgets::{font, paint_icon, paint_line};
 
-/// Below this zoom, cards are plain boxes.
-pub(super) const LEGIBLE_ZOOM: f32 = 0.35;
+/// Below this zoom, cards are plain boxes with a name.
+pub(super) const LEGIBLE_ZOOM: f32 = 0.45;
+/// Below this one, a name has no room either.
+const NAMED_ZOOM: f32 = 0.2;
 
 pub(super) const FLAG_ICONS: [[Icon; 2]; 2] =
     [[icons::ICON_LOCK, icons::ICON_LOCK_OPEN_RIGHT], [icons::ICON_ANCHOR; 2]];
@@ -57,7 +59,14 @@ impl Placed<'_> {
     }
 
     pub(super) fn paint_plain(&self, painter: &Painter, editor: &Editor, palette: &Palette) {
-        let color = match look::tone(editor, self.card) {
+        let tone = look::tone(editor, self.card);
+        if self.zoom >= NAMED_ZOOM {
+            self.paint_body(painter, editor, palette, tone);
+            let name = self.card.node.name.as_deref().unwrap_or(&self.card.id);
+            let area = self.rect.shrink2(vec2(10.0 * self.zoom, 0.0));
+            return paint_line(painter, area, name, 7.0 + 9.0 * self.zoom, tone.color(palette));
+        }
+        let color = match tone {
             _ if editor.selection.contains(&self.card.id) => palette.selection,
             Tone::Neutral => palette.wire,
             Tone::Dim => palette.line,

@@ -102,9 +102,19 @@ fn question<const N: usize>(
 ) -> Answer {
     ui.heading(title);
     ui.add_space(6.0);
-    egui::ScrollArea::vertical()
-        .max_height(300.0)
-        .show(ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
+    let width = ui.available_width();
+    egui::ScrollArea::both().max_height(300.0).auto_shrink([false, true]).show(ui, |ui| {
+        ui.set_max_width(width);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for line in text.lines() {
+            // Indented lines are code, which wrapping would scramble.
+            let label = match line.strip_prefix("  ").filter(|code| code.contains('(')) {
+                Some(code) => egui::Label::new(egui::RichText::new(code).monospace()).extend(),
+                None => egui::Label::new(line).wrap(),
+            };
+            ui.add(label.selectable(true));
+        }
+    });
     buttons(ui, choices)
 }
 

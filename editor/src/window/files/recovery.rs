@@ -151,7 +151,8 @@ impl App {
 
     pub(super) fn recover(&mut self, rescued: &Rescued) -> Result<(), String> {
         let copy = &rescued.copy;
-        let folder = Folder { disk: copy.folder.clone(), memory: copy.files.clone() };
+        let mut folder = Folder::in_memory(copy.files.clone());
+        folder.disk = copy.folder.clone();
         let parse = |text: &Text| Project::parse(&copy.name, text.clone(), folder.clone());
         let edited = parse(&copy.graph)
             .map_err(|error| format!("The copy in {} cannot be read.\n\n{error}", rescued.file.display()))?;

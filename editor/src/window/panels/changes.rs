@@ -43,9 +43,10 @@ pub(in crate::window) fn changes(ui: &mut Ui, editor: &Editor, out: &mut Outbox)
 }
 
 fn side_ui(ui: &mut Ui, title: &str, side: &Side) {
-    let outcome = side.summary.as_ref().map_or("running…".into(), |summary| {
-        format!("{} after {} ticks", super::world::ending_in_words(summary.outcome), summary.ticks)
-    });
+    let outcome = side
+        .summary
+        .as_ref()
+        .map_or("running…".into(), |summary| super::world::ending_in_words(summary.outcome, summary.ticks));
     ui.add(Label::new(RichText::new(format!("{title}: {outcome}")).strong()).truncate());
     let height = ui.available_height().max(0.0);
     ui.horizontal_top(|ui| {
@@ -60,8 +61,10 @@ fn side_ui(ui: &mut Ui, title: &str, side: &Side) {
         }
         ui.vertical(|ui| {
             super::scrolling(ui, |ui| {
-                side.frame.iter().for_each(|frame| drop(ui.label(decision(frame))));
                 ui.spacing_mut().item_spacing.y = 0.0;
+                for line in side.frame.iter().flat_map(|frame| decision(frame)) {
+                    ui.add(Label::new(line).truncate());
+                }
                 for (name, value) in side.summary.iter().flat_map(|summary| &summary.metrics).take(12) {
                     ui.add(
                         Label::new(
@@ -77,11 +80,12 @@ fn side_ui(ui: &mut Ui, title: &str, side: &Side) {
     });
 }
 
-fn decision(frame: &Frame) -> String {
+/// Who commanded, and what.
+fn decision(frame: &Frame) -> Vec<String> {
     let commands = Vec::from_iter(frame.commands.iter().take(4).map(|command| command.brief(32))).join(", ");
     match &frame.commander {
-        _ if frame.ending().is_some() => "The run has ended.".into(),
-        Some(node) => format!("{node}: {commands}"),
-        None => "No command.".into(),
+        _ if frame.ending().is_some() => vec!["The run has ended.".into()],
+        Some(node) => vec![node.to_string(), commands],
+        None => vec!["No command.".into()],
     }
 }

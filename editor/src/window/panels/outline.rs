@@ -1,6 +1,6 @@
 //! The graph as an indented list.
 
-use eframe::egui::{Button, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{AtomExt as _, Button, RichText, ScrollArea, Ui, vec2};
 
 use crate::window::action::{Action, Outbox};
 use crate::window::editor::Editor;
@@ -38,7 +38,9 @@ pub(in crate::window) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox)
             });
         let text = (
             icon.rich_text().color(color),
-            RichText::new(card.node.name.as_deref().unwrap_or(&card.id)).color(tone.color(palette(ui))),
+            RichText::new(card.node.name.as_deref().unwrap_or(&card.id))
+                .color(tone.color(palette(ui)))
+                .atom_shrink(true),
         );
         let item = Button::selectable(editor.selection.contains(&card.id), text)
             .right_text("")

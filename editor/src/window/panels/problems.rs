@@ -1,7 +1,7 @@
 //! What is wrong with the graph.
 
 use arbitree_graph::Problem;
-use eframe::egui::{Button, Color32, RichText, Ui, vec2};
+use eframe::egui::{AtomExt as _, Button, Color32, RichText, Ui, vec2};
 
 use crate::window::action::{Action, Outbox};
 use crate::window::editor::Editor;
@@ -42,9 +42,12 @@ pub(in crate::window) fn problems(ui: &mut Ui, editor: &Editor, out: &mut Outbox
             let place =
                 problem.node.as_deref().filter(|_| !in_script).map_or_else(|| problem.place(), Into::into);
             let text = format!("{place}: {}. Fix: {}", problem.message, problem.fix);
-            let item = Button::selectable(false, (icon.rich_text().color(color), RichText::new(&text)))
-                .right_text("")
-                .wrap();
+            let item = Button::selectable(
+                false,
+                (icon.rich_text().color(color), RichText::new(&text).atom_shrink(true)),
+            )
+            .right_text("")
+            .wrap();
             if ui.add(item.min_size(vec2(ui.available_width(), 0.0))).accessible_name(text).clicked() {
                 out.push(
                     problem.node.clone().map_or(Action::Select(Vec::new()), |id| {

@@ -73,8 +73,7 @@ pub(in crate::window) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         }
     }
     if let Some(ending) = frame.ending() {
-        let (palette, text) =
-            (palette(ui), format!("{} after {} ticks", ending_in_words(ending), frame.summary.ticks));
+        let (palette, text) = (palette(ui), ending_in_words(ending, frame.summary.ticks));
         let color = if ending == Ending::Success { palette.control } else { palette.rejected };
         let galley = ui.painter().layout_no_wrap(text.clone(), font(16.0), color);
         let plate = Align2::CENTER_TOP
@@ -86,13 +85,14 @@ pub(in crate::window) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     }
 }
 
-pub(super) fn ending_in_words(ending: Ending) -> &'static str {
-    match ending {
+pub(super) fn ending_in_words(ending: Ending, ticks: u64) -> String {
+    let ending = match ending {
         Ending::Success => "Success",
         Ending::Failure => "Failure",
         Ending::TickLimit => "No outcome",
         Ending::Invalid => "INVALID: frozen",
-    }
+    };
+    format!("{ending} after {}", crate::cli::counted(ticks as usize, "tick"))
 }
 
 fn figures_ui(ui: &mut Ui, frame: &Frame) {

@@ -20,6 +20,7 @@ use crate::project::Project;
 
 /// A leaf that the host program wrote in Rust.
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct Native {
     pub kind: Kind,
     pub help: String,
@@ -27,10 +28,12 @@ pub struct Native {
 }
 
 /// Native leaves by the name that `native` gives.
+#[doc(hidden)]
 pub type Natives = IndexMap<String, Native>;
 
 /// Where leaves get their logic.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Environment<'a> {
     pub natives: &'a Natives,
     pub language: Option<&'a dyn ScriptLanguage>,
@@ -40,6 +43,7 @@ pub struct Environment<'a> {
 
 /// The node of a document that a node of a program stands for.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Source {
     /// The graph file, from the main graph's folder.
     pub file: String,
@@ -48,6 +52,7 @@ pub struct Source {
 
 /// One root, compiled.
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct Plan {
     pub compiled: Arc<Compiled>,
     /// One for each node of the program.
@@ -56,6 +61,7 @@ pub struct Plan {
 
 #[derive(Clone)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Build {
     /// One for each of [`Document::roots`]; none if there is an error.
     pub plans: Vec<Plan>,
@@ -65,6 +71,7 @@ pub struct Build {
 }
 
 /// Checks and compiles a graph, with its leaves.
+#[doc(hidden)]
 pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environment<'_>) -> Build {
     let library = Library::load(project, reader);
     let mut findings = check::check(&library);
@@ -74,6 +81,7 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
 }
 
 /// Checks and compiles a graph with stubs for all leaves, as for generating code from it.
+#[doc(hidden)]
 pub fn plan(project: &Project, reader: &mut Reader<'_>) -> Build {
     let library = Library::load(project, reader);
     let mut findings = check::check(&library);

@@ -79,6 +79,7 @@ impl HostOptions {
 }
 
 /// A graph with its scripts, for a program that is its own world. The file's `world` gives only `dt`.
+/// A graph that ticks in a program's own loop.
 pub struct Host {
     path: PathBuf,
     registry: Registry,
@@ -92,6 +93,7 @@ pub struct Host {
 }
 
 impl Host {
+    /// Loads the graph at `path`, and by default reloads it whenever its files change.
     pub fn open(path: impl AsRef<Path>, registry: Registry, options: HostOptions) -> Result<Self, HostError> {
         let (path, registry) = (path.as_ref().to_owned(), registry.around(Outside::new(options.roles)));
         let prepared = registry.prepare(&Project::open(&path).map_err(|error| HostError(error.to_string()))?);

@@ -66,6 +66,7 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 
 /// A recording that a [`Host`](super::Host) wrote. It holds traces, since its world is not there to be run.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Tape(pub(super) PathBuf);
 
 impl Tape {

@@ -176,7 +176,7 @@ fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
             fields::text(ui, out, Lines::Code, body, "", |body| set(Logic::Expr(body)))
                 .accessible_name("expression"),
         ),
-        Logic::Stub => {}
+        _ => {}
     }
 }
 

@@ -85,10 +85,9 @@ pub(super) fn ui<'a>(
         .filter(|(at, _)| gap(*at) < REACH)?;
     painter.circle_stroke(place(at), 8.0, (1.5, palette.selection));
     let text = format!(
-        "Seed {}: {} after {} ticks, health {}.\nClick to debug it.",
+        "Seed {}: {}, health {}.\nClick to debug it.",
         row.seed,
-        row.outcome.name(),
-        row.ticks,
+        crate::window::panels::world::ending_in_words(row.outcome, row.ticks),
         row.severity.name()
     );
     response.on_hover_text_at_pointer(text).clicked().then_some(row)

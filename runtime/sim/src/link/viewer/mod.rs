@@ -18,6 +18,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
 /// How it stands with a run that happens elsewhere.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Remote {
     /// The host's address, or the recording's path.
     pub source: String,
@@ -47,6 +48,7 @@ enum Motion {
 }
 
 /// Takes the requests that a [`Session`](crate::debug::Session) does, as far as they can be met from afar.
+#[doc(hidden)]
 pub struct Viewer {
     registry: Registry,
     source: Source,
