@@ -36,10 +36,13 @@ impl<'a> Host<'a> {
             self.ctx.calls = self.ctx.calls.wrapping_add(1);
         }
         let leaf = &*self.leaves[node as usize];
-        guarded(|| run(leaf, self.ctx)).map_err(|error| {
+        // Only the answer leaves the guard: copying a whole result out of it stalls the processor.
+        let mut answer = Err(Failed);
+        if let Err(error) = guarded(|| run(leaf, self.ctx).map(|value| answer = Ok(value))) {
             self.error = Some(error);
-            Failed
-        })
+            return Err(Failed);
+        }
+        answer
     }
 }
 
@@ -53,7 +56,7 @@ impl Leaves for Host<'_> {
         &mut self.ctx.effects
     }
 
-    #[inline]
+    #[inline(always)]
     fn applicable(&mut self, node: NodeIndex) -> Result<bool, Failed> {
         self.call(node, Call::Applicable, |leaf, ctx| leaf.applicable(ctx))
     }
@@ -73,10 +76,11 @@ impl Leaves for Host<'_> {
     fn command(&mut self, node: NodeIndex) -> Result<(), Failed> {
         self.call(node, Call::Command, |leaf, ctx| {
             let mark = ctx.effects.commands.mark();
-            match leaf.command(ctx)? {
-                Value::Unit if ctx.effects.commands.mark() > mark => Ok(()),
-                Value::Unit => Err(LeafError::new("`command` returned nothing")),
-                command => ctx.emit(command),
+            match leaf.command(ctx) {
+                Ok(Value::Unit) if ctx.effects.commands.mark() > mark => Ok(()),
+                Ok(Value::Unit) => Err(LeafError::new("`command` returned nothing")),
+                Ok(command) => ctx.emit(command),
+                Err(error) => Err(error),
             }
         })
     }

@@ -71,7 +71,11 @@ impl Watch {
         event: Event,
     ) -> Option<LeafError> {
         let mishap = match event {
-            Event::FallbackTaken => Mishap::FallbackTaken,
+            Event::FallbackTaken => {
+                // This one is frequent, and unlike `push`, `extend` builds it in place.
+                self.incidents.extend(core::iter::once_with(|| (node, Mishap::FallbackTaken)));
+                return None;
+            }
             Event::Proposed { .. } if host.ctx.compiled.nodes[node as usize].end == node + 1 => {
                 self.commander = node;
                 return None;

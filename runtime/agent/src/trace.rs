@@ -2,7 +2,7 @@
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
-use core::mem;
+use core::{iter, mem};
 
 use arbitree_core::{Call, Event, NodeIndex, Tracer, Verdict};
 use serde::{Deserialize, Serialize};
@@ -79,7 +79,8 @@ impl Tracer<Host<'_>> for Recorder<'_> {
             }
             _ => {}
         }
-        ctx.record(node, Step::Event(event));
+        // Unlike `push`, this makes room first and then builds the entry in place.
+        ctx.trace.extend(iter::once_with(|| Entry { node, step: Step::Event(event) }));
         if let Event::Proposed { mark } = event {
             let commands = ctx.effects.commands.since(mark).iter();
             ctx.trace.extend(commands.map(|command| Entry { node, step: Step::Command(command.clone()) }));
