@@ -8,6 +8,8 @@ use arbitree_scripting::Rhai;
 use arbitree_sim::Registry;
 use arbitree_sim::debug::Frame;
 
+const SOURCES: [&str; 7] = ["json", "rhai", "xml", "tree", "txt", "map", "rec"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {
     /// A no_std crate without a heap
@@ -72,6 +74,7 @@ pub(crate) fn export(
     options: &Options,
     frame: Option<&Frame>,
     out: &Path,
+    force: bool,
 ) -> Result<String, ExportError> {
     let (language, picture) = (Rhai::default(), |text: String| (text.into_bytes(), String::new()));
     let (bytes, report) = match target {
@@ -93,10 +96,12 @@ pub(crate) fn export(
             arbitree_exchange::bundle(project, &language, queries, options)?
         }
     };
-    // A slip of the shell's completion must not cost a graph or a script.
-    if out.exists() && out.extension().is_some_and(|extension| extension == "json" || extension == "rhai") {
+    // A slip of the shell's completion must not cost a file that somebody wrote by hand.
+    let is_source =
+        out.extension().is_some_and(|extension| SOURCES.iter().any(|source| extension == *source));
+    if is_source && !force && std::fs::read(out).is_ok_and(|old| !old.is_empty() && old != bytes) {
         return Err(ExportError::Unwritten(format!(
-            "{} would be replaced; choose another name",
+            "{} would be replaced; choose another name, or use `arbitree export --force`",
             out.display()
         )));
     }

@@ -35,7 +35,7 @@ const PACMAN: &[(&str, &str)] = files!("pacman":
 );
 const LINE_ROBOT: &[(&str, &str)] = files!("line_robot":
     "line_robot.json", "battery.json", "arrived.rhai", "charge.rhai", "drive_to.rhai", "handle_load.rhai",
-    "keeps_reserve.rhai", "set_direction.rhai", "step.rhai", "store_coordinates.rhai",
+    "keeps_reserve.rhai", "set_direction.rhai", "step.rhai", "store_coordinates.rhai", "line_robot.tree",
 );
 
 const ROOM: &[(&str, &str)] = files!("room":

@@ -34,18 +34,21 @@ pub(super) struct Arguments {
     /// The seed of that run
     #[arg(long, value_name = "N", default_value_t = 0, requires = "tick")]
     seed: u64,
+    /// Replace OUT even if it is a graph, script, tree, map or recording
+    #[arg(long)]
+    force: bool,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
     let (project, mut options) = (load::project(&arguments.file)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
     let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
-    let report = export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out).map_err(
-        |error| match error {
+    let report =
+        export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out, arguments.force)
+            .map_err(|error| match error {
             ExportError::Refused(refusal) => load::refuse(&arguments.file, refusal.0),
             ExportError::Unwritten(cause) => cause.into(),
-        },
-    )?;
+        })?;
     write!(out, "Wrote {}.\n{report}", arguments.out.display())?;
     Ok(Answer::Fine)
 }

@@ -1,6 +1,6 @@
 //! `arbitree sweep` and `arbitree merge`
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
@@ -65,6 +65,14 @@ struct Format {
     csv: bool,
 }
 
+/// How the last line of `sweep --json` starts.
+const REPORT: &str = "{\"report\"";
+
+#[derive(serde::Deserialize)]
+struct LastLine {
+    shard: Option<(u64, u64)>,
+}
+
 fn shard(text: &str) -> Result<(u64, u64), String> {
     let numbers = text.split_once('/').and_then(|(one, of)| one.parse().ok().zip(of.parse().ok()));
     numbers
@@ -75,6 +83,7 @@ fn shard(text: &str) -> Result<(u64, u64), String> {
 /// Prints lines as they come, so that an interrupted sweep keeps them.
 fn print<W: Write>(
     format: &Format,
+    shard: Option<(u64, u64)>,
     out: &mut W,
     produce: impl FnOnce(&mut dyn FnMut(Line) -> io::Result<()>) -> io::Result<()>,
 ) -> Outcome {
@@ -90,7 +99,9 @@ fn print<W: Write>(
     }
     let report = results.report();
     if format.json {
-        write_json_line(out, &json!({ "report": report }))?;
+        let mut last = json!({ "report": report });
+        shard.iter().for_each(|shard| last["shard"] = json!(shard));
+        write_json_line(out, &last)?;
     } else if !format.csv {
         write!(out, "{report}")?;
     }
@@ -110,7 +121,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let progress = ProgressBar::new(sweep.runs()).with_style(style);
-    print(&arguments.format, out, |take| {
+    print(&arguments.format, arguments.shard, out, |take| {
         let mut printed = Ok(());
         let swept = sweep.run(&false.into(), |line| {
             printed = progress.suspend(|| take(line));
@@ -123,15 +134,17 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
 }
 
 pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome {
-    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
+    let (mut lines, mut seen, mut finished) = (Vec::new(), HashSet::new(), BTreeSet::new());
     for path in &arguments.files {
         // A shard may well be larger than a graph may be.
         let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
         let text =
             arbitree_graph::text::decode(&bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        let reports = text.lines().filter(|line| line.starts_with(REPORT));
+        finished.extend(reports.filter_map(|line| serde_json::from_str::<LastLine>(line).ok()?.shard));
         for (number, line) in (1..)
             .zip(text.split_inclusive('\n'))
-            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("{\"report\""))
+            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with(REPORT))
         {
             match serde_json::from_str::<Line>(line) {
                 Ok(line) => lines.extend(seen.insert((line.label.to_string(), line.seed)).then_some(line)),
@@ -150,5 +163,9 @@ pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome
         }
     }
     lines.sort_by_key(|line| line.seed);
-    print(&arguments.format, out, |take| lines.into_iter().try_for_each(take))
+    let answer = print(&arguments.format, None, out, |take| lines.into_iter().try_for_each(take))?;
+    let lacks = |&(_, of): &(u64, u64)| (1..=of).map(|one| (one, of)).find(|shard| !finished.contains(shard));
+    let Some((one, of)) = finished.iter().find_map(lacks) else { return Ok(answer) };
+    say(format_args!("warning: shard {one}/{of} is missing or unfinished, so the report is of a part only"));
+    Ok(Answer::fine_if(false))
 }

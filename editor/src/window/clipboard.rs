@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use arbitree_graph::edit::Edit;
 use arbitree_graph::{Document, Folder, Json, Logic, Position, Project};
+use eframe::egui::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::app::App;
 use super::canvas::{axes, position};
+
+const MOST_STEPS_ASIDE: u8 = 40;
 
 #[derive(Serialize, Deserialize)]
 struct Clipping {
@@ -42,7 +45,7 @@ impl App {
         self.ctx.copy_text(serde_json::to_string_pretty(&clipping).unwrap_or_default());
     }
 
-    /// The copies go beyond the originals, across the direction of growth.
+    /// The copies go to the first free place beyond the originals, across the direction of growth.
     pub(super) fn duplication(&self) -> Edit {
         let scene = &self.editor.scene;
         let bounds = self
@@ -52,7 +55,14 @@ impl App {
             .filter_map(|id| scene.card(id))
             .map(|card| card.rect)
             .reduce(|all, rect| all.union(rect));
-        let offset = bounds.map(|bounds| (bounds.expand(6.0).size() * axes(scene.direction).1).to_pos2());
+        let offset = bounds.and_then(|bounds| {
+            let step = bounds.expand(6.0).size() * axes(scene.direction).1;
+            let mut offsets = (1..=MOST_STEPS_ASIDE).map(|steps| step * f32::from(steps));
+            let is_free = |offset: &Vec2| {
+                !scene.cards.iter().any(|card| card.rect.intersects(bounds.translate(*offset)))
+            };
+            offsets.find(is_free).or(Some(step)).map(Vec2::to_pos2)
+        });
         Edit::Paste {
             fragment: Box::new(self.selected_fragment()),
             offset: position(offset.unwrap_or_default()),
@@ -85,7 +95,7 @@ impl App {
             .copied()
             .reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])])
             .unwrap_or_default();
-        let below = self.editor.scene.bounds().map(|all| all.left_bottom() + eframe::egui::vec2(0.0, 40.0));
+        let below = self.editor.scene.bounds().map(|all| all.left_bottom() + Vec2::new(0.0, 40.0));
         let target: Position = position(self.views.canvas.pointer().or(below).unwrap_or_default());
         self.edit(Edit::Paste {
             fragment: Box::new(fragment),
@@ -93,6 +103,8 @@ impl App {
         })?;
         if self.views.canvas.pointer().is_none() {
             self.views.canvas.fit();
+        } else if let Some(id) = self.editor.selection.first() {
+            self.views.canvas.reveal(id.clone());
         }
         if !kept.is_empty() {
             self.editor.tell(Ok(format!(

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use arbitree_graph::edit::{Edit, Field, Port, Socket, UndoStack};
-use arbitree_graph::{Id, Link, Logic};
-use arbitree_sim::debug::Request;
+use arbitree_graph::{Document, Id, Link, Logic};
+use arbitree_sim::debug::{Breakpoint, Request};
 use eframe::egui::{Pos2, Rect};
 
 use super::action::Join;
@@ -47,6 +47,7 @@ impl App {
             editor.workspace.undo.apply(edit).map_err(|cause| format!("That cannot be done: {cause}."))?;
         if !Arc::ptr_eq(&before, editor.workspace.undo.document()) {
             self.graph_changed();
+            self.follow_rename(&before);
         }
         if !made.is_empty() {
             self.select(made);
@@ -79,8 +80,35 @@ impl App {
     }
 
     pub(super) fn travel(&mut self, through: fn(&mut UndoStack)) {
+        let before = self.editor.workspace.undo.document().clone();
         through(&mut self.editor.workspace.undo);
         self.graph_changed();
+        self.follow_rename(&before);
+    }
+
+    /// Breakpoints and faults are no part of the document, yet stay with a node that gets a new id.
+    fn follow_rename(&mut self, before: &Document) {
+        let editor = &mut self.editor;
+        let after = editor.workspace.undo.document();
+        let mut changed = before.nodes.keys().zip(after.nodes.keys()).filter(|(old, new)| old != new);
+        let (Some((old, new)), None, true) =
+            (changed.next(), changed.next(), before.nodes.len() == after.nodes.len())
+        else {
+            return;
+        };
+        for breakpoint in &mut editor.breakpoints {
+            if let Breakpoint::Node(id, _) = breakpoint
+                && id == old
+            {
+                *id = new.clone();
+            }
+        }
+        self.simulation.send(Request::SetBreakpoints(editor.breakpoints.clone()));
+        let mut faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
+        if let Some(fault) = faults.iter_mut().find(|fault| fault.node == *old) {
+            fault.node = new.clone();
+            self.simulation.send(Request::SetFaults(faults));
+        }
     }
 
     /// Has the run take up the graph and its files as they are now.

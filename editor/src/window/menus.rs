@@ -111,6 +111,8 @@ pub(super) fn of_background(ui: &mut Ui, at: Pos2, editor: &Editor, out: &mut Ou
 }
 
 pub(super) fn of_selection(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    // The click that opens it selects the node only after this frame, in which the menu takes its width.
+    ui.set_min_width(210.0);
     if let Some((id, _)) = editor.selected() {
         ui.menu_button("Break when it", |ui| {
             for trigger in Trigger::ALL {

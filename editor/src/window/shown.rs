@@ -78,10 +78,13 @@ impl Shown {
         let main = past.map_or(workspace.undo.document(), |frame| &frame.document);
         let files = past.map(|frame| &frame.documents).or(state.setup.as_ref().map(|setup| &setup.documents));
         let document_of = |crumb: &Crumb| crumb.file.as_ref().map_or(Some(main), |file| files?.get(file));
-        while trail
-            .pop_if(|crumb| document_of(crumb).is_none_or(|found| found.node(&crumb.root).is_none()))
-            .is_some()
-        {}
+        let is_used = |crumb: &Crumb| {
+            crumb.file.is_some()
+                || main.nodes.values().any(|node| node.local_subtree_root() == Some(&crumb.root))
+        };
+        let exists =
+            |crumb: &Crumb| document_of(crumb).is_some_and(|found| found.node(&crumb.root).is_some());
+        while trail.pop_if(|crumb| !exists(crumb) || !is_used(crumb)).is_some() {}
         let crumb = trail.last();
         let file = crumb.and_then(|crumb| crumb.file.as_ref());
         self.document = crumb.and_then(document_of).unwrap_or(main).clone();

@@ -72,7 +72,11 @@ pub(super) fn install(ctx: &egui::Context) {
     egui_material_icons::initialize(ctx);
     ctx.set_visuals_of(Theme::Dark, visuals(Visuals::dark(), &DARK));
     ctx.set_visuals_of(Theme::Light, visuals(Visuals::light(), &LIGHT));
-    ctx.options_mut(|options| options.fallback_theme = Theme::Dark);
+    ctx.options_mut(|options| {
+        options.fallback_theme = Theme::Dark;
+        // A drag, too, must end the typing in a field, or the next shortcut lands there.
+        options.input_options.surrender_focus_on = eframe::egui::SurrenderFocusOn::Presses;
+    });
     ctx.all_styles_mut(|style| {
         style.text_styles.extend([
             (TextStyle::Body, FontId::proportional(13.5)),

@@ -58,7 +58,6 @@ fn every_command_runs() {
         {
             sample.files.iter().for_each(|(name, text)| desk.write(name, text));
         }
-        desk.write("line_robot.tree", include_str!("../../../samples/line_robot/line_robot.tree"));
         blocks(&text, "xml").iter().for_each(|block| desk.write("door.xml", block));
         for line in blocks(&text, "sh")
             .iter()

@@ -36,6 +36,7 @@ fn threads_and_shards_change_no_result() {
     assert_eq!(timeless(sweep("--jobs 3")), whole);
     (1..=3).for_each(|shard| desk.write(&format!("{shard}.jsonl"), sweep(&format!("--shard {shard}/3")).out));
     assert_eq!(timeless(desk.run("merge 3.jsonl 1.jsonl 2.jsonl 1.jsonl --json")), whole);
+    desk.run("merge 1.jsonl 3.jsonl").expect(1, "shard 2/3 is missing");
 }
 
 #[test]

@@ -207,3 +207,15 @@ fn every_sample_is_healthy() {
         );
     }
 }
+
+#[test]
+fn misspelled_names_around_a_scripted_world_are_found() {
+    let desk = Desk::with_sample("room");
+    assert!(!desk.run("check room.json").err.contains("warning:"));
+    desk.run("sweep room.json --seeds 0..1 --param widht=4,5").expect(2, "parameter `widht`");
+    desk.replace("room.json", "\"boxes\"", "\"boxxes\"");
+    desk.write("vacuum.rhai", "fn command(ctx) {\n  ctx.world.drit\n}");
+    desk.run("check room.json")
+        .expect(1, "did you mean `boxes`?")
+        .expect(1, "vacuum.rhai:2: warning: the world's script has no `drit`");
+}

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 
 use crate::blank;
 use crate::link::Outside;
-use crate::scripted::ScriptWorld;
+use crate::scripted::{ScriptWorld, spelling};
 use crate::world::World;
 use crate::world_type::{WorldParams, WorldType};
 
@@ -148,12 +148,16 @@ impl Registry {
         let queries = self.world_of(&project.document).map_or(&[][..], |world| world.queries);
         let mut problems = Vec::new();
         let world = self.create_world(project, &mut reader, &mut problems);
-        project.add_lines(&mut problems);
         // A script's world goes on from its state by the edited rules, where another must start anew.
-        let is_scripted = project.document.world.as_ref().is_some_and(|world| world.script.is_some());
-        let world_files = if is_scripted { BTreeMap::new() } else { reader.files.clone() };
+        let script = project.document.world.as_ref().and_then(|world| world.script.as_ref());
+        let has_rules = script.is_some_and(|path| reader.files.contains_key(&join_path("", path)));
+        let world_files = if script.is_some() { BTreeMap::new() } else { reader.files.clone() };
         let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
         let built = build(project, &mut reader, environment);
+        if has_rules && !built.plans.is_empty() {
+            problems.extend(spelling::warnings(project, &reader.files));
+        }
+        project.add_lines(&mut problems);
         problems.extend(built.problems);
         sort_problems(&mut problems, &project.name);
 

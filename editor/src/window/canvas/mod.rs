@@ -193,6 +193,9 @@ impl Canvas {
         }
         self.menu_at = self.pointer.filter(|_| background.secondary_clicked()).unwrap_or(self.menu_at);
         background.context_menu(|ui| {
+            if self.camera.zoom < LEGIBLE_ZOOM && editor.scene.card_at(self.menu_at).is_some() {
+                return menus::of_selection(ui, editor, out);
+            }
             if let Some(wire) = editor
                 .scene
                 .wire_at(self.menu_at, 8.0 / self.camera.zoom, |wire| wires::is_shown(editor, wire))

@@ -36,7 +36,7 @@ pub(super) fn place(forest: &Forest, document: &Document) -> Vec<Rect> {
     if forest.order.iter().all(|&index| saved[index].is_some()) {
         return rects;
     }
-    let (_, across) = axes(document.direction);
+    let (along, across) = axes(document.direction);
     let mut ground = Ground::default();
     forest.order.iter().filter_map(|&index| saved[index]).for_each(|rect| ground.occupy(rect));
     let mut last_child: HashMap<usize, Rect> = HashMap::new();
@@ -50,7 +50,15 @@ pub(super) fn place(forest: &Forest, document: &Document) -> Vec<Rect> {
                     .bounds
                     .map_or(tidied[index].min, |all| all.min + across * (all.size().dot(across) + 4.0 * GAP)),
             };
-            rects[index] = ground.free_spot(Rect::from_min_size(start, rects[index].size()), across);
+            let wanted = Rect::from_min_size(start, rects[index].size());
+            rects[index] = ground.free_spot(wanted, across);
+            // Behind all its user's siblings, a helper would seem to belong to the last of them.
+            if document.nodes[index].kind.is_helper() {
+                let aside = ground.free_spot(wanted, along);
+                if aside.min.distance(start) < 2.0 * rects[index].min.distance(start) {
+                    rects[index] = aside;
+                }
+            }
             ground.occupy(rects[index]);
         }
         last_child.extend(forest.parents[index].map(|(parent, _)| (parent, rects[index])));

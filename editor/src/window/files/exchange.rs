@@ -20,6 +20,8 @@ impl App {
             &Options::default(),
             editor.frame().filter(|_| !editor.state.shows_older_graph),
             path,
+            // The file dialog has asked already.
+            path.extension().is_some_and(|found| target.extensions().iter().any(|own| found == *own)),
         );
         let report = report.map_err(|error| match error {
             ExportError::Refused(refusal) => format!("The graph cannot be exported.\n\n{refusal}"),

@@ -139,10 +139,12 @@ impl App {
             return Ok(());
         };
         workspace.write_file(&path, &draft.text)?;
-        let done = if workspace.folder.disk.is_some() {
-            format!("Saved {path}")
-        } else {
-            format!("{path} is in effect. Save the graph to keep it.")
+        let done = match workspace.folder.disk {
+            Some(_) if workspace.has_unsaved_work() => {
+                format!("Saved {path}. Other edits are not saved yet.")
+            }
+            Some(_) => format!("Saved {path}"),
+            None => format!("{path} is in effect. Save the graph to keep it."),
         };
         self.graph_changed();
         self.editor.tell(Ok(done));

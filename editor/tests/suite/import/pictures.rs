@@ -42,3 +42,13 @@ fn an_svg_can_show_one_tick() {
     );
     desk.run("export pacman.json --to svg --tick 9999 -o tick.svg").expect(2, "it ends after");
 }
+
+#[test]
+fn an_export_replaces_a_source_file_only_when_forced() {
+    let desk = Desk::with_sample("pacman");
+    let maze = desk.read("maze.txt");
+    desk.run("export pacman.json --to dot -o maze.txt").expect(2, "would be replaced");
+    assert_eq!(desk.read("maze.txt"), maze);
+    desk.run("export pacman.json --to dot -o maze.txt --force").expect(0, "Wrote");
+    assert!(desk.read("maze.txt").starts_with("digraph"));
+}

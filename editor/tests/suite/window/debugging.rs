@@ -97,3 +97,33 @@ fn old_ticks_are_drawn_on_the_graph_as_it_was() {
     window.click("Use the edited graph from here");
     assert!(!window.shows("Node move_randomly:"));
 }
+
+#[test]
+fn faults_and_breakpoints_follow_a_renamed_node() {
+    let desk = Desk::with_sample("pacman");
+    let mut window = Window::open(&desk, Some("pacman.json"));
+    for (menu, item) in [("Inject fault", "reject"), ("Break when it", "is rejected")] {
+        window.click_at(window.card("eat_dots"), PointerButton::Secondary);
+        window.click(menu);
+        window.click(item);
+    }
+    window.key(Key::F2);
+    window.enter("graze");
+    window.expect("Node graze: applicable, rejected");
+    window.key(Key::Space);
+    window.expect("Breakpoint: graze is rejected");
+    window.chord(CTRL, Key::Z);
+    window.expect("Node eat_dots: applicable, rejected");
+}
+
+#[test]
+fn undoing_an_extraction_leaves_the_subtree() {
+    let desk = Desk::with_sample("pacman");
+    let mut window = Window::open(&desk, Some("pacman.json"));
+    window.select("eat_dots");
+    window.chord(CTRL, Key::G);
+    window.key(Key::Enter);
+    assert!(!window.shows("Node pacman:"));
+    window.chord(CTRL, Key::Z);
+    window.expect("Node pacman: applicable");
+}

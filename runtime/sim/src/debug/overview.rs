@@ -120,6 +120,9 @@ impl Overview {
             self.plot(Series::Key(entry.key.clone()), entry.value.as_float(), bucket);
         }
         let compiled = decision.compiled;
+        if decision.intervened && decision.tick + 1 == self.ticks.end {
+            self.lanes.retain(|key, flags| flags.contains(&true) || compiled.find(key).is_some());
+        }
         for (index, report) in (0..).zip(decision.reports) {
             let key = compiled.key(index);
             if report.cost.is_some() {

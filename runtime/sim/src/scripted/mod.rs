@@ -1,6 +1,7 @@
 //! A world whose rules are a script.
 
 mod shapes;
+pub(crate) mod spelling;
 
 use std::borrow::Cow;
 use std::sync::Arc;

@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use super::line::Label;
 use crate::fault::{Fault, FaultKind};
 use crate::registry::{Registry, Setup};
+use crate::scripted::spelling::unread_params;
 
 const MOST_VARIANTS: usize = 10_000;
 
@@ -149,7 +150,15 @@ fn prepare(mut project: Project, label: &Label, registry: &Registry) -> Result<A
     }
     let prepared = registry.prepare(&project);
     let errors = prepared.problems.iter().filter(|problem| problem.is_error());
-    prepared.setup.ok_or_else(|| Vec::from_iter(errors.map(Problem::to_string)).join("\n"))
+    let setup = prepared.setup.ok_or_else(|| Vec::from_iter(errors.map(Problem::to_string)).join("\n"))?;
+    if let Some(key) =
+        unread_params(&setup.document, &setup.files).find(|key| label.params.contains_key(*key))
+    {
+        return Err(format!(
+            "no script reads the world's parameter `{key}`, so its values would make no difference"
+        ));
+    }
+    Ok(setup)
 }
 
 fn faults_of(setup: &Setup) -> IndexSet<Fault> {

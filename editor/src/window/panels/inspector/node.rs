@@ -268,7 +268,10 @@ fn setting(
 fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
     let Some(card) = editor.scene.card(id) else { return };
     let place = card.parent.map(|(_, place)| place);
-    for port in editor.scene.ports(card).filter(|port| *port != Port::SubtreeRoot) {
+    for (index, port) in editor.scene.ports(card).filter(|port| *port != Port::SubtreeRoot).enumerate() {
+        if index == 0 {
+            section(ui, "Wired to");
+        }
         let holder = if matches!(port, Port::When | Port::OptionEstimator) {
             editor.scene.option(card).map_or(card, |(_, parent)| parent)
         } else {

@@ -66,8 +66,9 @@ impl Timeline {
             let plots = 40.0 * self.plotted.len() as f32;
             let height = ((ui.available_height() - plots) / chart.overview.lanes.len().max(1) as f32)
                 .clamp(13.0, 20.0);
-            chart.lanes(ui, height, editor, out);
+            // Plots are asked for one by one, so they come first, where no number of lanes hides them.
             self.plotted.iter().for_each(|series| chart.plot(ui, series, frame.tick));
+            chart.lanes(ui, height, editor, out);
         });
         chart.gaps(ui, state.remote.as_ref().map_or(&[], |remote| &remote.gaps));
         chart.cursors(ui, frame.tick, diverged_at);

@@ -1,0 +1,80 @@
+//! Finds misspelled names around a scripted world, which a script would silently read as `()`.
+//!
+//! Such a world declares nothing, so a name counts as misspelled if it stands nowhere else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use arbitree_agent::Text;
+use arbitree_graph::{Document, Id, Json, Logic, Problem, Project, choose_from};
+
+const FIELD: &str = "ctx.world.";
+const MOST_REPORTED: usize = 20;
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|letter| !is_in_word(letter)).next().unwrap_or_default()
+}
+
+fn expressions(document: &Document) -> impl Iterator<Item = (&Id, &str)> {
+    document.nodes.iter().filter_map(|(id, node)| match &node.logic {
+        Logic::Expr(body) => Some((id, body.as_str())),
+        _ => None,
+    })
+}
+
+/// The world's parameters that no script or expression names.
+pub(crate) fn unread_params<'a>(
+    document: &'a Document,
+    files: &'a BTreeMap<String, Text>,
+) -> impl Iterator<Item = &'a String> {
+    let world = document.world.iter().filter(|world| world.script.is_some());
+    world.flat_map(|world| world.params.keys()).filter(|key| {
+        let mut code = files.values().map(|text| &**text).chain(expressions(document).map(|(_, body)| body));
+        !code.any(|text| text.contains(key.as_str()))
+    })
+}
+
+pub(crate) fn warnings(project: &Project, files: &BTreeMap<String, Text>) -> Vec<Problem> {
+    let document = &project.document;
+    let params = Json::from(document.world.as_ref().map(|world| world.params.clone())).to_string();
+    let mut known = BTreeSet::new();
+    for text in files.values().map(|text| &**text).chain([params.as_str()]) {
+        for (place, part) in text.split(FIELD).enumerate() {
+            known.extend(part.split(|letter| !is_in_word(letter)).skip(usize::from(place > 0)));
+        }
+    }
+    let fix = |name: &str| {
+        let near = choose_from(name, &Vec::from_iter(known.iter().copied().filter(|other| *other != name)));
+        if near.starts_with("did you mean") { near } else { "check its spelling".into() }
+    };
+    let unknown_fields = |file: &str, code: &str| {
+        let fields = code.split(FIELD).skip(1).map(|rest| (first_word(rest), rest));
+        let unknown = fields.filter(|(name, rest)| {
+            !name.is_empty() && !known.contains(name) && !rest[name.len()..].starts_with('(')
+        });
+        Vec::from_iter(unknown.take(MOST_REPORTED).map(|(name, _)| {
+            Problem::warning(
+                file,
+                format!("the world's script has no `{name}`, so it reads as ()"),
+                fix(name),
+            )
+        }))
+    };
+    let of_params = unread_params(document, files).map(|key| {
+        Problem::warning(&project.name, format!("no script reads the world's parameter `{key}`"), fix(key))
+            .in_field(format!("world/params/{key}"))
+    });
+    let of_expressions = expressions(document).flat_map(|(id, body)| {
+        unknown_fields(&project.name, body).into_iter().map(|problem| problem.on_node(id).in_field("expr"))
+    });
+    let of_scripts = files.iter().flat_map(|(path, text)| {
+        let code = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with("//"));
+        code.flat_map(|(number, line)| {
+            unknown_fields(path, line).into_iter().map(move |problem| problem.at_line(number))
+        })
+    });
+    of_params.chain(of_expressions).chain(of_scripts).take(MOST_REPORTED).collect()
+}
