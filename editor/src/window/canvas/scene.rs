@@ -63,7 +63,11 @@ impl Scene {
             }
             let parent = forest.parents[index].and_then(|(parent, place)| Some((cards[parent]?, place)));
             let above = parent.map(|(parent, _)| &scene.cards[parent]);
-            let (depth, is_off) = above.map_or((0, false), |above| (above.depth + 1, above.is_off));
+            let is_off = above.is_some_and(|above| above.is_off);
+            // A helper has no parent, and is listed under the node that it hangs from.
+            let anchor =
+                forest.anchors[index].and_then(|anchor| cards[anchor]).map(|card| &scene.cards[card]);
+            let depth = above.or(anchor).map_or(0, |above| above.depth + 1);
             cards[index] = Some(scene.cards.len());
             scene.by_id.insert(id.clone(), scene.cards.len());
             scene.cards.push(Card {
