@@ -66,7 +66,7 @@ pub(super) fn bind(
                 )
             }
         };
-        let severity = if live.contains(&place) { Severity::Error } else { Severity::Warning };
+        let severity = if live[place] { Severity::Error } else { Severity::Warning };
         match found {
             Ok((leaf, always_applicable)) => {
                 bound.leaves.insert(place, leaf);

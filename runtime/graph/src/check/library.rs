@@ -1,11 +1,12 @@
 //! A graph and the subtree files that it uses, with the links between them resolved.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arbitree_agent::script::{folder_of, join_path};
 
-use crate::document::{Document, Id, Node};
+use super::PerPlace;
+use crate::document::{Document, Id, Link, Node};
 use crate::folder::{Folder, Reader};
 use crate::kinds::Kind;
 use crate::problem::Problem;
@@ -22,6 +23,8 @@ pub(crate) struct Library {
     /// The main graph comes first.
     pub(crate) files: Vec<Project>,
     ids: Vec<Vec<Id>>,
+    /// Looked up once, as every check walks them. `None` for one that does not exist.
+    children: PerPlace<Vec<Option<Place>>>,
     /// A path's file, or why it has none.
     by_path: HashMap<String, Result<usize, String>>,
     /// What kept subtree files from being read.
@@ -31,7 +34,13 @@ pub(crate) struct Library {
 impl Library {
     pub(crate) fn load(main: &Project, reader: &mut Reader<'_>) -> Self {
         let by_path = HashMap::from([(main.name.clone(), Ok(0))]);
-        let mut library = Self { files: vec![main.clone()], ids: Vec::new(), by_path, problems: Vec::new() };
+        let mut library = Self {
+            files: vec![main.clone()],
+            ids: Vec::new(),
+            children: PerPlace::default(),
+            by_path,
+            problems: Vec::new(),
+        };
         let mut file = 0;
         while let Some(document) = library.files.get(file).map(|project| project.document.clone()) {
             library.ids.push(document.nodes.keys().cloned().collect());
@@ -46,6 +55,9 @@ impl Library {
             }
             file += 1;
         }
+        library.children = PerPlace::new(&library, |place| {
+            library.node(place).children.iter().map(|child| library.find(place.file, &child.node)).collect()
+        });
         library
     }
 
@@ -122,20 +134,27 @@ impl Library {
         self.find(file, node.text_setting("root").or_else(file_root)?)
     }
 
+    /// Where a link of the node at `place` leads, given the `id` that it names.
+    pub(crate) fn target(&self, place: Place, link: Link, id: &str) -> Option<Place> {
+        match link {
+            Link::Child(position) => self.children[place][position],
+            _ => self.find(place.file, id),
+        }
+    }
+
     /// A node's children, or a subtree's root.
     pub(crate) fn below(&self, place: Place) -> impl Iterator<Item = Place> {
-        let children =
-            self.node(place).children.iter().filter_map(move |child| self.find(place.file, &child.node));
-        children.chain(self.subtree_root(place))
+        self.children[place].iter().flatten().copied().chain(self.subtree_root(place))
     }
 
     /// The nodes that the roots reach through nodes that `enter` allows.
-    pub(crate) fn reached(&self, enter: impl Fn(&Node) -> bool) -> HashSet<Place> {
-        let mut reached = HashSet::new();
+    pub(crate) fn reached(&self, enter: impl Fn(&Node) -> bool) -> PerPlace<bool> {
+        let mut reached = PerPlace::new(self, |_| false);
         let mut waiting: Vec<Place> = self.roots().collect();
         while let Some(place) = waiting.pop() {
-            if enter(self.node(place)) && reached.insert(place) {
-                waiting.extend(self.node(place).links().filter_map(|(_, id)| self.find(place.file, id)));
+            if enter(self.node(place)) && !std::mem::replace(&mut reached[place], true) {
+                waiting
+                    .extend(self.node(place).links().filter_map(|(link, id)| self.target(place, link, id)));
                 waiting.extend(self.subtree_root(place));
             }
         }

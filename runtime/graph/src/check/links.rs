@@ -1,8 +1,6 @@
 //! Whether nodes are wired up in a way that can run.
 
-use std::collections::HashMap;
-
-use super::{Findings, Place};
+use super::{Findings, PerPlace, Place};
 use crate::document::{Link, Node};
 use crate::kinds::Kind;
 use crate::problem::{Problem, nearest};
@@ -43,7 +41,8 @@ fn fix_for_dangling(findings: &mut Findings<'_>, file: usize, id: &str) -> Strin
 
 fn check_target(findings: &mut Findings<'_>, place: Place, link: Link, file: usize, id: &str) {
     let library = findings.library;
-    match library.document(file).node(id) {
+    let target = if file == place.file { library.target(place, link, id) } else { library.find(file, id) };
+    match target.map(|target| library.node(target)) {
         None if library.files[file].unread.contains(id) => {}
         None => {
             let fix = fix_for_dangling(findings, file, id);
@@ -157,15 +156,15 @@ fn check_subtree(findings: &mut Findings<'_>, place: Place, node: &Node) {
 
 pub(super) fn check_parents(findings: &mut Findings<'_>) {
     let library = findings.library;
-    let mut parents: HashMap<Place, Place> = HashMap::new();
+    let mut parents = PerPlace::new(library, |_| None);
     let mut places = findings.places();
     // If a draft is one of two parents, it is the one to blame.
     places.sort_by_key(|place| !findings.is_reached(*place));
     for place in places {
         for (position, child) in library.node(place).children.iter().enumerate() {
-            let Some(target) = library.find(place.file, &child.node) else { continue };
-            let Some(&first) = parents.get(&target) else {
-                parents.insert(target, place);
+            let Some(target) = library.target(place, Link::Child(position), &child.node) else { continue };
+            let Some(first) = parents[target] else {
+                parents[target] = Some(place);
                 continue;
             };
             let message = format!("`{}` already has the parent `{}`", child.node, library.id(first));

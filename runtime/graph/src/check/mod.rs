@@ -3,12 +3,12 @@
 pub(crate) mod advice;
 mod library;
 mod links;
+mod per_place;
 mod settings;
 mod size;
 
-use std::collections::HashSet;
-
 pub(crate) use library::{Library, Place};
+use per_place::PerPlace;
 
 use crate::problem::{Problem, Severity};
 
@@ -16,7 +16,7 @@ use crate::problem::{Problem, Severity};
 pub(crate) struct Findings<'a> {
     pub(crate) library: &'a Library,
     pub(crate) problems: Vec<Problem>,
-    reached: HashSet<Place>,
+    reached: PerPlace<bool>,
     /// Searching all ids for a near miss is slow, so only the first few problems get one.
     suggestions_left: usize,
 }
@@ -29,7 +29,7 @@ impl Findings<'_> {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        let severity = if self.reached.contains(&place) { Severity::Error } else { Severity::Warning };
+        let severity = if self.reached[place] { Severity::Error } else { Severity::Warning };
         self.report(severity, place, field, message.into(), fix.into());
     }
 
@@ -59,11 +59,11 @@ impl Findings<'_> {
 
     /// The nodes that are checked: all of the main file, and those that run of the others.
     pub(crate) fn places(&self) -> Vec<Place> {
-        self.library.places().filter(|place| place.file == 0 || self.reached.contains(place)).collect()
+        self.library.places().filter(|place| place.file == 0 || self.reached[*place]).collect()
     }
 
     pub(crate) fn is_reached(&self, place: Place) -> bool {
-        self.reached.contains(&place)
+        self.reached[place]
     }
 }
 

@@ -1,8 +1,6 @@
 //! Cycles, and the limits on a graph with its subtrees expanded. Nothing is expanded to find them.
 
-use std::collections::HashMap;
-
-use super::{Findings, Place};
+use super::{Findings, PerPlace, Place};
 use crate::{MOST_LEVELS, MOST_NODES};
 
 #[derive(Clone, Copy, Default)]
@@ -24,7 +22,7 @@ struct Frame {
 }
 
 pub(super) fn check(findings: &mut Findings<'_>) {
-    let mut visits = HashMap::new();
+    let mut visits = PerPlace::new(findings.library, |_| None);
     for root in findings.library.roots() {
         let extent = measure(findings, &mut visits, root);
         if extent.levels > MOST_LEVELS {
@@ -47,18 +45,18 @@ pub(super) fn check(findings: &mut Findings<'_>) {
 }
 
 /// Walks with a stack of its own, as a file may hold a chain of any length.
-fn measure(findings: &mut Findings<'_>, visits: &mut HashMap<Place, Visit>, start: Place) -> Extent {
+fn measure(findings: &mut Findings<'_>, visits: &mut PerPlace<Option<Visit>>, start: Place) -> Extent {
     let mut path: Vec<Frame> = Vec::new();
     let mut next = Some(start);
     loop {
-        let extent = match next.map(|place| (place, visits.get(&place))) {
+        let extent = match next.map(|place| (place, visits[place].as_ref())) {
             Some((_, Some(Visit::Done(extent)))) => *extent,
             Some((_, Some(Visit::Open(depth)))) => {
                 report_cycle(findings, &path[*depth..]);
                 Extent::default()
             }
             Some((place, None)) => {
-                visits.insert(place, Visit::Open(path.len()));
+                visits[place] = Some(Visit::Open(path.len()));
                 path.push(Frame {
                     place,
                     waiting: findings.library.below(place).collect(),
@@ -69,7 +67,7 @@ fn measure(findings: &mut Findings<'_>, visits: &mut HashMap<Place, Visit>, star
             None => {
                 let Some(Frame { place, below, .. }) = path.pop() else { return Extent::default() };
                 let extent = Extent { nodes: below.nodes.saturating_add(1), levels: below.levels + 1 };
-                visits.insert(place, Visit::Done(extent));
+                visits[place] = Some(Visit::Done(extent));
                 extent
             }
         };
