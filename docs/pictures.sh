@@ -48,7 +48,7 @@ click 24 530 && shot assets/tutorial-2.png
 
 key ctrl+r
 pick eat_closest_dot && key w && enter cost && key F2 && enter eat_dots
-click 1100 631 && enter cells_per_dot && script cells_per_dot
+click 1100 657 && enter cells_per_dot && script cells_per_dot
 click 1010 640 && fill 1118 561 3
 pick eat_dots && key v && enter no_walls
 pick eat_dots && key a && enter change_dot_cluster && key alt+Up i && script change_dot_cluster
