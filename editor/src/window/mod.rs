@@ -1,4 +1,4 @@
-//! The window. Panels read the [`editor::Editor`] and emit [`action::Action`]s, which are carried
+//! The window. Panels read the `Editor` and emit `Action`s, which are carried
 //! out once the frame is drawn. The run has a thread of its own.
 
 mod action;

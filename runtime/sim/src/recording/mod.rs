@@ -1,6 +1,6 @@
 //! Runs saved to a file, and replayed from one.
 //!
-//! A recording is gzipped lines of JSON: a header, then one [`Record`] a line. It is flushed after
+//! A recording is gzipped lines of JSON: a header, then one `Record` a line. It is flushed after
 //! every tick, so a crash costs no more than the tick that it happens in.
 
 mod read;
