@@ -10,7 +10,7 @@ use eframe::egui::{Pos2, Rect};
 
 use super::action::Join;
 use super::app::App;
-use super::canvas::{axes, card_size, position};
+use super::canvas::{axes, card_size, heading, position};
 use super::dock::Pane;
 use super::editor::Editor;
 use super::shown::Lock;
@@ -125,11 +125,9 @@ impl App {
         let id = editor.document().free_id(&id);
         let script = with_new_script.then(|| editor.workspace.free_script_path(&id));
         node.logic = script.clone().map_or(node.logic, Logic::Script);
-        let (along, across) = axes(editor.scene.direction);
         // A wire that is dropped ends at the new card's inlet.
         let heading = match &join {
-            Join::To(socket) if matches!(socket.port, Port::Children | Port::SubtreeRoot) => along,
-            Join::To(_) => across,
+            Join::To(socket) => heading(socket.port, editor.scene.direction),
             _ => eframe::egui::Vec2::ZERO,
         };
         let rect = at.map(|at| Rect::from_center_size(at + heading * card_size(kind) / 2.0, card_size(kind)));

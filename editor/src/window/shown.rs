@@ -79,7 +79,9 @@ impl Shown {
         let files = past.map(|frame| &frame.documents).or(state.setup.as_ref().map(|setup| &setup.documents));
         let document_of = |crumb: &Crumb| crumb.file.as_ref().map_or(Some(main), |file| files?.get(file));
         let is_used = |crumb: &Crumb| {
+            // Only an edit can take a subtree's last use away, so most frames need no search.
             crumb.file.is_some()
+                || Arc::ptr_eq(main, &self.document)
                 || main.nodes.values().any(|node| node.local_subtree_root() == Some(&crumb.root))
         };
         let exists =

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project, Reader, write_atomically};
+use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project, Reader, write_with_folders};
 
 use crate::{Refusal, forester, xml};
 
@@ -74,11 +74,8 @@ impl Import {
             ));
         }
         files.iter().try_for_each(|(path, text)| {
-            let written = path
-                .parent()
-                .map_or(Ok(()), std::fs::create_dir_all)
-                .and_then(|()| write_atomically(path, text.as_bytes()));
-            written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+            write_with_folders(path, text)
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))
         })
     }
 }

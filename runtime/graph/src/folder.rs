@@ -120,6 +120,13 @@ impl ScriptFiles for Reader<'_> {
     }
 }
 
+/// As [`write_atomically`], and makes the folders that the path lacks.
+#[doc(hidden)]
+pub fn write_with_folders(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    write_atomically(path, text.as_bytes())
+}
+
 /// Replaces a file in one step, so that a crash leaves the old content or the new, never a part.
 #[doc(hidden)]
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {

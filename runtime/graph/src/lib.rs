@@ -25,9 +25,9 @@ pub use document::{
     Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
     board_key, board_reference, to_json, to_value,
 };
-pub use folder::{Folder, Reader, write_atomically};
+pub use folder::{Folder, Reader, write_atomically, write_with_folders};
 pub use kinds::Kind;
-pub use problem::{Problem, Severity, choose_from};
+pub use problem::{Problem, Severity, choose_from, nearest};
 pub use project::{OpenError, Project};
 
 /// The newest version of the file format.

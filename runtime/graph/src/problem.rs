@@ -83,7 +83,8 @@ impl fmt::Display for Problem {
 }
 
 /// The name that `wrong` was most likely meant to be.
-pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+#[doc(hidden)]
+pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_COMPARED: usize = 80;
     let wrong = wrong.to_lowercase();
     let scored = names

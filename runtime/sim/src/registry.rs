@@ -88,6 +88,13 @@ pub struct Prepared {
     pub paths: BTreeSet<String>,
 }
 
+impl Prepared {
+    /// Each problem that is an error, as it is told to the user.
+    pub(crate) fn errors(&self) -> Vec<String> {
+        self.problems.iter().filter(|problem| problem.is_error()).map(Problem::to_string).collect()
+    }
+}
+
 impl Default for Registry {
     /// Knows the blank world, and nothing else.
     fn default() -> Self {

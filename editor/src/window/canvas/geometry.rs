@@ -29,7 +29,7 @@ pub(super) fn is_structural(port: Port) -> bool {
 }
 
 /// The direction in which a wire leaves its pin, and arrives.
-pub(super) fn heading(port: Port, direction: Direction) -> Vec2 {
+pub(in crate::window) fn heading(port: Port, direction: Direction) -> Vec2 {
     let (along, across) = axes(direction);
     if is_structural(port) { along } else { across }
 }

@@ -151,18 +151,15 @@ pub(super) fn wire_to_split(editor: &Editor, point: Pos2) -> Option<usize> {
     editor.scene.wire_at(point, 16.0, |wire| wire.port == Port::Children)
 }
 
-/// The port by which `parent` would hold a node of this type.
-pub(super) fn port_for(editor: &Editor, parent: usize, kind: arbitree_graph::Kind) -> Option<Port> {
-    editor.scene.ports(&editor.scene.cards[parent]).find(|port| port.accepts(kind))
-}
-
 fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> Prospect {
     let scene = &editor.scene;
     let Some(card) = scene.card(id) else { return Prospect::default() };
     match (scene.card_at(pointer), card.parent) {
         (Some(target), _) if scene.cards[target].id == *id => Prospect::default(),
         (Some(target), parent) => {
-            let port = port_for(editor, target, card.node.kind).unwrap_or(Port::Children);
+            let port = scene
+                .socket_for(&scene.cards[target], card.node.kind)
+                .map_or(Port::Children, |socket| socket.port);
             let socket = Socket { node: scene.cards[target].id.clone(), port };
             let rewire = Edit::Rewire { child: id.clone(), parent: socket.node.clone() };
             let edit = if port == Port::Children && parent.is_some() {

@@ -22,7 +22,7 @@ use eframe::egui::{
 use camera::Camera;
 use card::{LEGIBLE_ZOOM, Placed};
 use geometry::Curve;
-pub(super) use geometry::{axes, card_size, position};
+pub(super) use geometry::{axes, card_size, heading, position};
 use gesture::{Gesture, Prospect};
 pub(super) use look::{Tone, badges, tone};
 pub(super) use scene::Scene;
@@ -224,9 +224,7 @@ impl Canvas {
         };
         let (scene, kind) = (&editor.scene, template.node.kind);
         let card = scene.card_at(pointer);
-        let socket = card.and_then(|card| {
-            Some(Socket { node: scene.cards[card].id.clone(), port: gesture::port_for(editor, card, kind)? })
-        });
+        let socket = card.and_then(|card| scene.socket_for(&scene.cards[card], kind));
         let wire =
             gesture::wire_to_split(editor, pointer).filter(|_| card.is_none() && kind.takes_children());
         let (words, join) = match (socket, wire.map(|wire| &scene.cards[scene.wires[wire].to].id)) {

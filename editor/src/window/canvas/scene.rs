@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_graph::edit::Port;
+use arbitree_graph::edit::{Port, Socket};
 use arbitree_graph::{Direction, Document, Id, Link, Node, Position};
 use eframe::egui::{Pos2, Rect};
 
@@ -62,12 +62,9 @@ impl Scene {
                 continue;
             }
             let parent = forest.parents[index].and_then(|(parent, place)| Some((cards[parent]?, place)));
-            let above = parent.map(|(parent, _)| &scene.cards[parent]);
-            let is_off = above.is_some_and(|above| above.is_off);
-            // A helper has no parent, and is listed under the node that it hangs from.
-            let anchor =
-                forest.anchors[index].and_then(|anchor| cards[anchor]).map(|card| &scene.cards[card]);
-            let depth = above.or(anchor).map_or(0, |above| above.depth + 1);
+            let is_off = parent.is_some_and(|(parent, _)| scene.cards[parent].is_off);
+            let anchor = forest.anchors[index].and_then(|anchor| cards[anchor]);
+            let depth = anchor.map_or(0, |anchor| scene.cards[anchor].depth + 1);
             cards[index] = Some(scene.cards.len());
             scene.by_id.insert(id.clone(), scene.cards.len());
             scene.cards.push(Card {
@@ -141,6 +138,11 @@ impl Scene {
             (Port::OptionEstimator, arbitrator == Some(arbitree_graph::Kind::Cost)),
         ];
         ports.into_iter().filter_map(|(port, has)| has.then_some(port))
+    }
+
+    /// The pin by which a card would hold a node of this type.
+    pub(in crate::window) fn socket_for(&self, card: &Card, kind: arbitree_graph::Kind) -> Option<Socket> {
+        Some(Socket { node: card.id.clone(), port: self.ports(card).find(|port| port.accepts(kind))? })
     }
 
     pub(super) fn card_at(&self, point: Pos2) -> Option<usize> {

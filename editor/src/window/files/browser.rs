@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::text::CCursorRange;
 use eframe::egui::{self, Key, TextEdit, Ui};
 
 use super::FileAction;
@@ -149,10 +149,7 @@ impl Browser {
         // A field without the focus forgets its selection.
         if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut self.wants_focus) {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(
-                CCursor::new(0),
-                CCursor::new(self.name.chars().count()),
-            )));
+            state.cursor.set_char_range(Some(CCursorRange::select_all_str(&self.name)));
             state.store(ui.ctx(), id);
         }
         let field = ui

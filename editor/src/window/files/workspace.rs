@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arbitree_agent::Text;
 use arbitree_graph::edit::UndoStack;
-use arbitree_graph::{Document, Folder, Project, write_atomically};
+use arbitree_graph::{Document, Folder, Project};
 use serde::{Deserialize, Serialize};
 
 use super::inventory::Inventory;
@@ -156,9 +156,6 @@ impl Workspace {
 }
 
 pub(super) fn write_with_folders(path: &Path, text: &str) -> Result<(), String> {
-    let written = path
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| write_atomically(path, text.as_bytes()));
-    written.map_err(|error| format!("Cannot write {}: {error}", path.display()))
+    arbitree_graph::write_with_folders(path, text)
+        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
 }

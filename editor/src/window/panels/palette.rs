@@ -1,6 +1,5 @@
 //! The nodes that can be added, to drag onto the canvas or to click.
 
-use arbitree_graph::edit::Socket;
 use eframe::egui::{self, CollapsingHeader, Rect, Role, Sense, TextEdit, Ui, WidgetInfo, vec2};
 
 use crate::window::action::{Action, Join, Outbox};
@@ -58,12 +57,7 @@ fn entry(ui: &mut Ui, template: Template, editor: &Editor, out: &mut Outbox) {
     if response.clicked() {
         // A click adds it to the selected node, if it fits there.
         let card = editor.selected().and_then(|(id, _)| editor.scene.card(id));
-        let socket = card.and_then(|card| {
-            Some(Socket {
-                node: card.id.clone(),
-                port: editor.scene.ports(card).find(|port| port.accepts(template.node.kind))?,
-            })
-        });
+        let socket = card.and_then(|card| editor.scene.socket_for(card, template.node.kind));
         out.push(Action::Add {
             template: Box::new(template),
             at: None,

@@ -48,6 +48,14 @@ fn constant(holds: Type, constant: &Value) -> String {
     if holds == Type::Value { value(constant) } else { literal(constant) }
 }
 
+/// A pointer and a length.
+fn list(holds: Type, items: &[String]) -> String {
+    match items.len() {
+        0 => "NULL, 0".into(),
+        length => format!("({}const[]){{{}}}, {length}", words(holds)[0], items.join(", ")),
+    }
+}
+
 /// Refuses the texts that a C string cannot hold.
 pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<(), Refusal> {
     const FLAW: &str = "a text has a NUL or is longer than 4,095 bytes, which a string in C99 cannot be";
@@ -97,22 +105,7 @@ pub(super) fn signature(leaf: &Leaf, call: Call) -> String {
 
 /// Written for [`translate`], with C's own literals.
 fn call_of_leaf(interface: &Interface, leaf: &Leaf, node: NodeIndex, call: Call) -> String {
-    let argument = |(holds, argument): (Type, &Argument)| match argument {
-        Argument::Constant(found) => constant(holds, found),
-        Argument::List(items) if items.is_empty() => "NULL, 0".into(),
-        Argument::List(items) => {
-            let constants = Vec::from_iter(items.iter().map(|item| constant(holds, item))).join(", ");
-            format!("({}const[]){{{constants}}}, {}", words(holds)[0], items.len())
-        }
-        Argument::Read(slot) if holds == Type::Value => {
-            format!("self.ctx.get({})", interface.keys[slot].constant())
-        }
-        Argument::Read(slot) => format!("self.ctx.now.board.{}", interface.keys[slot].name),
-        Argument::Key(slot) => interface.keys[slot].constant(),
-    };
-    let holds = leaf.parameters.iter().map(|parameter| parameter.holds);
-    let arguments =
-        String::from_iter(holds.zip(&leaf.instances[&node]).map(|each| format!(", {}", argument(each))));
+    let arguments = interface.arguments(leaf, node, constant, list);
     let extra = match call {
         Call::Verify => ", self.ctx.command(place)",
         Call::Cost => ", self.ctx.command(place), active",

@@ -160,6 +160,33 @@ impl Interface {
         self.leaf_of.get(&node).map(|&leaf| &self.leaves[leaf])
     }
 
+    /// The arguments of a leaf's instance, each behind a comma. Only constants and lists of them are
+    /// written differently from one language to the other.
+    pub(super) fn arguments(
+        &self,
+        leaf: &Leaf,
+        node: NodeIndex,
+        constant: fn(Type, &Value) -> String,
+        list: fn(Type, &[String]) -> String,
+    ) -> String {
+        let written = |(Parameter { holds, .. }, argument): (&Parameter, &Argument)| match argument {
+            Argument::Constant(found) => constant(*holds, found),
+            Argument::List(items) => {
+                list(*holds, &Vec::from_iter(items.iter().map(|item| constant(*holds, item))))
+            }
+            Argument::Read(slot) if *holds == Type::Value => {
+                format!("self.ctx.get({})", self.keys[slot].constant())
+            }
+            Argument::Read(slot) => format!("self.ctx.now.board.{}", self.keys[slot].name),
+            Argument::Key(slot) => self.keys[slot].constant(),
+        };
+        leaf.parameters
+            .iter()
+            .zip(&leaf.instances[&node])
+            .map(|each| format!(", {}", written(each)))
+            .collect()
+    }
+
     /// Every function that the user writes.
     pub(super) fn methods(&self) -> impl Iterator<Item = (&Leaf, Call)> {
         self.leaves.iter().flat_map(|leaf| leaf.calls.iter().map(move |&call| (leaf, call)))

@@ -2,7 +2,7 @@
 
 use arbitree_agent::{Call, NodeIndex, Value};
 
-use super::interface::{Argument, Interface, Key, Leaf, Type};
+use super::interface::{Interface, Key, Leaf, Type};
 use super::logic::{Logic, wrapper, wrapper_signature};
 use super::{fill, indented, lines};
 
@@ -51,20 +51,7 @@ pub(super) fn signature(leaf: &Leaf, call: Call) -> String {
 }
 
 fn call_of_leaf(interface: &Interface, leaf: &Leaf, node: NodeIndex, call: Call) -> String {
-    let argument = |(holds, argument): (Type, &Argument)| match argument {
-        Argument::Constant(found) => constant(holds, found),
-        Argument::List(items) => {
-            format!("&[{}]", Vec::from_iter(items.iter().map(|item| constant(holds, item))).join(", "))
-        }
-        Argument::Read(slot) if holds == Type::Value => {
-            format!("self.ctx.get({})", interface.keys[slot].constant())
-        }
-        Argument::Read(slot) => format!("self.ctx.now.board.{}", interface.keys[slot].name),
-        Argument::Key(slot) => interface.keys[slot].constant(),
-    };
-    let holds = leaf.parameters.iter().map(|parameter| parameter.holds);
-    let arguments =
-        String::from_iter(holds.zip(&leaf.instances[&node]).map(|each| format!(", {}", argument(each))));
+    let arguments = interface.arguments(leaf, node, constant, |_, items| format!("&[{}]", items.join(", ")));
     let (before, extra, after, otherwise) = match call {
         Call::Verify => ("let Some(command) = self.ctx.command(place) else { return true };\n", ", command", "", "false"),
         Call::Cost => ("", ", self.ctx.command(place), active", "\n.and_then(|cost| if cost.is_nan() { Err(Error) } else { Ok(cost) })", "f64::NAN"),

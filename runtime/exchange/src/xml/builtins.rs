@@ -92,8 +92,12 @@ pub(super) fn port_text(value: &Json) -> Result<String, &'static str> {
     }
 }
 
-/// Moves a built-in node's settings out of `ports`. An error says what has no counterpart.
-pub(super) fn take_settings(node: &mut Node, ports: &mut Attributes, children: usize) -> Result<(), String> {
+/// Moves a built-in node's settings out of `ports`, and returns the rest. An error says what has no counterpart.
+pub(super) fn take_settings(
+    node: &mut Node,
+    mut ports: Attributes,
+    children: usize,
+) -> Result<Attributes, String> {
     for &(_, setting, names) in ATTRIBUTES.iter().filter(|found| found.0 == node.kind) {
         let Some((name, text)) = names.iter().find_map(|&name| ports.shift_remove_entry(name)) else {
             continue;
@@ -119,7 +123,7 @@ pub(super) fn take_settings(node: &mut Node, ports: &mut Attributes, children: u
             (1..).map_while(|case| ports.shift_remove(&format!("case_{case}"))).map(|text| value("", &text));
         node.settings.insert("cases".into(), cases.collect());
     }
-    Ok(())
+    Ok(ports)
 }
 
 /// The tag and attributes of a node with a built-in rule. An error says why it has none.

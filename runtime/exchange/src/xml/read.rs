@@ -229,13 +229,7 @@ impl Importer<'_> {
         self.with_conditions(id, element)
     }
 
-    fn node(
-        &mut self,
-        id: &Id,
-        element: &Element,
-        name: &str,
-        mut ports: Attributes,
-    ) -> Result<Node, Refusal> {
+    fn node(&mut self, id: &Id, element: &Element, name: &str, ports: Attributes) -> Result<Node, Refusal> {
         let (model, children) = (self.models.get(name).copied(), element.children().count());
         let is_call = element.tag.starts_with("SubTree") && CATEGORIES.contains(&&*element.tag);
         if let Some((port, text)) =
@@ -264,10 +258,9 @@ impl Importer<'_> {
             ));
         }
         let unrun = match builtins::kind_of(name).map(Node::new) {
-            Some(mut node) => match builtins::take_settings(&mut node, &mut ports.clone(), children) {
-                Ok(()) => {
-                    let _ = builtins::take_settings(&mut node, &mut ports, children);
-                    ports.keys().for_each(|port| {
+            Some(mut node) => match builtins::take_settings(&mut node, ports.clone(), children) {
+                Ok(unused) => {
+                    unused.keys().for_each(|port| {
                         self.draft.warn(
                             id,
                             format!("`{port}` is kept, but means nothing to {name} here"),

@@ -114,7 +114,7 @@ impl Traps {
         if decision.has_ended {
             return None;
         }
-        self.0.iter().find_map(|(breakpoint, leaf)| {
+        let sprung = self.0.iter().find_map(|(breakpoint, leaf)| {
             let hit = match (breakpoint, leaf) {
                 (Breakpoint::Node(id, trigger), _) => decision
                     .compiled
@@ -133,6 +133,7 @@ impl Traps {
                 _ => false,
             };
             hit.then(|| breakpoint.to_string())
-        })
+        });
+        sprung.map(|what| format!("Breakpoint: {what}"))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use arbitree_agent::script::Watch;
 use arbitree_agent::{Agent, Observation, Status, Text, Value};
-use arbitree_graph::{Problem, Project, to_json, to_value};
+use arbitree_graph::{Project, to_json, to_value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -31,10 +31,6 @@ impl std::fmt::Debug for HostError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
     }
-}
-
-fn errors_of(problems: &[Problem]) -> String {
-    Vec::from_iter(problems.iter().filter(|problem| problem.is_error()).map(Problem::to_string)).join("\n")
 }
 
 /// How a [`Host`] starts. By default it has one agent, seed 0, and reloads files as they change.
@@ -79,7 +75,6 @@ impl HostOptions {
 }
 
 /// A graph with its scripts, for a program that is its own world. The file's `world` gives only `dt`.
-/// A graph that ticks in a program's own loop.
 pub struct Host {
     path: PathBuf,
     registry: Registry,
@@ -97,7 +92,7 @@ impl Host {
     pub fn open(path: impl AsRef<Path>, registry: Registry, options: HostOptions) -> Result<Self, HostError> {
         let (path, registry) = (path.as_ref().to_owned(), registry.around(Outside::new(options.roles)));
         let prepared = registry.prepare(&Project::open(&path).map_err(|error| HostError(error.to_string()))?);
-        let setup = prepared.setup.ok_or_else(|| HostError(errors_of(&prepared.problems)))?;
+        let setup = prepared.setup.clone().ok_or_else(|| HostError(prepared.errors().join("\n")))?;
         let serve = |serve| {
             Server::start(serve, options.seed)
                 .map_err(|error| HostError(format!("cannot serve the trace: {error}")))
@@ -207,7 +202,7 @@ impl Host {
             Ok(project) => self.registry.prepare_over(&project, self.run.setup()),
             Err(error) => return self.trouble = Some(error.to_string()),
         };
-        self.trouble = Some(errors_of(&prepared.problems)).filter(|errors| !errors.is_empty());
+        self.trouble = Some(prepared.errors().join("\n")).filter(|errors| !errors.is_empty());
         if let Some(setup) = prepared.setup.filter(|setup| {
             setup.document != self.run.setup().document || setup.files != self.run.setup().files
         }) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_agent::Observation;
-use arbitree_graph::{Problem, Project};
+use arbitree_graph::Project;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
@@ -123,7 +123,7 @@ impl Tape {
 
 fn prepare(registry: &Registry, project: &Project) -> Result<Arc<Setup>, String> {
     let prepared = registry.prepare(project);
-    let first = prepared.problems.iter().find(|problem| problem.is_error()).map(Problem::to_string);
+    let first = prepared.errors().into_iter().next();
     prepared
         .setup
         .ok_or_else(|| format!("the graph cannot run in this program: {}", first.unwrap_or_default()))

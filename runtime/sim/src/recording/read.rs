@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use arbitree_graph::{Folder, Problem, Project};
+use arbitree_graph::{Folder, Project};
 use flate2::read::GzDecoder;
 
 use super::{Header, Record};
@@ -158,8 +158,8 @@ fn prepare(name: &str, text: String, folder: Folder, registry: &Registry) -> Res
     let project = Project::parse(name, text.into(), folder)
         .map_err(|error| format!("its graph cannot be read: {error}"))?;
     let prepared = registry.prepare(&project);
-    prepared.setup.ok_or_else(|| {
-        let first = prepared.problems.iter().find(|problem| problem.is_error()).map(Problem::to_string);
+    prepared.setup.clone().ok_or_else(|| {
+        let first = prepared.errors().into_iter().next();
         format!("its graph cannot run in this program: {}", first.unwrap_or_default())
     })
 }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arbitree_agent::Text;
-use arbitree_graph::{Document, Id, Json, Logic, Problem, Project, choose_from};
+use arbitree_graph::{Document, Id, Json, Logic, Problem, Project, nearest};
 
 const FIELD: &str = "ctx.world.";
 const MOST_REPORTED: usize = 20;
@@ -47,8 +47,8 @@ pub(crate) fn warnings(project: &Project, files: &BTreeMap<String, Text>) -> Vec
         }
     }
     let fix = |name: &str| {
-        let near = choose_from(name, &Vec::from_iter(known.iter().copied().filter(|other| *other != name)));
-        if near.starts_with("did you mean") { near } else { "check its spelling".into() }
+        let near = nearest(name, known.iter().copied().filter(|other| *other != name));
+        near.map_or("check its spelling".into(), |near| format!("did you mean `{near}`?"))
     };
     let unknown_fields = |file: &str, code: &str| {
         let fields = code.split(FIELD).skip(1).map(|rest| (first_word(rest), rest));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use arbitree_graph::{Json, JsonMap, Problem, Project, text};
+use arbitree_graph::{Json, JsonMap, Project, text};
 use indexmap::IndexSet;
 
 use super::line::Label;
@@ -149,8 +149,7 @@ fn prepare(mut project: Project, label: &Label, registry: &Registry) -> Result<A
         Arc::make_mut(&mut project.document).world.get_or_insert_default().params.extend(params);
     }
     let prepared = registry.prepare(&project);
-    let errors = prepared.problems.iter().filter(|problem| problem.is_error());
-    let setup = prepared.setup.ok_or_else(|| Vec::from_iter(errors.map(Problem::to_string)).join("\n"))?;
+    let setup = prepared.setup.clone().ok_or_else(|| prepared.errors().join("\n"))?;
     if let Some(key) =
         unread_params(&setup.document, &setup.files).find(|key| label.params.contains_key(*key))
     {

@@ -84,7 +84,7 @@ impl Session {
             Motion::Playing { due } if due > now => return Some(due),
             Motion::Playing { due } => {
                 let moved = history.forward();
-                self.state.message = self.traps.sprung(history.cursor()).map(stopped);
+                self.state.message = self.traps.sprung(history.cursor());
                 let pause = self.speed.pause(history.cursor().run.setup().document.dt());
                 // A run that lags does not race to catch up.
                 let due = (due + pause).max(now.checked_sub(Duration::from_millis(50)).unwrap_or(now));
@@ -117,7 +117,7 @@ impl Session {
         let history = self.history.as_mut()?;
         let test = |cursor: &Cursor| match mark {
             Some(mark) => mark.is_at(cursor).then_some(None),
-            None => self.traps.sprung(cursor).map(|what| Some(stopped(what))),
+            None => self.traps.sprung(cursor).map(Some),
         };
         let stretch = match heading {
             Heading::Backward if edge > history.first() => history.segment_start(edge - 1)..edge,
@@ -158,8 +158,4 @@ impl Session {
         self.state.message = message;
         None
     }
-}
-
-fn stopped(what: String) -> String {
-    format!("Breakpoint: {what}")
 }

@@ -291,9 +291,9 @@ impl Viewer {
         }
         self.reel.add(message, &frame, setup);
         let follows = matches!(self.motion, Motion::Following);
-        if let Some(what) = self.traps.sprung(&frame).filter(|_| follows) {
+        if let Some(message) = self.traps.sprung(&frame).filter(|_| follows) {
             self.handle(Request::Pause);
-            self.message = Some(format!("Breakpoint: {what}"));
+            self.message = Some(message);
         }
         if follows || std::mem::take(&mut self.awaits_step) || self.frame.is_none() {
             self.frame = Some(Arc::new(frame));
@@ -307,11 +307,7 @@ impl Viewer {
                 let (next, dt) =
                     (self.place() + 1, self.setup.as_ref().map_or(0.1, |setup| setup.document.dt()));
                 self.go(next, Motion::Playing(Instant::now() + self.speed.pause(dt)));
-                self.message = self
-                    .frame
-                    .as_deref()
-                    .and_then(|frame| self.traps.sprung(frame))
-                    .map(|what| format!("Breakpoint: {what}"));
+                self.message = self.frame.as_deref().and_then(|frame| self.traps.sprung(frame));
                 if self.message.is_some() || next + 1 >= self.reel.ticks.len() {
                     self.motion = Motion::Still;
                 }
