@@ -5,14 +5,14 @@ use arbitree_graph::kinds::Group;
 use arbitree_sim::debug::Breakpoint;
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
 
-use super::look::{self, Tone};
+use super::look::{self, Badge, Tone};
 use super::scene::Card;
 use crate::window::editor::Editor;
 use crate::window::icons::{self, Icon};
 use crate::window::theme::Palette;
 use crate::window::widgets::{font, paint_icon, paint_line};
 
-/// Below this zoom, cards are plain boxes with a name.
+/// Below this zoom, cards are plain boxes with a name and one badge.
 pub(super) const LEGIBLE_ZOOM: f32 = 0.45;
 /// Below this one, a name has no room either.
 const NAMED_ZOOM: f32 = 0.2;
@@ -63,8 +63,20 @@ impl Placed<'_> {
         if self.zoom >= NAMED_ZOOM {
             self.paint_body(painter, editor, palette, tone);
             let name = self.card.node.name.as_deref().unwrap_or(&self.card.id);
-            let area = self.rect.shrink2(vec2(10.0 * self.zoom, 0.0));
-            return paint_line(painter, area, name, 7.0 + 9.0 * self.zoom, tone.color(palette));
+            let (mut area, size) = (self.rect.shrink2(vec2(10.0 * self.zoom, 0.0)), 7.0 + 9.0 * self.zoom);
+            // There is room for one badge: the last that has a colour.
+            let is_coloured = |badge: &Badge| !matches!(badge.tone, Tone::Dim | Tone::Neutral);
+            if let Some(badge) = self.badges(editor).into_iter().flatten().rfind(is_coloured) {
+                paint_icon(
+                    painter,
+                    area.right_center() - vec2(size / 2.0, 0.0),
+                    badge.icon,
+                    size,
+                    badge.tone.color(palette),
+                );
+                area.max.x -= size;
+            }
+            return paint_line(painter, area, name, size, tone.color(palette));
         }
         let color = match tone {
             _ if editor.selection.contains(&self.card.id) => palette.selection,
@@ -173,10 +185,13 @@ impl Placed<'_> {
         }
     }
 
-    fn paint_badges(&self, painter: &Painter, editor: &Editor, palette: &Palette) {
+    fn badges(&self, editor: &Editor) -> [Option<Badge>; 3] {
         let report = editor.shown.report(&self.card.id);
-        let badges =
-            report.map_or([None; 3], |(index, report)| look::badges(report, editor.shown.is_on_path(index)));
+        report.map_or([None; 3], |(index, report)| look::badges(report, editor.shown.is_on_path(index)))
+    }
+
+    fn paint_badges(&self, painter: &Painter, editor: &Editor, palette: &Palette) {
+        let badges = self.badges(editor);
         let places: &[(usize, f32)] = match self.card.node.kind {
             Kind::Estimator if badges[1].is_none() => &[],
             Kind::Verifier | Kind::Estimator => &[(1, -24.0)],

@@ -46,6 +46,7 @@ fn a_save_from_another_editor_takes_effect() {
     window.wait_for("Node chase_ghost: applicable, error");
     window.select("chase_ghost");
     window.expect("is there an endless loop?");
+    assert!(!window.shows("loop?."));
 }
 
 #[test]

@@ -11,7 +11,8 @@ pub fn why(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex) -> Stri
     sentences.extend(tick.aftermath(node));
     sentences
         .iter()
-        .map(|sentence| format!("{}.", sentence.trim_end_matches('.')))
+        .map(|sentence| sentence.trim_end_matches('.'))
+        .map(|sentence| format!("{sentence}{}", if sentence.ends_with(['?', '!']) { "" } else { "." }))
         .collect::<Vec<_>>()
         .join(" ")
 }
