@@ -54,7 +54,8 @@ pub(super) fn place(forest: &Forest, document: &Document) -> Vec<Rect> {
             rects[index] = ground.free_spot(wanted, across);
             // Behind all its user's siblings, a helper would seem to belong to the last of them.
             if document.nodes[index].kind.is_helper() {
-                let aside = ground.free_spot(wanted, along);
+                let aside = ground
+                    .free_spot(wanted.translate(along * (wanted.size().dot(along) + 4.0 * GAP)), across);
                 if aside.min.distance(start) < 2.0 * rects[index].min.distance(start) {
                     rects[index] = aside;
                 }
