@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
+use arbitree_agent::bundle::{Bundle, BundleError};
 use arbitree_exchange::{Options, Refusal};
-use arbitree_graph::{Project, write_atomically};
+use arbitree_graph::{Problem, Project, text, write_atomically};
 use arbitree_scripting::Rhai;
 use arbitree_sim::Registry;
 use arbitree_sim::debug::Frame;
-
-const SOURCES: [&str; 7] = ["json", "rhai", "xml", "tree", "txt", "map", "rec"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {
@@ -58,6 +57,15 @@ impl Target {
 pub(crate) enum ExportError {
     Refused(Refusal),
     Unwritten(String),
+    /// It would do harm, which this describes, and was not forced.
+    NeedsForce(String),
+}
+
+/// What to tell the user of an export.
+pub(crate) struct Exported {
+    pub(crate) report: String,
+    /// Those of `check`.
+    pub(crate) warnings: Vec<Problem>,
 }
 
 impl From<Refusal> for ExportError {
@@ -66,7 +74,7 @@ impl From<Refusal> for ExportError {
     }
 }
 
-/// Returns what to tell the user. An SVG shows the tick of `frame`.
+/// An SVG shows the tick of `frame`.
 pub(crate) fn export(
     project: &Project,
     registry: &Registry,
@@ -75,14 +83,22 @@ pub(crate) fn export(
     frame: Option<&Frame>,
     out: &Path,
     force: bool,
-) -> Result<String, ExportError> {
+) -> Result<Exported, ExportError> {
+    let exported = |report| {
+        let warnings = registry.prepare(project).problems.into_iter().filter(|problem| !problem.is_error());
+        Exported { report, warnings: warnings.collect() }
+    };
     let (language, picture) = (Rhai::default(), |text: String| (text.into_bytes(), String::new()));
     let (bytes, report) = match target {
         Target::Rust | Target::C => {
             let generate =
                 if target == Target::Rust { arbitree_exchange::rust } else { arbitree_exchange::c };
             let export = generate(project, &language, options)?;
-            return export.write(out).map(|()| export.report).map_err(ExportError::Unwritten);
+            if let Some(changes) = export.changed_arguments(out).filter(|_| !force) {
+                return Err(ExportError::NeedsForce(changes));
+            }
+            export.write_changing_arguments(out).map_err(ExportError::Unwritten)?;
+            return Ok(exported(export.report));
         }
         Target::Xml => arbitree_exchange::xml(project).map(|(text, report)| (text.into_bytes(), report))?,
         Target::Svg => picture(arbitree_exchange::svg(
@@ -96,16 +112,33 @@ pub(crate) fn export(
             arbitree_exchange::bundle(project, &language, queries, options)?
         }
     };
-    // A slip of the shell's completion must not cost a file that somebody wrote by hand.
-    let is_source =
-        out.extension().is_some_and(|extension| SOURCES.iter().any(|source| extension == *source));
-    if is_source && !force && std::fs::read(out).is_ok_and(|old| !old.is_empty() && old != bytes) {
-        return Err(ExportError::Unwritten(format!(
-            "{} would be replaced; choose another name, or use `arbitree export --force`",
+    if !force && !may_replace(project, target, &bytes, out) {
+        return Err(ExportError::NeedsForce(format!(
+            "{} would be replaced, and is no earlier export of this kind. Choose another name",
             out.display()
         )));
     }
     write_atomically(out, &bytes)
         .map_err(|error| ExportError::Unwritten(format!("cannot write {}: {error}", out.display())))?;
-    Ok(report)
+    Ok(exported(report))
+}
+
+/// A slip of the shell's completion must not cost a file that somebody else wrote.
+fn may_replace(project: &Project, target: Target, new: &[u8], out: &Path) -> bool {
+    if !out.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
+        return true;
+    }
+    let new = String::from_utf8_lossy(new);
+    match target {
+        Target::Bundle => {
+            let is_readable =
+                |old: Vec<u8>| matches!(Bundle::from_bytes(&old), Ok(_) | Err(BundleError::Newer(2..256)));
+            out.metadata().is_ok_and(|old| old.len() < 1 << 30) && std::fs::read(out).is_ok_and(is_readable)
+        }
+        Target::Xml => arbitree_exchange::is_xml_of(&project.document, &new, out, &Rhai::default()),
+        Target::Svg | Target::Dot | Target::Mermaid => {
+            text::read(out).is_ok_and(|old| arbitree_exchange::is_same_kind_of_picture(&old, &new))
+        }
+        Target::Rust | Target::C => false,
+    }
 }

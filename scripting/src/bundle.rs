@@ -14,7 +14,10 @@ use rhai::{CallFnOptions, Dynamic, Engine, Module, Scope, Shared};
 use crate::error::Outcome;
 use crate::imports::Imports;
 use crate::leaf::{Arguments, Callable, ScriptLeaf};
-use crate::{api, library, sandbox};
+use crate::{api, budget, compare, library, sandbox};
+
+/// How many times the usual operations a script of a version 1 bundle gets.
+const VERSION_1_ALLOWANCE: u32 = 16;
 
 struct Grain {
     engine: Arc<Engine>,
@@ -56,6 +59,11 @@ pub fn load_bundle(
         scripts.iter().any(|script| script.code.windows(name.len()).any(|found| found == name.as_bytes()))
     };
     let mut engine = sandbox::engine(library::part(is_named));
+    if bundle.version == 1 {
+        compare::replace_operators(&mut engine);
+        // Each operator then counts as an operation, which it did not when the scripts were written.
+        engine.on_progress(|_| budget::spend_against(VERSION_1_ALLOWANCE).map(Dynamic::from));
+    }
     api::register(&mut engine, bundle.queries.drain(..).filter(|&(_, arguments)| arguments <= 32));
     imports.targets.extend(scripts.iter().map(|script| (script.path.clone(), script.imports.clone())));
     let mut programs = Vec::new();

@@ -7,7 +7,7 @@ use arbitree_agent::bundle::Bytecode;
 use arbitree_agent::script::{
     self, Code, Script, ScriptFiles, ScriptLanguage, WorldScript, folder_of, join_path,
 };
-use arbitree_agent::{Call, Deadline, LeafError, Query, Text, guarded};
+use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
 use crate::budget::{self, LEAF_OPERATIONS};
@@ -15,7 +15,7 @@ use crate::error::{Outcome, line};
 use crate::imports::Imports;
 use crate::leaf::{Arguments, Callable, ScriptLeaf};
 use crate::quick::Quick;
-use crate::{api, sandbox};
+use crate::{analysis, api, parse, sandbox};
 
 const LONGEST_IMPORT_CHAIN: usize = 32;
 
@@ -52,6 +52,10 @@ impl ScriptLanguage for Rhai {
         let shared = shared_engine(queries);
         let units = Units::load(shared, code, folder, files)?;
         let functions = units.main.functions();
+        let always_true =
+            analysis::always_true(&units.main.written, &[Call::Applicable.name(), Call::Committed.name()]);
+        let warnings = units.warnings();
+        let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, warnings };
         let lines = units.main.lines_of_calls();
         let (file, uses_this) = (units.main.path.clone(), units.uses_this());
         let quick = || {
@@ -60,14 +64,14 @@ impl ScriptLanguage for Rhai {
             })
         };
         if let Some(Ok(Some(code))) = units.imported.is_empty().then(quick) {
-            return Ok(Script { leaf: Arc::new(ScriptLeaf { code, file, lines, uses_this }), functions });
+            return Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this })));
         }
         let code = if units.imported.is_empty() {
             Tree { engine: shared.clone(), ast: units.main.ast }
         } else {
             units.link(engine_for(queries))?
         };
-        Ok(Script { leaf: Arc::new(ScriptLeaf { code, file, lines, uses_this }), functions })
+        Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this })))
     }
 
     fn compile_world(
@@ -132,6 +136,8 @@ impl Callable for Tree {
 pub(crate) struct Unit {
     pub(crate) path: Text,
     text: Text,
+    /// As it is written, where `ast` is made ready to run.
+    pub(crate) written: AST,
     pub(crate) ast: AST,
     /// The file that each of its `import`s stands for.
     pub(crate) imports: BTreeMap<String, Text>,
@@ -193,6 +199,18 @@ impl Units {
         Ok(Self { main, imported: loader.imported })
     }
 
+    /// What will fail if it is reached, each with a fix.
+    pub(crate) fn warnings(&self) -> Vec<(LeafError, String)> {
+        let of_unit = |unit: &Unit| {
+            let found = analysis::unreachable_variables(&unit.written).into_iter();
+            Vec::from_iter(
+                found
+                    .map(|(at, message, fix)| (LeafError::new(message).at(unit.path.clone(), line(at)), fix)),
+            )
+        };
+        self.imported.iter().chain([&self.main]).flat_map(of_unit).collect()
+    }
+
     pub(crate) fn uses_this(&self) -> bool {
         self.imported.iter().chain([&self.main]).any(|unit| unit.text.contains("this"))
     }
@@ -225,10 +243,9 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn load(&mut self, path: Text, text: Text, home: &str) -> Result<Unit, LeafError> {
-        let mut ast = self
-            .engine
-            .compile(&text)
-            .map_err(|error| LeafError::new(error.err_type()).at(path.clone(), line(error.position())))?;
+        let (written, mut ast) = parse::parse(self.engine, &text).map_err(|error| {
+            LeafError::new(parse::describe(&error)).at(path.clone(), line(error.position()))
+        })?;
         ast.set_source(&*path);
         self.chain.push(path.clone());
         let mut imports = BTreeMap::new();
@@ -241,7 +258,7 @@ impl Loader<'_> {
             imports.insert(name, target);
         }
         self.chain.pop();
-        Ok(Unit { path, text, ast, imports })
+        Ok(Unit { path, text, written, ast, imports })
     }
 
     /// Looks beside the importing file, then beside the graph.
@@ -271,13 +288,12 @@ impl Loader<'_> {
 /// The path of each `import`, or `None` where it is computed.
 fn imports_of(ast: &AST) -> Vec<(Option<String>, Position)> {
     let mut found = Vec::new();
-    ast.walk(&mut |path| {
+    analysis::visit_all(ast, |path| {
         if let Some(ASTNode::Stmt(Stmt::Import(import, position))) = path.last() {
             let name =
                 if let Expr::StringConstant(name, _) = &import.0 { Some(name.to_string()) } else { None };
             found.push((name, *position));
         }
-        true
     });
     found
 }

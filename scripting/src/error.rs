@@ -23,7 +23,7 @@ pub(crate) fn raise(error: LeafError) -> Box<EvalAltResult> {
 }
 
 pub(crate) fn out_of_time() -> LeafError {
-    LeafError::new("the call ran out of time").of_kind(ErrorKind::Deadline)
+    LeafError::new("the call ran out of time or memory").of_kind(ErrorKind::Deadline)
 }
 
 pub(crate) fn line(position: Position) -> Option<u32> {
@@ -55,7 +55,7 @@ fn describe(error: EvalAltResult) -> LeafError {
             Some(Spent::Operations(most)) => over_budget(format!(
                 "the call used up its budget of {most} operations; is there an endless loop?"
             )),
-            Some(Spent::Time) => out_of_time(),
+            Some(Spent::TimeOrMemory) => out_of_time(),
             None => token.try_cast::<LeafError>().unwrap_or_else(|| LeafError::new("the call was stopped")),
         },
         EvalAltResult::ErrorStackOverflow(_) => {

@@ -41,7 +41,11 @@ impl Imports {
         path: &Text,
         evaluate: impl FnOnce(&Engine) -> Outcome<Module>,
     ) -> Result<Shared<Module>, LeafError> {
-        let run = || evaluate(engine).map_err(|error| explain(*error, path, Some(1)));
+        let run = || {
+            evaluate(engine)
+                .inspect(|_| crate::closures::keep())
+                .map_err(|error| explain(*error, path, Some(1)))
+        };
         let mut module = budget::within(LEAF_OPERATIONS, Deadline::Applies, || guarded(run))?;
         module.build_index();
         let module = Shared::new(module);

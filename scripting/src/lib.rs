@@ -10,9 +10,13 @@ compile_error!("enable the feature `std`, or `no_std` for bare metal");
 
 extern crate alloc;
 
+#[cfg(feature = "std")]
+mod analysis;
 mod api;
 mod budget;
 mod bundle;
+mod closures;
+mod compare;
 #[cfg(feature = "std")]
 mod compile;
 mod convert;
@@ -21,8 +25,12 @@ mod imports;
 mod leaf;
 mod library;
 #[cfg(feature = "std")]
+mod parse;
+#[cfg(feature = "std")]
 mod quick;
+mod replacements;
 mod sandbox;
+mod sorting;
 #[cfg_attr(not(feature = "std"), path = "thread_bare.rs")]
 mod thread;
 #[cfg(feature = "watch")]

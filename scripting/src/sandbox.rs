@@ -1,13 +1,9 @@
 //! An engine with every way out closed, and every size limited.
 
-use alloc::string::ToString;
-
 use rhai::module_resolvers::DummyModuleResolver;
+use rhai::{Dynamic, Engine, Module, Shared};
 
-use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, Module, Position, Shared};
-
-use crate::error::Outcome;
-use crate::{budget, thread};
+use crate::{budget, closures, compare, replacements, sorting, thread};
 
 pub(crate) const LONGEST_STRING: usize = 256 << 10;
 pub(crate) const MOST_ITEMS: usize = 50_000;
@@ -30,29 +26,11 @@ pub(crate) fn engine(library: Shared<Module>) -> Engine {
         .on_print(|text| thread::context(|ctx| ctx.print(text)))
         .on_debug(|text, _, _| thread::context(|ctx| ctx.print(text)));
 
-    // Curried values escape the size limits, and can double with each step.
+    compare::register(&mut engine);
+    closures::register(&mut engine);
+    replacements::register(&mut engine);
+    sorting::register(&mut engine);
     #[cfg(feature = "std")]
-    engine.set_max_expr_depths(128, 128).disable_symbol("eval").disable_symbol("curry");
-    engine.register_fn("sleep", |_: rhai::INT| no_sleep());
-    engine.register_fn("sleep", |_: rhai::FLOAT| no_sleep());
-    engine.register_fn("replace", replace);
-    engine.register_fn("replace", |text: &mut ImmutableString, old: char, new: &str| {
-        replace(text, &old.to_string(), new)
-    });
+    crate::parse::configure(&mut engine);
     engine
-}
-
-fn no_sleep() -> Outcome<()> {
-    Err("`sleep` is not available: time passes between ticks".into())
-}
-
-/// Rhai's own `replace` builds its result before it checks the size, which may be gigabytes.
-fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Outcome<()> {
-    if text.matches(old).count().saturating_mul(new.len()) > LONGEST_STRING {
-        return Err(EvalAltResult::ErrorDataTooLarge("Length of string".into(), Position::NONE).into());
-    }
-    if !text.is_empty() {
-        *text = text.as_str().replace(old, new).into();
-    }
-    Ok(())
 }

@@ -4,16 +4,23 @@
 
 use std::cell::{Cell, RefCell};
 use std::mem;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use arbitree_agent::Context;
+use rhai::Dynamic;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Usage};
+
+/// Asking the system for the process's memory is too slow for short calls.
+const BETWEEN_MEMORY_READINGS: Duration = Duration::from_millis(5);
 
 thread_local! {
     static CONTEXT: RefCell<Context> = RefCell::default();
     static BUDGET: Cell<Budget> = const { Cell::new(Budget::NONE) };
-    static STARTED: Cell<Option<Instant>> = const { Cell::new(None) };
+    static METER: Cell<Option<Meter>> = const { Cell::new(None) };
+    static CAPTURED: RefCell<Vec<Dynamic>> = const { RefCell::new(Vec::new()) };
+    static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
 }
 
 pub(crate) fn context<T>(act: impl FnOnce(&mut Context) -> T) -> T {
@@ -33,22 +40,67 @@ pub(crate) fn lend<T>(ctx: &mut Context, call: impl FnOnce() -> T) -> T {
     call()
 }
 
+/// The variables that the call's closures have captured.
+pub(crate) fn captured<T>(act: impl FnOnce(&mut Vec<Dynamic>) -> T) -> T {
+    CAPTURED.with_borrow_mut(act)
+}
+
 /// Runs `call` on a stack that the deepest value cannot overflow.
 pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
+    struct Running(bool);
+    impl Drop for Running {
+        fn drop(&mut self) {
+            IS_RUNNING.set(self.0);
+        }
+    }
+    silence_panics_in_scripts();
+    let _running = Running(IS_RUNNING.replace(true));
     BUDGET.set(budget);
-    STARTED.set(None);
+    METER.set(None);
     stacker::maybe_grow(crate::STACK_BYTES / 2, crate::STACK_BYTES, call)
 }
 
-/// Counts an operation, and returns the budget after that.
-pub(crate) fn count() -> Budget {
-    BUDGET.set(BUDGET.get().less_one());
-    BUDGET.get()
+/// A panic under a script becomes that call's error, with its message. Others are printed as before.
+fn silence_panics_in_scripts() {
+    static HOOK: Once = Once::new();
+    if !HOOK.is_completed() && !std::thread::panicking() {
+        HOOK.call_once(|| {
+            let usual = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |info| {
+                if !IS_RUNNING.get() {
+                    usual(info);
+                }
+            }));
+        });
+    }
 }
 
-/// The time since this was first asked in the call.
-pub(crate) fn elapsed() -> Duration {
-    let started = STARTED.get().unwrap_or_else(Instant::now);
-    STARTED.set(Some(started));
-    started.elapsed()
+/// Returns the budget after the change.
+pub(crate) fn update_budget(change: impl FnOnce(&mut Budget)) -> Budget {
+    let mut budget = BUDGET.get();
+    change(&mut budget);
+    BUDGET.set(budget);
+    budget
+}
+
+#[derive(Clone, Copy)]
+struct Meter {
+    started: Instant,
+    /// When memory was last measured.
+    measured: Duration,
+    first_bytes: Option<usize>,
+    grown: usize,
+}
+
+pub(crate) fn usage() -> Usage {
+    let start = || Meter { started: Instant::now(), measured: Duration::ZERO, first_bytes: None, grown: 0 };
+    let mut meter = METER.get().unwrap_or_else(start);
+    let elapsed = meter.started.elapsed();
+    if elapsed >= meter.measured + BETWEEN_MEMORY_READINGS {
+        let bytes = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
+        (meter.measured, meter.grown) =
+            (elapsed, bytes.saturating_sub(*meter.first_bytes.get_or_insert(bytes)));
+    }
+    METER.set(Some(meter));
+    Usage { elapsed, grown: meter.grown }
 }

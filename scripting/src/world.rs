@@ -22,6 +22,8 @@ struct ScriptedWorld {
     file: Text,
     /// Each function's name, number of arguments and line.
     functions: Vec<(String, usize, u32)>,
+    params_read: Option<Vec<String>>,
+    warnings: Vec<(LeafError, String)>,
 }
 
 pub(crate) fn engine() -> Engine {
@@ -78,7 +80,8 @@ pub(crate) fn link(units: Units) -> LeafResult<Arc<dyn WorldScript>> {
     let functions = main.functions().into_iter().map(|(name, count)| (main.line_of(&name), name, count));
     let (file, functions) =
         (main.path.clone(), functions.map(|(line, name, count)| (name, count, line)).collect());
-    Ok(Arc::new(ScriptedWorld { code: units.link(engine())?, file, functions }))
+    let (params_read, warnings) = (crate::analysis::fields_read(&main.written, "init", 2), units.warnings());
+    Ok(Arc::new(ScriptedWorld { code: units.link(engine())?, file, functions, params_read, warnings }))
 }
 
 impl ScriptedWorld {
@@ -113,6 +116,14 @@ impl WorldScript for ScriptedWorld {
 
     fn takes(&self, name: &str, arguments: usize) -> bool {
         self.functions.iter().any(|function| function.0 == name && function.1 == arguments)
+    }
+
+    fn params_read(&self) -> Option<&[String]> {
+        self.params_read.as_deref()
+    }
+
+    fn warnings(&self) -> &[(LeafError, String)] {
+        &self.warnings
     }
 
     fn change(

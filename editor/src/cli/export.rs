@@ -7,7 +7,7 @@ use arbitree_exchange::Options;
 use arbitree_sim::debug::{Frame, History};
 use arbitree_sim::{Course, Registry};
 
-use super::{Answer, Failure, Outcome, counted, load};
+use super::{Answer, Failure, Outcome, counted, load, say};
 use crate::export::{ExportError, Target, export};
 
 /// Turn a graph into code for a device, or into another format
@@ -34,7 +34,7 @@ pub(super) struct Arguments {
     /// The seed of that run
     #[arg(long, value_name = "N", default_value_t = 0, requires = "tick")]
     seed: u64,
-    /// Replace OUT even if it is a graph, script, tree, map or recording
+    /// Replace OUT whatever it holds; for rust and c, go on though arguments of leaves change their meaning
     #[arg(long)]
     force: bool,
 }
@@ -43,13 +43,18 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     let (project, mut options) = (load::project(&arguments.file)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
     let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
-    let report =
+    let exported =
         export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out, arguments.force)
             .map_err(|error| match error {
             ExportError::Refused(refusal) => load::refuse(&arguments.file, refusal.0),
             ExportError::Unwritten(cause) => cause.into(),
+            ExportError::NeedsForce(harm) if matches!(arguments.to, Target::Rust | Target::C) => {
+                format!("{harm}, and export with --force").into()
+            }
+            ExportError::NeedsForce(harm) => format!("{harm}, or use --force").into(),
         })?;
-    write!(out, "Wrote {}.\n{report}", arguments.out.display())?;
+    load::from_working_folder(exported.warnings, &arguments.file).iter().for_each(say);
+    write!(out, "Wrote {}.\n{}", arguments.out.display(), exported.report)?;
     Ok(Answer::Fine)
 }
 

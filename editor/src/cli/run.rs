@@ -31,6 +31,9 @@ pub(super) struct Arguments {
     /// Save the run, for `replay` or for the editor
     #[arg(long, value_name = "OUT")]
     record: Option<PathBuf>,
+    /// Replace OUT even if it is no recording
+    #[arg(long, requires = "record")]
+    force: bool,
     /// Break a node; KIND is throw, reject, inapplicable, success or failure
     #[arg(long = "fault", value_name = "NODE=KIND")]
     faults: Vec<Fault>,
@@ -42,14 +45,19 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     let course = Course::new(setup, arguments.seed, arguments.faults.clone());
     let mut run = course.start().map_err(|error| format!("the world cannot start: {error}"))?;
     let unrecorded = |error: io::Error| {
-        format!("cannot write {}: {error}", arguments.record.clone().unwrap_or_default().display())
+        let advice = if error.kind() == io::ErrorKind::AlreadyExists { ", or use --force" } else { "" };
+        format!("cannot write {}: {error}{advice}", arguments.record.clone().unwrap_or_default().display())
     };
     let mut recorder = arguments
         .record
         .as_deref()
-        .map(|path| Recorder::start(recording::create(path)?, &course))
+        .map(|path| Recorder::start(recording::create(path, arguments.force)?, &course))
         .transpose()
         .map_err(unrecorded)?;
+    if let Some(note) = course.note_on_outside_files().filter(|_| recorder.is_some()) {
+        say(format_args!("warning: {note}"));
+    }
+
     while run.ending().is_none() && run.tick() < arguments.ticks {
         run.decide(if arguments.trace { Tracing::All } else { Tracing::Off });
         if run.ending().is_some() {
@@ -83,6 +91,11 @@ fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         Ending::Invalid => "INVALID: frozen at its last good state",
     };
     writeln!(out, "{ending} after {}.", counted(summary.ticks as usize, "tick"))?;
+    let has_agents = summary.causes.iter().any(|cause| cause.agent > 0);
+    for cause in &summary.causes {
+        let agent = if has_agents { format!("Agent {}: ", cause.agent) } else { String::new() };
+        writeln!(out, "  {agent}{cause}")?;
+    }
     let width = summary.metrics.keys().map(|name| name.chars().count()).max().unwrap_or(0);
     for (name, value) in &summary.metrics {
         writeln!(out, "  {name:width$}  {}", value.brief(80))?;

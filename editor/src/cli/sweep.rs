@@ -84,6 +84,7 @@ fn shard(text: &str) -> Result<(u64, u64), String> {
 fn print<W: Write>(
     format: &Format,
     shard: Option<(u64, u64)>,
+    is_whole: bool,
     out: &mut W,
     produce: impl FnOnce(&mut dyn FnMut(Line) -> io::Result<()>) -> io::Result<()>,
 ) -> Outcome {
@@ -97,7 +98,8 @@ fn print<W: Write>(
             if format.json { write_json_line(out, &line).and_then(|()| out.flush()) } else { Ok(()) }
         })?;
     }
-    let report = results.report();
+    let mut report = results.report();
+    report.ok &= is_whole;
     if format.json {
         let mut last = json!({ "report": report });
         shard.iter().for_each(|shard| last["shard"] = json!(shard));
@@ -115,13 +117,19 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     for path in &arguments.files {
         variants.extend(axes.variants(&path.display().to_string(), &load::project(path)?, registry)?);
     }
+    let unread = variants
+        .iter()
+        .flat_map(|variant| variant.unread_params().iter().map(|key| (&variant.label.graph, key)));
+    for (graph, key) in BTreeSet::from_iter(unread) {
+        say(format_args!("warning: {graph}: the world does not read its parameter `{key}`"));
+    }
     let mut sweep = Sweep::new(variants, arguments.seeds.clone());
     (sweep.ticks, sweep.shard) = (arguments.ticks, arguments.shard.unwrap_or(sweep.shard));
     sweep.threads = arguments.jobs.map_or(sweep.threads, usize::from);
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let progress = ProgressBar::new(sweep.runs()).with_style(style);
-    print(&arguments.format, arguments.shard, out, |take| {
+    print(&arguments.format, arguments.shard, true, out, |take| {
         let mut printed = Ok(());
         let swept = sweep.run(&false.into(), |line| {
             printed = progress.suspend(|| take(line));
@@ -135,11 +143,19 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
 
 pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome {
     let (mut lines, mut seen, mut finished) = (Vec::new(), HashSet::new(), BTreeSet::new());
+    let mut unfinished = Vec::new();
     for path in &arguments.files {
         // A shard may well be larger than a graph may be.
         let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
         let text =
             arbitree_graph::text::decode(&bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        // After a power cut, zeros stand where data had not reached the disk.
+        let text = text.trim_end_matches('\0');
+        let last_line =
+            text.lines().rfind(|line| !line.trim().is_empty()).filter(|line| line.starts_with(REPORT));
+        if last_line.is_none_or(|line| serde_json::from_str::<LastLine>(line).is_err()) {
+            unfinished.push(path.display().to_string());
+        }
         let reports = text.lines().filter(|line| line.starts_with(REPORT));
         finished.extend(reports.filter_map(|line| serde_json::from_str::<LastLine>(line).ok()?.shard));
         for (number, line) in (1..)
@@ -163,9 +179,21 @@ pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome
         }
     }
     lines.sort_by_key(|line| line.seed);
-    let answer = print(&arguments.format, None, out, |take| lines.into_iter().try_for_each(take))?;
     let lacks = |&(_, of): &(u64, u64)| (1..=of).map(|one| (one, of)).find(|shard| !finished.contains(shard));
-    let Some((one, of)) = finished.iter().find_map(lacks) else { return Ok(answer) };
-    say(format_args!("warning: shard {one}/{of} is missing or unfinished, so the report is of a part only"));
-    Ok(Answer::fine_if(false))
+    let gap = match finished.iter().find_map(lacks) {
+        Some((one, of)) => {
+            Some(format!("shard {one}/{of} is missing or unfinished, so the report is of a part only"))
+        }
+        _ if lines.is_empty() => Some("the files hold no finished run".into()),
+        // With all shards there, an unfinished file is an attempt that was repeated.
+        _ if finished.is_empty() && !unfinished.is_empty() => Some(format!(
+            "the sweep did not finish in {}, so the report is of a part only",
+            unfinished.join(", ")
+        )),
+        None => None,
+    };
+    let answer =
+        print(&arguments.format, None, gap.is_none(), out, |take| lines.into_iter().try_for_each(take));
+    gap.iter().for_each(|gap| say(format_args!("warning: {gap}")));
+    answer
 }

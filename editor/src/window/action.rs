@@ -1,6 +1,6 @@
 //! What panels ask for.
 
-use arbitree_graph::edit::{Edit, Socket};
+use arbitree_graph::edit::{Edit, Socket, Table};
 use arbitree_graph::{Id, Kind};
 use arbitree_sim::Fault;
 use arbitree_sim::debug::{Breakpoint, Request, Speed};
@@ -71,12 +71,23 @@ impl Join {
     }
 }
 
+#[derive(PartialEq)]
+pub(super) struct TableField {
+    pub(super) table: Table,
+    pub(super) row: usize,
+    pub(super) is_value: bool,
+}
+
 /// Collects a frame's actions.
 #[derive(Default)]
 pub(super) struct Outbox {
     pub(super) actions: Vec<Action>,
     /// The field that is being typed in or dragged.
     pub(super) staged: Option<Staged>,
+    /// The field of a table that gets the focus when it is next drawn.
+    pub(super) focus_in_table: Option<TableField>,
+    /// The next field that is drawn takes the focus.
+    pub(super) focus_next_field: bool,
 }
 
 impl Outbox {

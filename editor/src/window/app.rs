@@ -13,6 +13,7 @@ use super::editor::Editor;
 use super::files::{FileAction, Files};
 use super::picker::Picker;
 use super::simulation::Simulation;
+use super::type_ahead::TypeAhead;
 use super::{command, menus, panels, theme};
 
 /// How the window starts.
@@ -50,6 +51,7 @@ impl App {
     ) -> std::io::Result<Self> {
         let ctx = creation.egui_ctx.clone();
         theme::install(&ctx);
+        ctx.add_plugin(TypeAhead::default());
         let mut app = Self {
             simulation: Simulation::start(registry.clone(), ctx.clone())?,
             editor: Editor::new(registry),
@@ -97,7 +99,11 @@ impl App {
                 self.editor.workspace.mirror(setup.project());
             }
             self.editor.state = state;
+            if self.simulation.is_up_to_date() {
+                self.editor.judge_saved_scripts();
+            }
         }
+        self.editor.is_stuck = self.simulation.is_stuck();
         self.tend_files();
         self.editor.refresh();
     }
@@ -139,7 +145,6 @@ impl eframe::App for App {
             command::read_keys(&self.ctx, &self.editor, self.was_typing, &mut self.out);
         }
         self.draw(ui);
-        self.out.settle(&self.ctx);
         self.was_typing = self.ctx.egui_wants_keyboard_input();
         if self.ctx.input(|input| input.viewport().close_requested()) && !self.files.may_close {
             self.ctx.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -148,6 +153,7 @@ impl eframe::App for App {
         let dropped =
             self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         self.out.actions.extend(dropped.map(|path| FileAction::Open(path).into()));
+        self.out.settle(&self.ctx);
         for action in std::mem::take(&mut self.out.actions) {
             self.perform(action);
         }

@@ -123,7 +123,7 @@ impl Command {
                 Self::SetRoot | Self::Extract => !node.kind.is_helper(),
                 _ => true,
             }),
-            Needs::Run => editor.state.frame.is_some(),
+            Needs::Run => editor.state.frame.is_some() || (self == Self::Reset && editor.is_stuck),
             Needs::Undo => editor.workspace.undo.can_undo(),
             Needs::Redo => editor.workspace.undo.can_redo(),
         }
@@ -134,7 +134,7 @@ impl Command {
     }
 
     /// Whether its keys mean nothing to a text field.
-    fn works_while_typing(self) -> bool {
+    pub(super) fn works_while_typing(self) -> bool {
         matches!(
             self,
             Self::New
@@ -148,7 +148,11 @@ impl Command {
         )
     }
 
-    fn of_keys(modifiers: Modifiers, key: Key) -> Option<Self> {
+    pub(super) fn opens_field(self) -> bool {
+        self.label().ends_with('…')
+    }
+
+    pub(super) fn of_keys(modifiers: Modifiers, key: Key) -> Option<Self> {
         let matches = |shortcut: KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers)
         };

@@ -27,6 +27,8 @@ pub(super) struct Crumb {
 pub(super) struct Notice {
     pub(super) text: String,
     pub(super) is_error: bool,
+    /// Scripts that have just been saved, of which the run has not yet said whether it takes them.
+    saved_scripts: Vec<String>,
 }
 
 pub(super) struct Editor {
@@ -34,6 +36,8 @@ pub(super) struct Editor {
     pub(super) workspace: Workspace,
     /// The latest word from the run.
     pub(super) state: State,
+    /// The run has stopped answering, so `state` is old.
+    pub(super) is_stuck: bool,
     pub(super) selection: IndexSet<Id>,
     pub(super) trail: Vec<Crumb>,
     pub(super) collapsed: HashSet<Id>,
@@ -56,6 +60,7 @@ impl Editor {
             registry,
             workspace: Workspace::default(),
             state: State::default(),
+            is_stuck: false,
             selection: IndexSet::new(),
             trail: Vec::new(),
             collapsed: HashSet::new(),
@@ -88,7 +93,42 @@ impl Editor {
 
     pub(super) fn tell(&mut self, outcome: Result<String, String>) {
         let is_error = outcome.is_err();
-        self.notice = Some(Notice { text: outcome.unwrap_or_else(|cause| cause), is_error });
+        self.notice =
+            Some(Notice { text: outcome.unwrap_or_else(|cause| cause), is_error, saved_scripts: Vec::new() });
+    }
+
+    /// Tells of a save now, and adds what has become of its scripts once the run has answered.
+    pub(super) fn tell_of_save(&mut self, text: String, saved_scripts: Vec<String>) {
+        self.notice = Some(Notice { text, is_error: false, saved_scripts });
+    }
+
+    pub(super) fn judge_saved_scripts(&mut self) {
+        let Some(notice) = self.notice.as_mut().filter(|notice| !notice.saved_scripts.is_empty()) else {
+            return;
+        };
+        let (paths, problems) = (std::mem::take(&mut notice.saved_scripts), &self.state.problems);
+        let running =
+            |path: &String| self.state.setup.as_ref().and_then(|setup| setup.files.get(path).cloned());
+        let is_taken =
+            |path: &String| running(path).is_some() && running(path) == self.workspace.folder.read(path).ok();
+        let refused = paths.iter().find(|path| self.state.paths.contains(*path) && !is_taken(path));
+        let errors = || problems.iter().filter(|problem| problem.is_error());
+        let verdict = match refused {
+            Some(path) => {
+                let error = errors().find(|error| error.file == *path).or_else(|| errors().next());
+                let cause =
+                    error.map(|error| format!(" {}: {}", error.place(), error.message)).unwrap_or_default();
+                format!("{path} was kept, but the run refused it.{cause}")
+            }
+            None if problems.iter().any(|problem| paths.contains(&problem.file)) => {
+                "See Problems for its warnings.".into()
+            }
+            None if paths.iter().all(is_taken) => "It is in effect.".into(),
+            None => return,
+        };
+
+        notice.is_error = refused.is_some();
+        notice.text = if notice.is_error { verdict } else { format!("{} {verdict}", notice.text) };
     }
 
     /// Brings what is derived up to date. Layout is redone only if the graph has changed.

@@ -2,6 +2,7 @@
 
 use arbitree_graph::{Json, board_key, board_reference};
 use eframe::egui::{self, DragValue, Id, Key, Response, TextEdit, Ui};
+use serde_json::Number;
 
 use super::action::{Action, Outbox};
 use super::{icons, widgets};
@@ -21,6 +22,14 @@ impl Outbox {
     fn stage(&mut self, widget: Id, text: String, action: Action) {
         let other = self.staged.replace(Staged { widget, text, action }).filter(|old| old.widget != widget);
         self.actions.extend(other.map(|other| other.action));
+    }
+
+    /// Gives a field the focus, with its text selected, if [`Self::focus_next_field`] is set.
+    fn give_focus(&mut self, ui: &Ui, widget: Id, text: &str) {
+        if std::mem::take(&mut self.focus_next_field) {
+            widgets::select_all(ui, widget, text);
+            ui.memory_mut(|memory| memory.request_focus(widget));
+        }
     }
 
     /// Turns what is staged into the frame's first action if its field has been left, or if
@@ -54,6 +63,7 @@ pub(super) fn text<A: Into<Action>>(
     commit: impl FnOnce(String) -> A,
 ) -> Response {
     let widget = ui.next_auto_id().with("text");
+    out.give_focus(ui, widget, current);
     let mut text = out.staged_text(widget).unwrap_or(current).to_owned();
     let edit = match lines {
         Lines::One => TextEdit::singleline(&mut text),
@@ -72,26 +82,105 @@ pub(super) fn text<A: Into<Action>>(
     response
 }
 
+/// A number that can be dragged, or clicked and typed. `read` makes an action of what was typed.
+fn number_field(
+    ui: &mut Ui,
+    out: &mut Outbox,
+    current: &Number,
+    whole: bool,
+    least: f64,
+    read: impl FnOnce(&str) -> Action,
+) {
+    let size = egui::vec2(64.0, ui.spacing().interact_size.y);
+    ui.scope(|ui| {
+        let widget = ui.next_auto_id();
+        let mut text = out.staged_text(widget).map_or_else(|| current.to_string(), String::from);
+        out.give_focus(ui, widget, &text);
+        // egui's own editing would round, clamp or drop what is typed.
+        let changed = if ui.memory(|memory| memory.has_focus(widget)) {
+            ui.add(
+                TextEdit::singleline(&mut text).id(widget).clip_text(false).desired_width(0.0).min_size(size),
+            )
+            .changed()
+        } else {
+            let (mut value, shown) = (text.parse().unwrap_or(0.0), text.clone());
+            let drag = DragValue::new(&mut value).range(least..=f64::MAX).clamp_existing_to_range(false);
+            let drag = if whole { drag.speed(0.1).fixed_decimals(0) } else { drag.speed(0.02) };
+            let changed = ui
+                .add(drag.custom_formatter(|_, _| shown.clone()).custom_parser(|_| None).min_size(size))
+                .changed();
+            text = if whole { format!("{value:.0}") } else { format!("{value:?}") };
+            changed
+        };
+        if changed {
+            let action = read(text.trim());
+            out.stage(widget, text, action);
+        }
+    });
+}
+
+fn parse_number(text: &str) -> Option<Number> {
+    let whole = text.parse::<i64>().map(Number::from).or(text.parse::<u64>().map(Number::from));
+    whole.ok().or_else(|| Number::from_f64(text.parse().ok()?))
+}
+
+fn no_number(text: &str) -> Action {
+    let hint = if text.contains(',') { "; write decimals with a point, as in 0.5" } else { "" };
+    Action::Refuse(format!("Nothing was changed: \"{text}\" is no number{hint}."))
+}
+
+/// A setting that takes only numbers from `least` up, and perhaps only whole ones. Others are refused.
 pub(super) fn number<A: Into<Action>>(
     ui: &mut Ui,
     out: &mut Outbox,
-    current: f64,
+    current: &Number,
     whole: bool,
     least: f64,
-    commit: impl FnOnce(f64) -> A,
+    commit: impl FnOnce(Number) -> A,
 ) {
-    let staged = out.staged_text(ui.next_auto_id()).and_then(|text| text.parse().ok());
-    let mut value = staged.unwrap_or(current);
-    let drag = DragValue::new(&mut value).range(least..=f64::MAX).clamp_existing_to_range(false);
-    let drag = if whole {
-        drag.speed(0.1).fixed_decimals(0)
-    } else {
-        drag.speed(0.02).custom_formatter(|value, _| format!("{value:?}"))
-    };
-    let response = ui.add(drag.min_size(egui::vec2(64.0, 0.0)));
-    if response.changed() && value.is_finite() {
-        out.stage(response.id, value.to_string(), commit(if whole { value.round() } else { value }).into());
-    }
+    number_field(ui, out, current, whole, least, |text| {
+        let Some((number, value)) =
+            parse_number(text).and_then(|number| Some((number.clone(), number.as_f64()?)))
+        else {
+            return no_number(text);
+        };
+        match whole && number.is_f64() {
+            _ if value < least => {
+                Action::Refuse(format!("Nothing was changed: {text} is below the least value, {least}."))
+            }
+            true if value != (value as i64) as f64 => {
+                Action::Refuse(format!("Nothing was changed: {text} is no whole number."))
+            }
+            true => commit((value as i64).into()).into(),
+            false => commit(number).into(),
+        }
+    });
+}
+
+/// A value that is a number now, and becomes whatever is typed.
+fn any_value_from_number<A: Into<Action>>(
+    ui: &mut Ui,
+    out: &mut Outbox,
+    current: &Number,
+    commit: impl FnOnce(Json) -> A,
+) {
+    number_field(ui, out, current, !current.is_f64(), f64::MIN, |text| match parse_number(text) {
+        // A decimal stays one, since scripts divide whole numbers otherwise.
+        Some(number) if current.is_f64() => commit(number.as_f64().into()).into(),
+        Some(number) => commit(number.into()).into(),
+        None if text.is_empty()
+            || text.starts_with(|first: char| first.is_ascii_digit() || "+-.,".contains(first)) =>
+        {
+            no_number(text)
+        }
+        None => match serde_json::from_str(text) {
+            Ok(value) => commit(value).into(),
+            Err(error) if text.starts_with(['[', '{']) => {
+                Action::Refuse(format!("{text} is no list or map: {error}"))
+            }
+            Err(_) => commit(text.into()).into(),
+        },
+    });
 }
 
 /// What a value may be besides what it is now.
@@ -116,7 +205,7 @@ pub(super) fn value<A: Into<Action>>(
     commit: impl Fn(Json) -> A,
 ) {
     widgets::from_right(ui, |ui| {
-        let menu = widgets::icon_button(ui, icons::ICON_MORE_HORIZ, "Change the value's type");
+        let menu = widgets::field_button(ui, icons::ICON_MORE_HORIZ, "Change the value's type");
         egui::Popup::menu(&menu).show(|ui| {
             for (name, converted) in conversions(current, allowed) {
                 out.push_if(ui.button(name).clicked(), commit(converted));
@@ -143,12 +232,10 @@ pub(super) fn value_as_it_is<A: Into<Action>>(
         (_, Json::Bool(set)) => {
             out.push_if(ui.checkbox(&mut set.clone(), ()).changed(), commit((!set).into()))
         }
-        (_, Json::Number(found)) => {
-            let (whole, least) = allowed.number.unwrap_or((!found.is_f64(), f64::MIN));
-            number(ui, out, found.as_f64().unwrap_or_default(), whole, least, |value| {
-                commit(if whole { (value as i64).into() } else { value.into() })
-            });
-        }
+        (_, Json::Number(found)) => match allowed.number {
+            Some((whole, least)) => number(ui, out, found, whole, least, |number| commit(number.into())),
+            None => any_value_from_number(ui, out, found, commit),
+        },
         (_, Json::String(found)) => drop(text(ui, out, Lines::One, found, "", |text| commit(text.into()))),
         _ => drop(text(ui, out, Lines::One, &current.to_string(), "", |text| {
             match serde_json::from_str(&text) {
@@ -169,7 +256,7 @@ pub(super) fn choice_or_text<A: Into<Action>>(
 ) {
     widgets::from_right(ui, |ui| {
         if !choices.is_empty() {
-            egui::Popup::menu(&widgets::icon_button(ui, icons::ICON_EXPAND_MORE, "Choose")).show(|ui| {
+            egui::Popup::menu(&widgets::field_button(ui, icons::ICON_EXPAND_MORE, "Choose")).show(|ui| {
                 egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
                     for choice in choices {
                         out.push_if(

@@ -22,6 +22,7 @@ mod shown;
 mod simulation;
 mod templates;
 mod theme;
+mod type_ahead;
 mod widgets;
 
 pub use app::{App, Start};

@@ -186,6 +186,10 @@ impl App {
             Command::Search => Action::Pick(Purpose::Search),
             Command::Palette => Action::Pick(Purpose::Commands),
             Command::PlayPause => if editor.state.moving { Request::Pause } else { Request::Play }.into(),
+            Command::Reset if editor.is_stuck => {
+                self.start_run_afresh();
+                return Ok(());
+            }
             Command::Reset => Request::Restart { seed: editor.state.seed }.into(),
             Command::TickForward => Request::Step(Heading::Forward).into(),
             Command::TickBack => Request::Step(Heading::Backward).into(),
@@ -204,6 +208,20 @@ impl App {
             }
         };
         self.attempt(action)
+    }
+
+    /// Opens the graph again with all that was set for its run, in place of a run that is stuck.
+    fn start_run_afresh(&mut self) {
+        let editor = &self.editor;
+        let faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
+        for request in [
+            Request::Open(editor.workspace.project()),
+            Request::SetSpeed(editor.speed),
+            Request::SetBreakpoints(editor.breakpoints.clone()),
+            Request::Rerun { seed: editor.state.seed, faults },
+        ] {
+            self.simulation.send(request);
+        }
     }
 
     /// The commands that stand for no other action.

@@ -3,7 +3,7 @@
 use arbitree_graph::edit::Edit;
 use arbitree_graph::kinds::KINDS;
 use arbitree_graph::{Id, Kind};
-use eframe::egui::text::CCursorRange;
+
 use eframe::egui::{self, Area, Key, Modifiers, Order, Pos2, TextEdit, Ui, vec2};
 
 use super::action::{Action, Join, Outbox};
@@ -109,9 +109,7 @@ impl Picker {
         };
         let id = ui.scope_id().with("query");
         if std::mem::take(&mut self.is_new) {
-            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::select_all_str(&self.query)));
-            state.store(ui.ctx(), id);
+            widgets::select_all(ui, id, &self.query);
         }
         ui.memory_mut(|memory| memory.request_focus(id));
         if ui

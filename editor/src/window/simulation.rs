@@ -2,6 +2,7 @@
 
 use std::mem::discriminant;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use arbitree_sim::debug::{Request, Session, State};
@@ -12,6 +13,8 @@ use eframe::egui;
 
 /// How long the thread works before it looks for requests and tells its state.
 const SLICE: Duration = Duration::from_millis(16);
+/// A thread that has been in one step for this long counts as stuck.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 enum Message {
     Request(Request),
@@ -27,7 +30,14 @@ struct Report {
     has_work: bool,
 }
 
+/// When the thread began the step that it is in.
+type BusySince = Arc<Mutex<Option<Instant>>>;
+
 pub(super) struct Simulation {
+    registry: Registry,
+    ctx: egui::Context,
+    busy_since: BusySince,
+    handled: u64,
     messages: Sender<Message>,
     reports: Receiver<Report>,
     sent: u64,
@@ -40,30 +50,66 @@ impl Simulation {
     pub(super) fn start(registry: Registry, ctx: egui::Context) -> std::io::Result<Self> {
         let (messages, inbox) = unbounded();
         let (outbox, reports) = bounded(1);
-        let unread = reports.clone();
+        let (unread, window, session) = (reports.clone(), ctx.clone(), Session::new(registry.clone()));
+        let busy_since = BusySince::default();
+        let clock = busy_since.clone();
         let publish = move |report: Report| {
             // A window that is not drawing needs only the latest.
             let _ = unread.try_recv();
             let _ = outbox.try_send(report);
-            ctx.request_repaint();
+            window.request_repaint();
         };
         std::thread::Builder::new()
             .name("simulation".into())
             .stack_size(arbitree_scripting::STACK_BYTES)
-            .spawn(move || serve(Session::new(registry), &inbox, publish))?;
-        Ok(Self { messages, reports, sent: 0, opened_at: 0, settled: true })
+            .spawn(move || serve(session, &inbox, &clock, publish))?;
+        Ok(Self {
+            registry,
+            ctx,
+            busy_since,
+            handled: 0,
+            messages,
+            reports,
+            sent: 0,
+            opened_at: 0,
+            settled: true,
+        })
     }
 
     pub(super) fn send(&mut self, request: Request) {
         if matches!(request, Request::Open(_) | Request::OpenCourse(_)) {
-            self.opened_at = self.sent + 1;
+            self.open();
         }
         self.post(Message::Request(request));
     }
 
     pub(super) fn view(&mut self, viewer: Viewer) {
-        self.opened_at = self.sent + 1;
+        self.open();
         self.post(Message::View(Box::new(viewer)));
+    }
+
+    /// Readies the thread for another run. One that is stuck cannot be stopped, so it is left behind.
+    fn open(&mut self) {
+        if self.is_stuck()
+            && let Ok(fresh) = Self::start(self.registry.clone(), self.ctx.clone())
+        {
+            *self = fresh;
+        }
+        self.opened_at = self.sent + 1;
+    }
+
+    /// Whether the thread has stopped answering. While it has work, this has the window look again soon.
+    pub(super) fn is_stuck(&self) -> bool {
+        let since = *self.busy_since.lock().unwrap_or_else(PoisonError::into_inner);
+        if !self.settled {
+            self.ctx.request_repaint_after(PATIENCE / 3);
+        }
+        since.is_some_and(|since| since.elapsed() > PATIENCE)
+    }
+
+    /// Whether the state last polled takes all requests into account.
+    pub(super) fn is_up_to_date(&self) -> bool {
+        self.handled == self.sent
     }
 
     /// Tells `done` how it went.
@@ -79,7 +125,8 @@ impl Simulation {
 
     pub(super) fn poll(&mut self) -> Option<State> {
         let report = self.reports.try_recv().ok().filter(|report| report.handled >= self.opened_at)?;
-        self.settled = report.handled == self.sent && !report.has_work;
+        self.handled = report.handled;
+        self.settled = self.is_up_to_date() && !report.has_work;
         Some(report.state)
     }
 
@@ -89,15 +136,18 @@ impl Simulation {
     }
 }
 
-fn serve(mut session: Session, inbox: &Receiver<Message>, publish: impl Fn(Report)) {
+fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince, publish: impl Fn(Report)) {
     let (mut due, mut handled): (Option<Instant>, u64) = (None, 0);
     let mut viewer: Option<Box<Viewer>> = None;
+    let set_busy = |since| *busy_since.lock().unwrap_or_else(PoisonError::into_inner) = since;
     loop {
+        set_busy(None);
         let first = match due.map_or_else(|| inbox.recv().map_err(Into::into), |due| inbox.recv_deadline(due))
         {
             Err(RecvTimeoutError::Disconnected) => return,
             received => received.ok(),
         };
+        set_busy(Some(Instant::now()));
         let mut waiting = Vec::from_iter(first.into_iter().chain(inbox.try_iter())).into_iter().peekable();
         let was_asked = waiting.peek().is_some();
         while let Some(message) = waiting.next() {
@@ -144,5 +194,6 @@ fn supersedes(next: &Message, request: &Request) -> bool {
 fn save(session: &Session, path: &std::path::Path) -> Result<String, String> {
     let course = session.course().ok_or("There is no run to save.")?;
     recording::save(course, path).map_err(|error| format!("Cannot save {}: {error}", path.display()))?;
-    Ok(format!("Saved the run as {}", path.display()))
+    let note = course.note_on_outside_files().map(|note| format!("; {note}")).unwrap_or_default();
+    Ok(format!("Saved the run as {}{note}", path.display()))
 }

@@ -1,9 +1,9 @@
 //! Small widgets that several panels share.
 
-use eframe::egui::text::{LayoutJob, TextWrapping};
+use eframe::egui::text::{CCursorRange, LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align, Align2, AtomExt as _, Button, Color32, FontId, Label, Layout, Painter, Pos2, Rect, Response,
-    RichText, Ui, vec2,
+    Align, Align2, AtomExt as _, Button, Color32, FontId, Id, Label, Layout, Painter, Pos2, Rect, Response,
+    RichText, Sense, TextEdit, Ui, vec2,
 };
 
 use super::icons::Icon;
@@ -12,8 +12,24 @@ const LABEL_WIDTH: f32 = 104.0;
 
 /// A button that shows only its icon. `name` is its tooltip and its accessible name.
 pub(super) fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
-    let button = Button::new(icon.rich_text().size(16.0)).frame_when_inactive(false);
+    sensing_icon(ui, icon, name, Sense::click())
+}
+
+/// An icon button beside a field. Tab passes it by, so that text meant for the next field cannot press it.
+pub(super) fn field_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    sensing_icon(ui, icon, name, Sense::CLICK)
+}
+
+fn sensing_icon(ui: &mut Ui, icon: Icon, name: &str, sense: Sense) -> Response {
+    let button = Button::new(icon.rich_text().size(16.0)).frame_when_inactive(false).sense(sense);
     ui.add(button).accessible_name(name).on_hover_text(name)
+}
+
+/// Selects all of a text field's `text`.
+pub(super) fn select_all(ui: &Ui, field: Id, text: &str) {
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::select_all_str(text)));
+    state.store(ui.ctx(), field);
 }
 
 pub(super) fn button(ui: &mut Ui, icon: Icon, text: &str) -> Response {

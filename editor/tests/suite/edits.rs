@@ -179,3 +179,30 @@ fn a_tidy_layout_has_no_overlaps() {
         assert!(!(0..80).any(|a| (0..a).any(|b| overlap(a, b))), "seed {seed}");
     }
 }
+
+#[test]
+fn an_option_gets_its_settings_back_when_it_is_wired_again() {
+    let nodes = serde_json::json!({
+    "top": { "type": "priority", "children": [{ "node": "go", "interruptible": true, "when": "clear" }] },
+    "other": { "type": "priority" }, "go": { "type": "behavior" }, "clear": { "type": "condition" },
+    });
+    let start = crate::support::project(&crate::support::graph(nodes), &[]).document;
+    for loosen in [
+        Edit::Disconnect(vec![("top".into(), arbitree::graph::Link::Child(0))]),
+        Edit::Delete(vec!["top".into()]),
+    ] {
+        let loose = start
+            .edited(Edit::All(vec![loosen, Edit::Rename { id: "clear".into(), to: "free".into() }]))
+            .unwrap()
+            .0;
+        let saved = crate::support::project(&loose.to_json(), &[]).document;
+        let socket = Socket { node: "other".into(), port: Port::Children };
+        let nodes =
+            saved.edited(Edit::Connect { socket, target: "go".into() }).unwrap().0.to_json()["nodes"].take();
+        assert_eq!(
+            nodes["other"]["children"][0],
+            serde_json::json!({ "node": "go", "interruptible": true, "when": "free" })
+        );
+        assert_eq!(nodes["go"], serde_json::json!({ "type": "behavior" }));
+    }
+}

@@ -189,3 +189,17 @@ fn a_tick_with_native_leaves_allocates_nothing() {
     let allocated = allocation_counter::measure(|| assert_eq!(run(200..1_200), 1_000));
     assert_eq!(allocated.count_total, 0);
 }
+
+#[test]
+fn random_reads_each_weight_a_few_times_when_all_its_options_are_rejected() {
+    let count = 2_000;
+    // Each reading of this weight is an error, and so can be counted.
+    let option = |n: usize| json!({ "node": n.to_string(), "weight": if n == 0 { json!({ "$board": "none" }) } else { json!(0.7) } });
+    let mut nodes = json!({ "top": { "type": "random", "verifier": "no", "children": Vec::from_iter((0..count).map(option)) } });
+    (0..count).for_each(|n| nodes[n.to_string()] = json!({ "type": "behavior" }));
+    nodes["no"] = json!({ "type": "verifier", "result": "failure" });
+    let mut run = start(&graph(nodes), &[]);
+    let line = tick(&mut run);
+    assert!((0..count).all(|n| line["nodes"][n.to_string()]["verification"] == "rejected"));
+    assert!(run.health().flags()[0].count < 20, "{:?}", run.health().flags()[0]);
+}

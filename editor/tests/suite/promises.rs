@@ -51,3 +51,11 @@ fn a_bundle_runs_as_its_graph() {
     let project = Project::open(fixture("graph.json")).unwrap();
     crate::export::bundles::assert_runs_like(&std::fs::read(fixture("graph.bundle")).unwrap(), &project, 60);
 }
+
+#[test]
+fn a_bundle_of_version_2_runs_as_its_graph() {
+    let fixture = |name: &str| repository().join("editor/tests/version_2").join(name);
+    let (bytes, project) =
+        (std::fs::read(fixture("graph.bundle")).unwrap(), Project::open(fixture("graph.json")).unwrap());
+    assert_eq!(crate::export::bundles::assert_runs_like(&bytes, &project, 8).matches("Error").count(), 0);
+}

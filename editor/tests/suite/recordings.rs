@@ -61,3 +61,75 @@ fn one_that_is_cut_short_opens_up_to_its_last_whole_tick() {
     desk.write("cut.rec", &bytes[..bytes.len() * 3 / 4]);
     desk.run("replay cut.rec").expect(0, "warning: cut.rec: the recording was cut short");
 }
+
+#[test]
+fn a_recording_whose_tail_is_zeros_opens_up_to_there() {
+    let desk = Desk::with_sample("pacman");
+    desk.run("run pacman.json --ticks 100 --record whole.rec").expect(0, "");
+    let host = std::fs::read(crate::support::repository().join("editor/tests/version_1/host.rec")).unwrap();
+    for whole in [std::fs::read(desk.path("whole.rec")).unwrap(), host] {
+        for cut in (whole.len() - 150..whole.len() - 140).chain([whole.len()]) {
+            desk.write("cut.rec", &whole[..cut]);
+            desk.write("zeros.rec", [&whole[..cut], &[0; 4_096]].concat());
+            let [cut, zeros] = ["cut", "zeros"].map(|name| {
+                let path = desk.path(&format!("{name}.rec"));
+                match arbitree::sim::link::Tape::at(&path) {
+                    Some(tape) => tape.replay(&crate::random_graph::registry(), None).unwrap(),
+                    None => {
+                        let recording = Recording::open(&path, &arbitree::registry()).unwrap();
+                        (recording.ticks(), recording.replay(None).unwrap(), recording.cut_short)
+                    }
+                }
+            });
+            assert!(zeros.0 > 10 && cut.0.abs_diff(zeros.0) <= 1 && (zeros.1, zeros.2) == (None, cut.2));
+        }
+    }
+}
+
+#[test]
+fn files_from_outside_the_folder_are_packed_only_if_the_run_uses_them_and_are_named() {
+    let desk = Desk::new();
+    ["private.txt", "linked.txt"].iter().for_each(|name| desk.write(name, "hunter2"));
+    desk.write(
+        "secret.json",
+        r#"{ "version": 1, "root": "hunter2", "nodes": { "hunter2": { "type": "success" } } }"#,
+    );
+    desk.write("common.rhai", "fn tick(ctx) { Status::Running }");
+    let nodes = serde_json::json!({
+    "draft": { "type": "action", "script": "../private.txt" },
+    "top": { "type": "sequence", "children": ["off", "used"] },
+    "off": { "type": "action", "disabled": true, "script": desk.path("private.txt") },
+    "used": { "type": "action", "script": "../common.rhai" },
+    "also_used": { "type": "action", "script": "../common.rhai" },
+    "part": { "type": "subtree", "file": "../secret.json" },
+    "link": { "type": "action", "script": "link.rhai" },
+    "own": { "type": "action", "script": "own.rhai" },
+    });
+    desk.write(
+        "agent/graph.json",
+        serde_json::json!({ "version": 1, "root": "top", "nodes": nodes }).to_string(),
+    );
+    desk.write("agent/own.rhai", "// a draft of our own");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(desk.path("linked.txt"), desk.path("agent/link.rhai")).unwrap();
+    desk.run("run agent/graph.json --ticks 2 --record run.rec")
+        .expect(0, "outside the graph's folder: ../common.rhai\n");
+    let options = arbitree::sim::link::HostOptions::default().record(desk.path("host.rec"));
+    let mut host =
+        arbitree::sim::link::Host::open(desk.path("agent/graph.json"), arbitree::registry(), options)
+            .unwrap();
+    host.tick::<()>(&0).unwrap();
+    assert_eq!(Vec::from_iter(host.outside_files()), ["../common.rhai"]);
+    drop(host);
+    for name in ["run.rec", "host.rec"] {
+        let mut bytes = Vec::new();
+        std::io::copy(
+            &mut flate2::read::GzDecoder::new(std::fs::File::open(desk.path(name)).unwrap()),
+            &mut bytes,
+        )
+        .unwrap();
+        let text = String::from_utf8_lossy(&bytes);
+        assert!(!text.contains("hunter2") && text.contains("a draft of our own"), "{text}");
+        desk.run(&format!("replay {name}")).expect(0, "The same commands");
+    }
+}

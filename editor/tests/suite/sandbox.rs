@@ -1,5 +1,8 @@
 //! A script that misbehaves costs its own option the tick, and nothing more.
 
+use std::sync::Arc;
+
+use arbitree::agent::{Agent, Clock, Value};
 use arbitree::graph::{Json, Project};
 use serde_json::json;
 
@@ -35,6 +38,20 @@ fn the_next_option_takes_over_and_the_error_names_file_and_line() {
         ("1 / 0", "zero"),
         ("|| 1", "function"),
         ("()", "must return a command"),
+        ("let s = \"x\"; s.pad(10, \"\"); 1", "empty"),
+        ("let o = #{ n: 1 }; o.get = || o.n; #{ state: o }.to_json()", "closure"),
+        ("let item = []; item.pad(32_767, 0); let a = []; a.pad(1 << 49, item); 1", "memory limit"),
+        (
+            "let s = \"\"; s.pad(200_000, 'x'); let m = #{}; m[s] = 1; let a = []; a.pad(40_000, m); 1",
+            "memory limit",
+        ),
+        ("let a = []; a.pad(40_000, 0); let b = a; a.map(|x| b); 1", "memory"),
+        (
+            "let a = []; a.pad(200, 0); a.sort(|x, y| if ctx.random() < 0.5 { -1 } else { 1 }); 1",
+            "contradict",
+        ),
+        ("[2, 1].sort(|x, y| throw \"oops\"); 1", "oops"),
+        ("let a = [1.0, 0.0 / 0.0]; a.sort(); 1", "NaN"),
     ] {
         let mut run = start(
             &guarded_by_a_fallback(),
@@ -129,4 +146,115 @@ fn scripts_do_not_see_each_others_functions() {
     });
     let mut run = start(&graph(nodes), &[("a.rhai", &script("a")), ("b.rhai", &script("b"))]);
     assert!((0..2).all(|_| tick(&mut run)["commands"] == json!([["a", "a"], ["b", "b"], 3])));
+}
+
+fn command_of(body: &str) -> Json {
+    let mut run = start(&guarded_by_a_fallback(), &[("bad.rhai", &format!("fn command(ctx) {{ {body} }}"))]);
+    tick(&mut run)["commands"][0].take()
+}
+
+#[test]
+fn replaced_functions_give_what_rhai_gives() {
+    for body in [
+        "let s = \"ä\"; s.pad(6, \"xy\"); s.pad(2, \"\"); s",
+        "let a = [1]; a.pad(3, [0]); a.pad(-1, 0); a",
+        "#{ a: [1, 2.5, (), \"x\"], f: Fn(\"f\") }.to_json()",
+        "let a = []; for i in 0..90 { a.push([i * 37 % 11, i]); } a.sort(|x, y| x[0] - y[0]); a",
+        "let a = []; for i in 0..90 { a.push([i * 37 % 11, i]); } a.order_by(|x, y| x[0] < y[0])",
+        "let a = [[1, 0], [0, 1], [1, 2], [0, 3]]; a.sort_by(|x, y| x[0] <= y[0]); a",
+        "[3, 1, 3, 2].order(|x, y| if x < y { -1 } else if x > y { 1 })",
+        "const A = [2.5, -1.0]; let b = [\"b\", \"a\", \"c\"]; b.sort_desc(); [[2.5, -1.0].order(), ['a', 'b'].order_desc(), b]",
+        "let n = 0; let count = || { n += 1; n }; count.call(); let twice = || || n * 2; [count.call(), twice.call().call(), n]",
+    ] {
+        let expected =
+            rhai::Engine::new().eval::<rhai::Dynamic>(&format!("let it = {{ {body} }}; `${{it}}`")).unwrap();
+        assert_eq!(
+            command_of(&format!("let it = {{ {body} }}; `${{it}}`")),
+            json!(expected.to_string()),
+            "{body}"
+        );
+    }
+    assert_eq!(command_of("[3.0, 1.0, 2.0].order(|x, y| x - y)"), json!([1.0, 2.0, 3.0]));
+}
+
+#[test]
+fn closures_that_capture_themselves_are_freed() {
+    let script = "fn helper() { let a = []; let b = [|| a]; a.push(|| b); a.pad(5000, 0); }
+fn command(ctx) { helper(); let o = #{ cells: [] }; o.cells.pad(5000, 0); o.size = || o.cells.len(); if ctx.tick % 2 == 0 { throw 1; } 1 }";
+    let project = project(&guarded_by_a_fallback(), &[("bad.rhai", script)]);
+    let bundled =
+        arbitree_scripting::load_bundle(&crate::export::bundles::bundle(&project), |_| None).unwrap();
+    for compiled in [bundled, crate::support::prepare(&project).plans[0].compiled.clone()] {
+        let mut agent = Agent::new(compiled, 0, 0);
+        let mut run = |ticks: std::ops::Range<u64>| {
+            ticks.for_each(|tick| _ = agent.tick(Arc::new(Value::Unit), Clock::at(tick, 0.1)))
+        };
+        run(0..4);
+        assert!(allocation_counter::measure(|| run(4..24)).bytes_current < 10_000);
+        assert_eq!(agent.commands(), [1.into()]);
+    }
+}
+
+#[test]
+fn checking_ends_whatever_a_script_makes_the_compiler_do() {
+    let doubled = |first: &str, next: fn(usize) -> String| {
+        format!(
+            "fn command(ctx) {{ const A0 = {first}; {} 1 }}",
+            String::from_iter((0..60).map(|n| format!("const A{} = {};", n + 1, next(n))))
+        )
+    };
+    for script in
+        [doubled("[1]", |n| format!("[A{n}, A{n}]")), doubled("\"x\"", |n| format!("`${{A{n}}}${{A{n}}}`"))]
+    {
+        let line = tick(&mut start(&guarded_by_a_fallback(), &[("bad.rhai", &script)]));
+        assert_eq!(line["commands"], json!(["safe"]));
+    }
+    let nested = format!(
+        "fn command(ctx) {{ {} 1 {} }}",
+        "switch ctx.tick { 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 => ".repeat(16),
+        "}".repeat(16)
+    );
+    let library = "fn ok() { 1 }\nlet s = \"a\"; s.pad(5, \"\");";
+    for (script, place) in
+        [(&*nested, "bad.rhai:1"), ("import \"lib\" as p; fn command(ctx) { p::ok() }", "lib.rhai:2")]
+    {
+        let prepared = arbitree::registry()
+            .prepare(&project(&guarded_by_a_fallback(), &[("bad.rhai", script), ("lib.rhai", library)]));
+        assert!(
+            prepared.problems.iter().any(|problem| problem.is_error() && problem.place() == place),
+            "{:?}",
+            prepared.problems
+        );
+    }
+}
+
+#[test]
+fn the_blackboard_has_a_limit_in_bytes_and_can_be_emptied_again() {
+    let script = "fn command(ctx) { if ctx.tick == 300 { ctx.set(\"scan_0\", ()); } let s = \"\"; s.pad(250_000, 'x'); ctx.set(`scan_${ctx.tick}`, s); 1 }";
+    let mut run = start(&guarded_by_a_fallback(), &[("bad.rhai", script)]);
+    run.finish(299);
+    assert!(tick(&mut run)["nodes"]["bad"]["reason"].as_str().unwrap().contains("limit of 64 MiB"));
+    assert_eq!((run.agents()[0].board().len(), &tick(&mut run)["commands"]), (268, &json!([1])));
+}
+
+#[test]
+fn too_many_agents_times_nodes_are_refused() {
+    let mut nodes = json!({ "all": { "type": "sequence", "children": Vec::from_iter((0..2_000).map(|n| n.to_string())) } });
+    (0..2_000).for_each(|n| nodes[n.to_string()] = json!({ "type": "success" }));
+    let mut graph = graph(nodes);
+    graph["world"] = json!({ "script": "w.rhai" });
+    let world = "fn init(params, seed) {} fn observe(agent) {} fn step(commands) {} fn agents() { 20_000 }";
+    let problems = arbitree::registry().prepare(&project(&graph, &[("w.rhai", world)])).problems;
+    assert!(
+        problems[0].is_error() && problems[0].message.contains("past the limit of 20000000"),
+        "{problems:?}"
+    );
+}
+
+#[test]
+fn a_sort_that_contradicts_itself_prints_only_the_scripts_error() {
+    let desk = Desk::new();
+    desk.write("graph.json", guarded_by_a_fallback().to_string());
+    desk.write("bad.rhai", "fn command(ctx) { let a = []; for i in 0..200 { a.push(i * 7 % 31); } a.sort(|x, y| if ctx.random() < 0.5 { -1 } else { 1 }); 1 }");
+    assert_eq!(desk.run("run graph.json --ticks 20").expect(1, "SCRIPT_ERROR").err, "");
 }

@@ -134,3 +134,12 @@ impl Desk {
         Output { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
 }
+
+/// A folder with one of the projects in `tests/projects`.
+pub(crate) fn desk_with(project: &str) -> Desk {
+    let desk = Desk::new();
+    for file in repository().join("editor/tests/projects").join(project).read_dir().unwrap().flatten() {
+        desk.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    desk
+}

@@ -182,3 +182,39 @@ fn rescuers_save_more_with_messages() {
         saved(1)
     );
 }
+
+#[test]
+fn a_parameter_that_the_world_never_reads_is_refused() {
+    let desk = crate::support::desk_with("warehouse");
+    let sweep = |more: &str| desk.run(&format!("sweep warehouse.json --seeds 0..1 --ticks 1 {more}"));
+    sweep("--param margin=0.1,0.4").expect(2, "the node `speed_limit` has a parameter of that name");
+    // The world's script has this word, but not as a parameter.
+    sweep("--param speed=1,2").expect(2, "no script reads the world's parameter `speed`");
+    sweep("--param people=1 --param people=2").expect(2, "given twice");
+    sweep("--param people=1,2").expect(0, "people=2");
+    desk.write("scenario.json", r#"{ "peple": 9 }"#);
+    sweep("--scenario scenario.json").expect(0, "does not read its parameter `peple`");
+    desk.replace("aisle.rhai", "this.x = params.x;", "this.x = params.x; this.all = params;");
+    sweep("--param margin=0.1,0.4").expect(2, "would make no difference");
+    sweep("--param people=1,2").expect(0, "people=2");
+    desk.write("blank.json", r#"{ "version": 1, "root": "a", "nodes": { "a": { "type": "success" } } }"#);
+    desk.run("sweep blank.json --seeds 0..1 --param x=1,2").expect(2, "would make no difference");
+}
+
+#[test]
+fn merge_is_fine_only_if_the_whole_sweep_is_there() {
+    let desk = Desk::with_sample("pacman");
+    let shard =
+        |flags: &str| desk.run(&format!("sweep pacman.json --seeds 0..2 --ticks 2 --json {flags}")).out;
+    let first_line = |text: String| text.split_inclusive('\n').next().unwrap().to_owned();
+    desk.write("empty", "");
+    desk.write("none", shard("--shard 3/3"));
+    desk.write("cut_1", first_line(shard("--shard 1/3")));
+    desk.write("cut_2", first_line(shard("--shard 2/3")) + "\0\0\0\0");
+    desk.write("whole_1", shard("--shard 1/3"));
+    desk.write("whole_2", shard("--shard 2/3"));
+    desk.run("merge empty empty").expect(1, "no finished run");
+    desk.run("merge cut_1 cut_2").expect(1, "did not finish in cut_1, cut_2");
+    assert_eq!(desk.run("merge cut_1 --json").lines().pop().unwrap()["report"]["ok"], false);
+    desk.run("merge cut_1 whole_1 whole_2 none").expect(0, "of 2 runs");
+}

@@ -1,19 +1,22 @@
 //! One agent's run state, and its tick.
 
+use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Call, Engine, Moment, NodeIndex, NodeState, Status, random};
+use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Slot, Status, random};
 use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
 use crate::error::guarded;
 use crate::host::Host;
-use crate::incident::{Incident, Watch};
+use crate::incident::{Incident, Mishap, Watch};
 use crate::leaf::{Leaf, LeafResult};
 use crate::observation::Observation;
+use crate::results::{FailedNode, ResultLog};
 use crate::trace::{Entry, Recorder, Step};
 use crate::value::{Text, Value};
 
@@ -73,8 +76,10 @@ impl Agent {
         ctx.moment.seed = random::agent_seed(seed, agent);
         for slot in &compiled.slots {
             // The compiler's limits keep a program's slots far below the storage's.
-            let _ = ctx.effects.board.declare(slot.first.clone(), slot.typed);
+            let _ = ctx.effects.board.declare(slot.first.clone().into(), slot.typed);
         }
+        ctx.board_bytes =
+            (0..compiled.slots.len() as Slot).map(|slot| ctx.effects.board.get(slot).bytes).sum();
         let states = vec![NodeState::default(); compiled.nodes.len()];
         Self { compiled, states, ctx, watch: Watch::default(), successor: None, applicability: Vec::new() }
     }
@@ -84,7 +89,9 @@ impl Agent {
         let moment = self.begin(world, clock, false);
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
         let status =
-            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment).tick();
+            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
+                .with_extensions(&self.compiled.extensions)
+                .tick();
         self.end();
         status
     }
@@ -99,8 +106,9 @@ impl Agent {
         self.applicability.resize(self.states.len(), None);
         let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
-        let status =
-            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment).tick();
+        let status = Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
+            .with_extensions(&self.compiled.extensions)
+            .tick();
         self.end();
         status
     }
@@ -118,6 +126,12 @@ impl Agent {
     }
 
     fn end(&mut self) {
+        if self.watch.has_winner
+            && self.commands().is_empty()
+            && let Some(option) = self.option_in_control()
+        {
+            self.watch.incidents.push((option, Mishap::Silent));
+        }
         // Holding on to the observation would make a copy-on-write world copy itself.
         (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);
     }
@@ -130,7 +144,41 @@ impl Agent {
         self.watch.incidents.clear();
         self.watch.former = None;
         self.watch.timeouts.clear();
-        self.watch.commander = 0;
+        (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
+    }
+
+    /// The first option that has control and is no arbitrator.
+    fn option_in_control(&self) -> Option<NodeIndex> {
+        let program = self.compiled.program();
+        (0..program.node(0).end).find(|&node| {
+            let stands_for_options = program.arbitrates(node) && program.node(node).kind != Kind::Behavior;
+            self.states[node as usize].has_control()
+                && program.node(node).option.is_some()
+                && !stands_for_options
+        })
+    }
+
+    /// Starts keeping what [`failed_nodes`](Self::failed_nodes) and [`last_in_control`](Self::last_in_control) need.
+    #[doc(hidden)]
+    pub fn keep_results(&mut self) {
+        self.ctx.results = Some(Box::new(ResultLog::new(&self.compiled)));
+    }
+
+    /// The nodes that made the root fail, if it has.
+    #[doc(hidden)]
+    pub fn failed_nodes(&self) -> Vec<FailedNode> {
+        self.ctx.results.as_ref().map(|results| results.failed_nodes(&self.compiled)).unwrap_or_default()
+    }
+
+    /// The node that gave the last tick's last command, or else the option that had control without one,
+    /// with its notes.
+    #[doc(hidden)]
+    pub fn last_in_control(&self) -> Option<(NodeIndex, Option<String>)> {
+        let node = if self.commands().is_empty() { self.option_in_control()? } else { self.watch.commander };
+        Some((
+            node,
+            self.ctx.results.as_ref().and_then(|results| results.note(node, self.ctx.moment.tick as u32)),
+        ))
     }
 
     /// Asks a condition that is no part of the graph, as if it stood at the root.
@@ -202,9 +250,10 @@ impl Agent {
     /// Roughly the memory that a clone takes.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
-        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot));
-        let values: usize = self.ctx.memories.iter().chain(board).map(Value::bytes).sum();
-        size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values
+        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot).bytes);
+        let values: usize = self.ctx.memories.iter().map(Value::bytes).chain(board).sum();
+        let results = self.ctx.results.as_deref().map_or(0, ResultLog::bytes);
+        size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values + results
     }
 
     /// Each node's `this`.
@@ -215,7 +264,7 @@ impl Agent {
 
     /// A value of the root's blackboard scope.
     pub fn get(&self, key: &str) -> &Value {
-        self.ctx.slot(0, key).map_or(&Value::Unit, |slot| self.ctx.effects.board.get(slot))
+        self.ctx.slot(0, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
     }
 
     /// Writes a key, as [`board`](Self::board) names it, between ticks.
@@ -226,17 +275,15 @@ impl Agent {
             .map(|(index, scope)| (index, scope.prefix.len()))
             .max_by_key(|found| found.1)
             .unwrap_or_default();
-        self.ctx.write(scope, &key[prefix..], value)?;
+        self.ctx.write(scope, &key[prefix..], value.into())?;
         self.ctx.effects.board.commit();
         Ok(())
     }
 
     /// Every key that holds something, in all scopes.
     pub fn board(&self) -> Vec<BoardEntry> {
-        let entries = self
-            .ctx
-            .named_slots()
-            .map(|(key, slot)| BoardEntry { key, value: self.ctx.effects.board.get(slot).clone() });
+        let entries =
+            self.ctx.named_slots().map(|(key, slot)| BoardEntry { key, value: self.ctx.value(slot).clone() });
         entries.filter(|entry| !entry.value.is_unit()).collect()
     }
 }

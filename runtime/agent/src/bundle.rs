@@ -17,9 +17,10 @@ use crate::compiled::Compiled;
 use crate::leaf::{Leaf, Stub};
 use crate::value::Text;
 
-/// The newest version of the format.
+/// The newest version of the format. Version 2 has extensions, and bytecode that calls Arbitree's own
+/// comparisons; a reader of version 1 would skip the first and fail on the second.
 #[doc(hidden)]
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 const MAGIC: [u8; 4] = *b"ARBT";
 /// Parameters are nested as deeply as JSON allows, and each level may take three here.
 const DEEPEST: usize = 400;
@@ -27,6 +28,9 @@ const DEEPEST: usize = 400;
 #[derive(Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Bundle {
+    /// Of the format. It is stored in the file's header.
+    #[serde(skip)]
+    pub version: u32,
     /// Its own leaves do not count.
     pub program: Compiled,
     /// One for each node.
@@ -97,7 +101,7 @@ impl Bundle {
         let mut body = Vec::new();
         // Writing to memory cannot fail.
         let _ = ciborium::into_writer(self, &mut body);
-        [&MAGIC, &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body[..]].concat()
+        [&MAGIC, &self.version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body[..]].concat()
     }
 
     #[doc(hidden)]
@@ -106,7 +110,8 @@ impl Bundle {
         let rest = bytes.strip_prefix(&MAGIC).ok_or(BundleError::NotABundle)?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        match u32::from_le_bytes(*version) {
+        let version = u32::from_le_bytes(*version);
+        match version {
             0 => return Err(damaged("it has no version")),
             version if version > VERSION => return Err(BundleError::Newer(version)),
             _ if u32::from_le_bytes(*checksum) != crc32fast::hash(body) => {
@@ -117,7 +122,9 @@ impl Bundle {
         let bundle: Self = ciborium::de::from_reader_with_recursion_limit(body, DEEPEST)
             .map_err(|error| BundleError::Damaged(format!("{error}")))?;
         let is_sound = bundle.program.is_sound() && bundle.leaves.len() == bundle.program.nodes.len();
-        is_sound.then_some(bundle).ok_or_else(|| damaged("its program is not well formed"))
+        is_sound
+            .then_some(Self { version, ..bundle })
+            .ok_or_else(|| damaged("its program is not well formed"))
     }
 
     /// The program with its leaves. `script` loads one by its place in [`Self::scripts`].

@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use arbitree_core::{Node, NodeIndex, Program, Slot};
+use arbitree_core::{Extension, Node, NodeIndex, Program, Slot};
 use serde::{Deserialize, Serialize};
 
 use crate::leaf::Leaf;
@@ -17,6 +17,14 @@ pub struct Compiled {
     pub nodes: Vec<Node>,
     #[doc(hidden)]
     pub links: Vec<u32>,
+    /// By node. It ends after the last that is not the default.
+    #[serde(default)]
+    #[doc(hidden)]
+    pub extensions: Vec<Extension>,
+    /// One for each node, or none if no node has been renamed. See [`Self::identity`].
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub identities: Vec<Text>,
     /// One for each node.
     #[doc(hidden)]
     pub instances: Vec<Instance>,
@@ -41,6 +49,25 @@ impl Compiled {
     #[doc(hidden)]
     pub fn key(&self, node: NodeIndex) -> &Text {
         &self.instances[node as usize].key
+    }
+
+    /// What stands for a node from one reload to the next: its key, as it was before any renaming.
+    #[doc(hidden)]
+    pub fn identity(&self, node: NodeIndex) -> &Text {
+        self.identities.get(node as usize).unwrap_or_else(|| self.key(node))
+    }
+
+    /// For each node, the same node in `edited`, if it is still there.
+    #[doc(hidden)]
+    pub fn counterparts_in(&self, edited: &Self) -> Vec<Option<NodeIndex>> {
+        let nodes = |compiled: &Self| 0..compiled.nodes.len() as NodeIndex;
+        let by_identity = BTreeMap::from_iter(nodes(edited).map(|node| (edited.identity(node), node)));
+        nodes(self).map(|node| by_identity.get(self.identity(node)).copied()).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn requires_command(&self, arbitrator: NodeIndex) -> bool {
+        self.extensions.get(arbitrator as usize).is_some_and(|extension| extension.require_command)
     }
 
     #[doc(hidden)]

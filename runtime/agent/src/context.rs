@@ -1,5 +1,6 @@
 //! What a leaf can see and do: `ctx`.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::sync::Arc;
@@ -13,12 +14,18 @@ use crate::compiled::{Compiled, Instance, Param};
 use crate::error::{ErrorKind, LeafError};
 use crate::leaf::LeafResult;
 use crate::observation::Observation;
+use crate::results::ResultLog;
+use crate::stored::Stored;
 use crate::trace::{Entry, Step};
 use crate::value::{Text, Value};
 
 /// How many keys leaves may add to those that the graph names.
 const MOST_NEW_KEYS: usize = 10_000;
 const MOST_COMMANDS: usize = 100_000;
+/// The keys and values of one agent's blackboard together.
+const MOST_BOARD_BYTES: usize = 64 << 20;
+/// All that one agent writes and emits in a tick, since it is kept until the tick ends.
+const MOST_TICK_BYTES: usize = 256 << 20;
 /// Notes, prints and writes stop being traced in a tick whose trace has grown by this much.
 const MOST_REMARKS: u32 = 10_000;
 const LONGEST_REMARK: usize = 2_000;
@@ -38,7 +45,11 @@ pub enum Deadline {
 #[derive(Clone, Default)]
 pub struct Context {
     pub(crate) compiled: Arc<Compiled>,
-    pub(crate) effects: Effects<Value, Value, Heap>,
+    pub(crate) effects: Effects<Value, Stored, Heap>,
+    /// At least the size of the blackboard. It is only counted anew when this passes the limit.
+    pub(crate) board_bytes: usize,
+    pub(crate) tick_bytes: usize,
+    pub(crate) results: Option<Box<ResultLog>>,
     /// `this` of each node.
     pub(crate) memories: Vec<Value>,
     /// Keys that leaves have made up, by scope.
@@ -119,7 +130,7 @@ impl Context {
     fn evaluate(&self, param: &Param) -> Value {
         match param {
             Param::Fixed(value) => value.clone(),
-            Param::Board(slot) => self.effects.board.get(*slot).clone(),
+            Param::Board(slot) => self.value(*slot).clone(),
             Param::List(items) => Value::list(items.iter().map(|item| self.evaluate(item))),
             Param::Map(entries) => {
                 Value::map(entries.iter().map(|(key, item)| (key.clone(), self.evaluate(item))))
@@ -144,15 +155,17 @@ impl Context {
 
     /// A blackboard value; [`Value::Unit`] if the key was never set.
     pub fn get(&self, key: &str) -> &Value {
-        self.slot(self.instance().scope, key).map_or(&Value::Unit, |slot| self.effects.board.get(slot))
+        self.slot(self.instance().scope, key).map_or(&Value::Unit, |slot| self.value(slot))
     }
 
     /// Writes to the blackboard. It is undone if the option loses; in a question it is an error.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the blackboard")?;
-        let slot = self.write(self.instance().scope, key, value.into())?;
+        let value = Stored::from(value.into());
+        self.spend_tick_bytes(value.bytes)?;
+        let slot = self.write(self.instance().scope, key, value)?;
         if self.has_room_for_remark() {
-            let (key, value) = (self.slot_name(slot), self.effects.board.get(slot).clone());
+            let (key, value) = (self.slot_name(slot), self.value(slot).clone());
             let lasting = matches!(self.call, Some(Call::Halt | Call::LoseControl));
             self.record(self.node, Step::Wrote { key, value, lasting });
         }
@@ -162,7 +175,11 @@ impl Context {
     /// Adds a command to this tick's. In a question it is an error.
     pub fn emit(&mut self, command: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the commands")?;
-        if self.emitted() >= MOST_COMMANDS || self.effects.commands.emit(command.into()).is_err() {
+        let command = command.into();
+        if matches!(command, Value::Text(_) | Value::List(_) | Value::Map(_)) {
+            self.spend_tick_bytes(command.bytes())?;
+        }
+        if self.emitted() >= MOST_COMMANDS || self.effects.commands.emit(command).is_err() {
             return Err(over_budget("too many commands in one tick"));
         }
         Ok(())
@@ -184,6 +201,10 @@ impl Context {
 
     /// Explains this call's result in the debugger.
     pub fn note(&mut self, text: &str) {
+        // Tracing adds calls of `applicable`, and must not change what a run reports.
+        if let Some(results) = self.results.as_mut().filter(|_| self.call != Some(Call::Applicable)) {
+            results.add_note(self.node, self.moment.tick, text);
+        }
         if self.has_room_for_remark() {
             self.record(self.node, Step::Note(shortened(text)));
         }
@@ -239,14 +260,46 @@ impl Context {
             .or_else(|owner| self.new_keys.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or(owner))
     }
 
-    pub(crate) fn write(&mut self, scope: usize, key: &str, value: Value) -> LeafResult<Slot> {
-        let slot = self.slot(scope, key).or_else(|owner| self.add_key(owner, key))?;
-        let given = value.type_name();
+    pub(crate) fn value(&self, slot: Slot) -> &Value {
+        &self.effects.board.get(slot).value
+    }
+
+    fn spend_tick_bytes(&mut self, bytes: usize) -> LeafResult<()> {
+        if self.tick_bytes + bytes > MOST_TICK_BYTES {
+            return Err(over_budget("the writes and commands of this tick are past the limit of 256 MiB"));
+        }
+        self.tick_bytes += bytes;
+        Ok(())
+    }
+
+    /// Refuses `bytes` more, in place of what `slot` holds, if the blackboard would pass its limit.
+    fn reserve_board_bytes(&mut self, slot: Option<Slot>, bytes: usize) -> LeafResult<()> {
+        let bytes_in = |slot: Slot| self.effects.board.get(slot).bytes;
+        let mut total = self.board_bytes;
+        if total + bytes > MOST_BOARD_BYTES {
+            let declared: usize = (0..self.compiled.slots.len() as Slot).map(bytes_in).sum();
+            let added: usize =
+                self.new_keys.values().flatten().map(|(key, &slot)| key.len() + bytes_in(slot)).sum();
+            let replaced = slot.map_or(0, bytes_in);
+            total = declared + added;
+            if bytes > replaced && total - replaced + bytes > MOST_BOARD_BYTES {
+                return Err(over_budget("the blackboard would be past its limit of 64 MiB"));
+            }
+        }
+        self.board_bytes = total + bytes;
+        Ok(())
+    }
+
+    pub(crate) fn write(&mut self, scope: usize, key: &str, value: Stored) -> LeafResult<Slot> {
+        let slot = self.slot(scope, key);
+        self.reserve_board_bytes(slot.ok(), value.bytes + if slot.is_ok() { 0 } else { key.len() })?;
+        let slot = slot.or_else(|owner| self.add_key(owner, key))?;
+        let given = value.value.type_name();
         match self.effects.board.set(slot, value) {
             Ok(()) => Ok(slot),
             Err(WriteError::Full) => Err(over_budget("too many blackboard writes in one tick")),
             Err(WriteError::WrongType) => {
-                let declared = self.effects.board.get(slot).type_name();
+                let declared = self.value(slot).type_name();
                 Err(LeafError::new(format!(
                     "the key `{key}` is declared as {declared}, and cannot take {given}"
                 )))
@@ -255,11 +308,13 @@ impl Context {
     }
 
     fn add_key(&mut self, scope: usize, key: &str) -> LeafResult<Slot> {
-        let full = || over_budget("too many keys on the blackboard");
+        let full = || {
+            over_budget("too many keys on the blackboard: the limit is 10,000 that the graph does not name")
+        };
         if self.new_keys.values().map(BTreeMap::len).sum::<usize>() >= MOST_NEW_KEYS {
             return Err(full());
         }
-        let slot = self.effects.board.declare(Value::Unit, false).map_err(|_| full())?;
+        let slot = self.effects.board.declare(Value::Unit.into(), false).map_err(|_| full())?;
         Arc::make_mut(&mut self.new_keys).entry(scope).or_default().insert(key.into(), slot);
         Ok(slot)
     }

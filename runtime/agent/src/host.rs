@@ -8,6 +8,7 @@ use arbitree_core::{Call, Effects, Failed, Heap, Leaves, Next, NodeIndex, Status
 use crate::context::Context;
 use crate::error::{LeafError, guarded};
 use crate::leaf::{Leaf, LeafResult, Ruling};
+use crate::stored::Stored;
 use crate::value::Value;
 
 pub(crate) struct Host<'a> {
@@ -48,11 +49,11 @@ impl<'a> Host<'a> {
 
 impl Leaves for Host<'_> {
     type Command = Value;
-    type Value = Value;
+    type Value = Stored;
     type Storage = Heap;
 
     #[inline]
-    fn effects(&mut self) -> &mut Effects<Value, Value, Heap> {
+    fn effects(&mut self) -> &mut Effects<Value, Stored, Heap> {
         &mut self.ctx.effects
     }
 

@@ -1,10 +1,11 @@
 //! The few things that are noted in every tick, traced or not, because a run's health rests on them.
 
 use alloc::format;
+use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use arbitree_core::{Event, NodeIndex, Outcome, Tracer};
+use arbitree_core::{Event, NodeIndex, Outcome, Status, Tracer, Verdict};
 
 use crate::agent::Timeout;
 use crate::compiled::Compiled;
@@ -30,6 +31,8 @@ pub enum Mishap {
     /// A last resort passed although its verifier objected.
     Waived,
     NoCommand,
+    /// The option has control, and the tick has no command.
+    Silent,
     /// Control keeps swinging between the options with these keys.
     Flapping(Text, Text),
     Error(LeafError),
@@ -44,6 +47,8 @@ pub(crate) struct Watch {
     pub(crate) timeouts: Vec<Timeout>,
     /// The leaf whose command was the last to get through.
     pub(crate) commander: NodeIndex,
+    /// An option has won in this tick.
+    pub(crate) has_winner: bool,
     /// By arbitrator.
     pub(crate) swings: Vec<Swings>,
 }
@@ -80,7 +85,23 @@ impl Watch {
                 self.commander = node;
                 return None;
             }
+            Event::Returned(status) => return log_status(host, node, status),
+            Event::Judged(outcome) if outcome.is_rejection() => {
+                return log_status(host, node, Status::Failure);
+            }
+            Event::Verified { verifier, verdict: verdict @ (Verdict::Rejected | Verdict::Error) } => {
+                let ctx = &mut *host.ctx;
+                let reason = if verdict == Verdict::Error { "it threw an error" } else { &host.reason };
+                ctx.results.as_mut()?.add_rejection(
+                    node,
+                    ctx.moment.tick,
+                    ctx.compiled.key(verifier),
+                    reason,
+                );
+                return None;
+            }
             Event::Decided { winner: Some(winner), .. } => {
+                self.has_winner = true;
                 if !(winner..host.ctx.compiled.nodes[winner as usize].end).contains(&self.commander) {
                     self.commander = winner;
                 }
@@ -120,7 +141,7 @@ impl Watch {
     fn error(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) -> LeafError {
         let error = match event {
             Event::BadValue(slot) => {
-                let (key, value) = (host.ctx.slot_name(slot), host.ctx.effects.board.get(slot));
+                let (key, value) = (host.ctx.slot_name(slot), host.ctx.value(slot));
                 match host.ctx.compiled.nodes[node as usize].kind {
                     arbitree_core::Kind::Set { to, .. } if to == slot => LeafError::new(format!(
                         "the key `{key}` is declared as {}, and the value is not",
@@ -146,10 +167,19 @@ impl Watch {
             if error.kind() == ErrorKind::Deadline {
                 self.timeouts.push(host.ctx.this_call());
             }
+            if let Some(results) = &mut host.ctx.results {
+                results.add_note(node, host.ctx.moment.tick, &error.to_string());
+            }
             self.incidents.push((node, Mishap::Error(error.clone())));
         }
         error
     }
+}
+
+#[inline(always)]
+fn log_status(host: &mut Host<'_>, node: NodeIndex, status: Status) -> Option<LeafError> {
+    host.ctx.results.as_mut()?.add_status(node, host.ctx.moment.tick, status);
+    None
 }
 
 impl Tracer<Host<'_>> for Watch {

@@ -18,9 +18,11 @@ pub mod leaf;
 mod observation;
 mod reload;
 mod report;
+mod results;
 #[doc(hidden)]
 pub mod script;
 mod soundness;
+mod stored;
 mod trace;
 mod value;
 
@@ -33,5 +35,6 @@ pub use incident::{Incident, Mishap};
 pub use leaf::{Leaf, LeafResult, Ruling};
 pub use observation::{Observation, Query};
 pub use report::{NodeReport, Verification, path_of_control, reports};
+pub use results::FailedNode;
 pub use trace::{Entry, Step};
 pub use value::{Map, Text, Value};

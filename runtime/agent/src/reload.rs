@@ -1,6 +1,8 @@
 //! Carrying an agent's state over to an edited graph.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
+use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem;
@@ -15,10 +17,7 @@ use crate::trace::Step;
 impl Agent {
     pub(crate) fn switch_to(&mut self, new: Arc<Compiled>) {
         let old = self.compiled.clone();
-        let by_key: BTreeMap<&str, NodeIndex> =
-            new.instances.iter().zip(0..).map(|(instance, index)| (&*instance.key, index)).collect();
-        let namesakes: Vec<Option<NodeIndex>> =
-            old.instances.iter().map(|instance| by_key.get(&*instance.key).copied()).collect();
+        let namesakes = old.counterparts_in(&new);
         let heirs = heirs(&old, &new, &namesakes);
         let stopped = self.stop_all_without(&heirs);
 
@@ -31,7 +30,10 @@ impl Agent {
                 next.ctx.memories[namesake as usize] = mem::take(&mut self.ctx.memories[index]);
             }
         }
-        self.copy_board_to(&mut next);
+        self.copy_board_to(&mut next, &namesakes);
+        self.ctx.results =
+            self.ctx.results.take().map(|results| Box::new(results.carried_over(&new, &namesakes)));
+        self.ctx.board_bytes = next.ctx.board_bytes;
 
         self.compiled = new.clone();
         self.states = next.states;
@@ -71,14 +73,23 @@ impl Agent {
     }
 
     /// Copies what has been written. A key still at its first value takes the new graph's.
-    fn copy_board_to(&self, next: &mut Agent) {
+    fn copy_board_to(&self, next: &mut Agent, namesakes: &[Option<NodeIndex>]) {
+        // The keys of a subtree start with the key of its use, which may have been renamed.
+        let (old, new) = (&self.compiled, next.compiled.clone());
+        let uses = (0..).zip(namesakes).filter(|(node, _)| old.program().node(*node).kind == Kind::Subtree);
+        let uses = BTreeMap::from_iter(
+            uses.filter_map(|(node, namesake)| Some((&**old.key(node), new.key((*namesake)?)))),
+        );
         for (key, slot) in self.ctx.named_slots() {
-            let value = self.ctx.effects.board.get(slot);
+            let renamed = key
+                .rmatch_indices('/')
+                .find_map(|(end, _)| Some(format!("{}{}", uses.get(&key[..end])?, &key[end..])));
+            let (key, value) = (renamed.as_deref().unwrap_or(&key), self.ctx.value(slot));
             let untouched =
                 self.compiled.slots.get(slot as usize).map_or(value.is_unit(), |info| info.first == *value);
             if !untouched {
                 // A key that is now declared with another type starts anew.
-                let _ = next.set(&key, value.clone());
+                let _ = next.set(key, value.clone());
             }
         }
     }

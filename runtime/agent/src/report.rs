@@ -5,12 +5,12 @@ use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Event, Loss, NodeIndex, Outcome, Status, Verdict};
+use arbitree_core::{Event, Loss, Mode, NodeIndex, Outcome, Status, Verdict};
 
 use crate::compiled::Compiled;
 use crate::error::LeafError;
 use crate::trace::{Entry, Step};
-use crate::value::Value;
+use crate::value::{Text, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
@@ -50,15 +50,20 @@ pub struct NodeReport {
     pub lost: Option<Loss>,
     pub cost: Option<f64>,
     pub outcome: Option<Outcome>,
+    /// It was asked as an option, and ran without a command. No verifier saw anything.
+    pub silent: bool,
     /// On a verifier: the worst that it said.
     pub verification: Option<Verification>,
-    /// The verifier that spoke last.
+    /// The verifier that spoke last. A disabled one does not count.
     pub verifier: Option<NodeIndex>,
+    /// A verifier has seen one of its commands, or it is that verifier.
+    pub is_verified: bool,
     pub reason: Option<String>,
     pub fallback_taken: bool,
     /// On an arbitrator that decided: the winner, and whether it won by not being interruptible.
     pub decision: Option<(Option<NodeIndex>, bool)>,
     pub proposal: Vec<Value>,
+    pub notes: Vec<Text>,
     /// An error in the node's own logic.
     pub error: Option<LeafError>,
 }
@@ -81,7 +86,10 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 report.error = Some(error.clone());
             }
             Step::Event(Event::Verified { verifier, verdict }) => {
-                report.verifier = Some(*verifier);
+                if compiled.program().node(*verifier).mode != Mode::Disabled {
+                    (report.verifier, report.is_verified) = (Some(*verifier), true);
+                    reports[*verifier as usize].is_verified = true;
+                }
                 if *verdict == Verdict::Passed {
                     cause = None;
                     reports[*verifier as usize].verification.get_or_insert(Verification::Passed);
@@ -108,7 +116,8 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 }
                 note_event(report, *event);
             }
-            Step::Wrote { .. } | Step::Remembered(_) | Step::Note(_) | Step::Print(_) | Step::Removed(_) => {}
+            Step::Note(text) => report.notes.push(text.clone()),
+            Step::Wrote { .. } | Step::Remembered(_) | Step::Print(_) | Step::Removed(_) => {}
         }
     }
     reports
@@ -139,7 +148,12 @@ fn judge(
     cause: Option<String>,
 ) {
     report.outcome = Some(outcome);
+    report.silent = report.asked
+        && report.proposal.is_empty()
+        && matches!(outcome, Outcome::Passed | Outcome::Waived | Outcome::Rejected);
+    let arbitrator = compiled.program().node(node).parent;
     report.verification = match outcome {
+        Outcome::Passed if report.silent => None,
         Outcome::Passed => Some(Verification::Passed),
         Outcome::Waived => Some(Verification::Waived),
         Outcome::Rejected | Outcome::Failed => Some(Verification::Rejected),
@@ -150,6 +164,9 @@ fn judge(
         Outcome::Passed | Outcome::Empty => report.reason.take(),
         Outcome::Failed if compiled.program().arbitrates(node) => Some("none of its options passed".into()),
         Outcome::Failed => report.reason.take().or_else(|| Some("the tree failed".into())),
+        Outcome::Rejected if report.silent && compiled.requires_command(arbitrator) => {
+            Some(format!("no command, and {} requires one", compiled.instances[arbitrator as usize].id))
+        }
         Outcome::Waived | Outcome::Rejected | Outcome::Error => {
             cause.or_else(|| Some("rejected by an injected fault".into()))
         }

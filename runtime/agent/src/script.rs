@@ -38,6 +38,10 @@ pub struct Script {
     pub leaf: Arc<dyn Leaf>,
     /// The name and number of arguments of each function in it.
     pub functions: Vec<(String, usize)>,
+    /// The functions whose whole body is `true`.
+    pub always_true: Vec<String>,
+    /// What will fail if it is reached, each with a fix.
+    pub warnings: Vec<(LeafError, String)>,
 }
 
 pub trait ScriptLanguage: Send + Sync {
@@ -82,6 +86,12 @@ pub trait WorldScript: Send + Sync {
     /// `None` if there is no such function.
     fn line_of(&self, function: &str) -> Option<u32>;
     fn takes(&self, function: &str, arguments: usize) -> bool;
+
+    /// The names that `init` reads from its `params`. `None` if it also uses them as a whole.
+    fn params_read(&self) -> Option<&[String]>;
+
+    /// What will fail if it is reached, each with a fix.
+    fn warnings(&self) -> &[(LeafError, String)];
     /// Calls a function, and returns the state after it.
     fn change(
         &self,

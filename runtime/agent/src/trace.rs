@@ -74,7 +74,7 @@ impl Tracer<Host<'_>> for Recorder<'_> {
                 ctx.record(node, Step::Reason(mem::take(&mut host.reason)));
             }
             Event::Wrote(slot) => {
-                let (key, value) = (ctx.slot_name(slot), ctx.effects.board.get(slot).clone());
+                let (key, value) = (ctx.slot_name(slot), ctx.value(slot).clone());
                 return ctx.record(node, Step::Wrote { key, value, lasting: false });
             }
             _ => {}

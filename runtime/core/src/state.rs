@@ -68,6 +68,8 @@ pub struct NodeState {
     pub(crate) latch: bool,
     /// Set by a `random` parent: not asked yet.
     pub(crate) candidate: bool,
+    /// Set by a `random` parent: the bits of a sum of its candidates' weights.
+    pub(crate) weight_sum: u64,
     /// Set by a `parallel` parent: how this child ended.
     pub(crate) ended: Option<Status>,
     /// The answer that `stamp` dates.

@@ -44,6 +44,7 @@ pub fn bundle(
 
     let calls = queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len())));
     let bundle = Bundle {
+        version: arbitree_agent::bundle::VERSION,
         program: (*plan.compiled).clone(),
         leaves,
         scripts: scripts.into_values().collect(),
@@ -58,6 +59,16 @@ pub fn bundle(
     }
     for name in natives {
         let _ = writeln!(report, "  the native leaf `{name}`");
+    }
+    let outside = Vec::from_iter(
+        bundle.scripts.iter().map(|script| &*script.path).filter(|path| reader.is_outside(path)),
+    );
+    if !outside.is_empty() {
+        let _ = writeln!(
+            report,
+            "It holds these scripts from outside the graph's folder: {}.",
+            outside.join(", ")
+        );
     }
     let state = arbitree_agent::Agent::new(plan.compiled, 0, 0).bytes();
     let _ = writeln!(

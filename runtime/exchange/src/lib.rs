@@ -14,6 +14,7 @@
 //! # }
 //! ```
 
+mod arguments;
 mod bundle;
 mod code;
 mod forester;
@@ -31,8 +32,8 @@ pub use bundle::bundle;
 pub use code::{c, rust, rust_module};
 pub use import::{Import, import, is_foreign};
 pub use output::Export;
-pub use picture::{dot, mermaid, svg};
-pub use xml::xml;
+pub use picture::{dot, is_same_kind_of_picture, mermaid, svg};
+pub use xml::{is_xml_of, xml};
 
 /// How a graph is exported for a device.
 #[derive(Clone, Debug)]

@@ -76,6 +76,9 @@ pub struct Node {
     pub verifiers: Vec<Id>,
     pub estimator: Option<Id>,
     pub children: Vec<Child>,
+    /// On a node without a parent: the settings that it had as an option, which it gets back under an
+    /// arbitrator. Their `node` is empty.
+    pub as_option: Option<Child>,
     /// How the element that it was imported from was written.
     pub xml: Option<Json>,
 }
@@ -162,6 +165,17 @@ impl Child {
             || self.when.is_some()
             || self.estimator.is_some()
     }
+
+    /// The settings alone, if there are any.
+    pub(crate) fn settings(&self) -> Option<Self> {
+        self.has_settings().then(|| Self { node: Id::default(), ..self.clone() })
+    }
+
+    /// Its `when` and its estimator.
+    #[doc(hidden)]
+    pub fn helpers(&self) -> impl Iterator<Item = &str> {
+        self.when.iter().chain(&self.estimator).map(|id| &**id)
+    }
 }
 
 impl Node {
@@ -177,6 +191,7 @@ impl Node {
             verifiers: Vec::new(),
             estimator: None,
             children: Vec::new(),
+            as_option: None,
             xml: None,
         }
     }
@@ -184,7 +199,7 @@ impl Node {
     /// Whether both differ in no more than name and note.
     #[doc(hidden)]
     pub fn runs_like(&self, other: &Self) -> bool {
-        let bare = |node: &Self| Self { name: None, note: None, ..node.clone() };
+        let bare = |node: &Self| Self { name: None, note: None, as_option: None, ..node.clone() };
         bare(self) == bare(other)
     }
 

@@ -97,6 +97,13 @@ impl<'a> Reader<'a> {
         text
     }
 
+    /// Whether a path that was read leads out of the graph's folder, by its own form or through a link.
+    pub fn is_outside(&self, path: &str) -> bool {
+        let is_below = |path: &Path| path.is_relative() && !path.starts_with("..");
+        let is_on_disk = self.folder.disk.is_some() && !self.folder.memory.contains_key(path);
+        if is_on_disk { self.escapes(path, "") } else { !is_below(Path::new(path)) }
+    }
+
     /// Whether a link on the way to `path` leads out of `folder`.
     fn escapes(&self, path: &str, folder: &str) -> bool {
         let real = |path: &str| self.folder.disk.as_ref()?.join(path).canonicalize().ok();
@@ -133,6 +140,10 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     // Through a link, it is the linked file that is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // A device or a pipe is written to, never replaced.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return std::fs::write(path, content);
+    }
     let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
     if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));

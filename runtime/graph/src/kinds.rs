@@ -119,6 +119,12 @@ const fn setting(
     SettingSpec { name, holds, absent, help }
 }
 
+const REQUIRE_COMMAND: SettingSpec = setting(
+    "require_command",
+    SettingType::Flag { default: false },
+    Some("false"),
+    "An option that runs without a command is rejected.",
+);
 const TIMES: SettingSpec =
     setting("times", SettingType::Count { least: 0 }, Some("no limit"), "Attempts in all.");
 const SECONDS: SettingSpec = setting("seconds", SettingType::Seconds, None, "In the world's time.");
@@ -184,9 +190,9 @@ const fn logic(
 pub static KINDS: [KindSpec; 35] = {
     use Group::{Arbitration, Decorator, Flow, Leaf};
     [
-        rule(Kind::Priority, "priority", Arbitration, (1, MANY), &[], "Takes the first applicable option that passes."),
-        rule(Kind::Cost, "cost", Arbitration, (1, MANY), &[], "Takes the cheapest applicable option that passes."),
-        rule(Kind::Random, "random", Arbitration, (1, MANY), &[], "Draws applicable options by weight until one passes."),
+        rule(Kind::Priority, "priority", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the first applicable option that passes."),
+        rule(Kind::Cost, "cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the cheapest applicable option that passes."),
+        rule(Kind::Random, "random", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Draws applicable options by weight until one passes."),
         logic(Kind::Behavior, "behavior", Arbitration, &[Call::Command, Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl], "Says when it applies, and proposes a command."),
         logic(Kind::Verifier, "verifier", Arbitration, &[Call::Verify], "Passes a command, or rejects it with a reason."),
         logic(Kind::Estimator, "estimator", Arbitration, &[Call::Cost], "Puts a cost on a command."),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use arbitree_agent::LeafError;
 use serde::Serialize;
 
 use crate::document::Id;
@@ -46,6 +47,13 @@ impl Problem {
 
     pub fn warning(file: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(file, message, fix) }
+    }
+
+    /// `None` if the warning has no place.
+    #[doc(hidden)]
+    pub fn warning_in_script(warning: &LeafError, fix: &str) -> Option<Self> {
+        let place = warning.place()?;
+        Some(Self::warning(&place.file, warning.message(), fix).at_line(place.line.unwrap_or(1) as usize))
     }
 
     pub fn at_line(self, line: usize) -> Self {

@@ -295,6 +295,10 @@ impl<'a> Parser<'a> {
                 "script" => node.logic = self.text(raw, &key).map(Logic::Script).unwrap_or_default(),
                 "expr" => node.logic = self.text(raw, &key).map(Logic::Expr).unwrap_or_default(),
                 "native" => node.logic = self.text(raw, &key).map(Logic::Native).unwrap_or_default(),
+                "as_option" => {
+                    let entries = self.object(raw, &key);
+                    node.as_option = self.option(entries).settings();
+                }
                 "params" => node.params = self.json_map(raw, &key),
                 "estimator" => node.estimator = self.id(raw, &key),
                 "verifier" => {
@@ -340,10 +344,16 @@ impl<'a> Parser<'a> {
         if !entries.iter().any(|entry| entry.0 == "node") {
             self.report(raw, "a child has no `node`", "add \"node\" with the child's id");
         }
-        let (mut child, mut node) = (Child::default(), None);
+        let (node, settings): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.0 == "node");
+        let node = node.first().and_then(|(key, raw)| self.id(raw, key));
+        let settings = self.option(settings);
+        Some(Child { node: node?, ..settings })
+    }
+
+    fn option(&mut self, entries: Vec<(String, &RawValue)>) -> Child {
+        let mut child = Child::default();
         for (key, raw) in entries {
             match key.as_str() {
-                "node" => node = self.id(raw, &key),
                 "interruptible" => child.interruptible = self.flag(raw, &key),
                 "last_resort" => child.last_resort = self.flag(raw, &key),
                 "weight" => child.weight = self.value(raw, &key, "a number"),
@@ -352,6 +362,6 @@ impl<'a> Parser<'a> {
                 _ => self.unknown(raw, &key, &OPTION_KEYS),
             }
         }
-        Some(Child { node: node?, ..child })
+        child
     }
 }

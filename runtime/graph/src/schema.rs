@@ -81,13 +81,18 @@ fn node(spec: &KindSpec) -> Json {
             schema
         }
         ("disabled", _) => json!({ "type": "boolean" }),
-        ("params" | "xml", _) => json!({ "type": "object" }),
+        ("params" | "xml" | "as_option", _) => json!({ "type": "object" }),
         ("verifier", _) => json!({ "type": ["string", "array"], "items": { "type": "string" } }),
         ("children", _) => json!({ "type": "array", "items": { "$ref": "#/definitions/option" } }),
         _ => json!({ "type": "string" }),
     };
-    let properties: JsonMap =
-        spec.kind.keys().into_iter().chain(["xml"]).map(|key| (key.into(), property(key))).collect();
+    let properties: JsonMap = spec
+        .kind
+        .keys()
+        .into_iter()
+        .chain(["as_option", "xml"])
+        .map(|key| (key.into(), property(key)))
+        .collect();
     let required =
         spec.settings.iter().filter(|setting| setting.absent.is_none()).map(|setting| setting.name);
     json!({ "description": spec.help, "required": Json::from_iter(required), "additionalProperties": false, "properties": properties })

@@ -89,17 +89,19 @@ fn node(node: &Node) -> Json {
         ("verifier", verifiers),
         ("estimator", node.estimator.as_ref().map(|id| json!(id))),
         ("children", (!node.children.is_empty()).then(|| node.children.iter().map(child).collect())),
+        ("as_option", node.as_option.as_ref().map(|settings| option(None, settings))),
         ("xml", node.xml.clone()),
     ];
     object(head.into_iter().chain(settings).chain(tail))
 }
 
 fn child(child: &Child) -> Json {
-    if !child.has_settings() {
-        return json!(child.node);
-    }
+    if child.has_settings() { option(Some(json!(child.node)), child) } else { json!(child.node) }
+}
+
+fn option(node: Option<Json>, child: &Child) -> Json {
     object([
-        ("node", Some(json!(child.node))),
+        ("node", node),
         ("interruptible", flag(child.interruptible)),
         ("last_resort", flag(child.last_resort)),
         ("weight", child.weight.clone()),

@@ -1,13 +1,13 @@
 //! All that goes into a run, from which it can be repeated exactly.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use arbitree_agent::{Text, Timeout, Value};
 
 use crate::fault::Fault;
-use crate::registry::Setup;
 use crate::run::{Run, Tracing};
+use crate::setup::Setup;
 use crate::world::WorldResult;
 
 /// A change from outside, made just before a tick's decision.
@@ -116,11 +116,24 @@ impl Course {
         course
     }
 
+    /// The graph at the start, and after each reload.
+    pub fn setups(&self) -> impl DoubleEndedIterator<Item = &Arc<Setup>> {
+        let interventions = self.interventions.values().flatten();
+        let reloads = interventions
+            .filter_map(|each| if let Intervention::Reload(setup) = each { Some(setup) } else { None });
+        std::iter::once(&self.setup).chain(reloads)
+    }
+
     /// The graph as it is after the last reload.
     pub fn last_setup(&self) -> &Arc<Setup> {
-        let mut interventions = self.interventions.values().flatten().rev();
-        interventions
-            .find_map(|each| if let Intervention::Reload(setup) = each { Some(setup) } else { None })
-            .unwrap_or(&self.setup)
+        self.setups().next_back().unwrap_or(&self.setup)
+    }
+
+    /// What to tell the user if a recording of this holds files from outside the graph's folder.
+    pub fn note_on_outside_files(&self) -> Option<String> {
+        let files = BTreeSet::from_iter(self.setups().flat_map(|setup| setup.outside_files()));
+        let files = Vec::from_iter(files).join(", ");
+        (!files.is_empty())
+            .then(|| format!("the recording holds these files from outside the graph's folder: {files}"))
     }
 }

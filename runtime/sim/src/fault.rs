@@ -9,7 +9,7 @@ use arbitree_core::{Kind, Mode};
 use arbitree_graph::choose_from;
 use serde::{Deserialize, Serialize};
 
-use crate::registry::Setup;
+use crate::setup::Setup;
 
 /// A way to break a node on purpose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

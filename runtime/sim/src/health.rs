@@ -49,6 +49,7 @@ pub enum FlagKind {
     NonFiniteState,
     InvariantBroken,
     WorldError,
+    SilentTick,
 }
 
 impl FlagKind {
@@ -71,6 +72,11 @@ impl FlagKind {
                 "keep one of them committed for longer, or lower its cost while it is active",
             ),
             Self::NoProgress => ("NO_PROGRESS", Notice, "look for a loop or a wait that never ends"),
+            Self::SilentTick => (
+                "SILENT_TICK",
+                Notice,
+                "have it emit a command in every tick, or set `require_command` on its arbitrator",
+            ),
             Self::NoCommand => ("NO_COMMAND", Degraded, "add a last resort that is always applicable"),
             Self::ScriptError => ("SCRIPT_ERROR", Degraded, "correct the leaf at the place named"),
             Self::ScriptOverBudget => (
@@ -196,6 +202,9 @@ impl Health {
             }),
             Mishap::NoCommand => raise(FlagKind::NoCommand, &|| {
                 format!("`{node}` had no command: nothing was both applicable and passed")
+            }),
+            Mishap::Silent => raise(FlagKind::SilentTick, &|| {
+                format!("`{node}` had control and gave no command, so nothing was verified or sent")
             }),
             Mishap::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
                 format!("control keeps swinging between `{one}` and `{other}`")

@@ -1,6 +1,6 @@
 //! The lines of `run --trace`.
 
-use arbitree_agent::{NodeReport, Value, reports};
+use arbitree_agent::{NodeReport, Text, Value, reports};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -37,6 +37,10 @@ struct NodeLine {
     reason: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     fallback_taken: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    silent: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<Text>,
 }
 
 impl From<NodeReport> for NodeLine {
@@ -52,6 +56,8 @@ impl From<NodeReport> for NodeLine {
             verification: report.verification.map(|verification| verification.name()),
             reason: report.reason,
             fallback_taken: report.fallback_taken,
+            silent: report.silent,
+            notes: report.notes,
         }
     }
 }

@@ -3,16 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::script::{Code, ScriptLanguage, Watch, join_path};
-use arbitree_agent::{Call, Leaf, LeafError, Query, Text, guarded};
+use arbitree_agent::script::{Code, ScriptLanguage, Watch, WorldScript, join_path};
+use arbitree_agent::{Call, Leaf, LeafError, Text, guarded};
 use arbitree_graph::{
-    Document, Environment, Folder, Kind, Native, Natives, Plan, Problem, Project, Reader, build, choose_from,
+    Document, Environment, Folder, JsonMap, Kind, Native, Natives, Problem, Project, Reader, build,
+    choose_from,
 };
 use indexmap::IndexMap;
 
 use crate::blank;
 use crate::link::Outside;
+use crate::renaming::FirstIds;
+use crate::run::plans_of_agents;
 use crate::scripted::{ScriptWorld, spelling};
+use crate::setup::Setup;
 use crate::world::World;
 use crate::world_type::{WorldParams, WorldType};
 
@@ -24,58 +28,6 @@ pub struct Registry {
     language: Option<Arc<dyn ScriptLanguage>>,
     /// Stands in for whatever world a graph names.
     outside: Option<Outside>,
-}
-
-/// A graph that is ready to run, with every file that it was made from. It never changes.
-#[non_exhaustive]
-pub struct Setup {
-    /// The graph file's name.
-    pub name: String,
-    pub document: Arc<Document>,
-    /// The subtree files, by path.
-    pub documents: IndexMap<String, Arc<Document>>,
-    /// The text of every script, subtree file and world file.
-    pub files: BTreeMap<String, Text>,
-    /// One for each of the document's roots.
-    #[doc(hidden)]
-    pub plans: Vec<Plan>,
-    pub queries: &'static [Query],
-    pub(crate) world: Box<dyn World>,
-    world_files: BTreeMap<String, Text>,
-}
-
-impl Setup {
-    /// Whether both give the same runs. Positions, names and notes do not count.
-    #[doc(hidden)]
-    pub fn runs_like(&self, other: &Self) -> bool {
-        self.document.runs_like(&other.document) && self.files == other.files
-    }
-
-    /// Whether a run of `other` can go on with this: the world and the files that it reads are the same.
-    #[doc(hidden)]
-    pub fn has_world_of(&self, other: &Self) -> bool {
-        self.document.world == other.document.world && self.world_files == other.world_files
-    }
-
-    /// The graph with stubs for its leaves and no world: enough to show a run that happens elsewhere.
-    pub(crate) fn outline(project: &Project) -> Option<Self> {
-        let built = arbitree_graph::plan(project, &mut Reader::new(&project.folder));
-        (!built.plans.is_empty()).then(|| Self {
-            name: project.name.clone(),
-            document: project.document.clone(),
-            documents: built.documents,
-            files: project.folder.memory.clone(),
-            plans: built.plans,
-            queries: &[],
-            world: Box::new(Outside::new(Arc::new([None]))),
-            world_files: BTreeMap::new(),
-        })
-    }
-
-    /// The graph with just the files that it was made from.
-    pub fn project(&self) -> Project {
-        Project::new(&self.name, self.document.clone(), Folder::in_memory(self.files.clone()))
-    }
 }
 
 /// What came of preparing a project.
@@ -151,47 +103,80 @@ impl Registry {
 
     /// Checks a project, compiles it and makes its world.
     pub fn prepare(&self, project: &Project) -> Prepared {
+        self.prepare_with(project, |_| FirstIds::default())
+    }
+
+    /// `first_ids` says which nodes of the new setup have been renamed.
+    pub(crate) fn prepare_with(
+        &self,
+        project: &Project,
+        first_ids: impl FnOnce(&Setup) -> FirstIds,
+    ) -> Prepared {
         let mut reader = Reader::new(&project.folder);
         let queries = self.world_of(&project.document).map_or(&[][..], |world| world.queries);
         let mut problems = Vec::new();
-        let world = self.create_world(project, &mut reader, &mut problems);
-        // A script's world goes on from its state by the edited rules, where another must start anew.
-        let script = project.document.world.as_ref().and_then(|world| world.script.as_ref());
-        let has_rules = script.is_some_and(|path| reader.files.contains_key(&join_path("", path)));
-        let world_files = if script.is_some() { BTreeMap::new() } else { reader.files.clone() };
+        let CreatedWorld { world, script: rules, mut unread_params } =
+            self.create_world(project, &mut reader, &mut problems);
+
+        let read_by_world = reader.files.clone();
+
         let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
         let built = build(project, &mut reader, environment);
-        if has_rules && !built.plans.is_empty() {
-            problems.extend(spelling::warnings(project, &reader.files));
+        if let Some(rules) = &rules {
+            unread_params = spelling::unread_params(&project.document, &reader.files, rules.params_read());
+            problems.extend(
+                rules.warnings().iter().filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix)),
+            );
+            if !built.plans.is_empty() {
+                problems.extend(spelling::warnings(project, &reader.files, &unread_params));
+            }
+        }
+        // Other worlds know their agents only after a reset.
+        let knows_agents = rules.is_some() || self.outside.is_some();
+        let paths = reader.files.keys().chain(&reader.missed).cloned().collect();
+        let is_used = |path: &String| read_by_world.contains_key(path) || !built.unused_files.contains(path);
+        let outside_files = reader
+            .files
+            .keys()
+            .filter(|path| reader.is_outside(path))
+            .map(|path| (path.clone(), is_used(path)))
+            .collect();
+        let setup = world.filter(|_| !built.plans.is_empty()).map(|world| Setup {
+            name: project.name.clone(),
+            document: project.document.clone(),
+            documents: built.documents,
+            files: reader.files,
+            plans: built.plans,
+            queries,
+            world,
+            // A script's world goes on from its state by the edited rules, where another must start anew.
+            world_files: if rules.is_some() { BTreeMap::new() } else { read_by_world },
+            outside_files,
+            unread_params,
+            first_ids: FirstIds::default(),
+        });
+        if let Some(setup) = setup.as_ref().filter(|_| knows_agents) {
+            let refusal = plans_of_agents(setup, &*setup.world, setup.world.agents()).err();
+            problems.extend(refusal.map(|error| world_problem(project, &error)));
         }
         project.add_lines(&mut problems);
         problems.extend(built.problems);
         sort_problems(&mut problems, &project.name);
-
-        let paths = reader.files.keys().cloned().chain(reader.missed).collect();
-        let setup = world.filter(|_| !built.plans.is_empty() && !problems.iter().any(Problem::is_error)).map(
-            |world| {
-                let (name, document) = (project.name.clone(), project.document.clone());
-                Arc::new(Setup {
-                    name,
-                    document,
-                    documents: built.documents,
-                    files: reader.files,
-                    plans: built.plans,
-                    queries,
-                    world,
-                    world_files,
-                })
-            },
-        );
+        let setup = setup.filter(|_| !problems.iter().any(Problem::is_error)).map(|setup| {
+            let first_ids = first_ids(&setup);
+            Arc::new(setup.with_first_ids(first_ids))
+        });
         Prepared { setup, problems, paths }
     }
 
-    /// Like [`Self::prepare`], but a file with an error is taken as it was in `last_good`, so that
-    /// the other changes still take effect. The problems are those of the files as they are.
+    /// Like [`Self::prepare`], for a later version of `last_good`. Renamed nodes stay the same nodes, and a
+    /// file with an error is taken as it was, so that the other changes still take effect. The problems are
+    /// those of the files as they are.
     #[doc(hidden)]
     pub fn prepare_over(&self, project: &Project, last_good: &Setup) -> Prepared {
-        let mut prepared = self.prepare(project);
+        let prepare =
+            |project: &Project| self.prepare_with(project, |edited| FirstIds::after(last_good, edited));
+        let mut prepared = prepare(project);
         if prepared.setup.is_some() {
             return prepared;
         }
@@ -202,7 +187,7 @@ impl Registry {
         let attempt = |held_back: &BTreeMap<String, Text>| {
             let mut patched = project.clone();
             patched.folder.memory.extend(held_back.clone());
-            (!held_back.is_empty()).then(|| self.prepare(&patched).setup).flatten()
+            (!held_back.is_empty()).then(|| prepare(&patched).setup).flatten()
         };
         prepared.setup = attempt(&held_back);
         for path in Vec::from_iter(held_back.keys().cloned()) {
@@ -225,19 +210,9 @@ impl Registry {
         script.map(|script| script.leaf).map_err(|error| error.message().into())
     }
 
-    fn scripted_world(
-        &self,
-        path: &str,
-        document: &Document,
-        reader: &mut Reader<'_>,
-    ) -> Result<ScriptWorld, LeafError> {
+    fn world_script(&self, path: &str, reader: &mut Reader<'_>) -> Result<Arc<dyn WorldScript>, LeafError> {
         reader.read(path).map_err(|cause| format!("cannot read the world's script `{path}`: {cause}"))?;
-        let script =
-            self.language.as_ref().ok_or("this program runs no scripts")?.compile_world(path, reader)?;
-        let params = document.world.as_ref().map(|world| world.params.clone()).unwrap_or_default();
-        guarded(|| {
-            ScriptWorld::new(script, path.into(), arbitree_graph::to_value(&params.into()), document.dt())
-        })
+        self.language.as_ref().ok_or("this program runs no scripts")?.compile_world(path, reader)
     }
 
     fn create_world(
@@ -245,40 +220,62 @@ impl Registry {
         project: &Project,
         reader: &mut Reader<'_>,
         problems: &mut Vec<Problem>,
-    ) -> Option<Box<dyn World>> {
-        let settings = project.document.world.clone().unwrap_or_default();
-        if let Some(outside) = &self.outside {
-            return Some(Box::new(outside.clone()));
-        }
-        if let Some(path) = &settings.script {
-            let world = self.scripted_world(&join_path("", path), &project.document, reader);
-            return Some(Box::new(
-                world.map_err(|error| problems.push(world_problem(project, &error))).ok()?,
-            ));
-        }
-        let Some(world) = self.world_of(&project.document) else {
+    ) -> CreatedWorld {
+        let (settings, mut created) =
+            (project.document.world.clone().unwrap_or_default(), CreatedWorld::default());
+        let world = if let Some(outside) = &self.outside {
+            Ok(Box::new(outside.clone()) as Box<dyn World>)
+        } else if let Some(path) = settings.script.map(|path| join_path("", &path)) {
+            self.world_script(&path, reader).and_then(|script| {
+                created.script = Some(script.clone());
+                let params = arbitree_graph::to_value(&settings.params.into());
+                guarded(|| {
+                    Ok(Box::new(ScriptWorld::new(script, path.into(), params, project.document.dt())?)
+                        as Box<dyn World>)
+                })
+            })
+        } else if let Some(world) = self.world_of(&project.document) {
+            problems.extend(unknown_params(project, world, &settings.params));
+            let mut params = WorldParams {
+                given: &settings.params,
+                specs: &world.params,
+                reader,
+                asked: Default::default(),
+            };
+            let world = guarded(|| (world.create)(&mut params));
+            created.unread_params = params.unread();
+            world
+        } else {
             let name = settings.name.unwrap_or_default();
             let fix = choose_from(&name, &Vec::from_iter(self.worlds.keys().copied()))
                 + " (a world in Rust needs the program that registers it)";
-            problems.push(
-                Problem::error(&project.name, format!("this program has no world of type `{name}`"), fix)
-                    .in_field("world/type"),
-            );
-            return None;
+            let message = format!("this program has no world of type `{name}`");
+            problems.push(Problem::error(&project.name, message, fix).in_field("world/type"));
+            return created;
         };
-        let known: Vec<&str> = world.params.iter().map(|spec| spec.name).collect();
-        for key in settings.params.keys().filter(|key| !known.is_empty() && !known.contains(&key.as_str())) {
-            let message = format!("the world `{}` has no parameter `{key}`", world.name);
-            problems.push(
-                Problem::error(&project.name, message, choose_from(key, &known))
-                    .in_field(format!("world/params/{key}")),
-            );
-        }
-        let mut params = WorldParams { given: &settings.params, specs: &world.params, reader };
-        guarded(|| (world.create)(&mut params))
-            .map_err(|error| problems.push(world_problem(project, &error)))
-            .ok()
+        created.world = world.map_err(|error| problems.push(world_problem(project, &error))).ok();
+        created
     }
+}
+
+#[derive(Default)]
+struct CreatedWorld {
+    /// `None` after an error.
+    world: Option<Box<dyn World>>,
+    /// The rules of a scripted world, even if it cannot start.
+    script: Option<Arc<dyn WorldScript>>,
+    /// Those that a world in Rust has not asked for.
+    unread_params: Vec<String>,
+}
+
+fn unknown_params(project: &Project, world: &WorldType, given: &JsonMap) -> Vec<Problem> {
+    let known: Vec<&str> = world.params.iter().map(|spec| spec.name).collect();
+    let problem = |key: &String| {
+        let message = format!("the world `{}` has no parameter `{key}`", world.name);
+        Problem::error(&project.name, message, choose_from(key, &known))
+            .in_field(format!("world/params/{key}"))
+    };
+    given.keys().filter(|key| !known.is_empty() && !known.contains(&key.as_str())).map(problem).collect()
 }
 
 fn sort_problems(problems: &mut [Problem], main: &str) {

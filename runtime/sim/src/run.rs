@@ -3,20 +3,24 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::{Agent, Clock, Compiled, LeafError, Status, Value, guarded};
+use arbitree_agent::{Agent, Clock, LeafError, Status, Value, guarded};
 use arbitree_graph::OnFinish;
 use serde::{Deserialize, Serialize};
 
+use crate::failure::{self, FailureCause};
 use crate::fault::{Fault, inject};
 use crate::health::{FlagKind, Health};
-use crate::registry::Setup;
+use crate::renaming::with_streams_of;
 use crate::scripted::ScriptWorld;
+use crate::setup::Setup;
 use crate::world::{Metrics, Outcome, Refusal, Turn, World, WorldResult};
 
 /// How long a run may last unless told otherwise.
 pub const DEFAULT_TICKS: u64 = 10_000;
 
 const MOST_AGENTS: usize = 1_000_000;
+/// Each agent has state for each node and blackboard key of its graph.
+const MOST_AGENT_NODES: usize = 20_000_000;
 const TICKS_PER_PROGRESS_CHECK: u64 = 100;
 const TICKS_WITHOUT_PROGRESS: u64 = 500;
 
@@ -58,13 +62,16 @@ pub struct Summary {
     pub outcome: Ending,
     pub metrics: Metrics,
     pub health: Health,
+    /// If the outcome is a failure, up to 20 nodes that it goes back to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<FailureCause>,
 }
 
 impl Summary {
     pub(crate) fn of_failed_start(error: &LeafError) -> Self {
         let mut health = Health::default();
         health.raise(FlagKind::WorldError, 0, None, None, || format!("the world cannot start: {error}"));
-        Self { ticks: 0, outcome: Ending::Invalid, metrics: Metrics::new(), health }
+        Self { ticks: 0, outcome: Ending::Invalid, metrics: Metrics::new(), health, causes: Vec::new() }
     }
 
     /// Whether the run neither failed nor lost its health.
@@ -99,9 +106,15 @@ impl Run {
         if !(1..=MOST_AGENTS).contains(&count) {
             return Err(format!("the world has {count} agents, but needs from 1 to {MOST_AGENTS}").into());
         }
-        let programs = programs(&setup, faults, &*world, count);
+        let plans = plans_of_agents(&setup, &*world, count)?;
+        let programs = Vec::from_iter(setup.plans.iter().map(|plan| inject(&plan.compiled, faults)));
+        let start = |(index, plan): (usize, usize)| {
+            let mut agent = Agent::new(programs[plan].clone(), seed, index);
+            agent.keep_results();
+            agent
+        };
         let mut run = Self {
-            agents: programs.enumerate().map(|(agent, program)| Agent::new(program, seed, agent)).collect(),
+            agents: plans.into_iter().enumerate().map(start).collect(),
             statuses: vec![Status::Running; count],
             progress: (Value::Unit, 0),
             faults: faults.into(),
@@ -229,8 +242,15 @@ impl Run {
 
     /// Goes on with an edited graph and these faults from the next decision.
     pub fn reload(&mut self, setup: Arc<Setup>, faults: &[Fault]) {
-        let programs = programs(&setup, faults, &*self.world, self.agents.len());
-        for (agent, program) in self.agents.iter_mut().zip(programs) {
+        let plans = match plans_of_agents(&setup, &*self.world, self.agents.len()) {
+            Ok(plans) => plans,
+            Err(error) => return self.freeze(FlagKind::WorldError, None, &error),
+        };
+        // Agents of one role share their program.
+        let mut programs = vec![None; setup.plans.len()];
+        for (agent, plan) in self.agents.iter_mut().zip(plans) {
+            let program = || with_streams_of(agent.compiled(), inject(&setup.plans[plan].compiled, faults));
+            let program = programs[plan].get_or_insert_with(program).clone();
             agent.reload(program);
             agent.forget_tick();
         }
@@ -326,6 +346,10 @@ impl Run {
             outcome: self.ending.unwrap_or(Ending::TickLimit),
             metrics,
             health: self.health.clone(),
+            causes: match self.ending {
+                Some(Ending::Failure) => failure::causes(&self.agents, &self.statuses),
+                _ => Vec::new(),
+            },
         }
     }
 }
@@ -335,16 +359,17 @@ pub(crate) fn plan_of(setup: &Setup, role: Option<&str>) -> usize {
     role.and_then(|role| setup.document.roles.get_index_of(role)).map_or(0, |index| index + 1)
 }
 
-/// Each agent's program. Agents of one role share theirs.
-fn programs(
-    setup: &Setup,
-    faults: &[Fault],
-    world: &dyn World,
-    agents: usize,
-) -> std::vec::IntoIter<Arc<Compiled>> {
-    let by_plan: Vec<_> = setup.plans.iter().map(|plan| inject(&plan.compiled, faults)).collect();
-    Vec::from_iter((0..agents).map(|agent| by_plan[plan_of(setup, world.role(agent).as_deref())].clone()))
-        .into_iter()
+/// The index of each agent's plan. An error says that their state would be too large.
+pub(crate) fn plans_of_agents(setup: &Setup, world: &dyn World, agents: usize) -> WorldResult<Vec<usize>> {
+    let plans = Vec::from_iter((0..agents).map(|agent| plan_of(setup, world.role(agent).as_deref())));
+    let programs = plans.iter().map(|&plan| &setup.plans[plan].compiled);
+    let nodes: usize = programs.map(|compiled| compiled.nodes.len() + compiled.slots.len()).sum();
+    if nodes > MOST_AGENT_NODES {
+        return Err(format!(
+"{agents} agents have {nodes} nodes and keys in all, past the limit of {MOST_AGENT_NODES}; use fewer agents or a smaller graph"
+).into());
+    }
+    Ok(plans)
 }
 
 /// The world's outcome, or what makes its state invalid.

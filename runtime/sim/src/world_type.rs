@@ -1,7 +1,8 @@
 //! A kind of world that a graph can name, with its parameters.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use arbitree_agent::{Query, Text};
 use arbitree_graph::{Json, JsonMap, Reader, to_value};
@@ -67,10 +68,18 @@ pub struct WorldParams<'a, 'r> {
     pub(crate) given: &'a JsonMap,
     pub(crate) specs: &'a [ParamSpec],
     pub(crate) reader: &'a mut Reader<'r>,
+    pub(crate) asked: Mutex<BTreeSet<String>>,
 }
 
 impl WorldParams<'_, '_> {
+    /// Those that are given, but neither declared nor asked for.
+    pub(crate) fn unread(self) -> Vec<String> {
+        let asked = self.asked.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.given.keys().filter(|name| self.specs.is_empty() && !asked.contains(*name)).cloned().collect()
+    }
+
     pub fn get(&self, name: &str) -> &Json {
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
         let default = || self.specs.iter().find(|spec| spec.name == name).map(|spec| &spec.default);
         self.given.get(name).or_else(default).unwrap_or(&Json::Null)
     }

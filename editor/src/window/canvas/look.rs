@@ -50,13 +50,14 @@ const HALTED: Badge = badge(icons::ICON_STOP, Tone::Dim, "halted");
 const PASSED: Badge = badge(icons::ICON_VERIFIED_USER, Tone::Neutral, "passed");
 const REJECTED: Badge = badge(icons::ICON_GPP_BAD, Tone::Rejected, "rejected");
 const WAIVED: Badge = badge(icons::ICON_GPP_MAYBE, Tone::Fallback, "waived as a last resort");
+const SILENT: Badge = badge(icons::ICON_VOLUME_OFF, Tone::Fallback, "silent: no command");
 const ERROR: Badge = badge(icons::ICON_ERROR, Tone::Rejected, "error");
 const FALLBACK: Badge = badge(icons::ICON_SUBDIRECTORY_ARROW_RIGHT, Tone::Fallback, "fallback taken");
 
 /// The badges of each of a card's three places.
 pub(super) const LEGEND: [(&str, &[Badge]); 3] = [
     ("First badge", &[APPLICABLE, INAPPLICABLE, RUNNING, SUCCEEDED, FAILED, HALTED]),
-    ("Second badge", &[PASSED, REJECTED, WAIVED, ERROR]),
+    ("Second badge", &[PASSED, REJECTED, WAIVED, SILENT, ERROR]),
     ("Third badge", &[FALLBACK]),
 ];
 
@@ -73,11 +74,11 @@ pub(in crate::window) fn badges(report: &NodeReport, on_path: bool) -> [Option<B
     };
     let second = match report.verification {
         _ if report.error.is_some() => Some(ERROR),
-        Some(Verification::Passed) => Some(PASSED),
+        Some(Verification::Passed) => report.is_verified.then_some(PASSED),
         Some(Verification::Rejected) => Some(REJECTED),
         Some(Verification::Waived) => Some(WAIVED),
         Some(Verification::Error) => Some(ERROR),
-        None => None,
+        None => report.silent.then_some(SILENT),
     };
     let lit = |badge: Badge| {
         if on_path && badge.tone == Tone::Neutral { Badge { tone: Tone::Control, ..badge } } else { badge }
@@ -113,6 +114,7 @@ pub(super) fn detail(editor: &Editor, card: &Card) -> (String, Tone) {
         }
         Some(NodeReport { error: Some(error), .. }) => (error.message().into(), Tone::Rejected),
         Some(NodeReport { reason: Some(reason), .. }) => (reason.clone(), Tone::Rejected),
+        Some(NodeReport { silent: true, active: true, .. }) => (SILENT.meaning.into(), Tone::Fallback),
         Some(NodeReport { cost: Some(cost), .. }) => (format!("cost {}", number(*cost)), Tone::Neutral),
         Some(report) if report.fallback_taken => {
             (winner(report).map_or("fell back".into(), |id| format!("fell back on {id}")), Tone::Fallback)

@@ -72,6 +72,16 @@ fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             }
         });
     };
+    if editor.is_stuck {
+        let text = "The run does not answer: a leaf or the world is still in one call. Your graph is safe.";
+        banner(icons::ICON_ERROR, palette.rejected, text, vec![("Reset", Command::Reset.into())]);
+    }
+    if let Some([first, others @ ..]) = editor.frame().map(|frame| &frame.summary.causes[..]) {
+        let mut choices = vec![("Show it", Action::RevealInstance(first.node.clone()))];
+        let more = format!("{} more", others.len());
+        choices.extend((!others.is_empty()).then_some((more.as_str(), Action::Show(Pane::Health))));
+        banner(icons::ICON_CLOSE, palette.rejected, &format!("Failure: {first}").replace('`', ""), choices);
+    }
     if let Some(frame) = editor.frame().filter(|frame| frame.ending() == Some(Ending::Invalid)) {
         let flag = frame.summary.health.worst();
         let text = format!(
@@ -80,14 +90,23 @@ fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         );
         banner(icons::ICON_ERROR, palette.rejected, &text, vec![("Show health", Action::Show(Pane::Health))]);
     }
+    let from_the_past = || {
+        vec![
+            ("Go to the latest tick", Command::LastTick.into()),
+            ("Use the edited graph from here", Request::ReloadHere.into()),
+        ]
+    };
+    if !state.older_files.is_empty() && !state.shows_older_graph {
+        let text = format!("This tick ran before the edit of {}.", state.older_files.join(", "));
+        banner(icons::ICON_HISTORY, palette.wire, &text, from_the_past());
+    }
     match &editor.shown.lock {
-        Some(Lock::Past) => {
-            let choices = vec![
-                ("Go to the latest tick", Command::LastTick.into()),
-                ("Use the edited graph from here", Request::ReloadHere.into()),
-            ];
-            banner(icons::ICON_HISTORY, palette.wire, "This is the graph as it was at this tick.", choices);
-        }
+        Some(Lock::Past) => banner(
+            icons::ICON_HISTORY,
+            palette.wire,
+            "This is the graph as it was at this tick.",
+            from_the_past(),
+        ),
         Some(Lock::OtherFile(file)) => {
             let open = editor
                 .workspace

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use eframe::egui::text::CCursorRange;
 use eframe::egui::{self, Key, TextEdit, Ui};
 
 use super::FileAction;
@@ -148,9 +147,7 @@ impl Browser {
         let (id, hint) = (ui.scope_id().with("name"), "File name, or a whole path");
         // A field without the focus forgets its selection.
         if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut self.wants_focus) {
-            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::select_all_str(&self.name)));
-            state.store(ui.ctx(), id);
+            widgets::select_all(ui, id, &self.name);
         }
         let field = ui
             .add(TextEdit::singleline(&mut self.name).id(id).hint_text(hint).desired_width(f32::INFINITY))

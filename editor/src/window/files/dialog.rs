@@ -18,8 +18,10 @@ pub(super) enum Dialog {
     Unsaved(FileAction),
     /// The file has changed on disk, and so has the graph here.
     Conflict,
-    /// The same, found on saving.
-    Overwrite,
+    /// These files have changed on disk, and the action would replace them.
+    Overwrite(Vec<String>, FileAction),
+    /// What an export would change, and the action that goes ahead.
+    ChangedArguments(String, FileAction),
     Rescued(Vec<Arc<Rescued>>),
     Error(String),
     Note(String),
@@ -80,11 +82,24 @@ impl Dialog {
                 "You have edits here too. If you load the file, Undo brings them back.",
                 [("Keep my edits", Some(FileAction::KeepEdits)), ("Load the file", Some(FileAction::Reload))],
             ),
-            Self::Overwrite => question(
+            Self::Overwrite(files, replace) => {
+                let (verb, label) = if files.len() == 1 {
+                    ("has", "Replace the file")
+                } else {
+                    ("have", "Replace the files")
+                };
+                question(
+                    ui,
+                    &format!("{} {verb} changed on disk", files.join(", ")),
+                    "Saving replaces those changes with what you have here. If you cancel, nothing is lost, and Revert in the Script tab loads a script from disk.",
+                    [("Cancel", None), (label, Some(replace.clone()))],
+                )
+            }
+            Self::ChangedArguments(changes, export) => question(
                 ui,
-                &format!("{name} has changed on disk"),
-                "Saving replaces those changes with the graph as it is here.",
-                [("Cancel", None), ("Replace the file", Some(FileAction::Overwrite))],
+                "This export changes what arguments mean",
+                &format!("The {changes}."),
+                [("Cancel", None), ("Export anyway", Some(export.clone()))],
             ),
             Self::Error(cause) => question(ui, "That did not work", cause, [("Close", None)]),
             Self::Note(note) => question(ui, "Please note", note, [("Close", None)]),

@@ -4,29 +4,40 @@ use std::path::Path;
 
 use arbitree_exchange::Options;
 
-use super::Workspace;
 use super::dialog::Dialog;
+use super::{FileAction, Workspace};
 use crate::cli::counted;
-use crate::export::{ExportError, Target, export};
+use crate::export::{ExportError, Exported, Target, export};
 use crate::window::app::App;
 
 impl App {
-    pub(super) fn export(&mut self, target: Target, path: &Path) -> Result<(), String> {
+    pub(super) fn export(&mut self, target: Target, path: &Path, force: bool) -> Result<(), String> {
         let editor = &self.editor;
-        let report = export(
+        let frame = editor.frame().filter(|_| !editor.state.shows_older_graph);
+        let exported = export(
             &editor.workspace.project(),
             &editor.registry,
             target,
             &Options::default(),
-            editor.frame().filter(|_| !editor.state.shows_older_graph),
+            frame,
             path,
-            // The file dialog has asked already.
-            path.extension().is_some_and(|found| target.extensions().iter().any(|own| found == *own)),
+            force,
         );
-        let report = report.map_err(|error| match error {
-            ExportError::Refused(refusal) => format!("The graph cannot be exported.\n\n{refusal}"),
-            ExportError::Unwritten(cause) => cause,
-        })?;
+        let Exported { report, warnings } = match exported {
+            Ok(exported) => exported,
+            Err(ExportError::Refused(refusal)) => {
+                return Err(format!("The graph cannot be exported.\n\n{refusal}"));
+            }
+            Err(ExportError::Unwritten(cause)) => return Err(cause),
+            Err(ExportError::NeedsForce(changes)) => {
+                self.files
+                    .dialogs
+                    .push(Dialog::ChangedArguments(changes, FileAction::ForceExport(target, path.into())));
+                return Ok(());
+            }
+        };
+        let report = String::from_iter(warnings.iter().take(200).map(|warning| format!("{warning}\n\n")))
+            + report.as_str();
         let done = format!("Exported to {}", path.display());
         if report.is_empty() {
             self.editor.tell(Ok(done))

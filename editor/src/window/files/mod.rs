@@ -17,7 +17,7 @@ use arbitree_samples::Sample;
 use arbitree_sim::Course;
 use arbitree_sim::debug::{Request, State};
 use arbitree_sim::link::{Tape, Viewer};
-use arbitree_sim::recording::{Recording, is_recording};
+use arbitree_sim::recording::{Recording, is_gzip};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use eframe::egui::{self, ViewportCommand};
 
@@ -28,6 +28,7 @@ use watching::Watch;
 pub(super) use workspace::{Workspace, is_inside};
 
 use super::app::{App, Start};
+use crate::export::Target;
 
 const MOST_RECENT: usize = 10;
 
@@ -53,6 +54,9 @@ pub(super) enum FileAction {
     /// Saves over a file that has changed on disk.
     Overwrite,
     SaveScript,
+    OverwriteScript,
+    /// Exports although arguments of leaves change their meaning.
+    ForceExport(Target, PathBuf),
     RevertScript,
     OpenScriptElsewhere,
     /// Takes the graph's file as it is on disk, as a step that can be undone.
@@ -139,10 +143,15 @@ impl App {
             FileAction::Chosen(Errand::SaveRecording, path) => {
                 self.simulation.save_recording(path, self.files.outcomes.0.clone())
             }
-            FileAction::Chosen(Errand::Export(target), path) => self.export(target, &path)?,
+            // The file dialog has asked about replacing a file, but not about a folder's content.
+            FileAction::Chosen(Errand::Export(target), path) => {
+                self.export(target, &path, !target.extensions().is_empty())?
+            }
+            FileAction::ForceExport(target, path) => self.export(target, &path, true)?,
             FileAction::Save => self.save(false)?,
             FileAction::Overwrite => self.save(true)?,
-            FileAction::SaveScript => self.save_script()?,
+            FileAction::SaveScript => self.save_script(false)?,
+            FileAction::OverwriteScript => self.save_script(true)?,
             FileAction::RevertScript => {
                 let workspace = &mut self.editor.workspace;
                 workspace
@@ -168,7 +177,7 @@ impl App {
             self.import(&path)?;
         } else if let Some(tape) = Tape::at(&path) {
             self.watch_elsewhere(Viewer::open(self.editor.registry.clone(), &tape)?);
-        } else if is_recording(&path) {
+        } else if is_gzip(&path) {
             let recording = Recording::open(&path, &self.editor.registry)?;
             let (workspace, warning) =
                 (Workspace::of(recording.course.last_setup().project()), recording.warning());

@@ -18,26 +18,30 @@ impl App {
             self.ask_for_path(Errand::SaveAs);
             return Ok(());
         };
-        if !overwrite && text::read(&path).is_ok_and(|found| Some(&*found) != workspace.disk_text.as_deref())
-        {
-            self.files.dialogs.push(Dialog::Overwrite);
+        let scripts = Vec::from_iter(workspace.drafts.keys().cloned());
+        let mut changed = workspace.scripts_changed_on_disk(&scripts);
+        changed.extend(
+            workspace
+                .has_changed_on_disk(&workspace.name, workspace.disk_text.as_deref())
+                .then(|| workspace.name.clone()),
+        );
+        if !overwrite && !changed.is_empty() {
+            self.files.dialogs.push(Dialog::Overwrite(changed, FileAction::Overwrite));
             return Ok(());
         }
-        for (script, draft) in workspace.drafts.clone() {
-            self.editor.workspace.write_file(&script, &draft.text)?;
-        }
+        self.editor.workspace.write_drafts(&scripts)?;
         let text = self.editor.workspace.undo.document().to_text();
         write_with_folders(&path, &text)?;
-        self.saved(path, text);
+        self.saved(path, text, scripts);
         Ok(())
     }
 
-    fn saved(&mut self, path: PathBuf, text: String) {
+    fn saved(&mut self, path: PathBuf, text: String, scripts: Vec<String>) {
         let workspace = &mut self.editor.workspace;
         (workspace.saved, workspace.disk_text) = (workspace.undo.document().clone(), Some(text.into()));
         (workspace.has_unsaved_files, workspace.trouble_on_disk) = (false, None);
         self.graph_changed();
-        self.editor.tell(Ok(format!("Saved {}", path.display())));
+        self.editor.tell_of_save(format!("Saved {}.", path.display()), scripts);
         self.remember(path);
         if let Some(next) = self.files.after_save.take() {
             self.file_action(next);
@@ -99,10 +103,14 @@ impl App {
         (workspace.name, workspace.folder) = (name, Folder::on_disk(folder));
         workspace.take_inventory();
         self.files.watch.renew();
-        for (script, draft) in workspace.drafts.clone() {
-            workspace.write_file(&script, &draft.text)?;
+        let scripts = Vec::from_iter(workspace.drafts.keys().cloned());
+        let changed = workspace.scripts_changed_on_disk(&scripts);
+        let scripts = Vec::from_iter(scripts.into_iter().filter(|script| !changed.contains(script)));
+        workspace.write_drafts(&scripts)?;
+        if !changed.is_empty() {
+            self.files.dialogs.push(Dialog::Overwrite(changed, FileAction::Overwrite));
         }
-        self.saved(path, text);
+        self.saved(path, text, scripts);
         Ok(())
     }
 
@@ -129,25 +137,26 @@ impl App {
             .collect()
     }
 
-    pub(super) fn save_script(&mut self) -> Result<(), String> {
+    pub(super) fn save_script(&mut self, overwrite: bool) -> Result<(), String> {
         let workspace = &mut self.editor.workspace;
-        let Some((path, draft)) = workspace
-            .script
-            .as_ref()
-            .and_then(|(path, _)| Some((path.clone(), workspace.drafts.get(path)?.clone())))
+        let Some((path, _)) =
+            workspace.script.as_ref().filter(|(path, _)| workspace.drafts.contains_key(path))
         else {
             return Ok(());
         };
-        workspace.write_file(&path, &draft.text)?;
+        let (path, scripts) = (path.clone(), vec![path.clone()]);
+        if !overwrite && !workspace.scripts_changed_on_disk(&scripts).is_empty() {
+            self.files.dialogs.push(Dialog::Overwrite(scripts, FileAction::OverwriteScript));
+            return Ok(());
+        }
+        workspace.write_drafts(&scripts)?;
         let done = match workspace.folder.disk {
-            Some(_) if workspace.has_unsaved_work() => {
-                format!("Saved {path}. Other edits are not saved yet.")
-            }
-            Some(_) => format!("Saved {path}"),
-            None => format!("{path} is in effect. Save the graph to keep it."),
+            Some(_) if workspace.has_unsaved_work() => format!("Saved {path}, but not the other edits."),
+            Some(_) => format!("Saved {path}."),
+            None => format!("Changed {path}; save the graph to keep it."),
         };
         self.graph_changed();
-        self.editor.tell(Ok(done));
+        self.editor.tell_of_save(done, scripts);
         Ok(())
     }
 

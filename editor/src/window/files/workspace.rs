@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arbitree_agent::Text;
 use arbitree_graph::edit::UndoStack;
-use arbitree_graph::{Document, Folder, Project};
+use arbitree_graph::{Document, Folder, Project, text};
 use serde::{Deserialize, Serialize};
 
 use super::inventory::Inventory;
@@ -120,6 +120,32 @@ impl Workspace {
             let base = saved.clone().unwrap_or_default();
             self.drafts.entry(path.clone()).or_insert(Draft { text: String::new(), base }).text = text;
         }
+    }
+
+    /// Whether a file on disk holds something other than `known`. One that is gone holds nothing to lose.
+    pub(super) fn has_changed_on_disk(&self, path: &str, known: Option<&str>) -> bool {
+        match self.folder.disk.as_ref().map(|disk| text::read(&disk.join(path))) {
+            None | Some(Err(text::ReadError::Missing)) => false,
+            Some(found) => found.as_deref().ok().is_none_or(|found| Some(found) != known),
+        }
+    }
+
+    /// Those of `scripts` whose draft would replace a change that was made elsewhere.
+    pub(super) fn scripts_changed_on_disk(&self, scripts: &[String]) -> Vec<String> {
+        let conflicts = |path: &&String| {
+            let draft = self.drafts.get(*path);
+            draft.is_some_and(|draft| {
+                [&*draft.base, &draft.text].iter().all(|known| self.has_changed_on_disk(path, Some(known)))
+            })
+        };
+        scripts.iter().filter(conflicts).cloned().collect()
+    }
+
+    pub(super) fn write_drafts(&mut self, scripts: &[String]) -> Result<(), String> {
+        scripts.iter().try_for_each(|path| match self.drafts.get(path).cloned() {
+            Some(draft) => self.write_file(path, &draft.text),
+            None => Ok(()),
+        })
     }
 
     /// A path for a new script, named after a node.

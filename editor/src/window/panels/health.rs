@@ -13,11 +13,25 @@ use crate::window::{icons, widgets};
 pub(in crate::window) fn health(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
     let mut flags = Vec::from_iter(frame.summary.health.flags());
-    if flags.is_empty() {
+    if flags.is_empty() && frame.summary.causes.is_empty() {
         return widgets::empty(ui, "The run has raised no flag up to this tick.");
     }
     flags.sort_by_key(|flag| std::cmp::Reverse(flag.severity));
     super::scrolling(ui, |ui| {
+        for cause in &frame.summary.causes {
+            ui.horizontal_wrapped(|ui| {
+                ui.label(icons::ICON_CLOSE.rich_text().color(palette(ui).rejected));
+                if ui.link(&*cause.node).clicked() {
+                    out.push(Request::SelectAgent(cause.agent));
+                    out.push(Action::RevealInstance(cause.node.clone()));
+                }
+                ui.label(format!(
+                    "{}{}",
+                    cause.what,
+                    cause.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()
+                ));
+            });
+        }
         for flag in flags.into_iter().take(100) {
             let (icon, color) = match flag.severity {
                 Severity::Invalid => (icons::ICON_ERROR, palette(ui).rejected),

@@ -6,6 +6,7 @@ mod breakpoints;
 mod changes;
 mod health;
 mod highlight;
+mod indentation;
 mod inspector;
 mod log;
 mod outline;

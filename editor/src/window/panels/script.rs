@@ -5,6 +5,7 @@ use arbitree_scripting::CONTEXT_REFERENCE;
 use eframe::egui::{self, Align, Align2, ComboBox, Rect, ScrollArea, TextBuffer, TextEdit, TextStyle, Ui};
 
 use super::highlight::highlight;
+use super::indentation;
 use crate::window::action::{Action, Outbox};
 use crate::window::editor::Editor;
 use crate::window::files::FileAction;
@@ -16,6 +17,8 @@ const GUTTER: f32 = 34.0;
 #[derive(Default)]
 pub(in crate::window) struct ScriptView {
     line_to_show: Option<usize>,
+    /// At a tick from before an edit, the script is shown as it ran then.
+    shows_older: bool,
     /// The text field that was drawn last.
     field: Option<egui::Id>,
 }
@@ -36,7 +39,23 @@ impl ScriptView {
             return widgets::empty(ui, "Select a scripted node to edit its script here.");
         };
         let (draft, palette) = (workspace.drafts.get(path), palette(ui));
-        let marks = marks(editor, path);
+        let ran = editor.state.setup_of_frame.as_ref().and_then(|setup| setup.files.get(path));
+        let older = ran.filter(|_| editor.state.older_files.contains(path));
+        self.shows_older &= older.is_some();
+        if older.is_some() {
+            ui.horizontal_wrapped(|ui| {
+                ui.label(icons::ICON_HISTORY.rich_text().color(palette.fallback));
+                ui.label("This tick ran an earlier version of the script.");
+                ui.toggle_value(&mut self.shows_older, "Show that version");
+            });
+        }
+        let older = older.filter(|_| self.shows_older);
+        let marks = marks(
+            editor,
+            path,
+            older.is_none(),
+            older.is_some() || ran.is_none_or(|ran| saved.as_ref() == Ok(ran)),
+        );
         match (saved, marks.first()) {
             (Err(cause), _) => widgets::remark(
                 ui,
@@ -57,11 +76,15 @@ impl ScriptView {
             }
             _ => {}
         }
-        let mut text =
-            draft.map_or_else(|| saved.as_deref().unwrap_or_default().to_owned(), |draft| draft.text.clone());
+        let mut text = older
+            .map(|text| &**text)
+            .or(draft.map(|draft| &*draft.text))
+            .or(saved.as_deref().ok())
+            .unwrap_or_default()
+            .to_owned();
         egui::Frame::new().fill(palette.field).corner_radius(4).show(ui, |ui| {
             ScrollArea::both().id_salt(path).auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
-                if self.code_ui(ui, path, &mut text, &marks) {
+                if self.code_ui(ui, path, &mut text, older.is_none(), &marks) {
                     out.push(Action::TypeScript(text));
                 }
             });
@@ -69,15 +92,24 @@ impl ScriptView {
     }
 
     /// Returns whether the text was changed.
-    fn code_ui(&mut self, ui: &mut Ui, path: &str, text: &mut String, marks: &[(usize, String)]) -> bool {
+    fn code_ui(
+        &mut self,
+        ui: &mut Ui,
+        path: &str,
+        text: &mut String,
+        is_editable: bool,
+        marks: &[(usize, String)],
+    ) -> bool {
         let (palette, font) = (palette(ui), TextStyle::Monospace.resolve(ui.style()));
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
             ui.painter().layout_job(highlight(text.as_str(), &font, palette))
         };
         let field = *self.field.insert(egui::Id::unique(("script", path)));
+        let is_indented = is_editable && indentation::handle_tab(ui, field, text);
         let margin = egui::Margin { left: GUTTER as i8, top: 4, right: 8, bottom: 4 };
         let edit = TextEdit::multiline(text)
             .id(field)
+            .interactive(is_editable)
             .code_editor()
             .frame(egui::Frame::new().inner_margin(margin))
             .layouter(&mut layouter);
@@ -105,19 +137,20 @@ impl ScriptView {
             }
         }
         self.line_to_show = None;
-        output.response.changed()
+        output.response.changed() || is_indented
     }
 }
 
-/// The lines on which the script does not compile, or has thrown in this tick.
-fn marks(editor: &Editor, path: &str) -> Vec<(usize, String)> {
+/// The lines on which the script has a problem, if the text on show is the latest, and on which it has
+/// thrown in this tick, if it is the one that ran.
+fn marks(editor: &Editor, path: &str, is_latest: bool, has_run: bool) -> Vec<(usize, String)> {
     let problems = editor
         .state
         .problems
         .iter()
-        .filter(|problem| problem.file == path)
+        .filter(|problem| is_latest && problem.file == path)
         .filter_map(|problem| Some((problem.line?, problem.message.clone())));
-    let errors = editor.shown.errors().filter_map(|error| {
+    let errors = editor.shown.errors().filter(|_| has_run).filter_map(|error| {
         Some((error.place().filter(|place| &*place.file == path)?.line? as usize, error.message().to_owned()))
     });
     problems.chain(errors).take(20).collect()

@@ -70,7 +70,9 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     ui.weak("Tick");
     let tick = editor.frame().map_or(0, |frame| frame.tick);
     ui.name_inputs("Tick", |ui| {
-        fields::number(ui, out, tick as f64, true, 0.0, |tick| Request::GoTo(tick as u64))
+        fields::number(ui, out, &tick.into(), true, 0.0, |tick| {
+            Request::GoTo(tick.as_u64().unwrap_or_default())
+        })
     });
     ui.weak("Speed");
     let name =
@@ -89,8 +91,8 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     });
     ui.weak("Seed");
     ui.name_inputs("Seed", |ui| {
-        fields::number(ui, out, editor.state.seed as f64, true, 0.0, |seed| Request::Restart {
-            seed: seed as u64,
+        fields::number(ui, out, &editor.state.seed.into(), true, 0.0, |seed| Request::Restart {
+            seed: seed.as_u64().unwrap_or_default(),
         })
     });
 }
@@ -99,8 +101,10 @@ pub(in crate::window) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) 
     let palette = palette(ui);
     ui.horizontal(|ui| {
         widgets::from_right(ui, |ui| {
-            if let Some(frame) = editor.frame() {
-                let (icon, color, text) = match frame.summary.health.severity() {
+            let severity = editor.frame().map(|frame| frame.summary.health.severity());
+            if let Some(severity) = severity.or(editor.is_stuck.then_some(Severity::Invalid)) {
+                let (icon, color, text) = match severity {
+                    _ if editor.is_stuck => (icons::ICON_ERROR, palette.rejected, "RUN STUCK"),
                     Severity::Invalid => (icons::ICON_ERROR, palette.rejected, "INVALID RUN"),
                     Severity::Degraded => (icons::ICON_WARNING, palette.fallback, "Run degraded"),
                     _ => (icons::ICON_CHECK, palette.weak, "Run healthy"),

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::random_graph::{random_graph, registry};
 use crate::support::{graph, prepare, project, sample};
 
-fn bundle(project: &Project) -> Vec<u8> {
+pub(crate) fn bundle(project: &Project) -> Vec<u8> {
     arbitree::exchange::bundle(project, &Rhai::default(), prepare(project).queries, &Options::default())
         .unwrap()
         .0
@@ -77,7 +77,7 @@ fn a_damaged_or_newer_bundle_is_refused() {
     let good = bundle(&sample("line_robot"));
     let load = |bytes: &[u8]| load_bundle(bytes, |_| None).err();
     assert_eq!(load(b"{}"), Some(BundleError::NotABundle));
-    assert_eq!(load(&[&good[..4], &[2], &good[5..]].concat()), Some(BundleError::Newer(2)));
+    assert_eq!(load(&[&good[..4], &[3], &good[5..]].concat()), Some(BundleError::Newer(3)));
     for place in (0..good.len()).step_by(7) {
         let mut flipped = good.clone();
         flipped[place] ^= 0x10;

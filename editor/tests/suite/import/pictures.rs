@@ -14,7 +14,7 @@ fn names_stay_text_in_every_picture() {
             .to_string(),
     );
     let picture = |format: &str| {
-        (desk.run(&format!("export g.json --to {format} -o out")).expect(0, ""), desk.read("out")).1
+        (desk.run(&format!("export g.json --to {format} -o {format}")).expect(0, ""), desk.read(format)).1
     };
     assert!(
         events(&picture("svg")).contains(&"svg".into())

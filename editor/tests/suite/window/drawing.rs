@@ -208,10 +208,11 @@ fn flags_toggle_by_key_and_a_parameter_that_the_script_reads_is_offered() {
     window.key(Key::I);
     window.key(Key::R);
     window.click("Set safe_distance");
+    window.enter("7.5");
     window.key(Key::A);
     window.enter("hide");
     let nodes = window.saved(&desk, "pacman.json")["nodes"].take();
     assert_eq!(nodes["pacman"]["children"][1], json!({ "node": "avoid_ghost", "last_resort": true }));
     assert_eq!(nodes["pacman"]["children"][2], "hide");
-    assert_eq!(nodes["avoid_ghost"]["params"]["safe_distance"], 0);
+    assert_eq!(nodes["avoid_ghost"]["params"]["safe_distance"], 7.5);
 }

@@ -1,8 +1,11 @@
 //! The window, driven by pointer and keys through its accessibility tree.
 
+mod copying;
 mod debugging;
 mod drawing;
 mod files;
+mod scripts;
+mod typing;
 mod worlds;
 
 use arbitree::graph::{Json, Project};
@@ -34,9 +37,13 @@ impl Window {
     }
 
     pub(crate) fn start(start: Start) -> Self {
+        Self::start_with(arbitree::registry(), start)
+    }
+
+    pub(crate) fn start_with(registry: arbitree::sim::Registry, start: Start) -> Self {
         let builder =
             Harness::builder().with_size(vec2(1700.0, 1400.0)).with_step_dt(0.1).allow_missing_glyphs();
-        Self(builder.build_eframe(|creation| App::new(creation, arbitree::registry(), start).unwrap()))
+        Self(builder.build_eframe(|creation| App::new(creation, registry, start).unwrap()))
     }
 
     /// Lets the run catch up, and animations end.

@@ -3,7 +3,7 @@
 use super::{Engine, Marks};
 use crate::leaves::{Call, Leaves};
 use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
-use crate::random;
+
 use crate::state::Status;
 use crate::trace::{Event, Loss, Outcome, Tracer};
 
@@ -135,41 +135,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         for option in self.program.children(arbitrator) {
             self.state(option).candidate = self.is_candidate(decision, option);
         }
-        let mut place = 0;
+        let mut draw = self.start_draw(arbitrator);
         loop {
-            let option = self.draw(arbitrator, place)?;
-            self.state(option).candidate = false;
+            let option = self.draw_next(&mut draw)?;
             if self.ask(decision, option) {
                 return Some(option);
             }
-            place += 1;
-        }
-    }
-
-    /// Draws among the candidates left. Those without weight come last, in their order.
-    fn draw(&mut self, arbitrator: NodeIndex, place: u32) -> Option<NodeIndex> {
-        let total: f64 = self.program.children(arbitrator).map(|option| self.weight(option)).sum();
-        let mut left = total * random::draw(self.moment, self.node(arbitrator).stream, Call::Rule, place);
-        let mut drawn = None;
-        for option in self.program.children(arbitrator) {
-            let weight = self.weight(option);
-            if weight > 0.0 {
-                drawn = Some(option);
-                left -= weight;
-                if left < 0.0 {
-                    break;
-                }
-            }
-        }
-        drawn.or_else(|| self.program.children(arbitrator).find(|&option| self.state(option).candidate))
-    }
-
-    fn weight(&mut self, option: NodeIndex) -> f64 {
-        match self.node(option).option {
-            Some(settings) if self.state(option).candidate => {
-                self.number(option, settings.weight).unwrap_or(0.0).max(0.0)
-            }
-            _ => 0.0,
         }
     }
 
@@ -189,14 +160,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         self.asking -= 1;
         if outcome.passes() {
             self.trace(option, Event::Proposed { mark: marks.commands });
-            outcome = if self.is_made_to_be_rejected(option) {
-                Outcome::Rejected
-            } else {
-                self.verify(option, decision.verifiers, marks.commands)
-            };
-            if !outcome.passes() && self.is_last_resort(option) {
-                outcome = Outcome::Waived;
-            }
+            outcome = self.judge(decision, option, marks.commands);
         }
         self.trace(option, Event::Judged(outcome));
         decision.asked += 1;
@@ -205,6 +169,21 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.undo(marks);
         }
         outcome.passes()
+    }
+
+    /// Judges the commands since `mark`, which `option` proposes.
+    #[inline]
+    fn judge(&mut self, decision: &Decision, option: NodeIndex, mark: usize) -> Outcome {
+        // A last resort is only exempt from verifiers.
+        if self.commands().mark() == mark && self.extension(decision.arbitrator).require_command {
+            return Outcome::Rejected;
+        }
+        let outcome = if self.is_made_to_be_rejected(option) {
+            Outcome::Rejected
+        } else {
+            self.verify(option, decision.verifiers, mark)
+        };
+        if !outcome.passes() && self.is_last_resort(option) { Outcome::Waived } else { outcome }
     }
 
     fn is_made_to_be_rejected(&self, index: NodeIndex) -> bool {

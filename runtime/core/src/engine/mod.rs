@@ -3,15 +3,18 @@
 mod arbitration;
 mod composites;
 mod decorators;
+
 mod handover;
 mod questions;
 mod tree;
 mod verification;
+mod weighted_draw;
 
 pub use composites::{STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 
 use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
+use crate::extension::Extension;
 use crate::leaves::{Call, Failed, Leaves};
 use crate::program::{Node, NodeIndex, Program, Setting};
 use crate::state::{Moment, NodeState, Status};
@@ -20,6 +23,7 @@ use crate::trace::{Event, Loss, Tracer};
 /// Borrows all that one tick needs.
 pub struct Engine<'a, L, T> {
     program: Program<'a>,
+    extensions: &'a [Extension],
     states: &'a mut [NodeState],
     leaves: &'a mut L,
     tracer: &'a mut T,
@@ -49,7 +53,12 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     ) -> Self {
         // Rounds are numbered apart from tick to tick, so that no answer needs clearing.
         let round = moment.tick.wrapping_add(1) << 32;
-        Self { program, states, leaves, tracer, moment, round, asking: 0, control_steps: 0 }
+        Self { program, extensions: &[], states, leaves, tracer, moment, round, asking: 0, control_steps: 0 }
+    }
+
+    /// Gives each node the extension at its index. Nodes past the end of the list have the default.
+    pub fn with_extensions(self, extensions: &'a [Extension]) -> Self {
+        Self { extensions, ..self }
     }
 
     /// Ticks the root, adding to the commands in the leaves' effects.
@@ -76,6 +85,10 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     #[inline(always)]
     fn node(&self, index: NodeIndex) -> &'a Node {
         self.program.node(index)
+    }
+
+    fn extension(&self, index: NodeIndex) -> Extension {
+        self.extensions.get(index as usize).copied().unwrap_or_default()
     }
 
     #[inline(always)]

@@ -31,6 +31,7 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
     Ok(Export {
         generated: vec![("src/graph.rs".into(), sealed(&rust::module(&interface, &logic)))],
         starters: vec![("Cargo.toml".into(), manifest), ("src/lib.rs".into(), root.into())],
+        functions: interface.methods().map(|(leaf, call)| format!("{}_{}", leaf.name, call.name())).collect(),
         report: report(
             "the trait `Leaves`, with the types `World` and `Command`",
             supply,
@@ -62,6 +63,10 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
             (format!("{name}.c"), sealed(&c::source(&interface, &logic))),
         ],
         starters: Vec::new(),
+        functions: interface
+            .methods()
+            .map(|(leaf, call)| format!("{name}_{}_{}", leaf.name, call.name()))
+            .collect(),
         report: report(&format!("`struct {name}_world`, and the leaves"), supply, &interface, &logic),
     })
 }

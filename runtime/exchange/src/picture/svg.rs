@@ -18,6 +18,9 @@ const CONTROL: &str = "#00805f";
 const REJECTED: &str = "#cc1f44";
 const FALLBACK: &str = "#a86400";
 const MARGIN: f64 = 28.0;
+/// The first line starts and ends with these in every version, which tells our pictures from others.
+pub(super) const OPENING: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=";
+pub(super) const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\">";
 
 /// What a card says of a tick.
 #[derive(Default)]
@@ -44,17 +47,23 @@ impl Look {
         let second = match report.verification {
             _ if is_out => Some(("✖", REJECTED)),
             Some(Verification::Waived) => Some(("!", FALLBACK)),
-            verification => verification.map(|_| ("◆", lit)),
+            _ if report.silent => Some(("∅", FALLBACK)),
+            verification => verification.filter(|_| report.is_verified).map(|_| ("◆", lit)),
         };
         let cost = report.cost.map(|cost| (format!("cost {cost:.2}"), INK));
         Self {
             tint: on_path.then_some([CONTROL, "#def0eb"]).or(is_out.then_some([REJECTED, "#f8e2e7"])),
-            is_dim: !on_path && !is_out && second.is_none() && first.is_none_or(|(_, color)| color == WEAK),
+            is_dim: !on_path
+                && !is_out
+                && report.verification.is_none()
+                && !report.silent
+                && first.is_none_or(|(_, color)| color == WEAK),
             badges: [first, second, report.fallback_taken.then_some(("↳", FALLBACK))],
             detail: report
                 .reason
                 .as_deref()
                 .map(|reason| (printable(reason), if is_out { REJECTED } else { FALLBACK }))
+                .or(report.silent.then(|| ("silent: no command".into(), FALLBACK)))
                 .or(cost),
         }
     }
@@ -238,7 +247,7 @@ pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> Str
     };
     let [(x, width), (y, height)] = [0, 1].map(extent);
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{x} {y} {width} {height}\" width=\"{width}\" height=\"{height}\" font-family=\"Helvetica, Arial, sans-serif\">\n\
+        "{OPENING}\"{x} {y} {width} {height}\" width=\"{width}\" height=\"{height}\" {FONT}\n\
         <rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"#ffffff\"/>\n{lines}{cards}{ranks}</svg>\n"
     )
 }

@@ -9,8 +9,10 @@ mod dom;
 mod files;
 mod origin;
 mod read;
+mod replace;
 mod script;
 mod write;
 
 pub(crate) use read::read;
+pub use replace::is_xml_of;
 pub use write::xml;

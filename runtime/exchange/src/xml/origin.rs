@@ -40,6 +40,11 @@ pub(super) struct FileOrigin {
     pub(super) after: Vec<String>,
     /// The `ID` of the tree that was the root.
     pub(super) main: String,
+    /// The name of the file, and the seal of its content.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) source: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) source_seal: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

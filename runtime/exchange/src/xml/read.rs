@@ -106,6 +106,8 @@ pub(crate) fn read(folder: &Folder, name: &str, models: &[&Path], draft: &mut Dr
         content: main.root.items.iter().map(part).chain(included).collect(),
         after: main.after.clone(),
         main: trees.keys()[main_tree].into(),
+        source: name.into(),
+        source_seal: super::replace::seal_of_content(&main.text),
     }));
     Ok(())
 }

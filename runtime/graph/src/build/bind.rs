@@ -1,12 +1,13 @@
 //! Finding the logic of each leaf.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::script::{self, Code, Script, join_path};
-use arbitree_agent::{Call, Leaf, LeafError};
+use arbitree_agent::{Leaf, LeafError};
 
 use super::Environment;
+use crate::check::advice::KnownAnswers;
 use crate::check::{Findings, Place};
 use crate::document::Logic;
 use crate::folder::Reader;
@@ -16,7 +17,9 @@ use crate::problem::{Problem, Severity, nearest};
 #[derive(Default)]
 pub(super) struct Bound {
     pub(super) leaves: HashMap<Place, Arc<dyn Leaf>>,
-    pub(super) always_applicable: HashSet<Place>,
+    pub(super) answers: KnownAnswers,
+    /// The files that only drafts and disabled nodes name.
+    pub(super) unused_files: BTreeSet<String>,
 }
 
 /// A problem, before it is known how bad it is.
@@ -48,13 +51,20 @@ pub(super) fn bind(
     let live = library.reached(|node| !node.disabled);
     let mut binder = Binder { reader, environment, scripts: HashMap::new() };
     let mut bound = Bound::default();
-    for place in findings.places() {
+    let mut warned = HashSet::new();
+    let (mut places, mut read_for_live_nodes) = (findings.places(), None);
+    places.sort_by_key(|place| !live[*place]);
+    for place in places {
+        if !live[place] {
+            read_for_live_nodes
+                .get_or_insert_with(|| BTreeSet::from_iter(binder.reader.files.keys().cloned()));
+        }
         let node = library.node(place);
         let Some(&required) = node.kind.spec().functions.first() else { continue };
         let folder = library.folder(place);
         let (field, found) = match &node.logic {
             Logic::Stub => continue,
-            Logic::Native(name) => ("native", binder.native(name, node.kind).map(|leaf| (leaf, false))),
+            Logic::Native(name) => ("native", binder.native(name, node.kind).map(|leaf| (leaf, None))),
             Logic::Script(path) => {
                 ("script", binder.script(Code::File(&join_path(folder, path)), folder, node.kind))
             }
@@ -68,9 +78,16 @@ pub(super) fn bind(
         };
         let severity = if live[place] { Severity::Error } else { Severity::Warning };
         match found {
-            Ok((leaf, always_applicable)) => {
+            Ok((leaf, script)) => {
                 bound.leaves.insert(place, leaf);
-                bound.always_applicable.extend(always_applicable.then_some(place));
+                let Some(script) = script else { continue };
+                if node.kind == Kind::Behavior {
+                    bound.answers.add(place, &script);
+                }
+                let warnings =
+                    script.warnings.iter().filter(|(warning, _)| warned.insert(warning.to_string()));
+                let warnings = warnings.filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix));
+                findings.problems.extend(warnings.map(|warning| warning.on_node(library.id(place))));
             }
             Err(Flaw { message, fix, place: Some((file, line)) }) => {
                 findings.problems.push(Problem {
@@ -80,6 +97,9 @@ pub(super) fn bind(
             }
             Err(Flaw { message, fix, place: None }) => findings.report(severity, place, field, message, fix),
         }
+    }
+    if let Some(used) = read_for_live_nodes {
+        bound.unused_files.extend(binder.reader.files.keys().filter(|path| !used.contains(*path)).cloned());
     }
     bound
 }
@@ -107,8 +127,12 @@ impl Binder<'_, '_> {
         }
     }
 
-    /// The leaf, and whether it is a behavior that is always applicable.
-    fn script(&mut self, code: Code<'_>, folder: &str, kind: Kind) -> Result<(Arc<dyn Leaf>, bool), Flaw> {
+    fn script(
+        &mut self,
+        code: Code<'_>,
+        folder: &str,
+        kind: Kind,
+    ) -> Result<(Arc<dyn Leaf>, Option<Script>), Flaw> {
         let Some(language) = self.environment.language else {
             return Err(flaw("this program runs no scripts".into(), "use a native leaf"));
         };
@@ -137,9 +161,7 @@ impl Binder<'_, '_> {
             },
         })?;
         check_functions(name, &script, kind)?;
-        let always_applicable = kind == Kind::Behavior
-            && !script.functions.iter().any(|(name, _)| name == Call::Applicable.name());
-        Ok((script.leaf, always_applicable))
+        Ok((script.leaf.clone(), Some(script)))
     }
 }
 

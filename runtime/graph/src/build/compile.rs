@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbitree_agent::leaf::Stub;
 use arbitree_agent::{Instance, Leaf, Text};
-use arbitree_core::{self as core, Mode, NodeIndex, OptionSettings, Policy, Span, random};
+use arbitree_core::{self as core, Extension, Mode, NodeIndex, OptionSettings, Policy, Span, random};
 
 use super::scopes::Scopes;
 use super::{Plan, Source};
@@ -116,6 +116,10 @@ impl Compiler<'_> {
             option: None,
             stream,
         });
+        if node.kind.is_arbitrator() && node.flag("require_command") {
+            compiled.extensions.resize(index as usize + 1, Extension::default());
+            compiled.extensions[index as usize].require_command = true;
+        }
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
         compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| Arc::new(Stub(node.stub_result()))));
         self.places.push(place);

@@ -4,7 +4,7 @@ mod bind;
 mod compile;
 mod scopes;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arbitree_agent::script::ScriptLanguage;
@@ -68,6 +68,8 @@ pub struct Build {
     /// The subtree files, by path.
     pub documents: IndexMap<String, Arc<Document>>,
     pub problems: Vec<Problem>,
+    /// The files that were read only for drafts and for the logic of disabled nodes.
+    pub unused_files: BTreeSet<String>,
 }
 
 /// Checks and compiles a graph, with its leaves.
@@ -76,8 +78,10 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let library = Library::load(project, reader);
     let mut findings = check::check(&library);
     let bound = bind::bind(&mut findings, reader, environment);
-    check::advice::advise(&mut findings, &bound.always_applicable);
-    finish(findings, &|place| bound.leaves.get(&place).cloned())
+    check::advice::advise(&mut findings, &bound.answers);
+    let mut built = finish(findings, &|place| bound.leaves.get(&place).cloned());
+    built.unused_files.extend(bound.unused_files);
+    built
 }
 
 /// Checks and compiles a graph with stubs for all leaves, as for generating code from it.
@@ -85,7 +89,7 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
 pub fn plan(project: &Project, reader: &mut Reader<'_>) -> Build {
     let library = Library::load(project, reader);
     let mut findings = check::check(&library);
-    check::advice::advise(&mut findings, &HashSet::new());
+    check::advice::advise(&mut findings, &Default::default());
     finish(findings, &|_| None)
 }
 
@@ -105,11 +109,15 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(Place) -> Option<Arc<dyn 
             }
         }
     }
+    let used = BTreeSet::from_iter(findings.places().into_iter().map(|place| place.file));
+    let unused = (1..library.files.len()).filter(|file| !used.contains(file));
+    let unused_files = BTreeSet::from_iter(unused.map(|file| library.files[file].name.clone()));
+
     let mut problems = findings.problems;
     for file in &library.files {
         file.add_lines(&mut problems);
     }
     let documents =
         library.files[1..].iter().map(|file| (file.name.clone(), file.document.clone())).collect();
-    Build { plans, documents, problems }
+    Build { plans, documents, problems, unused_files }
 }

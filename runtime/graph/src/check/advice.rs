@@ -2,13 +2,41 @@
 
 use std::collections::HashSet;
 
-use super::{Findings, Place};
-use crate::document::{Json, Link, Node};
+use arbitree_agent::script::Script;
+use arbitree_agent::{Call, Status};
+
+use super::{Findings, Place, commitment};
+use crate::document::{Json, Link, Logic, Node};
 use crate::kinds::Kind;
 
-/// `always_applicable` holds the behaviors that are known to have no `applicable` function.
-pub(crate) fn advise(findings: &mut Findings<'_>, always_applicable: &HashSet<Place>) {
+/// What the scripts of behaviors are known to answer.
+#[derive(Default)]
+pub(crate) struct KnownAnswers {
+    pub(super) always_applicable: HashSet<Place>,
+    pub(super) always_committed: HashSet<Place>,
+    /// Those with an `applicable` that may be false.
+    pub(super) conditional: HashSet<Place>,
+}
+
+impl KnownAnswers {
+    pub(crate) fn add(&mut self, behavior: Place, script: &Script) {
+        let is_always = |call: Call| script.always_true.iter().any(|name| name == call.name());
+        let asks = script.functions.iter().any(|(name, _)| name == Call::Applicable.name());
+        match asks && !is_always(Call::Applicable) {
+            true => self.conditional.insert(behavior),
+            false => self.always_applicable.insert(behavior),
+        };
+        self.always_committed.extend(is_always(Call::Committed).then_some(behavior));
+    }
+}
+
+pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     let library = findings.library;
+    let has_logic =
+        library.places().any(|place| findings.is_reached(place) && library.node(place).logic != Logic::Stub);
+    // Only a graph without errors is sure to have no cycle.
+    let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
+    let mut endless = commitment::Endless::new(library, answers);
     let roots: HashSet<Place> = library.roots().collect();
     for place in findings.places() {
         let node = library.node(place);
@@ -25,6 +53,13 @@ pub(crate) fn advise(findings: &mut Findings<'_>, always_applicable: &HashSet<Pl
             let message = "the root arbitrator has no last resort, so a tick may end without a command";
             findings.warning(place, "type", message, "set `last_resort` on an option that is always safe");
         }
+        if node.kind.is_arbitrator() && !node.disabled {
+            warn_of_conditional_last_resort(findings, place, node, answers, roots.contains(&place));
+            warn_of_disabled_conditions(findings, place, node);
+            if is_sound {
+                endless.warn_of_options(findings, place);
+            }
+        }
         match node.kind {
             Kind::Verifier if node.disabled => findings.warning(
                 place,
@@ -32,15 +67,68 @@ pub(crate) fn advise(findings: &mut Findings<'_>, always_applicable: &HashSet<Pl
                 "the verifier is disabled, and passes everything",
                 "enable it",
             ),
+            Kind::Verifier if node.logic == Logic::Stub && has_logic => {
+                let verdict = if node.stub_result() == Status::Failure { "rejects" } else { "passes" };
+                let message = format!("the verifier is a stub, and {verdict} every command unseen");
+                findings.warning(place, "type", message, "give it a `script` or an `expr`");
+            }
             Kind::Estimator if node.disabled => findings.warning(
                 place,
                 "disabled",
                 "the estimator is disabled, so every cost is 0",
                 "enable it",
             ),
-            Kind::Priority => warn_of_shadowed(findings, place, node, always_applicable),
+            Kind::Priority => warn_of_shadowed(findings, place, node, &answers.always_applicable),
             Kind::Random => warn_of_weightless(findings, place, node),
             _ => {}
+        }
+    }
+}
+
+/// An inner arbitrator may well have no option that applies, so there only a `when` is suspect.
+fn warn_of_conditional_last_resort(
+    findings: &mut Findings<'_>,
+    place: Place,
+    node: &Node,
+    answers: &KnownAnswers,
+    is_root: bool,
+) {
+    let library = findings.library;
+    let last_resorts = node.children.iter().enumerate().filter(|(_, child)| child.last_resort);
+    let warnings = last_resorts.filter_map(|(position, child)| {
+        let option =
+            library.find(place.file, &child.node).filter(|&option| !library.node(option).disabled)?;
+        let (cause, fix) = match &child.when {
+            Some(when) => (format!("only when `{when}` holds"), "remove its `when`"),
+            None if is_root && answers.conditional.contains(&option) => {
+                ("only when its `applicable` is true".into(), "remove that function")
+            }
+            None => return Some(None),
+        };
+        let message =
+            format!("the last resort `{}` applies {cause}, so a tick may end without a command", child.node);
+        Some(Some((position, message, format!("{fix}, or add a last resort that always applies"))))
+    });
+    // One that always applies makes up for the others.
+    for (position, message, fix) in warnings.collect::<Option<Vec<_>>>().unwrap_or_default() {
+        findings.warning(place, &Link::Child(position).field(), message, fix);
+    }
+}
+
+fn warn_of_disabled_conditions(findings: &mut Findings<'_>, place: Place, node: &Node) {
+    let document = findings.library.document(place.file);
+    for (position, child) in node.children.iter().enumerate() {
+        let is_disabled = |id: &str| document.node(id).is_some_and(|node| node.disabled);
+        if let Some(when) = child.when.as_ref().filter(|when| is_disabled(when) && !is_disabled(&child.node))
+        {
+            let message =
+                format!("the condition `{when}` is disabled, so `{}` applies without it", child.node);
+            findings.warning(
+                place,
+                &Link::When(position).field(),
+                message,
+                "enable it, or remove the `when`",
+            );
         }
     }
 }

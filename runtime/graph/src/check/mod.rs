@@ -1,6 +1,7 @@
 //! Finds all that is wrong with a graph and the subtree files that it uses.
 
 pub(crate) mod advice;
+mod commitment;
 mod library;
 mod links;
 mod per_place;

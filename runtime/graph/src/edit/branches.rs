@@ -23,6 +23,7 @@ impl Document {
     fn substitute(&mut self, old: &Id, new: &Id) -> Result<(), String> {
         if let Ok((parent, position)) = self.place_of(old) {
             self.node_mut(&parent)?.children[position].node = new.clone();
+            self.take_option_settings(new);
         }
         for root in self.root.iter_mut().chain(self.roles.values_mut()).filter(|root| *root == old) {
             *root = new.clone();

@@ -4,14 +4,19 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::stem;
-use crate::document::{Document, Id, Link, Node, Position};
+use crate::document::{Child, Document, Id, Link, Node, Position};
 
 impl Document {
     /// These nodes as a document of their own. Links to helpers and subtree roots outside are kept.
     pub fn fragment(&self, ids: &HashSet<Id>) -> Self {
-        let copy = |node: &Node| {
+        let others = self.nodes.iter().filter(|(id, _)| !ids.contains(*id));
+        let options = others.flat_map(|(_, node)| &node.children).filter(|child| ids.contains(&child.node));
+        let options: HashMap<&Id, Child> =
+            options.filter_map(|child| Some((&child.node, child.settings()?))).collect();
+        let copy = |id: &Id, node: &Node| {
             let mut node = node.clone();
             node.children.retain(|child| ids.contains(&child.node));
+            node.as_option = options.get(id).cloned().or(node.as_option);
             Arc::new(node)
         };
         Self {
@@ -19,7 +24,7 @@ impl Document {
                 .nodes
                 .iter()
                 .filter(|(id, _)| ids.contains(*id))
-                .map(|(id, node)| (id.clone(), copy(node)))
+                .map(|(id, node)| (id.clone(), copy(id, node)))
                 .collect(),
             layout: self
                 .layout
@@ -30,6 +35,18 @@ impl Document {
             root: self.root.clone().filter(|root| ids.contains(root)),
             ..Self::default()
         }
+    }
+
+    /// The nodes outside `fragment` that it needs in order to run: verifiers, estimators, `when` conditions
+    /// and the definitions of subtrees, with all that those need.
+    #[doc(hidden)]
+    pub fn needed_by(&self, fragment: &Self) -> HashSet<Id> {
+        let named = fragment.nodes.values().flat_map(|node| {
+            node.links().map(|(_, id)| id).chain(node.as_option.iter().flat_map(Child::helpers))
+        });
+        let mut needed = self.reach(named.filter(|id| fragment.node(id).is_none()), |_| true);
+        needed.retain(|id| fragment.node(id).is_none());
+        needed
     }
 
     /// Returns the new ids, in the fragment's order.

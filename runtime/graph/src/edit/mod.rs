@@ -2,6 +2,7 @@
 
 mod branches;
 mod fragment;
+mod renaming;
 mod undo;
 mod wiring;
 

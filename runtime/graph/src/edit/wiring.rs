@@ -54,11 +54,13 @@ impl Port {
 impl Node {
     /// Gives each id that the node names to `map`, and drops the link where that returns `None`.
     pub(super) fn relink(&mut self, mut map: impl FnMut(Link, &Id) -> Option<Id>) {
-        self.children.retain_mut(|child| {
-            child.when = child.when.as_ref().and_then(|id| map(Link::When(0), id));
-            child.estimator = child.estimator.as_ref().and_then(|id| map(Link::OptionEstimator(0), id));
-            map(Link::Child(0), &child.node).map(|id| child.node = id).is_some()
-        });
+        for option in self.children.iter_mut().chain(&mut self.as_option) {
+            option.when = option.when.as_ref().and_then(|id| map(Link::When(0), id));
+            option.estimator = option.estimator.as_ref().and_then(|id| map(Link::OptionEstimator(0), id));
+        }
+        self.as_option.take_if(|option| !option.has_settings());
+        self.children
+            .retain_mut(|child| map(Link::Child(0), &child.node).map(|id| child.node = id).is_some());
         self.verifiers = self.verifiers.iter().filter_map(|id| map(Link::Verifier(0), id)).collect();
         self.estimator = self.estimator.as_ref().and_then(|id| map(Link::Estimator, id));
         match self.local_subtree_root().map(|id| map(Link::SubtreeRoot, &id.into())) {
@@ -126,6 +128,9 @@ impl Document {
     /// Adds a child at the end, but before last resorts, behind which it could never win.
     fn adopt(&mut self, parent: &Id, mut child: Child) -> Result<(), String> {
         let was_root = self.root.as_ref() == Some(&child.node);
+        if let Some(settings) = self.take_option_settings(&child.node) {
+            child = Child { node: child.node, ..settings };
+        }
         let node = self.node_mut(parent)?;
         child.fit_to(node.kind);
         let last_resorts = node
@@ -141,6 +146,17 @@ impl Document {
             self.root = ancestors.take(crate::MOST_LEVELS).last().cloned();
         }
         Ok(())
+    }
+
+    /// Has a child that loses its parent keep its settings as an option.
+    fn keep_option_settings(&mut self, child: &Child) {
+        if let Some((node, settings)) = self.nodes.get_mut(&child.node).zip(child.settings()) {
+            Arc::make_mut(node).as_option = Some(settings);
+        }
+    }
+
+    pub(super) fn take_option_settings(&mut self, id: &str) -> Option<Child> {
+        Arc::make_mut(self.nodes.get_mut(id).filter(|node| node.as_option.is_some())?).as_option.take()
     }
 
     pub(super) fn disconnect(&mut self, mut links: Vec<(Id, Link)>) -> Result<(), String> {
@@ -162,7 +178,10 @@ impl Document {
                 continue;
             }
             match link {
-                Link::Child(place) => drop(node.children.remove(place)),
+                Link::Child(place) => {
+                    let child = node.children.remove(place);
+                    self.keep_option_settings(&child);
+                }
                 Link::Verifier(place) => drop(node.verifiers.remove(place)),
                 Link::Estimator => node.estimator = None,
                 Link::When(place) => node.children[place].when = None,
@@ -187,6 +206,7 @@ impl Document {
         let (parent, position) = self.place_of(child)?;
         let settings = self.node_mut(&parent)?.children.remove(position);
         self.refusal(&Socket { node: parent.clone(), port: Port::Children }, node).map_or(Ok(()), Err)?;
+        self.take_option_settings(node);
         self.node_mut(&parent)?.children.insert(position, Child { node: node.clone(), ..settings });
         self.connect(&Socket { node: node.clone(), port: Port::Children }, child)
     }
@@ -202,7 +222,13 @@ impl Document {
     /// Changes the links and roots that name a node for which `affected` holds.
     fn redirect(&mut self, affected: impl Fn(&str) -> bool, to: Option<&Id>) {
         let map = |id: &Id| if affected(id) { to.cloned() } else { Some(id.clone()) };
-        for node in self.nodes.values_mut().filter(|node| node.links().any(|(_, id)| affected(id))) {
+        let is_concerned = |node: &Node| {
+            node.links()
+                .map(|(_, id)| id)
+                .chain(node.as_option.iter().flat_map(Child::helpers))
+                .any(&affected)
+        };
+        for node in self.nodes.values_mut().filter(|node| is_concerned(node)) {
             Arc::make_mut(node).relink(|_, id| map(id));
         }
         self.root = self.root.as_ref().and_then(map);
@@ -210,7 +236,11 @@ impl Document {
     }
 
     pub(super) fn delete(&mut self, ids: &HashSet<Id>) {
-        self.nodes.retain(|id, _| !ids.contains(id));
+        let deleted = Vec::from_iter(self.nodes.extract_if(.., |id, _| ids.contains(id)));
+        deleted
+            .iter()
+            .flat_map(|(_, node)| &node.children)
+            .for_each(|child| self.keep_option_settings(child));
         self.layout.retain(|id, _| !ids.contains(id));
         self.redirect(|id| ids.contains(id), None);
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use arbitree_agent::{BoardEntry, Leaf, NodeReport, Status, Text, Verification};
 
 use super::sight::Sight;
-use crate::registry::{Registry, Setup};
+use crate::registry::Registry;
+use crate::setup::Setup;
 
 /// What happens to a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -56,15 +56,10 @@ impl Cursor {
         let program = self.agent().compiled().clone();
         self.run.decide(Tracing::Agent(self.agent));
         if !std::sync::Arc::ptr_eq(&program, self.agent().compiled()) {
-            // The nodes have new places, so the old memories must follow their keys there.
-            let old: std::collections::HashMap<_, _> =
-                program.instances.iter().map(|instance| &instance.key).zip(&self.before.memories).collect();
-            let moved = self
-                .agent()
-                .compiled()
-                .instances
-                .iter()
-                .map(|instance| old.get(&instance.key).copied().cloned().unwrap_or_default());
+            // The nodes have new places, so the old memories must follow them there.
+            let places = self.agent().compiled().counterparts_in(&program).into_iter();
+            let moved = places
+                .map(|old| old.map(|old| self.before.memories[old as usize].clone()).unwrap_or_default());
             self.before.memories = moved.collect();
         }
         self.reports = reports(self.agent().compiled(), self.agent().trace());

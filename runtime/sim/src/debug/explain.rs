@@ -78,6 +78,7 @@ impl Tick<'_> {
 
     fn objection(&self, node: NodeIndex) -> String {
         match self.report(node).verifier {
+            _ if self.report(node).silent => format!("it has {}", self.reason(node)),
             Some(verifier) if self.program.node(node).mode != Mode::Rejected => {
                 format!("{} rejected it: {}", self.name(verifier), self.reason(node))
             }
@@ -153,6 +154,9 @@ impl Tick<'_> {
         match runner_up {
             _ if report.outcome == Some(Outcome::Waived) => {
                 format!("Has control as the last resort, although {}", self.objection(node))
+            }
+            _ if report.silent => {
+                "Has control, but is silent: it gave no command, so no verifier was asked".into()
             }
             _ if kept => "Keeps control: it is committed and not interruptible".into(),
             Some((rival, _)) => {

@@ -1,8 +1,10 @@
 //! What the timeline draws. It has a fixed most size: when it is full, its buckets merge in pairs.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use arbitree_agent::{NodeReport, Status, Text, Verification};
+use arbitree_agent::{Compiled, NodeReport, Status, Text, Verification};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
 
@@ -62,7 +64,7 @@ impl std::fmt::Display for Series {
 }
 
 /// Some ticks of one agent, in buckets of equal length. A list may end before the last bucket.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Overview {
     pub ticks: Range<u64>,
@@ -74,6 +76,8 @@ pub struct Overview {
     pub marks: [Vec<bool>; 4],
     /// The lowest and highest value; the wrong way round where there is none.
     pub series: IndexMap<Series, Vec<[f32; 2]>>,
+    /// The program whose keys name the lanes and costs.
+    program: Option<Arc<Compiled>>,
 }
 
 impl Overview {
@@ -120,6 +124,7 @@ impl Overview {
             self.plot(Series::Key(entry.key.clone()), entry.value.as_float(), bucket);
         }
         let compiled = decision.compiled;
+        self.follow_renames(compiled);
         if decision.intervened && decision.tick + 1 == self.ticks.end {
             self.lanes.retain(|key, flags| flags.contains(&true) || compiled.find(key).is_some());
         }
@@ -142,6 +147,22 @@ impl Overview {
                 *cell(self.lanes.entry(key.clone()).or_default(), bucket, false) |= has_control;
             }
         }
+    }
+
+    fn follow_renames(&mut self, new: &Arc<Compiled>) {
+        if self.program.as_ref().is_some_and(|old| Arc::ptr_eq(old, new)) {
+            return;
+        }
+        let Some(old) = self.program.replace(new.clone()) else { return };
+        let kept = (0..)
+            .zip(old.counterparts_in(new))
+            .filter_map(|(node, now)| Some((old.key(node), new.key(now?))));
+        let keys: HashMap<&Text, &Text> = kept.collect();
+        let renamed = |key: Text| keys.get(&key).map_or(key, |&key| key.clone());
+        self.lanes = self.lanes.drain(..).map(|(key, flags)| (renamed(key), flags)).collect();
+        let renamed =
+            |series| if let Series::Cost(key) = series { Series::Cost(renamed(key)) } else { series };
+        self.series = self.series.drain(..).map(|(series, extents)| (renamed(series), extents)).collect();
     }
 
     fn plot(&mut self, series: Series, value: Option<f64>, bucket: usize) {

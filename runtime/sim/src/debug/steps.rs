@@ -114,6 +114,11 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
             Event::Lost(_) => "loses control".into(),
             Event::Verified { verifier, verdict: Verdict::Passed } => format!("passes {}", name(verifier)),
             Event::Verified { verifier, .. } => format!("is rejected by {}{}", name(verifier), reason()),
+            Event::Judged(_) if frame.reports[frame.trace[index].node as usize].silent => {
+                let is_out = matches!(event, Event::Judged(outcome) if outcome.is_rejection());
+                if is_out { "has no command, and is out" } else { "is silent: it has no command to verify" }
+                    .into()
+            }
             Event::Judged(Outcome::Passed) => "has passed".into(),
             Event::Judged(Outcome::Waived) => "passes all the same, as a last resort".into(),
             Event::Judged(Outcome::Empty) => "has nothing to propose".into(),

@@ -36,7 +36,7 @@ impl Tally {
     }
 }
 
-/// A tally for each node by its key, across reloads.
+/// A tally for each node by its identity, across reloads.
 #[derive(Clone, Default)]
 pub struct Totals {
     pub ticks: u64,
@@ -47,8 +47,8 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn get(&self, key: &str) -> Option<&Tally> {
-        self.tallies.get(self.places.get_index_of(key)?)
+    pub fn get(&self, identity: &str) -> Option<&Tally> {
+        self.tallies.get(self.places.get_index_of(identity)?)
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -61,10 +61,8 @@ impl Totals {
             let places = Arc::make_mut(&mut self.places);
             (
                 compiled.clone(),
-                compiled
-                    .instances
-                    .iter()
-                    .map(|instance| places.insert_full(instance.key.clone(), ()).0)
+                (0..compiled.nodes.len() as u32)
+                    .map(|node| places.insert_full(compiled.identity(node).clone(), ()).0)
                     .collect(),
             )
         });

@@ -18,8 +18,9 @@ use super::{Outside, TapeWriter};
 use crate::debug::{Before, Frame};
 use crate::drawing::Drawing;
 use crate::health::Health;
-use crate::registry::{Registry, Setup};
+use crate::registry::Registry;
 use crate::run::{Ending, Run, Tracing};
+use crate::setup::Setup;
 
 /// Why a host cannot do what was asked.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -98,7 +99,8 @@ impl Host {
                 .map_err(|error| HostError(format!("cannot serve the trace: {error}")))
         };
         let record = |path: PathBuf| {
-            let tape = crate::recording::create(&path).and_then(|file| TapeWriter::start(file, options.seed));
+            let tape =
+                crate::recording::create(&path, false).and_then(|file| TapeWriter::start(file, options.seed));
             tape.map_err(|error| HostError(format!("cannot write {}: {error}", path.display())))
         };
         let mut host = Self {
@@ -268,6 +270,11 @@ impl Host {
     /// What is wrong with the files as they are now, or with the recording.
     pub fn trouble(&self) -> Option<&str> {
         self.trouble.as_deref()
+    }
+
+    /// The files from outside the graph's folder that a recording holds, and an attached editor gets.
+    pub fn outside_files(&self) -> impl Iterator<Item = &str> {
+        self.run.setup().outside_files()
     }
 
     /// Where the trace is served. Port 0 has been replaced by the real one.

@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::wire::{self, FromEditor, FromHost, Graph, PATIENCE, PULSE, Tick};
 use crate::fault::Fault;
-use crate::registry::Setup;
+use crate::setup::Setup;
 
 /// Ticks that may wait for a slow editor. Further ones are dropped, and not even traced.
 const MOST_WAITING: usize = 64;

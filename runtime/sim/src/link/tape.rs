@@ -14,8 +14,10 @@ use serde_json::json;
 use super::Outside;
 use super::wire::{self, FromHost, Graph, Tick};
 use crate::recording::{Divergence, Header, open_behind_header};
-use crate::registry::{Registry, Setup};
+use crate::registry::Registry;
+use crate::renaming::FirstIds;
 use crate::run::{Run, Tracing};
+use crate::setup::Setup;
 
 pub(crate) struct TapeWriter<W: Write> {
     out: GzEncoder<W>,
@@ -87,11 +89,12 @@ impl Tape {
         registry: &Registry,
         against: Option<&Project>,
     ) -> Result<(u64, Option<Divergence>, bool), String> {
-        let (mut reader, mut run, mut next, mut ticks) = (self.read()?, None::<Run>, against.cloned(), 0);
+        let (mut reader, mut run, mut next, mut ticks) =
+            (self.read()?, None::<Run>, against.map(|project| (project.clone(), FirstIds::default())), 0);
         while let Some(bytes) = reader.next()? {
             let tick = match wire::decode(&bytes).map_err(damaged)? {
                 FromHost::Graph(graph) if against.is_none() => {
-                    next = Some(graph.project()?);
+                    next = Some((graph.project()?, graph.first_ids));
                     continue;
                 }
                 FromHost::Tick(tick) if !tick.frames.is_empty() => tick,
@@ -102,7 +105,7 @@ impl Tape {
             let outside = || Outside::new(first.agents.iter().map(|mark| mark.role.clone()).collect());
             let edited = next
                 .take()
-                .map(|project| prepare(&registry.clone().around(outside()), &project))
+                .map(|(project, first_ids)| prepare(&registry.clone().around(outside()), &project, first_ids))
                 .transpose()?;
             let run = match (&mut run, edited.clone()) {
                 (Some(run), _) => run,
@@ -121,8 +124,8 @@ impl Tape {
     }
 }
 
-fn prepare(registry: &Registry, project: &Project) -> Result<Arc<Setup>, String> {
-    let prepared = registry.prepare(project);
+fn prepare(registry: &Registry, project: &Project, first_ids: FirstIds) -> Result<Arc<Setup>, String> {
+    let prepared = registry.prepare_with(project, |_| first_ids);
     let first = prepared.errors().into_iter().next();
     prepared
         .setup

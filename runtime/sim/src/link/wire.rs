@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::debug::Frame;
 use crate::fault::Fault;
-use crate::registry::Setup;
+use crate::renaming::FirstIds;
 use crate::run::plan_of;
+use crate::setup::Setup;
 
 pub(super) const VERSION: u32 = 1;
 pub(super) const LONGEST_FROM_HOST: u32 = 256 << 20;
@@ -58,6 +59,8 @@ pub(super) struct Graph {
     files: BTreeMap<String, Text>,
     /// The nodes of each program in order, which traces go by.
     keys: Vec<Vec<Text>>,
+    #[serde(default, skip_serializing_if = "FirstIds::is_empty")]
+    pub(super) first_ids: FirstIds,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,8 +84,9 @@ impl Graph {
         Self {
             name: setup.name.clone(),
             text: setup.document.to_text(),
-            files: setup.files.clone(),
+            files: setup.files_to_pack(),
             keys: keys_of(setup),
+            first_ids: setup.first_ids.clone(),
         }
     }
 
@@ -94,7 +98,9 @@ impl Graph {
     /// The graph with stubs for leaves: enough to show it. No script of the host's is run here.
     pub(super) fn outline(&self) -> Result<Arc<Setup>, String> {
         let setup = Setup::outline(&self.project()?).filter(|setup| keys_of(setup) == self.keys);
-        setup.map(Arc::new).ok_or_else(|| "its graph does not compile to the same nodes here".into())
+        setup
+            .map(|setup| Arc::new(setup.with_first_ids(self.first_ids.clone())))
+            .ok_or_else(|| "its graph does not compile to the same nodes here".into())
     }
 }
 

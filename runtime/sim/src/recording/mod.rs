@@ -3,6 +3,7 @@
 //! A recording is gzipped lines of JSON: a header, then one `Record` a line. It is flushed after
 //! every tick, so a crash costs no more than the tick that it happens in.
 
+mod file;
 mod read;
 mod replay;
 mod write;
@@ -12,14 +13,16 @@ use std::collections::BTreeMap;
 use arbitree_agent::{Text, Value};
 use serde::{Deserialize, Serialize};
 
-pub use read::{Recording, is_recording};
+pub use file::{create, is_gzip};
+pub use read::Recording;
 pub use replay::Divergence;
-pub use write::{Recorder, create, save};
+pub use write::{Recorder, save};
 
-pub(crate) use read::open_behind_header;
+pub(crate) use file::open_behind_header;
 
 use crate::course::Timeouts;
 use crate::fault::Fault;
+use crate::renaming::FirstIds;
 use crate::run::{Run, Summary};
 
 /// The newest version of the format.
@@ -59,6 +62,8 @@ enum Record {
         name: String,
         text: String,
         files: BTreeMap<String, Text>,
+        #[serde(default, skip_serializing_if = "FirstIds::is_empty")]
+        first_ids: FirstIds,
     },
     Faults(Vec<Fault>),
     Set {

@@ -1,6 +1,5 @@
 //! Reading a recording, whole or cut short.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,13 +7,13 @@ use std::sync::Arc;
 use arbitree_graph::{Folder, Project};
 use flate2::read::GzDecoder;
 
+use super::file::{MOST_BYTES, is_gzip, written_part};
 use super::{Header, Record};
 use crate::course::{Course, Intervention};
-use crate::registry::{Registry, Setup};
+use crate::registry::Registry;
+use crate::renaming::FirstIds;
 use crate::run::Summary;
-
-/// What a recording may unpack to.
-const MOST_BYTES: u64 = 1 << 30;
+use crate::setup::Setup;
 
 pub struct Recording {
     pub course: Course,
@@ -24,21 +23,6 @@ pub struct Recording {
     pub cut_short: bool,
     /// The line of each tick.
     pub(super) commands: String,
-}
-
-/// Whether a file starts as a recording does.
-pub fn is_recording(path: &Path) -> bool {
-    let mut start = [0; 2];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == [0x1f, 0x8b]
-}
-
-pub(crate) fn open_behind_header(path: &Path) -> Result<(Header, impl Read + Send + use<>), String> {
-    let file = is_recording(path).then(|| File::open(path).ok()).flatten().ok_or("it is not a recording")?;
-    let (mut source, mut line) = (BufReader::new(GzDecoder::new(file)), String::new());
-    source.by_ref().take(4_096).read_line(&mut line).map_err(|error| error.to_string())?;
-    Ok((Header::parse(&line)?, source))
 }
 
 struct Lines<R> {
@@ -83,10 +67,10 @@ impl<R: Read> Lines<R> {
 impl Recording {
     pub fn open(path: &Path, registry: &Registry) -> Result<Self, String> {
         let file = match path.metadata() {
-            Ok(_) if !is_recording(path) => {
+            Ok(_) if !is_gzip(path) => {
                 Err("it is not a recording; `arbitree run --record` makes one".to_owned())
             }
-            found => found.and_then(|_| File::open(path)).map_err(|error| error.to_string()),
+            found => found.and_then(|_| written_part(path)).map_err(|error| error.to_string()),
         };
         file.and_then(|file| Self::read(file, registry))
             .map_err(|cause| format!("{}: {cause}", path.display()))
@@ -112,8 +96,8 @@ impl Recording {
                 continue;
             }
             let intervention = match lines.record(&line)? {
-                Record::Graph { name, text, files } => {
-                    Intervention::Reload(prepare(&name, text, Folder::in_memory(files), registry)?)
+                Record::Graph { name, text, files, first_ids } => {
+                    Intervention::Reload(prepare(&name, text, Folder::in_memory(files), first_ids, registry)?)
                 }
                 Record::Faults(faults) => Intervention::Faults(faults),
                 Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
@@ -147,17 +131,27 @@ fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<Cours
     let line = lines.next()?.ok_or("the recording is cut short before its first tick")?;
     let header = Header::parse(&line)?;
     match [lines.opening_record()?, lines.opening_record()?, lines.opening_record()?] {
-        [Record::Graph { name, text, files }, Record::Faults(faults), Record::Start] => {
-            Ok(Course::new(prepare(&name, text, Folder::in_memory(files), registry)?, header.seed, faults))
+        [Record::Graph { name, text, files, first_ids }, Record::Faults(faults), Record::Start] => {
+            Ok(Course::new(
+                prepare(&name, text, Folder::in_memory(files), first_ids, registry)?,
+                header.seed,
+                faults,
+            ))
         }
         _ => Err(lines.damaged("it does not start with a graph")),
     }
 }
 
-fn prepare(name: &str, text: String, folder: Folder, registry: &Registry) -> Result<Arc<Setup>, String> {
+fn prepare(
+    name: &str,
+    text: String,
+    folder: Folder,
+    first_ids: FirstIds,
+    registry: &Registry,
+) -> Result<Arc<Setup>, String> {
     let project = Project::parse(name, text.into(), folder)
         .map_err(|error| format!("its graph cannot be read: {error}"))?;
-    let prepared = registry.prepare(&project);
+    let prepared = registry.prepare_with(&project, |_| first_ids);
     prepared.setup.clone().ok_or_else(|| {
         let first = prepared.errors().into_iter().next();
         format!("its graph cannot run in this program: {}", first.unwrap_or_default())

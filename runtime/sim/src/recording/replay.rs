@@ -6,8 +6,8 @@ use arbitree_graph::Json;
 use serde::Serialize;
 
 use super::{Recording, commands_line};
-use crate::registry::Setup;
 use crate::run::{Ending, Run, Tracing};
+use crate::setup::Setup;
 use crate::world::WorldResult;
 
 /// The first tick whose commands differ.

@@ -10,16 +10,8 @@ use serde::Serialize;
 
 use super::{Header, Record, commands_line};
 use crate::course::{Course, Intervention, timeouts_of};
-use crate::registry::Setup;
 use crate::run::{Run, Summary, Tracing};
-
-/// Replaces an older recording, but no other file: a slip of the shell's completion must not cost a graph.
-pub fn create(path: &Path) -> io::Result<std::fs::File> {
-    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !super::is_recording(path) {
-        return Err(io::Error::other("the file exists and is no recording; choose another name"));
-    }
-    std::fs::File::create(path)
-}
+use crate::setup::Setup;
 
 /// Records a run as it goes.
 pub struct Recorder<W: Write>(GzEncoder<W>);
@@ -65,7 +57,12 @@ impl<W: Write> Recorder<W> {
 }
 
 fn graph(setup: &Setup) -> Record {
-    Record::Graph { name: setup.name.clone(), text: setup.document.to_text(), files: setup.files.clone() }
+    Record::Graph {
+        name: setup.name.clone(),
+        text: setup.document.to_text(),
+        files: setup.files_to_pack(),
+        first_ids: setup.first_ids.clone(),
+    }
 }
 
 /// Repeats the ticks that a course has been through, and saves them.

@@ -25,19 +25,33 @@ fn expressions(document: &Document) -> impl Iterator<Item = (&Id, &str)> {
     })
 }
 
-/// The world's parameters that no script or expression names.
-pub(crate) fn unread_params<'a>(
-    document: &'a Document,
-    files: &'a BTreeMap<String, Text>,
-) -> impl Iterator<Item = &'a String> {
-    let world = document.world.iter().filter(|world| world.script.is_some());
-    world.flat_map(|world| world.params.keys()).filter(|key| {
+/// The world's parameters that are not among those that its script is known to `read`. If it hands them on
+/// as a whole, these are the ones that no script or expression names, unless as a node's own parameter.
+pub(crate) fn unread_params(
+    document: &Document,
+    files: &BTreeMap<String, Text>,
+    read: Option<&[String]>,
+) -> Vec<String> {
+    let is_named = |key: &str| {
         let mut code = files.values().map(|text| &**text).chain(expressions(document).map(|(_, body)| body));
-        !code.any(|text| text.contains(key.as_str()))
-    })
+        code.any(|text| {
+            text.match_indices(key).any(|(at, _)| {
+                let (before, after) = (&text[..at], &text[at + key.len()..]);
+                !before.ends_with(is_in_word)
+                    && !after.starts_with(is_in_word)
+                    && !before.ends_with("ctx.params.")
+            })
+        })
+    };
+    let given = document.world.iter().flat_map(|world| world.params.keys());
+    given.filter(|key| !read.map_or_else(|| is_named(key), |read| read.contains(key))).cloned().collect()
 }
 
-pub(crate) fn warnings(project: &Project, files: &BTreeMap<String, Text>) -> Vec<Problem> {
+pub(crate) fn warnings(
+    project: &Project,
+    files: &BTreeMap<String, Text>,
+    unread_params: &[String],
+) -> Vec<Problem> {
     let document = &project.document;
     let params = Json::from(document.world.as_ref().map(|world| world.params.clone())).to_string();
     let mut known = BTreeSet::new();
@@ -63,7 +77,7 @@ pub(crate) fn warnings(project: &Project, files: &BTreeMap<String, Text>) -> Vec
             )
         }))
     };
-    let of_params = unread_params(document, files).map(|key| {
+    let of_params = unread_params.iter().map(|key| {
         Problem::warning(&project.name, format!("no script reads the world's parameter `{key}`"), fix(key))
             .in_field(format!("world/params/{key}"))
     });

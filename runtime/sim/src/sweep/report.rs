@@ -145,7 +145,9 @@ impl Results {
         IndexSet::<FlagKind>::from_iter(flags.iter().map(|flag| flag.flag))
             .into_iter()
             .for_each(|flag| *runs.flags.entry(flag).or_default() += 1);
-        for flag in flags.iter().filter(|flag| flag.flag == FlagKind::NoCommand) {
+        for flag in
+            flags.iter().filter(|flag| matches!(flag.flag, FlagKind::NoCommand | FlagKind::SilentTick))
+        {
             runs.ticks_without_command = runs.ticks_without_command.saturating_add(flag.count);
         }
         line.coverage

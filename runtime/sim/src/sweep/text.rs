@@ -77,6 +77,13 @@ impl Group {
                 "runs with flags",
                 listed(self.flags.iter().rev().map(|(flag, runs)| format!("{} {runs}", flag.name()))),
             ),
+            (
+                "ticks without a command",
+                Some(self.ticks_without_command)
+                    .filter(|&ticks| ticks > 0)
+                    .map(|ticks| ticks.to_string())
+                    .unwrap_or_default(),
+            ),
             ("never applicable", listed(self.never_applicable.iter())),
             ("never chosen", listed(self.never_chosen.iter())),
             ("ticks rejected", counted(&self.rejected)),

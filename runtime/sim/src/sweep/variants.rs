@@ -10,8 +10,8 @@ use indexmap::IndexSet;
 
 use super::line::Label;
 use crate::fault::{Fault, FaultKind};
-use crate::registry::{Registry, Setup};
-use crate::scripted::spelling::unread_params;
+use crate::registry::Registry;
+use crate::setup::Setup;
 
 const MOST_VARIANTS: usize = 10_000;
 
@@ -67,6 +67,13 @@ pub struct Variant {
     pub setup: Arc<Setup>,
 }
 
+impl Variant {
+    /// The world's parameters that it does not read.
+    pub fn unread_params(&self) -> &[String] {
+        &self.setup.unread_params
+    }
+}
+
 /// Every graph is run in every combination of these.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -94,7 +101,10 @@ impl Axes {
             return Err("parameters and scenarios make more than 10,000 combinations".into());
         }
         let mut combinations = vec![JsonMap::new()];
-        for Param(key, values) in &self.params {
+        for (place, Param(key, values)) in self.params.iter().enumerate() {
+            if self.params[..place].iter().any(|earlier| earlier.0 == *key) {
+                return Err(format!("the parameter `{key}` is given twice; list all its values in one"));
+            }
             let with = |params: &JsonMap, value: &Json| {
                 params.clone().into_iter().chain([(key.clone(), value.clone())]).collect()
             };
@@ -121,7 +131,7 @@ impl Axes {
                 variants.push(Variant { label: Label { fault, ..label.clone() }, setup: setup.clone() });
             }
         }
-        Ok(variants)
+        self.params.iter().find_map(|Param(key, _)| unread(key, &variants)).map_or(Ok(variants), Err)
     }
 }
 
@@ -149,15 +159,26 @@ fn prepare(mut project: Project, label: &Label, registry: &Registry) -> Result<A
         Arc::make_mut(&mut project.document).world.get_or_insert_default().params.extend(params);
     }
     let prepared = registry.prepare(&project);
-    let setup = prepared.setup.clone().ok_or_else(|| prepared.errors().join("\n"))?;
-    if let Some(key) =
-        unread_params(&setup.document, &setup.files).find(|key| label.params.contains_key(*key))
-    {
-        return Err(format!(
-            "no script reads the world's parameter `{key}`, so its values would make no difference"
-        ));
-    }
-    Ok(setup)
+    prepared.setup.clone().ok_or_else(|| prepared.errors().join("\n"))
+}
+
+/// Why sweeping `key` is pointless, if the world reads it in none of the variants.
+fn unread(key: &str, variants: &[Variant]) -> Option<String> {
+    let is_unread = |variant: &Variant| variant.setup.unread_params.iter().any(|unread| unread == key);
+    let first = variants.first().filter(|_| variants.iter().all(is_unread))?;
+    let owner = first.setup.document.nodes.iter().find(|(_, node)| node.params.contains_key(key));
+    let hint = owner
+        .map(|(id, _)| format!("; the node `{id}` has a parameter of that name, which a sweep cannot set"));
+    let reader = if first.setup.document.world.as_ref().is_some_and(|world| world.script.is_some()) {
+        "no script"
+    } else {
+        "nothing"
+    };
+    Some(format!(
+        "{}: {reader} reads the world's parameter `{key}`, so its values would make no difference{}",
+        first.label.graph,
+        hint.unwrap_or_default()
+    ))
 }
 
 fn faults_of(setup: &Setup) -> IndexSet<Fault> {

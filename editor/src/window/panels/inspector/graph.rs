@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use arbitree_graph::OnFinish;
 use arbitree_graph::edit::{Edit, Table};
 use eframe::egui::{ComboBox, Ui};
+use serde_json::Number;
 
 use super::table;
 use crate::window::action::{Action, Outbox};
@@ -56,7 +57,8 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         });
     }
     row(ui, "seconds a tick", "The world's time step.", |ui| {
-        fields::number(ui, out, document.dt(), false, 0.000_001, Edit::SetDt)
+        let dt = Number::from_f64(document.dt()).unwrap_or(0.into());
+        fields::number(ui, out, &dt, false, 0.000_001, |dt| Edit::SetDt(dt.as_f64().unwrap_or_default()))
     });
     row(ui, "restart tree", "Whether a root tree starts again when it finishes, or ends the run.", |ui| {
         let restarts = document.on_finish == OnFinish::Restart;

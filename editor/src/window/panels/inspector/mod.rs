@@ -13,8 +13,9 @@ use crate::window::{menus, widgets};
 
 pub(in crate::window) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let may_edit = editor.shown.lock.is_none();
-    // Each node has its own widgets, so that typing in one cannot spill into the next.
-    ui.push_id(editor.selected().map(|(id, _)| id), |ui| {
+    // Each node has its own widgets, so that typing in one cannot spill into the next. They go by the node's
+    // place, so that they keep the focus when it is renamed.
+    ui.push_id(editor.selected().and_then(|(id, _)| editor.document().nodes.get_index_of(id)), |ui| {
         super::scrolling(ui, |ui| {
             ui.set_max_width(ui.available_width() - 8.0);
             match editor.selected() {

@@ -2,11 +2,11 @@
 
 use arbitree_graph::edit::{Edit, Field, Port, Socket, Table};
 use arbitree_graph::kinds::{SettingSpec, SettingType};
-use arbitree_graph::{Id, Json, Kind, Link, Logic, Node};
+use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
 use eframe::egui::{self, ComboBox, Ui};
 
 use super::table;
-use crate::window::action::{Action, Join, Outbox};
+use crate::window::action::{Action, Join, Outbox, TableField};
 use crate::window::command::Command;
 use crate::window::editor::Editor;
 use crate::window::fields::{self, Allowed, Lines};
@@ -63,6 +63,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             });
         }
     }
+    if let Some(kept) = &node.as_option {
+        kept_option(ui, kept);
+    }
     links(ui, id, editor, out);
     section(ui, "Node");
     row(ui, "id", "What other nodes and the output call it.", |ui| {
@@ -95,6 +98,19 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     });
 }
 
+fn kept_option(ui: &mut Ui, kept: &Child) {
+    let settings = [
+        kept.interruptible.then(|| "interruptible".into()),
+        kept.last_resort.then(|| "last resort".into()),
+        kept.when.as_ref().map(|id| format!("when {id}")),
+        kept.estimator.as_ref().map(|id| format!("estimator {id}")),
+        kept.weight.as_ref().map(|weight| format!("weight {weight}")),
+    ];
+    section(ui, "As an option");
+    ui.label(Vec::from_iter(settings.into_iter().flatten()).join(", "));
+    ui.weak("These apply again once it is wired to an arbitrator.");
+}
+
 /// Offers the parameters that the script reads and the node lacks, as it would silently get `()` for them.
 fn unset_params(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     let Logic::Script(path) = &node.logic else { return };
@@ -103,7 +119,11 @@ fn unset_params(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Ou
         let add =
             Edit::SetEntry { table: Table::Params(id.clone()), key: key.clone(), value: Some(0.into()) };
         let button = ui.button(format!("Set {key}")).on_hover_text("The script reads this parameter.");
-        out.push_if(button.clicked(), add);
+        if button.clicked() {
+            out.push(add);
+            out.focus_in_table =
+                Some(TableField { table: Table::Params(id.clone()), row: node.params.len(), is_value: true });
+        }
     }
 }
 
@@ -246,17 +266,21 @@ fn setting(
         }
         SettingType::Value => None,
     };
+    let row = node.kind.spec().settings.iter().position(|other| other.name == spec.name).unwrap_or_default();
+    let field = TableField { table: Table::Settings(id.clone()), row, is_value: true };
     let Some(current) = current else {
         let first = if matches!(spec.holds, SettingType::Seconds) { 1.0.into() } else { 1.into() };
-        return out.push_if(
-            ui.button(spec.absent.unwrap_or("missing")).on_hover_text("Click to set a value.").clicked(),
-            set(Some(first)),
-        );
+        if ui.button(spec.absent.unwrap_or("missing")).on_hover_text("Click to set a value.").clicked() {
+            out.push(set(Some(first)));
+            out.focus_in_table = Some(field);
+        }
+        return;
     };
+    out.focus_next_field = out.focus_in_table.take_if(|wanted| *wanted == field).is_some();
     widgets::from_right(ui, |ui| {
         if let Some(absent) = spec.absent {
             out.push_if(
-                widgets::icon_button(ui, icons::ICON_CLOSE, &format!("Back to {absent}")).clicked(),
+                widgets::field_button(ui, icons::ICON_CLOSE, &format!("Back to {absent}")).clicked(),
                 set(None),
             );
         }

@@ -56,7 +56,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             facts(ui, frame, index, editor);
         },
     );
-    if let Some(tally) = editor.state.totals.get(frame.compiled.key(index)) {
+    if let Some(tally) = editor.state.totals.get(frame.compiled.identity(index)) {
         let counts = [
             ("applicable", tally.applicable),
             ("asked", tally.asked),

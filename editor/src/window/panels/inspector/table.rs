@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use arbitree_graph::JsonMap;
 use arbitree_graph::edit::{Edit, Table};
-use eframe::egui::Ui;
+use eframe::egui::{Key, Ui};
 
-use crate::window::action::Outbox;
+use crate::window::action::{Outbox, TableField};
 use crate::window::editor::Editor;
 use crate::window::fields::{self, Allowed, Lines};
 use crate::window::{icons, widgets};
@@ -36,8 +36,11 @@ pub(super) fn ui(
 ) {
     let set = |key: &str, value| Edit::SetEntry { table: table.clone(), key: key.into(), value };
     widgets::section(ui, title);
-    for (key, value) in entries.iter().take(MOST_ROWS) {
-        ui.push_id((title, key), |ui| {
+    let wanted = out.focus_in_table.take_if(|field| field.table == *table);
+    let field = |row, is_value| Some(TableField { table: table.clone(), row, is_value });
+    for (row, (key, value)) in entries.iter().take(MOST_ROWS).enumerate() {
+        // By its place, so that a row's fields keep the focus when it is renamed.
+        ui.push_id((title, row), |ui| {
             ui.horizontal(|ui| {
                 let rename = |to: String| Edit::RenameEntry {
                     table: table.clone(),
@@ -45,21 +48,25 @@ pub(super) fn ui(
                     to: to.trim().into(),
                 };
                 widgets::label_column(ui, |ui| {
-                    drop(
-                        fields::text(ui, out, Lines::One, key, "", rename)
-                            .accessible_name(format!("Name of {key}")),
-                    )
+                    out.focus_next_field = wanted == field(row, false);
+                    let name = fields::text(ui, out, Lines::One, key, "", rename)
+                        .accessible_name(format!("Name of {key}"));
+                    if name.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                        out.focus_in_table = field(row, true);
+                    }
                 });
                 widgets::from_right(ui, |ui| {
                     out.push_if(
-                        widgets::icon_button(ui, icons::ICON_CLOSE, &format!("Remove {key}")).clicked(),
+                        widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove {key}")).clicked(),
                         set(key, None),
                     );
+                    out.focus_next_field = wanted == field(row, true);
                     ui.name_inputs(format!("Value of {key}"), |ui| {
                         fields::value(ui, out, value, Allowed { keys, number: None }, |value| {
                             set(key, Some(value))
                         })
                     });
+                    out.focus_next_field = false;
                 });
             });
         });
@@ -70,5 +77,6 @@ pub(super) fn ui(
             .find(|key| !entries.contains_key(key))
             .unwrap_or_default();
         out.push(set(&free, Some(0.into())));
+        out.focus_in_table = field(entries.len(), false);
     }
 }

@@ -250,6 +250,13 @@ impl Writer<'_> {
     pub(super) fn write_ask(&mut self, option: NodeIndex) -> String {
         let (propose, verified) =
             (self.run(Job::Propose, option, ""), self.run(Job::Verified, self.node(option).parent, "mark"));
+        let silence = match self.interface.compiled().requires_command(self.node(option).parent) {
+            true => format!(
+                "if outcome == Outcome::Passed && self.ctx.mark() == mark {{\n{}\noutcome = Outcome::Rejected;\n}}",
+                self.trace(option, "Rejected")
+            ),
+            false => String::new(),
+        };
         let objection = match self.is_last_resort(option) {
             true => self.trace(option, "Waived"),
             false => self.trace(option, "Rejected") + "\noutcome = Outcome::Rejected;",
@@ -258,6 +265,7 @@ impl Writer<'_> {
             "let mark: u32 = self.ctx.mark();
             {}
             let mut outcome: Outcome = {propose};
+            {silence}
             if outcome == Outcome::Passed && !{verified} {{
                 {objection}
             }}

@@ -20,7 +20,8 @@ use super::overview::{Mark, Overview};
 use super::totals::Totals;
 use crate::course::{Course, Intervention};
 use crate::fault::Fault;
-use crate::registry::{Registry, Setup};
+use crate::registry::Registry;
+use crate::setup::Setup;
 use editing::Baseline;
 use motion::Motion;
 
@@ -103,6 +104,10 @@ pub struct State {
     pub frame: Option<Arc<Frame>>,
     /// The frame is from before an edit of the graph.
     pub shows_older_graph: bool,
+    /// The graph and its files as the frame's tick had them.
+    pub setup_of_frame: Option<Arc<Setup>>,
+    /// Those of its files that have been edited since.
+    pub older_files: Vec<String>,
     /// The ticks that can be looked at, the last included.
     pub first: u64,
     pub last: u64,
@@ -273,6 +278,14 @@ impl Session {
         if let Some(history) = &self.history {
             state.frame = Some(Arc::new(history.frame()));
             let then = history.cursor().run.setup();
+            state.setup_of_frame = Some(then.clone());
+            if let Some(now) = state.setup.as_ref().filter(|now| !Arc::ptr_eq(now, then)) {
+                let edited = then
+                    .files
+                    .iter()
+                    .filter(|(path, text)| now.files.get(*path).is_some_and(|now| now != *text));
+                state.older_files = edited.map(|(path, _)| path.clone()).collect();
+            }
             state.shows_older_graph = state
                 .setup
                 .as_ref()

@@ -10,7 +10,8 @@ use super::client::Client;
 use super::wire::{self, FromEditor, FromHost};
 use super::{Tape, TapeReader};
 use crate::debug::{Breakpoint, Frame, Heading, Mark, Overview, Request, Speed, State, Traps};
-use crate::registry::{Registry, Setup};
+use crate::registry::Registry;
+use crate::setup::Setup;
 use reel::Reel;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(25);

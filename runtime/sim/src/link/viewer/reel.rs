@@ -11,7 +11,7 @@ use flate2::write::DeflateEncoder;
 
 use crate::debug::{Frame, HISTORY_BYTES, Log, Overview, Totals};
 use crate::link::wire::{self, FromHost};
-use crate::registry::Setup;
+use crate::setup::Setup;
 
 const MOST_GAPS: usize = 2_000;
 

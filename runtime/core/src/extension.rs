@@ -1,0 +1,12 @@
+//! Settings that stand beside a [`Program`](crate::Program), whose own types cannot grow.
+
+/// Further settings of one node. With the default, the node runs as its [`Node`](crate::Node) alone says.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+// A reader that skipped a setting which it does not know would decide otherwise without a word.
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Extension {
+    /// On an arbitrator: an option that proposes no command is rejected.
+    pub require_command: bool,
+}

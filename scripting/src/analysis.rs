@@ -1,0 +1,154 @@
+//! What a script's syntax tree tells without running it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rhai::{AST, ASTFlags, ASTNode, Expr, Position, Stmt};
+
+/// How many values and bytes of text the optimizer may make by copying constants.
+const MOST_COPIED: usize = 10_000_000;
+
+/// Calls `visit` on each node of the top level and of every function, with the nodes that lead to it.
+pub(crate) fn visit_all(ast: &AST, mut visit: impl FnMut(&[ASTNode<'_>])) {
+    walk(ast, &mut |path| {
+        visit(path);
+        true
+    });
+}
+
+/// Returns false if `visit` has ended the walk by returning that.
+fn walk(ast: &AST, visit: &mut dyn FnMut(&[ASTNode<'_>]) -> bool) -> bool {
+    // Rhai's walk leaves out the value of a `break`.
+    fn with_break_value(path: &[ASTNode<'_>], visit: &mut dyn FnMut(&[ASTNode<'_>]) -> bool) -> bool {
+        visit(path)
+            && match path.last() {
+                Some(ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..))) => {
+                    value.walk(&mut path.to_vec(), &mut |path: &[ASTNode<'_>]| with_break_value(path, visit))
+                }
+                _ => true,
+            }
+    }
+    ast.walk(&mut |path| with_break_value(path, visit))
+}
+
+/// Whether a walk ends within `most` steps. It takes the arm of a `switch` once for each of its values,
+/// which multiplies where they are nested.
+pub(crate) fn can_be_walked(ast: &AST, mut most: usize) -> bool {
+    walk(ast, &mut |_| {
+        most = most.saturating_sub(1);
+        most > 0
+    })
+}
+
+/// Some functions of `ast` alone, since a body can only be reached by a walk.
+fn functions(ast: &AST, keep: impl Fn(&str, usize) -> bool) -> AST {
+    // `clone_functions_only_filtered` ignores its filter.
+    let mut functions = ast.clone_functions_only();
+    functions.retain_functions(|_, _, name, arguments| keep(name, arguments));
+    functions
+}
+
+fn function(ast: &AST, name: &str, arguments: usize) -> AST {
+    functions(ast, |found, count| found == name && count == arguments)
+}
+
+/// Whether writing each constant's value into all its uses takes a bounded amount of memory.
+pub(crate) fn constants_stay_small(ast: &AST) -> bool {
+    let (mut sizes, mut copied) = (HashMap::<String, usize>::new(), 0_usize);
+    // The constants whose values are being walked, each with its depth and its size so far.
+    let mut open: Vec<(String, usize, usize)> = Vec::new();
+    visit_all(ast, |path| {
+        while let Some((name, _, size)) = open.pop_if(|(_, depth, _)| *depth >= path.len()) {
+            let largest = sizes.entry(name).or_default();
+            *largest = size.max(*largest);
+        }
+        let size = match path.last() {
+            Some(ASTNode::Stmt(Stmt::Var(variable, flags, _))) if flags.contains(ASTFlags::CONSTANT) => {
+                return open.push((variable.0.name.to_string(), path.len(), 0));
+            }
+            Some(ASTNode::Expr(Expr::Variable(variable, ..))) => {
+                sizes.get(variable.1.as_str()).copied().unwrap_or(1)
+            }
+            Some(ASTNode::Expr(Expr::StringConstant(text, _))) => 1 + text.len(),
+            _ => 1,
+        };
+        copied = copied.saturating_add(size);
+        open.iter_mut().for_each(|(_, _, sum)| *sum = sum.saturating_add(size));
+    });
+    copied <= MOST_COPIED
+}
+
+/// Each place where a function names a variable of the top level, which it cannot see: the message and a fix.
+pub(crate) fn unreachable_variables(ast: &AST) -> Vec<(Position, String, String)> {
+    let is_constant: HashMap<&str, bool> = (ast.statements().iter())
+        .filter_map(|statement| match statement {
+            Stmt::Var(variable, flags, _) => {
+                Some((variable.0.name.as_str(), flags.contains(ASTFlags::CONSTANT)))
+            }
+            _ => None,
+        })
+        .collect();
+    let mut found = Vec::new();
+    if is_constant.is_empty() {
+        return found;
+    }
+    // What a closure captures is a variable of the function around it, and is found there.
+    visit_all(&functions(ast, |name, _| rhai::is_valid_function_name(name)), |path| {
+        if let Some(ASTNode::Expr(Expr::Variable(variable, _, at))) = path.last()
+            && let (None, name, namespace, _) = &**variable
+            && namespace.is_empty()
+            && let Some(&is_constant) = is_constant.get(name.as_str())
+        {
+            let fix = match is_constant {
+                true => format!("write `global::{name}`"),
+                false => format!("make it a `const` and write `global::{name}`, or keep it in `this`"),
+            };
+            found.push((*at, format!("a function cannot see `{name}` of the top level by that name"), fix));
+        }
+    });
+    found
+}
+
+/// Those of `names` whose function of one argument is just `true`.
+pub(crate) fn always_true(ast: &AST, names: &[&str]) -> Vec<String> {
+    let is_always_true = |name: &&&str| {
+        let (mut is_true, mut has_more) = (false, false);
+        visit_all(&function(ast, name, 1), |path| match path.last() {
+            Some(ASTNode::Expr(Expr::BoolConstant(true, _))) => is_true = true,
+            Some(ASTNode::Stmt(Stmt::Expr(_) | Stmt::Return(..))) => {}
+            _ => has_more = true,
+        });
+        is_true && !has_more
+    };
+    names.iter().filter(is_always_true).map(|name| name.to_string()).collect()
+}
+
+/// The fields that a function reads from its first argument. `None` if it also uses that in another way.
+pub(crate) fn fields_read(ast: &AST, name: &str, arguments: usize) -> Option<Vec<String>> {
+    let function = function(ast, name, arguments);
+    let argument = function.iter_functions().next()?.params.first()?.to_string();
+    let (mut fields, mut is_used_whole) = (BTreeSet::new(), false);
+    visit_all(&function, |path| {
+        let [.., parent, ASTNode::Expr(used @ Expr::Variable(variable, ..))] = path else { return };
+        if variable.1 != argument {
+            return;
+        }
+        let field = match parent {
+            ASTNode::Expr(Expr::Dot(access, ..)) if std::ptr::eq(&access.lhs, *used) => {
+                first_field(&access.rhs)
+            }
+            _ => None,
+        };
+        is_used_whole |= field.is_none();
+        fields.extend(field);
+    });
+    (!is_used_whole).then(|| fields.into_iter().collect())
+}
+
+/// `b` of the chain `b.c[0]` in `a.b.c[0]`.
+fn first_field(chain: &Expr) -> Option<String> {
+    match chain {
+        Expr::Property(property, _) => Some(property.2.to_string()),
+        Expr::Dot(rest, ..) | Expr::Index(rest, ..) => first_field(&rest.lhs),
+        _ => None,
+    }
+}

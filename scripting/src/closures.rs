@@ -1,0 +1,37 @@
+//! Freeing closures that capture themselves.
+//!
+//! Rhai counts references to captured variables, so a closure that is stored in a variable which it
+//! captures is never freed. The parser puts `!` before each closure that captures something. That operator
+//! notes the variables, and the cycles among them are cut when the call ends.
+
+use alloc::vec::Vec;
+
+use rhai::{Dynamic, Engine, FnPtr};
+
+use crate::{budget, thread};
+
+pub(crate) fn register(engine: &mut Engine) {
+    engine.register_fn("!", |closure: FnPtr| {
+        budget::refund();
+        thread::captured(|captured| captured.extend(closure.iter_curry().cloned()));
+        closure
+    });
+}
+
+/// No closure outlives its call, as only data can be kept.
+pub(crate) fn cut_cycles() {
+    for mut variable in thread::captured(core::mem::take) {
+        if let Some(mut value) = variable.write_lock::<Dynamic>() {
+            value.deep_scan(|part| {
+                if let Some(mut closure) = part.write_lock::<FnPtr>() {
+                    closure.set_curry([]);
+                }
+            });
+        }
+    }
+}
+
+/// For the top level of an import, whose closures last as long as its module.
+pub(crate) fn keep() {
+    thread::captured(Vec::clear);
+}

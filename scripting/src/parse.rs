@@ -1,0 +1,93 @@
+//! From a script's text to the syntax tree that runs.
+
+use rhai::{
+    AST, ASTNode, Engine, Expr, OptimizationLevel, ParseError, ParseErrorType, Position, Scope, Stmt, Token,
+};
+
+use crate::analysis;
+use crate::compare::Comparison;
+
+/// How many steps a walk of the tree may take beyond one for each byte of the script.
+const MOST_REPEATED_STEPS: usize = 5_000_000;
+
+pub(crate) fn configure(engine: &mut Engine) {
+    // Curried values escape the size limits, and can double with each step.
+    engine.set_max_expr_depths(128, 128).disable_symbol("eval").disable_symbol("curry");
+    engine.set_optimization_level(OptimizationLevel::None);
+    for comparison in Comparison::ALL {
+        let precedence = token_of(comparison).precedence().map_or(0, |precedence| precedence.get());
+        // This only refuses Rhai's own keywords and a precedence of 0.
+        let _ = engine.register_custom_operator(comparison.function(), precedence);
+    }
+    // Rhai marks its unstable functions as deprecated.
+    #[allow(deprecated)]
+    engine.on_parse_token(|token, _, _| {
+        let comparison = Comparison::ALL.into_iter().find(|&comparison| token_of(comparison) == token);
+        comparison.map_or(token, |comparison| Token::Custom(Box::new(comparison.function().into())))
+    });
+}
+
+fn token_of(comparison: Comparison) -> Token {
+    match comparison {
+        Comparison::Equal => Token::EqualsTo,
+        Comparison::NotEqual => Token::NotEqualsTo,
+        Comparison::Less => Token::LessThan,
+        Comparison::LessOrEqual => Token::LessThanEqualsTo,
+        Comparison::Greater => Token::GreaterThan,
+        Comparison::GreaterOrEqual => Token::GreaterThanEqualsTo,
+    }
+}
+
+/// A syntax error's message, with the operators as the script has them.
+pub(crate) fn describe(error: &ParseError) -> String {
+    let restore =
+        |message: String, comparison: Comparison| message.replace(comparison.function(), comparison.symbol());
+    Comparison::ALL.into_iter().fold(error.err_type().to_string(), restore)
+}
+
+/// The tree as it is written, for analysis, and the tree to run.
+pub(crate) fn parse(engine: &Engine, text: &str) -> Result<(AST, AST), ParseError> {
+    let written = engine.compile(text)?;
+    if !analysis::can_be_walked(&written, text.len() + MOST_REPEATED_STEPS) {
+        return Err(ParseError(Box::new(ParseErrorType::ExprTooDeep), Position::START));
+    }
+    let marked = match &capturing_closures(&written)[..] {
+        [] => written.clone(),
+        closures => engine.compile(with_marks(text, closures))?,
+    };
+    // The optimizer copies constants into each other, outside all limits.
+    let runnable = match analysis::constants_stay_small(&written) {
+        true => engine.optimize_ast(&Scope::new(), marked, OptimizationLevel::Simple),
+        false => marked,
+    };
+    Ok((written, runnable))
+}
+
+/// The line and column of each closure that captures variables, in order.
+fn capturing_closures(ast: &AST) -> Vec<(usize, usize)> {
+    let mut found: Vec<Position> = Vec::new();
+    analysis::visit_all(ast, |path| {
+        if let Some(ASTNode::Expr(Expr::Stmt(block))) = path.last()
+            && matches!(block.statements(), [Stmt::Share(_), _])
+        {
+            found.push(block.position());
+        }
+    });
+    let mut places = Vec::from_iter(found.into_iter().filter_map(|at| at.line().zip(at.position())));
+    places.sort_unstable();
+    places
+}
+
+/// Puts the `!` of [`crate::closures`] before each closure. Rhai has no way to change a function's tree.
+fn with_marks(text: &str, closures: &[(usize, usize)]) -> String {
+    let mut marked = String::new();
+    for (line, letters) in (1..).zip(text.split_inclusive('\n')) {
+        for (column, letter) in (1..).zip(letters.chars()) {
+            if letter == '|' && closures.binary_search(&(line, column)).is_ok() {
+                marked.push('!');
+            }
+            marked.push(letter);
+        }
+    }
+    marked
+}
