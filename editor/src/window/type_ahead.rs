@@ -27,7 +27,14 @@ impl Plugin for TypeAhead {
         self.waiting.extend(input.events.drain(..));
         let (mut focus_moves, is_typing) = (self.frames_left > 0, ctx.egui_wants_keyboard_input());
         self.frames_left = self.frames_left.saturating_sub(1);
-        while let Some(event) = self.waiting.pop_front_if(|event| !(focus_moves && is_keystroke(event))) {
+        // Tab acts on the selection and the focus as a frame finds them, so earlier keys need a frame first.
+        let must_wait = |event: &Event, earlier: &[Event], focus_moves: bool| {
+            let is_tab = matches!(event, Event::Key { key: Key::Tab, .. });
+            is_keystroke(event) && (focus_moves || (is_tab && earlier.iter().any(is_keystroke)))
+        };
+        while let Some(event) =
+            self.waiting.pop_front_if(|event| !must_wait(event, &input.events, focus_moves))
+        {
             let moves_focus = moves_focus(&event, is_typing);
             // The text of a shortcut's key comes right behind it, and belongs to it.
             let is_shortcut = moves_focus
@@ -40,7 +47,7 @@ impl Plugin for TypeAhead {
                 (focus_moves, self.frames_left) = (true, FRAMES_TO_MOVE_FOCUS);
             }
         }
-        if focus_moves {
+        if focus_moves || !self.waiting.is_empty() {
             ctx.request_repaint();
         }
     }

@@ -1,7 +1,7 @@
 //! The transport on top, and the status line at the bottom.
 
-use arbitree_sim::Severity;
 use arbitree_sim::debug::{Request, Speed};
+use arbitree_sim::{FlagKind, Severity};
 use eframe::egui::{self, Button, ComboBox, Label, RichText, Ui};
 
 use crate::window::action::{Action, Outbox};
@@ -103,10 +103,15 @@ pub(in crate::window) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) 
         widgets::from_right(ui, |ui| {
             let severity = editor.frame().map(|frame| frame.summary.health.severity());
             if let Some(severity) = severity.or(editor.is_stuck.then_some(Severity::Invalid)) {
+                let mut flags = editor.frame().into_iter().flat_map(|frame| frame.summary.health.flags());
+                let has_silent_ticks = flags.any(|flag| flag.flag == FlagKind::SilentTick);
                 let (icon, color, text) = match severity {
                     _ if editor.is_stuck => (icons::ICON_ERROR, palette.rejected, "RUN STUCK"),
                     Severity::Invalid => (icons::ICON_ERROR, palette.rejected, "INVALID RUN"),
                     Severity::Degraded => (icons::ICON_WARNING, palette.fallback, "Run degraded"),
+                    _ if has_silent_ticks => {
+                        (icons::ICON_VOLUME_OFF, palette.fallback, "Run has silent ticks")
+                    }
                     _ => (icons::ICON_CHECK, palette.weak, "Run healthy"),
                 };
                 let button = Button::new((icon.rich_text().color(color), RichText::new(text).color(color)))

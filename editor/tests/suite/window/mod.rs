@@ -4,6 +4,7 @@ mod copying;
 mod debugging;
 mod drawing;
 mod files;
+mod health;
 mod scripts;
 mod typing;
 mod worlds;

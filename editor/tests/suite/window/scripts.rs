@@ -1,16 +1,10 @@
 //! Editing scripts in the window: nothing is lost, and what is shown is true.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-use arbitree::agent::leaf;
-use arbitree::graph::Kind;
 use arbitree::window::Start;
-use eframe::egui::{Key, Modifiers};
-use serde_json::json;
+use eframe::egui::{Event, Key, Modifiers};
 
 use super::{CTRL, Window};
-use crate::support::{Desk, desk_with, graph};
+use crate::support::{Desk, desk_with};
 
 fn guard() -> (Desk, Window) {
     let desk = desk_with("guard");
@@ -73,34 +67,16 @@ fn a_tick_from_before_an_edit_says_so_and_offers_the_script_that_it_ran() {
 fn tab_indents_the_selected_lines() {
     let (desk, mut window) = guard();
     window.fill("Script text", "fn command(ctx) {\n    1\n}");
-    window.chord(CTRL, Key::A);
-    window.key(Key::Tab);
-    window.key(Key::Tab);
+    // All within one frame, as on a slow machine.
+    let press =
+        |(modifiers, key)| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    window
+        .0
+        .input_mut()
+        .events
+        .extend([(CTRL, Key::A), (Modifiers::NONE, Key::Tab), (Modifiers::NONE, Key::Tab)].map(press));
+    window.0.run_steps(10);
     window.chord(Modifiers::SHIFT, Key::Tab);
     window.chord(CTRL, Key::S);
     assert_eq!(desk.read("idle.rhai"), "    fn command(ctx) {\n        1\n    }");
-}
-
-#[test]
-fn a_stuck_run_says_so_and_reset_recovers() {
-    let (desk, sticks) = (Desk::new(), Arc::new(AtomicBool::new(true)));
-    desk.write("g.json", graph(json!({ "b": { "type": "behavior", "native": "sticky" } })).to_string());
-    let sticky = leaf::behavior(move |ctx| {
-        if ctx.tick() == 1 && sticks.swap(false, Relaxed) {
-            loop {
-                std::thread::park();
-            }
-        }
-        Ok(format!("moved_{}", ctx.tick()).into())
-    });
-    let start = Start { file: Some(desk.path("g.json")), ..Start::default() };
-    let mut window =
-        Window::start_with(arbitree::registry().native("sticky", Kind::Behavior, "", sticky), start);
-    window.settle();
-    window.0.key_press(Key::Period);
-    window.wait_for("RUN STUCK");
-    assert!(!window.shows("Run healthy"));
-    window.click("Reset");
-    window.go_to(3);
-    assert!(window.shows("moved_3") && window.shows("Run healthy"));
 }

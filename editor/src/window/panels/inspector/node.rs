@@ -29,7 +29,12 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         .iter()
         .filter(|spec| spec.holds != SettingType::Result || node.logic == Logic::Stub)
     {
-        row(ui, spec.name, spec.help, |ui| setting(ui, id, node, spec, &keys, editor, out));
+        if matches!(spec.holds, SettingType::Flag { .. }) {
+            // The names of flags are too long for the column of labels.
+            setting(ui, id, node, spec, &keys, editor, out);
+        } else {
+            row(ui, spec.name, spec.help, |ui| setting(ui, id, node, spec, &keys, editor, out));
+        }
     }
     for key in node.settings.keys().filter(|key| node.kind.setting(key).is_none()) {
         let remove = Edit::SetEntry { table: Table::Settings(id.clone()), key: key.clone(), value: None };
@@ -221,7 +226,7 @@ fn setting(
         SettingType::Seconds => Some((false, 0.0)),
         SettingType::Flag { .. } => {
             return out.push_if(
-                ui.checkbox(&mut node.flag(spec.name), ()).changed(),
+                ui.checkbox(&mut node.flag(spec.name), spec.name).on_hover_text(spec.help).changed(),
                 set(Some((!node.flag(spec.name)).into())),
             );
         }

@@ -29,7 +29,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     };
     let (palette, tone) =
         (palette(ui), editor.scene.card(id).map_or(canvas::Tone::Neutral, |card| canvas::tone(editor, card)));
-    let edge = if matches!(tone, canvas::Tone::Neutral | canvas::Tone::Dim) {
+    let edge = if report.silent && report.active {
+        palette.fallback
+    } else if matches!(tone, canvas::Tone::Neutral | canvas::Tone::Dim) {
         palette.line
     } else {
         tone.color(palette)

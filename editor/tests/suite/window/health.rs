@@ -1,0 +1,52 @@
+//! The window says when a run is not as healthy as it looks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use arbitree::agent::leaf;
+use arbitree::graph::Kind;
+use arbitree::window::Start;
+use eframe::egui::Key;
+use serde_json::json;
+
+use super::Window;
+use crate::support::{Desk, desk_with, graph};
+
+#[test]
+fn a_stuck_run_says_so_and_reset_recovers() {
+    let (desk, sticks) = (Desk::new(), Arc::new(AtomicBool::new(true)));
+    desk.write("g.json", graph(json!({ "b": { "type": "behavior", "native": "sticky" } })).to_string());
+    let sticky = leaf::behavior(move |ctx| {
+        if ctx.tick() == 1 && sticks.swap(false, Relaxed) {
+            loop {
+                std::thread::park();
+            }
+        }
+        Ok(format!("moved_{}", ctx.tick()).into())
+    });
+    let start = Start { file: Some(desk.path("g.json")), ..Start::default() };
+    let mut window =
+        Window::start_with(arbitree::registry().native("sticky", Kind::Behavior, "", sticky), start);
+    window.settle();
+    window.0.key_press(Key::Period);
+    window.wait_for("RUN STUCK");
+    assert!(!window.shows("Run healthy"));
+    window.click("Reset");
+    window.go_to(3);
+    assert!(window.shows("moved_3") && window.shows("Run healthy"));
+}
+
+#[test]
+fn a_silent_option_has_no_shield_and_require_command_is_one_click() {
+    let desk = desk_with("warehouse");
+    let mut window = Window::open(&desk, Some("silent_mission.json"));
+    window.go_to(40);
+    window.select("mission");
+    window.expect("Has control, but is silent");
+    window.expect("Run has silent ticks");
+    let card = window.labels().into_iter().find(|label| label.starts_with("Node mission:")).unwrap();
+    assert!(card.contains("silent") && !card.contains("passed"), "{card}");
+    window.select("robot");
+    window.click("require_command");
+    window.expect("It fell back on creep");
+}
