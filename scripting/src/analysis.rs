@@ -144,6 +144,62 @@ pub(crate) fn fields_read(ast: &AST, name: &str, arguments: usize) -> Option<Vec
     (!is_used_whole).then(|| fields.into_iter().collect())
 }
 
+/// The names that follow `ctx.params.`, but for those that the script is ready to find missing.
+pub(crate) fn required_params(ast: &AST) -> Vec<String> {
+    // Variables count as the parameter that they were set to.
+    let (mut read, mut tested, mut aliases) = (BTreeSet::new(), BTreeSet::new(), HashMap::new());
+    visit_all(ast, |path| {
+        let [.., parent, ASTNode::Expr(used)] = path else { return };
+        let is_test = match parent {
+            ASTNode::Expr(Expr::Coalesce(..)) => true,
+            ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
+                matches!(call.name.as_str(), "contains" | "type_of") || call.args.iter().any(Expr::is_unit)
+            }
+            _ => false,
+        };
+        match (param_of(used), used) {
+            (Some(name), _) => {
+                if let ASTNode::Stmt(Stmt::Var(variable, ..)) = parent {
+                    aliases.insert(variable.0.name.to_string(), name.clone());
+                }
+                if is_test {
+                    tested.insert(name)
+                } else {
+                    read.insert(name)
+                };
+            }
+            (_, Expr::Variable(variable, ..)) if is_test => {
+                tested.extend(aliases.get(variable.1.as_str()).cloned())
+            }
+            (_, Expr::StringConstant(name, _)) if is_test => tested.extend([name.to_string()]),
+            (_, Expr::Dot(access, ..)) => {
+                if let Expr::MethodCall(call, _) = last_of_chain(&access.rhs)
+                    && let ("contains", [Expr::StringConstant(name, _)]) =
+                        (call.name.as_str(), &call.args[..])
+                {
+                    tested.insert(name.to_string());
+                }
+            }
+            _ => {}
+        }
+    });
+    read.difference(&tested).cloned().collect()
+}
+
+/// `b` of `ctx.params.b`, whatever follows.
+fn param_of(expression: &Expr) -> Option<String> {
+    let Expr::Dot(access, ..) = expression else { return None };
+    let (Expr::Variable(variable, ..), Expr::Dot(rest, ..)) = (&access.lhs, &access.rhs) else { return None };
+    (variable.1 == "ctx" && first_field(&rest.lhs)? == "params").then(|| first_field(&rest.rhs))?
+}
+
+fn last_of_chain(chain: &Expr) -> &Expr {
+    match chain {
+        Expr::Dot(rest, ..) => last_of_chain(&rest.rhs),
+        _ => chain,
+    }
+}
+
 /// `b` of the chain `b.c[0]` in `a.b.c[0]`.
 fn first_field(chain: &Expr) -> Option<String> {
     match chain {

@@ -54,8 +54,8 @@ impl ScriptLanguage for Rhai {
         let functions = units.main.functions();
         let always_true =
             analysis::always_true(&units.main.written, &[Call::Applicable.name(), Call::Committed.name()]);
-        let warnings = units.warnings();
-        let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, warnings };
+        let (warnings, required_params) = (units.warnings(), analysis::required_params(&units.main.written));
+        let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, required_params, warnings };
         let lines = units.main.lines_of_calls();
         let (file, uses_this) = (units.main.path.clone(), units.uses_this());
         let quick = || {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use arbitree_sim::output::trace_lines;
 use arbitree_sim::recording::{self, Recorder};
-use arbitree_sim::{Course, DEFAULT_TICKS, Ending, Fault, Registry, Severity, Summary, Tracing};
+use arbitree_sim::{Course, DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Severity, Summary, Tracing};
 use serde_json::json;
 
 use super::{Answer, Outcome, counted, load, say, write_json_line};
@@ -114,7 +114,7 @@ fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
             flag.tick,
             flag.cause
         )?;
-        if flag.severity > Severity::Notice {
+        if flag.severity > Severity::Notice || flag.flag == FlagKind::SilentTick {
             writeln!(out, "    fix: {}", flag.fix)?;
         }
     }

@@ -1,11 +1,12 @@
 //! `arbitree sweep` and `arbitree merge`
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 
-use arbitree_sim::sweep::{Axes, CsvWriter, Line, Param, Results, Sweep, parse_seeds};
+use arbitree_graph::{Json, Project};
+use arbitree_sim::sweep::{Axes, CsvWriter, Line, Param, Results, Sweep, Variant, parse_seeds};
 use arbitree_sim::{DEFAULT_TICKS, Registry};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
@@ -110,12 +111,27 @@ fn print<W: Write>(
     Ok(Answer::fine_if(report.ok))
 }
 
+/// What is no JSON is taken as text, so `1.5x` reaches a scripted world, which declares no types.
+fn warn_of_text_for_numbers(project: &Project, variants: &[Variant]) {
+    let Some(world) = &project.document.world else { return };
+    let given = variants.iter().flat_map(|variant| &variant.label.params);
+    let texts = given
+        .filter(|(key, _)| world.params.get(*key).is_some_and(Json::is_number))
+        .filter_map(|(key, value)| Some((key, value.as_str()?)));
+    for (key, text) in BTreeSet::from_iter(texts) {
+        say(format_args!("warning: `{key}` is a number in {}, and `{text}` is text", project.name));
+    }
+}
+
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
     let (mut axes, mut variants) = (Axes::default(), Vec::new());
     (axes.params, axes.scenarios, axes.faults) =
         (arguments.params.clone(), arguments.scenarios.clone(), arguments.faults);
     for path in &arguments.files {
-        variants.extend(axes.variants(&path.display().to_string(), &load::project(path)?, registry)?);
+        let project = load::project(path)?;
+        let of_graph = axes.variants(&path.display().to_string(), &project, registry)?;
+        warn_of_text_for_numbers(&project, &of_graph);
+        variants.extend(of_graph);
     }
     let unread = variants
         .iter()
@@ -143,7 +159,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
 
 pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome {
     let (mut lines, mut seen, mut finished) = (Vec::new(), HashSet::new(), BTreeSet::new());
-    let mut unfinished = Vec::new();
+    let (mut unfinished, mut first_inputs) = (Vec::new(), HashMap::new());
     for path in &arguments.files {
         // A shard may well be larger than a graph may be.
         let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
@@ -163,7 +179,17 @@ pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome
             .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with(REPORT))
         {
             match serde_json::from_str::<Line>(line) {
-                Ok(line) => lines.extend(seen.insert((line.label.to_string(), line.seed)).then_some(line)),
+                Ok(line) => {
+                    let label = line.label.to_string();
+                    if let Some(inputs) = &line.inputs
+                        && let (first, first_path) =
+                            first_inputs.entry(label.clone()).or_insert((inputs.clone(), path))
+                        && first != inputs
+                    {
+                        return Err(format!("{}:{number}: `{label}` was run with another graph, script or --ticks than in {}; sweep it again, or merge these files apart", path.display(), first_path.display()).into());
+                    }
+                    lines.extend(seen.insert((label, line.seed)).then_some(line));
+                }
                 Err(error) if error.is_eof() && !line.ends_with('\n') => say(format_args!(
                     "warning: {}:{number}: this line is cut short, and left out",
                     path.display()

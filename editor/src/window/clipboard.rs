@@ -27,6 +27,15 @@ struct Clipping {
     source: String,
     /// For each copied option, its arbitrator and its place there.
     options: Vec<(Id, Id, usize)>,
+    /// For each child that was not copied with its parent, that parent and its place there.
+    children_left: Vec<(Id, Id, usize)>,
+    /// The world of their graph, if they read it.
+    world: Option<String>,
+}
+
+fn world_of(document: &Document) -> Option<String> {
+    let world = document.world.as_ref()?;
+    world.script.clone().or(world.name.clone())
 }
 
 impl App {
@@ -73,6 +82,12 @@ impl App {
             (0..).zip(&node.children).map(move |(place, child)| (child.node.clone(), id.clone(), place))
         });
         let options = options.filter(|(child, ..)| fragment.node(child).is_some()).collect();
+        let children = fragment.nodes.keys().flat_map(|id| {
+            (0..)
+                .zip(&document.nodes[id].children)
+                .map(move |(place, child)| (child.node.clone(), id.clone(), place))
+        });
+        let children_left = children.filter(|(child, ..)| fragment.node(child).is_none()).collect();
         let needed = self.fragment_of(&document.needed_by(&fragment));
         fragment.nodes.extend(needed.nodes.clone());
         fragment.layout.extend(needed.layout);
@@ -86,6 +101,8 @@ impl App {
             needed: needed.nodes.into_keys().collect(),
             source: self.source(),
             options,
+            children_left,
+            world: world_of(document).filter(|_| texts.iter().any(|text| text.contains(".world"))),
         };
         self.ctx.copy_text(serde_json::to_string_pretty(&clipping).unwrap_or_default());
     }
@@ -149,7 +166,12 @@ impl App {
         };
         let project = Project::parse("clipboard", graph, Folder::default())
             .map_err(|_| "The clipboard holds no nodes.")?;
-        let remarks = self.paste_files(&clipping.files)?;
+        let mut remarks = self.paste_files(&clipping.files)?;
+        if let Some(world) =
+            clipping.world.as_ref().filter(|_| clipping.world != world_of(self.editor.document()))
+        {
+            remarks.push(format!("The pasted nodes read the world {world}, which is not this graph's."));
+        }
         let fragment = self.without_what_is_here(Document::clone(&project.document), &clipping);
         let corner = fragment
             .layout
@@ -159,9 +181,15 @@ impl App {
             .unwrap_or_default();
         let below = self.editor.scene.bounds().map(|all| all.left_bottom() + Vec2::new(0.0, 40.0));
         let target: Position = position(self.views.canvas.pointer().or(below).unwrap_or_default());
-        let edits = self.pasting(fragment, [target[0] - corner[0], target[1] - corner[1]], &clipping)?;
-        self.edit(Edit::All(edits))?;
-        if self.views.canvas.pointer().is_none() {
+        let is_gone = |id: &Id| self.editor.document().node(id).is_none();
+        let goes_back = clipping.source == self.source()
+            && self.editor.selection.is_empty()
+            && clipping.options.iter().any(|(option, ..)| is_gone(option));
+        let offset =
+            if goes_back { Position::default() } else { [target[0] - corner[0], target[1] - corner[1]] };
+        let was_empty = self.editor.document().nodes.is_empty();
+        self.edit(Edit::All(self.pasting(fragment, offset, &clipping)?))?;
+        if was_empty || self.views.canvas.pointer().is_none() {
             self.views.canvas.fit();
         } else if let Some(id) = self.editor.selection.first() {
             self.views.canvas.reveal(id.clone());
@@ -250,6 +278,20 @@ impl App {
         let paste = Edit::Paste { fragment: Box::new(fragment.clone()), offset };
         let (_, copies) = document.edited(paste.clone())?;
         let mut edits = Vec::from_iter(keys.chain([paste]));
+        for (child, parent, place) in &clipping.children_left {
+            let was_cut = is_source && fragment.node(parent).is_some() && document.node(parent).is_none();
+            if was_cut
+                && document.node(child).is_some()
+                && document.parent_of(child).is_none()
+                && document.root.as_ref() != Some(child)
+            {
+                let socket = Socket { node: parent.clone(), port: Port::Children };
+                edits.extend([
+                    Edit::Connect { socket, target: child.clone() },
+                    Edit::Reorder { child: child.clone(), to: *place },
+                ]);
+            }
+        }
         // A node that is still selected from being copied is no target.
         let selected = editor
             .selected()

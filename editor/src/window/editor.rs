@@ -27,6 +27,8 @@ pub(super) struct Crumb {
 pub(super) struct Notice {
     pub(super) text: String,
     pub(super) is_error: bool,
+    /// It refuses the name of a key or parameter, and so stays while that one's value is typed.
+    pub(super) refuses_name: bool,
     /// Scripts that have just been saved, of which the run has not yet said whether it takes them.
     saved_scripts: Vec<String>,
 }
@@ -93,13 +95,17 @@ impl Editor {
 
     pub(super) fn tell(&mut self, outcome: Result<String, String>) {
         let is_error = outcome.is_err();
-        self.notice =
-            Some(Notice { text: outcome.unwrap_or_else(|cause| cause), is_error, saved_scripts: Vec::new() });
+        self.notice = Some(Notice {
+            text: outcome.unwrap_or_else(|cause| cause),
+            is_error,
+            refuses_name: false,
+            saved_scripts: Vec::new(),
+        });
     }
 
     /// Tells of a save now, and adds what has become of its scripts once the run has answered.
     pub(super) fn tell_of_save(&mut self, text: String, saved_scripts: Vec<String>) {
-        self.notice = Some(Notice { text, is_error: false, saved_scripts });
+        self.notice = Some(Notice { text, is_error: false, refuses_name: false, saved_scripts });
     }
 
     pub(super) fn judge_saved_scripts(&mut self) {

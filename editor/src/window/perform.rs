@@ -16,10 +16,13 @@ use super::picker::{Picker, Purpose};
 impl App {
     pub(super) fn perform(&mut self, action: Action) {
         if matches!(action, Action::Edit(_) | Action::Command(_) | Action::Add { .. } | Action::Select(_)) {
-            self.editor.notice = None;
+            let sets_value = matches!(action, Action::Edit(Edit::SetEntry { .. }));
+            self.editor.notice.take_if(|notice| !(sets_value && notice.refuses_name));
         }
+        let renames = matches!(action, Action::Edit(Edit::RenameEntry { .. }));
         if let Err(cause) = self.attempt(action) {
             self.editor.tell(Err(cause));
+            self.editor.notice.iter_mut().for_each(|notice| notice.refuses_name = renames);
         }
         self.editor.refresh();
         self.ctx.request_repaint();

@@ -52,7 +52,7 @@ fn failures_of_earlier_ticks_count_unless_they_were_made_up_for() {
         "dark": { "type": "condition", "expr": "true" },
         "limit": { "type": "timeout", "seconds": 0.2, "children": ["slow"] },
         "slow": { "type": "wait", "seconds": 9 },
-        "broken": action("throw \"jammed\""),
+        "broken": { "type": "condition", "expr": "throw \"jammed\"" },
     });
     assert_eq!(
         causes(nodes),
@@ -61,6 +61,7 @@ fn failures_of_earlier_ticks_count_unless_they_were_made_up_for() {
             "`window` failed",
             "`dark` was true",
             "`limit` timed out",
+            "`slow` was still running",
             "`broken` failed: graph.json#broken:1: jammed"
         ]
     );

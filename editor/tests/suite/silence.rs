@@ -3,7 +3,7 @@
 use arbitree::graph::Json;
 use serde_json::json;
 
-use crate::support::{column, desk_with, flags, graph, start, tick};
+use crate::support::{column, desk_with, flags, graph, project, start, tick};
 
 fn waiting(require_command: bool, last_resort: bool) -> Json {
     graph(json!({
@@ -64,6 +64,8 @@ fn the_warehouses_silent_mission_is_reported_and_mended_by_require_command() {
     let desk = desk_with("warehouse");
     desk.run("run silent_mission.json")
         .expect(1, "SILENT_TICK at `mission`")
+        .expect(1, "no command while `pause` ran")
+        .expect(1, "fix: emit a command")
         .expect(1, "`mission` had control, and no command");
     let report = desk.run("sweep silent_mission.json --seeds 0..1 --json").lines().pop().unwrap();
     assert!(report["report"]["groups"][0]["ticks_without_command"].as_u64().unwrap() > 0);
@@ -74,4 +76,21 @@ fn the_warehouses_silent_mission_is_reported_and_mended_by_require_command() {
     );
     let summary = desk.run("run silent_mission.json --ticks 400 --json").expect(0, "").out;
     assert!(summary.contains("\"hits\":0") && !summary.contains("SILENT_TICK"), "{summary}");
+    desk.run("check silent_mission.json").expect(0, "`require_command` on `robot` halts it at once");
+}
+
+#[test]
+fn a_wait_beside_an_action_that_emits_ends_under_require_command() {
+    let graph = graph(json!({
+        "top": { "type": "priority", "require_command": true, "children": ["job", { "node": "stop", "last_resort": true }] },
+        "job": { "type": "sequence", "children": ["hold", "go"] },
+        "hold": { "type": "parallel", "successes": 1, "children": ["pause", "brake"] },
+        "pause": { "type": "wait", "seconds": 0.2 },
+        "brake": { "type": "action", "expr": "ctx.emit(0); Status::Running" },
+        "go": { "type": "action", "expr": "ctx.emit(1); Status::Running" },
+        "stop": { "type": "behavior" },
+    }));
+    assert_eq!(arbitree::registry().prepare(&project(&graph, &[])).problems, []);
+    let commands = column(&mut start(&graph, &[]), 4, "commands");
+    assert_eq!((&commands[0], &commands[3]), (&json!([0]), &json!([1])));
 }

@@ -218,3 +218,33 @@ fn merge_is_fine_only_if_the_whole_sweep_is_there() {
     assert_eq!(desk.run("merge cut_1 --json").lines().pop().unwrap()["report"]["ok"], false);
     desk.run("merge cut_1 whole_1 whole_2 none").expect(0, "of 2 runs");
 }
+
+#[test]
+fn shards_of_different_sweeps_are_not_merged() {
+    let desk = crate::support::desk_with("warehouse");
+    let shard = |flags: &str| desk.run(&format!("sweep warehouse.json --seeds 0..2 --json {flags}")).out;
+    desk.write("one", shard("--shard 1/2 --ticks 2"));
+    desk.write("longer", shard("--shard 2/2 --ticks 3"));
+    desk.write("dock.rhai", desk.read("dock.rhai").replace('\n', "\r\n"));
+    desk.write("two", shard("--shard 2/2 --ticks 2"));
+    desk.replace("dock.rhai", "0.1", "0.2");
+    desk.write("edited", shard("--shard 2/2 --ticks 2"));
+    desk.run("merge one two").expect(0, "of 2 runs");
+    for other in ["longer", "edited"] {
+        desk.run(&format!("merge one {other}")).expect(2, "another graph, script or --ticks than in one");
+    }
+    desk.run("sweep warehouse.json --seeds 0..1 --ticks 1 --param people=four").expect(0, "`four` is text");
+}
+
+#[test]
+fn a_fault_that_turns_the_tick_limit_into_a_failure_is_marked() {
+    let desk = Desk::new();
+    desk.write(
+        "g.json",
+        r#"{ "version": 1, "root": "a", "nodes": { "a": { "type": "action", "result": "running" } } }"#,
+    );
+    let table = desk.run("sweep g.json --seeds 0..2 --ticks 3 --faults").out;
+    let is_marked =
+        |fault: &str| table.lines().find(|row| row.contains(fault)).unwrap().contains("2 new failures");
+    assert!(is_marked("a=failure") && !is_marked("a=success"), "{table}");
+}

@@ -83,3 +83,24 @@ fn a_constant_of_the_top_level_is_pointed_to_global() {
     let fine = "const A = 3; const B = A; fn own(A) { A } fn command(ctx) { let B = 1; [global::A].map(|x| x + B + own(B)) }";
     assert_eq!(found(fine), [""; 0]);
 }
+
+#[test]
+fn a_parameter_that_a_script_needs_and_its_node_lacks_is_named() {
+    for (body, is_needed) in [
+        ("ctx.world < ctx.params.low", true),
+        ("ctx.params.low.abs() > 1", true),
+        ("let low = ctx.params.low; low > 1", true),
+        ("ctx.params.high > 1 // ctx.params.low\n", false),
+        ("(ctx.params.low ?? 2) > 1", false),
+        ("ctx.params.low != () && ctx.params.low > 1", false),
+        ("let low = ctx.params.low; low == () || low > 1", false),
+        ("\"low\" in ctx.params && ctx.params.low > 1", false),
+        ("ctx.params.contains(\"low\") && ctx.params.low > 1", false),
+        ("ctx.params.len() > 1", false),
+    ] {
+        let nodes = json!({ "near": { "type": "condition", "script": "s.rhai", "params": { "high": 1 } } });
+        let found = warnings(nodes, &format!("fn check(ctx) {{ {body} }}"));
+        assert_eq!(found.len(), usize::from(is_needed), "{body}: {found:?}");
+        assert!(found.iter().all(|warning| warning.contains("lacks the parameter `low`")), "{found:?}");
+    }
+}

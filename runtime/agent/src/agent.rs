@@ -130,7 +130,11 @@ impl Agent {
             && self.commands().is_empty()
             && let Some(option) = self.option_in_control()
         {
-            self.watch.incidents.push((option, Mishap::Silent));
+            let mut below = option + 1..self.compiled.program().node(option).end;
+            let running = below.rfind(|&node| self.states[node as usize].is_running());
+            self.watch
+                .incidents
+                .push((option, Mishap::Silent(running.map(|node| self.compiled.key(node).clone()))));
         }
         // Holding on to the observation would make a copy-on-write world copy itself.
         (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);

@@ -31,8 +31,8 @@ pub enum Mishap {
     /// A last resort passed although its verifier objected.
     Waived,
     NoCommand,
-    /// The option has control, and the tick has no command.
-    Silent,
+    /// The option has control, and the tick has no command. The key is that of the node which runs below it.
+    Silent(Option<Text>),
     /// Control keeps swinging between the options with these keys.
     Flapping(Text, Text),
     Error(LeafError),
@@ -168,7 +168,7 @@ impl Watch {
                 self.timeouts.push(host.ctx.this_call());
             }
             if let Some(results) = &mut host.ctx.results {
-                results.add_note(node, host.ctx.moment.tick, &error.to_string());
+                results.add_error(node, host.ctx.moment.tick, &error.to_string());
             }
             self.incidents.push((node, Mishap::Error(error.clone())));
         }

@@ -33,6 +33,7 @@ type Returned = Option<(u32, Status)>;
 struct Notes {
     tick: u32,
     text: String,
+    has_error: bool,
 }
 
 #[derive(Clone)]
@@ -79,11 +80,17 @@ impl ResultLog {
         let notes = self.notes.entry(node).or_default();
         if core::mem::replace(&mut notes.tick, tick as u32) != tick as u32 {
             notes.text.clear();
+            notes.has_error = false;
         }
         if notes.text.len() < MOST_NOTE_BYTES && notes.text != text {
             notes.text.push_str(if notes.text.is_empty() { "" } else { "; " });
             notes.text.push_str(&text[..text.floor_char_boundary(MOST_NOTE_BYTES)]);
         }
+    }
+
+    pub(crate) fn add_error(&mut self, node: NodeIndex, tick: u64, error: &str) {
+        self.add_note(node, tick, error);
+        self.notes.entry(node).or_default().has_error = true;
     }
 
     pub(crate) fn add_rejection(&mut self, node: NodeIndex, tick: u64, verifier: &str, reason: &str) {
@@ -115,7 +122,7 @@ impl ResultLog {
             let kind = &program.node(node).kind;
             let wanted = match (kind, status) {
                 (Kind::Inverter, Status::Failure) => Status::Success,
-                (Kind::Inverter, _) => Status::Failure,
+                (Kind::Inverter, Status::Success) => Status::Failure,
                 _ => status,
             };
             // These end by all their children together, of which some may have ended ticks ago.
@@ -125,15 +132,22 @@ impl ResultLog {
                 Kind::Parallel { .. } | Kind::ParallelAll { .. } => true,
                 _ => false,
             };
-            let children = program.children(node).filter_map(|child| Some((child, self.returned(child)?)));
+            let children = || program.children(node).filter_map(|child| Some((child, self.returned(child)?)));
             let before = waiting.len();
             waiting.extend(
-                children.filter(|(_, (when, ended))| *ended == wanted && (counts_earlier || *when == tick)),
+                children().filter(|(_, (when, ended))| *ended == wanted && (counts_earlier || *when == tick)),
             );
             waiting[before..].reverse();
             let note = self.note(node, tick);
             if waiting.len() == before || note.is_some() {
-                found.push(FailedNode { node, what: describe(kind, status), note });
+                let has_error =
+                    self.notes.get(&node).is_some_and(|notes| notes.tick == tick && notes.has_error);
+                let what =
+                    if has_error && status == Status::Failure { "failed" } else { describe(kind, status) };
+                found.push(FailedNode { node, what, note });
+            }
+            if matches!((kind, status), (Kind::Timeout { .. }, Status::Failure)) {
+                waiting.extend(children().filter(|(_, (_, ended))| *ended == Status::Running));
             }
         }
         found
@@ -149,6 +163,7 @@ fn describe(kind: &Kind, status: Status) -> &'static str {
         (Kind::Cooldown { .. }, Status::Failure) => "was cooling down",
         (Kind::Arbitrator { .. }, Status::Failure) => "had no applicable option",
         (_, Status::Failure) => "failed",
+        (_, Status::Running) => "was still running",
         _ => "succeeded",
     }
 }

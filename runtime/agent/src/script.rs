@@ -40,6 +40,8 @@ pub struct Script {
     pub functions: Vec<(String, usize)>,
     /// The functions whose whole body is `true`.
     pub always_true: Vec<String>,
+    /// The names that it reads from `ctx.params`, but for those that it tests for `()`.
+    pub required_params: Vec<String>,
     /// What will fail if it is reached, each with a fix.
     pub warnings: Vec<(LeafError, String)>,
 }

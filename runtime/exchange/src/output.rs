@@ -64,6 +64,9 @@ changes.join("\n  ")
 
     /// As [`write`](Self::write), for a user who has seen the [`changed_arguments`](Self::changed_arguments).
     pub fn write_changing_arguments(&self, folder: &Path) -> Result<(), String> {
+        if folder.is_file() {
+            return Err(format!("{} is a file, and this export needs a folder", folder.display()));
+        }
         let exists = |name: &str| folder.join(name).symlink_metadata().is_ok_and(|found| found.len() > 0);
         let is_ours =
             |name: &str| arbitree_graph::text::read(&folder.join(name)).is_ok_and(|text| is_untouched(&text));

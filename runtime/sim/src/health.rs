@@ -75,7 +75,7 @@ impl FlagKind {
             Self::SilentTick => (
                 "SILENT_TICK",
                 Notice,
-                "have it emit a command in every tick, or set `require_command` on its arbitrator",
+                "emit a command in every tick, also beside a `wait`; with `require_command` on its arbitrator, the next option takes over",
             ),
             Self::NoCommand => ("NO_COMMAND", Degraded, "add a last resort that is always applicable"),
             Self::ScriptError => ("SCRIPT_ERROR", Degraded, "correct the leaf at the place named"),
@@ -203,8 +203,10 @@ impl Health {
             Mishap::NoCommand => raise(FlagKind::NoCommand, &|| {
                 format!("`{node}` had no command: nothing was both applicable and passed")
             }),
-            Mishap::Silent => raise(FlagKind::SilentTick, &|| {
-                format!("`{node}` had control and gave no command, so nothing was verified or sent")
+            Mishap::Silent(running) => raise(FlagKind::SilentTick, &|| {
+                let during =
+                    running.as_ref().map(|running| format!(" while `{running}` ran")).unwrap_or_default();
+                format!("`{node}` had control and gave no command{during}, so nothing was verified or sent")
             }),
             Mishap::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
                 format!("control keeps swinging between `{one}` and `{other}`")

@@ -128,7 +128,12 @@ impl Registry {
                 rules.warnings().iter().filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix)),
             );
             if !built.plans.is_empty() {
-                problems.extend(spelling::warnings(project, &reader.files, &unread_params));
+                problems.extend(spelling::warnings(
+                    project,
+                    &reader.files,
+                    &unread_params,
+                    rules.params_read(),
+                ));
             }
         }
         // Other worlds know their agents only after a reset.

@@ -11,6 +11,7 @@ pub(in crate::window) struct Script {
     pub(in crate::window) path: String,
     /// The type whose required function it has.
     pub(in crate::window) kind: Option<Kind>,
+    pub(in crate::window) is_world: bool,
     /// Its opening comment.
     pub(in crate::window) summary: String,
     /// The names that follow `ctx.params.` in it.
@@ -67,6 +68,7 @@ impl Script {
         Self {
             summary: if comment.is_empty() { path.clone() } else { comment.join(" ") },
             kind: spec.map(|spec| spec.kind),
+            is_world: text.contains("fn observe(") && text.contains("fn step("),
             path,
             params,
         }

@@ -10,6 +10,10 @@ use crate::support::{Desk, desk_with, graph};
 fn take_branch(window: &mut Window, id: &str, event: Event) -> String {
     window.select(id);
     window.key(Key::B);
+    take_selection(window, event)
+}
+
+fn take_selection(window: &mut Window, event: Event) -> String {
     window.0.event(event);
     window.0.step();
     let Some(OutputCommand::CopyText(text)) = window.0.output().platform_output.commands.first().cloned()
@@ -31,6 +35,7 @@ fn a_branch_runs_in_a_new_file_with_its_helpers_subtrees_and_modules() {
     let text = take_branch(&mut Window::open(&source, Some("guard.json")), "utility", Event::Copy);
     let mut window = Window::open(&target, None);
     paste(&mut window, &text);
+    window.expect("The pasted nodes read the world world.rhai");
     window.save_as(&target, "new/new.json");
     target.run("check new/new.json").expect(0, "0 errors");
     let pasted = window.saved(&target, "new/new.json");
@@ -80,6 +85,12 @@ fn an_option_keeps_its_when_through_cut_and_paste() {
     let text = take_branch(&mut window, "cooldown", Event::Cut);
     paste(&mut window, &text);
     assert_eq!(window.saved(&desk, "guard.json")["nodes"], before["nodes"]);
+
+    window.key(Key::F);
+    window.select("cooldown");
+    let text = take_selection(&mut window, Event::Cut);
+    paste(&mut window, &text);
+    assert_eq!(window.saved(&desk, "guard.json")["nodes"], before["nodes"], "cut without its child");
 
     window.key(Key::F);
     let text = take_branch(&mut window, "cooldown", Event::Cut);

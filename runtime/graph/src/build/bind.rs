@@ -84,6 +84,9 @@ pub(super) fn bind(
                 if node.kind == Kind::Behavior {
                     bound.answers.add(place, &script);
                 }
+                if live[place] {
+                    warn_of_missing_params(findings, place, field, &script);
+                }
                 let warnings =
                     script.warnings.iter().filter(|(warning, _)| warned.insert(warning.to_string()));
                 let warnings = warnings.filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix));
@@ -102,6 +105,24 @@ pub(super) fn bind(
         bound.unused_files.extend(binder.reader.files.keys().filter(|path| !used.contains(*path)).cloned());
     }
     bound
+}
+
+fn warn_of_missing_params(findings: &mut Findings<'_>, place: Place, field: &str, script: &Script) {
+    let params = &findings.library.node(place).params;
+    let mut missing = script.required_params.iter().filter(|name| !params.contains_key(*name));
+    let Some(name) = missing.next() else { return };
+    let others = match missing.count() {
+        0 => String::new(),
+        count => format!(", and {count} more"),
+    };
+    let message =
+        format!("the node lacks the parameter `{name}`{others}, which its {field} then reads as ()");
+    findings.warning(
+        place,
+        field,
+        message,
+        format!("add it to `params`, or write `ctx.params.{name} ?? 0` for a default"),
+    );
 }
 
 impl Binder<'_, '_> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use arbitree_agent::script::Script;
 use arbitree_agent::{Call, Status};
 
-use super::{Findings, Place, commitment};
+use super::{Findings, Place, commitment, waiting};
 use crate::document::{Json, Link, Logic, Node};
 use crate::kinds::Kind;
 
@@ -38,6 +38,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
     let mut endless = commitment::Endless::new(library, answers);
     let roots: HashSet<Place> = library.roots().collect();
+    let mut below_require_command = HashSet::new();
     for place in findings.places() {
         let node = library.node(place);
         if !findings.is_reached(place) {
@@ -56,6 +57,9 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
         if node.kind.is_arbitrator() && !node.disabled {
             warn_of_conditional_last_resort(findings, place, node, answers, roots.contains(&place));
             warn_of_disabled_conditions(findings, place, node);
+            if node.flag("require_command") {
+                waiting::warn_of_waits(findings, place, &mut below_require_command);
+            }
             if is_sound {
                 endless.warn_of_options(findings, place);
             }

@@ -7,6 +7,7 @@ mod links;
 mod per_place;
 mod settings;
 mod size;
+mod waiting;
 
 pub(crate) use library::{Library, Place};
 use per_place::PerPlace;

@@ -51,6 +51,7 @@ pub(crate) fn warnings(
     project: &Project,
     files: &BTreeMap<String, Text>,
     unread_params: &[String],
+    params_read: Option<&[String]>,
 ) -> Vec<Problem> {
     let document = &project.document;
     let params = Json::from(document.world.as_ref().map(|world| world.params.clone())).to_string();
@@ -78,7 +79,16 @@ pub(crate) fn warnings(
         }))
     };
     let of_params = unread_params.iter().map(|key| {
-        Problem::warning(&project.name, format!("no script reads the world's parameter `{key}`"), fix(key))
+        let fix = params_read.map_or_else(
+            || fix(key),
+            |read| {
+                let near = nearest(key, read.iter().map(String::as_str));
+                near.map_or("remove it, or read it in `init`".into(), |near| {
+                    format!("did you mean `{near}`?")
+                })
+            },
+        );
+        Problem::warning(&project.name, format!("no script reads the world's parameter `{key}`"), fix)
             .in_field(format!("world/params/{key}"))
     });
     let of_expressions = expressions(document).flat_map(|(id, body)| {

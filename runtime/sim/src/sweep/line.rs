@@ -71,6 +71,9 @@ pub struct Line {
     #[serde(flatten)]
     pub label: Label,
     pub seed: u64,
+    /// A hash of the graph, its files and the tick limit, by which shards of different sweeps are told apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<String>,
     pub summary: Summary,
     #[serde(default, skip_serializing_if = "Features::is_empty")]
     pub features: Features,
@@ -90,6 +93,7 @@ impl Line {
         let line = |summary| Self {
             label: variant.label.clone(),
             seed,
+            inputs: None,
             summary,
             features: Features::new(),
             coverage: IndexMap::new(),

@@ -12,6 +12,7 @@ mod variants;
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 pub use self::csv::CsvWriter;
@@ -56,6 +57,7 @@ impl Sweep {
         mut take: impl FnMut(Line) -> ControlFlow<()>,
     ) -> std::io::Result<()> {
         let (next, runs, count) = (AtomicU64::new(0), self.runs(), self.variants.len() as u64);
+        let variants = Vec::from_iter(self.variants.iter().map(|variant| (variant, OnceLock::new())));
         let (finished, lines) = crossbeam_channel::bounded(256);
         let work = |finished: crossbeam_channel::Sender<(u64, Line)>| {
             for number in
@@ -63,7 +65,10 @@ impl Sweep {
             {
                 let seed =
                     self.seeds.start + self.shard.0.saturating_sub(1) + number / count * self.shard.1.max(1);
-                let line = Line::of_run(&self.variants[(number % count) as usize], seed, self.ticks, cancel);
+                let (variant, hash) = &variants[(number % count) as usize];
+                let inputs = Some(hash.get_or_init(|| variant.hash_of_inputs(self.ticks)).clone());
+                let line =
+                    Line::of_run(variant, seed, self.ticks, cancel).map(|line| Line { inputs, ..line });
                 if line.is_none_or(|line| finished.send((number, line)).is_err()) {
                     break;
                 }

@@ -59,6 +59,8 @@ pub struct Versus {
     /// The seeds on which only this one succeeds, and those on which only the baseline does.
     pub wins: usize,
     pub losses: usize,
+    /// The seeds on which this one ends in failure, and the baseline does not.
+    pub new_failures: usize,
     /// The mean of this one's value less the baseline's.
     pub metrics: IndexMap<String, f64>,
 }
@@ -282,6 +284,9 @@ impl Runs {
             baseline: baseline.label.clone(),
             wins: pairs().filter(|(own, other)| own.success() > other.success()).count(),
             losses: pairs().filter(|(own, other)| own.success() < other.success()).count(),
+            new_failures: pairs()
+                .filter(|(own, other)| own.outcome == Ending::Failure && other.outcome != Ending::Failure)
+                .count(),
             metrics: self.metric_names().into_iter().filter_map(difference).collect(),
         }
     }

@@ -47,6 +47,12 @@ impl Group {
         )
     }
 
+    /// "2 new failures", if there are any.
+    pub fn new_failures_in_words(&self) -> Option<String> {
+        let count = self.versus.as_ref()?.new_failures;
+        (count > 0).then(|| format!("{count} new failure{}", if count == 1 { "" } else { "s" }))
+    }
+
     /// What there is to say besides the metrics, each with a heading.
     pub fn findings(&self) -> Vec<(&'static str, String)> {
         let counted = |counts: &indexmap::IndexMap<arbitree_agent::Text, u64>| {
@@ -57,10 +63,11 @@ impl Group {
                 format!("{name} {}{}", if *change < 0.0 { "" } else { "+" }, number(*change))
             });
             format!(
-                "{}: wins {} seeds and loses {}; {}",
+                "{}: wins {} seeds and loses {}; {}{}",
                 versus.baseline,
                 versus.wins,
                 versus.losses,
+                self.new_failures_in_words().map(|text| text + "; ").unwrap_or_default(),
                 listed(changes)
             )
         });
@@ -146,7 +153,16 @@ fn faults<'a>(f: &mut Formatter<'_>, broken: impl Iterator<Item = &'a Group>) ->
             percent(group.success_rate),
             group.versus.as_ref().map_or(0, |versus| versus.losses).to_string(),
             group.ticks_without_command.to_string(),
-            if group.weakness { "WEAKNESS" } else { "" }.into(),
+            listed(
+                Vec::from_iter(
+                    group
+                        .weakness
+                        .then(|| "WEAKNESS".into())
+                        .into_iter()
+                        .chain(group.new_failures_in_words()),
+                )
+                .iter(),
+            ),
             listed(group.took_over.keys().take(3)),
         ]);
     }

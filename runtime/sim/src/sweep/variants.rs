@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use arbitree_graph::{Json, JsonMap, Project, text};
+use arbitree_graph::{Document, Json, JsonMap, Project, text};
 use indexmap::IndexSet;
 
 use super::line::Label;
@@ -71,6 +71,15 @@ impl Variant {
     /// The world's parameters that it does not read.
     pub fn unread_params(&self) -> &[String] {
         &self.setup.unread_params
+    }
+
+    /// The layout and the kind of line ends do not count.
+    pub(super) fn hash_of_inputs(&self, ticks: u64) -> String {
+        let mut document = Document::clone(&self.setup.document);
+        document.layout.clear();
+        let files = self.setup.files.values().flat_map(|text| text.lines());
+        let all = format!("{ticks}\n{}\n{}", document.to_text(), Vec::from_iter(files).join("\n"));
+        format!("{:016x}", arbitree_core::random::stream(&all))
     }
 }
 

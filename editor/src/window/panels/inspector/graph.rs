@@ -30,6 +30,16 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                     Edit::SetWorld { name: Some(world.name.into()), script: None },
                 );
             }
+            for script in editor.workspace.inventory.scripts.iter().filter(|script| script.is_world) {
+                let chosen = ui
+                    .selectable_label(script.path == current, &script.path)
+                    .on_hover_text(&script.summary)
+                    .clicked();
+                out.push_if(
+                    chosen && script.path != current,
+                    Edit::SetWorld { name: None, script: Some(script.path.clone()) },
+                );
+            }
             out.push_if(
                 ui.selectable_label(false, "New script…")
                     .on_hover_text("A world of your own, in Rhai.")

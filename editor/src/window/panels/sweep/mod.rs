@@ -193,7 +193,8 @@ fn groups(ui: &mut Ui, groups: &[Group], chosen: &mut usize) {
             Some(_) => (icons::ICON_BUG_REPORT, palette(ui).weak, String::new()),
             None => (icons::ICON_ACCOUNT_TREE, palette(ui).text, String::new()),
         };
-        let aside = format!("{weakness}success {}", group.success_in_words());
+        let failures = group.new_failures_in_words().map(|text| text + ", ").unwrap_or_default();
+        let aside = format!("{weakness}{failures}success {}", group.success_in_words());
         if widgets::list_item(
             ui,
             place == *chosen,

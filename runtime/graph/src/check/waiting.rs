@@ -1,0 +1,30 @@
+//! Finds waits that can never end, because `require_command` rejects their option as soon as they begin.
+
+use std::collections::HashSet;
+
+use super::{Findings, Place};
+use crate::kinds::Kind;
+
+/// `seen` holds the nodes that an earlier call has been through.
+pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: Place, seen: &mut HashSet<Place>) {
+    let library = findings.library;
+    let mut below = Vec::from_iter(library.below(arbitrator));
+    while let Some(place) = below.pop() {
+        let node = library.node(place);
+        if node.disabled || !seen.insert(place) {
+            continue;
+        }
+        let takes_time = node.settings.get("seconds").is_some_and(|seconds| seconds.as_f64() != Some(0.0));
+        match node.kind {
+            // Another child may give the command meanwhile.
+            Kind::Parallel | Kind::ParallelAll | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::Control => {}
+            Kind::Wait | Kind::Delay if takes_time => findings.warning(
+                place,
+                "type",
+                format!("it waits without a command, so `require_command` on `{}` halts it at once, and it never ends", library.id(arbitrator)),
+                "run it in a `parallel` beside an action that emits a command, such as a stop",
+            ),
+            _ => below.extend(library.below(place)),
+        }
+    }
+}
