@@ -172,7 +172,7 @@ impl App {
         {
             remarks.push(format!("The pasted nodes read the world {world}, which is not this graph's."));
         }
-        let fragment = self.without_what_is_here(Document::clone(&project.document), &clipping);
+        let mut fragment = self.without_what_is_here(Document::clone(&project.document), &clipping);
         let corner = fragment
             .layout
             .values()
@@ -187,6 +187,10 @@ impl App {
             && clipping.options.iter().any(|(option, ..)| is_gone(option));
         let offset =
             if goes_back { Position::default() } else { [target[0] - corner[0], target[1] - corner[1]] };
+        // A graph that lays itself out has closed the gap, and opens it again.
+        if goes_back && self.editor.document().layout.is_empty() {
+            fragment.layout.clear();
+        }
         let was_empty = self.editor.document().nodes.is_empty();
         self.edit(Edit::All(self.pasting(fragment, offset, &clipping)?))?;
         if was_empty || self.views.canvas.pointer().is_none() {

@@ -192,7 +192,8 @@ impl App {
 
 fn places_something(edit: &Edit) -> bool {
     match edit {
-        Edit::Place(_) | Edit::Paste { .. } | Edit::Add { at: Some(_), .. } => true,
+        Edit::Place(_) | Edit::Add { at: Some(_), .. } => true,
+        Edit::Paste { fragment, .. } => !fragment.layout.is_empty(),
         Edit::All(edits) => edits.iter().any(places_something),
         _ => false,
     }

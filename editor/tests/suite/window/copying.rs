@@ -90,7 +90,7 @@ fn an_option_keeps_its_when_through_cut_and_paste() {
     window.select("cooldown");
     let text = take_selection(&mut window, Event::Cut);
     paste(&mut window, &text);
-    assert_eq!(window.saved(&desk, "guard.json")["nodes"], before["nodes"], "cut without its child");
+    assert_eq!(window.saved(&desk, "guard.json"), before, "cut without its child");
 
     window.key(Key::F);
     let text = take_branch(&mut window, "cooldown", Event::Cut);
