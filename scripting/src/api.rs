@@ -10,7 +10,7 @@ use arbitree_agent::{Observation, Query, Status, Text, Value};
 use rhai::{Dynamic, Engine, INT, Module};
 
 use crate::convert::{to_dynamic, to_value};
-use crate::error::{Outcome, raise};
+use crate::error::{ScriptResult, raise};
 use crate::thread;
 
 /// The fields and functions of `ctx`.
@@ -37,7 +37,7 @@ pub(crate) struct Ctx;
 #[derive(Clone)]
 struct WorldView(Arc<dyn Observation>);
 
-pub(crate) fn data(what: &str, dynamic: &Dynamic) -> Outcome<Value> {
+pub(crate) fn data(what: &str, dynamic: &Dynamic) -> ScriptResult<Value> {
     to_value(dynamic).map_err(|unfit| raise(crate::leaf::unfit(what, &unfit)))
 }
 
@@ -69,11 +69,11 @@ fn register_context(engine: &mut Engine) {
         .register_fn("get", |_: &mut Ctx, key: &str| thread::context(|ctx| to_dynamic(ctx.get(key))))
         .register_fn("random", |_: &mut Ctx| thread::context(|ctx| ctx.random()))
         .register_fn("note", |_: &mut Ctx, text: Dynamic| thread::context(|ctx| ctx.note(&text.to_string())))
-        .register_fn("set", |_: &mut Ctx, key: &str, value: Dynamic| -> Outcome<()> {
+        .register_fn("set", |_: &mut Ctx, key: &str, value: Dynamic| -> ScriptResult<()> {
             let value = data("the value", &value)?;
             thread::context(|ctx| ctx.set(key, value)).map_err(raise)
         })
-        .register_fn("emit", |_: &mut Ctx, command: Dynamic| -> Outcome<()> {
+        .register_fn("emit", |_: &mut Ctx, command: Dynamic| -> ScriptResult<()> {
             let command = data("the command", &command)?;
             thread::context(|ctx| ctx.emit(command)).map_err(raise)
         });
@@ -90,7 +90,7 @@ fn view(observation: &Arc<dyn Observation>) -> Dynamic {
 fn register_world(engine: &mut Engine, queries: impl Iterator<Item = (Text, usize)>) {
     engine.register_type_with_name::<WorldView>("world");
     // Rhai turns to the indexer for a property that has no getter.
-    engine.register_indexer_get(|world: &mut WorldView, name: &str| -> Outcome<Dynamic> {
+    engine.register_indexer_get(|world: &mut WorldView, name: &str| -> ScriptResult<Dynamic> {
         world
             .0
             .field(name)
@@ -101,11 +101,11 @@ fn register_world(engine: &mut Engine, queries: impl Iterator<Item = (Text, usiz
         let types: Vec<TypeId> = core::iter::once(TypeId::of::<WorldView>())
             .chain((0..arguments).map(|_| TypeId::of::<Dynamic>()))
             .collect();
-        engine.register_raw_fn(name.to_string(), types, move |_, given| -> Outcome<Dynamic> {
+        engine.register_raw_fn(name.to_string(), types, move |_, given| -> ScriptResult<Dynamic> {
             let values = given[1..]
                 .iter()
                 .map(|argument| data("an argument", argument))
-                .collect::<Outcome<Vec<_>>>()?;
+                .collect::<ScriptResult<Vec<_>>>()?;
             let world = given[0].read_lock::<WorldView>().ok_or("the world is in use")?;
             world
                 .0

@@ -11,7 +11,7 @@ use arbitree_agent::{Compiled, Leaf};
 use rhai::grain::{Program, SharedProgram, Vm};
 use rhai::{CallFnOptions, Dynamic, Engine, Module, Scope, Shared};
 
-use crate::error::Outcome;
+use crate::error::ScriptResult;
 use crate::imports::Imports;
 use crate::leaf::{Arguments, Callable, ScriptLeaf};
 use crate::{api, budget, compare, library, sandbox};
@@ -32,7 +32,7 @@ impl Callable for Grain {
         name: &str,
         this: Option<&mut Dynamic>,
         arguments: Arguments<impl Iterator<Item = Dynamic>>,
-    ) -> Outcome<Dynamic> {
+    ) -> ScriptResult<Dynamic> {
         let mut global = self.engine.new_global_runtime_state();
         global.lib.extend(self.closures.clone());
         let mut options = CallFnOptions::new();
@@ -58,7 +58,7 @@ pub fn load_bundle(
     let is_named = |name: &str| {
         scripts.iter().any(|script| script.code.windows(name.len()).any(|found| found == name.as_bytes()))
     };
-    let mut engine = sandbox::engine(library::part(is_named));
+    let mut engine = sandbox::engine(library::subset(is_named));
     if bundle.version == 1 {
         compare::replace_operators(&mut engine);
         // Each operator then counts as an operation, which it did not when the scripts were written.

@@ -7,7 +7,7 @@
 use rhai::{Dynamic, Engine, FLOAT, INT, ImmutableString, NativeCallContext};
 
 use crate::budget;
-use crate::error::Outcome;
+use crate::error::ScriptResult;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Comparison {
@@ -60,7 +60,7 @@ impl Comparison {
         }
     }
 
-    fn of_any(self, ctx: &NativeCallContext<'_>, x: &mut Dynamic, y: &mut Dynamic) -> Outcome<Dynamic> {
+    fn of_any(self, ctx: &NativeCallContext<'_>, x: &mut Dynamic, y: &mut Dynamic) -> ScriptResult<Dynamic> {
         let decimal =
             |value: &Dynamic| value.as_float().or_else(|_| value.as_int().map(|whole| whole as FLOAT));
         let is_equality = matches!(self, Self::Equal | Self::NotEqual);

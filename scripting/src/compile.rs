@@ -11,10 +11,10 @@ use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
 use crate::budget::{self, LEAF_OPERATIONS};
-use crate::error::{Outcome, line};
+use crate::bytecode::BytecodeScript;
+use crate::error::{ScriptResult, line};
 use crate::imports::Imports;
 use crate::leaf::{Arguments, Callable, ScriptLeaf};
-use crate::quick::Quick;
 use crate::{analysis, api, parse, sandbox};
 
 const LONGEST_IMPORT_CHAIN: usize = 32;
@@ -58,12 +58,12 @@ impl ScriptLanguage for Rhai {
         let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, required_params, warnings };
         let lines = units.main.lines_of_calls();
         let (file, uses_this) = (units.main.path.clone(), units.uses_this());
-        let quick = || {
+        let bytecode = || {
             budget::within(LEAF_OPERATIONS, Deadline::Applies, || {
-                guarded(|| Ok(Quick::of(shared, &units.main.ast)))
+                guarded(|| Ok(BytecodeScript::of(shared, &units.main.ast)))
             })
         };
-        if let Some(Ok(Some(code))) = units.imported.is_empty().then(quick) {
+        if let Some(Ok(Some(code))) = units.imported.is_empty().then(bytecode) {
             return Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this })));
         }
         let code = if units.imported.is_empty() {
@@ -124,7 +124,7 @@ impl Callable for Tree {
         name: &str,
         this: Option<&mut Dynamic>,
         arguments: Arguments<impl Iterator<Item = Dynamic>>,
-    ) -> Outcome<Dynamic> {
+    ) -> ScriptResult<Dynamic> {
         // The top level runs first, for its constants and imports.
         let mut options = CallFnOptions::new().eval_ast(!self.ast.statements().is_empty());
         options.this_ptr = this;

@@ -45,15 +45,15 @@ impl core::fmt::Display for Unfit {
 
 /// Rhai does not check its size limits on every path, so they are checked again here.
 pub(crate) fn to_value(dynamic: &Dynamic) -> Result<Value, Unfit> {
-    Room { items: 2 * MOST_ITEMS, bytes: 4 * LONGEST_STRING }.take(dynamic, 0)
+    SizeBudget { items: 2 * MOST_ITEMS, bytes: 4 * LONGEST_STRING }.take(dynamic, 0)
 }
 
-struct Room {
+struct SizeBudget {
     items: usize,
     bytes: usize,
 }
 
-impl Room {
+impl SizeBudget {
     fn text(&mut self, text: &str) -> Result<arbitree_agent::Text, Unfit> {
         self.bytes = self.bytes.checked_sub(text.len()).ok_or(Unfit::TooLarge)?;
         Ok(text.into())

@@ -10,7 +10,7 @@ use rhai::{Dynamic, EvalAltResult, Position};
 use crate::budget::Spent;
 use crate::convert::to_value;
 
-pub(crate) type Outcome<T> = Result<T, Box<EvalAltResult>>;
+pub(crate) type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
 const LONGEST_MESSAGE: usize = 500;
 

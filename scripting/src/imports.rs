@@ -7,7 +7,7 @@ use arbitree_agent::{Deadline, LeafError, Text, guarded};
 use rhai::{Engine, EvalAltResult, Module, ModuleResolver, Position, Shared};
 
 use crate::budget::{self, LEAF_OPERATIONS};
-use crate::error::{Outcome, explain};
+use crate::error::{ScriptResult, explain};
 
 #[derive(Clone, Default)]
 pub(crate) struct Imports {
@@ -23,7 +23,7 @@ impl ModuleResolver for Imports {
         source: Option<&str>,
         name: &str,
         position: Position,
-    ) -> Outcome<Shared<Module>> {
+    ) -> ScriptResult<Shared<Module>> {
         let own = source.and_then(|source| self.targets.get(source)?.get(name));
         let target = own.or_else(|| self.targets.values().find_map(|targets| targets.get(name)));
         target
@@ -39,7 +39,7 @@ impl Imports {
         &mut self,
         engine: &mut Engine,
         path: &Text,
-        evaluate: impl FnOnce(&Engine) -> Outcome<Module>,
+        evaluate: impl FnOnce(&Engine) -> ScriptResult<Module>,
     ) -> Result<Shared<Module>, LeafError> {
         let run = || {
             evaluate(engine)

@@ -10,7 +10,7 @@ use rhai::{Dynamic, INT};
 use crate::api::Ctx;
 use crate::budget::{self, LEAF_OPERATIONS};
 use crate::convert::{Unfit, describe, to_dynamic, to_value};
-use crate::error::{Outcome, explain, out_of_time};
+use crate::error::{ScriptResult, explain, out_of_time};
 use crate::thread;
 
 /// A compiled script, as a syntax tree or as bytecode.
@@ -20,7 +20,7 @@ pub(crate) trait Callable: Send + Sync {
         name: &str,
         this: Option<&mut Dynamic>,
         arguments: Arguments<impl Iterator<Item = Dynamic>>,
-    ) -> Outcome<Dynamic>;
+    ) -> ScriptResult<Dynamic>;
 }
 
 /// Spares each call a list on the heap.

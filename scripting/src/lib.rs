@@ -15,6 +15,8 @@ mod analysis;
 mod api;
 mod budget;
 mod bundle;
+#[cfg(feature = "std")]
+mod bytecode;
 mod closures;
 mod compare;
 #[cfg(feature = "std")]
@@ -26,8 +28,6 @@ mod leaf;
 mod library;
 #[cfg(feature = "std")]
 mod parse;
-#[cfg(feature = "std")]
-mod quick;
 mod replacements;
 mod sandbox;
 mod sorting;

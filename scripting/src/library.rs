@@ -13,7 +13,7 @@ pub(crate) fn whole() -> Shared<Module> {
 }
 
 /// Spares a small device's heap the packages that no script can reach without a word that none has.
-pub(crate) fn part(has_word: impl Fn(&str) -> bool) -> Shared<Module> {
+pub(crate) fn subset(has_word: impl Fn(&str) -> bool) -> Shared<Module> {
     let mut library = Module::new();
     CorePackage::init(&mut library);
     LogicPackage::init(&mut library);

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 
 use rhai::{Array, Dynamic, Engine, EvalAltResult, FnPtr, INT, ImmutableString, Map, Position};
 
-use crate::error::Outcome;
+use crate::error::ScriptResult;
 use crate::sandbox::{LONGEST_STRING, MOST_ITEMS};
 
 /// What one `pad` may make, with the keys of maps, which Rhai's limits leave out.
@@ -26,16 +26,16 @@ pub(crate) fn register(engine: &mut Engine) {
         .register_fn("to_json", to_json);
 }
 
-fn too_large<T>(what: &str) -> Outcome<T> {
+fn too_large<T>(what: &str) -> ScriptResult<T> {
     Err(EvalAltResult::ErrorDataTooLarge(what.into(), Position::NONE).into())
 }
 
-fn no_sleep() -> Outcome<()> {
+fn no_sleep() -> ScriptResult<()> {
     Err("`sleep` is not available: time passes between ticks".into())
 }
 
 /// Rhai's own builds its result before it checks the size, which may be gigabytes.
-fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Outcome<()> {
+fn replace(text: &mut ImmutableString, old: &str, new: &str) -> ScriptResult<()> {
     if text.matches(old).count().saturating_mul(new.len()) > LONGEST_STRING {
         return too_large("Length of string");
     }
@@ -46,7 +46,7 @@ fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Outcome<()> {
 }
 
 /// Rhai's own never ends if `padding` is empty, and reallocates for each letter.
-fn pad_string(text: &mut ImmutableString, length: INT, padding: &str) -> Outcome<()> {
+fn pad_string(text: &mut ImmutableString, length: INT, padding: &str) -> ScriptResult<()> {
     if length > LONGEST_STRING as INT {
         return too_large("Length of string");
     }
@@ -59,7 +59,7 @@ fn pad_string(text: &mut ImmutableString, length: INT, padding: &str) -> Outcome
 }
 
 /// Rhai's own check of the size overflows for a large `length`.
-fn pad_array(items: &mut Array, length: INT, mut item: Dynamic) -> Outcome<()> {
+fn pad_array(items: &mut Array, length: INT, mut item: Dynamic) -> ScriptResult<()> {
     let missing = usize::try_from(length.max(0)).unwrap_or(usize::MAX).saturating_sub(items.len());
     let mut bytes = 0;
     item.deep_scan(|part| {
@@ -74,7 +74,7 @@ fn pad_array(items: &mut Array, length: INT, mut item: Dynamic) -> Outcome<()> {
 }
 
 /// Rhai's own follows what closures have captured, which may lead in a circle.
-fn to_json(map: Map) -> Outcome<String> {
+fn to_json(map: Map) -> ScriptResult<String> {
     if map.values().any(holds_captures) {
         return Err("`to_json` cannot write a closure that has captured variables".into());
     }

@@ -10,7 +10,7 @@ use core::cmp::Ordering;
 use rhai::{Array, Dynamic, Engine, FnPtr, NativeCallContext};
 
 use crate::convert::describe;
-use crate::error::Outcome;
+use crate::error::ScriptResult;
 
 /// Up to this length the standard library sorts by insertion too, so ties come out as they would there.
 const LONGEST_INSERTED: usize = 20;
@@ -48,7 +48,7 @@ fn compare(one: &Dynamic, other: &Dynamic) -> Option<Ordering> {
         .or_else(|| by(one.as_unit(), other.as_unit()))
 }
 
-fn sort_by_value(items: &mut Array, descending: bool) -> Outcome<()> {
+fn sort_by_value(items: &mut Array, descending: bool) -> ScriptResult<()> {
     if let Some(item) = items.iter().skip(1).find(|item| compare(&items[0], item).is_none()) {
         return Err(
             format!("cannot sort an array with {} and {}", describe(&items[0]), describe(item)).into()
@@ -60,8 +60,8 @@ fn sort_by_value(items: &mut Array, descending: bool) -> Outcome<()> {
     Ok(())
 }
 
-fn sort(ctx: NativeCallContext<'_>, items: &mut Array, comparer: FnPtr) -> Outcome<()> {
-    let mut goes_before = |one: usize, other: usize| -> Outcome<bool> {
+fn sort(ctx: NativeCallContext<'_>, items: &mut Array, comparer: FnPtr) -> ScriptResult<()> {
+    let mut goes_before = |one: usize, other: usize| -> ScriptResult<bool> {
         let answer = comparer.call_raw(&ctx, None, [items[one].clone(), items[other].clone()])?;
         let is_less = answer.as_int().map(|sign| sign < 0).or(answer.as_float().map(|sign| sign < 0.0));
         // An `if` without an `else` gives nothing for a tie.
@@ -87,8 +87,8 @@ fn sort(ctx: NativeCallContext<'_>, items: &mut Array, comparer: FnPtr) -> Outco
 
 fn merge_sort(
     order: &mut [usize],
-    goes_before: &mut impl FnMut(usize, usize) -> Outcome<bool>,
-) -> Outcome<()> {
+    goes_before: &mut impl FnMut(usize, usize) -> ScriptResult<bool>,
+) -> ScriptResult<()> {
     if order.len() <= LONGEST_INSERTED {
         for mut place in 1..order.len() {
             while place > 0 && goes_before(order[place], order[place - 1])? {

@@ -1,7 +1,7 @@
 //! The debugger's history over a million ticks of Pac-Man.
 
 use arbitree::sim::debug::History;
-use arbitree::sim::{Course, Dice};
+use arbitree::sim::{Dice, RunInputs};
 
 use crate::measure::{compare_times, endless_pacman, peak_bytes, prepare, seconds};
 
@@ -9,13 +9,13 @@ const TICKS: u64 = 1_000_000;
 
 pub(crate) fn run() {
     let (graph, files) = endless_pacman();
-    let course = Course::new(prepare(&arbitree::registry(), &graph, files), 0, Vec::new());
-    let mut history = History::new(course.clone(), 0).unwrap();
+    let inputs = RunInputs::new(prepare(&arbitree::registry(), &graph, files), 0, Vec::new());
+    let mut history = History::new(inputs.clone(), 0).unwrap();
     let bytes = peak_bytes(|| (0..TICKS).for_each(|_| assert!(history.forward())));
     assert_eq!((history.first(), history.last()), (0, TICKS));
     println!("  a million ticks, none dropped: {:.1} MiB", bytes / f64::from(1 << 20));
 
-    let mut run = course.start().unwrap();
+    let mut run = inputs.start().unwrap();
     let thousand = seconds(|| drop(run.finish(20_000))) / 20.0;
     let mut dice = Dice::new(0);
     let mut seek = |tick: u64| {

@@ -7,7 +7,7 @@ use arbitree_graph::{OpenError, Problem, Project};
 use arbitree_sim::Registry;
 use serde_json::json;
 
-use super::{Answer, Outcome, complain, counted, load, say, write_json_line};
+use super::{Answer, CommandResult, complain, counted, load, say, write_json_line};
 
 /// Report every problem in graphs and their scripts
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let mut answer = Answer::Fine;
     for path in &arguments.files {
         let problems = match problems_of(path, registry) {

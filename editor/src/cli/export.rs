@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use arbitree_exchange::Options;
 use arbitree_sim::debug::{Frame, History};
-use arbitree_sim::{Course, Registry};
+use arbitree_sim::{Registry, RunInputs};
 
-use super::{Answer, Failure, Outcome, counted, load, say};
+use super::{Answer, CommandResult, Failure, counted, load, say};
 use crate::export::{ExportError, Target, export};
 
 /// Turn a graph into code for a device, or into another format
@@ -39,7 +39,7 @@ pub(super) struct Arguments {
     force: bool,
 }
 
-pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (project, mut options) = (load::project(&arguments.file)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
     let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
@@ -62,8 +62,8 @@ fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Fra
     if arguments.to != Target::Svg {
         return Err("only --to svg can show a tick".to_owned().into());
     }
-    let course = Course::new(load::setup(&arguments.file, registry)?, arguments.seed, Vec::new());
-    let mut history = History::new(course, 0).map_err(|error| format!("the world cannot start: {error}"))?;
+    let inputs = RunInputs::new(load::setup(&arguments.file, registry)?, arguments.seed, Vec::new());
+    let mut history = History::new(inputs, 0).map_err(|error| format!("the world cannot start: {error}"))?;
     while history.tick() < tick && history.forward() {}
     if history.has_ended() {
         return Err(format!(

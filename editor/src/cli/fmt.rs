@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use arbitree_graph::write_atomically;
 
-use super::{Answer, Outcome, complain, load, say};
+use super::{Answer, CommandResult, complain, load, say};
 
 /// Rewrite graphs as the editor saves them
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     check: bool,
 }
 
-pub(super) fn execute(arguments: &Arguments) -> Outcome {
+pub(super) fn execute(arguments: &Arguments) -> CommandResult {
     let answers = arguments
         .files
         .iter()
@@ -26,7 +26,7 @@ pub(super) fn execute(arguments: &Arguments) -> Outcome {
     Ok(answers.max().unwrap_or(Answer::Fine))
 }
 
-fn format(path: &Path, only_check: bool) -> Outcome {
+fn format(path: &Path, only_check: bool) -> CommandResult {
     let project = load::project(path)?;
     let text = project.document.to_text();
     // A checkout on Windows has other line ends, which is no reason to fail a check.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use arbitree_scripting::Rhai;
 
-use super::{Answer, Outcome, counted, load, say};
+use super::{Answer, CommandResult, counted, load, say};
 
 /// Make a graph from BehaviorTree.CPP's XML or Forester's .tree
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub(super) struct Arguments {
     force: bool,
 }
 
-pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandResult {
     let models = Vec::from_iter(arguments.models.iter().map(PathBuf::as_path));
     let import = arbitree_exchange::import(&arguments.file, &models, &Rhai::default())
         .map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;

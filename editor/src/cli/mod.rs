@@ -101,7 +101,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-type Outcome = Result<Answer, Failure>;
+type CommandResult = Result<Answer, Failure>;
 
 pub(crate) fn main(registry: Registry) -> ExitCode {
     let arguments = Arguments::parse();
@@ -120,7 +120,7 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
     })
 }
 
-fn execute(command: Command, registry: &Registry) -> Outcome {
+fn execute(command: Command, registry: &Registry) -> CommandResult {
     let mut out = io::BufWriter::new(io::stdout().lock());
     let answer = match command {
         Command::New(arguments) => new::execute(&arguments, &mut out),
@@ -139,7 +139,7 @@ fn execute(command: Command, registry: &Registry) -> Outcome {
     answer
 }
 
-fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> Outcome {
+fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> CommandResult {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "arbitree", &mut script);
@@ -147,7 +147,11 @@ fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> Outcome {
 }
 
 #[cfg(feature = "window")]
-fn open_window(file: Option<PathBuf>, host: Option<(String, Option<String>)>, registry: Registry) -> Outcome {
+fn open_window(
+    file: Option<PathBuf>,
+    host: Option<(String, Option<String>)>,
+    registry: Registry,
+) -> CommandResult {
     if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
         return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
     }
@@ -156,7 +160,7 @@ fn open_window(file: Option<PathBuf>, host: Option<(String, Option<String>)>, re
 }
 
 #[cfg(not(feature = "window"))]
-fn open_window(_: Option<PathBuf>, _: Option<(String, Option<String>)>, _: Registry) -> Outcome {
+fn open_window(_: Option<PathBuf>, _: Option<(String, Option<String>)>, _: Registry) -> CommandResult {
     Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())
 }
 

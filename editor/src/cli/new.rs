@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use arbitree_graph::choose_from;
 use arbitree_samples::{SAMPLES, Sample};
 
-use super::{Answer, Outcome};
+use super::{Answer, CommandResult};
 
 /// Start a project in a new folder
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub(super) struct Arguments {
     from: String,
 }
 
-pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandResult {
     let Arguments { folder, from } = arguments;
     let names: Vec<&str> = SAMPLES.iter().map(|sample| sample.name).collect();
     let sample = Sample::find(from)

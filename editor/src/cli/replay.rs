@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use arbitree_graph::Json;
 use arbitree_sim::Registry;
-use arbitree_sim::link::Tape;
+use arbitree_sim::link::HostRecording;
 use arbitree_sim::recording::Recording;
 use serde_json::json;
 
-use super::{Answer, Outcome, counted, load, say, write_json_line};
+use super::{Answer, CommandResult, counted, load, say, write_json_line};
 
 /// Run a recording again, and find the first tick whose commands differ
 #[derive(clap::Args)]
@@ -25,11 +25,12 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
-    let (ticks, divergence, cut_short) = match Tape::at(&arguments.recording) {
-        Some(tape) => {
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
+    let (ticks, divergence, cut_short) = match HostRecording::at(&arguments.recording) {
+        Some(host_recording) => {
             let against = arguments.against.as_deref().map(load::project).transpose()?;
-            tape.replay(registry, against.as_ref())
+            host_recording
+                .replay(registry, against.as_ref())
                 .map_err(|cause| format!("{}: {cause}", arguments.recording.display()))?
         }
         None => {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use arbitree_sim::output::trace_lines;
 use arbitree_sim::recording::{self, Recorder};
-use arbitree_sim::{Course, DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Severity, Summary, Tracing};
+use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, RunInputs, Severity, Summary, Tracing};
 use serde_json::json;
 
-use super::{Answer, Outcome, counted, load, say, write_json_line};
+use super::{Answer, CommandResult, counted, load, say, write_json_line};
 
 /// Run a graph in its world, without a window
 #[derive(clap::Args)]
@@ -39,11 +39,11 @@ pub(super) struct Arguments {
     faults: Vec<Fault>,
 }
 
-pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let setup = load::setup(&arguments.file, registry)?;
     arguments.faults.iter().try_for_each(|fault| fault.check(&setup))?;
-    let course = Course::new(setup, arguments.seed, arguments.faults.clone());
-    let mut run = course.start().map_err(|error| format!("the world cannot start: {error}"))?;
+    let inputs = RunInputs::new(setup, arguments.seed, arguments.faults.clone());
+    let mut run = inputs.start().map_err(|error| format!("the world cannot start: {error}"))?;
     let unrecorded = |error: io::Error| {
         let advice = if error.kind() == io::ErrorKind::AlreadyExists { ", or use --force" } else { "" };
         format!("cannot write {}: {error}{advice}", arguments.record.clone().unwrap_or_default().display())
@@ -51,10 +51,10 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     let mut recorder = arguments
         .record
         .as_deref()
-        .map(|path| Recorder::start(recording::create(path, arguments.force)?, &course))
+        .map(|path| Recorder::start(recording::create(path, arguments.force)?, &inputs))
         .transpose()
         .map_err(unrecorded)?;
-    if let Some(note) = course.note_on_outside_files().filter(|_| recorder.is_some()) {
+    if let Some(note) = inputs.note_on_outside_files().filter(|_| recorder.is_some()) {
         say(format_args!("warning: {note}"));
     }
 

@@ -11,7 +11,7 @@ use arbitree_sim::{DEFAULT_TICKS, Registry};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::{Answer, Outcome, load, say, write_json_line};
+use super::{Answer, CommandResult, load, say, write_json_line};
 
 /// Run graphs over many seeds, on all cores, and report on them
 #[derive(clap::Args)]
@@ -88,7 +88,7 @@ fn print<W: Write>(
     is_whole: bool,
     out: &mut W,
     produce: impl FnOnce(&mut dyn FnMut(Line) -> io::Result<()>) -> io::Result<()>,
-) -> Outcome {
+) -> CommandResult {
     let mut results = Results::default();
     if format.csv {
         let mut table = CsvWriter::new(&mut *out);
@@ -123,7 +123,7 @@ fn warn_of_text_for_numbers(project: &Project, variants: &[Variant]) {
     }
 }
 
-pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> Outcome {
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (mut axes, mut variants) = (Axes::default(), Vec::new());
     (axes.params, axes.scenarios, axes.faults) =
         (arguments.params.clone(), arguments.scenarios.clone(), arguments.faults);
@@ -157,7 +157,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     })
 }
 
-pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Outcome {
+pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> CommandResult {
     let (mut lines, mut seen, mut finished) = (Vec::new(), HashSet::new(), BTreeSet::new());
     let (mut unfinished, mut first_inputs) = (Vec::new(), HashMap::new());
     for path in &arguments.files {

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 
 use super::canvas::Scene;
 use super::files::Workspace;
-use super::shown::Shown;
+use super::shown::ShownGraph;
 
 /// A subtree that has been entered.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +51,7 @@ pub(super) struct Editor {
     pub(super) notice: Option<Notice>,
     pub(super) shows_legend: bool,
     /// These two follow from the rest, through [`Self::refresh`].
-    pub(super) shown: Shown,
+    pub(super) shown: ShownGraph,
     pub(super) scene: Arc<Scene>,
     scene_inputs: (HashSet<Id>, Option<Id>),
 }
@@ -72,7 +72,7 @@ impl Editor {
             recent: Vec::new(),
             notice: None,
             shows_legend: false,
-            shown: Shown::default(),
+            shown: ShownGraph::default(),
             scene: Arc::default(),
             scene_inputs: Default::default(),
         }

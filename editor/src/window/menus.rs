@@ -10,7 +10,7 @@ use super::action::{Action, Join, Outbox};
 use super::command::Command::{self, *};
 use super::dock::Pane;
 use super::editor::Editor;
-use super::files::{Errand, FileAction};
+use super::files::{FileAction, PathPurpose};
 use super::picker::Purpose;
 use crate::export::Target;
 
@@ -78,7 +78,7 @@ pub(super) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         for &target in Target::value_variants() {
             out.push_if(
                 ui.button(format!("{}…", target.title())).clicked(),
-                FileAction::Ask(Errand::Export(target)),
+                FileAction::Ask(PathPurpose::Export(target)),
             );
         }
     });

@@ -10,7 +10,7 @@ use super::app::App;
 use super::command::Command;
 use super::dock::{Dock, Pane};
 use super::editor::Editor;
-use super::files::{Errand, FileAction};
+use super::files::{FileAction, PathPurpose};
 use super::picker::{Picker, Purpose};
 
 impl App {
@@ -100,11 +100,11 @@ impl App {
         let action: Action = match command {
             Command::StartPage => FileAction::ShowStartPage.into(),
             Command::New => FileAction::New.into(),
-            Command::Open | Command::Import => FileAction::Ask(Errand::Open).into(),
+            Command::Open | Command::Import => FileAction::Ask(PathPurpose::Open).into(),
             Command::Save if self.views.script.has_focus(&self.ctx) => FileAction::SaveScript.into(),
             Command::Save => FileAction::Save.into(),
-            Command::SaveAs => FileAction::Ask(Errand::SaveAs).into(),
-            Command::SaveRecording => FileAction::Ask(Errand::SaveRecording).into(),
+            Command::SaveAs => FileAction::Ask(PathPurpose::SaveAs).into(),
+            Command::SaveRecording => FileAction::Ask(PathPurpose::SaveRecording).into(),
             Command::Quit => FileAction::Quit.into(),
             Command::Cut => {
                 self.copy();

@@ -21,7 +21,7 @@ pub(super) enum Lock {
 }
 
 #[derive(Default)]
-pub(super) struct Shown {
+pub(super) struct ShownGraph {
     pub(super) document: Arc<Document>,
     pub(super) lock: Option<Lock>,
     /// The same file as the run had it in this tick.
@@ -64,7 +64,7 @@ impl Instances {
     }
 }
 
-impl Shown {
+impl ShownGraph {
     /// Drops the crumbs whose subtree is gone.
     pub(super) fn update(
         &mut self,

@@ -77,7 +77,7 @@ impl Simulation {
     }
 
     pub(super) fn send(&mut self, request: Request) {
-        if matches!(request, Request::Open(_) | Request::OpenCourse(_)) {
+        if matches!(request, Request::Open(_) | Request::OpenRun(_)) {
             self.open();
         }
         self.post(Message::Request(request));
@@ -156,7 +156,7 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince
                 Message::Request(request)
                     if waiting.peek().is_some_and(|next| supersedes(next, &request)) => {}
                 Message::Request(request) => {
-                    viewer.take_if(|_| matches!(request, Request::Open(_) | Request::OpenCourse(_)));
+                    viewer.take_if(|_| matches!(request, Request::Open(_) | Request::OpenRun(_)));
                     match &mut viewer {
                         Some(viewer) => viewer.handle(request),
                         None => session.handle(request),
@@ -192,8 +192,8 @@ fn supersedes(next: &Message, request: &Request) -> bool {
 }
 
 fn save(session: &Session, path: &std::path::Path) -> Result<String, String> {
-    let course = session.course().ok_or("There is no run to save.")?;
-    recording::save(course, path).map_err(|error| format!("Cannot save {}: {error}", path.display()))?;
-    let note = course.note_on_outside_files().map(|note| format!("; {note}")).unwrap_or_default();
+    let inputs = session.inputs().ok_or("There is no run to save.")?;
+    recording::save(inputs, path).map_err(|error| format!("Cannot save {}: {error}", path.display()))?;
+    let note = inputs.note_on_outside_files().map(|note| format!("; {note}")).unwrap_or_default();
     Ok(format!("Saved the run as {}{note}", path.display()))
 }

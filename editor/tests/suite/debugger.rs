@@ -7,7 +7,7 @@ use arbitree::sim::debug::{
     Breakpoint, Frame, Heading, History, Mark, Origin, Request, Session, State, Trigger, describe_step,
     is_stop, why,
 };
-use arbitree::sim::{Course, Dice, Fault, FaultKind, Intervention};
+use arbitree::sim::{Dice, Fault, FaultKind, Intervention, RunInputs};
 use serde_json::json;
 
 use crate::random_graph::{random_graph, registry};
@@ -49,7 +49,7 @@ fn essence(frame: &Frame) -> String {
 /// Runs on with random interventions, and returns what each tick looked like.
 pub(crate) fn eventful_history(versions: &[Project], seed: u64, ticks: usize) -> (History, Vec<String>) {
     let (setups, mut dice) = (Vec::from_iter(versions.iter().map(prepare)), Dice::new(seed));
-    let mut history = History::new(Course::new(setups[0].clone(), seed, Vec::new()), 0).unwrap();
+    let mut history = History::new(RunInputs::new(setups[0].clone(), seed, Vec::new()), 0).unwrap();
     let mut seen = Vec::new();
     loop {
         let nodes = history.frame().compiled.instances.clone();
@@ -97,8 +97,8 @@ fn seeking_to_any_tick_and_running_on_gives_the_original_trace() {
 
 #[test]
 fn a_history_drops_its_oldest_ticks_at_its_cap() {
-    let course = Course::new(prepare(&project(&random_graph(0), &[])), 0, Vec::new());
-    let mut history = History::with_cap(course, 0, 100_000).unwrap();
+    let inputs = RunInputs::new(prepare(&project(&random_graph(0), &[])), 0, Vec::new());
+    let mut history = History::with_cap(inputs, 0, 100_000).unwrap();
     (0..6_000).for_each(|_| assert!(history.forward()));
     history.seek(0);
     assert!(history.first() > 0 && history.tick() == history.first());
@@ -106,7 +106,7 @@ fn a_history_drops_its_oldest_ticks_at_its_cap() {
 
 #[test]
 fn every_node_is_explained_in_plain_words() {
-    let mut history = History::new(Course::new(prepare(&sample("pacman")), 0, Vec::new()), 0).unwrap();
+    let mut history = History::new(RunInputs::new(prepare(&sample("pacman")), 0, Vec::new()), 0).unwrap();
     let mut said = String::new();
     while history.tick() < 60 && history.forward() {
         let frame = history.frame();

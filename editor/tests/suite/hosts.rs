@@ -8,7 +8,7 @@ use std::time::Duration;
 use arbitree::agent::leaf;
 use arbitree::graph::Kind;
 use arbitree::sim::debug::{Breakpoint, Heading, Request, State, why};
-use arbitree::sim::link::{Host, HostOptions, Serve, Tape, Viewer};
+use arbitree::sim::link::{Host, HostOptions, HostRecording, Serve, Viewer};
 use arbitree::sim::{Color, Drawing};
 use serde_json::json;
 
@@ -285,7 +285,8 @@ fn a_hosts_recording_opens_without_its_leaves_and_replays() {
     std::fs::copy(desk.path("run.rec"), desk.path("crashed.rec")).unwrap();
     drop(host);
     for (file, said) in [("run.rec", ""), ("crashed.rec", "it was cut short")] {
-        let mut viewer = Viewer::open(arbitree::registry(), &Tape::at(&desk.path(file)).unwrap()).unwrap();
+        let mut viewer =
+            Viewer::open(arbitree::registry(), &HostRecording::at(&desk.path(file)).unwrap()).unwrap();
         while viewer.work(Duration::from_secs(1)).is_some() {}
         viewer.handle(Request::GoTo(99));
         assert_eq!(

@@ -3,7 +3,7 @@
 use arbitree::graph::Project;
 use arbitree::graph::kinds::KINDS;
 use arbitree::sim::debug::Request;
-use arbitree::sim::link::{Tape, Viewer};
+use arbitree::sim::link::{HostRecording, Viewer};
 use arbitree::sim::recording::Recording;
 use serde_json::json;
 
@@ -37,13 +37,13 @@ fn a_recording_with_every_kind_of_intervention_replays() {
 
 #[test]
 fn a_hosts_recording_opens_and_replays() {
-    let tape = Tape::at(&fixture("host.rec")).unwrap();
-    let mut viewer = Viewer::open(registry(), &tape).unwrap();
+    let host_recording = HostRecording::at(&fixture("host.rec")).unwrap();
+    let mut viewer = Viewer::open(registry(), &host_recording).unwrap();
     while viewer.work(std::time::Duration::from_secs(1)).is_some() {}
     viewer.handle(Request::GoTo(9));
     assert_eq!((viewer.state().last, viewer.state().remote.unwrap().trouble), (19, None));
     assert_eq!(json!(viewer.state().frame.unwrap().observation), json!({ "n": 9 }));
-    assert_eq!(tape.replay(&registry(), None).unwrap(), (20, None, false));
+    assert_eq!(host_recording.replay(&registry(), None).unwrap(), (20, None, false));
 }
 
 #[test]

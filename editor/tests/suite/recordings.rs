@@ -30,10 +30,10 @@ fn every_intervention_is_recorded() {
     for seed in 0..6 {
         let (history, _) =
             eventful_history(&[0, 6].map(|more| project(&random_graph(seed + more), &[])), seed, 300);
-        save(history.course(), &desk.path("run.rec")).unwrap();
+        save(history.inputs(), &desk.path("run.rec")).unwrap();
         let recording = Recording::open(&desk.path("run.rec"), &registry()).unwrap();
         assert_eq!((recording.ticks(), recording.replay(None).unwrap()), (300, None));
-        let mut again = History::new(recording.course, 0).unwrap();
+        let mut again = History::new(recording.inputs, 0).unwrap();
         (1..300).for_each(|_| assert!(again.forward()));
         assert_eq!(
             (again.frame().trace, again.frame().summary),
@@ -73,8 +73,10 @@ fn a_recording_whose_tail_is_zeros_opens_up_to_there() {
             desk.write("zeros.rec", [&whole[..cut], &[0; 4_096]].concat());
             let [cut, zeros] = ["cut", "zeros"].map(|name| {
                 let path = desk.path(&format!("{name}.rec"));
-                match arbitree::sim::link::Tape::at(&path) {
-                    Some(tape) => tape.replay(&crate::random_graph::registry(), None).unwrap(),
+                match arbitree::sim::link::HostRecording::at(&path) {
+                    Some(host_recording) => {
+                        host_recording.replay(&crate::random_graph::registry(), None).unwrap()
+                    }
                     None => {
                         let recording = Recording::open(&path, &arbitree::registry()).unwrap();
                         (recording.ticks(), recording.replay(None).unwrap(), recording.cut_short)

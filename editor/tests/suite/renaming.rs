@@ -49,7 +49,7 @@ fn it_keeps_control_its_state_its_lane_and_its_totals() {
     assert_eq!(state.totals.get(state.frame.as_ref().unwrap().compiled.identity(1)).unwrap().ran, 10);
 
     let desk = Desk::new();
-    recording::save(session.course().unwrap(), &desk.path("run.rec")).unwrap();
+    recording::save(session.inputs().unwrap(), &desk.path("run.rec")).unwrap();
     assert_eq!(Recording::open(&desk.path("run.rec"), &registry()).unwrap().replay(None).unwrap(), None);
 }
 

@@ -13,7 +13,7 @@ use crate::compiled::Compiled;
 use crate::context::Context;
 use crate::error::guarded;
 use crate::host::Host;
-use crate::incident::{Incident, Mishap, Watch};
+use crate::incident::{Incident, IncidentKind, Watch};
 use crate::leaf::{Leaf, LeafResult};
 use crate::observation::Observation;
 use crate::results::{FailedNode, ResultLog};
@@ -134,7 +134,7 @@ impl Agent {
             let running = below.rfind(|&node| self.states[node as usize].is_running());
             self.watch
                 .incidents
-                .push((option, Mishap::Silent(running.map(|node| self.compiled.key(node).clone()))));
+                .push((option, IncidentKind::Silent(running.map(|node| self.compiled.key(node).clone()))));
         }
         // Holding on to the observation would make a copy-on-write world copy itself.
         (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);
@@ -240,9 +240,9 @@ impl Agent {
 
     #[doc(hidden)]
     pub fn incidents(&self) -> impl ExactSizeIterator<Item = Incident<'_>> {
-        self.watch.incidents.iter().enumerate().map(|(place, (node, mishap))| {
+        self.watch.incidents.iter().enumerate().map(|(place, (node, kind))| {
             let former = self.watch.former.as_ref().filter(|(_, count)| place < *count);
-            Incident { node: former.map_or(&self.compiled, |(compiled, _)| compiled).key(*node), mishap }
+            Incident { node: former.map_or(&self.compiled, |(compiled, _)| compiled).key(*node), kind }
         })
     }
 

@@ -5,7 +5,7 @@ use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use arbitree_core::{Event, NodeIndex, Outcome, Status, Tracer, Verdict};
+use arbitree_core::{Event, NodeIndex, OptionOutcome, Status, Tracer, Verdict};
 
 use crate::agent::Timeout;
 use crate::compiled::Compiled;
@@ -19,13 +19,13 @@ use crate::value::Text;
 pub struct Incident<'a> {
     /// The node's key.
     pub node: &'a Text,
-    pub mishap: &'a Mishap,
+    pub kind: &'a IncidentKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(hidden)]
-pub enum Mishap {
+pub enum IncidentKind {
     FallbackTaken,
     LastResortWon,
     /// A last resort passed although its verifier objected.
@@ -41,7 +41,7 @@ pub enum Mishap {
 /// The tracer of an untraced tick.
 #[derive(Clone, Default)]
 pub(crate) struct Watch {
-    pub(crate) incidents: Vec<(NodeIndex, Mishap)>,
+    pub(crate) incidents: Vec<(NodeIndex, IncidentKind)>,
     /// The program before a reload in this tick, and how many of the incidents are of its nodes.
     pub(crate) former: Option<(Arc<Compiled>, usize)>,
     pub(crate) timeouts: Vec<Timeout>,
@@ -75,10 +75,10 @@ impl Watch {
         node: NodeIndex,
         event: Event,
     ) -> Option<LeafError> {
-        let mishap = match event {
+        let kind = match event {
             Event::FallbackTaken => {
                 // This one is frequent, and unlike `push`, `extend` builds it in place.
-                self.incidents.extend(core::iter::once_with(|| (node, Mishap::FallbackTaken)));
+                self.incidents.extend(core::iter::once_with(|| (node, IncidentKind::FallbackTaken)));
                 return None;
             }
             Event::Proposed { .. } if host.ctx.compiled.nodes[node as usize].end == node + 1 => {
@@ -110,9 +110,9 @@ impl Watch {
                 }
                 self.swing(host, node, winner)?
             }
-            Event::LastResortWon => Mishap::LastResortWon,
-            Event::NoCommand => Mishap::NoCommand,
-            Event::Judged(Outcome::Waived) => Mishap::Waived,
+            Event::LastResortWon => IncidentKind::LastResortWon,
+            Event::NoCommand => IncidentKind::NoCommand,
+            Event::Judged(OptionOutcome::Waived) => IncidentKind::Waived,
             Event::Failed { .. }
             | Event::BadValue(_)
             | Event::CostIsNan
@@ -122,11 +122,11 @@ impl Watch {
             }
             _ => return None,
         };
-        self.incidents.push((node, mishap));
+        self.incidents.push((node, kind));
         None
     }
 
-    fn swing(&mut self, host: &Host<'_>, arbitrator: NodeIndex, winner: NodeIndex) -> Option<Mishap> {
+    fn swing(&mut self, host: &Host<'_>, arbitrator: NodeIndex, winner: NodeIndex) -> Option<IncidentKind> {
         let (compiled, tick) = (&host.ctx.compiled, host.ctx.moment.tick as u32);
         self.swings.resize(compiled.nodes.len(), Swings::default());
         let last = self.swings[arbitrator as usize];
@@ -134,7 +134,7 @@ impl Watch {
         let count = if returned { last.count.saturating_add(1) } else { 0 };
         self.swings[arbitrator as usize] = Swings { holder: winner, before: last.holder, since: tick, count };
         (count >= SWINGS_THAT_FLAP)
-            .then(|| Mishap::Flapping(compiled.key(last.holder).clone(), compiled.key(winner).clone()))
+            .then(|| IncidentKind::Flapping(compiled.key(last.holder).clone(), compiled.key(winner).clone()))
     }
 
     #[cold]
@@ -170,7 +170,7 @@ impl Watch {
             if let Some(results) = &mut host.ctx.results {
                 results.add_error(node, host.ctx.moment.tick, &error.to_string());
             }
-            self.incidents.push((node, Mishap::Error(error.clone())));
+            self.incidents.push((node, IncidentKind::Error(error.clone())));
         }
         error
     }

@@ -31,7 +31,7 @@ pub use arbitree_core::{Call, Next, NodeIndex, Status};
 pub use compiled::{Compiled, Instance, Param, Scope, SlotInfo};
 pub use context::{Context, Deadline};
 pub use error::{ErrorKind, LeafError, Place, guarded};
-pub use incident::{Incident, Mishap};
+pub use incident::{Incident, IncidentKind};
 pub use leaf::{Leaf, LeafResult, Ruling};
 pub use observation::{Observation, Query};
 pub use report::{NodeReport, Verification, path_of_control, reports};

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Event, Loss, Mode, NodeIndex, Outcome, Status, Verdict};
+use arbitree_core::{Event, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict};
 
 use crate::compiled::Compiled;
 use crate::error::LeafError;
@@ -49,7 +49,7 @@ pub struct NodeReport {
     pub gained: bool,
     pub lost: Option<Loss>,
     pub cost: Option<f64>,
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<OptionOutcome>,
     /// It was asked as an option, and ran without a command. No verifier saw anything.
     pub silent: bool,
     /// On a verifier: the worst that it said.
@@ -144,30 +144,32 @@ fn judge(
     compiled: &Compiled,
     node: NodeIndex,
     report: &mut NodeReport,
-    outcome: Outcome,
+    outcome: OptionOutcome,
     cause: Option<String>,
 ) {
     report.outcome = Some(outcome);
     report.silent = report.asked
         && report.proposal.is_empty()
-        && matches!(outcome, Outcome::Passed | Outcome::Waived | Outcome::Rejected);
+        && matches!(outcome, OptionOutcome::Passed | OptionOutcome::Waived | OptionOutcome::Rejected);
     let arbitrator = compiled.program().node(node).parent;
     report.verification = match outcome {
-        Outcome::Passed if report.silent => None,
-        Outcome::Passed => Some(Verification::Passed),
-        Outcome::Waived => Some(Verification::Waived),
-        Outcome::Rejected | Outcome::Failed => Some(Verification::Rejected),
-        Outcome::Error => Some(Verification::Error),
-        Outcome::Empty => None,
+        OptionOutcome::Passed if report.silent => None,
+        OptionOutcome::Passed => Some(Verification::Passed),
+        OptionOutcome::Waived => Some(Verification::Waived),
+        OptionOutcome::Rejected | OptionOutcome::Failed => Some(Verification::Rejected),
+        OptionOutcome::Error => Some(Verification::Error),
+        OptionOutcome::Empty => None,
     };
     report.reason = match outcome {
-        Outcome::Passed | Outcome::Empty => report.reason.take(),
-        Outcome::Failed if compiled.program().arbitrates(node) => Some("none of its options passed".into()),
-        Outcome::Failed => report.reason.take().or_else(|| Some("the tree failed".into())),
-        Outcome::Rejected if report.silent && compiled.requires_command(arbitrator) => {
+        OptionOutcome::Passed | OptionOutcome::Empty => report.reason.take(),
+        OptionOutcome::Failed if compiled.program().arbitrates(node) => {
+            Some("none of its options passed".into())
+        }
+        OptionOutcome::Failed => report.reason.take().or_else(|| Some("the tree failed".into())),
+        OptionOutcome::Rejected if report.silent && compiled.requires_command(arbitrator) => {
             Some(format!("no command, and {} requires one", compiled.instances[arbitrator as usize].id))
         }
-        Outcome::Waived | Outcome::Rejected | Outcome::Error => {
+        OptionOutcome::Waived | OptionOutcome::Rejected | OptionOutcome::Error => {
             cause.or_else(|| Some("rejected by an injected fault".into()))
         }
     };

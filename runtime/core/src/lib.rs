@@ -30,4 +30,7 @@ pub use state::{Moment, NodeState, Status};
 #[cfg(feature = "alloc")]
 pub use storage::Heap;
 pub use storage::{Fixed, Full, List, Storage};
-pub use trace::{Event, Loss, Outcome, Tracer, Untraced, Verdict};
+pub use trace::{Event, Loss, OptionOutcome, Tracer, Untraced, Verdict};
+
+/// Another name for [`OptionOutcome`].
+pub use OptionOutcome as Outcome;

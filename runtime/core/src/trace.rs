@@ -51,7 +51,7 @@ pub enum Event {
         verdict: Verdict,
     },
     /// How asking the node came out.
-    Judged(Outcome),
+    Judged(OptionOutcome),
     Cost {
         estimator: NodeIndex,
         cost: f64,
@@ -100,7 +100,7 @@ pub enum Verdict {
 /// How asking an option came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub enum Outcome {
+pub enum OptionOutcome {
     Passed,
     /// A last resort passed although its arbitrator's verifier objected.
     Waived,
@@ -113,7 +113,7 @@ pub enum Outcome {
     Empty,
 }
 
-impl Outcome {
+impl OptionOutcome {
     #[inline]
     pub fn passes(self) -> bool {
         matches!(self, Self::Passed | Self::Waived)

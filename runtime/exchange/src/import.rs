@@ -82,9 +82,9 @@ impl Import {
 
 /// A line of a source file.
 #[derive(Clone, Debug)]
-pub(crate) struct Spot(pub(crate) Arc<str>, pub(crate) usize);
+pub(crate) struct Location(pub(crate) Arc<str>, pub(crate) usize);
 
-impl Spot {
+impl Location {
     pub(crate) fn error(&self, message: impl Into<String>, fix: impl Into<String>) -> Refusal {
         Problem::error(&self.0, message, fix).at_line(self.1).into()
     }
@@ -98,27 +98,26 @@ pub(crate) struct Draft {
     pub(crate) warnings: Vec<Problem>,
     /// Stand for trees that are empty. They do not run, and are no reason to refuse the rest.
     pub(crate) placeholders: Vec<Id>,
-    spots: HashMap<Id, Spot>,
+    locations: HashMap<Id, Location>,
     numbers: HashMap<String, usize>,
 }
 
 impl Draft {
-    /// Adds a node with an id like `wish`.
-    pub(crate) fn add(&mut self, wish: &str, node: Node, spot: &Spot) -> Result<Id, Refusal> {
+    /// Adds a node with an id like `preferred`.
+    pub(crate) fn add(&mut self, preferred: &str, node: Node, location: &Location) -> Result<Id, Refusal> {
         if self.document.nodes.len() >= MOST_NODES {
-            return Err(
-                spot.error("the tree grows past the limit of 100,000 nodes", "use fewer or smaller trees")
-            );
+            return Err(location
+                .error("the tree grows past the limit of 100,000 nodes", "use fewer or smaller trees"));
         }
         // A slash in a key stands for a subtree.
-        let wish = wish.trim().replace('/', "_");
-        let (number, mut id) = (self.numbers.entry(wish.clone()).or_insert(1), Id::from(&*wish));
+        let preferred = preferred.trim().replace('/', "_");
+        let (number, mut id) = (self.numbers.entry(preferred.clone()).or_insert(1), Id::from(&*preferred));
         while id.is_empty() || self.document.nodes.contains_key(&id) {
             *number += 1;
-            id = format!("{wish}_{number}").into();
+            id = format!("{preferred}_{number}").into();
         }
         self.document.nodes.insert(id.clone(), Arc::new(node));
-        self.spots.insert(id.clone(), spot.clone());
+        self.locations.insert(id.clone(), location.clone());
         Ok(id)
     }
 
@@ -127,7 +126,7 @@ impl Draft {
     }
 
     pub(crate) fn warn(&mut self, id: &Id, message: impl Into<String>, fix: &str) {
-        let Spot(file, line) = &self.spots[id];
+        let Location(file, line) = &self.locations[id];
         self.warnings.push(Problem::warning(file, message, fix).at_line(*line).on_node(id));
     }
 
@@ -137,7 +136,7 @@ impl Draft {
         let mut problems = arbitree_graph::plan(&project, &mut Reader::new(&project.folder)).problems;
         problems.retain(|problem| problem.node.as_ref().is_some_and(|id| !self.placeholders.contains(id)));
         for problem in &mut problems {
-            if let Some(Spot(file, line)) = problem.node.as_ref().and_then(|id| self.spots.get(id)) {
+            if let Some(Location(file, line)) = problem.node.as_ref().and_then(|id| self.locations.get(id)) {
                 (problem.file, problem.line) = (file.to_string(), Some(*line));
             }
         }

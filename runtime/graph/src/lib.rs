@@ -1,7 +1,7 @@
 //! Arbitree's document: what is drawn and saved, its checks, and its compilation.
 
-mod build;
 mod check;
+mod compiler;
 mod document;
 #[doc(hidden)]
 pub mod edit;
@@ -20,7 +20,7 @@ pub mod schema;
 pub mod text;
 mod write;
 
-pub use build::{Build, Environment, Native, Natives, Plan, Source, build, plan};
+pub use compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan};
 pub use document::{
     Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
     board_key, board_reference, to_json, to_value,

@@ -50,7 +50,7 @@ pub(crate) fn add_lines(problems: &mut [Problem], file: &str, text: &str) {
     let Some(top) = lacking.peek().and_then(|_| serde_json::from_str::<&RawValue>(text).ok()) else { return };
     let lines = Lines::of(text);
     let nodes: HashMap<String, &RawValue> =
-        part(top, "nodes").and_then(entries).unwrap_or_default().into_iter().collect();
+        member(top, "nodes").and_then(entries).unwrap_or_default().into_iter().collect();
     let mut parts = Parts::default();
     for problem in lacking {
         let mut found = problem.node.as_ref().and_then(|id| nodes.get(&**id).copied()).unwrap_or(top);
@@ -61,7 +61,7 @@ pub(crate) fn add_lines(problems: &mut [Problem], file: &str, text: &str) {
     }
 }
 
-fn part<'a>(raw: &'a RawValue, key: &str) -> Option<&'a RawValue> {
+fn member<'a>(raw: &'a RawValue, key: &str) -> Option<&'a RawValue> {
     entries(raw)?.into_iter().find(|(found, _)| found == key).map(|(_, raw)| raw)
 }
 

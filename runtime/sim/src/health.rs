@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::{ErrorKind, Incident, Mishap, Text};
+use arbitree_agent::{ErrorKind, Incident, IncidentKind, Text};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -187,31 +187,31 @@ impl Health {
         });
     }
 
-    pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, mishap, .. }: Incident<'_>) {
+    pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, kind, .. }: Incident<'_>) {
         let mut raise =
             |flag, cause: &dyn Fn() -> String| self.raise(flag, tick, Some(agent), Some(node), cause);
-        match mishap {
-            Mishap::FallbackTaken => {
+        match kind {
+            IncidentKind::FallbackTaken => {
                 raise(FlagKind::FallbackUsed, &|| format!("`{node}` fell back on a later choice"))
             }
-            Mishap::LastResortWon => {
+            IncidentKind::LastResortWon => {
                 raise(FlagKind::LastResortUsed, &|| format!("the last resort of `{node}` won"))
             }
-            Mishap::Waived => raise(FlagKind::LastResortWaived, &|| {
+            IncidentKind::Waived => raise(FlagKind::LastResortWaived, &|| {
                 format!("the verifier objected to the last resort `{node}`, which passed all the same")
             }),
-            Mishap::NoCommand => raise(FlagKind::NoCommand, &|| {
+            IncidentKind::NoCommand => raise(FlagKind::NoCommand, &|| {
                 format!("`{node}` had no command: nothing was both applicable and passed")
             }),
-            Mishap::Silent(running) => raise(FlagKind::SilentTick, &|| {
+            IncidentKind::Silent(running) => raise(FlagKind::SilentTick, &|| {
                 let during =
                     running.as_ref().map(|running| format!(" while `{running}` ran")).unwrap_or_default();
                 format!("`{node}` had control and gave no command{during}, so nothing was verified or sent")
             }),
-            Mishap::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
+            IncidentKind::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
                 format!("control keeps swinging between `{one}` and `{other}`")
             }),
-            Mishap::Error(error) => {
+            IncidentKind::Error(error) => {
                 raise(FlagKind::ScriptError, &|| error.to_string());
                 if error.kind() != ErrorKind::Thrown {
                     raise(FlagKind::ScriptOverBudget, &|| error.to_string());

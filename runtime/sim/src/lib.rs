@@ -4,7 +4,6 @@
 //! [`Setup`], from which any number of [`Run`]s start.
 
 mod blank;
-mod course;
 #[doc(hidden)]
 pub mod debug;
 mod dice;
@@ -12,6 +11,7 @@ mod drawing;
 mod failure;
 mod fault;
 mod health;
+mod inputs;
 pub mod link;
 #[doc(hidden)]
 pub mod output;
@@ -27,14 +27,17 @@ pub mod sweep;
 mod world;
 mod world_type;
 
-pub use course::{Course, Intervention};
 pub use dice::Dice;
 pub use drawing::{Color, Drawing, Point, Shape};
 pub use failure::FailureCause;
 pub use fault::{Fault, FaultKind};
 pub use health::{Flag, FlagKind, Health, Severity};
+pub use inputs::{Intervention, RunInputs};
 pub use registry::{Prepared, Registry};
 pub use run::{DEFAULT_TICKS, Ending, Run, Summary, Tracing};
 pub use setup::Setup;
-pub use world::{Features, Metrics, Outcome, Refusal, Turn, World, WorldResult};
+pub use world::{Features, Metrics, Refusal, Turn, World, WorldOutcome, WorldResult};
 pub use world_type::{ParamSpec, WorldParams, WorldType};
+
+/// Another name for [`WorldOutcome`].
+pub use WorldOutcome as Outcome;

@@ -12,7 +12,7 @@ use arbitree_graph::{
 use indexmap::IndexMap;
 
 use crate::blank;
-use crate::link::Outside;
+use crate::link::HostWorld;
 use crate::renaming::FirstIds;
 use crate::run::plans_of_agents;
 use crate::scripted::{ScriptWorld, spelling};
@@ -27,7 +27,7 @@ pub struct Registry {
     natives: Natives,
     language: Option<Arc<dyn ScriptLanguage>>,
     /// Stands in for whatever world a graph names.
-    outside: Option<Outside>,
+    host_world: Option<HostWorld>,
 }
 
 /// What came of preparing a project.
@@ -50,7 +50,7 @@ impl Prepared {
 impl Default for Registry {
     /// Knows the blank world, and nothing else.
     fn default() -> Self {
-        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None, outside: None }
+        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None, host_world: None }
             .world(blank::world_type())
     }
 }
@@ -72,8 +72,8 @@ impl Registry {
         Self { language: Some(Arc::new(language)), ..self }
     }
 
-    pub(crate) fn around(self, outside: Outside) -> Self {
-        Self { outside: Some(outside), ..self }
+    pub(crate) fn with_host_world(self, host_world: HostWorld) -> Self {
+        Self { host_world: Some(host_world), ..self }
     }
 
     pub(crate) fn watch(&self) -> Option<Box<dyn Watch>> {
@@ -137,7 +137,7 @@ impl Registry {
             }
         }
         // Other worlds know their agents only after a reset.
-        let knows_agents = rules.is_some() || self.outside.is_some();
+        let knows_agents = rules.is_some() || self.host_world.is_some();
         let paths = reader.files.keys().chain(&reader.missed).cloned().collect();
         let is_used = |path: &String| read_by_world.contains_key(path) || !built.unused_files.contains(path);
         let outside_files = reader
@@ -228,8 +228,8 @@ impl Registry {
     ) -> CreatedWorld {
         let (settings, mut created) =
             (project.document.world.clone().unwrap_or_default(), CreatedWorld::default());
-        let world = if let Some(outside) = &self.outside {
-            Ok(Box::new(outside.clone()) as Box<dyn World>)
+        let world = if let Some(host_world) = &self.host_world {
+            Ok(Box::new(host_world.clone()) as Box<dyn World>)
         } else if let Some(path) = settings.script.map(|path| join_path("", &path)) {
             self.world_script(&path, reader).and_then(|script| {
                 created.script = Some(script.clone());

@@ -13,7 +13,7 @@ use crate::health::{FlagKind, Health};
 use crate::renaming::with_streams_of;
 use crate::scripted::ScriptWorld;
 use crate::setup::Setup;
-use crate::world::{Metrics, Outcome, Refusal, Turn, World, WorldResult};
+use crate::world::{Metrics, Refusal, Turn, World, WorldOutcome, WorldResult};
 
 /// How long a run may last unless told otherwise.
 pub const DEFAULT_TICKS: u64 = 10_000;
@@ -389,5 +389,6 @@ fn inspect(world: &dyn World) -> Result<Option<Ending>, (FlagKind, LeafError)> {
         ));
     }
     guarded(|| world.check()).map_err(|error| (FlagKind::InvariantBroken, error))?;
-    Ok(outcome.map(|outcome| if outcome == Outcome::Success { Ending::Success } else { Ending::Failure }))
+    Ok(outcome
+        .map(|outcome| if outcome == WorldOutcome::Success { Ending::Success } else { Ending::Failure }))
 }

@@ -7,7 +7,7 @@ use arbitree_agent::{Query, Text};
 use arbitree_graph::{Document, Folder, Plan, Project, Reader};
 use indexmap::IndexMap;
 
-use crate::link::Outside;
+use crate::link::HostWorld;
 use crate::renaming::FirstIds;
 use crate::world::World;
 
@@ -57,7 +57,7 @@ impl Setup {
             files: project.folder.memory.clone(),
             plans: built.plans,
             queries: &[],
-            world: Box::new(Outside::new(Arc::new([None]))),
+            world: Box::new(HostWorld::new(Arc::new([None]))),
             world_files: BTreeMap::new(),
             outside_files: BTreeMap::new(),
             unread_params: Vec::new(),

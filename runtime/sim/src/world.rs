@@ -22,7 +22,7 @@ pub type Features = IndexMap<Cow<'static, str>, f64>;
 
 /// How a world ends a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum WorldOutcome {
     Success,
     Failure,
 }
@@ -50,7 +50,7 @@ pub trait World: DynClone + Any + Send + Sync {
         None
     }
 
-    fn outcome(&self) -> Option<Outcome> {
+    fn outcome(&self) -> Option<WorldOutcome> {
         None
     }
 

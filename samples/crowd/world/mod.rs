@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{Observation, Value};
 use arbitree_sim::{
-    Dice, Drawing, Features, Metrics, Outcome, Point, Turn, World, WorldParams, WorldResult, WorldType,
+    Dice, Drawing, Features, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType,
 };
 
 use grid::{Cell, Grid, WAYS};
@@ -142,12 +142,12 @@ impl World for Crowd {
         self.cells.len()
     }
 
-    fn outcome(&self) -> Option<Outcome> {
+    fn outcome(&self) -> Option<WorldOutcome> {
         match self.cells[0] {
-            _ if self.has_collided => Some(Outcome::Failure),
-            None => Some(Outcome::Success),
+            _ if self.has_collided => Some(WorldOutcome::Failure),
+            None => Some(WorldOutcome::Success),
             Some(_) => {
-                (self.tick as f64 >= self.patience * self.shortest() as f64).then_some(Outcome::Failure)
+                (self.tick as f64 >= self.patience * self.shortest() as f64).then_some(WorldOutcome::Failure)
             }
         }
     }
@@ -155,7 +155,7 @@ impl World for Crowd {
     fn metrics(&self) -> Metrics {
         let left = self.cells[0].map_or(0, |cell| self.scenario.walks[0].steps[cell] as usize);
         Metrics::from([
-            ("coverage".into(), i64::from(self.outcome() == Some(Outcome::Success)).into()),
+            ("coverage".into(), i64::from(self.outcome() == Some(WorldOutcome::Success)).into()),
             ("distance_ratio".into(), ((self.moves + left) as f64 / self.shortest() as f64).into()),
             ("collisions".into(), self.collisions.into()),
         ])

@@ -5,7 +5,7 @@ mod drawing;
 use std::sync::Arc;
 
 use arbitree_agent::{Observation, Query, Value};
-use arbitree_sim::{Drawing, Metrics, Outcome, Point, Turn, World, WorldParams, WorldResult, WorldType};
+use arbitree_sim::{Drawing, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType};
 
 const CHARGE_PER_TICK: i64 = 5;
 
@@ -143,11 +143,11 @@ impl World for Line {
         Ok(())
     }
 
-    fn outcome(&self) -> Option<Outcome> {
+    fn outcome(&self) -> Option<WorldOutcome> {
         let stranded = self.battery > 0
             && self.now.charge == 0
             && ![self.charger, self.target].contains(&self.now.robot);
-        self.now.delivered.then_some(Outcome::Success).or(stranded.then_some(Outcome::Failure))
+        self.now.delivered.then_some(WorldOutcome::Success).or(stranded.then_some(WorldOutcome::Failure))
     }
 
     fn metrics(&self) -> Metrics {

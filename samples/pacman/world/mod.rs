@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{Observation, Value};
 use arbitree_sim::{
-    Dice, Drawing, Metrics, Outcome, Point, Turn, World, WorldParams, WorldResult, WorldType,
+    Dice, Drawing, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType,
 };
 
 use ghost::Ghost;
@@ -198,8 +198,10 @@ impl World for Game {
         Ok(())
     }
 
-    fn outcome(&self) -> Option<Outcome> {
-        (self.dots_left == 0).then_some(Outcome::Success).or((self.lives == 0).then_some(Outcome::Failure))
+    fn outcome(&self) -> Option<WorldOutcome> {
+        (self.dots_left == 0)
+            .then_some(WorldOutcome::Success)
+            .or((self.lives == 0).then_some(WorldOutcome::Failure))
     }
 
     fn metrics(&self) -> Metrics {

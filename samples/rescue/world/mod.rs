@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{Observation, Value};
 use arbitree_sim::{
-    Dice, Drawing, Metrics, Outcome, Point, Turn, World, WorldParams, WorldResult, WorldType,
+    Dice, Drawing, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType,
 };
 
 use city::{CELLS, City, Civilian, Effect, FULL_HEALTH, Plot, Role, Unit, Whereabouts, distance, is_road};
@@ -193,9 +193,11 @@ impl World for Rescue {
         self.roles.get(agent).map(|role| role.name().into())
     }
 
-    fn outcome(&self) -> Option<Outcome> {
+    fn outcome(&self) -> Option<WorldOutcome> {
         let is_over = self.city.tick >= LAST_TICK || !self.city.civilians.iter().any(Civilian::needs_help);
-        is_over.then(|| if 2 * self.saved() >= self.civilians { Outcome::Success } else { Outcome::Failure })
+        is_over.then(|| {
+            if 2 * self.saved() >= self.civilians { WorldOutcome::Success } else { WorldOutcome::Failure }
+        })
     }
 
     fn metrics(&self) -> Metrics {

@@ -32,7 +32,7 @@ pub(super) enum Gesture {
 
 /// What letting go now would do.
 #[derive(Default)]
-pub(super) struct Prospect {
+pub(super) struct DropPreview {
     pub(super) action: Option<Action>,
     /// What to say beside the pointer; an error is why nothing can be done.
     pub(super) words: Option<Result<String, String>>,
@@ -40,7 +40,7 @@ pub(super) struct Prospect {
     pub(super) wires: Vec<usize>,
 }
 
-impl Prospect {
+impl DropPreview {
     fn of(action: impl Into<Action>) -> Self {
         Self { action: Some(action.into()), ..Self::default() }
     }
@@ -50,11 +50,11 @@ impl Prospect {
     }
 
     fn on_card(card: usize, edit: Result<Edit, String>) -> Self {
-        let prospect = match edit {
+        let preview = match edit {
             Ok(edit) => Self::of(edit),
             Err(cause) => Self { words: Some(Err(cause.clone())), ..Self::of(Action::Refuse(cause)) },
         };
-        Self { card: Some(card), ..prospect }
+        Self { card: Some(card), ..preview }
     }
 }
 
@@ -63,7 +63,7 @@ impl Gesture {
         if let Self::Move { from } = self { (pointer - *from).round() } else { Vec2::ZERO }
     }
 
-    pub(super) fn prospect(&self, editor: &Editor, pointer: Pos2) -> Prospect {
+    pub(super) fn preview(&self, editor: &Editor, pointer: Pos2) -> DropPreview {
         let scene = &editor.scene;
         match self {
             Self::Move { .. } => moved(editor, pointer, self.offset(pointer)),
@@ -71,22 +71,23 @@ impl Gesture {
                 let area = Rect::from_two_pos(*from, pointer);
                 let inside =
                     scene.cards.iter().filter(|card| card.rect.intersects(area)).map(|card| &card.id);
-                Prospect::of(Action::Select(
+                DropPreview::of(Action::Select(
                     editor.selection.iter().filter(|_| *adds).chain(inside).cloned().collect(),
                 ))
             }
-            Self::Wire(socket) => match scene
-                .card_at(pointer)
-                .filter(|&card| scene.cards[card].id != socket.node)
-            {
-                Some(card) => Prospect::on_card(card, connect(editor, socket.clone(), &scene.cards[card].id)),
-                None if scene.card_at(pointer).is_some() => Prospect::default(),
-                None => Prospect::of(Action::Pick(Purpose::Add {
-                    at: Some(pointer),
-                    join: Join::To(socket.clone()),
-                }))
-                .saying("Add a node here"),
-            },
+            Self::Wire(socket) => {
+                match scene.card_at(pointer).filter(|&card| scene.cards[card].id != socket.node) {
+                    Some(card) => {
+                        DropPreview::on_card(card, connect(editor, socket.clone(), &scene.cards[card].id))
+                    }
+                    None if scene.card_at(pointer).is_some() => DropPreview::default(),
+                    None => DropPreview::of(Action::Pick(Purpose::Add {
+                        at: Some(pointer),
+                        join: Join::To(socket.clone()),
+                    }))
+                    .saying("Add a node here"),
+                }
+            }
             Self::Backwards(id) => backwards(editor, id, pointer),
             Self::Cut { from } => {
                 let area = Rect::from_two_pos(*from, pointer);
@@ -98,7 +99,7 @@ impl Gesture {
                 };
                 let wires: Vec<usize> = (0..scene.wires.len()).filter(is_cut).collect();
                 let links = wires.iter().map(|&index| scene.wires[index].link.clone()).collect();
-                Prospect { wires, ..Prospect::of(Edit::Disconnect(links)) }
+                DropPreview { wires, ..DropPreview::of(Edit::Disconnect(links)) }
             }
         }
     }
@@ -111,7 +112,7 @@ fn connect(editor: &Editor, socket: Socket, target: &Id) -> Result<Edit, String>
         .map_or_else(|| Ok(Edit::Connect { socket, target: target.clone() }), Err)
 }
 
-fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> Prospect {
+fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
     let (scene, document) = (&editor.scene, editor.document());
     let cards = || editor.selection.iter().filter_map(|id| scene.card(id));
     let mut places: Vec<_> =
@@ -137,12 +138,12 @@ fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> Prospect {
         document.edited(insert.clone()).is_ok().then_some((index, child, room, insert))
     });
     match insertion {
-        Some((index, child, room, insert)) => Prospect {
+        Some((index, child, room, insert)) => DropPreview {
             wires: vec![index],
-            ..Prospect::of(Edit::All(vec![Edit::Place(places), room, insert]))
+            ..DropPreview::of(Edit::All(vec![Edit::Place(places), room, insert]))
         }
         .saying(format!("Insert above {child}")),
-        None => Prospect::of(Edit::Place(places)),
+        None => DropPreview::of(Edit::Place(places)),
     }
 }
 
@@ -151,11 +152,11 @@ pub(super) fn wire_to_split(editor: &Editor, point: Pos2) -> Option<usize> {
     editor.scene.wire_at(point, 16.0, |wire| wire.port == Port::Children)
 }
 
-fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> Prospect {
+fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> DropPreview {
     let scene = &editor.scene;
-    let Some(card) = scene.card(id) else { return Prospect::default() };
+    let Some(card) = scene.card(id) else { return DropPreview::default() };
     match (scene.card_at(pointer), card.parent) {
-        (Some(target), _) if scene.cards[target].id == *id => Prospect::default(),
+        (Some(target), _) if scene.cards[target].id == *id => DropPreview::default(),
         (Some(target), parent) => {
             let port = scene
                 .socket_for(&scene.cards[target], card.node.kind)
@@ -167,15 +168,15 @@ fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> Prospect {
             } else {
                 connect(editor, socket, id)
             };
-            Prospect::on_card(target, edit)
+            DropPreview::on_card(target, edit)
         }
         (None, Some((parent, place))) => {
-            Prospect::of(Edit::Disconnect(vec![(scene.cards[parent].id.clone(), Link::Child(place))]))
+            DropPreview::of(Edit::Disconnect(vec![(scene.cards[parent].id.clone(), Link::Child(place))]))
                 .saying("Disconnect")
         }
-        (None, None) if card.node.kind.is_helper() => Prospect::default(),
+        (None, None) if card.node.kind.is_helper() => DropPreview::default(),
         (None, None) => {
-            Prospect::of(Action::Pick(Purpose::Add { at: Some(pointer), join: Join::Above(id.clone()) }))
+            DropPreview::of(Action::Pick(Purpose::Add { at: Some(pointer), join: Join::Above(id.clone()) }))
                 .saying("Add a parent here")
         }
     }

@@ -23,7 +23,7 @@ use camera::Camera;
 use card::{LEGIBLE_ZOOM, Placed};
 use geometry::Curve;
 pub(super) use geometry::{axes, card_size, heading, position};
-use gesture::{Gesture, Prospect};
+use gesture::{DropPreview, Gesture};
 pub(super) use look::{Tone, badges, tone};
 pub(super) use scene::Scene;
 
@@ -82,8 +82,8 @@ impl Canvas {
         if ui.input(|input| input.key_pressed(Key::Escape)) && self.gesture.take().is_some() {
             ui.ctx().stop_dragging();
         }
-        let prospect = match (&self.gesture, self.pointer) {
-            (Some(gesture), Some(pointer)) => gesture.prospect(editor, pointer),
+        let preview = match (&self.gesture, self.pointer) {
+            (Some(gesture), Some(pointer)) => gesture.preview(editor, pointer),
             _ => self.drop_from_palette(ui, editor),
         };
         let offset = self
@@ -100,7 +100,7 @@ impl Canvas {
             }
         };
         self.paint_ground(ui);
-        self.paint_wires(ui, editor, &prospect, offset != Vec2::ZERO, rect_of);
+        self.paint_wires(ui, editor, &preview, offset != Vec2::ZERO, rect_of);
         let visible = self.camera.visible().expand(16.0);
         for (index, card) in
             editor.scene.cards.iter().enumerate().filter(|(index, _)| visible.intersects(rect_of(*index)))
@@ -114,12 +114,12 @@ impl Canvas {
                 self.card_ui(ui, &placed, editor, out);
             }
         }
-        self.paint_gesture(ui, editor, &prospect);
+        self.paint_gesture(ui, editor, &preview);
         self.steered |= minimap::ui(ui, &editor.scene, &mut self.camera);
         overlays::ui(ui, view, editor, out);
         if ui.input(|input| !input.pointer.any_down()) {
             self.gesture = None;
-            out.actions.extend(prospect.action);
+            out.actions.extend(preview.action);
         }
     }
 
@@ -217,10 +217,10 @@ impl Canvas {
     }
 
     /// A template dropped on a card joins it, and one dropped on a wire goes into it.
-    fn drop_from_palette(&self, ui: &Ui, editor: &Editor) -> Prospect {
+    fn drop_from_palette(&self, ui: &Ui, editor: &Editor) -> DropPreview {
         let Some((template, pointer)) = egui::DragAndDrop::payload::<Template>(ui.ctx()).zip(self.pointer)
         else {
-            return Prospect::default();
+            return DropPreview::default();
         };
         let (scene, kind) = (&editor.scene, template.node.kind);
         let card = scene.card_at(pointer);
@@ -240,7 +240,7 @@ impl Canvas {
             at: card.is_none().then_some(pointer),
             join,
         };
-        Prospect { action: Some(action), words: Some(Ok(words)), card, wires: Vec::from_iter(wire) }
+        DropPreview { action: Some(action), words: Some(Ok(words)), card, wires: Vec::from_iter(wire) }
     }
 
     fn paint_ground(&self, ui: &Ui) {
@@ -265,7 +265,7 @@ impl Canvas {
         &self,
         ui: &Ui,
         editor: &Editor,
-        prospect: &Prospect,
+        preview: &DropPreview,
         moving: bool,
         rect_of: impl Fn(usize) -> Rect,
     ) {
@@ -281,7 +281,7 @@ impl Canvas {
             let curve =
                 Curve::between(rect_of(wire.from), wire.port, rect_of(wire.to), editor.scene.direction);
             if wires::is_shown(editor, wire) && curve.bounds().intersects(visible) {
-                let is_marked = prospect.wires.binary_search(&index).is_ok();
+                let is_marked = preview.wires.binary_search(&index).is_ok();
                 let (stroke, on_top) = if is_marked {
                     (Stroke::new(4.0, palette.selection), true)
                 } else {
@@ -293,11 +293,11 @@ impl Canvas {
         ui.painter().extend(layers.into_iter().flatten());
     }
 
-    fn paint_gesture(&self, ui: &Ui, editor: &Editor, prospect: &Prospect) {
+    fn paint_gesture(&self, ui: &Ui, editor: &Editor, preview: &DropPreview) {
         let Some(pointer) = self.pointer else { return };
         let (palette, painter, camera, direction) =
             (palette(ui), ui.painter(), &self.camera, editor.scene.direction);
-        let color = if matches!(prospect.words, Some(Err(_))) { palette.rejected } else { palette.selection };
+        let color = if matches!(preview.words, Some(Err(_))) { palette.rejected } else { palette.selection };
         let wire = |start, end, port| {
             wires::shape(
                 camera,
@@ -334,7 +334,7 @@ impl Canvas {
             }
             Some(Gesture::Move { .. }) | None => None,
         });
-        if let Some(card) = prospect.card {
+        if let Some(card) = preview.card {
             painter.rect_stroke(
                 camera.screen_rect(editor.scene.cards[card].rect).expand(3.0),
                 8.0,
@@ -342,14 +342,14 @@ impl Canvas {
                 StrokeKind::Outside,
             );
         }
-        if let Some(Ok(words) | Err(words)) = &prospect.words {
+        if let Some(Ok(words) | Err(words)) = &preview.words {
             let galley = painter.layout(words.clone(), font(13.0), palette.text, 300.0);
             let rect = Align2::LEFT_TOP
                 .anchor_size(camera.screen(pointer) + vec2(16.0, 30.0), galley.size() + vec2(16.0, 10.0));
             let rect = rect.translate((camera.view.max - rect.max).min(Vec2::ZERO));
             painter.rect(rect, 5.0, palette.panel, (1.0, color), StrokeKind::Inside);
             painter.galley(rect.min + vec2(8.0, 5.0), galley, palette.text);
-            ui.interact(rect, ui.scope_id().with("prospect"), egui::Sense::hover())
+            ui.interact(rect, ui.scope_id().with("preview"), egui::Sense::hover())
                 .widget_info(|| WidgetInfo::labeled(Role::Label, true, words));
         }
     }

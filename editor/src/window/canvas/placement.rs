@@ -37,8 +37,8 @@ pub(super) fn place(forest: &Forest, document: &Document) -> Vec<Rect> {
         return rects;
     }
     let (along, across) = axes(document.direction);
-    let mut ground = Ground::default();
-    forest.order.iter().filter_map(|&index| saved[index]).for_each(|rect| ground.occupy(rect));
+    let mut occupied = OccupiedArea::default();
+    forest.order.iter().filter_map(|&index| saved[index]).for_each(|rect| occupied.occupy(rect));
     let mut last_child: HashMap<usize, Rect> = HashMap::new();
     for &index in &forest.order {
         let sibling = forest.parents[index].and_then(|(parent, _)| last_child.get(&parent));
@@ -46,21 +46,21 @@ pub(super) fn place(forest: &Forest, document: &Document) -> Vec<Rect> {
             let start = match (sibling, forest.anchors[index]) {
                 (Some(sibling), _) => sibling.min + across * (sibling.size().dot(across) + GAP),
                 (None, Some(anchor)) => rects[anchor].min + (tidied[index].min - tidied[anchor].min),
-                (None, None) => ground
+                (None, None) => occupied
                     .bounds
                     .map_or(tidied[index].min, |all| all.min + across * (all.size().dot(across) + 4.0 * GAP)),
             };
             let wanted = Rect::from_min_size(start, rects[index].size());
-            rects[index] = ground.free_spot(wanted, across);
+            rects[index] = occupied.free_place(wanted, across);
             // Behind all its user's siblings, a helper would seem to belong to the last of them.
             if document.nodes[index].kind.is_helper() {
-                let aside = ground
-                    .free_spot(wanted.translate(along * (wanted.size().dot(along) + 4.0 * GAP)), across);
+                let aside = occupied
+                    .free_place(wanted.translate(along * (wanted.size().dot(along) + 4.0 * GAP)), across);
                 if aside.min.distance(start) < 2.0 * rects[index].min.distance(start) {
                     rects[index] = aside;
                 }
             }
-            ground.occupy(rects[index]);
+            occupied.occupy(rects[index]);
         }
         last_child.extend(forest.parents[index].map(|(parent, _)| (parent, rects[index])));
     }
@@ -69,12 +69,12 @@ pub(super) fn place(forest: &Forest, document: &Document) -> Vec<Rect> {
 
 /// The rectangles that are taken, in a grid.
 #[derive(Default)]
-struct Ground {
+struct OccupiedArea {
     cells: HashMap<[i32; 2], Vec<Rect>>,
     bounds: Option<Rect>,
 }
 
-impl Ground {
+impl OccupiedArea {
     fn cells_under(rect: Rect) -> impl Iterator<Item = [i32; 2]> {
         let cell = |value: f32| (value / 256.0).floor() as i32;
         (cell(rect.left())..=cell(rect.right()))
@@ -86,7 +86,7 @@ impl Ground {
         Self::cells_under(rect).for_each(|cell| self.cells.entry(cell).or_default().push(rect));
     }
 
-    fn free_spot(&self, mut rect: Rect, across: Vec2) -> Rect {
+    fn free_place(&self, mut rect: Rect, across: Vec2) -> Rect {
         const MOST_TRIES: usize = 64;
         let behind =
             |rect: Rect, other: Rect| rect.translate(across * ((other.max - rect.min).dot(across) + GAP));

@@ -17,14 +17,14 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
 /// What a path is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::window) enum Errand {
+pub(in crate::window) enum PathPurpose {
     Open,
     SaveAs,
     SaveRecording,
     Export(Target),
 }
 
-impl Errand {
+impl PathPurpose {
     fn title(self) -> &'static str {
         match self {
             Self::Open => "Open a graph or a recording, or import a tree",
@@ -56,33 +56,33 @@ impl Errand {
 }
 
 impl App {
-    pub(super) fn ask_for_path(&mut self, errand: Errand) {
+    pub(super) fn ask_for_path(&mut self, purpose: PathPurpose) {
         let workspace = &self.editor.workspace;
         let folder =
             workspace.folder.disk.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        let name = if errand == Errand::Open {
+        let name = if purpose == PathPurpose::Open {
             PathBuf::new()
         } else {
-            errand.complete(Path::new(&workspace.name).with_extension(""))
+            purpose.complete(Path::new(&workspace.name).with_extension(""))
         };
         let name = name.to_string_lossy().into_owned();
         if self.files.system_dialogs {
             let dialog = rfd::FileDialog::new()
-                .set_title(errand.title())
+                .set_title(purpose.title())
                 .set_directory(&folder)
-                .add_filter("Arbitree", errand.extensions());
+                .add_filter("Arbitree", purpose.extensions());
             let asked = Instant::now();
-            let chosen = match errand {
-                Errand::Open => dialog.pick_file(),
-                _ if errand.extensions().is_empty() => dialog.pick_folder(),
+            let chosen = match purpose {
+                PathPurpose::Open => dialog.pick_file(),
+                _ if purpose.extensions().is_empty() => dialog.pick_folder(),
                 _ => dialog.set_file_name(&name).save_file(),
             };
             match chosen {
                 // The desktop has asked about replacing this very name, and no other.
                 Some(path)
-                    if errand.complete(path.clone()) == path || !errand.complete(path.clone()).exists() =>
+                    if purpose.complete(path.clone()) == path || !purpose.complete(path.clone()).exists() =>
                 {
-                    return self.file_action(FileAction::Chosen(errand, errand.complete(path)));
+                    return self.file_action(FileAction::Chosen(purpose, purpose.complete(path)));
                 }
                 Some(_) => {}
                 None if asked.elapsed() > QUICKEST_CANCEL => return self.files.after_save = None,
@@ -90,7 +90,7 @@ impl App {
             }
         }
         let mut browser = Browser {
-            errand,
+            purpose,
             folder: PathBuf::new(),
             name,
             entries: Ok(Vec::new()),
@@ -103,7 +103,7 @@ impl App {
 }
 
 pub(super) struct Browser {
-    errand: Errand,
+    purpose: PathPurpose,
     folder: PathBuf,
     name: String,
     /// Whether each is a file, and its name.
@@ -120,7 +120,7 @@ impl Browser {
                 let fits = |path: &PathBuf| {
                     path.is_dir()
                         || path.extension().is_some_and(|found| {
-                            self.errand.extensions().iter().any(|wanted| found == *wanted)
+                            self.purpose.extensions().iter().any(|wanted| found == *wanted)
                         })
                 };
                 let paths = entries.flatten().take(20_000).map(|entry| entry.path()).filter(fits);
@@ -136,7 +136,7 @@ impl Browser {
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui) -> Answer {
-        ui.heading(self.errand.title());
+        ui.heading(self.purpose.title());
         ui.horizontal(|ui| {
             if widgets::icon_button(ui, icons::ICON_ARROW_UPWARD, "Parent folder").clicked() {
                 self.go_to(self.folder.join(".."));
@@ -160,30 +160,32 @@ impl Browser {
             Some((rest, home)) => home.join(rest),
             None => self.folder.join(self.name.trim()),
         };
-        let path = self.errand.complete(typed.clone());
+        let path = self.purpose.complete(typed.clone());
         let is_warned = self.to_replace.as_ref() == Some(&path);
         if is_warned {
             widgets::remark(ui, icons::ICON_WARNING, palette(ui).fallback, "This file exists. Replace it?");
         }
-        let verb = if self.errand == Errand::Open {
+        let verb = if self.purpose == PathPurpose::Open {
             "Open"
         } else if is_warned {
             "Replace"
-        } else if matches!(self.errand, Errand::Export(_)) {
+        } else if matches!(self.purpose, PathPurpose::Export(_)) {
             "Export"
         } else {
             "Save"
         };
-        let choice = FileAction::Chosen(self.errand, path.clone());
+        let choice = FileAction::Chosen(self.purpose, path.clone());
         match super::dialog::buttons(ui, [(verb, Some(choice.clone())), ("Cancel", None)]) {
             Some(None) => return Some(None),
             None if !accepted => {}
-            _ if self.errand.extensions().is_empty() => return Some(Some(choice)),
+            _ if self.purpose.extensions().is_empty() => return Some(Some(choice)),
             _ if typed.is_dir() => {
                 self.name.clear();
                 self.go_to(typed);
             }
-            _ if self.errand != Errand::Open && path.exists() && !is_warned => self.to_replace = Some(path),
+            _ if self.purpose != PathPurpose::Open && path.exists() && !is_warned => {
+                self.to_replace = Some(path)
+            }
             _ => return Some(Some(choice)),
         }
         None

@@ -14,14 +14,14 @@ use std::path::{Path, PathBuf};
 
 use arbitree_graph::Project;
 use arbitree_samples::Sample;
-use arbitree_sim::Course;
+use arbitree_sim::RunInputs;
 use arbitree_sim::debug::{Request, State};
-use arbitree_sim::link::{Tape, Viewer};
+use arbitree_sim::link::{HostRecording, Viewer};
 use arbitree_sim::recording::{Recording, is_gzip};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use eframe::egui::{self, ViewportCommand};
 
-pub(super) use browser::Errand;
+pub(super) use browser::PathPurpose;
 use dialog::Dialog;
 use recovery::{Recovery, Rescued};
 use watching::Watch;
@@ -33,7 +33,7 @@ use crate::export::Target;
 const MOST_RECENT: usize = 10;
 
 /// What was done, or why it could not be.
-type Outcome = Result<String, String>;
+type FileResult = Result<String, String>;
 
 #[derive(Clone)]
 pub(super) enum FileAction {
@@ -45,11 +45,11 @@ pub(super) enum FileAction {
     Attach(String, Option<String>),
     Recover(std::sync::Arc<Rescued>),
     /// A run of a sweep, at a tick.
-    OpenRun(Box<Course>, u64),
+    OpenRun(Box<RunInputs>, u64),
     Quit,
     /// Asks for a path, which comes back in `Chosen`.
-    Ask(Errand),
-    Chosen(Errand, PathBuf),
+    Ask(PathPurpose),
+    Chosen(PathPurpose, PathBuf),
     Save,
     /// Saves over a file that has changed on disk.
     Overwrite,
@@ -76,7 +76,7 @@ pub(super) struct Files {
     recovery: Option<Recovery>,
     system_dialogs: bool,
     /// How work on other threads has come out.
-    outcomes: (Sender<Outcome>, Receiver<Outcome>),
+    outcomes: (Sender<FileResult>, Receiver<FileResult>),
     pub(super) may_close: bool,
 }
 
@@ -109,7 +109,7 @@ impl App {
                 | FileAction::Quit
         );
         let leaves_graph = leaves_graph
-            || matches!(&action, FileAction::OpenRun(course, _) if !self.is_of_this_graph(course));
+            || matches!(&action, FileAction::OpenRun(inputs, _) if !self.is_of_this_graph(inputs));
         if leaves_graph && self.editor.workspace.has_unsaved_work() {
             self.files.dialogs = vec![Dialog::Unsaved(action)];
         } else if let Err(cause) = self.carry_out(action) {
@@ -130,21 +130,21 @@ impl App {
             FileAction::Attach(address, token) => {
                 self.watch_elsewhere(Viewer::attach(self.editor.registry.clone(), &address, token)?)
             }
-            FileAction::OpenRun(course, tick) => self.open_run(*course, tick),
+            FileAction::OpenRun(inputs, tick) => self.open_run(*inputs, tick),
             FileAction::Recover(rescued) => self.recover(&rescued)?,
             FileAction::Quit => {
                 self.files.may_close = true;
                 self.files.recovery.take().into_iter().for_each(Recovery::close);
                 self.ctx.send_viewport_cmd(ViewportCommand::Close);
             }
-            FileAction::Ask(errand) => self.ask_for_path(errand),
-            FileAction::Chosen(Errand::Open, path) => self.file_action(FileAction::Open(path)),
-            FileAction::Chosen(Errand::SaveAs, path) => self.save_as(&path)?,
-            FileAction::Chosen(Errand::SaveRecording, path) => {
+            FileAction::Ask(purpose) => self.ask_for_path(purpose),
+            FileAction::Chosen(PathPurpose::Open, path) => self.file_action(FileAction::Open(path)),
+            FileAction::Chosen(PathPurpose::SaveAs, path) => self.save_as(&path)?,
+            FileAction::Chosen(PathPurpose::SaveRecording, path) => {
                 self.simulation.save_recording(path, self.files.outcomes.0.clone())
             }
             // The file dialog has asked about replacing a file, but not about a folder's content.
-            FileAction::Chosen(Errand::Export(target), path) => {
+            FileAction::Chosen(PathPurpose::Export(target), path) => {
                 self.export(target, &path, !target.extensions().is_empty())?
             }
             FileAction::ForceExport(target, path) => self.export(target, &path, true)?,
@@ -175,13 +175,13 @@ impl App {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
         if arbitree_exchange::is_foreign(&path) {
             self.import(&path)?;
-        } else if let Some(tape) = Tape::at(&path) {
-            self.watch_elsewhere(Viewer::open(self.editor.registry.clone(), &tape)?);
+        } else if let Some(host_recording) = HostRecording::at(&path) {
+            self.watch_elsewhere(Viewer::open(self.editor.registry.clone(), &host_recording)?);
         } else if is_gzip(&path) {
             let recording = Recording::open(&path, &self.editor.registry)?;
             let (workspace, warning) =
-                (Workspace::of(recording.course.last_setup().project()), recording.warning());
-            self.switch_to(workspace, Some(Request::OpenCourse(recording.course)));
+                (Workspace::of(recording.inputs.last_setup().project()), recording.warning());
+            self.switch_to(workspace, Some(Request::OpenRun(recording.inputs)));
             self.files
                 .dialogs
                 .extend(warning.map(|warning| Dialog::Note(format!("{}: {warning}.", path.display()))));
@@ -194,22 +194,22 @@ impl App {
         Ok(())
     }
 
-    fn is_of_this_graph(&self, course: &Course) -> bool {
+    fn is_of_this_graph(&self, inputs: &RunInputs) -> bool {
         self.editor
             .state
             .setup
             .as_ref()
-            .is_some_and(|setup| self.editor.state.remote.is_none() && setup.runs_like(&course.setup))
+            .is_some_and(|setup| self.editor.state.remote.is_none() && setup.runs_like(&inputs.setup))
     }
 
     /// A run of another graph or setting opens as a copy, as a recording does.
-    fn open_run(&mut self, course: Course, tick: u64) {
-        if !self.is_of_this_graph(&course) {
+    fn open_run(&mut self, inputs: RunInputs, tick: u64) {
+        if !self.is_of_this_graph(&inputs) {
             let sweep = std::mem::take(&mut self.views.sweep);
-            self.switch_to(Workspace::of(course.setup.project()), None);
+            self.switch_to(Workspace::of(inputs.setup.project()), None);
             self.views.sweep = sweep;
         }
-        self.simulation.send(Request::Rerun { seed: course.seed, faults: course.faults });
+        self.simulation.send(Request::Rerun { seed: inputs.seed, faults: inputs.faults });
         self.simulation.send(Request::GoTo(tick));
         self.dock.show(super::dock::Pane::Graph);
     }

@@ -8,14 +8,14 @@ use arbitree_graph::{Folder, Logic, text};
 
 use super::dialog::Dialog;
 use super::workspace::{is_inside, write_with_folders};
-use super::{Errand, FileAction};
+use super::{FileAction, PathPurpose};
 use crate::window::app::App;
 
 impl App {
     pub(super) fn save(&mut self, overwrite: bool) -> Result<(), String> {
         let workspace = &self.editor.workspace;
         let Some(path) = workspace.path() else {
-            self.ask_for_path(Errand::SaveAs);
+            self.ask_for_path(PathPurpose::SaveAs);
             return Ok(());
         };
         let scripts = Vec::from_iter(workspace.drafts.keys().cloned());

@@ -4,7 +4,7 @@ use arbitree_samples::SAMPLES;
 use eframe::egui::{Button, RichText, Ui, vec2};
 
 use super::dialog::Answer;
-use super::{Errand, FileAction};
+use super::{FileAction, PathPurpose};
 use crate::window::editor::Editor;
 use crate::window::{icons, widgets};
 
@@ -18,7 +18,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor) -> Answer {
         chosen.extend(
             widgets::button(ui, icons::ICON_FOLDER_OPEN, "Open…")
                 .clicked()
-                .then_some(FileAction::Ask(Errand::Open)),
+                .then_some(FileAction::Ask(PathPurpose::Open)),
         );
     });
     widgets::section(ui, "Samples");

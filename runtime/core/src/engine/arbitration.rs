@@ -5,7 +5,7 @@ use crate::leaves::{Call, Leaves};
 use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
 
 use crate::state::Status;
-use crate::trace::{Event, Loss, Outcome, Tracer};
+use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
 /// One arbitrator's decision, while it is being made.
 struct Decision {
@@ -22,7 +22,7 @@ struct Decision {
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// Leaves the winner's commands and writes in place, and all else undone.
-    pub(super) fn decide(&mut self, arbitrator: NodeIndex, policy: Policy, verifiers: Span) -> Outcome {
+    pub(super) fn decide(&mut self, arbitrator: NodeIndex, policy: Policy, verifiers: Span) -> OptionOutcome {
         let mut incumbent = self.option_in_control(arbitrator);
         if let Some(option) = incumbent.take_if(|option| !self.committed(*option)) {
             self.release(option, Loss::NotCommitted);
@@ -52,9 +52,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         self.hand_over(&decision, winner);
 
         match winner {
-            Some(_) => Outcome::Passed,
-            None if decision.asked > 0 && decision.rejected == decision.asked => Outcome::Failed,
-            None => Outcome::Empty,
+            Some(_) => OptionOutcome::Passed,
+            None if decision.asked > 0 && decision.rejected == decision.asked => OptionOutcome::Failed,
+            None => OptionOutcome::Empty,
         }
     }
 
@@ -101,7 +101,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 None => {
                     self.undo(own);
                     decision.rejected += 1;
-                    self.trace(option, Event::Judged(Outcome::Error));
+                    self.trace(option, Event::Judged(OptionOutcome::Error));
                 }
             }
         }
@@ -173,17 +173,17 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     /// Judges the commands since `mark`, which `option` proposes.
     #[inline]
-    fn judge(&mut self, decision: &Decision, option: NodeIndex, mark: usize) -> Outcome {
+    fn judge(&mut self, decision: &Decision, option: NodeIndex, mark: usize) -> OptionOutcome {
         // A last resort is only exempt from verifiers.
         if self.commands().mark() == mark && self.extension(decision.arbitrator).require_command {
-            return Outcome::Rejected;
+            return OptionOutcome::Rejected;
         }
         let outcome = if self.is_made_to_be_rejected(option) {
-            Outcome::Rejected
+            OptionOutcome::Rejected
         } else {
             self.verify(option, decision.verifiers, mark)
         };
-        if !outcome.passes() && self.is_last_resort(option) { Outcome::Waived } else { outcome }
+        if !outcome.passes() && self.is_last_resort(option) { OptionOutcome::Waived } else { outcome }
     }
 
     fn is_made_to_be_rejected(&self, index: NodeIndex) -> bool {
@@ -193,24 +193,25 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Gives a node control and has it emit its commands.
-    pub(super) fn propose(&mut self, index: NodeIndex) -> Outcome {
+    pub(super) fn propose(&mut self, index: NodeIndex) -> OptionOutcome {
         if !self.gain(index) {
-            return Outcome::Error;
+            return OptionOutcome::Error;
         }
         match self.node(index).kind {
             Kind::Behavior => {
                 let result = self.leaves.command(index);
-                self.checked(index, Call::Command, result).map_or(Outcome::Error, |()| Outcome::Passed)
+                self.checked(index, Call::Command, result)
+                    .map_or(OptionOutcome::Error, |()| OptionOutcome::Passed)
             }
             Kind::Arbitrator { policy, verifiers } => self.decide(index, policy, verifiers),
             Kind::Subtree if self.program.arbitrates(index) => self.propose(index + 1),
             _ => {
                 let mark = self.commands().mark();
                 match self.tick_as_option(index) {
-                    Status::Failure => Outcome::Failed,
-                    Status::Running => Outcome::Passed,
-                    _ if self.commands().mark() > mark => Outcome::Passed,
-                    _ => Outcome::Empty,
+                    Status::Failure => OptionOutcome::Failed,
+                    Status::Running => OptionOutcome::Passed,
+                    _ if self.commands().mark() > mark => OptionOutcome::Passed,
+                    _ => OptionOutcome::Empty,
                 }
             }
         }

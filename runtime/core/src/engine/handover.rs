@@ -38,7 +38,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             _ => index,
         };
         match self.node(index).kind {
-            Kind::Behavior => self.part(index, Call::LoseControl),
+            Kind::Behavior => self.call_stop_function(index, Call::LoseControl),
             Kind::Arbitrator { .. } => {
                 if let Some(option) = self.option_in_control(index) {
                     self.release(option, Loss::Above(by));
@@ -61,20 +61,20 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     fn halt_running(&mut self, index: NodeIndex, by: NodeIndex) {
         self.state(index).running = false;
         self.trace(index, Event::Halted { by });
-        self.wind_up(index, by);
+        self.reset_node(index, by);
         if matches!(self.node(index).kind, Kind::Action | Kind::Control) {
-            self.part(index, Call::Halt);
+            self.call_stop_function(index, Call::Halt);
         }
     }
 
     /// Halts what still runs below a node that has ended, and readies the node for its next start.
     #[inline(always)]
-    pub(super) fn wind_up(&mut self, index: NodeIndex, by: NodeIndex) {
+    pub(super) fn reset_node(&mut self, index: NodeIndex, by: NodeIndex) {
         if !matches!(
             self.node(index).kind,
             Kind::Sequence | Kind::Fallback | Kind::ReactiveSequence | Kind::ReactiveFallback
         ) {
-            return self.wind_up_all(index, by);
+            return self.reset_node_and_children(index, by);
         }
         // Of their children, only the one at the cursor can be running.
         let state = self.state(index);
@@ -85,7 +85,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
-    fn wind_up_all(&mut self, index: NodeIndex, by: NodeIndex) {
+    fn reset_node_and_children(&mut self, index: NodeIndex, by: NodeIndex) {
         let kind = &self.node(index).kind;
         if matches!(kind, Kind::Behavior | Kind::Arbitrator { .. }) {
             return self.release(index, Loss::Above(by));
@@ -101,7 +101,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Calls `halt` or `lose_control`, whose writes are never undone.
-    fn part(&mut self, index: NodeIndex, call: Call) {
+    fn call_stop_function(&mut self, index: NodeIndex, call: Call) {
         let marks = self.marks();
         let result = match call {
             Call::Halt => self.leaves.halt(index),

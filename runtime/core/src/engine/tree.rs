@@ -5,7 +5,7 @@ use crate::blackboard::Slot;
 use crate::leaves::{Call, Leaves};
 use crate::program::{Kind, Mode, Node, NodeIndex};
 use crate::state::Status::{self, Failure, Running, Skipped, Success};
-use crate::trace::{Event, Loss, Outcome, Tracer};
+use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     #[inline]
@@ -40,7 +40,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         };
         self.state(index).running = status == Running;
         if status != Running {
-            self.wind_up(index, index);
+            self.reset_node(index, index);
         }
         // A root that arbitrates never finishes, whatever it would return in a tree.
         let shown = if index == 0 && self.program.arbitrates(0) { Running } else { status };
@@ -61,7 +61,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 self.asking += 1;
                 self.state(index).running = self.follow_rule(index) == Some(Running);
                 self.asking -= 1;
-                self.trace(index, Event::Judged(Outcome::Rejected));
+                self.trace(index, Event::Judged(OptionOutcome::Rejected));
                 self.undo(marks);
                 Failure
             }
@@ -160,18 +160,18 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         self.settle_writes();
         match outcome {
             _ if outcome.passes() => Running,
-            Outcome::Empty => Status::from_success(self.state(index).running),
+            OptionOutcome::Empty => Status::from_success(self.state(index).running),
             _ => Failure,
         }
     }
 
     /// A behavior in a tree is asked as if it were an arbitrator's only option.
-    fn lone_behavior(&mut self, index: NodeIndex) -> Outcome {
+    fn lone_behavior(&mut self, index: NodeIndex) -> OptionOutcome {
         if self.state(index).in_control && !self.committed(index) {
             self.release(index, Loss::NotCommitted);
         }
         if !self.state(index).in_control && !self.applicable(index) {
-            return Outcome::Empty;
+            return OptionOutcome::Empty;
         }
         if T::EXPLAINS {
             self.explain(index);

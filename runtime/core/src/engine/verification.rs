@@ -3,12 +3,12 @@
 use super::Engine;
 use crate::leaves::{Call, Leaves};
 use crate::program::{Kind, Mode, NodeIndex, Span};
-use crate::trace::{Event, Outcome, Tracer, Verdict};
+use crate::trace::{Event, OptionOutcome, Tracer, Verdict};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// Judges the commands since `mark`, which `node` proposes. The first objection ends it.
     #[inline]
-    pub(super) fn verify(&mut self, node: NodeIndex, verifiers: Span, mark: usize) -> Outcome {
+    pub(super) fn verify(&mut self, node: NodeIndex, verifiers: Span, mark: usize) -> OptionOutcome {
         for place in 0..self.commands().since(mark).len() {
             for &verifier in self.program.list(verifiers) {
                 let command = self.commands().since(mark)[place].clone();
@@ -16,12 +16,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 self.trace(node, Event::Verified { verifier, verdict });
                 match verdict {
                     Verdict::Passed => {}
-                    Verdict::Rejected => return Outcome::Rejected,
-                    Verdict::Error => return Outcome::Error,
+                    Verdict::Rejected => return OptionOutcome::Rejected,
+                    Verdict::Error => return OptionOutcome::Error,
                 }
             }
         }
-        Outcome::Passed
+        OptionOutcome::Passed
     }
 
     #[inline]

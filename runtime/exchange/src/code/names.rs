@@ -48,11 +48,11 @@ impl Names {
         self.unique(if is_reserved { format!("{name}_{fallback}") } else { name })
     }
 
-    fn unique(&mut self, wish: String) -> String {
-        let (mut name, number) = (wish.clone(), self.numbers.entry(wish.clone()).or_insert(1));
+    fn unique(&mut self, preferred: String) -> String {
+        let (mut name, number) = (preferred.clone(), self.numbers.entry(preferred.clone()).or_insert(1));
         while !self.taken.insert(name.clone()) {
             *number += 1;
-            name = format!("{wish}_{number}");
+            name = format!("{preferred}_{number}");
         }
         name
     }

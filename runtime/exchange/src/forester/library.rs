@@ -9,7 +9,7 @@ use arbitree_graph::{Folder, choose_from};
 
 use super::syntax::{self, Definition, FromEnd, Item};
 use crate::Refusal;
-use crate::import::Spot;
+use crate::import::Location;
 
 pub(super) const STANDARD: &str = "std::actions";
 const STANDARD_ACTIONS: &str = "impl success(); impl fail(reason:string); impl fail_empty(); impl running(); \
@@ -44,7 +44,7 @@ impl File {
                 .split_whitespace()
                 .next()
                 .map_or("the end of the file".into(), |found| format!("`{found:.30}`"));
-            file.spot(at).error(format!("expected {expected}, but found {found}"), "correct the syntax")
+            file.location(at).error(format!("expected {expected}, but found {found}"), "correct the syntax")
         })?;
         for item in items {
             match item {
@@ -55,8 +55,8 @@ impl File {
         Ok(file)
     }
 
-    pub(super) fn spot(&self, at: FromEnd) -> Spot {
-        Spot(self.name.clone(), self.lines.line_at(self.length - at))
+    pub(super) fn location(&self, at: FromEnd) -> Location {
+        Location(self.name.clone(), self.lines.line_at(self.length - at))
     }
 }
 
@@ -69,20 +69,20 @@ pub(super) fn load(folder: &Folder, name: &str, text: &str) -> Result<Vec<File>,
         for (place, definition) in files[index].definitions.iter().enumerate() {
             if names.insert(definition.name.clone(), (index, place)).is_some() {
                 return Err(files[index]
-                    .spot(definition.at)
+                    .location(definition.at)
                     .error(format!("`{}` is defined twice", definition.name), "rename one of the two"));
             }
         }
         for import in std::mem::take(&mut files[index].imports) {
             let Item::Import(path, wanted, at) = import else { continue };
-            let (spot, importer) = (files[index].spot(at), files[index].name.clone());
-            let source = find(&mut files, folder, &importer, &path, &spot)?;
+            let (location, importer) = (files[index].location(at), files[index].name.clone());
+            let source = find(&mut files, folder, &importer, &path, &location)?;
             let own =
                 Vec::from_iter(files[source].definitions.iter().map(|definition| definition.name.as_str()));
             let all = own.iter().filter(|_| wanted.is_empty()).map(|name| (name.to_string(), None));
             for (name, alias) in wanted.iter().cloned().chain(all) {
                 let place = own.iter().position(|own| *own == name).ok_or_else(|| {
-                    spot.error(format!("`{path}` has no `{name}`"), choose_from(&name, &own))
+                    location.error(format!("`{path}` has no `{name}`"), choose_from(&name, &own))
                 })?;
                 names.entry(alias.unwrap_or(name)).or_insert((source, place));
             }
@@ -99,7 +99,7 @@ fn find(
     folder: &Folder,
     importer: &str,
     path: &str,
-    spot: &Spot,
+    location: &Location,
 ) -> Result<usize, Refusal> {
     let read = |base: &str| {
         let name = join_path(base, path);
@@ -111,13 +111,13 @@ fn find(
         read(folder_of(importer)).or_else(|cause| read("").map_err(|_| cause))
     };
     let (name, text) = found.map_err(|cause| {
-        spot.error(
+        location.error(
             format!("cannot import `{path}`: {cause}"),
             "correct the path, or declare its actions with `impl`",
         )
     })?;
     if files.len() > MOST_FILES {
-        return Err(spot.error("the imports are past the limit of 1,000 files", "merge some of them"));
+        return Err(location.error("the imports are past the limit of 1,000 files", "merge some of them"));
     }
     files
         .iter()

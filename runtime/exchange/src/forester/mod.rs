@@ -13,7 +13,7 @@ use arbitree_graph::{
 };
 
 use crate::Refusal;
-use crate::import::{Draft, Spot};
+use crate::import::{Draft, Location};
 use library::{File, STANDARD};
 use syntax::{Argument, Call, DECORATORS, Definition, FLOWS, Term};
 
@@ -53,7 +53,7 @@ pub(crate) fn read(
     language: &dyn ScriptLanguage,
     draft: &mut Draft,
 ) -> Result<(), Refusal> {
-    let start = Spot(name.into(), 1);
+    let start = Location(name.into(), 1);
     let text =
         folder.read(name).map_err(|cause| start.error(cause.to_string(), "correct the path or the file"))?;
     let files = library::load(folder, name, &text)?;
@@ -68,7 +68,7 @@ pub(crate) fn read(
             format!("the root `{}` is left out, as `{}` is taken", other.name, root.name),
             "call it `main` to import it",
         );
-        draft.warnings.push(warning.at_line(files[0].spot(other.at).1));
+        draft.warnings.push(warning.at_line(files[0].location(other.at).1));
     }
     if let Some(world) = text.lines().find_map(|line| line.trim().strip_prefix(WORLD)) {
         draft.document.world.get_or_insert_default().name = Some(world.trim().into());
@@ -82,7 +82,7 @@ pub(crate) fn read(
             Node::new(Kind::Sequence),
             body,
             &scope,
-            &files[0].spot(root.at),
+            &files[0].location(root.at),
             0,
         )?,
     };
@@ -98,10 +98,10 @@ impl<'a> Expander<'a> {
         node: Node,
         body: &'a [Call],
         scope: &Rc<Scope<'a>>,
-        spot: &Spot,
+        location: &Location,
         depth: usize,
     ) -> Result<Id, Refusal> {
-        let id = self.draft.add(name, node, spot)?;
+        let id = self.draft.add(name, node, location)?;
         let children = body
             .iter()
             .map(|call| self.call(call, scope, depth + 1).map(Child::new))
@@ -112,36 +112,43 @@ impl<'a> Expander<'a> {
 
     fn call(&mut self, call: &'a Call, scope: &Rc<Scope<'a>>, depth: usize) -> Result<Id, Refusal> {
         let (name, file) = (call.name.as_str(), &self.files[scope.file]);
-        let spot = file.spot(call.at);
+        let location = file.location(call.at);
         if depth > MOST_LEVELS {
-            return Err(spot.error("calls are nested past the limit of 256 levels", "flatten the tree"));
+            return Err(location.error("calls are nested past the limit of 256 levels", "flatten the tree"));
         }
         let Some(arguments) = &call.arguments else {
             return match scope.bound.get(name) {
                 Some(Bound::Tree(call, scope)) => self.call(call, scope, depth + 1),
-                _ => Err(spot.error(
+                _ => Err(location.error(
                     format!("`{name}` is no parameter of type `tree`"),
                     format!("declare it as {name}:tree, or call it as {name}()"),
                 )),
             };
         };
         if let Some(&(_, kind)) = FLOWS.iter().find(|flow| flow.0 == name) {
-            self.bind(name, &[], arguments, scope, &spot)?;
-            return self.parent(name, Node::new(kind), &call.body, scope, &spot, depth);
+            self.bind(name, &[], arguments, scope, &location)?;
+            return self.parent(name, Node::new(kind), &call.body, scope, &location, depth);
         }
         if let Some(&(_, kind, parameters)) = DECORATORS.iter().find(|decorator| decorator.0 == name) {
             let parameters = Vec::from_iter(
                 parameters.iter().filter(|_| !arguments.is_empty()).map(|&parameter| (parameter, "num")),
             );
-            let given = values(self.bind(name, &parameters, arguments, scope, &spot)?)
+            let given = values(self.bind(name, &parameters, arguments, scope, &location)?)
                 .into_iter()
                 .next()
                 .map(|(_, value)| value);
-            return self.parent(name, decorator(kind, given, &spot)?, &call.body, scope, &spot, depth);
+            return self.parent(
+                name,
+                decorator(kind, given, &location)?,
+                &call.body,
+                scope,
+                &location,
+                depth,
+            );
         }
         let &(source, place) = file.names.get(name).ok_or_else(|| {
             let known: std::collections::BTreeSet<&str> = file.names.keys().map(String::as_str).collect();
-            spot.error(
+            location.error(
                 format!("`{name}` is not defined"),
                 format!(
                     "declare it with `impl`, or import it; {}",
@@ -152,9 +159,9 @@ impl<'a> Expander<'a> {
         let definition = &self.files[source].definitions[place];
         let parameters =
             Vec::from_iter(definition.parameters.iter().map(|(name, holds)| (name.as_str(), holds.as_str())));
-        let bound = self.bind(name, &parameters, arguments, scope, &spot)?;
+        let bound = self.bind(name, &parameters, arguments, scope, &location)?;
         if ["impl", "cond"].contains(&definition.keyword.as_str()) {
-            return self.leaf(name, definition, &self.files[source].name, values(bound), &spot);
+            return self.leaf(name, definition, &self.files[source].name, values(bound), &location);
         }
         let callers = [&scope.callers[..], &[(source, place)]].concat();
         if let Some(start) = scope.callers.iter().position(|&caller| caller == (source, place)) {
@@ -163,7 +170,7 @@ impl<'a> Expander<'a> {
                     .iter()
                     .map(|&(file, place)| self.files[file].definitions[place].name.as_str()),
             );
-            return Err(spot.error(
+            return Err(location.error(
                 format!("definitions form a cycle: {}", names.join(" → ")),
                 "to loop, use `repeat` or `retry`",
             ));
@@ -176,7 +183,7 @@ impl<'a> Expander<'a> {
             Node::new(kind),
             &definition.body,
             &inner,
-            &self.files[source].spot(definition.at),
+            &self.files[source].location(definition.at),
             depth,
         )
     }
@@ -188,12 +195,12 @@ impl<'a> Expander<'a> {
         parameters: &[(&'a str, &str)],
         arguments: &'a [Argument],
         scope: &Rc<Scope<'a>>,
-        spot: &Spot,
+        location: &Location,
     ) -> Result<Vec<(&'a str, Bound<'a>)>, Refusal> {
         let refuse = |message: String| {
             let listed =
                 Vec::from_iter(parameters.iter().map(|(name, holds)| format!("{name}:{holds}"))).join(", ");
-            spot.error(
+            location.error(
                 message,
                 if listed.is_empty() {
                     "it has no parameters".into()
@@ -212,7 +219,7 @@ impl<'a> Expander<'a> {
                 None if position < parameters.len() => position,
                 None => return Err(refuse(format!("`{name}` is given {} arguments", arguments.len()))),
             };
-            let ((parameter, holds), given) = (parameters[place], self.term(term, scope, spot)?);
+            let ((parameter, holds), given) = (parameters[place], self.term(term, scope, location)?);
             if matches!(given, Bound::Tree(..)) != (holds == "tree") {
                 return Err(refuse(format!(
                     "`{parameter}` of `{name}` takes {}",
@@ -229,14 +236,17 @@ impl<'a> Expander<'a> {
         parameters.iter().zip(bound).map(pair).collect()
     }
 
-    fn term(&mut self, term: &'a Term, scope: &Rc<Scope<'a>>, spot: &Spot) -> Result<Bound<'a>, Refusal> {
+    fn term(
+        &mut self,
+        term: &'a Term,
+        scope: &Rc<Scope<'a>>,
+        location: &Location,
+    ) -> Result<Bound<'a>, Refusal> {
         let before = self.values;
-        let mut part = |term: &'a Term| match self.term(term, scope, spot)? {
+        let mut part = |term: &'a Term| match self.term(term, scope, location)? {
             Bound::Value(value, _) => Ok(Json::clone(&value)),
-            Bound::Tree(..) => {
-                Err(spot
-                    .error("a tree cannot be inside an array or object", "pass it as an argument of its own"))
-            }
+            Bound::Tree(..) => Err(location
+                .error("a tree cannot be inside an array or object", "pass it as an argument of its own")),
         };
         let bound = match term {
             Term::Tree(call) => Bound::Tree(call, scope.clone()),
@@ -263,7 +273,7 @@ impl<'a> Expander<'a> {
         };
         self.values = before + if let Bound::Value(_, parts) = bound { parts } else { 1 };
         if self.values > MOST_VALUES || matches!(&bound, Bound::Value(value, _) if levels(value) > 100) {
-            return Err(spot.error("the arguments grow past the limit on size", "pass less data"));
+            return Err(location.error("the arguments grow past the limit on size", "pass less data"));
         }
         Ok(bound)
     }
@@ -274,12 +284,12 @@ impl<'a> Expander<'a> {
         definition: &Definition,
         file: &str,
         params: JsonMap,
-        spot: &Spot,
+        location: &Location,
     ) -> Result<Id, Refusal> {
         let mut node = Node::new(if definition.keyword == "cond" { Kind::Condition } else { Kind::Action });
         node.params = params;
         if file == STANDARD && standard(&definition.name, &mut node) {
-            return self.draft.add(name, node, spot);
+            return self.draft.add(name, node, location);
         }
         // A script outside the main file's folder could not be put beside the graph.
         let paths =
@@ -291,11 +301,12 @@ impl<'a> Expander<'a> {
             // This reads its imports too.
             let compiled = self.language.compile(Code::File(path), "", &[], &mut self.reader);
             compiled.map_err(|error| {
-                spot.error(format!("the script of `{name}` cannot be used: {error}"), "correct the script")
+                location
+                    .error(format!("the script of `{name}` cannot be used: {error}"), "correct the script")
             })?;
         }
         node.logic = script.map_or(Logic::Stub, Logic::Script);
-        let (is_stub, id) = (node.logic == Logic::Stub, self.draft.add(name, node, spot)?);
+        let (is_stub, id) = (node.logic == Logic::Stub, self.draft.add(name, node, location)?);
         if file == STANDARD && is_stub {
             self.draft.warn(
                 &id,
@@ -322,7 +333,7 @@ fn values(bound: Vec<(&str, Bound<'_>)>) -> JsonMap {
         .collect()
 }
 
-fn decorator(kind: Kind, given: Option<Json>, spot: &Spot) -> Result<Node, Refusal> {
+fn decorator(kind: Kind, given: Option<Json>, location: &Location) -> Result<Node, Refusal> {
     let mut node = Node::new(kind);
     match (kind, given) {
         // A count of 0 means no limit.
@@ -333,7 +344,7 @@ fn decorator(kind: Kind, given: Option<Json>, spot: &Spot) -> Result<Node, Refus
             let milliseconds = milliseconds
                 .map_or(Some(if kind == Kind::Timeout { 1_000.0 } else { 0.0 }), |given| given.as_f64());
             let milliseconds = milliseconds.ok_or_else(|| {
-                spot.error("the time must be a fixed number of milliseconds", "give a number")
+                location.error("the time must be a fixed number of milliseconds", "give a number")
             })?;
             node.settings.insert("seconds".into(), (milliseconds / 1_000.0).into());
         }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::Refusal;
-use crate::import::Spot;
+use crate::import::Location;
 
 const DEEPEST: usize = 260;
 
@@ -23,7 +23,7 @@ pub(super) struct Element {
     pub(super) attributes: Attributes,
     pub(super) items: Vec<Item>,
     pub(super) has_text: bool,
-    pub(super) spot: Spot,
+    pub(super) location: Location,
     /// Its bytes in the file.
     pub(super) span: Range<usize>,
 }
@@ -51,49 +51,48 @@ fn unescaped(raw: &str) -> String {
     })
 }
 
-fn element(start: &BytesStart<'_>, spot: Spot, at: usize) -> Result<Element, Refusal> {
+fn element(start: &BytesStart<'_>, location: Location, at: usize) -> Result<Element, Refusal> {
     let (text, mut attributes) =
         (|bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned(), Attributes::new());
     let tag = text(start.name().as_ref());
     // The reader's own check for repeats takes quadratic time.
     for attribute in start.attributes().with_checks(false) {
         let attribute = attribute.map_err(|error| {
-            spot.error(format!("in <{tag}>: {error}"), "write each attribute as name=\"value\"")
+            location.error(format!("in <{tag}>: {error}"), "write each attribute as name=\"value\"")
         })?;
         let name = text(attribute.key.as_ref());
         if attributes.insert(name.clone(), unescaped(&text(&attribute.value))).is_some() {
-            return Err(spot.error(format!("<{tag}> has `{name}` twice"), "remove one of the two"));
+            return Err(location.error(format!("<{tag}> has `{name}` twice"), "remove one of the two"));
         }
     }
-    Ok(Element { tag, attributes, items: Vec::new(), has_text: false, spot, span: at..at })
+    Ok(Element { tag, attributes, items: Vec::new(), has_text: false, location, span: at..at })
 }
 
 /// The items at the top of a file.
 pub(super) fn parse(file: &str, text: &str) -> Result<Vec<Item>, Refusal> {
     let (lines, file, mut reader) =
         (Lines::of(text), std::sync::Arc::<str>::from(file), quick_xml::Reader::from_str(text));
-    let spot = |at: u64| Spot(file.clone(), lines.line_at(at as usize));
+    let location = |at: u64| Location(file.clone(), lines.line_at(at as usize));
     let (mut top, mut open) = (Vec::new(), Vec::<Element>::new());
     loop {
         let at = reader.buffer_position();
         let event = reader.read_event().map_err(|error| {
-            spot(reader.error_position()).error(format!("not valid XML: {error}"), "correct the tag")
+            location(reader.error_position()).error(format!("not valid XML: {error}"), "correct the tag")
         })?;
         let done = match event {
             Event::Start(_) if open.len() >= DEEPEST => {
-                return Err(
-                    spot(at).error("elements are nested past the limit of 256 levels", "flatten the tree")
-                );
+                return Err(location(at)
+                    .error("elements are nested past the limit of 256 levels", "flatten the tree"));
             }
             Event::Start(start) => {
-                open.push(element(&start, spot(at), at as usize)?);
+                open.push(element(&start, location(at), at as usize)?);
                 continue;
             }
-            Event::Empty(start) => Some(Item::Element(element(&start, spot(at), at as usize)?)),
+            Event::Empty(start) => Some(Item::Element(element(&start, location(at), at as usize)?)),
             Event::End(_) => open.pop().map(Item::Element),
             Event::Comment(comment) => Some(Item::Comment(String::from_utf8_lossy(&comment).into_owned())),
             Event::DocType(_) => {
-                return Err(spot(at).error(
+                return Err(location(at).error(
                     "a DOCTYPE is not read, as its entities could expand without end",
                     "remove it, and write its entities out",
                 ));
@@ -103,7 +102,7 @@ pub(super) fn parse(file: &str, text: &str) -> Result<Vec<Item>, Refusal> {
             Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => {
                 open.last_mut()
                     .ok_or_else(|| {
-                        spot(at).error(
+                        location(at).error(
                             "there is text outside <root>, so this is no XML",
                             "start the file with <root>",
                         )
@@ -113,7 +112,7 @@ pub(super) fn parse(file: &str, text: &str) -> Result<Vec<Item>, Refusal> {
             }
             Event::Eof => {
                 return open.pop().map_or(Ok(top), |last| {
-                    Err(last.spot.error(format!("<{}> is never closed", last.tag), "add its end tag"))
+                    Err(last.location.error(format!("<{}> is never closed", last.tag), "add its end tag"))
                 });
             }
         };

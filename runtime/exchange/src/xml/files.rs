@@ -9,7 +9,7 @@ use arbitree_graph::Folder;
 
 use super::dom::{self, Element, Item};
 use crate::Refusal;
-use crate::import::Spot;
+use crate::import::Location;
 
 const MOST_FILES: usize = 1_000;
 const LONGEST_CHAIN: usize = 64;
@@ -26,7 +26,7 @@ pub(super) struct File {
 
 impl File {
     /// `from` is what to blame if it cannot be read.
-    pub(super) fn read(folder: &Folder, name: &str, from: &Spot) -> Result<Self, Refusal> {
+    pub(super) fn read(folder: &Folder, name: &str, from: &Location) -> Result<Self, Refusal> {
         let text = folder.read(name).map_err(|cause| {
             from.error(format!("cannot read `{name}`: {cause}"), "correct the path or the file")
         })?;
@@ -36,7 +36,7 @@ impl File {
                 Item::Comment(comment) => if root.is_none() { &mut before } else { &mut after }.push(comment),
                 Item::Element(element) if element.tag == "root" && root.is_none() => root = Some(element),
                 Item::Element(element) => {
-                    return Err(element.spot.error(
+                    return Err(element.location.error(
                         format!("<{}> stands outside <root>", element.tag),
                         "put all trees into one <root>",
                     ));
@@ -44,11 +44,11 @@ impl File {
             }
         }
         let root = root.ok_or_else(|| {
-            Spot(name.into(), 1)
+            Location(name.into(), 1)
                 .error("the file has no <root>", "put the trees into <root BTCPP_format=\"4\">")
         })?;
         if let Some(format) = root.get("BTCPP_format").filter(|format| !["3", "4"].contains(&format.trim())) {
-            return Err(root.spot.error(
+            return Err(root.location.error(
                 format!("the file has format {format}, and only 3 and 4 are read"),
                 "save it in format 4",
             ));
@@ -75,7 +75,7 @@ impl File {
 
 /// The file `name` first, then each that it includes, once.
 pub(super) fn with_includes(folder: &Folder, name: &str) -> Result<Vec<File>, Refusal> {
-    let mut files = vec![File::read(folder, name, &Spot(name.into(), 1))?];
+    let mut files = vec![File::read(folder, name, &Location(name.into(), 1))?];
     follow(folder, &mut files, &mut vec![0])?;
     Ok(files)
 }
@@ -83,31 +83,31 @@ pub(super) fn with_includes(folder: &Folder, name: &str) -> Result<Vec<File>, Re
 fn follow(folder: &Folder, files: &mut Vec<File>, chain: &mut Vec<usize>) -> Result<(), Refusal> {
     let includer = &files[chain[chain.len() - 1]];
     let include = |element: &Element| match (element.get("path"), element.get("ros_pkg")) {
-        (Some(path), None) => Ok((join_path(folder_of(&includer.name), path), element.spot.clone())),
-        (_, Some(package)) => Err(element.spot.error(
+        (Some(path), None) => Ok((join_path(folder_of(&includer.name), path), element.location.clone())),
+        (_, Some(package)) => Err(element.location.error(
             format!("the ROS package `{package}` cannot be looked up"),
             "give a path from this file, without `ros_pkg`",
         )),
-        (None, None) => Err(element.spot.error("<include> has no `path`", "add one")),
+        (None, None) => Err(element.location.error("<include> has no `path`", "add one")),
     };
-    for (name, spot) in includer
+    for (name, location) in includer
         .root
         .children()
         .filter(|element| element.tag == "include")
         .map(include)
         .collect::<Result<Vec<_>, _>>()?
     {
-        let file = File::read(folder, &name, &spot)?;
+        let file = File::read(folder, &name, &location)?;
         if let Some(start) = chain.iter().position(|&index| files[index].identity == file.identity) {
             let names = Vec::from_iter(
                 chain[start..].iter().chain([&chain[start]]).map(|&index| files[index].name.as_str()),
             );
             return Err(
-                spot.error(format!("includes form a cycle: {}", names.join(" → ")), "remove one of them")
+                location.error(format!("includes form a cycle: {}", names.join(" → ")), "remove one of them")
             );
         }
         if files.len() >= MOST_FILES || chain.len() >= LONGEST_CHAIN {
-            return Err(spot.error(
+            return Err(location.error(
                 "there are too many includes, or they are nested too deeply",
                 "merge some of the files",
             ));

@@ -13,7 +13,7 @@ use super::files::{self, File};
 use super::origin::{FileOrigin, NodeOrigin, Part, origin, seal, seal_of_text};
 use super::{conditions, script};
 use crate::Refusal;
-use crate::import::{Draft, Spot};
+use crate::import::{Draft, Location};
 
 macro_rules! nav2 {
     ($($tag:literal => $file:literal),*) => {
@@ -39,21 +39,21 @@ struct Importer<'a> {
     /// The tree being read.
     tree: usize,
     /// Each subtree node, with the tree that it is in and the one that it calls.
-    calls: Vec<(Id, usize, usize, Spot)>,
+    calls: Vec<(Id, usize, usize, Location)>,
 }
 
 pub(crate) fn read(folder: &Folder, name: &str, models: &[&Path], draft: &mut Draft) -> Result<(), Refusal> {
     let files = files::with_includes(folder, name)?;
     let read_model = |path: &&Path| {
         let path = std::path::absolute(path).unwrap_or(path.into()).display().to_string();
-        File::read(folder, &path, &Spot(path.as_str().into(), 1))
+        File::read(folder, &path, &Location(path.as_str().into(), 1))
     };
     let model_files = models.iter().map(read_model).collect::<Result<Vec<_>, _>>()?;
     let (main, mut trees) = (&files[0], IndexMap::new());
     for (tree, file) in files.iter().flat_map(|file| file.trees().map(move |tree| (tree, file))) {
         let id = tree.get("ID").unwrap_or_default();
-        if let Some((Element { spot: Spot(file, line), .. }, _)) = trees.insert(id, (tree, file)) {
-            return Err(tree.spot.error(
+        if let Some((Element { location: Location(file, line), .. }, _)) = trees.insert(id, (tree, file)) {
+            return Err(tree.location.error(
                 format!("the tree `{id}` is also defined at {file}:{line}"),
                 "rename one of the two",
             ));
@@ -128,26 +128,26 @@ impl Importer<'_> {
         let naming = files
             .iter()
             .take(if own == 0 { files.len() } else { 1 })
-            .find_map(|file| Some((file.root.get("main_tree_to_execute")?, &file.root.spot)));
+            .find_map(|file| Some((file.root.get("main_tree_to_execute")?, &file.root.location)));
         let Some((first, _)) = self.trees.first() else {
-            return Err(root.spot.error(
+            return Err(root.location.error(
                 "the file has no <BehaviorTree>",
                 "if it holds node models, give it with --model beside a tree",
             ));
         };
-        if let Some((id, spot)) = naming {
+        if let Some((id, location)) = naming {
             let ids = Vec::from_iter(self.trees.keys().copied().take(50));
             return self.trees.get_index_of(id).ok_or_else(|| {
-                spot.error(format!("the main tree `{id}` does not exist"), choose_from(id, &ids))
+                location.error(format!("the main tree `{id}` does not exist"), choose_from(id, &ids))
             });
         }
         if own != 1 && self.trees.len() > 1 {
             let warning = arbitree_graph::Problem::warning(
-                &root.spot.0,
+                &root.location.0,
                 format!("no main tree is named, so `{first}` is the root"),
                 "make another the root if need be",
             );
-            self.draft.warnings.push(warning.at_line(root.spot.1));
+            self.draft.warnings.push(warning.at_line(root.location.1));
         }
         Ok(0)
     }
@@ -162,7 +162,7 @@ impl Importer<'_> {
                 let id = self.draft.add(
                     if name.is_empty() { "empty" } else { name },
                     Node::new(Kind::Sequence),
-                    &tree.spot,
+                    &tree.location,
                 )?;
                 self.draft.warn(
                     &id,
@@ -173,7 +173,7 @@ impl Importer<'_> {
                 id
             }
             _ => {
-                return Err(tree.spot.error(
+                return Err(tree.location.error(
                     format!("the tree `{name}` has {} nodes at its top", children.len()),
                     "put them into a <Sequence>",
                 ));
@@ -188,7 +188,7 @@ impl Importer<'_> {
 
     fn content(&mut self, parent: &Element) -> Result<(Vec<Child>, Vec<String>), Refusal> {
         if parent.has_text {
-            return Err(parent.spot.error(
+            return Err(parent.location.error(
                 format!("<{}> holds text, which no node can have", parent.tag),
                 "remove it, or make it a comment",
             ));
@@ -210,14 +210,15 @@ impl Importer<'_> {
         let name = match CATEGORIES.contains(&&*element.tag) {
             true => ports
                 .shift_remove("ID")
-                .ok_or_else(|| element.spot.error(format!("<{}> has no `ID`", element.tag), "add one"))?,
+                .ok_or_else(|| element.location.error(format!("<{}> has no `ID`", element.tag), "add one"))?,
             false => element.tag.clone(),
         };
-        let wish = ports.shift_remove("name").filter(|name| !name.trim().is_empty()).unwrap_or(name.clone());
+        let preferred =
+            ports.shift_remove("name").filter(|name| !name.trim().is_empty()).unwrap_or(name.clone());
         ports.retain(|port, _| {
             !conditions::is_condition(port) && !["_description", "_uid", "_fullpath"].contains(&port.as_str())
         });
-        let id = self.draft.add(&wish, Node::new(Kind::Action), &element.spot)?;
+        let id = self.draft.add(&preferred, Node::new(Kind::Action), &element.location)?;
         let mut node = self.node(&id, element, &name, ports)?;
         let (children, last_comments) = self.content(element)?;
         (node.children, node.note) = (
@@ -249,12 +250,12 @@ impl Importer<'_> {
                     && children == 0
                     && model.is_none_or(|model| model.tag == "SubTree"))
         }) {
-            self.calls.push((id.clone(), self.tree, callee, element.spot.clone()));
+            self.calls.push((id.clone(), self.tree, callee, element.location.clone()));
             return Ok(self.subtree(element, model, ports));
         }
         if is_call && model.is_none() {
             let ids = Vec::from_iter(self.trees.keys().copied().take(50));
-            return Err(element.spot.error(
+            return Err(element.location.error(
                 format!("there is no tree `{name}`"),
                 choose_from(name, &ids) + " (or include its file)",
             ));
@@ -398,26 +399,28 @@ impl Importer<'_> {
         node.note = note_of(&Vec::from_iter(attributes.iter().map(|(name, code)| format!("{name}: {code}"))));
         (node.children, node.xml) =
             (vec![Child::new(id.clone())], Some(json!(NodeOrigin { attributes, ..NodeOrigin::default() })));
-        self.draft.add(&format!("{id}_conditions"), node, &element.spot)
+        self.draft.add(&format!("{id}_conditions"), node, &element.location)
     }
 
     fn refuse_recursion(&self) -> Result<(), Refusal> {
         let mut callees = vec![Vec::new(); self.trees.len()];
-        self.calls.iter().for_each(|(_, caller, callee, spot)| callees[*caller].push((*callee, spot)));
+        self.calls
+            .iter()
+            .for_each(|(_, caller, callee, location)| callees[*caller].push((*callee, location)));
         let mut is_open = vec![false; callees.len()];
         for start in 0..callees.len() {
             let mut path = vec![start];
             while let Some(&tree) = path.last() {
                 is_open[tree] = true;
                 match callees[tree].pop() {
-                    Some((callee, spot)) if is_open[callee] => {
+                    Some((callee, location)) if is_open[callee] => {
                         let names = Vec::from_iter(
                             path.iter()
                                 .skip_while(|&&tree| tree != callee)
                                 .chain([&callee])
                                 .map(|&tree| self.trees.keys()[tree]),
                         );
-                        return Err(spot.error(
+                        return Err(location.error(
                             format!("subtrees form a cycle: {:.400}", names.join(" → ")),
                             "to loop, use <Repeat> or <RetryUntilSuccessful>",
                         ));

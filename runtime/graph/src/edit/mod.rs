@@ -194,15 +194,15 @@ impl Document {
         Ok(Vec::new())
     }
 
-    /// `wish`, or if that is taken, `wish` with the lowest free number.
-    pub fn free_id(&self, wish: &str) -> Id {
-        self.free_id_from(wish, &mut 2)
+    /// The id `preferred`, or if that is taken, the same with the lowest free number.
+    pub fn free_id(&self, preferred: &str) -> Id {
+        self.free_id_from(preferred, &mut 2)
     }
 
-    fn free_id_from(&self, wish: &str, number: &mut usize) -> Id {
-        let mut id = wish.to_owned();
+    fn free_id_from(&self, preferred: &str, number: &mut usize) -> Id {
+        let mut id = preferred.to_owned();
         while self.nodes.contains_key(id.as_str()) {
-            id = format!("{}_{number}", stem(wish));
+            id = format!("{}_{number}", stem(preferred));
             *number += 1;
         }
         id.into()
@@ -236,8 +236,8 @@ impl Document {
         if kind.is_helper() { Err(format!("{} cannot be the root", kind.with_article())) } else { Ok(id) }
     }
 
-    fn add(&mut self, wish: &str, node: Node, at: Option<Position>, socket: Option<Socket>) -> Edited {
-        let id = self.free_id(wish);
+    fn add(&mut self, preferred: &str, node: Node, at: Option<Position>, socket: Option<Socket>) -> Edited {
+        let id = self.free_id(preferred);
         if socket.is_none()
             && !node.kind.is_helper()
             && self.root.as_ref().is_none_or(|root| !self.nodes.contains_key(root))

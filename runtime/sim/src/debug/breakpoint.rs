@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{BoardEntry, Leaf, NodeReport, Status, Text, Verification};
 
-use super::sight::Sight;
+use super::tick_view::TickView;
 use crate::registry::Registry;
 use crate::setup::Setup;
 
@@ -84,11 +84,11 @@ impl fmt::Display for Breakpoint {
 
 /// Breakpoints that are ready to be tested.
 #[derive(Default)]
-pub(crate) struct Traps(Vec<(Breakpoint, Option<CompiledExpression>)>);
+pub(crate) struct CompiledBreakpoints(Vec<(Breakpoint, Option<CompiledExpression>)>);
 
 type CompiledExpression = Result<Arc<dyn Leaf>, String>;
 
-impl Traps {
+impl CompiledBreakpoints {
     pub(crate) fn set(breakpoints: &[Breakpoint], registry: &Registry, setup: &Setup) -> Self {
         let compile = |breakpoint: &Breakpoint| match breakpoint {
             Breakpoint::Expression(expression) => Some(registry.condition(expression, setup)),
@@ -110,8 +110,8 @@ impl Traps {
     }
 
     /// Says what has sprung in this tick. An expression that throws counts, so that it is noticed.
-    pub(crate) fn sprung(&self, sight: &impl Sight) -> Option<String> {
-        let decision = sight.decision();
+    pub(crate) fn sprung(&self, tick_view: &impl TickView) -> Option<String> {
+        let decision = tick_view.decision();
         if decision.has_ended {
             return None;
         }
@@ -125,9 +125,9 @@ impl Traps {
                     .any(|(instance, report)| instance.id == *id && trigger.is_in(report)),
                 (Breakpoint::Key(key), _) => {
                     let find = |board: &[BoardEntry]| board.iter().find(|entry| entry.key == *key).cloned();
-                    find(decision.board_before) != find(&sight.board())
+                    find(decision.board_before) != find(&tick_view.board())
                 }
-                (_, Some(Ok(leaf))) => match sight.ask(&**leaf) {
+                (_, Some(Ok(leaf))) => match tick_view.ask(&**leaf) {
                     Ok(holds) => holds,
                     Err(error) => return Some(format!("{breakpoint} failed: {}", error.message())),
                 },

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::frame::Frame;
-use crate::course::Course;
+use crate::inputs::RunInputs;
 use crate::run::{DEFAULT_TICKS, Run, Summary, Tracing};
 
 /// From where the edited graph runs.
@@ -40,7 +40,7 @@ pub struct Comparison {
 
 /// Runs both sides, a tick at a time.
 pub(crate) struct Rerun {
-    sides: [(Course, Run); 2],
+    sides: [(RunInputs, Run); 2],
     /// Each side some ticks ago, from which the tick that differs is run again with a trace.
     checkpoints: [Run; 2],
     horizon: u64,
@@ -49,7 +49,7 @@ pub(crate) struct Rerun {
 
 impl Rerun {
     /// Both runs must be before the same tick.
-    pub(crate) fn new(origin: Origin, sides: [(Course, Run); 2]) -> Self {
+    pub(crate) fn new(origin: Origin, sides: [(RunInputs, Run); 2]) -> Self {
         let from = sides[0].1.tick();
         let comparison = Comparison {
             origin,
@@ -79,16 +79,16 @@ impl Rerun {
         if self.comparison.diverged_at.is_none() && tick.is_multiple_of(64) {
             self.checkpoints = [self.sides[0].1.clone(), self.sides[1].1.clone()];
         }
-        self.sides.iter_mut().for_each(|(course, run)| course.decide(run, Tracing::Off));
+        self.sides.iter_mut().for_each(|(inputs, run)| inputs.decide(run, Tracing::Off));
         if let Some(agent) =
             self.comparison.diverged_at.is_none().then(|| self.agent_that_differs()).flatten()
         {
             self.comparison.diverged_at = Some(tick);
-            for ((side, (course, _)), checkpoint) in
+            for ((side, (inputs, _)), checkpoint) in
                 self.comparison.sides.iter_mut().zip(&self.sides).zip(&self.checkpoints)
             {
-                let mut cursor = Cursor::new(checkpoint.clone(), agent, course);
-                while cursor.tick() < tick && cursor.advance(course) {}
+                let mut cursor = Cursor::new(checkpoint.clone(), agent, inputs);
+                while cursor.tick() < tick && cursor.advance(inputs) {}
                 side.frame = Some(Arc::new(Frame::of(&cursor)));
             }
         }

@@ -2,7 +2,7 @@
 
 use arbitree_agent::{Agent, BoardEntry, NodeReport, Value, reports};
 
-use crate::course::Course;
+use crate::inputs::RunInputs;
 use crate::run::{Run, Tracing};
 
 #[derive(Clone)]
@@ -30,10 +30,10 @@ impl Before {
 
 impl Cursor {
     /// Has `run`, which is between ticks, decide.
-    pub(crate) fn new(run: Run, agent: usize, course: &Course) -> Self {
+    pub(crate) fn new(run: Run, agent: usize, inputs: &RunInputs) -> Self {
         let agent = agent.min(run.agents().len() - 1);
         let mut cursor = Self { run, agent, reports: Vec::new(), before: Before::default() };
-        cursor.decide(course);
+        cursor.decide(inputs);
         cursor
     }
 
@@ -50,9 +50,9 @@ impl Cursor {
     }
 
     /// A run that has ended goes on showing its last decision.
-    pub(crate) fn decide(&mut self, course: &Course) {
-        course.prepare(&mut self.run);
-        self.before = Before::of(self.agent(), !course.interventions_at(self.tick()).is_empty());
+    pub(crate) fn decide(&mut self, inputs: &RunInputs) {
+        inputs.prepare(&mut self.run);
+        self.before = Before::of(self.agent(), !inputs.interventions_at(self.tick()).is_empty());
         let program = self.agent().compiled().clone();
         self.run.decide(Tracing::Agent(self.agent));
         if !std::sync::Arc::ptr_eq(&program, self.agent().compiled()) {
@@ -66,12 +66,12 @@ impl Cursor {
     }
 
     /// Goes to the next tick, and returns false if there is none.
-    pub(crate) fn advance(&mut self, course: &Course) -> bool {
+    pub(crate) fn advance(&mut self, inputs: &RunInputs) -> bool {
         let tick = self.tick();
         self.run.apply();
         let moved = self.tick() > tick;
         if moved {
-            self.decide(course);
+            self.decide(inputs);
         }
         moved
     }

@@ -1,7 +1,7 @@
 //! Why a node ran, or did not, in plain words.
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
-use arbitree_core::{Kind, Loss, Mode, Outcome, Policy, Program};
+use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program};
 
 /// Explains one node from the reports of a whole tick.
 pub fn why(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex) -> String {
@@ -91,11 +91,13 @@ impl Tick<'_> {
         let arbitrator = self.program.node(node).parent;
         let standing = if report.applicable == Some(false) { "Committed" } else { "Applicable" };
         match report.outcome {
-            Some(Outcome::Rejected) => format!("{standing}, but {}", self.objection(node)),
-            Some(Outcome::Error) => format!("{standing}, but there was an error: {}", self.reason(node)),
-            Some(Outcome::Failed) => format!("{standing}, but {}", self.reason(node)),
-            Some(Outcome::Empty) => format!("{standing}, but it had no command to propose"),
-            Some(Outcome::Passed | Outcome::Waived) => self.passed(node, arbitrator),
+            Some(OptionOutcome::Rejected) => format!("{standing}, but {}", self.objection(node)),
+            Some(OptionOutcome::Error) => {
+                format!("{standing}, but there was an error: {}", self.reason(node))
+            }
+            Some(OptionOutcome::Failed) => format!("{standing}, but {}", self.reason(node)),
+            Some(OptionOutcome::Empty) => format!("{standing}, but it had no command to propose"),
+            Some(OptionOutcome::Passed | OptionOutcome::Waived) => self.passed(node, arbitrator),
             None if report.applicable == Some(false) => self.inapplicable(node),
             None => match self.report(arbitrator).decision {
                 Some((Some(winner), true)) => {
@@ -148,11 +150,11 @@ impl Tick<'_> {
             .filter_map(|option| Some((option, self.report(option).cost?)))
             .min_by(|a, b| a.1.total_cmp(&b.1));
         let out: Vec<&str> = rivals()
-            .filter(|&option| self.report(option).outcome.is_some_and(Outcome::is_rejection))
+            .filter(|&option| self.report(option).outcome.is_some_and(OptionOutcome::is_rejection))
             .map(|option| self.name(option))
             .collect();
         match runner_up {
-            _ if report.outcome == Some(Outcome::Waived) => {
+            _ if report.outcome == Some(OptionOutcome::Waived) => {
                 format!("Has control as the last resort, although {}", self.objection(node))
             }
             _ if report.silent => {
@@ -199,7 +201,7 @@ impl Tick<'_> {
         match (it.kind, last_child) {
             _ if matches!(it.mode, Mode::Succeeds | Mode::Fails) => format!("{status}, by an injected fault"),
             _ if report.error.is_some() => format!("{status}, with an error: {}", self.reason(node)),
-            _ if report.outcome.is_some_and(Outcome::is_rejection) => {
+            _ if report.outcome.is_some_and(OptionOutcome::is_rejection) => {
                 format!("{status}: {}", self.objection(node))
             }
             (Kind::Condition, _) => format!("The condition is {}", report.status == Some(Status::Success)),

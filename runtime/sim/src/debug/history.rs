@@ -10,7 +10,7 @@ use super::log::{Log, LogLine};
 use super::overview::Overview;
 use super::totals::Totals;
 use super::trails::Trails;
-use crate::course::{Course, Intervention, timeouts_of};
+use crate::inputs::{Intervention, RunInputs, timeouts_of};
 use crate::run::{Run, Tracing};
 use crate::world::WorldResult;
 
@@ -29,7 +29,7 @@ struct Snapshot {
 }
 
 pub struct History {
-    course: Course,
+    inputs: RunInputs,
     snapshots: VecDeque<Snapshot>,
     /// Sizes are estimates, so snapshots get only half the cap.
     room: usize,
@@ -46,18 +46,18 @@ pub struct History {
 }
 
 impl History {
-    /// Starts a course, and traces one of its agents.
-    pub fn new(course: Course, agent: usize) -> WorldResult<Self> {
-        Self::with_cap(course, agent, HISTORY_BYTES)
+    /// Starts a run from its inputs, and traces one of its agents.
+    pub fn new(inputs: RunInputs, agent: usize) -> WorldResult<Self> {
+        Self::with_cap(inputs, agent, HISTORY_BYTES)
     }
 
-    pub fn with_cap(course: Course, agent: usize, cap: usize) -> WorldResult<Self> {
-        let run = course.start()?;
+    pub fn with_cap(inputs: RunInputs, agent: usize, cap: usize) -> WorldResult<Self> {
+        let run = inputs.start()?;
         let (start, bytes) = run.snapshot();
         let mut history = Self {
             snapshots: VecDeque::from([Snapshot { run: start, totals: Totals::default(), bytes }]),
-            head: Cursor::new(run, agent, &course),
-            course,
+            head: Cursor::new(run, agent, &inputs),
+            inputs,
             room: cap / 2,
             bytes,
             work: Duration::ZERO,
@@ -71,8 +71,8 @@ impl History {
         Ok(history)
     }
 
-    pub fn course(&self) -> &Course {
-        &self.course
+    pub fn inputs(&self) -> &RunInputs {
+        &self.inputs
     }
 
     pub fn overview(&self) -> &Overview {
@@ -117,7 +117,7 @@ impl History {
     /// Goes to the next tick, which is run if it is new. Returns false at the run's end.
     pub fn forward(&mut self) -> bool {
         let Some(cursor) = &mut self.behind else { return self.extend() };
-        if !cursor.advance(&self.course) || cursor.tick() >= self.head.tick() {
+        if !cursor.advance(&self.inputs) || cursor.tick() >= self.head.tick() {
             self.behind = None;
         }
         true
@@ -135,7 +135,7 @@ impl History {
         {
             self.take_snapshot();
         }
-        self.head.decide(&self.course);
+        self.head.decide(&self.inputs);
         self.note_head();
         self.work += started.elapsed();
         true
@@ -153,16 +153,16 @@ impl History {
 
     fn note_head(&mut self) {
         self.overview.add(&self.head);
-        self.log.add(&self.head, self.course.interventions_at(self.head.tick()));
+        self.log.add(&self.head, self.inputs.interventions_at(self.head.tick()));
         self.trails.add(&self.head);
         if self.head.has_ended() {
             return;
         }
         self.totals.add(self.head.agent().compiled(), &self.head.reports);
-        if self.last() >= self.course.known {
-            self.course.known = self.last() + 1;
+        if self.last() >= self.inputs.known {
+            self.inputs.known = self.last() + 1;
             let timeouts = timeouts_of(&self.head.run);
-            self.course.timeouts.extend((!timeouts.is_empty()).then(|| (self.head.tick(), timeouts)));
+            self.inputs.timeouts.extend((!timeouts.is_empty()).then(|| (self.head.tick(), timeouts)));
         }
     }
 
@@ -189,14 +189,14 @@ impl History {
     pub(crate) fn run_before(&self, tick: u64) -> Run {
         let mut run = self.snapshots[self.snapshot_before(tick)].run.clone();
         while run.tick() < tick && run.ending().is_none() {
-            self.course.decide(&mut run, Tracing::Off);
+            self.inputs.decide(&mut run, Tracing::Off);
             run.apply();
         }
         run
     }
 
     fn cursor_at(&self, tick: u64) -> Cursor {
-        Cursor::new(self.run_before(tick), self.head.agent, &self.course)
+        Cursor::new(self.run_before(tick), self.head.agent, &self.inputs)
     }
 
     /// Repeats some ticks for `visit`.
@@ -204,7 +204,7 @@ impl History {
         let mut cursor = self.cursor_at(ticks.start);
         while cursor.tick() < ticks.end.min(self.last() + 1) {
             visit(&cursor);
-            if !cursor.advance(&self.course) {
+            if !cursor.advance(&self.inputs) {
                 break;
             }
         }
@@ -222,8 +222,8 @@ impl History {
     pub fn intervene(&mut self, intervention: Intervention) -> Result<(), String> {
         intervention.apply(&mut self.cursor().run.clone())?;
         let tick = self.tick();
-        self.course.cut(tick);
-        let made = self.course.interventions.entry(tick).or_default();
+        self.inputs.cut(tick);
+        let made = self.inputs.interventions.entry(tick).or_default();
         if matches!(intervention, Intervention::Reload(_)) {
             made.retain(|earlier| !matches!(earlier, Intervention::Reload(_)));
         }
@@ -235,7 +235,7 @@ impl History {
         self.bytes -= self.snapshots.drain(kept + 1..).map(|snapshot| snapshot.bytes).sum::<usize>();
         let Snapshot { run, totals, .. } = &self.snapshots[kept];
         (self.head, self.totals, self.behind) =
-            (Cursor::new(run.clone(), self.head.agent, &self.course), totals.clone(), None);
+            (Cursor::new(run.clone(), self.head.agent, &self.inputs), totals.clone(), None);
         self.note_head();
         while self.last() < tick && self.extend() {}
         Ok(())

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use arbitree_agent::{Step, Text};
 
-use super::sight::{Decision, Sight};
-use crate::course::Intervention;
+use super::tick_view::{Decision, TickView};
+use crate::inputs::Intervention;
 
 const MOST_LINES: usize = 1_000;
 
@@ -27,8 +27,8 @@ impl Log {
     }
 
     /// Lines of this tick and later ones, from before the run was changed, are dropped first.
-    pub(crate) fn add(&mut self, sight: &impl Sight, interventions: &[Intervention]) {
-        let Decision { tick, has_ended, compiled, trace, refusals, .. } = sight.decision();
+    pub(crate) fn add(&mut self, tick_view: &impl TickView, interventions: &[Intervention]) {
+        let Decision { tick, has_ended, compiled, trace, refusals, .. } = tick_view.decision();
         self.0.truncate(self.0.partition_point(|line| line.tick < tick));
         let mut add = |node: Option<&Text>, text: Text, is_error| {
             self.0.push_back(LogLine { tick, node: node.cloned(), text, is_error })

@@ -9,8 +9,8 @@ mod history;
 mod log;
 mod overview;
 mod session;
-mod sight;
 mod steps;
+mod tick_view;
 mod totals;
 mod trails;
 
@@ -26,4 +26,4 @@ pub use steps::{BoardRow, describe_step, is_stop};
 pub use totals::{Tally, Totals};
 pub use trails::Trails;
 
-pub(crate) use {breakpoint::Traps, cursor::Before, log::Log};
+pub(crate) use {breakpoint::CompiledBreakpoints, cursor::Before, log::Log};

@@ -8,7 +8,7 @@ use arbitree_agent::{Compiled, NodeReport, Status, Text, Verification};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
 
-use super::sight::{Decision, Sight};
+use super::tick_view::{Decision, TickView};
 
 const MOST_LANES: usize = 64;
 const MOST_SERIES: usize = 96;
@@ -31,8 +31,8 @@ impl Mark {
         ["rejection", "fallback", "error", "reload"][self as usize]
     }
 
-    pub(crate) fn is_at(self, sight: &impl Sight) -> bool {
-        let decision = sight.decision();
+    pub(crate) fn is_at(self, tick_view: &impl TickView) -> bool {
+        let decision = tick_view.decision();
         let any = |test: fn(&NodeReport) -> bool| !decision.has_ended && decision.reports.iter().any(test);
         match self {
             Self::Rejection => any(|report| {
@@ -104,23 +104,23 @@ impl Overview {
     }
 
     /// Adding a tick again changes nothing.
-    pub(crate) fn add(&mut self, sight: &impl Sight) {
-        let decision = sight.decision();
+    pub(crate) fn add(&mut self, tick_view: &impl TickView) {
+        let decision = tick_view.decision();
         while self.bucket_of(decision.tick) >= Self::MOST_BUCKETS {
             self.merge_pairs();
         }
         self.ticks.end = self.ticks.end.max(decision.tick + 1);
         let bucket = self.bucket_of(decision.tick);
-        for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(sight)) {
+        for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(tick_view)) {
             *cell(&mut self.marks[mark as usize], bucket, false) = true;
         }
-        for (name, value) in sight.metrics() {
+        for (name, value) in tick_view.metrics() {
             self.plot(Series::Metric(name.into()), value.as_float(), bucket);
         }
         if decision.has_ended {
             return;
         }
-        for entry in sight.board().iter() {
+        for entry in tick_view.board().iter() {
             self.plot(Series::Key(entry.key.clone()), entry.value.as_float(), bucket);
         }
         let compiled = decision.compiled;

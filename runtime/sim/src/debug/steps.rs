@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Value};
-use arbitree_core::{Event, Loss, Outcome, Verdict};
+use arbitree_core::{Event, Loss, OptionOutcome, Verdict};
 
 use super::frame::Frame;
 
@@ -119,9 +119,9 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
                 if is_out { "has no command, and is out" } else { "is silent: it has no command to verify" }
                     .into()
             }
-            Event::Judged(Outcome::Passed) => "has passed".into(),
-            Event::Judged(Outcome::Waived) => "passes all the same, as a last resort".into(),
-            Event::Judged(Outcome::Empty) => "has nothing to propose".into(),
+            Event::Judged(OptionOutcome::Passed) => "has passed".into(),
+            Event::Judged(OptionOutcome::Waived) => "passes all the same, as a last resort".into(),
+            Event::Judged(OptionOutcome::Empty) => "has nothing to propose".into(),
             Event::Judged(_) => "is out".into(),
             Event::Cost { cost, .. } => format!("costs {}", super::explain::number(cost)),
             Event::Decided { winner: Some(winner), .. } => format!("chooses {}", name(winner)),

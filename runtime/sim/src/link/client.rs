@@ -12,19 +12,19 @@ pub(super) type News = Result<Vec<u8>, String>;
 
 pub(super) struct Client {
     /// `None` cuts the link, which is then made anew.
-    pub(super) wishes: Sender<Option<FromEditor>>,
+    pub(super) requests: Sender<Option<FromEditor>>,
     pub(super) news: Receiver<News>,
 }
 
 impl Client {
     pub(super) fn start(address: String, token: Option<String>) -> io::Result<Self> {
-        let ((wishes, outbox), (inbox, news)) = (unbounded(), bounded(16));
+        let ((requests, outbox), (inbox, news)) = (unbounded(), bounded(16));
         std::thread::Builder::new().name("arbitree link".into()).spawn(move || {
             while inbox.send(Err(describe(&talk(&address, token.clone(), &outbox, &inbox)))).is_ok() {
                 std::thread::sleep(PULSE);
             }
         })?;
-        Ok(Self { wishes, news })
+        Ok(Self { requests, news })
     }
 }
 

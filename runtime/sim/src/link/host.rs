@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use super::server::{Serve, Server};
 use super::wire::Tick;
-use super::{Outside, TapeWriter};
+use super::{HostRecordingWriter, HostWorld};
 use crate::debug::{Before, Frame};
 use crate::drawing::Drawing;
 use crate::health::Health;
@@ -83,7 +83,7 @@ pub struct Host {
     watch: Option<Box<dyn Watch>>,
     trouble: Option<String>,
     server: Option<Server>,
-    tape: Option<TapeWriter<File>>,
+    host_recording: Option<HostRecordingWriter<File>>,
     sets: Vec<(usize, Text, Value)>,
     is_reloaded: bool,
 }
@@ -91,7 +91,8 @@ pub struct Host {
 impl Host {
     /// Loads the graph at `path`, and by default reloads it whenever its files change.
     pub fn open(path: impl AsRef<Path>, registry: Registry, options: HostOptions) -> Result<Self, HostError> {
-        let (path, registry) = (path.as_ref().to_owned(), registry.around(Outside::new(options.roles)));
+        let (path, registry) =
+            (path.as_ref().to_owned(), registry.with_host_world(HostWorld::new(options.roles)));
         let prepared = registry.prepare(&Project::open(&path).map_err(|error| HostError(error.to_string()))?);
         let setup = prepared.setup.clone().ok_or_else(|| HostError(prepared.errors().join("\n")))?;
         let serve = |serve| {
@@ -99,15 +100,15 @@ impl Host {
                 .map_err(|error| HostError(format!("cannot serve the trace: {error}")))
         };
         let record = |path: PathBuf| {
-            let tape =
-                crate::recording::create(&path, false).and_then(|file| TapeWriter::start(file, options.seed));
-            tape.map_err(|error| HostError(format!("cannot write {}: {error}", path.display())))
+            let host_recording = crate::recording::create(&path, false)
+                .and_then(|file| HostRecordingWriter::start(file, options.seed));
+            host_recording.map_err(|error| HostError(format!("cannot write {}: {error}", path.display())))
         };
         let mut host = Self {
             run: Run::new(setup, options.seed, &[]).map_err(|error| HostError(error.to_string()))?,
             watch: registry.watch().filter(|_| options.reloads),
             server: options.serve.map(serve).transpose()?,
-            tape: options.record.map(record).transpose()?,
+            host_recording: options.record.map(record).transpose()?,
             trouble: None,
             sets: Vec::new(),
             is_reloaded: false,
@@ -156,10 +157,10 @@ impl Host {
         if **self.run.faults() != faults {
             self.take_over(self.run.setup().clone(), &faults);
         }
-        self.outside(|world| world.observations = observations);
+        self.host_world(|world| world.observations = observations);
         match watched.map(|agent| agent.min(self.run.agents().len() - 1)) {
             _ if self.run.ending().is_some() => self.run.forget_tick(),
-            None if self.tape.is_none() => self.run.step(Tracing::Off),
+            None if self.host_recording.is_none() => self.run.step(Tracing::Off),
             watched => self.traced_step(watched),
         }
         self.sets.clear();
@@ -175,7 +176,7 @@ impl Host {
 
     fn traced_step(&mut self, watched: Option<usize>) {
         let traced = watched
-            .filter(|_| self.tape.is_none())
+            .filter(|_| self.host_recording.is_none())
             .map_or(0..self.run.agents().len(), |agent| agent..agent + 1);
         let before = Vec::from_iter(
             traced.clone().map(|agent| Before::of(&self.run.agents()[agent], self.is_reloaded)),
@@ -190,10 +191,12 @@ impl Host {
         if let Some((server, agent)) = self.server.as_ref().zip(watched) {
             server.offer(self.run.setup().clone(), tick_of(agent..agent + 1));
         }
-        if let Some(Err(error)) =
-            self.tape.as_mut().map(|tape| tape.tick(self.run.setup(), tick_of(traced.clone())))
+        if let Some(Err(error)) = self
+            .host_recording
+            .as_mut()
+            .map(|host_recording| host_recording.tick(self.run.setup(), tick_of(traced.clone())))
         {
-            (self.tape, self.trouble) = (None, Some(format!("the recording has stopped: {error}")));
+            (self.host_recording, self.trouble) = (None, Some(format!("the recording has stopped: {error}")));
         }
         self.run.apply();
     }
@@ -226,20 +229,20 @@ impl Host {
         }
     }
 
-    fn outside(&mut self, change: impl FnOnce(&mut Outside)) {
+    fn host_world(&mut self, change: impl FnOnce(&mut HostWorld)) {
         (self.run.world_mut() as &mut dyn Any).downcast_mut().map(change);
     }
 
     /// Sets the picture for the next ticks. `draw` is only called if an editor or a recording would get it.
     pub fn draw(&mut self, draw: impl FnOnce() -> Drawing) {
-        if self.tape.is_some() || self.server.as_ref().is_some_and(Server::is_attached) {
-            self.outside(|world| world.drawing = Arc::new(draw()));
+        if self.host_recording.is_some() || self.server.as_ref().is_some_and(Server::is_attached) {
+            self.host_world(|world| world.drawing = Arc::new(draw()));
         }
     }
 
     /// Sets a figure for the editor to show and plot.
     pub fn metric(&mut self, name: &'static str, value: impl Into<Value>) {
-        self.outside(|world| drop(Arc::make_mut(&mut world.metrics).insert(name.into(), value.into())));
+        self.host_world(|world| drop(Arc::make_mut(&mut world.metrics).insert(name.into(), value.into())));
     }
 
     /// Writes an agent's blackboard between ticks.

@@ -5,16 +5,16 @@
 
 mod client;
 mod host;
-mod outside;
+mod host_recording;
+mod host_world;
 mod server;
-mod tape;
 mod viewer;
 mod wire;
 
 pub use host::{Host, HostError, HostOptions};
+pub use host_recording::HostRecording;
+pub(crate) use host_recording::{HostRecordingReader, HostRecordingWriter};
 pub use server::Serve;
-pub use tape::Tape;
-pub(crate) use tape::{TapeReader, TapeWriter};
 pub use viewer::{Remote, Viewer};
 
-pub(crate) use outside::Outside;
+pub(crate) use host_world::HostWorld;

@@ -50,7 +50,7 @@ impl Serve {
 
 /// What the editor wants. It goes back to the default when the editor leaves.
 #[derive(Default)]
-struct Wishes {
+struct ClientSettings {
     agent: usize,
     paused: bool,
     steps: u32,
@@ -64,8 +64,8 @@ struct Shared {
     attached: AtomicBool,
     closed: AtomicBool,
     callers: AtomicUsize,
-    wishes: Mutex<Wishes>,
-    wished: Condvar,
+    client_settings: Mutex<ClientSettings>,
+    settings_changed: Condvar,
     ticks: Receiver<(Arc<Setup>, Tick)>,
 }
 
@@ -91,8 +91,8 @@ impl Server {
             attached: false.into(),
             closed: false.into(),
             callers: 0.into(),
-            wishes: Mutex::default(),
-            wished: Condvar::new(),
+            client_settings: Mutex::default(),
+            settings_changed: Condvar::new(),
             ticks: waiting,
         });
         let listening = shared.clone();
@@ -112,11 +112,13 @@ impl Server {
         if !self.is_attached() {
             return (None, Vec::new());
         }
-        let waited =
-            self.shared.wished.wait_while(self.shared.wishes(), |wishes| wishes.paused && wishes.steps == 0);
-        let mut wishes = waited.unwrap_or_else(PoisonError::into_inner);
-        wishes.steps = wishes.steps.saturating_sub(1);
-        ((!self.ticks.is_full()).then_some(wishes.agent), wishes.faults.clone())
+        let waited = self
+            .shared
+            .settings_changed
+            .wait_while(self.shared.client_settings(), |settings| settings.paused && settings.steps == 0);
+        let mut client_settings = waited.unwrap_or_else(PoisonError::into_inner);
+        client_settings.steps = client_settings.steps.saturating_sub(1);
+        ((!self.ticks.is_full()).then_some(client_settings.agent), client_settings.faults.clone())
     }
 
     pub(super) fn offer(&self, setup: Arc<Setup>, tick: Tick) {
@@ -132,8 +134,8 @@ impl Drop for Server {
 }
 
 impl Shared {
-    fn wishes(&self) -> MutexGuard<'_, Wishes> {
-        self.wishes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn client_settings(&self) -> MutexGuard<'_, ClientSettings> {
+        self.client_settings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn listen(self: Arc<Self>, listener: &TcpListener) {
@@ -198,8 +200,8 @@ impl Shared {
                 let _ = self.hear(stream);
             }
             let _ = stream.shutdown(Shutdown::Both);
-            *self.wishes() = Wishes::default();
-            self.wished.notify_all();
+            *self.client_settings() = ClientSettings::default();
+            self.settings_changed.notify_all();
         });
         self.attached.store(false, Relaxed);
     }
@@ -219,7 +221,7 @@ impl Shared {
                     wire::send(&mut stream, &FromHost::Tick(tick))?;
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    let paused = self.wishes().paused;
+                    let paused = self.client_settings().paused;
                     wire::send(&mut stream, &FromHost::Pulse { paused })?;
                 }
                 Err(RecvTimeoutError::Disconnected) => return wire::send(&mut stream, &FromHost::End),
@@ -231,18 +233,21 @@ impl Shared {
         let mut source = BufReader::new(stream);
         loop {
             let message = wire::decode(&wire::receive(&mut source, wire::LONGEST_FROM_EDITOR)?)?;
-            let mut wishes = self.wishes();
+            let mut client_settings = self.client_settings();
             match message {
-                FromEditor::Watch(agent) => wishes.agent = agent,
-                FromEditor::Pause if self.serve.may_control => (wishes.paused, wishes.steps) = (true, 0),
-                FromEditor::Resume => wishes.paused = false,
-                FromEditor::Step if self.serve.may_control => {
-                    (wishes.paused, wishes.steps) = (true, wishes.steps.saturating_add(1))
+                FromEditor::Watch(agent) => client_settings.agent = agent,
+                FromEditor::Pause if self.serve.may_control => {
+                    (client_settings.paused, client_settings.steps) = (true, 0)
                 }
-                FromEditor::Faults(faults) if self.serve.may_control => wishes.faults = faults,
+                FromEditor::Resume => client_settings.paused = false,
+                FromEditor::Step if self.serve.may_control => {
+                    (client_settings.paused, client_settings.steps) =
+                        (true, client_settings.steps.saturating_add(1))
+                }
+                FromEditor::Faults(faults) if self.serve.may_control => client_settings.faults = faults,
                 _ => {}
             }
-            self.wished.notify_all();
+            self.settings_changed.notify_all();
         }
     }
 }

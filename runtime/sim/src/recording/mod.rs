@@ -20,8 +20,8 @@ pub use write::{Recorder, save};
 
 pub(crate) use file::open_behind_header;
 
-use crate::course::Timeouts;
 use crate::fault::Fault;
+use crate::inputs::Timeouts;
 use crate::renaming::FirstIds;
 use crate::run::{Run, Summary};
 

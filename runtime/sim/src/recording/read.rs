@@ -9,14 +9,14 @@ use flate2::read::GzDecoder;
 
 use super::file::{MOST_BYTES, is_gzip, written_part};
 use super::{Header, Record};
-use crate::course::{Course, Intervention};
+use crate::inputs::{Intervention, RunInputs};
 use crate::registry::Registry;
 use crate::renaming::FirstIds;
 use crate::run::Summary;
 use crate::setup::Setup;
 
 pub struct Recording {
-    pub course: Course,
+    pub inputs: RunInputs,
     /// How the run ended; `None` if the file was cut short before that.
     pub summary: Option<Summary>,
     /// Whether the file lacks its end, as after a crash.
@@ -83,16 +83,16 @@ impl Recording {
             cut_short: false,
         };
         let mut recording = Self {
-            course: read_start(&mut lines, registry)?,
+            inputs: read_start(&mut lines, registry)?,
             summary: None,
             cut_short: false,
             commands: String::new(),
         };
-        let course = &mut recording.course;
+        let inputs = &mut recording.inputs;
         while let Some(line) = lines.next()? {
             if line.starts_with('[') {
                 recording.commands.push_str(&line);
-                course.known += 1;
+                inputs.known += 1;
                 continue;
             }
             let intervention = match lines.record(&line)? {
@@ -102,7 +102,7 @@ impl Recording {
                 Record::Faults(faults) => Intervention::Faults(faults),
                 Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
                 Record::Timeouts(timeouts) => {
-                    course.timeouts.insert(course.known, timeouts);
+                    inputs.timeouts.insert(inputs.known, timeouts);
                     continue;
                 }
                 Record::End(summary) => {
@@ -111,14 +111,14 @@ impl Recording {
                 }
                 Record::Start => return Err(lines.damaged("the run starts twice")),
             };
-            course.interventions.entry(course.known).or_default().push(intervention);
+            inputs.interventions.entry(inputs.known).or_default().push(intervention);
         }
         recording.cut_short = lines.cut_short || recording.summary.is_none();
         Ok(recording)
     }
 
     pub fn ticks(&self) -> u64 {
-        self.course.known
+        self.inputs.known
     }
 
     /// What to tell the user of a file that was cut short.
@@ -127,12 +127,12 @@ impl Recording {
     }
 }
 
-fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<Course, String> {
+fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<RunInputs, String> {
     let line = lines.next()?.ok_or("the recording is cut short before its first tick")?;
     let header = Header::parse(&line)?;
     match [lines.opening_record()?, lines.opening_record()?, lines.opening_record()?] {
         [Record::Graph { name, text, files, first_ids }, Record::Faults(faults), Record::Start] => {
-            Ok(Course::new(
+            Ok(RunInputs::new(
                 prepare(&name, text, Folder::in_memory(files), first_ids, registry)?,
                 header.seed,
                 faults,

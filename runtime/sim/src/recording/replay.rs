@@ -27,10 +27,10 @@ pub struct Divergence {
 impl Recording {
     /// With `against`, that graph runs in place of the recorded one and its reloads.
     pub fn replay(&self, against: Option<Arc<Setup>>) -> WorldResult<Option<Divergence>> {
-        let course = against.map_or_else(|| self.course.clone(), |setup| self.course.with_graph(setup));
-        let mut run = course.start()?;
+        let inputs = against.map_or_else(|| self.inputs.clone(), |setup| self.inputs.with_graph(setup));
+        let mut run = inputs.start()?;
         for (tick, recorded) in (0..).zip(self.commands.lines()) {
-            course.decide(&mut run, Tracing::Off);
+            inputs.decide(&mut run, Tracing::Off);
             let replayed = run.ending().is_none().then(|| commands_line(&run));
             if replayed.as_deref() != Some(recorded) {
                 return Ok(Some(difference(tick, Some(recorded), replayed.as_deref(), &run)));
@@ -39,7 +39,7 @@ impl Recording {
         }
         let had_ended = self.summary.as_ref().is_some_and(|summary| summary.outcome != Ending::TickLimit);
         if had_ended && run.ending().is_none() {
-            course.decide(&mut run, Tracing::Off);
+            inputs.decide(&mut run, Tracing::Off);
             return Ok(run
                 .ending()
                 .is_none()

@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 
 use super::{Header, Record, commands_line};
-use crate::course::{Course, Intervention, timeouts_of};
+use crate::inputs::{Intervention, RunInputs, timeouts_of};
 use crate::run::{Run, Summary, Tracing};
 use crate::setup::Setup;
 
@@ -17,11 +17,11 @@ use crate::setup::Setup;
 pub struct Recorder<W: Write>(GzEncoder<W>);
 
 impl<W: Write> Recorder<W> {
-    pub fn start(out: W, course: &Course) -> io::Result<Self> {
+    pub fn start(out: W, inputs: &RunInputs) -> io::Result<Self> {
         let mut recorder = Self(GzEncoder::new(out, Compression::default()));
-        recorder.line(&Header::new(course.seed, false))?;
-        recorder.line(&graph(&course.setup))?;
-        recorder.line(&Record::Faults(course.faults.clone()))?;
+        recorder.line(&Header::new(inputs.seed, false))?;
+        recorder.line(&graph(&inputs.setup))?;
+        recorder.line(&Record::Faults(inputs.faults.clone()))?;
         recorder.line(&Record::Start)?;
         recorder.0.flush()?;
         Ok(recorder)
@@ -65,16 +65,16 @@ fn graph(setup: &Setup) -> Record {
     }
 }
 
-/// Repeats the ticks that a course has been through, and saves them.
-pub fn save(course: &Course, path: &Path) -> io::Result<()> {
-    let mut run = course.start().map_err(io::Error::other)?;
-    let mut recorder = Recorder::start(Vec::new(), course)?;
-    while run.tick() < course.known {
-        course
+/// Repeats the ticks of a run from its inputs, and saves them.
+pub fn save(inputs: &RunInputs, path: &Path) -> io::Result<()> {
+    let mut run = inputs.start().map_err(io::Error::other)?;
+    let mut recorder = Recorder::start(Vec::new(), inputs)?;
+    while run.tick() < inputs.known {
+        inputs
             .interventions_at(run.tick())
             .iter()
             .try_for_each(|intervention| recorder.intervention(intervention))?;
-        course.decide(&mut run, Tracing::Off);
+        inputs.decide(&mut run, Tracing::Off);
         if run.ending().is_some() {
             break;
         }

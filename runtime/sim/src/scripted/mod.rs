@@ -11,7 +11,7 @@ use arbitree_agent::{LeafError, Map, Observation, Text, Value};
 use arbitree_core::random;
 
 use crate::drawing::{Drawing, Point};
-use crate::world::{Features, Metrics, Outcome, Turn, World, WorldResult};
+use crate::world::{Features, Metrics, Turn, World, WorldOutcome, WorldResult};
 
 /// The functions of a world's script with their arguments. The first three are required.
 const WORLD_FUNCTIONS: [(&str, &[&str]); 12] = [
@@ -47,7 +47,7 @@ pub(crate) struct ScriptWorld {
 #[derive(Default)]
 struct Answers {
     observations: Vec<Arc<Value>>,
-    outcome: Option<Outcome>,
+    outcome: Option<WorldOutcome>,
     metrics: Metrics,
     broken: Option<LeafError>,
 }
@@ -121,8 +121,8 @@ impl ScriptWorld {
     fn answer(&self) -> WorldResult<Arc<Answers>> {
         let outcome = match self.ask("outcome", &[])? {
             Value::Unit => None,
-            found if found.as_str() == Some("success") => Some(Outcome::Success),
-            found if found.as_str() == Some("failure") => Some(Outcome::Failure),
+            found if found.as_str() == Some("success") => Some(WorldOutcome::Success),
+            found if found.as_str() == Some("failure") => Some(WorldOutcome::Failure),
             found => return Err(self.wrong("outcome", "\"success\", \"failure\" or ()", &found)),
         };
         let broken = match self.ask("check", &[]) {
@@ -194,7 +194,7 @@ impl World for ScriptWorld {
         self.roles.get(agent)?.as_str().map(Cow::Borrowed)
     }
 
-    fn outcome(&self) -> Option<Outcome> {
+    fn outcome(&self) -> Option<WorldOutcome> {
         self.answers.as_ref().ok()?.outcome
     }
 

@@ -5,7 +5,7 @@ mod plot;
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use arbitree_sim::Course;
+use arbitree_sim::RunInputs;
 use arbitree_sim::sweep::{Group, Row};
 use crossbeam_channel::TryRecvError;
 use eframe::egui::{self, ComboBox, Grid, Label, ProgressBar, RichText, TextEdit, Ui};
@@ -162,9 +162,9 @@ fn results(
     if let Some(row) = plot::ui(ui, height, if difficulty.is_some() { "difficulty" } else { "seed" }, marks)
         && let Some(variant) = progress.variants.iter().find(|variant| variant.label == group.label)
     {
-        let course =
-            Course::new(variant.setup.clone(), row.seed, Vec::from_iter(variant.label.fault.clone()));
-        out.push(FileAction::OpenRun(Box::new(course), row.trouble_at.unwrap_or(row.ticks)));
+        let inputs =
+            RunInputs::new(variant.setup.clone(), row.seed, Vec::from_iter(variant.label.fault.clone()));
+        out.push(FileAction::OpenRun(Box::new(inputs), row.trouble_at.unwrap_or(row.ticks)));
     }
     table(ui, "metrics", group.distributions(report.timing.decision_micros[*chosen]));
     for (heading, text) in group.findings() {

@@ -55,7 +55,7 @@ impl Chart<'_> {
         let mut spans: Vec<Rangef> = Vec::new();
         for (_, column) in self
             .columns()
-            .filter(|(buckets, column)| column.span() > 0.0 && part(flags, buckets).contains(&true))
+            .filter(|(buckets, column)| column.span() > 0.0 && slice_of(flags, buckets).contains(&true))
         {
             match spans.last_mut().filter(|span| span.max >= column.min) {
                 Some(span) => span.max = column.max,
@@ -156,7 +156,7 @@ impl Chart<'_> {
                 .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
         };
         let columns: Vec<(Rangef, Option<[f32; 2]>)> =
-            self.columns().map(|(buckets, column)| (column, widest(part(extents, &buckets)))).collect();
+            self.columns().map(|(buckets, column)| (column, widest(slice_of(extents, &buckets)))).collect();
         let [low, high] =
             widest(&Vec::from_iter(columns.iter().filter_map(|column| column.1))).unwrap_or_default();
         let y = |value: f32| {
@@ -239,7 +239,7 @@ impl Chart<'_> {
     }
 }
 
-fn part<'a, T>(list: &'a [T], range: &Range<usize>) -> &'a [T] {
+fn slice_of<'a, T>(list: &'a [T], range: &Range<usize>) -> &'a [T] {
     &list[range.start.min(list.len())..range.end.min(list.len())]
 }
 

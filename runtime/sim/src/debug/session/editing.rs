@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arbitree_graph::Project;
 
 use super::{Motion, Session};
-use crate::course::{Course, Intervention};
 use crate::debug::comparison::{Origin, Rerun};
+use crate::inputs::{Intervention, RunInputs};
 use crate::run::Run;
 
 /// The run as it was before the edits that have been made at one tick.
 pub(super) struct Baseline {
-    course: Course,
+    inputs: RunInputs,
     /// Just before that tick.
     run: Run,
 }
@@ -36,7 +36,7 @@ impl Session {
         let tick = history.tick();
         if self.baseline.as_ref().is_none_or(|baseline| baseline.run.tick() != tick) {
             self.baseline =
-                Some(Baseline { course: history.course().clone(), run: history.run_before(tick) });
+                Some(Baseline { inputs: history.inputs().clone(), run: history.run_before(tick) });
         }
         // Changing the past drops later reloads, but the graph must stay the one that is being edited.
         let latest = self.state.setup.clone().filter(|setup| !setup.runs_like(history.cursor().run.setup()));
@@ -51,20 +51,20 @@ impl Session {
         self.compare();
     }
 
-    /// The course that the edited side takes from the start.
-    fn edited_from_start(&self) -> Option<Course> {
+    /// The inputs of a run that has the edited graph from its start.
+    fn edited_from_start(&self) -> Option<RunInputs> {
         let (history, baseline) = (self.history.as_ref()?, self.baseline.as_ref()?);
-        let mut course = history.course().with_graph(self.state.setup.clone()?);
+        let mut inputs = history.inputs().with_graph(self.state.setup.clone()?);
         // Faults that have just been set count from the start, like the edits.
         let faults = history.cursor().run.faults();
         if faults != baseline.run.faults() {
-            course.faults = faults.to_vec();
-            course
+            inputs.faults = faults.to_vec();
+            inputs
                 .interventions
                 .values_mut()
                 .for_each(|made| made.retain(|each| !matches!(each, Intervention::Faults(_))));
         }
-        Some(course)
+        Some(inputs)
     }
 
     pub(super) fn compare(&mut self) {
@@ -72,13 +72,13 @@ impl Session {
             // Nothing can differ after a run's end.
             if self.origin == Origin::Cursor && old.run.ending().is_none() {
                 let sides =
-                    [(old.course.clone(), old.run.clone()), (history.course().clone(), old.run.clone())];
+                    [(old.inputs.clone(), old.run.clone()), (history.inputs().clone(), old.run.clone())];
                 return Some(Rerun::new(Origin::Cursor, sides));
             }
             let new = self.edited_from_start()?;
             Some(Rerun::new(
                 Origin::Start,
-                [(old.course.clone(), old.course.start().ok()?), (new.clone(), new.start().ok()?)],
+                [(old.inputs.clone(), old.inputs.start().ok()?), (new.clone(), new.start().ok()?)],
             ))
         });
     }
@@ -86,11 +86,11 @@ impl Session {
     pub(super) fn go_to_divergence(&mut self) {
         let Some(comparison) = self.rerun.as_ref().map(|rerun| &rerun.comparison) else { return };
         let Some(tick) = comparison.diverged_at else { return };
-        if let Some(course) = self.edited_from_start().filter(|_| comparison.origin == Origin::Start) {
-            self.start(course);
+        if let Some(inputs) = self.edited_from_start().filter(|_| comparison.origin == Origin::Start) {
+            self.start(inputs);
             // What was changed at the old cursor now holds from the start.
             if let Some(baseline) = &mut self.baseline
-                && let Ok(run) = baseline.course.start()
+                && let Ok(run) = baseline.inputs.start()
             {
                 baseline.run = run;
             }

@@ -11,15 +11,15 @@ use std::time::Duration;
 use arbitree_agent::{Text, Value};
 use arbitree_graph::{Problem, Project};
 
-use super::breakpoint::{Breakpoint, Traps};
+use super::breakpoint::{Breakpoint, CompiledBreakpoints};
 use super::comparison::{Comparison, Origin, Rerun};
 use super::frame::Frame;
 use super::history::History;
 use super::log::LogLine;
 use super::overview::{Mark, Overview};
 use super::totals::Totals;
-use crate::course::{Course, Intervention};
 use crate::fault::Fault;
+use crate::inputs::{Intervention, RunInputs};
 use crate::registry::Registry;
 use crate::setup::Setup;
 use editing::Baseline;
@@ -60,7 +60,7 @@ pub enum Request {
     /// Starts on another graph.
     Open(Project),
     /// Starts on a recorded run, and runs it to its end in the background.
-    OpenCourse(Course),
+    OpenRun(RunInputs),
     /// The graph or one of its files may have changed.
     Update(Project),
     /// Has the latest graph take over at the tick that is looked at.
@@ -137,7 +137,7 @@ pub struct Session {
     speed: Speed,
     motion: Motion,
     breakpoints: Vec<Breakpoint>,
-    traps: Traps,
+    compiled_breakpoints: CompiledBreakpoints,
     baseline: Option<Baseline>,
     origin: Origin,
     rerun: Option<Rerun>,
@@ -153,7 +153,7 @@ impl Session {
             speed: Speed::Times(1.0),
             motion: Motion::Still,
             breakpoints: Vec::new(),
-            traps: Traps::default(),
+            compiled_breakpoints: CompiledBreakpoints::default(),
             baseline: None,
             origin: Origin::default(),
             rerun: None,
@@ -169,11 +169,11 @@ impl Session {
                 self.close();
                 self.update(&project);
             }
-            Request::OpenCourse(course) => {
+            Request::OpenRun(inputs) => {
                 self.close();
-                (self.state.seed, self.state.setup) = (course.seed, Some(course.last_setup().clone()));
-                self.motion = Motion::Rebuilding { last: course.known.saturating_sub(1), then: 0 };
-                self.start(course);
+                (self.state.seed, self.state.setup) = (inputs.seed, Some(inputs.last_setup().clone()));
+                self.motion = Motion::Rebuilding { last: inputs.known.saturating_sub(1), then: 0 };
+                self.start(inputs);
             }
             Request::Update(project) => self.update(&project),
             Request::Restart { seed } => {
@@ -197,7 +197,7 @@ impl Session {
             Request::Find(mark, heading) => self.find(mark, heading),
             Request::SetBreakpoints(breakpoints) => {
                 self.breakpoints = breakpoints;
-                self.set_traps();
+                self.compile_breakpoints();
             }
             Request::SetFaults(faults) => self.intervene(Intervention::Faults(faults)),
             Request::SetKey(key, value) => {
@@ -219,9 +219,9 @@ impl Session {
         *self = Self { speed: self.speed, ..Self::new(self.registry.clone()) };
     }
 
-    fn start(&mut self, course: Course) {
+    fn start(&mut self, inputs: RunInputs) {
         self.state.detail = None;
-        match History::new(course, self.agent) {
+        match History::new(inputs, self.agent) {
             Ok(history) => self.history = Some(history),
             // The last good tick stays on show.
             Err(error) => {
@@ -229,7 +229,7 @@ impl Session {
                     (Motion::Still, Some(format!("The world cannot start: {error}")))
             }
         }
-        self.set_traps();
+        self.compile_breakpoints();
     }
 
     /// Starts anew with the latest graph, and the faults that are in force.
@@ -245,7 +245,7 @@ impl Session {
             self.motion = Motion::Still;
         }
         if let Some(setup) = self.state.setup.clone() {
-            self.start(Course::new(setup, self.state.seed, faults));
+            self.start(RunInputs::new(setup, self.state.seed, faults));
         }
     }
 
@@ -257,19 +257,19 @@ impl Session {
             _ => (history.last(), history.tick()),
         };
         (self.agent, self.motion) = (agent, Motion::Rebuilding { last, then });
-        self.start(history.course().clone());
+        self.start(history.inputs().clone());
     }
 
-    fn set_traps(&mut self) {
+    fn compile_breakpoints(&mut self) {
         if let Some(setup) = &self.state.setup {
-            self.traps = Traps::set(&self.breakpoints, &self.registry, setup);
-            self.state.breakpoint_errors = self.traps.errors();
+            self.compiled_breakpoints = CompiledBreakpoints::set(&self.breakpoints, &self.registry, setup);
+            self.state.breakpoint_errors = self.compiled_breakpoints.errors();
         }
     }
 
     /// What it takes to save the run as a recording.
-    pub fn course(&self) -> Option<&Course> {
-        self.history.as_ref().map(History::course)
+    pub fn inputs(&self) -> Option<&RunInputs> {
+        self.history.as_ref().map(History::inputs)
     }
 
     pub fn state(&self) -> State {

@@ -52,7 +52,7 @@ impl Session {
     }
 
     pub(super) fn find(&mut self, mark: Option<Mark>, heading: Heading) {
-        if mark.is_none() && self.traps.is_empty() {
+        if mark.is_none() && self.compiled_breakpoints.is_empty() {
             self.state.message = Some("There are no breakpoints. Right-click a node to add one.".into());
         } else if let Some(history) = &self.history {
             self.motion = Motion::Searching { mark, heading, edge: history.tick() };
@@ -84,7 +84,7 @@ impl Session {
             Motion::Playing { due } if due > now => return Some(due),
             Motion::Playing { due } => {
                 let moved = history.forward();
-                self.state.message = self.traps.sprung(history.cursor());
+                self.state.message = self.compiled_breakpoints.sprung(history.cursor());
                 let pause = self.speed.pause(history.cursor().run.setup().document.dt());
                 // A run that lags does not race to catch up.
                 let due = (due + pause).max(now.checked_sub(Duration::from_millis(50)).unwrap_or(now));
@@ -117,7 +117,7 @@ impl Session {
         let history = self.history.as_mut()?;
         let test = |cursor: &Cursor| match mark {
             Some(mark) => mark.is_at(cursor).then_some(None),
-            None => self.traps.sprung(cursor).map(Some),
+            None => self.compiled_breakpoints.sprung(cursor).map(Some),
         };
         let stretch = match heading {
             Heading::Backward if edge > history.first() => history.segment_start(edge - 1)..edge,

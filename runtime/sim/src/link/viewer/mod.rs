@@ -1,6 +1,6 @@
 //! The debugger on a run that happens elsewhere: a host on the link, or its recording.
 
-mod reel;
+mod received;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use super::client::Client;
 use super::wire::{self, FromEditor, FromHost};
-use super::{Tape, TapeReader};
-use crate::debug::{Breakpoint, Frame, Heading, Mark, Overview, Request, Speed, State, Traps};
+use super::{HostRecording, HostRecordingReader};
+use crate::debug::{Breakpoint, CompiledBreakpoints, Frame, Heading, Mark, Overview, Request, Speed, State};
 use crate::registry::Registry;
 use crate::setup::Setup;
-use reel::Reel;
+use received::ReceivedTicks;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
 
@@ -34,7 +34,7 @@ pub struct Remote {
 
 enum Source {
     Link(Client),
-    Tape(TapeReader),
+    HostRecording(HostRecordingReader),
     Spent,
 }
 
@@ -54,20 +54,20 @@ pub struct Viewer {
     registry: Registry,
     source: Source,
     remote: Remote,
-    /// The host's run, and the one that the reel holds.
+    /// The host's run, and the one that the received ticks belong to.
     runs: [u64; 2],
     /// Keeps the host's reason on show when it then hangs up.
     is_refused: bool,
     seed: u64,
     setup: Option<Arc<Setup>>,
-    reel: Reel,
+    received: ReceivedTicks,
     frame: Option<Arc<Frame>>,
     agent: usize,
     motion: Motion,
     speed: Speed,
     awaits_step: bool,
     breakpoints: Vec<Breakpoint>,
-    traps: Traps,
+    compiled_breakpoints: CompiledBreakpoints,
     detail: Option<Arc<Overview>>,
     message: Option<String>,
     has_news: bool,
@@ -82,13 +82,13 @@ impl Viewer {
         Ok(Self { motion: Motion::Following, ..Self::new(registry, Source::Link(client), remote) })
     }
 
-    pub fn open(registry: Registry, tape: &Tape) -> Result<Self, String> {
-        let (reader, source) = (tape.read()?, tape.0.display().to_string());
+    pub fn open(registry: Registry, host_recording: &HostRecording) -> Result<Self, String> {
+        let (reader, source) = (host_recording.read()?, host_recording.0.display().to_string());
         Ok(Self {
             seed: reader.seed,
             ..Self::new(
                 registry,
-                Source::Tape(reader),
+                Source::HostRecording(reader),
                 Remote { source, is_recording: true, ..Remote::default() },
             )
         })
@@ -103,14 +103,14 @@ impl Viewer {
             is_refused: false,
             seed: 0,
             setup: None,
-            reel: Reel::default(),
+            received: ReceivedTicks::default(),
             frame: None,
             agent: 0,
             motion: Motion::Still,
             speed: Speed::Times(1.0),
             awaits_step: false,
             breakpoints: Vec::new(),
-            traps: Traps::default(),
+            compiled_breakpoints: CompiledBreakpoints::default(),
             detail: None,
             message: None,
             has_news: true,
@@ -125,11 +125,11 @@ impl Viewer {
         let (place, is_live) = (self.place(), matches!(self.source, Source::Link(_)));
         match request {
             Request::Play if is_live => {
-                self.go(self.reel.ticks.len(), Motion::Following);
+                self.go(self.received.ticks.len(), Motion::Following);
                 self.control(FromEditor::Resume);
             }
             Request::Play => self.go(
-                if place + 1 < self.reel.ticks.len() { place } else { 0 },
+                if place + 1 < self.received.ticks.len() { place } else { 0 },
                 Motion::Playing(Instant::now()),
             ),
             Request::Pause => {
@@ -137,16 +137,16 @@ impl Viewer {
                 self.control(FromEditor::Pause);
             }
             Request::Step(Heading::Forward) => {
-                self.awaits_step = place + 1 >= self.reel.ticks.len() && self.control(FromEditor::Step);
+                self.awaits_step = place + 1 >= self.received.ticks.len() && self.control(FromEditor::Step);
                 self.go(place + 1, Motion::Still);
             }
             Request::Step(Heading::Backward) => self.go(place.saturating_sub(1), Motion::Still),
-            Request::GoTo(tick) => self.go(self.reel.place_of(tick), Motion::Still),
+            Request::GoTo(tick) => self.go(self.received.place_of(tick), Motion::Still),
             Request::Find(mark, heading) => self.motion = Motion::Searching(mark, heading, place),
             Request::SetSpeed(speed) => self.speed = speed,
             Request::SetBreakpoints(breakpoints) => {
                 self.breakpoints = breakpoints;
-                self.set_traps();
+                self.compile_breakpoints();
             }
             Request::SetFaults(faults) => {
                 let text = if self.control(FromEditor::Faults(faults)) {
@@ -159,13 +159,13 @@ impl Viewer {
             Request::SelectAgent(agent) => {
                 self.agent = agent;
                 self.tell(Some(FromEditor::Watch(agent)));
-                self.reel.forget_digest();
+                self.received.forget_digest();
                 self.go(place, self.motion);
             }
             Request::Detail(ticks) => {
                 let mut detail = Overview::starting_at(ticks.start);
-                let frames = (self.reel.place_of(ticks.start)..=self.reel.place_of(ticks.end))
-                    .filter_map(|place| self.reel.frame(place, self.agent));
+                let frames = (self.received.place_of(ticks.start)..=self.received.place_of(ticks.end))
+                    .filter_map(|place| self.received.frame(place, self.agent));
                 frames
                     .filter(|frame| ticks.contains(&frame.tick) && frame.agent == self.agent)
                     .for_each(|frame| detail.add(&frame));
@@ -179,44 +179,46 @@ impl Viewer {
     fn tell(&self, message: Option<FromEditor>) {
         if let Source::Link(client) = &self.source {
             // The link's thread lives as long as the client.
-            let _ = client.wishes.send(message);
+            let _ = client.requests.send(message);
         }
     }
 
-    /// Returns whether the host takes such wishes.
-    fn control(&mut self, wish: FromEditor) -> bool {
+    /// Returns whether the host takes such requests.
+    fn control(&mut self, request: FromEditor) -> bool {
         if self.remote.may_control {
-            self.remote.is_paused = match wish {
+            self.remote.is_paused = match request {
                 FromEditor::Faults(_) => self.remote.is_paused,
-                _ => !matches!(wish, FromEditor::Resume),
+                _ => !matches!(request, FromEditor::Resume),
             };
-            self.tell(Some(wish));
+            self.tell(Some(request));
         }
         self.remote.may_control
     }
 
     fn place(&self) -> usize {
-        self.frame.as_ref().map_or(0, |frame| self.reel.place_of(frame.tick))
+        self.frame.as_ref().map_or(0, |frame| self.received.place_of(frame.tick))
     }
 
     fn go(&mut self, place: usize, motion: Motion) {
-        self.frame =
-            self.reel.frame(place.min(self.reel.ticks.len().saturating_sub(1)), self.agent).map(Arc::new);
+        self.frame = self
+            .received
+            .frame(place.min(self.received.ticks.len().saturating_sub(1)), self.agent)
+            .map(Arc::new);
         self.motion = motion;
     }
 
-    fn set_traps(&mut self) {
-        self.traps = self
+    fn compile_breakpoints(&mut self) {
+        self.compiled_breakpoints = self
             .setup
             .as_ref()
-            .map(|setup| Traps::set(&self.breakpoints, &self.registry, setup))
+            .map(|setup| CompiledBreakpoints::set(&self.breakpoints, &self.registry, setup))
             .unwrap_or_default();
     }
 
     /// Works for about `slice`, and returns when there may be more to do.
     pub fn work(&mut self, slice: Duration) -> Option<Instant> {
         let started = Instant::now();
-        while self.move_on() | self.reel.catch_up(self.agent) | self.listen() {
+        while self.move_on() | self.received.catch_up(self.agent) | self.listen() {
             self.has_news = true;
             if started.elapsed() >= slice {
                 return Some(started);
@@ -236,10 +238,10 @@ impl Viewer {
 
     /// Takes one message, and returns whether it changed anything.
     fn listen(&mut self) -> bool {
-        let before = (self.remote.trouble.clone(), self.remote.is_paused, self.reel.last(), self.runs);
+        let before = (self.remote.trouble.clone(), self.remote.is_paused, self.received.last(), self.runs);
         let news = match &mut self.source {
             Source::Link(client) => client.news.try_recv().ok(),
-            Source::Tape(reader) => {
+            Source::HostRecording(reader) => {
                 Some(reader.next().and_then(|message| message.ok_or_else(|| "it was cut short".into())))
             }
             Source::Spent => None,
@@ -259,7 +261,7 @@ impl Viewer {
             }
         }
         self.remote.is_recording
-            || before != (self.remote.trouble.clone(), self.remote.is_paused, self.reel.last(), self.runs)
+            || before != (self.remote.trouble.clone(), self.remote.is_paused, self.received.last(), self.runs)
     }
 
     fn take(&mut self, message: &[u8]) -> Result<(), String> {
@@ -273,7 +275,7 @@ impl Viewer {
             FromHost::Pulse { paused } => self.remote.is_paused = paused,
             FromHost::Graph(graph) => {
                 self.setup = Some(graph.outline()?);
-                self.set_traps();
+                self.compile_breakpoints();
             }
             FromHost::Tick(tick) => {
                 let setup = self.setup.clone().ok_or("a tick came before its graph")?;
@@ -286,13 +288,13 @@ impl Viewer {
     }
 
     fn add(&mut self, message: &[u8], frame: Frame, setup: Arc<Setup>) {
-        if self.runs[0] != self.runs[1] || self.reel.last() >= Some(frame.tick) {
+        if self.runs[0] != self.runs[1] || self.received.last() >= Some(frame.tick) {
             self.message = self.frame.take().map(|_| "The host has started a new run.".into());
-            (self.reel, self.runs[1], self.detail) = (Reel::default(), self.runs[0], None);
+            (self.received, self.runs[1], self.detail) = (ReceivedTicks::default(), self.runs[0], None);
         }
-        self.reel.add(message, &frame, setup);
+        self.received.add(message, &frame, setup);
         let follows = matches!(self.motion, Motion::Following);
-        if let Some(message) = self.traps.sprung(&frame).filter(|_| follows) {
+        if let Some(message) = self.compiled_breakpoints.sprung(&frame).filter(|_| follows) {
             self.handle(Request::Pause);
             self.message = Some(message);
         }
@@ -308,17 +310,18 @@ impl Viewer {
                 let (next, dt) =
                     (self.place() + 1, self.setup.as_ref().map_or(0.1, |setup| setup.document.dt()));
                 self.go(next, Motion::Playing(Instant::now() + self.speed.pause(dt)));
-                self.message = self.frame.as_deref().and_then(|frame| self.traps.sprung(frame));
-                if self.message.is_some() || next + 1 >= self.reel.ticks.len() {
+                self.message =
+                    self.frame.as_deref().and_then(|frame| self.compiled_breakpoints.sprung(frame));
+                if self.message.is_some() || next + 1 >= self.received.ticks.len() {
                     self.motion = Motion::Still;
                 }
             }
             Motion::Searching(mark, heading, place) => {
                 let next = if heading == Heading::Forward { place + 1 } else { place.wrapping_sub(1) };
-                match self.reel.frame(next, self.agent) {
+                match self.received.frame(next, self.agent) {
                     Some(frame)
                         if mark.map_or_else(
-                            || self.traps.sprung(&frame).is_some(),
+                            || self.compiled_breakpoints.sprung(&frame).is_some(),
                             |mark| mark.is_at(&frame),
                         ) =>
                     {
@@ -335,19 +338,19 @@ impl Viewer {
 
     pub fn state(&self) -> State {
         State {
-            setup: self.reel.ticks.get(self.place()).map(|kept| kept.setup.clone()),
+            setup: self.received.ticks.get(self.place()).map(|kept| kept.setup.clone()),
             frame: self.frame.clone(),
-            first: self.reel.ticks.front().map_or(0, |kept| kept.tick),
-            last: self.reel.last().unwrap_or(0),
+            first: self.received.ticks.front().map_or(0, |kept| kept.tick),
+            last: self.received.last().unwrap_or(0),
             seed: self.seed,
             moving: !matches!(self.motion, Motion::Still),
-            overview: Arc::new(self.reel.overview.clone()),
+            overview: Arc::new(self.received.overview.clone()),
             detail: self.detail.clone(),
-            totals: Arc::new(self.reel.totals.clone()),
-            log: self.reel.log.lines().cloned().collect(),
-            breakpoint_errors: self.traps.errors(),
+            totals: Arc::new(self.received.totals.clone()),
+            log: self.received.log.lines().cloned().collect(),
+            breakpoint_errors: self.compiled_breakpoints.errors(),
             message: self.message.clone(),
-            remote: Some(Remote { gaps: self.reel.gaps.clone(), ..self.remote.clone() }),
+            remote: Some(Remote { gaps: self.received.gaps.clone(), ..self.remote.clone() }),
             ..State::default()
         }
     }

@@ -9,7 +9,7 @@ use crate::drawing::Drawing;
 use crate::world::{Metrics, Turn, World, WorldResult};
 
 #[derive(Clone)]
-pub(crate) struct Outside {
+pub(crate) struct HostWorld {
     /// One for each agent.
     pub(super) roles: Arc<[Option<Text>]>,
     pub(super) observations: Arc<[Arc<dyn Observation>]>,
@@ -17,13 +17,13 @@ pub(crate) struct Outside {
     pub(super) drawing: Arc<Drawing>,
 }
 
-impl Outside {
+impl HostWorld {
     pub(crate) fn new(roles: Arc<[Option<Text>]>) -> Self {
         Self { roles, observations: Arc::new([]), metrics: Arc::default(), drawing: Arc::default() }
     }
 }
 
-impl World for Outside {
+impl World for HostWorld {
     fn reset(&mut self, _: u64) -> WorldResult<()> {
         Ok(())
     }

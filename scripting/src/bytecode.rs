@@ -1,4 +1,4 @@
-//! The quick way to run a script that stands alone: as bytecode, on a VM that each thread keeps.
+//! Runs a script without imports as bytecode, on a VM that each thread keeps.
 //!
 //! The VM remembers which function a call resolves to, which Rhai would look up anew in every call.
 
@@ -7,7 +7,7 @@ use std::cell::Cell;
 use rhai::grain::{Compiler, Program, Vm};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, Scope};
 
-use crate::error::Outcome;
+use crate::error::ScriptResult;
 use crate::leaf::{Arguments, Callable};
 
 struct Machine {
@@ -21,12 +21,12 @@ thread_local! {
     static MACHINE: Cell<Option<Box<Machine>>> = const { Cell::new(None) };
 }
 
-pub(crate) struct Quick {
+pub(crate) struct BytecodeScript {
     engine: &'static Engine,
     program: Program<'static>,
 }
 
-impl Quick {
+impl BytecodeScript {
     /// `None` for a script with a top level or with closures, which would leave traces in the VM.
     pub(crate) fn of(engine: &'static Engine, ast: &AST) -> Option<Self> {
         let program = ast.statements().is_empty().then(|| Compiler::new().compile(ast))?;
@@ -35,13 +35,13 @@ impl Quick {
     }
 }
 
-impl Callable for Quick {
+impl Callable for BytecodeScript {
     fn call(
         &self,
         name: &str,
         this: Option<&mut Dynamic>,
         arguments: Arguments<impl Iterator<Item = Dynamic>>,
-    ) -> Outcome<Dynamic> {
+    ) -> ScriptResult<Dynamic> {
         let kept = MACHINE.take().filter(|machine| std::ptr::eq(machine.engine, self.engine));
         let mut machine = kept.unwrap_or_else(|| {
             Box::new(Machine { engine: self.engine, vm: Vm::new(self.engine), scope: Scope::new() })

@@ -21,7 +21,7 @@ pub(crate) struct Decision<'a> {
     pub(crate) refusals: &'a [Refusal],
 }
 
-pub(crate) trait Sight {
+pub(crate) trait TickView {
     fn decision(&self) -> Decision<'_>;
     fn board(&self) -> Cow<'_, [BoardEntry]>;
     fn metrics(&self) -> Metrics;
@@ -29,7 +29,7 @@ pub(crate) trait Sight {
     fn ask(&self, condition: &dyn Leaf) -> LeafResult<bool>;
 }
 
-impl Sight for Cursor {
+impl TickView for Cursor {
     fn decision(&self) -> Decision<'_> {
         Decision {
             tick: self.tick(),
@@ -57,7 +57,7 @@ impl Sight for Cursor {
     }
 }
 
-impl Sight for Frame {
+impl TickView for Frame {
     fn decision(&self) -> Decision<'_> {
         Decision {
             tick: self.tick,

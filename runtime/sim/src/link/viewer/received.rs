@@ -22,7 +22,7 @@ pub(super) struct Kept {
 }
 
 #[derive(Default)]
-pub(super) struct Reel {
+pub(super) struct ReceivedTicks {
     pub(super) ticks: VecDeque<Kept>,
     bytes: usize,
     /// How many of the ticks the next three have taken in.
@@ -34,7 +34,7 @@ pub(super) struct Reel {
     pub(super) gaps: Vec<Range<u64>>,
 }
 
-impl Reel {
+impl ReceivedTicks {
     pub(super) fn last(&self) -> Option<u64> {
         self.ticks.back().map(|kept| kept.tick)
     }

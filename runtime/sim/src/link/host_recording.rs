@@ -11,7 +11,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
 
-use super::Outside;
+use super::HostWorld;
 use super::wire::{self, FromHost, Graph, Tick};
 use crate::recording::{Divergence, Header, open_behind_header};
 use crate::registry::Registry;
@@ -19,12 +19,12 @@ use crate::renaming::FirstIds;
 use crate::run::{Run, Tracing};
 use crate::setup::Setup;
 
-pub(crate) struct TapeWriter<W: Write> {
+pub(crate) struct HostRecordingWriter<W: Write> {
     out: GzEncoder<W>,
     written: Option<Arc<Setup>>,
 }
 
-impl<W: Write> TapeWriter<W> {
+impl<W: Write> HostRecordingWriter<W> {
     pub(super) fn start(out: W, seed: u64) -> io::Result<Self> {
         let mut out = GzEncoder::new(out, Compression::fast());
         writeln!(out, "{}", json!(Header::new(seed, true)))?;
@@ -40,19 +40,19 @@ impl<W: Write> TapeWriter<W> {
     }
 }
 
-impl<W: Write> Drop for TapeWriter<W> {
+impl<W: Write> Drop for HostRecordingWriter<W> {
     fn drop(&mut self) {
         // If this fails, the recording counts as cut short, which is true.
         let _ = wire::send(&mut self.out, &FromHost::End);
     }
 }
 
-pub(crate) struct TapeReader {
+pub(crate) struct HostRecordingReader {
     source: Box<dyn Read + Send>,
     pub(super) seed: u64,
 }
 
-impl TapeReader {
+impl HostRecordingReader {
     /// `None` where the file stops.
     pub(super) fn next(&mut self) -> Result<Option<Vec<u8>>, String> {
         match wire::receive(&mut self.source, wire::LONGEST_FROM_HOST) {
@@ -69,17 +69,17 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 /// A recording that a [`Host`](super::Host) wrote. It holds traces, since its world is not there to be run.
 #[derive(Clone, Debug)]
 #[doc(hidden)]
-pub struct Tape(pub(super) PathBuf);
+pub struct HostRecording(pub(super) PathBuf);
 
-impl Tape {
+impl HostRecording {
     /// `None` if the file is anything else.
     pub fn at(path: &Path) -> Option<Self> {
         open_behind_header(path).ok().filter(|(header, _)| header.traces).map(|_| Self(path.into()))
     }
 
-    pub(super) fn read(&self) -> Result<TapeReader, String> {
+    pub(super) fn read(&self) -> Result<HostRecordingReader, String> {
         open_behind_header(&self.0)
-            .map(|(header, source)| TapeReader { source: Box::new(source), seed: header.seed })
+            .map(|(header, source)| HostRecordingReader { source: Box::new(source), seed: header.seed })
     }
 
     /// Gives the recorded observations to the recorded graph, or to `against`. Returns the ticks that were
@@ -102,7 +102,7 @@ impl Tape {
                 _ => continue,
             };
             let first = &tick.frames[0];
-            let outside = || Outside::new(first.agents.iter().map(|mark| mark.role.clone()).collect());
+            let outside = || HostWorld::new(first.agents.iter().map(|mark| mark.role.clone()).collect());
             let edited = next
                 .take()
                 .map(|(project, first_ids)| prepare(&registry.clone().around(outside()), &project, first_ids))
@@ -137,7 +137,7 @@ fn repeat(run: &mut Run, tick: &Tick) -> Option<Divergence> {
         // A value that an edited graph refuses is left out.
         let _ = run.agent_mut(*agent).map(|agent| agent.set(key, value.clone()));
     }
-    if let Some(world) = (run.world_mut() as &mut dyn Any).downcast_mut::<Outside>() {
+    if let Some(world) = (run.world_mut() as &mut dyn Any).downcast_mut::<HostWorld>() {
         world.observations = tick
             .frames
             .iter()

@@ -50,7 +50,7 @@ pub(crate) fn timeouts_of(run: &Run) -> Timeouts {
 
 #[derive(Clone)]
 #[doc(hidden)]
-pub struct Course {
+pub struct RunInputs {
     pub setup: Arc<Setup>,
     pub seed: u64,
     pub faults: Vec<Fault>,
@@ -60,7 +60,7 @@ pub struct Course {
     pub(crate) known: u64,
 }
 
-impl Course {
+impl RunInputs {
     pub fn new(setup: Arc<Setup>, seed: u64, faults: Vec<Fault>) -> Self {
         Self { setup, seed, faults, interventions: BTreeMap::new(), timeouts: BTreeMap::new(), known: 0 }
     }
@@ -91,7 +91,7 @@ impl Course {
         }
     }
 
-    /// Has a run decide its next tick as this course says.
+    /// Has a run decide its next tick as these inputs say.
     pub fn decide(&self, run: &mut Run, tracing: Tracing) {
         self.prepare(run);
         run.decide(tracing);
@@ -106,14 +106,14 @@ impl Course {
 
     /// The same start, faults and blackboard edits with another graph, and no reloads.
     pub(crate) fn with_graph(&self, setup: Arc<Setup>) -> Self {
-        let mut course = Self {
+        let mut inputs = Self {
             interventions: self.interventions.clone(),
             ..Self::new(setup, self.seed, self.faults.clone())
         };
-        for interventions in course.interventions.values_mut() {
+        for interventions in inputs.interventions.values_mut() {
             interventions.retain(|intervention| !matches!(intervention, Intervention::Reload(_)));
         }
-        course
+        inputs
     }
 
     /// The graph at the start, and after each reload.
