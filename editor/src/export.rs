@@ -135,9 +135,9 @@ fn may_replace(project: &Project, target: Target, new: &[u8], out: &Path) -> boo
                 |old: Vec<u8>| matches!(Bundle::from_bytes(&old), Ok(_) | Err(BundleError::Newer(2..256)));
             out.metadata().is_ok_and(|old| old.len() < 1 << 30) && std::fs::read(out).is_ok_and(is_readable)
         }
-        Target::Xml => arbitree_exchange::is_xml_of(&project.document, &new, out, &Rhai::default()),
+        Target::Xml => arbitree_formats::is_xml_of(&project.document, &new, out, &Rhai::default()),
         Target::Svg | Target::Dot | Target::Mermaid => {
-            text::read(out).is_ok_and(|old| arbitree_exchange::is_same_kind_of_picture(&old, &new))
+            text::read(out).is_ok_and(|old| arbitree_picture::is_same_kind_of_picture(&old, &new))
         }
         Target::Rust | Target::C => false,
     }

@@ -1,5 +1,6 @@
 //! Every colour of the window. Hue is for status alone, and always comes with a glyph.
 
+use arbitree_picture::card::Tone;
 use eframe::egui::{self, Color32, CornerRadius, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
 
 pub(super) struct Palette {
@@ -18,6 +19,18 @@ pub(super) struct Palette {
     pub(super) fallback: Color32,
     /// Keywords, strings and numbers.
     pub(super) code: [Color32; 3],
+}
+
+impl Palette {
+    pub(super) fn color_of(&self, tone: Tone) -> Color32 {
+        match tone {
+            Tone::Control => self.control,
+            Tone::Rejected => self.rejected,
+            Tone::Fallback => self.fallback,
+            Tone::Neutral => self.text,
+            Tone::Dim => self.weak,
+        }
+    }
 }
 
 const fn hex(rgb: u32) -> Color32 {

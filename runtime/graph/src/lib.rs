@@ -2,6 +2,8 @@
 
 mod check;
 mod compiler;
+#[doc(hidden)]
+pub mod display;
 mod document;
 #[doc(hidden)]
 pub mod edit;
@@ -14,6 +16,8 @@ mod locate;
 mod problem;
 mod project;
 mod read;
+#[doc(hidden)]
+pub mod refusal;
 #[doc(hidden)]
 pub mod schema;
 #[doc(hidden)]

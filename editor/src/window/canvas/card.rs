@@ -2,10 +2,11 @@
 
 use arbitree_graph::Kind;
 use arbitree_graph::kinds::Group;
+use arbitree_picture::card::{Badge, Tone, badges};
 use arbitree_sim::debug::Breakpoint;
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
 
-use super::look::{self, Badge, Tone};
+use super::look;
 use super::scene::Card;
 use crate::window::editor::Editor;
 use crate::window::icons::{self, Icon};
@@ -70,19 +71,19 @@ impl Placed<'_> {
                 paint_icon(
                     painter,
                     area.right_center() - vec2(size / 2.0, 0.0),
-                    badge.icon,
+                    look::icon(badge.symbol),
                     size,
-                    badge.tone.color(palette),
+                    palette.color_of(badge.tone),
                 );
                 area.max.x -= size;
             }
-            return paint_line(painter, area, name, size, tone.color(palette));
+            return paint_line(painter, area, name, size, palette.color_of(tone));
         }
         let color = match tone {
             _ if editor.selection.contains(&self.card.id) => palette.selection,
             Tone::Neutral => palette.wire,
             Tone::Dim => palette.line,
-            tone => tone.color(palette),
+            tone => palette.color_of(tone),
         };
         painter.rect_filled(
             Rect::from_min_size(self.rect.min, self.rect.size().max(vec2(2.0, 1.0))),
@@ -123,7 +124,7 @@ impl Placed<'_> {
             line(16.0 + inset, right, bottom),
             &detail,
             12.0 * zoom,
-            detail_tone.color(palette),
+            palette.color_of(detail_tone),
         );
         if let Some(option) = option {
             for ((rect, set), icons) in
@@ -160,7 +161,7 @@ impl Placed<'_> {
         let (fill, edge) = match tone {
             Tone::Dim => (palette.card.lerp_to_gamma(palette.canvas, 0.6), Stroke::new(1.0, palette.line)),
             Tone::Neutral => (palette.card, Stroke::new(1.0, palette.wire)),
-            tone => tinted(tone.color(palette)),
+            tone => tinted(palette.color_of(tone)),
         };
         painter.rect(rect, rounding, fill, edge, StrokeKind::Inside);
         if self.card.node.kind.is_arbitrator() {
@@ -187,7 +188,7 @@ impl Placed<'_> {
 
     fn badges(&self, editor: &Editor) -> [Option<Badge>; 3] {
         let report = editor.shown.report(&self.card.id);
-        report.map_or([None; 3], |(index, report)| look::badges(report, editor.shown.is_on_path(index)))
+        report.map_or([None; 3], |(index, report)| badges(report, editor.shown.is_on_path(index)))
     }
 
     fn paint_badges(&self, painter: &Painter, editor: &Editor, palette: &Palette) {
@@ -202,11 +203,15 @@ impl Placed<'_> {
             match badges[place] {
                 Some(badge) if place == 2 => {
                     painter.circle_filled(centre, 8.5 * self.zoom, palette.fallback);
-                    paint_icon(painter, centre, badge.icon, 13.0 * self.zoom, palette.canvas);
+                    paint_icon(painter, centre, look::icon(badge.symbol), 13.0 * self.zoom, palette.canvas);
                 }
-                Some(badge) => {
-                    paint_icon(painter, centre, badge.icon, 15.0 * self.zoom, badge.tone.color(palette))
-                }
+                Some(badge) => paint_icon(
+                    painter,
+                    centre,
+                    look::icon(badge.symbol),
+                    15.0 * self.zoom,
+                    palette.color_of(badge.tone),
+                ),
                 None => {
                     painter.circle_filled(centre, 1.5 * self.zoom, palette.wire.gamma_multiply(0.6));
                 }

@@ -1,6 +1,7 @@
 //! What the pointer can do to a card: click it, drag it, pull wires from it, toggle its flags.
 
 use arbitree_graph::edit::{Edit, Field, Port, Socket};
+use arbitree_picture::card::{Tone, badges};
 use arbitree_sim::debug::why;
 use eframe::egui::{self, CursorIcon, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 
@@ -28,13 +29,9 @@ impl Canvas {
     pub(super) fn card_ui(&mut self, ui: &Ui, placed: &Placed<'_>, editor: &Editor, out: &mut Outbox) {
         let (card, id) = (placed.card, &placed.card.id);
         let response = widget(ui, placed.rect, id, Role::Button, || {
-            let badges = editor
-                .shown
-                .report(id)
-                .into_iter()
-                .flat_map(|(_, report)| look::badges(report, false))
-                .flatten();
-            format!("Node {id}: {}", Vec::from_iter(badges.map(|badge| badge.meaning)).join(", "))
+            let badges =
+                editor.shown.report(id).into_iter().flat_map(|(_, report)| badges(report, false)).flatten();
+            format!("Node {id}: {}", Vec::from_iter(badges.map(|badge| badge.symbol.meaning())).join(", "))
         });
         self.navigate(&response);
         self.press_card(&response, id, editor, out);
@@ -109,7 +106,7 @@ impl Canvas {
             if is_wired || shows_all || !matches!(port, Port::When | Port::OptionEstimator) {
                 let edge = if pin.hovered() {
                     palette.selection
-                } else if port == Port::Children && tone == look::Tone::Control {
+                } else if port == Port::Children && tone == Tone::Control {
                     palette.control
                 } else {
                     palette.wire

@@ -1,126 +1,43 @@
 //! What a card says about its node in the tick on show.
 
-use arbitree_agent::{NodeReport, Status, Verification};
-use arbitree_sim::debug::number;
-use eframe::egui::Color32;
+use arbitree_picture::card::{self, Symbol, Tone};
 
 use super::scene::Card;
 use crate::window::editor::Editor;
 use crate::window::icons::{self, Icon};
-use crate::window::theme::Palette;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::window) enum Tone {
-    Control,
-    Rejected,
-    Fallback,
-    Neutral,
-    Dim,
-}
-
-impl Tone {
-    pub(in crate::window) fn color(self, palette: &Palette) -> Color32 {
-        match self {
-            Self::Control => palette.control,
-            Self::Rejected => palette.rejected,
-            Self::Fallback => palette.fallback,
-            Self::Neutral => palette.text,
-            Self::Dim => palette.weak,
-        }
+pub(in crate::window) fn icon(symbol: Symbol) -> Icon {
+    match symbol {
+        Symbol::Applicable => icons::ICON_CHECK,
+        Symbol::Inapplicable => icons::ICON_BLOCK,
+        Symbol::Running => icons::ICON_PLAY_ARROW,
+        Symbol::Succeeded => icons::ICON_CHECK_CIRCLE,
+        Symbol::Failed => icons::ICON_CLOSE,
+        Symbol::Halted => icons::ICON_STOP,
+        Symbol::Passed => icons::ICON_VERIFIED_USER,
+        Symbol::Rejected => icons::ICON_GPP_BAD,
+        Symbol::Waived => icons::ICON_GPP_MAYBE,
+        Symbol::Silent => icons::ICON_VOLUME_OFF,
+        Symbol::Error => icons::ICON_ERROR,
+        Symbol::FallbackTaken => icons::ICON_SUBDIRECTORY_ARROW_RIGHT,
     }
-}
-
-#[derive(Clone, Copy)]
-pub(in crate::window) struct Badge {
-    pub(in crate::window) icon: Icon,
-    pub(in crate::window) tone: Tone,
-    pub(in crate::window) meaning: &'static str,
-}
-
-const fn badge(icon: Icon, tone: Tone, meaning: &'static str) -> Badge {
-    Badge { icon, tone, meaning }
-}
-
-const APPLICABLE: Badge = badge(icons::ICON_CHECK, Tone::Neutral, "applicable");
-const INAPPLICABLE: Badge = badge(icons::ICON_BLOCK, Tone::Dim, "not applicable");
-const RUNNING: Badge = badge(icons::ICON_PLAY_ARROW, Tone::Control, "running");
-const SUCCEEDED: Badge = badge(icons::ICON_CHECK_CIRCLE, Tone::Neutral, "succeeded");
-const FAILED: Badge = badge(icons::ICON_CLOSE, Tone::Dim, "failed");
-const HALTED: Badge = badge(icons::ICON_STOP, Tone::Dim, "halted");
-const PASSED: Badge = badge(icons::ICON_VERIFIED_USER, Tone::Neutral, "passed");
-const REJECTED: Badge = badge(icons::ICON_GPP_BAD, Tone::Rejected, "rejected");
-const WAIVED: Badge = badge(icons::ICON_GPP_MAYBE, Tone::Fallback, "waived as a last resort");
-const SILENT: Badge = badge(icons::ICON_VOLUME_OFF, Tone::Fallback, "silent: no command");
-const ERROR: Badge = badge(icons::ICON_ERROR, Tone::Rejected, "error");
-const FALLBACK: Badge = badge(icons::ICON_SUBDIRECTORY_ARROW_RIGHT, Tone::Fallback, "fallback taken");
-
-/// The badges of each of a card's three places.
-pub(super) const LEGEND: [(&str, &[Badge]); 3] = [
-    ("First badge", &[APPLICABLE, INAPPLICABLE, RUNNING, SUCCEEDED, FAILED, HALTED]),
-    ("Second badge", &[PASSED, REJECTED, WAIVED, SILENT, ERROR]),
-    ("Third badge", &[FALLBACK]),
-];
-
-/// Applicable or status, verification, fallback.
-pub(in crate::window) fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
-    let first = match (report.applicable, report.status) {
-        (Some(true), _) => Some(APPLICABLE),
-        (Some(false), _) => Some(INAPPLICABLE),
-        _ if report.halted_by.is_some() && !on_path => Some(HALTED),
-        (_, Some(Status::Running)) => Some(RUNNING),
-        (_, Some(Status::Success)) => Some(SUCCEEDED),
-        (_, Some(Status::Failure)) => Some(FAILED),
-        _ => None,
-    };
-    let second = match report.verification {
-        _ if report.error.is_some() => Some(ERROR),
-        Some(Verification::Passed) => report.is_verified.then_some(PASSED),
-        Some(Verification::Rejected) => Some(REJECTED),
-        Some(Verification::Waived) => Some(WAIVED),
-        Some(Verification::Error) => Some(ERROR),
-        None => report.silent.then_some(SILENT),
-    };
-    let lit = |badge: Badge| {
-        if on_path && badge.tone == Tone::Neutral { Badge { tone: Tone::Control, ..badge } } else { badge }
-    };
-    [first.map(lit), second.map(lit), report.fallback_taken.then_some(FALLBACK)]
 }
 
 pub(in crate::window) fn tone(editor: &Editor, card: &Card) -> Tone {
-    let Some((index, report)) = editor.shown.report(&card.id).filter(|_| !card.is_off) else {
-        return if card.is_off { Tone::Dim } else { Tone::Neutral };
-    };
-    let took_part = report.applicable == Some(true) || report.asked || report.verification.is_some();
-    match report.verification {
-        _ if editor.shown.is_on_path(index) => Tone::Control,
-        Some(Verification::Rejected | Verification::Error) => Tone::Rejected,
-        _ if report.error.is_some() => Tone::Rejected,
-        _ if took_part || matches!(report.status, Some(Status::Success | Status::Running)) => Tone::Neutral,
-        _ => Tone::Dim,
+    match editor.shown.report(&card.id) {
+        _ if card.is_off => Tone::Dim,
+        Some((index, report)) => card::tone(report, editor.shown.is_on_path(index)),
+        None => Tone::Neutral,
     }
 }
 
-/// The card's second line: what went wrong, what it costs, or else how it is set up.
+/// The card's second line: an error of the graph, what the tick says, or else how the node is set up.
 pub(super) fn detail(editor: &Editor, card: &Card) -> (String, Tone) {
     if let Some(problem) = editor.shown.problems_of(&card.id).find(|problem| problem.is_error()) {
         return (problem.message.clone(), Tone::Rejected);
     }
-    let report = editor.shown.report(&card.id).map(|(_, report)| report);
-    let winner =
-        |report: &NodeReport| Some(&editor.frame()?.compiled.instances[report.decision?.0? as usize].id);
-    match report {
-        Some(NodeReport { reason: Some(reason), verification: Some(Verification::Waived), .. }) => {
-            (reason.clone(), Tone::Fallback)
-        }
-        Some(NodeReport { error: Some(error), .. }) => (error.message().into(), Tone::Rejected),
-        Some(NodeReport { reason: Some(reason), .. }) => (reason.clone(), Tone::Rejected),
-        Some(NodeReport { silent: true, active: true, .. }) => (SILENT.meaning.into(), Tone::Fallback),
-        Some(NodeReport { cost: Some(cost), .. }) => (format!("cost {}", number(*cost)), Tone::Neutral),
-        Some(report) if report.fallback_taken => {
-            (winner(report).map_or("fell back".into(), |id| format!("fell back on {id}")), Tone::Fallback)
-        }
-        _ => (card.node.summary(), Tone::Dim),
-    }
+    let of_tick = || card::detail(&editor.frame()?.compiled, editor.shown.report(&card.id)?.1);
+    of_tick().unwrap_or_else(|| (card.node.summary(), Tone::Dim))
 }
 
 /// An option's cost as a share of the highest among its rivals.

@@ -24,7 +24,7 @@ use card::{LEGIBLE_ZOOM, Placed};
 use geometry::Curve;
 pub(super) use geometry::{axes, card_size, heading, position};
 use gesture::{DropPreview, Gesture};
-pub(super) use look::{Tone, badges, tone};
+pub(super) use look::{icon, tone};
 pub(super) use scene::Scene;
 
 use super::action::{Action, Join, Outbox};

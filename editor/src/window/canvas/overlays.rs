@@ -1,11 +1,12 @@
 //! What floats over the canvas: the breadcrumb, banners, the legend, and the hint on an empty one.
 
+use arbitree_picture::card::LEGEND;
 use arbitree_sim::Ending;
 use arbitree_sim::debug::Request;
 use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, Ui, UiBuilder};
 
 use super::card::FLAG_ICONS;
-use super::look::LEGEND;
+use super::look;
 use crate::window::action::{Action, Outbox};
 use crate::window::command::Command;
 use crate::window::dock::Pane;
@@ -182,11 +183,16 @@ fn legend(ui: &mut Ui) {
     ui.horizontal_top(|ui| {
         for column in [&LEGEND[..1], &LEGEND[1..]] {
             ui.vertical(|ui| {
-                for (title, badges) in column {
+                for (title, symbols) in column {
                     widgets::section(ui, title);
-                    badges
-                        .iter()
-                        .for_each(|badge| entry(ui, badge.icon, badge.tone.color(palette), badge.meaning));
+                    for &symbol in *symbols {
+                        entry(
+                            ui,
+                            look::icon(symbol),
+                            palette.color_of(symbol.badge(false).tone),
+                            symbol.meaning(),
+                        );
+                    }
                 }
             });
             ui.add_space(12.0);

@@ -1,12 +1,13 @@
 //! Painting wires and pins.
 
 use arbitree_graph::edit::Port;
+use arbitree_picture::card::Tone;
 use eframe::egui::{Align2, Color32, Painter, Pos2, Shape, Stroke, vec2};
 
 use super::camera::Camera;
 use super::card::LEGIBLE_ZOOM;
 use super::geometry::{Curve, is_structural};
-use super::look::{self, Tone};
+use super::look;
 use super::scene::Wire;
 use crate::window::editor::Editor;
 use crate::window::theme::Palette;
@@ -73,8 +74,8 @@ pub(super) fn paint_rank(
     tone: Tone,
 ) {
     let (fill, ink) = match tone {
-        Tone::Control | Tone::Rejected => (tone.color(palette), palette.canvas),
-        _ => (palette.raised, tone.color(palette)),
+        Tone::Control | Tone::Rejected => (palette.color_of(tone), palette.canvas),
+        _ => (palette.raised, palette.color_of(tone)),
     };
     painter.circle(centre, 9.0 * zoom, fill, (1.0, if fill == palette.raised { palette.wire } else { fill }));
     let size = if rank < 100 { 11.5 } else { 8.0 };

@@ -173,7 +173,7 @@ impl App {
 
     fn open(&mut self, path: &Path) -> Result<(), String> {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        if arbitree_exchange::is_foreign(&path) {
+        if arbitree_formats::is_foreign(&path) {
             self.import(&path)?;
         } else if let Some(host_recording) = HostRecording::at(&path) {
             self.watch_elsewhere(Viewer::open(self.editor.registry.clone(), &host_recording)?);

@@ -1,8 +1,9 @@
 //! The blackboard in the tick on show. Values can be changed while the run is paused.
 
 use arbitree_agent::Value;
+use arbitree_graph::display::number;
 use arbitree_graph::{to_json, to_value};
-use arbitree_sim::debug::{Breakpoint, Request, number};
+use arbitree_sim::debug::{Breakpoint, Request};
 use eframe::egui::{self, Label, ScrollArea, Ui};
 
 use crate::window::action::{Action, Outbox};

@@ -1,5 +1,6 @@
 //! The graph as an indented list.
 
+use arbitree_picture::card::{Tone, badges};
 use eframe::egui::{AtomExt as _, Button, RichText, ScrollArea, Ui, vec2};
 
 use crate::window::action::{Action, Outbox};
@@ -25,21 +26,17 @@ pub(in crate::window) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox)
             out.push_if(arrow.clicked(), Action::ToggleCollapsed(card.id.clone()));
         }
         let tone = canvas::tone(editor, card);
-        let report = editor
-            .shown
-            .report(&card.id)
-            .filter(|_| !matches!(tone, canvas::Tone::Dim | canvas::Tone::Neutral));
-        let badge = report.and_then(|(_, report)| {
-            canvas::badges(report, tone == canvas::Tone::Control).into_iter().flatten().last()
-        });
+        let report = editor.shown.report(&card.id).filter(|_| !matches!(tone, Tone::Dim | Tone::Neutral));
+        let badge =
+            report.and_then(|(_, report)| badges(report, tone == Tone::Control).into_iter().flatten().last());
         let (icon, color) = badge
-            .map_or((icons::of_kind(card.node.kind), tone.color(palette(ui))), |badge| {
-                (badge.icon, badge.tone.color(palette(ui)))
+            .map_or((icons::of_kind(card.node.kind), palette(ui).color_of(tone)), |badge| {
+                (canvas::icon(badge.symbol), palette(ui).color_of(badge.tone))
             });
         let text = (
             icon.rich_text().color(color),
             RichText::new(card.node.name.as_deref().unwrap_or(&card.id))
-                .color(tone.color(palette(ui)))
+                .color(palette(ui).color_of(tone))
                 .atom_shrink(true),
         );
         let item = Button::selectable(editor.selection.contains(&card.id), text)

@@ -58,7 +58,7 @@ fn other_peoples_trees_import_run_and_go_back() {
                 .lines();
             assert_eq!(lines[5]["report"]["groups"][0]["health"]["ok"], 5, "{}", path.display());
         }
-        if !arbitree::exchange::is_foreign(&path) {
+        if !arbitree_formats::is_foreign(&path) {
             continue;
         }
         let mut import = match try_import(&desk, path.to_str().unwrap()) {

@@ -52,3 +52,17 @@ fn an_export_replaces_a_source_file_only_when_forced() {
     desk.run("export pacman.json --to dot -o maze.txt --force").expect(0, "Wrote");
     assert!(desk.read("maze.txt").starts_with("digraph"));
 }
+
+#[test]
+fn an_svg_shows_a_halted_node_as_halted() {
+    let desk = Desk::new();
+    let nodes = json!({
+        "both": { "type": "parallel", "successes": 1, "children": ["slow", "quick"] },
+        "slow": { "type": "wait", "seconds": 9 },
+        "quick": { "type": "success" },
+    });
+    desk.write("g.json", graph(nodes).to_string());
+    desk.run("export g.json --to svg --tick 0 -o tick.svg").expect(0, "");
+    let picture = desk.read("tick.svg");
+    assert!(picture.contains('■') && !picture.contains('▶'), "{picture}");
+}

@@ -2,6 +2,7 @@
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
 use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program};
+use arbitree_graph::display::number;
 
 /// Explains one node from the reports of a whole tick.
 pub fn why(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex) -> String {
@@ -15,12 +16,6 @@ pub fn why(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex) -> Stri
         .map(|sentence| format!("{sentence}{}", if sentence.ends_with(['?', '!']) { "" } else { "." }))
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-/// Two decimals at most, and none that are zero.
-pub fn number(value: f64) -> String {
-    let text = format!("{value:.2}");
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
 struct Tick<'a> {

@@ -16,7 +16,7 @@ mod trails;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use comparison::{Comparison, Origin, Side};
-pub use explain::{number, why};
+pub use explain::why;
 pub use frame::{AgentMark, Frame, Proposal};
 pub use history::{HISTORY_BYTES, History};
 pub use log::LogLine;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Value};
 use arbitree_core::{Event, Loss, OptionOutcome, Verdict};
+use arbitree_graph::display::number;
 
 use super::frame::Frame;
 
@@ -123,7 +124,7 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
             Event::Judged(OptionOutcome::Waived) => "passes all the same, as a last resort".into(),
             Event::Judged(OptionOutcome::Empty) => "has nothing to propose".into(),
             Event::Judged(_) => "is out".into(),
-            Event::Cost { cost, .. } => format!("costs {}", super::explain::number(cost)),
+            Event::Cost { cost, .. } => format!("costs {}", number(cost)),
             Event::Decided { winner: Some(winner), .. } => format!("chooses {}", name(winner)),
             Event::Decided { winner: None, .. } => "finds no option".into(),
             Event::FallbackTaken => "has fallen back".into(),

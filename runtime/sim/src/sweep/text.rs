@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use arbitree_graph::display::number;
+
 use super::{Difficulty, Distribution, Group, Report};
-use crate::debug::number;
 
 const MOST_LISTED: usize = 8;
 

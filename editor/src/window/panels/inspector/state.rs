@@ -2,6 +2,7 @@
 
 use arbitree_agent::{NodeIndex, Step};
 use arbitree_graph::{Id, Node};
+use arbitree_picture::card::Tone;
 use arbitree_sim::debug::{Frame, why};
 use eframe::egui::{self, Label, RichText, Ui};
 
@@ -28,13 +29,13 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         return;
     };
     let (palette, tone) =
-        (palette(ui), editor.scene.card(id).map_or(canvas::Tone::Neutral, |card| canvas::tone(editor, card)));
+        (palette(ui), editor.scene.card(id).map_or(Tone::Neutral, |card| canvas::tone(editor, card)));
     let edge = if report.silent && report.active {
         palette.fallback
-    } else if matches!(tone, canvas::Tone::Neutral | canvas::Tone::Dim) {
+    } else if matches!(tone, Tone::Neutral | Tone::Dim) {
         palette.line
     } else {
-        tone.color(palette)
+        palette.color_of(tone)
     };
     egui::Frame::new().fill(palette.card).stroke((1.0, edge)).corner_radius(5).inner_margin(8).show(
         ui,

@@ -1,6 +1,6 @@
 //! A mark for each run. A click opens it.
 
-use arbitree_sim::debug::number;
+use arbitree_graph::display::number;
 use arbitree_sim::sweep::Row;
 use arbitree_sim::{Ending, Severity};
 use eframe::egui::{Align2, Pos2, Rect, Role, Sense, Ui, WidgetInfo, pos2, remap, vec2};

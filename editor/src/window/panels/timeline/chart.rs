@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use arbitree_sim::debug::{Mark, Overview, Series, number};
+use arbitree_graph::display::number;
+use arbitree_sim::debug::{Mark, Overview, Series};
 use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use crate::window::action::{Action, Outbox};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use heck::ToSnakeCase;
+use arbitree_graph::display::identifier;
 
 /// Keywords, macros of common headers, and the names of the arguments that every leaf may have.
 const RESERVED: &str = "abstract active alignas alignof and and_eq as asm assert async auto await become bitand bitor \
@@ -15,19 +15,6 @@ const RESERVED: &str = "abstract active alignas alignof and and_eq as asm assert
     true try type typedef typeid typename typeof union unix unsafe unsigned unsized use using virtual void volatile \
     where while world xor xor_eq yield";
 
-const LONGEST: usize = 48;
-
-/// `text` as a lower-case identifier; `fallback` stands in for what cannot start one.
-pub(crate) fn cleaned(text: &str, fallback: &str) -> String {
-    let ascii: String = text.chars().map(|letter| if letter.is_ascii() { letter } else { '_' }).collect();
-    let name: String = ascii.to_snake_case().chars().take(LONGEST).collect();
-    match name.trim_end_matches('_') {
-        "" => fallback.into(),
-        name if name.starts_with(|first: char| first.is_ascii_digit()) => format!("{fallback}_{name}"),
-        name => name.into(),
-    }
-}
-
 /// Gives out identifiers that differ from each other.
 #[derive(Default)]
 pub(super) struct Names {
@@ -37,13 +24,13 @@ pub(super) struct Names {
 
 impl Names {
     /// For a part of a longer identifier, which may be a keyword.
-    pub(super) fn part(&mut self, text: &str, fallback: &str) -> String {
-        self.unique(cleaned(text, fallback))
+    pub(super) fn fragment(&mut self, text: &str, fallback: &str) -> String {
+        self.unique(identifier(text, fallback))
     }
 
     /// For an identifier that stands alone.
     pub(super) fn whole(&mut self, text: &str, fallback: &str) -> String {
-        let name = cleaned(text, fallback);
+        let name = identifier(text, fallback);
         let is_reserved = name.ends_with("_t") || RESERVED.split_whitespace().any(|word| word == name);
         self.unique(if is_reserved { format!("{name}_{fallback}") } else { name })
     }

@@ -1,22 +1,16 @@
-//! Pictures of a graph: SVG, and the sources that Graphviz and Mermaid draw.
+//! What a card shows, and pictures of a graph: SVG, and the sources that Graphviz and Mermaid draw.
+//!
+//! This crate promises nothing. Use it through `arbitree-exchange`.
 
+pub mod card;
 mod svg;
 
 use std::fmt::Write;
 
+use arbitree_graph::display::printable;
 use arbitree_graph::{Direction, Document, Link, Node};
 
 pub use svg::svg;
-
-/// Without the characters that XML forbids.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(
-        |letter: char| {
-            (letter.is_control() && !"\n\t".contains(letter)) || matches!(letter, '\u{fffe}' | '\u{ffff}')
-        },
-        "\u{fffd}",
-    )
-}
 
 /// A wire from one node's index to another's.
 struct Wire {
@@ -121,7 +115,6 @@ pub fn mermaid(document: &Document) -> String {
 
 /// Whether `old` is a picture from [`svg`], [`dot`] or [`mermaid`], in the same format as `new`, to which
 /// nobody has added.
-#[doc(hidden)]
 pub fn is_same_kind_of_picture(old: &str, new: &str) -> bool {
     let format = |text: &str| {
         let mut lines = text.lines();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use arbitree_graph::display::identifier;
 use arbitree_graph::{Child, Folder, Id, Json, Kind, Logic, Node, board_reference, choose_from};
 use indexmap::IndexMap;
 use serde_json::json;
@@ -342,7 +343,7 @@ impl Importer<'_> {
 
     /// The name depends on the text, so that the scripts of two imports can share a folder.
     fn script_file(&mut self, id: &Id, text: String) -> Logic {
-        let path = format!("{}_{}.rhai", crate::code::cleaned(id, "node"), &seal_of_text(&text)[..6]);
+        let path = format!("{}_{}.rhai", identifier(id, "node"), &seal_of_text(&text)[..6]);
         self.draft
             .files
             .extend([(path.clone(), text.into()), (script::HELPERS.0.into(), script::HELPERS.1.into())]);

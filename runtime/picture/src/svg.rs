@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use arbitree_agent::{Compiled, NodeReport, Status, Verification, path_of_control};
+use arbitree_agent::{Compiled, NodeReport, path_of_control};
+use arbitree_graph::display::printable;
 use arbitree_graph::kinds::Group;
 use arbitree_graph::layout::{Forest, card_size};
 use arbitree_graph::{Direction, Document, Kind, Link, Node, Position};
 use quick_xml::escape::escape;
 
-use super::{Wire, lines_of, printable, wires};
+use crate::card::{self, Badge, Symbol, Tone};
+use crate::{Wire, lines_of, wires};
 
 const INK: &str = "#14181f";
 const WEAK: &str = "#566070";
@@ -25,47 +27,52 @@ pub(super) const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\">";
 /// What a card says of a tick.
 #[derive(Default)]
 struct Look {
-    /// The colour of its edge and its fill, if it stands out.
-    tint: Option<[&'static str; 2]>,
-    is_dim: bool,
-    badges: [Option<(&'static str, &'static str)>; 3],
-    detail: Option<(String, &'static str)>,
+    tone: Tone,
+    badges: [Option<Badge>; 3],
+    detail: Option<(String, Tone)>,
 }
 
 impl Look {
-    fn of(report: &NodeReport, on_path: bool) -> Self {
-        let is_out = report.error.is_some()
-            || matches!(report.verification, Some(Verification::Rejected | Verification::Error));
-        let lit = if on_path { CONTROL } else { INK };
-        let first = match (report.applicable, report.status) {
-            (Some(false), _) => Some(("⊘", WEAK)),
-            (Some(true), _) | (_, Some(Status::Success)) => Some(("✓", lit)),
-            (_, Some(Status::Running)) => Some(("▶", CONTROL)),
-            (_, Some(Status::Failure)) => Some(("✕", WEAK)),
-            _ => None,
-        };
-        let second = match report.verification {
-            _ if is_out => Some(("✖", REJECTED)),
-            Some(Verification::Waived) => Some(("!", FALLBACK)),
-            _ if report.silent => Some(("∅", FALLBACK)),
-            verification => verification.filter(|_| report.is_verified).map(|_| ("◆", lit)),
-        };
-        let cost = report.cost.map(|cost| (format!("cost {cost:.2}"), INK));
+    fn of(compiled: &Compiled, report: &NodeReport, on_path: bool) -> Self {
         Self {
-            tint: on_path.then_some([CONTROL, "#def0eb"]).or(is_out.then_some([REJECTED, "#f8e2e7"])),
-            is_dim: !on_path
-                && !is_out
-                && report.verification.is_none()
-                && !report.silent
-                && first.is_none_or(|(_, color)| color == WEAK),
-            badges: [first, second, report.fallback_taken.then_some(("↳", FALLBACK))],
-            detail: report
-                .reason
-                .as_deref()
-                .map(|reason| (printable(reason), if is_out { REJECTED } else { FALLBACK }))
-                .or(report.silent.then(|| ("silent: no command".into(), FALLBACK)))
-                .or(cost),
+            tone: card::tone(report, on_path),
+            badges: card::badges(report, on_path),
+            detail: card::detail(compiled, report),
         }
+    }
+
+    /// The colours of its edge and its fill, if it stands out.
+    fn tint(&self) -> Option<[&'static str; 2]> {
+        match self.tone {
+            Tone::Control => Some([CONTROL, "#def0eb"]),
+            Tone::Rejected => Some([REJECTED, "#f8e2e7"]),
+            Tone::Fallback | Tone::Neutral | Tone::Dim => None,
+        }
+    }
+}
+
+fn color_of(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Control => CONTROL,
+        Tone::Rejected => REJECTED,
+        Tone::Fallback => FALLBACK,
+        Tone::Neutral => INK,
+        Tone::Dim => WEAK,
+    }
+}
+
+fn badge_glyph(symbol: Symbol) -> &'static str {
+    match symbol {
+        Symbol::Applicable | Symbol::Succeeded => "✓",
+        Symbol::Inapplicable => "⊘",
+        Symbol::Running => "▶",
+        Symbol::Failed => "✕",
+        Symbol::Halted => "■",
+        Symbol::Passed => "◆",
+        Symbol::Rejected | Symbol::Error => "✖",
+        Symbol::Waived => "!",
+        Symbol::Silent => "∅",
+        Symbol::FallbackTaken => "↳",
     }
 }
 
@@ -78,7 +85,7 @@ fn looks<'a>((compiled, reports): (&'a Compiled, &[NodeReport])) -> HashMap<&'a 
     order.sort_by_key(|&node| (path[node], reports[node].status.is_some() || reports[node].asked));
     order
         .into_iter()
-        .map(|node| (&*compiled.instances[node].id, Look::of(&reports[node], path[node])))
+        .map(|node| (&*compiled.instances[node].id, Look::of(compiled, &reports[node], path[node])))
         .collect()
 }
 
@@ -113,13 +120,14 @@ fn card(out: &mut String, id: &str, node: &Node, [x, y]: Position, look: &Look, 
         Group::Flow | Group::Decorator => 5,
         _ => 12,
     };
-    let [edge, fill] = look.tint.unwrap_or(if look.is_dim || node.disabled {
+    let [edge, fill] = look.tint().unwrap_or(if look.tone == Tone::Dim || node.disabled {
         ["#ccd2db", "#f4f6f8"]
     } else {
         [WIRE, "#ffffff"]
     });
-    let (ink, (detail, color)) =
-        (if look.is_dim { WEAK } else { INK }, look.detail.clone().unwrap_or((summary, WEAK)));
+    let ink = if look.tone == Tone::Dim { WEAK } else { INK };
+    let (detail, color) =
+        look.detail.as_ref().map_or((summary, WEAK), |(text, tone)| (printable(text), color_of(*tone)));
     let (top, bottom, inset) = if node.kind.is_helper() { (20, 36, 6) } else { (21, 40, 0) };
     let _ = writeln!(
         out,
@@ -129,7 +137,7 @@ fn card(out: &mut String, id: &str, node: &Node, [x, y]: Position, look: &Look, 
     let _ = writeln!(
         out,
         "<rect width=\"{width}\" height=\"{height}\" rx=\"{rounding}\" fill=\"{fill}\" stroke=\"{edge}\" stroke-width=\"{}\"/>",
-        1 + usize::from(look.tint.is_some())
+        1 + usize::from(look.tint().is_some())
     );
     if node.kind.is_arbitrator() {
         let _ = writeln!(out, "<rect width=\"5\" height=\"{height}\" fill=\"{edge}\"/>");
@@ -161,7 +169,9 @@ fn card(out: &mut String, id: &str, node: &Node, [x, y]: Position, look: &Look, 
         text(width - 10.0, -3, 9.0, WEAK, "end", flags);
     }
     for (badge, from_right) in look.badges.iter().zip([50.0, 33.0, 16.0]) {
-        badge.iter().for_each(|(glyph, color)| text(width - from_right, top, 13.0, color, "middle", glyph));
+        if let Some(Badge { symbol, tone }) = *badge {
+            text(width - from_right, top, 13.0, color_of(tone), "middle", badge_glyph(symbol));
+        }
     }
     out.push_str("</g>\n");
 }
@@ -202,7 +212,7 @@ pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> Str
     let (mut lines, mut cards, mut ranks, mut flags) =
         (String::new(), String::new(), String::new(), HashMap::new());
     for Wire { from, to, link, label } in wires(document).filter(|wire| wire.link != Link::SubtreeRoot) {
-        let tint = look(to).tint.map(|[edge, _]| edge);
+        let tint = look(to).tint().map(|[edge, _]| edge);
         let [x, y] = wire(
             &mut lines,
             [placed(from), placed(to)],

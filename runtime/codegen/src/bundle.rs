@@ -5,6 +5,7 @@ use std::fmt::Write;
 use arbitree_agent::Query;
 use arbitree_agent::bundle::{Bundle, LeafSource};
 use arbitree_agent::script::ScriptLanguage;
+use arbitree_graph::refusal::refuse_if_any;
 use arbitree_graph::{Logic, Project, Reader};
 use indexmap::{IndexMap, IndexSet};
 
@@ -40,7 +41,7 @@ pub fn bundle(
         }
         leaves.push(leaf);
     }
-    Refusal::if_any(project, problems)?;
+    refuse_if_any(project, problems)?;
 
     let calls = queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len())));
     let bundle = Bundle {

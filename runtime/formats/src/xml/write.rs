@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
+use arbitree_graph::display::printable;
+use arbitree_graph::refusal::refuse_if_any;
 use arbitree_graph::{Document, Folder, Id, Kind, Link, MOST_LEVELS, Node, Problem, Project, board_key};
 use indexmap::IndexMap;
 
@@ -12,7 +14,6 @@ use super::dom::Attributes;
 use super::origin::{FileOrigin, NodeOrigin, Part, origin, seal, seal_of_text, stands_for_code};
 use super::read::CATEGORIES;
 use crate::Refusal;
-use crate::picture::printable;
 
 struct Writer<'a> {
     project: &'a Project,
@@ -49,7 +50,7 @@ pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
     problems.retain(|problem| {
         (problem.is_error() || problem.message.contains("cycle")) && !is_placeholder(problem)
     });
-    Refusal::if_any(project, problems)?;
+    refuse_if_any(project, problems)?;
 
     let is_new = imported.is_none();
     let mut file = imported.unwrap_or_else(|| FileOrigin {
@@ -78,7 +79,7 @@ pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
     writer.content(&file.content);
     writer.line(0, "</root>");
     file.after.iter().for_each(|comment| writer.line(0, &format!("<!--{comment}-->")));
-    Refusal::if_any(project, writer.problems)?;
+    refuse_if_any(project, writer.problems)?;
 
     let written =
         document.reach(writer.trees.keys().map(|top| &***top), |link| matches!(link, Link::Child(_)));

@@ -2,6 +2,7 @@
 
 use arbitree_agent::{Call, NodeIndex, Value};
 use arbitree_graph::Project;
+use arbitree_graph::refusal::refuse_if_any;
 
 use super::interface::{Argument, Interface, Key, Leaf, Type};
 use super::logic::{Logic, bytes_of, wrapper, wrapper_signature};
@@ -83,7 +84,7 @@ pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<()
             "shorten it",
         )
     });
-    Refusal::if_any(project, of_nodes.chain(of_keys).collect())
+    refuse_if_any(project, of_nodes.chain(of_keys).collect())
 }
 
 pub(super) fn signature(leaf: &Leaf, call: Call) -> String {

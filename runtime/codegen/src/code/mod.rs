@@ -18,8 +18,6 @@ use crate::{Export, Options, Refusal};
 use interface::{Interface, Type};
 use logic::Logic;
 
-pub(crate) use names::cleaned;
-
 /// A `no_std` crate.
 pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options) -> Result<Export, Refusal> {
     let interface = Interface::of(project, language, options)?;

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, Compiled, NodeIndex, Param, SlotInfo, Text, Value};
 use arbitree_core::{Kind, Slot};
+use arbitree_graph::display::identifier;
+use arbitree_graph::refusal::refuse_if_any;
 use arbitree_graph::{Plan, Problem, Project, Reader};
 use indexmap::{IndexMap, IndexSet};
 
-use super::names::{Names, cleaned, remark};
+use super::names::{Names, remark};
 use crate::program::{live_nodes, other_roles, plan, with_code};
 use crate::{Options, Refusal};
 
@@ -108,9 +110,14 @@ impl Interface {
             .as_deref()
             .unwrap_or(project.name.rsplit_once('.').map_or(&project.name, |split| split.0));
         let mut interface = Self {
-            name: super::logic::apart_from_functions(cleaned(stem, "graph")),
+            name: super::logic::apart_from_functions(identifier(stem, "graph")),
             live: live_nodes(&plan),
-            nodes: plan.compiled.instances.iter().map(|instance| names.part(&instance.key, "node")).collect(),
+            nodes: plan
+                .compiled
+                .instances
+                .iter()
+                .map(|instance| names.fragment(&instance.key, "node"))
+                .collect(),
             keys: BTreeMap::new(),
             leaves: Vec::new(),
             leaf_of: HashMap::new(),
@@ -127,7 +134,7 @@ impl Interface {
             let (first, compiled) = (instances[0], interface.compiled());
             let (source, id) =
                 (&interface.plan.sources[first as usize], &compiled.instances[first as usize].id);
-            let mut leaf = interface.leaf(names.part(id, "leaf"), instances, &ports);
+            let mut leaf = interface.leaf(names.fragment(id, "leaf"), instances, &ports);
             let functions = with_code(source, id, &mut problems, |code, folder| {
                 language.compile(code, folder, &[], &mut reader).map(|script| script.functions)
             });
@@ -145,7 +152,7 @@ impl Interface {
             interface.leaf_of.extend(instances.iter().map(|&node| (node, interface.leaves.len())));
             interface.leaves.push(leaf);
         }
-        Refusal::if_any(project, problems).map(|()| interface)
+        refuse_if_any(project, problems).map(|()| interface)
     }
 
     pub(super) fn compiled(&self) -> &Compiled {

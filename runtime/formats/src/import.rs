@@ -20,7 +20,6 @@ pub struct Import {
 }
 
 /// Whether a file is one to import, by its name.
-#[doc(hidden)]
 pub fn is_foreign(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
         extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("tree")

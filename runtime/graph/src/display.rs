@@ -1,0 +1,32 @@
+//! Users' text and numbers, made fit for what Arbitree shows and writes.
+
+use heck::ToSnakeCase;
+
+const LONGEST_IDENTIFIER: usize = 48;
+
+/// `text` as a lower-case identifier; `fallback` stands in for what cannot start one.
+pub fn identifier(text: &str, fallback: &str) -> String {
+    let ascii: String = text.chars().map(|letter| if letter.is_ascii() { letter } else { '_' }).collect();
+    let name: String = ascii.to_snake_case().chars().take(LONGEST_IDENTIFIER).collect();
+    match name.trim_end_matches('_') {
+        "" => fallback.into(),
+        name if name.starts_with(|first: char| first.is_ascii_digit()) => format!("{fallback}_{name}"),
+        name => name.into(),
+    }
+}
+
+/// `text` without the characters that XML forbids.
+pub fn printable(text: &str) -> String {
+    text.replace(
+        |letter: char| {
+            (letter.is_control() && !"\n\t".contains(letter)) || matches!(letter, '\u{fffe}' | '\u{ffff}')
+        },
+        "\u{fffd}",
+    )
+}
+
+/// Two decimals at most, and none that are zero.
+pub fn number(value: f64) -> String {
+    let text = format!("{value:.2}");
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}

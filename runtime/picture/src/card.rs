@@ -1,0 +1,133 @@
+//! What a node's card says about one tick. The canvas and the SVG export both draw this.
+
+use arbitree_agent::{Compiled, NodeReport, Status, Verification};
+use arbitree_graph::display::number;
+
+/// What a colour stands for. Each theme picks the colour itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    Control,
+    Rejected,
+    Fallback,
+    #[default]
+    Neutral,
+    Dim,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbol {
+    Applicable,
+    Inapplicable,
+    Running,
+    Succeeded,
+    Failed,
+    Halted,
+    Passed,
+    Rejected,
+    Waived,
+    Silent,
+    Error,
+    FallbackTaken,
+}
+
+impl Symbol {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Applicable => "applicable",
+            Self::Inapplicable => "not applicable",
+            Self::Running => "running",
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Halted => "halted",
+            Self::Passed => "passed",
+            Self::Rejected => "rejected",
+            Self::Waived => "waived as a last resort",
+            Self::Silent => "silent: no command",
+            Self::Error => "error",
+            Self::FallbackTaken => "fallback taken",
+        }
+    }
+
+    /// `on_path` says that the node is on the path from the root to a leaf in control.
+    pub fn badge(self, on_path: bool) -> Badge {
+        let tone = match self {
+            Self::Applicable | Self::Succeeded | Self::Passed if !on_path => Tone::Neutral,
+            Self::Applicable | Self::Succeeded | Self::Passed | Self::Running => Tone::Control,
+            Self::Inapplicable | Self::Failed | Self::Halted => Tone::Dim,
+            Self::Rejected | Self::Error => Tone::Rejected,
+            Self::Waived | Self::Silent | Self::FallbackTaken => Tone::Fallback,
+        };
+        Badge { symbol: self, tone }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Badge {
+    pub symbol: Symbol,
+    pub tone: Tone,
+}
+
+/// The symbols that each of a card's three places can show.
+pub const LEGEND: [(&str, &[Symbol]); 3] = {
+    use Symbol::*;
+    [
+        ("First badge", &[Applicable, Inapplicable, Running, Succeeded, Failed, Halted]),
+        ("Second badge", &[Passed, Rejected, Waived, Silent, Error]),
+        ("Third badge", &[FallbackTaken]),
+    ]
+};
+
+/// The three places: applicability or status, verification, and fallback.
+pub fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
+    let first = match (report.applicable, report.status) {
+        (Some(true), _) => Some(Symbol::Applicable),
+        (Some(false), _) => Some(Symbol::Inapplicable),
+        _ if report.halted_by.is_some() && !on_path => Some(Symbol::Halted),
+        (_, Some(Status::Running)) => Some(Symbol::Running),
+        (_, Some(Status::Success)) => Some(Symbol::Succeeded),
+        (_, Some(Status::Failure)) => Some(Symbol::Failed),
+        _ => None,
+    };
+    let second = match report.verification {
+        _ if report.error.is_some() => Some(Symbol::Error),
+        Some(Verification::Passed) => report.is_verified.then_some(Symbol::Passed),
+        Some(Verification::Rejected) => Some(Symbol::Rejected),
+        Some(Verification::Waived) => Some(Symbol::Waived),
+        Some(Verification::Error) => Some(Symbol::Error),
+        None => report.silent.then_some(Symbol::Silent),
+    };
+    [first, second, report.fallback_taken.then_some(Symbol::FallbackTaken)]
+        .map(|symbol| Some(symbol?.badge(on_path)))
+}
+
+/// The tone of the whole card.
+pub fn tone(report: &NodeReport, on_path: bool) -> Tone {
+    let took_part = report.applicable == Some(true) || report.asked || report.verification.is_some();
+    match report.verification {
+        _ if on_path => Tone::Control,
+        Some(Verification::Rejected | Verification::Error) => Tone::Rejected,
+        _ if report.error.is_some() => Tone::Rejected,
+        _ if took_part || matches!(report.status, Some(Status::Success | Status::Running)) => Tone::Neutral,
+        _ => Tone::Dim,
+    }
+}
+
+/// The card's second line, if the tick has something to say: what went wrong, or what the option costs.
+pub fn detail(compiled: &Compiled, report: &NodeReport) -> Option<(String, Tone)> {
+    Some(match report {
+        NodeReport { reason: Some(reason), verification: Some(Verification::Waived), .. } => {
+            (reason.clone(), Tone::Fallback)
+        }
+        NodeReport { error: Some(error), .. } => (error.message().into(), Tone::Rejected),
+        NodeReport { reason: Some(reason), .. } => (reason.clone(), Tone::Rejected),
+        NodeReport { silent: true, active: true, .. } => (Symbol::Silent.meaning().into(), Tone::Fallback),
+        NodeReport { cost: Some(cost), .. } => (format!("cost {}", number(*cost)), Tone::Neutral),
+        NodeReport { fallback_taken: true, decision, .. } => {
+            let winner = decision
+                .and_then(|decision| decision.0)
+                .map(|winner| &compiled.instances[winner as usize].id);
+            (winner.map_or("fell back".into(), |id| format!("fell back on {id}")), Tone::Fallback)
+        }
+        _ => return None,
+    })
+}
