@@ -59,7 +59,7 @@ impl App {
             dock: creation
                 .storage
                 .and_then(|storage| eframe::get_value(storage, "dock"))
-                .filter(Dock::is_complete)
+                .map(Dock::with_all_panels)
                 .unwrap_or_default(),
             views: Views::default(),
             picker: None,

@@ -87,9 +87,26 @@ impl Default for Dock {
 }
 
 impl Dock {
-    /// False for a layout that was saved with other panels.
-    pub(super) fn is_complete(&self) -> bool {
-        Pane::all().all(|pane| self.tree.tiles.find_pane(&pane).is_some())
+    /// Adds the panels that a saved layout lacks, each as a tab beside one of its usual neighbours.
+    pub(super) fn with_all_panels(mut self) -> Self {
+        let tiles = &mut self.tree.tiles;
+        for group in GROUPS {
+            for pane in group {
+                if tiles.find_pane(pane).is_some() {
+                    continue;
+                }
+                let neighbour =
+                    group.iter().copied().chain(Pane::all()).find_map(|other| tiles.find_pane(&other));
+                let Some(tabs) = neighbour.and_then(|tile| tiles.parent_of(tile)) else {
+                    return Self::default();
+                };
+                let added = tiles.insert_pane(*pane);
+                if let Some(Tile::Container(tabs)) = tiles.get_mut(tabs) {
+                    tabs.add_child(added);
+                }
+            }
+        }
+        self
     }
 
     pub(super) fn show(&mut self, pane: Pane) {
@@ -204,5 +221,26 @@ impl Behavior<Pane> for Panes<'_> {
 
     fn tab_text_color(&self, visuals: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
         if state.active { visuals.text_color() } else { visuals.weak_text_color() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_layout_from_before_a_panel_existed_is_kept_and_gets_it() {
+        let tabs_of = |dock: &Dock, pane| {
+            dock.tree.tiles.find_pane(&pane).and_then(|tile| dock.tree.tiles.parent_of(tile))
+        };
+        let mut saved = Dock::default();
+        let [world, health] =
+            [Pane::World, Pane::Health].map(|pane| saved.tree.tiles.find_pane(&pane).unwrap());
+        saved.tree.remove_recursively(health);
+        saved.tree.move_tile_to_container(world, tabs_of(&saved, Pane::Graph).unwrap(), 0, false);
+
+        let dock = saved.with_all_panels();
+        let graph_tabs = tabs_of(&dock, Pane::Graph);
+        assert_eq!([Pane::World, Pane::Health].map(|pane| tabs_of(&dock, pane)), [graph_tabs; 2]);
     }
 }

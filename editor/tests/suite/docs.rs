@@ -64,6 +64,7 @@ fn every_command_runs() {
             .flat_map(|block| block.lines())
             .filter_map(|line| line.strip_prefix("arbitree "))
         {
+            let expected = i32::from(line.contains("# exits with 1"));
             let line = line.split(" #").next().unwrap();
             let (line, redirect) =
                 line.split_once(" > ").map_or((line, None), |(line, file)| (line, Some(file.trim())));
@@ -75,7 +76,7 @@ fn every_command_runs() {
                 } else {
                     line.into()
                 });
-                assert!(output.status < 2, "{}: {line}: {output:?}", path.display());
+                assert_eq!(output.status, expected, "{}: {line}: {output:?}", path.display());
                 redirect.iter().for_each(|file| desk.write(file, &output.out));
                 commands += 1;
             }
