@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use arbitree_agent::bundle::{Bundle, BundleError};
+use arbitree_agent::bundle::BundleError;
+use arbitree_agent::internal::bundle::Bundle;
+use arbitree_debugger::Frame;
 use arbitree_exchange::{Options, Refusal};
-use arbitree_graph::{Problem, Project, text, write_atomically};
+use arbitree_graph::internal::{text, write_atomically};
+use arbitree_graph::{Problem, Project};
 use arbitree_scripting::Rhai;
 use arbitree_sim::Registry;
-use arbitree_sim::debug::Frame;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {

@@ -19,6 +19,14 @@
 
 mod cli;
 mod export;
+mod large_stack;
+#[cfg(feature = "window")]
+mod model;
+#[cfg(feature = "window")]
+mod platform;
+#[cfg(feature = "window")]
+mod views;
+
 /// Public only so that tests and benchmarks can drive the window.
 #[cfg(feature = "window")]
 #[doc(hidden)]
@@ -39,15 +47,4 @@ pub fn registry() -> sim::Registry {
 /// Does what the program's arguments say: opens the editor, or runs a command.
 pub fn main(registry: sim::Registry) -> ExitCode {
     cli::main(registry)
-}
-
-fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn_scoped(scope, work);
-        thread
-            .map_err(|error| format!("cannot start a thread: {error}"))?
-            .join()
-            .map_err(|_| "the work stopped on an internal error".into())
-    })
 }

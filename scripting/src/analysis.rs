@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use rhai::{AST, ASTFlags, ASTNode, Expr, Position, Stmt};
 
+use crate::outline::{field_of_context, first_field};
+
 /// How many values and bytes of text the optimizer may make by copying constants.
 const MOST_COPIED: usize = 10_000_000;
 
@@ -134,7 +136,7 @@ pub(crate) fn fields_read(ast: &AST, name: &str, arguments: usize) -> Option<Vec
         }
         let field = match parent {
             ASTNode::Expr(Expr::Dot(access, ..)) if std::ptr::eq(&access.lhs, *used) => {
-                first_field(&access.rhs)
+                first_field(&access.rhs).map(|(field, _)| field.to_owned())
             }
             _ => None,
         };
@@ -188,23 +190,24 @@ pub(crate) fn required_params(ast: &AST) -> Vec<String> {
 
 /// `b` of `ctx.params.b`, whatever follows.
 fn param_of(expression: &Expr) -> Option<String> {
-    let Expr::Dot(access, ..) = expression else { return None };
-    let (Expr::Variable(variable, ..), Expr::Dot(rest, ..)) = (&access.lhs, &access.rhs) else { return None };
-    (variable.1 == "ctx" && first_field(&rest.lhs)? == "params").then(|| first_field(&rest.rhs))?
+    field_of_context(expression).filter(|(part, ..)| *part == "params").map(|(_, field, _)| field.into())
+}
+
+pub(crate) fn uses_this(ast: &AST) -> bool {
+    !walk(ast, &mut |path| !matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_)))))
+}
+
+/// The line on which the first function of this name opens its body.
+pub(crate) fn line_of(ast: &AST, name: &str) -> Option<usize> {
+    ast.iter_fn_def()
+        .filter(|function| function.name == name)
+        .filter_map(|function| function.body.start_position().line())
+        .min()
 }
 
 fn last_of_chain(chain: &Expr) -> &Expr {
     match chain {
         Expr::Dot(rest, ..) => last_of_chain(&rest.rhs),
         _ => chain,
-    }
-}
-
-/// `b` of the chain `b.c[0]` in `a.b.c[0]`.
-fn first_field(chain: &Expr) -> Option<String> {
-    match chain {
-        Expr::Property(property, _) => Some(property.2.to_string()),
-        Expr::Dot(rest, ..) | Expr::Index(rest, ..) => first_field(&rest.lhs),
-        _ => None,
     }
 }

@@ -14,7 +14,6 @@ use crate::error::{ScriptResult, raise};
 use crate::thread;
 
 /// The fields and functions of `ctx`.
-#[doc(hidden)]
 pub const CONTEXT_REFERENCE: &[Query] = &[
     Query::field("world", "This agent's observation."),
     Query::field("params", "The node's parameters."),

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arbitree_agent::bundle::Bytecode;
-use arbitree_agent::script::{
-    self, Code, Script, ScriptFiles, ScriptLanguage, WorldScript, folder_of, join_path,
+use arbitree_agent::internal::bundle::Bytecode;
+use arbitree_agent::internal::script::{
+    self, Code, Outline, Script, ScriptCompiler, ScriptFiles, Snippet, WorldScript, folder_of, join_path,
 };
-use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};
+use arbitree_agent::internal::{Deadline, guarded};
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Call, Leaf, LeafError, Query, Text};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
 use crate::budget::{self, LEAF_OPERATIONS};
@@ -41,7 +43,9 @@ fn engine_for(queries: &[Query]) -> Engine {
     engine
 }
 
-impl ScriptLanguage for Rhai {
+impl ScriptLanguage for Rhai {}
+
+impl ScriptCompiler for Rhai {
     fn compile(
         &self,
         code: Code<'_>,
@@ -82,6 +86,16 @@ impl ScriptLanguage for Rhai {
         crate::world::link(Units::load(&crate::world::engine(), Code::File(path), "", files)?)
     }
 
+    fn outline(&self, code: Snippet<'_>) -> Option<Outline> {
+        let text = match code {
+            Snippet::File(text) => text.into(),
+            Snippet::Body(body) => function_around(Call::Check, body),
+        };
+        let outline =
+            || Ok(parse::as_written(shared_engine(&[]), &text).ok().as_ref().map(crate::outline::outline));
+        budget::within(LEAF_OPERATIONS, Deadline::Applies, || guarded(outline)).ok()?
+    }
+
     #[cfg(feature = "watch")]
     fn watch(&self) -> Option<Box<dyn script::Watch>> {
         Some(Box::new(crate::watch::Flag::new()))
@@ -113,6 +127,10 @@ impl ScriptLanguage for Rhai {
     }
 }
 
+fn function_around(call: Call, body: &str) -> Text {
+    format!("fn {}({}) {{ {body}\n}}", call.name(), script::arguments(call).join(", ")).into()
+}
+
 pub(crate) struct Tree {
     engine: Arc<Engine>,
     ast: AST,
@@ -135,7 +153,6 @@ impl Callable for Tree {
 /// One file, parsed.
 pub(crate) struct Unit {
     pub(crate) path: Text,
-    text: Text,
     /// As it is written, where `ast` is made ready to run.
     pub(crate) written: AST,
     pub(crate) ast: AST,
@@ -148,14 +165,8 @@ impl Unit {
         self.ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect()
     }
 
-    /// The line on which a function is defined, as far as a look at the text can tell.
     pub(crate) fn line_of(&self, name: &str) -> u32 {
-        let defines = |line: &str| {
-            line.split("fn ")
-                .skip(1)
-                .any(|rest| rest.split('(').next().is_some_and(|found| found.trim() == name))
-        };
-        self.text.lines().position(defines).map_or(1, |index| index as u32 + 1)
+        analysis::line_of(&self.written, name).unwrap_or(1) as u32
     }
 
     pub(crate) fn lines_of_calls(&self) -> [Option<u32>; Call::ALL.len()] {
@@ -182,19 +193,15 @@ impl Units {
         files: &mut dyn ScriptFiles,
     ) -> Result<Self, LeafError> {
         let (path, text, home) = match code {
-            Code::File(path) => (path, files.read_script(path).map_err(LeafError::new)?, folder_of(path)),
-            Code::Body { call, body, origin } => (
-                origin,
-                format!("fn {}({}) {{ {body}\n}}", call.name(), script::arguments(call).join(", ")).into(),
-                folder,
-            ),
+            Code::File(path) => (path, files.read_script(path)?, folder_of(path)),
+            Code::Body { call, body, origin } => (origin, function_around(call, body), folder),
         };
         // A script that the graph names outside its folder may import its own neighbours.
         let outside = home.starts_with("..") || home.starts_with('/') || home.get(1..2) == Some(":");
         let within = if outside { home } else { "" };
         let mut loader = Loader { engine, files, folder, within, chain: Vec::new(), imported: Vec::new() };
         let main = budget::within(LEAF_OPERATIONS, Deadline::Applies, || {
-            guarded(|| loader.load(path.into(), text, home))
+            guarded(|| loader.load(path.into(), &text, home))
         })?;
         Ok(Self { main, imported: loader.imported })
     }
@@ -212,7 +219,7 @@ impl Units {
     }
 
     pub(crate) fn uses_this(&self) -> bool {
-        self.imported.iter().chain([&self.main]).any(|unit| unit.text.contains("this"))
+        self.imported.iter().chain([&self.main]).any(|unit| analysis::uses_this(&unit.written))
     }
 
     /// Runs the imported files' top levels, and gives `engine` the modules that come of it.
@@ -242,8 +249,8 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn load(&mut self, path: Text, text: Text, home: &str) -> Result<Unit, LeafError> {
-        let (written, mut ast) = parse::parse(self.engine, &text).map_err(|error| {
+    fn load(&mut self, path: Text, text: &str, home: &str) -> Result<Unit, LeafError> {
+        let (written, mut ast) = parse::parse(self.engine, text).map_err(|error| {
             LeafError::new(parse::describe(&error)).at(path.clone(), line(error.position()))
         })?;
         ast.set_source(&*path);
@@ -258,7 +265,7 @@ impl Loader<'_> {
             imports.insert(name, target);
         }
         self.chain.pop();
-        Ok(Unit { path, text, written, ast, imports })
+        Ok(Unit { path, written, ast, imports })
     }
 
     /// Looks beside the importing file, then beside the graph.
@@ -278,7 +285,7 @@ impl Loader<'_> {
             return Err(LeafError::new("imports are nested too deeply"));
         }
         if !self.imported.iter().any(|unit| unit.path == path) {
-            let unit = self.load(path.clone(), text, folder_of(&path))?;
+            let unit = self.load(path.clone(), &text, folder_of(&path))?;
             self.imported.push(unit);
         }
         Ok(path)

@@ -2,8 +2,9 @@
 
 use alloc::format;
 
+use arbitree_agent::internal::Deadline;
 use arbitree_agent::{
-    Call, Context, Deadline, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
+    Call, Context, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
 };
 use rhai::{Dynamic, INT};
 

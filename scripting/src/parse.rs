@@ -45,12 +45,17 @@ pub(crate) fn describe(error: &ParseError) -> String {
     Comparison::ALL.into_iter().fold(error.err_type().to_string(), restore)
 }
 
+pub(crate) fn as_written(engine: &Engine, text: &str) -> Result<AST, ParseError> {
+    let written = engine.compile(text)?;
+    match analysis::can_be_walked(&written, text.len() + MOST_REPEATED_STEPS) {
+        true => Ok(written),
+        false => Err(ParseError(Box::new(ParseErrorType::ExprTooDeep), Position::START)),
+    }
+}
+
 /// The tree as it is written, for analysis, and the tree to run.
 pub(crate) fn parse(engine: &Engine, text: &str) -> Result<(AST, AST), ParseError> {
-    let written = engine.compile(text)?;
-    if !analysis::can_be_walked(&written, text.len() + MOST_REPEATED_STEPS) {
-        return Err(ParseError(Box::new(ParseErrorType::ExprTooDeep), Position::START));
-    }
+    let written = as_written(engine, text)?;
     let marked = match &capturing_closures(&written)[..] {
         [] => written.clone(),
         closures => engine.compile(with_marks(text, closures))?,

@@ -1,11 +1,13 @@
 //! Noticing that files have changed, however they are saved.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use arbitree_agent::LeafError;
 use notify_debouncer_full::notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, NoCache, new_debouncer_opt};
 
@@ -13,7 +15,6 @@ use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, NoCache, new
 const QUIET_TIME: Duration = Duration::from_millis(80);
 
 /// Watches the folders of some files. A watch on a file itself would end with its first save by rename.
-#[doc(hidden)]
 pub struct Watcher {
     debouncer: Debouncer<RecommendedWatcher, NoCache>,
     files: Arc<Mutex<BTreeSet<PathBuf>>>,
@@ -22,7 +23,7 @@ pub struct Watcher {
 
 impl Watcher {
     /// `on_change` is called on another thread, perhaps more often than something has changed.
-    pub fn new(on_change: impl Fn() + Send + 'static) -> Result<Self, String> {
+    pub fn new(on_change: impl Fn() + Send + 'static) -> io::Result<Self> {
         let files = Arc::new(Mutex::new(BTreeSet::<PathBuf>::new()));
         let watched = files.clone();
         let handle = move |events: DebounceEventResult| {
@@ -39,13 +40,13 @@ impl Watcher {
             }
         };
         let debouncer = new_debouncer_opt(Config::default().with_timeout(QUIET_TIME), handle, NoCache)
-            .map_err(|error| error.to_string())?;
+            .map_err(io::Error::other)?;
         Ok(Self { debouncer, files, folders: BTreeSet::new() })
     }
 
     /// Watches these files from now on, whether they exist or not. Call it again after each change,
     /// as a folder may have come or gone.
-    pub fn watch(&mut self, files: impl IntoIterator<Item = PathBuf>) -> Result<(), String> {
+    pub fn watch(&mut self, files: impl IntoIterator<Item = PathBuf>) -> io::Result<()> {
         // A link is watched at both ends.
         let files: BTreeSet<PathBuf> = files
             .into_iter()
@@ -66,13 +67,13 @@ impl Watcher {
         self.folders.iter().try_for_each(|folder| {
             self.debouncer
                 .watch(folder, RecursiveMode::NonRecursive)
-                .map_err(|error| format!("cannot watch {}: {error}", folder.display()))
+                .map_err(|error| io::Error::other(format!("cannot watch {}: {error}", folder.display())))
         })
     }
 }
 
 /// A watcher for a loop that asks.
-pub(crate) struct Flag(Result<Watcher, String>, Arc<AtomicBool>);
+pub(crate) struct Flag(io::Result<Watcher>, Arc<AtomicBool>);
 
 impl Flag {
     pub(crate) fn new() -> Self {
@@ -82,12 +83,13 @@ impl Flag {
     }
 }
 
-impl arbitree_agent::script::Watch for Flag {
-    fn follow(&mut self, files: &[String]) -> Result<(), String> {
+impl arbitree_agent::internal::script::Watch for Flag {
+    fn follow(&mut self, files: &[String]) -> Result<(), LeafError> {
         self.0
             .as_mut()
             .map_err(|cause| format!("cannot watch files: {cause}"))?
             .watch(files.iter().map(PathBuf::from))
+            .map_err(LeafError::new)
     }
 
     fn has_changed(&self) -> bool {

@@ -1,7 +1,8 @@
 //! The debugger's history over a million ticks of Pac-Man.
 
-use arbitree::sim::debug::History;
-use arbitree::sim::{Dice, RunInputs};
+use arbitree::sim::Dice;
+use arbitree_debugger::{History, Ticks};
+use arbitree_run::RunInputs;
 
 use crate::measure::{compare_times, endless_pacman, peak_bytes, prepare, seconds};
 

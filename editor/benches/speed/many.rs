@@ -6,8 +6,8 @@ use std::sync::Arc;
 use arbitree::agent::{Observation, Value};
 use arbitree::graph::{Folder, Project};
 use arbitree::sim::link::{Host, HostOptions, Serve};
-use arbitree::sim::sweep::{Axes, Results, Sweep};
 use arbitree::sim::{Run, Tracing, Turn, World, WorldResult, WorldType};
+use arbitree_sweep::{Axes, Results, Sweep};
 use serde_json::json;
 
 use crate::measure::{compare_bytes, compare_times, endless_pacman, peak_bytes, prepare, race, tree_of};

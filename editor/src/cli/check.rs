@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use arbitree_graph::internal::display::counted;
 use arbitree_graph::{OpenError, Problem, Project};
 use arbitree_sim::Registry;
 use serde_json::json;
 
-use super::{Answer, CommandResult, complain, counted, load, say, write_json_line};
+use super::{Answer, CommandResult, complain, load, say, write_json_line};
 
 /// Report every problem in graphs and their scripts
 #[derive(clap::Args)]

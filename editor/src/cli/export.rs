@@ -3,11 +3,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use arbitree_debugger::{Frame, History, Ticks};
 use arbitree_exchange::Options;
-use arbitree_sim::debug::{Frame, History};
-use arbitree_sim::{Registry, RunInputs};
+use arbitree_graph::internal::display::counted;
+use arbitree_run::RunInputs;
+use arbitree_sim::Registry;
 
-use super::{Answer, CommandResult, Failure, counted, load, say};
+use super::{Answer, CommandResult, Failure, load, say};
 use crate::export::{ExportError, Target, export};
 
 /// Turn a graph into code for a device, or into another format

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use arbitree_graph::write_atomically;
+use arbitree_graph::internal::write_atomically;
 
 use super::{Answer, CommandResult, complain, load, say};
 

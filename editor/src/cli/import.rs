@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use arbitree_graph::internal::display::counted;
 use arbitree_scripting::Rhai;
 
-use super::{Answer, CommandResult, counted, load, say};
+use super::{Answer, CommandResult, load, say};
 
 /// Make a graph from BehaviorTree.CPP's XML or Forester's .tree
 #[derive(clap::Args)]

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use arbitree_graph::internal::display::counted;
 use arbitree_graph::{OpenError, Problem, Project};
 use arbitree_sim::{Registry, Setup};
 
-use super::{Failure, counted, say};
+use super::{Failure, say};
 
 /// Makes problems name their files as the user would, from the working folder.
 pub(super) fn from_working_folder(mut problems: Vec<Problem>, graph: &Path) -> Vec<Problem> {

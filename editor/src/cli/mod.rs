@@ -17,6 +17,8 @@ use std::process::ExitCode;
 use arbitree_sim::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::large_stack::on_large_stack;
+
 /// A visual editor and debugger for arbitration graphs and behavior trees.
 #[derive(Parser)]
 #[command(name = "arbitree", version, args_conflicts_with_subcommands = true)]
@@ -89,6 +91,12 @@ enum Failure {
     Output(io::Error),
 }
 
+impl Failure {
+    fn of(cause: impl std::error::Error) -> Self {
+        Self::Message(cause.to_string())
+    }
+}
+
 impl From<String> for Failure {
     fn from(message: String) -> Self {
         Self::Message(message)
@@ -108,7 +116,7 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
     let outcome = match arguments.command {
         Some(Command::Attach { address, token }) => open_window(None, Some((address, token)), registry),
         Some(command) => {
-            crate::on_large_stack(|| execute(command, &registry)).unwrap_or_else(|cause| Err(cause.into()))
+            on_large_stack(|| execute(command, &registry)).unwrap_or_else(|cause| Err(cause.into()))
         }
         None => open_window(arguments.file, None, registry),
     };
@@ -180,9 +188,4 @@ fn complain(failure: &Failure) -> Answer {
 fn write_json_line(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
-}
-
-/// "1 error", "2 errors".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

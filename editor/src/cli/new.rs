@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use arbitree_graph::choose_from;
+use arbitree_graph::internal::choose_from;
 use arbitree_samples::{SAMPLES, Sample};
 
 use super::{Answer, CommandResult};

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use arbitree_graph::Json;
+use arbitree_graph::internal::display::counted;
+use arbitree_link::recording::{HostRecording, Recording};
 use arbitree_sim::Registry;
-use arbitree_sim::link::HostRecording;
-use arbitree_sim::recording::Recording;
 use serde_json::json;
 
-use super::{Answer, CommandResult, counted, load, say, write_json_line};
+use super::{Answer, CommandResult, Failure, load, say, write_json_line};
 
 /// Run a recording again, and find the first tick whose commands differ
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
                 .map_err(|cause| format!("{}: {cause}", arguments.recording.display()))?
         }
         None => {
-            let recording = Recording::open(&arguments.recording, registry)?;
+            let recording = Recording::open(&arguments.recording, registry).map_err(Failure::of)?;
             let against = arguments.against.as_deref().map(|path| load::setup(path, registry)).transpose()?;
             let divergence =
                 recording.replay(against).map_err(|error| format!("the world cannot start: {error}"))?;

@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use arbitree_sim::output::trace_lines;
-use arbitree_sim::recording::{self, Recorder};
-use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, RunInputs, Severity, Summary, Tracing};
+use arbitree_graph::internal::display::counted;
+use arbitree_link::recording::{self, Recorder};
+use arbitree_run::RunInputs;
+use arbitree_run::output::trace_lines;
+use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Severity, Summary, Tracing};
 use serde_json::json;
 
-use super::{Answer, CommandResult, counted, load, say, write_json_line};
+use super::{Answer, CommandResult, Failure, load, say, write_json_line};
 
 /// Run a graph in its world, without a window
 #[derive(clap::Args)]
@@ -41,7 +43,11 @@ pub(super) struct Arguments {
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let setup = load::setup(&arguments.file, registry)?;
-    arguments.faults.iter().try_for_each(|fault| fault.check(&setup))?;
+    arguments
+        .faults
+        .iter()
+        .try_for_each(|fault| arbitree_run::fault::check(fault, &setup))
+        .map_err(Failure::of)?;
     let inputs = RunInputs::new(setup, arguments.seed, arguments.faults.clone());
     let mut run = inputs.start().map_err(|error| format!("the world cannot start: {error}"))?;
     let unrecorded = |error: io::Error| {

@@ -6,12 +6,12 @@ use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 
 use arbitree_graph::{Json, Project};
-use arbitree_sim::sweep::{Axes, CsvWriter, Line, Param, Results, Sweep, Variant, parse_seeds};
 use arbitree_sim::{DEFAULT_TICKS, Registry};
+use arbitree_sweep::{Axes, CsvWriter, Line, Param, Results, Sweep, Variant, parse_seeds};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::{Answer, CommandResult, load, say, write_json_line};
+use super::{Answer, CommandResult, Failure, load, say, write_json_line};
 
 /// Run graphs over many seeds, on all cores, and report on them
 #[derive(clap::Args)]
@@ -129,7 +129,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         (arguments.params.clone(), arguments.scenarios.clone(), arguments.faults);
     for path in &arguments.files {
         let project = load::project(path)?;
-        let of_graph = axes.variants(&path.display().to_string(), &project, registry)?;
+        let of_graph = axes.variants(&path.display().to_string(), &project, registry).map_err(Failure::of)?;
         warn_of_text_for_numbers(&project, &of_graph);
         variants.extend(of_graph);
     }
@@ -163,8 +163,8 @@ pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> Command
     for path in &arguments.files {
         // A shard may well be larger than a graph may be.
         let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
-        let text =
-            arbitree_graph::text::decode(&bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        let text = arbitree_graph::internal::text::decode(&bytes)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
         // After a power cut, zeros stand where data had not reached the disk.
         let text = text.trim_end_matches('\0');
         let last_line =

@@ -1,20 +1,21 @@
-//! One frame of the window: take in news, draw the panels, carry out what they ask.
+//! One frame of the window: take in news, draw the views, carry out what they ask.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use arbitree_samples::SAMPLES;
-use arbitree_sim::{Registry, Setup};
-use eframe::egui::{self, CentralPanel, Panel, ViewportCommand};
+use arbitree_sim::Registry;
+use eframe::egui::{self, ViewportCommand};
 
-use super::action::Outbox;
-use super::dock::{Dock, Views};
-use super::editor::Editor;
-use super::files::{FileAction, Files};
-use super::picker::Picker;
-use super::simulation::Simulation;
-use super::type_ahead::TypeAhead;
-use super::{command, menus, panels, theme};
+use crate::model::action::Action;
+use crate::model::editor::Editor;
+use crate::model::effect::Effect;
+use crate::model::file_action::FileAction;
+use crate::model::perform::perform;
+use crate::model::sweep::SweepState;
+use crate::platform::files::Files;
+use crate::platform::simulation::Simulation;
+use crate::platform::sweep_job::SweepJob;
+use crate::views::Views;
 
 /// How the window starts.
 #[derive(Clone, Debug, Default)]
@@ -25,22 +26,18 @@ pub struct Start {
     pub host: Option<(String, Option<String>)>,
     /// Where unsaved work is kept against a crash.
     pub data_folder: Option<PathBuf>,
-    /// Whether to try the desktop's file dialog before the built-in one.
+    /// Whether the desktop's file dialog may be used.
     pub system_dialogs: bool,
 }
 
 pub struct App {
-    pub(super) ctx: egui::Context,
-    pub(super) editor: Editor,
-    pub(super) simulation: Simulation,
-    pub(super) files: Files,
-    pub(super) dock: Dock,
-    pub(super) views: Views,
-    pub(super) picker: Option<Picker>,
-    out: Outbox,
+    ctx: egui::Context,
+    editor: Editor,
+    views: Views,
+    simulation: Simulation,
+    files: Files,
+    sweep: Option<SweepJob>,
     title: String,
-    /// A field lets go of the focus before the frame in which it gets Escape or Enter.
-    was_typing: bool,
 }
 
 impl App {
@@ -50,22 +47,13 @@ impl App {
         start: Start,
     ) -> std::io::Result<Self> {
         let ctx = creation.egui_ctx.clone();
-        theme::install(&ctx);
-        ctx.add_plugin(TypeAhead::default());
         let mut app = Self {
+            views: Views::new(&ctx, creation.storage),
             simulation: Simulation::start(registry.clone(), ctx.clone())?,
             editor: Editor::new(registry),
-            files: Files::new(&ctx, &start),
-            dock: creation
-                .storage
-                .and_then(|storage| eframe::get_value(storage, "dock"))
-                .map(Dock::with_all_panels)
-                .unwrap_or_default(),
-            views: Views::default(),
-            picker: None,
-            out: Outbox::default(),
+            files: Files::new(&ctx, start.data_folder.as_deref(), start.system_dialogs),
+            sweep: None,
             title: String::new(),
-            was_typing: false,
             ctx,
         };
         app.editor.recent =
@@ -75,7 +63,7 @@ impl App {
             .map(|(address, token)| FileAction::Attach(address, token))
             .or(start.file.map(FileAction::Open));
         app.perform(opening.unwrap_or(FileAction::OpenSample(&SAMPLES[0])).into());
-        app.offer_recovery();
+        app.files.offer_recovery();
         Ok(app)
     }
 
@@ -86,43 +74,68 @@ impl App {
 
     fn take_news(&mut self) {
         if let Some(state) = self.simulation.poll() {
-            if state.frame.as_ref().map(|frame| frame.tick) != self.editor.frame().map(|frame| frame.tick) {
-                self.editor.step = None;
-            }
-            if state.message.is_some() {
-                self.editor.notice = None;
-            }
-            let is_new = |setup: &&Arc<Setup>| {
-                self.editor.state.setup.as_ref().is_none_or(|old| !Arc::ptr_eq(old, setup))
-            };
-            if let Some(setup) = state.setup.as_ref().filter(is_new).filter(|_| state.remote.is_some()) {
-                self.editor.workspace.mirror(setup.project());
-            }
-            self.editor.state = state;
-            if self.simulation.is_up_to_date() {
-                self.editor.judge_saved_scripts();
-            }
+            self.editor.take_state(state, self.simulation.is_up_to_date());
         }
         self.editor.is_stuck = self.simulation.is_stuck();
-        self.tend_files();
-        self.editor.refresh();
+        self.sweep.iter().for_each(|job| job.report_to(&mut self.editor.sweep));
+        self.files.poll(&mut self.editor);
+        self.carry_out_effects();
     }
 
-    fn draw(&mut self, ui: &mut egui::Ui) {
-        let Self { editor, out, dock, views, .. } = self;
-        Panel::top("toolbar").show(ui, |ui| {
-            egui::MenuBar::new().ui(ui, |ui| {
-                ui.set_min_height(30.0);
-                menus::bar(ui, editor, out);
-                panels::toolbar(ui, editor, out);
-            });
-        });
-        Panel::bottom("status").show(ui, |ui| panels::status(ui, editor, out));
-        CentralPanel::default()
-            .frame(egui::Frame::new().fill(ui.visuals().panel_fill))
-            .show(ui, |ui| dock.ui(ui, editor, views, out));
-        self.picker.take_if(|picker| !picker.ui(&self.ctx, editor, out));
-        self.files.dialog_ui(&self.ctx, editor, out);
+    fn perform(&mut self, action: Action) {
+        self.views.report_input(&mut self.editor);
+        perform(&mut self.editor, action);
+        self.carry_out_effects();
+        self.ctx.request_repaint();
+    }
+
+    fn carry_out_effects(&mut self) {
+        let editor = &mut self.editor;
+        while let Some(effect) = editor.effects.pop_front() {
+            match effect {
+                Effect::Run(request) => self.simulation.send(request),
+                Effect::SaveRecording(path) => {
+                    self.simulation.save_recording(path, self.files.outcomes.0.clone())
+                }
+                Effect::File(action) => self.files.perform(editor, action),
+                Effect::View(change) => self.views.apply(change, editor),
+                Effect::StartSweep(form) => {
+                    let started = SweepJob::start(
+                        form,
+                        editor.workspace.project(),
+                        editor.registry.clone(),
+                        self.ctx.clone(),
+                    );
+                    editor.sweep = SweepState {
+                        is_running: started.is_ok(),
+                        progress: started.as_ref().err().cloned().map(Err),
+                    };
+                    self.sweep = started.ok();
+                }
+                Effect::CancelSweep => self.sweep.iter().for_each(SweepJob::cancel),
+                Effect::ForgetSweep => {
+                    (self.sweep, editor.sweep) = (None, SweepState::default());
+                    self.views.forget_sweep();
+                }
+            }
+        }
+        editor.refresh();
+    }
+
+    /// What the desktop asks for: closing the window, or opening a file that was dropped on it.
+    fn requests_of_desktop(&self) -> Vec<Action> {
+        let quits = self.ctx.input(|input| input.viewport().close_requested()) && !self.files.may_close;
+        if quits {
+            self.ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+        }
+        let dropped =
+            self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        quits
+            .then_some(FileAction::Quit)
+            .into_iter()
+            .chain(dropped.map(FileAction::Open))
+            .map(Action::File)
+            .collect()
     }
 
     fn show_title(&mut self) {
@@ -139,29 +152,15 @@ impl App {
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.take_news();
-        let is_modal =
-            self.picker.is_some() || self.files.has_dialog() || egui::Popup::is_any_open(&self.ctx);
-        if !is_modal && !self.views.canvas.is_busy() && self.ctx.dragged_id().is_none() {
-            command::read_keys(&self.ctx, &self.editor, self.was_typing, &mut self.out);
-        }
-        self.draw(ui);
-        self.was_typing = self.ctx.egui_wants_keyboard_input();
-        if self.ctx.input(|input| input.viewport().close_requested()) && !self.files.may_close {
-            self.ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.out.push(FileAction::Quit);
-        }
-        let dropped =
-            self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        self.out.actions.extend(dropped.map(|path| FileAction::Open(path).into()));
-        self.out.settle(&self.ctx);
-        for action in std::mem::take(&mut self.out.actions) {
+        let of_desktop = self.requests_of_desktop();
+        for action in self.views.ui(ui, &self.editor, &mut self.files.dialogs, of_desktop) {
             self.perform(action);
         }
         self.show_title();
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, "dock", &self.dock);
+        self.views.save(storage);
         eframe::set_value(storage, "recent", &self.editor.recent);
     }
 }

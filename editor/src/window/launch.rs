@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use arbitree_sim::Registry;
 use eframe::egui::ViewportBuilder;
 
-use super::{App, Start};
+use super::app::{App, Start};
 
 const APP_ID: &str = "arbitree";
 const PACKAGES: &str =
@@ -66,9 +66,6 @@ fn advice(cause: &str) -> String {
         .into_iter()
         .filter_map(std::env::var_os)
         .any(|value| !value.is_empty());
-    // The cause may start with a place in a library's source, which means nothing to a user.
-    let cause =
-        cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(cause, |(_, rest)| rest);
     match () {
         () if cfg!(any(windows, target_os = "macos")) => format!(
             "the window cannot open: {cause}\n  It needs a graphics driver with OpenGL 2.\n  {WITHOUT}"

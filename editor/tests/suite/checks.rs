@@ -1,18 +1,17 @@
 //! `arbitree check` finds every problem at once, and no input makes it panic.
 
-use arbitree::graph::{Folder, Json, JsonMap, OpenError, Project};
-use arbitree::sim::{Dice, Run};
+use arbitree::graph::{Json, JsonMap};
+use arbitree_testkit::support::{TestFolder, graph};
 use serde_json::json;
 
-use crate::random_graph::{random_graph, registry};
-use crate::support::{Desk, graph};
+use crate::program::RunProgram;
 
 #[test]
 fn all_problems_come_with_line_node_and_fix() {
-    let desk = Desk::new();
-    desk.write("empty.rhai", "fn comand(ctx) { 1 }");
-    desk.write("broken.rhai", "fn check(ctx) {\n  let = \n}");
-    desk.write("graph.json", r#"{ "version": 1, "root": "top", "nodes": {
+    let folder = TestFolder::empty();
+    folder.write("empty.rhai", "fn comand(ctx) { 1 }");
+    folder.write("broken.rhai", "fn check(ctx) {\n  let = \n}");
+    folder.write("graph.json", r#"{ "version": 1, "root": "top", "nodes": {
         "top": { "type": "priority", "children": ["odd", "again", "gone", "lost", "bare", "loop", "two", "broken", "twin"] },
         "odd": { "type": "sequense" },
         "again": { "type": "retry", "time": 3, "children": ["fine"] },
@@ -24,7 +23,7 @@ fn all_problems_come_with_line_node_and_fix() {
         "twin": { "type": "success" },
         "twin": { "type": "failure" },
         "fine": { "type": "success" } } }"#);
-    let report = desk.run("check graph.json --json").expect(1, "").lines().remove(0);
+    let report = folder.run("check graph.json --json").expect(1, "").lines().remove(0);
     for (file, line, node, words) in [
         ("graph.json", 2, "top", "`gone` is named as a child"),
         ("graph.json", 2, "top", "no last resort"),
@@ -50,14 +49,14 @@ fn all_problems_come_with_line_node_and_fix() {
 
 #[test]
 fn an_option_that_can_never_win_is_a_warning() {
-    let desk = Desk::new();
+    let folder = TestFolder::empty();
     let always = json!({ "type": "behavior", "expr": "1" });
-    desk.write(
+    folder.write(
         "graph.json",
         graph(json!({ "top": { "type": "priority", "children": ["a", "b"] }, "a": always, "b": always }))
             .to_string(),
     );
-    desk.run("check graph.json").expect(0, "`b` can never win");
+    folder.run("check graph.json").expect(0, "`b` can never win");
 }
 
 #[test]
@@ -77,7 +76,7 @@ fn files_past_a_limit_or_from_the_future_are_refused() {
             json!({ format!("n{n}"): { "type": "sequence", "children": [format!("a{n}"), format!("b{n}")] }, format!("a{n}"): user, format!("b{n}"): user }),
         )
     });
-    let desk = Desk::new();
+    let folder = TestFolder::empty();
     for (text, words) in [
         (deep, "past the limit of 256"),
         (doubling, "past the limit of 100,000"),
@@ -88,83 +87,26 @@ fn files_past_a_limit_or_from_the_future_are_refused() {
         ("{ \"version\": 1,\n}".into(), "trailing comma"),
         (String::new(), "empty"),
     ] {
-        desk.write("graph.json", text);
-        desk.run("check graph.json").expect(1, words);
-        desk.run("run graph.json").expect(2, words);
+        folder.write("graph.json", text);
+        folder.run("check graph.json").expect(1, words);
+        folder.run("run graph.json").expect(2, words);
     }
 }
 
 #[test]
 fn a_byte_order_mark_crlf_and_utf16_read_like_the_clean_files() {
-    let desk = Desk::with_sample("pacman");
-    let clean = desk.run("run pacman.json --ticks 30 --trace").out;
+    let folder = TestFolder::with_sample("pacman");
+    let clean = folder.run("run pacman.json --ticks 30 --trace").out;
     for file in ["pacman.json", "avoid_ghost.rhai"] {
-        desk.write(file, format!("\u{feff}{}\r\n\r\n", desk.read(file).replace('\n', "\r\n")));
+        folder.write(file, format!("\u{feff}{}\r\n\r\n", folder.read(file).replace('\n', "\r\n")));
     }
     for file in ["maze.txt", "no_walls.rhai"] {
-        desk.write(
+        folder.write(
             file,
             Vec::from_iter(
-                format!("\u{feff}{}\r\n", desk.read(file)).encode_utf16().flat_map(u16::to_le_bytes),
+                format!("\u{feff}{}\r\n", folder.read(file)).encode_utf16().flat_map(u16::to_le_bytes),
             ),
         );
     }
-    assert_eq!(desk.run("run pacman.json --ticks 30 --trace").out, clean);
+    assert_eq!(folder.run("run pacman.json --ticks 30 --trace").out, clean);
 }
-
-/// Cuts, repeats or replaces a few stretches of a text.
-pub(crate) fn mutated(text: &str, dice: &mut Dice, scraps: &[&str]) -> String {
-    let mut text = text.to_owned();
-    for _ in 0..=dice.below(3) {
-        let start = text.floor_char_boundary(dice.below(text.len()));
-        let end = text.floor_char_boundary(start + dice.below(12));
-        let new = [String::new(), text[start..end].repeat(2), scraps[dice.below(scraps.len())].into()];
-        text.replace_range(start..end, &new[dice.below(3)]);
-    }
-    text
-}
-
-#[test]
-fn no_mutated_graph_panics() {
-    let (mut dice, mut ran) = (Dice::new(1), 0);
-    for seed in 0..1_500 {
-        let mut graph = random_graph(seed % 50);
-        let ids = Vec::from_iter(graph["nodes"].as_object().unwrap().keys().cloned());
-        let id = ids[dice.below(ids.len())].clone();
-        let values = [
-            json!(id),
-            json!([id]),
-            json!(-1),
-            json!(1e300),
-            json!(null),
-            json!({ "$board": "x" }),
-            json!(KIND_NAMES[dice.below(4)]),
-        ];
-        let key =
-            ["type", "children", "root", "times", "seconds", "verifier", "cases", "successes"][dice.below(8)];
-        graph["nodes"][&ids[dice.below(ids.len())]][key] = values[dice.below(values.len())].clone();
-        let text = if seed % 2 == 0 {
-            graph.to_string()
-        } else {
-            mutated(&graph.to_string(), &mut dice, &["\"", "{", "]", "é", "0", "\\"])
-        };
-        match Project::parse("graph.json", text.into(), Folder::default()) {
-            Ok(project) => {
-                ran += registry()
-                    .prepare(&project)
-                    .setup
-                    .map_or(0, |setup| Run::new(setup, 0, &[]).unwrap().finish(5).ticks)
-            }
-            Err(OpenError::Broken { problems, rest }) => {
-                assert!(problems.iter().all(|problem| problem.line.is_some()));
-                assert!(rest.is_none_or(|rest| {
-                    registry().prepare(&rest).problems.iter().all(|problem| !problem.fix.is_empty())
-                }));
-            }
-            Err(other) => panic!("{other}"),
-        }
-    }
-    assert!(ran > 0);
-}
-
-const KIND_NAMES: [&str; 4] = ["subtree", "switch", "verifier", "cost"];

@@ -1,9 +1,10 @@
 //! The examples in the README and the docs work, and their links lead somewhere.
 
 use arbitree::graph::Json;
+use arbitree_testkit::support::{TestFolder, graph, repository, start};
 use serde_json::json;
 
-use crate::support::{Desk, graph, repository, start};
+use crate::program::RunProgram;
 
 fn pages() -> Vec<(std::path::PathBuf, String)> {
     let docs = repository().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -52,13 +53,13 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn every_command_runs() {
     let mut commands = 0;
     for (path, text) in pages() {
-        let desk = Desk::with_sample("pacman");
+        let folder = TestFolder::with_sample("pacman");
         for sample in
             ["line_robot", "crowd", "rescue"].map(|name| arbitree_samples::Sample::find(name).unwrap())
         {
-            sample.files.iter().for_each(|(name, text)| desk.write(name, text));
+            sample.files.iter().for_each(|(name, text)| folder.write(name, text));
         }
-        blocks(&text, "xml").iter().for_each(|block| desk.write("door.xml", block));
+        blocks(&text, "xml").iter().for_each(|block| folder.write("door.xml", block));
         for line in blocks(&text, "sh")
             .iter()
             .flat_map(|block| block.lines())
@@ -71,13 +72,13 @@ fn every_command_runs() {
             let opens_window = line.starts_with("attach") || !line.trim().contains(' ');
             if !opens_window {
                 // Sweeps are cut short here.
-                let output = desk.run(&if line.starts_with("sweep") {
+                let output = folder.run(&if line.starts_with("sweep") {
                     format!("{line} --ticks 1")
                 } else {
                     line.into()
                 });
                 assert_eq!(output.status, expected, "{}: {line}: {output:?}", path.display());
-                redirect.iter().for_each(|file| desk.write(file, &output.out));
+                redirect.iter().for_each(|file| folder.write(file, &output.out));
                 commands += 1;
             }
         }
@@ -119,18 +120,18 @@ fn the_tutorials_scripts_are_those_of_the_sample() {
 
 #[test]
 fn every_flag_is_in_the_table_and_every_command_has_an_example() {
-    let source = std::fs::read_to_string(repository().join("runtime/sim/src/health.rs")).unwrap();
+    let source = std::fs::read_to_string(repository().join("runtime/run/src/health.rs")).unwrap();
     let flags = Vec::from_iter(source.split('"').filter(|part| {
         part.contains('_') && part.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
     }));
     let flags = Vec::from_iter(flags.into_iter().filter(|flag| *flag != "SCREAMING_SNAKE_CASE"));
     assert!(flags.len() > 10 && flags.iter().all(|flag| page("health.md").contains(&format!("`{flag}`"))));
-    let desk = Desk::new();
-    let help = desk.run("--help").out;
+    let folder = TestFolder::empty();
+    let help = folder.run("--help").out;
     let commands =
         help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
     for command in commands.filter(|command| *command != "help") {
-        desk.run(&format!("{command} --help")).expect(0, &format!("Example:\n  arbitree {command}"));
+        folder.run(&format!("{command} --help")).expect(0, &format!("Example:\n  arbitree {command}"));
         assert!(page("command-line.md").contains(&format!("| `{command} ")), "{command}");
     }
 }

@@ -1,8 +1,7 @@
 //! Files that are made from the code are current. `UPDATE=1 cargo test generated` rewrites them.
 
-use arbitree::graph::schema;
-
-use crate::support::repository;
+use arbitree_graph::internal::schema;
+use arbitree_testkit::support::repository;
 
 #[track_caller]
 pub(crate) fn assert_current(path: &str, content: &str) {

@@ -2,29 +2,32 @@
 
 use std::io::Write;
 
-use crate::support::{Desk, desk_with, repository};
+use arbitree_testkit::support::{TestFolder, folder_with, repository};
+
+use crate::program::RunProgram;
 
 #[test]
 fn a_recording_replaces_only_a_recording() {
-    let desk = Desk::with_sample("pacman");
+    let folder = TestFolder::with_sample("pacman");
     let mut backup = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     backup.write_all(b"{\"thesis\": 1}\n").unwrap();
     let backup = backup.finish().unwrap();
-    desk.write("backup.tar.gz", &backup);
-    desk.run("run pacman.json --ticks 2 --record backup.tar.gz")
+    folder.write("backup.tar.gz", &backup);
+    folder
+        .run("run pacman.json --ticks 2 --record backup.tar.gz")
         .expect(2, "is no recording")
         .expect(2, "--force");
-    assert_eq!(std::fs::read(desk.path("backup.tar.gz")).unwrap(), backup);
-    desk.run("run pacman.json --ticks 2 --record backup.tar.gz --force").expect(0, "");
+    assert_eq!(std::fs::read(folder.path("backup.tar.gz")).unwrap(), backup);
+    folder.run("run pacman.json --ticks 2 --record backup.tar.gz --force").expect(0, "");
     for old in ["graph.rec", "host.rec"] {
-        desk.write(old, std::fs::read(repository().join("editor/tests/version_1").join(old)).unwrap());
-        desk.run(&format!("run pacman.json --ticks 2 --record {old}")).expect(0, "");
+        folder.write(old, std::fs::read(repository().join("editor/tests/version_1").join(old)).unwrap());
+        folder.run(&format!("run pacman.json --ticks 2 --record {old}")).expect(0, "");
     }
 }
 
 #[test]
 fn an_export_replaces_only_an_empty_file_or_its_own_kind() {
-    let desk = Desk::with_sample("line_robot");
+    let folder = TestFolder::with_sample("line_robot");
     let targets = ["bundle", "svg", "dot", "mermaid", "xml"];
     let theirs = [
         "# Notes\n",
@@ -35,47 +38,47 @@ fn an_export_replaces_only_an_empty_file_or_its_own_kind() {
         "<root BTCPP_format=\"4\">\n  <BehaviorTree ID=\"Mine\">\n    <Go/>\n  </BehaviorTree>\n</root>\n",
     ];
     for target in targets {
-        let export = |out: &str| desk.run(&format!("export line_robot.json --to {target} -o {out}"));
+        let export = |out: &str| folder.run(&format!("export line_robot.json --to {target} -o {out}"));
         for text in theirs {
-            desk.write("main.c", text);
+            folder.write("main.c", text);
             export("main.c").expect(2, "would be replaced");
-            assert_eq!(desk.read("main.c"), text);
+            assert_eq!(folder.read("main.c"), text);
         }
         export("main.c --force").expect(0, "Wrote");
-        desk.write("own", "");
+        folder.write("own", "");
         export("own").expect(0, "Wrote");
-        desk.replace("line_robot.json", "\"type\": \"sequence\"", "\"type\": \"fallback\"");
+        folder.replace("line_robot.json", "\"type\": \"sequence\"", "\"type\": \"fallback\"");
         export("own").expect(0, "Wrote");
-        desk.replace("line_robot.json", "\"type\": \"fallback\"", "\"type\": \"sequence\"");
+        folder.replace("line_robot.json", "\"type\": \"fallback\"", "\"type\": \"sequence\"");
         for other in targets.into_iter().filter(|other| *other != target) {
-            desk.run(&format!("export line_robot.json --to {other} -o own")).expect(2, "would be replaced");
+            folder.run(&format!("export line_robot.json --to {other} -o own")).expect(2, "would be replaced");
         }
     }
-    desk.write("old", std::fs::read(repository().join("editor/tests/version_1/graph.bundle")).unwrap());
-    desk.run("export line_robot.json --to bundle -o old").expect(0, "Wrote");
+    folder.write("old", std::fs::read(repository().join("editor/tests/version_1/graph.bundle")).unwrap());
+    folder.run("export line_robot.json --to bundle -o old").expect(0, "Wrote");
 }
 
 #[test]
 fn xml_goes_back_to_the_file_that_it_came_from_but_not_to_a_variant_of_that() {
-    let desk = Desk::new();
+    let folder = TestFolder::empty();
     let tree = |speed: &str| {
         format!(
             "<?xml version=\"1.0\"?>\n<root BTCPP_format=\"4\"><BehaviorTree ID=\"Main\"><Sequence><Go speed=\"{speed}\"/><Stop/></Sequence></BehaviorTree></root>"
         )
     };
-    desk.write("t.xml", tree("slow"));
-    desk.write("variant.xml", tree("reckless"));
-    desk.run("import t.xml -o t.json").expect(0, "");
+    folder.write("t.xml", tree("slow"));
+    folder.write("variant.xml", tree("reckless"));
+    folder.run("import t.xml -o t.json").expect(0, "");
     for (old, new) in [("slow", "brisk"), ("brisk", "fast")] {
-        desk.replace(
+        folder.replace(
             "t.json",
             &format!("\"params\": {{ \"speed\": \"{old}\""),
             &format!("\"params\": {{ \"speed\": \"{new}\""),
         );
-        desk.run("export t.json --to xml -o t.xml").expect(0, "Wrote");
-        assert!(desk.read("t.xml").contains(new));
+        folder.run("export t.json --to xml -o t.xml").expect(0, "Wrote");
+        assert!(folder.read("t.xml").contains(new));
     }
-    desk.run("export t.json --to xml -o variant.xml").expect(2, "would be replaced");
+    folder.run("export t.json --to xml -o variant.xml").expect(2, "would be replaced");
 }
 
 #[test]
@@ -88,25 +91,25 @@ fn an_export_that_would_swap_arguments_stops_and_names_them() {
         ),
         ("rust", "out/src/graph.rs", "world: &Self::World, full: f64, low: f64)"),
     ] {
-        let desk = desk_with("warehouse");
-        let export = |flags: &str| desk.run(&format!("export warehouse.json --to {target} -o out {flags}"));
+        let folder = folder_with("warehouse");
+        let export = |flags: &str| folder.run(&format!("export warehouse.json --to {target} -o out {flags}"));
         export("").expect(0, "Wrote");
         // A formatter may have been over it.
-        desk.write(
+        folder.write(
             file,
-            desk.read(file).replace(", double low", ",\n    double  low").replace(", low:", ",\n low :"),
+            folder.read(file).replace(", double low", ",\n    double  low").replace(", low:", ",\n low :"),
         );
-        let before = desk.read(file);
-        desk.replace("warehouse.json", "\"full\"", "\"resume\"");
+        let before = folder.read(file);
+        folder.replace("warehouse.json", "\"full\"", "\"resume\"");
         export("")
             .expect(2, "dock_applicable would get `low` in place of `full`, and `resume` in place of `low`");
-        assert_eq!(desk.read(file), before);
+        assert_eq!(folder.read(file), before);
         export("--force").expect(0, "Wrote");
-        desk.replace("warehouse.json", "\"resume\"", "\"until\"");
+        folder.replace("warehouse.json", "\"resume\"", "\"until\"");
         export("").expect(0, "Wrote");
-        desk.replace("warehouse.json", "\"until\": 90.0", "\"mass\": 7.0");
+        folder.replace("warehouse.json", "\"until\": 90.0", "\"mass\": 7.0");
         export("").expect(2, "`mass` in place of `until`");
-        desk.replace("warehouse.json", "\"mass\": 7.0", "\"full\": 90.0");
+        folder.replace("warehouse.json", "\"mass\": 7.0", "\"full\": 90.0");
         export("--force").expect(0, signature);
     }
 }

@@ -1,14 +1,12 @@
 //! Files saved by version 1 must open whole in every later version. Never regenerate the fixtures.
 
 use arbitree::graph::Project;
-use arbitree::graph::kinds::KINDS;
-use arbitree::sim::debug::Request;
-use arbitree::sim::link::{HostRecording, Viewer};
-use arbitree::sim::recording::Recording;
+use arbitree_debugger::Request;
+use arbitree_graph::internal::kinds::KINDS;
+use arbitree_link::recording::{HostRecording, RecordedHost, Recording};
+use arbitree_testkit::random_graph::registry;
+use arbitree_testkit::support::{repository, watch};
 use serde_json::json;
-
-use crate::random_graph::registry;
-use crate::support::repository;
 
 fn fixture(name: &str) -> std::path::PathBuf {
     repository().join("editor/tests/version_1").join(name)
@@ -24,7 +22,7 @@ fn a_graph_with_every_node_type_opens_whole_and_runs_as_it_did() {
     );
     let recording = Recording::open(&fixture("graph.rec"), &registry()).unwrap();
     assert_eq!(
-        (recording.ticks(), recording.replay(Some(crate::support::prepare(&project))).unwrap()),
+        (recording.ticks(), recording.replay(Some(arbitree_testkit::support::prepare(&project))).unwrap()),
         (60, None)
     );
 }
@@ -38,10 +36,10 @@ fn a_recording_with_every_kind_of_intervention_replays() {
 #[test]
 fn a_hosts_recording_opens_and_replays() {
     let host_recording = HostRecording::at(&fixture("host.rec")).unwrap();
-    let mut viewer = Viewer::open(registry(), &host_recording).unwrap();
+    let mut viewer = watch(RecordedHost::open(&host_recording).unwrap());
     while viewer.work(std::time::Duration::from_secs(1)).is_some() {}
     viewer.handle(Request::GoTo(9));
-    assert_eq!((viewer.state().last, viewer.state().remote.unwrap().trouble), (19, None));
+    assert_eq!((viewer.state().last, viewer.state().connection.unwrap().trouble), (19, None));
     assert_eq!(json!(viewer.state().frame.unwrap().observation), json!({ "n": 9 }));
     assert_eq!(host_recording.replay(&registry(), None).unwrap(), (20, None, false));
 }
@@ -49,7 +47,11 @@ fn a_hosts_recording_opens_and_replays() {
 #[test]
 fn a_bundle_runs_as_its_graph() {
     let project = Project::open(fixture("graph.json")).unwrap();
-    crate::export::bundles::assert_runs_like(&std::fs::read(fixture("graph.bundle")).unwrap(), &project, 60);
+    arbitree_testkit::bundles::assert_runs_like(
+        &std::fs::read(fixture("graph.bundle")).unwrap(),
+        &project,
+        60,
+    );
 }
 
 #[test]
@@ -57,5 +59,5 @@ fn a_bundle_of_version_2_runs_as_its_graph() {
     let fixture = |name: &str| repository().join("editor/tests/version_2").join(name);
     let (bytes, project) =
         (std::fs::read(fixture("graph.bundle")).unwrap(), Project::open(fixture("graph.json")).unwrap());
-    assert_eq!(crate::export::bundles::assert_runs_like(&bytes, &project, 8).matches("Error").count(), 0);
+    assert_eq!(arbitree_testkit::bundles::assert_runs_like(&bytes, &project, 8).matches("Error").count(), 0);
 }

@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use arbitree::graph::Json;
+use arbitree_testkit::support::{TestFolder, graph};
 use serde_json::json;
 
-use crate::support::{Desk, Output, graph};
+use crate::program::{Output, RunProgram};
 
 /// The lines without their wall-clock figures.
 fn timeless(output: Output) -> Vec<Json> {
@@ -18,31 +19,33 @@ fn timeless(output: Output) -> Vec<Json> {
     lines
 }
 
-fn report(desk: &Desk, arguments: &str) -> Json {
-    desk.run(&format!("sweep {arguments} --json")).lines().pop().unwrap()["report"].take()
+fn report(folder: &TestFolder, arguments: &str) -> Json {
+    folder.run(&format!("sweep {arguments} --json")).lines().pop().unwrap()["report"].take()
 }
 
 #[test]
 fn threads_and_shards_change_no_result() {
-    let desk = Desk::with_sample("crowd");
-    let sweep =
-        |extra: &str| desk.run(&format!("sweep crowd.json --seeds 3..14 --param size=10,12 --json {extra}"));
+    let folder = TestFolder::with_sample("crowd");
+    let sweep = |extra: &str| {
+        folder.run(&format!("sweep crowd.json --seeds 3..14 --param size=10,12 --json {extra}"))
+    };
     let whole = timeless(sweep("--jobs 1"));
     assert_eq!(
         (whole.len(), &whole[1]["seed"], &whole[1]["params"], &whole[2]["seed"]),
         (23, &json!(3), &json!({ "size": 12 }), &json!(4))
     );
-    assert_eq!(whole[1]["summary"], desk.run("run crowd.json --seed 3 --json").lines()[0]["summary"]);
+    assert_eq!(whole[1]["summary"], folder.run("run crowd.json --seed 3 --json").lines()[0]["summary"]);
     assert_eq!(timeless(sweep("--jobs 3")), whole);
-    (1..=3).for_each(|shard| desk.write(&format!("{shard}.jsonl"), sweep(&format!("--shard {shard}/3")).out));
-    assert_eq!(timeless(desk.run("merge 3.jsonl 1.jsonl 2.jsonl 1.jsonl --json")), whole);
-    desk.run("merge 1.jsonl 3.jsonl").expect(1, "shard 2/3 is missing");
+    (1..=3)
+        .for_each(|shard| folder.write(&format!("{shard}.jsonl"), sweep(&format!("--shard {shard}/3")).out));
+    assert_eq!(timeless(folder.run("merge 3.jsonl 1.jsonl 2.jsonl 1.jsonl --json")), whole);
+    folder.run("merge 1.jsonl 3.jsonl").expect(1, "shard 2/3 is missing");
 }
 
 #[test]
 fn an_interrupted_sweep_keeps_its_lines() {
-    let desk = Desk::with_sample("crowd");
-    let mut child = desk
+    let folder = TestFolder::with_sample("crowd");
+    let mut child = folder
         .command("sweep crowd.json --seeds 0..99999999999 --json")
         .stdout(Stdio::piped())
         .spawn()
@@ -52,8 +55,8 @@ fn an_interrupted_sweep_keeps_its_lines() {
     child.kill().unwrap();
     child.wait().unwrap();
     let text = lines.join("\n");
-    desk.write("part.jsonl", &text[..text.len() - 30]);
-    let merged = desk.run("merge part.jsonl");
+    folder.write("part.jsonl", &text[..text.len() - 30]);
+    let merged = folder.run("merge part.jsonl");
     assert!(
         merged.out.contains("of 4 runs") && merged.err.contains("part.jsonl:5: this line is cut short"),
         "{merged:?}"
@@ -62,24 +65,24 @@ fn an_interrupted_sweep_keeps_its_lines() {
 
 #[test]
 fn a_run_that_is_frozen_or_cannot_start_ends_no_sweep() {
-    let (desk, mut document) = (Desk::new(), graph(json!({ "=go": { "type": "behavior" } })));
+    let (folder, mut document) = (TestFolder::empty(), graph(json!({ "=go": { "type": "behavior" } })));
     document["world"] = json!({ "script": "w.rhai" });
-    desk.write("g.json", document.to_string());
-    desk.write("w.rhai", "fn init(params, seed) { if seed == 1 { throw \"no\"; } this.x = 1.0 * seed; } fn observe(agent) {}
+    folder.write("g.json", document.to_string());
+    folder.write("w.rhai", "fn init(params, seed) { if seed == 1 { throw \"no\"; } this.x = 1.0 * seed; } fn observe(agent) {}
         fn step(commands) { if this.x == 2.0 { this.x /= 0.0; } } fn metrics() { #{ x: -this.x, \"@name\": \"=1+1\" } }");
-    let lines = desk.run("sweep g.json --seeds 0..4 --ticks 5 --json").expect(1, "").lines();
+    let lines = folder.run("sweep g.json --seeds 0..4 --ticks 5 --json").expect(1, "").lines();
     let outcomes = Vec::from_iter(lines[..4].iter().map(|line| line["summary"]["outcome"].clone()));
     assert_eq!(outcomes, ["tick_limit", "invalid", "invalid", "tick_limit"]);
-    desk.run("sweep g.json --seeds 0..4 --ticks 5").expect(1, "INVALID: 2 runs are frozen");
-    let table = desk.run("sweep g.json --seeds 0..4 --ticks 5 --csv").out;
+    folder.run("sweep g.json --seeds 0..4 --ticks 5").expect(1, "INVALID: 2 runs are frozen");
+    let table = folder.run("sweep g.json --seeds 0..4 --ticks 5 --csv").out;
     assert!(table.contains(",'@name,x,") && table.ends_with(",'=1+1,-3.0,\n"), "{table}");
 }
 
 #[test]
 fn graphs_are_compared_on_the_same_seeds_with_their_coverage() {
-    let desk = Desk::with_sample("crowd");
-    desk.write("blind.json", desk.read("crowd.json").replace("\"verifier\": \"no_collision\",", ""));
-    let groups = &report(&desk, "crowd.json blind.json --seeds 0..40")["groups"];
+    let folder = TestFolder::with_sample("crowd");
+    folder.write("blind.json", folder.read("crowd.json").replace("\"verifier\": \"no_collision\",", ""));
+    let groups = &report(&folder, "crowd.json blind.json --seeds 0..40")["groups"];
     let (careful, blind) = (&groups[0], &groups[1]);
     assert!(
         careful["metrics"]["collisions"]["max"] == 0.0
@@ -99,10 +102,10 @@ fn graphs_are_compared_on_the_same_seeds_with_their_coverage() {
 
 #[test]
 fn a_fault_campaign_finds_a_pacman_without_fallback_layers() {
-    let desk = Desk::with_sample("pacman");
-    let mut weak: Json = serde_json::from_str(&desk.read("pacman.json")).unwrap();
+    let folder = TestFolder::with_sample("pacman");
+    let mut weak: Json = serde_json::from_str(&folder.read("pacman.json")).unwrap();
     weak["nodes"]["pacman"]["children"].as_array_mut().unwrap().truncate(3);
-    desk.write("weak.json", weak.to_string());
+    folder.write("weak.json", weak.to_string());
     let group = |report: &Json, node: &str, kind: &str| {
         report["groups"]
             .as_array()
@@ -113,26 +116,26 @@ fn a_fault_campaign_finds_a_pacman_without_fallback_layers() {
             .clone()
     };
     let [sound, weak] = ["pacman", "weak"]
-        .map(|name| report(&desk, &format!("{name}.json --seeds 0..2 --ticks 40 --faults")));
+        .map(|name| report(&folder, &format!("{name}.json --seeds 0..2 --ticks 40 --faults")));
     assert!(group(&sound, "cells_per_dot", "throw")["took_over"]["move_randomly"].as_u64() > Some(0));
     assert!(group(&sound, "cells_per_dot", "throw")["ticks_without_command"] == 0 && sound["ok"] == true);
     assert!(group(&weak, "cells_per_dot", "throw")["weakness"] == true && weak["ok"] == false);
-    desk.run("sweep weak.json --seeds 0..1 --ticks 10 --faults").expect(1, "WEAKNESS");
+    folder.run("sweep weak.json --seeds 0..1 --ticks 10 --faults").expect(1, "WEAKNESS");
 }
 
 #[test]
 fn difficulty_is_reported_by_band_on_maps_too() {
-    let desk = Desk::with_sample("crowd");
-    desk.write(
+    let folder = TestFolder::with_sample("crowd");
+    folder.write(
         "hall.map",
         format!(
             "type octile\nheight 9\nwidth 12\nmap\n{}",
             "....@@......\n............\n..T....@....\n".repeat(3)
         ),
     );
-    desk.write("dense.json", r#"{ "obstacles": 0.3 }"#);
+    folder.write("dense.json", r#"{ "obstacles": 0.3 }"#);
     let difficulty =
-        &report(&desk, "crowd.json --seeds 0..25 --scenario hall.map dense.json")["difficulty"][0];
+        &report(&folder, "crowd.json --seeds 0..25 --scenario hall.map dense.json")["difficulty"][0];
     let (bands, weights) =
         (difficulty["bands"].as_array().unwrap(), difficulty["weights"].as_object().unwrap());
     assert!(
@@ -148,15 +151,15 @@ fn difficulty_is_reported_by_band_on_maps_too() {
 
 #[test]
 fn a_malformed_map_or_range_is_named() {
-    let desk = Desk::with_sample("crowd");
+    let folder = TestFolder::with_sample("crowd");
     for (map, said) in [
         ("height 2\nwidth 3\nmap\n...\n..\n", "bad.map:5: error: the map must have 2 rows of 3 cells"),
         ("height 2\nwidth 3\nmap\n...\n.x.\n", "bad.map:5: error: 'x' in column 2"),
         ("height 99999999999\n", "bad.map:1: error: the height"),
         ("height 1\nwidth 2\nmap\n.@\n", "no room"),
     ] {
-        desk.write("bad.map", map);
-        desk.run("sweep crowd.json --seeds 0..2 --scenario bad.map").expect(2, said);
+        folder.write("bad.map", map);
+        folder.run("sweep crowd.json --seeds 0..2 --scenario bad.map").expect(2, said);
     }
     for (arguments, said) in [
         ("--seeds 5..5", "is empty"),
@@ -166,14 +169,16 @@ fn a_malformed_map_or_range_is_named() {
         ("--seeds 0..2 --param siz=5", "did you mean `size`"),
         ("--seeds 0..2 --param size=0..99999999999", "10,000 combinations"),
     ] {
-        desk.run(&format!("sweep crowd.json {arguments}")).expect(2, said);
+        folder.run(&format!("sweep crowd.json {arguments}")).expect(2, said);
     }
 }
 
 #[test]
 fn rescuers_save_more_with_messages() {
-    let groups =
-        &report(&Desk::with_sample("rescue"), "rescue.json --seeds 0..50 --param messages=4,0")["groups"];
+    let groups = &report(
+        &TestFolder::with_sample("rescue"),
+        "rescue.json --seeds 0..50 --param messages=4,0",
+    )["groups"];
     let saved = |group: usize| groups[group]["metrics"]["saved"]["mean"].as_f64().unwrap();
     assert!(
         saved(0) > saved(1) && groups[0]["health"] == json!({ "ok": 50 }),
@@ -185,65 +190,65 @@ fn rescuers_save_more_with_messages() {
 
 #[test]
 fn a_parameter_that_the_world_never_reads_is_refused() {
-    let desk = crate::support::desk_with("warehouse");
-    let sweep = |more: &str| desk.run(&format!("sweep warehouse.json --seeds 0..1 --ticks 1 {more}"));
+    let folder = arbitree_testkit::support::folder_with("warehouse");
+    let sweep = |more: &str| folder.run(&format!("sweep warehouse.json --seeds 0..1 --ticks 1 {more}"));
     sweep("--param margin=0.1,0.4").expect(2, "the node `speed_limit` has a parameter of that name");
     // The world's script has this word, but not as a parameter.
     sweep("--param speed=1,2").expect(2, "no script reads the world's parameter `speed`");
     sweep("--param people=1 --param people=2").expect(2, "given twice");
     sweep("--param people=1,2").expect(0, "people=2");
-    desk.write("scenario.json", r#"{ "peple": 9 }"#);
+    folder.write("scenario.json", r#"{ "peple": 9 }"#);
     sweep("--scenario scenario.json").expect(0, "does not read its parameter `peple`");
-    desk.replace("aisle.rhai", "this.x = params.x;", "this.x = params.x; this.all = params;");
+    folder.replace("aisle.rhai", "this.x = params.x;", "this.x = params.x; this.all = params;");
     sweep("--param margin=0.1,0.4").expect(2, "would make no difference");
     sweep("--param people=1,2").expect(0, "people=2");
-    desk.write("blank.json", r#"{ "version": 1, "root": "a", "nodes": { "a": { "type": "success" } } }"#);
-    desk.run("sweep blank.json --seeds 0..1 --param x=1,2").expect(2, "would make no difference");
+    folder.write("blank.json", r#"{ "version": 1, "root": "a", "nodes": { "a": { "type": "success" } } }"#);
+    folder.run("sweep blank.json --seeds 0..1 --param x=1,2").expect(2, "would make no difference");
 }
 
 #[test]
 fn merge_is_fine_only_if_the_whole_sweep_is_there() {
-    let desk = Desk::with_sample("pacman");
+    let folder = TestFolder::with_sample("pacman");
     let shard =
-        |flags: &str| desk.run(&format!("sweep pacman.json --seeds 0..2 --ticks 2 --json {flags}")).out;
+        |flags: &str| folder.run(&format!("sweep pacman.json --seeds 0..2 --ticks 2 --json {flags}")).out;
     let first_line = |text: String| text.split_inclusive('\n').next().unwrap().to_owned();
-    desk.write("empty", "");
-    desk.write("none", shard("--shard 3/3"));
-    desk.write("cut_1", first_line(shard("--shard 1/3")));
-    desk.write("cut_2", first_line(shard("--shard 2/3")) + "\0\0\0\0");
-    desk.write("whole_1", shard("--shard 1/3"));
-    desk.write("whole_2", shard("--shard 2/3"));
-    desk.run("merge empty empty").expect(1, "no finished run");
-    desk.run("merge cut_1 cut_2").expect(1, "did not finish in cut_1, cut_2");
-    assert_eq!(desk.run("merge cut_1 --json").lines().pop().unwrap()["report"]["ok"], false);
-    desk.run("merge cut_1 whole_1 whole_2 none").expect(0, "of 2 runs");
+    folder.write("empty", "");
+    folder.write("none", shard("--shard 3/3"));
+    folder.write("cut_1", first_line(shard("--shard 1/3")));
+    folder.write("cut_2", first_line(shard("--shard 2/3")) + "\0\0\0\0");
+    folder.write("whole_1", shard("--shard 1/3"));
+    folder.write("whole_2", shard("--shard 2/3"));
+    folder.run("merge empty empty").expect(1, "no finished run");
+    folder.run("merge cut_1 cut_2").expect(1, "did not finish in cut_1, cut_2");
+    assert_eq!(folder.run("merge cut_1 --json").lines().pop().unwrap()["report"]["ok"], false);
+    folder.run("merge cut_1 whole_1 whole_2 none").expect(0, "of 2 runs");
 }
 
 #[test]
 fn shards_of_different_sweeps_are_not_merged() {
-    let desk = crate::support::desk_with("warehouse");
-    let shard = |flags: &str| desk.run(&format!("sweep warehouse.json --seeds 0..2 --json {flags}")).out;
-    desk.write("one", shard("--shard 1/2 --ticks 2"));
-    desk.write("longer", shard("--shard 2/2 --ticks 3"));
-    desk.write("dock.rhai", desk.read("dock.rhai").replace('\n', "\r\n"));
-    desk.write("two", shard("--shard 2/2 --ticks 2"));
-    desk.replace("dock.rhai", "0.1", "0.2");
-    desk.write("edited", shard("--shard 2/2 --ticks 2"));
-    desk.run("merge one two").expect(0, "of 2 runs");
+    let folder = arbitree_testkit::support::folder_with("warehouse");
+    let shard = |flags: &str| folder.run(&format!("sweep warehouse.json --seeds 0..2 --json {flags}")).out;
+    folder.write("one", shard("--shard 1/2 --ticks 2"));
+    folder.write("longer", shard("--shard 2/2 --ticks 3"));
+    folder.write("dock.rhai", folder.read("dock.rhai").replace('\n', "\r\n"));
+    folder.write("two", shard("--shard 2/2 --ticks 2"));
+    folder.replace("dock.rhai", "0.1", "0.2");
+    folder.write("edited", shard("--shard 2/2 --ticks 2"));
+    folder.run("merge one two").expect(0, "of 2 runs");
     for other in ["longer", "edited"] {
-        desk.run(&format!("merge one {other}")).expect(2, "another graph, script or --ticks than in one");
+        folder.run(&format!("merge one {other}")).expect(2, "another graph, script or --ticks than in one");
     }
-    desk.run("sweep warehouse.json --seeds 0..1 --ticks 1 --param people=four").expect(0, "`four` is text");
+    folder.run("sweep warehouse.json --seeds 0..1 --ticks 1 --param people=four").expect(0, "`four` is text");
 }
 
 #[test]
 fn a_fault_that_turns_the_tick_limit_into_a_failure_is_marked() {
-    let desk = Desk::new();
-    desk.write(
+    let folder = TestFolder::empty();
+    folder.write(
         "g.json",
         r#"{ "version": 1, "root": "a", "nodes": { "a": { "type": "action", "result": "running" } } }"#,
     );
-    let table = desk.run("sweep g.json --seeds 0..2 --ticks 3 --faults").out;
+    let table = folder.run("sweep g.json --seeds 0..2 --ticks 3 --faults").out;
     let is_marked =
         |fault: &str| table.lines().find(|row| row.contains(fault)).unwrap().contains("2 new failures");
     assert!(is_marked("a=failure") && !is_marked("a=success"), "{table}");

@@ -36,7 +36,6 @@ impl Clock {
 
 /// Names a call that missed the wall-clock deadline, so that a repeat of its tick can follow suit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Timeout {
     pub(crate) node: NodeIndex,
     pub(crate) call: u8,
@@ -97,7 +96,6 @@ impl Agent {
     }
 
     /// Makes the same decision as [`tick`](Self::tick), and leaves a [`trace`](Self::trace).
-    #[doc(hidden)]
     pub fn tick_traced(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, true);
         let busy = (0..).zip(&self.states).filter(|(_, state)| state.is_running() || state.has_control());
@@ -140,17 +138,6 @@ impl Agent {
         (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);
     }
 
-    /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
-    #[doc(hidden)]
-    pub fn forget_tick(&mut self) {
-        self.ctx.effects.commands.clear();
-        self.ctx.trace.clear();
-        self.watch.incidents.clear();
-        self.watch.former = None;
-        self.watch.timeouts.clear();
-        (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
-    }
-
     /// The first option that has control and is no arbitrator.
     fn option_in_control(&self) -> Option<NodeIndex> {
         let program = self.compiled.program();
@@ -162,62 +149,13 @@ impl Agent {
         })
     }
 
-    /// Starts keeping what [`failed_nodes`](Self::failed_nodes) and [`last_in_control`](Self::last_in_control) need.
-    #[doc(hidden)]
-    pub fn keep_results(&mut self) {
-        self.ctx.results = Some(Box::new(ResultLog::new(&self.compiled)));
-    }
-
-    /// The nodes that made the root fail, if it has.
-    #[doc(hidden)]
-    pub fn failed_nodes(&self) -> Vec<FailedNode> {
-        self.ctx.results.as_ref().map(|results| results.failed_nodes(&self.compiled)).unwrap_or_default()
-    }
-
-    /// The node that gave the last tick's last command, or else the option that had control without one,
-    /// with its notes.
-    #[doc(hidden)]
-    pub fn last_in_control(&self) -> Option<(NodeIndex, Option<String>)> {
-        let node = if self.commands().is_empty() { self.option_in_control()? } else { self.watch.commander };
-        Some((
-            node,
-            self.ctx.results.as_ref().and_then(|results| results.note(node, self.ctx.moment.tick as u32)),
-        ))
-    }
-
-    /// Asks a condition that is no part of the graph, as if it stood at the root.
-    #[doc(hidden)]
-    pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>, clock: Clock) -> LeafResult<bool> {
-        let ctx = &self.ctx;
-        guarded(|| {
-            condition.check(&mut Context {
-                compiled: ctx.compiled.clone(),
-                effects: ctx.effects.clone(),
-                memories: vec![Value::Unit],
-                new_keys: ctx.new_keys.clone(),
-                world: Some(world),
-                agent: ctx.agent,
-                moment: Moment { tick: clock.tick, ..ctx.moment },
-                time: clock.seconds,
-                call: Some(Call::Check),
-                ..Context::default()
-            })
-        })
-    }
-
     /// Switches to an edited graph at the start of the next tick. The blackboard and the state of
     /// nodes that still exist carry over; nodes that are gone lose control first.
     pub fn reload(&mut self, compiled: Arc<Compiled>) {
         self.successor = Some(compiled);
     }
 
-    /// Declares the next tick a repeat of one in which just these calls timed out.
-    #[doc(hidden)]
-    pub fn repeat_timeouts(&mut self, timeouts: Vec<Timeout>) {
-        self.ctx.timeouts = Some(timeouts);
-    }
-
-    #[doc(hidden)]
+    /// The graph that it runs, by which the nodes of a trace are numbered.
     pub fn compiled(&self) -> &Arc<Compiled> {
         &self.compiled
     }
@@ -227,43 +165,9 @@ impl Agent {
         self.ctx.effects.commands.as_slice()
     }
 
-    /// The key of the node that the last of the commands came from.
-    #[doc(hidden)]
-    pub fn last_to_command(&self) -> &Text {
-        self.compiled.key(self.watch.commander)
-    }
-
-    #[doc(hidden)]
+    /// Every step of the last tick, if it was traced. [`reports`](crate::reports) sums it up by node.
     pub fn trace(&self) -> &[Entry] {
         &self.ctx.trace
-    }
-
-    #[doc(hidden)]
-    pub fn incidents(&self) -> impl ExactSizeIterator<Item = Incident<'_>> {
-        self.watch.incidents.iter().enumerate().map(|(place, (node, kind))| {
-            let former = self.watch.former.as_ref().filter(|(_, count)| place < *count);
-            Incident { node: former.map_or(&self.compiled, |(compiled, _)| compiled).key(*node), kind }
-        })
-    }
-
-    #[doc(hidden)]
-    pub fn timeouts(&self) -> &[Timeout] {
-        &self.watch.timeouts
-    }
-
-    /// Roughly the memory that a clone takes.
-    #[doc(hidden)]
-    pub fn bytes(&self) -> usize {
-        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot).bytes);
-        let values: usize = self.ctx.memories.iter().map(Value::bytes).chain(board).sum();
-        let results = self.ctx.results.as_deref().map_or(0, ResultLog::bytes);
-        size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values + results
-    }
-
-    /// Each node's `this`.
-    #[doc(hidden)]
-    pub fn memories(&self) -> &[Value] {
-        &self.ctx.memories
     }
 
     /// A value of the root's blackboard scope.
@@ -289,5 +193,92 @@ impl Agent {
         let entries =
             self.ctx.named_slots().map(|(key, slot)| BoardEntry { key, value: self.ctx.value(slot).clone() });
         entries.filter(|entry| !entry.value.is_unit()).collect()
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Agent {
+    /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
+    pub fn forget_tick(&mut self) {
+        self.ctx.effects.commands.clear();
+        self.ctx.trace.clear();
+        self.watch.incidents.clear();
+        self.watch.former = None;
+        self.watch.timeouts.clear();
+        (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
+    }
+
+    /// Starts keeping what [`failed_nodes`](Self::failed_nodes) and [`last_in_control`](Self::last_in_control) need.
+    pub fn keep_results(&mut self) {
+        self.ctx.results = Some(Box::new(ResultLog::new(&self.compiled)));
+    }
+
+    /// The nodes that made the root fail, if it has.
+    pub fn failed_nodes(&self) -> Vec<FailedNode> {
+        self.ctx.results.as_ref().map(|results| results.failed_nodes(&self.compiled)).unwrap_or_default()
+    }
+
+    /// The node that gave the last tick's last command, or else the option that had control without one,
+    /// with its notes.
+    pub fn last_in_control(&self) -> Option<(NodeIndex, Option<String>)> {
+        let node = if self.commands().is_empty() { self.option_in_control()? } else { self.watch.commander };
+        Some((
+            node,
+            self.ctx.results.as_ref().and_then(|results| results.note(node, self.ctx.moment.tick as u32)),
+        ))
+    }
+
+    /// Asks a condition that is no part of the graph, as if it stood at the root.
+    pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>, clock: Clock) -> LeafResult<bool> {
+        let ctx = &self.ctx;
+        guarded(|| {
+            condition.check(&mut Context {
+                compiled: ctx.compiled.clone(),
+                effects: ctx.effects.clone(),
+                memories: vec![Value::Unit],
+                new_keys: ctx.new_keys.clone(),
+                world: Some(world),
+                agent: ctx.agent,
+                moment: Moment { tick: clock.tick, ..ctx.moment },
+                time: clock.seconds,
+                call: Some(Call::Check),
+                ..Context::default()
+            })
+        })
+    }
+
+    /// Declares the next tick a repeat of one in which just these calls timed out.
+    pub fn repeat_timeouts(&mut self, timeouts: Vec<Timeout>) {
+        self.ctx.timeouts = Some(timeouts);
+    }
+
+    /// The key of the node that the last of the commands came from.
+    pub fn last_to_command(&self) -> &Text {
+        self.compiled.key(self.watch.commander)
+    }
+
+    pub fn incidents(&self) -> impl ExactSizeIterator<Item = Incident<'_>> {
+        self.watch.incidents.iter().enumerate().map(|(place, (node, kind))| {
+            let former = self.watch.former.as_ref().filter(|(_, count)| place < *count);
+            Incident { node: former.map_or(&self.compiled, |(compiled, _)| compiled).key(*node), kind }
+        })
+    }
+
+    pub fn timeouts(&self) -> &[Timeout] {
+        &self.watch.timeouts
+    }
+
+    /// Roughly the memory that a clone takes.
+    pub fn bytes(&self) -> usize {
+        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot).bytes);
+        let values: usize = self.ctx.memories.iter().map(Value::bytes).chain(board).sum();
+        let results = self.ctx.results.as_deref().map_or(0, ResultLog::bytes);
+        size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values + results
+    }
+
+    /// Each node's `this`.
+    pub fn memories(&self) -> &[Value] {
+        &self.ctx.memories
     }
 }

@@ -19,14 +19,12 @@ use crate::value::Text;
 
 /// The newest version of the format. Version 2 has extensions, and bytecode that calls Arbitree's own
 /// comparisons; a reader of version 1 would skip the first and fail on the second.
-#[doc(hidden)]
 pub const VERSION: u32 = 2;
 const MAGIC: [u8; 4] = *b"ARBT";
 /// Parameters are nested as deeply as JSON allows, and each level may take three here.
 const DEEPEST: usize = 400;
 
 #[derive(Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Bundle {
     /// Of the format. It is stored in the file's header.
     #[serde(skip)]
@@ -43,7 +41,6 @@ pub struct Bundle {
 }
 
 #[derive(Serialize, Deserialize)]
-#[doc(hidden)]
 pub enum LeafSource {
     Stub(Status),
     Native(Text),
@@ -53,7 +50,6 @@ pub enum LeafSource {
 
 /// One file of a script.
 #[derive(Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Bytecode {
     pub path: Text,
     #[serde(with = "serde_bytes")]
@@ -96,7 +92,6 @@ impl fmt::Display for BundleError {
 impl core::error::Error for BundleError {}
 
 impl Bundle {
-    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut body = Vec::new();
         // Writing to memory cannot fail.
@@ -104,7 +99,6 @@ impl Bundle {
         [&MAGIC, &self.version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body[..]].concat()
     }
 
-    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BundleError> {
         let damaged = |cause: &str| BundleError::Damaged(cause.into());
         let rest = bytes.strip_prefix(&MAGIC).ok_or(BundleError::NotABundle)?;
@@ -128,7 +122,6 @@ impl Bundle {
     }
 
     /// The program with its leaves. `script` loads one by its place in [`Self::scripts`].
-    #[doc(hidden)]
     pub fn link(
         self,
         mut native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,

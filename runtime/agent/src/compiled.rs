@@ -40,43 +40,43 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    /// The nodes, as the engine runs them.
     #[inline]
-    #[doc(hidden)]
     pub fn program(&self) -> Program<'_> {
         Program { nodes: &self.nodes, links: &self.links }
     }
 
-    #[doc(hidden)]
+    /// A node's id, behind those of the subtree uses that lead to it: `use/inner`.
     pub fn key(&self, node: NodeIndex) -> &Text {
         &self.instances[node as usize].key
     }
 
+    /// The node with this [`key`](Self::key).
+    pub fn find(&self, key: &str) -> Option<NodeIndex> {
+        self.instances.iter().position(|instance| &*instance.key == key).map(|index| index as NodeIndex)
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Compiled {
     /// What stands for a node from one reload to the next: its key, as it was before any renaming.
-    #[doc(hidden)]
     pub fn identity(&self, node: NodeIndex) -> &Text {
         self.identities.get(node as usize).unwrap_or_else(|| self.key(node))
     }
 
     /// For each node, the same node in `edited`, if it is still there.
-    #[doc(hidden)]
     pub fn counterparts_in(&self, edited: &Self) -> Vec<Option<NodeIndex>> {
         let nodes = |compiled: &Self| 0..compiled.nodes.len() as NodeIndex;
         let by_identity = BTreeMap::from_iter(nodes(edited).map(|node| (edited.identity(node), node)));
         nodes(self).map(|node| by_identity.get(self.identity(node)).copied()).collect()
     }
 
-    #[doc(hidden)]
     pub fn requires_command(&self, arbitrator: NodeIndex) -> bool {
         self.extensions.get(arbitrator as usize).is_some_and(|extension| extension.require_command)
     }
 
-    #[doc(hidden)]
-    pub fn find(&self, key: &str) -> Option<NodeIndex> {
-        self.instances.iter().position(|instance| &*instance.key == key).map(|index| index as NodeIndex)
-    }
-
     /// The slot of a key that the graph names, or else the scope in which a new key would live.
-    #[doc(hidden)]
     pub fn resolve(&self, mut scope: usize, key: &str) -> Result<Slot, usize> {
         loop {
             if let Some(&slot) = self.scopes[scope].keys.get(key) {
@@ -89,7 +89,6 @@ impl Compiled {
 
 /// Ties a node of the program to the node of the document that it came from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Instance {
     pub id: Text,
     /// The id behind those of the subtree uses that lead to it: `use/inner`.
@@ -100,7 +99,6 @@ pub struct Instance {
 
 /// A leaf's parameters, with the places where the blackboard is read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub enum Param {
     Fixed(Value),
     Board(Slot),
@@ -109,7 +107,6 @@ pub enum Param {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Scope {
     /// What the keys of its nodes start with: empty, or `use/`.
     pub prefix: Text,
@@ -121,7 +118,6 @@ pub struct Scope {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct SlotInfo {
     /// The key behind its scope's prefix. Constants of the program have none.
     pub name: Option<Text>,

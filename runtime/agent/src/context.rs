@@ -32,7 +32,6 @@ const LONGEST_REMARK: usize = 2_000;
 
 /// How a script should treat the wall-clock backstop in this call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Deadline {
     Applies,
     /// The tick is being repeated, and the call was in time at first.
@@ -185,12 +184,6 @@ impl Context {
         Ok(())
     }
 
-    /// How many commands this tick has so far.
-    #[doc(hidden)]
-    pub fn emitted(&self) -> usize {
-        self.effects.commands.as_slice().len()
-    }
-
     /// A number in `0.0..1.0` that depends only on the seed, agent, node, function, tick and the
     /// number of draws before it in this call.
     pub fn random(&mut self) -> f64 {
@@ -215,28 +208,6 @@ impl Context {
         if self.has_room_for_remark() {
             self.record(self.node, Step::Print(shortened(text)));
         }
-    }
-
-    #[doc(hidden)]
-    pub fn deadline(&self) -> Deadline {
-        match &self.timeouts {
-            None => Deadline::Applies,
-            Some(timeouts) if timeouts.contains(&self.this_call()) => Deadline::WasMissed,
-            Some(_) => Deadline::WasMet,
-        }
-    }
-
-    /// Runs `call`, and takes back its commands and writes if it misses the deadline: how far it
-    /// got by then is a matter of chance.
-    #[doc(hidden)]
-    pub fn undoing_timeouts<T>(&mut self, call: impl FnOnce(&mut Self) -> LeafResult<T>) -> LeafResult<T> {
-        let (commands, writes) = (self.effects.commands.mark(), self.effects.board.mark());
-        let result = call(self);
-        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline) {
-            self.effects.commands.drop_since(commands);
-            self.effects.board.undo(writes);
-        }
-        result
     }
 
     pub(crate) fn this_call(&self) -> Timeout {
@@ -347,6 +318,35 @@ impl Context {
     #[inline]
     pub(crate) fn record(&mut self, node: NodeIndex, step: Step) {
         self.trace.push(Entry { node, step });
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Context {
+    /// How many commands this tick has so far.
+    pub fn emitted(&self) -> usize {
+        self.effects.commands.as_slice().len()
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        match &self.timeouts {
+            None => Deadline::Applies,
+            Some(timeouts) if timeouts.contains(&self.this_call()) => Deadline::WasMissed,
+            Some(_) => Deadline::WasMet,
+        }
+    }
+
+    /// Runs `call`, and takes back its commands and writes if it misses the deadline: how far it
+    /// got by then is a matter of chance.
+    pub fn undoing_timeouts<T>(&mut self, call: impl FnOnce(&mut Self) -> LeafResult<T>) -> LeafResult<T> {
+        let (commands, writes) = (self.effects.commands.mark(), self.effects.board.mark());
+        let result = call(self);
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline) {
+            self.effects.commands.drop_since(commands);
+            self.effects.board.undo(writes);
+        }
+        result
     }
 }
 

@@ -50,18 +50,6 @@ impl LeafError {
         Self(Box::new(Details { kind: ErrorKind::Thrown, message: message.to_string(), place: None }))
     }
 
-    #[doc(hidden)]
-    pub fn of_kind(mut self, kind: ErrorKind) -> Self {
-        self.0.kind = kind;
-        self
-    }
-
-    #[doc(hidden)]
-    pub fn at(mut self, file: Text, line: Option<u32>) -> Self {
-        self.0.place = Some(Place { file, line });
-        self
-    }
-
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
@@ -72,6 +60,20 @@ impl LeafError {
 
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl LeafError {
+    pub fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    pub fn at(mut self, file: Text, line: Option<u32>) -> Self {
+        self.0.place = Some(Place { file, line });
+        self
     }
 }
 
@@ -101,7 +103,6 @@ impl From<String> for LeafError {
 /// Turns a panic into an error.
 #[cfg(feature = "std")]
 #[inline(always)]
-#[doc(hidden)]
 pub fn guarded<T>(run: impl FnOnce() -> Result<T, LeafError>) -> Result<T, LeafError> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).unwrap_or_else(|payload| {
         let text =

@@ -15,7 +15,6 @@ use crate::value::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Incident<'a> {
     /// The node's key.
     pub node: &'a Text,
@@ -24,7 +23,6 @@ pub struct Incident<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub enum IncidentKind {
     FallbackTaken,
     LastResortWon,

@@ -12,8 +12,9 @@ use crate::error::LeafError;
 use crate::trace::{Entry, Step};
 use crate::value::{Text, Value};
 
+/// What came of verifying a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
+#[non_exhaustive]
 pub enum Verification {
     Passed,
     Rejected,
@@ -36,7 +37,6 @@ impl Verification {
 /// One node in one tick. What did not happen to it is `None`, false or empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct NodeReport {
     /// It was running, or had control, when the tick began.
     pub was_busy: bool,
@@ -69,7 +69,6 @@ pub struct NodeReport {
 }
 
 /// A report for each node of `compiled`. The start of a trace gives the state up to that step.
-#[doc(hidden)]
 pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
     let mut reports = vec![NodeReport::default(); compiled.nodes.len()];
     // The latest objection or error, which the next verdict is about.
@@ -170,13 +169,15 @@ fn judge(
             Some(format!("no command, and {} requires one", compiled.instances[arbitrator as usize].id))
         }
         OptionOutcome::Waived | OptionOutcome::Rejected | OptionOutcome::Error => {
-            cause.or_else(|| Some("rejected by an injected fault".into()))
+            let mut branch = node..compiled.program().node(node).end;
+            let is_injected =
+                cause.is_none() && branch.any(|node| compiled.program().node(node).mode == Mode::Rejected);
+            cause.or_else(|| is_injected.then(|| "rejected by an injected fault".into()))
         }
     };
 }
 
 /// For each node, whether it is on the path from the root to the leaves in control.
-#[doc(hidden)]
 pub fn path_of_control(compiled: &Compiled, reports: &[NodeReport]) -> Vec<bool> {
     let program = compiled.program();
     let mut chosen = vec![false; reports.len()];

@@ -17,7 +17,6 @@ const MOST_NOTE_BYTES: usize = 500;
 
 /// A node that a failure goes back to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct FailedNode {
     pub node: NodeIndex,
     /// Such as "failed".

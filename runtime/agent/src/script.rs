@@ -1,23 +1,24 @@
 //! How a scripting language plugs in.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use arbitree_core::{Call, random};
 
-use crate::bundle::Bytecode;
+use super::bundle::Bytecode;
 use crate::error::LeafError;
 use crate::leaf::Leaf;
 use crate::observation::Query;
 use crate::value::{Text, Value};
 
-/// Reads a script by its path from the graph's folder. An error says why it cannot.
+/// Reads a script by its path from the graph's folder.
 pub trait ScriptFiles {
-    fn read_script(&mut self, path: &str) -> Result<Text, String>;
+    fn read_script(&mut self, path: &str) -> Result<Text, LeafError>;
     /// The same for an `import`, which must stay within `folder`.
-    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, String>;
+    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, LeafError>;
 }
 
 /// Where a leaf's code is.
@@ -30,6 +31,29 @@ pub enum Code<'a> {
         body: &'a str,
         origin: &'a str,
     },
+}
+
+/// Code to look at, without its imports.
+#[derive(Clone, Copy, Debug)]
+pub enum Snippet<'a> {
+    File(&'a str),
+    /// A node's `expr`.
+    Body(&'a str),
+}
+
+/// The names in some code. Comments do not count.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub functions: BTreeSet<String>,
+    /// The fields that it reads from `ctx.params`, in the order of their first use.
+    pub params: Vec<String>,
+    /// The fields that it reads from `ctx.world`, each with its line, in order.
+    pub world_fields: Vec<(u32, String)>,
+    pub uses_world: bool,
+    /// All other variables, fields, keys of maps and called functions.
+    pub names: BTreeSet<String>,
+    /// Its string constants.
+    pub texts: BTreeSet<String>,
 }
 
 /// A compiled script.
@@ -46,7 +70,7 @@ pub struct Script {
     pub warnings: Vec<(LeafError, String)>,
 }
 
-pub trait ScriptLanguage: Send + Sync {
+pub trait ScriptCompiler: Send + Sync {
     /// `folder` is that of the graph file which holds the leaf; `queries` are those of its world.
     fn compile(
         &self,
@@ -70,6 +94,9 @@ pub trait ScriptLanguage: Send + Sync {
         files: &mut dyn ScriptFiles,
     ) -> Result<Arc<dyn WorldScript>, LeafError>;
 
+    /// `None` if the code has a syntax error.
+    fn outline(&self, code: Snippet<'_>) -> Option<Outline>;
+
     /// Something that notices when scripts change, where there is such a thing.
     fn watch(&self) -> Option<Box<dyn Watch>> {
         None
@@ -78,7 +105,7 @@ pub trait ScriptLanguage: Send + Sync {
 
 pub trait Watch: Send {
     /// Follows these files from now on.
-    fn follow(&mut self, files: &[String]) -> Result<(), String>;
+    fn follow(&mut self, files: &[String]) -> Result<(), LeafError>;
     /// Whether one may have changed since this was last asked.
     fn has_changed(&self) -> bool;
 }

@@ -14,7 +14,7 @@ impl Compiled {
             let is_inside = node.parent < index && node.end <= self.nodes[node.parent as usize].end;
             index < node.end && node.end as usize <= count && (is_inside || node.parent == index)
         };
-        let scope_is_sound = |(index, scope): (usize, &crate::Scope)| {
+        let scope_is_sound = |(index, scope): (usize, &crate::compiled::Scope)| {
             scope.shares.is_none_or(|outer| outer < index)
                 && scope.keys.values().all(|&slot| self.has_slot(slot))
         };
@@ -76,7 +76,20 @@ impl Compiled {
             | Kind::Timeout { seconds: number }
             | Kind::Delay { seconds: number }
             | Kind::Cooldown { seconds: number } => has_child && is_set(number),
-            _ => has_child,
+            Kind::Sequence
+            | Kind::Fallback
+            | Kind::ReactiveSequence
+            | Kind::ReactiveFallback
+            | Kind::SequenceWithMemory
+            | Kind::IfThenElse
+            | Kind::WhileDoElse
+            | Kind::Control
+            | Kind::Inverter
+            | Kind::ForceSuccess
+            | Kind::ForceFailure
+            | Kind::UntilFailure
+            | Kind::RunOnce { .. }
+            | Kind::Subtree => has_child,
         };
         has_parts
             && node.option.is_none_or(|option| {

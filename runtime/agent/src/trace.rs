@@ -12,8 +12,9 @@ use crate::host::Host;
 use crate::incident::Watch;
 use crate::value::{Text, Value};
 
+/// One step of a trace, and the node that it is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct Entry {
     pub node: NodeIndex,
     pub step: Step,
@@ -22,7 +23,6 @@ pub struct Entry {
 /// An [`Event`] of the engine, or one with the details that the engine does not hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub enum Step {
     Event(Event),
     /// The node was running, or had control, when the tick began.

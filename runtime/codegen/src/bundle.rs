@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use arbitree_agent::Query;
-use arbitree_agent::bundle::{Bundle, LeafSource};
+use arbitree_agent::internal::bundle::{Bundle, LeafSource};
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::refusal::refuse_if_any;
-use arbitree_graph::{Logic, Project, Reader};
+use arbitree_graph::internal::Reader;
+use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::{Logic, Project};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::program::{live_nodes, other_roles, plan, with_code};
@@ -45,7 +46,7 @@ pub fn bundle(
 
     let calls = queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len())));
     let bundle = Bundle {
-        version: arbitree_agent::bundle::VERSION,
+        version: arbitree_agent::internal::bundle::VERSION,
         program: (*plan.compiled).clone(),
         leaves,
         scripts: scripts.into_values().collect(),

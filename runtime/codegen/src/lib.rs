@@ -8,7 +8,7 @@ mod code;
 mod output;
 mod program;
 
-use arbitree_graph::refusal::Refusal;
+use arbitree_graph::internal::refusal::Refusal;
 
 pub use bundle::bundle;
 pub use code::{c, rust, rust_module};

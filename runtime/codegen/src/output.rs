@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use arbitree_core::random;
-use arbitree_graph::write_with_folders;
+use arbitree_graph::internal::write_with_folders;
 
 use crate::arguments::changed_meanings;
 
@@ -49,8 +49,10 @@ impl Export {
 
     /// What to tell the user if this export gives arguments another meaning than the one in `folder` does.
     pub fn changed_arguments(&self, folder: &Path) -> Option<String> {
-        let old =
-            self.generated.iter().filter_map(|(name, _)| arbitree_graph::text::read(&folder.join(name)).ok());
+        let old = self
+            .generated
+            .iter()
+            .filter_map(|(name, _)| arbitree_graph::internal::text::read(&folder.join(name)).ok());
         let new = self.generated.iter().map(|(_, text)| text.as_str());
         let changes = changed_meanings(&String::from_iter(old), &String::from_iter(new), &self.functions);
         (!changes.is_empty()).then(|| {
@@ -68,8 +70,9 @@ changes.join("\n  ")
             return Err(format!("{} is a file, and this export needs a folder", folder.display()));
         }
         let exists = |name: &str| folder.join(name).symlink_metadata().is_ok_and(|found| found.len() > 0);
-        let is_ours =
-            |name: &str| arbitree_graph::text::read(&folder.join(name)).is_ok_and(|text| is_untouched(&text));
+        let is_ours = |name: &str| {
+            arbitree_graph::internal::text::read(&folder.join(name)).is_ok_and(|text| is_untouched(&text))
+        };
         if let Some((name, _)) = self.generated.iter().find(|(name, _)| exists(name) && !is_ours(name)) {
             return Err(format!(
                 "{} has code that was not generated; move it away, or export to another folder",

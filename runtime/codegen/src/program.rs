@@ -1,9 +1,10 @@
 //! What every export for a device needs of a graph.
 
 use arbitree_agent::LeafError;
-use arbitree_agent::script::{Code, folder_of, join_path};
+use arbitree_agent::internal::script::{Code, folder_of, join_path};
 use arbitree_core::{Kind, Mode};
-use arbitree_graph::{Logic, Plan, Problem, Project, Reader};
+use arbitree_graph::internal::{Plan, Reader};
+use arbitree_graph::{Logic, Problem, Project};
 
 use crate::{Options, Refusal};
 
@@ -18,12 +19,12 @@ pub(crate) fn plan(project: &Project, reader: &mut Reader<'_>, options: &Options
             let fix = if names.is_empty() {
                 "leave the role out".into()
             } else {
-                arbitree_graph::choose_from(role, &names)
+                arbitree_graph::internal::choose_from(role, &names)
             };
             return Err(Problem::error(&project.name, format!("the graph has no role `{role}`"), fix).into());
         }
     };
-    let built = arbitree_graph::plan(project, reader);
+    let built = arbitree_graph::internal::plan(project, reader);
     let errors = Refusal(built.problems.into_iter().filter(Problem::is_error).collect());
     built.plans.into_iter().nth(index).ok_or(errors)
 }
@@ -56,7 +57,7 @@ pub(crate) fn live_nodes(plan: &Plan) -> Vec<bool> {
 
 /// Calls `compile` on a leaf's script or expression, if it has one.
 pub(crate) fn with_code<T>(
-    source: &arbitree_graph::Source,
+    source: &arbitree_graph::internal::Source,
     id: &arbitree_graph::Id,
     problems: &mut Vec<Problem>,
     compile: impl FnOnce(Code<'_>, &str) -> Result<T, LeafError>,

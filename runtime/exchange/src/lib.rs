@@ -16,5 +16,5 @@
 
 pub use arbitree_codegen::{Export, Options, bundle, c, rust, rust_module};
 pub use arbitree_formats::{Import, import, xml};
-pub use arbitree_graph::refusal::Refusal;
+pub use arbitree_graph::internal::refusal::Refusal;
 pub use arbitree_picture::{dot, mermaid, svg};

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project, Reader, write_with_folders};
+use arbitree_graph::internal::{Reader, write_with_folders};
+use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project};
 
 use crate::{Refusal, forester, xml};
 
@@ -61,7 +62,7 @@ impl Import {
             .iter()
             .map(|(name, text)| (path.with_file_name(name), text.to_string()));
         let mut files = Vec::from_iter(
-            scripts.filter(|(path, text)| arbitree_graph::text::read(path).as_ref() != Ok(text)),
+            scripts.filter(|(path, text)| arbitree_graph::internal::text::read(path).as_ref() != Ok(text)),
         );
         files.push((path.into(), self.project.document.to_text()));
         if let Some((taken, _)) =
@@ -132,7 +133,8 @@ impl Draft {
     /// Refuses a graph that cannot run, at the places in the source that are to blame.
     fn finish(self, name: &str) -> Result<Import, Refusal> {
         let project = Project::new(name, self.document, Folder::in_memory(self.files));
-        let mut problems = arbitree_graph::plan(&project, &mut Reader::new(&project.folder)).problems;
+        let mut problems =
+            arbitree_graph::internal::plan(&project, &mut Reader::new(&project.folder)).problems;
         problems.retain(|problem| problem.node.as_ref().is_some_and(|id| !self.placeholders.contains(id)));
         for problem in &mut problems {
             if let Some(Location(file, line)) = problem.node.as_ref().and_then(|id| self.locations.get(id)) {

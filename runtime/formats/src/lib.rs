@@ -6,7 +6,7 @@ mod forester;
 mod import;
 mod xml;
 
-use arbitree_graph::refusal::Refusal;
+use arbitree_graph::internal::refusal::Refusal;
 
 pub use import::{Import, import, is_foreign};
 pub use xml::{is_xml_of, xml};

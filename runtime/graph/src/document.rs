@@ -108,7 +108,6 @@ pub struct Child {
 
 /// One of the places in which a node names another. Numbers are positions in the list concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[doc(hidden)]
 pub enum Link {
     Child(usize),
     Verifier(usize),
@@ -196,13 +195,6 @@ impl Node {
         }
     }
 
-    /// Whether both differ in no more than name and note.
-    #[doc(hidden)]
-    pub fn runs_like(&self, other: &Self) -> bool {
-        let bare = |node: &Self| Self { name: None, note: None, as_option: None, ..node.clone() };
-        bare(self) == bare(other)
-    }
-
     pub fn text_setting(&self, name: &str) -> Option<&str> {
         self.settings.get(name)?.as_str()
     }
@@ -216,9 +208,18 @@ impl Node {
     pub fn stub_result(&self) -> Status {
         self.text_setting("result").and_then(Status::from_name).unwrap_or(Status::Success)
     }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Node {
+    /// Whether both differ in no more than name and note.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        let bare = |node: &Self| Self { name: None, note: None, as_option: None, ..node.clone() };
+        bare(self) == bare(other)
+    }
 
     /// Its key settings, or else its type.
-    #[doc(hidden)]
     pub fn summary(&self) -> String {
         let brief = |value: &Json| {
             board_key(value).map_or_else(|| to_value(value).brief(24), |key| format!("{{{key}}}"))
@@ -242,14 +243,12 @@ impl Node {
     }
 
     /// The root of a subtree that is in the same file.
-    #[doc(hidden)]
     pub fn local_subtree_root(&self) -> Option<&str> {
         self.text_setting("root")
             .filter(|_| self.kind == Kind::Subtree && !self.settings.contains_key("file"))
     }
 
     /// Every node of the same file that this one names.
-    #[doc(hidden)]
     pub fn links(&self) -> impl Iterator<Item = (Link, &str)> {
         let children = self.children.iter().enumerate().flat_map(|(place, child)| {
             [
@@ -281,35 +280,6 @@ impl Document {
         self.world.as_ref().and_then(|world| world.dt.as_ref()?.as_f64()).unwrap_or(0.1)
     }
 
-    /// The node that has `id` as a child, and the child's position.
-    #[doc(hidden)]
-    pub fn parent_of(&self, id: &str) -> Option<(&Id, usize)> {
-        self.nodes.iter().find_map(|(parent, node)| {
-            Some((parent, node.children.iter().position(|child| &*child.node == id)?))
-        })
-    }
-
-    /// All nodes that can be reached from `starts` over the links that `follow` allows.
-    #[doc(hidden)]
-    pub fn reach<'a>(
-        &self,
-        starts: impl IntoIterator<Item = &'a str>,
-        follow: impl Fn(Link) -> bool,
-    ) -> HashSet<Id> {
-        let mut reached = HashSet::new();
-        let mut waiting: Vec<_> = starts.into_iter().filter_map(|id| self.nodes.get_key_value(id)).collect();
-        while let Some((id, node)) = waiting.pop() {
-            if reached.insert(id.clone()) {
-                waiting.extend(
-                    node.links()
-                        .filter(|(link, _)| follow(*link))
-                        .filter_map(|(_, id)| self.nodes.get_key_value(id)),
-                );
-            }
-        }
-        reached
-    }
-
     /// Whether both run alike. Positions, names and notes do not count.
     pub fn runs_like(&self, other: &Self) -> bool {
         let alike = |(id, node): (&Id, &Arc<Node>)| {
@@ -328,13 +298,42 @@ impl Document {
     }
 }
 
-/// The key in `{ "$board": "key" }`.
+/// For Arbitree's other crates.
 #[doc(hidden)]
+impl Document {
+    /// The node that has `id` as a child, and the child's position.
+    pub fn parent_of(&self, id: &str) -> Option<(&Id, usize)> {
+        self.nodes.iter().find_map(|(parent, node)| {
+            Some((parent, node.children.iter().position(|child| &*child.node == id)?))
+        })
+    }
+
+    /// All nodes that can be reached from `starts` over the links that `follow` allows.
+    pub fn reach<'a>(
+        &self,
+        starts: impl IntoIterator<Item = &'a str>,
+        follow: impl Fn(Link) -> bool,
+    ) -> HashSet<Id> {
+        let mut reached = HashSet::new();
+        let mut waiting: Vec<_> = starts.into_iter().filter_map(|id| self.nodes.get_key_value(id)).collect();
+        while let Some((id, node)) = waiting.pop() {
+            if reached.insert(id.clone()) {
+                waiting.extend(
+                    node.links()
+                        .filter(|(link, _)| follow(*link))
+                        .filter_map(|(_, id)| self.nodes.get_key_value(id)),
+                );
+            }
+        }
+        reached
+    }
+}
+
+/// The key in `{ "$board": "key" }`.
 pub fn board_key(value: &Json) -> Option<&str> {
     value.as_object().filter(|object| object.len() == 1)?.get("$board")?.as_str()
 }
 
-#[doc(hidden)]
 pub fn board_reference(key: &str) -> Json {
     serde_json::json!({ "$board": key })
 }

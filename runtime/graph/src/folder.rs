@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use arbitree_agent::Text;
-use arbitree_agent::script::{ScriptFiles, join_path};
+use arbitree_agent::internal::script::{ScriptFiles, join_path};
+use arbitree_agent::{LeafError, Text};
 
 use crate::text::{self, ReadError};
 
@@ -71,7 +71,6 @@ impl Folder {
 
 /// Reads each file of a folder once, and remembers what it read: all that a run depends on.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct Reader<'a> {
     folder: &'a Folder,
     pub files: BTreeMap<String, Text>,
@@ -112,11 +111,11 @@ impl<'a> Reader<'a> {
 }
 
 impl ScriptFiles for Reader<'_> {
-    fn read_script(&mut self, path: &str) -> Result<Text, String> {
-        self.read(path).map_err(|error| error.to_string())
+    fn read_script(&mut self, path: &str) -> Result<Text, LeafError> {
+        self.read(path).map_err(LeafError::new)
     }
 
-    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, String> {
+    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, LeafError> {
         let inside = Path::new(path)
             .strip_prefix(folder)
             .is_ok_and(|rest| rest.is_relative() && !rest.starts_with(".."));
@@ -128,14 +127,12 @@ impl ScriptFiles for Reader<'_> {
 }
 
 /// As [`write_atomically`], and makes the folders that the path lacks.
-#[doc(hidden)]
 pub fn write_with_folders(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     write_atomically(path, text.as_bytes())
 }
 
 /// Replaces a file in one step, so that a crash leaves the old content or the new, never a part.
-#[doc(hidden)]
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     // Through a link, it is the linked file that is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.into());

@@ -3,47 +3,6 @@
 
 use arbitree_agent::Call;
 
-/// A node's `type`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Kind {
-    Priority,
-    Cost,
-    Random,
-    Behavior,
-    Verifier,
-    Estimator,
-    Sequence,
-    Fallback,
-    ReactiveSequence,
-    ReactiveFallback,
-    SequenceWithMemory,
-    Parallel,
-    ParallelAll,
-    IfThenElse,
-    WhileDoElse,
-    Switch,
-    Control,
-    Retry,
-    Repeat,
-    Inverter,
-    ForceSuccess,
-    ForceFailure,
-    UntilFailure,
-    Timeout,
-    Delay,
-    Cooldown,
-    RunOnce,
-    Verify,
-    Subtree,
-    Action,
-    Condition,
-    Wait,
-    Set,
-    Success,
-    Failure,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
     Arbitration,
@@ -157,7 +116,6 @@ const SHARE: SettingSpec = setting(
 );
 
 const fn rule(
-    kind: Kind,
     name: &'static str,
     group: Group,
     children: (usize, usize),
@@ -165,7 +123,8 @@ const fn rule(
     help: &'static str,
 ) -> KindSpec {
     KindSpec {
-        kind,
+        // The macro below puts the right one in.
+        kind: Kind::Success,
         name,
         group,
         least_children: children.0,
@@ -176,117 +135,81 @@ const fn rule(
     }
 }
 
-const fn logic(
-    kind: Kind,
-    name: &'static str,
-    group: Group,
-    functions: &'static [Call],
-    help: &'static str,
-) -> KindSpec {
-    KindSpec { functions, ..rule(kind, name, group, (0, 0), &[RESULT], help) }
+const fn logic(name: &'static str, group: Group, functions: &'static [Call], help: &'static str) -> KindSpec {
+    KindSpec { functions, ..rule(name, group, (0, 0), &[RESULT], help) }
+}
+
+/// Declares the enums and the table from one list, so that none of them can lack a type.
+macro_rules! kinds {
+    ($($kind:ident: $spec:expr,)*) => {
+        /// A node's `type`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Kind { $($kind),* }
+
+        /// [`Kind`] for a match in another crate that must fail to compile when a type is added.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum EveryKind { $($kind),* }
+
+        impl From<Kind> for EveryKind {
+            fn from(kind: Kind) -> Self {
+                match kind { $(Kind::$kind => Self::$kind),* }
+            }
+        }
+
+        pub static KINDS: &[KindSpec] = {
+            use Group::{Arbitration, Decorator, Flow, Leaf};
+            &[$(KindSpec { kind: Kind::$kind, ..$spec }),*]
+        };
+    };
 }
 
 #[rustfmt::skip]
-pub static KINDS: [KindSpec; 35] = {
-    use Group::{Arbitration, Decorator, Flow, Leaf};
-    [
-        rule(Kind::Priority, "priority", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the first applicable option that passes."),
-        rule(Kind::Cost, "cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the cheapest applicable option that passes."),
-        rule(Kind::Random, "random", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Draws applicable options by weight until one passes."),
-        logic(Kind::Behavior, "behavior", Arbitration, &[Call::Command, Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl], "Says when it applies, and proposes a command."),
-        logic(Kind::Verifier, "verifier", Arbitration, &[Call::Verify], "Passes a command, or rejects it with a reason."),
-        logic(Kind::Estimator, "estimator", Arbitration, &[Call::Cost], "Puts a cost on a command."),
-        rule(Kind::Sequence, "sequence", Flow, (1, MANY), &[], "Runs children in order until one fails."),
-        rule(Kind::Fallback, "fallback", Flow, (1, MANY), &[], "Runs children in order until one succeeds."),
-        rule(Kind::ReactiveSequence, "reactive_sequence", Flow, (1, MANY), &[], "A sequence that starts from its first child each tick."),
-        rule(Kind::ReactiveFallback, "reactive_fallback", Flow, (1, MANY), &[], "A fallback that starts from its first child each tick."),
-        rule(Kind::SequenceWithMemory, "sequence_with_memory", Flow, (1, MANY), &[], "A sequence that keeps its place through failure and halt."),
-        rule(Kind::Parallel, "parallel", Flow, (1, MANY), &[SUCCESSES, FAILURES], "Runs all children until enough succeed or fail."),
-        rule(Kind::ParallelAll, "parallel_all", Flow, (1, MANY), &[FAILURES], "Runs all children to their end."),
-        rule(Kind::IfThenElse, "if_then_else", Flow, (2, 3), &[], "Tests its first child once, then runs the second or third."),
-        rule(Kind::WhileDoElse, "while_do_else", Flow, (2, 3), &[], "Tests its first child each tick, and runs the second or third."),
-        rule(Kind::Switch, "switch", Flow, (1, MANY), &[VARIABLE, CASES], "Runs the child whose case matches, or else the last."),
-        KindSpec { least_children: 1, most_children: MANY, ..logic(Kind::Control, "control", Flow, &[Call::Next, Call::Halt], "Runs its children by a rule that you write.") },
-        rule(Kind::Retry, "retry", Decorator, (1, 1), &[TIMES], "Starts its child again when it fails."),
-        rule(Kind::Repeat, "repeat", Decorator, (1, 1), &[TIMES], "Starts its child again when it succeeds."),
-        rule(Kind::Inverter, "inverter", Decorator, (1, 1), &[], "Swaps success and failure."),
-        rule(Kind::ForceSuccess, "force_success", Decorator, (1, 1), &[], "Succeeds however its child ends."),
-        rule(Kind::ForceFailure, "force_failure", Decorator, (1, 1), &[], "Fails however its child ends."),
-        rule(Kind::UntilFailure, "until_failure", Decorator, (1, 1), &[], "Keeps running until its child fails."),
-        rule(Kind::Timeout, "timeout", Decorator, (1, 1), &[SECONDS], "Halts its child and fails when time is up."),
-        rule(Kind::Delay, "delay", Decorator, (1, 1), &[SECONDS], "Waits, then runs its child."),
-        rule(Kind::Cooldown, "cooldown", Decorator, (1, 1), &[SECONDS], "Fails for a while after its child has ended."),
-        rule(Kind::RunOnce, "run_once", Decorator, (1, 1), &[THEN_SKIP], "Runs its child to the end once in a run."),
-        rule(Kind::Verify, "verify", Decorator, (1, 1), &[], "Drops its child's commands and fails if they do not pass."),
-        rule(Kind::Subtree, "subtree", Leaf, (0, 0), &[ROOT, FILE, SHARE], "Its own instance of a branch, with its own blackboard."),
-        logic(Kind::Action, "action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many."),
-        logic(Kind::Condition, "condition", Leaf, &[Call::Check], "Succeeds if something is true."),
-        rule(Kind::Wait, "wait", Leaf, (0, 0), &[SECONDS], "Runs for a while, then succeeds."),
-        rule(Kind::Set, "set", Leaf, (0, 0), &[KEY, VALUE], "Writes a blackboard key."),
-        rule(Kind::Success, "success", Leaf, (0, 0), &[], "Always succeeds."),
-        rule(Kind::Failure, "failure", Leaf, (0, 0), &[], "Always fails."),
-    ]
-};
+kinds! {
+    Priority: rule("priority", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the first applicable option that passes."),
+    Cost: rule("cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the cheapest applicable option that passes."),
+    Random: rule("random", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Draws applicable options by weight until one passes."),
+    Behavior: logic("behavior", Arbitration, &[Call::Command, Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl], "Says when it applies, and proposes a command."),
+    Verifier: logic("verifier", Arbitration, &[Call::Verify], "Passes a command, or rejects it with a reason."),
+    Estimator: logic("estimator", Arbitration, &[Call::Cost], "Puts a cost on a command."),
+    Sequence: rule("sequence", Flow, (1, MANY), &[], "Runs children in order until one fails."),
+    Fallback: rule("fallback", Flow, (1, MANY), &[], "Runs children in order until one succeeds."),
+    ReactiveSequence: rule("reactive_sequence", Flow, (1, MANY), &[], "A sequence that starts from its first child each tick."),
+    ReactiveFallback: rule("reactive_fallback", Flow, (1, MANY), &[], "A fallback that starts from its first child each tick."),
+    SequenceWithMemory: rule("sequence_with_memory", Flow, (1, MANY), &[], "A sequence that keeps its place through failure and halt."),
+    Parallel: rule("parallel", Flow, (1, MANY), &[SUCCESSES, FAILURES], "Runs all children until enough succeed or fail."),
+    ParallelAll: rule("parallel_all", Flow, (1, MANY), &[FAILURES], "Runs all children to their end."),
+    IfThenElse: rule("if_then_else", Flow, (2, 3), &[], "Tests its first child once, then runs the second or third."),
+    WhileDoElse: rule("while_do_else", Flow, (2, 3), &[], "Tests its first child each tick, and runs the second or third."),
+    Switch: rule("switch", Flow, (1, MANY), &[VARIABLE, CASES], "Runs the child whose case matches, or else the last."),
+    Control: KindSpec { least_children: 1, most_children: MANY, ..logic("control", Flow, &[Call::Next, Call::Halt], "Runs its children by a rule that you write.") },
+    Retry: rule("retry", Decorator, (1, 1), &[TIMES], "Starts its child again when it fails."),
+    Repeat: rule("repeat", Decorator, (1, 1), &[TIMES], "Starts its child again when it succeeds."),
+    Inverter: rule("inverter", Decorator, (1, 1), &[], "Swaps success and failure."),
+    ForceSuccess: rule("force_success", Decorator, (1, 1), &[], "Succeeds however its child ends."),
+    ForceFailure: rule("force_failure", Decorator, (1, 1), &[], "Fails however its child ends."),
+    UntilFailure: rule("until_failure", Decorator, (1, 1), &[], "Keeps running until its child fails."),
+    Timeout: rule("timeout", Decorator, (1, 1), &[SECONDS], "Halts its child and fails when time is up."),
+    Delay: rule("delay", Decorator, (1, 1), &[SECONDS], "Waits, then runs its child."),
+    Cooldown: rule("cooldown", Decorator, (1, 1), &[SECONDS], "Fails for a while after its child has ended."),
+    RunOnce: rule("run_once", Decorator, (1, 1), &[THEN_SKIP], "Runs its child to the end once in a run."),
+    Verify: rule("verify", Decorator, (1, 1), &[], "Drops its child's commands and fails if they do not pass."),
+    Subtree: rule("subtree", Leaf, (0, 0), &[ROOT, FILE, SHARE], "Its own instance of a branch, with its own blackboard."),
+    Action: logic("action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many."),
+    Condition: logic("condition", Leaf, &[Call::Check], "Succeeds if something is true."),
+    Wait: rule("wait", Leaf, (0, 0), &[SECONDS], "Runs for a while, then succeeds."),
+    Set: rule("set", Leaf, (0, 0), &[KEY, VALUE], "Writes a blackboard key."),
+    Success: rule("success", Leaf, (0, 0), &[], "Always succeeds."),
+    Failure: rule("failure", Leaf, (0, 0), &[], "Always fails."),
+}
 
 impl Kind {
     pub fn spec(self) -> &'static KindSpec {
         &KINDS[self as usize]
     }
 
-    pub fn name(self) -> &'static str {
-        self.spec().name
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        KINDS.iter().find(|spec| spec.name == name).map(|spec| spec.kind)
-    }
-
-    /// The name with "a" or "an" before it.
-    pub fn with_article(self) -> String {
-        let article = if self.name().starts_with(['a', 'e', 'i', 'u']) { "an" } else { "a" };
-        format!("{article} {}", self.name())
-    }
-
-    pub fn is_arbitrator(self) -> bool {
-        matches!(self, Self::Priority | Self::Cost | Self::Random)
-    }
-
-    /// Verifiers and estimators serve other nodes, and are nobody's child.
-    pub fn is_helper(self) -> bool {
-        matches!(self, Self::Verifier | Self::Estimator)
-    }
-
-    pub fn has_logic(self) -> bool {
-        !self.spec().functions.is_empty()
-    }
-
-    pub fn takes_children(self) -> bool {
-        self.spec().most_children > 0
-    }
-
-    pub fn takes_verifier(self) -> bool {
-        self.is_arbitrator() || self == Self::Verify
-    }
-
-    pub fn takes_params(self) -> bool {
-        self.has_logic() || self == Self::Subtree
-    }
-
     pub fn setting(self, name: &str) -> Option<&'static SettingSpec> {
         self.spec().settings.iter().find(|setting| setting.name == name)
-    }
-
-    /// Every key that a node of this type may have in the file.
-    pub fn keys(self) -> Vec<&'static str> {
-        let some = |present: bool, keys: &'static [&'static str]| if present { keys } else { &[] };
-        let mut keys = vec!["type", "name", "note", "disabled"];
-        keys.extend(some(self.has_logic(), &["script", "expr", "native"]));
-        keys.extend(self.spec().settings.iter().map(|setting| setting.name));
-        keys.extend(some(self.takes_params(), &["params"]));
-        keys.extend(some(self.takes_verifier(), &["verifier"]));
-        keys.extend(some(self == Self::Cost, &["estimator"]));
-        keys.extend(some(self.takes_children(), &["children"]));
-        keys
     }
 }
 
@@ -299,15 +222,5 @@ impl KindSpec {
             (1, MANY) => "one or more children".into(),
             (least, most) => format!("{least} or {most} children"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_table_is_in_the_order_of_the_enum() {
-        assert!(KINDS.iter().enumerate().all(|(index, spec)| spec.kind as usize == index));
     }
 }

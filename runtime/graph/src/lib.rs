@@ -2,37 +2,44 @@
 
 mod check;
 mod compiler;
-#[doc(hidden)]
-pub mod display;
 mod document;
-#[doc(hidden)]
-pub mod edit;
 mod folder;
-#[doc(hidden)]
-pub mod kinds;
-#[doc(hidden)]
-pub mod layout;
+mod kind;
 mod locate;
 mod problem;
 mod project;
 mod read;
-#[doc(hidden)]
-pub mod refusal;
-#[doc(hidden)]
-pub mod schema;
-#[doc(hidden)]
-pub mod text;
 mod write;
 
-pub use compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan};
 pub use document::{
-    Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
-    board_key, board_reference, to_json, to_value,
+    Child, Direction, Document, Id, Json, JsonMap, Logic, Node, OnFinish, Position, WorldSettings, to_json,
+    to_value,
 };
-pub use folder::{Folder, Reader, write_atomically, write_with_folders};
+pub use folder::Folder;
 pub use kinds::Kind;
-pub use problem::{Problem, Severity, choose_from, nearest};
+pub use problem::{Problem, Severity};
 pub use project::{OpenError, Project};
+pub use text::ReadError;
+
+use internal::{kinds, text};
+
+/// For Arbitree's other crates. Nothing in it is promised.
+#[doc(hidden)]
+#[path = "."]
+pub mod internal {
+    pub mod display;
+    pub mod edit;
+    pub mod kinds;
+    pub mod layout;
+    pub mod refusal;
+    pub mod schema;
+    pub mod text;
+
+    pub use crate::compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan};
+    pub use crate::document::{Link, board_key, board_reference};
+    pub use crate::folder::{Reader, write_atomically, write_with_folders};
+    pub use crate::problem::{choose_from, nearest};
+}
 
 /// The newest version of the file format.
 pub const FORMAT_VERSION: u64 = 1;

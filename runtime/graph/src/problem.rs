@@ -49,25 +49,12 @@ impl Problem {
         Self { severity: Severity::Warning, ..Self::error(file, message, fix) }
     }
 
-    /// `None` if the warning has no place.
-    #[doc(hidden)]
-    pub fn warning_in_script(warning: &LeafError, fix: &str) -> Option<Self> {
-        let place = warning.place()?;
-        Some(Self::warning(&place.file, warning.message(), fix).at_line(place.line.unwrap_or(1) as usize))
-    }
-
     pub fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }
 
     pub fn on_node(self, node: &Id) -> Self {
         Self { node: Some(node.clone()), ..self }
-    }
-
-    /// Names the key of the node, or of the document, on whose line the problem is.
-    #[doc(hidden)]
-    pub fn in_field(self, field: impl Into<String>) -> Self {
-        Self { field: Some(field.into()), ..self }
     }
 
     pub fn is_error(&self) -> bool {
@@ -77,6 +64,21 @@ impl Problem {
     /// `file:line`.
     pub fn place(&self) -> String {
         self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Problem {
+    /// `None` if the warning has no place.
+    pub fn warning_in_script(warning: &LeafError, fix: &str) -> Option<Self> {
+        let place = warning.place()?;
+        Some(Self::warning(&place.file, warning.message(), fix).at_line(place.line.unwrap_or(1) as usize))
+    }
+
+    /// Names the key of the node, or of the document, on whose line the problem is.
+    pub fn in_field(self, field: impl Into<String>) -> Self {
+        Self { field: Some(field.into()), ..self }
     }
 }
 
@@ -91,7 +93,6 @@ impl fmt::Display for Problem {
 }
 
 /// The name that `wrong` was most likely meant to be.
-#[doc(hidden)]
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_COMPARED: usize = 80;
     let wrong = wrong.to_lowercase();
@@ -103,7 +104,6 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
 }
 
 /// A fix that offers the nearest of `names`, or else lists them.
-#[doc(hidden)]
 pub fn choose_from(wrong: &str, names: &[&str]) -> String {
     match nearest(wrong, names.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),

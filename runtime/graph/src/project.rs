@@ -81,12 +81,6 @@ impl Project {
         }
     }
 
-    /// Says which text the document was read from, so that problems get their lines.
-    #[doc(hidden)]
-    pub fn with_text(self, text: Option<Text>) -> Self {
-        Self { text, ..self }
-    }
-
     /// Where the graph is on disk, if it is.
     pub fn path(&self) -> Option<PathBuf> {
         self.folder.disk.as_ref().map(|folder| folder.join(&self.name))
@@ -96,9 +90,17 @@ impl Project {
     pub fn text(&self) -> Option<&Text> {
         self.text.as_ref()
     }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Project {
+    /// Says which text the document was read from, so that problems get their lines.
+    pub fn with_text(self, text: Option<Text>) -> Self {
+        Self { text, ..self }
+    }
 
     /// Gives a line to those of `problems` that are in this file and have none.
-    #[doc(hidden)]
     pub fn add_lines(&self, problems: &mut [Problem]) {
         if let Some(text) = &self.text {
             locate::add_lines(problems, &self.name, text);

@@ -330,7 +330,7 @@ impl<'a> Parser<'a> {
             self.report(
                 raw,
                 format!("unknown type `{name}`"),
-                choose_from(&name, &KINDS.map(|spec| spec.name)),
+                choose_from(&name, &Vec::from_iter(KINDS.iter().map(|spec| spec.name))),
             );
         }
         kind

@@ -66,7 +66,7 @@ pub fn json_schema() -> Json {
             "node": {
                 "type": "object",
                 "required": ["type"],
-                "properties": { "type": { "enum": KINDS.map(|spec| spec.name).as_slice() } },
+                "properties": { "type": { "enum": Vec::from_iter(KINDS.iter().map(|spec| spec.name)) } },
                 "allOf": Json::from_iter(by_type),
             },
         },

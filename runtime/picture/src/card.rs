@@ -1,7 +1,7 @@
 //! What a node's card says about one tick. The canvas and the SVG export both draw this.
 
 use arbitree_agent::{Compiled, NodeReport, Status, Verification};
-use arbitree_graph::display::number;
+use arbitree_graph::internal::display::number;
 
 /// What a colour stands for. Each theme picks the colour itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,7 +94,7 @@ pub fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
         Some(Verification::Rejected) => Some(Symbol::Rejected),
         Some(Verification::Waived) => Some(Symbol::Waived),
         Some(Verification::Error) => Some(Symbol::Error),
-        None => report.silent.then_some(Symbol::Silent),
+        _ => report.silent.then_some(Symbol::Silent),
     };
     [first, second, report.fallback_taken.then_some(Symbol::FallbackTaken)]
         .map(|symbol| Some(symbol?.badge(on_path)))

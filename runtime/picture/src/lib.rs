@@ -7,8 +7,9 @@ mod svg;
 
 use std::fmt::Write;
 
-use arbitree_graph::display::printable;
-use arbitree_graph::{Direction, Document, Link, Node};
+use arbitree_graph::internal::Link;
+use arbitree_graph::internal::display::printable;
+use arbitree_graph::{Direction, Document, Node};
 
 pub use svg::svg;
 

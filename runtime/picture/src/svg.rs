@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use arbitree_agent::{Compiled, NodeReport, path_of_control};
-use arbitree_graph::display::printable;
-use arbitree_graph::kinds::Group;
-use arbitree_graph::layout::{Forest, card_size};
-use arbitree_graph::{Direction, Document, Kind, Link, Node, Position};
+use arbitree_graph::internal::Link;
+use arbitree_graph::internal::display::printable;
+use arbitree_graph::internal::kinds::Group;
+use arbitree_graph::internal::layout::{Forest, card_size};
+use arbitree_graph::{Direction, Document, Kind, Node, Position};
 use quick_xml::escape::escape;
 
 use crate::card::{self, Badge, Symbol, Tone};

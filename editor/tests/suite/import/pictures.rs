@@ -1,20 +1,21 @@
 //! SVG, DOT and Mermaid.
 
+use arbitree_testkit::support::{TestFolder, graph};
+use arbitree_testkit::xml::events;
 use serde_json::json;
 
-use super::xml::events;
-use crate::support::{Desk, graph};
+use crate::program::RunProgram;
 
 #[test]
 fn names_stay_text_in_every_picture() {
-    let (desk, name) = (Desk::new(), "<b>\"]; x\\ &\u{1}");
-    desk.write(
+    let (folder, name) = (TestFolder::empty(), "<b>\"]; x\\ &\u{1}");
+    folder.write(
         "g.json",
         graph(json!({ name: { "type": "inverter", "children": ["end"] }, "end": { "type": "success" } }))
             .to_string(),
     );
     let picture = |format: &str| {
-        (desk.run(&format!("export g.json --to {format} -o {format}")).expect(0, ""), desk.read(format)).1
+        (folder.run(&format!("export g.json --to {format} -o {format}")).expect(0, ""), folder.read(format)).1
     };
     assert!(
         events(&picture("svg")).contains(&"svg".into())
@@ -34,35 +35,35 @@ fn names_stay_text_in_every_picture() {
 
 #[test]
 fn an_svg_can_show_one_tick() {
-    let desk = Desk::with_sample("pacman");
-    desk.run("export pacman.json --to svg --tick 15 -o tick.svg").expect(0, "");
+    let folder = TestFolder::with_sample("pacman");
+    folder.run("export pacman.json --to svg --tick 15 -o tick.svg").expect(0, "");
     assert!(
-        desk.read("tick.svg").contains("<title>avoid_ghost: wall at (")
-            && desk.read("tick.svg").contains("stroke-width=\"4\"")
+        folder.read("tick.svg").contains("<title>avoid_ghost: wall at (")
+            && folder.read("tick.svg").contains("stroke-width=\"4\"")
     );
-    desk.run("export pacman.json --to svg --tick 9999 -o tick.svg").expect(2, "it ends after");
+    folder.run("export pacman.json --to svg --tick 9999 -o tick.svg").expect(2, "it ends after");
 }
 
 #[test]
 fn an_export_replaces_a_source_file_only_when_forced() {
-    let desk = Desk::with_sample("pacman");
-    let maze = desk.read("maze.txt");
-    desk.run("export pacman.json --to dot -o maze.txt").expect(2, "would be replaced");
-    assert_eq!(desk.read("maze.txt"), maze);
-    desk.run("export pacman.json --to dot -o maze.txt --force").expect(0, "Wrote");
-    assert!(desk.read("maze.txt").starts_with("digraph"));
+    let folder = TestFolder::with_sample("pacman");
+    let maze = folder.read("maze.txt");
+    folder.run("export pacman.json --to dot -o maze.txt").expect(2, "would be replaced");
+    assert_eq!(folder.read("maze.txt"), maze);
+    folder.run("export pacman.json --to dot -o maze.txt --force").expect(0, "Wrote");
+    assert!(folder.read("maze.txt").starts_with("digraph"));
 }
 
 #[test]
 fn an_svg_shows_a_halted_node_as_halted() {
-    let desk = Desk::new();
+    let folder = TestFolder::empty();
     let nodes = json!({
         "both": { "type": "parallel", "successes": 1, "children": ["slow", "quick"] },
         "slow": { "type": "wait", "seconds": 9 },
         "quick": { "type": "success" },
     });
-    desk.write("g.json", graph(nodes).to_string());
-    desk.run("export g.json --to svg --tick 0 -o tick.svg").expect(0, "");
-    let picture = desk.read("tick.svg");
+    folder.write("g.json", graph(nodes).to_string());
+    folder.run("export g.json --to svg --tick 0 -o tick.svg").expect(0, "");
+    let picture = folder.read("tick.svg");
     assert!(picture.contains('■') && !picture.contains('▶'), "{picture}");
 }

@@ -1,10 +1,11 @@
 //! Copied nodes take along all that they need.
 
+use arbitree_testkit::support::{TestFolder, folder_with, graph};
 use eframe::egui::{Event, Key, OutputCommand};
 use serde_json::json;
 
 use super::Window;
-use crate::support::{Desk, desk_with, graph};
+use crate::program::RunProgram;
 
 /// Copies or cuts a node's branch, and returns the clipboard.
 fn take_branch(window: &mut Window, id: &str, event: Event) -> String {
@@ -31,7 +32,7 @@ fn paste(window: &mut Window, text: &str) {
 
 #[test]
 fn a_branch_runs_in_a_new_file_with_its_helpers_subtrees_and_modules() {
-    let (source, target) = (desk_with("guard"), Desk::new());
+    let (source, target) = (folder_with("guard"), TestFolder::empty());
     let text = take_branch(&mut Window::open(&source, Some("guard.json")), "utility", Event::Copy);
     let mut window = Window::open(&target, None);
     paste(&mut window, &text);
@@ -49,7 +50,7 @@ fn a_branch_runs_in_a_new_file_with_its_helpers_subtrees_and_modules() {
 
 #[test]
 fn subtree_files_and_keys_come_along_and_a_namesake_is_not_mistaken_for_a_helper() {
-    let (source, target) = (Desk::new(), Desk::new());
+    let (source, target) = (TestFolder::empty(), TestFolder::empty());
     let mut nodes = graph(json!({
         "checked": { "type": "verify", "verifier": "safe", "children": ["use"] },
         "use": { "type": "subtree", "file": "parts/part.json" },
@@ -79,23 +80,23 @@ fn subtree_files_and_keys_come_along_and_a_namesake_is_not_mistaken_for_a_helper
 
 #[test]
 fn an_option_keeps_its_when_through_cut_and_paste() {
-    let desk = desk_with("guard");
-    let mut window = Window::open(&desk, Some("guard.json"));
-    let before = window.saved(&desk, "guard.json");
+    let folder = folder_with("guard");
+    let mut window = Window::open(&folder, Some("guard.json"));
+    let before = window.saved(&folder, "guard.json");
     let text = take_branch(&mut window, "cooldown", Event::Cut);
     paste(&mut window, &text);
-    assert_eq!(window.saved(&desk, "guard.json")["nodes"], before["nodes"]);
+    assert_eq!(window.saved(&folder, "guard.json")["nodes"], before["nodes"]);
 
     window.key(Key::F);
     window.select("cooldown");
     let text = take_selection(&mut window, Event::Cut);
     paste(&mut window, &text);
-    assert_eq!(window.saved(&desk, "guard.json"), before, "cut without its child");
+    assert_eq!(window.saved(&folder, "guard.json"), before, "cut without its child");
 
     window.key(Key::F);
     let text = take_branch(&mut window, "cooldown", Event::Cut);
     window.select("utility");
     paste(&mut window, &text);
     let option = json!({ "node": "cooldown", "when": "in_reach" });
-    assert_eq!(window.saved(&desk, "guard.json")["nodes"]["utility"]["children"][3], option);
+    assert_eq!(window.saved(&folder, "guard.json")["nodes"]["utility"]["children"][3], option);
 }

@@ -1,14 +1,15 @@
 //! The debugger's loop.
 
+use arbitree_testkit::support::TestFolder;
 use eframe::egui::{Key, PointerButton};
 
 use super::{CTRL, Window};
-use crate::support::Desk;
+use crate::program::RunProgram;
 
 #[test]
 fn go_back_ask_why_edit_the_script_and_see_where_the_run_differs() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.fill("Seed", "1");
     window.key(Key::Enter);
     window.go_to(10_000);
@@ -31,8 +32,8 @@ fn go_back_ask_why_edit_the_script_and_see_where_the_run_differs() {
 
     window.command("Save recording");
     window.enter("run");
-    desk.run("replay run.rec").expect(0, "The same commands");
-    let mut window = Window::open(&desk, Some("run.rec"));
+    folder.run("replay run.rec").expect(0, "The same commands");
+    let mut window = Window::open(&folder, Some("run.rec"));
     window.click("Next reload");
     window.select("avoid_ghost");
     window.expect("Has control");
@@ -40,9 +41,9 @@ fn go_back_ask_why_edit_the_script_and_see_where_the_run_differs() {
 
 #[test]
 fn a_save_from_another_editor_takes_effect() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
-    desk.write("chase_ghost.rhai", "fn command(ctx) { loop {} }");
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
+    folder.write("chase_ghost.rhai", "fn command(ctx) { loop {} }");
     window.wait_for("Node chase_ghost: applicable, error");
     window.select("chase_ghost");
     window.expect("is there an endless loop?");
@@ -51,8 +52,8 @@ fn a_save_from_another_editor_takes_effect() {
 
 #[test]
 fn faults_and_breakpoints_come_from_a_nodes_menu_and_are_not_saved() {
-    let desk = Desk::with_sample("pacman");
-    let (mut window, before) = (Window::open(&desk, Some("pacman.json")), desk.read("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let (mut window, before) = (Window::open(&folder, Some("pacman.json")), folder.read("pacman.json"));
     for (node, menu, item) in
         [("eat_dots", "Inject fault", "reject"), ("stay_in_place", "Break when it", "gains control")]
     {
@@ -65,13 +66,13 @@ fn faults_and_breakpoints_come_from_a_nodes_menu_and_are_not_saved() {
     window.key(Key::Space);
     window.expect("Breakpoint: stay_in_place gains control");
     window.chord(CTRL, Key::S);
-    assert_eq!(desk.read("pacman.json"), before);
+    assert_eq!(folder.read("pacman.json"), before);
 }
 
 #[test]
 fn stepping_within_a_tick_shows_the_graph_and_the_blackboard_at_that_step() {
-    let desk = Desk::with_sample("line_robot");
-    let mut window = Window::open(&desk, Some("line_robot.json"));
+    let folder = TestFolder::with_sample("line_robot");
+    let mut window = Window::open(&folder, Some("line_robot.json"));
     window.key(Key::F11);
     window.expect("Step 1 of");
     assert!(!window.shows("Node store_coordinates: succeeded"));
@@ -87,8 +88,8 @@ fn stepping_within_a_tick_shows_the_graph_and_the_blackboard_at_that_step() {
 
 #[test]
 fn old_ticks_are_drawn_on_the_graph_as_it_was() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.go_to(5);
     window.select("move_randomly");
     window.key(Key::Delete);
@@ -101,8 +102,8 @@ fn old_ticks_are_drawn_on_the_graph_as_it_was() {
 
 #[test]
 fn faults_and_breakpoints_follow_a_renamed_node() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     for (menu, item) in [("Inject fault", "reject"), ("Break when it", "is rejected")] {
         window.click_at(window.card("eat_dots"), PointerButton::Secondary);
         window.click(menu);
@@ -119,8 +120,8 @@ fn faults_and_breakpoints_follow_a_renamed_node() {
 
 #[test]
 fn undoing_an_extraction_leaves_the_subtree() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.select("eat_dots");
     window.chord(CTRL, Key::G);
     window.key(Key::Enter);

@@ -1,15 +1,16 @@
 //! Drawing and changing graphs.
 
+use arbitree_testkit::support::TestFolder;
 use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, vec2};
 use serde_json::json;
 
 use super::{CTRL, Window};
-use crate::support::Desk;
+use crate::program::RunProgram;
 
 #[test]
 fn an_arbitrator_with_a_verifier_and_a_last_resort_is_drawn_saved_and_run() {
-    let desk = Desk::new();
-    let mut window = Window::open(&desk, None);
+    let folder = TestFolder::empty();
+    let mut window = Window::open(&folder, None);
     window.drag(window.at("Add priority"), window.canvas(200.0, 300.0));
     window.key(Key::F2);
     window.enter("robot");
@@ -23,14 +24,14 @@ fn an_arbitrator_with_a_verifier_and_a_last_resort_is_drawn_saved_and_run() {
     window.enter("safe");
     window.expect("Node forbidden: applicable, rejected");
     window.expect("Node robot: applicable, fallback taken");
-    window.save_as(&desk, "agent/robot.json");
+    window.save_as(&folder, "agent/robot.json");
 
-    let line = desk.run("run agent/robot.json --ticks 1 --trace").expect(0, "").lines().remove(0);
+    let line = folder.run("run agent/robot.json --ticks 1 --trace").expect(0, "").lines().remove(0);
     assert_eq!(
         (&line["commands"], &line["nodes"]["forbidden"]["reason"]),
         (&json!(["stop"]), &json!("that is not allowed"))
     );
-    let mut reopened = Window::open(&desk, Some("agent/robot.json"));
+    let mut reopened = Window::open(&folder, Some("agent/robot.json"));
     reopened.key(Key::Period);
     reopened.select("stop");
     reopened.expect("Has control, because forbidden did not pass.");
@@ -38,8 +39,8 @@ fn an_arbitrator_with_a_verifier_and_a_last_resort_is_drawn_saved_and_run() {
 
 #[test]
 fn a_tree_with_a_subtree_is_drawn_by_keys_saved_and_run() {
-    let desk = Desk::new();
-    let mut window = Window::open(&desk, None);
+    let folder = TestFolder::empty();
+    let mut window = Window::open(&folder, None);
     for (modifiers, key, text) in [
         (Modifiers::SHIFT, Key::A, "sequence"),
         (Modifiers::NONE, Key::A, "wave"),
@@ -54,15 +55,15 @@ fn a_tree_with_a_subtree_is_drawn_by_keys_saved_and_run() {
     window.chord(CTRL, Key::G);
     window.key(Key::A);
     window.enter("use_repeat");
-    window.save_as(&desk, "tree/tree.json");
+    window.save_as(&folder, "tree/tree.json");
 
-    let nodes = window.saved(&desk, "tree/tree.json")["nodes"].clone();
+    let nodes = window.saved(&folder, "tree/tree.json")["nodes"].clone();
     assert_eq!(
         (&nodes["sequence"]["children"], &nodes["repeat"]["times"]),
         (&json!(["use_repeat", "use_repeat_2"]), &json!(2))
     );
-    desk.run("run tree/tree.json").expect(0, "Success after 9 ticks");
-    let mut reopened = Window::open(&desk, Some("tree/tree.json"));
+    folder.run("run tree/tree.json").expect(0, "Success after 9 ticks");
+    let mut reopened = Window::open(&folder, Some("tree/tree.json"));
     reopened.select("use_repeat_2");
     reopened.key(Key::Enter);
     assert!(reopened.shows("Node wave:") && !reopened.shows("Node sequence:"));
@@ -73,8 +74,8 @@ fn a_tree_with_a_subtree_is_drawn_by_keys_saved_and_run() {
 
 #[test]
 fn a_wire_that_cannot_be_says_why_and_escape_cancels_a_gesture() {
-    let desk = Desk::with_sample("pacman");
-    let (mut window, before) = (Window::open(&desk, Some("pacman.json")), desk.read("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let (mut window, before) = (Window::open(&folder, Some("pacman.json")), folder.read("pacman.json"));
     for (target, reason) in
         [("pacman", "cycle"), ("avoid_ghost", "already has the parent"), ("no_walls", "cannot be a child")]
     {
@@ -88,14 +89,14 @@ fn a_wire_that_cannot_be_says_why_and_escape_cancels_a_gesture() {
     window.fill("Value of distance", "9");
     window.key(Key::Escape);
     window.chord(CTRL, Key::S);
-    assert_eq!(desk.read("pacman.json"), before);
+    assert_eq!(folder.read("pacman.json"), before);
 }
 
 #[test]
 fn each_gesture_is_one_undo_step() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
-    let mut versions = vec![window.saved(&desk, "pacman.json")];
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
+    let mut versions = vec![window.saved(&folder, "pacman.json")];
     let children = |graph: &serde_json::Value, id: &str| {
         Vec::from_iter(
             graph["nodes"][id]["children"]
@@ -107,7 +108,7 @@ fn each_gesture_is_one_undo_step() {
         .join(" ")
     };
     let mut step = |window: &mut Window| {
-        versions.push(window.saved(&desk, "pacman.json"));
+        versions.push(window.saved(&folder, "pacman.json"));
         versions.last().unwrap().clone()
     };
     window.drag(window.at("move_randomly inlet"), window.card("eat_dots"));
@@ -138,13 +139,13 @@ fn each_gesture_is_one_undo_step() {
     assert_eq!(children(&step(&mut window), "pacman"), "eat_dots");
     for version in versions.iter().rev().skip(1) {
         window.chord(CTRL, Key::Z);
-        assert_eq!(window.saved(&desk, "pacman.json"), *version);
+        assert_eq!(window.saved(&folder, "pacman.json"), *version);
     }
 }
 
 #[test]
 fn nodes_are_pasted_into_another_file_with_their_scripts() {
-    let (source, target) = (Desk::with_sample("pacman"), Desk::with_sample("line_robot"));
+    let (source, target) = (TestFolder::with_sample("pacman"), TestFolder::with_sample("line_robot"));
     let mut window = Window::open(&source, Some("pacman.json"));
     window.select("eat_dots");
     window.key(Key::B);
@@ -168,8 +169,8 @@ fn nodes_are_pasted_into_another_file_with_their_scripts() {
 
 #[test]
 fn search_arrows_collapsing_and_problems_lead_to_nodes() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.select("eat_dots");
     window.key(Key::H);
     assert!(!window.shows("Node eat_closest_dot:") && window.shows("Node no_walls:"));
@@ -191,8 +192,8 @@ fn search_arrows_collapsing_and_problems_lead_to_nodes() {
 
 #[test]
 fn an_idle_window_does_not_repaint() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.select("avoid_ghost");
     window.0.remove_cursor();
     window.0.run_steps(30);
@@ -201,9 +202,9 @@ fn an_idle_window_does_not_repaint() {
 
 #[test]
 fn flags_toggle_by_key_and_a_parameter_that_the_script_reads_is_offered() {
-    let desk = Desk::with_sample("pacman");
-    desk.replace("pacman.json", ", \"safe_distance\": 7", "");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    folder.replace("pacman.json", ", \"safe_distance\": 7", "");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.select("avoid_ghost");
     window.key(Key::I);
     window.key(Key::R);
@@ -211,7 +212,7 @@ fn flags_toggle_by_key_and_a_parameter_that_the_script_reads_is_offered() {
     window.enter("7.5");
     window.key(Key::A);
     window.enter("hide");
-    let nodes = window.saved(&desk, "pacman.json")["nodes"].take();
+    let nodes = window.saved(&folder, "pacman.json")["nodes"].take();
     assert_eq!(nodes["pacman"]["children"][1], json!({ "node": "avoid_ghost", "last_resort": true }));
     assert_eq!(nodes["pacman"]["children"][2], "hide");
     assert_eq!(nodes["avoid_ghost"]["params"]["safe_distance"], 7.5);

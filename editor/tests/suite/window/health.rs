@@ -1,21 +1,22 @@
 //! The window says when a run is not as healthy as it looks.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use arbitree::agent::leaf;
 use arbitree::graph::Kind;
 use arbitree::window::Start;
+use arbitree_testkit::support::{TestFolder, folder_with, graph};
 use eframe::egui::Key;
 use serde_json::json;
 
 use super::Window;
-use crate::support::{Desk, desk_with, graph};
 
 #[test]
 fn a_stuck_run_says_so_and_reset_recovers() {
-    let (desk, sticks) = (Desk::new(), Arc::new(AtomicBool::new(true)));
-    desk.write("g.json", graph(json!({ "b": { "type": "behavior", "native": "sticky" } })).to_string());
+    let (folder, sticks) = (TestFolder::empty(), Arc::new(AtomicBool::new(true)));
+    folder.write("g.json", graph(json!({ "b": { "type": "behavior", "native": "sticky" } })).to_string());
     let sticky = leaf::behavior(move |ctx| {
         if ctx.tick() == 1 && sticks.swap(false, Relaxed) {
             loop {
@@ -24,7 +25,7 @@ fn a_stuck_run_says_so_and_reset_recovers() {
         }
         Ok(format!("moved_{}", ctx.tick()).into())
     });
-    let start = Start { file: Some(desk.path("g.json")), ..Start::default() };
+    let start = Start { file: Some(folder.path("g.json")), ..Start::default() };
     let mut window =
         Window::start_with(arbitree::registry().native("sticky", Kind::Behavior, "", sticky), start);
     window.settle();
@@ -38,8 +39,8 @@ fn a_stuck_run_says_so_and_reset_recovers() {
 
 #[test]
 fn a_silent_option_has_no_shield_and_require_command_is_one_click() {
-    let desk = desk_with("warehouse");
-    let mut window = Window::open(&desk, Some("silent_mission.json"));
+    let folder = folder_with("warehouse");
+    let mut window = Window::open(&folder, Some("silent_mission.json"));
     window.go_to(40);
     window.select("mission");
     window.expect("Has control, but is silent");

@@ -11,11 +11,10 @@ mod worlds;
 
 use arbitree::graph::{Json, Project};
 use arbitree::window::{App, Start};
+use arbitree_testkit::support::{TestFolder, eventually};
 use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-
-use crate::support::{Desk, eventually};
 
 pub(crate) const CTRL: Modifiers = Modifiers::COMMAND;
 
@@ -23,10 +22,10 @@ pub(crate) struct Window(Harness<'static, App>);
 
 impl Window {
     /// Without a file, it shows an empty canvas.
-    pub(crate) fn open(desk: &Desk, file: Option<&str>) -> Self {
+    pub(crate) fn open(root: &TestFolder, file: Option<&str>) -> Self {
         let start = Start {
-            file: file.map(|file| desk.path(file)),
-            data_folder: Some(desk.path(".data")),
+            file: file.map(|file| root.path(file)),
+            data_folder: Some(root.path(".data")),
             ..Start::default()
         };
         let mut window = Self::start(start);
@@ -174,14 +173,14 @@ impl Window {
         self.key(Key::Enter);
     }
 
-    pub(crate) fn save_as(&mut self, desk: &Desk, file: &str) {
+    pub(crate) fn save_as(&mut self, root: &TestFolder, file: &str) {
         self.command("Save as");
-        self.enter(desk.path(file).to_str().unwrap());
+        self.enter(root.path(file).to_str().unwrap());
     }
 
     /// Saves, and reads the file back.
-    pub(crate) fn saved(&mut self, desk: &Desk, file: &str) -> Json {
+    pub(crate) fn saved(&mut self, root: &TestFolder, file: &str) -> Json {
         self.chord(CTRL, Key::S);
-        Project::open(desk.path(file)).unwrap().document.to_json()
+        Project::open(root.path(file)).unwrap().document.to_json()
     }
 }

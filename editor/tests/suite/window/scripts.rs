@@ -1,34 +1,34 @@
 //! Editing scripts in the window: nothing is lost, and what is shown is true.
 
 use arbitree::window::Start;
+use arbitree_testkit::support::{TestFolder, folder_with};
 use eframe::egui::{Event, Key, Modifiers};
 
 use super::{CTRL, Window};
-use crate::support::{Desk, desk_with};
 
-fn guard() -> (Desk, Window) {
-    let desk = desk_with("guard");
-    let mut window = Window::open(&desk, Some("guard.json"));
+fn guard() -> (TestFolder, Window) {
+    let folder = folder_with("guard");
+    let mut window = Window::open(&folder, Some("guard.json"));
     window.select("idle");
-    (desk, window)
+    (folder, window)
 }
 
 #[test]
 fn saving_asks_before_it_replaces_an_edit_from_outside() {
     for leaves_script in [true, false] {
-        let (desk, mut window) = guard();
+        let (folder, mut window) = guard();
         window.fill("Script text", "fn command(ctx) { 1 }");
         if leaves_script {
             window.select("flee");
         }
-        desk.write("idle.rhai", "fn command(ctx) { 2 }");
+        folder.write("idle.rhai", "fn command(ctx) { 2 }");
         window.chord(CTRL, Key::S);
         window.expect("idle.rhai has changed on disk");
         window.click("Cancel");
-        assert_eq!(desk.read("idle.rhai"), "fn command(ctx) { 2 }");
+        assert_eq!(folder.read("idle.rhai"), "fn command(ctx) { 2 }");
         window.chord(CTRL, Key::S);
         window.click("Replace the file");
-        assert_eq!(desk.read("idle.rhai"), "fn command(ctx) { 1 }");
+        assert_eq!(folder.read("idle.rhai"), "fn command(ctx) { 1 }");
     }
 }
 
@@ -49,8 +49,8 @@ fn the_status_bar_says_whether_the_run_took_a_script() {
 
 #[test]
 fn a_tick_from_before_an_edit_says_so_and_offers_the_script_that_it_ran() {
-    let (desk, mut window) = guard();
-    let old = desk.read("idle.rhai");
+    let (folder, mut window) = guard();
+    let old = folder.read("idle.rhai");
     window.go_to(5);
     window.fill("Script text", "fn command(ctx) { 12345 }");
     window.chord(CTRL, Key::S);
@@ -65,7 +65,7 @@ fn a_tick_from_before_an_edit_says_so_and_offers_the_script_that_it_ran() {
 
 #[test]
 fn tab_indents_the_selected_lines() {
-    let (desk, mut window) = guard();
+    let (folder, mut window) = guard();
     window.fill("Script text", "fn command(ctx) {\n    1\n}");
     // All within one frame, as on a slow machine.
     let press =
@@ -78,5 +78,5 @@ fn tab_indents_the_selected_lines() {
     window.0.run_steps(10);
     window.chord(Modifiers::SHIFT, Key::Tab);
     window.chord(CTRL, Key::S);
-    assert_eq!(desk.read("idle.rhai"), "    fn command(ctx) {\n        1\n    }");
+    assert_eq!(folder.read("idle.rhai"), "    fn command(ctx) {\n        1\n    }");
 }

@@ -1,16 +1,16 @@
 //! What is typed into a field is what is stored, and never reaches the canvas.
 
+use arbitree_testkit::support::{TestFolder, folder_with};
 use eframe::egui::{Event, Key, Modifiers, PointerButton};
 use serde_json::json;
 
 use super::{CTRL, Window};
-use crate::support::{Desk, desk_with};
 
-fn guard(node: &str) -> (Desk, Window) {
-    let desk = desk_with("guard");
-    let mut window = Window::open(&desk, Some("guard.json"));
+fn guard(node: &str) -> (TestFolder, Window) {
+    let folder = folder_with("guard");
+    let mut window = Window::open(&folder, Some("guard.json"));
     window.select(node);
-    (desk, window)
+    (folder, window)
 }
 
 /// The events of a keyboard on which `text` is typed, with `\n` for Enter and `\t` for Tab.
@@ -52,8 +52,8 @@ fn click_and_type(window: &mut Window, name: &str, text: &str) {
 
 #[test]
 fn a_new_parameter_takes_its_name_and_value_from_the_keyboard() {
-    let (desk, mut window) = guard("flee");
-    let mut expected = window.saved(&desk, "guard.json");
+    let (folder, mut window) = guard("flee");
+    let mut expected = window.saved(&folder, "guard.json");
     for (typed, name, value) in [
         ("margin\t0.5\n", "margin", json!(0.5)),
         ("limit\n-3\n", "limit", json!(-3)),
@@ -63,19 +63,19 @@ fn a_new_parameter_takes_its_name_and_value_from_the_keyboard() {
     ] {
         click_and_type(&mut window, "Add to parameters", typed);
         expected["nodes"]["flee"]["params"][name] = value;
-        assert_eq!(window.saved(&desk, "guard.json"), expected, "{typed:?}");
+        assert_eq!(window.saved(&folder, "guard.json"), expected, "{typed:?}");
     }
 }
 
 #[test]
 fn the_field_after_a_renamed_one_keeps_what_is_typed() {
-    let (desk, mut window) = guard("flee");
+    let (folder, mut window) = guard("flee");
     window.fill("Name of low", "weak");
     click_and_type(&mut window, "Value of low", "12.25\n");
     window.fill("id", "run_away");
     window.0.input_mut().events.extend(keystrokes("\tmild\n"));
     window.0.run_steps(10);
-    let node = window.saved(&desk, "guard.json")["nodes"]["run_away"].take();
+    let node = window.saved(&folder, "guard.json")["nodes"]["run_away"].take();
     assert_eq!(
         node,
         json!({ "type": "behavior", "name": "mild", "script": "flee.rhai", "params": { "weak": 12.25, "safe": 70 } })
@@ -84,7 +84,7 @@ fn the_field_after_a_renamed_one_keeps_what_is_typed() {
 
 #[test]
 fn keys_right_behind_a_shortcut_go_to_its_field() {
-    let (desk, mut window) = guard("flee");
+    let (folder, mut window) = guard("flee");
     let f2 = Event::Key {
         key: Key::F2,
         physical_key: None,
@@ -94,14 +94,14 @@ fn keys_right_behind_a_shortcut_go_to_its_field() {
     };
     window.0.input_mut().events.extend([f2].into_iter().chain(keystrokes("trim\nawait\n")));
     window.0.run_steps(20);
-    let graph = window.saved(&desk, "guard.json");
+    let graph = window.saved(&folder, "guard.json");
     assert_eq!(graph["nodes"]["guard"]["children"][0], json!({ "node": "trim", "interruptible": true }));
     assert_eq!(graph["nodes"]["guard"]["children"][1], "wait_2");
 }
 
 #[test]
 fn a_number_that_does_not_fit_is_refused_not_rounded() {
-    let (desk, mut window) = guard("cooldown");
+    let (folder, mut window) = guard("cooldown");
     for (field, typed, message) in [
         ("seconds", "-1", "below the least value"),
         ("seconds", "0,5", "write decimals with a point"),
@@ -111,11 +111,11 @@ fn a_number_that_does_not_fit_is_refused_not_rounded() {
         window.key(Key::Enter);
         window.expect(message);
     }
-    assert_eq!(window.saved(&desk, "guard.json")["nodes"]["cooldown"]["seconds"], 0.4);
+    assert_eq!(window.saved(&folder, "guard.json")["nodes"]["cooldown"]["seconds"], 0.4);
     window.fill("seconds", "0.123456789");
     window.chord(CTRL, Key::Q);
     window.click("Save");
-    assert!(desk.read("guard.json").contains("0.123456789"));
+    assert!(folder.read("guard.json").contains("0.123456789"));
 }
 
 #[test]

@@ -2,16 +2,16 @@
 
 use arbitree::sim::link::HostOptions;
 use arbitree::window::Start;
+use arbitree_testkit::hosts;
+use arbitree_testkit::support::{TestFolder, eventually};
 use eframe::egui::{Key, PointerButton};
 
 use super::Window;
-use crate::hosts;
-use crate::support::{Desk, eventually};
 
 #[test]
 fn an_agent_is_picked_from_the_list_and_shows_its_own_graph() {
-    let desk = Desk::with_sample("rescue");
-    let mut window = Window::open(&desk, Some("rescue.json"));
+    let folder = TestFolder::with_sample("rescue");
+    let mut window = Window::open(&folder, Some("rescue.json"));
     window.go_to(5);
     window.expect("Node ambulance: running");
     window.click("Agent");
@@ -22,8 +22,8 @@ fn an_agent_is_picked_from_the_list_and_shows_its_own_graph() {
 
 #[test]
 fn an_attached_program_is_shown_and_cannot_be_edited() {
-    let desk = hosts::desk();
-    let mut host = hosts::host(&desk, HostOptions::default().serve(hosts::loopback()));
+    let folder = hosts::folder();
+    let mut host = hosts::host(&folder, HostOptions::default().serve(hosts::loopback()));
     let mut window =
         Window::start(Start { host: Some((host.address().unwrap().to_string(), None)), ..Start::default() });
     eventually("a tick arrives", || {
@@ -40,8 +40,8 @@ fn an_attached_program_is_shown_and_cannot_be_edited() {
 
 #[test]
 fn a_click_on_a_sweeps_plot_opens_that_run() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.click("Sweep");
     window.fill("Seeds", "1..2");
     window.click("Run sweep");
@@ -54,24 +54,24 @@ fn a_click_on_a_sweeps_plot_opens_that_run() {
 
 #[test]
 fn the_export_menu_writes_and_says_what_to_supply() {
-    let desk = Desk::with_sample("pacman");
-    let mut window = Window::open(&desk, Some("pacman.json"));
+    let folder = TestFolder::with_sample("pacman");
+    let mut window = Window::open(&folder, Some("pacman.json"));
     window.click("Export");
     window.click("C header and source…");
     window.enter("firmware");
     window.expect("bool pacman_no_walls_verify(");
-    assert!(desk.read("firmware/pacman.c").contains("pacman_tick"));
+    assert!(folder.read("firmware/pacman.c").contains("pacman_tick"));
 }
 
 #[test]
 fn an_xml_file_opens_as_a_new_graph() {
-    let desk = Desk::new();
+    let folder = TestFolder::empty();
     let xml = "<root BTCPP_format=\"4\"><BehaviorTree ID=\"T\"><Odd><Go/></Odd></BehaviorTree></root>";
-    desk.write("t.xml", xml);
-    let mut window = Window::open(&desk, Some("t.xml"));
+    folder.write("t.xml", xml);
+    let mut window = Window::open(&folder, Some("t.xml"));
     window.expect("the rule of Odd is not known");
     window.click("Close");
     window.expect("Node Go: succeeded");
-    window.save_as(&desk, "out/t.json");
-    assert!(desk.read("out/t.json").contains("\"Odd\"") && desk.read("t.xml") == xml);
+    window.save_as(&folder, "out/t.json");
+    assert!(folder.read("out/t.json").contains("\"Odd\"") && folder.read("t.xml") == xml);
 }

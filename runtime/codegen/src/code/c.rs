@@ -2,7 +2,7 @@
 
 use arbitree_agent::{Call, NodeIndex, Value};
 use arbitree_graph::Project;
-use arbitree_graph::refusal::refuse_if_any;
+use arbitree_graph::internal::refusal::refuse_if_any;
 
 use super::interface::{Argument, Interface, Key, Leaf, Type};
 use super::logic::{Logic, bytes_of, wrapper, wrapper_signature};

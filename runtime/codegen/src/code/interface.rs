@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use arbitree_agent::internal::{Param, SlotInfo};
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Call, Compiled, NodeIndex, Param, SlotInfo, Text, Value};
+use arbitree_agent::{Call, Compiled, NodeIndex, Text, Value};
 use arbitree_core::{Kind, Slot};
-use arbitree_graph::display::identifier;
-use arbitree_graph::refusal::refuse_if_any;
-use arbitree_graph::{Plan, Problem, Project, Reader};
+use arbitree_graph::internal::display::identifier;
+use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::internal::{Plan, Reader};
+use arbitree_graph::{Problem, Project};
 use indexmap::{IndexMap, IndexSet};
 
 use super::names::{Names, remark};
@@ -284,7 +286,8 @@ impl Interface {
             let source = &self.plan.sources[node as usize].node;
             let passes_rich = source.kind == arbitree_graph::Kind::Subtree
                 && source.params.values().any(|value| {
-                    arbitree_graph::board_key(value).is_none() && (value.is_array() || value.is_object())
+                    arbitree_graph::internal::board_key(value).is_none()
+                        && (value.is_array() || value.is_object())
                 });
             if passes_rich
                 || self.operands(node).iter().any(|&slot| !is_scalar(&compiled.slots[slot as usize].first))

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use arbitree_graph::display::identifier;
+use arbitree_graph::internal::display::identifier;
 
 /// Keywords, macros of common headers, and the names of the arguments that every leaf may have.
 const RESERVED: &str = "abstract active alignas alignof and and_eq as asm assert async auto await become bitand bitor \

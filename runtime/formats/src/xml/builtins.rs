@@ -1,38 +1,81 @@
 //! BehaviorTree.CPP's own nodes, and the values of ports.
 
-use arbitree_graph::{Json, Kind, Node, board_key, board_reference};
+use arbitree_graph::internal::kinds::{EveryKind, KINDS};
+use arbitree_graph::internal::{board_key, board_reference};
+use arbitree_graph::{Json, Kind, Node};
 
 use super::dom::Attributes;
 
-/// Export uses the first tag of each kind.
-const TAGS: [(&str, Kind); 26] = [
-    ("Sequence", Kind::Sequence),
-    ("Fallback", Kind::Fallback),
-    ("ReactiveSequence", Kind::ReactiveSequence),
-    ("ReactiveFallback", Kind::ReactiveFallback),
-    ("SequenceWithMemory", Kind::SequenceWithMemory),
-    ("Parallel", Kind::Parallel),
-    ("ParallelAll", Kind::ParallelAll),
-    ("IfThenElse", Kind::IfThenElse),
-    ("WhileDoElse", Kind::WhileDoElse),
-    ("RetryUntilSuccessful", Kind::Retry),
-    ("Repeat", Kind::Repeat),
-    ("Inverter", Kind::Inverter),
-    ("ForceSuccess", Kind::ForceSuccess),
-    ("ForceFailure", Kind::ForceFailure),
-    ("KeepRunningUntilFailure", Kind::UntilFailure),
-    ("Timeout", Kind::Timeout),
-    ("Delay", Kind::Delay),
-    ("RunOnce", Kind::RunOnce),
-    ("Sleep", Kind::Wait),
-    ("SetBlackboard", Kind::Set),
-    ("AlwaysSuccess", Kind::Success),
-    ("AlwaysFailure", Kind::Failure),
+/// The tag that export writes for a type with a built-in rule.
+fn tag_of(kind: Kind) -> Option<&'static str> {
+    use EveryKind as K;
+    Some(match kind.into() {
+        K::Sequence => "Sequence",
+        K::Fallback => "Fallback",
+        K::ReactiveSequence => "ReactiveSequence",
+        K::ReactiveFallback => "ReactiveFallback",
+        K::SequenceWithMemory => "SequenceWithMemory",
+        K::Parallel => "Parallel",
+        K::ParallelAll => "ParallelAll",
+        K::IfThenElse => "IfThenElse",
+        K::WhileDoElse => "WhileDoElse",
+        K::Retry => "RetryUntilSuccessful",
+        K::Repeat => "Repeat",
+        K::Inverter => "Inverter",
+        K::ForceSuccess => "ForceSuccess",
+        K::ForceFailure => "ForceFailure",
+        K::UntilFailure => "KeepRunningUntilFailure",
+        K::Timeout => "Timeout",
+        K::Delay => "Delay",
+        K::RunOnce => "RunOnce",
+        K::Wait => "Sleep",
+        K::Set => "SetBlackboard",
+        K::Success => "AlwaysSuccess",
+        K::Failure => "AlwaysFailure",
+
+        // These have tags that depend on the node.
+        K::Switch | K::Subtree | K::Action | K::Condition | K::Control => return None,
+        K::Priority
+        | K::Cost
+        | K::Random
+        | K::Behavior
+        | K::Verifier
+        | K::Estimator
+        | K::Cooldown
+        | K::Verify => return None,
+    })
+}
+
+/// The tags that are only read.
+const OTHER_TAGS: [(&str, Kind); 4] = [
     ("SequenceStar", Kind::SequenceWithMemory),
     ("RetryUntilSuccesful", Kind::Retry),
     ("AsyncSequence", Kind::Sequence),
     ("AsyncFallback", Kind::Fallback),
 ];
+
+/// Why a node cannot be read from XML, or written to it.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum NoCounterpart {
+    #[error("its `{0}` comes from the blackboard")]
+    SettingFromBlackboard(String),
+    #[error("its `seconds` must be a fixed, whole number of milliseconds")]
+    Seconds,
+    #[error("a port cannot hold {0}")]
+    SettingValue(&'static str),
+    #[error("`{port}` is {what}")]
+    PortValue { port: String, what: &'static str },
+    #[error("a port cannot be called `{0}`")]
+    PortName(String),
+    #[error("a switch has from 2 to 6 cases there")]
+    CaseCount,
+    #[error("there is no counterpart of {}", .0.with_article())]
+    Kind(Kind),
+    #[error("its root is in another file")]
+    RootInOtherFile,
+    #[error("its Rhai has been edited, and does not translate back")]
+    EditedScript,
+}
 
 /// Each setting's attributes: that of format 4, then those of format 3.
 const ATTRIBUTES: [(Kind, &str, &[&str]); 12] = [
@@ -52,7 +95,10 @@ const ATTRIBUTES: [(Kind, &str, &[&str]); 12] = [
 
 pub(super) fn kind_of(tag: &str) -> Option<Kind> {
     let is_switch = tag.strip_prefix("Switch").is_some_and(|cases| matches!(cases.parse::<u8>(), Ok(2..=6)));
-    TAGS.iter().find(|found| found.0 == tag).map(|found| found.1).or(is_switch.then_some(Kind::Switch))
+    let usual = KINDS.iter().map(|spec| spec.kind).find(|&kind| tag_of(kind) == Some(tag));
+    usual
+        .or(OTHER_TAGS.iter().find(|found| found.0 == tag).map(|found| found.1))
+        .or(is_switch.then_some(Kind::Switch))
 }
 
 pub(super) fn key_in(text: &str) -> Option<&str> {
@@ -92,12 +138,12 @@ pub(super) fn port_text(value: &Json) -> Result<String, &'static str> {
     }
 }
 
-/// Moves a built-in node's settings out of `ports`, and returns the rest. An error says what has no counterpart.
+/// Moves a built-in node's settings out of `ports`, and returns the rest.
 pub(super) fn take_settings(
     node: &mut Node,
     mut ports: Attributes,
     children: usize,
-) -> Result<Attributes, String> {
+) -> Result<Attributes, NoCounterpart> {
     for &(_, setting, names) in ATTRIBUTES.iter().filter(|found| found.0 == node.kind) {
         let Some((name, text)) = names.iter().find_map(|&name| ports.shift_remove_entry(name)) else {
             continue;
@@ -106,7 +152,7 @@ pub(super) fn take_settings(
         let converted = match (setting, given.as_f64()) {
             ("key", _) => key_in(&text).unwrap_or(&text).trim_start_matches('@').into(),
             ("seconds" | "then_skip", _) if board_key(&given).is_some() => {
-                return Err(format!("its `{name}` comes from the blackboard"));
+                return Err(NoCounterpart::SettingFromBlackboard(name));
             }
             ("seconds", Some(milliseconds)) => (milliseconds / 1_000.0).into(),
             ("times", Some(..0.0)) | ("successes", Some(-1.0)) => continue,
@@ -126,21 +172,21 @@ pub(super) fn take_settings(
     Ok(ports)
 }
 
-/// The tag and attributes of a node with a built-in rule. An error says why it has none.
-pub(super) fn element_of(node: &Node, is_format_3: bool) -> Result<(String, Attributes), String> {
-    let (mut attributes, unfit) = (Attributes::new(), |cause: &str| format!("a port cannot hold {cause}"));
+/// The tag and attributes of a node with a built-in rule.
+pub(super) fn element_of(node: &Node, is_format_3: bool) -> Result<(String, Attributes), NoCounterpart> {
+    let mut attributes = Attributes::new();
     for &(_, setting, names) in ATTRIBUTES.iter().filter(|found| found.0 == node.kind) {
         let text = match (setting, node.settings.get(setting)) {
             ("seconds", seconds) => match seconds.and_then(Json::as_f64).map(|seconds| seconds * 1_000.0) {
                 Some(milliseconds) if (milliseconds - milliseconds.round()).abs() < 1e-6 => {
                     milliseconds.round().to_string()
                 }
-                _ => return Err("its `seconds` must be a fixed, whole number of milliseconds".into()),
+                _ => return Err(NoCounterpart::Seconds),
             },
             ("times" | "successes" | "failures", Some(count)) if count.is_number() => {
                 count.as_f64().unwrap_or_default().to_string()
             }
-            (_, Some(value)) => port_text(value).map_err(unfit)?,
+            (_, Some(value)) => port_text(value).map_err(NoCounterpart::SettingValue)?,
             ("times" | "successes", None) => "-1".into(),
             (_, None) => continue,
         };
@@ -148,18 +194,13 @@ pub(super) fn element_of(node: &Node, is_format_3: bool) -> Result<(String, Attr
     }
     let cases = node.settings.get("cases").and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
     for (number, case) in (1..).zip(cases) {
-        attributes.insert(format!("case_{number}"), port_text(case).map_err(unfit)?);
+        attributes.insert(format!("case_{number}"), port_text(case).map_err(NoCounterpart::SettingValue)?);
     }
     let tag = match node.kind {
         Kind::Switch if (2..=6).contains(&cases.len()) => format!("Switch{}", cases.len()),
-        Kind::Switch => return Err("a switch has from 2 to 6 cases there".into()),
+        Kind::Switch => return Err(NoCounterpart::CaseCount),
         Kind::SequenceWithMemory if is_format_3 => "SequenceStar".into(),
-        kind => TAGS
-            .iter()
-            .find(|found| found.1 == kind)
-            .ok_or_else(|| format!("there is no counterpart of {}", kind.with_article()))?
-            .0
-            .into(),
+        kind => tag_of(kind).ok_or(NoCounterpart::Kind(kind))?.into(),
     };
     Ok((tag, attributes))
 }

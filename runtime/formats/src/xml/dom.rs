@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use arbitree_graph::text::Lines;
+use arbitree_graph::internal::text::Lines;
 use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use arbitree_agent::Text;
-use arbitree_agent::script::{folder_of, join_path};
+use arbitree_agent::internal::script::{folder_of, join_path};
 use arbitree_graph::Folder;
 
 use super::dom::{self, Element, Item};

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use arbitree_graph::display::identifier;
-use arbitree_graph::{Child, Folder, Id, Json, Kind, Logic, Node, board_reference, choose_from};
+use arbitree_graph::internal::display::identifier;
+use arbitree_graph::internal::{board_reference, choose_from};
+use arbitree_graph::{Child, Folder, Id, Json, Kind, Logic, Node};
 use indexmap::IndexMap;
 use serde_json::json;
 

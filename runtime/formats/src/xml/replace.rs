@@ -38,7 +38,7 @@ fn pieces(text: &str) -> Option<Vec<Piece>> {
 /// Whether the file at `path` is the one that `document` was imported from, or an earlier export of it.
 /// `exported` is its export now. XML carries no mark of who wrote it, so this goes by its content.
 pub fn is_xml_of(document: &Document, exported: &str, path: &Path, language: &dyn ScriptLanguage) -> bool {
-    let Ok(old) = arbitree_graph::text::read(path) else { return false };
+    let Ok(old) = arbitree_graph::internal::text::read(path) else { return false };
     let imported = origin::<FileOrigin>(&document.xml);
     if imported.as_ref().is_some_and(|file| file.source_seal == seal_of_content(&old)) {
         return true;

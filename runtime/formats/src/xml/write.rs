@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use arbitree_graph::display::printable;
-use arbitree_graph::refusal::refuse_if_any;
-use arbitree_graph::{Document, Folder, Id, Kind, Link, MOST_LEVELS, Node, Problem, Project, board_key};
+use arbitree_graph::internal::display::printable;
+use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::internal::{Link, board_key};
+use arbitree_graph::{Document, Folder, Id, Kind, MOST_LEVELS, Node, Problem, Project};
 use indexmap::IndexMap;
 
-use super::builtins::{self, port_text};
+use super::builtins::{self, NoCounterpart, port_text};
 use super::conditions;
 use super::dom::Attributes;
 use super::origin::{FileOrigin, NodeOrigin, Part, origin, seal, seal_of_text, stands_for_code};
@@ -42,7 +43,8 @@ pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
     let document = &*project.document;
     let imported = origin::<FileOrigin>(&document.xml);
     let mut problems =
-        arbitree_graph::plan(project, &mut arbitree_graph::Reader::new(&project.folder)).problems;
+        arbitree_graph::internal::plan(project, &mut arbitree_graph::internal::Reader::new(&project.folder))
+            .problems;
     // An imported tree that was empty has no root, and goes back as it came.
     let is_placeholder = |problem: &Problem| {
         problem.node.as_ref().map_or(imported.is_some(), |id| document.node(id).is_some_and(is_empty_tree))
@@ -225,7 +227,7 @@ impl Writer<'_> {
                 && node.logic != arbitree_graph::Logic::Stub
                 && (!is_unchanged || kept.tag.is_empty()) =>
             {
-                Err("its Rhai has been edited, and does not translate back".into())
+                Err(NoCounterpart::EditedScript)
             }
             _ if is_unchanged && node.kind != Kind::Subtree => {
                 Ok((kept.tag.clone(), kept.attributes.clone()))
@@ -233,7 +235,7 @@ impl Writer<'_> {
             _ => self.head(id, node, &kept, is_unchanged),
         };
         let (tag, mut attributes) =
-            head.unwrap_or_else(|cause| (self.refuse(id, &cause), Default::default()).1);
+            head.unwrap_or_else(|cause| (self.refuse(id, &cause.to_string()), Default::default()).1);
         attributes.retain(|name, code| given.contains_key(name) || !conditions::translates(name, code));
         attributes.extend(given);
         attributes.extend(node.disabled.then(|| ("_skipIf".into(), "true".into())));
@@ -262,7 +264,7 @@ impl Writer<'_> {
         node: &Node,
         kept: &NodeOrigin,
         is_unchanged: bool,
-    ) -> Result<(String, Attributes), String> {
+    ) -> Result<(String, Attributes), NoCounterpart> {
         let old_name = if CATEGORIES.contains(&&*kept.tag) {
             kept.attributes.get("ID").map_or("", String::as_str)
         } else {
@@ -273,7 +275,7 @@ impl Writer<'_> {
         let named = |tag: &str, name: &str| (tag.to_owned(), Attributes::from([("ID".into(), name.into())]));
         let (tag, mut attributes) = match node.kind {
             Kind::Subtree => {
-                let root = node.local_subtree_root().ok_or("its root is in another file")?;
+                let root = node.local_subtree_root().ok_or(NoCounterpart::RootInOtherFile)?;
                 let tree =
                     self.trees.iter().find(|(top, _)| ***top == root.into()).map_or(root, |(_, name)| name);
                 if is_unchanged && tree == old_name {
@@ -316,14 +318,14 @@ impl Writer<'_> {
         attributes.extend(name.map(|name| ("name".into(), name)));
         for (port, value) in &node.params {
             if !is_name(port) || ["ID", "name"].contains(&port.as_str()) {
-                return Err(format!("a port cannot be called `{port}`"));
+                return Err(NoCounterpart::PortName(port.clone()));
             }
             let old = kept.attributes.get(port).filter(|old| builtins::value(port, old) == *value);
             attributes.insert(
                 port.clone(),
                 old.cloned()
                     .map_or_else(|| port_text(value), Ok)
-                    .map_err(|cause| format!("`{port}` is {cause}"))?,
+                    .map_err(|what| NoCounterpart::PortValue { port: port.clone(), what })?,
             );
         }
         let is_carried = |name: &str| conditions::is_condition(name) || name == "_description";

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::script::{folder_of, join_path};
+use arbitree_agent::internal::script::{folder_of, join_path};
 
 use super::PerPlace;
 use crate::document::{Document, Id, Link, Node};
@@ -26,9 +26,22 @@ pub(crate) struct Library {
     /// Looked up once, as every check walks them. `None` for one that does not exist.
     children: PerPlace<Vec<Option<Place>>>,
     /// A path's file, or why it has none.
-    by_path: HashMap<String, Result<usize, String>>,
+    by_path: HashMap<String, Result<usize, LoadError>>,
     /// What kept subtree files from being read.
     pub(crate) problems: Vec<Problem>,
+}
+
+/// Why a subtree's file cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum LoadError {
+    #[error("the graph is past the limit of 1,000 subtree files")]
+    TooManyFiles,
+    #[error("it has errors")]
+    HasErrors,
+    #[error(transparent)]
+    Read(#[from] crate::ReadError),
+    #[error(transparent)]
+    Open(#[from] OpenError),
 }
 
 impl Library {
@@ -61,20 +74,20 @@ impl Library {
         library
     }
 
-    fn load_file(&mut self, path: &str, reader: &mut Reader<'_>) -> Result<usize, String> {
+    fn load_file(&mut self, path: &str, reader: &mut Reader<'_>) -> Result<usize, LoadError> {
         // Through a link to a parent folder, one file can go by endlessly many paths.
         const MOST_FILES: usize = 1_000;
         if self.files.len() > MOST_FILES {
-            return Err("the graph is past the limit of 1,000 subtree files".into());
+            return Err(LoadError::TooManyFiles);
         }
-        let text = reader.read(path).map_err(|error| error.to_string())?;
+        let text = reader.read(path)?;
         match Project::parse(path, text, Folder::default()) {
             Ok(project) => self.files.push(project),
             Err(OpenError::Broken { problems, .. }) => {
                 self.problems.extend(problems);
-                return Err("it has errors".into());
+                return Err(LoadError::HasErrors);
             }
-            Err(error) => return Err(error.to_string()),
+            Err(error) => return Err(error.into()),
         }
         Ok(self.files.len() - 1)
     }
@@ -120,9 +133,9 @@ impl Library {
     }
 
     /// The file in which a subtree's root is, or why it cannot be had.
-    pub(crate) fn subtree_file(&self, place: Place) -> Result<usize, &str> {
+    pub(crate) fn subtree_file(&self, place: Place) -> Result<usize, &LoadError> {
         match self.subtree_path(place).and_then(|path| self.by_path.get(&path)) {
-            Some(loaded) => loaded.as_ref().copied().map_err(String::as_str),
+            Some(loaded) => loaded.as_ref().copied(),
             None => Ok(place.file),
         }
     }

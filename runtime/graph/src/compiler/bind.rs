@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_agent::script::{self, Code, Script, join_path};
+use arbitree_agent::internal::script::{self, Code, Script, join_path};
 use arbitree_agent::{Leaf, LeafError};
 
 use super::Environment;

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use arbitree_agent::internal::Instance;
 use arbitree_agent::leaf::Stub;
-use arbitree_agent::{Instance, Leaf, Text};
+use arbitree_agent::{Leaf, Text};
 use arbitree_core::{self as core, Extension, Mode, NodeIndex, OptionSettings, Policy, Span, random};
 
 use super::scopes::Scopes;

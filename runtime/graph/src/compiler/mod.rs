@@ -20,7 +20,6 @@ use crate::project::Project;
 
 /// A leaf that the host program wrote in Rust.
 #[derive(Clone)]
-#[doc(hidden)]
 pub struct Native {
     pub kind: Kind,
     pub help: String,
@@ -28,12 +27,10 @@ pub struct Native {
 }
 
 /// Native leaves by the name that `native` gives.
-#[doc(hidden)]
 pub type Natives = IndexMap<String, Native>;
 
 /// Where leaves get their logic.
 #[derive(Clone, Copy)]
-#[doc(hidden)]
 pub struct Environment<'a> {
     pub natives: &'a Natives,
     pub language: Option<&'a dyn ScriptLanguage>,
@@ -43,7 +40,6 @@ pub struct Environment<'a> {
 
 /// The node of a document that a node of a program stands for.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Source {
     /// The graph file, from the main graph's folder.
     pub file: String,
@@ -52,7 +48,6 @@ pub struct Source {
 
 /// One root, compiled.
 #[derive(Clone)]
-#[doc(hidden)]
 pub struct Plan {
     pub compiled: Arc<Compiled>,
     /// One for each node of the program.
@@ -61,7 +56,6 @@ pub struct Plan {
 
 #[derive(Clone)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Build {
     /// One for each of [`Document::roots`]; none if there is an error.
     pub plans: Vec<Plan>,
@@ -73,7 +67,6 @@ pub struct Build {
 }
 
 /// Checks and compiles a graph, with its leaves.
-#[doc(hidden)]
 pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environment<'_>) -> Build {
     let library = Library::load(project, reader);
     let mut findings = check::check(&library);
@@ -85,7 +78,6 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
 }
 
 /// Checks and compiles a graph with stubs for all leaves, as for generating code from it.
-#[doc(hidden)]
 pub fn plan(project: &Project, reader: &mut Reader<'_>) -> Build {
     let library = Library::load(project, reader);
     let mut findings = check::check(&library);

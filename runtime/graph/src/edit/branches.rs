@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Edited;
+use super::{EditError, Edited};
 use crate::document::{Child, Direction, Document, Id, Json, Link, Node, Position, board_key};
 use crate::kinds::Kind;
 
@@ -20,7 +20,7 @@ impl Document {
     }
 
     /// Makes `new` the child or root that `old` was, and gives it its position.
-    fn substitute(&mut self, old: &Id, new: &Id) -> Result<(), String> {
+    fn substitute(&mut self, old: &Id, new: &Id) -> Result<(), EditError> {
         if let Ok((parent, position)) = self.place_of(old) {
             self.node_mut(&parent)?.children[position].node = new.clone();
             self.take_option_settings(new);
@@ -35,7 +35,7 @@ impl Document {
     pub(super) fn wrap(&mut self, ids: &[Id], kind: Kind) -> Edited {
         let ids = self.outermost_siblings(ids)?;
         if ids.len() > kind.spec().most_children {
-            return Err(format!("{} takes {}", kind.with_article(), kind.spec().children_in_words()));
+            return Err(EditError::TooManyChildren(kind));
         }
         let wrapper = self.free_id(kind.name());
         let mut node = Node::with_defaults(kind);
@@ -64,7 +64,7 @@ impl Document {
     }
 
     /// Those of `ids` that are not children of the others, in their parent's order.
-    fn outermost_siblings(&self, ids: &[Id]) -> Result<Vec<Id>, String> {
+    fn outermost_siblings(&self, ids: &[Id]) -> Result<Vec<Id>, EditError> {
         let nodes = ids.iter().map(|id| self.existing(id)).collect::<Result<Vec<_>, _>>()?;
         let inner: HashSet<&Id> =
             nodes.iter().flat_map(|node| &node.children).map(|child| &child.node).collect();
@@ -74,9 +74,9 @@ impl Document {
         outer.dedup();
         let parents: HashSet<_> = outer.iter().map(|(place, _)| place.map(|(parent, _)| parent)).collect();
         match parents.len() {
-            0 => Err("select a node that can have a parent".into()),
+            0 => Err(EditError::NothingToWrap),
             1 => Ok(outer.into_iter().map(|(_, id)| id.clone()).collect()),
-            _ => Err("only nodes with the same parent can be wrapped together".into()),
+            _ => Err(EditError::NotSiblings),
         }
     }
 
@@ -99,13 +99,10 @@ impl Document {
     /// Puts the subtree's branch in its place: a copy, if the branch is used elsewhere too.
     pub(super) fn inline(&mut self, id: &Id) -> Edited {
         let user = self.existing(id)?.clone();
-        let root: Id = user
-            .local_subtree_root()
-            .ok_or("only a subtree whose root is in this file can be inlined")?
-            .into();
+        let root: Id = user.local_subtree_root().ok_or(EditError::NotALocalSubtree)?.into();
         self.existing(&root)?;
         if self.reach([&*root], |_| true).contains(id) {
-            return Err(format!("`{id}` is part of its own subtree"));
+            return Err(EditError::InOwnSubtree(id.clone()));
         }
         let uses =
             self.nodes.values().flat_map(|node| node.links()).filter(|(_, target)| *target == &*root).count();
@@ -133,7 +130,7 @@ impl Document {
     }
 
     /// Writes the values of a subtree's `params` into the references to them.
-    fn pass_params(&mut self, user: &Node, branch: &HashSet<Id>) -> Result<(), String> {
+    fn pass_params(&mut self, user: &Node, branch: &HashSet<Id>) -> Result<(), EditError> {
         fn replace(value: &mut Json, user: &Node) {
             match board_key(value).and_then(|key| user.params.get(key)) {
                 Some(given) => *value = given.clone(),
@@ -150,9 +147,7 @@ impl Document {
         for (id, node) in self.nodes.iter_mut().filter(|(id, _)| branch.contains(*id)) {
             // Which keys a script uses cannot be seen from here.
             if node.logic != crate::Logic::Stub || node.kind == Kind::Set || node.flag("share_blackboard") {
-                return Err(format!(
-                    "`{id}` may use the key `{key}`, which only the subtree gives it; remove the parameter first"
-                ));
+                return Err(EditError::MayUseParam { id: id.clone(), key: key.clone() });
             }
             let Node { settings, params, children, .. } = Arc::make_mut(node);
             let weights = children.iter_mut().filter_map(|child| child.weight.as_mut());

@@ -39,7 +39,6 @@ impl Document {
 
     /// The nodes outside `fragment` that it needs in order to run: verifiers, estimators, `when` conditions
     /// and the definitions of subtrees, with all that those need.
-    #[doc(hidden)]
     pub fn needed_by(&self, fragment: &Self) -> HashSet<Id> {
         let named = fragment.nodes.values().flat_map(|node| {
             node.links().map(|(_, id)| id).chain(node.as_option.iter().flat_map(Child::helpers))

@@ -1,6 +1,7 @@
 //! Every change that the editor can make to a document, and undoing them.
 
 mod branches;
+mod error;
 mod fragment;
 mod renaming;
 mod undo;
@@ -8,6 +9,7 @@ mod wiring;
 
 use std::sync::Arc;
 
+pub use error::EditError;
 pub use undo::UndoStack;
 pub use wiring::{Port, Socket};
 
@@ -122,7 +124,7 @@ pub enum Table {
 }
 
 /// The nodes that an edit made or renamed, or why it cannot be made.
-pub type Edited = Result<Vec<Id>, String>;
+pub type Edited = Result<Vec<Id>, EditError>;
 
 impl Node {
     /// A node with usable values for the settings that its type requires.
@@ -146,9 +148,14 @@ impl Node {
 
 impl Document {
     /// The document after an edit, and the nodes that the edit made or renamed.
-    pub fn edited(&self, edit: Edit) -> Result<(Self, Vec<Id>), String> {
+    pub fn with_edit(&self, edit: Edit) -> Result<(Self, Vec<Id>), EditError> {
         let mut document = self.clone();
         document.apply(edit).map(|made| (document, made))
+    }
+
+    /// The same under its released name and signature.
+    pub fn edited(&self, edit: Edit) -> Result<(Self, Vec<Id>), String> {
+        self.with_edit(edit).map_err(|error| error.to_string())
     }
 
     fn apply(&mut self, edit: Edit) -> Edited {
@@ -208,32 +215,32 @@ impl Document {
         id.into()
     }
 
-    fn existing(&self, id: &str) -> Result<&Node, String> {
-        self.node(id).ok_or_else(|| missing(id))
+    fn existing(&self, id: &str) -> Result<&Node, EditError> {
+        self.node(id).ok_or_else(|| EditError::NoSuchNode(id.into()))
     }
 
-    fn node_mut(&mut self, id: &str) -> Result<&mut Node, String> {
-        self.nodes.get_mut(id).map(Arc::make_mut).ok_or_else(|| missing(id))
+    fn node_mut(&mut self, id: &str) -> Result<&mut Node, EditError> {
+        self.nodes.get_mut(id).map(Arc::make_mut).ok_or_else(|| EditError::NoSuchNode(id.into()))
     }
 
-    fn place_of(&self, id: &str) -> Result<(Id, usize), String> {
+    fn place_of(&self, id: &str) -> Result<(Id, usize), EditError> {
         self.parent_of(id)
             .map(|(parent, position)| (parent.clone(), position))
-            .ok_or_else(|| format!("`{id}` has no parent"))
+            .ok_or_else(|| EditError::NoParent(id.into()))
     }
 
-    fn option_mut(&mut self, id: &str) -> Result<&mut Child, String> {
+    fn option_mut(&mut self, id: &str) -> Result<&mut Child, EditError> {
         let (parent, position) = self.place_of(id)?;
         let parent = self.node_mut(&parent)?;
         if !parent.kind.is_arbitrator() {
-            return Err(format!("`{id}` is not an arbitrator's option"));
+            return Err(EditError::NotAnOption(id.into()));
         }
         Ok(&mut parent.children[position])
     }
 
-    fn runnable(&self, id: Id) -> Result<Id, String> {
+    fn runnable(&self, id: Id) -> Result<Id, EditError> {
         let kind = self.existing(&id)?.kind;
-        if kind.is_helper() { Err(format!("{} cannot be the root", kind.with_article())) } else { Ok(id) }
+        if kind.is_helper() { Err(EditError::WrongKind { kind, role: "the root" }) } else { Ok(id) }
     }
 
     fn add(&mut self, preferred: &str, node: Node, at: Option<Position>, socket: Option<Socket>) -> Edited {
@@ -250,7 +257,7 @@ impl Document {
         Ok(vec![id])
     }
 
-    fn set(&mut self, id: &str, field: Field) -> Result<(), String> {
+    fn set(&mut self, id: &str, field: Field) -> Result<(), EditError> {
         let filled = |text: String| Some(text).filter(|text| !text.is_empty());
         match field {
             Field::Name(name) => self.node_mut(id)?.name = filled(name),
@@ -264,7 +271,7 @@ impl Document {
         Ok(())
     }
 
-    fn table_mut(&mut self, table: &Table) -> Result<&mut JsonMap, String> {
+    fn table_mut(&mut self, table: &Table) -> Result<&mut JsonMap, EditError> {
         Ok(match table {
             Table::Settings(id) => &mut self.node_mut(id)?.settings,
             Table::Params(id) => &mut self.node_mut(id)?.params,
@@ -273,14 +280,10 @@ impl Document {
         })
     }
 
-    fn rename_entry(&mut self, table: &Table, key: &str, to: String) -> Result<(), String> {
+    fn rename_entry(&mut self, table: &Table, key: &str, to: String) -> Result<(), EditError> {
         let table = self.table_mut(table)?;
         if to.is_empty() || (to != key && table.contains_key(&to)) {
-            return Err(if to.is_empty() {
-                "a name cannot be empty".into()
-            } else {
-                format!("there is already an entry `{to}`")
-            });
+            return Err(if to.is_empty() { EditError::EmptyName } else { EditError::NameTaken(to) });
         }
         *table = std::mem::take(table)
             .into_iter()
@@ -290,7 +293,7 @@ impl Document {
     }
 
     /// What the new type cannot have is dropped; its children become drafts.
-    fn change_kind(&mut self, id: &str, kind: Kind) -> Result<(), String> {
+    fn change_kind(&mut self, id: &str, kind: Kind) -> Result<(), EditError> {
         let in_use_as = self
             .nodes
             .values()
@@ -300,7 +303,7 @@ impl Document {
             .map(|(link, _)| link.role())
             .or((kind.is_helper() && self.roots().any(|root| &**root == id)).then_some("the root"));
         if let Some(role) = in_use_as {
-            return Err(format!("`{id}` is {role}, which {} cannot be", kind.with_article()));
+            return Err(EditError::InUseAs { id: id.into(), role, kind });
         }
         let node = self.node_mut(id)?;
         node.kind = kind;
@@ -327,10 +330,6 @@ impl Child {
             *self = Self::new(self.node.clone());
         }
     }
-}
-
-fn missing(id: &str) -> String {
-    format!("there is no node `{id}`")
 }
 
 /// An id without the number that made it unique.

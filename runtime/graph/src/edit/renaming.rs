@@ -6,7 +6,6 @@ use crate::document::{Document, Id, Node};
 
 impl Document {
     /// The old and the new id of each node that has the same place in `edited`, and differs in nothing but ids.
-    #[doc(hidden)]
     pub fn renames_in<'a>(&'a self, edited: &'a Self) -> Vec<(&'a Id, &'a Id)> {
         let kept = |document: &'a Self, other: &'a Self| {
             // Counting only the nodes that both have lets others be added or removed meanwhile.

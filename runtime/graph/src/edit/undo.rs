@@ -27,7 +27,7 @@ impl UndoStack {
 
     /// Makes an edit as one step. One that changes nothing is no step.
     pub fn apply(&mut self, edit: Edit) -> Edited {
-        let (document, made) = self.present.edited(edit)?;
+        let (document, made) = self.present.with_edit(edit)?;
         self.replace(Arc::new(document));
         Ok(made)
     }

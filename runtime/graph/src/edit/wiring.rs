@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Edited;
+use super::{EditError, Edited};
 use crate::document::{Child, Document, Id, Link, Node};
 use crate::kinds::Kind;
 
@@ -73,7 +73,7 @@ impl Node {
 
 impl Document {
     /// Why `target` cannot be wired to `socket`, if it cannot.
-    pub fn refusal(&self, socket: &Socket, target: &str) -> Option<String> {
+    pub fn connection_error(&self, socket: &Socket, target: &str) -> Option<EditError> {
         let (node, far) = match (self.existing(&socket.node), self.existing(target)) {
             (Ok(node), Ok(far)) => (node, far),
             (Err(cause), _) | (_, Err(cause)) => return Some(cause),
@@ -87,28 +87,32 @@ impl Document {
         };
         let is_structural = |link: Link| matches!(link, Link::Child(_) | Link::SubtreeRoot);
         if !has_port {
-            Some(format!("{} takes no {}", node.kind.with_article(), socket.port.name()))
+            Some(EditError::NoSuchPort { kind: node.kind, port: socket.port.name() })
         } else if !socket.port.accepts(far.kind) {
-            Some(format!("{} cannot be {}", far.kind.with_article(), socket.port.link().role()))
+            Some(EditError::WrongKind { kind: far.kind, role: socket.port.link().role() })
         } else if is_structural(socket.port.link())
             && self.reach([target], is_structural).contains(&socket.node)
         {
-            Some(format!("that would be a cycle: `{target}` leads to `{}`", socket.node))
+            Some(EditError::Cycle { from: target.into(), to: socket.node.clone() })
         } else if socket.port == Port::Verifier && node.verifiers.iter().any(|id| &**id == target) {
-            Some(format!("`{target}` is its verifier already"))
+            Some(EditError::AlreadyVerifier(target.into()))
         } else if socket.port != Port::Children {
             None
         } else if let Some((parent, _)) = self.parent_of(target) {
-            Some(format!("`{target}` already has the parent `{parent}`"))
+            Some(EditError::HasParent { child: target.into(), parent: parent.clone() })
         } else {
             let spec = node.kind.spec();
-            (node.children.len() >= spec.most_children)
-                .then(|| format!("{} takes only {}", node.kind.with_article(), spec.children_in_words()))
+            (node.children.len() >= spec.most_children).then_some(EditError::TooManyChildren(node.kind))
         }
     }
 
-    pub(super) fn connect(&mut self, socket: &Socket, target: &Id) -> Result<(), String> {
-        self.refusal(socket, target).map_or(Ok(()), Err)?;
+    /// The same under its released name and signature.
+    pub fn refusal(&self, socket: &Socket, target: &str) -> Option<String> {
+        self.connection_error(socket, target).map(|error| error.to_string())
+    }
+
+    pub(super) fn connect(&mut self, socket: &Socket, target: &Id) -> Result<(), EditError> {
+        self.connection_error(socket, target).map_or(Ok(()), Err)?;
         let (id, target) = (&socket.node, target.clone());
         match socket.port {
             Port::Children => self.adopt(id, Child::new(target))?,
@@ -126,7 +130,7 @@ impl Document {
     }
 
     /// Adds a child at the end, but before last resorts, behind which it could never win.
-    fn adopt(&mut self, parent: &Id, mut child: Child) -> Result<(), String> {
+    fn adopt(&mut self, parent: &Id, mut child: Child) -> Result<(), EditError> {
         let was_root = self.root.as_ref() == Some(&child.node);
         if let Some(settings) = self.take_option_settings(&child.node) {
             child = Child { node: child.node, ..settings };
@@ -159,7 +163,7 @@ impl Document {
         Arc::make_mut(self.nodes.get_mut(id).filter(|node| node.as_option.is_some())?).as_option.take()
     }
 
-    pub(super) fn disconnect(&mut self, mut links: Vec<(Id, Link)>) -> Result<(), String> {
+    pub(super) fn disconnect(&mut self, mut links: Vec<(Id, Link)>) -> Result<(), EditError> {
         // From the back, so that each removal leaves the positions of the rest as they are.
         links.sort_by_key(|(id, link)| {
             (
@@ -192,26 +196,28 @@ impl Document {
         Ok(())
     }
 
-    pub(super) fn rewire(&mut self, child: &Id, parent: &Id) -> Result<(), String> {
+    pub(super) fn rewire(&mut self, child: &Id, parent: &Id) -> Result<(), EditError> {
         let taken = match self.place_of(child) {
             Ok((old, _)) if old == *parent => return Ok(()),
             Ok((old, position)) => self.node_mut(&old)?.children.remove(position),
             Err(_) => Child::new(child.clone()),
         };
-        self.refusal(&Socket { node: parent.clone(), port: Port::Children }, child).map_or(Ok(()), Err)?;
+        self.connection_error(&Socket { node: parent.clone(), port: Port::Children }, child)
+            .map_or(Ok(()), Err)?;
         self.adopt(parent, taken)
     }
 
-    pub(super) fn insert(&mut self, node: &Id, child: &Id) -> Result<(), String> {
+    pub(super) fn insert(&mut self, node: &Id, child: &Id) -> Result<(), EditError> {
         let (parent, position) = self.place_of(child)?;
         let settings = self.node_mut(&parent)?.children.remove(position);
-        self.refusal(&Socket { node: parent.clone(), port: Port::Children }, node).map_or(Ok(()), Err)?;
+        self.connection_error(&Socket { node: parent.clone(), port: Port::Children }, node)
+            .map_or(Ok(()), Err)?;
         self.take_option_settings(node);
         self.node_mut(&parent)?.children.insert(position, Child { node: node.clone(), ..settings });
         self.connect(&Socket { node: node.clone(), port: Port::Children }, child)
     }
 
-    pub(super) fn reorder(&mut self, child: &Id, to: usize) -> Result<(), String> {
+    pub(super) fn reorder(&mut self, child: &Id, to: usize) -> Result<(), EditError> {
         let (parent, from) = self.place_of(child)?;
         let children = &mut self.node_mut(&parent)?.children;
         let moved = children.remove(from);
@@ -248,10 +254,10 @@ impl Document {
     pub(super) fn rename(&mut self, id: &Id, to: Id) -> Edited {
         self.existing(id)?;
         if to.trim().is_empty() {
-            return Err("an id cannot be empty".into());
+            return Err(EditError::EmptyId);
         }
         if to != *id && self.nodes.contains_key(&to) {
-            return Err(format!("there is already a node `{to}`"));
+            return Err(EditError::IdTaken(to));
         }
         let renamed = |old: Id| if old == *id { to.clone() } else { old };
         self.nodes = self.nodes.drain(..).map(|(old, node)| (renamed(old), node)).collect();

@@ -1,0 +1,113 @@
+//! What views ask for.
+
+use arbitree_debugger::{Breakpoint, Change, Heading, Request, Speed};
+use arbitree_graph::internal::edit::{Edit, Socket};
+use arbitree_graph::{Id, Kind};
+use arbitree_sim::Fault;
+use eframe::egui::{Pos2, Vec2};
+
+use super::command::Command;
+use super::effect::ViewChange;
+use super::file_action::FileAction;
+use super::pane::Pane;
+use super::sweep::SweepForm;
+use super::templates::Template;
+
+pub(crate) enum Action {
+    Edit(Edit),
+    Run(Request),
+    Command(Command),
+    File(FileAction),
+    /// `at` is the middle of the new card, on the graph.
+    Add {
+        template: Box<Template>,
+        at: Option<Pos2>,
+        join: Join,
+    },
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste(String),
+    /// Gives a leaf a new script from the template of its type.
+    NewScript(Id),
+    NewWorldScript,
+    Select(Vec<Id>),
+    /// Selects a node and brings it into view. The file is `None` for the one on show.
+    Reveal(Option<String>, Id),
+    /// The same for a node of the running program, by its key.
+    RevealInstance(Id),
+    /// Selects the next card that way.
+    Walk(Vec2),
+    Enter(Id),
+    /// Goes back up the breadcrumb until this many subtrees are entered.
+    Leave(usize),
+    ToggleCollapsed(Id),
+    Pick(Purpose),
+    /// Shows the state after this many entries of the tick's trace.
+    ShowStep(Option<usize>),
+    /// Goes to the next or previous step within the tick.
+    Step(Heading),
+    ReplaceStuckRun,
+    SetSpeed(Speed),
+    ToggleBreakpoint(Breakpoint),
+    ToggleFault(Fault),
+    OpenScript {
+        path: String,
+        line: Option<usize>,
+    },
+    TypeScript(String),
+    Show(Pane),
+    ToggleLegend,
+    View(ViewChange),
+    StartSweep(SweepForm),
+    CancelSweep,
+    Refuse(String),
+}
+
+/// What the picker is opened for.
+pub(crate) enum Purpose {
+    Add { at: Option<Pos2>, join: Join },
+    Commands,
+    Search,
+    Wrap(Vec<Id>),
+    ChangeKind(Id),
+    Rename(Id),
+}
+
+/// How a new node is wired in.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Join {
+    Loose,
+    To(Socket),
+    /// As the parent of this node, between it and its present one.
+    Above(Id),
+}
+
+impl Join {
+    pub(crate) fn accepts(&self, kind: Kind) -> bool {
+        match self {
+            Self::Loose => true,
+            Self::To(socket) => socket.port.accepts(kind),
+            Self::Above(_) => kind.takes_children(),
+        }
+    }
+}
+
+macro_rules! action_from {
+    ($($variant:ident($source:ty)),*) => {$(
+        impl From<$source> for Action {
+            fn from(source: $source) -> Self {
+                Self::$variant(source)
+            }
+        }
+    )*};
+}
+
+action_from!(Edit(Edit), Run(Request), Command(Command), File(FileAction));
+
+impl From<Change> for Action {
+    fn from(change: Change) -> Self {
+        Self::Run(change.into())
+    }
+}

@@ -1,0 +1,25 @@
+//! Questions and messages that need an answer before work goes on.
+
+use std::sync::Arc;
+
+use super::browser::Browser;
+use super::file_action::FileAction;
+use super::unsaved_work::UnsavedWork;
+
+pub(crate) enum Dialog {
+    StartPage,
+    Browser(Browser),
+    /// The action would lose unsaved work.
+    Unsaved(FileAction),
+    /// The file has changed on disk, and so has the graph here.
+    Conflict,
+    /// These files have changed on disk, and the action would replace them.
+    Overwrite(Vec<String>, FileAction),
+    /// What an export would change, and the action that goes ahead.
+    ChangedArguments(String, FileAction),
+    UnsavedWork(Vec<Arc<UnsavedWork>>),
+    Error(String),
+    Note(String),
+    /// A title, and lines that may be long.
+    Report(String, String),
+}

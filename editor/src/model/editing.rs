@@ -1,0 +1,248 @@
+//! The one way by which edits reach the document, and the edits that take some working out.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use arbitree_debugger::{Breakpoint, Change, Request};
+use arbitree_graph::internal::Link;
+use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, UndoStack};
+use arbitree_graph::{Document, Id, Logic};
+use eframe::egui::{Pos2, Rect};
+
+use super::action::Join;
+use super::editor::Editor;
+use super::effect::ViewChange;
+use super::geometry::{axes, card_size, heading, position};
+use super::navigation;
+use super::pane::Pane;
+use super::shown::Lock;
+use super::templates::{Template, script_for};
+
+const LEVEL_GAP: f32 = 56.0;
+
+pub(crate) fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
+    may_edit(editor)?;
+    let (before, places) = (editor.document().clone(), places_something(&edit));
+    let edit = match edit {
+        Edit::Tidy(_) => {
+            editor.change_view(ViewChange::Fit);
+            edit
+        }
+        // Once anything is placed by hand, nothing else may move by itself.
+        _ if places || !before.layout.is_empty() => {
+            let swap = swap_with_sibling(editor, &edit);
+            Edit::All(
+                [Edit::Place(editor.scene.unsaved_positions(&before)), edit]
+                    .into_iter()
+                    .chain(swap)
+                    .collect(),
+            )
+        }
+        _ => edit,
+    };
+    if places {
+        editor.change_view(ViewChange::HoldStill);
+    }
+    let made = editor.workspace.undo.apply(edit).map_err(|cause| format!("That cannot be done: {cause}."))?;
+    if !Arc::ptr_eq(&before, editor.workspace.undo.document()) {
+        graph_changed(editor);
+        follow_rename(editor, &before);
+    }
+    if !made.is_empty() {
+        navigation::select(editor, made);
+    }
+    Ok(())
+}
+
+pub(crate) fn may_edit(editor: &Editor) -> Result<(), String> {
+    match &editor.shown.lock {
+        Some(Lock::Past) => {
+            Err("This is the graph of an earlier tick. Go to the latest tick to edit.".into())
+        }
+        Some(Lock::OtherFile(file)) => Err(format!("This subtree is in {file}. Open that file to edit it.")),
+        Some(Lock::Remote) => {
+            Err("Another program runs this graph. Edit its file in a second window.".into())
+        }
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn new_world_script(editor: &mut Editor) -> Result<(), String> {
+    may_edit(editor)?;
+    let path = editor.workspace.free_script_path("world");
+    editor.workspace.write_file(&path, include_str!("templates/world.rhai"))?;
+    editor.workspace.open_script(&path);
+    editor.change_view(ViewChange::Show(Pane::Script));
+    apply(editor, Edit::SetWorld { name: None, script: Some(path) })
+}
+
+pub(crate) fn undo_or_redo(editor: &mut Editor, through: fn(&mut UndoStack)) {
+    let before = editor.workspace.undo.document().clone();
+    through(&mut editor.workspace.undo);
+    graph_changed(editor);
+    follow_rename(editor, &before);
+}
+
+/// Breakpoints and faults are no part of the document, yet stay with a node that gets a new id.
+fn follow_rename(editor: &mut Editor, before: &Document) {
+    let after = editor.workspace.undo.document().clone();
+    let mut changed = before.nodes.keys().zip(after.nodes.keys()).filter(|(old, new)| old != new);
+    let (Some((old, new)), None, true) =
+        (changed.next(), changed.next(), before.nodes.len() == after.nodes.len())
+    else {
+        return;
+    };
+    for breakpoint in &mut editor.breakpoints {
+        if let Breakpoint::Node(id, _) = breakpoint
+            && id == old
+        {
+            *id = new.clone();
+        }
+    }
+    editor.send(Request::SetBreakpoints(editor.breakpoints.clone()));
+    let mut faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
+    if let Some(fault) = faults.iter_mut().find(|fault| fault.node == *old) {
+        fault.node = new.clone();
+        editor.send(Change::SetFaults(faults));
+    }
+}
+
+/// Has the run take up the graph and its files as they are now.
+pub(crate) fn graph_changed(editor: &mut Editor) {
+    editor.workspace.note_change();
+    editor.send(Change::Update(editor.workspace.project()));
+    editor.refresh();
+}
+
+pub(crate) fn add(
+    editor: &mut Editor,
+    template: Template,
+    at: Option<Pos2>,
+    join: Join,
+) -> Result<(), String> {
+    may_edit(editor)?;
+    let Template { id, mut node, with_new_script, .. } = template;
+    let kind = node.kind;
+    let id = editor.document().free_id(&id);
+    let script = with_new_script.then(|| editor.workspace.free_script_path(&id));
+    node.logic = script.clone().map_or(node.logic, Logic::Script);
+    // A wire that is dropped ends at the new card's inlet.
+    let heading = match &join {
+        Join::To(socket) => heading(socket.port, editor.scene.direction),
+        _ => eframe::egui::Vec2::ZERO,
+    };
+    let rect = at.map(|at| Rect::from_center_size(at + heading * card_size(kind) / 2.0, card_size(kind)));
+    let socket = if let Join::To(socket) = &join { Some(socket.clone()) } else { None };
+    let mut edits = vec![Edit::Add {
+        id: id.clone(),
+        node: Box::new(node),
+        at: rect.map(|rect| position(rect.min)),
+        socket,
+    }];
+    // A sibling that is added by key follows the selected node.
+    if let (Join::To(Socket { node: parent, port: Port::Children }), None) = (&join, at)
+        && let Some((_, place)) = editor
+            .selected()
+            .and_then(|(id, _)| editor.document().parent_of(id))
+            .filter(|(holder, _)| *holder == parent)
+    {
+        edits.push(Edit::Reorder { child: id.clone(), to: place + 1 });
+    }
+    if let Join::Above(child) = join {
+        if editor.document().parent_of(&child).is_some() {
+            edits.extend(rect.map(|rect| make_room(editor, &id, rect, &child)));
+            edits.push(Edit::Insert { node: id.clone(), child });
+        } else {
+            edits.push(Edit::Connect {
+                socket: Socket { node: id.clone(), port: Port::Children },
+                target: child,
+            });
+        }
+    }
+    let edit = Edit::All(edits);
+    if let Some(path) = script.as_ref().filter(|_| editor.document().with_edit(edit.clone()).is_ok()) {
+        editor.workspace.write_file(path, script_for(kind))?;
+        editor.change_view(ViewChange::Show(Pane::Script));
+    }
+    apply(editor, edit)?;
+    navigation::reveal(editor, None, id);
+    Ok(())
+}
+
+pub(crate) fn new_script(editor: &mut Editor, id: &Id) -> Result<(), String> {
+    may_edit(editor)?;
+    let Some(kind) = editor.document().node(id).map(|node| node.kind) else { return Ok(()) };
+    let path = editor.workspace.free_script_path(id);
+    editor.workspace.write_file(&path, script_for(kind))?;
+    editor.workspace.open_script(&path);
+    editor.change_view(ViewChange::Show(Pane::Script));
+    apply(editor, Edit::Set { id: id.clone(), field: Field::Logic(Logic::Script(path)) })
+}
+
+/// The selection, and what its collapsed cards hide.
+pub(crate) fn selection_with_hidden(editor: &Editor) -> HashSet<Id> {
+    let collapsed =
+        editor.selection.iter().filter(|id| editor.scene.card(id).is_some_and(|card| card.hides > 0));
+    let mut ids = editor.document().reach(collapsed.map(|id| &**id), |link| matches!(link, Link::Child(_)));
+    ids.extend(editor.selection.iter().cloned());
+    ids
+}
+
+fn places_something(edit: &Edit) -> bool {
+    match edit {
+        Edit::Place(_) | Edit::Add { at: Some(_), .. } => true,
+        Edit::Paste { fragment, .. } => !fragment.layout.is_empty(),
+        Edit::All(edits) => edits.iter().any(places_something),
+        _ => false,
+    }
+}
+
+/// The cards of a branch, with the helpers that only it uses.
+fn cards_of_branch<'a>(editor: &'a Editor, top: &str) -> impl Iterator<Item = (&'a Id, Rect)> + use<'a> {
+    let document = editor.document();
+    let (branch, mut own) = (document.branch(top), document.reach([top], |link| link != Link::SubtreeRoot));
+    for (_, id) in
+        document.nodes.iter().filter(|(id, _)| !branch.contains(*id)).flat_map(|(_, node)| node.links())
+    {
+        if !branch.contains(id) {
+            own.remove(id);
+        }
+    }
+    editor.scene.cards.iter().filter(move |card| own.contains(&card.id)).map(|card| (&card.id, card.rect))
+}
+
+/// Positions that fit a card at about `rect` between `child` and its parent.
+pub(crate) fn make_room(editor: &Editor, id: &Id, rect: Rect, child: &Id) -> Edit {
+    let (scene, along) = (&editor.scene, axes(editor.scene.direction).0);
+    let push = |behind: Rect, ahead: Rect| along * ((behind.max - ahead.min).dot(along) + LEVEL_GAP).max(0.0);
+    let Some((card, (parent, _))) = scene.card(child).and_then(|card| Some((card, card.parent?))) else {
+        return Edit::All(Vec::new());
+    };
+    let rect = rect.translate(push(scene.cards[parent].rect, rect));
+    // If it lands in the children's column, it takes the child's row, which is free.
+    let rect = if push(rect, card.rect).length() > 0.0 {
+        rect.translate((card.rect.center() - rect.center()) * along.yx())
+    } else {
+        rect
+    };
+    let moved = cards_of_branch(editor, child)
+        .map(|(id, old)| (id.clone(), position(old.min + push(rect, card.rect))));
+    Edit::Place(moved.chain([(id.clone(), position(rect.min))]).collect())
+}
+
+/// Where neighbours that stand in their order change ranks, their branches change places too.
+fn swap_with_sibling(editor: &Editor, edit: &Edit) -> Option<Edit> {
+    let Edit::Reorder { child, to } = edit else { return None };
+    let (parent, from) = editor.scene.card(child)?.parent.filter(|(_, from)| from.abs_diff(*to) == 1)?;
+    let (children, across) = (&editor.scene.cards[parent].node.children, axes(editor.scene.direction).1);
+    let [first, second] = [children.get(from.min(*to))?, children.get(from.max(*to))?]
+        .map(|child| Vec::from_iter(cards_of_branch(editor, &child.node)));
+    let bounds = |cards: &[(&Id, Rect)]| cards.iter().map(|(_, rect)| *rect).reduce(Rect::union);
+    let (upper, lower) = (bounds(&first)?, bounds(&second)?);
+    let shifted = |cards: Vec<(&Id, Rect)>, by: eframe::egui::Vec2| {
+        Vec::from_iter(cards.into_iter().map(|(id, rect)| (id.clone(), position(rect.min + by * across))))
+    };
+    ((lower.min - upper.max).dot(across) >= 0.0).then(|| {
+        Edit::Place([shifted(first, lower.max - upper.max), shifted(second, upper.min - lower.min)].concat())
+    })
+}

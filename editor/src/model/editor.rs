@@ -1,0 +1,202 @@
+//! All that the panels show.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Speed, State};
+use arbitree_graph::{Document, Id, Node};
+use arbitree_sim::{Registry, Setup};
+use eframe::egui::Pos2;
+use indexmap::IndexSet;
+
+use super::effect::{Effect, ViewChange};
+use super::scene::Scene;
+use super::shown::ShownGraph;
+use super::sweep::SweepState;
+use super::workspace::Workspace;
+
+/// A subtree that has been entered.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EnteredSubtree {
+    /// The key of the subtree node: `outer/use`.
+    pub(crate) key: String,
+    /// The file of its root, unless that is the main one.
+    pub(crate) file: Option<String>,
+    pub(crate) root: Id,
+}
+
+/// A line for the status bar.
+pub(crate) struct Notice {
+    pub(crate) text: String,
+    pub(crate) is_error: bool,
+    /// It refuses the name of a key or parameter, and so stays while that one's value is typed.
+    pub(crate) refuses_name: bool,
+    /// Scripts that have just been saved, of which the run has not yet said whether it takes them.
+    saved_scripts: Vec<String>,
+}
+
+pub(crate) struct Editor {
+    pub(crate) registry: Registry,
+    pub(crate) workspace: Workspace,
+    /// The run as it was last reported.
+    pub(crate) state: State,
+    /// The run has stopped answering, so `state` is old.
+    pub(crate) is_stuck: bool,
+    pub(crate) selection: IndexSet<Id>,
+    pub(crate) subtree_path: Vec<EnteredSubtree>,
+    pub(crate) collapsed: HashSet<Id>,
+    /// How many entries of the tick's trace are shown, unless all are.
+    pub(crate) step: Option<usize>,
+    pub(crate) breakpoints: Vec<Breakpoint>,
+    pub(crate) speed: Speed,
+    pub(crate) recent: Vec<PathBuf>,
+    pub(crate) notice: Option<Notice>,
+    pub(crate) shows_legend: bool,
+    pub(crate) sweep: SweepState,
+    /// Where the pointer is on the graph, if it is over the canvas.
+    pub(crate) pointer: Option<Pos2>,
+    pub(crate) script_has_focus: bool,
+    /// What the window has yet to carry out, in order.
+    pub(crate) effects: VecDeque<Effect>,
+    /// These two follow from the rest, through [`Self::refresh`].
+    pub(crate) shown: ShownGraph,
+    pub(crate) scene: Arc<Scene>,
+    scene_inputs: (HashSet<Id>, Option<Id>),
+}
+
+impl Editor {
+    pub(crate) fn new(registry: Registry) -> Self {
+        Self {
+            registry,
+            workspace: Workspace::default(),
+            state: State::default(),
+            is_stuck: false,
+            selection: IndexSet::new(),
+            subtree_path: Vec::new(),
+            collapsed: HashSet::new(),
+            step: None,
+            breakpoints: Vec::new(),
+            speed: Speed::Times(1.0),
+            recent: Vec::new(),
+            notice: None,
+            shows_legend: false,
+            sweep: SweepState::default(),
+            pointer: None,
+            script_has_focus: false,
+            effects: VecDeque::new(),
+            shown: ShownGraph::default(),
+            scene: Arc::default(),
+            scene_inputs: Default::default(),
+        }
+    }
+
+    /// The graph on the canvas. It may be a subtree's file, or the graph of an earlier tick.
+    pub(crate) fn document(&self) -> &Arc<Document> {
+        &self.shown.document
+    }
+
+    pub(crate) fn frame(&self) -> Option<&Frame> {
+        self.state.frame.as_deref()
+    }
+
+    /// The selected node, if it is just one.
+    pub(crate) fn selected(&self) -> Option<(&Id, &Node)> {
+        let id = self.selection.first().filter(|_| self.selection.len() == 1)?;
+        Some((id, self.document().node(id)?))
+    }
+
+    /// Sends a request to the run.
+    pub(crate) fn send(&mut self, request: impl Into<Request>) {
+        self.effects.push_back(Effect::Run(request.into()));
+    }
+
+    pub(crate) fn change_view(&mut self, change: ViewChange) {
+        self.effects.push_back(Effect::View(change));
+    }
+
+    /// Takes in a new report of the run. `is_up_to_date` says that it answers all requests.
+    pub(crate) fn take_state(&mut self, state: State, is_up_to_date: bool) {
+        if state.frame.as_ref().map(|frame| frame.tick) != self.frame().map(|frame| frame.tick) {
+            self.step = None;
+        }
+        if state.message.is_some() {
+            self.notice = None;
+        }
+        let is_new =
+            |setup: &&Arc<Setup>| self.state.setup.as_ref().is_none_or(|old| !Arc::ptr_eq(old, setup));
+        if let Some(setup) = state.setup.as_ref().filter(is_new).filter(|_| state.connection.is_some()) {
+            self.workspace.mirror(setup.project());
+        }
+        self.state = state;
+        if is_up_to_date {
+            self.judge_saved_scripts();
+        }
+    }
+
+    /// Whether the reports on show hold all that happened in their tick.
+    pub(crate) fn completeness(&self) -> Completeness {
+        if self.step.is_none() && self.state.capabilities.gives_reasons {
+            Completeness::Whole
+        } else {
+            Completeness::Partial
+        }
+    }
+
+    pub(crate) fn tell(&mut self, outcome: Result<String, String>) {
+        let is_error = outcome.is_err();
+        self.notice = Some(Notice {
+            text: outcome.unwrap_or_else(|cause| cause),
+            is_error,
+            refuses_name: false,
+            saved_scripts: Vec::new(),
+        });
+    }
+
+    /// Tells of a save now, and adds what has become of its scripts once the run has answered.
+    pub(crate) fn tell_of_save(&mut self, text: String, saved_scripts: Vec<String>) {
+        self.notice = Some(Notice { text, is_error: false, refuses_name: false, saved_scripts });
+    }
+
+    fn judge_saved_scripts(&mut self) {
+        let Some(notice) = self.notice.as_mut().filter(|notice| !notice.saved_scripts.is_empty()) else {
+            return;
+        };
+        let (paths, problems) = (std::mem::take(&mut notice.saved_scripts), &self.state.problems);
+        let running =
+            |path: &String| self.state.setup.as_ref().and_then(|setup| setup.files.get(path).cloned());
+        let is_taken =
+            |path: &String| running(path).is_some() && running(path) == self.workspace.folder.read(path).ok();
+        let refused = paths.iter().find(|path| self.state.paths.contains(*path) && !is_taken(path));
+        let errors = || problems.iter().filter(|problem| problem.is_error());
+        let verdict = match refused {
+            Some(path) => {
+                let error = errors().find(|error| error.file == *path).or_else(|| errors().next());
+                let cause =
+                    error.map(|error| format!(" {}: {}", error.place(), error.message)).unwrap_or_default();
+                format!("{path} was kept, but the run refused it.{cause}")
+            }
+            None if problems.iter().any(|problem| paths.contains(&problem.file)) => {
+                "See Problems for its warnings.".into()
+            }
+            None if paths.iter().all(is_taken) => "It is in effect.".into(),
+            None => return,
+        };
+
+        notice.is_error = refused.is_some();
+        notice.text = if notice.is_error { verdict } else { format!("{} {verdict}", notice.text) };
+    }
+
+    /// Brings what is derived up to date. Layout is redone only if the graph has changed.
+    pub(crate) fn refresh(&mut self) {
+        let before = self.document().clone();
+        self.shown.update(&self.workspace, &self.state, &mut self.subtree_path, self.step);
+        let focus = self.subtree_path.last().map(|entered| entered.root.clone());
+        let same_inputs = self.scene_inputs.0 == self.collapsed && self.scene_inputs.1 == focus;
+        if !Arc::ptr_eq(&before, self.document()) || !same_inputs {
+            self.scene = Arc::new(Scene::of(self.document(), &self.collapsed, focus.as_deref()));
+            self.scene_inputs = (self.collapsed.clone(), focus);
+            self.selection.retain(|id| self.shown.document.nodes.contains_key(id));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What can be asked of files.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arbitree_run::RunInputs;
+use arbitree_samples::Sample;
+
+use super::unsaved_work::UnsavedWork;
+use crate::export::Target;
+
+#[derive(Clone)]
+pub(crate) enum FileAction {
+    ShowStartPage,
+    New,
+    Open(PathBuf),
+    OpenSample(&'static Sample),
+    /// With an address and a token.
+    Attach(String, Option<String>),
+    Recover(Arc<UnsavedWork>),
+    /// A run of a sweep, at a tick.
+    OpenRun(Box<RunInputs>, u64),
+    Quit,
+    DiscardUnsaved(Arc<UnsavedWork>),
+    /// A dialog was closed without an answer.
+    Cancel,
+    /// Asks with the desktop's dialog, in place of the built-in one.
+    AskDesktop(PathPurpose),
+    /// Asks for a path, which comes back in `Chosen`.
+    Ask(PathPurpose),
+    Chosen(PathPurpose, PathBuf),
+    Save,
+    /// Saves over a file that has changed on disk.
+    Overwrite,
+    SaveScript,
+    OverwriteScript,
+    /// Exports although arguments of leaves change their meaning.
+    ForceExport(Target, PathBuf),
+    RevertScript,
+    OpenScriptElsewhere,
+    /// Takes the graph's file as it is on disk, as a step that can be undone.
+    Reload,
+    /// Goes on with the edits, though the file has changed on disk.
+    KeepEdits,
+    SaveThen(Box<FileAction>),
+    DiscardThen(Box<FileAction>),
+}
+
+/// What a path is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PathPurpose {
+    Open,
+    SaveAs,
+    SaveRecording,
+    Export(Target),
+}
+
+impl PathPurpose {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open a graph or a recording, or import a tree",
+            Self::SaveAs => "Save the graph",
+            Self::SaveRecording => "Save the run as a recording",
+            Self::Export(target) if target.extensions().is_empty() => "Name the folder to export to",
+            Self::Export(_) => "Export the graph",
+        }
+    }
+
+    /// The first is added to a name without one.
+    pub(crate) fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Open => &["json", "rec", "xml", "tree"],
+            Self::SaveAs => &["json"],
+            Self::SaveRecording => &["rec"],
+            Self::Export(target) => target.extensions(),
+        }
+    }
+
+    pub(crate) fn complete(self, path: PathBuf) -> PathBuf {
+        match self.extensions().first() {
+            Some(extension) if self != Self::Open && path.extension().is_none() => {
+                path.with_extension(extension)
+            }
+            _ => path,
+        }
+    }
+}

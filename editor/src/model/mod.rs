@@ -1,0 +1,25 @@
+//! The editor's state, and the actions that change it. Nothing here draws or starts a thread: it asks for
+//! that through an [`Effect`](effect::Effect).
+
+pub(crate) mod action;
+pub(crate) mod browser;
+mod clipboard;
+pub(crate) mod command;
+mod command_actions;
+pub(crate) mod dialog;
+pub(crate) mod editing;
+pub(crate) mod editor;
+pub(crate) mod effect;
+pub(crate) mod file_action;
+pub(crate) mod geometry;
+pub(crate) mod inventory;
+pub(crate) mod navigation;
+pub(crate) mod pane;
+pub(crate) mod perform;
+mod placement;
+pub(crate) mod scene;
+pub(crate) mod shown;
+pub(crate) mod sweep;
+pub(crate) mod templates;
+pub(crate) mod unsaved_work;
+pub(crate) mod workspace;

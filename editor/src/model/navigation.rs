@@ -1,0 +1,135 @@
+//! Finding one's way: selecting, revealing, walking, entering subtrees.
+
+use arbitree_agent::internal::script::{folder_of, join_path};
+use arbitree_graph::internal::Link;
+use arbitree_graph::{Id, Kind, Logic};
+use eframe::egui::Vec2;
+
+use super::editor::{Editor, EnteredSubtree};
+use super::effect::ViewChange;
+use super::geometry::axes;
+use super::pane::Pane;
+
+impl Editor {
+    /// A path that the graph on show gives, from the main graph's folder.
+    pub(crate) fn path_of(&self, path: &str) -> String {
+        join_path(
+            self.subtree_path.last().and_then(|entered| entered.file.as_deref()).map_or("", folder_of),
+            path,
+        )
+    }
+}
+
+/// The script panel follows the selection.
+pub(crate) fn select(editor: &mut Editor, ids: Vec<Id>) {
+    editor.selection = ids.into_iter().collect();
+    if let Some(Logic::Script(path)) = editor.selected().map(|(_, node)| &node.logic) {
+        let path = editor.path_of(path);
+        editor.workspace.open_script(&path);
+    }
+}
+
+pub(crate) fn reveal(editor: &mut Editor, file: Option<&str>, id: Id) {
+    if let Some(file) = file.filter(|file| file.ends_with(".json")) {
+        let root = editor.state.setup.as_ref().and_then(|setup| setup.documents.get(file)?.root.clone());
+        let compiled = editor.frame().map(|frame| &frame.compiled);
+        let scope = compiled
+            .and_then(|compiled| compiled.scopes.iter().find(|scope| scope.file.as_deref() == Some(file)));
+        let key = scope.map_or(file, |scope| scope.prefix.trim_end_matches('/')).into();
+        editor.subtree_path =
+            Vec::from_iter(root.map(|root| EnteredSubtree { key, file: Some(file.into()), root }));
+        editor.refresh();
+    }
+    if editor.scene.card(&id).is_none() {
+        let document = editor.document().clone();
+        editor.collapsed.retain(|top| {
+            *top == id || !document.reach([&**top], |link| link != Link::SubtreeRoot).contains(&id)
+        });
+        editor.refresh();
+    }
+    while editor.scene.card(&id).is_none() && editor.subtree_path.pop().is_some() {
+        editor.refresh();
+    }
+    select(editor, vec![id.clone()]);
+    editor.change_view(ViewChange::Reveal(id));
+    editor.change_view(ViewChange::Show(Pane::Graph));
+}
+
+pub(crate) fn reveal_instance(editor: &mut Editor, key: &str) {
+    let Some(compiled) = editor.frame().map(|frame| frame.compiled.clone()) else { return };
+    let Some(instance) = compiled.find(key).map(|index| &compiled.instances[index as usize]) else {
+        return;
+    };
+    let scope = &compiled.scopes[instance.scope];
+    let is_on_show = editor.shown.instance(&instance.id).is_some_and(|index| &**compiled.key(index) == key);
+    if !is_on_show {
+        let root = compiled
+            .instances
+            .iter()
+            .find(|first| first.scope == instance.scope)
+            .filter(|_| instance.scope != 0);
+        let (key, file) = (scope.prefix.trim_end_matches('/').into(), scope.file.as_deref().map(Into::into));
+        editor.subtree_path =
+            Vec::from_iter(root.map(|root| EnteredSubtree { key, file, root: root.id.clone() }));
+        editor.refresh();
+        editor.change_view(ViewChange::Fit);
+    }
+    reveal(editor, None, instance.id.clone());
+}
+
+pub(crate) fn enter(editor: &mut Editor, id: &Id) -> Result<(), String> {
+    let Some(node) = editor.document().node(id).filter(|node| node.kind == Kind::Subtree) else {
+        editor.change_view(ViewChange::Show(Pane::Inspector));
+        return Ok(());
+    };
+    let file = node.text_setting("file").map(|file| editor.path_of(file));
+    let root_of_file = || editor.state.setup.as_ref()?.documents.get(file.as_ref()?)?.root.clone();
+    let root = node
+        .text_setting("root")
+        .map(Id::from)
+        .or_else(root_of_file)
+        .ok_or("This subtree has no root yet.")?;
+    let running = editor
+        .frame()
+        .zip(editor.shown.instance(id))
+        .map(|(frame, index)| frame.compiled.key(index).to_string());
+    let file = file.or_else(|| editor.subtree_path.last()?.file.clone());
+    editor.subtree_path.push(EnteredSubtree { key: running.unwrap_or_else(|| id.to_string()), file, root });
+    editor.selection.clear();
+    editor.change_view(ViewChange::Fit);
+    Ok(())
+}
+
+pub(crate) fn leave(editor: &mut Editor, depth: usize) {
+    let left = editor.subtree_path.split_off(depth.min(editor.subtree_path.len()));
+    if let Some(left) = left.first() {
+        editor.selection = left.key.rsplit('/').take(1).map(Id::from).collect();
+        editor.change_view(ViewChange::Fit);
+    }
+}
+
+/// Along the graph it goes to the parent or the first child, and across it to the nearest card.
+pub(crate) fn walk(editor: &mut Editor, heading: Vec2) {
+    let scene = editor.scene.clone();
+    let next = match editor.selection.last().and_then(|id| scene.card(id)) {
+        None => scene.cards.first(),
+        Some(card) if heading == -axes(scene.direction).0 && card.parent.is_some() => {
+            card.parent.map(|(parent, _)| &scene.cards[parent])
+        }
+        Some(card)
+            if heading == axes(scene.direction).0 && card.hides == 0 && !card.node.children.is_empty() =>
+        {
+            scene.card(&card.node.children[0].node)
+        }
+        Some(card) => {
+            let ways = scene.cards.iter().map(|other| (other, other.rect.center() - card.rect.center()));
+            let effort = |way: Vec2| way.dot(heading) + 3.0 * way.dot(heading.rot90()).abs();
+            ways.filter(|(_, way)| way.dot(heading) > 20.0)
+                .min_by(|a, b| effort(a.1).total_cmp(&effort(b.1)))
+                .map(|(other, _)| other)
+        }
+    };
+    if let Some(next) = next {
+        reveal(editor, None, next.id.clone());
+    }
+}

@@ -1,0 +1,127 @@
+//! Carrying out actions.
+
+use arbitree_debugger::{Change, Heading, Request, is_stop};
+use arbitree_graph::internal::edit::{Edit, UndoStack};
+
+use super::action::Action;
+use super::command::Command;
+use super::command_actions::action_of;
+use super::editor::Editor;
+use super::effect::{Effect, ViewChange};
+use super::pane::Pane;
+use super::{clipboard, editing, navigation};
+
+pub(crate) fn perform(editor: &mut Editor, action: Action) {
+    if matches!(action, Action::Edit(_) | Action::Command(_) | Action::Add { .. } | Action::Select(_)) {
+        let sets_value = matches!(action, Action::Edit(Edit::SetEntry { .. }));
+        editor.notice.take_if(|notice| !(sets_value && notice.refuses_name));
+    }
+    let renames = matches!(action, Action::Edit(Edit::RenameEntry { .. }));
+    if let Err(cause) = attempt(editor, action) {
+        editor.tell(Err(cause));
+        editor.notice.iter_mut().for_each(|notice| notice.refuses_name = renames);
+    }
+    editor.refresh();
+}
+
+fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
+    match action {
+        Action::Edit(edit) => editing::apply(editor, edit)?,
+        Action::Run(request) => editor.send(request),
+        Action::Command(command) => attempt(editor, action_of(editor, command)?)?,
+        Action::Undo => editing::undo_or_redo(editor, UndoStack::undo),
+        Action::Redo => editing::undo_or_redo(editor, UndoStack::redo),
+        Action::Copy => clipboard::copy(editor),
+        Action::Cut => {
+            clipboard::copy(editor);
+            attempt(editor, Command::Delete.into())?;
+        }
+        Action::Walk(heading) => navigation::walk(editor, heading),
+        Action::Step(heading) => {
+            editor.change_view(ViewChange::Show(Pane::Steps));
+            attempt(editor, Action::ShowStep(next_step(editor, heading == Heading::Forward)))?;
+        }
+        Action::ReplaceStuckRun => replace_stuck_run(editor),
+        Action::ToggleLegend => editor.shows_legend ^= true,
+        Action::View(change) => editor.change_view(change),
+        Action::File(action) => editor.effects.push_back(Effect::File(action)),
+        Action::StartSweep(form) => editor.effects.push_back(Effect::StartSweep(form)),
+        Action::CancelSweep => editor.effects.push_back(Effect::CancelSweep),
+        Action::Add { template, at, join } => editing::add(editor, *template, at, join)?,
+        Action::Paste(text) => clipboard::paste(editor, &text)?,
+        Action::NewScript(id) => editing::new_script(editor, &id)?,
+        Action::NewWorldScript => editing::new_world_script(editor)?,
+        Action::Select(ids) => navigation::select(editor, ids),
+        Action::Reveal(file, id) => navigation::reveal(editor, file.as_deref(), id),
+        Action::RevealInstance(key) => navigation::reveal_instance(editor, &key),
+        Action::Enter(id) => navigation::enter(editor, &id)?,
+        Action::Leave(depth) => navigation::leave(editor, depth),
+        Action::ToggleCollapsed(id) => {
+            if !editor.collapsed.remove(&id) {
+                editor.collapsed.insert(id);
+            }
+        }
+        Action::Pick(purpose) => {
+            editor.workspace.take_inventory();
+            editor.change_view(ViewChange::OpenPicker(purpose));
+        }
+        Action::ShowStep(step) => {
+            editor.step = step;
+            editor.send(Request::Pause);
+        }
+        Action::SetSpeed(speed) => {
+            editor.speed = speed;
+            editor.send(Request::SetSpeed(speed));
+        }
+        Action::ToggleBreakpoint(breakpoint) => {
+            toggle(&mut editor.breakpoints, breakpoint);
+            editor.send(Request::SetBreakpoints(editor.breakpoints.clone()));
+        }
+        Action::ToggleFault(fault) => {
+            let mut faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
+            faults.retain(|other| other.node != fault.node || *other == fault);
+            toggle(&mut faults, fault);
+            editor.send(Change::SetFaults(faults));
+        }
+        Action::OpenScript { path, line } => {
+            editor.workspace.open_script(&path);
+            editor.change_view(ViewChange::GoToLine(line));
+            editor.change_view(ViewChange::Show(Pane::Script));
+        }
+        Action::TypeScript(_) if editor.state.connection.is_some() => editing::may_edit(editor)?,
+        Action::TypeScript(text) => editor.workspace.type_script(text),
+        Action::Show(pane) => editor.change_view(ViewChange::Show(pane)),
+        Action::Refuse(cause) => return Err(cause),
+    }
+    Ok(())
+}
+
+/// Opens the graph again with all that was set for its run, in place of a run that is stuck.
+fn replace_stuck_run(editor: &mut Editor) {
+    let faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
+    for request in [
+        Request::Open(editor.workspace.project()),
+        Request::SetSpeed(editor.speed),
+        Request::SetBreakpoints(editor.breakpoints.clone()),
+        Change::Rerun { seed: editor.state.seed, faults }.into(),
+    ] {
+        editor.send(request);
+    }
+}
+
+/// Past either end of the trace, the whole tick is shown.
+fn next_step(editor: &Editor, forward: bool) -> Option<usize> {
+    let mut stops =
+        (1..).zip(&editor.frame()?.trace).filter(|(_, entry)| is_stop(&entry.step)).map(|(step, _)| step);
+    match (forward, editor.step) {
+        (true, now) => stops.find(|&step| Some(step) > now),
+        (false, now) => stops.take_while(|&step| now.is_none_or(|now| step < now)).last(),
+    }
+}
+
+fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    match list.iter().position(|other| *other == item) {
+        Some(index) => drop(list.remove(index)),
+        None => list.push(item),
+    }
+}

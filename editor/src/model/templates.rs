@@ -1,0 +1,134 @@
+//! The nodes that can be added: built-in types, the project's scripts and subtrees, native leaves.
+
+use std::collections::BTreeSet;
+
+use arbitree_graph::internal::kinds::{EveryKind, Group, KINDS};
+use arbitree_graph::{Id, Kind, Logic, Node};
+
+use super::editor::Editor;
+
+#[derive(Clone)]
+pub(crate) struct Template {
+    pub(crate) id: Id,
+    pub(crate) node: Node,
+    pub(crate) help: String,
+    /// Whether a new file is made for it.
+    pub(crate) with_new_script: bool,
+}
+
+impl Template {
+    fn new(id: &str, node: Node, help: impl Into<String>) -> Self {
+        Self { id: id.into(), node, help: help.into(), with_new_script: false }
+    }
+
+    fn with_logic(id: &str, kind: Kind, logic: Logic, help: &str) -> Self {
+        let mut node = Node::new(kind);
+        node.logic = logic;
+        Self::new(id, node, help)
+    }
+
+    fn subtree(name: &str, setting: &str, target: &str, help: String) -> Self {
+        let mut node = Node::new(Kind::Subtree);
+        node.settings.insert(setting.into(), target.into());
+        Self::new(&format!("use_{name}"), node, help)
+    }
+
+    /// A leaf that the user has named.
+    pub(crate) fn named(name: &str, kind: Kind, with_new_script: bool) -> Self {
+        let help = if with_new_script {
+            "With a new script that works at once."
+        } else {
+            "Without logic; its result is set in the inspector."
+        };
+        Self { with_new_script, ..Self::new(name, Node::new(kind), help) }
+    }
+}
+
+/// Every template, under the title of its group.
+pub(crate) fn all(editor: &Editor) -> Vec<(&'static str, Vec<Template>)> {
+    let inventory = &editor.workspace.inventory;
+    let scripts = inventory.scripts.iter().filter_map(|script| {
+        let mut template = Template::with_logic(
+            stem(&script.path),
+            script.kind?,
+            Logic::Script(script.path.clone()),
+            &script.summary,
+        );
+        template.node.params.extend(script.params.iter().map(|name| (name.clone(), 0.into())));
+        Some(template)
+    });
+    let roots: BTreeSet<&Id> = editor.scene.subtree_roots.iter().take(200).collect();
+    let local = roots
+        .into_iter()
+        .map(|root| Template::subtree(root, "root", root, format!("An instance of {root}.")));
+    let files = inventory.graphs.iter().map(|path| {
+        Template::subtree(stem(path), "file", path, format!("An instance of the graph in {path}."))
+    });
+    let natives = editor.registry.natives().iter().map(|(name, native)| {
+        Template::with_logic(name, native.kind, Logic::Native(name.clone()), &native.help)
+    });
+    let built_in = Group::ALL.map(|group| {
+        let specs = KINDS.iter().filter(|spec| spec.group == group);
+        (
+            group.title(),
+            specs.map(|spec| Template::new(spec.name, Node::with_defaults(spec.kind), spec.help)).collect(),
+        )
+    });
+    let own = [
+        ("Scripts", scripts.collect()),
+        ("Subtrees", local.chain(files).collect()),
+        ("Native leaves", natives.collect()),
+    ];
+    built_in
+        .into_iter()
+        .chain(own)
+        .filter(|(_, templates): &(_, Vec<Template>)| !templates.is_empty())
+        .collect()
+}
+
+fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The text of a new script. A type with a built-in rule has none.
+pub(crate) fn script_for(kind: Kind) -> &'static str {
+    use EveryKind as K;
+    match kind.into() {
+        K::Behavior => include_str!("templates/behavior.rhai"),
+        K::Verifier => include_str!("templates/verifier.rhai"),
+        K::Estimator => include_str!("templates/estimator.rhai"),
+        K::Condition => include_str!("templates/condition.rhai"),
+        K::Control => include_str!("templates/control.rhai"),
+        K::Action => include_str!("templates/action.rhai"),
+        K::Priority
+        | K::Cost
+        | K::Random
+        | K::Sequence
+        | K::Fallback
+        | K::ReactiveSequence
+        | K::ReactiveFallback
+        | K::SequenceWithMemory
+        | K::Parallel
+        | K::ParallelAll
+        | K::IfThenElse
+        | K::WhileDoElse
+        | K::Switch
+        | K::Retry
+        | K::Repeat
+        | K::Inverter
+        | K::ForceSuccess
+        | K::ForceFailure
+        | K::UntilFailure
+        | K::Timeout
+        | K::Delay
+        | K::Cooldown
+        | K::RunOnce
+        | K::Verify
+        | K::Subtree
+        | K::Wait
+        | K::Set
+        | K::Success
+        | K::Failure => "",
+    }
+}

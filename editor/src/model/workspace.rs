@@ -1,0 +1,188 @@
+//! The graph that is open, with its folder and its unsaved changes.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use arbitree_agent::Text;
+use arbitree_graph::internal::edit::UndoStack;
+use arbitree_graph::internal::text;
+use arbitree_graph::{Document, Folder, Project};
+use serde::{Deserialize, Serialize};
+
+use super::inventory::Inventory;
+
+/// A script that has been typed in and not saved.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Draft {
+    pub(crate) text: String,
+    /// The file as it was when the typing began.
+    pub(crate) base: Text,
+}
+
+pub(crate) struct Workspace {
+    pub(crate) name: String,
+    pub(crate) folder: Folder,
+    pub(crate) undo: UndoStack,
+    pub(crate) inventory: Inventory,
+    /// The script in the script panel: its path, and its text or why it has none.
+    pub(crate) script: Option<(String, Result<Text, String>)>,
+    pub(crate) drafts: BTreeMap<String, Draft>,
+    /// What is wrong with the graph's file, if it has been broken or removed from outside.
+    pub(crate) trouble_on_disk: Option<String>,
+    /// The graph's file as it was last read or written.
+    pub(crate) disk_text: Option<Text>,
+    pub(crate) saved: Arc<Document>,
+    /// Files that are only in memory have been changed.
+    pub(crate) has_unsaved_files: bool,
+    /// Counts changes of any kind.
+    pub(crate) revision: u64,
+    graph_differs: bool,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self::of(Project::new("untitled.json", Document::default(), Folder::default()))
+    }
+}
+
+/// Whether a path stays within the folder that it starts from.
+pub(crate) fn is_inside(path: &str) -> bool {
+    !path.contains(['\\', ':'])
+        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+impl Workspace {
+    pub(crate) fn of(project: Project) -> Self {
+        Self {
+            disk_text: project.text().cloned(),
+            inventory: Inventory::of(&project.folder, &project.name, &Inventory::default()),
+            undo: UndoStack::new(project.document.clone()),
+            saved: project.document,
+            name: project.name,
+            folder: project.folder,
+            script: None,
+            drafts: BTreeMap::new(),
+            trouble_on_disk: None,
+            has_unsaved_files: false,
+            revision: 0,
+            graph_differs: false,
+        }
+    }
+
+    /// Shows a graph that another program runs, with the same script open.
+    pub(crate) fn mirror(&mut self, project: Project) {
+        *self = Self { script: self.script.take(), ..Self::of(project) };
+        self.reread_script();
+    }
+
+    pub(crate) fn project(&self) -> Project {
+        let as_saved = self.disk_text.clone().filter(|_| Arc::ptr_eq(self.undo.document(), &self.saved));
+        Project::new(&self.name, self.undo.document().clone(), self.folder.clone()).with_text(as_saved)
+    }
+
+    pub(crate) fn path(&self) -> Option<PathBuf> {
+        self.folder.disk.as_ref().map(|folder| folder.join(&self.name))
+    }
+
+    pub(crate) fn note_change(&mut self) {
+        self.revision += 1;
+        self.graph_differs = *self.undo.document() != self.saved;
+    }
+
+    pub(crate) fn has_graph_edits(&self) -> bool {
+        self.graph_differs
+    }
+
+    pub(crate) fn has_unsaved_work(&self) -> bool {
+        self.graph_differs || self.has_unsaved_files || !self.drafts.is_empty()
+    }
+
+    pub(crate) fn take_inventory(&mut self) {
+        self.inventory = Inventory::of(&self.folder, &self.name, &self.inventory);
+    }
+
+    pub(crate) fn open_script(&mut self, path: &str) {
+        self.script = Some((path.into(), self.folder.read(path).map_err(|cause| cause.to_string())));
+    }
+
+    pub(crate) fn reread_script(&mut self) {
+        if let Some((path, _)) = self.script.take() {
+            self.open_script(&path);
+        }
+    }
+
+    pub(crate) fn type_script(&mut self, text: String) {
+        let Some((path, saved)) = &self.script else { return };
+        self.revision += 1;
+        if saved.as_deref() == Ok(&text) {
+            self.drafts.remove(path);
+        } else {
+            let base = saved.clone().unwrap_or_default();
+            self.drafts.entry(path.clone()).or_insert(Draft { text: String::new(), base }).text = text;
+        }
+    }
+
+    /// Whether a file on disk holds something other than `known`. One that is gone holds nothing to lose.
+    pub(crate) fn has_changed_on_disk(&self, path: &str, known: Option<&str>) -> bool {
+        match self.folder.disk.as_ref().map(|disk| text::read(&disk.join(path))) {
+            None | Some(Err(text::ReadError::Missing)) => false,
+            Some(found) => found.as_deref().ok().is_none_or(|found| Some(found) != known),
+        }
+    }
+
+    /// Those of `scripts` whose draft would replace a change that was made elsewhere.
+    pub(crate) fn scripts_changed_on_disk(&self, scripts: &[String]) -> Vec<String> {
+        let conflicts = |path: &&String| {
+            let draft = self.drafts.get(*path);
+            draft.is_some_and(|draft| {
+                [&*draft.base, &draft.text].iter().all(|known| self.has_changed_on_disk(path, Some(known)))
+            })
+        };
+        scripts.iter().filter(conflicts).cloned().collect()
+    }
+
+    pub(crate) fn write_drafts(&mut self, scripts: &[String]) -> Result<(), String> {
+        scripts.iter().try_for_each(|path| match self.drafts.get(path).cloned() {
+            Some(draft) => self.write_file(path, &draft.text),
+            None => Ok(()),
+        })
+    }
+
+    /// A path for a new script, named after a node.
+    pub(crate) fn free_script_path(&self, id: &str) -> String {
+        let stem: String = id
+            .chars()
+            .take(80)
+            .map(|letter| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' })
+            .collect();
+        let is_taken = |path: &String| {
+            self.folder.memory.contains_key(path)
+                || self.folder.disk.as_ref().is_some_and(|disk| disk.join(path).symlink_metadata().is_ok())
+        };
+        std::iter::once(format!("{stem}.rhai"))
+            .chain((2..).map(|number| format!("{stem}_{number}.rhai")))
+            .find(|path| !is_taken(path))
+            .unwrap_or_default()
+    }
+
+    /// Writes a file beside the graph: to the disk if the graph is there, and else to memory.
+    pub(crate) fn write_file(&mut self, path: &str, text: &str) -> Result<(), String> {
+        if let Some(disk) = &self.folder.disk {
+            write_with_folders(&disk.join(path), text)?;
+        } else {
+            self.folder.memory.insert(path.into(), text.into());
+            self.has_unsaved_files = true;
+        }
+        self.drafts.remove(path);
+        self.revision += 1;
+        self.reread_script();
+        self.take_inventory();
+        Ok(())
+    }
+}
+
+pub(crate) fn write_with_folders(path: &Path, text: &str) -> Result<(), String> {
+    arbitree_graph::internal::write_with_folders(path, text)
+        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
+}

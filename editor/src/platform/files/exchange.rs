@@ -1,0 +1,80 @@
+//! Importing and exporting.
+
+use std::path::Path;
+
+use arbitree_exchange::Options;
+use arbitree_graph::internal::display::counted;
+
+use super::Files;
+use crate::export::{ExportError, Exported, Target, export};
+use crate::large_stack::on_large_stack;
+use crate::model::dialog::Dialog;
+use crate::model::editor::Editor;
+use crate::model::file_action::FileAction;
+use crate::model::workspace::Workspace;
+
+impl Files {
+    pub(super) fn export(
+        &mut self,
+        editor: &mut Editor,
+        target: Target,
+        path: &Path,
+        force: bool,
+    ) -> Result<(), String> {
+        let frame = editor.frame().filter(|_| !editor.state.shows_older_graph);
+        let exported = export(
+            &editor.workspace.project(),
+            &editor.registry,
+            target,
+            &Options::default(),
+            frame,
+            path,
+            force,
+        );
+        let Exported { report, warnings } = match exported {
+            Ok(exported) => exported,
+            Err(ExportError::Refused(refusal)) => {
+                return Err(format!("The graph cannot be exported.\n\n{refusal}"));
+            }
+            Err(ExportError::Unwritten(cause)) => return Err(cause),
+            Err(ExportError::NeedsForce(changes)) => {
+                self.dialogs
+                    .push(Dialog::ChangedArguments(changes, FileAction::ForceExport(target, path.into())));
+                return Ok(());
+            }
+        };
+        let report = String::from_iter(warnings.iter().take(200).map(|warning| format!("{warning}\n\n")))
+            + report.as_str();
+        let done = format!("Exported to {}", path.display());
+        if report.is_empty() {
+            editor.tell(Ok(done))
+        } else {
+            self.dialogs.push(Dialog::Report(done, report))
+        }
+        Ok(())
+    }
+
+    /// The graph is new work: saving it asks for a place, and never touches the source.
+    pub(super) fn import(&mut self, editor: &mut Editor, path: &Path) -> Result<(), String> {
+        // Deep trees need more stack than the window's thread may have.
+        let read = || arbitree_exchange::import(path, &[], &arbitree_scripting::Rhai::default());
+        let import = on_large_stack(read)?
+            .map_err(|refusal| format!("{} cannot be imported.\n\n{refusal}", path.display()))?;
+        let stubs = format!(
+            "{} succeed until you give them a result or a script in the inspector.",
+            counted(import.stubs().len(), "stub")
+        );
+        let remarks = Vec::from_iter(
+            (!import.stubs().is_empty())
+                .then_some(stubs)
+                .into_iter()
+                .chain(import.warnings.iter().take(200).map(ToString::to_string)),
+        );
+        let mut workspace = Workspace::of(import.project);
+        workspace.has_unsaved_files = true;
+        self.switch_to(editor, workspace, None);
+        let title = format!("Imported {}", path.file_name().unwrap_or_default().display());
+        self.dialogs.extend((!remarks.is_empty()).then(|| Dialog::Report(title, remarks.join("\n\n"))));
+        Ok(())
+    }
+}

@@ -1,0 +1,220 @@
+//! Opening and saving, and all that keeps work from being lost.
+
+mod choosing;
+mod exchange;
+mod recovery;
+mod saving;
+mod watching;
+
+use std::path::{Path, PathBuf};
+
+use arbitree_debugger::{Change, Request, State};
+use arbitree_graph::Project;
+use arbitree_link::AttachedHost;
+use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
+use arbitree_run::RunInputs;
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use eframe::egui::{self, ViewportCommand};
+use recovery::Recovery;
+use watching::Watch;
+
+use crate::model::dialog::Dialog;
+use crate::model::editor::Editor;
+use crate::model::effect::{Effect, ViewChange};
+use crate::model::file_action::{FileAction, PathPurpose};
+use crate::model::pane::Pane;
+use crate::model::workspace::Workspace;
+
+const MOST_RECENT: usize = 10;
+
+/// What was done, or why it could not be.
+type FileResult = Result<String, String>;
+
+pub(crate) struct Files {
+    ctx: egui::Context,
+    /// The last is on show.
+    pub(crate) dialogs: Vec<Dialog>,
+    /// What is to happen once the work is saved.
+    after_save: Option<FileAction>,
+    watch: Watch,
+    recovery: Option<Recovery>,
+    system_dialogs: bool,
+    /// How work on other threads has come out.
+    pub(crate) outcomes: (Sender<FileResult>, Receiver<FileResult>),
+    pub(crate) may_close: bool,
+}
+
+impl Files {
+    pub(crate) fn new(ctx: &egui::Context, data_folder: Option<&Path>, system_dialogs: bool) -> Self {
+        Self {
+            ctx: ctx.clone(),
+            dialogs: Vec::new(),
+            after_save: None,
+            watch: Watch::new(ctx.clone()),
+            recovery: data_folder.map(Recovery::in_folder),
+            system_dialogs,
+            outcomes: unbounded(),
+            may_close: false,
+        }
+    }
+
+    pub(crate) fn perform(&mut self, editor: &mut Editor, action: FileAction) {
+        let leaves_graph = matches!(
+            action,
+            FileAction::New
+                | FileAction::Open(_)
+                | FileAction::OpenSample(_)
+                | FileAction::Recover(_)
+                | FileAction::Quit
+        );
+        let leaves_graph = leaves_graph
+            || matches!(&action, FileAction::OpenRun(inputs, _) if !is_of_this_graph(editor, inputs));
+        if leaves_graph && editor.workspace.has_unsaved_work() {
+            self.dialogs = vec![Dialog::Unsaved(action)];
+        } else if let Err(cause) = self.carry_out(editor, action) {
+            self.after_save = None;
+            self.dialogs.push(Dialog::Error(cause));
+        }
+    }
+
+    fn carry_out(&mut self, editor: &mut Editor, action: FileAction) -> Result<(), String> {
+        match action {
+            FileAction::ShowStartPage => self.dialogs.push(Dialog::StartPage),
+            FileAction::New => self.switch_to(editor, Workspace::default(), None),
+            FileAction::Open(path) => self.open(editor, &path)?,
+            FileAction::OpenSample(sample) => {
+                self.switch_to(
+                    editor,
+                    Workspace::of(sample.open().map_err(|error| error.to_string())?),
+                    None,
+                );
+                editor.send(Request::Play);
+            }
+            FileAction::Attach(address, token) => {
+                let host = AttachedHost::new(&address, token).map_err(|error| error.to_string())?;
+                self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(host))));
+            }
+            FileAction::OpenRun(inputs, tick) => self.open_run(editor, *inputs, tick),
+            FileAction::Recover(unsaved) => self.recover(editor, &unsaved)?,
+            FileAction::Quit => {
+                self.may_close = true;
+                self.recovery.take().into_iter().for_each(Recovery::close);
+                self.ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+            FileAction::DiscardUnsaved(unsaved) => recovery::remove(&unsaved.file),
+            FileAction::Cancel => self.after_save = None,
+            FileAction::AskDesktop(purpose) => self.ask_desktop(editor, purpose),
+            FileAction::Ask(purpose) => self.ask_for_path(editor, purpose),
+            FileAction::Chosen(PathPurpose::Open, path) => self.perform(editor, FileAction::Open(path)),
+            FileAction::Chosen(PathPurpose::SaveAs, path) => self.save_as(editor, &path)?,
+            FileAction::Chosen(PathPurpose::SaveRecording, path) => {
+                editor.effects.push_back(Effect::SaveRecording(path))
+            }
+            // The file dialog has asked about replacing a file, but not about a folder's content.
+            FileAction::Chosen(PathPurpose::Export(target), path) => {
+                self.export(editor, target, &path, !target.extensions().is_empty())?
+            }
+            FileAction::ForceExport(target, path) => self.export(editor, target, &path, true)?,
+            FileAction::Save => self.save(editor, false)?,
+            FileAction::Overwrite => self.save(editor, true)?,
+            FileAction::SaveScript => self.save_script(editor, false)?,
+            FileAction::OverwriteScript => self.save_script(editor, true)?,
+            FileAction::RevertScript => {
+                let workspace = &mut editor.workspace;
+                workspace
+                    .drafts
+                    .retain(|path, _| workspace.script.as_ref().is_none_or(|(open, _)| open != path));
+                workspace.note_change();
+            }
+            FileAction::OpenScriptElsewhere => self.open_script_elsewhere(editor)?,
+            FileAction::Reload => self.reload_graph(editor),
+            FileAction::KeepEdits => self.keep_edits(editor),
+            FileAction::SaveThen(next) => {
+                self.after_save = Some(*next);
+                self.save(editor, false)?;
+            }
+            FileAction::DiscardThen(next) => self.carry_out(editor, *next)?,
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, editor: &mut Editor, path: &Path) -> Result<(), String> {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        if arbitree_formats::is_foreign(&path) {
+            self.import(editor, &path)?;
+        } else if let Some(host_recording) = HostRecording::at(&path) {
+            let source = RecordedHost::open(&host_recording).map_err(|error| error.to_string())?;
+            self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(source))));
+        } else if is_gzip(&path) {
+            let recording = Recording::open(&path, &editor.registry).map_err(|error| error.to_string())?;
+            let (workspace, warning) =
+                (Workspace::of(recording.inputs.last_setup().project()), recording.warning());
+            self.switch_to(editor, workspace, Some(Request::OpenRun(recording.inputs)));
+            self.dialogs
+                .extend(warning.map(|warning| Dialog::Note(format!("{}: {warning}.", path.display()))));
+        } else {
+            let project = Project::open(&path)
+                .map_err(|error| format!("{} cannot be opened.\n\n{error}", path.display()))?;
+            self.switch_to(editor, Workspace::of(project), None);
+        }
+        remember(editor, path);
+        Ok(())
+    }
+
+    /// A run of another graph or setting opens as a copy, as a recording does.
+    fn open_run(&mut self, editor: &mut Editor, inputs: RunInputs, tick: u64) {
+        if !is_of_this_graph(editor, &inputs) {
+            self.replace_graph(editor, Workspace::of(inputs.setup.project()), None);
+        }
+        editor.send(Change::Rerun { seed: inputs.seed, faults: inputs.faults });
+        editor.send(Request::GoTo(tick));
+        editor.change_view(ViewChange::Show(Pane::Graph));
+    }
+
+    /// Without an `opening` request, the run starts anew on the workspace's graph.
+    fn switch_to(&mut self, editor: &mut Editor, workspace: Workspace, opening: Option<Request>) {
+        editor.effects.push_back(Effect::ForgetSweep);
+        self.replace_graph(editor, workspace, opening);
+    }
+
+    fn replace_graph(&mut self, editor: &mut Editor, workspace: Workspace, opening: Option<Request>) {
+        editor.send(opening.unwrap_or_else(|| Request::Open(workspace.project())));
+        (editor.workspace, editor.state, editor.step, editor.notice) =
+            (workspace, State::default(), None, None);
+        (editor.selection, editor.subtree_path, editor.collapsed, editor.breakpoints) = Default::default();
+        editor.change_view(ViewChange::ResetForNewGraph);
+        self.watch.renew();
+        editor.change_view(ViewChange::Show(Pane::Graph));
+    }
+
+    /// Takes in what has happened on disk and on other threads since the last frame.
+    pub(crate) fn poll(&mut self, editor: &mut Editor) {
+        while let Ok(outcome) = self.outcomes.1.try_recv() {
+            match outcome {
+                Ok(done) => editor.tell(Ok(done)),
+                Err(cause) => self.dialogs.push(Dialog::Error(cause)),
+            }
+        }
+        self.follow_disk(editor);
+        if let Some(Err(cause)) =
+            self.recovery.as_mut().map(|recovery| recovery.keep_up(&self.ctx, &editor.workspace))
+        {
+            editor.tell(Err(format!("Unsaved work cannot be kept against a crash: {cause}")));
+        }
+    }
+}
+
+fn is_of_this_graph(editor: &Editor, inputs: &RunInputs) -> bool {
+    editor
+        .state
+        .setup
+        .as_ref()
+        .is_some_and(|setup| editor.state.connection.is_none() && setup.runs_like(&inputs.setup))
+}
+
+fn remember(editor: &mut Editor, path: PathBuf) {
+    let recent = &mut editor.recent;
+    recent.retain(|other| *other != path);
+    recent.insert(0, path);
+    recent.truncate(MOST_RECENT);
+}

@@ -1,0 +1,121 @@
+//! Following files that change on disk.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use arbitree_graph::Project;
+use arbitree_graph::internal::text;
+use arbitree_scripting::internal::Watcher;
+use eframe::egui;
+
+use super::Files;
+use crate::model::dialog::Dialog;
+use crate::model::editing::graph_changed;
+use crate::model::editor::Editor;
+
+pub(super) struct Watch {
+    watcher: std::io::Result<Watcher>,
+    changed: Arc<AtomicBool>,
+    /// The paths that are watched beside the graph's own, and the open script.
+    watched: Option<(Arc<BTreeSet<String>>, Option<String>)>,
+}
+
+impl Watch {
+    pub(super) fn new(ctx: egui::Context) -> Self {
+        let changed = Arc::new(AtomicBool::new(false));
+        let flag = changed.clone();
+        let watcher = Watcher::new(move || {
+            flag.store(true, Ordering::Release);
+            ctx.request_repaint();
+        });
+        Self { watcher, changed, watched: None }
+    }
+
+    pub(super) fn renew(&mut self) {
+        self.watched = None;
+    }
+}
+
+impl Files {
+    pub(super) fn follow_disk(&mut self, editor: &mut Editor) {
+        let Some(folder) = editor.workspace.folder.disk.clone() else { return };
+        let watch = &mut self.watch;
+        // Coming back to the window also finds new files, and changes on drives that tell of none.
+        let is_back = self.ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        let changed = watch.changed.swap(false, Ordering::Acquire) || is_back;
+        let (paths, script) = (&editor.state.paths, editor.workspace.script.as_ref().map(|(path, _)| path));
+        let is_current = |(watched, open): &(Arc<BTreeSet<String>>, Option<String>)| {
+            (Arc::ptr_eq(watched, paths) || watched == paths) && open.as_ref() == script
+        };
+        let has_new_paths = watch
+            .watched
+            .as_ref()
+            .is_none_or(|(watched, _)| !Arc::ptr_eq(watched, paths) && !paths.is_subset(watched));
+        if changed || !watch.watched.as_ref().is_some_and(is_current) {
+            let files =
+                paths.iter().chain(script).chain([&editor.workspace.name]).map(|path| folder.join(path));
+            let watching = watch
+                .watcher
+                .as_mut()
+                .map_err(|cause| cause.to_string())
+                .and_then(|watcher| watcher.watch(files).map_err(|cause| cause.to_string()));
+            watch.watched = Some((paths.clone(), script.cloned()));
+            if let Err(cause) = watching {
+                editor.tell(Err(format!(
+                    "Changes on disk are noticed only when you return to this window: {cause}"
+                )));
+            }
+        } else if let Some((watched, _)) = &mut watch.watched {
+            *watched = paths.clone();
+        }
+        // A file may have changed between being read and being watched.
+        if changed || has_new_paths {
+            self.look_at_graph_file(editor);
+            editor.workspace.reread_script();
+            editor.workspace.take_inventory();
+            graph_changed(editor);
+        }
+    }
+
+    fn look_at_graph_file(&mut self, editor: &mut Editor) {
+        let workspace = &mut editor.workspace;
+        let Some(path) = workspace.path() else { return };
+        workspace.trouble_on_disk = None;
+        if text::read(&path).ok().as_deref() == workspace.disk_text.as_deref() {
+            return;
+        }
+        match Project::open(&path) {
+            Err(error) => {
+                let error = error.to_string();
+                workspace.trouble_on_disk = Some(format!(
+                    "The file on disk cannot be read, so this is its last good version. {}",
+                    error.lines().next().unwrap_or_default()
+                ));
+            }
+            Ok(_) if !workspace.has_graph_edits() => self.reload_graph(editor),
+            Ok(_) if self.dialogs.iter().any(|dialog| matches!(dialog, Dialog::Conflict)) => {}
+            Ok(_) => self.dialogs.push(Dialog::Conflict),
+        }
+    }
+
+    pub(super) fn reload_graph(&mut self, editor: &mut Editor) {
+        if let Some(document) = take_disk_as_saved(editor) {
+            editor.workspace.undo.replace(document);
+            graph_changed(editor);
+            editor.tell(Ok(format!("Reloaded {}, which changed on disk.", editor.workspace.name)));
+        }
+    }
+
+    pub(super) fn keep_edits(&mut self, editor: &mut Editor) {
+        take_disk_as_saved(editor);
+        graph_changed(editor);
+    }
+}
+
+fn take_disk_as_saved(editor: &mut Editor) -> Option<Arc<arbitree_graph::Document>> {
+    let workspace = &mut editor.workspace;
+    let project = Project::open(workspace.path()?).ok()?;
+    (workspace.disk_text, workspace.saved) = (project.text().cloned(), project.document.clone());
+    Some(project.document)
+}

@@ -1,0 +1,351 @@
+//! The canvas. It is painted directly, in screen coordinates, and only what is in view.
+
+mod camera;
+mod card;
+mod gesture;
+mod interaction;
+mod look;
+mod minimap;
+mod overlays;
+mod wires;
+
+use arbitree_graph::Id;
+use arbitree_graph::internal::edit::{Edit, Port, Socket};
+use camera::Camera;
+use card::{LEGIBLE_ZOOM, Placed};
+use eframe::egui::{
+    self, Align2, Key, PointerButton, Pos2, Rect, Response, Role, Shape, Stroke, StrokeKind, Ui, Vec2,
+    WidgetInfo, vec2,
+};
+use gesture::{DropPreview, Gesture};
+
+use super::menus;
+use super::theme::palette;
+use super::widgets::font;
+use crate::model::action::{Action, Join, Purpose};
+use crate::model::editor::Editor;
+use crate::model::geometry::{self, Curve};
+use crate::model::templates::Template;
+use crate::views::outbox::Outbox;
+
+pub(super) use look::{icon, tone};
+
+#[derive(Default)]
+pub(crate) struct Canvas {
+    camera: Camera,
+    /// Once the user has moved the camera, it no longer keeps the whole graph in view.
+    steered: bool,
+    to_reveal: Option<Id>,
+    gesture: Option<Gesture>,
+    /// On the graph, while it is over the canvas or dragging.
+    pointer: Option<Pos2>,
+    /// Where the background's menu was opened.
+    menu_at: Pos2,
+}
+
+impl Canvas {
+    pub(crate) fn fit(&mut self) {
+        self.steered = false;
+    }
+
+    /// Keeps the camera where it is through an edit that the pointer made.
+    pub(crate) fn hold_still(&mut self) {
+        self.steered = true;
+    }
+
+    pub(crate) fn reveal(&mut self, id: Id) {
+        self.to_reveal = Some(id);
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.gesture.is_some()
+    }
+
+    pub(crate) fn pointer(&self) -> Option<Pos2> {
+        self.pointer
+    }
+
+    pub(crate) fn on_screen(&self, point: Pos2) -> Pos2 {
+        self.camera.screen(point)
+    }
+
+    pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+        let (view, background) = ui.allocate_exact_size(ui.available_size(), interaction::GRAB);
+        background.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Canvas"));
+        self.aim(ui, view, editor);
+        self.background_ui(&background, editor, out);
+        if ui.input(|input| input.key_pressed(Key::Escape)) && self.gesture.take().is_some() {
+            ui.ctx().stop_dragging();
+        }
+        let preview = match (&self.gesture, self.pointer) {
+            (Some(gesture), Some(pointer)) => gesture.preview(editor, pointer),
+            _ => self.drop_from_palette(ui, editor),
+        };
+        let offset = self
+            .gesture
+            .as_ref()
+            .zip(self.pointer)
+            .map_or(Vec2::ZERO, |(gesture, pointer)| gesture.offset(pointer));
+        let rect_of = |index: usize| {
+            let card = &editor.scene.cards[index];
+            if offset != Vec2::ZERO && editor.selection.contains(&card.id) {
+                card.rect.translate(offset)
+            } else {
+                card.rect
+            }
+        };
+        self.paint_ground(ui);
+        self.paint_wires(ui, editor, &preview, offset != Vec2::ZERO, rect_of);
+        let visible = self.camera.visible().expand(16.0);
+        for (index, card) in
+            editor.scene.cards.iter().enumerate().filter(|(index, _)| visible.intersects(rect_of(*index)))
+        {
+            let placed =
+                Placed { card, rect: self.camera.screen_rect(rect_of(index)), zoom: self.camera.zoom };
+            if placed.zoom < LEGIBLE_ZOOM {
+                placed.paint_plain(ui.painter(), editor, palette(ui));
+            } else {
+                placed.paint(ui.painter(), editor, palette(ui));
+                self.card_ui(ui, &placed, editor, out);
+            }
+        }
+        self.paint_gesture(ui, editor, &preview);
+        self.steered |= minimap::ui(ui, &editor.scene, &mut self.camera);
+        overlays::ui(ui, view, editor, out);
+        if ui.input(|input| !input.pointer.any_down()) {
+            self.gesture = None;
+            out.actions.extend(preview.action);
+        }
+    }
+
+    fn aim(&mut self, ui: &Ui, view: Rect, editor: &Editor) {
+        self.camera.view = view;
+        if let Some(bounds) = editor.scene.bounds.filter(|_| !self.steered && self.gesture.is_none()) {
+            self.camera.fit(bounds);
+        }
+        if let Some(card) = self.to_reveal.take().and_then(|id| editor.scene.card(&id)) {
+            let before = self.camera;
+            self.camera.reveal(card.rect);
+            self.steered |= before.zoom != self.camera.zoom;
+        }
+        let is_over = ui.rect_contains_pointer(view);
+        let pointer =
+            ui.input(|input| input.pointer.interact_pos()).filter(|_| is_over || self.gesture.is_some());
+        if let Some(pointer) = pointer {
+            let (scroll, pinch, pans) =
+                ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta(), input.modifiers.shift));
+            let pan = if pans { scroll } else { vec2(scroll.x, 0.0) };
+            self.camera.zoom_about(pointer, pinch * if pans { 1.0 } else { (scroll.y * 0.003).exp() });
+            // Dragging past the edge scrolls.
+            let beyond = if self.gesture.is_some() {
+                (view.clamp(pointer) - pointer).clamp(Vec2::splat(-60.0), Vec2::splat(60.0)) * 0.25
+            } else {
+                Vec2::ZERO
+            };
+            self.camera.pan(pan + beyond);
+            self.steered |= scroll != Vec2::ZERO || pinch != 1.0 || self.gesture.is_some();
+            if beyond != Vec2::ZERO {
+                ui.ctx().request_repaint();
+            }
+        }
+        self.pointer = pointer.map(|pointer| self.camera.graph(pointer));
+    }
+
+    fn press_origin(&self, response: &Response) -> Option<Pos2> {
+        response.ctx.input(|input| input.pointer.press_origin()).map(|origin| self.camera.graph(origin))
+    }
+
+    /// Panning and cutting start anywhere, on a card too.
+    fn navigate(&mut self, response: &Response) {
+        if response.drag_started_by(PointerButton::Secondary)
+            && response.ctx.input(|input| input.modifiers.command)
+        {
+            self.gesture = self.press_origin(response).map(|from| Gesture::Cut { from });
+        } else if self.gesture.is_none()
+            && (response.dragged_by(PointerButton::Middle) || response.dragged_by(PointerButton::Secondary))
+        {
+            self.camera.pan(response.drag_delta());
+            self.steered = true;
+        }
+    }
+
+    fn background_ui(&mut self, background: &Response, editor: &Editor, out: &mut Outbox) {
+        self.navigate(background);
+        // Cards that are too small to read are no widgets.
+        let pressed = self
+            .press_origin(background)
+            .or(self.pointer)
+            .filter(|_| self.camera.zoom < LEGIBLE_ZOOM && background.interact_pointer_pos().is_some());
+        if let Some(card) = pressed.and_then(|point| editor.scene.card_at(point)) {
+            self.press_card(background, &editor.scene.cards[card].id, editor, out);
+        } else if background.drag_started_by(PointerButton::Primary) {
+            let adds = background.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
+            self.gesture = self.press_origin(background).map(|from| Gesture::Box { from, adds });
+        } else if background.double_clicked() {
+            out.push(Action::Pick(Purpose::Add { at: self.pointer, join: Join::Loose }));
+        } else if background.clicked() {
+            out.push(Action::Select(Vec::new()));
+        }
+        self.menu_at = self.pointer.filter(|_| background.secondary_clicked()).unwrap_or(self.menu_at);
+        background.context_menu(|ui| {
+            if self.camera.zoom < LEGIBLE_ZOOM && editor.scene.card_at(self.menu_at).is_some() {
+                return menus::of_selection(ui, editor, out);
+            }
+            if let Some(wire) = editor
+                .scene
+                .wire_at(self.menu_at, 8.0 / self.camera.zoom, |wire| wires::is_shown(editor, wire))
+            {
+                let wire = &editor.scene.wires[wire];
+                out.push_if(ui.button("Cut wire").clicked(), Edit::Disconnect(vec![wire.link.clone()]));
+                let insert = Purpose::Add {
+                    at: Some(self.menu_at),
+                    join: Join::Above(editor.scene.cards[wire.to].id.clone()),
+                };
+                out.push_if(
+                    wire.port == Port::Children && ui.button("Insert node…").clicked(),
+                    Action::Pick(insert),
+                );
+                ui.separator();
+            }
+            menus::of_background(ui, self.menu_at, editor, out);
+        });
+    }
+
+    /// A template dropped on a card joins it, and one dropped on a wire goes into it.
+    fn drop_from_palette(&self, ui: &Ui, editor: &Editor) -> DropPreview {
+        let Some((template, pointer)) = egui::DragAndDrop::payload::<Template>(ui.ctx()).zip(self.pointer)
+        else {
+            return DropPreview::default();
+        };
+        let (scene, kind) = (&editor.scene, template.node.kind);
+        let card = scene.card_at(pointer);
+        let socket = card.and_then(|card| scene.socket_for(&scene.cards[card], kind));
+        let wire =
+            gesture::wire_to_split(editor, pointer).filter(|_| card.is_none() && kind.takes_children());
+        let (words, join) = match (socket, wire.map(|wire| &scene.cards[scene.wires[wire].to].id)) {
+            (Some(socket), _) => (format!("Add {} to {}", template.id, socket.node), Join::To(socket)),
+            (None, Some(child)) => {
+                (format!("Insert {} above {child}", template.id), Join::Above(child.clone()))
+            }
+            (None, None) => (format!("Add {}", template.id), Join::Loose),
+        };
+        let card = card.filter(|_| join != Join::Loose);
+        let action = Action::Add {
+            template: Box::new(Template::clone(&template)),
+            at: card.is_none().then_some(pointer),
+            join,
+        };
+        DropPreview { action: Some(action), words: Some(Ok(words)), card, wires: Vec::from_iter(wire) }
+    }
+
+    fn paint_ground(&self, ui: &Ui) {
+        let (palette, view) = (palette(ui), self.camera.view);
+        ui.painter().rect_filled(view, 0.0, palette.canvas);
+        let spacing = 64.0 * self.camera.zoom * (0.6 / self.camera.zoom).log2().ceil().max(0.0).exp2();
+        let origin = self.camera.screen(Pos2::ZERO) - view.min;
+        let lines = |start: f32, length: f32| {
+            (0..=(length / spacing) as usize)
+                .map(move |step| start.rem_euclid(spacing) + step as f32 * spacing)
+        };
+        let stroke = Stroke::new(1.0, palette.canvas.lerp_to_gamma(palette.line, 0.2));
+        ui.painter().extend(
+            lines(origin.x, view.width()).map(|x| Shape::vline(view.left() + x, view.y_range(), stroke)),
+        );
+        ui.painter().extend(
+            lines(origin.y, view.height()).map(|y| Shape::hline(view.x_range(), view.top() + y, stroke)),
+        );
+    }
+
+    fn paint_wires(
+        &self,
+        ui: &Ui,
+        editor: &Editor,
+        preview: &DropPreview,
+        moving: bool,
+        rect_of: impl Fn(usize) -> Rect,
+    ) {
+        let (palette, visible) = (palette(ui), self.camera.visible());
+        let mut layers = [Vec::new(), Vec::new()];
+        for (index, wire) in editor
+            .scene
+            .wires
+            .iter()
+            .enumerate()
+            .filter(|(_, wire)| moving || wire.bounds.intersects(visible))
+        {
+            let curve =
+                Curve::between(rect_of(wire.from), wire.port, rect_of(wire.to), editor.scene.direction);
+            if wires::is_shown(editor, wire) && curve.bounds().intersects(visible) {
+                let is_marked = preview.wires.binary_search(&index).is_ok();
+                let (stroke, on_top) = if is_marked {
+                    (Stroke::new(4.0, palette.selection), true)
+                } else {
+                    wires::stroke_of(editor, wire, palette)
+                };
+                layers[usize::from(on_top)].push(wires::shape(&self.camera, curve, wire.port, stroke));
+            }
+        }
+        ui.painter().extend(layers.into_iter().flatten());
+    }
+
+    fn paint_gesture(&self, ui: &Ui, editor: &Editor, preview: &DropPreview) {
+        let Some(pointer) = self.pointer else { return };
+        let (palette, painter, camera, direction) =
+            (palette(ui), ui.painter(), &self.camera, editor.scene.direction);
+        let color = if matches!(preview.words, Some(Err(_))) { palette.rejected } else { palette.selection };
+        let wire = |start, end, port| {
+            wires::shape(
+                camera,
+                Curve::new(start, end, geometry::heading(port, direction)),
+                port,
+                Stroke::new(2.5, color),
+            )
+        };
+        let rect = |id: &Id| editor.scene.card(id).map(|card| card.rect);
+        painter.extend(match &self.gesture {
+            Some(Gesture::Wire(Socket { node, port })) => {
+                rect(node).map(|rect| wire(geometry::pin(rect, *port, direction), pointer, *port))
+            }
+            Some(Gesture::Backwards(id)) => rect(id)
+                .map(|rect| wire(pointer, geometry::inlet(rect, Port::Children, direction), Port::Children)),
+            Some(Gesture::Cut { from }) => Some(Shape::Vec(Shape::dashed_line(
+                &[camera.screen(*from), camera.screen(pointer)],
+                (1.5, palette.rejected),
+                6.0,
+                4.0,
+            ))),
+            Some(Gesture::Box { from, .. }) => {
+                let area = camera.screen_rect(Rect::from_two_pos(*from, pointer));
+                Some(
+                    egui::epaint::RectShape::new(
+                        area,
+                        2.0,
+                        color.gamma_multiply(0.12),
+                        (1.0, color),
+                        StrokeKind::Inside,
+                    )
+                    .into(),
+                )
+            }
+            Some(Gesture::Move { .. }) | None => None,
+        });
+        if let Some(card) = preview.card {
+            painter.rect_stroke(
+                camera.screen_rect(editor.scene.cards[card].rect).expand(3.0),
+                8.0,
+                (2.0, color),
+                StrokeKind::Outside,
+            );
+        }
+        if let Some(Ok(words) | Err(words)) = &preview.words {
+            let galley = painter.layout(words.clone(), font(13.0), palette.text, 300.0);
+            let rect = Align2::LEFT_TOP
+                .anchor_size(camera.screen(pointer) + vec2(16.0, 30.0), galley.size() + vec2(16.0, 10.0));
+            let rect = rect.translate((camera.view.max - rect.max).min(Vec2::ZERO));
+            painter.rect(rect, 5.0, palette.panel, (1.0, color), StrokeKind::Inside);
+            painter.galley(rect.min + vec2(8.0, 5.0), galley, palette.text);
+            ui.interact(rect, ui.scope_id().with("preview"), egui::Sense::hover())
+                .widget_info(|| WidgetInfo::labeled(Role::Label, true, words));
+        }
+    }
+}

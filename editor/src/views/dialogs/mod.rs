@@ -1,0 +1,8 @@
+//! Dialogs, which need an answer before work goes on.
+
+mod browser;
+mod buttons;
+mod questions;
+mod start_page;
+
+pub(super) use questions::dialog;

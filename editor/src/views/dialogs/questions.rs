@@ -1,0 +1,130 @@
+//! The dialog on show, and those that only ask a question.
+
+use std::sync::Arc;
+
+use eframe::egui::{self, Modal, Ui};
+
+use super::buttons::{Answer, buttons};
+use super::{browser, start_page};
+use crate::model::dialog::Dialog;
+use crate::model::editor::Editor;
+use crate::model::file_action::FileAction;
+use crate::model::unsaved_work::UnsavedWork;
+use crate::views::outbox::Outbox;
+use crate::views::widgets;
+
+/// Shows the last of `dialogs`, and removes it once it is answered.
+pub(crate) fn dialog(ctx: &egui::Context, dialogs: &mut Vec<Dialog>, editor: &Editor, out: &mut Outbox) {
+    let Some(dialog) = dialogs.last_mut() else { return };
+    let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(18);
+    let modal = Modal::new(egui::Id::unique(("dialog", std::mem::discriminant(dialog)))).frame(frame).show(
+        ctx,
+        |ui| {
+            ui.set_width(if matches!(dialog, Dialog::StartPage | Dialog::Browser(_) | Dialog::Report(..)) {
+                620.0
+            } else {
+                460.0
+            });
+            contents(ui, dialog, editor, out)
+        },
+    );
+    let dismissed =
+        modal.should_close().then(|| matches!(dialog, Dialog::Conflict).then_some(FileAction::KeepEdits));
+    if let Some(action) = modal.inner.or(dismissed) {
+        dialogs.pop();
+        out.push(action.unwrap_or(FileAction::Cancel));
+        ctx.request_repaint();
+    }
+}
+
+fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox) -> Answer {
+    let name = &editor.workspace.name;
+    match dialog {
+        Dialog::StartPage => start_page::ui(ui, editor),
+        Dialog::Browser(state) => browser::ui(state, ui),
+        Dialog::Unsaved(next) => {
+            let then = |wrap: fn(Box<FileAction>) -> FileAction| Some(wrap(Box::new(next.clone())));
+            let choices = [
+                ("Save", then(FileAction::SaveThen)),
+                ("Don't save", then(FileAction::DiscardThen)),
+                ("Cancel", None),
+            ];
+            question(ui, &format!("Save the changes to {name}?"), "They are lost otherwise.", choices)
+        }
+        Dialog::Conflict => question(
+            ui,
+            &format!("{name} has changed on disk"),
+            "You have edits here too. If you load the file, Undo brings them back.",
+            [("Keep my edits", Some(FileAction::KeepEdits)), ("Load the file", Some(FileAction::Reload))],
+        ),
+        Dialog::Overwrite(files, replace) => {
+            let (verb, label) =
+                if files.len() == 1 { ("has", "Replace the file") } else { ("have", "Replace the files") };
+            question(
+                ui,
+                &format!("{} {verb} changed on disk", files.join(", ")),
+                "Saving replaces those changes with what you have here. If you cancel, nothing is lost, and Revert in the Script tab loads a script from disk.",
+                [("Cancel", None), (label, Some(replace.clone()))],
+            )
+        }
+        Dialog::ChangedArguments(changes, export) => question(
+            ui,
+            "This export changes what arguments mean",
+            &format!("The {changes}."),
+            [("Cancel", None), ("Export anyway", Some(export.clone()))],
+        ),
+        Dialog::Error(cause) => question(ui, "That did not work", cause, [("Close", None)]),
+        Dialog::Note(note) => question(ui, "Please note", note, [("Close", None)]),
+        Dialog::Report(title, text) => question(ui, title, text, [("Close", None)]),
+        Dialog::UnsavedWork(unsaved) => unsaved_work_ui(ui, unsaved, out),
+    }
+}
+
+fn question<const N: usize>(
+    ui: &mut Ui,
+    title: &str,
+    text: &str,
+    choices: [(&str, Option<FileAction>); N],
+) -> Answer {
+    ui.heading(title);
+    ui.add_space(6.0);
+    let width = ui.available_width();
+    egui::ScrollArea::both().max_height(300.0).auto_shrink([false, true]).show(ui, |ui| {
+        ui.set_max_width(width);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for line in text.lines() {
+            // Indented lines are code, which wrapping would scramble.
+            let label = match line.strip_prefix("  ").filter(|code| code.contains('(')) {
+                Some(code) => egui::Label::new(egui::RichText::new(code).monospace()).extend(),
+                None => egui::Label::new(line).wrap(),
+            };
+            ui.add(label.selectable(true));
+        }
+    });
+    buttons(ui, choices)
+}
+
+fn unsaved_work_ui(ui: &mut Ui, all: &mut Vec<Arc<UnsavedWork>>, out: &mut Outbox) -> Answer {
+    let mut answer = None;
+    ui.heading("Unsaved work was found");
+    ui.label("Arbitree was stopped before this was saved.");
+    ui.add_space(6.0);
+    all.retain(|unsaved| {
+        let mut kept = true;
+        ui.horizontal(|ui| {
+            widgets::from_right(ui, |ui| {
+                if ui.button("Discard").clicked() {
+                    out.push(FileAction::DiscardUnsaved(unsaved.clone()));
+                    kept = false;
+                }
+                if ui.button("Restore").clicked() {
+                    answer = Some(Some(FileAction::Recover(unsaved.clone())));
+                }
+                widgets::the_rest(ui, |ui| drop(ui.add(egui::Label::new(unsaved.title()).truncate())));
+            });
+        });
+        kept
+    });
+    let later = buttons(ui, [("Later", None)]);
+    answer.or(later).or(all.is_empty().then_some(None))
+}

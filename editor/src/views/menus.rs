@@ -1,0 +1,153 @@
+//! The menu bar and the canvas's menus.
+
+use arbitree_debugger::{Breakpoint, Trigger};
+use arbitree_run::fault::fits;
+use arbitree_samples::SAMPLES;
+use arbitree_sim::{Fault, FaultKind};
+use clap::ValueEnum;
+use eframe::egui::{Button, Pos2, Ui};
+
+use super::keys::shortcut_text;
+use super::outbox::Outbox;
+use crate::export::Target;
+use crate::model::action::{Action, Join, Purpose};
+use crate::model::command::Command::{self, *};
+use crate::model::editor::Editor;
+use crate::model::file_action::{FileAction, PathPurpose};
+use crate::model::pane::Pane;
+
+const NODE: &[&[Command]] = &[
+    &[AddChild, AddVerifier, Enter],
+    &[Rename, ChangeKind, ToggleDisabled, SetRoot],
+    &[ToggleInterruptible, ToggleLastResort],
+    &[MoveEarlier, MoveLater, Detach],
+    &[Wrap, Extract, Inline, ToggleCollapsed],
+];
+
+fn item(ui: &mut Ui, command: Command, editor: &Editor, out: &mut Outbox) {
+    let button = Button::new(command.label()).shortcut_text(shortcut_text(command, ui.ctx()));
+    out.push_if(
+        ui.add_enabled(command.is_available(editor), button).accessible_name(command.label()).clicked(),
+        command,
+    );
+}
+
+fn groups(ui: &mut Ui, groups: &[&[Command]], editor: &Editor, out: &mut Outbox) {
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|&command| item(ui, command, editor, out));
+    }
+}
+
+pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    ui.menu_button("File", |ui| file(ui, editor, out));
+    ui.menu_button("Edit", |ui| {
+        groups(
+            ui,
+            &[&[Undo, Redo], &[Cut, Copy, Paste, Duplicate, Delete], &[SelectAll, SelectBranch, Deselect]],
+            editor,
+            out,
+        );
+    });
+    ui.menu_button("Node", |ui| {
+        item(ui, Add, editor, out);
+        groups(ui, NODE, editor, out);
+    });
+    ui.menu_button("View", |ui| {
+        groups(
+            ui,
+            &[
+                &[Fit, TidyRight, TidyDown, Leave],
+                &[Search, Palette],
+                &[ToggleLegend, ToggleTheme, ResetPanels],
+            ],
+            editor,
+            out,
+        );
+        ui.menu_button("Panels", |ui| {
+            Pane::all().for_each(|pane| out.push_if(ui.button(pane.title()).clicked(), Action::Show(pane)))
+        });
+    });
+    ui.menu_button("Run", |ui| {
+        let time: &[&[Command]] =
+            &[&[PlayPause, Reset], &[TickForward, TickBack, FirstTick, LastTick], &[StepForward, StepBack]];
+        groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
+        out.push_if(ui.button("Sweep over seeds…").clicked(), Action::Show(Pane::Sweep));
+    });
+    ui.menu_button("Export", |ui| {
+        for &target in Target::value_variants() {
+            out.push_if(
+                ui.button(format!("{}…", target.title())).clicked(),
+                FileAction::Ask(PathPurpose::Export(target)),
+            );
+        }
+    });
+}
+
+fn file(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    groups(ui, &[&[StartPage, New, Open, Import]], editor, out);
+    ui.add_enabled_ui(!editor.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            for path in &editor.recent {
+                out.push_if(ui.button(path.display().to_string()).clicked(), FileAction::Open(path.clone()));
+            }
+        });
+    });
+    ui.menu_button("Open sample", |ui| {
+        SAMPLES.iter().for_each(|sample| {
+            out.push_if(ui.button(sample.title).clicked(), FileAction::OpenSample(sample))
+        });
+    });
+    groups(ui, &[&[], &[Save, SaveAs, SaveRecording], &[Quit]], editor, out);
+}
+
+pub(crate) fn of_background(ui: &mut Ui, at: Pos2, editor: &Editor, out: &mut Outbox) {
+    let add = Button::new(Add.label()).shortcut_text(shortcut_text(Add, ui.ctx()));
+    out.push_if(
+        ui.add(add).accessible_name(Add.label()).clicked(),
+        Action::Pick(Purpose::Add { at: Some(at), join: Join::Loose }),
+    );
+    groups(ui, &[&[Paste, SelectAll], &[Fit, TidyRight, TidyDown]], editor, out);
+}
+
+pub(crate) fn of_selection(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    // The click that opens it selects the node only after this frame, in which the menu takes its width.
+    ui.set_min_width(210.0);
+    if let Some((id, _)) = editor.selected() {
+        ui.menu_button("Break when it", |ui| {
+            for trigger in Trigger::ALL {
+                let breakpoint = Breakpoint::Node(id.clone(), trigger);
+                let toggled =
+                    ui.checkbox(&mut editor.breakpoints.contains(&breakpoint), trigger.name()).changed();
+                out.push_if(toggled, Action::ToggleBreakpoint(breakpoint));
+            }
+        });
+        if let Some((frame, index)) = editor.frame().zip(editor.shown.instance(id))
+            && editor.state.capabilities.injects_faults
+        {
+            ui.menu_button("Inject fault", |ui| {
+                for kind in FaultKind::ALL.into_iter().filter(|&kind| fits(kind, &frame.compiled, index)) {
+                    let fault = Fault::new(id.clone(), kind);
+                    out.push_if(
+                        ui.checkbox(&mut frame.faults.contains(&fault), kind.name()).changed(),
+                        Action::ToggleFault(fault),
+                    );
+                }
+            });
+        }
+        ui.separator();
+    }
+    let all = [NODE, &[&[Copy, Duplicate, Delete]]].concat();
+    let available: Vec<Vec<Command>> = all
+        .iter()
+        .map(|group| group.iter().copied().filter(|command| command.is_available(editor)).collect())
+        .collect();
+    groups(
+        ui,
+        &Vec::from_iter(available.iter().map(Vec::as_slice).filter(|group| !group.is_empty())),
+        editor,
+        out,
+    );
+}

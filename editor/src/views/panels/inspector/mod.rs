@@ -1,0 +1,36 @@
+//! The selected node, or else the graph as a whole: what it did, and every setting.
+
+mod graph;
+mod node;
+mod state;
+mod table;
+
+use eframe::egui::Ui;
+
+use crate::model::editor::Editor;
+use crate::views::outbox::Outbox;
+use crate::views::{menus, widgets};
+
+pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    let may_edit = editor.shown.lock.is_none();
+    // Each node has its own widgets, so that typing in one cannot spill into the next. They go by the node's
+    // place, so that they keep the focus when it is renamed.
+    ui.push_id(editor.selected().and_then(|(id, _)| editor.document().nodes.get_index_of(id)), |ui| {
+        super::scrolling(ui, |ui| {
+            ui.set_max_width(ui.available_width() - 8.0);
+            match editor.selected() {
+                Some((id, selected)) => {
+                    ui.push_id("state", |ui| state::ui(ui, id, selected, editor, out));
+                    ui.add_enabled_ui(may_edit, |ui| node::ui(ui, id, selected, editor, out));
+                }
+                None if editor.selection.is_empty() => {
+                    drop(ui.add_enabled_ui(may_edit, |ui| graph::ui(ui, editor, out)))
+                }
+                None => {
+                    widgets::section(ui, &format!("{} nodes", editor.selection.len()));
+                    ui.vertical_centered_justified(|ui| menus::of_selection(ui, editor, out));
+                }
+            }
+        });
+    });
+}

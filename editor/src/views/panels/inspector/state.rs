@@ -1,0 +1,118 @@
+//! What the selected node did in the tick on show, and why.
+
+use arbitree_agent::{NodeIndex, Step};
+use arbitree_debugger::{Frame, why};
+use arbitree_graph::internal::display::counted;
+use arbitree_graph::{Id, Node};
+use arbitree_picture::card::Tone;
+use eframe::egui::{self, Label, RichText, Ui};
+
+use crate::model::action::Action;
+use crate::model::editor::Editor;
+use crate::views::outbox::Outbox;
+use crate::views::panels::problem_remark;
+use crate::views::theme::palette;
+use crate::views::{canvas, icons, widgets};
+
+pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
+    ui.horizontal(|ui| {
+        ui.label(icons::of_kind(node.kind).rich_text().size(18.0));
+        ui.add(Label::new(RichText::new(node.name.as_deref().unwrap_or(id)).size(16.0)).truncate());
+    });
+    editor.shown.problems_of(id).take(10).for_each(|problem| problem_remark(ui, problem));
+    let Some((frame, (index, report))) = editor.frame().zip(editor.shown.report(id)) else {
+        let is_draft = editor.scene.card(id).is_some_and(|card| card.is_draft);
+        ui.weak(if is_draft {
+            "A draft: it does not run until the root leads to it."
+        } else {
+            node.kind.spec().help
+        });
+        return;
+    };
+    let (palette, tone) =
+        (palette(ui), editor.scene.card(id).map_or(Tone::Neutral, |card| canvas::tone(editor, card)));
+    let edge = if report.silent && report.active {
+        palette.fallback
+    } else if matches!(tone, Tone::Neutral | Tone::Dim) {
+        palette.line
+    } else {
+        palette.color_of(tone)
+    };
+    egui::Frame::new().fill(palette.card).stroke((1.0, edge)).corner_radius(5).inner_margin(8).show(
+        ui,
+        |ui| {
+            ui.set_width(ui.available_width());
+            ui.add(
+                Label::new(why(&frame.compiled, editor.shown.reports(), editor.completeness(), index))
+                    .selectable(true),
+            );
+            if let Some(place) = report
+                .error
+                .as_ref()
+                .and_then(|error| error.place())
+                .filter(|place| place.file.ends_with(".rhai"))
+            {
+                out.push_if(
+                    ui.link(place.to_string()).clicked(),
+                    Action::OpenScript {
+                        path: place.file.to_string(),
+                        line: place.line.map(|line| line as usize),
+                    },
+                );
+            }
+            facts(ui, frame, index, editor);
+        },
+    );
+    if let Some(tally) = editor.state.totals.get(frame.compiled.identity(index)) {
+        let counts = [
+            ("applicable", tally.applicable),
+            ("asked", tally.asked),
+            ("ran", tally.ran),
+            ("rejected", tally.rejected),
+            ("errors", tally.errors),
+            ("succeeded", tally.succeeded),
+            ("failed", tally.failed),
+            ("fell back", tally.fallbacks),
+        ];
+        let counts = Vec::from_iter(
+            counts
+                .iter()
+                .filter(|(name, count)| *count > 0 || *name == "ran")
+                .map(|(name, count)| format!("{name} {count}")),
+        );
+        if !node.kind.is_helper() {
+            ui.label(
+                RichText::new(format!(
+                    "In {}: {}",
+                    counted(editor.state.totals.ticks as usize, "tick"),
+                    counts.join(", ")
+                ))
+                .small()
+                .weak(),
+            );
+        }
+    }
+}
+
+fn facts(ui: &mut Ui, frame: &Frame, index: NodeIndex, editor: &Editor) {
+    let (steps, weak) = (editor.step.unwrap_or(usize::MAX), palette(ui).weak);
+    let key = frame.compiled.key(index);
+    if key != &frame.compiled.instances[index as usize].id {
+        widgets::remark(ui, icons::ICON_ACCOUNT_TREE, weak, key);
+    }
+    for command in editor.shown.reports()[index as usize].proposal.iter().take(8) {
+        widgets::remark(ui, icons::ICON_ARROW_FORWARD, weak, &format!("Proposes {}", command.brief(70)));
+    }
+    let remarks = frame.trace.iter().take(steps).filter(|entry| entry.node == index).filter_map(|entry| {
+        match &entry.step {
+            Step::Note(text) => Some((icons::ICON_STICKY_NOTE_2, text)),
+            Step::Print(text) => Some((icons::ICON_TERMINAL, text)),
+            _ => None,
+        }
+    });
+    remarks.take(12).for_each(|(icon, text)| widgets::remark(ui, icon, weak, text));
+    let memory = frame.memory_at(steps, index);
+    if !memory.is_unit() && memory.as_map().is_none_or(|map| !map.is_empty()) {
+        widgets::remark(ui, icons::ICON_MEMORY, weak, &format!("this = {}", memory.brief(400)));
+    }
+}

@@ -1,0 +1,261 @@
+//! Painting the timeline. Its cost depends on its width, never on the length of the run.
+
+use std::ops::Range;
+
+use arbitree_debugger::{Mark, Overview, Series};
+use arbitree_graph::internal::display::number;
+use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
+use egui_plot::Line;
+
+use crate::model::action::Action;
+use crate::model::editor::Editor;
+use crate::views::outbox::Outbox;
+use crate::views::theme::Palette;
+use crate::views::widgets::{fixed_plot, font, paint_icon, paint_line};
+
+pub(super) struct Chart<'a> {
+    pub(super) track: Rect,
+    pub(super) labels: Rect,
+    pub(super) ticks: Range<f64>,
+    pub(super) overview: &'a Overview,
+    pub(super) palette: &'static Palette,
+}
+
+impl Chart<'_> {
+    fn x(&self, tick: f64) -> f32 {
+        self.track.left()
+            + self.track.width() * ((tick - self.ticks.start) / (self.ticks.end - self.ticks.start)) as f32
+    }
+
+    pub(super) fn tick_at(&self, x: f32) -> u64 {
+        (self.ticks.start
+            + f64::from((x - self.track.left()) / self.track.width()) * (self.ticks.end - self.ticks.start))
+            as u64
+    }
+
+    fn row(&self, ui: &mut Ui, height: f32) -> Rangef {
+        ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover()).0.y_range()
+    }
+
+    /// The buckets in view, in groups about two pixels wide, each with its left and right edge.
+    fn columns(&self) -> impl Iterator<Item = (Range<usize>, Rangef)> {
+        let (first, last) = (
+            self.overview.bucket_of(self.ticks.start as u64),
+            self.overview.bucket_of((self.ticks.end as u64).min(self.overview.ticks.end)),
+        );
+        let size = ((last.saturating_sub(first) as f32 * 2.0 / self.track.width()).ceil() as usize).max(1);
+        let edge = |bucket: usize| {
+            self.track
+                .x_range()
+                .clamp(self.x(self.overview.first_tick_of(bucket).min(self.overview.ticks.end) as f64))
+        };
+        (first / size * size..=last)
+            .step_by(size)
+            .map(move |bucket| (bucket..bucket + size, Rangef::new(edge(bucket), edge(bucket + size))))
+    }
+
+    fn spans(&self, ui: &Ui, flags: &[bool], rows: Rangef, color: Color32) {
+        let mut spans: Vec<Rangef> = Vec::new();
+        for (_, column) in self
+            .columns()
+            .filter(|(buckets, column)| column.span() > 0.0 && slice_of(flags, buckets).contains(&true))
+        {
+            match spans.last_mut().filter(|span| span.max >= column.min) {
+                Some(span) => span.max = column.max,
+                None => spans.push(column),
+            }
+        }
+        ui.painter().extend(spans.into_iter().map(|span| {
+            Shape::rect_filled(
+                Rect::from_x_y_ranges(span.min..=span.max.max(span.min + 1.5), rows),
+                0.0,
+                color,
+            )
+        }));
+    }
+
+    pub(super) fn ruler(&self, ui: &mut Ui) {
+        let rows = self.row(ui, 14.0);
+        let least = (self.ticks.end - self.ticks.start) * f64::from(70.0 / self.track.width());
+        let decade = 10f64.powf(least.log10().floor().max(0.0));
+        let step = [1.0, 2.0, 5.0]
+            .map(|times| times * decade)
+            .into_iter()
+            .find(|step| *step >= least)
+            .unwrap_or(10.0 * decade);
+        for tick in ((self.ticks.start / step).ceil() as u64..)
+            .map(|count| count as f64 * step)
+            .take_while(|tick| *tick < self.ticks.end)
+        {
+            ui.painter().vline(
+                self.x(tick),
+                rows.min + 4.0..=self.track.bottom(),
+                (1.0, self.palette.raised),
+            );
+            if self.x(tick) + 28.0 < self.track.right() {
+                ui.painter().text(
+                    pos2(self.x(tick) + 4.0, rows.center()),
+                    Align2::LEFT_CENTER,
+                    tick,
+                    font(11.0),
+                    self.palette.weak,
+                );
+            }
+        }
+    }
+
+    pub(super) fn marks(&self, ui: &mut Ui) {
+        let rows = self.row(ui, 24.0);
+        for (place, mark) in (0..).map(|place| place as f32).zip(Mark::ALL) {
+            let (icon, color) = super::sign(mark, self.palette);
+            let top = rows.min + 6.0 * place;
+            self.spans(ui, &self.overview.marks[mark as usize], Rangef::new(top, top + 5.0), color);
+            // A staircase of glyphs tells which line is which.
+            let at = pos2(self.labels.right() - 62.0 + 16.0 * place, top + 2.5);
+            ui.painter().hline(at.x + 7.0..=self.track.right(), at.y, (1.0, color.gamma_multiply(0.14)));
+            paint_icon(ui.painter(), at, icon, 11.0, color);
+        }
+    }
+
+    pub(super) fn lanes(&self, ui: &mut Ui, height: f32, editor: &Editor, out: &mut Outbox) {
+        for (key, flags) in &self.overview.lanes {
+            let rows = self.row(ui, height);
+            let label = Rect::from_x_y_ranges(self.labels.x_range(), rows);
+            if !ui.is_rect_visible(label) {
+                continue;
+            }
+            let is_selected = editor.selection.contains(key.rsplit('/').next().unwrap_or(key));
+            let band = if is_selected {
+                self.palette.selection.gamma_multiply(0.18)
+            } else {
+                self.palette.raised.gamma_multiply(0.4)
+            };
+            ui.painter().rect_filled(
+                Rect::from_x_y_ranges(self.track.x_range(), rows.shrink(1.5)),
+                0.0,
+                band,
+            );
+            self.spans(ui, flags, rows.shrink(1.5), self.palette.control);
+            paint_line(
+                ui.painter(),
+                label,
+                &shortened(key),
+                12.0,
+                if is_selected { self.palette.text } else { self.palette.weak },
+            );
+            let response = ui.interact(label, ui.scope_id().with(key), Sense::CLICK).on_hover_text(&**key);
+            out.push_if(response.clicked(), Action::RevealInstance(key.clone()));
+        }
+    }
+
+    pub(super) fn plot(&self, ui: &mut Ui, series: &Series, cursor: u64) {
+        let rows = self.row(ui, 40.0).shrink(4.0);
+        let extents = self.overview.series.get(series).map_or(&[][..], Vec::as_slice);
+        let widest = |extents: &[[f32; 2]]| {
+            extents
+                .iter()
+                .copied()
+                .filter(|[low, high]| low <= high)
+                .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        };
+        let columns: Vec<(Rangef, Option<[f32; 2]>)> =
+            self.columns().map(|(buckets, column)| (column, widest(slice_of(extents, &buckets)))).collect();
+        let [low, high] =
+            widest(&Vec::from_iter(columns.iter().filter_map(|column| column.1))).unwrap_or_default();
+        // Each column is drawn from its lowest value to its highest, and a column without one breaks the line.
+        let points = |(column, extent): &(Rangef, Option<[f32; 2]>)| {
+            let [least, most] = extent.unwrap_or_default().map(f64::from);
+            [[f64::from(column.min), least], [f64::from(column.max), most]]
+        };
+        let stretches = columns.split(|(_, extent)| extent.is_none()).filter(|stretch| !stretch.is_empty());
+        let area = Rect::from_x_y_ranges(self.track.x_range(), rows.expand(2.0));
+        let margin = f64::from(if high > low { (high - low) * 0.06 } else { low.abs().max(1.0) });
+        let plot = fixed_plot(&series.to_string())
+            .show_axes(false)
+            .show_grid(false)
+            .show_background(false)
+            .sense(Sense::hover());
+        plot.min_size(area.size()).width(area.width()).height(area.height()).show(
+            &mut ui.new_child(UiBuilder::new().max_rect(area)),
+            |plot| {
+                plot.set_plot_bounds_x(f64::from(area.left())..=f64::from(area.right()));
+                plot.set_plot_bounds_y(f64::from(low) - margin..=f64::from(high) + margin);
+                for stretch in stretches {
+                    plot.line(
+                        Line::new("", Vec::from_iter(stretch.iter().flat_map(points)))
+                            .color(self.palette.text),
+                    );
+                }
+            },
+        );
+        let now = extents
+            .get(self.overview.bucket_of(cursor))
+            .filter(|[least, most]| least == most)
+            .map(|[value, _]| format!("{}, ", number(f64::from(*value))));
+        let line = |y: f32| Rect::from_x_y_ranges(self.labels.x_range(), y..=y);
+        paint_line(ui.painter(), line(rows.min + 8.0), &series.to_string(), 12.0, self.palette.text);
+        let range = format!(
+            "{}from {} to {}",
+            now.unwrap_or_default(),
+            number(f64::from(low)),
+            number(f64::from(high))
+        );
+        paint_line(ui.painter(), line(rows.min + 23.0), &range, 11.0, self.palette.weak);
+    }
+
+    /// Covers the ticks that a host has dropped.
+    pub(super) fn gaps(&self, ui: &Ui, gaps: &[Range<u64>]) {
+        for gap in gaps {
+            let (left, right) = (self.x(gap.start as f64), self.x(gap.end as f64));
+            let band = Rect::from_x_y_ranges(left..=right.max(left + 1.0), self.track.y_range())
+                .intersect(self.track);
+            if band.is_positive() {
+                ui.painter().rect_filled(band, 0.0, self.palette.wire.gamma_multiply(0.45));
+            }
+            if band.width() > 64.0 {
+                ui.painter().text(
+                    band.center(),
+                    Align2::CENTER_CENTER,
+                    "dropped",
+                    font(12.0),
+                    self.palette.text,
+                );
+            }
+        }
+    }
+
+    pub(super) fn cursors(&self, ui: &Ui, tick: u64, diverged_at: Option<u64>) {
+        let place = |tick: u64| Some(self.x(tick as f64 + 0.5)).filter(|x| self.track.x_range().contains(*x));
+        let (top, bottom) = (self.track.top(), self.track.bottom());
+        if let Some(x) = diverged_at.and_then(place) {
+            ui.painter().extend(Shape::dashed_line(
+                &[pos2(x, top + 14.0), pos2(x, bottom)],
+                Stroke::new(1.5, self.palette.selection),
+                4.0,
+                3.0,
+            ));
+            ui.painter().circle_filled(pos2(x, top + 7.0), 8.0, self.palette.selection);
+            paint_icon(
+                ui.painter(),
+                pos2(x, top + 7.0),
+                crate::views::icons::ICON_CALL_SPLIT,
+                12.0,
+                self.palette.canvas,
+            );
+        }
+        if let Some(x) = place(tick) {
+            ui.painter().vline(x, top..=bottom, (1.5, self.palette.text));
+            let head: Vec<Pos2> = vec![pos2(x - 5.0, top), pos2(x + 5.0, top), pos2(x, top + 7.0)];
+            ui.painter().add(Shape::convex_polygon(head, self.palette.text, Stroke::NONE));
+        }
+    }
+}
+
+fn slice_of<'a, T>(list: &'a [T], range: &Range<usize>) -> &'a [T] {
+    &list[range.start.min(list.len())..range.end.min(list.len())]
+}
+
+/// Puts a node's own id first, as the end of a long key would be cut off.
+fn shortened(key: &str) -> String {
+    key.rsplit_once('/').map_or_else(|| key.into(), |(user, id)| format!("{id} in {user}"))
+}

@@ -1,0 +1,174 @@
+//! The run over time: who had control, what happened, and any number plotted.
+
+mod chart;
+
+use std::ops::Range;
+
+use arbitree_debugger::{Heading, Mark, Overview, Request, Series};
+use chart::Chart;
+use eframe::egui::{self, Color32, PointerButton, Rect, Role, Sense, Ui, WidgetInfo};
+
+use crate::model::editor::Editor;
+use crate::views::icons::{self, Icon};
+use crate::views::outbox::Outbox;
+use crate::views::theme::{Palette, palette};
+use crate::views::widgets;
+
+const LABEL_WIDTH: f32 = 128.0;
+const FEWEST_TICKS: f64 = 12.0;
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    /// The ticks in view, unless all are.
+    window: Option<Range<f64>>,
+    plotted: Vec<Series>,
+    /// The ticks whose detail was asked for last.
+    asked: Option<Range<u64>>,
+}
+
+fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
+    match mark {
+        Mark::Rejection => (icons::ICON_GPP_BAD, palette.rejected),
+        Mark::Fallback => (icons::ICON_SUBDIRECTORY_ARROW_RIGHT, palette.fallback),
+        Mark::Error => (icons::ICON_ERROR, palette.rejected),
+        Mark::Reload => (icons::ICON_SYNC, palette.selection),
+    }
+}
+
+impl Timeline {
+    pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+        let (Some(frame), state) = (editor.frame(), &editor.state) else {
+            return widgets::empty(ui, super::NO_RUN);
+        };
+        ui.horizontal(|ui| self.header(ui, &state.overview, out));
+        let diverged_at = state.comparison.as_ref().and_then(|comparison| comparison.diverged_at);
+        let whole = state.first as f64
+            ..(state.last.max(diverged_at.unwrap_or(0)) as f64 + 1.0).max(state.first as f64 + 60.0);
+        let area = ui.available_rect_before_wrap();
+        let track = area
+            .with_min_x(area.left() + LABEL_WIDTH.min(area.width() / 2.0))
+            .with_max_x(area.right() - 10.0);
+        if !track.is_positive() {
+            return;
+        }
+        let ticks = self.steer(ui, track, whole, frame.tick as f64, editor.state.moving);
+        let chart = Chart {
+            track,
+            labels: area.with_max_x(track.left() - 6.0),
+            overview: self.overview_for(&ticks, editor, out),
+            ticks,
+            palette: palette(ui),
+        };
+        chart.ruler(ui);
+        chart.marks(ui);
+        super::scrolling(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let plots = 40.0 * self.plotted.len() as f32;
+            let height = ((ui.available_height() - plots) / chart.overview.lanes.len().max(1) as f32)
+                .clamp(13.0, 20.0);
+            // Plots are asked for one by one, so they come first, where no number of lanes hides them.
+            self.plotted.iter().for_each(|series| chart.plot(ui, series, frame.tick));
+            chart.lanes(ui, height, editor, out);
+        });
+        chart.gaps(ui, state.connection.as_ref().map_or(&[], |connection| &connection.gaps));
+        chart.cursors(ui, frame.tick, diverged_at);
+        let scrub = ui.interact(track, ui.scope_id().with("scrub"), Sense::CLICK | Sense::DRAG);
+        scrub.widget_info(|| WidgetInfo::labeled(Role::Slider, true, "Ticks"));
+        if let Some(pointer) = scrub
+            .interact_pointer_pos()
+            .filter(|_| scrub.clicked() || scrub.dragged_by(PointerButton::Primary))
+        {
+            let tick = chart.tick_at(pointer.x).clamp(state.first, state.last);
+            out.push_if(tick != frame.tick || state.moving, Request::GoTo(tick));
+        } else if let Some(window) = self.window.as_mut().filter(|_| scrub.dragged()) {
+            let shift = f64::from(scrub.drag_delta().x / track.width()) * (window.end - window.start);
+            *window = window.start - shift..window.end - shift;
+        }
+    }
+
+    fn header(&mut self, ui: &mut Ui, overview: &Overview, out: &mut Outbox) {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 1.0;
+        let is_roomy = ui.available_width() > 500.0;
+        for mark in Mark::ALL {
+            let (icon, color) = sign(mark, palette(ui));
+            let previous =
+                widgets::icon_button(ui, icons::ICON_CHEVRON_LEFT, &format!("Previous {}", mark.name()));
+            out.push_if(previous.clicked(), Request::Find(Some(mark), Heading::Backward));
+            ui.label(icon.rich_text().color(color)).on_hover_text(mark.name());
+            if is_roomy {
+                ui.label(egui::RichText::new(format!(" {}", mark.name())).small().weak());
+            }
+            let next = widgets::icon_button(ui, icons::ICON_CHEVRON_RIGHT, &format!("Next {}", mark.name()));
+            out.push_if(next.clicked(), Request::Find(Some(mark), Heading::Forward));
+            ui.add_space(6.0);
+        }
+        ui.reset_style();
+        widgets::from_right(ui, |ui| {
+            egui::Popup::menu(&widgets::button(ui, icons::ICON_SHOW_CHART, "Plot")).show(|ui| {
+                if overview.series.is_empty() {
+                    ui.weak("This run has no metric, cost or blackboard number.");
+                }
+                egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                    for series in overview.series.keys() {
+                        let mut is_plotted = self.plotted.contains(series);
+                        if ui.checkbox(&mut is_plotted, series.to_string()).changed() {
+                            self.plotted.retain(|other| other != series);
+                            self.plotted.extend(is_plotted.then(|| series.clone()));
+                        }
+                    }
+                });
+            });
+            if self.window.is_some()
+                && widgets::icon_button(ui, icons::ICON_ZOOM_OUT, "Show the whole run").clicked()
+            {
+                self.window = None;
+            }
+        });
+    }
+
+    /// The wheel zooms over the track. Returns the ticks in view.
+    fn steer(&mut self, ui: &Ui, track: Rect, whole: Range<f64>, cursor: f64, moving: bool) -> Range<f64> {
+        let Range { mut start, end } = self.window.clone().unwrap_or(whole.clone());
+        let mut span = end - start;
+        if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| ui.rect_contains_pointer(track)) {
+            let (scroll, pinch) =
+                ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta), input.zoom_delta()));
+            let (share, zoomed) = (
+                f64::from((pointer.x - track.left()) / track.width()),
+                (span / f64::from(pinch * (scroll.y * 0.005).exp())).max(FEWEST_TICKS),
+            );
+            start += share * (span - zoomed) - f64::from(scroll.x / track.width()) * span;
+            span = zoomed;
+        }
+        let cursor_moved = ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or(ui.scope_id().with("cursor"), cursor), cursor)
+        }) != cursor;
+        if (moving || cursor_moved) && !(start - 1.0..start + span).contains(&cursor) {
+            start = cursor - span / 2.0;
+        }
+        start = start.min(whole.end - span).max(whole.start);
+        self.window = (span < whole.end - whole.start - 0.5).then_some(start..start + span);
+        self.window.clone().unwrap_or(whole)
+    }
+
+    /// The overview of the whole run or, where that is too coarse, one of the ticks in view.
+    fn overview_for<'a>(&mut self, ticks: &Range<f64>, editor: &'a Editor, out: &mut Outbox) -> &'a Overview {
+        let state = &editor.state;
+        let (start, end) = (ticks.start as u64, (ticks.end.ceil() as u64).min(state.last + 1));
+        let margin = Overview::MOST_BUCKETS as u64 / 4;
+        if state.overview.scale == 0 || end.saturating_sub(start) > 2 * margin {
+            return &state.overview;
+        }
+        if let Some(detail) =
+            state.detail.as_ref().filter(|detail| detail.ticks.start <= start && end <= detail.ticks.end)
+        {
+            self.asked = None;
+            return detail;
+        }
+        if !state.moving && self.asked.as_ref().is_none_or(|asked| start < asked.start || asked.end < end) {
+            out.push(Request::Detail(self.asked.insert(start.saturating_sub(margin)..end + margin).clone()));
+        }
+        &state.overview
+    }
+}

@@ -1,0 +1,7 @@
+//! This crate's integration tests, as one program.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod conformance;
+mod engine;
+mod properties;
+mod silence;

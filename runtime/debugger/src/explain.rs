@@ -1,0 +1,290 @@
+//! Why a node ran, or did not, in plain words.
+
+use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
+use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program};
+use arbitree_graph::internal::display::number;
+
+/// How much of a tick some reports hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    /// Every question and answer, so what is not in them did not happen.
+    Whole,
+    /// Only the first steps of the tick, or what a source without reasons has sent.
+    Partial,
+}
+
+/// Explains one node. From partial reports it tells only what they say, and infers nothing.
+pub fn why(
+    compiled: &Compiled,
+    reports: &[NodeReport],
+    completeness: Completeness,
+    node: NodeIndex,
+) -> String {
+    let tick = Tick { compiled, program: compiled.program(), reports };
+    let mut sentences = match completeness {
+        Completeness::Whole => vec![tick.verdict(node)],
+        Completeness::Partial => tick.facts(node),
+    };
+    sentences.extend(tick.choice(node));
+    sentences.extend(tick.aftermath(node));
+    if sentences.is_empty() {
+        sentences.push("Nothing is reported of it".into());
+    }
+    sentences
+        .iter()
+        .map(|sentence| sentence.trim_end_matches('.'))
+        .map(|sentence| format!("{sentence}{}", if sentence.ends_with(['?', '!']) { "" } else { "." }))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+struct Tick<'a> {
+    compiled: &'a Compiled,
+    program: Program<'a>,
+    reports: &'a [NodeReport],
+}
+
+impl Tick<'_> {
+    fn name(&self, node: NodeIndex) -> &str {
+        &self.compiled.instances[node as usize].id
+    }
+
+    fn report(&self, node: NodeIndex) -> &NodeReport {
+        &self.reports[node as usize]
+    }
+
+    fn reason(&self, node: NodeIndex) -> &str {
+        self.report(node).reason.as_deref().unwrap_or("no reason given")
+    }
+
+    /// What the node's own report says.
+    fn facts(&self, node: NodeIndex) -> Vec<String> {
+        let report = self.report(node);
+        let facts = [
+            report.applicable.map(|is| if is { "Applicable" } else { "Not applicable" }.into()),
+            report.asked.then(|| "Asked".into()),
+            report.verification.map(|verification| format!("Verification: {}", verification.name())),
+            report.cost.map(|cost| format!("Cost: {}", number(cost))),
+            report.status.map(|status| format!("Returned {}", status.name())),
+            report.active.then(|| "Has control".into()),
+            report.reason.as_ref().map(|reason| format!("Reason: {reason}")),
+        ];
+        facts.into_iter().flatten().collect()
+    }
+
+    fn verdict(&self, node: NodeIndex) -> String {
+        let (it, report) = (self.program.node(node), self.report(node));
+        match (it.mode, it.kind) {
+            (Mode::Disabled, _) => "Disabled".into(),
+            (Mode::Inapplicable, _) => "Not applicable, by an injected fault".into(),
+            (_, Kind::Verifier) => self.verifier(node),
+            (_, Kind::Estimator) if report.error.is_some() => {
+                format!("Failed with an error: {}", self.reason(node))
+            }
+            (_, Kind::Estimator) if report.asked => "Put a cost on each proposal that passed".into(),
+            (_, Kind::Estimator) => "Not asked: there were no proposals to compare".into(),
+            _ if it.option.is_some() => self.option(node),
+            _ if report.status.is_some() || report.gained || report.active => self.tree_node(node),
+            _ => self.not_reached(node),
+        }
+    }
+
+    fn verifier(&self, node: NodeIndex) -> String {
+        let objected = |report: &NodeReport| {
+            report.verifier == Some(node) && report.verification != Some(Verification::Passed)
+        };
+        let rejected: Vec<&str> = (0..)
+            .zip(self.reports)
+            .filter(|(_, report)| objected(report))
+            .map(|(judged, _)| self.name(judged))
+            .collect();
+        match self.report(node).verification {
+            None => "Not asked: there was no command to verify".into(),
+            Some(Verification::Passed) => "Passed every command that it saw".into(),
+            Some(Verification::Error) => format!("Failed with an error: {}", self.reason(node)),
+            Some(_) => format!("Rejected {}: {}", rejected.join(", "), self.reason(node)),
+        }
+    }
+
+    fn objection(&self, node: NodeIndex) -> String {
+        match self.report(node).verifier {
+            _ if self.report(node).silent => format!("it has {}", self.reason(node)),
+            _ if self.program.node(node).mode == Mode::Rejected => "an injected fault rejected it".into(),
+            Some(verifier) => format!("{} rejected it: {}", self.name(verifier), self.reason(node)),
+            None => format!("it did not pass: {}", self.reason(node)),
+        }
+    }
+
+    fn option(&self, node: NodeIndex) -> String {
+        let report = self.report(node);
+        let arbitrator = self.program.node(node).parent;
+        let standing = if report.applicable == Some(false) { "Committed" } else { "Applicable" };
+        match report.outcome {
+            Some(OptionOutcome::Rejected) => format!("{standing}, but {}", self.objection(node)),
+            Some(OptionOutcome::Error) => {
+                format!("{standing}, but there was an error: {}", self.reason(node))
+            }
+            Some(OptionOutcome::Failed) => format!("{standing}, but {}", self.reason(node)),
+            Some(OptionOutcome::Empty) => format!("{standing}, but it had no command to propose"),
+            Some(OptionOutcome::Passed | OptionOutcome::Waived) => self.passed(node, arbitrator),
+            None if report.applicable == Some(false) => self.inapplicable(node),
+            None if report.applicable.is_none() => "Not asked in this tick".into(),
+            None => match self.report(arbitrator).decision {
+                Some((Some(winner), true)) => {
+                    format!("Not asked: {} has control and is not interruptible", self.name(winner))
+                }
+                Some((Some(winner), false)) if self.policy(arbitrator) == Some(Policy::Random) => {
+                    format!("Applicable, but not asked: {} was drawn first", self.name(winner))
+                }
+                Some((Some(winner), false)) => {
+                    format!("Applicable, but not asked: {} has a higher priority", self.name(winner))
+                }
+                _ => format!("Applicable, but its arbitrator {} was not asked", self.name(arbitrator)),
+            },
+        }
+    }
+
+    fn policy(&self, node: NodeIndex) -> Option<Policy> {
+        if let Kind::Arbitrator { policy, .. } = self.program.node(node).kind { Some(policy) } else { None }
+    }
+
+    fn inapplicable(&self, node: NodeIndex) -> String {
+        let when = self.program.node(node).option.and_then(|option| option.when);
+        match when.filter(|&when| self.report(when).status == Some(Status::Failure)) {
+            Some(when) => format!("Not applicable: its condition {} does not hold", self.name(when)),
+            None if self.report(node).error.is_some() => {
+                format!("Not applicable, because of an error: {}", self.reason(node))
+            }
+            None if self.policy(node).is_some() => "Not applicable: none of its options is".into(),
+            None => "Not applicable".into(),
+        }
+    }
+
+    fn passed(&self, node: NodeIndex, arbitrator: NodeIndex) -> String {
+        let report = self.report(node);
+        let cost = |option: NodeIndex| self.report(option).cost.map(number).unwrap_or_default();
+        let (winner, kept) = self.report(arbitrator).decision.unwrap_or_default();
+        if let Some(winner) = winner.filter(|&winner| winner != node) {
+            return format!(
+                "Passed, but lost: cost {} against {}'s {}",
+                cost(node),
+                self.name(winner),
+                cost(winner)
+            );
+        }
+        if !report.active {
+            return format!("Won under {0}, but {0} did not get control", self.name(arbitrator));
+        }
+        let rivals = || self.program.children(arbitrator).filter(|&option| option != node);
+        let runner_up = rivals()
+            .filter_map(|option| Some((option, self.report(option).cost?)))
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        let out: Vec<&str> = rivals()
+            .filter(|&option| self.report(option).outcome.is_some_and(OptionOutcome::is_rejection))
+            .map(|option| self.name(option))
+            .collect();
+        match runner_up {
+            _ if report.outcome == Some(OptionOutcome::Waived) => {
+                format!("Has control as the last resort, although {}", self.objection(node))
+            }
+            _ if report.silent => {
+                "Has control, but is silent: it gave no command, so no verifier was asked".into()
+            }
+            _ if kept => "Keeps control: it is committed and not interruptible".into(),
+            Some((rival, _)) => {
+                format!("Has control: cost {} against {}'s {}", cost(node), self.name(rival), cost(rival))
+            }
+            None if !out.is_empty() => format!("Has control, because {} did not pass", out.join(" and ")),
+            None => match self.policy(arbitrator) {
+                Some(Policy::Random) => "Has control: it was drawn, and passed".into(),
+                Some(Policy::Cost) => "Has control: it is the only candidate".into(),
+                _ if report.applicable == Some(false) => {
+                    "Has control: it is still committed, and nothing before it is applicable".into()
+                }
+                _ => "Has control: it is the first applicable option, and passed".into(),
+            },
+        }
+    }
+
+    /// What an arbitrator decided.
+    fn choice(&self, node: NodeIndex) -> Option<String> {
+        let report = self.report(node);
+        Some(match report.decision?.0 {
+            Some(winner) if report.fallback_taken => format!("It fell back on {}", self.name(winner)),
+            Some(winner) => format!("It chose {}", self.name(winner)),
+            None => "None of its options was both applicable and passed".into(),
+        })
+    }
+
+    fn tree_node(&self, node: NodeIndex) -> String {
+        let (it, report) = (self.program.node(node), self.report(node));
+        let status = match report.status {
+            Some(Status::Success) => "Succeeded",
+            Some(Status::Failure) => "Failed",
+            Some(Status::Skipped) => return "Skipped".into(),
+            Some(Status::Running) => "Running",
+            None if report.active => "Has control",
+            None => "Asked, but did not get control",
+        };
+        let last_child =
+            self.program.children(node).filter_map(|child| Some((child, self.report(child).status?))).last();
+        match (it.kind, last_child) {
+            _ if matches!(it.mode, Mode::Succeeds | Mode::Fails) => format!("{status}, by an injected fault"),
+            _ if report.error.is_some() => format!("{status}, with an error: {}", self.reason(node)),
+            _ if report.outcome.is_some_and(OptionOutcome::is_rejection) => {
+                format!("{status}: {}", self.objection(node))
+            }
+            (Kind::Condition, _) => format!("The condition is {}", report.status == Some(Status::Success)),
+            (Kind::Behavior, _) if !report.active => format!("{status}: it is not applicable"),
+            (Kind::Arbitrator { .. }, _) => status.into(),
+            (Kind::Timeout { .. }, None) => format!("{status}: its time is up"),
+            (Kind::Cooldown { .. }, None) => format!("{status}: it is still cooling down"),
+            (Kind::Delay { .. } | Kind::Wait { .. }, None) if report.status == Some(Status::Running) => {
+                "Waiting".into()
+            }
+            (_, Some((child, returned))) => {
+                format!("{status}: {} returned {}", self.name(child), returned.name())
+            }
+            (_, None) => status.into(),
+        }
+    }
+
+    fn not_reached(&self, node: NodeIndex) -> String {
+        let Some(parent) = self.program.parent(node) else {
+            return if node == 0 { "Not ticked: the graph has finished" } else { "Not asked in this tick" }
+                .into();
+        };
+        let ticked =
+            self.program.children(parent).filter_map(|sibling| Some((sibling, self.report(sibling).status?)));
+        match ticked.last() {
+            _ if self.report(parent).status.is_none() => {
+                format!("Not reached: {} did not run", self.name(parent))
+            }
+            Some((sibling, _)) if sibling > node => {
+                format!("Not ticked: {} has gone on to {}", self.name(parent), self.name(sibling))
+            }
+            Some((sibling, Status::Running)) => format!("Not reached: {} is running", self.name(sibling)),
+            Some((sibling, status)) => {
+                format!("Not reached: {} returned {}", self.name(sibling), status.name())
+            }
+            None => format!("Not reached: {} ticked no child", self.name(parent)),
+        }
+    }
+
+    fn aftermath(&self, node: NodeIndex) -> Option<String> {
+        let report = self.report(node);
+        match (report.halted_by, report.lost) {
+            (Some(by), _) if by != node => Some(format!("Halted by {}", self.name(by))),
+            (_, Some(Loss::NotCommitted)) if !report.gained => {
+                Some("It gave up control, being no longer committed".into())
+            }
+            (_, Some(Loss::OutdoneBy(winner))) if !report.gained => {
+                Some(format!("It lost control to {}", self.name(winner)))
+            }
+            (_, Some(Loss::Above(above))) if !report.gained && above != node => {
+                Some(format!("It lost control along with {}", self.name(above)))
+            }
+            _ => None,
+        }
+    }
+}

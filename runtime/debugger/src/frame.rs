@@ -1,0 +1,134 @@
+//! All that there is to see of one tick.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use arbitree_agent::internal::guarded;
+use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, Value};
+use arbitree_graph::Document;
+use arbitree_run::{Drawing, Ending, Fault, Point, Refusal, Run, Summary};
+use indexmap::IndexMap;
+
+use crate::cursor::{Before, Cursor};
+
+/// Where a leaf's command would take the agent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proposal {
+    pub node: NodeIndex,
+    pub path: Vec<Point>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AgentMark {
+    pub role: Option<Text>,
+    pub position: Option<Point>,
+}
+
+/// The world as one agent found it in a tick, and what that agent decided.
+#[derive(Clone)]
+pub struct Frame {
+    pub tick: u64,
+    pub agent: usize,
+    /// The graph as it was in this tick, and its subtree files.
+    pub document: Arc<Document>,
+    pub documents: IndexMap<String, Arc<Document>>,
+    pub compiled: Arc<Compiled>,
+    pub trace: Vec<Entry>,
+    pub reports: Vec<NodeReport>,
+    pub commands: Vec<Value>,
+    /// The key of the node that the last command came from.
+    pub commander: Option<Text>,
+    /// What the agent saw, if that is plain data.
+    pub observation: Value,
+    pub proposals: Vec<Proposal>,
+    pub board_before: Vec<BoardEntry>,
+    pub board: Vec<BoardEntry>,
+    pub memories_before: Vec<Value>,
+    pub memories: Vec<Value>,
+    pub drawing: Drawing,
+    /// What the agent observed, if the world draws that.
+    pub observed: Option<Drawing>,
+    pub agents: Vec<AgentMark>,
+    /// Of the run so far.
+    pub summary: Summary,
+    /// What the world refused in the step before.
+    pub refusals: Vec<Refusal>,
+    pub faults: Arc<[Fault]>,
+    /// A reload, a fault or an edited key came just before.
+    pub intervened: bool,
+}
+
+impl Frame {
+    pub(crate) fn of(cursor: &Cursor) -> Self {
+        let views = guarded(|| Ok((proposals(cursor), cursor.run.world().draw_observed(cursor.agent))));
+        let (proposals, observed) = views.unwrap_or_default();
+        Self {
+            reports: cursor.reports.clone(),
+            proposals,
+            observed,
+            ..Self::new(&cursor.run, cursor.agent, &cursor.before, true)
+        }
+    }
+
+    /// Without reports and proposals, and unless it is `pictured`, without the drawing and the agents' marks.
+    pub fn new(run: &Run, index: usize, before: &Before, pictured: bool) -> Self {
+        let agent = &run.agents()[index];
+        let (drawing, agents) = guarded(|| Ok(pictured.then(|| (run.world().draw(), agents(run)))))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        let observation = guarded(|| run.world().observe(index));
+        Self {
+            tick: run.tick(),
+            agent: index,
+            document: run.setup().document.clone(),
+            documents: run.setup().documents.clone(),
+            compiled: agent.compiled().clone(),
+            trace: agent.trace().to_vec(),
+            reports: Vec::new(),
+            commands: agent.commands().to_vec(),
+            commander: (!agent.commands().is_empty()).then(|| agent.last_to_command().clone()),
+            observation: observation
+                .ok()
+                .and_then(|seen| (&*seen as &dyn Any).downcast_ref().cloned())
+                .unwrap_or_default(),
+            board_before: before.board.clone(),
+            board: agent.board(),
+            memories_before: before.memories.clone(),
+            memories: agent.memories().to_vec(),
+            summary: run.summary(),
+            refusals: run.refusals().to_vec(),
+            faults: run.faults().clone(),
+            intervened: before.intervened,
+            proposals: Vec::new(),
+            observed: None,
+            drawing,
+            agents,
+        }
+    }
+
+    /// How the run ended, if this is its end.
+    pub fn ending(&self) -> Option<Ending> {
+        Some(self.summary.outcome).filter(|&outcome| outcome != Ending::TickLimit)
+    }
+}
+
+fn agents(run: &Run) -> Vec<AgentMark> {
+    let positions = run.positions().into_iter().chain(std::iter::repeat(None));
+    (0..run.agents().len())
+        .zip(positions)
+        .map(|(agent, position)| AgentMark { role: run.world().role(agent).map(Text::from), position })
+        .collect()
+}
+
+fn proposals(cursor: &Cursor) -> Vec<Proposal> {
+    let program = cursor.agent().compiled().program();
+    let leaves = (0..)
+        .zip(&cursor.reports)
+        .filter(|(node, _)| !cursor.has_ended() && program.node(*node).end == node + 1);
+    let commands =
+        leaves.flat_map(|(node, report)| report.proposal.iter().map(move |command| (node, command)));
+    let proposals = commands
+        .map(|(node, command)| Proposal { node, path: cursor.run.world().path_of(cursor.agent, command) });
+    proposals.filter(|proposal| proposal.path.len() > 1).take(256).collect()
+}

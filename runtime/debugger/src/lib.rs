@@ -1,0 +1,38 @@
+//! The debugger without its window: one [`Session`] over any [`Source`] of traces.
+//!
+//! This crate promises nothing.
+
+mod breakpoint;
+mod comparison;
+mod cursor;
+mod explain;
+mod frame;
+mod history;
+mod local_run;
+mod log;
+mod overview;
+mod request;
+mod session;
+mod source;
+mod state;
+mod steps;
+mod tick_view;
+mod totals;
+mod trails;
+
+pub use breakpoint::{Breakpoint, Trigger};
+pub use comparison::{Comparison, Origin, Side};
+pub use cursor::Before;
+pub use explain::{Completeness, why};
+pub use frame::{AgentMark, Frame, Proposal};
+pub use history::{HISTORY_BYTES, History};
+pub use log::{Log, LogLine};
+pub use overview::{Mark, Overview, Series};
+pub use request::{Request, Speed};
+pub use session::Session;
+pub use source::{Background, Change, Heading, Source, SourceEvent, Ticks};
+pub use state::{Capabilities, Connection, State};
+pub use steps::{BoardRow, describe_step, is_stop};
+pub use tick_view::{Decision, TickView};
+pub use totals::Totals;
+pub use trails::Trails;

@@ -1,0 +1,211 @@
+//! What the timeline draws. It has a fixed most size: when it is full, its buckets merge in pairs.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arbitree_agent::{Compiled, NodeReport, Status, Text, Verification};
+use arbitree_core::Kind;
+use indexmap::IndexMap;
+
+use crate::tick_view::{Decision, TickView};
+
+const MOST_LANES: usize = 64;
+const MOST_SERIES: usize = 96;
+const NO_VALUE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
+
+/// Something that the timeline marks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Rejection,
+    Fallback,
+    Error,
+    /// Any intervention: a reload, a fault or an edited key.
+    Reload,
+}
+
+impl Mark {
+    pub const ALL: [Self; 4] = [Self::Rejection, Self::Fallback, Self::Error, Self::Reload];
+
+    pub fn name(self) -> &'static str {
+        ["rejection", "fallback", "error", "reload"][self as usize]
+    }
+
+    pub(crate) fn is_at(self, tick_view: &dyn TickView) -> bool {
+        let decision = tick_view.decision();
+        let any = |test: fn(&NodeReport) -> bool| !decision.has_ended && decision.reports.iter().any(test);
+        match self {
+            Self::Rejection => any(|report| {
+                matches!(report.verification, Some(Verification::Rejected | Verification::Waived))
+            }),
+            Self::Fallback => any(|report| report.fallback_taken),
+            Self::Error => any(|report| report.error.is_some()),
+            Self::Reload => decision.intervened,
+        }
+    }
+}
+
+/// A number that can be plotted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Series {
+    Metric(Text),
+    Cost(Text),
+    Key(Text),
+}
+
+impl std::fmt::Display for Series {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Metric(name) => write!(f, "{name}"),
+            Self::Cost(node) => write!(f, "cost of {node}"),
+            Self::Key(key) => write!(f, "key {key}"),
+        }
+    }
+}
+
+/// Some ticks of one agent, in buckets of equal length. A list may end before the last bucket.
+#[derive(Clone, Default)]
+pub struct Overview {
+    pub ticks: Range<u64>,
+    /// A bucket holds `1 << scale` ticks.
+    pub scale: u32,
+    /// For each behavior and action, whether it had control.
+    pub lanes: IndexMap<Text, Vec<bool>>,
+    /// By [`Mark`].
+    pub marks: [Vec<bool>; 4],
+    /// The lowest and highest value; the wrong way round where there is none.
+    pub series: IndexMap<Series, Vec<[f32; 2]>>,
+    /// The program whose keys name the lanes and costs.
+    program: Option<Arc<Compiled>>,
+}
+
+impl Overview {
+    pub const MOST_BUCKETS: usize = 2_048;
+
+    pub fn starting_at(tick: u64) -> Self {
+        Self { ticks: tick..tick, ..Self::default() }
+    }
+
+    pub fn bucket_of(&self, tick: u64) -> usize {
+        (tick.saturating_sub(self.ticks.start) >> self.scale) as usize
+    }
+
+    pub fn first_tick_of(&self, bucket: usize) -> u64 {
+        self.ticks.start + ((bucket as u64) << self.scale)
+    }
+
+    pub(crate) fn may_have(&self, mark: Mark, ticks: Range<u64>) -> bool {
+        self.marks[mark as usize]
+            .iter()
+            .take(self.bucket_of(ticks.end) + 1)
+            .skip(self.bucket_of(ticks.start))
+            .any(|&marked| marked)
+    }
+
+    /// Adding a tick again changes nothing.
+    pub fn add(&mut self, tick_view: &dyn TickView) {
+        let decision = tick_view.decision();
+        while self.bucket_of(decision.tick) >= Self::MOST_BUCKETS {
+            self.merge_pairs();
+        }
+        self.ticks.end = self.ticks.end.max(decision.tick + 1);
+        let bucket = self.bucket_of(decision.tick);
+        for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(tick_view)) {
+            *cell(&mut self.marks[mark as usize], bucket, false) = true;
+        }
+        for (name, value) in tick_view.metrics() {
+            self.plot(Series::Metric(name.into()), value.as_float(), bucket);
+        }
+        if decision.has_ended {
+            return;
+        }
+        for entry in tick_view.board().iter() {
+            self.plot(Series::Key(entry.key.clone()), entry.value.as_float(), bucket);
+        }
+        let compiled = decision.compiled;
+        self.follow_renames(compiled);
+        if decision.intervened && decision.tick + 1 == self.ticks.end {
+            self.lanes.retain(|key, flags| flags.contains(&true) || compiled.find(key).is_some());
+        }
+        for (index, report) in (0..).zip(decision.reports) {
+            let key = compiled.key(index);
+            if report.cost.is_some() {
+                self.plot(Series::Cost(key.clone()), report.cost, bucket);
+            }
+            let has_control = match compiled.program().node(index).kind {
+                Kind::Behavior => report.active,
+                Kind::Action | Kind::Wait { .. } => {
+                    report.status.is_some_and(|status| status != Status::Skipped)
+                        && is_chosen(&decision, index)
+                }
+                _ => continue,
+            };
+            // In a large graph, half the lanes are kept for those that do get control.
+            let most = if has_control { MOST_LANES } else { MOST_LANES / 2 };
+            if self.lanes.len() < most || self.lanes.contains_key(key) {
+                *cell(self.lanes.entry(key.clone()).or_default(), bucket, false) |= has_control;
+            }
+        }
+    }
+
+    fn follow_renames(&mut self, new: &Arc<Compiled>) {
+        if self.program.as_ref().is_some_and(|old| Arc::ptr_eq(old, new)) {
+            return;
+        }
+        let Some(old) = self.program.replace(new.clone()) else { return };
+        let kept = (0..)
+            .zip(old.counterparts_in(new))
+            .filter_map(|(node, now)| Some((old.key(node), new.key(now?))));
+        let keys: HashMap<&Text, &Text> = kept.collect();
+        let renamed = |key: Text| keys.get(&key).map_or(key, |&key| key.clone());
+        self.lanes = self.lanes.drain(..).map(|(key, flags)| (renamed(key), flags)).collect();
+        let renamed =
+            |series| if let Series::Cost(key) = series { Series::Cost(renamed(key)) } else { series };
+        self.series = self.series.drain(..).map(|(series, extents)| (renamed(series), extents)).collect();
+    }
+
+    fn plot(&mut self, series: Series, value: Option<f64>, bucket: usize) {
+        if let Some(value) = value.map(|value| value as f32).filter(|value| value.is_finite())
+            && (self.series.len() < MOST_SERIES || self.series.contains_key(&series))
+        {
+            let extent = cell(self.series.entry(series).or_default(), bucket, NO_VALUE);
+            *extent = widest(*extent, [value; 2]);
+        }
+    }
+
+    fn merge_pairs(&mut self) {
+        self.scale += 1;
+        for flags in self.lanes.values_mut().chain(&mut self.marks) {
+            *flags = flags.chunks(2).map(|pair| pair.contains(&true)).collect();
+        }
+        for extents in self.series.values_mut() {
+            *extents = extents.chunks(2).map(|pair| pair.iter().copied().fold(NO_VALUE, widest)).collect();
+        }
+    }
+
+    /// Forgets the bucket of `tick` and all later ones.
+    pub(crate) fn cut(&mut self, tick: u64) {
+        let bucket = self.bucket_of(tick);
+        self.ticks.end = self.first_tick_of(bucket);
+        self.lanes.values_mut().chain(&mut self.marks).for_each(|flags| flags.truncate(bucket));
+        self.series.values_mut().for_each(|extents| extents.truncate(bucket));
+        self.lanes.retain(|_, flags| flags.contains(&true) || bucket > 0);
+        self.series.retain(|_, extents| !extents.is_empty());
+    }
+}
+
+/// Whether every option above a node won.
+fn is_chosen(decision: &Decision<'_>, node: u32) -> bool {
+    let program = decision.compiled.program();
+    std::iter::successors(Some(node), |&node| program.parent(node))
+        .all(|node| program.node(node).option.is_none() || decision.reports[node as usize].active)
+}
+
+fn cell<T: Clone>(list: &mut Vec<T>, bucket: usize, empty: T) -> &mut T {
+    list.resize(list.len().max(bucket + 1), empty);
+    &mut list[bucket]
+}
+
+fn widest(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}

@@ -1,0 +1,154 @@
+//! What a source of traces must offer. Playing, stepping and searching are the session's job.
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+use std::time::Instant;
+
+use arbitree_agent::{Text, Value};
+use arbitree_graph::Project;
+use arbitree_run::{Fault, RunInputs, Setup};
+
+use crate::comparison::Origin;
+use crate::overview::Mark;
+use crate::state::{Capabilities, State};
+use crate::tick_view::TickView;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heading {
+    Forward,
+    Backward,
+}
+
+/// A request that changes the run, and not just the view of it.
+pub enum Change {
+    /// The graph or one of its files may have changed.
+    Update(Project),
+    /// Has the latest graph take over at the tick that is looked at.
+    ReloadHere,
+    Restart {
+        seed: u64,
+    },
+    /// Starts anew with just these faults.
+    Rerun {
+        seed: u64,
+        faults: Vec<Fault>,
+    },
+    SetFaults(Vec<Fault>),
+    SetKey(Text, Value),
+    CompareFrom(Origin),
+    /// Makes the edited run of the comparison the present one, and goes to where it differs.
+    GoToDivergence,
+}
+
+impl Change {
+    pub(crate) fn is_within(&self, capabilities: Capabilities) -> bool {
+        match self {
+            Self::SetFaults(_) => capabilities.injects_faults,
+            _ => capabilities.reruns,
+        }
+    }
+}
+
+/// What a source tells its session.
+#[derive(Debug, PartialEq, Eq)]
+pub enum SourceEvent {
+    /// All ticks were replaced.
+    Restarted,
+    /// The current tick has changed, and later ones were dropped.
+    Rewritten,
+    /// The session should go to this tick.
+    GoTo(u64),
+    /// The session should run up to `last`, and then go to `then`.
+    Rebuild { last: u64, then: u64 },
+    /// For the user to read.
+    Notice(String),
+    /// The same, and the session should stop.
+    Failed(String),
+}
+
+/// The result of a step of a source's own work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Background {
+    /// The state has changed, and there may be more to do.
+    Progressed,
+    /// There may be something to do at this time.
+    PollAt(Instant),
+    Done,
+}
+
+/// The ticks that a source has, one of which is the current one. Their numbers may have gaps.
+pub trait Ticks {
+    fn range(&self) -> RangeInclusive<u64>;
+
+    fn current(&self) -> &dyn TickView;
+
+    /// Goes to the last tick that is not after `tick`, or else to the first.
+    fn seek(&mut self, tick: u64);
+
+    /// Goes to the next tick, and returns whether there was one.
+    fn forward(&mut self) -> bool;
+
+    /// Whether [`Self::forward`] would make a new tick after the last.
+    fn can_run_on(&self) -> bool {
+        false
+    }
+
+    /// As many ticks next to `edge`, without it, as are quick to scan. There is at least one that way.
+    fn stretch(&self, edge: u64, heading: Heading) -> Range<u64>;
+
+    /// Visits some ticks in order, and stays on the current one.
+    fn scan(&self, ticks: Range<u64>, visit: &mut dyn FnMut(&dyn TickView));
+
+    /// False if it is known without a scan that none of the ticks has the mark.
+    fn may_have(&self, _mark: Mark, _ticks: Range<u64>) -> bool {
+        true
+    }
+}
+
+/// A local run, a host, a recording: anything that traces come from.
+pub trait Source: Send {
+    fn capabilities(&self) -> Capabilities;
+
+    /// `None` until there is a tick.
+    fn ticks(&self) -> Option<&dyn Ticks>;
+
+    fn ticks_mut(&mut self) -> Option<&mut dyn Ticks>;
+
+    /// The latest graph, for which breakpoints are compiled.
+    fn setup(&self) -> Option<&Arc<Setup>>;
+
+    /// Takes one short step of its own work, such as reading a message.
+    fn work(&mut self) -> Background;
+
+    /// Whether later ticks may still arrive through [`Self::work`].
+    fn expects_more(&self) -> bool {
+        false
+    }
+
+    /// The session starts to play. The source goes to the tick from which it should.
+    fn play(&mut self);
+
+    /// The user, or a breakpoint, has stopped the session.
+    fn pause(&mut self) {}
+
+    /// Asks for one tick after the last, and returns whether it will come.
+    fn request_tick(&mut self) -> bool {
+        false
+    }
+
+    fn select_agent(&mut self, agent: usize);
+
+    /// Only called with changes that its capabilities allow.
+    fn change(&mut self, _change: Change) {}
+
+    /// What has happened since this was last asked.
+    fn take_events(&mut self) -> Vec<SourceEvent>;
+
+    /// Its part of the state. The session adds what it knows itself.
+    fn state(&self) -> State;
+
+    /// What it takes to save the run as a recording.
+    fn inputs(&self) -> Option<&RunInputs> {
+        None
+    }
+}

@@ -1,0 +1,82 @@
+//! What a session tells its views.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use arbitree_graph::Problem;
+use arbitree_run::Setup;
+
+use crate::breakpoint::Breakpoint;
+use crate::comparison::Comparison;
+use crate::frame::Frame;
+use crate::log::LogLine;
+use crate::overview::Overview;
+use crate::totals::Totals;
+use crate::trails::Trails;
+
+/// What a source of traces can do. Views offer just that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Capabilities {
+    /// It keeps earlier ticks.
+    pub seeks: bool,
+    /// Its traces hold the steps of a tick in order.
+    pub steps_within_tick: bool,
+    pub injects_faults: bool,
+    /// Its traces hold every question and answer, so what is not in one did not happen.
+    pub gives_reasons: bool,
+    /// The run can be changed and repeated: edits, another seed, blackboard writes and comparisons.
+    pub reruns: bool,
+    /// Ticks come at the pace of another program.
+    pub is_live: bool,
+}
+
+/// The state of a source that is outside this program.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Connection {
+    /// An address, or a file's path.
+    pub source: String,
+    /// Why there is no link, or what is wrong with the file.
+    pub trouble: Option<String>,
+    /// Pausing and stepping act on the other program, and not just on the view.
+    pub may_control: bool,
+    pub is_paused: bool,
+    /// The ticks that were dropped.
+    pub gaps: Vec<Range<u64>>,
+}
+
+/// All that a view needs.
+#[derive(Clone, Default)]
+pub struct State {
+    pub capabilities: Capabilities,
+    pub problems: Arc<[Problem]>,
+    /// The files that the graph uses or lacks, from its folder.
+    pub paths: Arc<BTreeSet<String>>,
+    /// The latest version of the graph that had no errors.
+    pub setup: Option<Arc<Setup>>,
+    pub frame: Option<Arc<Frame>>,
+    /// The frame is from before an edit of the graph.
+    pub shows_older_graph: bool,
+    /// The graph and its files as the frame's tick had them.
+    pub setup_of_frame: Option<Arc<Setup>>,
+    /// Those of its files that have been edited since.
+    pub older_files: Vec<String>,
+    /// The ticks that can be looked at, the last included.
+    pub first: u64,
+    pub last: u64,
+    pub has_ended: bool,
+    pub seed: u64,
+    /// Playing, or on the way to some tick.
+    pub moving: bool,
+    pub overview: Arc<Overview>,
+    pub detail: Option<Arc<Overview>>,
+    pub totals: Arc<Totals>,
+    pub trails: Trails,
+    /// Set if the run happens in another program.
+    pub connection: Option<Connection>,
+    pub log: Vec<LogLine>,
+    pub comparison: Option<Comparison>,
+    pub breakpoint_errors: Vec<(Breakpoint, String)>,
+    /// Why the run has stopped, or what could not be done.
+    pub message: Option<String>,
+}

@@ -1,0 +1,140 @@
+//! Looking inside a tick: its steps in words, and the state after each.
+
+use std::collections::BTreeMap;
+
+use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Value};
+use arbitree_core::{Event, Loss, OptionOutcome, Verdict};
+use arbitree_graph::internal::display::number;
+
+use crate::frame::Frame;
+
+/// A blackboard key at some step of a tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BoardRow {
+    pub key: Text,
+    pub value: Value,
+    /// The value at the start of the tick, if it was another.
+    pub before: Option<Value>,
+    /// Who wrote it in this tick.
+    pub writer: Option<NodeIndex>,
+}
+
+impl Frame {
+    /// The blackboard after the first `steps` entries of the trace, whose `reports` these are.
+    pub fn board_at(&self, steps: usize, reports: &[NodeReport]) -> Vec<BoardRow> {
+        let before: BTreeMap<&Text, &Value> =
+            self.board_before.iter().map(|entry| (&entry.key, &entry.value)).collect();
+        let whole = steps >= self.trace.len();
+        let start = if whole { &self.board } else { &self.board_before };
+        let mut rows: BTreeMap<&Text, (&Value, Option<NodeIndex>)> =
+            start.iter().map(|entry| (&entry.key, (&entry.value, None))).collect();
+        for Entry { node, step, .. } in self.trace.iter().take(steps) {
+            if let Step::Wrote { key, value, lasting } = step
+                && (*lasting || !is_taken_back(&self.compiled, reports, *node))
+                && (!whole || rows.get(key).is_some_and(|row| row.0 == value))
+            {
+                rows.insert(key, (value, Some(*node)));
+            }
+        }
+        let row = |(key, (value, writer)): (&Text, (&Value, Option<NodeIndex>))| {
+            let before = before.get(key).copied().unwrap_or(&Value::Unit);
+            BoardRow {
+                key: key.clone(),
+                value: value.clone(),
+                before: (before != value).then(|| before.clone()),
+                writer,
+            }
+        };
+        rows.into_iter().map(row).collect()
+    }
+
+    /// A node's `this` after the first `steps` entries of the trace.
+    pub fn memory_at(&self, steps: usize, node: NodeIndex) -> &Value {
+        let memories = if steps >= self.trace.len() { &self.memories } else { &self.memories_before };
+        let changed = self.trace.iter().take(steps).rev().find_map(|entry| match &entry.step {
+            Step::Remembered(memory) if entry.node == node => Some(memory),
+            _ => None,
+        });
+        changed.or(memories.get(node as usize)).unwrap_or(&Value::Unit)
+    }
+}
+
+/// Whether a node's writes are undone, or hidden while rivals are asked.
+fn is_taken_back(compiled: &Compiled, reports: &[NodeReport], writer: NodeIndex) -> bool {
+    let program = compiled.program();
+    std::iter::successors(Some(writer), |&node| program.parent(node))
+        .filter(|&node| program.node(node).option.is_some())
+        .any(|option| {
+            let report = &reports[option as usize];
+            match reports[program.node(option).parent as usize].decision {
+                Some((winner, _)) => winner != Some(option),
+                None => report.cost.is_some() || report.outcome.is_some_and(|outcome| !outcome.passes()),
+            }
+        })
+}
+
+/// Whether stepping through a tick stops after this entry.
+pub fn is_stop(step: &Step) -> bool {
+    !matches!(
+        step,
+        Step::Reason(_)
+            | Step::WasBusy
+            | Step::Error { needed: false, .. }
+            | Step::Event(
+                Event::Applicable { needed: false, .. }
+                    | Event::Proposed { .. }
+                    | Event::Active
+                    | Event::LastResortWon
+            )
+    )
+}
+
+/// What the node of entry number `index` did, as the rest of a sentence that starts with its name.
+pub fn describe_step(frame: &Frame, index: usize) -> String {
+    let name = |node: NodeIndex| frame.compiled.key(node);
+    let reason = || match index.checked_sub(1).map(|before| &frame.trace[before].step) {
+        Some(Step::Reason(reason)) if !reason.is_empty() => format!(": {reason}"),
+        _ => String::new(),
+    };
+    let not = |answer: bool| if answer { "" } else { "not " };
+    match &frame.trace[index].step {
+        Step::Command(command) => format!("proposes {}", command.brief(80)),
+        Step::Error { call, error, .. } => format!("fails in `{}`: {error}", call.name()),
+        Step::Wrote { key, value, .. } => format!("sets {key} to {}", value.brief(80)),
+        Step::Remembered(memory) => format!("sets this to {}", memory.brief(80)),
+        Step::Note(text) => format!("notes: {text}"),
+        Step::Print(text) => format!("prints: {text}"),
+        Step::Removed(key) => format!("stops {key}, which an edit has removed"),
+        Step::Event(event) => match *event {
+            Event::Applicable { answer, .. } => format!("is {}applicable", not(answer)),
+            Event::Committed(answer) => format!("is {}committed", not(answer)),
+            Event::Asked => "is asked for a command".into(),
+            Event::Gained => "gains control".into(),
+            Event::Lost(Loss::OutdoneBy(winner)) => format!("loses control to {}", name(winner)),
+            Event::Lost(_) => "loses control".into(),
+            Event::Verified { verifier, verdict: Verdict::Passed } => format!("passes {}", name(verifier)),
+            Event::Verified { verifier, .. } => format!("is rejected by {}{}", name(verifier), reason()),
+            Event::Judged(_) if frame.reports[frame.trace[index].node as usize].silent => {
+                let is_out = matches!(event, Event::Judged(outcome) if outcome.is_rejection());
+                if is_out { "has no command, and is out" } else { "is silent: it has no command to verify" }
+                    .into()
+            }
+            Event::Judged(OptionOutcome::Passed) => "has passed".into(),
+            Event::Judged(OptionOutcome::Waived) => "passes all the same, as a last resort".into(),
+            Event::Judged(OptionOutcome::Empty) => "has nothing to propose".into(),
+            Event::Judged(_) => "is out".into(),
+            Event::Cost { cost, .. } => format!("costs {}", number(cost)),
+            Event::Decided { winner: Some(winner), .. } => format!("chooses {}", name(winner)),
+            Event::Decided { winner: None, .. } => "finds no option".into(),
+            Event::FallbackTaken => "has fallen back".into(),
+            Event::NoCommand => "has no command".into(),
+            Event::Returned(status) => format!("returns {}", status.name()),
+            Event::Halted { by } => format!("is halted by {}", name(by)),
+            Event::PartingCommandDropped { verifier } => {
+                format!("has its parting command dropped by {}{}", name(verifier), reason())
+            }
+            _ => String::new(),
+        },
+        _ => String::new(),
+    }
+}

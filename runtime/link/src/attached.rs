@@ -1,0 +1,192 @@
+//! A host on the link as a source of traces.
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use arbitree_debugger::{Background, Capabilities, Change, Connection, Source, SourceEvent, State, Ticks};
+use arbitree_run::Setup;
+
+use crate::client::{Client, LinkError};
+use crate::framing;
+use crate::payload::{PayloadError, Tick};
+use crate::received::ReceivedTicks;
+use crate::wire::{FromEditor, FromHost};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+
+pub struct AttachedHost {
+    client: Client,
+    connection: Connection,
+    /// Names the host's present run.
+    run: u64,
+    /// Names the run that the ticks belong to.
+    run_of_ticks: u64,
+    /// Keeps the reason for a refusal on show when the connection then closes.
+    is_refused: bool,
+    seed: u64,
+    setup: Option<Arc<Setup>>,
+    agent: usize,
+    ticks: Option<ReceivedTicks>,
+    events: Vec<SourceEvent>,
+}
+
+impl AttachedHost {
+    /// Attaches now, or whenever the host is there.
+    pub fn new(address: &str, token: Option<String>) -> io::Result<Self> {
+        Ok(Self {
+            client: Client::start(address.into(), token)?,
+            connection: Connection {
+                source: address.into(),
+                trouble: Some("connecting".into()),
+                ..Connection::default()
+            },
+            run: 0,
+            run_of_ticks: 0,
+            is_refused: false,
+            seed: 0,
+            setup: None,
+            agent: 0,
+            ticks: None,
+            events: Vec::new(),
+        })
+    }
+
+    /// Sends a request if the host takes such, and returns whether it does.
+    fn control(&mut self, request: FromEditor, pauses: bool) -> bool {
+        if self.connection.may_control {
+            self.connection.is_paused = pauses;
+            self.client.send(request);
+        }
+        self.connection.may_control
+    }
+
+    /// Takes one message, and returns whether there was one that may have changed the state.
+    fn listen(&mut self) -> bool {
+        let Some(news) = self.client.try_receive() else { return false };
+        let (before, is_message) = (self.connection.clone(), news.is_ok());
+        let has_data = news.and_then(|message| self.take(&message)).unwrap_or_else(|error| {
+            if is_message {
+                self.client.reconnect();
+            }
+            if !std::mem::replace(&mut self.is_refused, is_message) || is_message {
+                self.connection.trouble = Some(error.to_string());
+            }
+            (self.connection.may_control, self.connection.is_paused) = (false, false);
+            false
+        });
+        has_data || self.connection != before
+    }
+
+    /// Returns whether the message had a graph or a tick.
+    fn take(&mut self, message: &[u8]) -> Result<bool, LinkError> {
+        match framing::decode(message)? {
+            FromHost::Welcome { run, seed, may_control } => {
+                (self.run, self.seed) = (run, seed);
+                (self.connection.may_control, self.connection.trouble) = (may_control, None);
+                self.client.send(FromEditor::Watch(self.agent));
+            }
+            FromHost::Refused(cause) => return Err(LinkError::Refused(cause.chars().take(200).collect())),
+            FromHost::Pulse { paused } => self.connection.is_paused = paused,
+            FromHost::End => {}
+            FromHost::Graph(graph) => {
+                self.setup = Some(graph.outline()?);
+                return Ok(true);
+            }
+            FromHost::Tick(tick) => {
+                self.add(message, tick)?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn add(&mut self, message: &[u8], tick: Tick) -> Result<(), PayloadError> {
+        let setup = self.setup.clone().ok_or(PayloadError::TickBeforeGraph)?;
+        let frame = tick.into_frame(self.agent, &setup)?;
+        let is_other_host =
+            std::mem::replace(&mut self.run_of_ticks, self.run) != self.run && self.ticks.take().is_some();
+        if ReceivedTicks::receive(&mut self.ticks, tick_in, message, frame, setup) || is_other_host {
+            self.events.extend([
+                SourceEvent::Restarted,
+                SourceEvent::Notice("The host has started a new run.".into()),
+            ]);
+        }
+        self.ticks.iter_mut().for_each(|ticks| ticks.select_agent(self.agent));
+        Ok(())
+    }
+}
+
+fn tick_in(message: &[u8]) -> Option<Tick> {
+    if let FromHost::Tick(tick) = framing::decode(message).ok()? { Some(tick) } else { None }
+}
+
+impl Source for AttachedHost {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            seeks: true,
+            steps_within_tick: true,
+            injects_faults: self.connection.may_control,
+            gives_reasons: true,
+            reruns: false,
+            is_live: true,
+        }
+    }
+
+    fn ticks(&self) -> Option<&dyn Ticks> {
+        Some(self.ticks.as_ref()?)
+    }
+
+    fn ticks_mut(&mut self) -> Option<&mut dyn Ticks> {
+        Some(self.ticks.as_mut()?)
+    }
+
+    fn setup(&self) -> Option<&Arc<Setup>> {
+        self.setup.as_ref()
+    }
+
+    fn work(&mut self) -> Background {
+        match self.ticks.as_mut().is_some_and(ReceivedTicks::summarize_next) | self.listen() {
+            true => Background::Progressed,
+            false => Background::PollAt(Instant::now() + POLL_INTERVAL),
+        }
+    }
+
+    fn expects_more(&self) -> bool {
+        true
+    }
+
+    fn play(&mut self) {
+        self.ticks.iter_mut().for_each(|ticks| ticks.seek(u64::MAX));
+        self.control(FromEditor::Resume, false);
+    }
+
+    fn pause(&mut self) {
+        self.control(FromEditor::Pause, true);
+    }
+
+    fn request_tick(&mut self) -> bool {
+        self.control(FromEditor::Step, true)
+    }
+
+    fn select_agent(&mut self, agent: usize) {
+        self.agent = agent;
+        self.client.send(FromEditor::Watch(agent));
+        self.ticks.iter_mut().for_each(|ticks| ticks.select_agent(agent));
+    }
+
+    fn change(&mut self, change: Change) {
+        if let Change::SetFaults(faults) = change {
+            self.client.send(FromEditor::Faults(faults));
+            self.events.push(SourceEvent::Notice("The faults hold from the host's next tick.".into()));
+        }
+    }
+
+    fn take_events(&mut self) -> Vec<SourceEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    fn state(&self) -> State {
+        ReceivedTicks::state(self.ticks.as_ref(), self.seed, &self.connection)
+    }
+}

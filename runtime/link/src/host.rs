@@ -1,0 +1,284 @@
+//! A graph that is ticked from a program's own loop.
+
+use std::any::Any;
+use std::fs::File;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arbitree_agent::internal::script::Watch;
+use arbitree_agent::{Agent, Observation, Status, Text, Value};
+use arbitree_debugger::{Before, Frame};
+use arbitree_graph::{Project, to_json, to_value};
+use arbitree_run::{Drawing, Ending, Fault, Health, HostWorld, Registry, Run, Setup, Tracing, errors_among};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::payload::Tick;
+use crate::recording::HostRecordingWriter;
+use crate::server::{Serve, Server};
+
+/// Why a host cannot do what was asked.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct HostError(String);
+
+/// As its message, which is what a `main` that returns it shows.
+impl std::fmt::Debug for HostError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// How a [`Host`] starts. By default it has one agent, seed 0, and reloads files as they change.
+#[derive(Clone, Debug)]
+pub struct HostOptions {
+    seed: u64,
+    roles: Arc<[Option<Text>]>,
+    reloads: bool,
+    serve: Option<Serve>,
+    record: Option<PathBuf>,
+}
+
+impl Default for HostOptions {
+    fn default() -> Self {
+        Self { seed: 0, roles: Arc::new([None]), reloads: true, serve: None, record: None }
+    }
+}
+
+impl HostOptions {
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// One agent for each of `roles`. A role that the file does not name runs its root.
+    pub fn agents<'a>(self, roles: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { roles: roles.into_iter().map(|role| Some(role.into())).collect(), ..self }
+    }
+
+    pub fn without_reloading(self) -> Self {
+        Self { reloads: false, ..self }
+    }
+
+    /// Lets `arbitree attach` watch.
+    pub fn serve(self, serve: Serve) -> Self {
+        Self { serve: Some(serve), ..self }
+    }
+
+    /// Writes every agent's trace to a recording.
+    pub fn record(self, path: impl Into<PathBuf>) -> Self {
+        Self { record: Some(path.into()), ..self }
+    }
+}
+
+/// A graph with its scripts, for a program that is its own world. The file's `world` gives only `dt`.
+pub struct Host {
+    path: PathBuf,
+    registry: Registry,
+    run: Run,
+    watch: Option<Box<dyn Watch>>,
+    trouble: Option<String>,
+    server: Option<Server>,
+    host_recording: Option<HostRecordingWriter<File>>,
+    sets: Vec<(usize, Text, Value)>,
+    is_reloaded: bool,
+}
+
+impl Host {
+    /// Loads the graph at `path`, and by default reloads it whenever its files change.
+    pub fn open(path: impl AsRef<Path>, registry: Registry, options: HostOptions) -> Result<Self, HostError> {
+        let (path, registry) =
+            (path.as_ref().to_owned(), registry.with_host_world(HostWorld::new(options.roles)));
+        let prepared = registry.prepare(&Project::open(&path).map_err(|error| HostError(error.to_string()))?);
+        let setup =
+            prepared.setup.clone().ok_or_else(|| HostError(errors_among(&prepared.problems).join("\n")))?;
+        let serve = |serve| {
+            Server::start(serve, options.seed)
+                .map_err(|error| HostError(format!("cannot serve the trace: {error}")))
+        };
+        let record = |path: PathBuf| {
+            let host_recording = crate::recording::create(&path, false)
+                .and_then(|file| HostRecordingWriter::start(file, options.seed));
+            host_recording.map_err(|error| HostError(format!("cannot write {}: {error}", path.display())))
+        };
+        let mut host = Self {
+            run: Run::new(setup, options.seed, &[]).map_err(|error| HostError(error.to_string()))?,
+            watch: registry.watch().filter(|_| options.reloads),
+            server: options.serve.map(serve).transpose()?,
+            host_recording: options.record.map(record).transpose()?,
+            trouble: None,
+            sets: Vec::new(),
+            is_reloaded: false,
+            path,
+            registry,
+        };
+        host.watch_files(prepared.paths);
+        Ok(host)
+    }
+
+    /// Decides for a single agent. Scripts see `observation` as `ctx.world`, and their commands come back
+    /// as `C`, both as serde would make them in JSON.
+    pub fn tick<C: DeserializeOwned>(&mut self, observation: &impl Serialize) -> Result<Vec<C>, HostError> {
+        let observation = serde_json::to_value(observation)
+            .map_err(|error| HostError(format!("the observation is no plain data: {error}")))?;
+        let agent = &self.tick_agents([Arc::new(to_value(&observation)) as Arc<dyn Observation>])?[0];
+        let command = |command: &Value| {
+            serde_json::from_value(to_json(command)).map_err(|error| {
+                HostError(format!(
+                    "the command {} of `{}` does not fit: {error}",
+                    command.brief(80),
+                    agent.last_to_command()
+                ))
+            })
+        };
+        agent.commands().iter().map(command).collect()
+    }
+
+    /// Decides for every agent, each on its observation. Once the run is invalid, every tick is an error.
+    pub fn tick_agents(
+        &mut self,
+        observations: impl IntoIterator<Item = Arc<dyn Observation>>,
+    ) -> Result<&[Agent], HostError> {
+        let observations: Arc<[_]> = observations.into_iter().collect();
+        if observations.len() != self.run.agents().len() {
+            return Err(HostError(format!(
+                "there are {} observations for {} agents",
+                observations.len(),
+                self.run.agents().len()
+            )));
+        }
+        let (watched, faults) = self.server.as_ref().map(Server::before_tick).unwrap_or_default();
+        if self.watch.as_ref().is_some_and(|watch| watch.has_changed()) {
+            self.reload();
+        }
+        if **self.run.faults() != faults {
+            self.take_over(self.run.setup().clone(), &faults);
+        }
+        self.host_world(|world| world.observations = observations);
+        match watched.map(|agent| agent.min(self.run.agents().len() - 1)) {
+            _ if self.run.ending().is_some() => self.run.forget_tick(),
+            None if self.host_recording.is_none() => self.run.step(Tracing::Off),
+            watched => self.traced_step(watched),
+        }
+        self.sets.clear();
+        self.is_reloaded = false;
+        match self.run.ending() {
+            Some(Ending::Invalid) => Err(HostError(format!(
+                "the run is invalid: {}",
+                self.run.health().worst().map_or("", |flag| &flag.cause)
+            ))),
+            _ => Ok(self.run.agents()),
+        }
+    }
+
+    fn traced_step(&mut self, watched: Option<usize>) {
+        let traced = watched
+            .filter(|_| self.host_recording.is_none())
+            .map_or(0..self.run.agents().len(), |agent| agent..agent + 1);
+        let before = Vec::from_iter(
+            traced.clone().map(|agent| Before::of(&self.run.agents()[agent], self.is_reloaded)),
+        );
+        self.run.decide(if traced.len() == 1 { Tracing::Agent(traced.start) } else { Tracing::All });
+        let tick_of = |agents: std::ops::Range<usize>| {
+            let frame = |agent: usize| {
+                Frame::new(&self.run, agent, &before[agent - traced.start], agent == agents.start).into()
+            };
+            Tick { frames: agents.clone().map(frame).collect(), sets: self.sets.clone() }
+        };
+        if let Some((server, agent)) = self.server.as_ref().zip(watched) {
+            server.offer(self.run.setup().clone(), tick_of(agent..agent + 1));
+        }
+        if let Some(Err(error)) = self
+            .host_recording
+            .as_mut()
+            .map(|host_recording| host_recording.tick(self.run.setup(), tick_of(traced.clone())))
+        {
+            (self.host_recording, self.trouble) = (None, Some(format!("the recording has stopped: {error}")));
+        }
+        self.run.apply();
+    }
+
+    /// Reads the files again. Those with errors stay as they were, and [`trouble`](Self::trouble) tells.
+    pub fn reload(&mut self) {
+        let prepared = match Project::open(&self.path) {
+            Ok(project) => self.registry.prepare_over(&project, self.run.setup()),
+            Err(error) => return self.trouble = Some(error.to_string()),
+        };
+        self.trouble = Some(errors_among(&prepared.problems).join("\n")).filter(|errors| !errors.is_empty());
+        if let Some(setup) = prepared.setup.filter(|setup| {
+            setup.document != self.run.setup().document || setup.files != self.run.setup().files
+        }) {
+            self.take_over(setup, &self.run.faults().clone());
+        }
+        self.watch_files(prepared.paths);
+    }
+
+    fn take_over(&mut self, setup: Arc<Setup>, faults: &[Fault]) {
+        self.run.reload(setup, faults);
+        self.is_reloaded = true;
+    }
+
+    fn watch_files(&mut self, paths: impl IntoIterator<Item = String>) {
+        let files = paths.into_iter().map(|path| self.path.with_file_name(path)).chain([self.path.clone()]);
+        let files = Vec::from_iter(files.map(|file| file.display().to_string()));
+        if let Some(Err(cause)) = self.watch.as_mut().map(|watch| watch.follow(&files)) {
+            self.trouble = Some(cause.to_string());
+        }
+    }
+
+    fn host_world(&mut self, change: impl FnOnce(&mut HostWorld)) {
+        (self.run.world_mut() as &mut dyn Any).downcast_mut().map(change);
+    }
+
+    /// Sets the picture for the next ticks. `draw` is only called if an editor or a recording would get it.
+    pub fn draw(&mut self, draw: impl FnOnce() -> Drawing) {
+        if self.host_recording.is_some() || self.server.as_ref().is_some_and(Server::is_attached) {
+            self.host_world(|world| world.drawing = Arc::new(draw()));
+        }
+    }
+
+    /// Sets a figure for the editor to show and plot.
+    pub fn metric(&mut self, name: &'static str, value: impl Into<Value>) {
+        self.host_world(|world| drop(Arc::make_mut(&mut world.metrics).insert(name.into(), value.into())));
+    }
+
+    /// Writes an agent's blackboard between ticks.
+    pub fn set(&mut self, agent: usize, key: &str, value: impl Into<Value>) -> Result<(), HostError> {
+        let (found, value) = (
+            self.run.agent_mut(agent).ok_or_else(|| HostError(format!("there is no agent {agent}")))?,
+            value.into(),
+        );
+        found.set(key, value.clone()).map_err(|error| HostError(error.to_string()))?;
+        self.sets.push((agent, key.into(), value));
+        Ok(())
+    }
+
+    pub fn agents(&self) -> &[Agent] {
+        self.run.agents()
+    }
+
+    /// What each agent's root returned last. A tree that has finished gives no more commands, unless the
+    /// file says to restart it.
+    pub fn statuses(&self) -> &[Status] {
+        self.run.statuses()
+    }
+
+    pub fn health(&self) -> &Health {
+        self.run.health()
+    }
+
+    /// What is wrong with the files as they are now, or with the recording.
+    pub fn trouble(&self) -> Option<&str> {
+        self.trouble.as_deref()
+    }
+
+    /// The files from outside the graph's folder that a recording holds, and an attached editor gets.
+    pub fn outside_files(&self) -> impl Iterator<Item = &str> {
+        self.run.setup().outside_files()
+    }
+
+    /// Where the trace is served. Port 0 has been replaced by the real one.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.server.as_ref().map(|server| server.address)
+    }
+}

@@ -1,0 +1,20 @@
+//! Hosts, recordings and other processes, with the types of all that is sent or saved.
+//!
+//! A host sends each tick whole, so the editor needs neither its world nor its native leaves, and a tick
+//! that is dropped costs no other.
+//!
+//! This crate promises nothing. Use it through `arbitree-sim`.
+
+mod attached;
+mod client;
+mod framing;
+mod host;
+mod payload;
+mod received;
+pub mod recording;
+mod server;
+mod wire;
+
+pub use attached::AttachedHost;
+pub use host::{Host, HostError, HostOptions};
+pub use server::Serve;

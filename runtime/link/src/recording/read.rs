@@ -1,0 +1,151 @@
+//! Reading a recording, whole or cut short.
+
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use arbitree_graph::{Folder, Project};
+use arbitree_run::{FirstIds, Intervention, Prepared, Registry, RunInputs, Setup, Summary, errors_among};
+use flate2::read::GzDecoder;
+
+use super::error::RecordingError;
+use super::file::{MOST_BYTES, is_gzip, parse_header, written_part};
+use super::format::Record;
+
+pub struct Recording {
+    pub inputs: RunInputs,
+    /// How the run ended; `None` if the file was cut short before that.
+    pub summary: Option<Summary>,
+    /// Whether the file lacks its end, as after a crash.
+    pub cut_short: bool,
+    /// The line of each tick.
+    pub(super) commands: String,
+}
+
+struct Lines<R> {
+    source: std::io::Take<BufReader<GzDecoder<R>>>,
+    number: usize,
+    cut_short: bool,
+}
+
+impl<R: Read> Lines<R> {
+    /// The next whole line.
+    fn next(&mut self) -> Result<Option<String>, RecordingError> {
+        let mut line = Vec::new();
+        self.number += 1;
+        match self.source.read_until(b'\n', &mut line) {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => self.cut_short = true,
+            Err(error) => return Err(self.damaged(error)),
+            Ok(_) if self.source.limit() == 0 => {
+                return Err(RecordingError::TooLarge);
+            }
+            Ok(_) if line.ends_with(b"\n") => {
+                return String::from_utf8(line).map(Some).map_err(|error| self.damaged(error));
+            }
+            Ok(_) => {}
+        }
+        Ok(None)
+    }
+
+    fn damaged(&self, cause: impl std::fmt::Display) -> RecordingError {
+        RecordingError::DamagedLine { line: self.number, cause: cause.to_string() }
+    }
+
+    fn record(&self, line: &str) -> Result<Record, RecordingError> {
+        serde_json::from_str(line).map_err(|error| self.damaged(error))
+    }
+
+    fn opening_record(&mut self) -> Result<Record, RecordingError> {
+        let line = self.next()?.ok_or(RecordingError::CutBeforeStart)?;
+        self.record(&line)
+    }
+}
+
+impl Recording {
+    pub fn open(path: &Path, registry: &Registry) -> Result<Self, RecordingError> {
+        let file = match path.metadata() {
+            Ok(_) if !is_gzip(path) => Err(RecordingError::NotARecording),
+            found => found.and_then(|_| written_part(path)).map_err(RecordingError::Io),
+        };
+        file.and_then(|file| Self::read(file, registry))
+            .map_err(|cause| RecordingError::InFile { path: path.into(), cause: cause.into() })
+    }
+
+    pub fn read(source: impl Read, registry: &Registry) -> Result<Self, RecordingError> {
+        let mut lines = Lines {
+            source: BufReader::new(GzDecoder::new(source)).take(MOST_BYTES),
+            number: 0,
+            cut_short: false,
+        };
+        let mut recording = Self {
+            inputs: read_start(&mut lines, registry)?,
+            summary: None,
+            cut_short: false,
+            commands: String::new(),
+        };
+        let inputs = &mut recording.inputs;
+        while let Some(line) = lines.next()? {
+            if line.starts_with('[') {
+                recording.commands.push_str(&line);
+                inputs.known += 1;
+                continue;
+            }
+            let intervention = match lines.record(&line)? {
+                Record::Graph { name, text, files, first_ids } => Intervention::Reload(prepare(
+                    &Project::parse(&name, text.into(), Folder::in_memory(files))?,
+                    first_ids,
+                    registry,
+                )?),
+                Record::Faults(faults) => Intervention::Faults(faults),
+                Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
+                Record::Timeouts(timeouts) => {
+                    inputs.timeouts.insert(inputs.known, timeouts);
+                    continue;
+                }
+                Record::End(summary) => {
+                    recording.summary = Some(summary);
+                    continue;
+                }
+                Record::Start => return Err(lines.damaged("the run starts twice")),
+            };
+            inputs.interventions.entry(inputs.known).or_default().push(intervention);
+        }
+        recording.cut_short = lines.cut_short || recording.summary.is_none();
+        Ok(recording)
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.inputs.known
+    }
+
+    /// What to tell the user of a file that was cut short.
+    pub fn warning(&self) -> Option<String> {
+        self.cut_short.then(|| format!("the recording was cut short; it has {} whole ticks", self.ticks()))
+    }
+}
+
+fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<RunInputs, RecordingError> {
+    let line = lines.next()?.ok_or(RecordingError::CutBeforeStart)?;
+    let header = parse_header(&line)?;
+    match [lines.opening_record()?, lines.opening_record()?, lines.opening_record()?] {
+        [Record::Graph { name, text, files, first_ids }, Record::Faults(faults), Record::Start] => {
+            Ok(RunInputs::new(
+                prepare(&Project::parse(&name, text.into(), Folder::in_memory(files))?, first_ids, registry)?,
+                header.seed,
+                faults,
+            ))
+        }
+        _ => Err(lines.damaged("it does not start with a graph")),
+    }
+}
+
+pub(super) fn prepare(
+    project: &Project,
+    first_ids: FirstIds,
+    registry: &Registry,
+) -> Result<Arc<Setup>, RecordingError> {
+    let Prepared { setup, problems, .. } = registry.prepare_with(project, |_| first_ids);
+    setup.ok_or_else(|| {
+        RecordingError::GraphCannotRun(errors_among(&problems).into_iter().next().unwrap_or_default())
+    })
+}

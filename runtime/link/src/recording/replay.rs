@@ -1,0 +1,68 @@
+//! Running a recording again, to see whether it still goes the same way.
+
+use std::sync::Arc;
+
+use arbitree_graph::Json;
+use arbitree_run::{Ending, Run, Setup, Tracing, WorldResult};
+use serde::Serialize;
+
+use super::format::commands_line;
+use super::read::Recording;
+
+/// The first tick whose commands differ.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Divergence {
+    #[serde(rename = "diverged_at")]
+    pub tick: u64,
+    pub agent: usize,
+    /// The agent's commands, or null if that run had ended.
+    pub recorded: Json,
+    pub replayed: Json,
+    /// The node that the replayed commands came from.
+    pub node: Option<String>,
+}
+
+impl Recording {
+    /// With `against`, that graph runs in place of the recorded one and its reloads.
+    pub fn replay(&self, against: Option<Arc<Setup>>) -> WorldResult<Option<Divergence>> {
+        let inputs = against.map_or_else(|| self.inputs.clone(), |setup| self.inputs.with_graph(setup));
+        let mut run = inputs.start()?;
+        for (tick, recorded) in (0..).zip(self.commands.lines()) {
+            inputs.decide(&mut run, Tracing::Off);
+            let replayed = run.ending().is_none().then(|| commands_line(&run));
+            if replayed.as_deref() != Some(recorded) {
+                return Ok(Some(difference(tick, Some(recorded), replayed.as_deref(), &run)));
+            }
+            run.apply();
+        }
+        let had_ended = self.summary.as_ref().is_some_and(|summary| summary.outcome != Ending::TickLimit);
+        if had_ended && run.ending().is_none() {
+            inputs.decide(&mut run, Tracing::Off);
+            return Ok(run
+                .ending()
+                .is_none()
+                .then(|| difference(self.ticks(), None, Some(&commands_line(&run)), &run)));
+        }
+        Ok(None)
+    }
+}
+
+fn difference(tick: u64, recorded: Option<&str>, replayed: Option<&str>, run: &Run) -> Divergence {
+    let parse = |line: Option<&str>| {
+        line.and_then(|line| serde_json::from_str::<Vec<Json>>(line).ok()).unwrap_or_default()
+    };
+    let (recorded, replayed) = (parse(recorded), parse(replayed));
+    let agent = (0..recorded.len().max(replayed.len()))
+        .find(|&agent| recorded.get(agent) != replayed.get(agent))
+        .unwrap_or(0);
+    let commander =
+        run.agents().get(agent).filter(|found| !replayed.is_empty() && !found.commands().is_empty());
+    Divergence {
+        tick,
+        agent,
+        recorded: recorded.get(agent).cloned().unwrap_or_default(),
+        replayed: replayed.get(agent).cloned().unwrap_or_default(),
+        node: commander.map(|agent| agent.last_to_command().to_string()),
+    }
+}

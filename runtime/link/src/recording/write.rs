@@ -1,0 +1,87 @@
+//! Writing a recording.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use arbitree_graph::internal::write_atomically;
+use arbitree_run::inputs::timeouts_of;
+use arbitree_run::{Intervention, Run, RunInputs, Setup, Summary, Tracing};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde::Serialize;
+
+use super::format::{Header, Record, commands_line};
+
+/// Records a run as it goes.
+pub struct Recorder<W: Write>(GzEncoder<W>);
+
+impl<W: Write> Recorder<W> {
+    pub fn start(out: W, inputs: &RunInputs) -> io::Result<Self> {
+        let mut recorder = Self(GzEncoder::new(out, Compression::default()));
+        recorder.line(&Header::new(inputs.seed, false))?;
+        recorder.line(&graph(&inputs.setup))?;
+        recorder.line(&Record::Faults(inputs.faults.clone()))?;
+        recorder.line(&Record::Start)?;
+        recorder.0.flush()?;
+        Ok(recorder)
+    }
+
+    fn line(&mut self, line: &impl Serialize) -> io::Result<()> {
+        writeln!(self.0, "{}", serde_json::to_string(line)?)
+    }
+
+    /// Records a change that comes before the next tick.
+    pub fn intervention(&mut self, intervention: &Intervention) -> io::Result<()> {
+        self.line(&match intervention.clone() {
+            Intervention::Reload(setup) => graph(&setup),
+            Intervention::Faults(faults) => Record::Faults(faults),
+            Intervention::Set { agent, key, value } => Record::Set { agent, key, value },
+        })
+    }
+
+    /// Records the tick that a run has just decided.
+    pub fn tick(&mut self, run: &Run) -> io::Result<()> {
+        let timeouts = timeouts_of(run);
+        if !timeouts.is_empty() {
+            self.line(&Record::Timeouts(timeouts))?;
+        }
+        writeln!(self.0, "{}", commands_line(run))?;
+        self.0.flush()
+    }
+
+    pub fn finish(mut self, summary: Summary) -> io::Result<W> {
+        self.line(&Record::End(summary))?;
+        self.0.finish()
+    }
+}
+
+fn graph(setup: &Setup) -> Record {
+    Record::Graph {
+        name: setup.name.clone(),
+        text: setup.document.to_text(),
+        files: setup.files_to_pack(),
+        first_ids: setup.first_ids().clone(),
+    }
+}
+
+/// Repeats the ticks of a run from its inputs, and saves them.
+pub fn save(inputs: &RunInputs, path: &Path) -> io::Result<()> {
+    let mut run = inputs.start().map_err(io::Error::other)?;
+    let mut recorder = Recorder::start(Vec::new(), inputs)?;
+    while run.tick() < inputs.known {
+        inputs
+            .interventions_at(run.tick())
+            .iter()
+            .try_for_each(|intervention| recorder.intervention(intervention))?;
+        inputs.decide(&mut run, Tracing::Off);
+        if run.ending().is_some() {
+            break;
+        }
+        recorder.tick(&run)?;
+        run.apply();
+        if run.ending() == Some(arbitree_run::Ending::Invalid) {
+            break;
+        }
+    }
+    write_atomically(path, &recorder.finish(run.summary())?)
+}

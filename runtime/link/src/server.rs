@@ -1,0 +1,255 @@
+//! The host's end of the link. All that can wait for the network happens on threads of its own.
+
+use std::io::{self, BufReader};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use arbitree_run::{Fault, Setup};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+
+use crate::framing;
+use crate::payload::{Graph, Tick};
+use crate::wire::{self, FromEditor, FromHost, HEARTBEAT, TIMEOUT};
+
+/// Ticks that may wait for a slow editor. Further ones are dropped, and not even traced.
+const MOST_WAITING: usize = 64;
+const MOST_CLIENTS: usize = 8;
+
+/// Where a host listens for an editor, and what it lets it do.
+#[derive(Clone, Debug)]
+pub struct Serve {
+    address: String,
+    token: Option<String>,
+    may_control: bool,
+}
+
+impl Default for Serve {
+    /// Read-only, at `127.0.0.1:7878`.
+    fn default() -> Self {
+        Self::at("127.0.0.1:7878")
+    }
+}
+
+impl Serve {
+    /// Read-only. An address other than loopback needs a [`token`](Self::token).
+    pub fn at(address: &str) -> Self {
+        Self { address: address.into(), token: None, may_control: false }
+    }
+
+    /// What an editor must know to attach. The link is not encrypted.
+    pub fn token(self, token: &str) -> Self {
+        Self { token: Some(token.into()).filter(|_| !token.is_empty()), ..self }
+    }
+
+    /// Lets the editor pause, step and inject faults. While it is paused, a tick does not return.
+    pub fn allow_control(self) -> Self {
+        Self { may_control: true, ..self }
+    }
+}
+
+/// What the editor wants. It goes back to the default when the editor leaves.
+#[derive(Default)]
+struct ClientSettings {
+    agent: usize,
+    paused: bool,
+    steps: u32,
+    faults: Vec<Fault>,
+}
+
+struct Shared {
+    serve: Serve,
+    run: u64,
+    seed: u64,
+    attached: AtomicBool,
+    closed: AtomicBool,
+    clients: AtomicUsize,
+    client_settings: Mutex<ClientSettings>,
+    settings_changed: Condvar,
+    ticks: Receiver<(Arc<Setup>, Tick)>,
+}
+
+pub(crate) struct Server {
+    shared: Arc<Shared>,
+    ticks: Sender<(Arc<Setup>, Tick)>,
+    pub(crate) address: SocketAddr,
+}
+
+impl Server {
+    pub(crate) fn start(serve: Serve, seed: u64) -> io::Result<Self> {
+        let addresses = Vec::from_iter(std::net::ToSocketAddrs::to_socket_addrs(&serve.address)?);
+        if serve.token.is_none() && !addresses.iter().all(|address| address.ip().is_loopback()) {
+            return Err(io::Error::other("an address other than loopback needs a token"));
+        }
+        let listener = TcpListener::bind(addresses.as_slice())?;
+        listener.set_nonblocking(true)?;
+        let (address, (ticks, waiting)) = (listener.local_addr()?, bounded(MOST_WAITING));
+        let shared = Arc::new(Shared {
+            serve,
+            run: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
+            seed,
+            attached: false.into(),
+            closed: false.into(),
+            clients: 0.into(),
+            client_settings: Mutex::default(),
+            settings_changed: Condvar::new(),
+            ticks: waiting,
+        });
+        let listening = shared.clone();
+        std::thread::Builder::new()
+            .name("arbitree link".into())
+            .spawn(move || listening.listen(&listener))?;
+        Ok(Self { shared, ticks, address })
+    }
+
+    pub(crate) fn is_attached(&self) -> bool {
+        self.shared.attached.load(Relaxed)
+    }
+
+    /// Waits while the editor has the host paused. Returns the agent to trace, if the editor keeps up,
+    /// and the faults that it wants.
+    pub(crate) fn before_tick(&self) -> (Option<usize>, Vec<Fault>) {
+        if !self.is_attached() {
+            return (None, Vec::new());
+        }
+        let waited = self
+            .shared
+            .settings_changed
+            .wait_while(self.shared.client_settings(), |settings| settings.paused && settings.steps == 0);
+        let mut client_settings = waited.unwrap_or_else(PoisonError::into_inner);
+        client_settings.steps = client_settings.steps.saturating_sub(1);
+        ((!self.ticks.is_full()).then_some(client_settings.agent), client_settings.faults.clone())
+    }
+
+    pub(crate) fn offer(&self, setup: Arc<Setup>, tick: Tick) {
+        // A full queue drops the tick, which the editor sees by the gap.
+        let _ = self.ticks.try_send((setup, tick));
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.shared.closed.store(true, Relaxed);
+    }
+}
+
+impl Shared {
+    fn client_settings(&self) -> MutexGuard<'_, ClientSettings> {
+        self.client_settings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn listen(self: Arc<Self>, listener: &TcpListener) {
+        while !self.closed.load(Relaxed) {
+            match listener.accept() {
+                Ok((stream, _)) if self.clients.load(Relaxed) < MOST_CLIENTS => {
+                    self.clients.fetch_add(1, Relaxed);
+                    let shared = self.clone();
+                    let serve = move || {
+                        // A client's error closes only its own connection.
+                        let _ = shared.admit(&stream);
+                        shared.clients.fetch_sub(1, Relaxed);
+                    };
+                    if std::thread::Builder::new().spawn(serve).is_err() {
+                        self.clients.fetch_sub(1, Relaxed);
+                    }
+                }
+                _ => std::thread::sleep(Duration::from_millis(50)),
+            }
+        }
+    }
+
+    fn admit(&self, mut stream: &TcpStream) -> io::Result<()> {
+        stream.set_nonblocking(false)?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
+        stream.set_write_timeout(Some(6 * TIMEOUT))?;
+        let is_right = |given: &Option<String>, token: &String| {
+            constant_time_eq::constant_time_eq(
+                given.as_deref().unwrap_or_default().as_bytes(),
+                token.as_bytes(),
+            )
+        };
+        let refusal = match framing::receive(&mut stream, 4_096).and_then(|bytes| framing::decode(&bytes)) {
+            Ok(FromEditor::Hello { arbitree, .. }) if arbitree != wire::VERSION => {
+                "it speaks another version of the link".into()
+            }
+            Ok(FromEditor::Hello { token, .. })
+                if self.serve.token.as_ref().is_some_and(|wanted| !is_right(&token, wanted)) =>
+            {
+                "the token is missing or wrong; give it with --token".into()
+            }
+            Ok(FromEditor::Hello { .. }) if self.attached.swap(true, Relaxed) => {
+                "another editor is attached".into()
+            }
+            Ok(FromEditor::Hello { .. }) => {
+                self.serve_editor(stream);
+                return Ok(());
+            }
+            Ok(_) => "the first message must be a greeting".into(),
+            Err(error) => error.to_string(),
+        };
+        framing::send(&mut stream, &FromHost::Refused(refusal))
+    }
+
+    fn serve_editor(&self, stream: &TcpStream) {
+        self.ticks.try_iter().for_each(drop);
+        std::thread::scope(|scope| {
+            // Whichever direction ends first ends the other.
+            let send_all = move || (self.send_all(stream), stream.shutdown(Shutdown::Both));
+            if std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, send_all).is_ok() {
+                let _ = self.receive_all(stream);
+            }
+            let _ = stream.shutdown(Shutdown::Both);
+            *self.client_settings() = ClientSettings::default();
+            self.settings_changed.notify_all();
+        });
+        self.attached.store(false, Relaxed);
+    }
+
+    fn send_all(&self, mut stream: &TcpStream) -> io::Result<()> {
+        framing::send(
+            &mut stream,
+            &FromHost::Welcome { run: self.run, seed: self.seed, may_control: self.serve.may_control },
+        )?;
+        let mut sent: Option<Arc<Setup>> = None;
+        loop {
+            match self.ticks.recv_timeout(HEARTBEAT) {
+                Ok((setup, tick)) => {
+                    if sent.replace(setup.clone()).is_none_or(|sent| !Arc::ptr_eq(&sent, &setup)) {
+                        framing::send(&mut stream, &FromHost::Graph(Graph::of(&setup)))?;
+                    }
+                    framing::send(&mut stream, &FromHost::Tick(tick))?;
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let paused = self.client_settings().paused;
+                    framing::send(&mut stream, &FromHost::Pulse { paused })?;
+                }
+                Err(RecvTimeoutError::Disconnected) => return framing::send(&mut stream, &FromHost::End),
+            }
+        }
+    }
+
+    fn receive_all(&self, stream: &TcpStream) -> io::Result<()> {
+        let mut source = BufReader::new(stream);
+        loop {
+            let message = framing::decode(&framing::receive(&mut source, wire::LONGEST_FROM_EDITOR)?)?;
+            let mut client_settings = self.client_settings();
+            match message {
+                FromEditor::Watch(agent) => client_settings.agent = agent,
+                FromEditor::Pause if self.serve.may_control => {
+                    (client_settings.paused, client_settings.steps) = (true, 0)
+                }
+                FromEditor::Resume => client_settings.paused = false,
+                FromEditor::Step if self.serve.may_control => {
+                    (client_settings.paused, client_settings.steps) =
+                        (true, client_settings.steps.saturating_add(1))
+                }
+                FromEditor::Faults(faults) if self.serve.may_control => client_settings.faults = faults,
+                _ => {}
+            }
+            self.settings_changed.notify_all();
+        }
+    }
+}

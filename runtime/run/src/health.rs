@@ -1,0 +1,231 @@
+//! Whether a run can be trusted, and if not, why.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arbitree_agent::internal::{Incident, IncidentKind};
+use arbitree_agent::{ErrorKind, Text};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
+
+/// How far a flag puts a run in doubt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Ok,
+    /// Worth knowing. It does not lower the run's health.
+    Notice,
+    /// Something went wrong, and the run goes on.
+    Degraded,
+    /// The run is frozen at its last good state.
+    Invalid,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Notice => "notice",
+            Self::Degraded => "degraded",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+/// What a flag is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum FlagKind {
+    FallbackUsed,
+    LastResortUsed,
+    ControlFlapping,
+    NoProgress,
+    NoCommand,
+    ScriptError,
+    ScriptOverBudget,
+    LastResortWaived,
+    CommandRefused,
+    NonFiniteCommand,
+    NonFiniteState,
+    InvariantBroken,
+    WorldError,
+    SilentTick,
+}
+
+impl FlagKind {
+    pub fn name(self) -> &'static str {
+        describe(self).0
+    }
+}
+
+/// A flag's name in the output, its severity, and what to do about it.
+pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
+    use Severity::{Degraded, Invalid, Notice};
+    match flag {
+        FlagKind::FallbackUsed => (
+            "FALLBACK_USED",
+            Notice,
+            "nothing, if that is meant; otherwise see why the earlier choice did not work",
+        ),
+        FlagKind::LastResortUsed => {
+            ("LAST_RESORT_USED", Notice, "see why no other option was applicable and passed")
+        }
+        FlagKind::ControlFlapping => (
+            "CONTROL_FLAPPING",
+            Notice,
+            "keep one of them committed for longer, or lower its cost while it is active",
+        ),
+        FlagKind::NoProgress => ("NO_PROGRESS", Notice, "look for a loop or a wait that never ends"),
+        FlagKind::SilentTick => (
+            "SILENT_TICK",
+            Notice,
+            "emit a command in every tick, also beside a `wait`; with `require_command` on its arbitrator, the next option takes over",
+        ),
+        FlagKind::NoCommand => ("NO_COMMAND", Degraded, "add a last resort that is always applicable"),
+        FlagKind::ScriptError => ("SCRIPT_ERROR", Degraded, "correct the leaf at the place named"),
+        FlagKind::ScriptOverBudget => (
+            "SCRIPT_OVER_BUDGET",
+            Degraded,
+            "end the loop or recursion, spread the work over ticks, or move it into a query of the world",
+        ),
+        FlagKind::LastResortWaived => {
+            ("LAST_RESORT_WAIVED", Degraded, "make the last resort's command safe in every state")
+        }
+        FlagKind::CommandRefused => {
+            ("COMMAND_REFUSED", Degraded, "correct the leaf, or add a verifier that rejects such commands")
+        }
+        FlagKind::NonFiniteCommand => (
+            "NON_FINITE_COMMAND",
+            Invalid,
+            "look for a division by zero, or add a verifier that rejects such commands",
+        ),
+        FlagKind::NonFiniteState => {
+            ("NON_FINITE_STATE", Invalid, "look for a division by zero or a runaway value in the world")
+        }
+        FlagKind::InvariantBroken => {
+            ("INVARIANT_BROKEN", Invalid, "correct the world's parameters, or its step")
+        }
+        FlagKind::WorldError => ("WORLD_ERROR", Invalid, "correct the world at the place named"),
+    }
+}
+
+/// One kind of trouble at one node. The tick, agent and cause are those of its first time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Flag {
+    pub flag: FlagKind,
+    pub severity: Severity,
+    pub tick: u64,
+    pub count: u64,
+    pub agent: Option<usize>,
+    pub node: Option<Text>,
+    pub cause: Text,
+    pub fix: Text,
+}
+
+/// Whether a run can be trusted, and if not, why.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Health {
+    flags: Vec<Flag>,
+    #[serde(skip)]
+    places: Arc<HashMap<(FlagKind, Option<Text>), usize>>,
+}
+
+impl Health {
+    /// Whether nothing above a notice was raised.
+    pub fn ok(&self) -> bool {
+        self.severity() == Severity::Ok
+    }
+
+    /// `Ok`, `Degraded` or `Invalid`.
+    pub fn severity(&self) -> Severity {
+        self.flags
+            .iter()
+            .map(|flag| flag.severity)
+            .filter(|&severity| severity > Severity::Notice)
+            .max()
+            .unwrap_or(Severity::Ok)
+    }
+
+    /// The first of the gravest flags.
+    pub fn worst(&self) -> Option<&Flag> {
+        self.flags.iter().rev().max_by_key(|flag| flag.severity)
+    }
+
+    /// In the order in which they were first raised.
+    pub fn flags(&self) -> &[Flag] {
+        &self.flags
+    }
+
+    pub(crate) fn raise(
+        &mut self,
+        flag: FlagKind,
+        tick: u64,
+        agent: Option<usize>,
+        node: Option<&Text>,
+        cause: impl FnOnce() -> String,
+    ) {
+        let key = (flag, node.cloned());
+        if let Some(&place) = self.places.get(&key) {
+            self.flags[place].count += 1;
+            return;
+        }
+        let (_, severity, fix) = describe(flag);
+        Arc::make_mut(&mut self.places).insert(key, self.flags.len());
+        self.flags.push(Flag {
+            flag,
+            severity,
+            tick,
+            count: 1,
+            agent,
+            node: node.cloned(),
+            cause: cause().into(),
+            fix: fix.into(),
+        });
+    }
+
+    pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, kind, .. }: Incident<'_>) {
+        let mut raise =
+            |flag, cause: &dyn Fn() -> String| self.raise(flag, tick, Some(agent), Some(node), cause);
+        match kind {
+            IncidentKind::FallbackTaken => {
+                raise(FlagKind::FallbackUsed, &|| format!("`{node}` fell back on a later choice"))
+            }
+            IncidentKind::LastResortWon => {
+                raise(FlagKind::LastResortUsed, &|| format!("the last resort of `{node}` won"))
+            }
+            IncidentKind::Waived => raise(FlagKind::LastResortWaived, &|| {
+                format!("the verifier objected to the last resort `{node}`, which passed all the same")
+            }),
+            IncidentKind::NoCommand => raise(FlagKind::NoCommand, &|| {
+                format!("`{node}` had no command: nothing was both applicable and passed")
+            }),
+            IncidentKind::Silent(running) => raise(FlagKind::SilentTick, &|| {
+                let during =
+                    running.as_ref().map(|running| format!(" while `{running}` ran")).unwrap_or_default();
+                format!("`{node}` had control and gave no command{during}, so nothing was verified or sent")
+            }),
+            IncidentKind::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
+                format!("control keeps swinging between `{one}` and `{other}`")
+            }),
+            IncidentKind::Error(error) => {
+                raise(FlagKind::ScriptError, &|| error.to_string());
+                if error.kind() != ErrorKind::Thrown {
+                    raise(FlagKind::ScriptOverBudget, &|| error.to_string());
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Serialize for Health {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut health = serializer.serialize_struct("Health", 3)?;
+        health.serialize_field("ok", &self.ok())?;
+        health.serialize_field("severity", &self.severity())?;
+        health.serialize_field("flags", &self.flags)?;
+        health.end()
+    }
+}

@@ -1,0 +1,36 @@
+//! Worlds, and runs of a graph in one, with their faults and health.
+//!
+//! This crate promises nothing. Use it through `arbitree-sim`.
+
+mod blank;
+mod dice;
+mod drawing;
+mod failure;
+pub mod fault;
+pub mod health;
+mod host_world;
+pub mod inputs;
+pub mod output;
+mod registry;
+mod renaming;
+mod run;
+mod scripted;
+mod setup;
+mod tally;
+mod world;
+mod world_type;
+
+pub use dice::Dice;
+pub use drawing::{Color, Drawing, Point, Shape};
+pub use failure::FailureCause;
+pub use fault::{Fault, FaultKind};
+pub use health::{Flag, FlagKind, Health, Severity};
+pub use host_world::HostWorld;
+pub use inputs::{Intervention, RunInputs};
+pub use registry::{Prepared, Registry, errors_among};
+pub use renaming::FirstIds;
+pub use run::{DEFAULT_TICKS, Ending, Run, Summary, Tracing, plan_of, summary_of_failed_start};
+pub use setup::Setup;
+pub use tally::Tally;
+pub use world::{Features, Metrics, Refusal, Turn, World, WorldOutcome, WorldResult};
+pub use world_type::{ParamSpec, WorldParams, WorldType};

@@ -1,0 +1,294 @@
+//! What a program can run: its worlds, its native leaves and its scripting language.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use arbitree_agent::internal::guarded;
+use arbitree_agent::internal::script::{Code, Watch, WorldScript, join_path};
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Call, Leaf, LeafError, Text};
+use arbitree_graph::internal::{Environment, Native, Natives, Reader, build, choose_from};
+use arbitree_graph::{Document, Folder, JsonMap, Kind, Problem, Project};
+use indexmap::IndexMap;
+
+use crate::blank;
+use crate::host_world::HostWorld;
+use crate::renaming::FirstIds;
+use crate::run::plans_of_agents;
+use crate::scripted::ScriptWorld;
+use crate::scripted::spelling::Spelling;
+use crate::setup::Setup;
+use crate::world::World;
+use crate::world_type::{WorldParams, WorldType};
+
+/// The worlds, native leaves and scripting language that graphs may use.
+#[derive(Clone)]
+pub struct Registry {
+    worlds: IndexMap<&'static str, WorldType>,
+    natives: Natives,
+    language: Option<Arc<dyn ScriptLanguage>>,
+    /// Stands in for whatever world a graph names.
+    host_world: Option<HostWorld>,
+}
+
+/// What came of preparing a project.
+#[non_exhaustive]
+pub struct Prepared {
+    /// `None` if one of the problems is an error.
+    pub setup: Option<Arc<Setup>>,
+    pub problems: Vec<Problem>,
+    /// Every path that was read, or looked for.
+    pub paths: BTreeSet<String>,
+}
+
+/// Each problem that is an error, as it is told to the user.
+pub fn errors_among(problems: &[Problem]) -> Vec<String> {
+    problems.iter().filter(|problem| problem.is_error()).map(Problem::to_string).collect()
+}
+
+impl Default for Registry {
+    /// Knows the blank world, and nothing else.
+    fn default() -> Self {
+        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None, host_world: None }
+            .world(blank::world_type())
+    }
+}
+
+impl Registry {
+    /// Adds a world, which a graph picks by its `type`.
+    pub fn world(mut self, world: WorldType) -> Self {
+        self.worlds.insert(world.name, world);
+        self
+    }
+
+    /// Offers `leaf` to nodes of type `kind` that say `"native": name`.
+    pub fn native(mut self, name: &str, kind: Kind, help: &str, leaf: Arc<dyn Leaf>) -> Self {
+        self.natives.insert(name.into(), Native { kind, help: help.into(), leaf });
+        self
+    }
+
+    pub fn language(self, language: impl ScriptLanguage + 'static) -> Self {
+        Self { language: Some(Arc::new(language)), ..self }
+    }
+
+    /// Checks a project, compiles it and makes its world.
+    pub fn prepare(&self, project: &Project) -> Prepared {
+        self.prepare_with(project, |_| FirstIds::default())
+    }
+
+    fn world_script(&self, path: &str, reader: &mut Reader<'_>) -> Result<Arc<dyn WorldScript>, LeafError> {
+        reader.read(path).map_err(|cause| format!("cannot read the world's script `{path}`: {cause}"))?;
+        self.language.as_ref().ok_or("this program runs no scripts")?.compile_world(path, reader)
+    }
+
+    fn create_world(
+        &self,
+        project: &Project,
+        reader: &mut Reader<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> CreatedWorld {
+        let (settings, mut created) =
+            (project.document.world.clone().unwrap_or_default(), CreatedWorld::default());
+        let world = if let Some(host_world) = &self.host_world {
+            Ok(Box::new(host_world.clone()) as Box<dyn World>)
+        } else if let Some(path) = settings.script.map(|path| join_path("", &path)) {
+            self.world_script(&path, reader).and_then(|script| {
+                created.script = Some(script.clone());
+                let params = arbitree_graph::to_value(&settings.params.into());
+                guarded(|| {
+                    Ok(Box::new(ScriptWorld::new(script, path.into(), params, project.document.dt())?)
+                        as Box<dyn World>)
+                })
+            })
+        } else if let Some(world) = self.world_of(&project.document) {
+            problems.extend(unknown_params(project, world, &settings.params));
+            let mut params = WorldParams {
+                given: &settings.params,
+                specs: &world.params,
+                reader,
+                asked: Default::default(),
+            };
+            let world = guarded(|| (world.create)(&mut params));
+            created.unread_params = params.unread();
+            world
+        } else {
+            let name = settings.name.unwrap_or_default();
+            let fix = choose_from(&name, &Vec::from_iter(self.worlds.keys().copied()))
+                + " (a world in Rust needs the program that registers it)";
+            let message = format!("this program has no world of type `{name}`");
+            problems.push(Problem::error(&project.name, message, fix).in_field("world/type"));
+            return created;
+        };
+        created.world = world.map_err(|error| problems.push(world_problem(project, &error))).ok();
+        created
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Registry {
+    pub fn with_host_world(self, host_world: HostWorld) -> Self {
+        Self { host_world: Some(host_world), ..self }
+    }
+
+    pub fn watch(&self) -> Option<Box<dyn Watch>> {
+        self.language.as_ref()?.watch()
+    }
+
+    pub fn worlds(&self) -> impl Iterator<Item = &WorldType> {
+        self.worlds.values()
+    }
+
+    pub fn natives(&self) -> &Natives {
+        &self.natives
+    }
+
+    /// The registered world that a graph runs in, if it is one.
+    pub fn world_of(&self, document: &Document) -> Option<&WorldType> {
+        match &document.world {
+            Some(world) if world.script.is_some() => None,
+            world => {
+                self.worlds.get(world.as_ref().and_then(|world| world.name.as_deref()).unwrap_or(blank::NAME))
+            }
+        }
+    }
+
+    /// The world's parameter that takes a sweep's scenario file.
+    pub fn scenario_param(&self, document: &Document) -> Option<&'static str> {
+        self.world_of(document)?.scenario_param
+    }
+
+    /// `first_ids` says which nodes of the new setup have been renamed.
+    pub fn prepare_with(&self, project: &Project, first_ids: impl FnOnce(&Setup) -> FirstIds) -> Prepared {
+        let mut reader = Reader::new(&project.folder);
+        let queries = self.world_of(&project.document).map_or(&[][..], |world| world.queries);
+        let mut problems = Vec::new();
+        let CreatedWorld { world, script: rules, mut unread_params } =
+            self.create_world(project, &mut reader, &mut problems);
+
+        let read_by_world = reader.files.clone();
+
+        let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
+        let built = build(project, &mut reader, environment);
+        if let Some((rules, language)) = rules.as_ref().zip(self.language.as_deref()) {
+            let spelling =
+                Spelling::new(project, &reader.files, &built.documents, language, rules.params_read());
+            unread_params = spelling.unread_params();
+            problems.extend(
+                rules.warnings().iter().filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix)),
+            );
+            if !built.plans.is_empty() {
+                problems.extend(spelling.warnings(&unread_params));
+            }
+        }
+        // Other worlds know their agents only after a reset.
+        let knows_agents = rules.is_some() || self.host_world.is_some();
+        let paths = reader.files.keys().chain(&reader.missed).cloned().collect();
+        let is_used = |path: &String| read_by_world.contains_key(path) || !built.unused_files.contains(path);
+        let outside_files = reader
+            .files
+            .keys()
+            .filter(|path| reader.is_outside(path))
+            .map(|path| (path.clone(), is_used(path)))
+            .collect();
+        let setup = world.filter(|_| !built.plans.is_empty()).map(|world| Setup {
+            name: project.name.clone(),
+            document: project.document.clone(),
+            documents: built.documents,
+            files: reader.files,
+            plans: built.plans,
+            queries,
+            world,
+            // A script's world goes on from its state by the edited rules, where another must start anew.
+            world_files: if rules.is_some() { BTreeMap::new() } else { read_by_world },
+            outside_files,
+            unread_params,
+            first_ids: FirstIds::default(),
+        });
+        if let Some(setup) = setup.as_ref().filter(|_| knows_agents) {
+            let refusal = plans_of_agents(setup, &*setup.world, setup.world.agents()).err();
+            problems.extend(refusal.map(|error| world_problem(project, &error)));
+        }
+        project.add_lines(&mut problems);
+        problems.extend(built.problems);
+        sort_problems(&mut problems, &project.name);
+        let setup = setup.filter(|_| !problems.iter().any(Problem::is_error)).map(|setup| {
+            let first_ids = first_ids(&setup);
+            Arc::new(setup.with_first_ids(first_ids))
+        });
+        Prepared { setup, problems, paths }
+    }
+
+    /// Like [`Self::prepare`], for a later version of `last_good`. Renamed nodes stay the same nodes, and a
+    /// file with an error is taken as it was, so that the other changes still take effect. The problems are
+    /// those of the files as they are.
+    pub fn prepare_over(&self, project: &Project, last_good: &Setup) -> Prepared {
+        let prepare =
+            |project: &Project| self.prepare_with(project, |edited| FirstIds::after(last_good, edited));
+        let mut prepared = prepare(project);
+        if prepared.setup.is_some() {
+            return prepared;
+        }
+        let changed =
+            last_good.files.iter().filter(|(path, text)| project.folder.read(path).as_ref() != Ok(text));
+        let mut held_back: BTreeMap<String, Text> =
+            changed.map(|(path, text)| (path.clone(), text.clone())).collect();
+        let attempt = |held_back: &BTreeMap<String, Text>| {
+            let mut patched = project.clone();
+            patched.folder.memory.extend(held_back.clone());
+            (!held_back.is_empty()).then(|| prepare(&patched).setup).flatten()
+        };
+        prepared.setup = attempt(&held_back);
+        for path in Vec::from_iter(held_back.keys().cloned()) {
+            let mut fewer = held_back.clone();
+            fewer.remove(&path);
+            if let Some(setup) = attempt(&fewer) {
+                (prepared.setup, held_back) = (Some(setup), fewer);
+            }
+        }
+        prepared.paths.extend(last_good.files.keys().cloned());
+        prepared
+    }
+
+    /// Compiles an expression as a condition in the world of `setup`.
+    pub fn condition(&self, expression: &str, setup: &Setup) -> Result<Arc<dyn Leaf>, LeafError> {
+        let language = self.language.as_ref().ok_or("this program runs no scripts")?;
+        let code = Code::Body { call: Call::Check, body: expression, origin: "breakpoint" };
+        let folder = Folder::in_memory(setup.files.clone());
+        let script = language.compile(code, "", setup.queries, &mut Reader::new(&folder));
+        script.map(|script| script.leaf)
+    }
+}
+
+#[derive(Default)]
+struct CreatedWorld {
+    /// `None` after an error.
+    world: Option<Box<dyn World>>,
+    /// The rules of a scripted world, even if it cannot start.
+    script: Option<Arc<dyn WorldScript>>,
+    /// Those that a world in Rust has not asked for.
+    unread_params: Vec<String>,
+}
+
+fn unknown_params(project: &Project, world: &WorldType, given: &JsonMap) -> Vec<Problem> {
+    let known: Vec<&str> = world.params.iter().map(|spec| spec.name).collect();
+    let problem = |key: &String| {
+        let message = format!("the world `{}` has no parameter `{key}`", world.name);
+        Problem::error(&project.name, message, choose_from(key, &known))
+            .in_field(format!("world/params/{key}"))
+    };
+    given.keys().filter(|key| !known.is_empty() && !known.contains(&key.as_str())).map(problem).collect()
+}
+
+fn sort_problems(problems: &mut [Problem], main: &str) {
+    problems.sort_by(|a, b| (a.file != main, &a.file, a.line).cmp(&(b.file != main, &b.file, b.line)));
+}
+
+fn world_problem(project: &Project, error: &LeafError) -> Problem {
+    match error.place() {
+        Some(place) => Problem::error(&place.file, error.message(), "correct the file")
+            .at_line(place.line.unwrap_or(1) as usize),
+        None => Problem::error(&project.name, error.message(), "correct the world's settings")
+            .in_field("world/params"),
+    }
+}

@@ -1,0 +1,400 @@
+//! A graph and its world, tick by tick.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use arbitree_agent::internal::guarded;
+use arbitree_agent::{Agent, Clock, LeafError, Status, Value};
+use arbitree_graph::OnFinish;
+use serde::{Deserialize, Serialize};
+
+use crate::drawing::Point;
+use crate::failure::{self, FailureCause};
+use crate::fault::{Fault, inject};
+use crate::health::{FlagKind, Health};
+use crate::renaming::with_streams_of;
+use crate::scripted::ScriptWorld;
+use crate::setup::Setup;
+use crate::world::{Metrics, Refusal, Turn, World, WorldOutcome, WorldResult};
+
+/// How long a run may last unless told otherwise.
+pub const DEFAULT_TICKS: u64 = 10_000;
+
+const MOST_AGENTS: usize = 1_000_000;
+/// Each agent has state for each node and blackboard key of its graph.
+const MOST_AGENT_NODES: usize = 20_000_000;
+const TICKS_PER_PROGRESS_CHECK: u64 = 100;
+const TICKS_WITHOUT_PROGRESS: u64 = 500;
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Success,
+    Failure,
+    TickLimit,
+    /// Frozen by its health.
+    Invalid,
+}
+
+impl Ending {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Success => "success",
+            Self::Failure => "failure",
+            Self::TickLimit => "tick_limit",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+/// Which agents leave a trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tracing {
+    Off,
+    Agent(usize),
+    All,
+}
+
+/// What `arbitree run` reports of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    pub ticks: u64,
+    pub outcome: Ending,
+    pub metrics: Metrics,
+    pub health: Health,
+    /// If the outcome is a failure, up to 20 nodes that it goes back to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<FailureCause>,
+}
+
+impl Summary {
+    /// Whether the run neither failed nor lost its health.
+    pub fn is_fine(&self) -> bool {
+        self.outcome != Ending::Failure && self.health.ok()
+    }
+}
+
+pub fn summary_of_failed_start(error: &LeafError) -> Summary {
+    let mut health = Health::default();
+    health.raise(FlagKind::WorldError, 0, None, None, || format!("the world cannot start: {error}"));
+    Summary { ticks: 0, outcome: Ending::Invalid, metrics: Metrics::new(), health, causes: Vec::new() }
+}
+
+/// A clone is a snapshot: it goes on exactly as the original does.
+#[derive(Clone)]
+pub struct Run {
+    setup: Arc<Setup>,
+    faults: Arc<[Fault]>,
+    world: Box<dyn World>,
+    agents: Vec<Agent>,
+    /// What each agent's root returned last.
+    statuses: Vec<Status>,
+    tick: u64,
+    decided: bool,
+    ending: Option<Ending>,
+    health: Health,
+    refusals: Vec<Refusal>,
+    /// The world's state when it was last looked at, and since when.
+    progress: (Value, u64),
+}
+
+impl Run {
+    /// An error is one of the world's reset.
+    pub fn new(setup: Arc<Setup>, seed: u64, faults: &[Fault]) -> WorldResult<Self> {
+        let mut world = setup.world.clone();
+        let count = guarded(|| world.reset(seed).map(|()| world.agents()))?;
+        if !(1..=MOST_AGENTS).contains(&count) {
+            return Err(format!("the world has {count} agents, but needs from 1 to {MOST_AGENTS}").into());
+        }
+        let plans = plans_of_agents(&setup, &*world, count)?;
+        let programs = Vec::from_iter(setup.plans.iter().map(|plan| inject(&plan.compiled, faults)));
+        let start = |(index, plan): (usize, usize)| {
+            let mut agent = Agent::new(programs[plan].clone(), seed, index);
+            agent.keep_results();
+            agent
+        };
+        let mut run = Self {
+            agents: plans.into_iter().enumerate().map(start).collect(),
+            statuses: vec![Status::Running; count],
+            progress: (Value::Unit, 0),
+            faults: faults.into(),
+            setup,
+            world,
+            tick: 0,
+            decided: false,
+            ending: None,
+            health: Health::default(),
+            refusals: Vec::new(),
+        };
+        match inspect(&*run.world) {
+            Ok(outcome) => run.ending = outcome,
+            Err((flag, error)) => run.freeze(flag, None, &error),
+        }
+        Ok(run)
+    }
+
+    /// One whole tick, unless the run has ended.
+    pub fn step(&mut self, tracing: Tracing) {
+        self.decide(tracing);
+        self.apply();
+    }
+
+    /// Runs without a trace until the run ends or has had `ticks` ticks.
+    pub fn finish(&mut self, ticks: u64) -> Summary {
+        while self.ending.is_none() && self.tick < ticks {
+            self.step(Tracing::Off);
+        }
+        self.summary()
+    }
+
+    /// The first half of a tick: every agent observes the world and decides on its commands.
+    pub fn decide(&mut self, tracing: Tracing) {
+        if self.ending.is_some() || std::mem::replace(&mut self.decided, true) {
+            return;
+        }
+        let clock = Clock::at(self.tick, self.setup.document.dt());
+        for index in 0..self.agents.len() {
+            if self.has_finished(index) {
+                self.agents[index].forget_tick();
+                continue;
+            }
+            let observation = match guarded(|| self.world.observe(index)) {
+                Ok(observation) => observation,
+                Err(error) => return self.freeze(FlagKind::WorldError, Some(index), &error),
+            };
+            let agent = &mut self.agents[index];
+            self.statuses[index] = if tracing == Tracing::All || tracing == Tracing::Agent(index) {
+                agent.tick_traced(observation, clock)
+            } else {
+                agent.tick(observation, clock)
+            };
+            for incident in agent.incidents() {
+                self.health.note(self.tick, index, incident);
+            }
+        }
+    }
+
+    /// The second half: the world carries out the commands.
+    pub fn apply(&mut self) {
+        if self.ending.is_some() || !self.decided {
+            return;
+        }
+        for (index, agent) in self.agents.iter().enumerate() {
+            if let Some(command) = agent.commands().iter().find(|command| !command.is_finite()) {
+                let error =
+                    LeafError::new(format!("a command holds a NaN or an infinity: {}", command.brief(80)));
+                return self.freeze(FlagKind::NonFiniteCommand, Some(index), &error);
+            }
+        }
+        // The step is taken on a copy, so that the last good state is still there if it goes wrong.
+        let mut world = self.world.clone();
+        self.refusals.clear();
+        let mut turn =
+            Turn { agents: &self.agents, dt: self.setup.document.dt(), refusals: &mut self.refusals };
+        let stepped = guarded(|| world.step(&mut turn)).map_err(|error| (FlagKind::WorldError, error));
+        match stepped.and_then(|()| inspect(&*world)) {
+            Ok(outcome) => self.ending = outcome.or_else(|| self.outcome_of_trees()),
+            Err((flag, error)) => return self.freeze(flag, None, &error),
+        }
+        self.world = world;
+        for Refusal { agent, reason } in &self.refusals {
+            let node = self.agents.get(*agent).map(Agent::last_to_command);
+            self.health.raise(FlagKind::CommandRefused, self.tick, Some(*agent), node, || reason.clone());
+        }
+        self.tick += 1;
+        self.decided = false;
+        self.watch_progress();
+    }
+
+    fn has_finished(&self, agent: usize) -> bool {
+        self.statuses[agent] != Status::Running && self.setup.document.on_finish == OnFinish::Stop
+    }
+
+    fn outcome_of_trees(&self) -> Option<Ending> {
+        let all_finished = (0..self.agents.len()).all(|agent| self.has_finished(agent));
+        all_finished
+            .then(|| if self.statuses.contains(&Status::Failure) { Ending::Failure } else { Ending::Success })
+    }
+
+    fn watch_progress(&mut self) {
+        if !self.tick.is_multiple_of(TICKS_PER_PROGRESS_CHECK) {
+            return;
+        }
+        let progress = guarded(|| Ok(self.world.state())).unwrap_or_default();
+        let since = self.progress.1;
+        if progress != self.progress.0 || progress.as_map().is_some_and(|map| map.is_empty()) {
+            self.progress = (progress, self.tick);
+        } else if self.tick - since >= TICKS_WITHOUT_PROGRESS {
+            self.health.raise(FlagKind::NoProgress, self.tick - 1, None, None, || {
+                format!("the world has made no progress since tick {since}")
+            });
+            self.progress.1 = self.tick;
+        }
+    }
+
+    fn freeze(&mut self, flag: FlagKind, agent: Option<usize>, error: &LeafError) {
+        let node = agent
+            .filter(|_| flag == FlagKind::NonFiniteCommand)
+            .map(|agent| self.agents[agent].last_to_command());
+        self.health.raise(flag, self.tick, agent, node, || error.to_string());
+        self.ending = Some(Ending::Invalid);
+    }
+
+    /// Goes on with an edited graph and these faults from the next decision.
+    pub fn reload(&mut self, setup: Arc<Setup>, faults: &[Fault]) {
+        let plans = match plans_of_agents(&setup, &*self.world, self.agents.len()) {
+            Ok(plans) => plans,
+            Err(error) => return self.freeze(FlagKind::WorldError, None, &error),
+        };
+        // Agents of one role share their program.
+        let mut programs = vec![None; setup.plans.len()];
+        for (agent, plan) in self.agents.iter_mut().zip(plans) {
+            let program = || with_streams_of(agent.compiled(), inject(&setup.plans[plan].compiled, faults));
+            let program = programs[plan].get_or_insert_with(program).clone();
+            agent.reload(program);
+            agent.forget_tick();
+        }
+        if let Some((world, edited)) = (&mut *self.world as &mut dyn Any)
+            .downcast_mut::<ScriptWorld>()
+            .zip((&*setup.world as &dyn Any).downcast_ref())
+        {
+            world.take_rules_of(edited);
+        }
+        (self.setup, self.faults) = (setup, faults.into());
+    }
+
+    pub fn setup(&self) -> &Arc<Setup> {
+        &self.setup
+    }
+
+    pub fn faults(&self) -> &Arc<[Fault]> {
+        &self.faults
+    }
+
+    pub fn world(&self) -> &dyn World {
+        &*self.world
+    }
+
+    pub fn agents(&self) -> &[Agent] {
+        &self.agents
+    }
+
+    pub fn agent_mut(&mut self, agent: usize) -> Option<&mut Agent> {
+        self.agents.get_mut(agent)
+    }
+
+    /// What each agent's root returned last.
+    pub fn statuses(&self) -> &[Status] {
+        &self.statuses
+    }
+
+    /// How many ticks have been applied, and so the number of the next.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    pub fn health(&self) -> &Health {
+        &self.health
+    }
+
+    /// What the world refused in its last step.
+    pub fn refusals(&self) -> &[Refusal] {
+        &self.refusals
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        guarded(|| Ok(self.world.metrics())).unwrap_or_default()
+    }
+
+    /// A run that has not ended counts as having reached its tick limit.
+    pub fn summary(&self) -> Summary {
+        let metrics = self.metrics();
+        Summary {
+            ticks: self.tick,
+            outcome: self.ending.unwrap_or(Ending::TickLimit),
+            metrics,
+            health: self.health.clone(),
+            causes: match self.ending {
+                Some(Ending::Failure) => failure::causes(&self.agents, &self.statuses),
+                _ => Vec::new(),
+            },
+        }
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Run {
+    /// A copy to go on from, without what only the last tick needed, and roughly its size.
+    pub fn snapshot(&self) -> (Self, usize) {
+        let mut snapshot = self.clone();
+        if self.ending.is_none() {
+            snapshot.forget_tick();
+            // Cloning again frees the room that the lists had.
+            snapshot = snapshot.clone();
+        }
+        let agents: usize = self.agents.iter().map(Agent::bytes).sum();
+        (
+            snapshot,
+            size_of::<Self>() + self.world.snapshot_bytes() + agents + size_of_val(self.health.flags()),
+        )
+    }
+
+    pub fn world_mut(&mut self) -> &mut dyn World {
+        &mut *self.world
+    }
+
+    pub fn positions(&self) -> Vec<Option<Point>> {
+        guarded(|| Ok(self.world.positions())).unwrap_or_default()
+    }
+
+    /// Drops the last tick's commands and traces.
+    pub fn forget_tick(&mut self) {
+        self.agents.iter_mut().for_each(Agent::forget_tick);
+    }
+}
+
+/// The index of the plan that agents of a role run.
+pub fn plan_of(setup: &Setup, role: Option<&str>) -> usize {
+    role.and_then(|role| setup.document.roles.get_index_of(role)).map_or(0, |index| index + 1)
+}
+
+/// The index of each agent's plan. An error says that their state would be too large.
+pub(crate) fn plans_of_agents(setup: &Setup, world: &dyn World, agents: usize) -> WorldResult<Vec<usize>> {
+    let plans = Vec::from_iter((0..agents).map(|agent| plan_of(setup, world.role(agent).as_deref())));
+    let programs = plans.iter().map(|&plan| &setup.plans[plan].compiled);
+    let nodes: usize = programs.map(|compiled| compiled.nodes.len() + compiled.slots.len()).sum();
+    if nodes > MOST_AGENT_NODES {
+        return Err(format!(
+"{agents} agents have {nodes} nodes and keys in all, past the limit of {MOST_AGENT_NODES}; use fewer agents or a smaller graph"
+).into());
+    }
+    Ok(plans)
+}
+
+/// The world's outcome, or what makes its state invalid.
+fn inspect(world: &dyn World) -> Result<Option<Ending>, (FlagKind, LeafError)> {
+    let (state, outcome) =
+        guarded(|| Ok((world.state(), world.outcome()))).map_err(|error| (FlagKind::WorldError, error))?;
+    if !state.is_finite() {
+        let (name, value) = state
+            .as_map()
+            .into_iter()
+            .flatten()
+            .find(|(_, value)| !value.is_finite())
+            .map_or(("this", &state), |(name, value)| (name, value));
+        return Err((
+            FlagKind::NonFiniteState,
+            format!("in the world, `{name}` is {}", value.brief(80)).into(),
+        ));
+    }
+    guarded(|| world.check()).map_err(|error| (FlagKind::InvariantBroken, error))?;
+    Ok(outcome
+        .map(|outcome| if outcome == WorldOutcome::Success { Ending::Success } else { Ending::Failure }))
+}

@@ -1,0 +1,236 @@
+//! A world whose rules are a script.
+
+mod shapes;
+pub(crate) mod spelling;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use arbitree_agent::internal::script::{Surroundings, WorldScript};
+use arbitree_agent::{LeafError, Map, Observation, Text, Value};
+use arbitree_core::random;
+
+use crate::drawing::{Drawing, Point};
+use crate::world::{Features, Metrics, Turn, World, WorldOutcome, WorldResult};
+
+/// The functions of a world's script with their arguments. The first three are required.
+const WORLD_FUNCTIONS: [(&str, &[&str]); 12] = [
+    ("init", &["params", "seed"]),
+    ("observe", &["agent"]),
+    ("step", &["commands"]),
+    ("agents", &[]),
+    ("role", &["agent"]),
+    ("outcome", &[]),
+    ("metrics", &[]),
+    ("check", &[]),
+    ("features", &[]),
+    ("draw", &[]),
+    ("draw_observed", &["agent"]),
+    ("position", &["agent"]),
+];
+const MOST_AGENTS: i64 = 100_000;
+
+#[derive(Clone)]
+pub(crate) struct ScriptWorld {
+    script: Arc<dyn WorldScript>,
+    file: Text,
+    params: Value,
+    dt: f64,
+    seed: u64,
+    tick: u64,
+    state: Value,
+    roles: Arc<[Value]>,
+    /// Asked once after each change, for all agents together: each call would copy the state.
+    answers: WorldResult<Arc<Answers>>,
+}
+
+#[derive(Default)]
+struct Answers {
+    observations: Vec<Arc<Value>>,
+    outcome: Option<WorldOutcome>,
+    metrics: Metrics,
+    broken: Option<LeafError>,
+}
+
+impl ScriptWorld {
+    pub(crate) fn new(script: Arc<dyn WorldScript>, file: Text, params: Value, dt: f64) -> WorldResult<Self> {
+        for (place, (name, arguments)) in WORLD_FUNCTIONS.into_iter().enumerate() {
+            let line = script.line_of(name);
+            if !script.takes(name, arguments.len()) && (place < 3 || line.is_some()) {
+                return Err(LeafError::new(format!("a world needs `fn {name}({})`", arguments.join(", ")))
+                    .at(file, line));
+            }
+        }
+        let answers = Ok(Arc::default());
+        let mut world = Self {
+            script,
+            file,
+            params,
+            dt,
+            seed: 0,
+            tick: 0,
+            state: Value::Unit,
+            roles: Arc::new([]),
+            answers,
+        };
+        // So that a world which cannot start is a problem of the graph, and its last good version runs.
+        world.reset(0).map(|()| world)
+    }
+
+    /// Goes on from the present state by the rules of `edited`.
+    pub(crate) fn take_rules_of(&mut self, edited: &Self) {
+        self.script = edited.script.clone();
+        self.answers = self.answer();
+    }
+
+    fn surroundings(&self, function: &str) -> Surroundings {
+        Surroundings::new(random::mix(random::mix(random::stream(function), self.seed), self.tick), self.dt)
+    }
+
+    fn wrong(&self, function: &str, expected: &str, found: &Value) -> LeafError {
+        let message = format!("`{function}` must return {expected}, but returned {}", found.brief(60));
+        LeafError::new(message).at(self.file.clone(), self.script.line_of(function))
+    }
+
+    /// A function that the script lacks answers with nothing.
+    fn ask_each(&self, function: &str, calls: Vec<Vec<Value>>) -> WorldResult<Vec<Value>> {
+        match self.script.line_of(function) {
+            Some(_) => self.script.ask(function, &self.state, &calls, &mut self.surroundings(function)),
+            None => Ok(vec![Value::Unit; calls.len()]),
+        }
+    }
+
+    fn ask(&self, function: &str, arguments: &[Value]) -> WorldResult<Value> {
+        Ok(self.ask_each(function, vec![arguments.to_vec()])?.pop().unwrap_or_default())
+    }
+
+    fn ask_agents(&self, function: &str, count: usize) -> WorldResult<Vec<Value>> {
+        self.ask_each(function, (0..count).map(|agent| vec![agent.into()]).collect())
+    }
+
+    fn figures(&self, function: &str) -> WorldResult<Metrics> {
+        match self.ask(function, &[])? {
+            Value::Unit => Ok(Metrics::new()),
+            Value::Map(map) => {
+                Ok(map.iter().map(|(name, value)| (name.to_string().into(), value.clone())).collect())
+            }
+            other => Err(self.wrong(function, "a map", &other)),
+        }
+    }
+
+    fn answer(&self) -> WorldResult<Arc<Answers>> {
+        let outcome = match self.ask("outcome", &[])? {
+            Value::Unit => None,
+            found if found.as_str() == Some("success") => Some(WorldOutcome::Success),
+            found if found.as_str() == Some("failure") => Some(WorldOutcome::Failure),
+            found => return Err(self.wrong("outcome", "\"success\", \"failure\" or ()", &found)),
+        };
+        let broken = match self.ask("check", &[]) {
+            Ok(Value::Unit | Value::Bool(true)) => None,
+            Ok(found) => Some(
+                LeafError::new(found.as_str().unwrap_or("`check` does not hold"))
+                    .at(self.file.clone(), self.script.line_of("check")),
+            ),
+            Err(error) => Some(error),
+        };
+        // In a world that has ended, there may be nothing left to observe.
+        let observations = self
+            .ask_agents("observe", self.roles.len())
+            .or_else(|error| outcome.map(|_| Vec::new()).ok_or(error))?;
+        let observations = observations.into_iter().map(Arc::new).collect();
+        Ok(Arc::new(Answers { observations, outcome, metrics: self.figures("metrics")?, broken }))
+    }
+
+    /// Whatever else fails in a state with a NaN, that is the cause to report.
+    fn settle(&mut self) -> WorldResult<()> {
+        self.answers = self.answer();
+        if self.state.is_finite() { self.answers.clone().map(drop) } else { Ok(()) }
+    }
+
+    fn picture(&self, function: &str, arguments: &[Value]) -> Drawing {
+        let placed = |error: LeafError| error.at(self.file.clone(), self.script.line_of(function));
+        self.ask(function, arguments)
+            .and_then(|found| shapes::drawing(&found).map_err(placed))
+            .unwrap_or_else(|error| shapes::notice(&error))
+    }
+}
+
+impl World for ScriptWorld {
+    fn reset(&mut self, seed: u64) -> WorldResult<()> {
+        (self.seed, self.tick) = (seed, 0);
+        let arguments = [self.params.clone(), Value::Int(seed as i64)];
+        self.state =
+            self.script.change("init", &Map::new().into(), &arguments, &mut self.surroundings("init"))?;
+        let agents = self.ask("agents", &[])?;
+        let count = if agents.is_unit() {
+            Some(1)
+        } else {
+            agents.as_int().filter(|count| (1..=MOST_AGENTS).contains(count))
+        };
+        let count = count.ok_or_else(|| self.wrong("agents", "a whole number from 1 to 100000", &agents))?;
+        self.roles = self.ask_agents("role", count as usize)?.into();
+        self.settle()
+    }
+
+    fn observe(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
+        Ok(self.answers.clone()?.observations.get(agent).cloned().unwrap_or_default())
+    }
+
+    fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()> {
+        let commands = Value::list((0..self.roles.len()).map(|agent| turn.commands(agent).to_vec()));
+        let mut around = self.surroundings("step");
+        self.state = self.script.change("step", &self.state, &[commands], &mut around)?;
+        around.refusals.into_iter().for_each(|(agent, reason)| turn.refuse(agent, reason));
+        self.tick += 1;
+        self.settle()
+    }
+
+    fn agents(&self) -> usize {
+        self.roles.len()
+    }
+
+    fn role(&self, agent: usize) -> Option<Cow<'_, str>> {
+        self.roles.get(agent)?.as_str().map(Cow::Borrowed)
+    }
+
+    fn outcome(&self) -> Option<WorldOutcome> {
+        self.answers.as_ref().ok()?.outcome
+    }
+
+    fn metrics(&self) -> Metrics {
+        self.answers.as_ref().map(|answers| answers.metrics.clone()).unwrap_or_default()
+    }
+
+    fn check(&self) -> WorldResult<()> {
+        self.answers.clone()?.broken.clone().map_or(Ok(()), Err)
+    }
+
+    fn state(&self) -> Value {
+        self.state.clone()
+    }
+
+    fn features(&self) -> Features {
+        self.figures("features")
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, value)| Some((name, value.as_float()?)))
+            .collect()
+    }
+
+    fn snapshot_bytes(&self) -> usize {
+        let observations = self.answers.iter().flat_map(|answers| &answers.observations);
+        1_024 + self.state.bytes() + observations.map(|observation| observation.bytes()).sum::<usize>()
+    }
+
+    fn draw(&self) -> Drawing {
+        self.picture("draw", &[])
+    }
+
+    fn draw_observed(&self, agent: usize) -> Option<Drawing> {
+        self.script.line_of("draw_observed").map(|_| self.picture("draw_observed", &[agent.into()]))
+    }
+
+    fn positions(&self) -> Vec<Option<Point>> {
+        self.ask_agents("position", self.roles.len()).iter().flatten().map(shapes::point).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! A graph that is ready to run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use arbitree_agent::{Query, Text};
+use arbitree_graph::internal::{Plan, Reader};
+use arbitree_graph::{Document, Folder, Project};
+use indexmap::IndexMap;
+
+use crate::host_world::HostWorld;
+use crate::renaming::FirstIds;
+use crate::world::World;
+
+/// A graph that is ready to run, with every file that it was made from. It never changes.
+#[non_exhaustive]
+pub struct Setup {
+    /// The graph file's name.
+    pub name: String,
+    pub document: Arc<Document>,
+    /// The subtree files, by path.
+    pub documents: IndexMap<String, Arc<Document>>,
+    /// The text of every script, subtree file and world file.
+    pub files: BTreeMap<String, Text>,
+    /// One for each of the document's roots.
+    #[doc(hidden)]
+    pub plans: Vec<Plan>,
+    pub queries: &'static [Query],
+    pub(crate) world: Box<dyn World>,
+    pub(crate) world_files: BTreeMap<String, Text>,
+    /// Those of `files` that are outside the graph's folder, and whether a run uses each.
+    pub(crate) outside_files: BTreeMap<String, bool>,
+    pub(crate) unread_params: Vec<String>,
+    pub(crate) first_ids: FirstIds,
+}
+
+impl Setup {
+    /// The files from outside the graph's folder that a run uses, and that its recording therefore holds.
+    pub fn outside_files(&self) -> impl Iterator<Item = &str> {
+        self.outside_files.iter().filter(|(_, is_used)| **is_used).map(|(path, _)| path.as_str())
+    }
+
+    /// The graph with just the files that it was made from.
+    pub fn project(&self) -> Project {
+        Project::new(&self.name, self.document.clone(), Folder::in_memory(self.files.clone()))
+    }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Setup {
+    /// Whether both give the same runs. Positions, names and notes do not count.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        self.document.runs_like(&other.document) && self.files == other.files
+    }
+
+    /// Whether a run of `other` can go on with this: the world and the files that it reads are the same.
+    pub fn has_world_of(&self, other: &Self) -> bool {
+        self.document.world == other.document.world && self.world_files == other.world_files
+    }
+
+    /// The graph with stubs for its leaves and no world: enough to show a run that happens elsewhere.
+    pub fn outline(project: &Project) -> Option<Self> {
+        let built = arbitree_graph::internal::plan(project, &mut Reader::new(&project.folder));
+        (!built.plans.is_empty()).then(|| Self {
+            name: project.name.clone(),
+            document: project.document.clone(),
+            documents: built.documents,
+            files: project.folder.memory.clone(),
+            plans: built.plans,
+            queries: &[],
+            world: Box::new(HostWorld::new(Arc::new([None]))),
+            world_files: BTreeMap::new(),
+            outside_files: BTreeMap::new(),
+            unread_params: Vec::new(),
+            first_ids: FirstIds::default(),
+        })
+    }
+
+    pub fn with_first_ids(mut self, first_ids: FirstIds) -> Self {
+        for plan in self.plans.iter_mut().filter(|_| !first_ids.is_empty()) {
+            first_ids.mark(Arc::make_mut(&mut plan.compiled));
+        }
+        Self { first_ids, ..self }
+    }
+
+    pub fn first_ids(&self) -> &FirstIds {
+        &self.first_ids
+    }
+
+    /// The world's parameters that it does not read.
+    pub fn unread_params(&self) -> &[String] {
+        &self.unread_params
+    }
+
+    /// The files that go into a recording, or to an attached editor.
+    pub fn files_to_pack(&self) -> BTreeMap<String, Text> {
+        let packed = self.files.iter().filter(|(path, _)| self.outside_files.get(*path) != Some(&false));
+        packed.map(|(path, text)| (path.clone(), text.clone())).collect()
+    }
+}

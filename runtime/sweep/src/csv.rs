@@ -1,0 +1,91 @@
+//! A sweep's lines as a table for a spreadsheet.
+
+use std::io::{self, Write};
+
+use arbitree_agent::Value;
+use serde_json::json;
+
+use crate::Line;
+
+/// The columns of metrics are those of the first run. Any others go into the last column, as JSON.
+pub struct CsvWriter<W: Write> {
+    out: csv::Writer<W>,
+    metrics: Option<Vec<String>>,
+}
+
+/// A spreadsheet would take some texts for formulas, unless they start with an apostrophe.
+fn text(text: impl ToString) -> String {
+    let text = text.to_string();
+    if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text
+    }
+}
+
+fn cell(value: Option<&Value>) -> String {
+    match value {
+        None | Some(Value::Unit) => String::new(),
+        Some(Value::Text(found)) => text(found),
+        Some(other) => json!(other).to_string(),
+    }
+}
+
+impl<W: Write> CsvWriter<W> {
+    pub fn new(out: W) -> Self {
+        Self { out: csv::Writer::from_writer(out), metrics: None }
+    }
+
+    pub fn write(&mut self, Line { label, seed, summary, timing, .. }: &Line) -> io::Result<()> {
+        let is_first = self.metrics.is_none();
+        let names =
+            self.metrics.get_or_insert_with(|| summary.metrics.keys().map(|name| name.to_string()).collect());
+        if is_first {
+            let fixed = [
+                "graph",
+                "scenario",
+                "params",
+                "fault",
+                "seed",
+                "outcome",
+                "ticks",
+                "health",
+                "flags",
+                "decision_micros",
+            ];
+            self.out.write_record(
+                fixed
+                    .map(String::from)
+                    .into_iter()
+                    .chain(names.iter().map(text))
+                    .chain(["other_metrics".into()]),
+            )?;
+        }
+        let object = |entries: arbitree_graph::JsonMap| {
+            if entries.is_empty() { String::new() } else { json!(entries).to_string() }
+        };
+        let others = summary.metrics.iter().filter(|(name, _)| !names.iter().any(|known| known == *name));
+        let others = object(others.map(|(name, value)| (name.to_string(), json!(value))).collect());
+        let flags =
+            indexmap::IndexSet::<&str>::from_iter(summary.health.flags().iter().map(|flag| flag.flag.name()));
+        let fixed = [
+            text(&label.graph),
+            label.scenario.as_ref().map(text).unwrap_or_default(),
+            object(label.params.clone()),
+            label.fault.as_ref().map(text).unwrap_or_default(),
+            seed.to_string(),
+            summary.outcome.name().into(),
+            summary.ticks.to_string(),
+            summary.health.severity().name().into(),
+            Vec::from_iter(flags).join(" "),
+            format!("{:.2}", timing.decision_micros),
+        ];
+        self.out.write_record(
+            fixed
+                .into_iter()
+                .chain(names.iter().map(|name| cell(summary.metrics.get(name.as_str()))))
+                .chain([others]),
+        )?;
+        self.out.flush()
+    }
+}

@@ -1,0 +1,291 @@
+//! From the lines of a sweep to its report.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use arbitree_agent::Text;
+use arbitree_run::{Ending, Features, FlagKind, Severity};
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use crate::difficulty::Difficulty;
+use crate::line::{Coverage, Label, Line};
+use crate::statistics::{Distribution, mean, rank_correlation, rate_interval};
+
+/// What is kept of each run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    pub seed: u64,
+    pub outcome: Ending,
+    pub ticks: u64,
+    pub severity: Severity,
+    /// The first tick of its gravest flag, if that lowers its health.
+    pub trouble_at: Option<u64>,
+    /// Those that are numbers.
+    pub metrics: IndexMap<Cow<'static, str>, f64>,
+    pub decision_micros: f64,
+    pub(crate) features: Features,
+}
+
+impl Row {
+    pub(crate) fn success(&self) -> f64 {
+        f64::from(self.outcome == Ending::Success)
+    }
+}
+
+#[derive(Clone)]
+struct Runs {
+    label: Label,
+    rows: Vec<Row>,
+    flags: BTreeMap<FlagKind, usize>,
+    ticks_without_command: u64,
+    coverage: IndexMap<Text, Coverage>,
+    took_over: IndexMap<Text, u64>,
+}
+
+/// Takes in lines, and keeps what the report needs.
+#[derive(Clone, Default)]
+pub struct Results(IndexMap<String, Runs>);
+
+/// A variant against another on the same seeds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Versus {
+    /// The same variant without its fault, or else the first graph in the same setting.
+    pub baseline: Label,
+    /// The seeds on which only this one succeeds, and those on which only the baseline does.
+    pub wins: usize,
+    pub losses: usize,
+    /// The seeds on which this one ends in failure, and the baseline does not.
+    pub new_failures: usize,
+    /// The mean of this one's value less the baseline's.
+    pub metrics: IndexMap<String, f64>,
+}
+
+/// All runs of one variant.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Group {
+    #[serde(flatten)]
+    pub label: Label,
+    pub runs: usize,
+    pub success_rate: f64,
+    /// With 95% confidence.
+    pub success_interval: [f64; 2],
+    /// These three count runs.
+    pub outcomes: BTreeMap<Ending, usize>,
+    pub health: BTreeMap<Severity, usize>,
+    pub flags: BTreeMap<FlagKind, usize>,
+    pub ticks: Option<Distribution>,
+    pub metrics: IndexMap<String, Distribution>,
+    pub ticks_without_command: u64,
+    pub never_applicable: Vec<Text>,
+    pub never_chosen: Vec<Text>,
+    /// These two count ticks, and the most frequent comes first.
+    pub rejected: IndexMap<Text, u64>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub took_over: IndexMap<Text, u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versus: Option<Versus>,
+    /// Its fault leaves ticks without a command, or freezes runs, more often than its baseline does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub weakness: bool,
+}
+
+/// All that depends on the wall clock.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Timings {
+    /// One for each group.
+    pub decision_micros: Vec<Option<Distribution>>,
+    /// For each entry of the difficulty, Spearman's with the decision time.
+    pub difficulty_correlations: Vec<Option<f64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub runs: usize,
+    /// No run without a fault failed or lost its health, and no fault found a weakness.
+    pub ok: bool,
+    pub groups: Vec<Group>,
+    /// For each graph whose world gives features, over its runs without a fault.
+    pub difficulty: Vec<Difficulty>,
+    pub timing: Timings,
+}
+
+fn key_of(label: &Label) -> String {
+    serde_json::json!(label).to_string()
+}
+
+fn counts<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+fn most_first(counts: impl Iterator<Item = (Text, u64)>) -> IndexMap<Text, u64> {
+    IndexMap::<Text, u64>::from_iter(counts.filter(|(_, count)| *count > 0))
+        .sorted_by(|_, one, _, other| other.cmp(one))
+        .collect()
+}
+
+impl Results {
+    pub fn add(&mut self, line: &Line) {
+        let runs = self.0.entry(key_of(&line.label)).or_insert_with(|| Runs {
+            label: line.label.clone(),
+            rows: Vec::new(),
+            flags: BTreeMap::new(),
+            ticks_without_command: 0,
+            coverage: IndexMap::new(),
+            took_over: IndexMap::new(),
+        });
+        let (summary, flags) = (&line.summary, line.summary.health.flags());
+        IndexSet::<FlagKind>::from_iter(flags.iter().map(|flag| flag.flag))
+            .into_iter()
+            .for_each(|flag| *runs.flags.entry(flag).or_default() += 1);
+        for flag in
+            flags.iter().filter(|flag| matches!(flag.flag, FlagKind::NoCommand | FlagKind::SilentTick))
+        {
+            runs.ticks_without_command = runs.ticks_without_command.saturating_add(flag.count);
+        }
+        line.coverage
+            .iter()
+            .for_each(|(node, coverage)| runs.coverage.entry(node.clone()).or_default().add(*coverage));
+        for (node, ticks) in &line.took_over {
+            let sum = runs.took_over.entry(node.clone()).or_default();
+            *sum = sum.saturating_add(*ticks);
+        }
+        let number = |value: &arbitree_agent::Value| {
+            value.as_float().or(value.as_bool().map(f64::from)).filter(|number| number.is_finite())
+        };
+        runs.rows.push(Row {
+            seed: line.seed,
+            outcome: summary.outcome,
+            ticks: summary.ticks,
+            severity: summary.health.severity(),
+            trouble_at: summary.health.worst().filter(|_| !summary.health.ok()).map(|flag| flag.tick),
+            metrics: summary
+                .metrics
+                .iter()
+                .filter_map(|(name, value)| Some((name.clone(), number(value)?)))
+                .collect(),
+            decision_micros: line.timing.decision_micros,
+            features: line.features.clone(),
+        });
+    }
+
+    /// The runs of the report's group at this place.
+    pub fn rows(&self, group: usize) -> &[Row] {
+        self.0.get_index(group).map_or(&[], |(_, runs)| &runs.rows)
+    }
+
+    pub fn report(&self) -> Report {
+        let groups = Vec::from_iter(self.0.values().map(|runs| runs.group(self.baseline_of(&runs.label))));
+        let sound = || self.0.values().filter(|runs| runs.label.fault.is_none());
+        let of_graph = |graph: &str| {
+            let rows =
+                Vec::from_iter(sound().filter(|runs| runs.label.graph == graph).flat_map(|runs| &runs.rows));
+            let difficulty = Difficulty::of(graph, &rows)?;
+            let with_time = rank_correlation(
+                difficulty.scores.iter().copied().zip(rows.iter().map(|row| row.decision_micros)),
+            );
+            Some((difficulty, with_time))
+        };
+        let graphs: IndexSet<&str> = sound().map(|runs| &*runs.label.graph).collect();
+        let (difficulty, difficulty_correlations) = graphs.into_iter().filter_map(of_graph).unzip();
+        let decision_micros = self
+            .0
+            .values()
+            .map(|runs| Distribution::of(runs.rows.iter().map(|row| row.decision_micros)))
+            .collect();
+        let is_fine = |row: &Row| row.outcome != Ending::Failure && row.severity == Severity::Ok;
+        Report {
+            runs: groups.iter().map(|group| group.runs).sum(),
+            ok: sound().flat_map(|runs| &runs.rows).all(is_fine)
+                && !groups.iter().any(|group| group.weakness),
+            groups,
+            difficulty,
+            timing: Timings { decision_micros, difficulty_correlations },
+        }
+    }
+
+    fn baseline_of(&self, label: &Label) -> Option<&Runs> {
+        let graph = if label.fault.is_some() { &label.graph } else { &self.0.first()?.1.label.graph };
+        self.0
+            .get(&key_of(&Label { graph: graph.clone(), fault: None, ..label.clone() }))
+            .filter(|runs| runs.label != *label)
+    }
+}
+
+impl Runs {
+    fn metric_names(&self) -> IndexSet<&str> {
+        self.rows.iter().flat_map(|row| row.metrics.keys()).map(|name| &**name).collect()
+    }
+
+    fn frozen(&self) -> usize {
+        self.rows.iter().filter(|row| row.outcome == Ending::Invalid).count()
+    }
+
+    fn group(&self, baseline: Option<&Self>) -> Group {
+        let (rows, successes) =
+            (&self.rows, self.rows.iter().filter(|row| row.outcome == Ending::Success).count());
+        let nodes = |test: fn(&Coverage) -> bool| {
+            self.coverage
+                .iter()
+                .filter(|(_, coverage)| test(coverage))
+                .map(|(node, _)| node.clone())
+                .collect()
+        };
+        let metric = |name: &str| {
+            Some((
+                name.into(),
+                Distribution::of(rows.iter().filter_map(|row| row.metrics.get(name).copied()))?,
+            ))
+        };
+        let is_weaker = |sound: &Self| {
+            self.ticks_without_command > sound.ticks_without_command || self.frozen() > sound.frozen()
+        };
+        Group {
+            label: self.label.clone(),
+            runs: rows.len(),
+            success_rate: successes as f64 / rows.len() as f64,
+            success_interval: rate_interval(successes, rows.len()),
+            outcomes: counts(rows.iter().map(|row| row.outcome)),
+            health: counts(rows.iter().map(|row| row.severity)),
+            flags: self.flags.clone(),
+            ticks: Distribution::of(rows.iter().map(|row| row.ticks as f64)),
+            metrics: self.metric_names().into_iter().filter_map(metric).collect(),
+            ticks_without_command: self.ticks_without_command,
+            never_applicable: nodes(|coverage| coverage.applicable == Some(0)),
+            never_chosen: nodes(|coverage| coverage.chosen == 0),
+            rejected: most_first(
+                self.coverage.iter().map(|(node, coverage)| (node.clone(), coverage.rejected)),
+            ),
+            took_over: most_first(self.took_over.clone().into_iter()),
+            versus: baseline.map(|baseline| self.versus(baseline)),
+            weakness: self.label.fault.is_some() && baseline.is_some_and(is_weaker),
+        }
+    }
+
+    fn versus(&self, baseline: &Self) -> Versus {
+        let by_seed: HashMap<u64, &Row> = baseline.rows.iter().map(|row| (row.seed, row)).collect();
+        let pairs = || self.rows.iter().filter_map(|row| Some((row, *by_seed.get(&row.seed)?)));
+        let difference = |name: &str| {
+            let differences = Vec::from_iter(
+                pairs().filter_map(|(own, other)| Some(own.metrics.get(name)? - other.metrics.get(name)?)),
+            );
+            (!differences.is_empty()).then(|| (name.into(), mean(&differences)))
+        };
+        Versus {
+            baseline: baseline.label.clone(),
+            wins: pairs().filter(|(own, other)| own.success() > other.success()).count(),
+            losses: pairs().filter(|(own, other)| own.success() < other.success()).count(),
+            new_failures: pairs()
+                .filter(|(own, other)| own.outcome == Ending::Failure && other.outcome != Ending::Failure)
+                .count(),
+            metrics: self.metric_names().into_iter().filter_map(difference).collect(),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The little statistics that a report needs.
+
+use serde::Serialize;
+
+/// For 95% confidence.
+const Z: f64 = 1.959_964;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Distribution {
+    pub mean: f64,
+    /// The sample's standard deviation.
+    pub deviation: f64,
+    pub min: f64,
+    pub p5: f64,
+    pub median: f64,
+    pub p95: f64,
+    pub max: f64,
+}
+
+impl Distribution {
+    /// `None` without values.
+    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut values = Vec::from_iter(values);
+        values.sort_by(f64::total_cmp);
+        let (mean, last) = (mean(&values), values.len().checked_sub(1)?);
+        let quantile = |share: f64| {
+            let place = share * last as f64;
+            values[place as usize] + place.fract() * (values[place.ceil() as usize] - values[place as usize])
+        };
+        let deviation =
+            (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / last.max(1) as f64).sqrt();
+        Some(Self {
+            mean,
+            deviation,
+            min: values[0],
+            p5: quantile(0.05),
+            median: quantile(0.5),
+            p95: quantile(0.95),
+            max: values[last],
+        })
+    }
+}
+
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len().max(1) as f64
+}
+
+/// Wilson's score interval, which also holds at rates near 0 and 1.
+pub(crate) fn rate_interval(successes: usize, runs: usize) -> [f64; 2] {
+    let (successes, runs) = (successes as f64, runs.max(1) as f64);
+    let spread = Z * (successes * (runs - successes) / runs + Z * Z / 4.0).sqrt();
+    let [low, high] = [-spread, spread].map(|side| (successes + Z * Z / 2.0 + side) / (runs + Z * Z));
+    [low.clamp(0.0, successes / runs), high.clamp(successes / runs, 1.0)]
+}
+
+/// Equal values share their mean rank.
+fn ranks(values: &[f64]) -> Vec<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let rank = |value: &f64| {
+        (sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value))
+            as f64
+            / 2.0
+    };
+    values.iter().map(rank).collect()
+}
+
+/// With mean 0 and deviation 1; `None` if all are the same.
+pub(crate) fn standardized(values: &[f64]) -> Option<Vec<f64>> {
+    let spread = Distribution::of(values.iter().copied())
+        .filter(|spread| spread.min < spread.max && spread.deviation.is_normal())?;
+    Some(values.iter().map(|value| (value - spread.mean) / spread.deviation).collect())
+}
+
+/// Of two standardized series.
+pub(crate) fn correlation(one: &[f64], other: &[f64]) -> f64 {
+    one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>() / (one.len() - 1) as f64
+}
+
+/// Spearman's; `None` if either side does not vary.
+pub(crate) fn rank_correlation(pairs: impl IntoIterator<Item = (f64, f64)>) -> Option<f64> {
+    let (one, other): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
+    Some(correlation(&standardized(&ranks(&one))?, &standardized(&ranks(&other))?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_agree_with_worked_examples() {
+        let close = |found: f64, expected: f64| assert!((found - expected).abs() < 1e-3, "{found}");
+        close(rate_interval(8, 10)[0], 0.490);
+        close(rate_interval(8, 10)[1], 0.943);
+        close(rate_interval(0, 20)[1], 0.161);
+        close(rank_correlation([(1.0, 5.0), (2.0, 6.0), (3.0, 7.0), (4.0, 8.0), (5.0, 7.0)]).unwrap(), 0.821);
+        assert_eq!(rank_correlation([(1.0, 2.0), (2.0, 2.0)]), None);
+        let spread = Distribution::of([4.0, 1.0, 3.0, 2.0]).unwrap();
+        assert_eq!((spread.mean, spread.median, spread.max), (2.5, 2.5, 4.0));
+        close(spread.deviation, 1.291);
+        close(spread.p95, 3.85);
+    }
+}
