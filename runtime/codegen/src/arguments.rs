@@ -77,7 +77,8 @@ pub(crate) fn changed_meanings(old_code: &str, new_code: &str, functions: &BTree
         let renamed =
             Vec::from_iter(renamed.map(|(old, new)| format!("`{}` in place of `{}`", new.0, old.0)));
         // One new name for the same values is only a new name.
-        let is_harmless = renamed.is_empty() || (renamed.len() == 1 && old_calls == new_calls);
+        let is_harmless = renamed.is_empty()
+            || (renamed.len() == 1 && BTreeSet::from_iter(old_calls) == BTreeSet::from_iter(new_calls));
         (!is_harmless).then(|| format!("{function} would get {}", renamed.join(", and ")))
     };
     new_uses.iter().filter_map(change).collect()

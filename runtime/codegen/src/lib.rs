@@ -5,8 +5,13 @@
 mod arguments;
 mod bundle;
 mod code;
+mod interface;
+mod ir;
+mod names;
 mod output;
+mod print;
 mod program;
+mod rules;
 
 use arbitree_graph::internal::refusal::Refusal;
 

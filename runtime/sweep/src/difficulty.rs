@@ -113,6 +113,7 @@ impl Difficulty {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
 
     #[test]
     fn features_that_move_together_carry_the_weight() {

@@ -7,9 +7,9 @@ use serde_json::json;
 use crate::support::{graph, start};
 
 pub const COUNTER: &str = "fn init(params, seed) { this.count = params.start; this.luck = random(); }
-pub fn observe(agent) { this.count }
-pub fn step(commands) { for command in commands[0] { this.count += command; } }
-pub fn metrics() { #{ count: this.count, luck: this.luck } }
+fn observe(agent) { this.count }
+fn step(commands) { for command in commands[0] { this.count += command; } }
+fn metrics() { #{ count: this.count, luck: this.luck } }
 ";
 
 pub fn counting(command: &str) -> Json {

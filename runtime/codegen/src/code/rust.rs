@@ -1,114 +1,52 @@
-//! The Rust around the rules: the user's trait, the blackboard, and the calls of leaves.
+//! The Rust around the rules: the user's trait, the blackboard, and the helpers.
 
-use arbitree_agent::{Call, NodeIndex, Value};
+use arbitree_agent::Call;
 
-use super::interface::{Interface, Key, Leaf, Type};
-use super::logic::{Logic, wrapper, wrapper_signature};
-use super::{fill, indented, lines};
+use super::template::{fill, lines};
+use crate::interface::{Interface, Key, Leaf};
+use crate::ir::{Expr, LeafCall, Type};
+use crate::print::{RustPrinter, items, rust_constant, rust_type};
+use crate::rules::Rules;
 
-fn type_name(holds: Type) -> &'static str {
-    match holds {
-        Type::Bool => "bool",
-        Type::Int => "i64",
-        Type::Float => "f64",
-        Type::Text => "&'static str",
-        Type::Value => "Value",
-        Type::Key => "Key",
-    }
-}
+/// Clippy objects to more.
+const FEW_ARGUMENTS: usize = 7;
 
-pub(super) fn value(value: &Value) -> String {
-    match Type::of(value) {
-        Type::Value | Type::Key => "Value::Unset".into(),
-        holds => format!("Value::{holds:?}({value})"),
-    }
-}
-
-fn constant(holds: Type, constant: &Value) -> String {
-    if holds == Type::Value { value(constant) } else { constant.to_string() }
+fn parameters(leaf: &Leaf, call: Call) -> Vec<String> {
+    let access = if call.is_question() { "&" } else { "&mut " };
+    let own: &[&str] = match call {
+        Call::Verify => &["command: &Self::Command"],
+        Call::Cost => &["command: Option<&Self::Command>", "active: bool"],
+        Call::Next => &["last: Option<(usize, Status)>"],
+        _ => &[],
+    };
+    let first = [
+        format!("{access}self"),
+        format!("ctx: {access}Context<Self::Command>"),
+        "world: &Self::World".into(),
+    ];
+    let last = leaf
+        .parameters
+        .iter()
+        .map(|parameter| format!("{}: {}", parameter.name, rust_type(&parameter.whole_type())));
+    first.into_iter().chain(own.iter().map(|own| own.to_string())).chain(last).collect()
 }
 
 pub(super) fn signature(leaf: &Leaf, call: Call) -> String {
-    let (extra, result) = match call {
-        Call::Applicable | Call::Committed | Call::Check => ("", "bool"),
-        Call::Verify => (", command: &Self::Command", "bool"),
-        Call::Cost => (", command: Option<&Self::Command>, active: bool", "f64"),
-        Call::Command => ("", "Self::Command"),
-        Call::Tick => ("", "Status"),
-        Call::Next => (", last: Option<(usize, Status)>", "Next"),
-        _ => ("", "()"),
-    };
-    let parameters = String::from_iter(leaf.parameters.iter().map(|parameter| match parameter.length {
-        Some(_) => format!(", {}: &[{}]", parameter.name, type_name(parameter.holds)),
-        None => format!(", {}: {}", parameter.name, type_name(parameter.holds)),
-    }));
-    let access = if call.is_question() { "&" } else { "&mut " };
+    let result =
+        if call == Call::Command { "Self::Command".into() } else { rust_type(&LeafCall::result_of(call)) };
     format!(
-        "fn {}_{}({access}self, ctx: {access}Context<Self::Command>, world: &Self::World{extra}{parameters}) -> Result<{result}, Error>",
+        "fn {}_{}({}) -> Result<{result}, Error>",
         leaf.name,
-        call.name()
+        call.name(),
+        parameters(leaf, call).join(", ")
     )
 }
 
-fn call_of_leaf(interface: &Interface, leaf: &Leaf, node: NodeIndex, call: Call) -> String {
-    let arguments = interface.arguments(leaf, node, constant, |_, items| format!("&[{}]", items.join(", ")));
-    let (before, extra, after, otherwise) = match call {
-        Call::Verify => ("let Some(command) = self.ctx.command(place) else { return true };\n", ", command", "", "false"),
-        Call::Cost => ("", ", self.ctx.command(place), active", "\n.and_then(|cost| if cost.is_nan() { Err(Error) } else { Ok(cost) })", "f64::NAN"),
-        Call::Command => ("", "", "\n.and_then(|command| self.ctx.emit(command))", "()"),
-        Call::Tick => ("", "", "", "Status::Failure"),
-        Call::Next => (
-            "let last = last.has_status.then_some((last.child as usize, last.status));\n",
-            ", last",
-            "\n.map(|next| match next {
-                Next::Child(child) => to_step(false, u32::try_from(child).unwrap_or(u32::MAX), Status::Skipped),
-                Next::Return(status) => to_step(true, 0, status),
-            })",
-            "to_step(true, 0, Status::Failure)",
-        ),
-        _ => ("", "", "", if call.is_question() { "false" } else { "()" }),
-    };
-    let name = interface.constant(node);
-    let judged =
-        format!("self.{}({name}, result, {otherwise})", if call.is_question() { "answer" } else { "effect" });
-    let end = match call {
-        Call::Applicable => format!(
-            "let answer = {judged};\nself.trace({name}, if answer {{ Event::Applicable }} else {{ Event::NotApplicable }});\nanswer"
-        ),
-        _ => judged,
-    };
-    let method = format!("{}_{}", leaf.name, call.name());
-    format!(
-        "self.ctx.enter({name}, Call::{call:?});\n{before}let result = self.leaves.{method}(self.ctx, self.world{extra}{arguments}){after};\n{end}"
-    )
-}
-
-fn function(name: &str, signature: &str, body: &str) -> String {
-    let signature =
-        signature.replacen('(', if signature.starts_with("()") { "(&mut self" } else { "(&mut self, " }, 1);
-    let (start, last) =
-        body.rsplit_once('\n').map_or((String::new(), body), |(start, last)| (format!("{start}\n"), last));
-    let last = last.strip_prefix("return ").and_then(|value| value.strip_suffix(';')).unwrap_or(last);
-    format!("fn {name}{signature} {{\n{start}{last}\n}}\n")
-}
-
-fn rules(interface: &Interface, logic: &Logic) -> String {
-    let nodes = lines(logic.functions(interface), |(remark, found)| {
-        remark.map(|remark| format!("// {remark}\n")).unwrap_or_default()
-            + &function(&found.name, found.signature, &found.body)
-    });
-    let calls = lines(logic.calls(interface), |(leaf, node, call)| {
-        let body = call_of_leaf(interface, leaf, node, call);
-        format!("#[inline]\n{}", function(&wrapper(interface, node, call), wrapper_signature(call), &body))
-    });
-    indented(&format!("pub(super) {}\n{nodes}{calls}", function("root", "() -> Status", &logic.root)), 2)
-}
-
-fn put(key: &Key) -> String {
+fn put(key: &Key, constant: &str) -> String {
     let arm = |pattern: &str, value: &str| {
-        format!("({}, {pattern}) => self.now.board.{} = {value},", key.constant(), key.name)
+        format!("({constant}, {pattern}) => self.now.board.{} = {value},", key.name)
     };
-    match key.holds {
+    match &key.holds {
         Type::Value => arm("value", "value"),
         Type::Float => {
             format!("{}\n{}", arm("Value::Float(value)", "value"), arm("Value::Int(value)", "value as f64"))
@@ -117,57 +55,94 @@ fn put(key: &Key) -> String {
     }
 }
 
-pub(super) fn module(interface: &Interface, logic: &Logic) -> String {
-    let (compiled, keys) = (interface.compiled(), || interface.keys.values());
-    let of_keys = |depth: usize, line: &dyn Fn(usize, &Key) -> String| {
-        indented(&lines(keys().enumerate(), |(index, key)| line(index, key)), depth)
+fn get(key: &Key, constant: &str) -> String {
+    format!(
+        "{constant} => self.now.board.{}{},",
+        key.name,
+        if key.holds == Type::Value { "" } else { ".into()" }
+    )
+}
+
+fn setter(key: &Key, constant: &str) -> String {
+    let value = if key.holds == Type::Value { "value" } else { "value.into()" };
+    format!(
+        "\npub fn set_{}(&mut self, value: {}) {{\n    self.put({constant}, {value});\n}}",
+        key.name,
+        rust_type(&key.holds)
+    )
+}
+
+pub(super) fn module(interface: &Interface, rules: &Rules) -> String {
+    let (compiled, keys, fields) = (interface.compiled(), || interface.keys.values(), &rules.module.fields);
+    let mut needs = rules.module.needs();
+    let facts = [
+        ("keys", keys().len() > 0),
+        (
+            "float_key",
+            keys().any(|key| {
+                key.first.as_float().is_some() && key.first.as_int().is_none() || key.holds == Type::Float
+            }),
+        ),
+        (
+            "many_arguments",
+            interface.methods().any(|(leaf, call)| parameters(leaf, call).len() > FEW_ARGUMENTS),
+        ),
+        ("tables", !rules.module.tables.is_empty()),
+    ];
+    needs.extend(facts.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()));
+    let of_keys = |depth: usize, text: fn(&Key, &str) -> String| {
+        lines(depth, keys(), |key| text(key, &rust_constant(&key.constant().into())))
+    };
+    let constants = |names: &mut dyn Iterator<Item = &String>| {
+        lines(1, names.enumerate(), |(index, name)| {
+            format!("pub const {}: Self = Self({index});", name.to_uppercase())
+        })
     };
     let methods = interface.leaves.iter().map(|leaf| {
-        format!("// {}\n{}", leaf.remark, lines(&leaf.calls, |&call| signature(leaf, call) + ";"))
+        format!("    // {}\n{}", leaf.remark, lines(1, &leaf.calls, |&call| signature(leaf, call) + ";"))
     });
-    let setter = |_, key: &Key| {
-        let (name, holds) = (&key.name, type_name(key.holds));
-        format!(
-            "\npub fn set_{name}(&mut self, value: {holds}) {{\nself.put({}, value.into());\n}}",
-            key.constant()
-        )
-    };
-    let nodes = lines(interface.nodes.iter().enumerate(), |(index, name)| {
-        format!("pub const {}: Self = Self({index});", name.to_uppercase())
-    });
+    let calls = Call::ALL.into_iter().filter(|call| needs.contains(&*format!("Call::{call:?}")));
+    let printer = RustPrinter::new(&rules.module);
     let parts = [
         ("tick_micros", interface.tick_micros.to_string()),
         ("capacity", interface.commands.to_string()),
-        ("methods", indented(&Vec::from_iter(methods).join("\n"), 1)),
-        ("board_fields", of_keys(1, &|_, key| format!("pub {}: {},", key.name, type_name(key.holds)))),
+        ("methods", Vec::from_iter(methods).join("\n")),
+        ("board_fields", of_keys(1, |key, _| format!("pub {}: {},", key.name, rust_type(&key.holds)))),
+        ("keys", constants(&mut keys().map(|key| &key.name))),
+        ("gets", of_keys(3, get)),
+        ("setters", of_keys(1, setter)),
+        ("puts", of_keys(3, put)),
         (
-            "keys",
-            of_keys(1, &|index, key| format!("pub const {}: Self = Self({index});", key.name.to_uppercase())),
+            "first_values",
+            of_keys(1, |key, _| {
+                format!("{}: {},", key.name, rust_constant(&Expr::constant(&key.holds, &key.first)))
+            }),
         ),
-        ("gets", of_keys(3, &|_, key| format!("{} => self.now.board.{}.into(),", key.constant(), key.name))),
-        ("setters", of_keys(1, &setter)),
-        ("puts", of_keys(3, &|_, key| put(key))),
-        ("first_values", of_keys(1, &|_, key| format!("{}: {},", key.name, constant(key.holds, &key.first)))),
         (
             "copies",
-            of_keys(2, &|index, key| {
-                format!("if self.written[{index}] {{\nboard.{0} = self.board.{0};\n}}", key.name)
+            of_keys(2, |key, constant| {
+                format!("if self.written[{constant}.0] {{\n    board.{0} = self.board.{0};\n}}", key.name)
             }),
         ),
         ("key_count", keys().len().to_string()),
-        ("layers", logic.layers.to_string()),
-        ("nodes", indented(&nodes, 1)),
+        ("layers", rules.layers.to_string()),
+        ("nodes", constants(&mut interface.nodes.iter())),
         ("node_count", interface.nodes.len().to_string()),
-        ("names", super::table(compiled.instances.iter().map(|instance| format!("{:?}", instance.key)))),
-        ("children", super::table(interface.child_counts())),
-        ("instances", super::table(interface.instance_numbers())),
-        ("streams", super::table(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)))),
+        ("names", items(compiled.instances.iter().map(|instance| format!("{:?}", instance.key)), 0)),
+        ("children", items(interface.child_counts(), 0)),
+        ("instances", items(interface.instance_numbers(), 0)),
+        ("streams", items(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)), 0)),
+        ("action_places", items(&rules.action_places, 2)),
+        ("fields", lines(1, fields, |(name, field)| format!("{name}: {},", rust_type(&field.holds)))),
         (
-            "fields",
-            indented(&lines(logic.fields.values(), |field| format!("{}: {},", field.name, field.holds)), 1),
+            "first_fields",
+            lines(1, fields, |(name, field)| {
+                format!("{name}: {},", rust_constant(&field.first.clone().into()))
+            }),
         ),
-        ("calls", indented(&lines(Call::ALL, |call| format!("const {call:?}: u32 = {};", call as u32)), 2)),
-        ("rules", rules(interface, logic)),
+        ("calls", lines(2, calls, |call| format!("{call:?} = {},", call as u32))),
+        ("tables", printer.tables()),
+        ("rules", printer.functions()),
     ];
-    fill(include_str!("templates/graph.rs.in"), &parts)
+    fill(include_str!("templates/graph.rs.in"), &needs, &parts)
 }

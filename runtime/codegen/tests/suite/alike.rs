@@ -1,15 +1,18 @@
 //! Compiles the exports of many graphs into one program for each language, and compares every tick.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use arbitree_agent::Value;
+use arbitree_agent::{Agent, Entry, Status, Step, Value};
+use arbitree_core::{Event, Mode, OptionOutcome, Verdict};
 use arbitree_exchange::{Export, Options};
 use arbitree_graph::Project;
 use arbitree_scripting::Rhai;
 use arbitree_sim::{Run, Tracing};
 use arbitree_testkit::export::{STRICT_C, succeed};
 use arbitree_testkit::random_graph::random_graph;
-use arbitree_testkit::support::{TestFolder, prepare, project};
+use arbitree_testkit::support::{TestFolder, graph, prepare, project};
+use serde_json::json;
 
 const RANDOM_GRAPHS: u64 = 120;
 const SEED: u64 = 7;
@@ -18,8 +21,65 @@ struct Case {
     project: Project,
     /// Which leaves of the drivers it uses: `scripted` or `chance`.
     leaves: &'static str,
-    /// A line for each tick.
-    expected: Vec<String>,
+    /// For each tick, what was decided and its trace.
+    expected: Vec<(String, Trace)>,
+}
+
+/// The steps of a tick, each as `node:Event`.
+#[derive(Debug, Default)]
+struct Trace {
+    in_order: Vec<String>,
+    /// An export may ask a question more often than the engine, so these two are sets.
+    errors: BTreeSet<String>,
+    answers: BTreeSet<String>,
+}
+
+impl Trace {
+    fn of<'a>(steps: impl Iterator<Item = &'a str>) -> Self {
+        let mut trace = Self::default();
+        for step in steps.map(String::from) {
+            match step.rsplit_once(':').unwrap().1 {
+                "Error" => trace.errors.extend([step]),
+                "Applicable" | "NotApplicable" => trace.answers.extend([step]),
+                _ => trace.in_order.push(step),
+            }
+        }
+        trace
+    }
+
+    /// The engine's trace in an export's terms. Exports say nothing of disabled nodes and of `when` conditions.
+    fn of_engine(agent: &Agent) -> Self {
+        let (program, mut steps, mut verifier_threw) = (agent.compiled().program(), Vec::new(), false);
+        for Entry { node, step, .. } in agent.trace() {
+            let is_ticked =
+                *node == 0 || (*node < program.node(0).end && program.node(*node).mode != Mode::Disabled);
+            let event = match step {
+                Step::Error { needed: true, .. } => "Error",
+                Step::Event(event) => match event {
+                    Event::Returned(status) if is_ticked => match status {
+                        Status::Skipped => "Skipped",
+                        Status::Success => "Succeeded",
+                        Status::Failure => "Failed",
+                        Status::Running => "Running",
+                    },
+                    Event::Halted { .. } => "Halted",
+                    Event::Applicable { answer: true, .. } => "Applicable",
+                    Event::Applicable { answer: false, .. } => "NotApplicable",
+                    Event::Gained => "Gained",
+                    Event::Lost(_) => "Lost",
+                    Event::Judged(OptionOutcome::Rejected) => "Rejected",
+                    Event::Judged(OptionOutcome::Error) if verifier_threw => "Rejected",
+                    Event::Judged(OptionOutcome::Waived) => "Waived",
+                    Event::FallbackTaken => "FallbackTaken",
+                    _ => "",
+                },
+                _ => "",
+            };
+            verifier_threw = matches!(step, Step::Event(Event::Verified { verdict: Verdict::Error, .. }));
+            steps.extend((!event.is_empty()).then(|| format!("{}:{event}", agent.compiled().key(*node))));
+        }
+        Self::of(steps.iter().map(String::as_str))
+    }
 }
 
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
@@ -35,8 +95,8 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     known.chain(random).enumerate().map(case).collect()
 });
 
-fn tick(run: &mut Run) -> String {
-    run.step(Tracing::Off);
+fn tick(run: &mut Run) -> (String, Trace) {
+    run.step(Tracing::All);
     let agent = &run.agents()[0];
     let command =
         |command: &Value| command.get("by").map_or(command.to_string(), |by| by.as_str().unwrap().into());
@@ -45,13 +105,14 @@ fn tick(run: &mut Run) -> String {
         .into_iter()
         .filter(|entry| !entry.key.contains('/'))
         .map(|entry| entry.value.to_string());
-    Vec::from_iter(
+    let decided = Vec::from_iter(
         [run.statuses()[0].name().into()]
             .into_iter()
             .chain(agent.commands().iter().map(command))
             .chain(board),
     )
-    .join(" ")
+    .join(" ");
+    (decided, Trace::of_engine(agent))
 }
 
 fn options() -> Options {
@@ -97,8 +158,12 @@ fn forward(case: &Case, call: &str, words: &[&str], key: impl Fn(&str) -> String
 fn assert_alike(output: &str) {
     let mut lines = output.lines();
     for case in &*CASES {
-        for (tick, expected) in case.expected.iter().enumerate() {
-            assert_eq!(lines.next(), Some(expected.as_str()), "{} at tick {tick}", case.project.name);
+        for (tick, (decided, engine)) in case.expected.iter().enumerate() {
+            let place = format!("{} at tick {tick}", case.project.name);
+            assert_eq!(lines.next(), Some(decided.as_str()), "{place}");
+            let export = Trace::of(lines.next().unwrap().split_whitespace());
+            assert_eq!((&export.in_order, &export.errors), (&engine.in_order, &engine.errors), "{place}");
+            assert!(export.answers.is_subset(&engine.answers), "{place}: {export:?} against {engine:?}");
         }
     }
 }
@@ -119,7 +184,10 @@ fn the_rust_export_decides_as_the_engine() {
         calls += &format!("d{number}::run({SEED}, {});\n", case.expected.len());
     }
     folder.write("main.rs", format!("{}{modules}fn main() {{ {calls} }}", include_str!("driver.rs.in")));
-    succeed(&folder, "rustc --edition 2024 main.rs");
+    succeed(&folder, "rustc --edition 2024 -A unused main.rs");
+    let library = String::from_iter((0..CASES.len()).map(|number| format!("pub mod g{number};\n")));
+    folder.write("lib.rs", library);
+    succeed(&folder, "clippy-driver --edition 2021 --crate-type lib --emit metadata -D warnings lib.rs");
     assert_alike(&succeed(&folder, "./main"));
 }
 
@@ -154,4 +222,29 @@ fn the_c_export_decides_as_the_engine() {
     folder.write("main.c", format!("{declarations}int main(void) {{ {calls} }}\n"));
     succeed(&folder, &format!("cc {STRICT_C} main.c{files} -o main"));
     assert_alike(&succeed(&folder, "./main"));
+}
+
+#[test]
+fn a_thousand_stub_actions_take_little_code() {
+    for (kind, width) in [
+        ("sequence", 1_000),
+        ("parallel", 1_000),
+        ("priority", 1_000),
+        ("reactive_fallback", 10),
+        ("sequence", 10),
+    ] {
+        let ids = |word: &str, numbers: std::ops::Range<usize>| {
+            Vec::from_iter(numbers.map(|number| format!("{word}_{number}")))
+        };
+        let mut nodes = json!({ "top": { "type": "sequence", "children": ids("group", 0..1_000 / width) } });
+        for group in 0..1_000 / width {
+            nodes[format!("group_{group}")] =
+                json!({ "type": kind, "children": ids("action", group * width..(group + 1) * width) });
+        }
+        ids("action", 0..1_000).into_iter().for_each(|id| nodes[id] = json!({ "type": "action" }));
+        let export =
+            arbitree_exchange::c(&project(&graph(nodes), &[]), &Rhai::default(), &options()).unwrap();
+        let bytes: usize = export.generated.iter().map(|(_, text)| text.len()).sum();
+        assert!(bytes < 800_000, "{kind} of {width}: {bytes}");
+    }
 }

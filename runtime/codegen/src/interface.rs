@@ -12,54 +12,37 @@ use arbitree_graph::internal::{Plan, Reader};
 use arbitree_graph::{Problem, Project};
 use indexmap::{IndexMap, IndexSet};
 
-use super::names::{Names, remark};
+use crate::ir::{Expr, Helper, Literal, Type, Variable};
+use crate::names::{Names, public_prefix, remark};
 use crate::program::{live_nodes, other_roles, plan, with_code};
 use crate::{Options, Refusal};
 
 /// C99 promises 127.
 const MOST_ARGUMENTS: usize = 60;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Type {
-    Bool,
-    Int,
-    Float,
-    Text,
-    /// Any of those, or nothing.
-    Value,
-    Key,
-}
-
-impl Type {
-    pub(super) fn of(value: &Value) -> Self {
-        match value {
-            Value::Bool(_) => Self::Bool,
-            Value::Int(_) => Self::Int,
-            Value::Float(_) => Self::Float,
-            Value::Text(_) => Self::Text,
-            _ => Self::Value,
-        }
-    }
+/// A list or a map, which no key or argument holds whole, counts as [`Type::Value`].
+fn type_of_value(value: &Value) -> Type {
+    Literal::of(value).holds()
 }
 
 fn is_scalar(value: &Value) -> bool {
     !matches!(value, Value::List(_) | Value::Map(_))
 }
 
-pub(super) struct Key {
-    pub(super) name: String,
-    pub(super) holds: Type,
-    pub(super) first: Value,
+pub(crate) struct Key {
+    pub(crate) name: String,
+    pub(crate) holds: Type,
+    pub(crate) first: Value,
 }
 
 impl Key {
-    pub(super) fn constant(&self) -> String {
-        format!("Key::{}", self.name.to_uppercase())
+    pub(crate) fn constant(&self) -> Literal {
+        Literal::Named(Type::Key, self.name.to_uppercase().into())
     }
 }
 
 #[derive(Clone)]
-pub(super) enum Argument {
+pub(crate) enum Argument {
     Constant(Value),
     List(Vec<Value>),
     /// The value in a slot.
@@ -68,39 +51,45 @@ pub(super) enum Argument {
     Key(Slot),
 }
 
-pub(super) struct Parameter {
-    pub(super) name: String,
-    pub(super) holds: Type,
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) holds: Type,
     /// For a list, the name that its length has in C.
-    pub(super) length: Option<String>,
+    pub(crate) length: Option<String>,
+}
+
+impl Parameter {
+    pub(crate) fn whole_type(&self) -> Type {
+        if self.length.is_some() { Type::List(Box::new(self.holds.clone())) } else { self.holds.clone() }
+    }
 }
 
 /// A leaf of a document, with all its instances.
-pub(super) struct Leaf {
-    pub(super) name: String,
-    pub(super) remark: String,
-    pub(super) calls: Vec<Call>,
-    pub(super) parameters: Vec<Parameter>,
+pub(crate) struct Leaf {
+    pub(crate) name: String,
+    pub(crate) remark: String,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) parameters: Vec<Parameter>,
     /// An argument for each parameter.
-    pub(super) instances: IndexMap<NodeIndex, Vec<Argument>>,
+    pub(crate) instances: IndexMap<NodeIndex, Vec<Argument>>,
 }
 
-pub(super) struct Interface {
-    pub(super) name: String,
-    pub(super) plan: Plan,
-    pub(super) live: Vec<bool>,
+pub(crate) struct Interface {
+    pub(crate) name: String,
+    pub(crate) plan: Plan,
+    pub(crate) live: Vec<bool>,
     /// An identifier for each node.
-    pub(super) nodes: Vec<String>,
-    pub(super) keys: BTreeMap<Slot, Key>,
-    pub(super) leaves: Vec<Leaf>,
+    pub(crate) nodes: Vec<String>,
+    pub(crate) keys: BTreeMap<Slot, Key>,
+    pub(crate) leaves: Vec<Leaf>,
     leaf_of: HashMap<NodeIndex, usize>,
-    pub(super) commands: usize,
-    pub(super) tick_micros: u64,
-    pub(super) other_roles: String,
+    pub(crate) commands: usize,
+    pub(crate) tick_micros: u64,
+    pub(crate) other_roles: String,
 }
 
 impl Interface {
-    pub(super) fn of(
+    pub(crate) fn of(
         project: &Project,
         language: &dyn ScriptLanguage,
         options: &Options,
@@ -112,7 +101,7 @@ impl Interface {
             .as_deref()
             .unwrap_or(project.name.rsplit_once('.').map_or(&project.name, |split| split.0));
         let mut interface = Self {
-            name: super::logic::apart_from_functions(identifier(stem, "graph")),
+            name: public_prefix(identifier(stem, "graph")),
             live: live_nodes(&plan),
             nodes: plan
                 .compiled
@@ -157,73 +146,65 @@ impl Interface {
         refuse_if_any(project, problems).map(|()| interface)
     }
 
-    pub(super) fn compiled(&self) -> &Compiled {
+    pub(crate) fn compiled(&self) -> &Compiled {
         &self.plan.compiled
     }
 
-    pub(super) fn constant(&self, node: NodeIndex) -> String {
-        format!("Node::{}", self.nodes[node as usize].to_uppercase())
+    pub(crate) fn node(&self, node: NodeIndex) -> Literal {
+        Literal::Named(Type::Node, self.nodes[node as usize].to_uppercase().into())
     }
 
-    pub(super) fn leaf_at(&self, node: NodeIndex) -> Option<&Leaf> {
+    pub(crate) fn leaf_at(&self, node: NodeIndex) -> Option<&Leaf> {
         self.leaf_of.get(&node).map(|&leaf| &self.leaves[leaf])
     }
 
-    /// The arguments of a leaf's instance, each behind a comma. Only constants and lists of them are
-    /// written differently from one language to the other.
-    pub(super) fn arguments(
-        &self,
-        leaf: &Leaf,
-        node: NodeIndex,
-        constant: fn(Type, &Value) -> String,
-        list: fn(Type, &[String]) -> String,
-    ) -> String {
-        let written = |(Parameter { holds, .. }, argument): (&Parameter, &Argument)| match argument {
-            Argument::Constant(found) => constant(*holds, found),
-            Argument::List(items) => {
-                list(*holds, &Vec::from_iter(items.iter().map(|item| constant(*holds, item))))
+    /// The arguments of a leaf's instance.
+    pub(crate) fn arguments(&self, leaf: &Leaf, node: NodeIndex) -> impl Iterator<Item = Expr> {
+        leaf.parameters.iter().zip(&leaf.instances[&node]).map(|(Parameter { holds, .. }, argument)| {
+            match argument {
+                Argument::Constant(value) => Expr::constant(holds, value),
+                Argument::List(items) => {
+                    Expr::List(holds.clone(), items.iter().map(|item| Expr::constant(holds, item)).collect())
+                }
+                Argument::Read(slot) if *holds == Type::Value => {
+                    Helper::Get.of([self.keys[slot].constant().into()])
+                }
+                Argument::Read(slot) => {
+                    Expr::Board(Variable { name: self.keys[slot].name.clone().into(), holds: holds.clone() })
+                }
+                Argument::Key(slot) => self.keys[slot].constant().into(),
             }
-            Argument::Read(slot) if *holds == Type::Value => {
-                format!("self.ctx.get({})", self.keys[slot].constant())
-            }
-            Argument::Read(slot) => format!("self.ctx.now.board.{}", self.keys[slot].name),
-            Argument::Key(slot) => self.keys[slot].constant(),
-        };
-        leaf.parameters
-            .iter()
-            .zip(&leaf.instances[&node])
-            .map(|each| format!(", {}", written(each)))
-            .collect()
+        })
     }
 
     /// Every function that the user writes.
-    pub(super) fn methods(&self) -> impl Iterator<Item = (&Leaf, Call)> {
+    pub(crate) fn methods(&self) -> impl Iterator<Item = (&Leaf, Call)> {
         self.leaves.iter().flat_map(|leaf| leaf.calls.iter().map(move |&call| (leaf, call)))
     }
 
     /// Which of its leaf's instances each node is.
-    pub(super) fn instance_numbers(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn instance_numbers(&self) -> impl Iterator<Item = usize> {
         (0..self.nodes.len() as NodeIndex)
             .map(|node| self.leaf_at(node).and_then(|leaf| leaf.instances.get_index_of(&node)).unwrap_or(0))
     }
 
-    pub(super) fn child_counts(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn child_counts(&self) -> impl Iterator<Item = usize> {
         (0..self.nodes.len() as NodeIndex).map(|node| self.compiled().program().children(node).count())
     }
 
     /// A node's type, key and note, for a comment.
-    pub(super) fn remark(&self, node: NodeIndex, key: &str) -> String {
+    pub(crate) fn remark(&self, node: NodeIndex, key: &str) -> String {
         let source = &self.plan.sources[node as usize].node;
         let note = source.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
         remark(&format!("{} `{key}`{note}", source.kind.name()))
     }
 
-    pub(super) fn problem(&self, node: NodeIndex, message: impl Into<String>, fix: &str) -> Problem {
+    pub(crate) fn problem(&self, node: NodeIndex, message: impl Into<String>, fix: &str) -> Problem {
         Problem::error(&self.plan.sources[node as usize].file, message, fix)
             .on_node(&self.compiled().instances[node as usize].id)
     }
 
-    pub(super) fn live_nodes(&self) -> impl Iterator<Item = NodeIndex> {
+    pub(crate) fn live_nodes(&self) -> impl Iterator<Item = NodeIndex> {
         (0..).zip(&self.live).filter(|(_, live)| **live).map(|(node, _)| node)
     }
 
@@ -260,7 +241,7 @@ impl Interface {
     fn name_keys(&mut self) {
         let mut names = Names::default();
         for (slot, SlotInfo { name, first, typed }) in (0..).zip(&self.plan.compiled.slots) {
-            let holds = if *typed { Type::of(first) } else { Type::Value };
+            let holds = if *typed { type_of_value(first) } else { Type::Value };
             self.keys.extend(
                 name.as_ref()
                     .map(|name| (slot, Key { name: names.whole(name, "key"), holds, first: first.clone() })),
@@ -269,7 +250,7 @@ impl Interface {
     }
 
     /// The slots that a built-in node compares or copies.
-    pub(super) fn operands(&self, node: NodeIndex) -> Vec<Slot> {
+    pub(crate) fn operands(&self, node: NodeIndex) -> Vec<Slot> {
         let program = self.compiled().program();
         match program.node(node).kind {
             Kind::Switch { variable, cases } => [&[variable], program.list(cases)].concat(),
@@ -343,9 +324,9 @@ impl Interface {
 
     fn type_of(&self, argument: &Argument) -> Type {
         match argument {
-            Argument::Constant(value) => Type::of(value),
-            Argument::List(items) => common(items.iter().map(Type::of)),
-            Argument::Read(slot) => self.keys[slot].holds,
+            Argument::Constant(value) => type_of_value(value),
+            Argument::List(items) => common(items.iter().map(type_of_value)),
+            Argument::Read(slot) => self.keys[slot].holds.clone(),
             Argument::Key(_) => Type::Key,
         }
     }

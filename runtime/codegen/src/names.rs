@@ -17,19 +17,19 @@ const RESERVED: &str = "abstract active alignas alignof and and_eq as asm assert
 
 /// Gives out identifiers that differ from each other.
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     taken: HashSet<String>,
     numbers: HashMap<String, usize>,
 }
 
 impl Names {
     /// For a part of a longer identifier, which may be a keyword.
-    pub(super) fn fragment(&mut self, text: &str, fallback: &str) -> String {
+    pub(crate) fn fragment(&mut self, text: &str, fallback: &str) -> String {
         self.unique(identifier(text, fallback))
     }
 
     /// For an identifier that stands alone.
-    pub(super) fn whole(&mut self, text: &str, fallback: &str) -> String {
+    pub(crate) fn whole(&mut self, text: &str, fallback: &str) -> String {
         let name = identifier(text, fallback);
         let is_reserved = name.ends_with("_t") || RESERVED.split_whitespace().any(|word| word == name);
         self.unique(if is_reserved { format!("{name}_{fallback}") } else { name })
@@ -46,7 +46,7 @@ impl Names {
 }
 
 /// One line that cannot end a comment, start one, or hide code.
-pub(super) fn remark(text: &str) -> String {
+pub(crate) fn remark(text: &str) -> String {
     let visible = |letter: char| match letter {
         '"' | '\'' | '\\' => letter.to_string(),
         _ if letter.is_whitespace() => " ".into(),
@@ -54,4 +54,12 @@ pub(super) fn remark(text: &str) -> String {
     };
     let line: String = text.chars().map(visible).collect();
     line.replace("*/", "* /").replace("/*", "/ *").replace("??/", "?? /")
+}
+
+/// What the public names of a graph's C start with. Users' code has these names, so the list never changes.
+pub(crate) fn public_prefix(name: String) -> String {
+    const TAKEN: &str = "tick rule child decide any applies commits weighs asks releases ask propose costs \
+        verified release only halt part end call ctx to is int uint size";
+    let first = name.split('_').next().unwrap_or_default();
+    if TAKEN.split_whitespace().any(|word| word == first) { format!("graph_{name}") } else { name }
 }

@@ -1,0 +1,103 @@
+//! The functions that each language's template provides.
+
+use super::expr::Expr;
+use super::stmt::Stmt;
+use super::types::Type::{self, *};
+
+/// What a helper gets besides its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Receiver {
+    None,
+    Context,
+    Graph,
+}
+
+const PURE: bool = false;
+const ACTS: bool = true;
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $helper:ident: $name:literal, $receiver:ident, $acts:ident, [$($parameter:expr),*] -> $result:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Helper { $($(#[$doc])* $helper),* }
+
+        impl Helper {
+            pub(crate) fn name(self) -> &'static str {
+                match self { $(Self::$helper => $name),* }
+            }
+
+            pub(crate) fn receiver(self) -> Receiver {
+                match self { $(Self::$helper => Receiver::$receiver),* }
+            }
+
+            pub(crate) fn acts(self) -> bool {
+                match self { $(Self::$helper => $acts),* }
+            }
+
+            pub(crate) fn signature(self) -> (Vec<Type>, Type) {
+                match self { $(Self::$helper => (vec![$($parameter),*], $result)),* }
+            }
+        }
+    };
+}
+
+helpers! {
+    ToStatus: "to_status", None, PURE, [Bool] -> Status;
+    ToEvent: "to_event", None, PURE, [Status] -> Event;
+    ToStep: "to_step", None, PURE, [Bool, U32, Status] -> Step;
+    ToLast: "to_last", None, PURE, [Step] -> Last;
+    /// A number as a count with a least value, and what a negative one stands for.
+    ToCount: "to_count", None, PURE, [Float, U32, U32] -> U32;
+    ToMicros: "to_micros", None, PURE, [Float] -> U64;
+    ToWeight: "to_weight", None, PURE, [Float] -> Float;
+    /// Gives its second argument. The first is a question that is only asked for its errors.
+    KnownAnswer: "known_answer", None, PURE, [Bool, Bool] -> Bool;
+    IsNan: "is_nan", None, PURE, [Float] -> Bool;
+    IsFinished: "is_finished", None, PURE, [Status] -> Bool;
+    IsMatch: "is_match", None, PURE, [Value, Value] -> Bool;
+    /// Which of the graph's actions a node is.
+    ActionPlace: "place_of_action", None, PURE, [Node] -> Index;
+    StatusOf: "status_of", None, PURE, [Status.or_error()] -> Status;
+    StepOf: "step_of", None, PURE, [Next.or_error()] -> Step;
+    /// Notes which function of which node is about to be called.
+    Enter: "enter", Context, ACTS, [Node, Call] -> Unit;
+    Draw: "draw", Context, PURE, [Node, Call, U32] -> Float;
+    HasElapsed: "has_elapsed", Context, PURE, [U64, U64] -> Bool;
+    Get: "get", Context, PURE, [Key] -> Value;
+    Put: "put", Context, ACTS, [Key, Value] -> Bool;
+    /// The end of the list of commands.
+    Mark: "mark", Context, PURE, [] -> U32;
+    CommandAt: "command", Context, PURE, [U32] -> CommandRef;
+    DropSince: "drop_since", Context, ACTS, [U32] -> Unit;
+    DropBetween: "drop_between", Context, ACTS, [U32, U32] -> Unit;
+    PutFirst: "put_first", Context, ACTS, [U32] -> Unit;
+    /// Opens a layer of writes, which one of the next four closes.
+    Begin: "begin", Context, ACTS, [] -> Unit;
+    Undo: "undo", Context, ACTS, [] -> Unit;
+    Commit: "commit", Context, ACTS, [] -> Unit;
+    Keep: "keep", Context, ACTS, [] -> Unit;
+    Hide: "hide", Context, ACTS, [] -> Layer;
+    Reveal: "reveal", Context, ACTS, [Layer] -> Unit;
+    Trace: "trace", Graph, ACTS, [Node, Event] -> Unit;
+    /// Records a node's error.
+    Blame: "blame", Graph, ACTS, [Node] -> Unit;
+    /// A finite number, or else NaN and the node's error.
+    ReadNumber: "read_number", Graph, ACTS, [Node, Value] -> Float;
+    /// These take what the entered function has returned, and record its error.
+    AnswerOf: "answer_of", Graph, ACTS, [Bool.or_error()] -> Bool;
+    ApplicabilityOf: "applicability_of", Graph, ACTS, [Bool.or_error()] -> Bool;
+    CostOf: "cost_of", Graph, ACTS, [Float.or_error()] -> Float;
+    EmitResult: "emit_result", Graph, ACTS, [Command.or_error()] -> Bool;
+    /// Whether the call has succeeded. It takes a result of any type.
+    FinishCall: "finish_call", Graph, ACTS, [Unit.or_error()] -> Bool;
+}
+
+impl Helper {
+    pub(crate) fn of<const N: usize>(self, arguments: [Expr; N]) -> Expr {
+        Expr::Helper(self, arguments.into())
+    }
+
+    /// Calls it for its effect.
+    pub(crate) fn run<const N: usize>(self, arguments: [Expr; N]) -> Stmt {
+        Stmt::Do(self.of(arguments))
+    }
+}

@@ -1,0 +1,66 @@
+//! Removing assignments to local variables whose value is never read.
+
+use std::collections::HashSet;
+
+use super::expr::Expr;
+use super::fold::effects_of;
+use super::stmt::{Block, Stmt, mentions};
+
+/// The local variables that may be read before they are assigned again.
+type Live = HashSet<Expr>;
+
+pub(super) fn remove_dead_stores(body: &mut Block) {
+    clean(body, Live::new(), &Live::new());
+}
+
+fn read(expr: &Expr, live: &mut Live) {
+    expr.visit(&mut |part| live.extend(matches!(part, Expr::Local(_)).then(|| part.clone())));
+}
+
+/// Given what is live at the block's end and behind the loop around it, returns what is live at its start.
+fn clean(block: &mut Block, mut live: Live, at_break: &Live) -> Live {
+    let mut kept = Block::new();
+    while let Some(mut stmt) = block.pop() {
+        match &mut stmt {
+            // A declaration stays if later code assigns to the variable.
+            Stmt::Let(variable, _) if !live.contains(variable) && mentions(&kept, variable) => {}
+            Stmt::Let(place, value) | Stmt::Assign(place, _, value)
+                if matches!(place.root(), Expr::Local(_)) && !live.contains(place.root()) =>
+            {
+                block.extend(effects_of(value.clone()));
+                continue;
+            }
+            Stmt::Let(place, value) | Stmt::Assign(place @ Expr::Local(_), None, value) => {
+                live.remove(place);
+                read(value, &mut live);
+                kept.push(stmt);
+                continue;
+            }
+            Stmt::Return(_) => live.clear(),
+            Stmt::Break => live.clone_from(at_break),
+            Stmt::If(..) | Stmt::Switch(..) => {
+                live = stmt
+                    .blocks_mut()
+                    .into_iter()
+                    .flat_map(|inner| clean(inner, live.clone(), at_break))
+                    .collect();
+            }
+            Stmt::While(head, body) | Stmt::For(head, _, body) | Stmt::ForEach(head, _, body) => {
+                // A trial on a copy finds what the next pass reads.
+                let behind = live.clone();
+                read(head, &mut live);
+                live.extend(clean(&mut body.clone(), live.clone(), &behind));
+                live.extend(clean(body, live.clone(), &behind));
+            }
+            Stmt::Assign(..) | Stmt::Do(_) => {}
+        }
+        match &stmt {
+            Stmt::Let(_, value) => read(value, &mut live),
+            Stmt::For(variable, ..) | Stmt::ForEach(variable, ..) => live.retain(|other| other != variable),
+            _ => stmt.expressions().for_each(|expr| read(expr, &mut live)),
+        }
+        kept.push(stmt);
+    }
+    block.extend(kept.into_iter().rev());
+    live
+}

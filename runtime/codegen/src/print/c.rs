@@ -1,0 +1,324 @@
+//! The printer of C99. A leaf's error is a flag in the context, so its result is just its value.
+
+use heck::ToShoutySnakeCase;
+
+use super::{Lines, items, operation};
+use crate::ir::{Block, Expr, Helper, Literal, Module, Receiver, Stmt, Type, any};
+
+pub(crate) fn string(text: &str) -> String {
+    let escaped = text.bytes().map(|byte| match byte {
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{}\"", String::from_iter(escaped))
+}
+
+fn is_void(holds: &Type) -> bool {
+    *holds == Type::Unit || *holds == Type::Unit.or_error()
+}
+
+pub(crate) struct CPrinter<'a> {
+    module: &'a Module,
+    /// What all public names start with, and the same in upper case.
+    prefix: String,
+    upper: String,
+    needs_graph: Vec<bool>,
+    out: Lines,
+}
+
+impl<'a> CPrinter<'a> {
+    pub(crate) fn new(module: &'a Module, graph: &str) -> Self {
+        let prefix = format!("{graph}_");
+        Self {
+            module,
+            upper: prefix.to_uppercase(),
+            prefix,
+            needs_graph: module.needs_graph(),
+            out: Lines::default(),
+        }
+    }
+
+    /// Declares `name` as a `holds`.
+    pub(crate) fn declaration(&self, holds: &Type, name: &str) -> String {
+        let own = |word: &str| format!("{}{word} {name}", self.prefix);
+        match holds {
+            Type::Unit => format!("void {name}"),
+            Type::Bool => format!("bool {name}"),
+            Type::U32 => format!("uint32_t {name}"),
+            Type::U64 => format!("uint64_t {name}"),
+            Type::Index => format!("size_t {name}"),
+            Type::Int => format!("int64_t {name}"),
+            Type::Float => format!("double {name}"),
+            Type::Text => format!("const char *{name}"),
+            Type::Value => own("value"),
+            Type::Key => own("key"),
+            Type::Node => own("node"),
+            Type::Status => own("status"),
+            Type::Event => own("event"),
+            Type::Step | Type::Last | Type::Next => own("step"),
+            Type::Layer => own("layer"),
+            Type::Command => own("command"),
+            Type::Outcome => format!("enum outcome {name}"),
+            Type::Call => format!("enum call {name}"),
+            Type::CommandRef => format!("const {}command *{name}", self.prefix),
+            Type::Result(value) => self.declaration(value, name),
+            Type::Array(item, length) => self.declaration(item, &format!("{name}[{length}]")),
+            Type::List(item) => self.declaration(item, &format!("const *{name}")),
+        }
+    }
+
+    /// The name of a static function or table, which must differ from every public one.
+    fn private(&self, name: &str) -> String {
+        if name.starts_with(&self.prefix) { format!("own_{name}") } else { name.into() }
+    }
+
+    pub(crate) fn literal(&self, constant: &Literal) -> String {
+        match constant {
+            Literal::Bool(flag) => flag.to_string(),
+            Literal::U32(u32::MAX) => "UINT32_MAX".into(),
+            Literal::U32(count) => count.to_string(),
+            Literal::U64(count @ ..=0x7fff_ffff) => count.to_string(),
+            Literal::U64(count) => format!("UINT64_C({count})"),
+            Literal::Int(i64::MIN) => "INT64_MIN".into(),
+            Literal::Int(whole) => whole.to_string(),
+            Literal::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
+            Literal::Text(text) => string(text),
+            Literal::Unset => format!("{}unset()", self.prefix),
+            Literal::Named(of, name) => {
+                let name = if matches!(of, Type::Node | Type::Key) {
+                    name.to_string()
+                } else {
+                    name.to_shouty_snake_case()
+                };
+                format!("{}{}_{name}", self.upper, format!("{of:?}").to_uppercase())
+            }
+            Literal::NoNode => format!("{}NO_NODE", self.upper),
+            Literal::Zeros(item, _) => if *item == Type::Bool { "{false}" } else { "{0}" }.into(),
+            Literal::Done => String::new(),
+        }
+    }
+
+    /// The tables, and then the functions, each after those that it calls.
+    pub(crate) fn definitions(mut self) -> String {
+        for (name, (holds, found)) in &self.module.tables {
+            let declaration = self.declaration(holds, &self.private(name));
+            self.out.line(&format!(
+                "static const {declaration}[] = {{{}}};",
+                items(found.iter().map(|item| self.literal(item)), 0)
+            ));
+        }
+        let mut remark = "";
+        for index in self.module.callees_first() {
+            let function = &self.module.functions[index];
+            if !self.out.text.is_empty() {
+                self.out.line("");
+            }
+            if std::mem::replace(&mut remark, &function.remark) != function.remark {
+                self.out.line(&format!("/* {remark} */"));
+            }
+            let parameters = function
+                .parameters
+                .iter()
+                .map(|parameter| self.declaration(&parameter.holds, &parameter.name));
+            let graph = self.needs_graph[index].then(|| format!("{}graph *g", self.prefix));
+            let parameters = Vec::from_iter(graph.into_iter().chain(parameters)).join(", ");
+            let head = format!(
+                "{}({})",
+                self.private(&function.name),
+                if parameters.is_empty() { "void" } else { &parameters }
+            );
+            self.out.open(&format!("static {}", self.declaration(&function.result, &head)));
+            self.block(&function.body, true);
+            self.out.close();
+        }
+        self.out.text
+    }
+
+    /// At the end of a block that `is_last` in its function, a `return` without a value is left out.
+    fn block(&mut self, block: &Block, is_last: bool) {
+        for (place, stmt) in (1..).zip(block) {
+            self.stmt(stmt, is_last && place == block.len());
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, is_last: bool) {
+        match stmt {
+            Stmt::Assign(array, None, Expr::Literal(Literal::Zeros(item, length))) => {
+                self.out.open(&format!("for (uint32_t place = 0; place < {length}; place++)"));
+                self.out.line(&format!(
+                    "{}[place] = {};",
+                    self.expr(array),
+                    if *item == Type::Bool { "false" } else { "0" }
+                ));
+                self.out.close();
+            }
+            Stmt::Let(..) | Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Return(_) => {
+                self.simple(stmt, is_last).into_iter().flatten().for_each(|line| self.out.line(&line));
+            }
+            Stmt::If(condition, then, otherwise) => {
+                self.out.open(&format!("if ({})", self.expr(condition)));
+                self.block(then, is_last);
+                let mut otherwise = otherwise;
+                while let [Stmt::If(condition, then, next)] = &otherwise[..] {
+                    self.out.reopen(&format!("else if ({})", self.expr(condition)));
+                    self.block(then, is_last);
+                    otherwise = next;
+                }
+                if !otherwise.is_empty() {
+                    self.out.reopen("else");
+                    self.block(otherwise, is_last);
+                }
+                self.out.close();
+            }
+            Stmt::While(condition, body) => {
+                self.repeat(&format!("while ({})", self.expr(condition)), None, body)
+            }
+            Stmt::For(counter, count, body) => {
+                self.repeat(
+                    &format!("for (uint32_t {0} = 0; {0} < {count}; {0}++)", self.expr(counter)),
+                    None,
+                    body,
+                );
+            }
+            Stmt::ForEach(item, table, body) => {
+                let (length, name) = (table.holds().bytes().1, self.expr(item));
+                let first =
+                    format!("{} = {}[index];", self.declaration(&item.holds(), &name), self.expr(table));
+                self.repeat(&format!("for (size_t index = 0; index < {length}; index++)"), Some(first), body);
+            }
+            Stmt::Switch(value, arms) => {
+                self.out.open(&format!("switch ({})", self.expr(value)));
+                for (place, arm) in (1..).zip(arms) {
+                    let mut labels = Vec::from_iter(
+                        arm.labels.iter().map(|label| format!("case {}:", self.literal(label))),
+                    );
+                    let last = labels.pop().filter(|_| place < arms.len());
+                    labels.iter().filter(|_| last.is_some()).for_each(|label| self.out.line(label));
+                    let (label, end) = (
+                        last.unwrap_or("default:".into()),
+                        (!arm.body.last().is_some_and(Stmt::leaves)).then_some("break;"),
+                    );
+                    match arm
+                        .body
+                        .iter()
+                        .map(|stmt| self.simple(stmt, false).filter(|_| !matches!(stmt, Stmt::Let(..))))
+                        .collect::<Option<Vec<_>>>()
+                    {
+                        Some(code) => self.out.line(
+                            &Vec::from_iter(
+                                [label].into_iter().chain(code.concat()).chain(end.map(String::from)),
+                            )
+                            .join(" "),
+                        ),
+                        None => {
+                            self.out.open(&label);
+                            self.block(&arm.body, false);
+                            end.into_iter().for_each(|end| self.out.line(end));
+                            self.out.close();
+                        }
+                    }
+                }
+                self.out.close();
+            }
+        }
+    }
+
+    fn repeat(&mut self, head: &str, first: Option<String>, body: &Block) {
+        self.out.open(head);
+        first.into_iter().for_each(|first| self.out.line(&first));
+        self.block(body, false);
+        self.out.close();
+    }
+
+    /// The lines of a statement without blocks.
+    fn simple(&self, stmt: &Stmt, is_last: bool) -> Option<Vec<String>> {
+        let evaluate =
+            |value: &Expr| Vec::from_iter(value.has_effects().then(|| format!("{};", self.expr(value))));
+        Some(match stmt {
+            Stmt::Let(_, value) | Stmt::Assign(_, _, value) if is_void(&value.holds()) => evaluate(value),
+            Stmt::Return(Some(value)) if is_void(&value.holds()) => {
+                [evaluate(value), Vec::from_iter((!is_last).then(|| "return;".into()))].concat()
+            }
+            Stmt::Let(variable, value) => vec![format!(
+                "{} = {};",
+                self.declaration(&variable.holds(), &self.expr(variable)),
+                self.expr(value)
+            )],
+            Stmt::Assign(place, operator, value) => {
+                vec![format!(
+                    "{} {}= {};",
+                    self.expr(place),
+                    operator.map_or("", |operator| operator.symbol()),
+                    self.expr(value)
+                )]
+            }
+            Stmt::Do(expr) => evaluate(expr),
+            Stmt::Return(Some(value)) => vec![format!("return {};", self.expr(value))],
+            Stmt::Return(None) => vec!["return;".into()],
+            Stmt::Break => vec!["break;".into()],
+            _ => return None,
+        })
+    }
+
+    fn call(&self, name: &str, receiver: Option<&str>, arguments: &[Expr]) -> String {
+        let arguments = receiver
+            .map(String::from)
+            .into_iter()
+            .chain(arguments.iter().map(|argument| self.expr(argument)));
+        format!("{name}({})", Vec::from_iter(arguments).join(", "))
+    }
+
+    pub(crate) fn expr(&self, expr: &Expr) -> String {
+        match expr {
+            Expr::Literal(constant) => self.literal(constant),
+            Expr::Local(variable) => variable.name.to_string(),
+            Expr::Field(field) => format!("g->state.{}", field.name),
+            Expr::Table(table) => self.private(&table.name),
+            Expr::Context(member) => format!("g->ctx.{}", member.name),
+            Expr::Board(key) => format!("g->ctx.now.board.{}", key.name),
+            Expr::Dynamic(value) => format!(
+                "{}{}({})",
+                self.prefix,
+                format!("{:?}", value.holds()).to_lowercase(),
+                self.expr(value)
+            ),
+            Expr::List(_, items) if items.is_empty() => "NULL, 0".into(),
+            Expr::List(holds, items) => {
+                let list = Vec::from_iter(items.iter().map(|item| self.expr(item))).join(", ");
+                format!("({}){{{list}}}, {}", self.declaration(holds, "const[]"), items.len())
+            }
+            Expr::Item(array, place) => format!("{}[{}]", self.expr(array), self.expr(place)),
+            Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), member.name),
+            Expr::OneOf(value, labels) => format!(
+                "({})",
+                self.expr(&any(labels.iter().map(|label| value.clone().equals(label.clone()))))
+            ),
+            Expr::Call(callee, _, arguments) => self.call(
+                &self.private(&self.module.functions[*callee].name),
+                self.needs_graph[*callee].then_some("g"),
+                arguments,
+            ),
+            // These convert between types that are one and the same in C.
+            Expr::Helper(Helper::StatusOf | Helper::StepOf | Helper::ToLast, arguments) => {
+                self.expr(&arguments[0])
+            }
+            Expr::Helper(Helper::FinishCall, _) => "finish_call(g)".into(),
+            Expr::Helper(Helper::Reveal, arguments) => {
+                format!("ctx_reveal(&g->ctx, &{})", self.expr(&arguments[0]))
+            }
+            Expr::Helper(helper, arguments) => match helper.receiver() {
+                Receiver::None => self.call(helper.name(), None, arguments),
+                Receiver::Context => self.call(&format!("ctx_{}", helper.name()), Some("&g->ctx"), arguments),
+                Receiver::Graph => self.call(helper.name(), Some("g"), arguments),
+            },
+            Expr::Leaf(leaf) => self.call(
+                &format!("{}{}_{}", self.prefix, leaf.leaf, leaf.call.name()),
+                Some("&g->ctx"),
+                &leaf.arguments,
+            ),
+            Expr::Not(_) | Expr::All(_) | Expr::Any(_) | Expr::Binary(..) => {
+                operation(expr, |operand| self.expr(operand)).unwrap_or_default()
+            }
+        }
+    }
+}

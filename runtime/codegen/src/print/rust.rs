@@ -1,0 +1,279 @@
+//! The printer of Rust. Functions become methods of the template's `Tick`.
+
+use arbitree_agent::Call;
+
+use super::{Lines, items, operation};
+use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Module, Receiver, Stmt, Type, mentions};
+
+pub(crate) fn type_name(holds: &Type) -> String {
+    match holds {
+        Type::Unit => "()".into(),
+        Type::Bool => "bool".into(),
+        Type::U32 => "u32".into(),
+        Type::U64 => "u64".into(),
+        Type::Index => "usize".into(),
+        Type::Int => "i64".into(),
+        Type::Float => "f64".into(),
+        Type::Text => "&'static str".into(),
+        Type::Value
+        | Type::Key
+        | Type::Node
+        | Type::Status
+        | Type::Outcome
+        | Type::Event
+        | Type::Call
+        | Type::Step
+        | Type::Next
+        | Type::Layer => format!("{holds:?}"),
+        Type::Last => "Option<(usize, Status)>".into(),
+        Type::Command => "L::Command".into(),
+        Type::CommandRef => "Option<&L::Command>".into(),
+        Type::Result(value) => format!("Result<{}, Error>", type_name(value)),
+        Type::Array(item, length) => format!("[{}; {length}]", type_name(item)),
+        Type::List(item) => format!("&[{}]", type_name(item)),
+    }
+}
+
+fn literal(constant: &Literal) -> String {
+    match constant {
+        Literal::Bool(flag) => flag.to_string(),
+        Literal::U32(u32::MAX) => "u32::MAX".into(),
+        Literal::U32(count) => count.to_string(),
+        Literal::U64(count) => count.to_string(),
+        Literal::Int(whole) => whole.to_string(),
+        Literal::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
+        Literal::Text(text) => format!("{text:?}"),
+        Literal::Unset => "Value::Unset".into(),
+        Literal::Named(of, name) => format!("{}::{name}", type_name(of)),
+        Literal::NoNode => "NO_NODE".into(),
+        Literal::Zeros(item, length) => {
+            format!("[{}; {length}]", if *item == Type::Bool { "false" } else { "0" })
+        }
+        Literal::Done => "Ok(())".into(),
+    }
+}
+
+/// An expression without calls.
+pub(crate) fn constant(expr: &Expr) -> String {
+    RustPrinter::new(&Module::default()).expr(expr)
+}
+
+pub(crate) struct RustPrinter<'a> {
+    module: &'a Module,
+    needs_graph: Vec<bool>,
+    out: Lines,
+}
+
+impl<'a> RustPrinter<'a> {
+    pub(crate) fn new(module: &'a Module) -> Self {
+        let needs_graph = if module.functions.is_empty() { Vec::new() } else { module.needs_graph() };
+        Self { module, needs_graph, out: Lines::default() }
+    }
+
+    pub(crate) fn tables(&self) -> String {
+        let table = |(name, (holds, found)): (&crate::ir::Name, &(Type, Vec<Literal>))| {
+            let holds = type_name(&holds.clone().array(found.len()));
+            format!(
+                "    static {}: {holds} = [{}];\n",
+                name.to_uppercase(),
+                items(found.iter().map(literal), 1)
+            )
+        };
+        self.module.tables.iter().map(table).collect()
+    }
+
+    /// The methods, callers first.
+    pub(crate) fn functions(mut self) -> String {
+        let mut remark = "";
+        self.out.depth = 2;
+        for index in self.module.callees_first().into_iter().rev() {
+            let function = &self.module.functions[index];
+            if std::mem::replace(&mut remark, &function.remark) != function.remark {
+                self.out.line(&format!("// {remark}"));
+            }
+            let parameters = function
+                .parameters
+                .iter()
+                .map(|parameter| format!("{}: {}", parameter.name, type_name(&parameter.holds)));
+            let parameters = Vec::from_iter(
+                self.needs_graph[index].then(|| "&mut self".to_owned()).into_iter().chain(parameters),
+            );
+            let result = if function.result == Type::Unit {
+                String::new()
+            } else {
+                format!(" -> {}", type_name(&function.result))
+            };
+            let visibility = if index == 0 { "pub(super) " } else { "" };
+            self.out.open(&format!("{visibility}fn {}({}){result}", function.name, parameters.join(", ")));
+            self.block(&function.body, true);
+            self.out.close();
+            self.out.line("");
+        }
+        self.out.text
+    }
+
+    /// The last statement of a block that `is_last` in its function needs no `return`.
+    fn block(&mut self, block: &Block, is_last: bool) {
+        for (place, stmt) in block.iter().enumerate() {
+            self.stmt(stmt, &block[place + 1..], is_last && place + 1 == block.len());
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, rest: &[Stmt], is_last: bool) {
+        match stmt {
+            Stmt::Let(variable, value) => {
+                let mutable = if rest.iter().any(|later| later.writes(variable)) { "mut " } else { "" };
+                // Nothing else would settle the type of a bare number.
+                let holds = match value {
+                    Expr::Literal(Literal::U32(_) | Literal::Float(_)) => {
+                        format!(": {}", type_name(&value.holds()))
+                    }
+                    _ => String::new(),
+                };
+                self.out.line(&format!(
+                    "let {mutable}{}{holds} = {};",
+                    self.expr(variable),
+                    self.expr(value)
+                ));
+            }
+            Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Return(_) => {
+                let has_value = is_last && matches!(stmt, Stmt::Return(Some(_)));
+                self.out.line(
+                    &(self.simple(stmt, is_last).unwrap_or_default() + if has_value { "" } else { ";" }),
+                );
+            }
+            Stmt::If(condition, then, otherwise) => {
+                self.out.open(&format!("if {}", self.expr(condition)));
+                self.block(then, is_last);
+                let mut otherwise = otherwise;
+                while let [Stmt::If(condition, then, next)] = &otherwise[..] {
+                    self.out.reopen(&format!("else if {}", self.expr(condition)));
+                    self.block(then, is_last);
+                    otherwise = next;
+                }
+                if !otherwise.is_empty() {
+                    self.out.reopen("else");
+                    self.block(otherwise, is_last);
+                }
+                self.out.close();
+            }
+            Stmt::While(Expr::Literal(Literal::Bool(true)), body) => self.repeat("loop", body),
+            Stmt::While(condition, body) => self.repeat(&format!("while {}", self.expr(condition)), body),
+            Stmt::For(counter, count, body) => {
+                let name = if mentions(body, counter) { self.expr(counter) } else { "_".into() };
+                self.repeat(&format!("for {name} in 0..{count}_u32"), body)
+            }
+            Stmt::ForEach(item, table, body) => {
+                self.repeat(&format!("for &{} in &{}", self.expr(item), self.expr(table)), body)
+            }
+            Stmt::Switch(value, arms) => {
+                self.out.open(&format!("match {}", self.expr(value)));
+                for (place, arm) in (1..).zip(arms) {
+                    let labels = if place == arms.len() { "_".into() } else { pattern(&arm.labels) };
+                    match &arm.body[..] {
+                        [] => self.out.line(&format!("{labels} => {{}}")),
+                        [only]
+                            if !matches!(only, Stmt::Do(expr) if expr.holds() != Type::Unit)
+                                && let Some(code) = self.simple(only, is_last) =>
+                        {
+                            self.out.line(&format!("{labels} => {code},"))
+                        }
+                        _ => {
+                            self.out.open(&format!("{labels} =>"));
+                            self.block(&arm.body, is_last);
+                            self.out.close();
+                        }
+                    }
+                }
+                self.out.close();
+            }
+        }
+    }
+
+    fn repeat(&mut self, head: &str, body: &Block) {
+        self.out.open(head);
+        self.block(body, false);
+        self.out.close();
+    }
+
+    /// A statement that is also an expression, without its semicolon.
+    fn simple(&self, stmt: &Stmt, is_last: bool) -> Option<String> {
+        Some(match stmt {
+            Stmt::Assign(place, operator, value) => {
+                format!(
+                    "{} {}= {}",
+                    self.expr(place),
+                    operator.map_or("", |operator| operator.symbol()),
+                    self.expr(value)
+                )
+            }
+            Stmt::Do(expr) => self.expr(expr),
+            Stmt::Return(Some(value)) if is_last => self.expr(value),
+            Stmt::Return(Some(value)) => format!("return {}", self.expr(value)),
+            Stmt::Return(None) => "return".into(),
+            Stmt::Break => "break".into(),
+            _ => return None,
+        })
+    }
+
+    fn list(&self, items: &[Expr]) -> String {
+        Vec::from_iter(items.iter().map(|item| self.expr(item))).join(", ")
+    }
+
+    fn expr(&self, expr: &Expr) -> String {
+        match expr {
+            Expr::Literal(constant) => literal(constant),
+            Expr::Local(variable) => variable.name.to_string(),
+            Expr::Field(field) => format!("self.state.{}", field.name),
+            Expr::Table(table) => table.name.to_uppercase(),
+            Expr::Context(member) => format!("self.ctx.{}", member.name),
+            Expr::Board(key) => format!("self.ctx.now.board.{}", key.name),
+            Expr::Dynamic(value) => format!("Value::{:?}({})", value.holds(), self.expr(value)),
+            Expr::List(_, items) => format!("&[{}]", self.list(items)),
+            Expr::Item(array, place) => {
+                format!(
+                    "{}[{}{}]",
+                    self.expr(array),
+                    self.expr(place),
+                    if place.holds() == Type::Index { "" } else { " as usize" }
+                )
+            }
+            Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), member.name),
+            Expr::OneOf(value, labels) => format!("matches!({}, {})", self.expr(value), pattern(labels)),
+            Expr::Call(callee, _, arguments) => {
+                let receiver = if self.needs_graph[*callee] { "self." } else { "Self::" };
+                format!("{receiver}{}({})", self.module.functions[*callee].name, self.list(arguments))
+            }
+            Expr::Helper(helper, arguments) => {
+                let receiver = match helper.receiver() {
+                    Receiver::None => "",
+                    Receiver::Context => "self.ctx.",
+                    Receiver::Graph => "self.",
+                };
+                format!(
+                    "{receiver}{}({}{})",
+                    helper.name(),
+                    if *helper == Helper::Reveal { "&" } else { "" },
+                    self.list(arguments)
+                )
+            }
+            Expr::Leaf(leaf) => self.leaf(leaf),
+            Expr::Not(_) | Expr::All(_) | Expr::Any(_) | Expr::Binary(..) => {
+                operation(expr, |operand| self.expr(operand)).unwrap_or_default()
+            }
+        }
+    }
+
+    fn leaf(&self, LeafCall { leaf, call, arguments }: &LeafCall) -> String {
+        let mut arguments = Vec::from_iter(arguments.iter().map(|argument| self.expr(argument)));
+        // A verifier takes a command, where the context gives an optional one.
+        let command = (*call == Call::Verify).then(|| std::mem::replace(&mut arguments[0], "command".into()));
+        let arguments = String::from_iter(arguments.iter().map(|argument| format!(", {argument}")));
+        let called = format!("self.leaves.{leaf}_{}(self.ctx, self.world{arguments})", call.name());
+        command.map_or(called.clone(), |command| format!("{command}.map_or(Ok(true), |command| {called})"))
+    }
+}
+
+fn pattern(labels: &[Literal]) -> String {
+    Vec::from_iter(labels.iter().map(literal)).join(" | ")
+}
