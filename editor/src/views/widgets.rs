@@ -126,3 +126,13 @@ pub(crate) fn fixed_plot<'a>(name: &str) -> egui_plot::Plot<'a> {
         .show_y(false)
         .show_crosshair(false)
 }
+
+/// The step of an axis: the first of 1, 2, 5, 10, 20 and so on that is at least `least`.
+pub(crate) fn axis_step(least: f64) -> f64 {
+    let decade = 10f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0]
+        .map(|times| times * decade)
+        .into_iter()
+        .find(|step| *step >= least)
+        .unwrap_or(10.0 * decade)
+}

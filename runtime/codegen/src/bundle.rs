@@ -6,12 +6,12 @@ use arbitree_agent::Query;
 use arbitree_agent::internal::bundle::{Bundle, LeafSource};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::internal::Reader;
-use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
 use arbitree_graph::{Logic, Project};
 use indexmap::{IndexMap, IndexSet};
 
+use crate::options::Options;
 use crate::program::{live_nodes, other_roles, plan, with_code};
-use crate::{Options, Refusal};
 
 /// The bytes of a bundle, and what to tell the user of it. `queries` are those of the graph's world.
 pub fn bundle(

@@ -7,15 +7,15 @@ use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, Compiled, NodeIndex, Text, Value};
 use arbitree_core::{Kind, Slot};
 use arbitree_graph::internal::display::identifier;
-use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
 use arbitree_graph::internal::{Plan, Reader};
 use arbitree_graph::{Problem, Project};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::ir::{Expr, Helper, Literal, Type, Variable};
 use crate::names::{Names, public_prefix, remark};
+use crate::options::Options;
 use crate::program::{live_nodes, other_roles, plan, with_code};
-use crate::{Options, Refusal};
 
 /// C99 promises 127.
 const MOST_ARGUMENTS: usize = 60;

@@ -8,29 +8,13 @@ mod code;
 mod interface;
 mod ir;
 mod names;
+mod options;
 mod output;
 mod print;
 mod program;
 mod rules;
 
-use arbitree_graph::internal::refusal::Refusal;
-
 pub use bundle::bundle;
 pub use code::{c, rust, rust_module};
+pub use options::Options;
 pub use output::Export;
-
-/// How a graph is exported for a device.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// How many commands Rust and C have room for in a tick, rival proposals included.
-    pub commands: usize,
-    /// Exports the root of this role, in place of the graph's root.
-    pub role: Option<String>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { commands: 8, role: None }
-    }
-}

@@ -3,10 +3,11 @@
 use arbitree_agent::LeafError;
 use arbitree_agent::internal::script::{Code, folder_of, join_path};
 use arbitree_core::{Kind, Mode};
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::{Plan, Reader};
 use arbitree_graph::{Logic, Problem, Project};
 
-use crate::{Options, Refusal};
+use crate::options::Options;
 
 /// The program to export. Neither the world nor native leaves need be known for it.
 pub(crate) fn plan(project: &Project, reader: &mut Reader<'_>, options: &Options) -> Result<Plan, Refusal> {

@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use arbitree_agent::script::ScriptLanguage;
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::{Reader, write_with_folders};
 use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project};
-
-use crate::{Refusal, forester, xml};
 
 /// A graph made from another tool's file.
 #[derive(Clone, Debug)]
@@ -18,31 +16,6 @@ pub struct Import {
     pub project: Project,
     /// What is kept but not run, or runs otherwise here, with its place in the source.
     pub warnings: Vec<Problem>,
-}
-
-/// Whether a file is one to import, by its name.
-pub fn is_foreign(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        extension.eq_ignore_ascii_case("xml") || extension.eq_ignore_ascii_case("tree")
-    })
-}
-
-/// Reads BehaviorTree.CPP's XML, with node models from `models`, or Forester's `.tree`.
-/// Problems name their files from the folder of `path`.
-pub fn import(path: &Path, models: &[&Path], language: &dyn ScriptLanguage) -> Result<Import, Refusal> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = Folder::on_disk(
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")),
-    );
-    let mut draft = Draft::default();
-    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "tree" => forester::read(&folder, &name, language, &mut draft)?,
-        Some(extension) if extension == "json" => {
-            return Err(Problem::error(&name, "this is a graph already", "open it as it is").into());
-        }
-        _ => xml::read(&folder, &name, models, &mut draft)?,
-    }
-    draft.finish(&format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy()))
 }
 
 impl Import {
@@ -131,7 +104,7 @@ impl Draft {
     }
 
     /// Refuses a graph that cannot run, at the places in the source that are to blame.
-    fn finish(self, name: &str) -> Result<Import, Refusal> {
+    pub(crate) fn finish(self, name: &str) -> Result<Import, Refusal> {
         let project = Project::new(name, self.document, Folder::in_memory(self.files));
         let mut problems =
             arbitree_graph::internal::plan(&project, &mut Reader::new(&project.folder)).problems;

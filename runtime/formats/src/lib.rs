@@ -2,11 +2,11 @@
 //!
 //! This crate promises nothing. Use it through `arbitree-exchange`.
 
+mod dispatch;
 mod forester;
 mod import;
 mod xml;
 
-use arbitree_graph::internal::refusal::Refusal;
-
-pub use import::{Import, import, is_foreign};
+pub use dispatch::{import, is_foreign};
+pub use import::Import;
 pub use xml::{is_xml_of, xml};

@@ -5,6 +5,7 @@ mod compiler;
 mod document;
 mod folder;
 mod kind;
+mod limits;
 mod locate;
 mod problem;
 mod project;
@@ -17,6 +18,7 @@ pub use document::{
 };
 pub use folder::Folder;
 pub use kinds::Kind;
+pub use limits::{FORMAT_VERSION, MOST_LEVELS, MOST_NODES};
 pub use problem::{Problem, Severity};
 pub use project::{OpenError, Project};
 pub use text::ReadError;
@@ -40,10 +42,3 @@ pub mod internal {
     pub use crate::folder::{Reader, write_atomically, write_with_folders};
     pub use crate::problem::{choose_from, nearest};
 }
-
-/// The newest version of the file format.
-pub const FORMAT_VERSION: u64 = 1;
-/// The most nodes that a graph may have, with its subtrees expanded.
-pub const MOST_NODES: usize = 100_000;
-/// The most levels that a graph may have, with its subtrees expanded.
-pub const MOST_LEVELS: usize = 256;

@@ -8,10 +8,10 @@ use serde_json::value::RawValue;
 
 use crate::document::{Child, Direction, Document, Id, Json, JsonMap, Logic, Node, OnFinish, WorldSettings};
 use crate::kinds::{KINDS, Kind};
+use crate::limits::{FORMAT_VERSION, MOST_NODES};
 use crate::locate::{self, offset};
 use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
-use crate::{FORMAT_VERSION, MOST_NODES};
 
 const TOP_KEYS: [&str; 11] = [
     "$schema",

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use crate::FORMAT_VERSION;
 use crate::document::{Json, JsonMap};
 use crate::kinds::{Group, KINDS, KindSpec, SettingType};
+use crate::limits::FORMAT_VERSION;
 
 /// Lets other editors complete and check a graph. `arbitree check` knows more, such as dangling ids.
 pub fn json_schema() -> Json {

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use crate::FORMAT_VERSION;
 use crate::document::{Child, Direction, Document, Json, JsonMap, Logic, Node, OnFinish, WorldSettings};
+use crate::limits::FORMAT_VERSION;
 
 const LINE_WIDTH: usize = 110;
 

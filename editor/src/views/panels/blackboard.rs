@@ -6,6 +6,7 @@ use arbitree_graph::internal::display::number;
 use arbitree_graph::{to_json, to_value};
 use eframe::egui::{self, Label, ScrollArea, Ui};
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::fields::{self, Allowed};
@@ -19,7 +20,7 @@ pub(super) fn short(value: &Value) -> String {
 }
 
 pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
+    let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let rows = frame.board_at(editor.step.unwrap_or(usize::MAX), editor.shown.reports());
     if rows.is_empty() {
         return widgets::empty(ui, "The blackboard is empty. Scripts write to it with ctx.set(key, value).");
@@ -35,7 +36,7 @@ pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             },
         );
     };
-    super::rows(ui, ScrollArea::vertical(), rows.len(), |ui, index| {
+    lists::rows(ui, ScrollArea::vertical(), rows.len(), |ui, index| {
         let row = &rows[index];
         let breakpoint = Breakpoint::Key(row.key.clone());
         let color =

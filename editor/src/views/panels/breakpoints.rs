@@ -3,6 +3,7 @@
 use arbitree_debugger::Breakpoint;
 use eframe::egui::{Label, Ui};
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::command::Command;
 use crate::model::editor::Editor;
@@ -28,7 +29,7 @@ pub(crate) fn breakpoints(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     };
     fields::text(ui, out, Lines::One, "", "Break when, say, ctx.world.lives < 3", add)
         .accessible_name("Break on an expression");
-    super::scrolling(ui, |ui| {
+    lists::scrolling(ui, |ui| {
         for breakpoint in &editor.breakpoints {
             out.push_if(removable(ui, &breakpoint.to_string()), Action::ToggleBreakpoint(breakpoint.clone()));
             for (_, cause) in editor.state.breakpoint_errors.iter().filter(|(broken, _)| broken == breakpoint)

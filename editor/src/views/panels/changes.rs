@@ -3,6 +3,7 @@
 use arbitree_debugger::{Change, Frame, Origin, Side};
 use eframe::egui::{Label, RichText, Sense, Ui, vec2};
 
+use super::lists;
 use super::picture::Picture;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
@@ -60,7 +61,7 @@ fn side_ui(ui: &mut Ui, title: &str, side: &Side) {
                 .for_each(|picture| picture.paint_proposals(frame, &frame.reports, None));
         }
         ui.vertical(|ui| {
-            super::scrolling(ui, |ui| {
+            lists::scrolling(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for line in side.frame.iter().flat_map(|frame| decision(frame)) {
                     ui.add(Label::new(line).truncate());

@@ -5,6 +5,7 @@ use arbitree_graph::internal::display::counted;
 use arbitree_sim::Severity;
 use eframe::egui::Ui;
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
@@ -12,13 +13,13 @@ use crate::views::theme::palette;
 use crate::views::{icons, widgets};
 
 pub(crate) fn health(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
+    let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let mut flags = Vec::from_iter(frame.summary.health.flags());
     if flags.is_empty() && frame.summary.causes.is_empty() {
         return widgets::empty(ui, "The run has raised no flag up to this tick.");
     }
     flags.sort_by_key(|flag| std::cmp::Reverse(flag.severity));
-    super::scrolling(ui, |ui| {
+    lists::scrolling(ui, |ui| {
         for cause in &frame.summary.causes {
             ui.horizontal_wrapped(|ui| {
                 ui.label(icons::ICON_CLOSE.rich_text().color(palette(ui).rejected));

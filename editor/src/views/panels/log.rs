@@ -3,6 +3,7 @@
 use arbitree_debugger::Request;
 use eframe::egui::{ScrollArea, Ui};
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
@@ -14,7 +15,7 @@ pub(crate) fn log(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     if lines.is_empty() {
         return widgets::empty(ui, "What scripts print, and their errors, will be listed here.");
     }
-    super::rows(ui, ScrollArea::vertical().stick_to_bottom(true), lines.len(), |ui, index| {
+    lists::rows(ui, ScrollArea::vertical().stick_to_bottom(true), lines.len(), |ui, index| {
         let line = &lines[index];
         let icon = if line.is_error {
             icons::ICON_ERROR.rich_text().color(palette(ui).rejected)

@@ -3,6 +3,7 @@
 use arbitree_picture::card::{Tone, badges};
 use eframe::egui::{AtomExt as _, Button, RichText, ScrollArea, Ui, vec2};
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
@@ -13,7 +14,7 @@ pub(crate) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     if editor.scene.cards.is_empty() {
         return widgets::empty(ui, "The graph's nodes will be listed here.");
     }
-    super::rows(ui, ScrollArea::vertical(), editor.scene.cards.len(), |ui, index| {
+    lists::rows(ui, ScrollArea::vertical(), editor.scene.cards.len(), |ui, index| {
         let card = &editor.scene.cards[index];
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.add_space(9.0 * card.depth.min(10) as f32);

@@ -2,6 +2,7 @@
 
 use eframe::egui::{self, CollapsingHeader, Rect, Role, Sense, TextEdit, Ui, WidgetInfo, vec2};
 
+use super::lists;
 use crate::model::action::{Action, Join};
 use crate::model::editor::Editor;
 use crate::model::templates::{self, Template};
@@ -14,7 +15,7 @@ pub(crate) fn palette(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let mut filter: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     ui.add(TextEdit::singleline(&mut filter).hint_text("Filter").desired_width(f32::INFINITY))
         .accessible_name("Filter the palette");
-    super::scrolling(ui, |ui| {
+    lists::scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (title, mut templates) in templates::all(editor) {
             templates.retain(|template| picker::rank(&filter, &template.id, &template.help).is_some());

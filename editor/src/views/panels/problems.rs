@@ -3,6 +3,7 @@
 use arbitree_graph::Problem;
 use eframe::egui::{AtomExt as _, Button, Color32, RichText, Ui, vec2};
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::icons::{self, Icon};
@@ -36,7 +37,7 @@ pub(crate) fn problems(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         .iter()
         .filter(|problem| problem.is_error())
         .chain(all.iter().filter(|problem| !problem.is_error()));
-    super::scrolling(ui, |ui| {
+    lists::scrolling(ui, |ui| {
         for problem in errors_first.take(MOST_LISTED) {
             let (icon, color) = sign(ui, problem);
             let in_script = !problem.file.ends_with(".json");

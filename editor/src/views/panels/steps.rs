@@ -5,6 +5,7 @@ use arbitree_core::{Event, Verdict};
 use arbitree_debugger::{describe_step, is_stop};
 use eframe::egui::{ScrollArea, Ui};
 
+use super::lists;
 use crate::model::action::Action;
 use crate::model::command::Command;
 use crate::model::editor::Editor;
@@ -13,7 +14,7 @@ use crate::views::theme::palette;
 use crate::views::{icons, widgets};
 
 pub(crate) fn steps(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
+    let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let stops: Vec<usize> =
         (0..frame.trace.len()).filter(|&index| is_stop(&frame.trace[index].step)).collect();
     let current = editor.step.map(|step| stops.partition_point(|&index| index + 1 < step));
@@ -45,7 +46,7 @@ pub(crate) fn steps(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         );
         ui.data_mut(|data| data.insert_temp(id, current));
     }
-    super::rows(ui, area, stops.len(), |ui, row| {
+    lists::rows(ui, area, stops.len(), |ui, row| {
         let (index, palette) = (stops[row], palette(ui));
         let (icon, color) = match &frame.trace[index].step {
             Step::Error { .. } => (icons::ICON_ERROR, palette.rejected),

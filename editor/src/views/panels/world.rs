@@ -4,8 +4,8 @@ use arbitree_debugger::Frame;
 use arbitree_sim::Ending;
 use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
 
-use super::agents;
 use super::picture::Picture;
+use super::{agents, lists};
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
 use crate::views::theme::palette;
@@ -43,7 +43,7 @@ fn header(ui: &mut Ui, frame: &Frame, out: &mut Outbox) -> Layers {
 }
 
 pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    let Some(frame) = editor.frame() else { return widgets::empty(ui, super::NO_RUN) };
+    let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let layers = header(ui, frame, out);
     let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
     figures.show(ui, |ui| figures_ui(ui, frame));

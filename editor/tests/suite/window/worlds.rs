@@ -47,7 +47,7 @@ fn a_click_on_a_sweeps_plot_opens_that_run() {
     window.click("Run sweep");
     window.wait_for("1 run done");
     window.expect("Success in 0%");
-    window.click_at(window.at("Runs") + eframe::egui::vec2(17.0, -7.0), PointerButton::Primary);
+    window.click_at(window.at("Runs"), PointerButton::Primary);
     window.expect("Failure after");
     window.expect("Node pacman:");
 }

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use arbitree_agent::{Call, NodeIndex, Value};
 use arbitree_graph::Project;
-use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
 
 use super::template::{fill, lines};
-use crate::Refusal;
 use crate::interface::{Argument, Interface, Key, Leaf};
 use crate::ir::{Expr, LeafCall, Literal, Name, Type};
 use crate::print::{CPrinter, c_string, items};

@@ -8,11 +8,12 @@ mod template;
 
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::Project;
+use arbitree_graph::internal::refusal::Refusal;
 
 use crate::interface::Interface;
-use crate::output::sealed;
+use crate::options::Options;
+use crate::output::{Export, sealed};
 use crate::rules::Rules;
-use crate::{Export, Options, Refusal};
 
 /// A `no_std` crate.
 pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options) -> Result<Export, Refusal> {

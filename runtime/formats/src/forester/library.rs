@@ -6,10 +6,10 @@ use std::sync::Arc;
 use arbitree_agent::internal::script::{folder_of, join_path};
 use arbitree_graph::Folder;
 use arbitree_graph::internal::choose_from;
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::text::Lines;
 
 use super::syntax::{self, Definition, FromEnd, Item};
-use crate::Refusal;
 use crate::import::Location;
 
 pub(super) const STANDARD: &str = "std::actions";

@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use arbitree_agent::internal::script::{Code, folder_of, join_path};
 use arbitree_agent::script::ScriptLanguage;
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::{Reader, board_key, board_reference, choose_from};
 use arbitree_graph::{Child, Folder, Id, Json, JsonMap, Kind, Logic, MOST_LEVELS, Node, Problem};
 use library::{File, STANDARD};
 use syntax::{Argument, Call, DECORATORS, Definition, FLOWS, Term};
 
-use crate::Refusal;
 use crate::import::{Draft, Location};
 
 pub(crate) use syntax::name;

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::text::Lines;
 use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::Refusal;
 use crate::import::Location;
 
 const DEEPEST: usize = 260;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use arbitree_agent::Text;
 use arbitree_agent::internal::script::{folder_of, join_path};
 use arbitree_graph::Folder;
+use arbitree_graph::internal::refusal::Refusal;
 
 use super::dom::{self, Element, Item};
-use crate::Refusal;
 use crate::import::Location;
 
 const MOST_FILES: usize = 1_000;

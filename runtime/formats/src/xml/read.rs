@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use arbitree_graph::internal::display::identifier;
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::{board_reference, choose_from};
 use arbitree_graph::{Child, Folder, Id, Json, Kind, Logic, Node};
 use indexmap::IndexMap;
@@ -14,7 +15,6 @@ use super::dom::{Attributes, Element, Item};
 use super::files::{self, File};
 use super::origin::{FileOrigin, NodeOrigin, Part, origin, seal, seal_of_text};
 use super::{conditions, script};
-use crate::Refusal;
 use crate::import::{Draft, Location};
 
 macro_rules! nav2 {

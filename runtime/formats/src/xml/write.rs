@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use arbitree_graph::internal::display::printable;
-use arbitree_graph::internal::refusal::refuse_if_any;
+use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
 use arbitree_graph::internal::{Link, board_key};
 use arbitree_graph::{Document, Folder, Id, Kind, MOST_LEVELS, Node, Problem, Project};
 use indexmap::IndexMap;
@@ -14,7 +14,6 @@ use super::conditions;
 use super::dom::Attributes;
 use super::origin::{FileOrigin, NodeOrigin, Part, origin, seal, seal_of_text, stands_for_code};
 use super::read::CATEGORIES;
-use crate::Refusal;
 
 struct Writer<'a> {
     project: &'a Project,

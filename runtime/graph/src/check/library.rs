@@ -39,7 +39,7 @@ pub(crate) enum LoadError {
     #[error("it has errors")]
     HasErrors,
     #[error(transparent)]
-    Read(#[from] crate::ReadError),
+    Read(#[from] crate::text::ReadError),
     #[error(transparent)]
     Open(#[from] OpenError),
 }

@@ -1,7 +1,7 @@
 //! Cycles, and the limits on a graph with its subtrees expanded. Nothing is expanded to find them.
 
 use super::{Findings, PerPlace, Place};
-use crate::{MOST_LEVELS, MOST_NODES};
+use crate::limits::{MOST_LEVELS, MOST_NODES};
 
 #[derive(Clone, Copy, Default)]
 struct Extent {

@@ -146,7 +146,10 @@ impl Document {
         };
         for (id, node) in self.nodes.iter_mut().filter(|(id, _)| branch.contains(*id)) {
             // Which keys a script uses cannot be seen from here.
-            if node.logic != crate::Logic::Stub || node.kind == Kind::Set || node.flag("share_blackboard") {
+            if node.logic != crate::document::Logic::Stub
+                || node.kind == Kind::Set
+                || node.flag("share_blackboard")
+            {
                 return Err(EditError::MayUseParam { id: id.clone(), key: key.clone() });
             }
             let Node { settings, params, children, .. } = Arc::make_mut(node);

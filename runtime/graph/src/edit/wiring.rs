@@ -147,7 +147,7 @@ impl Document {
         if was_root {
             let ancestors =
                 std::iter::successors(Some(parent), |id| self.parent_of(id).map(|(parent, _)| parent));
-            self.root = ancestors.take(crate::MOST_LEVELS).last().cloned();
+            self.root = ancestors.take(crate::limits::MOST_LEVELS).last().cloned();
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use eframe::egui::Ui;
 
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
+use crate::views::panels::lists;
 use crate::views::{menus, widgets};
 
 pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
@@ -16,7 +17,7 @@ pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     // Each node has its own widgets, so that typing in one cannot spill into the next. They go by the node's
     // place, so that they keep the focus when it is renamed.
     ui.push_id(editor.selected().and_then(|(id, _)| editor.document().nodes.get_index_of(id)), |ui| {
-        super::scrolling(ui, |ui| {
+        lists::scrolling(ui, |ui| {
             ui.set_max_width(ui.available_width() - 8.0);
             match editor.selected() {
                 Some((id, selected)) => {

@@ -10,7 +10,7 @@ use eframe::egui::{self, Label, RichText, Ui};
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
-use crate::views::panels::problem_remark;
+use crate::views::panels::problems::problem_remark;
 use crate::views::theme::palette;
 use crate::views::{canvas, icons, widgets};
 

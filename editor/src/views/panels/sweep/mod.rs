@@ -11,6 +11,7 @@ use crate::model::editor::Editor;
 use crate::model::file_action::FileAction;
 use crate::model::sweep::{SweepForm, SweepProgress};
 use crate::views::outbox::Outbox;
+use crate::views::panels::lists;
 use crate::views::theme::palette;
 use crate::views::{icons, widgets};
 
@@ -32,7 +33,7 @@ impl SweepView {
         let Self { group, plotted, .. } = self;
         match &editor.sweep.progress {
             Some(Ok(progress)) if !progress.report.groups.is_empty() => {
-                super::scrolling(ui, |ui| results(ui, progress, group, plotted, out))
+                lists::scrolling(ui, |ui| results(ui, progress, group, plotted, out))
             }
             Some(Err(cause)) => widgets::remark(ui, icons::ICON_ERROR, palette(ui).rejected, cause),
             _ => widgets::empty(

@@ -3,7 +3,7 @@
 use arbitree_sim::{Ending, Severity};
 use arbitree_sweep::Row;
 use eframe::egui::{RichText, Role, Sense, Ui, WidgetInfo, vec2};
-use egui_plot::{MarkerShape, PlotResponse, Points};
+use egui_plot::{MarkerShape, PlotResponse, Points, uniform_grid_spacer};
 
 use crate::views::theme::palette;
 use crate::views::widgets;
@@ -39,10 +39,18 @@ pub(super) fn ui<'a>(
         (MarkerShape::Cross, 5.5, palette.rejected),
         (MarkerShape::Diamond, 5.5, palette.rejected),
     ];
+    // The base step is 8 points long, and labels need more.
+    let grid = |times: f64, least: f64| {
+        uniform_grid_spacer(move |input| [widgets::axis_step((input.base_step_size * times).max(least)); 3])
+    };
     let PlotResponse { response, transform, .. } = widgets::fixed_plot("runs")
         .height(height)
         .x_axis_label(RichText::new(axis).small().weak())
         .y_axis_min_width(40.0)
+        .grid_color(palette.line)
+        .grid_fade(0.0)
+        .x_grid_spacer(grid(10.0, if axis == "seed" { 1.0 } else { 0.0 }))
+        .y_grid_spacer(grid(4.0, 0.0))
         .set_margin_fraction(vec2(0.04, 0.1))
         .sense(Sense::CLICK)
         .show(ui, |plot| {

@@ -11,7 +11,7 @@ use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
 use crate::views::theme::Palette;
-use crate::views::widgets::{fixed_plot, font, paint_icon, paint_line};
+use crate::views::widgets::{axis_step, fixed_plot, font, paint_icon, paint_line};
 
 pub(super) struct Chart<'a> {
     pub(super) track: Rect,
@@ -77,12 +77,7 @@ impl Chart<'_> {
     pub(super) fn ruler(&self, ui: &mut Ui) {
         let rows = self.row(ui, 14.0);
         let least = (self.ticks.end - self.ticks.start) * f64::from(70.0 / self.track.width());
-        let decade = 10f64.powf(least.log10().floor().max(0.0));
-        let step = [1.0, 2.0, 5.0]
-            .map(|times| times * decade)
-            .into_iter()
-            .find(|step| *step >= least)
-            .unwrap_or(10.0 * decade);
+        let step = axis_step(least.max(1.0));
         for tick in ((self.ticks.start / step).ceil() as u64..)
             .map(|count| count as f64 * step)
             .take_while(|tick| *tick < self.ticks.end)

@@ -11,6 +11,7 @@ use eframe::egui::{self, Color32, PointerButton, Rect, Role, Sense, Ui, WidgetIn
 use crate::model::editor::Editor;
 use crate::views::icons::{self, Icon};
 use crate::views::outbox::Outbox;
+use crate::views::panels::lists;
 use crate::views::theme::{Palette, palette};
 use crate::views::widgets;
 
@@ -38,7 +39,7 @@ fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
 impl Timeline {
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let (Some(frame), state) = (editor.frame(), &editor.state) else {
-            return widgets::empty(ui, super::NO_RUN);
+            return widgets::empty(ui, lists::NO_RUN);
         };
         ui.horizontal(|ui| self.header(ui, &state.overview, out));
         let diverged_at = state.comparison.as_ref().and_then(|comparison| comparison.diverged_at);
@@ -61,7 +62,7 @@ impl Timeline {
         };
         chart.ruler(ui);
         chart.marks(ui);
-        super::scrolling(ui, |ui| {
+        lists::scrolling(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let plots = 40.0 * self.plotted.len() as f32;
             let height = ((ui.available_height() - plots) / chart.overview.lanes.len().max(1) as f32)
