@@ -80,7 +80,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             to: to.trim().into(),
         }))
     });
-    row(ui, "name", "ShownGraph in place of the id.", |ui| {
+    row(ui, "name", "Shown in place of the id.", |ui| {
         drop(fields::text(ui, out, Lines::One, node.name.as_deref().unwrap_or_default(), id, |name| {
             set(Field::Name(name))
         }))
