@@ -31,8 +31,10 @@ fn other_peoples_trees_import_run_and_go_back() {
         let mut import = match try_import(&root, path.to_str().unwrap()) {
             Ok(import) => import,
             Err(cause) => {
+                // A tree that is in another file must be included from the file that calls it.
+                let refusals = ["has no `root`", "has no <BehaviorTree>", "there is no tree `"];
                 assert!(
-                    cause.contains("has no `root`") || cause.contains("has no <BehaviorTree>"),
+                    refusals.iter().any(|refusal| cause.contains(refusal)),
                     "{}: {cause}",
                     path.display()
                 );
