@@ -22,7 +22,6 @@ go_to() { fill 562 17 "$1" && sleep 0.5; }
 pick() { key ctrl+f && enter "$1"; }
 paste_script() { xclip -selection clipboard "$1" && click 800 620 && key ctrl+a ctrl+v ctrl+s Escape; }
 script() { paste_script "samples/pacman/$1.rhai"; }
-two_params() { click 1020 612 && fill 1118 578 "$1" && click 1020 633 && fill 1118 604 "$2"; }
 shot() { xdotool mousemove 1000 708 sleep 0.8 && import -window root -strip +dither -colors 255 "$1"; }
 open() {
     "$arbitree" "$@" &
@@ -39,7 +38,7 @@ key F2 && enter pacman
 key a && enter eat_closest_dot && key i && script eat_closest_dot
 shot assets/tutorial-1.png
 
-key a && enter avoid_ghost && key alt+Up i && script avoid_ghost && two_params 5 7
+key a && enter avoid_ghost && key alt+Up i && script avoid_ghost
 pick pacman && key v && enter no_walls && script no_walls
 pick eat_closest_dot && key a && enter move_randomly && key i && script move_randomly
 key a && enter stay_in_place && key i r && script stay_in_place
@@ -49,10 +48,9 @@ click 24 530 && shot assets/tutorial-2.png
 key ctrl+r
 pick eat_closest_dot && key w && enter cost && key F2 && enter eat_dots
 click 1100 657 && enter cells_per_dot && script cells_per_dot
-click 1010 640 && fill 1118 561 3
 pick eat_dots && key v && enter no_walls
 pick eat_dots && key a && enter change_dot_cluster && key alt+Up i && script change_dot_cluster
-pick avoid_ghost && key a && enter chase_ghost && key alt+Up i && script chase_ghost && two_params 5 5
+pick avoid_ghost && key a && enter chase_ghost && key alt+Up i && script chase_ghost
 key l f ctrl+s && sleep 1 && key ctrl+a && enter "$desk/agent/pacman.json"
 key ctrl+r && go_to 40 && shot assets/tutorial-3.png
 # What was drawn must play as the sample does.

@@ -3,6 +3,7 @@
 fn verify(ctx, command) {
     if command == "wait" { return true; }
     let next = ctx.world.beside(command);
+    if next == () { return "an obstacle is there"; }
     for other in ctx.world.others {
         let gap = abs(other.x - next.x) + abs(other.y - next.y);
         if gap == 0 { return `agent ${other.agent} is there`; }

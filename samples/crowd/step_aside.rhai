@@ -1,4 +1,5 @@
 // Sometimes steps anywhere, so that two who face each other do not wait for ever.
+// @param chance: float in 0..1 = 0.5 -- How often it steps aside when it is blocked.
 
 fn applicable(ctx) { ctx.random() < ctx.params.chance }
 

@@ -1,4 +1,5 @@
 // Drives to the place that the parameter `place` names: "load", "target" or "charger".
+// @param place: "load" | "target" | "charger" = "load"
 
 fn tick(ctx) {
     let distance = ctx.world[ctx.params.place] - ctx.world.robot;

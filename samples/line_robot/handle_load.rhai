@@ -1,4 +1,5 @@
 // Picks the load up or puts it down, as the parameter `command` says.
+// @param command: "pick" | "place" = "pick"
 
 fn tick(ctx) {
     ctx.emit(ctx.params.command);

@@ -1,5 +1,7 @@
 // Runs straight away from the nearest ghost. It is naive on purpose and never looks for walls:
 // when it steers into one, no_walls rejects it and the next option takes over.
+// @param distance: int in 0..20 (steps) = 5 -- It flees from a ghost that is nearer.
+// @param safe_distance: int in 0..20 (steps) = 7 -- It flees until the ghost is this far.
 
 fn ghost_within(ctx, steps) {
     let ghost = ctx.world.nearest_ghost();

@@ -1,4 +1,6 @@
 // Goes after a scared ghost while there is time to catch it.
+// @param distance: int in 0..20 (steps) = 5 -- It chases a ghost that is nearer.
+// @param scared_ticks: int in 0..50 (ticks) = 5 -- The ghost must stay scared for longer.
 
 fn prey(ctx) {
     for ghost in ctx.world.ghosts {

@@ -1,4 +1,6 @@
 // Goes to the nearest thing in sight that is this agent's job, and works on it.
+// @param job: Job -- What to look for.
+// @param work: Act -- What to do there.
 
 fn nearest(ctx) {
     for seen in ctx.world[ctx.params.job] {

@@ -1,5 +1,6 @@
 // Tells the others what this agent sees and cannot deal with, and puts the nearest call for its own
 // job on the blackboard.
+// @param job: Job -- The calls that this agent answers.
 
 fn tick(ctx) {
     let world = ctx.world;

@@ -10,7 +10,7 @@ mod pacman;
 mod rescue;
 
 use arbitree_graph::{Folder, OpenError, Project};
-use arbitree_sim::Registry;
+use arbitree_sim::{Registry, WorldType};
 
 /// A graph that comes with Arbitree.
 #[derive(Clone, Copy, Debug)]
@@ -105,9 +105,11 @@ impl Sample {
 
 /// Adds the samples' worlds.
 pub fn register(registry: Registry) -> Registry {
-    registry
-        .world(pacman::world_type())
-        .world(line_robot::world_type())
-        .world(rescue::world_type())
-        .world(crowd::world_type())
+    let worlds = [pacman::world_type(), line_robot::world_type(), rescue::world_type(), crowd::world_type()];
+    worlds.into_iter().fold(registry, |registry, world| {
+        // A new graph in one of these worlds gets the interface of the sample with its name.
+        let interface =
+            Sample::find(world.name).and_then(|sample| sample.open().ok()?.document.interface.clone());
+        registry.world(interface.into_iter().fold(world, WorldType::interface))
+    })
 }

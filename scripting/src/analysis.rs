@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use rhai::{AST, ASTFlags, ASTNode, Expr, Position, Stmt};
 
-use crate::outline::{field_of_context, first_field};
+use crate::outline::first_field;
 
 /// How many values and bytes of text the optimizer may make by copying constants.
 const MOST_COPIED: usize = 10_000_000;
@@ -146,53 +146,6 @@ pub(crate) fn fields_read(ast: &AST, name: &str, arguments: usize) -> Option<Vec
     (!is_used_whole).then(|| fields.into_iter().collect())
 }
 
-/// The names that follow `ctx.params.`, but for those that the script is ready to find missing.
-pub(crate) fn required_params(ast: &AST) -> Vec<String> {
-    // Variables count as the parameter that they were set to.
-    let (mut read, mut tested, mut aliases) = (BTreeSet::new(), BTreeSet::new(), HashMap::new());
-    visit_all(ast, |path| {
-        let [.., parent, ASTNode::Expr(used)] = path else { return };
-        let is_test = match parent {
-            ASTNode::Expr(Expr::Coalesce(..)) => true,
-            ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
-                matches!(call.name.as_str(), "contains" | "type_of") || call.args.iter().any(Expr::is_unit)
-            }
-            _ => false,
-        };
-        match (param_of(used), used) {
-            (Some(name), _) => {
-                if let ASTNode::Stmt(Stmt::Var(variable, ..)) = parent {
-                    aliases.insert(variable.0.name.to_string(), name.clone());
-                }
-                if is_test {
-                    tested.insert(name)
-                } else {
-                    read.insert(name)
-                };
-            }
-            (_, Expr::Variable(variable, ..)) if is_test => {
-                tested.extend(aliases.get(variable.1.as_str()).cloned())
-            }
-            (_, Expr::StringConstant(name, _)) if is_test => tested.extend([name.to_string()]),
-            (_, Expr::Dot(access, ..)) => {
-                if let Expr::MethodCall(call, _) = last_of_chain(&access.rhs)
-                    && let ("contains", [Expr::StringConstant(name, _)]) =
-                        (call.name.as_str(), &call.args[..])
-                {
-                    tested.insert(name.to_string());
-                }
-            }
-            _ => {}
-        }
-    });
-    read.difference(&tested).cloned().collect()
-}
-
-/// `b` of `ctx.params.b`, whatever follows.
-fn param_of(expression: &Expr) -> Option<String> {
-    field_of_context(expression).filter(|(part, ..)| *part == "params").map(|(_, field, _)| field.into())
-}
-
 pub(crate) fn uses_this(ast: &AST) -> bool {
     !walk(ast, &mut |path| !matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_)))))
 }
@@ -203,11 +156,4 @@ pub(crate) fn line_of(ast: &AST, name: &str) -> Option<usize> {
         .filter(|function| function.name == name)
         .filter_map(|function| function.body.start_position().line())
         .min()
-}
-
-fn last_of_chain(chain: &Expr) -> &Expr {
-    match chain {
-        Expr::Dot(rest, ..) => last_of_chain(&rest.rhs),
-        _ => chain,
-    }
 }

@@ -82,8 +82,14 @@ pub fn load_bundle(
     let engine = Arc::new(engine);
     let leaves = Vec::from_iter(scripts.into_iter().zip(programs).map(|(script, (program, closures))| {
         let code = Grain { engine: engine.clone(), program, closures };
-        Arc::new(ScriptLeaf { code, file: script.path, lines: script.lines, uses_this: script.uses_this })
-            as Arc<dyn Leaf>
+        Arc::new(ScriptLeaf {
+            code,
+            file: script.path,
+            lines: script.lines,
+            uses_this: script.uses_this,
+            #[cfg(feature = "std")]
+            inspector: None,
+        }) as Arc<dyn Leaf>
     }));
     bundle.link(native, |place| leaves.get(place).cloned()).map(Arc::new)
 }

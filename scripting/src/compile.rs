@@ -1,12 +1,13 @@
 //! Compiling scripts with their imports. All files are read here, and none while a script runs.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use arbitree_agent::internal::bundle::Bytecode;
 use arbitree_agent::internal::script::{
     self, Code, Outline, Script, ScriptCompiler, ScriptFiles, Snippet, WorldScript, folder_of, join_path,
 };
+use arbitree_agent::internal::typing::{Candidate, Setting};
 use arbitree_agent::internal::{Deadline, guarded};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, Leaf, LeafError, Query, Text};
@@ -16,8 +17,10 @@ use crate::budget::{self, LEAF_OPERATIONS};
 use crate::bytecode::BytecodeScript;
 use crate::error::{ScriptResult, line};
 use crate::imports::Imports;
+use crate::inspect::Inspector;
 use crate::leaf::{Arguments, Callable, ScriptLeaf};
-use crate::{analysis, api, parse, sandbox};
+use crate::syntax::Program;
+use crate::{analysis, engines, parse};
 
 const LONGEST_IMPORT_CHAIN: usize = 32;
 
@@ -25,23 +28,6 @@ const LONGEST_IMPORT_CHAIN: usize = 32;
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Rhai {}
-
-/// For scripts without imports. There is one for each type of world, as long as the program runs.
-fn shared_engine(queries: &'static [Query]) -> &'static Arc<Engine> {
-    static ENGINES: Mutex<Vec<(&[Query], &Arc<Engine>)>> = Mutex::new(Vec::new());
-    let mut engines = ENGINES.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = engines.iter().find(|(known, _)| *known == queries).map(|(_, engine)| *engine);
-    known.unwrap_or_else(|| engines.push_mut((queries, Box::leak(Box::new(Arc::new(engine_for(queries)))))).1)
-}
-
-fn engine_for(queries: &[Query]) -> Engine {
-    let mut engine = sandbox::engine(crate::library::whole());
-    api::register(
-        &mut engine,
-        queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len()))),
-    );
-    engine
-}
 
 impl ScriptLanguage for Rhai {}
 
@@ -53,13 +39,15 @@ impl ScriptCompiler for Rhai {
         queries: &'static [Query],
         files: &mut dyn ScriptFiles,
     ) -> Result<Script, LeafError> {
-        let shared = shared_engine(queries);
+        let shared = engines::SHARED.get(queries);
         let units = Units::load(shared, code, folder, files)?;
         let functions = units.main.functions();
         let always_true =
             analysis::always_true(&units.main.written, &[Call::Applicable.name(), Call::Committed.name()]);
-        let (warnings, required_params) = (units.warnings(), analysis::required_params(&units.main.written));
-        let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, required_params, warnings };
+        let indent = if let Code::Body { call, .. } = code { function_head(call).len() as u32 } else { 0 };
+        let (warnings, source) = (units.warnings(), Arc::new(Program { indent, ..units.program()? }));
+        let inspector = Some(Inspector::new(source.clone(), queries));
+        let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, source, warnings };
         let lines = units.main.lines_of_calls();
         let (file, uses_this) = (units.main.path.clone(), units.uses_this());
         let bytecode = || {
@@ -68,14 +56,14 @@ impl ScriptCompiler for Rhai {
             })
         };
         if let Some(Ok(Some(code))) = units.imported.is_empty().then(bytecode) {
-            return Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this })));
+            return Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, inspector })));
         }
         let code = if units.imported.is_empty() {
-            Tree { engine: shared.clone(), ast: units.main.ast }
+            Tree::new(shared.clone(), units.main.ast)
         } else {
-            units.link(engine_for(queries))?
+            units.link(engines::for_leaves(queries))?
         };
-        Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this })))
+        Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, inspector })))
     }
 
     fn compile_world(
@@ -91,9 +79,21 @@ impl ScriptCompiler for Rhai {
             Snippet::File(text) => text.into(),
             Snippet::Body(body) => function_around(Call::Check, body),
         };
-        let outline =
-            || Ok(parse::as_written(shared_engine(&[]), &text).ok().as_ref().map(crate::outline::outline));
+        let outline = || {
+            Ok(parse::as_written(engines::SHARED.get(&[]), &text).ok().as_ref().map(crate::outline::outline))
+        };
         budget::within(LEAF_OPERATIONS, Deadline::Applies, || guarded(outline)).ok()?
+    }
+
+    fn complete(
+        &self,
+        path: &str,
+        text: &str,
+        cursor: usize,
+        setting: &Setting<'_>,
+        files: &mut dyn ScriptFiles,
+    ) -> Vec<Candidate> {
+        crate::completion::complete(path, text, cursor, setting, files)
     }
 
     #[cfg(feature = "watch")]
@@ -107,7 +107,7 @@ impl ScriptCompiler for Rhai {
         folder: &str,
         files: &mut dyn ScriptFiles,
     ) -> Result<Vec<Bytecode>, LeafError> {
-        let units = Units::load(shared_engine(&[]), code, folder, files)?;
+        let units = Units::load(engines::SHARED.get(&[]), code, folder, files)?;
         let uses_this = units.uses_this();
         let lower = |unit: &Unit| {
             let program = rhai::grain::Compiler::new().compile(&unit.ast);
@@ -127,13 +127,23 @@ impl ScriptCompiler for Rhai {
     }
 }
 
+fn function_head(call: Call) -> String {
+    format!("fn {}({}) {{ ", call.name(), script::arguments(call).join(", "))
+}
+
 fn function_around(call: Call, body: &str) -> Text {
-    format!("fn {}({}) {{ {body}\n}}", call.name(), script::arguments(call).join(", ")).into()
+    format!("{}{body}\n}}", function_head(call)).into()
 }
 
 pub(crate) struct Tree {
     engine: Arc<Engine>,
     ast: AST,
+}
+
+impl Tree {
+    pub(crate) fn new(engine: Arc<Engine>, ast: AST) -> Self {
+        Self { engine, ast }
+    }
 }
 
 impl Callable for Tree {
@@ -161,6 +171,15 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
+    /// It has no imports yet.
+    pub(crate) fn parse(engine: &Engine, path: Text, text: &str) -> Result<Self, LeafError> {
+        let (written, mut ast) = parse::parse(engine, text).map_err(|error| {
+            LeafError::new(parse::describe(&error)).at(path.clone(), line(error.position()))
+        })?;
+        ast.set_source(&*path);
+        Ok(Self { path, written, ast, imports: BTreeMap::new() })
+    }
+
     pub(crate) fn functions(&self) -> Vec<(String, usize)> {
         self.ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect()
     }
@@ -218,6 +237,12 @@ impl Units {
         self.imported.iter().chain([&self.main]).flat_map(of_unit).collect()
     }
 
+    pub(crate) fn program(&self) -> Result<Program, LeafError> {
+        let files =
+            self.imported.iter().chain([&self.main]).map(|unit| (&unit.path, &unit.imports, &unit.written));
+        budget::within(0, Deadline::Applies, || guarded(|| Ok(crate::syntax::lower(files))))
+    }
+
     pub(crate) fn uses_this(&self) -> bool {
         self.imported.iter().chain([&self.main]).any(|unit| analysis::uses_this(&unit.written))
     }
@@ -250,22 +275,18 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn load(&mut self, path: Text, text: &str, home: &str) -> Result<Unit, LeafError> {
-        let (written, mut ast) = parse::parse(self.engine, text).map_err(|error| {
-            LeafError::new(parse::describe(&error)).at(path.clone(), line(error.position()))
-        })?;
-        ast.set_source(&*path);
+        let mut unit = Unit::parse(self.engine, path.clone(), text)?;
         self.chain.push(path.clone());
-        let mut imports = BTreeMap::new();
-        for (name, position) in imports_of(&ast) {
+        for (name, position) in imports_of(&unit.ast) {
             let here = |error: LeafError| {
                 if error.place().is_some() { error } else { error.at(path.clone(), line(position)) }
             };
             let name = name.ok_or_else(|| here("the path of an `import` must be a plain string".into()))?;
             let target = self.import(&name, home).map_err(here)?;
-            imports.insert(name, target);
+            unit.imports.insert(name, target);
         }
         self.chain.pop();
-        Ok(Unit { path, written, ast, imports })
+        Ok(unit)
     }
 
     /// Looks beside the importing file, then beside the graph.

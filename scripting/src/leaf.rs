@@ -40,6 +40,9 @@ pub(crate) struct ScriptLeaf<C> {
     pub(crate) lines: [Option<u32>; Call::ALL.len()],
     /// Most scripts keep no state, and are spared its conversion.
     pub(crate) uses_this: bool,
+    /// A bundle has none.
+    #[cfg(feature = "std")]
+    pub(crate) inspector: Option<crate::inspect::Inspector>,
 }
 
 pub(crate) fn unfit(what: &str, unfit: &Unfit) -> LeafError {
@@ -68,13 +71,19 @@ impl<C: Callable> ScriptLeaf<C> {
     }
 
     /// Calls a function, and has `read` make sense of its result.
-    fn call<T>(
+    fn call<T, const N: usize>(
         &self,
         ctx: &mut Context,
         call: Call,
-        extra: impl IntoIterator<Item = Dynamic>,
+        extra: [Dynamic; N],
         read: impl FnOnce(&Dynamic) -> LeafResult<T>,
     ) -> LeafResult<T> {
+        #[cfg(feature = "std")]
+        if ctx.is_inspected()
+            && let Some(inspector) = &self.inspector
+        {
+            inspector.inspect(ctx, call, &extra);
+        }
         let deadline = ctx.deadline();
         // How far a call got by its deadline is chance, so its error names only the function.
         let timed_out = || self.place(call, out_of_time());
@@ -118,7 +127,7 @@ impl<C: Callable> ScriptLeaf<C> {
     }
 }
 
-fn this_of(ctx: &Context) -> Dynamic {
+pub(crate) fn this_of(ctx: &Context) -> Dynamic {
     if ctx.memory().is_unit() { Dynamic::from_map(rhai::Map::new()) } else { to_dynamic(ctx.memory()) }
 }
 

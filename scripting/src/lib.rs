@@ -21,9 +21,15 @@ mod closures;
 mod compare;
 #[cfg(feature = "std")]
 mod compile;
+#[cfg(feature = "std")]
+mod completion;
 mod convert;
+#[cfg(feature = "std")]
+mod engines;
 mod error;
 mod imports;
+#[cfg(feature = "std")]
+mod inspect;
 mod leaf;
 mod library;
 #[cfg(feature = "std")]
@@ -33,8 +39,12 @@ mod parse;
 mod replacements;
 mod sandbox;
 mod sorting;
+#[cfg(feature = "std")]
+mod syntax;
 #[cfg_attr(not(feature = "std"), path = "thread_bare.rs")]
 mod thread;
+#[cfg(feature = "std")]
+mod typing;
 #[cfg(feature = "watch")]
 mod watch;
 #[cfg(feature = "std")]

@@ -15,12 +15,8 @@ pub(crate) fn outline(ast: &AST) -> Outline {
     let (mut params, mut fields_of_context) = (Vec::new(), BTreeSet::new());
     visit_all(ast, |path| match path.last() {
         Some(ASTNode::Expr(access @ Expr::Dot(..))) => {
-            let Some((part, field, at)) = field_of_context(access) else { return };
-            match part {
-                "params" => params.push((at, field.to_owned())),
-                "world" => outline.world_fields.push((at.line().unwrap_or(1) as u32, field.into())),
-                _ => return,
-            }
+            let Some(("params", field, at)) = field_of_context(access) else { return };
+            params.push((at, field.to_owned()));
             fields_of_context.insert(at);
         }
         Some(ASTNode::Expr(Expr::Property(property, at))) if !fields_of_context.contains(at) => {
@@ -37,12 +33,17 @@ pub(crate) fn outline(ast: &AST) -> Outline {
         ) => {
             outline.names.insert(call.name.to_string());
         }
+        Some(ASTNode::Stmt(Stmt::Import(import, _))) => {
+            if let Expr::StringConstant(name, _) = &import.0 {
+                outline.imports.push(name.to_string());
+            }
+        }
         Some(ASTNode::Expr(Expr::StringConstant(text, _))) => outline.texts.extend([text.to_string()]),
         _ => {}
     });
     // The tree has its functions in no fixed order.
     params.sort();
-    outline.world_fields.sort();
+
     let mut seen = BTreeSet::new();
     outline.params =
         params.into_iter().map(|(_, name)| name).filter(|name| seen.insert(name.clone())).collect();
@@ -50,7 +51,7 @@ pub(crate) fn outline(ast: &AST) -> Outline {
 }
 
 /// `a`, `b` and the place of `b` in `ctx.a.b`, whatever follows.
-pub(crate) fn field_of_context(expression: &Expr) -> Option<(&str, &str, Position)> {
+fn field_of_context(expression: &Expr) -> Option<(&str, &str, Position)> {
     let Expr::Dot(access, ..) = expression else { return None };
     let (Expr::Variable(variable, ..), Expr::Dot(rest, ..)) = (&access.lhs, &access.rhs) else { return None };
     let ((part, _), (field, at)) = (first_field(&rest.lhs)?, first_field(&rest.rhs)?);
@@ -84,8 +85,8 @@ mod tests {
         let outline = Rhai::default().outline(Snippet::File(script)).unwrap();
         assert_eq!(Vec::from_iter(&outline.functions), ["tick"]);
         assert_eq!(outline.params, ["top", "base"]);
-        assert_eq!(outline.world_fields, [(6, "gap".to_owned())]);
-        assert!(outline.uses_world && outline.names.contains("speed") && !outline.names.contains("gap"));
+
+        assert!(outline.uses_world && outline.names.contains("speed") && !outline.names.contains("top"));
     }
 
     #[test]

@@ -24,6 +24,7 @@ struct ScriptedWorld {
     /// Each function's name, number of arguments and line.
     functions: Vec<(String, usize, u32)>,
     params_read: Option<Vec<String>>,
+    observed_fields: Option<Vec<Text>>,
     warnings: Vec<(LeafError, String)>,
 }
 
@@ -82,7 +83,15 @@ pub(crate) fn link(units: Units) -> LeafResult<Arc<dyn WorldScript>> {
     let (file, functions) =
         (main.path.clone(), functions.map(|(line, name, count)| (name, count, line)).collect());
     let (params_read, warnings) = (crate::analysis::fields_read(&main.written, "init", 2), units.warnings());
-    Ok(Arc::new(ScriptedWorld { code: units.link(engine())?, file, functions, params_read, warnings }))
+    let observed_fields = crate::typing::observed_fields(&units.program()?);
+    Ok(Arc::new(ScriptedWorld {
+        code: units.link(engine())?,
+        file,
+        functions,
+        params_read,
+        observed_fields,
+        warnings,
+    }))
 }
 
 impl ScriptedWorld {
@@ -121,6 +130,10 @@ impl WorldScript for ScriptedWorld {
 
     fn params_read(&self) -> Option<&[String]> {
         self.params_read.as_deref()
+    }
+
+    fn observed_fields(&self) -> Option<Vec<Text>> {
+        self.observed_fields.clone()
     }
 
     fn warnings(&self) -> &[(LeafError, String)] {

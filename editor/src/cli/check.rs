@@ -20,6 +20,9 @@ pub(super) struct Arguments {
     /// Print one line of JSON for each file
     #[arg(long)]
     json: bool,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
@@ -33,11 +36,12 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             }
         };
         let errors = problems.iter().filter(|problem| problem.is_error()).count();
-        answer = answer.max(Answer::fine_if(errors == 0));
+        let is_ok = if arguments.deny_warnings { problems.is_empty() } else { errors == 0 };
+        answer = answer.max(Answer::fine_if(is_ok));
         if arguments.json {
             write_json_line(
                 out,
-                &json!({ "file": path.display().to_string(), "ok": errors == 0, "problems": problems }),
+                &json!({ "file": path.display().to_string(), "ok": is_ok, "problems": problems }),
             )?;
         } else if problems.is_empty() {
             say(format_args!("{}: no problems", path.display()));

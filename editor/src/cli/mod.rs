@@ -4,6 +4,7 @@ mod check;
 mod export;
 mod fmt;
 mod import;
+mod interface;
 mod load;
 mod new;
 mod replay;
@@ -37,6 +38,7 @@ struct Arguments {
 enum Command {
     New(new::Arguments),
     Check(check::Arguments),
+    Interface(interface::Arguments),
     Fmt(fmt::Arguments),
     Run(run::Arguments),
     Replay(replay::Arguments),
@@ -139,6 +141,7 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),
         Command::Completions { shell } => complete(shell, &mut out),
+        Command::Interface(arguments) => interface::execute(&arguments, registry, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
         Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),

@@ -30,6 +30,9 @@ pub(super) struct Arguments {
     /// Print a line of JSON for each tick and agent, then the summary
     #[arg(long)]
     trace: bool,
+    /// Add what the agent observed to each of those lines
+    #[arg(long, requires = "trace")]
+    observations: bool,
     /// Save the run, for `replay` or for the editor
     #[arg(long, value_name = "OUT")]
     record: Option<PathBuf>,
@@ -71,7 +74,9 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         }
         recorder.iter_mut().try_for_each(|recorder| recorder.tick(&run)).map_err(unrecorded)?;
         if arguments.trace {
-            trace_lines(&run).try_for_each(|line| write_json_line(out, &line))?;
+            trace_lines(&run)
+                .map(|line| if arguments.observations { line.with_observation(&run) } else { line })
+                .try_for_each(|line| write_json_line(out, &line))?;
         }
         run.apply();
     }

@@ -1,11 +1,12 @@
 //! What views ask for.
 
-use arbitree_debugger::{Breakpoint, Change, Heading, Request, Speed};
+use arbitree_debugger::{Breakpoint, Change, Heading, Request, Series, Speed};
 use arbitree_graph::internal::edit::{Edit, Socket};
 use arbitree_graph::{Id, Kind};
 use arbitree_sim::Fault;
 use eframe::egui::{Pos2, Vec2};
 
+use super::calls::CallCursor;
 use super::command::Command;
 use super::effect::ViewChange;
 use super::file_action::FileAction;
@@ -32,6 +33,9 @@ pub(crate) enum Action {
     /// Gives a leaf a new script from the template of its type.
     NewScript(Id),
     NewWorldScript,
+    /// Adds a node that uses the script with this path.
+    AddScript(String),
+    NewModule(String),
     Select(Vec<Id>),
     /// Selects a node and brings it into view. The file is `None` for the one on show.
     Reveal(Option<String>, Id),
@@ -50,7 +54,16 @@ pub(crate) enum Action {
     Step(Heading),
     ReplaceStuckRun,
     SetSpeed(Speed),
+    /// Shows the lines of a call, or with `None` those of the selected node.
+    ShowCall(Option<CallCursor>),
+    /// Goes to the next or previous statement within that call.
+    StepInCall(Heading),
     ToggleBreakpoint(Breakpoint),
+    /// Disables a breakpoint, or enables it again.
+    SwitchBreakpoint(Breakpoint),
+    ToggleWatch(String),
+    TogglePlot(Series),
+    InferInterface,
     ToggleFault(Fault),
     OpenScript {
         path: String,

@@ -157,7 +157,7 @@ fn files_of(editor: &Editor, fragment: &Document) -> BTreeMap<String, String> {
         arbitree_graph::internal::build(
             &project,
             &mut reader,
-            Environment { natives, language: Some(&language), queries: &[] },
+            Environment { interface: &Default::default(), natives, language: Some(&language), queries: &[] },
         );
         reader.files
     };

@@ -83,6 +83,7 @@ commands! {
     ToggleInterruptible: "Interruptible or not", Selection, PLAIN + I;
     ToggleLastResort: "Last resort or not", Selection, PLAIN + R;
     SetRoot: "Make root", OneNode;
+    InferInterface: "Infer the interface", Reruns;
     Extract: "Extract to subtree", OneNode, CTRL + G;
     Inline: "Inline subtree", OneNode, CTRL_SHIFT + G;
     Enter: "Open script or subtree", OneNode, PLAIN + Enter;
@@ -97,6 +98,7 @@ commands! {
     ToggleLegend: "Legend", Nothing;
     ToggleTheme: "Switch dark and light", Nothing;
     ResetPanels: "Reset panels", Nothing;
+    WideScript: "Script at half the window", Nothing, CTRL + E;
     WalkLeft: "Select to the left", Nothing, PLAIN + ArrowLeft;
     WalkRight: "Select to the right", Nothing, PLAIN + ArrowRight;
     WalkUp: "Select above", Nothing, PLAIN + ArrowUp;
@@ -108,6 +110,8 @@ commands! {
     TickBack: "Previous tick", Seeking, PLAIN + Comma;
     StepForward: "Next step within the tick", Steps, PLAIN + F11;
     StepBack: "Previous step within the tick", Steps, SHIFT + F11;
+    LineForward: "Next line of the script", Reruns, PLAIN + F10;
+    LineBack: "Previous line of the script", Reruns, SHIFT + F10;
     FirstTick: "Go to the first tick", Seeking, PLAIN + Home;
     LastTick: "Go to the latest tick", Seeking, PLAIN + End;
     NextBreakpoint: "Run to the next breakpoint", Seeking, PLAIN + F8;
@@ -150,6 +154,9 @@ impl Command {
                 | Self::Palette
                 | Self::Search
                 | Self::Reset
+                | Self::WideScript
+                | Self::LineForward
+                | Self::LineBack
         )
     }
 

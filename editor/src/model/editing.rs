@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use arbitree_debugger::{Breakpoint, Change, Request};
-use arbitree_graph::internal::Link;
+use arbitree_debugger::{Breakpoint, Change};
 use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, UndoStack};
-use arbitree_graph::{Document, Id, Logic};
+use arbitree_graph::internal::{Link, params};
+use arbitree_graph::{Document, Id, Json, Logic, ReadError};
 use eframe::egui::{Pos2, Rect};
 
 use super::action::Join;
@@ -16,7 +16,8 @@ use super::geometry::{axes, card_size, heading, position};
 use super::navigation;
 use super::pane::Pane;
 use super::shown::Lock;
-use super::templates::{Template, script_for};
+use super::templates::{self, Template, script_for};
+use super::typing::first_values;
 
 const LEVEL_GAP: f32 = 56.0;
 
@@ -92,14 +93,14 @@ fn follow_rename(editor: &mut Editor, before: &Document) {
     else {
         return;
     };
-    for breakpoint in &mut editor.breakpoints {
+    for breakpoint in editor.breakpoints.iter_mut().chain(&mut editor.disabled_breakpoints) {
         if let Breakpoint::Node(id, _) = breakpoint
             && id == old
         {
             *id = new.clone();
         }
     }
-    editor.send(Request::SetBreakpoints(editor.breakpoints.clone()));
+    editor.send_breakpoints();
     let mut faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
     if let Some(fault) = faults.iter_mut().find(|fault| fault.node == *old) {
         fault.node = new.clone();
@@ -126,6 +127,9 @@ pub(crate) fn add(
     let id = editor.document().free_id(&id);
     let script = with_new_script.then(|| editor.workspace.free_script_path(&id));
     node.logic = script.clone().map_or(node.logic, Logic::Script);
+    if with_new_script {
+        node.params = first_values(&editor.read_declarations(&params::of_script(script_for(kind))));
+    }
     // A wire that is dropped ends at the new card's inlet.
     let heading = match &join {
         Join::To(socket) => heading(socket.port, editor.scene.direction),
@@ -177,6 +181,41 @@ pub(crate) fn new_script(editor: &mut Editor, id: &Id) -> Result<(), String> {
     editor.workspace.open_script(&path);
     editor.change_view(ViewChange::Show(Pane::Script));
     apply(editor, Edit::Set { id: id.clone(), field: Field::Logic(Logic::Script(path)) })
+}
+
+/// Adds a node that uses a script of the graph's folder, to the selected node if it fits there.
+pub(crate) fn add_script(editor: &mut Editor, path: &str) -> Result<(), String> {
+    editor.workspace.take_inventory();
+    let script = editor
+        .workspace
+        .inventory
+        .script(path)
+        .ok_or_else(|| format!("{path} is not in the graph's folder. Copy it there first."))?;
+    let template = templates::of_script(editor, script)
+        .ok_or_else(|| format!("{path} has no function of a node, such as `command`, `tick` or `check`."))?;
+    let card = editor.selected().and_then(|(id, _)| editor.scene.card(id));
+    let socket = card.and_then(|card| editor.scene.socket_for(card, template.node.kind));
+    add(editor, template, None, socket.map_or(Join::Loose, Join::To))
+}
+
+/// Makes the file that an `import` names, and opens it.
+pub(crate) fn new_module(editor: &mut Editor, path: &str) -> Result<(), String> {
+    may_edit(editor)?;
+    if editor.workspace.folder.read(path) == Err(ReadError::Missing) {
+        editor.workspace.write_file(path, include_str!("templates/module.rhai"))?;
+        graph_changed(editor);
+    }
+    editor.workspace.open_script(path);
+    Ok(())
+}
+
+/// Takes the result of inferring the interface, as one step of Undo.
+pub(crate) fn take_interface(editor: &mut Editor, inferred: Json) -> Result<String, String> {
+    if editor.document().interface.as_ref() == Some(&inferred) {
+        return Ok("The interface has all that the runs showed.".into());
+    }
+    apply(editor, Edit::SetInterface(Some(inferred)))?;
+    Ok("Inferred the interface from short runs. Scripts are now checked against it.".into())
 }
 
 /// The selection, and what its collapsed cards hide.

@@ -4,13 +4,15 @@ use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Speed, State};
-use arbitree_graph::{Document, Id, Node};
+use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Series, Speed, State};
+use arbitree_graph::{Document, Id, Logic, Node, Problem};
 use arbitree_sim::{Registry, Setup};
 use eframe::egui::Pos2;
 use indexmap::IndexSet;
 
+use super::calls::{self, CallCursor};
 use super::effect::{Effect, ViewChange};
+use super::navigation;
 use super::scene::Scene;
 use super::shown::ShownGraph;
 use super::sweep::SweepState;
@@ -48,7 +50,21 @@ pub(crate) struct Editor {
     pub(crate) collapsed: HashSet<Id>,
     /// How many entries of the tick's trace are shown, unless all are.
     pub(crate) step: Option<usize>,
+    pub(crate) call: Option<CallCursor>,
+    /// The chosen call's file is opened once its lines have come from the run.
+    pub(super) wants_call_in_view: bool,
+    /// The node whose lines the run was last asked for.
+    pub(super) focus: Option<Id>,
     pub(crate) breakpoints: Vec<Breakpoint>,
+    /// Those of the breakpoints that the run is not told of.
+    pub(crate) disabled_breakpoints: Vec<Breakpoint>,
+    pub(crate) watches: Vec<String>,
+    pub(crate) plotted: Vec<Series>,
+    /// The problems that the graph would have with its unsaved scripts, and the revision that was checked.
+    pub(crate) draft_problems: Option<(u64, Vec<Problem>)>,
+    pub(crate) is_inferring: bool,
+    /// The selected node's logic, as the script panel has last followed it.
+    pub(super) followed: Option<Logic>,
     pub(crate) speed: Speed,
     pub(crate) recent: Vec<PathBuf>,
     pub(crate) notice: Option<Notice>,
@@ -76,7 +92,16 @@ impl Editor {
             subtree_path: Vec::new(),
             collapsed: HashSet::new(),
             step: None,
+            call: None,
+            wants_call_in_view: false,
+            focus: None,
             breakpoints: Vec::new(),
+            disabled_breakpoints: Vec::new(),
+            watches: Vec::new(),
+            plotted: Vec::new(),
+            draft_problems: None,
+            is_inferring: false,
+            followed: None,
             speed: Speed::Times(1.0),
             recent: Vec::new(),
             notice: None,
@@ -111,6 +136,22 @@ impl Editor {
         self.effects.push_back(Effect::Run(request.into()));
     }
 
+    /// Tells the run of the breakpoints that are enabled.
+    pub(crate) fn send_breakpoints(&mut self) {
+        self.disabled_breakpoints.retain(|breakpoint| self.breakpoints.contains(breakpoint));
+        let enabled =
+            self.breakpoints.iter().filter(|breakpoint| !self.disabled_breakpoints.contains(breakpoint));
+        self.send(Request::SetBreakpoints(enabled.cloned().collect()));
+    }
+
+    /// Forgets all that was chosen or set for the graph that was open.
+    pub(crate) fn forget_graph(&mut self) {
+        (self.state, self.step, self.call, self.focus, self.notice, self.followed, self.draft_problems) =
+            Default::default();
+        (self.selection, self.subtree_path, self.collapsed) = Default::default();
+        (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted) = Default::default();
+    }
+
     pub(crate) fn change_view(&mut self, change: ViewChange) {
         self.effects.push_back(Effect::View(change));
     }
@@ -118,8 +159,12 @@ impl Editor {
     /// Takes in a new report of the run. `is_up_to_date` says that it answers all requests.
     pub(crate) fn take_state(&mut self, state: State, is_up_to_date: bool) {
         if state.frame.as_ref().map(|frame| frame.tick) != self.frame().map(|frame| frame.tick) {
-            self.step = None;
+            (self.step, self.call) = (None, None);
         }
+        if state.calls.len() != self.state.calls.len() {
+            self.call = None;
+        }
+        let has_stopped = state.breakpoint_stops > self.state.breakpoint_stops;
         if state.message.is_some() {
             self.notice = None;
         }
@@ -129,6 +174,9 @@ impl Editor {
             self.workspace.mirror(setup.project());
         }
         self.state = state;
+        if has_stopped {
+            calls::go_to_breakpoint(self);
+        }
         if is_up_to_date {
             self.judge_saved_scripts();
         }
@@ -198,5 +246,9 @@ impl Editor {
             self.scene_inputs = (self.collapsed.clone(), focus);
             self.selection.retain(|id| self.shown.document.nodes.contains_key(id));
         }
+        if self.selected().map(|(_, node)| &node.logic) != self.followed.as_ref() {
+            navigation::follow_selection(self);
+        }
+        self.update_focus();
     }
 }

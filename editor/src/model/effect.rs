@@ -16,6 +16,7 @@ pub(crate) enum Effect {
     File(FileAction),
     StartSweep(SweepForm),
     CancelSweep,
+    InferInterface,
     /// Drops the sweep with its results.
     ForgetSweep,
     View(ViewChange),
@@ -29,6 +30,8 @@ pub(crate) enum ViewChange {
     HoldStill,
     Reveal(Id),
     GoToLine(Option<usize>),
+    FindInScript,
+    ToggleWideScript,
     OpenPicker(Purpose),
     /// Another graph is open, so the panels start anew.
     ResetForNewGraph,

@@ -1,9 +1,13 @@
 //! The scripts and graphs in a project's folder, for the palette.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use arbitree_agent::Text;
 use arbitree_agent::internal::script::{Outline, ScriptCompiler, Snippet};
 use arbitree_graph::internal::kinds::KINDS;
-use arbitree_graph::{Folder, Kind};
+use arbitree_graph::internal::params::{self, Declaration};
+use arbitree_graph::{Document, Folder, Kind, Project};
 use arbitree_scripting::Rhai;
 
 const MOST_FILES: usize = 300;
@@ -21,12 +25,15 @@ pub(crate) struct Script {
     pub(crate) summary: String,
     /// The names that follow `ctx.params.` in it.
     pub(crate) params: Vec<String>,
+    pub(crate) declared: Vec<Declaration>,
 }
 
 #[derive(Default)]
 pub(crate) struct Inventory {
     pub(crate) scripts: Vec<Script>,
     pub(crate) graphs: Vec<String>,
+    /// Those of the graphs that declare parameters, by path.
+    pub(crate) subtree_params: HashMap<String, Arc<Document>>,
 }
 
 impl Inventory {
@@ -46,20 +53,28 @@ impl Inventory {
                 .filter(is_small)
                 .filter_map(|path| Some((folder.read(&path).ok()?, path)))
         };
+        let graphs = texts("json").filter(|(text, path)| {
+            path != own_name && text.contains("\"nodes\"") && text.contains("\"root\"")
+        });
+        let graphs = Vec::from_iter(graphs);
+        let with_params = graphs.iter().filter(|(text, _)| text.contains("\"declared_params\""));
+        let parsed = |(text, path): &(Text, String)| {
+            Some((path.clone(), Project::parse(path, text.clone(), Folder::default()).ok()?.document))
+        };
         Self {
+            subtree_params: with_params.filter_map(parsed).collect(),
             scripts: texts("rhai")
                 .map(|(text, path)| {
-                    let known = before.scripts.iter().find(|script| script.path == path);
+                    let known = before.script(&path);
                     Script::of(path, text, known)
                 })
                 .collect(),
-            graphs: texts("json")
-                .filter(|(text, path)| {
-                    path != own_name && text.contains("\"nodes\"") && text.contains("\"root\"")
-                })
-                .map(|(_, path)| path)
-                .collect(),
+            graphs: graphs.into_iter().map(|(_, path)| path).collect(),
         }
+    }
+
+    pub(crate) fn script(&self, path: &str) -> Option<&Script> {
+        self.scripts.iter().find(|script| script.path == path)
     }
 }
 
@@ -69,8 +84,13 @@ impl Script {
         if let Some(same) = before.filter(|before| before.text == text) {
             return same.clone();
         }
-        let comment: Vec<&str> =
-            text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim).take(3).collect();
+        let comment: Vec<&str> = text
+            .lines()
+            .map_while(|line| line.strip_prefix("//"))
+            .map(str::trim)
+            .filter(|line| !line.starts_with("@param"))
+            .take(3)
+            .collect();
         let summary = if comment.is_empty() { path.clone() } else { comment.join(" ") };
         let Some(Outline { functions, params, .. }) = Rhai::default().outline(Snippet::File(&text)) else {
             return Self { path, text, summary, ..before.cloned().unwrap_or_default() };
@@ -79,6 +99,14 @@ impl Script {
             .iter()
             .find(|spec| spec.functions.first().is_some_and(|call| functions.contains(call.name())));
         let is_world = functions.contains("observe") && functions.contains("step");
-        Self { path, text, kind: spec.map(|spec| spec.kind), is_world, summary, params }
+        Self {
+            declared: params::of_script(&text),
+            path,
+            text,
+            kind: spec.map(|spec| spec.kind),
+            is_world,
+            summary,
+            params,
+        }
     }
 }

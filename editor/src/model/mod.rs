@@ -3,6 +3,7 @@
 
 pub(crate) mod action;
 pub(crate) mod browser;
+pub(crate) mod calls;
 mod clipboard;
 pub(crate) mod command;
 mod command_actions;
@@ -21,5 +22,6 @@ pub(crate) mod scene;
 pub(crate) mod shown;
 pub(crate) mod sweep;
 pub(crate) mod templates;
+pub(crate) mod typing;
 pub(crate) mod unsaved_work;
 pub(crate) mod workspace;

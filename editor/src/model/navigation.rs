@@ -20,12 +20,18 @@ impl Editor {
     }
 }
 
-/// The script panel follows the selection.
 pub(crate) fn select(editor: &mut Editor, ids: Vec<Id>) {
-    editor.selection = ids.into_iter().collect();
-    if let Some(Logic::Script(path)) = editor.selected().map(|(_, node)| &node.logic) {
-        let path = editor.path_of(path);
-        editor.workspace.open_script(&path);
+    (editor.selection, editor.call) = (ids.into_iter().collect(), None);
+    follow_selection(editor);
+}
+
+/// The script panel shows the selected node's file, or none if that has none.
+pub(super) fn follow_selection(editor: &mut Editor) {
+    editor.followed = editor.selected().map(|(_, node)| node.logic.clone());
+    match &editor.followed {
+        Some(Logic::Script(path)) => editor.workspace.open_script(&editor.path_of(path)),
+        Some(_) => editor.workspace.script = None,
+        None => {}
     }
 }
 

@@ -9,6 +9,7 @@ pub(crate) enum Pane {
     Palette,
     Outline,
     World,
+    Observation,
     Health,
     Inspector,
     Breakpoints,
@@ -25,10 +26,10 @@ pub(crate) enum Pane {
 pub(crate) const GROUPS: [&[Pane]; 6] = [
     &[Pane::Palette, Pane::Outline],
     &[Pane::Graph, Pane::Sweep],
-    &[Pane::World, Pane::Health],
+    &[Pane::World, Pane::Observation, Pane::Health],
     &[Pane::Inspector, Pane::Breakpoints],
-    &[Pane::Timeline, Pane::Changes],
-    &[Pane::Script, Pane::Steps, Pane::Blackboard, Pane::Problems, Pane::Log],
+    &[Pane::Timeline, Pane::Steps, Pane::Changes],
+    &[Pane::Script, Pane::Blackboard, Pane::Problems, Pane::Log],
 ];
 
 impl Pane {

@@ -1,9 +1,10 @@
 //! Carrying out actions.
 
-use arbitree_debugger::{Change, Heading, Request, is_stop};
+use arbitree_debugger::{Change, Heading, Request, Series, is_stop};
 use arbitree_graph::internal::edit::{Edit, UndoStack};
 
 use super::action::Action;
+use super::calls::{self, CallCursor};
 use super::command::Command;
 use super::command_actions::action_of;
 use super::editor::Editor;
@@ -38,8 +39,8 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         }
         Action::Walk(heading) => navigation::walk(editor, heading),
         Action::Step(heading) => {
-            editor.change_view(ViewChange::Show(Pane::Steps));
             attempt(editor, Action::ShowStep(next_step(editor, heading == Heading::Forward)))?;
+            editor.change_view(ViewChange::Show(Pane::Steps));
         }
         Action::ReplaceStuckRun => replace_stuck_run(editor),
         Action::ToggleLegend => editor.shows_legend ^= true,
@@ -66,6 +67,9 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
             editor.change_view(ViewChange::OpenPicker(purpose));
         }
         Action::ShowStep(step) => {
+            let entry = editor.frame().zip(step.and_then(|step| step.checked_sub(1)));
+            let call = entry.and_then(|(frame, entry)| frame.call_at(&editor.state.calls, entry));
+            calls::show(editor, call.map(|index| CallCursor { index, step: None }));
             editor.step = step;
             editor.send(Request::Pause);
         }
@@ -75,7 +79,28 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         }
         Action::ToggleBreakpoint(breakpoint) => {
             toggle(&mut editor.breakpoints, breakpoint);
-            editor.send(Request::SetBreakpoints(editor.breakpoints.clone()));
+            editor.send_breakpoints();
+        }
+        Action::SwitchBreakpoint(breakpoint) => {
+            toggle(&mut editor.disabled_breakpoints, breakpoint);
+            editor.send_breakpoints();
+        }
+        Action::ToggleWatch(expression) => {
+            toggle(&mut editor.watches, expression);
+            editor.send(Request::SetWatches(editor.watches.clone()));
+        }
+        Action::TogglePlot(series) => {
+            toggle(&mut editor.plotted, series);
+            editor.send(Request::Plot(plotted_on_demand(editor)));
+            editor.change_view(ViewChange::Show(Pane::Timeline));
+        }
+        Action::ShowCall(cursor) => calls::show(editor, cursor),
+        Action::StepInCall(heading) => calls::step(editor, heading)?,
+        Action::AddScript(path) => editing::add_script(editor, &path)?,
+        Action::NewModule(path) => editing::new_module(editor, &path)?,
+        Action::InferInterface => {
+            editing::may_edit(editor)?;
+            editor.effects.push_back(Effect::InferInterface);
         }
         Action::ToggleFault(fault) => {
             let mut faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();
@@ -102,11 +127,18 @@ fn replace_stuck_run(editor: &mut Editor) {
     for request in [
         Request::Open(editor.workspace.project()),
         Request::SetSpeed(editor.speed),
-        Request::SetBreakpoints(editor.breakpoints.clone()),
+        Request::SetWatches(editor.watches.clone()),
+        Request::Plot(plotted_on_demand(editor)),
+        Request::Focus(editor.focus.clone()),
         Change::Rerun { seed: editor.state.seed, faults }.into(),
     ] {
         editor.send(request);
     }
+    editor.send_breakpoints();
+}
+
+fn plotted_on_demand(editor: &Editor) -> Vec<Series> {
+    editor.plotted.iter().filter(|series| series.is_on_demand()).cloned().collect()
 }
 
 /// Past either end of the trace, the whole tick is shown.

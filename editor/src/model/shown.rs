@@ -122,9 +122,7 @@ impl ShownGraph {
         self.problems = (problems.clone(), file.into());
         self.by_node.clear();
         for (index, problem) in problems.iter().enumerate() {
-            if let Some(id) =
-                problem.node.as_ref().filter(|_| problem.file == file || !problem.file.ends_with(".json"))
-            {
+            for id in problem.nodes().filter(|_| problem.file == file || !problem.file.ends_with(".json")) {
                 self.by_node.entry(id.clone()).or_default().push(index);
             }
         }

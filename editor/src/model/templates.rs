@@ -6,6 +6,8 @@ use arbitree_graph::internal::kinds::{EveryKind, Group, KINDS};
 use arbitree_graph::{Id, Kind, Logic, Node};
 
 use super::editor::Editor;
+use super::inventory::Script;
+use super::typing::first_values;
 
 #[derive(Clone)]
 pub(crate) struct Template {
@@ -47,16 +49,11 @@ impl Template {
 /// Every template, under the title of its group.
 pub(crate) fn all(editor: &Editor) -> Vec<(&'static str, Vec<Template>)> {
     let inventory = &editor.workspace.inventory;
-    let scripts = inventory.scripts.iter().filter_map(|script| {
-        let mut template = Template::with_logic(
-            stem(&script.path),
-            script.kind?,
-            Logic::Script(script.path.clone()),
-            &script.summary,
-        );
-        template.node.params.extend(script.params.iter().map(|name| (name.clone(), 0.into())));
-        Some(template)
-    });
+    let scripts = inventory.scripts.iter().filter_map(|script| of_script(editor, script));
+    let with_params = |mut template: Template| {
+        template.node.params = first_values(&editor.declared_params(&template.node));
+        template
+    };
     let roots: BTreeSet<&Id> = editor.scene.subtree_roots.iter().take(200).collect();
     let local = roots
         .into_iter()
@@ -76,14 +73,28 @@ pub(crate) fn all(editor: &Editor) -> Vec<(&'static str, Vec<Template>)> {
     });
     let own = [
         ("Scripts", scripts.collect()),
-        ("Subtrees", local.chain(files).collect()),
+        ("Subtrees", local.chain(files).map(with_params).collect()),
         ("Native leaves", natives.collect()),
     ];
-    built_in
-        .into_iter()
-        .chain(own)
+    own.into_iter()
+        .chain(built_in)
         .filter(|(_, templates): &(_, Vec<Template>)| !templates.is_empty())
         .collect()
+}
+
+/// A node that uses the script, with its parameters filled in. `None` if it has no node's function.
+pub(crate) fn of_script(editor: &Editor, script: &Script) -> Option<Template> {
+    let mut template = Template::with_logic(
+        stem(&script.path),
+        script.kind?,
+        Logic::Script(script.path.clone()),
+        &script.summary,
+    );
+    template.node.params = first_values(&editor.read_declarations(&script.declared));
+    for name in &script.params {
+        template.node.params.entry(name).or_insert(0.into());
+    }
+    Some(template)
 }
 
 fn stem(path: &str) -> &str {

@@ -24,6 +24,9 @@ pub(crate) struct PanelStates {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Dock {
     tree: Tree<Pane>,
+    /// The layout in which the script has half the window, while it is in use.
+    #[serde(skip)]
+    wide_script: Option<Tree<Pane>>,
     /// The group of tabs that fills the window, if one does.
     #[serde(skip)]
     enlarged: Option<TileId>,
@@ -44,8 +47,28 @@ impl Default for Dock {
         let main = split(LinearDir::Vertical, [top, bottom], 0.68);
         let right = split(LinearDir::Vertical, [world, inspector], 0.47);
         let root = split(LinearDir::Horizontal, [main, right], 0.755);
-        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles), enlarged: None }
+        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles), wide_script: None, enlarged: None }
     }
+}
+
+fn wide_script_layout() -> Tree<Pane> {
+    let placed = [Pane::Graph, Pane::World, Pane::Sweep, Pane::Inspector, Pane::Observation, Pane::Script];
+    let others = Vec::from_iter([Pane::Steps, Pane::Problems].into_iter().chain(
+        Pane::all().filter(|pane| !placed.contains(pane) && !matches!(pane, Pane::Steps | Pane::Problems)),
+    ));
+    let mut tiles = Tiles::default();
+    let [graph, inspector, others, script] =
+        [&placed[..3], &placed[3..5], &others, &placed[5..]].map(|panes| {
+            let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
+            tiles.insert_tab_tile(panes)
+        });
+    let mut split = |direction, parts, first_share| {
+        tiles.insert_container(Linear::new_binary(direction, parts, first_share))
+    };
+    let bottom = split(LinearDir::Horizontal, [inspector, others], 0.5);
+    let left = split(LinearDir::Vertical, [graph, bottom], 0.55);
+    let root = split(LinearDir::Horizontal, [left, script], 0.5);
+    Tree::new(egui::Id::unique("wide script"), root, tiles)
 }
 
 impl Dock {
@@ -71,31 +94,30 @@ impl Dock {
         self
     }
 
+    pub(crate) fn toggle_wide_script(&mut self) {
+        (self.wide_script, self.enlarged) = (self.wide_script.is_none().then(wide_script_layout), None);
+    }
+
     pub(crate) fn show(&mut self, pane: Pane) {
-        let group = self.tree.tiles.find_pane(&pane).and_then(|tile| self.tree.tiles.parent_of(tile));
+        let tree = self.wide_script.as_mut().unwrap_or(&mut self.tree);
+        let group = tree.tiles.find_pane(&pane).and_then(|tile| tree.tiles.parent_of(tile));
         self.enlarged.take_if(|enlarged| Some(*enlarged) != group);
-        self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));
+        tree.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, states: &mut PanelStates, out: &mut Outbox) {
-        let group = self.enlarged.filter(|&group| self.tree.tiles.get(group).is_some());
+        let tree = self.wide_script.as_mut().unwrap_or(&mut self.tree);
+        let group = self.enlarged.filter(|&group| tree.tiles.get(group).is_some());
         let mut panes = Panes { editor, states, out, enlarged: group };
         // The others are hidden for just this frame, so that the saved layout has them all.
         let is_other = |tile: &TileId| {
-            group.is_some()
-                && self.tree.tiles.get_pane(tile).is_some()
-                && self.tree.tiles.parent_of(*tile) != group
+            group.is_some() && tree.tiles.get_pane(tile).is_some() && tree.tiles.parent_of(*tile) != group
         };
-        let others: Vec<TileId> = self
-            .tree
-            .tiles
-            .tile_ids()
-            .filter(is_other)
-            .filter_map(|pane| self.tree.tiles.parent_of(pane))
-            .collect();
-        others.iter().for_each(|&other| self.tree.set_visible(other, false));
-        self.tree.ui(&mut panes, ui);
-        others.iter().for_each(|&other| self.tree.set_visible(other, true));
+        let others: Vec<TileId> =
+            tree.tiles.tile_ids().filter(is_other).filter_map(|pane| tree.tiles.parent_of(pane)).collect();
+        others.iter().for_each(|&other| tree.set_visible(other, false));
+        tree.ui(&mut panes, ui);
+        others.iter().for_each(|&other| tree.set_visible(other, true));
         self.enlarged = panes.enlarged;
     }
 }
@@ -118,6 +140,7 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Palette => panels::palette(ui, editor, out),
             Pane::Outline => panels::outline(ui, editor, out),
             Pane::World => panels::world(ui, editor, out),
+            Pane::Observation => panels::observation(ui, editor, out),
             Pane::Health => panels::health(ui, editor, out),
             Pane::Inspector => panels::inspector(ui, editor, out),
             Pane::Breakpoints => panels::breakpoints(ui, editor, out),

@@ -119,6 +119,32 @@ pub(crate) fn number<A: Into<Action>>(
     });
 }
 
+/// Fills the rest of its row.
+pub(crate) fn slider<A: Into<Action>>(
+    ui: &mut Ui,
+    out: &mut Outbox,
+    current: &Number,
+    whole: bool,
+    [low, high]: [f64; 2],
+    commit: impl FnOnce(Number) -> A,
+) {
+    let widget = ui.next_auto_id();
+    let mut value =
+        out.staged_text(widget).and_then(|text| text.parse().ok()).or(current.as_f64()).unwrap_or_default();
+    ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(20.0);
+    let slider =
+        egui::Slider::new(&mut value, low..=high).show_value(false).clamping(egui::SliderClamping::Edits);
+    let response = ui.add(if whole { slider.integer() } else { slider });
+    if let Some(number) = if whole { Some((value as i64).into()) } else { Number::from_f64(value) }
+        .filter(|_| response.changed())
+    {
+        out.stage(response.id, value.to_string(), commit(number).into());
+    }
+    if response.dragged() {
+        response.show_tooltip_text(value.to_string());
+    }
+}
+
 /// A value that is a number now, and becomes whatever is typed.
 fn any_value_from_number<A: Into<Action>>(
     ui: &mut Ui,

@@ -61,7 +61,7 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             &[
                 &[Fit, TidyRight, TidyDown, Leave],
                 &[Search, Palette],
-                &[ToggleLegend, ToggleTheme, ResetPanels],
+                &[ToggleLegend, ToggleTheme, WideScript, ResetPanels],
             ],
             editor,
             out,
@@ -71,8 +71,12 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         });
     });
     ui.menu_button("Run", |ui| {
-        let time: &[&[Command]] =
-            &[&[PlayPause, Reset], &[TickForward, TickBack, FirstTick, LastTick], &[StepForward, StepBack]];
+        let time: &[&[Command]] = &[
+            &[PlayPause, Reset],
+            &[TickForward, TickBack, FirstTick, LastTick],
+            &[StepForward, StepBack, LineForward, LineBack],
+            &[InferInterface],
+        ];
         groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
         out.push_if(ui.button("Sweep over seeds…").clicked(), Action::Show(Pane::Sweep));
     });

@@ -89,6 +89,8 @@ impl Views {
             ViewChange::HoldStill => states.canvas.hold_still(),
             ViewChange::Reveal(id) => states.canvas.reveal(id),
             ViewChange::GoToLine(line) => states.script.go_to(line),
+            ViewChange::FindInScript => states.script.find(),
+            ViewChange::ToggleWideScript => dock.toggle_wide_script(),
             ViewChange::OpenPicker(purpose) => *picker = Some(Picker::new(purpose, editor, &states.canvas)),
             ViewChange::ResetForNewGraph => {
                 *states = PanelStates { sweep: std::mem::take(&mut states.sweep), ..PanelStates::default() }

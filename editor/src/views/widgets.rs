@@ -53,7 +53,11 @@ pub(crate) fn empty(ui: &mut Ui, text: &str) {
 
 pub(crate) fn section(ui: &mut Ui, title: &str) {
     ui.add_space(8.0);
-    ui.label(RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8));
+    ui.label(section_title(title));
+}
+
+pub(crate) fn section_title(title: &str) -> RichText {
+    RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8)
 }
 
 /// A wrapping line of text behind a coloured glyph.

@@ -8,10 +8,11 @@ use eframe::egui::{self, ViewportCommand};
 
 use crate::model::action::Action;
 use crate::model::editor::Editor;
-use crate::model::effect::Effect;
+use crate::model::effect::{Effect, ViewChange};
 use crate::model::file_action::FileAction;
 use crate::model::perform::perform;
 use crate::model::sweep::SweepState;
+use crate::platform::analysis::Analysis;
 use crate::platform::files::Files;
 use crate::platform::simulation::Simulation;
 use crate::platform::sweep_job::SweepJob;
@@ -37,6 +38,7 @@ pub struct App {
     simulation: Simulation,
     files: Files,
     sweep: Option<SweepJob>,
+    analysis: Analysis,
     title: String,
 }
 
@@ -53,6 +55,7 @@ impl App {
             editor: Editor::new(registry),
             files: Files::new(&ctx, start.data_folder.as_deref(), start.system_dialogs),
             sweep: None,
+            analysis: Analysis::default(),
             title: String::new(),
             ctx,
         };
@@ -69,7 +72,7 @@ impl App {
 
     /// Whether the run has done all that was asked of it, and the window shows that.
     pub fn is_settled(&self) -> bool {
-        self.simulation.is_settled()
+        self.simulation.is_settled() && self.analysis.is_idle()
     }
 
     fn take_news(&mut self) {
@@ -79,6 +82,7 @@ impl App {
         self.editor.is_stuck = self.simulation.is_stuck();
         self.sweep.iter().for_each(|job| job.report_to(&mut self.editor.sweep));
         self.files.poll(&mut self.editor);
+        self.analysis.poll(&self.ctx, &mut self.editor);
         self.carry_out_effects();
     }
 
@@ -98,7 +102,12 @@ impl App {
                     self.simulation.save_recording(path, self.files.outcomes.0.clone())
                 }
                 Effect::File(action) => self.files.perform(editor, action),
-                Effect::View(change) => self.views.apply(change, editor),
+                Effect::View(change) => {
+                    if matches!(change, ViewChange::ResetForNewGraph) {
+                        self.analysis = Analysis::default();
+                    }
+                    self.views.apply(change, editor);
+                }
                 Effect::StartSweep(form) => {
                     let started = SweepJob::start(
                         form,
@@ -112,6 +121,7 @@ impl App {
                     };
                     self.sweep = started.ok();
                 }
+                Effect::InferInterface => self.analysis.infer_interface(&self.ctx, editor),
                 Effect::CancelSweep => self.sweep.iter().for_each(SweepJob::cancel),
                 Effect::ForgetSweep => {
                     (self.sweep, editor.sweep) = (None, SweepState::default());
@@ -120,9 +130,13 @@ impl App {
             }
         }
         editor.refresh();
+        // Bringing the model up to date may have asked for more.
+        if !editor.effects.is_empty() {
+            self.carry_out_effects();
+        }
     }
 
-    /// What the desktop asks for: closing the window, or opening a file that was dropped on it.
+    /// What the desktop asks for: closing the window, or taking a file that was dropped on it.
     fn requests_of_desktop(&self) -> Vec<Action> {
         let quits = self.ctx.input(|input| input.viewport().close_requested()) && !self.files.may_close;
         if quits {
@@ -130,12 +144,20 @@ impl App {
         }
         let dropped =
             self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        quits
-            .then_some(FileAction::Quit)
-            .into_iter()
-            .chain(dropped.map(FileAction::Open))
-            .map(Action::File)
-            .collect()
+        let take = |path: PathBuf| match path.extension().is_some_and(|extension| extension == "rhai") {
+            true => {
+                let within = self
+                    .editor
+                    .workspace
+                    .folder
+                    .disk
+                    .as_ref()
+                    .and_then(|folder| path.strip_prefix(folder).ok());
+                Action::AddScript(within.unwrap_or(&path).to_string_lossy().replace('\\', "/"))
+            }
+            false => FileAction::Open(path).into(),
+        };
+        quits.then_some(FileAction::Quit.into()).into_iter().chain(dropped.map(take)).collect()
     }
 
     fn show_title(&mut self) {

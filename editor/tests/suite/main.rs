@@ -9,6 +9,7 @@ mod failures;
 mod generated_files;
 mod hosts;
 mod import;
+mod interfaces;
 mod overwriting;
 mod program;
 mod promises;

@@ -46,5 +46,5 @@ fn misspelled_names_around_a_scripted_world_are_found() {
     folder
         .run("check room.json")
         .expect(1, "did you mean `boxes`?")
-        .expect(1, "vacuum.rhai:2: warning: the world's script has no `drit`");
+        .expect(1, "vacuum.rhai:2:13: warning: node `vacuum`: the observation has no field `drit`");
 }

@@ -229,11 +229,11 @@ impl Agent {
         ))
     }
 
-    /// Asks a condition that is no part of the graph, as if it stood at the root.
-    pub fn ask(&self, condition: &dyn Leaf, world: Arc<dyn Observation>, clock: Clock) -> LeafResult<bool> {
+    /// The command of a leaf that is no part of the graph. It is asked as a question, at the root.
+    pub fn ask(&self, leaf: &dyn Leaf, world: Arc<dyn Observation>, clock: Clock) -> LeafResult<Value> {
         let ctx = &self.ctx;
         guarded(|| {
-            condition.check(&mut Context {
+            leaf.command(&mut Context {
                 compiled: ctx.compiled.clone(),
                 effects: ctx.effects.clone(),
                 memories: vec![Value::Unit],

@@ -67,6 +67,8 @@ pub struct Context {
     pub(crate) tracing: bool,
     pub(crate) remarks: u32,
     pub(crate) trace: Vec<Entry>,
+    #[cfg(feature = "std")]
+    pub(crate) inspecting: Option<Box<crate::internal::inspection::Inspecting>>,
 }
 
 impl Context {

@@ -53,7 +53,11 @@ pub mod script {
 #[path = "."]
 pub mod internal {
     pub mod bundle;
+    #[cfg(feature = "std")]
+    pub mod inspection;
     pub mod script;
+    pub mod types;
+    pub mod typing;
 
     pub use crate::agent::Timeout;
     pub use crate::compiled::{Instance, Param, Scope, SlotInfo};

@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use arbitree_core::{Call, random};
 
 use super::bundle::Bytecode;
+use super::typing::{Candidate, Checkable, Setting};
 use crate::error::LeafError;
 use crate::leaf::Leaf;
 use crate::observation::Query;
@@ -47,9 +48,9 @@ pub struct Outline {
     pub functions: BTreeSet<String>,
     /// The fields that it reads from `ctx.params`, in the order of their first use.
     pub params: Vec<String>,
-    /// The fields that it reads from `ctx.world`, each with its line, in order.
-    pub world_fields: Vec<(u32, String)>,
     pub uses_world: bool,
+    /// The names in its `import`s.
+    pub imports: Vec<String>,
     /// All other variables, fields, keys of maps and called functions.
     pub names: BTreeSet<String>,
     /// Its string constants.
@@ -64,8 +65,7 @@ pub struct Script {
     pub functions: Vec<(String, usize)>,
     /// The functions whose whole body is `true`.
     pub always_true: Vec<String>,
-    /// The names that it reads from `ctx.params`, but for those that it tests for `()`.
-    pub required_params: Vec<String>,
+    pub source: Arc<dyn Checkable>,
     /// What will fail if it is reached, each with a fix.
     pub warnings: Vec<(LeafError, String)>,
 }
@@ -97,6 +97,16 @@ pub trait ScriptCompiler: Send + Sync {
     /// `None` if the code has a syntax error.
     fn outline(&self, code: Snippet<'_>) -> Option<Outline>;
 
+    /// What could be typed at the byte `cursor` of `text`, which stands in for the file `path`.
+    fn complete(
+        &self,
+        path: &str,
+        text: &str,
+        cursor: usize,
+        setting: &Setting<'_>,
+        files: &mut dyn ScriptFiles,
+    ) -> Vec<Candidate>;
+
     /// Something that notices when scripts change, where there is such a thing.
     fn watch(&self) -> Option<Box<dyn Watch>> {
         None
@@ -118,6 +128,9 @@ pub trait WorldScript: Send + Sync {
 
     /// The names that `init` reads from its `params`. `None` if it also uses them as a whole.
     fn params_read(&self) -> Option<&[String]>;
+
+    /// Every field that `observe` can give, if the script shows that.
+    fn observed_fields(&self) -> Option<Vec<Text>>;
 
     /// What will fail if it is reached, each with a fix.
     fn warnings(&self) -> &[(LeafError, String)];

@@ -1,11 +1,14 @@
 //! Where a run should stop, going forwards or backwards.
 
+use std::cell::RefCell;
 use std::fmt;
-use std::sync::Arc;
 
-use arbitree_agent::{BoardEntry, Leaf, LeafResult, NodeReport, Status, Text, Verification};
+use arbitree_agent::internal::inspection::Inspection;
+use arbitree_agent::{BoardEntry, NodeReport, Status, Text, Verification};
 use arbitree_run::{Registry, Setup};
 
+use crate::expression::Expression;
+use crate::source::Ticks;
 use crate::tick_view::TickView;
 
 /// What happens to a node.
@@ -65,8 +68,10 @@ pub enum Breakpoint {
     Node(Text, Trigger),
     /// The blackboard key changes.
     Key(Text),
-    /// A script expression is true, with `ctx` in scope.
+    /// A script expression becomes true, with `ctx` in scope.
     Expression(String),
+    /// A line of a script file runs.
+    Line(Text, u32),
 }
 
 impl fmt::Display for Breakpoint {
@@ -74,6 +79,7 @@ impl fmt::Display for Breakpoint {
         match self {
             Self::Node(id, trigger) => write!(f, "{id} {}", trigger.name()),
             Self::Key(key) => write!(f, "{key} changes"),
+            Self::Line(file, line) => write!(f, "{file}:{line}"),
             Self::Expression(expression) => f.write_str(expression),
         }
     }
@@ -81,55 +87,115 @@ impl fmt::Display for Breakpoint {
 
 /// Breakpoints that are ready to be tested.
 #[derive(Default)]
-pub(crate) struct CompiledBreakpoints(Vec<(Breakpoint, Option<CompiledExpression>)>);
+pub(crate) struct CompiledBreakpoints {
+    all: Vec<(Breakpoint, Option<Expression>)>,
+    pub(crate) lines: Vec<(Text, u32)>,
+    /// The tick that was tested last, with the outcome of each expression in it.
+    last: RefCell<Option<(u64, Vec<Outcome>)>>,
+}
 
-type CompiledExpression = LeafResult<Arc<dyn Leaf>>;
+/// Whether an expression is true, or why that cannot be said.
+type Outcome = Result<bool, String>;
 
 impl CompiledBreakpoints {
     pub(crate) fn new(breakpoints: &[Breakpoint], registry: &Registry, setup: &Setup) -> Self {
-        let compile = |breakpoint: &Breakpoint| match breakpoint {
-            Breakpoint::Expression(expression) => Some(registry.condition(expression, setup)),
-            _ => None,
-        };
-        Self(breakpoints.iter().map(|breakpoint| (breakpoint.clone(), compile(breakpoint))).collect())
+        let mut compiled = Self::default();
+        for breakpoint in breakpoints {
+            if let Breakpoint::Line(file, line) = breakpoint {
+                compiled.lines.push((file.clone(), *line));
+            }
+            let expression = if let Breakpoint::Expression(text) = breakpoint {
+                Some(Expression::new(text, registry, setup))
+            } else {
+                None
+            };
+            compiled.all.push((breakpoint.clone(), expression));
+        }
+        compiled
     }
 
     /// The expressions that do not compile, with why.
     pub(crate) fn errors(&self) -> Vec<(Breakpoint, String)> {
-        self.0
+        self.all
             .iter()
-            .filter_map(|(breakpoint, leaf)| {
-                Some((breakpoint.clone(), leaf.clone()?.err()?.message().into()))
+            .filter_map(|(breakpoint, expression)| {
+                Some((breakpoint.clone(), expression.as_ref()?.error()?.message().into()))
             })
             .collect()
     }
 
-    /// Says which breakpoint this tick hits. An expression that throws counts, so that it is noticed.
-    pub(crate) fn hit(&self, tick_view: &dyn TickView) -> Option<String> {
+    /// Must be called when ticks that may have been tested are replaced.
+    pub(crate) fn forget_ticks(&mut self) {
+        self.last.take();
+    }
+
+    fn outcomes(&self, tick_view: &dyn TickView) -> Vec<Outcome> {
+        let outcome = |expression: &Expression| {
+            let value = expression.value(tick_view).map_err(|error| error.message().to_owned())?;
+            value.as_bool().ok_or_else(|| format!("it must be true or false, but is {}", value.type_name()))
+        };
+        self.all
+            .iter()
+            .map(|(_, expression)| {
+                expression.as_ref().filter(|each| each.error().is_none()).map_or(Ok(false), outcome)
+            })
+            .collect()
+    }
+
+    /// The outcomes in this tick, with those that were the same in the tick before taken as false.
+    fn new_outcomes(&self, tick_view: &dyn TickView, ticks: &dyn Ticks) -> Vec<Outcome> {
+        let (tick, mut now) = (tick_view.decision().tick, self.outcomes(tick_view));
+        let last = self.last.replace(Some((tick, now.clone())));
+        let mut before = last.filter(|(tested, _)| tested + 1 == tick).map(|(_, outcomes)| outcomes);
+        if before.is_none()
+            && tick > *ticks.range().start()
+            && now.iter().any(|outcome| *outcome != Ok(false))
+        {
+            ticks.scan(tick - 1..tick, &mut |earlier| before = Some(self.outcomes(earlier)));
+        }
+        for (now, _) in now
+            .iter_mut()
+            .zip(before.unwrap_or_default())
+            .filter(|(now, before)| now.as_ref().ok() == before.as_ref().ok())
+        {
+            *now = Ok(false);
+        }
+        now
+    }
+
+    /// Says which breakpoint one of `ticks` hits. An expression that throws counts, so that it is noticed.
+    pub(crate) fn hit(&self, tick_view: &dyn TickView, ticks: &dyn Ticks) -> Option<String> {
         let decision = tick_view.decision();
-        if decision.has_ended {
+        if decision.has_ended || self.all.is_empty() {
             return None;
         }
-        let first = self.0.iter().find_map(|(breakpoint, leaf)| {
-            let hit = match (breakpoint, leaf) {
-                (Breakpoint::Node(id, trigger), _) => decision
-                    .compiled
-                    .instances
-                    .iter()
-                    .zip(decision.reports)
-                    .any(|(instance, report)| instance.id == *id && trigger.is_in(report)),
-                (Breakpoint::Key(key), _) => {
-                    let find = |board: &[BoardEntry]| board.iter().find(|entry| entry.key == *key).cloned();
-                    find(decision.board_before) != find(&tick_view.board())
-                }
-                (_, Some(Ok(leaf))) => match tick_view.ask(&**leaf) {
-                    Ok(holds) => holds,
-                    Err(error) => return Some(format!("{breakpoint} failed: {}", error.message())),
-                },
-                _ => false,
-            };
-            hit.then(|| breakpoint.to_string())
-        });
-        first.map(|what| format!("Breakpoint: {what}"))
+        let first = self.all.iter().zip(self.new_outcomes(tick_view, ticks)).find_map(
+            |((breakpoint, _), outcome)| {
+                let hit = match (breakpoint, outcome) {
+                    (Breakpoint::Node(id, trigger), _) => {
+                        let mut nodes = decision.compiled.instances.iter().zip(decision.reports);
+                        nodes.any(|(instance, report)| instance.id == *id && trigger.is_in(report))
+                    }
+                    (Breakpoint::Key(key), _) => {
+                        let find =
+                            |board: &[BoardEntry]| board.iter().find(|entry| entry.key == *key).cloned();
+                        find(decision.board_before) != find(&tick_view.board())
+                    }
+                    (_, Ok(holds)) => holds,
+                    (_, Err(cause)) => return Some(format!("{breakpoint} failed: {cause}")),
+                };
+                hit.then(|| breakpoint.to_string())
+            },
+        );
+        first.or_else(|| self.line_reached(tick_view)).map(|what| format!("Breakpoint: {what}"))
+    }
+
+    fn line_reached(&self, tick_view: &dyn TickView) -> Option<String> {
+        let wanted = (!self.lines.is_empty())
+            .then(|| Inspection { breakpoints: self.lines.clone(), ..Inspection::default() })?;
+        let (node, (index, _)) =
+            tick_view.calls(&wanted).into_iter().find_map(|call| Some((call.node, call.details.hit?)))?;
+        let (file, line) = &self.lines[index];
+        Some(format!("{file}:{line}, in {}", tick_view.decision().compiled.key(node)))
     }
 }

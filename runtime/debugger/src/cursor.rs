@@ -1,6 +1,10 @@
 //! A run that stands between a tick's decision and the world's step, which is where one looks at it.
 
-use arbitree_agent::{Agent, BoardEntry, NodeReport, Value, reports};
+use std::sync::Arc;
+
+use arbitree_agent::internal::guarded;
+use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::{Agent, BoardEntry, Clock, NodeReport, Observation, Value, reports};
 use arbitree_run::{Run, RunInputs, Tracing};
 
 #[derive(Clone)]
@@ -10,6 +14,11 @@ pub(crate) struct Cursor {
     pub(crate) agent: usize,
     pub(crate) reports: Vec<NodeReport>,
     pub(crate) before: Before,
+    /// The agent just before its decision, from which that can be repeated. `None` if there was no decision,
+    /// or if the graph has no scripts to look into.
+    undecided: Option<Agent>,
+    /// What the agent observed in the tick before.
+    pub(crate) seen_before: Option<Arc<dyn Observation>>,
 }
 
 /// An agent as a tick found it.
@@ -30,7 +39,14 @@ impl Cursor {
     /// Has `run`, which is between ticks, decide.
     pub(crate) fn new(run: Run, agent: usize, inputs: &RunInputs) -> Self {
         let agent = agent.min(run.agents().len() - 1);
-        let mut cursor = Self { run, agent, reports: Vec::new(), before: Before::default() };
+        let mut cursor = Self {
+            run,
+            agent,
+            reports: Vec::new(),
+            before: Before::default(),
+            undecided: None,
+            seen_before: None,
+        };
         cursor.decide(inputs);
         cursor
     }
@@ -52,8 +68,12 @@ impl Cursor {
         inputs.prepare(&mut self.run);
         self.before = Before::of(self.agent(), !inputs.interventions_at(self.tick()).is_empty());
         let program = self.agent().compiled().clone();
+        self.undecided = (self.run.setup().has_scripts() && !self.has_ended()).then(|| {
+            self.run.agent_mut(self.agent).into_iter().for_each(Agent::forget_tick);
+            self.agent().clone()
+        });
         self.run.decide(Tracing::Agent(self.agent));
-        if !std::sync::Arc::ptr_eq(&program, self.agent().compiled()) {
+        if !Arc::ptr_eq(&program, self.agent().compiled()) {
             // The nodes have new places, so the old memories must follow them there.
             let places = self.agent().compiled().counterparts_in(&program).into_iter();
             let moved = places
@@ -63,14 +83,40 @@ impl Cursor {
         self.reports = reports(self.agent().compiled(), self.agent().trace());
     }
 
-    /// Goes to the next tick, and returns false if there is none.
-    pub(crate) fn advance(&mut self, inputs: &RunInputs) -> bool {
-        let tick = self.tick();
+    /// Has the world carry out the commands, and returns whether that has led to another tick.
+    pub(crate) fn apply(&mut self) -> bool {
+        let (tick, seen) = (self.tick(), guarded(|| self.run.world().observe(self.agent)).ok());
         self.run.apply();
         let moved = self.tick() > tick;
+        if moved {
+            self.seen_before = seen;
+        }
+        moved
+    }
+
+    /// Goes to the next tick, and returns false if there is none.
+    pub(crate) fn advance(&mut self, inputs: &RunInputs) -> bool {
+        let moved = self.apply();
         if moved {
             self.decide(inputs);
         }
         moved
+    }
+
+    pub(crate) fn can_repeat(&self) -> bool {
+        self.undecided.is_some()
+    }
+
+    /// Repeats the agent's decision on a copy, and looks inside its calls.
+    pub(crate) fn repeat_with(&self, wanted: &Inspection) -> Vec<InspectedCall> {
+        // An agent whose tree has finished has no trace, and has not been ticked.
+        let agent = self.undecided.clone().filter(|_| !self.agent().trace().is_empty());
+        let Some((mut agent, seen)) = agent.zip(guarded(|| self.run.world().observe(self.agent)).ok()) else {
+            return Vec::new();
+        };
+        agent.repeat_timeouts(self.agent().timeouts().to_vec());
+        agent.inspect(wanted.clone());
+        agent.tick_traced(seen, Clock::at(self.tick(), self.run.setup().document.dt()));
+        agent.take_inspected_calls()
     }
 }

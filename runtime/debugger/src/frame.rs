@@ -38,7 +38,7 @@ pub struct Frame {
     pub commands: Vec<Value>,
     /// The key of the node that the last command came from.
     pub commander: Option<Text>,
-    /// What the agent saw, if that is plain data.
+    /// What the agent saw. A host sends it only if it is plain data.
     pub observation: Value,
     pub proposals: Vec<Proposal>,
     pub board_before: Vec<BoardEntry>,
@@ -64,6 +64,7 @@ impl Frame {
         let (proposals, observed) = views.unwrap_or_default();
         Self {
             reports: cursor.reports.clone(),
+            observation: cursor.run.observation(cursor.agent),
             proposals,
             observed,
             ..Self::new(&cursor.run, cursor.agent, &cursor.before, true)

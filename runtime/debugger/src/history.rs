@@ -2,8 +2,11 @@
 
 use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::{Observation, Value};
 use arbitree_run::inputs::{SetError, timeouts_of};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing, WorldResult};
 
@@ -27,6 +30,7 @@ const WORK_BETWEEN_SNAPSHOTS: Duration = Duration::from_millis(150);
 struct Snapshot {
     run: Run,
     totals: Totals,
+    seen_before: Option<Arc<dyn Observation>>,
     bytes: usize,
 }
 
@@ -57,7 +61,12 @@ impl History {
         let run = inputs.start()?;
         let (start, bytes) = run.snapshot();
         let mut history = Self {
-            snapshots: VecDeque::from([Snapshot { run: start, totals: Totals::default(), bytes }]),
+            snapshots: VecDeque::from([Snapshot {
+                run: start,
+                totals: Totals::default(),
+                seen_before: None,
+                bytes,
+            }]),
             head: Cursor::new(run, agent, &inputs),
             inputs,
             budget: cap / 2,
@@ -117,9 +126,8 @@ impl History {
     }
 
     fn extend(&mut self) -> bool {
-        let (started, tick) = (Instant::now(), self.last());
-        self.head.run.apply();
-        if self.last() == tick {
+        let started = Instant::now();
+        if !self.head.apply() {
             return false;
         }
         let newest = self.snapshots.back().map_or(0, |snapshot| snapshot.run.tick());
@@ -137,7 +145,12 @@ impl History {
     fn take_snapshot(&mut self) {
         let (run, bytes) = self.head.run.snapshot();
         let bytes = bytes + self.totals.bytes();
-        self.snapshots.push_back(Snapshot { run, totals: self.totals.clone(), bytes });
+        self.snapshots.push_back(Snapshot {
+            run,
+            totals: self.totals.clone(),
+            seen_before: self.head.seen_before.clone(),
+            bytes,
+        });
         (self.bytes, self.work) = (self.bytes + bytes, Duration::ZERO);
         while self.bytes > self.budget && self.snapshots.len() > 2 {
             self.bytes -= self.snapshots.pop_front().map_or(0, |snapshot| snapshot.bytes);
@@ -174,7 +187,19 @@ impl History {
     }
 
     fn cursor_at(&self, tick: u64) -> Cursor {
-        Cursor::new(self.run_before(tick), self.head.agent, &self.inputs)
+        let snapshot = &self.snapshots[self.snapshot_before(tick)];
+        if snapshot.run.tick() >= tick {
+            return self.cursor_of(snapshot);
+        }
+        let mut cursor = Cursor::new(self.run_before(tick - 1), self.head.agent, &self.inputs);
+        cursor.advance(&self.inputs);
+        cursor
+    }
+
+    fn cursor_of(&self, snapshot: &Snapshot) -> Cursor {
+        let mut cursor = Cursor::new(snapshot.run.clone(), self.head.agent, &self.inputs);
+        cursor.seen_before.clone_from(&snapshot.seen_before);
+        cursor
     }
 
     /// Changes the run from the tick that is looked at. Later ticks are forgotten.
@@ -192,9 +217,8 @@ impl History {
         self.overview.cut(tick);
         let kept = self.snapshot_before(self.overview.ticks.end);
         self.bytes -= self.snapshots.drain(kept + 1..).map(|snapshot| snapshot.bytes).sum::<usize>();
-        let Snapshot { run, totals, .. } = &self.snapshots[kept];
-        (self.head, self.totals, self.behind) =
-            (Cursor::new(run.clone(), self.head.agent, &self.inputs), totals.clone(), None);
+        let snapshot = &self.snapshots[kept];
+        (self.head, self.totals, self.behind) = (self.cursor_of(snapshot), snapshot.totals.clone(), None);
         self.note_head();
         while self.last() < tick && self.extend() {}
         Ok(())
@@ -225,6 +249,20 @@ impl Ticks for History {
             self.behind = None;
         }
         true
+    }
+
+    /// A run that has ended goes on showing its last decision, which is that of the tick before.
+    fn calls(&self, wanted: &Inspection) -> Vec<InspectedCall> {
+        let cursor = self.cursor();
+        match cursor.run.setup().has_scripts() && !cursor.can_repeat() && self.tick() > self.first() {
+            true => self.cursor_at(self.tick() - 1).repeat_with(wanted),
+            false => cursor.repeat_with(wanted),
+        }
+    }
+
+    fn observation_before(&self) -> Option<Value> {
+        let cursor = self.cursor();
+        Some(cursor.run.setup().interface().plain(&**cursor.seen_before.as_ref()?))
     }
 
     fn can_run_on(&self) -> bool {

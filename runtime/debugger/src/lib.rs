@@ -3,14 +3,17 @@
 //! This crate promises nothing.
 
 mod breakpoint;
+mod calls;
 mod comparison;
 mod cursor;
 mod explain;
+mod expression;
 mod frame;
 mod history;
 mod local_run;
 mod log;
 mod overview;
+mod plots;
 mod request;
 mod session;
 mod source;
@@ -19,6 +22,7 @@ mod steps;
 mod tick_view;
 mod totals;
 mod trails;
+mod value_path;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use comparison::{Comparison, Origin, Side};
@@ -36,3 +40,4 @@ pub use steps::{BoardRow, describe_step, is_stop};
 pub use tick_view::{Decision, TickView};
 pub use totals::Totals;
 pub use trails::Trails;
+pub use value_path::{PathStep, ValuePath};

@@ -1,14 +1,16 @@
 //! What the timeline draws. It has a fixed most size: when it is full, its buckets merge in pairs.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arbitree_agent::{Compiled, NodeReport, Status, Text, Verification};
+use arbitree_agent::{Compiled, NodeReport, Status, Text, Value, Verification};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
 
 use crate::tick_view::{Decision, TickView};
+use crate::value_path::ValuePath;
 
 const MOST_LANES: usize = 64;
 const MOST_SERIES: usize = 96;
@@ -51,6 +53,16 @@ pub enum Series {
     Metric(Text),
     Cost(Text),
     Key(Text),
+    /// These two are worked out only when they are asked for.
+    Observed(ValuePath),
+    /// Within the list of a tick's commands.
+    Command(ValuePath),
+}
+
+impl Series {
+    pub fn is_on_demand(&self) -> bool {
+        matches!(self, Self::Observed(_) | Self::Command(_))
+    }
 }
 
 impl std::fmt::Display for Series {
@@ -58,6 +70,8 @@ impl std::fmt::Display for Series {
         match self {
             Self::Metric(name) => write!(f, "{name}"),
             Self::Cost(node) => write!(f, "cost of {node}"),
+            Self::Observed(path) => write!(f, "{}", path.to_string().trim_start_matches('.')),
+            Self::Command(path) => write!(f, "command{}", path.to_string().trim_start_matches("[0]")),
             Self::Key(key) => write!(f, "key {key}"),
         }
     }
@@ -102,14 +116,38 @@ impl Overview {
             .any(|&marked| marked)
     }
 
+    /// The bucket of a tick that is being added.
+    fn make_room_for(&mut self, tick: u64) -> usize {
+        while self.bucket_of(tick) >= Self::MOST_BUCKETS {
+            self.merge_pairs();
+        }
+        self.ticks.end = self.ticks.end.max(tick + 1);
+        self.bucket_of(tick)
+    }
+
+    /// Adds just those of `wanted` that are within the observation or the commands.
+    pub(crate) fn add_numbers(&mut self, tick_view: &dyn TickView, wanted: &[Series]) {
+        let (decision, observation) = (tick_view.decision(), LazyCell::new(|| tick_view.observation()));
+        let bucket = self.make_room_for(decision.tick);
+        for series in wanted {
+            let value = match series {
+                Series::Observed(path) => path.part_of(&observation).and_then(Value::as_float),
+                Series::Command(path) if !decision.has_ended => {
+                    path.part_of(&decision.commands.to_vec().into()).and_then(Value::as_float)
+                }
+                _ => None,
+            };
+            if let Some(value) = value.map(|value| value as f32).filter(|value| value.is_finite()) {
+                let extent = cell(self.series.entry(series.clone()).or_default(), bucket, NO_VALUE);
+                *extent = widest(*extent, [value; 2]);
+            }
+        }
+    }
+
     /// Adding a tick again changes nothing.
     pub fn add(&mut self, tick_view: &dyn TickView) {
         let decision = tick_view.decision();
-        while self.bucket_of(decision.tick) >= Self::MOST_BUCKETS {
-            self.merge_pairs();
-        }
-        self.ticks.end = self.ticks.end.max(decision.tick + 1);
-        let bucket = self.bucket_of(decision.tick);
+        let bucket = self.make_room_for(decision.tick);
         for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(tick_view)) {
             *cell(&mut self.marks[mark as usize], bucket, false) = true;
         }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use arbitree_agent::Text;
 use arbitree_graph::Project;
 use arbitree_run::RunInputs;
 
 use crate::breakpoint::Breakpoint;
-use crate::overview::Mark;
+use crate::overview::{Mark, Series};
 use crate::source::{Change, Heading, Source};
 
 pub enum Request {
@@ -27,6 +28,12 @@ pub enum Request {
     /// Goes to the nearest tick with this mark or, without one, to the nearest breakpoint.
     Find(Option<Mark>, Heading),
     SetBreakpoints(Vec<Breakpoint>),
+    /// Expressions whose values are wanted for the tick on show.
+    SetWatches(Vec<String>),
+    /// The numbers within observations and commands that are to be plotted.
+    Plot(Vec<Series>),
+    /// The key of the node whose calls are wanted line by line.
+    Focus(Option<Text>),
     SelectAgent(usize),
     /// Asks for an overview of these ticks with a bucket for each.
     Detail(Range<u64>),

@@ -4,13 +4,17 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arbitree_agent::Text;
+use arbitree_agent::internal::inspection::Inspection;
 use arbitree_run::{Registry, RunInputs, Setup};
 
 use crate::breakpoint::{Breakpoint, CompiledBreakpoints};
+use crate::expression::Expression;
 use crate::local_run::LocalRun;
 use crate::overview::{Mark, Overview};
+use crate::plots::Plots;
 use crate::request::{Request, Speed};
-use crate::source::{Background, Change, Heading, Source, SourceEvent};
+use crate::source::{Background, Change, Heading, Source, SourceEvent, Ticks};
 use crate::state::State;
 use crate::tick_view::TickView;
 
@@ -47,6 +51,11 @@ pub struct Session {
     motion: Motion,
     breakpoints: Vec<Breakpoint>,
     compiled_breakpoints: CompiledBreakpoints,
+    breakpoint_stops: u64,
+    /// Each is compiled along with the breakpoints.
+    watches: Vec<(String, Option<Expression>)>,
+    plots: Plots,
+    focus: Option<Text>,
     /// The graph that the breakpoints were compiled for.
     compiled_for: Option<Arc<Setup>>,
     detail: Option<Arc<Overview>>,
@@ -64,6 +73,10 @@ impl Session {
             motion: Motion::Still,
             breakpoints: Vec::new(),
             compiled_breakpoints: CompiledBreakpoints::default(),
+            breakpoint_stops: 0,
+            watches: Vec::new(),
+            plots: Plots::default(),
+            focus: None,
             compiled_for: None,
             detail: None,
             message: None,
@@ -74,8 +87,15 @@ impl Session {
 
     pub fn handle(&mut self, request: impl Into<Request>) {
         let request = request.into();
-        if !matches!(request, Request::Change(Change::Update(_)) | Request::Detail(_) | Request::SetSpeed(_))
-        {
+        if !matches!(
+            request,
+            Request::Change(Change::Update(_))
+                | Request::Detail(_)
+                | Request::SetSpeed(_)
+                | Request::Focus(_)
+                | Request::Plot(_)
+                | Request::SetWatches(_)
+        ) {
             self.message = None;
         }
         let capabilities = self.source.capabilities();
@@ -112,7 +132,16 @@ impl Session {
             Request::SetBreakpoints(breakpoints) => {
                 (self.breakpoints, self.compiled_for) = (breakpoints, None)
             }
-            Request::SelectAgent(agent) => self.source.select_agent(agent),
+            Request::SetWatches(watches) => {
+                (self.watches, self.compiled_for) =
+                    (watches.into_iter().map(|text| (text, None)).collect(), None)
+            }
+            Request::Plot(series) => (self.plots, self.detail) = (Plots { series, overview: None }, None),
+            Request::Focus(node) => self.focus = node,
+            Request::SelectAgent(agent) => {
+                self.source.select_agent(agent);
+                self.forget_ticks_from(0);
+            }
             Request::Detail(ticks) => self.detail = self.overview_of(ticks).map(Arc::new),
         }
         self.follow_source();
@@ -131,6 +160,13 @@ impl Session {
     /// Acts on the source's events, and on a change of its graph.
     fn follow_source(&mut self) {
         for event in self.source.take_events() {
+            match event {
+                SourceEvent::Restarted | SourceEvent::Rebuild { .. } => self.forget_ticks_from(0),
+                SourceEvent::Rewritten => {
+                    self.forget_ticks_from(self.source.ticks().map_or(0, |ticks| *ticks.range().end()))
+                }
+                _ => {}
+            }
             match (event, self.motion) {
                 (SourceEvent::Restarted, Motion::Playing { .. }) => self.detail = None,
                 (SourceEvent::Restarted, _) => (self.detail, self.motion) = (None, Motion::Still),
@@ -157,8 +193,21 @@ impl Session {
             && self.compiled_for.as_ref().is_none_or(|former| !Arc::ptr_eq(former, setup))
         {
             self.compiled_breakpoints = CompiledBreakpoints::new(&self.breakpoints, &self.registry, setup);
+            for (text, compiled) in &mut self.watches {
+                *compiled = Some(Expression::new(text, &self.registry, setup));
+            }
             self.compiled_for = Some(setup.clone());
         }
+    }
+
+    fn forget_ticks_from(&mut self, tick: u64) {
+        self.compiled_breakpoints.forget_ticks();
+        self.plots.overview.take_if(|overview| tick <= overview.ticks.start);
+        self.plots
+            .overview
+            .iter_mut()
+            .filter(|overview| tick < overview.ticks.end)
+            .for_each(|overview| overview.cut(tick));
     }
 
     fn pause(&mut self) {
@@ -202,7 +251,10 @@ impl Session {
         let ticks = self.source.ticks()?;
         let start = range.start.max(*ticks.range().start());
         let mut overview = Overview::starting_at(start);
-        ticks.scan(start..range.end, &mut |tick| overview.add(tick));
+        ticks.scan(start..range.end, &mut |tick| {
+            overview.add(tick);
+            overview.add_numbers(tick, &self.plots.series);
+        });
         Some(overview)
     }
 
@@ -212,9 +264,12 @@ impl Session {
         let started = Instant::now();
         loop {
             let had_tick = self.source.ticks().is_some();
-            let background = self.source.work();
-            self.has_news |= background == Background::Progressed;
+            let mut background = self.source.work();
             self.follow_source();
+            if self.source.ticks().is_some_and(|ticks| self.plots.extend(ticks)) {
+                background = Background::Progressed;
+            }
+            self.has_news |= background == Background::Progressed;
             if !had_tick && matches!(self.motion, Motion::Playing { .. }) {
                 self.stop_at_breakpoint();
             }
@@ -233,10 +288,10 @@ impl Session {
 
     fn stop_at_breakpoint(&mut self) {
         if let Some(hit) =
-            self.source.ticks().and_then(|ticks| self.compiled_breakpoints.hit(ticks.current()))
+            self.source.ticks().and_then(|ticks| self.compiled_breakpoints.hit(ticks.current(), ticks))
         {
             self.pause();
-            self.message = Some(hit);
+            (self.message, self.breakpoint_stops) = (Some(hit), self.breakpoint_stops + 1);
         }
     }
 
@@ -281,9 +336,9 @@ impl Session {
     fn search(&mut self, mark: Option<Mark>, heading: Heading, edge: u64) -> Option<u64> {
         let ticks = self.source.ticks_mut()?;
         // A match, with the message to show for it.
-        let test = |tick: &dyn TickView| match mark {
+        let test = |tick: &dyn TickView, ticks: &dyn Ticks| match mark {
             Some(mark) => mark.is_at(tick).then_some(None),
-            None => self.compiled_breakpoints.hit(tick).map(Some),
+            None => self.compiled_breakpoints.hit(tick, ticks).map(Some),
         };
         let stretch = match heading {
             Heading::Backward if edge > *ticks.range().start() => ticks.stretch(edge, heading),
@@ -292,8 +347,9 @@ impl Session {
             Heading::Forward if ticks.can_run_on() && mark != Some(Mark::Reload) => {
                 ticks.seek(edge);
                 let has_moved = ticks.forward();
-                let found = test(ticks.current());
+                let found = test(ticks.current(), ticks);
                 self.message = found.clone().flatten();
+                self.breakpoint_stops += u64::from(self.message.is_some());
                 return (has_moved && found.is_none()).then_some(edge + 1);
             }
             _ => {
@@ -306,7 +362,7 @@ impl Session {
         if mark.is_none_or(|mark| ticks.may_have(mark, stretch.clone())) {
             ticks.scan(stretch.clone(), &mut |tick| {
                 if found.is_none() || heading == Heading::Backward {
-                    found = test(tick).map(|message| (tick.decision().tick, message)).or(found.take());
+                    found = test(tick, ticks).map(|message| (tick.decision().tick, message)).or(found.take());
                 }
             });
         }
@@ -314,6 +370,7 @@ impl Session {
             return Some(if heading == Heading::Forward { stretch.end - 1 } else { stretch.start });
         };
         ticks.seek(tick);
+        self.breakpoint_stops += u64::from(message.is_some());
         self.message = message;
         None
     }
@@ -335,11 +392,32 @@ impl Session {
 
     pub fn state(&self) -> State {
         let (first, last) = self.source.ticks().map_or((0, 0), |ticks| ticks.range().into_inner());
+        let moving = !matches!(self.motion, Motion::Still | Motion::AwaitingTick);
+        let ticks = self.source.ticks();
+        let calls = ticks.map(|ticks| {
+            // Lines go by too quickly to read while the run moves.
+            let focus = self
+                .focus
+                .as_ref()
+                .filter(|_| !moving)
+                .and_then(|key| ticks.current().decision().compiled.find(key));
+            let breakpoints = if moving { Vec::new() } else { self.compiled_breakpoints.lines.clone() };
+            ticks.calls(&Inspection { wants_reasons: true, focus, breakpoints })
+        });
+        let watches = self
+            .watches
+            .iter()
+            .filter_map(|(text, compiled)| Some((text.clone(), compiled.as_ref()?.value(ticks?.current()))));
         State {
+            calls: calls.unwrap_or_default().into(),
+            watches: watches.collect(),
+            observation_before: ticks.and_then(Ticks::observation_before),
+            plots: Arc::new(self.plots.overview.clone().unwrap_or_default()),
+            breakpoint_stops: self.breakpoint_stops,
             capabilities: self.source.capabilities(),
             first,
             last,
-            moving: !matches!(self.motion, Motion::Still | Motion::AwaitingTick),
+            moving,
             detail: self.detail.clone(),
             breakpoint_errors: self.compiled_breakpoints.errors(),
             message: self.message.clone(),

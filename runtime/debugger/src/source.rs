@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::time::Instant;
 
+use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Text, Value};
 use arbitree_graph::Project;
 use arbitree_run::{Fault, RunInputs, Setup};
@@ -98,6 +99,18 @@ pub trait Ticks {
 
     /// Visits some ticks in order, and stays on the current one.
     fn scan(&self, ticks: Range<u64>, visit: &mut dyn FnMut(&dyn TickView));
+
+    /// The calls of scripts that the current tick shows, if it can be repeated.
+    fn calls(&self, _wanted: &Inspection) -> Vec<InspectedCall> {
+        Vec::new()
+    }
+
+    /// What the agent observed in the tick before the current one.
+    fn observation_before(&self) -> Option<Value> {
+        let (tick, mut found) = (self.current().decision().tick, None);
+        self.scan(tick.checked_sub(1)?..tick, &mut |before| found = Some(before.observation()));
+        found
+    }
 
     /// False if it is known without a scan that none of the ticks has the mark.
     fn may_have(&self, _mark: Mark, _ticks: Range<u64>) -> bool {

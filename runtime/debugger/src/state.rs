@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arbitree_agent::internal::inspection::InspectedCall;
+use arbitree_agent::{LeafResult, Value};
 use arbitree_graph::Problem;
 use arbitree_run::Setup;
 
@@ -70,6 +72,15 @@ pub struct State {
     pub moving: bool,
     pub overview: Arc<Overview>,
     pub detail: Option<Arc<Overview>>,
+    /// The numbers that [`Request::Plot`](crate::Request::Plot) has asked for, as far as they are worked out.
+    pub plots: Arc<Overview>,
+    /// The calls of scripts in the frame's tick, in order. Only a run in this program has them.
+    pub calls: Arc<[InspectedCall]>,
+    pub observation_before: Option<Value>,
+    /// Each expression with its value, or with why it has none.
+    pub watches: Vec<(String, LeafResult<Value>)>,
+    /// How often a breakpoint has stopped the session.
+    pub breakpoint_stops: u64,
     pub totals: Arc<Totals>,
     pub trails: Trails,
     /// Set if the run happens in another program.

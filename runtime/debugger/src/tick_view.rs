@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arbitree_agent::internal::guarded;
-use arbitree_agent::{Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport};
+use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::{Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Value};
 use arbitree_run::{Metrics, Refusal};
 
 use crate::cursor::Cursor;
@@ -21,6 +22,7 @@ pub struct Decision<'a> {
     pub trace: &'a [Entry],
     pub reports: &'a [NodeReport],
     pub board_before: &'a [BoardEntry],
+    pub commands: &'a [Value],
     pub refusals: &'a [Refusal],
 }
 
@@ -28,8 +30,15 @@ pub trait TickView {
     fn decision(&self) -> Decision<'_>;
     fn board(&self) -> Cow<'_, [BoardEntry]>;
     fn metrics(&self) -> Metrics;
-    /// Asks a condition that is no part of the graph.
-    fn ask(&self, condition: &dyn Leaf) -> LeafResult<bool>;
+    fn observation(&self) -> Value;
+
+    /// The command of a leaf that is no part of the graph.
+    fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value>;
+
+    /// The calls of scripts in this tick, if it can be repeated.
+    fn calls(&self, _wanted: &Inspection) -> Vec<InspectedCall> {
+        Vec::new()
+    }
 }
 
 impl TickView for Cursor {
@@ -43,6 +52,7 @@ impl TickView for Cursor {
             trace: self.agent().trace(),
             reports: &self.reports,
             board_before: &self.before.board,
+            commands: self.agent().commands(),
             refusals: self.run.refusals(),
         }
     }
@@ -55,9 +65,17 @@ impl TickView for Cursor {
         self.run.metrics()
     }
 
-    fn ask(&self, condition: &dyn Leaf) -> LeafResult<bool> {
+    fn observation(&self) -> Value {
+        self.run.observation(self.agent)
+    }
+
+    fn calls(&self, wanted: &Inspection) -> Vec<InspectedCall> {
+        self.repeat_with(wanted)
+    }
+
+    fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value> {
         let world = guarded(|| self.run.world().observe(self.agent))?;
-        self.agent().ask(condition, world, Clock::at(self.tick(), self.run.setup().document.dt()))
+        self.agent().ask(leaf, world, Clock::at(self.tick(), self.run.setup().document.dt()))
     }
 }
 
@@ -72,6 +90,7 @@ impl TickView for Frame {
             trace: &self.trace,
             reports: &self.reports,
             board_before: &self.board_before,
+            commands: &self.commands,
             refusals: &self.refusals,
         }
     }
@@ -84,9 +103,13 @@ impl TickView for Frame {
         self.summary.metrics.clone()
     }
 
-    fn ask(&self, condition: &dyn Leaf) -> LeafResult<bool> {
+    fn observation(&self) -> Value {
+        self.observation.clone()
+    }
+
+    fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value> {
         let mut agent = Agent::new(self.compiled.clone(), 0, self.agent);
         self.board.iter().try_for_each(|entry| agent.set(&entry.key, entry.value.clone()))?;
-        agent.ask(condition, Arc::new(self.observation.clone()), Clock::at(self.tick, self.document.dt()))
+        agent.ask(leaf, Arc::new(self.observation.clone()), Clock::at(self.tick, self.document.dt()))
     }
 }

@@ -21,6 +21,8 @@ pub type Position = [f64; 2];
 pub struct Document {
     pub schema: Option<String>,
     pub world: Option<WorldSettings>,
+    /// The types of what it observes and commands, as the file has them.
+    pub interface: Option<Json>,
     pub root: Option<Id>,
     /// The root for agents of each role that the world names. Others run `root`.
     pub roles: IndexMap<String, Id>,
@@ -73,6 +75,8 @@ pub struct Node {
     /// Those of its type, such as `times`. Unknown ones are kept, and reported by the checks.
     pub settings: JsonMap,
     pub params: JsonMap,
+    /// On the root of a subtree: the `params` that its uses give, each with its type as text.
+    pub declared_params: JsonMap,
     pub verifiers: Vec<Id>,
     pub estimator: Option<Id>,
     pub children: Vec<Child>,
@@ -187,6 +191,7 @@ impl Node {
             logic: Logic::Stub,
             settings: JsonMap::new(),
             params: JsonMap::new(),
+            declared_params: JsonMap::new(),
             verifiers: Vec::new(),
             estimator: None,
             children: Vec::new(),
@@ -224,13 +229,17 @@ impl Node {
         let brief = |value: &Json| {
             board_key(value).map_or_else(|| to_value(value).brief(24), |key| format!("{{{key}}}"))
         };
-        let entries = self.settings.iter().filter(|(key, _)| *key != "result").chain(&self.params).take(4);
+        let settings = self.settings.iter().filter(|(key, _)| *key != "result" && self.kind != Kind::Subtree);
+        let entries = settings.chain(&self.params).take(4);
         let entries: Vec<String> = entries.map(|(key, value)| format!("{key} {}", brief(value))).collect();
         match &self.logic {
             _ if self.disabled => "disabled".into(),
             _ if self.kind == Kind::Subtree => {
                 let target = self.text_setting("file").or(self.text_setting("root"));
-                target.map_or("subtree".into(), |target| format!("subtree {target}"))
+                match target {
+                    Some(target) if !entries.is_empty() => format!("{} ({target})", entries.join(", ")),
+                    _ => target.map_or("subtree".into(), |target| format!("subtree {target}")),
+                }
             }
             Logic::Stub if self.kind.has_logic() => {
                 format!("stub {}: {}", self.kind.name(), self.stub_result().name())
@@ -294,6 +303,7 @@ impl Document {
                 &other.blackboard,
                 other.nodes.len(),
             )
+            && self.interface == other.interface
             && self.nodes.iter().all(alike)
     }
 }

@@ -96,6 +96,10 @@ impl<'a> Reader<'a> {
         text
     }
 
+    pub(crate) fn folder(&self) -> &'a Folder {
+        self.folder
+    }
+
     /// Whether a path that was read leads out of the graph's folder, by its own form or through a link.
     pub fn is_outside(&self, path: &str) -> bool {
         let is_below = |path: &Path| path.is_relative() && !path.starts_with("..");

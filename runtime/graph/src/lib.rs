@@ -31,13 +31,17 @@ use internal::{kinds, text};
 pub mod internal {
     pub mod display;
     pub mod edit;
+    pub mod interface;
     pub mod kinds;
     pub mod layout;
+    pub mod params;
     pub mod refusal;
     pub mod schema;
     pub mod text;
 
-    pub use crate::compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan};
+    pub use crate::compiler::{
+        Build, Environment, Native, Natives, Plan, Source, build, plan, with_default_params,
+    };
     pub use crate::document::{Link, board_key, board_reference};
     pub use crate::folder::{Reader, write_atomically, write_with_folders};
     pub use crate::problem::{choose_from, nearest};

@@ -58,7 +58,23 @@ pub(crate) fn add_lines(problems: &mut [Problem], file: &str, text: &str) {
             found = parts.of(found).get(step).copied().unwrap_or(found);
         }
         problem.line = Some(lines.line_at(offset(text, found)));
+        problem.column = problem.offset_in_field.map(|characters| {
+            let before =
+                text[..offset(text, found)].chars().rev().take_while(|&letter| letter != '\n').count();
+            before + 1 + written_length(found.get(), characters)
+        });
     }
+}
+
+/// How long the opening quote and the first `characters` of a JSON string are as it is written.
+fn written_length(string: &str, characters: usize) -> usize {
+    let letters = Vec::from_iter(string.chars());
+    (0..characters).fold(1, |at, _| match letters.get(at..) {
+        Some(['\\', 'u', 'd' | 'D', '8' | '9' | 'a' | 'b' | 'A' | 'B', ..]) => at + 12,
+        Some(['\\', 'u', ..]) => at + 6,
+        Some(['\\', ..]) => at + 2,
+        _ => at + 1,
+    })
 }
 
 fn member<'a>(raw: &'a RawValue, key: &str) -> Option<&'a RawValue> {

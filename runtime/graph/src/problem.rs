@@ -24,12 +24,21 @@ pub struct Problem {
     /// From the graph's folder.
     pub file: String,
     pub line: Option<usize>,
+    /// In characters, from 1. The findings of the type check have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<usize>,
     pub node: Option<Id>,
     pub message: String,
     pub fix: String,
     /// The key of the node or document from which the line is found.
     #[serde(skip)]
     pub(crate) field: Option<String>,
+    /// If that field is a string: how many of its characters come before the problem.
+    #[serde(skip)]
+    pub(crate) offset_in_field: Option<usize>,
+    /// More nodes that have this problem, as they use the same script.
+    #[serde(skip)]
+    pub(crate) other_nodes: Vec<Id>,
 }
 
 impl Problem {
@@ -42,6 +51,9 @@ impl Problem {
             message: message.into(),
             fix: fix.into(),
             field: None,
+            column: None,
+            offset_in_field: None,
+            other_nodes: Vec::new(),
         }
     }
 
@@ -61,9 +73,12 @@ impl Problem {
         self.severity == Severity::Error
     }
 
-    /// `file:line`.
+    /// `file:line`, or `file:line:column`.
     pub fn place(&self) -> String {
-        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        self.line
+            .into_iter()
+            .chain(self.column)
+            .fold(self.file.clone(), |place, number| format!("{place}:{number}"))
     }
 }
 
@@ -74,6 +89,11 @@ impl Problem {
     pub fn warning_in_script(warning: &LeafError, fix: &str) -> Option<Self> {
         let place = warning.place()?;
         Some(Self::warning(&place.file, warning.message(), fix).at_line(place.line.unwrap_or(1) as usize))
+    }
+
+    /// Every node that has the problem.
+    pub fn nodes(&self) -> impl Iterator<Item = &Id> {
+        self.node.iter().chain(&self.other_nodes)
     }
 
     /// Names the key of the node, or of the document, on whose line the problem is.

@@ -13,10 +13,11 @@ use crate::locate::{self, offset};
 use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
 
-const TOP_KEYS: [&str; 11] = [
+const TOP_KEYS: [&str; 12] = [
     "$schema",
     "version",
     "world",
+    "interface",
     "root",
     "roles",
     "on_finish",
@@ -162,6 +163,17 @@ impl<'a> Parser<'a> {
             .collect()
     }
 
+    /// Any JSON. A key that comes twice in one of its objects is reported, as a save would lose the first.
+    fn unique(&mut self, raw: &'a RawValue, key: &str) -> Option<Json> {
+        let value: Json = self.value(raw, key, "JSON")?;
+        if value.is_object() {
+            for (key, part) in self.object(raw, key) {
+                self.unique(part, &key);
+            }
+        }
+        Some(value)
+    }
+
     fn unknown(&mut self, raw: &RawValue, key: &str, known: &[&str]) {
         self.report(raw, format!("unknown setting `{key}`"), choose_from(key, known));
     }
@@ -208,6 +220,7 @@ impl<'a> Parser<'a> {
                     document.direction =
                         self.choice(raw, key, [("right", Direction::Right), ("down", Direction::Down)])
                 }
+                "interface" => document.interface = self.unique(raw, key),
                 "xml" => document.xml = self.value(raw, key, "JSON"),
                 "blackboard" => document.blackboard = self.json_map(raw, key),
                 "nodes" => self.nodes(raw, &mut document)?,
@@ -300,6 +313,7 @@ impl<'a> Parser<'a> {
                     node.as_option = self.option(entries).settings();
                 }
                 "params" => node.params = self.json_map(raw, &key),
+                "declared_params" => node.declared_params = self.json_map(raw, &key),
                 "estimator" => node.estimator = self.id(raw, &key),
                 "verifier" => {
                     let items = locate::items(raw).unwrap_or_else(|| vec![raw]);

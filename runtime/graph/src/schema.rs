@@ -31,6 +31,16 @@ pub fn json_schema() -> Json {
                     "params": { "type": "object" },
                 },
             },
+            "interface": {
+                "type": "object",
+                "additionalProperties": false,
+                "properties": {
+                    "observation": { "$ref": "#/definitions/type" },
+                    "command": { "$ref": "#/definitions/type" },
+                    "queries": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
+                    "types": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
+                },
+            },
             "root": { "type": ["string", "null"] },
             "roles": { "type": "object", "additionalProperties": id },
             "on_finish": { "enum": ["stop", "restart"] },
@@ -44,6 +54,12 @@ pub fn json_schema() -> Json {
             },
         },
         "definitions": {
+            "type": {
+                "description": "A line such as `float in 0..100 (%) -- Charge left`, a record's fields, or strings to choose from.",
+                "type": ["string", "object", "array"],
+                "additionalProperties": { "$ref": "#/definitions/type" },
+                "items": { "type": "string" },
+            },
             "board": {
                 "type": "object",
                 "required": ["$board"],
@@ -81,7 +97,7 @@ fn node(spec: &KindSpec) -> Json {
             schema
         }
         ("disabled", _) => json!({ "type": "boolean" }),
-        ("params" | "xml" | "as_option", _) => json!({ "type": "object" }),
+        ("params" | "declared_params" | "xml" | "as_option", _) => json!({ "type": "object" }),
         ("verifier", _) => json!({ "type": ["string", "array"], "items": { "type": "string" } }),
         ("children", _) => json!({ "type": "array", "items": { "$ref": "#/definitions/option" } }),
         _ => json!({ "type": "string" }),
@@ -90,7 +106,7 @@ fn node(spec: &KindSpec) -> Json {
         .kind
         .keys()
         .into_iter()
-        .chain(["as_option", "xml"])
+        .chain(["declared_params", "as_option", "xml"])
         .map(|key| (key.into(), property(key)))
         .collect();
     let required =

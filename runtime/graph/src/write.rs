@@ -13,7 +13,9 @@ impl Document {
     /// The text of the file.
     pub fn to_text(&self) -> String {
         let mut text = String::new();
-        write_broken(&mut text, &self.to_json(), 0, |key| matches!(key, "nodes" | "layout" | "blackboard"));
+        write_broken(&mut text, &self.to_json(), 0, |key| {
+            matches!(key, "interface" | "nodes" | "layout" | "blackboard")
+        });
         text.push('\n');
         text
     }
@@ -27,6 +29,7 @@ impl Document {
             ("$schema", self.schema.clone().map(Json::from)),
             ("version", Some(FORMAT_VERSION.into())),
             ("world", self.world.as_ref().map(world)),
+            ("interface", self.interface.clone()),
             ("root", Some(json!(self.root))),
             ("roles", filled(self.roles.iter().map(|(role, id)| (role.clone(), json!(id))).collect())),
             ("on_finish", (self.on_finish == OnFinish::Restart).then(|| "restart".into())),
@@ -86,6 +89,7 @@ fn node(node: &Node) -> Json {
     let settings = node.settings.iter().map(|(key, value)| (key.as_str(), Some(value.clone())));
     let tail = [
         ("params", filled(node.params.clone())),
+        ("declared_params", filled(node.declared_params.clone())),
         ("verifier", verifiers),
         ("estimator", node.estimator.as_ref().map(|id| json!(id))),
         ("children", (!node.children.is_empty()).then(|| node.children.iter().map(child).collect())),

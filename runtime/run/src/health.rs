@@ -51,6 +51,7 @@ pub enum FlagKind {
     InvariantBroken,
     WorldError,
     SilentTick,
+    InterfaceMismatch,
 }
 
 impl FlagKind {
@@ -94,6 +95,9 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
         }
         FlagKind::CommandRefused => {
             ("COMMAND_REFUSED", Degraded, "correct the leaf, or add a verifier that rejects such commands")
+        }
+        FlagKind::InterfaceMismatch => {
+            ("INTERFACE_MISMATCH", Degraded, "correct the value, or the graph's `interface`")
         }
         FlagKind::NonFiniteCommand => (
             "NON_FINITE_COMMAND",
@@ -183,6 +187,21 @@ impl Health {
             cause: cause().into(),
             fix: fix.into(),
         });
+    }
+
+    /// How grave a mismatch is depends on whose interface it is.
+    pub(crate) fn raise_mismatch(
+        &mut self,
+        tick: u64,
+        agent: usize,
+        node: Option<&Text>,
+        (severity, cause): (Severity, String),
+    ) {
+        self.raise(FlagKind::InterfaceMismatch, tick, Some(agent), node, || cause);
+        if let Some(&place) = self.places.get(&(FlagKind::InterfaceMismatch, node.cloned())) {
+            let flag = &mut self.flags[place];
+            flag.severity = if flag.count == 1 { severity } else { flag.severity.max(severity) };
+        }
     }
 
     pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, kind, .. }: Incident<'_>) {

@@ -14,7 +14,15 @@ pub struct TraceLine<'a> {
     agent: usize,
     status: &'static str,
     commands: &'a [Value],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    observation: Option<Value>,
     nodes: IndexMap<&'a str, NodeLine>,
+}
+
+impl TraceLine<'_> {
+    pub fn with_observation(self, run: &Run) -> Self {
+        Self { observation: Some(run.observation(self.agent)), ..self }
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Serialize)]
@@ -79,6 +87,7 @@ pub fn trace_lines(run: &Run) -> impl Iterator<Item = TraceLine<'_>> {
             agent: index,
             status: status.name(),
             commands: agent.commands(),
+            observation: None,
             nodes: nodes.collect(),
         }
     })

@@ -13,10 +13,10 @@ use indexmap::IndexMap;
 
 use crate::blank;
 use crate::host_world::HostWorld;
+use crate::interface::RunInterface;
 use crate::renaming::FirstIds;
 use crate::run::plans_of_agents;
-use crate::scripted::ScriptWorld;
-use crate::scripted::spelling::Spelling;
+use crate::scripted::{ScriptWorld, unread};
 use crate::setup::Setup;
 use crate::world::World;
 use crate::world_type::{WorldParams, WorldType};
@@ -168,17 +168,35 @@ impl Registry {
 
         let read_by_world = reader.files.clone();
 
-        let environment = Environment { natives: &self.natives, language: self.language.as_deref(), queries };
+        let interface =
+            RunInterface::new(&project.document, self.world_of(&project.document), rules.as_deref())
+                .unwrap_or_else(|error| {
+                    problems.push(
+                        Problem::error(
+                            &project.name,
+                            format!("the world's interface is wrong {error}"),
+                            "correct the program that registers the world",
+                        )
+                        .in_field("world"),
+                    );
+                    RunInterface::default()
+                });
+        let environment = Environment {
+            natives: &self.natives,
+            language: self.language.as_deref(),
+            queries,
+            interface: &interface.known,
+        };
         let built = build(project, &mut reader, environment);
         if let Some((rules, language)) = rules.as_ref().zip(self.language.as_deref()) {
-            let spelling =
-                Spelling::new(project, &reader.files, &built.documents, language, rules.params_read());
-            unread_params = spelling.unread_params();
+            unread_params = unread::params(project, &reader.files, language, rules.params_read());
             problems.extend(
                 rules.warnings().iter().filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix)),
             );
             if !built.plans.is_empty() {
-                problems.extend(spelling.warnings(&unread_params));
+                problems.extend(
+                    unread_params.iter().map(|name| unread::warning(project, name, rules.params_read())),
+                );
             }
         }
         // Other worlds know their agents only after a reset.
@@ -198,6 +216,9 @@ impl Registry {
             files: reader.files,
             plans: built.plans,
             queries,
+            interface,
+            commands: built.commands,
+            has_scripts: built.has_scripts,
             world,
             // A script's world goes on from its state by the edited rules, where another must start anew.
             world_files: if rules.is_some() { BTreeMap::new() } else { read_by_world },
@@ -250,10 +271,12 @@ impl Registry {
         prepared
     }
 
-    /// Compiles an expression as a condition in the world of `setup`.
-    pub fn condition(&self, expression: &str, setup: &Setup) -> Result<Arc<dyn Leaf>, LeafError> {
+    /// Compiles an expression in the world of `setup`. The leaf's command is an array with its value, which
+    /// may so be `()`.
+    pub fn expression(&self, expression: &str, setup: &Setup) -> Result<Arc<dyn Leaf>, LeafError> {
         let language = self.language.as_ref().ok_or("this program runs no scripts")?;
-        let code = Code::Body { call: Call::Check, body: expression, origin: "breakpoint" };
+        let code =
+            Code::Body { call: Call::Command, body: &format!("[{{ {expression}\n}}]"), origin: "expression" };
         let folder = Folder::in_memory(setup.files.clone());
         let script = language.compile(code, "", setup.queries, &mut Reader::new(&folder));
         script.map(|script| script.leaf)
@@ -281,7 +304,9 @@ fn unknown_params(project: &Project, world: &WorldType, given: &JsonMap) -> Vec<
 }
 
 fn sort_problems(problems: &mut [Problem], main: &str) {
-    problems.sort_by(|a, b| (a.file != main, &a.file, a.line).cmp(&(b.file != main, &b.file, b.line)));
+    problems.sort_by(|a, b| {
+        (a.file != main, &a.file, a.line, a.column).cmp(&(b.file != main, &b.file, b.line, b.column))
+    });
 }
 
 fn world_problem(project: &Project, error: &LeafError) -> Problem {

@@ -164,6 +164,9 @@ impl Run {
                 Ok(observation) => observation,
                 Err(error) => return self.freeze(FlagKind::WorldError, Some(index), &error),
             };
+            if let Some(mismatch) = self.setup.interface.check_observation(&*observation, self.tick) {
+                self.health.raise_mismatch(self.tick, index, None, mismatch);
+            }
             let agent = &mut self.agents[index];
             self.statuses[index] = if tracing == Tracing::All || tracing == Tracing::Agent(index) {
                 agent.tick_traced(observation, clock)
@@ -172,6 +175,11 @@ impl Run {
             };
             for incident in agent.incidents() {
                 self.health.note(self.tick, index, incident);
+            }
+            if let Some(mismatch) =
+                agent.commands().iter().find_map(|command| self.setup.interface.check_command(command))
+            {
+                self.health.raise_mismatch(self.tick, index, Some(agent.last_to_command()), mismatch);
             }
         }
     }
@@ -348,6 +356,13 @@ impl Run {
 
     pub fn world_mut(&mut self) -> &mut dyn World {
         &mut *self.world
+    }
+
+    /// What an agent observes in the tick that is being decided, as plain data.
+    pub fn observation(&self, agent: usize) -> Value {
+        guarded(|| self.world.observe(agent))
+            .map(|seen| self.setup.interface.plain(&*seen))
+            .unwrap_or_default()
     }
 
     pub fn positions(&self) -> Vec<Option<Point>> {

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use arbitree_agent::internal::types::Type;
 use arbitree_agent::{Query, Text};
 use arbitree_graph::internal::{Plan, Reader};
 use arbitree_graph::{Document, Folder, Project};
 use indexmap::IndexMap;
 
 use crate::host_world::HostWorld;
+use crate::interface::RunInterface;
 use crate::renaming::FirstIds;
 use crate::world::World;
 
@@ -26,6 +28,10 @@ pub struct Setup {
     #[doc(hidden)]
     pub plans: Vec<Plan>,
     pub queries: &'static [Query],
+    pub(crate) interface: RunInterface,
+    /// The types of the commands that its scripts write out.
+    pub(crate) commands: Vec<Type>,
+    pub(crate) has_scripts: bool,
     pub(crate) world: Box<dyn World>,
     pub(crate) world_files: BTreeMap<String, Text>,
     /// Those of `files` that are outside the graph's folder, and whether a run uses each.
@@ -69,6 +75,9 @@ impl Setup {
             files: project.folder.memory.clone(),
             plans: built.plans,
             queries: &[],
+            interface: RunInterface::new(&project.document, None, None).unwrap_or_default(),
+            commands: Vec::new(),
+            has_scripts: false,
             world: Box::new(HostWorld::new(Arc::new([None]))),
             world_files: BTreeMap::new(),
             outside_files: BTreeMap::new(),
@@ -82,6 +91,14 @@ impl Setup {
             first_ids.mark(Arc::make_mut(&mut plan.compiled));
         }
         Self { first_ids, ..self }
+    }
+
+    pub fn interface(&self) -> &RunInterface {
+        &self.interface
+    }
+
+    pub fn has_scripts(&self) -> bool {
+        self.has_scripts
     }
 
     pub fn first_ids(&self) -> &FirstIds {

@@ -30,6 +30,7 @@ pub struct WorldType {
     pub params: Vec<ParamSpec>,
     pub queries: &'static [Query],
     pub(crate) scenario_param: Option<&'static str>,
+    pub(crate) interface: Option<Json>,
     pub(crate) create: Arc<Create>,
 }
 
@@ -40,7 +41,15 @@ impl WorldType {
         create: impl Fn(&mut WorldParams<'_, '_>) -> WorldResult<W> + Send + Sync + 'static,
     ) -> Self {
         let create: Arc<Create> = Arc::new(move |params| Ok(Box::new(create(params)?)));
-        Self { name, help: "", params: Vec::new(), queries: &[], scenario_param: None, create }
+        Self {
+            name,
+            help: "",
+            params: Vec::new(),
+            queries: &[],
+            scenario_param: None,
+            interface: None,
+            create,
+        }
     }
 
     pub fn help(self, help: &'static str) -> Self {
@@ -56,6 +65,12 @@ impl WorldType {
     /// Names the parameter that takes the path of a sweep's scenario file, such as a map.
     pub fn scenario_param(self, name: &'static str) -> Self {
         Self { scenario_param: Some(name), ..self }
+    }
+
+    /// Gives the types of its observations, commands and queries, written as a graph's `interface` is. They
+    /// hold for graphs that have none of their own.
+    pub fn interface(self, interface: Json) -> Self {
+        Self { interface: Some(interface), ..self }
     }
 
     /// Lists what the observation offers to scripts.

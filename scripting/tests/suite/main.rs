@@ -2,4 +2,6 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod comparisons;
+mod completion;
 mod sandbox;
+mod typing;

@@ -8,7 +8,7 @@ mod watching;
 
 use std::path::{Path, PathBuf};
 
-use arbitree_debugger::{Change, Request, State};
+use arbitree_debugger::{Change, Request};
 use arbitree_graph::Project;
 use arbitree_link::AttachedHost;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
@@ -179,9 +179,8 @@ impl Files {
 
     fn replace_graph(&mut self, editor: &mut Editor, workspace: Workspace, opening: Option<Request>) {
         editor.send(opening.unwrap_or_else(|| Request::Open(workspace.project())));
-        (editor.workspace, editor.state, editor.step, editor.notice) =
-            (workspace, State::default(), None, None);
-        (editor.selection, editor.subtree_path, editor.collapsed, editor.breakpoints) = Default::default();
+        editor.workspace = workspace;
+        editor.forget_graph();
         editor.change_view(ViewChange::ResetForNewGraph);
         self.watch.renew();
         editor.change_view(ViewChange::Show(Pane::Graph));

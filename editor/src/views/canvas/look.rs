@@ -1,5 +1,7 @@
 //! What a card says about its node in the tick on show.
 
+use arbitree_agent::{Call, NodeReport};
+use arbitree_graph::Kind;
 use arbitree_picture::card::{self, Symbol, Tone};
 
 use crate::model::editor::Editor;
@@ -37,7 +39,21 @@ pub(super) fn detail(editor: &Editor, card: &Card) -> (String, Tone) {
         return (problem.message.clone(), Tone::Rejected);
     }
     let of_tick = || card::detail(&editor.frame()?.compiled, editor.shown.report(&card.id)?.1);
-    of_tick().unwrap_or_else(|| (card.node.summary(), Tone::Dim))
+    of_tick().or_else(|| reason(editor, card)).unwrap_or_else(|| (card.node.summary(), Tone::Dim))
+}
+
+/// What has decided a condition, or has made a behavior inapplicable.
+fn reason(editor: &Editor, card: &Card) -> Option<(String, Tone)> {
+    let (node, report) = editor.shown.report(&card.id)?;
+    let question = match report {
+        NodeReport { applicable: Some(false), active: false, .. } if card.node.kind == Kind::Behavior => {
+            Call::Applicable
+        }
+        NodeReport { status: Some(_), .. } => Call::Check,
+        _ => return None,
+    };
+    let call = editor.state.calls.iter().rfind(|call| call.node == node && call.call == question)?;
+    Some((call.details.reason.as_ref()?.short.clone(), Tone::Dim)).filter(|(short, _)| !short.is_empty())
 }
 
 /// An option's cost as a share of the highest among its rivals.

@@ -31,14 +31,25 @@ pub(crate) fn breakpoints(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         .accessible_name("Break on an expression");
     lists::scrolling(ui, |ui| {
         for breakpoint in &editor.breakpoints {
-            out.push_if(removable(ui, &breakpoint.to_string()), Action::ToggleBreakpoint(breakpoint.clone()));
+            ui.horizontal(|ui| {
+                let name = format!("Enable {breakpoint}");
+                let switch = ui
+                    .checkbox(&mut !editor.disabled_breakpoints.contains(breakpoint), ())
+                    .accessible_name(name)
+                    .on_hover_text("Enabled");
+                out.push_if(switch.changed(), Action::SwitchBreakpoint(breakpoint.clone()));
+                out.push_if(
+                    removable(ui, &breakpoint.to_string()),
+                    Action::ToggleBreakpoint(breakpoint.clone()),
+                );
+            });
             for (_, cause) in editor.state.breakpoint_errors.iter().filter(|(broken, _)| broken == breakpoint)
             {
                 widgets::remark(ui, icons::ICON_ERROR, palette(ui).rejected, cause);
             }
         }
         if editor.breakpoints.is_empty() {
-            ui.weak("Right-click a node to break on it, or use the button before a blackboard key.");
+            ui.weak("Right-click a node to break on it. Or click a line's number in a script, or the button before a blackboard key.");
         }
         widgets::section(ui, "Faults");
         let faults = editor.frame().map_or(&[][..], |frame| &frame.faults);

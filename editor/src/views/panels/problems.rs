@@ -23,9 +23,7 @@ fn sign(ui: &Ui, problem: &Problem) -> (Icon, Color32) {
 
 pub(crate) fn problem_remark(ui: &mut Ui, problem: &Problem) {
     let (icon, color) = sign(ui, problem);
-    let place =
-        if problem.file.ends_with(".json") { String::new() } else { format!("{}: ", problem.place()) };
-    widgets::remark(ui, icon, color, &format!("{place}{}. Fix: {}", problem.message, problem.fix));
+    widgets::remark(ui, icon, color, &format!("{}. Fix: {}", problem.message, problem.fix));
 }
 
 pub(crate) fn problems(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {

@@ -33,7 +33,7 @@ pub(crate) fn steps(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 out.push_if(ui.button("Show the whole tick").clicked(), Action::ShowStep(None));
             }
             None => drop(ui.weak(format!(
-                "Tick {} has {} steps. Click one to see the graph as it was then.",
+                "Tick {} has {} steps. Click one to see the graph and the script at that step.",
                 frame.tick,
                 stops.len()
             ))),
@@ -57,10 +57,13 @@ pub(crate) fn steps(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             Step::Event(Event::Decided { winner: Some(_), .. }) => (icons::ICON_CHECK, palette.control),
             _ => (icons::ICON_CHEVRON_RIGHT, palette.weak),
         };
+        let call = frame.call_at(&editor.state.calls, index).map(|call| &editor.state.calls[call]);
+        let aside = call.map(|call| format!("{}()", call.call.name())).unwrap_or_default();
         let text = format!("{} {}", frame.compiled.key(frame.trace[index].node), describe_step(frame, index))
             .replace('\n', " ");
         out.push_if(
-            widgets::list_item(ui, current == Some(row), icon.rich_text().color(color), &text, "").clicked(),
+            widgets::list_item(ui, current == Some(row), icon.rich_text().color(color), &text, &aside)
+                .clicked(),
             Action::ShowStep(Some(index + 1)),
         );
     });

@@ -7,6 +7,7 @@ mod files;
 mod health;
 mod scripts;
 mod snapshots;
+mod types;
 mod typing;
 mod worlds;
 

@@ -39,6 +39,7 @@ pub(super) fn seal_of_branch(document: &Document, top: &Id, folder: &Folder) -> 
 
 /// The text of a BehaviorTree.CPP file, and what to tell the user of it.
 pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
+    let project = &arbitree_graph::internal::with_default_params(project);
     let document = &*project.document;
     let imported = origin::<FileOrigin>(&document.xml);
     let mut problems =

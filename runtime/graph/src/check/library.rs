@@ -71,6 +71,7 @@ impl Library {
         library.children = PerPlace::new(&library, |place| {
             library.node(place).children.iter().map(|child| library.find(place.file, &child.node)).collect()
         });
+        library.fill_in_defaults(reader.folder());
         library
     }
 

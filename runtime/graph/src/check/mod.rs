@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 mod commitment;
+mod defaults;
 mod library;
 mod links;
 mod per_place;

@@ -20,6 +20,9 @@ pub(super) fn check_document(findings: &mut Findings<'_>) {
     if main.document.world.as_ref().is_some_and(|world| world.name.is_some() && world.script.is_some()) {
         report("a world has a `type` or a `script`, not both", "remove one of them", "world");
     }
+    let unreadable =
+        main.document.interface.as_ref().and_then(|json| crate::internal::interface::read(json).err());
+    findings.problems.extend(unreadable.map(|error| error.problem(&main.name)));
 }
 
 pub(super) fn check_node(findings: &mut Findings<'_>, place: Place) {

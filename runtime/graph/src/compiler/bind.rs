@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::internal::script::{self, Code, Script, join_path};
+use arbitree_agent::internal::typing::Checkable;
 use arbitree_agent::{Leaf, LeafError};
 
 use super::Environment;
@@ -18,8 +19,17 @@ use crate::problem::{Problem, Severity, nearest};
 pub(super) struct Bound {
     pub(super) leaves: HashMap<Place, Arc<dyn Leaf>>,
     pub(super) answers: KnownAnswers,
+    pub(super) scripts: Vec<BoundScript>,
     /// The files that only drafts and disabled nodes name.
     pub(super) unused_files: BTreeSet<String>,
+}
+
+/// A leaf whose logic is a script or an expression.
+pub(super) struct BoundScript {
+    pub(super) place: Place,
+    /// It is neither a draft nor disabled.
+    pub(super) is_live: bool,
+    pub(super) source: Arc<dyn Checkable>,
 }
 
 /// A problem, before it is known how bad it is.
@@ -84,9 +94,11 @@ pub(super) fn bind(
                 if node.kind == Kind::Behavior {
                     bound.answers.add(place, &script);
                 }
-                if live[place] {
-                    warn_of_missing_params(findings, place, field, &script);
-                }
+                bound.scripts.push(BoundScript {
+                    place,
+                    is_live: live[place],
+                    source: script.source.clone(),
+                });
                 let warnings =
                     script.warnings.iter().filter(|(warning, _)| warned.insert(warning.to_string()));
                 let warnings = warnings.filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix));
@@ -105,24 +117,6 @@ pub(super) fn bind(
         bound.unused_files.extend(binder.reader.files.keys().filter(|path| !used.contains(*path)).cloned());
     }
     bound
-}
-
-fn warn_of_missing_params(findings: &mut Findings<'_>, place: Place, field: &str, script: &Script) {
-    let params = &findings.library.node(place).params;
-    let mut missing = script.required_params.iter().filter(|name| !params.contains_key(*name));
-    let Some(name) = missing.next() else { return };
-    let others = match missing.count() {
-        0 => String::new(),
-        count => format!(", and {count} more"),
-    };
-    let message =
-        format!("the node lacks the parameter `{name}`{others}, which its {field} then reads as ()");
-    findings.warning(
-        place,
-        field,
-        message,
-        format!("add it to `params`, or write `ctx.params.{name} ?? 0` for a default"),
-    );
 }
 
 impl Binder<'_, '_> {

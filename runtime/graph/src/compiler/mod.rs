@@ -3,10 +3,13 @@
 mod bind;
 mod compile;
 mod scopes;
+mod typing;
+mod users;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use arbitree_agent::internal::types::{Interface, Type};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Compiled, Leaf, Query};
 use indexmap::IndexMap;
@@ -36,6 +39,7 @@ pub struct Environment<'a> {
     pub language: Option<&'a dyn ScriptLanguage>,
     /// What the world offers to scripts.
     pub queries: &'static [Query],
+    pub interface: &'a Interface,
 }
 
 /// The node of a document that a node of a program stands for.
@@ -64,6 +68,9 @@ pub struct Build {
     pub problems: Vec<Problem>,
     /// The files that were read only for drafts and for the logic of disabled nodes.
     pub unused_files: BTreeSet<String>,
+    /// The types of the commands that its scripts write out.
+    pub commands: Vec<Type>,
+    pub has_scripts: bool,
 }
 
 /// Checks and compiles a graph, with its leaves.
@@ -72,9 +79,10 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let mut findings = check::check(&library);
     let bound = bind::bind(&mut findings, reader, environment);
     check::advice::advise(&mut findings, &bound.answers);
+    let commands = typing::check(&mut findings, &bound.scripts, reader, environment.interface);
     let mut built = finish(findings, &|place| bound.leaves.get(&place).cloned());
     built.unused_files.extend(bound.unused_files);
-    built
+    Build { commands, has_scripts: !bound.scripts.is_empty(), ..built }
 }
 
 /// Checks and compiles a graph with stubs for all leaves, as for generating code from it.
@@ -83,6 +91,11 @@ pub fn plan(project: &Project, reader: &mut Reader<'_>) -> Build {
     let mut findings = check::check(&library);
     check::advice::advise(&mut findings, &Default::default());
     finish(findings, &|_| None)
+}
+
+/// The project with the defaults of declared parameters written into its nodes.
+pub fn with_default_params(project: &Project) -> Project {
+    Library::load(project, &mut Reader::new(&project.folder)).files.swap_remove(0)
 }
 
 fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(Place) -> Option<Arc<dyn Leaf>>) -> Build {
@@ -111,5 +124,5 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(Place) -> Option<Arc<dyn 
     }
     let documents =
         library.files[1..].iter().map(|file| (file.name.clone(), file.document.clone())).collect();
-    Build { plans, documents, problems, unused_files }
+    Build { plans, documents, problems, unused_files, commands: Vec::new(), has_scripts: false }
 }

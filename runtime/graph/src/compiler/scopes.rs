@@ -106,7 +106,7 @@ impl Scopes {
     }
 }
 
-fn has_reference(json: &Json) -> bool {
+pub(super) fn has_reference(json: &Json) -> bool {
     match json {
         Json::Object(entries) => entries.contains_key("$board") || entries.values().any(has_reference),
         Json::Array(items) => items.iter().any(has_reference),

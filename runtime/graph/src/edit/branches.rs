@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{EditError, Edited};
 use crate::document::{Child, Direction, Document, Id, Json, Link, Node, Position, board_key};
+use crate::internal::params;
 use crate::kinds::Kind;
 
 impl Document {
@@ -50,6 +51,7 @@ impl Document {
         }
         self.substitute(&ids[0], &wrapper)?;
         self.redirect_subtrees(&ids[0], &wrapper);
+        node.declared_params = std::mem::take(&mut self.node_mut(&ids[0])?.declared_params);
         self.nodes.insert(wrapper.clone(), Arc::new(node));
         let mut moved = self.branch(&wrapper);
         moved.remove(&wrapper);
@@ -98,9 +100,10 @@ impl Document {
 
     /// Puts the subtree's branch in its place: a copy, if the branch is used elsewhere too.
     pub(super) fn inline(&mut self, id: &Id) -> Edited {
-        let user = self.existing(id)?.clone();
+        let mut user = self.existing(id)?.clone();
         let root: Id = user.local_subtree_root().ok_or(EditError::NotALocalSubtree)?.into();
-        self.existing(&root)?;
+        user.params =
+            params::filled(&user.params, &params::loosely(&params::of_subtree(self.existing(&root)?)));
         if self.reach([&*root], |_| true).contains(id) {
             return Err(EditError::InOwnSubtree(id.clone()));
         }
@@ -125,6 +128,7 @@ impl Document {
         self.redirect_subtrees(id, &inlined);
         self.delete(&HashSet::from([id.clone()]));
         self.node_mut(&inlined)?.disabled |= user.disabled;
+        self.node_mut(&inlined)?.declared_params.clear();
         self.pass_params(&user, &branch)?;
         Ok(vec![inlined])
     }

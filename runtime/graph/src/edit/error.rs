@@ -43,4 +43,6 @@ pub enum EditError {
     InOwnSubtree(Id),
     #[error("`{id}` may use the key `{key}`, which only the subtree gives it; remove the parameter first")]
     MayUseParam { id: Id, key: String },
+    #[error("that part of the interface has no fields")]
+    NotARecord,
 }

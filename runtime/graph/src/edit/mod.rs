@@ -95,6 +95,7 @@ pub enum Edit {
         name: Option<String>,
         script: Option<String>,
     },
+    SetInterface(Option<Json>),
     SetDt(f64),
     SetOnFinish(OnFinish),
     /// Several edits as one.
@@ -119,8 +120,11 @@ pub enum Field {
 pub enum Table {
     Settings(Id),
     Params(Id),
+    DeclaredParams(Id),
     WorldParams,
     Blackboard,
+    /// An object within the interface, by the keys that lead to it.
+    Interface(Vec<String>),
 }
 
 /// The nodes that an edit made or renamed, or why it cannot be made.
@@ -195,6 +199,7 @@ impl Document {
                 let world = self.world.get_or_insert_default();
                 (world.name, world.script, world.params) = (name, script, JsonMap::new());
             }
+            Edit::SetInterface(interface) => self.interface = interface,
             Edit::SetDt(dt) => self.world.get_or_insert_default().dt = serde_json::Number::from_f64(dt),
             Edit::SetOnFinish(on_finish) => self.on_finish = on_finish,
         }
@@ -275,6 +280,14 @@ impl Document {
         Ok(match table {
             Table::Settings(id) => &mut self.node_mut(id)?.settings,
             Table::Params(id) => &mut self.node_mut(id)?.params,
+            Table::DeclaredParams(id) => &mut self.node_mut(id)?.declared_params,
+            Table::Interface(path) => {
+                let interface = self.interface.get_or_insert_with(|| JsonMap::new().into()).as_object_mut();
+                let found = path.iter().fold(interface, |part, key| {
+                    part?.entry(key).or_insert_with(|| JsonMap::new().into()).as_object_mut()
+                });
+                found.ok_or(EditError::NotARecord)?
+            }
             Table::WorldParams => &mut self.world.get_or_insert_default().params,
             Table::Blackboard => &mut self.blackboard,
         })

@@ -3,4 +3,5 @@
 
 mod checks;
 mod edits;
+mod interfaces;
 mod warnings;

@@ -65,7 +65,7 @@ fn a_constant_of_the_top_level_is_pointed_to_global() {
 #[test]
 fn a_parameter_that_a_script_needs_and_its_node_lacks_is_named() {
     for (body, is_needed) in [
-        ("ctx.world < ctx.params.low", true),
+        ("ctx.tick < ctx.params.low", true),
         ("ctx.params.low.abs() > 1", true),
         ("let low = ctx.params.low; low > 1", true),
         ("ctx.params.high > 1 // ctx.params.low\n", false),
@@ -77,7 +77,7 @@ fn a_parameter_that_a_script_needs_and_its_node_lacks_is_named() {
         ("ctx.params.len() > 1", false),
     ] {
         let nodes = json!({ "near": { "type": "condition", "script": "s.rhai", "params": { "high": 1 } } });
-        let found = warnings(nodes, &format!("fn check(ctx) {{ {body} }}"));
+        let found = warnings(nodes, &format!("fn check(ctx) {{ ctx.params.high; {body} }}"));
         assert_eq!(found.len(), usize::from(is_needed), "{body}: {found:?}");
         assert!(found.iter().all(|warning| warning.contains("lacks the parameter `low`")), "{found:?}");
     }

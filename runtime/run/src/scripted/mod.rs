@@ -1,7 +1,7 @@
 //! A world whose rules are a script.
 
 mod shapes;
-pub(crate) mod spelling;
+pub(crate) mod unread;
 
 use std::borrow::Cow;
 use std::sync::Arc;

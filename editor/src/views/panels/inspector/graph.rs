@@ -83,6 +83,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     if known.is_none() || !others.is_empty() {
         table::ui(ui, "World parameters", &Table::WorldParams, &others, None, out);
     }
+    ui.push_id("interface", |ui| super::interface::ui(ui, editor, out));
     roles(ui, editor, out);
     table::ui(ui, "Blackboard keys", &Table::Blackboard, &document.blackboard, None, out);
     ui.add_space(8.0);

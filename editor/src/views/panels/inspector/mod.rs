@@ -1,7 +1,9 @@
 //! The selected node, or else the graph as a whole: what it did, and every setting.
 
 mod graph;
+mod interface;
 mod node;
+mod params;
 mod state;
 mod table;
 

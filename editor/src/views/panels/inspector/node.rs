@@ -6,7 +6,7 @@ use arbitree_graph::internal::kinds::{SettingSpec, SettingType};
 use arbitree_graph::{Child, Id, Json, Kind, Logic, Node};
 use eframe::egui::{self, ComboBox, Ui};
 
-use super::table;
+use super::params;
 use crate::model::action::{Action, Join, Purpose};
 use crate::model::command::Command;
 use crate::model::editor::Editor;
@@ -19,7 +19,7 @@ const MOST_LINKS: usize = 60;
 
 pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     let set = |field| Edit::Set { id: id.clone(), field };
-    let keys = table::board_keys(editor);
+    let keys = editor.board_keys();
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
     }
@@ -44,9 +44,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         });
     }
     if node.kind.takes_params() || !node.params.is_empty() {
-        table::ui(ui, "Parameters", &Table::Params(id.clone()), &node.params, Some(&keys), out);
-        unset_params(ui, id, node, editor, out);
+        params::given(ui, id, node, &keys, editor, out);
     }
+    params::declared_by_root(ui, id, node, editor, out);
     if let Some((option, arbitrator)) = editor.scene.card(id).and_then(|card| editor.scene.option(card)) {
         section(ui, &format!("As an option of {}", arbitrator.id));
         ui.horizontal(|ui| {
@@ -115,22 +115,6 @@ fn kept_option(ui: &mut Ui, kept: &Child) {
     section(ui, "As an option");
     ui.label(Vec::from_iter(settings.into_iter().flatten()).join(", "));
     ui.weak("These apply again once it is wired to an arbitrator.");
-}
-
-/// Offers the parameters that the script reads and the node lacks, as it would silently get `()` for them.
-fn unset_params(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
-    let Logic::Script(path) = &node.logic else { return };
-    let script = editor.workspace.inventory.scripts.iter().find(|script| script.path == *path);
-    for key in script.iter().flat_map(|script| &script.params).filter(|key| !node.params.contains_key(*key)) {
-        let add =
-            Edit::SetEntry { table: Table::Params(id.clone()), key: key.clone(), value: Some(0.into()) };
-        let button = ui.button(format!("Set {key}")).on_hover_text("The script reads this parameter.");
-        if button.clicked() {
-            out.push(add);
-            out.focus_in_table =
-                Some(TableField { table: Table::Params(id.clone()), row: node.params.len(), is_value: true });
-        }
-    }
 }
 
 fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {

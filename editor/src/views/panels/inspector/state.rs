@@ -1,5 +1,6 @@
 //! What the selected node did in the tick on show, and why.
 
+use arbitree_agent::internal::inspection::InspectedCall;
 use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
 use arbitree_graph::internal::display::counted;
@@ -8,6 +9,7 @@ use arbitree_picture::card::Tone;
 use eframe::egui::{self, Label, RichText, Ui};
 
 use crate::model::action::Action;
+use crate::model::calls::CallCursor;
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
 use crate::views::panels::problems::problem_remark;
@@ -19,7 +21,15 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         ui.label(icons::of_kind(node.kind).rich_text().size(18.0));
         ui.add(Label::new(RichText::new(node.name.as_deref().unwrap_or(id)).size(16.0)).truncate());
     });
-    editor.shown.problems_of(id).take(10).for_each(|problem| problem_remark(ui, problem));
+    for problem in editor.shown.problems_of(id).take(10) {
+        problem_remark(ui, problem);
+        if !problem.file.ends_with(".json") {
+            out.push_if(
+                ui.link(problem.place()).clicked(),
+                Action::OpenScript { path: problem.file.clone(), line: problem.line },
+            );
+        }
+    }
     let Some((frame, (index, report))) = editor.frame().zip(editor.shown.report(id)) else {
         let is_draft = editor.scene.card(id).is_some_and(|card| card.is_draft);
         ui.weak(if is_draft {
@@ -60,6 +70,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
                     },
                 );
             }
+            calls(ui, frame, index, editor, out);
             facts(ui, frame, index, editor);
         },
     );
@@ -90,6 +101,53 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
                 .small()
                 .weak(),
             );
+        }
+    }
+}
+
+/// Each call of a script that has to do with the node: what decided it, and a link to its lines.
+fn calls(ui: &mut Ui, frame: &Frame, node: NodeIndex, editor: &Editor, out: &mut Outbox) {
+    const MOST_CALLS: usize = 8;
+    let is_shown = |call: &InspectedCall| {
+        editor.step.is_none_or(|step| call.position < step) && frame.concerns(call, node)
+    };
+    let mut shown = Vec::from_iter(
+        editor.state.calls.iter().enumerate().filter(|(_, call)| is_shown(call)).take(10 * MOST_CALLS),
+    );
+    // The engine may ask a question twice.
+    shown.dedup_by_key(|(_, call)| (call.node, call.call, frame.subject_of(call), &call.details.reason));
+    for (index, call) in shown.into_iter().take(MOST_CALLS) {
+        let (function, subject) = (call.call.name(), frame.subject_of(call));
+        let title = match () {
+            () if call.node != node => {
+                format!("{}: {function}", frame.compiled.instances[call.node as usize].id)
+            }
+            () if subject != node => {
+                format!("{function} of {}", frame.compiled.instances[subject as usize].id)
+            }
+            () => function.into(),
+        };
+        let reason = call.details.reason.as_ref();
+        let place = reason
+            .filter(|reason| reason.file.ends_with(".rhai"))
+            .map(|reason| format!("{}:{}", reason.file, reason.line));
+        ui.horizontal(|ui| {
+            widgets::from_right(ui, |ui| {
+                let link = ui
+                    .link(RichText::new(place.as_deref().unwrap_or("lines")).small())
+                    .accessible_name(format!("Lines of {title}"));
+                out.push_if(
+                    link.on_hover_text("Show the lines that ran, with their values.").clicked(),
+                    Action::ShowCall(Some(CallCursor { index, step: None })),
+                );
+                widgets::the_rest(ui, |ui| {
+                    drop(ui.add(Label::new(RichText::new(&title).small().weak()).truncate()))
+                });
+            });
+        });
+        if let Some(reason) = reason {
+            ui.add_space(-6.0);
+            ui.add(Label::new(RichText::new(&reason.text).monospace()).wrap().selectable(true));
         }
     }
 }

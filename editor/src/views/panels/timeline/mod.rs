@@ -4,10 +4,11 @@ mod chart;
 
 use std::ops::Range;
 
-use arbitree_debugger::{Heading, Mark, Overview, Request, Series};
+use arbitree_debugger::{Heading, Mark, Overview, Request};
 use chart::Chart;
 use eframe::egui::{self, Color32, PointerButton, Rect, Role, Sense, Ui, WidgetInfo};
 
+use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::views::icons::{self, Icon};
 use crate::views::outbox::Outbox;
@@ -22,9 +23,11 @@ const FEWEST_TICKS: f64 = 12.0;
 pub(crate) struct Timeline {
     /// The ticks in view, unless all are.
     window: Option<Range<f64>>,
-    plotted: Vec<Series>,
+
     /// The ticks whose detail was asked for last.
     asked: Option<Range<u64>>,
+    /// How many plots there were then.
+    plots: usize,
 }
 
 fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
@@ -41,7 +44,7 @@ impl Timeline {
         let (Some(frame), state) = (editor.frame(), &editor.state) else {
             return widgets::empty(ui, lists::NO_RUN);
         };
-        ui.horizontal(|ui| self.header(ui, &state.overview, out));
+        ui.horizontal(|ui| self.header(ui, editor, out));
         let diverged_at = state.comparison.as_ref().and_then(|comparison| comparison.diverged_at);
         let whole = state.first as f64
             ..(state.last.max(diverged_at.unwrap_or(0)) as f64 + 1.0).max(state.first as f64 + 60.0);
@@ -64,11 +67,16 @@ impl Timeline {
         chart.marks(ui);
         lists::scrolling(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let plots = 40.0 * self.plotted.len() as f32;
+            let plots = 40.0 * editor.plotted.len() as f32;
             let height = ((ui.available_height() - plots) / chart.overview.lanes.len().max(1) as f32)
                 .clamp(13.0, 20.0);
             // Plots are asked for one by one, so they come first, where no number of lanes hides them.
-            self.plotted.iter().for_each(|series| chart.plot(ui, series, frame.tick));
+            for series in &editor.plotted {
+                let is_whole_run = std::ptr::eq(chart.overview, &*state.overview);
+                let overview =
+                    if series.is_on_demand() && is_whole_run { &state.plots } else { chart.overview };
+                Chart { overview, ticks: chart.ticks.clone(), ..chart }.plot(ui, series, frame.tick);
+            }
             chart.lanes(ui, height, editor, out);
         });
         chart.gaps(ui, state.connection.as_ref().map_or(&[], |connection| &connection.gaps));
@@ -87,7 +95,7 @@ impl Timeline {
         }
     }
 
-    fn header(&mut self, ui: &mut Ui, overview: &Overview, out: &mut Outbox) {
+    fn header(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 1.0;
         let is_roomy = ui.available_width() > 500.0;
@@ -107,16 +115,13 @@ impl Timeline {
         ui.reset_style();
         widgets::from_right(ui, |ui| {
             egui::Popup::menu(&widgets::button(ui, icons::ICON_SHOW_CHART, "Plot")).show(|ui| {
-                if overview.series.is_empty() {
-                    ui.weak("This run has no metric, cost or blackboard number.");
-                }
+                ui.weak("The Observation tab plots any number in an observation or a command.");
                 egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-                    for series in overview.series.keys() {
-                        let mut is_plotted = self.plotted.contains(series);
-                        if ui.checkbox(&mut is_plotted, series.to_string()).changed() {
-                            self.plotted.retain(|other| other != series);
-                            self.plotted.extend(is_plotted.then(|| series.clone()));
-                        }
+                    let on_demand = editor.plotted.iter().filter(|series| series.is_on_demand());
+                    for series in on_demand.chain(editor.state.overview.series.keys()) {
+                        let toggled =
+                            ui.checkbox(&mut editor.plotted.contains(series), series.to_string()).changed();
+                        out.push_if(toggled, Action::TogglePlot(series.clone()));
                     }
                 });
             });
@@ -166,6 +171,9 @@ impl Timeline {
         {
             self.asked = None;
             return detail;
+        }
+        if std::mem::replace(&mut self.plots, editor.plotted.len()) != editor.plotted.len() {
+            self.asked = None;
         }
         if !state.moving && self.asked.as_ref().is_none_or(|asked| start < asked.start || asked.end < end) {
             out.push(Request::Detail(self.asked.insert(start.saturating_sub(margin)..end + margin).clone()));

@@ -1,0 +1,86 @@
+//! Work on the open graph that is too slow for a frame: checking unsaved scripts, and inferring the interface.
+
+use arbitree_graph::{Json, Problem};
+use arbitree_run::inference::infer;
+use crossbeam_channel::{Receiver, TryRecvError, bounded};
+use eframe::egui;
+
+use crate::model::editing::take_interface;
+use crate::model::editor::Editor;
+
+/// One piece of work on a thread of its own. If it is dropped, so is its result.
+struct Job<T>(Receiver<T>);
+
+impl<T: Send + 'static> Job<T> {
+    /// `None` if there is no thread to be had.
+    fn start(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Option<Self> {
+        let (ctx, (sender, receiver)) = (ctx.clone(), bounded(1));
+        let thread =
+            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn(move || {
+                let _ = sender.send(work());
+                ctx.request_repaint();
+            });
+        thread.ok().map(|_| Self(receiver))
+    }
+
+    /// Empties `job` once it has ended.
+    fn result(job: &mut Option<Self>) -> Option<T> {
+        let result = job.as_ref()?.0.try_recv();
+        job.take_if(|_| !matches!(result, Err(TryRecvError::Empty)));
+        result.ok()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Analysis {
+    drafts: Option<Job<(u64, Vec<Problem>)>>,
+    /// The revision of the workspace whose drafts were last sent to be checked.
+    checked: Option<u64>,
+    /// With the interface that it has started from.
+    inference: Option<Job<(Option<Json>, Result<Json, String>)>>,
+}
+
+impl Analysis {
+    pub(crate) fn is_idle(&self) -> bool {
+        self.drafts.is_none() && self.inference.is_none()
+    }
+
+    pub(crate) fn infer_interface(&mut self, ctx: &egui::Context, editor: &Editor) {
+        let (project, registry) = (editor.workspace.project(), editor.registry.clone());
+        self.inference = Job::start(ctx, move || {
+            let setup = registry
+                .prepare(&project)
+                .setup
+                .ok_or("The graph must run for that. Mend its errors first.".to_owned());
+            let inferred = setup
+                .and_then(|setup| infer(&setup).map_err(|error| format!("Nothing was inferred: {error}.")));
+            (project.document.interface.clone(), inferred)
+        });
+    }
+
+    /// Takes in what has ended, and checks the drafts again if they have changed.
+    pub(crate) fn poll(&mut self, ctx: &egui::Context, editor: &mut Editor) {
+        if let Some((before, inferred)) = Job::result(&mut self.inference) {
+            let outcome = match editor.workspace.undo.document().interface == before {
+                true => inferred.and_then(|interface| take_interface(editor, interface)),
+                false => Err("The interface was edited meanwhile. Infer it again.".into()),
+            };
+            editor.tell(outcome);
+        }
+        editor.is_inferring = self.inference.is_some();
+        let (workspace, revision) = (&editor.workspace, editor.workspace.revision);
+        editor.draft_problems = Job::result(&mut self.drafts)
+            .or(editor.draft_problems.take())
+            .filter(|_| !workspace.drafts.is_empty());
+        if !workspace.drafts.is_empty()
+            && self.drafts.is_none()
+            && self.checked.replace(revision) != Some(revision)
+        {
+            let (mut project, registry) = (workspace.project(), editor.registry.clone());
+            project.folder.memory.extend(
+                workspace.drafts.iter().map(|(path, draft)| (path.clone(), draft.text.as_str().into())),
+            );
+            self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).problems));
+        }
+    }
+}

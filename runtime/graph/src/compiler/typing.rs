@@ -1,0 +1,342 @@
+//! The type check of a graph: each script for each node that uses it, and the parameters of nodes.
+//! All that it finds are warnings.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use arbitree_agent::Text;
+use arbitree_agent::internal::script::join_path;
+use arbitree_agent::internal::types::{ExtraFields, Field, Interface, Type};
+use arbitree_agent::internal::typing::{Checked, Finding, FindingKind, Setting, Site};
+
+use super::bind::BoundScript;
+use super::users::Users;
+use crate::check::{Findings, Library, Place};
+use crate::document::{Logic, to_value};
+use crate::folder::Reader;
+use crate::internal::params::{self, Declaration};
+use crate::problem::{Problem, choose_from, nearest};
+
+/// The rest are left out, since each may take a search of the graph.
+const MOST_FINDINGS: usize = 1_000;
+
+/// Returns the types of the commands that the scripts write out.
+pub(super) fn check(
+    findings: &mut Findings<'_>,
+    scripts: &[BoundScript],
+    reader: &Reader<'_>,
+    interface: &Interface,
+) -> Vec<Type> {
+    let library = findings.library;
+    if scripts.is_empty() && library.places().all(|place| library.node(place).declared_params.is_empty()) {
+        return Vec::new();
+    }
+    let mut typing = Typing {
+        findings,
+        interface,
+        users: Users::new(library),
+        of_subtrees: HashMap::new(),
+        reported: HashMap::new(),
+    };
+    typing.check_subtrees();
+    let leaves = typing.check_scripts(scripts, reader);
+    typing.report(&leaves);
+    let mut seen = HashSet::new();
+    let distinct = leaves.iter().filter(|leaf| leaf.is_live && seen.insert(Rc::as_ptr(&leaf.checked)));
+    distinct.flat_map(|leaf| leaf.checked.commands.clone()).collect()
+}
+
+struct CheckedLeaf {
+    place: Place,
+    is_live: bool,
+    declared: Rc<[Field]>,
+    checked: Rc<Checked>,
+}
+
+struct Typing<'a, 'l> {
+    findings: &'a mut Findings<'l>,
+    interface: &'a Interface,
+    users: Users<'l>,
+    /// The parameters that each root declares.
+    of_subtrees: HashMap<Place, Rc<[Field]>>,
+    /// Which of the problems each finding in a script has become.
+    reported: HashMap<(Site, String), usize>,
+}
+
+impl Typing<'_, '_> {
+    /// `file` is the script that has the declarations, unless the node does.
+    fn read(&mut self, declarations: &[Declaration], place: Place, file: Option<&str>) -> Rc<[Field]> {
+        let fields = declarations.iter().map(|declaration| {
+            declaration.read(self.interface).unwrap_or_else(|error| {
+                let message = format!("in the declaration of `{}`: {}", declaration.name, error.message);
+                match file.zip(declaration.line) {
+                    Some((file, line)) => {
+                        let problem = Problem::warning(file, message, error.fix).at_line(line);
+                        self.findings.problems.push(problem.on_node(self.findings.library.id(place)));
+                    }
+                    None => self.findings.warning(
+                        place,
+                        &format!("declared_params/{}", declaration.name),
+                        message,
+                        error.fix,
+                    ),
+                }
+                Field::new(declaration.name.clone(), Type::Any)
+            })
+        });
+        fields.collect()
+    }
+
+    fn check_values(&mut self, place: Place, declared: &[Field]) {
+        for field in declared {
+            let value = self
+                .findings
+                .library
+                .node(place)
+                .params
+                .get(&*field.name)
+                .filter(|value| !super::scopes::has_reference(value));
+            if let Some(mismatch) =
+                value.and_then(|value| field.holds.mismatch(&to_value(value), ExtraFields::Refused))
+            {
+                let message = format!("the parameter `{}{}` {}", field.name, mismatch.path, mismatch.cause);
+                self.findings.warning(
+                    place,
+                    &format!("params/{}", field.name),
+                    message,
+                    "correct the value, or its declaration",
+                );
+            }
+        }
+    }
+
+    fn check_subtrees(&mut self) {
+        let (library, places) = (self.findings.library, self.findings.places());
+        for &root in places.iter().filter(|place| !library.node(**place).declared_params.is_empty()) {
+            let declared = self.read(&params::of_subtree(library.node(root)), root, None);
+            self.of_subtrees.insert(root, declared);
+        }
+        for place in places {
+            let Some(declared) =
+                library.subtree_root(place).and_then(|root| self.of_subtrees.get(&root)).cloned()
+            else {
+                continue;
+            };
+            self.check_values(place, &declared);
+            let (given, names) =
+                (&library.node(place).params, Vec::from_iter(declared.iter().map(|field| &*field.name)));
+            for name in given.keys().filter(|name| !names.contains(&name.as_str())) {
+                self.findings.warning(
+                    place,
+                    &format!("params/{name}"),
+                    format!("the subtree declares no parameter `{name}`"),
+                    choose_from(name, &names),
+                );
+            }
+            for field in declared
+                .iter()
+                .filter(|field| !field.holds.may_be_unit() && !given.contains_key(&*field.name))
+            {
+                let message =
+                    format!("the node lacks the parameter `{}`, which its subtree declares", field.name);
+                self.findings.warning(place, "params", message, "add it to the node, or give it a default");
+            }
+        }
+    }
+
+    /// The keys whose types are known to the nodes under a root.
+    fn keys_under(&self, root: Option<Place>) -> Rc<[Field]> {
+        let library = self.findings.library;
+        let declared = root
+            .and_then(|root| self.of_subtrees.get(&root))
+            .into_iter()
+            .flat_map(|declared| declared.iter().cloned());
+        let is_top = root
+            .is_some_and(|root| !self.users.is_subtree_root(root) && library.roots().any(|top| top == root));
+        let of_board = library
+            .document(0)
+            .blackboard
+            .iter()
+            .filter(|_| is_top)
+            .map(|(key, first)| params::of_value(key, first));
+        declared.chain(of_board).collect()
+    }
+
+    fn check_scripts(&mut self, scripts: &[BoundScript], reader: &Reader<'_>) -> Vec<CheckedLeaf> {
+        let library = self.findings.library;
+        let (mut declarations, mut keys) = (HashMap::new(), HashMap::new());
+        // Nodes that give a script the same types share one check of it.
+        let mut checks: HashMap<_, Rc<Checked>> = HashMap::new();
+        let check = |BoundScript { place, is_live, source }: &BoundScript| {
+            let (place, node) = (*place, library.node(*place));
+            let declared: Rc<[Field]> = match &node.logic {
+                Logic::Script(path) => Rc::clone(
+                    declarations.entry(join_path(library.folder(place), path)).or_insert_with_key(|path| {
+                        self.read(
+                            &params::of_script(reader.files.get(path).map_or("", |text| text)),
+                            place,
+                            Some(path),
+                        )
+                    }),
+                ),
+                _ => Rc::default(),
+            };
+            self.check_values(place, &declared);
+            let (params, root) = (params::typed(&node.params, &declared), self.users.scope_root(place));
+            let keys: &Rc<[Field]> = keys.entry(root).or_insert_with(|| self.keys_under(root));
+            let setting = Setting {
+                interface: self.interface,
+                calls: node.kind.spec().functions,
+                params: &params,
+                keys,
+            };
+            let types = Vec::from_iter(
+                params.iter().map(|param| format!("{} {} {:?}", param.name, param.holds, param.default)),
+            );
+            let checked = checks
+                .entry((Arc::as_ptr(source).addr(), node.kind, root, types))
+                .or_insert_with(|| source.check(&setting).into());
+            CheckedLeaf { place, is_live: *is_live, declared, checked: checked.clone() }
+        };
+        scripts.iter().map(check).collect()
+    }
+
+    fn report(&mut self, leaves: &[CheckedLeaf]) {
+        let (library, first) = (self.findings.library, self.findings.problems.len());
+        let (mut known_keys, mut testers) = (None, HashMap::<Text, HashSet<Place>>::new());
+        let mut searches = 0..MOST_FINDINGS;
+        for leaf in leaves {
+            let mut unread = unread_params(library, leaf);
+            for finding in &leaf.checked.findings {
+                if self.findings.problems.len() >= first + MOST_FINDINGS {
+                    return;
+                }
+                let (subject, names) = (
+                    &finding.subject,
+                    Vec::from_iter(finding.candidates.iter().map(|candidate| &*candidate.name)),
+                );
+                let fix = match finding.kind {
+                    FindingKind::Wrong
+                        if finding.fix.is_empty() || nearest(subject, names.iter().copied()).is_some() =>
+                    {
+                        choose_from(subject, &names)
+                    }
+                    FindingKind::Wrong if !names.is_empty() && names.len() <= 12 => {
+                        format!("{}; or {}", choose_from(subject, &names), finding.fix)
+                    }
+                    FindingKind::Wrong => finding.fix.clone(),
+                    _ if !leaf.is_live => continue,
+                    FindingKind::MissingParam => match nearest(subject, unread.iter().copied()) {
+                        Some(near) => {
+                            unread.retain(|name| *name != near);
+                            format!(
+                                "the node has `{near}`, which is never read; correct one of the two names"
+                            )
+                        }
+                        None => finding.fix.clone(),
+                    },
+                    FindingKind::MayBeUnit => {
+                        let tests = |leaf: &&CheckedLeaf| leaf.checked.tests(subject);
+                        let branches = testers.entry(subject.clone()).or_insert_with(|| {
+                            self.users.with_users(leaves.iter().filter(tests).map(|leaf| leaf.place))
+                        });
+                        if !branches.is_empty()
+                            && (searches.next().is_none() || self.users.runs_after(leaf.place, branches))
+                        {
+                            continue;
+                        }
+                        finding.fix.clone()
+                    }
+                    // A host may set any key, so only a near miss is reported.
+                    FindingKind::UnknownKey => {
+                        let known: &BTreeSet<&str> =
+                            known_keys.get_or_insert_with(|| keys_in_use(library, leaves));
+                        let is_near = |key: &&&str| {
+                            subject.len() > 3
+                                && key.len().abs_diff(subject.len()) < 2
+                                && strsim::damerau_levenshtein(key, subject) == 1
+                        };
+                        match (!known.contains(&**subject) && subject.len() < 80)
+                            .then(|| searches.next().and_then(|_| known.iter().find(is_near)))
+                        {
+                            Some(Some(near)) => format!("did you mean `{near}`?"),
+                            _ => continue,
+                        }
+                    }
+                };
+                self.report_finding(leaf.place, finding, fix);
+            }
+            for name in unread {
+                let message = format!("the parameter `{name}` is never read");
+                self.findings.warning(
+                    leaf.place,
+                    &format!("params/{name}"),
+                    message,
+                    format!("remove it, or read it as `ctx.params.{name}`"),
+                );
+            }
+        }
+    }
+
+    fn report_finding(&mut self, place: Place, finding: &Finding, fix: String) {
+        let (library, problems, site) = (self.findings.library, &mut self.findings.problems, &finding.site);
+        let (id, file) = (library.id(place), library.file_name(place));
+        if finding.kind != FindingKind::MissingParam {
+            let index =
+                *self.reported.entry((site.clone(), finding.message.clone())).or_insert(problems.len());
+            if let Some(problem) = problems.get_mut(index) {
+                return problem.other_nodes.push(id.clone());
+            }
+        }
+        let problem = Problem::warning(&site.file, &finding.message, fix).on_node(id);
+        problems.push(match &library.node(place).logic {
+            Logic::Expr(body) if *site.file == format!("{file}#{id}") => {
+                let before: usize = body
+                    .split_inclusive('\n')
+                    .take(site.line as usize - 1)
+                    .map(|line| line.chars().count())
+                    .sum();
+                Problem {
+                    file: file.into(),
+                    offset_in_field: Some(before + site.column as usize - 1),
+                    ..problem
+                }
+                .in_field("expr")
+            }
+            _ => Problem { column: Some(site.column as usize), ..problem.at_line(site.line as usize) },
+        });
+    }
+}
+
+/// An imported node keeps every port of its element, so that it can be written back.
+fn unread_params<'a>(library: &'a Library, leaf: &CheckedLeaf) -> Vec<&'a str> {
+    let node = library.node(leaf.place);
+    let Some(read) = leaf.checked.params_read.as_ref().filter(|_| leaf.is_live && node.xml.is_none()) else {
+        return Vec::new();
+    };
+    let has_default =
+        |name: &str| leaf.declared.iter().any(|field| &*field.name == name && field.default.is_some());
+    node.params
+        .keys()
+        .map(String::as_str)
+        .filter(|name| !read.contains(*name) && !has_default(name))
+        .collect()
+}
+
+fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<&'a str> {
+    let of_files = library.files.iter().flat_map(|file| file.document.blackboard.keys()).map(String::as_str);
+    let of_nodes = library.places().flat_map(|place| {
+        let node = library.node(place);
+        let passed = node
+            .params
+            .keys()
+            .filter(|_| node.kind == crate::Kind::Subtree)
+            .chain(node.declared_params.keys());
+        passed.map(String::as_str).chain(node.text_setting("key"))
+    });
+    of_files
+        .chain(of_nodes)
+        .chain(leaves.iter().flat_map(|leaf| &leaf.checked.keys_written).map(|key| &**key))
+        .collect()
+}

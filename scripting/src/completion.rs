@@ -1,0 +1,76 @@
+//! What could be typed at a place in a script. A name that nothing has is put there, and the type check
+//! says what it would have accepted.
+
+use arbitree_agent::internal::script::{Code, ScriptFiles};
+use arbitree_agent::internal::typing::{Candidate, Checkable, Setting};
+use arbitree_agent::internal::{Deadline, guarded};
+use arbitree_agent::{LeafError, Text};
+use rhai::{Engine, ParseErrorType};
+
+use crate::compile::Units;
+use crate::typing::CURSOR;
+use crate::{budget, engines};
+
+const MOST_CLOSERS: usize = 24;
+
+pub(crate) fn complete(
+    path: &str,
+    text: &str,
+    cursor: usize,
+    setting: &Setting<'_>,
+    files: &mut dyn ScriptFiles,
+) -> Vec<Candidate> {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let Some((before, after)) = text.split_at_checked(cursor) else { return Vec::new() };
+    let (start, after) = (before.trim_end_matches(is_word), after.trim_start_matches(is_word));
+    let (typed, is_string) = (before[start.len()..].to_lowercase(), start.ends_with('"'));
+    let end = match () {
+        () if is_string => "\"",
+        () if start.ends_with("::") && !start.ends_with("Status::") => "()",
+        () if start.ends_with(['.', ':']) => "",
+        () => return Vec::new(),
+    };
+    let (engine, marked) = (engines::SHARED.get(&[]), format!("{start}{CURSOR}{end}"));
+    // The key of `set` needs a value after it.
+    let cut = if start.ends_with("set(\"") { format!("{marked}, 0") } else { marked.clone() };
+    let whole = marked + after.strip_prefix(end).unwrap_or(after);
+    let parsable = || Ok(if engine.compile(&whole).is_ok() { Some(whole) } else { closed(engine, cut) });
+    let Ok(Some(text)) = budget::within(0, Deadline::Applies, || guarded(parsable)) else {
+        return Vec::new();
+    };
+    let units = Units::load(engine, Code::File(path), "", &mut WithText { text: text.into(), others: files });
+    let Ok(program) = units.and_then(|units| units.program()) else { return Vec::new() };
+    let finding = program.check(setting).findings.into_iter().find(|finding| &*finding.subject == CURSOR);
+    let mut candidates = finding.map(|finding| finding.candidates).unwrap_or_default();
+    candidates.retain(|candidate| candidate.name.to_lowercase().contains(&typed));
+    candidates.sort_by_key(|candidate| !candidate.name.to_lowercase().starts_with(&typed));
+    candidates
+}
+
+/// Ends a script that stops in the middle with what the parser misses.
+fn closed(engine: &Engine, mut text: String) -> Option<String> {
+    for _ in 0..MOST_CLOSERS {
+        let Err(error) = engine.compile(&text) else { return Some(text) };
+        match error.err_type() {
+            ParseErrorType::MissingToken(token, _) => text += token,
+            ParseErrorType::UnexpectedEOF => text += "()",
+            _ => return None,
+        }
+    }
+    None
+}
+
+struct WithText<'a> {
+    text: Text,
+    others: &'a mut dyn ScriptFiles,
+}
+
+impl ScriptFiles for WithText<'_> {
+    fn read_script(&mut self, _: &str) -> Result<Text, LeafError> {
+        Ok(self.text.clone())
+    }
+
+    fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, LeafError> {
+        self.others.read_import(path, folder)
+    }
+}

@@ -1,0 +1,160 @@
+//! `ctx`: its fields, the parameters, the blackboard and the world's queries.
+
+use std::sync::Arc;
+
+use arbitree_agent::Text;
+use arbitree_agent::internal::types::{Record, Type};
+use arbitree_agent::internal::typing::{Candidate, FindingKind, Site};
+
+use super::Checker;
+use super::ty::{Shape, Ty};
+use crate::api::CONTEXT_REFERENCE;
+use crate::syntax::{Expr, Name};
+
+impl<'a> Checker<'a> {
+    pub(super) fn context_field(&mut self, name: &Text, site: &Site) -> Ty {
+        match &**name {
+            "world" if self.setting.interface.observation == Type::Any => {
+                Shape::Record(Arc::new(Record { is_open: true, ..Record::default() })).into()
+            }
+            "world" => Ty::from(&self.setting.interface.observation),
+            "params" => Shape::Params.into(),
+            "node" => Shape::Text.into(),
+            "children" | "agent" | "tick" => Shape::Int.into(),
+            "time" => Shape::Float.into(),
+            _ => {
+                let is_observed = matches!(&self.setting.interface.observation, Type::Record(record) if record.field(name).is_some());
+                let fix = if is_observed { format!("write `ctx.world.{name}`") } else { String::new() };
+                let candidates = CONTEXT_REFERENCE.iter().filter(|_| !is_observed).map(|query| Candidate {
+                    name: query.name.into(),
+                    description: query.help.into(),
+                    arguments: query.arguments.map(<[_]>::len),
+                });
+                self.report_unknown(
+                    site.clone(),
+                    name,
+                    format!("`ctx` has no field `{name}`"),
+                    &fix,
+                    candidates.collect(),
+                );
+                Ty::unknown()
+            }
+        }
+    }
+
+    pub(super) fn param(&mut self, name: &Text, site: &Site) -> Ty {
+        self.note_param(name);
+        let params = self.setting.params;
+        if let Some(param) = params.iter().find(|param| param.name == *name) {
+            let text = param.default.as_ref().and_then(|value| value.as_str());
+            return text.map_or_else(
+                || Ty::from(&param.holds),
+                |text| Shape::Literal(text.into(), site.clone()).into(),
+            );
+        }
+        if !self.may_not_run || &**name == super::CURSOR {
+            let message = format!("the node lacks the parameter `{name}`, so it reads as ()");
+            let fix = format!(
+                "add it to the node, or give it a default with a line such as `// @param {name}: float = 1.0`"
+            );
+            self.report_unknown(
+                site.clone(),
+                name,
+                message,
+                &fix,
+                params.iter().map(Candidate::from).collect(),
+            )
+            .kind = FindingKind::MissingParam;
+        }
+        Ty::unknown()
+    }
+
+    /// `None` if `ctx` has no such function.
+    pub(super) fn context_method(&mut self, name: &Name, arguments: &'a [Expr]) -> Option<Ty> {
+        match (&*name.text, arguments) {
+            ("random", []) => return Some(Shape::Float.into()),
+            ("note", [text]) => drop(self.value(text)),
+            ("emit", [command]) => {
+                let value = self.value(command);
+                self.check_command(&value, &self.site(command.at));
+            }
+            ("get", [key]) => return Some(self.read_key(key)),
+            ("set", [key, value]) => self.write_key(key, value),
+            _ => return None,
+        }
+        Some(Ty::unit())
+    }
+
+    fn read_key(&mut self, key: &'a Expr) -> Ty {
+        let (key, keys) = (self.value(key), self.setting.keys);
+        let Some((name, site)) = key.literal() else { return Ty::unknown() };
+        let holds =
+            keys.iter().find(|known| known.name == *name).map(|known| Ty::from(&known.holds)).unwrap_or_else(
+                || {
+                    let message = format!("nothing in the graph sets the key `{name}`, so it reads as ()");
+                    self.report_unknown(
+                        site.clone(),
+                        name,
+                        message,
+                        "",
+                        keys.iter().take(1_000).map(Candidate::from).collect(),
+                    )
+                    .kind = FindingKind::UnknownKey;
+                    Ty::unknown()
+                },
+            );
+        holds.at(Some(format!("ctx.get({name:?})").into()))
+    }
+
+    fn write_key(&mut self, key: &'a Expr, value: &'a Expr) {
+        if key.as_text().is_some_and(|name| &**name == super::CURSOR) {
+            self.read_key(key);
+        }
+        let (key, given) = (self.value(key), self.value(value));
+        let Some((name, _)) = key.literal() else { return };
+        self.checked.keys_written.insert(name.clone());
+        if let Some(known) = self.setting.keys.iter().find(|known| known.name == *name) {
+            self.fit(&given, &known.holds, &self.site(value.at), &format!("the key `{name}`"));
+        }
+    }
+
+    pub(super) fn queries(&self) -> Vec<Candidate> {
+        let queries = self.setting.interface.queries.iter().map(|query| {
+            let arguments = Vec::from_iter(query.arguments.iter().map(|argument| &*argument.name));
+            let description = format!("({}) gives {}", arguments.join(", "), query.result.description());
+            Candidate { name: query.result.name.clone(), description, arguments: Some(arguments.len()) }
+        });
+        queries.collect()
+    }
+
+    /// `None` if the world declares no such query.
+    pub(super) fn query(&mut self, name: &Name, arguments: &'a [Expr]) -> Option<Ty> {
+        let query = self.setting.interface.queries.iter().find(|query| query.result.name == name.text)?;
+        if query.arguments.len() != arguments.len() {
+            let names = Vec::from_iter(query.arguments.iter().map(|argument| &*argument.name)).join(", ");
+            let message = format!(
+                "the query `{}` is called with {} arguments, but takes {}",
+                name.text,
+                arguments.len(),
+                query.arguments.len()
+            );
+            self.report(self.site(name.at), message, format!("write `{}({names})`", name.text));
+        }
+        let given = Vec::from_iter(arguments.iter().map(|argument| self.value(argument)));
+        for ((argument, value), wanted) in arguments.iter().zip(&given).zip(&query.arguments) {
+            // Whether one query's answer is there often follows from another's, which types cannot show.
+            let wanted_or_unit = Type::either([wanted.holds.clone(), Type::Unit]);
+            self.fit(
+                value,
+                &wanted_or_unit,
+                &self.site(argument.at),
+                &format!("the argument `{}`", wanted.name),
+            );
+        }
+        Some(Ty::from(&query.result.holds).at(Some(super::calls::path_of_call(
+            &format!("ctx.world.{}", name.text),
+            arguments,
+            &given,
+        ))))
+    }
+}

@@ -1,0 +1,173 @@
+//! Operators and comparisons.
+
+use super::access::word;
+use super::ty::{Facts, Shape, Ty, Unit};
+use super::{Checker, quoted};
+use crate::syntax::Expr;
+
+/// The result of arithmetic on these.
+pub(super) fn number_from<'t>(operands: impl Iterator<Item = &'t Ty> + Clone) -> Ty {
+    let is_number = |operand: &Ty| {
+        !operand.shapes.is_empty()
+            && operand.shapes.iter().all(|shape| matches!(shape, Shape::Int | Shape::Float))
+    };
+    if !operands.clone().all(is_number) {
+        return Ty::unknown();
+    }
+    let int = operands.clone().all(|operand| operand.has(&Shape::Int)).then_some(Shape::Int);
+    let float = operands.clone().any(|operand| operand.has(&Shape::Float)).then_some(Shape::Float);
+    Ty { shapes: int.into_iter().chain(float).collect(), ..Ty::default() }
+}
+
+fn negated(mut test: Ty) -> Ty {
+    test.truth.reverse();
+    test.at(None)
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn unary(&mut self, operator: &str, operand: &'a Expr) -> Ty {
+        if operator == "!" {
+            negated(self.condition(operand))
+        } else {
+            number_from([&self.present(operand)].into_iter())
+        }
+    }
+
+    pub(super) fn binary(&mut self, operator: &str, left: &'a Expr, right: &'a Expr) -> Ty {
+        let one = self.value(left);
+        let other = if operator == "in" { self.receiver(right, false) } else { self.value(right) };
+        let is_text = |value: &Ty| value.kinds().is_none_or(|kinds| kinds.contains("a string"));
+        match operator {
+            "in" => return self.contains(&other, &one, left),
+            "==" => return self.equality(&one, &other, left),
+            "!=" => return negated(self.equality(&one, &other, left)),
+            // Anything can be added to a string.
+            "+" if is_text(&one) || is_text(&other) => {
+                return if one.is_unknown() || other.is_unknown() {
+                    Ty::unknown()
+                } else {
+                    Shape::Text.into()
+                };
+            }
+            _ => {}
+        }
+        if let ("+", Some(item)) = (operator, one.item()) {
+            return Ty::list(item.clone().or(other.item().cloned().unwrap_or(other.clone())));
+        }
+        for (value, expr) in [(&one, left), (&other, right)] {
+            self.require_present(value, expr);
+            let is_unfit = |kind: &&str| matches!(*kind, "a map" | "an array");
+            if operator != "+"
+                && value.kinds().is_some_and(|kinds| !kinds.is_empty() && kinds.iter().all(is_unfit))
+            {
+                let message =
+                    format!("{} is {}, which `{operator}` does not take", quoted(expr), value.described());
+                self.report(self.site(expr.at), message, "use one of its parts");
+                return Ty::unknown();
+            }
+        }
+        match operator {
+            "<" | "<=" | ">" | ">=" => {
+                self.require_comparable(&one, &other, left);
+                // Each of these is false for `()`.
+                Ty {
+                    truth: [Some(Facts::new()), Some(one.path.into_iter().chain(other.path).collect())],
+                    ..Ty::default()
+                }
+            }
+            ".." | "..=" => Ty::list(Shape::Int.into()),
+            _ => number_from([&one, &other].into_iter()),
+        }
+    }
+
+    fn require_comparable(&mut self, one: &Ty, other: &Ty, left: &Expr) {
+        if let Some((kinds, others)) = one.kinds().zip(other.kinds())
+            && !kinds.is_empty()
+            && !others.is_empty()
+            && kinds.is_disjoint(&others)
+            && !self.may_not_run
+        {
+            let message = format!(
+                "{} is {}, and is compared with {}",
+                quoted(left),
+                one.described(),
+                other.described()
+            );
+            self.report(
+                self.site(left.at),
+                message,
+                "compare values of the same type; these are never equal, less or greater",
+            );
+        }
+    }
+
+    /// The type of `one == other`.
+    pub(super) fn equality(&mut self, one: &Ty, other: &Ty, left: &Expr) -> Ty {
+        let mut truth = [Facts::new(), Facts::new()];
+        for (value, against) in [(one, other), (other, one)] {
+            if against.is_only_unit() {
+                self.note_test(value);
+                truth[0].extend(value.path.clone());
+            } else if against.unit == Unit::Never && !against.is_unknown() {
+                truth[1].extend(value.path.clone());
+                // A flag that is compared with `true` may well be left out.
+                if against.may_be_bool() {
+                    self.note_test(value);
+                }
+            }
+            self.compare_strings(value, against);
+        }
+        self.require_comparable(one, other, left);
+        match one.literal().zip(other.literal()) {
+            Some(((one, _), (other, _))) => Ty::exactly(one == other),
+            None => Ty { truth: truth.map(Some), ..Ty::default() },
+        }
+    }
+
+    fn compare_strings(&mut self, value: &Ty, against: &Ty) {
+        let choices = Vec::from_iter(
+            value
+                .shapes
+                .iter()
+                .filter_map(|shape| if let Shape::Choice(choice) = shape { Some(choice) } else { None }),
+        );
+        let is_open = value
+            .shapes
+            .iter()
+            .any(|shape| matches!(shape, Shape::Unknown | Shape::Text | Shape::Literal(..)));
+        for shape in &against.shapes {
+            let Shape::Literal(text, site) = shape else { continue };
+            let same = value.shapes.iter().filter_map(|shape| match shape {
+                Shape::Literal(own, site) if own == text && value.shapes.len() > 1 => Some(site.clone()),
+                _ => None,
+            });
+            self.markers.extend(same);
+            if let Some(first) = choices
+                .first()
+                .filter(|_| !is_open && choices.iter().all(|choice| !choice.values.contains(text)))
+            {
+                let message = format!("{text:?} is compared with a value that is always {}", first.listed());
+                let candidates =
+                    choices.iter().flat_map(|choice| &choice.values).map(|value| word(value)).collect();
+                self.report_unknown(site.clone(), text, message, "", candidates);
+            }
+        }
+    }
+
+    /// The type of `one in all`.
+    pub(super) fn contains(&mut self, all: &Ty, one: &Ty, expr: &Expr) -> Ty {
+        if let Some(item) = all.item().filter(|_| all.shapes.len() == 1) {
+            self.compare_strings(one, item);
+            self.compare_strings(item, one);
+        }
+        let Some((key, _)) = one.literal() else {
+            self.hand_over(all);
+            return Ty::bool();
+        };
+        if all.has(&Shape::Params) {
+            self.note_param(key);
+        }
+        let field = Ty::unknown().at(all.path.as_ref().map(|path| format!("{path}.{key}").into()));
+        negated(self.equality(&field, &Ty::unit(), expr))
+    }
+}
