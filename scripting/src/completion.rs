@@ -38,8 +38,12 @@ pub(crate) fn complete(
     let Ok(Some(text)) = budget::within(0, Deadline::Applies, || guarded(parsable)) else {
         return Vec::new();
     };
-    let units = Units::load(engine, Code::File(path), "", &mut WithText { text: text.into(), others: files });
-    let Ok(program) = units.and_then(|units| units.program()) else { return Vec::new() };
+    let mut load = |ignores_imports| {
+        let mut files = WithText { text: text.as_str().into(), others: files, ignores_imports };
+        Units::load(engine, Code::File(path), "", &mut files).and_then(|units| units.program())
+    };
+    // A module may be missing or broken while its user is written.
+    let Ok(program) = load(false).or_else(|_| load(true)) else { return Vec::new() };
     let finding = program.check(setting).findings.into_iter().find(|finding| &*finding.subject == CURSOR);
     let mut candidates = finding.map(|finding| finding.candidates).unwrap_or_default();
     candidates.retain(|candidate| candidate.name.to_lowercase().contains(&typed));
@@ -52,7 +56,8 @@ fn closed(engine: &Engine, mut text: String) -> Option<String> {
     for _ in 0..MOST_CLOSERS {
         let Err(error) = engine.compile(&text) else { return Some(text) };
         match error.err_type() {
-            ParseErrorType::MissingToken(token, _) => text += token,
+            ParseErrorType::MissingToken(token, _) if token == "=>" => text += "=> ()",
+ParseErrorType::MissingToken(token, _) => text += token,
             ParseErrorType::UnexpectedEOF => text += "()",
             _ => return None,
         }
@@ -63,6 +68,7 @@ fn closed(engine: &Engine, mut text: String) -> Option<String> {
 struct WithText<'a> {
     text: Text,
     others: &'a mut dyn ScriptFiles,
+    ignores_imports: bool,
 }
 
 impl ScriptFiles for WithText<'_> {
@@ -71,6 +77,6 @@ impl ScriptFiles for WithText<'_> {
     }
 
     fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, LeafError> {
-        self.others.read_import(path, folder)
+        if self.ignores_imports { Ok("".into()) } else { self.others.read_import(path, folder) }
     }
 }

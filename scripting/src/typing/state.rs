@@ -39,15 +39,18 @@ impl State {
         if !self.is_reachable {
             *self = other;
         } else if other.is_reachable {
+            let mut renewed = Vec::new();
             let merged = self.variables.iter().zip(&other.variables).map(|((name, own), (_, others))| {
-                let holds = if own == others {
-                    own.clone()
-                } else {
-                    self.narrowed(own.clone()).or(other.narrowed(others.clone()))
-                };
+                if own == others {
+                    return (name.clone(), own.clone());
+                }
+                let mut holds = self.narrowed(own.clone()).or(other.narrowed(others.clone()));
+                // A variable with two origins needs a path of its own, so that tests of it are remembered.
+                holds.path.get_or_insert_with(|| renewed.push_mut(Text::from(format!("#merged:{name}"))).clone());
                 (name.clone(), holds)
             });
             self.variables = merged.collect();
+            self.facts.retain(|fact| renewed.iter().all(|path| !fact.starts_with(&**path)));
             self.facts.retain(|fact| other.facts.contains(fact));
         }
     }

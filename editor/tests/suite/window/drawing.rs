@@ -86,7 +86,7 @@ fn a_wire_that_cannot_be_says_why_and_escape_cancels_a_gesture() {
     window.hold(window.card("avoid_ghost"), window.canvas(50.0, 50.0));
     window.key(Key::Escape);
     window.release(window.canvas(50.0, 50.0));
-    window.fill("Value of distance", "9");
+    window.fill("distance", "9");
     window.key(Key::Escape);
     window.chord(CTRL, Key::S);
     assert_eq!(folder.read("pacman.json"), before);
@@ -116,7 +116,7 @@ fn each_gesture_is_one_undo_step() {
     window.select("avoid_ghost");
     window.chord(Modifiers::ALT, Key::ArrowUp);
     assert!(children(&step(&mut window), "pacman").starts_with("avoid_ghost chase_ghost"));
-    window.drag(window.at("Value of distance"), window.at("Value of distance") + vec2(40.0, 0.0));
+    window.drag(window.at("distance"), window.at("distance") + vec2(40.0, 0.0));
     assert!(step(&mut window)["nodes"]["avoid_ghost"]["params"]["distance"].as_i64().unwrap() > 5);
     window.fill("note", "Space, delete and w are only letters here");
     window.key(Key::Delete);
@@ -204,6 +204,7 @@ fn an_idle_window_does_not_repaint() {
 fn flags_toggle_by_key_and_a_parameter_that_the_script_reads_is_offered() {
     let folder = TestFolder::with_sample("pacman");
     folder.replace("pacman.json", ", \"safe_distance\": 7", "");
+    folder.replace("avoid_ghost.rhai", "@param safe_distance", "safe_distance");
     let mut window = Window::open(&folder, Some("pacman.json"));
     window.select("avoid_ghost");
     window.key(Key::I);

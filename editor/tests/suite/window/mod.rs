@@ -160,7 +160,9 @@ impl Window {
     pub(crate) fn fill(&mut self, field: &str, text: &str) {
         let input =
             self.0.query_all_by_label(field).find(|node| node.accesskit_node().role() != egui::Role::Label);
-        self.click_at(input.unwrap().rect().center(), PointerButton::Primary);
+        // The middle of a long script is out of view.
+        let rect = input.unwrap().rect();
+        self.click_at(rect.center().min(rect.right_top() + vec2(0.0, 30.0)), PointerButton::Primary);
         self.chord(CTRL, Key::A);
         self.write(text);
     }

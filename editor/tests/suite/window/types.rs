@@ -79,20 +79,20 @@ fn the_script_editor_completes_indents_replaces_and_creates_modules() {
 #[test]
 fn a_node_from_a_script_comes_with_its_parameters_and_keeps_them_in_range() {
     let folder = folder_with("guard");
-    folder.write("rest.rhai", "// @param until: int in 0..100 = 80\n// @param how: \"heal\" | \"wait\"\nfn command(ctx) { ctx.params.until; ctx.params.how }");
+    folder.write("rest.rhai", "// @param level: int in 0..100 = 80\n// @param how: \"heal\" | \"wait\"\nfn command(ctx) { ctx.params.level; ctx.params.how }");
     let mut window = Window::open(&folder, Some("guard.json"));
     window.select("guard");
     window.click("Add rest");
-    window.fill("until", "101");
+    window.fill("level", "101");
     window.key(Key::Enter);
-    window.expect("`until` is 101, but must be int in 0..100");
-    window.drag(window.at("Slider of until"), window.at("Slider of until") + eframe::egui::vec2(-300.0, 0.0));
+    window.expect("`level` is 101, but must be int in 0..100");
+    window.drag(window.at("Slider of level"), window.at("Slider of level") + eframe::egui::vec2(-300.0, 0.0));
     assert_eq!(
         window.saved(&folder, "guard.json")["nodes"]["rest"]["params"],
-        json!({ "until": 0, "how": "heal" })
+        json!({ "level": 0, "how": "heal" })
     );
     window.chord(CTRL, Key::Z);
-    assert_eq!(window.saved(&folder, "guard.json")["nodes"]["rest"]["params"]["until"], 80);
+    assert_eq!(window.saved(&folder, "guard.json")["nodes"]["rest"]["params"]["level"], 80);
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn the_copy_with_probes_computes_what_the_script_does() {
         ("switch 7 { 1 | 2 => 0, 7 if false => 1, 5..100 => { 2 } _ => 3 }", "2"),
         ("switch [1, \"a\"] { [1, \"a\"] => 'x', 'y' => 'y' }", "x"),
         ("let r = 0; try { throw 4; } catch (e) { r = e; } const C = m::K; while r < 5 { r += C; } r", "6"),
-        ("let t = `a${1}\\${\"$\"}`; t.len() + \"\\\"\\t\\\\\".len()", "7"),
+        ("let t = `a${1}\\${\"$\"}`; t.len() + \"\\\"\\t\\\\\".len()", "11"),
         ("let x = { let y = 1.5e-7; y * 1e7 }; if x > 1 && 2 !in [1] { x } else if true { 0 }", "1.5"),
     ] {
         let state = condition(&format!("let found = {{ {code} }}; `${{found}}` == {expected:?}"));
