@@ -27,14 +27,20 @@ pub(crate) enum Target {
     Dot,
     /// For Markdown
     Mermaid,
+    /// The window has these two, for what `--scripts` does.
+    #[cfg(feature = "window")]
+    #[value(skip)]
+    RustWithScripts,
+    #[cfg(feature = "window")]
+    #[value(skip)]
+    CWithScripts,
 }
 
 #[cfg(feature = "window")]
 impl Target {
     pub(crate) fn title(self) -> &'static str {
         match self {
-            Self::Rust => "Rust crate",
-            Self::C => "C header and source",
+            Self::RustWithScripts => "Rust with scripts", Self::CWithScripts => "C with scripts", Self::Rust => "Rust crate", Self::C => "C header and source",
             Self::Bundle => "Bundle with bytecode",
             Self::Xml => "BehaviorTree.CPP XML",
             Self::Svg => "SVG picture of this tick",
@@ -46,7 +52,7 @@ impl Target {
     /// None for a folder.
     pub(crate) fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Rust | Self::C => &[],
+            Self::Rust | Self::C | Self::RustWithScripts | Self::CWithScripts => &[],
             Self::Bundle => &["bundle"],
             Self::Xml => &["xml"],
             Self::Svg => &["svg"],
@@ -66,7 +72,7 @@ pub(crate) enum ExportError {
 /// What to tell the user of an export.
 pub(crate) struct Exported {
     pub(crate) report: String,
-    /// Those of `check`.
+    /// Those of `check`, and those of compiling scripts.
     pub(crate) warnings: Vec<Problem>,
 }
 
@@ -86,21 +92,29 @@ pub(crate) fn export(
     out: &Path,
     force: bool,
 ) -> Result<Exported, ExportError> {
-    let exported = |report| {
+    let exported = |report, own: Vec<Problem>| {
         let warnings = registry.prepare(project).problems.into_iter().filter(|problem| !problem.is_error());
-        Exported { report, warnings: warnings.collect() }
+        Exported { report, warnings: warnings.chain(own).collect() }
     };
     let (language, picture) = (Rhai::default(), |text: String| (text.into_bytes(), String::new()));
     let (bytes, report) = match target {
+        #[cfg(feature = "window")]
+        Target::RustWithScripts | Target::CWithScripts => {
+            let (target, mut options) = (if target == Target::CWithScripts { Target::C } else { Target::Rust }, options.clone());
+            options.scripts = true;
+            let work = || export(project, registry, target, &options, None, out, force);
+            return crate::large_stack::on_large_stack(work).map_err(ExportError::Unwritten)?;
+        }
         Target::Rust | Target::C => {
             let generate =
                 if target == Target::Rust { arbitree_exchange::rust } else { arbitree_exchange::c };
-            let export = generate(project, &language, options)?;
+            let (project, inferred) = if options.scripts { crate::device::with_interface(project, registry)? } else { (project.clone(), None) };
+            let export = generate(&project, &language, options)?;
             if let Some(changes) = export.changed_arguments(out).filter(|_| !force) {
                 return Err(ExportError::NeedsForce(changes));
             }
             export.write_changing_arguments(out).map_err(ExportError::Unwritten)?;
-            return Ok(exported(export.report));
+            return Ok(exported(export.report, inferred.into_iter().chain(export.warnings).collect()));
         }
         Target::Xml => arbitree_exchange::xml(project).map(|(text, report)| (text.into_bytes(), report))?,
         Target::Svg => picture(arbitree_exchange::svg(
@@ -122,7 +136,7 @@ pub(crate) fn export(
     }
     write_atomically(out, &bytes)
         .map_err(|error| ExportError::Unwritten(format!("cannot write {}: {error}", out.display())))?;
-    Ok(exported(report))
+    Ok(exported(report, Vec::new()))
 }
 
 /// A slip of the shell's completion must not cost a file that somebody else wrote.
@@ -141,6 +155,6 @@ fn may_replace(project: &Project, target: Target, new: &[u8], out: &Path) -> boo
         Target::Svg | Target::Dot | Target::Mermaid => {
             text::read(out).is_ok_and(|old| arbitree_picture::is_same_kind_of_picture(&old, &new))
         }
-        Target::Rust | Target::C => false,
+        _ => false,
     }
 }

@@ -18,6 +18,7 @@
 //! ```
 
 mod cli;
+mod device;
 mod export;
 mod large_stack;
 #[cfg(feature = "window")]

@@ -106,10 +106,10 @@ fn register_world(engine: &mut Engine, queries: impl Iterator<Item = (Text, usiz
                 .map(|argument| data("an argument", argument))
                 .collect::<ScriptResult<Vec<_>>>()?;
             let world = given[0].read_lock::<WorldView>().ok_or("the world is in use")?;
-            world
-                .0
-                .query(&name, &values)
-                .map(|answer| to_dynamic(&answer))
+            let answer = world.0.query(&name, &values);
+            #[cfg(feature = "std")]
+            thread::context(|ctx| ctx.note_query(&name, &values, answer.as_ref().ok()));
+            answer.map(|answer| to_dynamic(&answer))
                 .map_err(|cause| format!("{name}: {cause}").into())
         });
     }

@@ -44,7 +44,7 @@ pub(crate) fn complete(
     };
     // A module may be missing or broken while its user is written.
     let Ok(program) = load(false).or_else(|_| load(true)) else { return Vec::new() };
-    let finding = program.check(setting).findings.into_iter().find(|finding| &*finding.subject == CURSOR);
+    let finding = crate::typing::Source(program.into()).check(setting).findings.into_iter().find(|finding| &*finding.subject == CURSOR);
     let mut candidates = finding.map(|finding| finding.candidates).unwrap_or_default();
     candidates.retain(|candidate| candidate.name.to_lowercase().contains(&typed));
     candidates.sort_by_key(|candidate| !candidate.name.to_lowercase().starts_with(&typed));

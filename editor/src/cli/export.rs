@@ -1,8 +1,12 @@
 //! `arbitree export`
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use arbitree_codegen::RecordedRun;
+use arbitree_graph::Project;
+use arbitree_link::recording::{HostRecording, Recording};
 use arbitree_debugger::{Frame, History, Ticks};
 use arbitree_exchange::Options;
 use arbitree_graph::internal::display::counted;
@@ -14,7 +18,7 @@ use crate::export::{ExportError, Target, export};
 
 /// Turn a graph into code for a device, or into another format
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  arbitree export robot.json --to c -o firmware/graph")]
+#[command(after_help = "Example:\n  arbitree export robot.json --to c --scripts -o firmware/graph")]
 pub(super) struct Arguments {
     /// The graph to export
     file: PathBuf,
@@ -27,6 +31,18 @@ pub(super) struct Arguments {
     /// For rust and c: room for this many commands in a tick, rival proposals included
     #[arg(long, value_name = "N", default_value_t = Options::default().commands as u16, value_parser = clap::value_parser!(u16).range(1..))]
     commands: u16,
+    /// For rust and c: compile the leaves' scripts too
+    #[arg(long)]
+    scripts: bool,
+    /// With --scripts: the width of `int` and `float`
+    #[arg(long, value_name = "N", default_value = "64", value_parser = ["32", "64"], requires = "scripts")]
+    bits: String,
+    /// With --scripts: room for this many items in an array without a bound
+    #[arg(long, value_name = "N", default_value_t = Options::default().items as u16, value_parser = clap::value_parser!(u16).range(1..), requires = "scripts")]
+    items: u16,
+    /// With --scripts: also write a program that checks the export against this recording
+    #[arg(long, value_name = "RECORDING", requires = "scripts")]
+    check: Option<PathBuf>,
     /// For rust, c and bundle: export the root of this role
     #[arg(long)]
     role: Option<String>,
@@ -44,6 +60,11 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (project, mut options) = (load::project(&arguments.file)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
+    (options.scripts, options.items, options.is_32_bit) = (arguments.scripts, arguments.items.into(), arguments.bits == "32");
+    if arguments.scripts && !matches!(arguments.to, Target::Rust | Target::C) {
+        return Err("only --to rust and --to c compile scripts".to_owned().into());
+    }
+    options.recorded = arguments.check.as_deref().map(|path| recorded(path, &project, arguments, registry)).transpose()?;
     let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
     let exported =
         export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out, arguments.force)
@@ -58,6 +79,17 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     load::from_working_folder(exported.warnings, &arguments.file).iter().for_each(say);
     write!(out, "Wrote {}.\n{}", arguments.out.display(), exported.report)?;
     Ok(Answer::Fine)
+}
+
+fn recorded(path: &Path, project: &Project, arguments: &Arguments, registry: &Registry) -> Result<Arc<RecordedRun>, Failure> {
+    let unfit = |cause: &dyn std::fmt::Display| format!("{} cannot be checked against: {cause}", path.display());
+    if HostRecording::at(path).is_some() {
+        return Err(unfit(&"it is a host's; use one from `arbitree run --record`").into());
+    }
+    let recording = Recording::open(path, registry).map_err(Failure::of)?;
+    let (project, _) = crate::device::with_interface(project, registry).map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
+    let setup = load::prepare(&arguments.file, &project, registry)?;
+    Ok(arbitree_device::evidence(&recording, &setup, arguments.role.as_deref()).map_err(|error| unfit(&error))?.into())
 }
 
 fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Frame, Failure> {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod attach;
 mod check;
 mod export;
 mod fmt;
@@ -15,6 +16,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use arbitree_device::Port;
 use arbitree_sim::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -46,16 +48,7 @@ enum Command {
     Merge(sweep::MergeArguments),
     Export(export::Arguments),
     Import(import::Arguments),
-    /// Watch a graph that runs in another program
-    #[command(after_help = "Example:\n  arbitree attach 127.0.0.1:7878")]
-    Attach {
-        /// Where the program serves its trace, as HOST:PORT
-        #[arg(value_parser = address)]
-        address: String,
-        /// The program's token, if it has one
-        #[arg(long, env = "ARBITREE_TOKEN", hide_env_values = true)]
-        token: Option<String>,
-    },
+    Attach(attach::Arguments),
     /// Print a script that completes commands in a shell
     #[command(
         after_help = "Example:\n  arbitree completions bash > ~/.local/share/bash-completion/completions/arbitree"
@@ -63,12 +56,6 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-}
-
-fn address(text: &str) -> Result<String, String> {
-    let is_whole =
-        text.rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
-    if is_whole { Ok(text.into()) } else { Err("write it as HOST:PORT, such as 127.0.0.1:7878".into()) }
 }
 
 /// The exit status of a command that did run.
@@ -116,11 +103,15 @@ type CommandResult = Result<Answer, Failure>;
 pub(crate) fn main(registry: Registry) -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
-        Some(Command::Attach { address, token }) => open_window(None, Some((address, token)), registry),
+        Some(Command::Attach(arguments)) if !arguments.no_window => match arguments.port() {
+            Ok(None) => open_window(None, Some((arguments.address, arguments.token)), None, registry),
+            Ok(port) => open_window(arguments.graph, None, port, registry),
+            Err(cause) => Err(cause.into()),
+        },
         Some(command) => {
             on_large_stack(|| execute(command, &registry)).unwrap_or_else(|cause| Err(cause.into()))
         }
-        None => open_window(arguments.file, None, registry),
+        None => open_window(arguments.file, None, None, registry),
     };
     ExitCode::from(match outcome {
         Ok(answer) => answer as u8,
@@ -136,7 +127,10 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
         Command::Export(arguments) => export::execute(&arguments, registry, &mut out),
-        Command::Attach { .. } => Err("the window needs the main thread".to_owned().into()),
+        Command::Attach(arguments) => match (arguments.port()?, &arguments.graph) {
+            (Some(port), Some(graph)) => attach::print_ticks(port, graph, registry, &mut out),
+            _ => Err("--no-window needs --graph".to_owned().into()),
+        },
         Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),
@@ -160,18 +154,17 @@ fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> CommandResult 
 #[cfg(feature = "window")]
 fn open_window(
     file: Option<PathBuf>,
-    host: Option<(String, Option<String>)>,
-    registry: Registry,
+    host: Option<(String, Option<String>)>, device: Option<Port>, registry: Registry,
 ) -> CommandResult {
     if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
         return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
     }
-    crate::window::open(file, host, registry)?;
+    crate::window::open(file, host, device, registry)?;
     Ok(Answer::Fine)
 }
 
 #[cfg(not(feature = "window"))]
-fn open_window(_: Option<PathBuf>, _: Option<(String, Option<String>)>, _: Registry) -> CommandResult {
+fn open_window(_: Option<PathBuf>, _: Option<(String, Option<String>)>, _: Option<Port>, _: Registry) -> CommandResult {
     Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())
 }
 

@@ -57,6 +57,7 @@ commands! {
     Save: "Save", Nothing, CTRL + S;
     SaveAs: "Save as…", Nothing, CTRL_SHIFT + S;
     SaveRecording: "Save recording…", Reruns;
+    AttachDevice: "Attach to a device…", Nothing;
     Quit: "Quit", Nothing, CTRL + Q;
 
     Undo: "Undo", Undo, CTRL + Z;

@@ -9,6 +9,8 @@ use super::unsaved_work::UnsavedWork;
 pub(crate) enum Dialog {
     StartPage,
     Browser(Browser),
+    /// With the address and the baud rate as they are typed.
+    Device(String, u32),
     /// The action would lose unsaved work.
     Unsaved(FileAction),
     /// The file has changed on disk, and so has the graph here.

@@ -62,6 +62,8 @@ pub(crate) struct Editor {
     pub(crate) plotted: Vec<Series>,
     /// The problems that the graph would have with its unsaved scripts, and the revision that was checked.
     pub(crate) draft_problems: Option<(u64, Vec<Problem>)>,
+    /// Why leaves would not be compiled for a device. `None` where that is not known, as without an interface.
+    pub(crate) uncompiled: Option<Vec<Problem>>,
     pub(crate) is_inferring: bool,
     /// The selected node's logic, as the script panel has last followed it.
     pub(super) followed: Option<Logic>,
@@ -100,6 +102,7 @@ impl Editor {
             watches: Vec::new(),
             plotted: Vec::new(),
             draft_problems: None,
+            uncompiled: None,
             is_inferring: false,
             followed: None,
             speed: Speed::Times(1.0),

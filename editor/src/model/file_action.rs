@@ -17,6 +17,9 @@ pub(crate) enum FileAction {
     OpenSample(&'static Sample),
     /// With an address and a token.
     Attach(String, Option<String>),
+    AskForDevice,
+    /// The device runs an export of the open graph.
+    AttachDevice(arbitree_device::Port),
     Recover(Arc<UnsavedWork>),
     /// A run of a sweep, at a tick.
     OpenRun(Box<RunInputs>, u64),

@@ -1,12 +1,17 @@
-//! Work on the open graph that is too slow for a frame: checking unsaved scripts, and inferring the interface.
+//! Work on the open graph that is too slow for a frame: checking unsaved scripts, trying whether they
+//! compile for a device, and inferring the interface.
 
-use arbitree_graph::{Json, Problem};
+use std::sync::Arc;
+
+use arbitree_graph::{Json, Problem, Project};
+use arbitree_run::Setup;
 use arbitree_run::inference::infer;
 use crossbeam_channel::{Receiver, TryRecvError, bounded};
 use eframe::egui;
 
 use crate::model::editing::take_interface;
 use crate::model::editor::Editor;
+use crate::model::workspace::Workspace;
 
 /// One piece of work on a thread of its own. If it is dropped, so is its result.
 struct Job<T>(Receiver<T>);
@@ -36,13 +41,16 @@ pub(crate) struct Analysis {
     drafts: Option<Job<(u64, Vec<Problem>)>>,
     /// The revision of the workspace whose drafts were last sent to be checked.
     checked: Option<u64>,
+    compilation: Option<Job<Option<Vec<Problem>>>>,
+    /// The revision and the run's graph that it was last tried for.
+    compiled: Option<(u64, Arc<Setup>)>,
     /// With the interface that it has started from.
     inference: Option<Job<(Option<Json>, Result<Json, String>)>>,
 }
 
 impl Analysis {
     pub(crate) fn is_idle(&self) -> bool {
-        self.drafts.is_none() && self.inference.is_none()
+        self.drafts.is_none() && self.inference.is_none() && self.compilation.is_none()
     }
 
     pub(crate) fn infer_interface(&mut self, ctx: &egui::Context, editor: &Editor) {
@@ -76,11 +84,32 @@ impl Analysis {
             && self.drafts.is_none()
             && self.checked.replace(revision) != Some(revision)
         {
-            let (mut project, registry) = (workspace.project(), editor.registry.clone());
-            project.folder.memory.extend(
-                workspace.drafts.iter().map(|(path, draft)| (path.clone(), draft.text.as_str().into())),
-            );
-            self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).problems));
+            let (project, registry) = (with_drafts(workspace), editor.registry.clone());
+self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).problems));
+        }
+        self.poll_compilation(ctx, editor);
+    }
+
+    fn poll_compilation(&mut self, ctx: &egui::Context, editor: &mut Editor) {
+        editor.uncompiled = Job::result(&mut self.compilation).unwrap_or(editor.uncompiled.take());
+        let Some(setup) = editor.state.setup.clone().filter(|setup| setup.has_scripts()) else {
+            return editor.uncompiled = None;
+        };
+        let revision = editor.workspace.revision;
+        let is_tried = self.compiled.as_ref().is_some_and(|(tried, of)| *tried == revision && Arc::ptr_eq(of, &setup));
+        if !is_tried && self.compilation.is_none() {
+            let project = with_drafts(&editor.workspace);
+            self.compiled = Some((revision, setup.clone()));
+            self.compilation = Job::start(ctx, move || {
+                let project = crate::device::with_known_interface(&project, Some(&setup))?;
+                arbitree_codegen::uncompiled_leaves(&project, &arbitree_scripting::Rhai::default()).ok()
+            });
         }
     }
+}
+
+fn with_drafts(workspace: &Workspace) -> Project {
+    let mut project = workspace.project();
+    project.folder.memory.extend(workspace.drafts.iter().map(|(path, draft)| (path.clone(), draft.text.as_str().into())));
+    project
 }

@@ -70,6 +70,13 @@ impl App {
         Ok(app)
     }
 
+    /// If the graph could not be opened, that error stays on show.
+    pub(super) fn attach_device(&mut self, port: arbitree_device::Port) {
+        if self.editor.workspace.folder.disk.is_some() {
+            self.perform(FileAction::AttachDevice(port).into());
+        }
+    }
+
     /// Whether the run has done all that was asked of it, and the window shows that.
     pub fn is_settled(&self) -> bool {
         self.simulation.is_settled() && self.analysis.is_idle()

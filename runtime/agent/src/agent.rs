@@ -209,6 +209,19 @@ impl Agent {
         (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
     }
 
+    /// Takes on the state that the same graph has on a device. `seed` is the agent's own, as the device has it.
+    pub fn resume(&mut self, seed: u64, states: Vec<NodeState>, memories: Vec<Value>) {
+        (self.ctx.moment.seed, self.states, self.ctx.memories) = (seed, states, memories);
+    }
+
+    /// A traced tick. Returns each call that scripts have made of the world's queries, with its answer.
+    #[cfg(feature = "std")]
+    pub fn tick_noting_queries(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Vec<crate::context::NotedQuery> {
+        self.ctx.queries = Some(Box::default());
+        self.tick_traced(world, clock);
+        self.ctx.queries.take().map(|noted| noted.0).unwrap_or_default()
+    }
+
     /// Starts keeping what [`failed_nodes`](Self::failed_nodes) and [`last_in_control`](Self::last_in_control) need.
     pub fn keep_results(&mut self) {
         self.ctx.results = Some(Box::new(ResultLog::new(&self.compiled)));

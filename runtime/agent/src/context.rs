@@ -40,6 +40,14 @@ pub enum Deadline {
     WasMissed,
 }
 
+/// A query's name and arguments, and its answer unless it has failed.
+#[cfg(feature = "std")]
+pub(crate) type NotedQuery = (Text, Vec<Value>, Option<Value>);
+
+#[cfg(feature = "std")]
+#[derive(Clone, Default)]
+pub(crate) struct NotedQueries(pub(crate) Vec<NotedQuery>);
+
 /// A leaf's access to its agent, for the length of one call.
 #[derive(Clone, Default)]
 pub struct Context {
@@ -69,6 +77,8 @@ pub struct Context {
     pub(crate) trace: Vec<Entry>,
     #[cfg(feature = "std")]
     pub(crate) inspecting: Option<Box<crate::internal::inspection::Inspecting>>,
+    #[cfg(feature = "std")]
+    pub(crate) queries: Option<Box<NotedQueries>>,
 }
 
 impl Context {

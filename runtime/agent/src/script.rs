@@ -66,6 +66,7 @@ pub struct Script {
     /// The functions whose whole body is `true`.
     pub always_true: Vec<String>,
     pub source: Arc<dyn Checkable>,
+    pub syntax: Arc<super::syntax::Program>,
     /// What will fail if it is reached, each with a fix.
     pub warnings: Vec<(LeafError, String)>,
 }

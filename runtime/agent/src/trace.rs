@@ -20,6 +20,13 @@ pub struct Entry {
     pub step: Step,
 }
 
+#[doc(hidden)]
+impl Entry {
+    pub fn new(node: NodeIndex, step: Step) -> Self {
+        Self { node, step }
+    }
+}
+
 /// An [`Event`] of the engine, or one with the details that the engine does not hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -16,6 +16,7 @@ use crate::ir::{Expr, Helper, Literal, Type, Variable};
 use crate::names::{Names, public_prefix, remark};
 use crate::options::Options;
 use crate::program::{live_nodes, other_roles, plan, with_code};
+use crate::scripts::Scripts;
 
 /// C99 promises 127.
 const MOST_ARGUMENTS: usize = 60;
@@ -32,7 +33,7 @@ fn is_scalar(value: &Value) -> bool {
 pub(crate) struct Key {
     pub(crate) name: String,
     pub(crate) holds: Type,
-    pub(crate) first: Value,
+    pub(crate) first: Expr,
 }
 
 impl Key {
@@ -69,6 +70,8 @@ pub(crate) struct Leaf {
     pub(crate) name: String,
     pub(crate) remark: String,
     pub(crate) calls: Vec<Call>,
+    /// Its script is compiled, so the user writes nothing for it.
+    pub(crate) is_compiled: bool,
     pub(crate) parameters: Vec<Parameter>,
     /// An argument for each parameter.
     pub(crate) instances: IndexMap<NodeIndex, Vec<Argument>>,
@@ -81,6 +84,7 @@ pub(crate) struct Interface {
     /// An identifier for each node.
     pub(crate) nodes: Vec<String>,
     pub(crate) keys: BTreeMap<Slot, Key>,
+    key_names: Names,
     pub(crate) leaves: Vec<Leaf>,
     leaf_of: HashMap<NodeIndex, usize>,
     pub(crate) commands: usize,
@@ -93,7 +97,7 @@ impl Interface {
         project: &Project,
         language: &dyn ScriptLanguage,
         options: &Options,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<(Self, Option<Scripts>), Refusal> {
         let mut reader = Reader::new(&project.folder);
         let (plan, mut names) = (plan(project, &mut reader, options)?, Names::default());
         let stem = options
@@ -109,7 +113,7 @@ impl Interface {
                 .iter()
                 .map(|instance| names.fragment(&instance.key, "node"))
                 .collect(),
-            keys: BTreeMap::new(),
+            keys: BTreeMap::new(), key_names: Names::default(),
             leaves: Vec::new(),
             leaf_of: HashMap::new(),
             commands: options.commands.max(1),
@@ -119,8 +123,11 @@ impl Interface {
         };
         let groups = interface.instances_by_leaf();
         let ports = Vec::from_iter(groups.iter().map(|instances| interface.open_ports(instances)));
-        interface.name_keys();
-        let (mut problems, mut names) = (interface.values_too_rich(&project.name), Names::default());
+        (0..interface.compiled().slots.len() as Slot).for_each(|slot| interface.name_key(slot));
+        let compile = || crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options);
+        let scripts = options.scripts.then(compile).transpose()?;
+        let mut problems = if options.scripts { interface.cases_too_rich() } else { interface.values_too_rich(&project.name) };
+        let mut names = Names::default();
         for (instances, ports) in groups.iter().zip(ports) {
             let (first, compiled) = (instances[0], interface.compiled());
             let (source, id) =
@@ -132,7 +139,10 @@ impl Interface {
             if let Some(functions) = functions {
                 leaf.calls.retain(|call| functions.iter().any(|(name, _)| name == call.name()));
             }
-            if leaf.parameters.len() > MOST_ARGUMENTS {
+            if let Some(scripts) = scripts.as_ref().filter(|scripts| scripts.leaves.contains(&first)) {
+                leaf.calls.retain(|&call| scripts.entries.contains_key(&(first, call)));
+                leaf.is_compiled = true;
+            } else if leaf.parameters.len() > MOST_ARGUMENTS {
                 let message = format!("it would take more than {MOST_ARGUMENTS} arguments");
                 problems.push(interface.problem(
                     first,
@@ -143,7 +153,7 @@ impl Interface {
             interface.leaf_of.extend(instances.iter().map(|&node| (node, interface.leaves.len())));
             interface.leaves.push(leaf);
         }
-        refuse_if_any(project, problems).map(|()| interface)
+        refuse_if_any(project, problems).map(|()| (interface, scripts))
     }
 
     pub(crate) fn compiled(&self) -> &Compiled {
@@ -177,9 +187,19 @@ impl Interface {
         })
     }
 
+    /// The keys that hold no record and no list.
+    pub(crate) fn plain_keys(&self) -> impl Iterator<Item = &Key> {
+        self.keys.values().filter(|key| key.holds.form().is_none())
+    }
+
+    /// The leaves that the user writes.
+    pub(crate) fn own_leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.leaves.iter().filter(|leaf| !leaf.is_compiled)
+    }
+
     /// Every function that the user writes.
     pub(crate) fn methods(&self) -> impl Iterator<Item = (&Leaf, Call)> {
-        self.leaves.iter().flat_map(|leaf| leaf.calls.iter().map(move |&call| (leaf, call)))
+        self.own_leaves().flat_map(|leaf| leaf.calls.iter().map(move |&call| (leaf, call)))
     }
 
     /// Which of its leaf's instances each node is.
@@ -228,24 +248,34 @@ impl Interface {
         let ports: IndexSet<Text> =
             visible.filter(|&scope| scope != 0).flat_map(|scope| all[scope].keys.keys().cloned()).collect();
         for (&scope, key) in scopes.iter().flat_map(|scope| ports.iter().map(move |key| (scope, key))) {
-            if let Err(owner) = self.compiled().resolve(scope, key) {
-                let compiled = std::sync::Arc::make_mut(&mut self.plan.compiled);
-                let name = Some(format!("{}{key}", compiled.scopes[owner].prefix).into());
-                compiled.scopes[owner].keys.insert(key.clone(), compiled.slots.len() as Slot);
-                compiled.slots.push(SlotInfo { name, first: Value::Unit, typed: false });
-            }
+            self.open_slot(scope, key);
         }
         ports
     }
 
-    fn name_keys(&mut self) {
-        let mut names = Names::default();
-        for (slot, SlotInfo { name, first, typed }) in (0..).zip(&self.plan.compiled.slots) {
+    fn open_slot(&mut self, scope: usize, key: &Text) -> Slot {
+        self.compiled().resolve(scope, key).unwrap_or_else(|owner| {
+            let compiled = std::sync::Arc::make_mut(&mut self.plan.compiled);
+            let (name, slot) = (Some(format!("{}{key}", compiled.scopes[owner].prefix).into()), compiled.slots.len() as Slot);
+            compiled.scopes[owner].keys.insert(key.clone(), slot);
+            compiled.slots.push(SlotInfo { name, first: Value::Unit, typed: false });
+            slot
+        })
+    }
+
+    /// The slot of a key that a node's script names. It is added if the graph does not name the key.
+    pub(crate) fn open_key(&mut self, node: NodeIndex, key: &Text) -> Slot {
+        let slot = self.open_slot(self.compiled().instances[node as usize].scope, key);
+        self.name_key(slot);
+        slot
+    }
+
+    fn name_key(&mut self, slot: Slot) {
+        let SlotInfo { name, first, typed } = &self.plan.compiled.slots[slot as usize];
+        if let Some(name) = name.as_ref().filter(|_| !self.keys.contains_key(&slot)) {
             let holds = if *typed { type_of_value(first) } else { Type::Value };
-            self.keys.extend(
-                name.as_ref()
-                    .map(|name| (slot, Key { name: names.whole(name, "key"), holds, first: first.clone() })),
-            );
+            let first = if is_scalar(first) && !first.is_unit() { Expr::constant(&holds, first) } else { Literal::Unset.into() };
+            self.keys.insert(slot, Key { name: self.key_names.whole(name, "key"), holds, first });
         }
     }
 
@@ -257,6 +287,14 @@ impl Interface {
             Kind::Set { from, .. } => vec![from],
             _ => Vec::new(),
         }
+    }
+
+    /// With compiled scripts keys hold arrays and maps, but a `switch` still compares none.
+    fn cases_too_rich(&self) -> Vec<Problem> {
+        let is_switch = |node: &NodeIndex| matches!(self.compiled().program().node(*node).kind, Kind::Switch { .. });
+        let is_rich = |slot: &Slot| !is_scalar(&self.compiled().slots[*slot as usize].first);
+        let switches = self.live_nodes().filter(|node| is_switch(node) && self.operands(*node).iter().any(is_rich));
+        switches.map(|node| self.problem(node, "it compares an array or a map", "switch on a number or a string")).collect()
     }
 
     /// Without a heap, the blackboard holds neither arrays nor maps.
@@ -316,7 +354,7 @@ impl Interface {
         Leaf {
             name,
             remark: self.remark(nodes[0], &compiled.instances[nodes[0] as usize].id),
-            calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
+            is_compiled: false, calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
             parameters: parameters.collect(),
             instances,
         }

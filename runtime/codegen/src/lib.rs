@@ -5,16 +5,23 @@
 mod arguments;
 mod bundle;
 mod code;
+mod encoding;
 mod interface;
 mod ir;
+mod lowered;
 mod names;
 mod options;
 mod output;
 mod print;
 mod program;
+mod recorded;
 mod rules;
+mod scripts;
+pub mod stream;
 
 pub use bundle::bundle;
 pub use code::{c, rust, rust_module};
+pub use lowered::uncompiled_leaves;
 pub use options::Options;
 pub use output::Export;
+pub use recorded::{Answer, RecordedRun, RecordedTick};

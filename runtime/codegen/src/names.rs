@@ -15,6 +15,42 @@ const RESERVED: &str = "abstract active alignas alignof and and_eq as asm assert
     true try type typedef typeid typename typeof union unix unsafe unsigned unsized use using virtual void volatile \
     where while world xor xor_eq yield";
 
+/// The longest string that C99 asks every compiler to take.
+pub(crate) const LONGEST_TEXT: usize = 4_095;
+
+/// Those of [`RESERVED`] that C and C++ take as the name of a member.
+const FREE_IN_C: &str = "abstract active as assert async await become box command crate ctx dyn final fn gen impl in last \
+    let loop macro match mod move mut override priv pub ref self super trait type unsafe unsized use where world yield";
+const MACROS_OF_C: &str = "EOF I INFINITY NAN NULL";
+const KEYWORDS_OF_RUST: &str = "abstract as async await become box break const continue do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true \
+    try type typeof unsafe unsized use virtual where while yield";
+
+pub(crate) fn lists(words: &str, name: &str) -> bool {
+    words.split_whitespace().any(|word| word == name)
+}
+
+/// A field keeps its name if that is an identifier.
+pub(crate) fn field_name(key: &str) -> String {
+    let is_kept = key.len() < 64
+        && key.starts_with(|first: char| first.is_ascii_alphabetic())
+        && key.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_kept { key.into() } else { identifier(key, "field") }
+}
+
+pub(crate) fn c_member(name: &str) -> String {
+    let is_taken = (lists(RESERVED, name) && !lists(FREE_IN_C, name)) || lists(MACROS_OF_C, name);
+    if is_taken { format!("{name}_") } else { name.into() }
+}
+
+pub(crate) fn rust_member(name: &str) -> String {
+    match name {
+        "self" | "Self" | "super" | "crate" => format!("{name}_"),
+        _ if lists(KEYWORDS_OF_RUST, name) => format!("r#{name}"),
+        _ => name.into(),
+    }
+}
+
 /// Gives out identifiers that differ from each other.
 #[derive(Default)]
 pub(crate) struct Names {
@@ -31,7 +67,7 @@ impl Names {
     /// For an identifier that stands alone.
     pub(crate) fn whole(&mut self, text: &str, fallback: &str) -> String {
         let name = identifier(text, fallback);
-        let is_reserved = name.ends_with("_t") || RESERVED.split_whitespace().any(|word| word == name);
+        let is_reserved = name.ends_with("_t") || lists(RESERVED, &name);
         self.unique(if is_reserved { format!("{name}_{fallback}") } else { name })
     }
 
@@ -61,5 +97,5 @@ pub(crate) fn public_prefix(name: String) -> String {
     const TAKEN: &str = "tick rule child decide any applies commits weighs asks releases ask propose costs \
         verified release only halt part end call ctx to is int uint size";
     let first = name.split('_').next().unwrap_or_default();
-    if TAKEN.split_whitespace().any(|word| word == first) { format!("graph_{name}") } else { name }
+    if lists(TAKEN, first) { format!("graph_{name}") } else { name }
 }

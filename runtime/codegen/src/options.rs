@@ -8,10 +8,19 @@ pub struct Options {
     pub commands: usize,
     /// Exports the root of this role, in place of the graph's root.
     pub role: Option<String>,
+    /// Compiles the leaves' scripts into the Rust or C too. The graph must have an interface.
+    pub scripts: bool,
+    /// With `scripts`: how many items an array without a bound has room for.
+    pub items: usize,
+    /// With `scripts`: makes `int` and `float` 32 bits wide, and not 64.
+    pub is_32_bit: bool,
+    /// With `scripts`: adds a program that checks the export against this run.
+    #[doc(hidden)]
+    pub recorded: Option<std::sync::Arc<crate::RecordedRun>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { commands: 8, role: None }
+        Self { commands: 8, role: None, scripts: false, items: 32, is_32_bit: false, recorded: None }
     }
 }

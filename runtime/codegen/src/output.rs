@@ -20,6 +20,8 @@ pub struct Export {
     pub starters: Vec<(String, String)>,
     /// What the user must supply, and the size of the state.
     pub report: String,
+    /// The leaves that are not compiled and why, and the limits that the device has and the editor lacks.
+    pub warnings: Vec<arbitree_graph::Problem>,
     /// The names of the functions that the user supplies.
     pub(crate) functions: BTreeSet<String>,
 }

@@ -85,6 +85,27 @@ pub struct NodeState {
     pub(crate) started: u32,
 }
 
+/// What a [`NodeState`] holds between ticks, for taking up a run that has happened on a device.
+#[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
+pub struct StateParts {
+    pub is_running: bool,
+    pub has_control: bool,
+    pub latch: bool,
+    pub ended: Option<Status>,
+    pub cursor: NodeIndex,
+    pub count: u32,
+    pub stamp: u64,
+    pub started: u32,
+}
+
+#[doc(hidden)]
+impl From<StateParts> for NodeState {
+    fn from(StateParts { is_running, has_control, latch, ended, cursor, count, stamp, started }: StateParts) -> Self {
+        Self { running: is_running, in_control: has_control, latch, ended, cursor, count, stamp, started, ..Self::default() }
+    }
+}
+
 impl NodeState {
     pub fn is_running(&self) -> bool {
         self.running

@@ -40,6 +40,8 @@ pub struct Connection {
     pub source: String,
     /// Why there is no link, or what is wrong with the file.
     pub trouble: Option<String>,
+    /// What was wrong with what has come, in whole sentences.
+    pub warning: Option<String>,
     /// Pausing and stepping act on the other program, and not just on the view.
     pub may_control: bool,
     pub is_paused: bool,

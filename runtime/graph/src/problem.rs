@@ -85,6 +85,11 @@ impl Problem {
 /// For Arbitree's other crates.
 #[doc(hidden)]
 impl Problem {
+    /// Places it in a node's `expr`, after this many characters.
+    pub fn in_expr(self, offset: usize) -> Self {
+        Self { offset_in_field: Some(offset), ..self }.in_field("expr")
+    }
+
     /// `None` if the warning has no place.
     pub fn warning_in_script(warning: &LeafError, fix: &str) -> Option<Self> {
         let place = warning.place()?;

@@ -10,7 +10,7 @@ use arbitree_run::Setup;
 use crate::client::{Client, LinkError};
 use crate::framing;
 use crate::payload::{PayloadError, Tick};
-use crate::received::ReceivedTicks;
+use crate::received::{Decode, ReceivedTicks};
 use crate::wire::{FromEditor, FromHost};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
@@ -106,7 +106,7 @@ impl AttachedHost {
         let frame = tick.into_frame(self.agent, &setup)?;
         let is_other_host =
             std::mem::replace(&mut self.run_of_ticks, self.run) != self.run && self.ticks.take().is_some();
-        if ReceivedTicks::receive(&mut self.ticks, tick_in, message, frame, setup) || is_other_host {
+        if ReceivedTicks::receive(&mut self.ticks, Arc::new(Decode(tick_in)), message, frame, setup) || is_other_host {
             self.events.extend([
                 SourceEvent::Restarted,
                 SourceEvent::Notice("The host has started a new run.".into()),

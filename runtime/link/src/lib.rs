@@ -17,4 +17,5 @@ mod wire;
 
 pub use attached::AttachedHost;
 pub use host::{Host, HostError, HostOptions};
+pub use received::{ReceivedTicks, Unpack};
 pub use server::Serve;

@@ -1,10 +1,11 @@
-//! The ticks that have come from a host or its recording, packed, and what the timeline shows of them.
+//! The ticks that have come from a host, a recording or a device, packed, and what the timeline shows of them.
 
 use std::collections::VecDeque;
 use std::io::{Read, Write};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
 use arbitree_debugger::{
     Connection, Frame, HISTORY_BYTES, Heading, Log, Overview, State, TickView, Ticks, Totals,
 };
@@ -20,18 +21,37 @@ const TICKS_PER_STRETCH: usize = 16;
 /// What a kept tick takes besides its packed bytes.
 const OVERHEAD_BYTES: usize = 64;
 
-/// Finds the tick in a message.
-pub(crate) type Decode = fn(&[u8]) -> Option<Tick>;
+/// Makes sense of a source's messages.
+pub trait Unpack: Send + Sync {
+    fn frame(&self, message: &[u8], agent: usize, setup: &Arc<Setup>) -> Option<Frame>;
+
+    /// The calls of scripts in the message's tick, if that can be repeated.
+    fn calls(&self, _message: &[u8], _wanted: &Inspection) -> Option<Vec<InspectedCall>> {
+        None
+    }
+}
+
+/// Finds a host's tick in a message.
+pub(crate) struct Decode(pub(crate) fn(&[u8]) -> Option<Tick>);
+
+impl Unpack for Decode {
+    fn frame(&self, message: &[u8], agent: usize, setup: &Arc<Setup>) -> Option<Frame> {
+        self.0(message)?.into_frame(agent, setup).ok()
+    }
+}
 
 struct Kept {
     tick: u64,
     setup: Arc<Setup>,
     packed: Box<[u8]>,
+    unpack: Arc<dyn Unpack>,
 }
 
+impl Kept {
+ fn message(&self) -> Option<Vec<u8>> { let mut message = Vec::new(); DeflateDecoder::new(&*self.packed).read_to_end(&mut message).ok().map(|_| message) } }
+
 /// It always has at least one tick.
-pub(crate) struct ReceivedTicks {
-    decode: Decode,
+pub struct ReceivedTicks {
     kept: VecDeque<Kept>,
     bytes: usize,
     agent: usize,
@@ -49,18 +69,14 @@ pub(crate) struct ReceivedTicks {
 
 impl ReceivedTicks {
     /// Adds the tick of `message` to `ticks`. Returns true if it has replaced them, being of a new run.
-    pub(crate) fn receive(
-        ticks: &mut Option<Self>,
-        decode: Decode,
+    pub fn receive( ticks: &mut Option<Self>, unpack: Arc<dyn Unpack>,
         message: &[u8],
         frame: Frame,
         setup: Arc<Setup>,
     ) -> bool {
         let frame = Arc::new(frame);
         let is_new_run = ticks.take_if(|ticks| ticks.latest.tick >= frame.tick).is_some();
-        let ticks = ticks.get_or_insert_with(|| Self {
-            decode,
-            kept: VecDeque::new(),
+        let ticks = ticks.get_or_insert_with(|| Self { kept: VecDeque::new(),
             bytes: 0,
             agent: frame.agent,
             current: frame.clone(),
@@ -71,11 +87,11 @@ impl ReceivedTicks {
             log: Log::default(),
             gaps: Vec::new(),
         });
-        ticks.add(message, frame, setup);
-        is_new_run
-    }
+        ticks.add(unpack, message, frame, setup); is_new_run }
 
-    fn add(&mut self, message: &[u8], frame: Arc<Frame>, setup: Arc<Setup>) {
+pub fn latest(&self) -> &Arc<Frame> { &self.latest }
+
+    fn add(&mut self, unpack: Arc<dyn Unpack>, message: &[u8], frame: Arc<Frame>, setup: Arc<Setup>) {
         let missed = self.latest.tick + 1..frame.tick;
         let is_full = self.gaps.len() >= MOST_GAPS;
         match self.gaps.last_mut() {
@@ -87,7 +103,7 @@ impl ReceivedTicks {
         let packed: Box<[u8]> =
             packer.write_all(message).and_then(|()| packer.finish()).unwrap_or_default().into();
         self.bytes += packed.len() + OVERHEAD_BYTES;
-        self.kept.push_back(Kept { tick: frame.tick, setup, packed });
+        self.kept.push_back(Kept { tick: frame.tick, setup, packed, unpack });
         self.latest = frame;
         if self.summarized + 1 == self.kept.len() {
             self.summarize_next();
@@ -134,20 +150,19 @@ impl ReceivedTicks {
     }
 
     fn frame(&self, place: usize) -> Option<Arc<Frame>> {
-        let (kept, mut message) = (self.kept.get(place)?, Vec::new());
+        let kept = self.kept.get(place)?;
         if kept.tick == self.latest.tick && self.latest.agent == self.agent {
             return Some(self.latest.clone());
         }
-        DeflateDecoder::new(&*kept.packed).read_to_end(&mut message).ok()?;
-        (self.decode)(&message)?.into_frame(self.agent, &kept.setup).ok().map(Arc::new)
-    }
+        kept.unpack.frame(&kept.message()?, self.agent, &kept.setup).map(Arc::new)
+}
 
     fn go(&mut self, place: usize) -> bool {
         self.frame(place).map(|frame| self.current = frame).is_some()
     }
 
     /// The state of a source with these ticks.
-    pub(crate) fn state(ticks: Option<&Self>, seed: u64, connection: &Connection) -> State {
+    pub fn state(ticks: Option<&Self>, seed: u64, connection: &Connection) -> State {
         let state = State { seed, connection: Some(connection.clone()), ..State::default() };
         let Some(ticks) = ticks else { return state };
         State {
@@ -177,6 +192,11 @@ impl Ticks for ReceivedTicks {
 
     fn forward(&mut self) -> bool {
         self.go(self.count_before(self.current.tick + 1))
+    }
+
+    fn calls(&self, wanted: &Inspection) -> Vec<InspectedCall> {
+        let kept = self.kept.get(self.place_of(self.current.tick));
+        kept.and_then(|kept| kept.unpack.calls(&kept.message()?, wanted)).unwrap_or_default()
     }
 
     fn stretch(&self, edge: u64, heading: Heading) -> Range<u64> {

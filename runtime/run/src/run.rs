@@ -76,6 +76,16 @@ impl Summary {
     }
 }
 
+#[doc(hidden)]
+impl Summary {
+    /// Of one tick of a run whose world is elsewhere. Its health is that of the agent's last tick.
+    pub fn of_unknown_world(tick: u64, agent: Option<&Agent>) -> Self {
+        let mut health = Health::default();
+        agent.into_iter().flat_map(Agent::incidents).for_each(|incident| health.note(tick, 0, incident));
+        Self { ticks: tick, outcome: Ending::TickLimit, metrics: Metrics::new(), health, causes: Vec::new() }
+    }
+}
+
 pub fn summary_of_failed_start(error: &LeafError) -> Summary {
     let mut health = Health::default();
     health.raise(FlagKind::WorldError, 0, None, None, || format!("the world cannot start: {error}"));
@@ -216,7 +226,8 @@ impl Run {
         self.watch_progress();
     }
 
-    fn has_finished(&self, agent: usize) -> bool {
+    #[doc(hidden)]
+    pub fn has_finished(&self, agent: usize) -> bool {
         self.statuses[agent] != Status::Running && self.setup.document.on_finish == OnFinish::Stop
     }
 

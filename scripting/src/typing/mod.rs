@@ -31,9 +31,12 @@ pub(crate) const CURSOR: &str = "arbitree_cursor";
 /// After this much work, the rest of a script is left alone.
 const MOST_STEPS: usize = 200_000;
 
-impl Checkable for Program {
+/// A script as the graph's check holds it.
+pub(crate) struct Source(pub(crate) std::sync::Arc<Program>);
+
+impl Checkable for Source {
     fn check(&self, setting: &Setting<'_>) -> Checked {
-        budget::within(0, Deadline::Applies, || guarded(|| Ok(Checker::new(self, setting).check_leaf())))
+        budget::within(0, Deadline::Applies, || guarded(|| Ok(Checker::new(&self.0, setting).check_leaf())))
             .unwrap_or_default()
     }
 }

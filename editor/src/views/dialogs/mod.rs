@@ -2,6 +2,7 @@
 
 mod browser;
 mod buttons;
+mod device;
 mod questions;
 mod start_page;
 

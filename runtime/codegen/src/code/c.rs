@@ -8,12 +8,11 @@ use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
 
 use super::template::{fill, lines};
 use crate::interface::{Argument, Interface, Key, Leaf};
-use crate::ir::{Expr, LeafCall, Literal, Name, Type};
+use crate::ir::{LeafCall, Literal, Name, Type};
+use crate::lowered::Lowered;
+use crate::names::LONGEST_TEXT;
 use crate::print::{CPrinter, c_string, items};
 use crate::rules::Rules;
-
-/// What C99 asks every compiler to take.
-const LONGEST_TEXT: usize = 4_095;
 
 /// Refuses the texts that a C string cannot hold.
 pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<(), Refusal> {
@@ -34,8 +33,8 @@ pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<()
     let of_nodes = (0..compiled.nodes.len() as NodeIndex)
         .filter(has_unfit)
         .map(|node| interface.problem(node, FLAW, "shorten it"));
-    let of_keys = interface.keys.values().filter(|key| holds_unfit(&key.first));
-    let of_keys = of_keys.map(|key| {
+    let of_keys = interface.keys.iter().filter(|(slot, _)| holds_unfit(&compiled.slots[**slot as usize].first));
+ let of_keys = of_keys.map(|(_, key)| {
         arbitree_graph::Problem::error(
             &project.name,
             format!("in the key `{}`, {FLAW}", key.name),
@@ -46,20 +45,17 @@ pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<()
 }
 
 pub(super) struct Code<'a> {
-    interface: &'a Interface,
-    rules: &'a Rules,
-    printer: CPrinter<'a>,
-    needs: BTreeSet<Name>,
+    pub(super) lowered: &'a Lowered,
+    pub(super) interface: &'a Interface,
+    pub(super) rules: &'a Rules,
+    pub(super) printer: CPrinter<'a>,
+    pub(super) needs: BTreeSet<Name>,
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(interface: &'a Interface, rules: &'a Rules) -> Self {
-        let mut needs = rules.module.needs();
-        needs.extend((!interface.keys.is_empty()).then_some("keys".into()));
-        needs.extend(
-            interface.keys.values().any(|key| key.holds == Type::Float).then_some("float_key".into()),
-        );
-        Self { interface, rules, printer: CPrinter::new(&rules.module, &interface.name), needs }
+    pub(super) fn new(lowered: &'a Lowered) -> Self {
+        let Lowered { interface, rules, .. } = lowered;
+        Self { lowered, interface, rules, printer: CPrinter::new(&rules.module, &interface.name), needs: super::needs(lowered) }
     }
 
     pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
@@ -83,9 +79,20 @@ impl<'a> Code<'a> {
     }
 
     /// In a template, `$` is the graph's name, and `%_` the same in upper case with its underscore.
-    fn named(&self, text: &str) -> String {
+    pub(super) fn named(&self, text: &str) -> String {
         text.replace('$', &self.interface.name)
             .replace("%_", &format!("{}_", self.interface.name.to_uppercase()))
+    }
+
+    /// Fills in a template, with the names of the number types too.
+    pub(super) fn fill(&self, template: &str, parts: &[(&str, String)]) -> String {
+        let numbers = match self.rules.module.is_32_bit() {
+            true => ["int32_t", "INT32", "float", "FLT", "f", "32", "24", "1.862645e-9f"],
+            false => ["int64_t", "INT64", "double", "DBL", "", "64", "53", "1.0"],
+        };
+        let names = ["int", "INT", "float", "FLOAT", "f", "bits", "digits", "scale_of_zero"];
+        let numbers = names.into_iter().zip(numbers.map(String::from));
+        fill(&self.named(template), &self.needs, &Vec::from_iter(numbers.chain(parts.iter().cloned())))
     }
 
     fn of_keys(&self, depth: usize, text: impl Fn(&Key, String) -> String) -> String {
@@ -93,18 +100,17 @@ impl<'a> Code<'a> {
     }
 
     pub(super) fn header(&self) -> String {
-        let Self { interface, rules, printer, needs } = self;
+        let Self { interface, rules, printer, .. } = self;
         let mut fields = Vec::from_iter(&rules.module.fields);
         fields.sort_by_key(|(_, field)| std::cmp::Reverse(field.holds.bytes().0));
-        let methods = interface.leaves.iter().map(|leaf| {
+        let methods = interface.own_leaves().map(|leaf| {
             format!(
                 "/* {} */\n{}",
                 leaf.remark,
                 lines(0, &leaf.calls, |&call| self.signature(leaf, call) + ";")
             )
         });
-        let parts = [
-            ("tick_micros", interface.tick_micros.to_string()),
+        let mut parts = vec![ ("tick_micros", interface.tick_micros.to_string()),
             ("capacity", interface.commands.to_string()),
             (
                 "nodes",
@@ -118,7 +124,8 @@ impl<'a> Code<'a> {
             ("fields", lines(2, fields, |(name, field)| printer.declaration(&field.holds, name) + ";")),
             ("methods", Vec::from_iter(methods).join("\n")),
         ];
-        fill(&self.named(include_str!("templates/graph.h.in")), needs, &parts)
+        parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.declarations(scripts)));
+self.fill(include_str!("templates/graph.h.in"), &parts)
     }
 
     fn put(&self, key: &Key, case: &str) -> String {
@@ -149,13 +156,13 @@ impl<'a> Code<'a> {
     }
 
     pub(super) fn source(&self) -> String {
-        let Self { interface, rules, printer, needs } = self;
+        let Self { interface, rules, printer, .. } = self;
         let compiled = interface.compiled();
         let first_keys = self.of_keys(1, |key, _| {
             format!(
                 "g->ctx.now.board.{} = {};",
                 key.name,
-                printer.expr(&Expr::constant(&key.holds, &key.first))
+                printer.expr(&key.first)
             )
         });
         // All other fields start as zeros.
@@ -167,11 +174,11 @@ impl<'a> Code<'a> {
             ("calls", items(Call::ALL.map(|call| printer.expr(&call.into())), 0)),
             ("streams", items(compiled.nodes.iter().map(|node| format!("UINT64_C({:#x})", node.stream)), 1)),
             ("action_places", items(&rules.action_places, 1)),
-            ("gets", self.of_keys(2, |key, case| self.get(key, &case))),
-            ("puts", self.of_keys(2, |key, case| self.put(key, &case))),
+            ("gets", lines(2, interface.plain_keys(), |key| self.get(key, &printer.literal(&key.constant())))),
+("puts", lines(2, interface.plain_keys(), |key| self.put(key, &printer.literal(&key.constant())))),
             ("copies", self.of_keys(1, copy)),
         ];
-        parts.push(("helpers", fill(&self.named(include_str!("templates/helpers.c.in")), needs, &parts)));
+        parts.push(("helpers", self.fill(include_str!("templates/helpers.c.in"), &parts)));
         parts.extend([
             ("rules", CPrinter::new(&rules.module, &interface.name).definitions()),
             (
@@ -185,6 +192,7 @@ impl<'a> Code<'a> {
             ("children", items(interface.child_counts(), 1)),
             ("instances", items(interface.instance_numbers(), 1)),
         ]);
-        fill(&self.named(include_str!("templates/graph.c.in")), needs, &parts)
+        parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
+self.fill(include_str!("templates/graph.c.in"), &parts)
     }
 }

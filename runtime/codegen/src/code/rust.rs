@@ -1,61 +1,96 @@
 //! The Rust around the rules: the user's trait, the blackboard, and the helpers.
 
+use std::collections::BTreeSet;
+
 use arbitree_agent::Call;
 
 use super::template::{fill, lines};
-use crate::interface::{Interface, Key, Leaf};
-use crate::ir::{Expr, LeafCall, Type};
-use crate::print::{RustPrinter, items, rust_constant, rust_type};
-use crate::rules::Rules;
+use crate::interface::{Key, Leaf};
+use crate::ir::{Expr, LeafCall, Literal, Name, Type};
+use crate::lowered::Lowered;
+use crate::print::{RustPrinter, items};
 
 /// Clippy objects to more.
 const FEW_ARGUMENTS: usize = 7;
 
-fn parameters(leaf: &Leaf, call: Call) -> Vec<String> {
-    let access = if call.is_question() { "&" } else { "&mut " };
-    let own: &[&str] = match call {
-        Call::Verify => &["command: &Self::Command"],
-        Call::Cost => &["command: Option<&Self::Command>", "active: bool"],
-        Call::Next => &["last: Option<(usize, Status)>"],
-        _ => &[],
-    };
-    let first = [
-        format!("{access}self"),
-        format!("ctx: {access}Context<Self::Command>"),
-        "world: &Self::World".into(),
-    ];
-    let last = leaf
-        .parameters
-        .iter()
-        .map(|parameter| format!("{}: {}", parameter.name, rust_type(&parameter.whole_type())));
-    first.into_iter().chain(own.iter().map(|own| own.to_string())).chain(last).collect()
+pub(super) struct Code<'a> {
+    pub(super) lowered: &'a Lowered,
+    pub(super) printer: RustPrinter<'a>,
+    pub(super) needs: BTreeSet<Name>,
 }
 
-pub(super) fn signature(leaf: &Leaf, call: Call) -> String {
+impl<'a> Code<'a> {
+    pub(super) fn new(lowered: &'a Lowered) -> Self {
+        let (interface, module) = (&lowered.interface, &lowered.rules.module);
+        let mut code = Self { lowered, printer: RustPrinter::new(module), needs: super::needs(lowered) };
+        let mut has_float = false;
+        interface.keys.values().for_each(|key| key.first.visit(&mut |part| has_float |= matches!(part, Expr::Literal(Literal::Float(_)))));
+        let facts = [
+            ("float_key", has_float),
+            ("many_arguments", interface.methods().any(|(leaf, call)| code.parameters(leaf, call).len() > FEW_ARGUMENTS)),
+            ("tables", !module.tables.is_empty() || !module.constants().is_empty()),
+        ];
+        code.needs.extend(facts.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()));
+        code
+    }
+
+    /// Fills in a template, with the names of the number types too. With scripts, the command's type is known.
+    pub(super) fn fill(&self, template: &str, parts: &[(&str, String)]) -> String {
+        let numbers = match self.lowered.rules.module.is_32_bit() {
+            true => ["i32", "f32", "32", "24", "1.862645e-9"],
+            false => ["i64", "f64", "64", "53", "1.0"],
+        };
+        let commands = if self.needs.contains("scripts") { ["", "Command", "", "Command"] } else { ["<C>", "C", "<L::Command>", "L::Command"] };
+        let names = ["int", "float", "bits", "digits", "scale_of_zero", "of_c", "c", "of_command", "command"];
+        let common = names.into_iter().zip(numbers.into_iter().chain(commands).map(String::from));
+        fill(template, &self.needs, &Vec::from_iter(common.chain(parts.iter().cloned())))
+    }
+
+    /// The names of the world's and the command's types start with this.
+    fn owner(&self) -> &'static str {
+        if self.needs.contains("scripts") { "" } else { "Self::" }
+    }
+
+    fn parameters(&self, leaf: &Leaf, call: Call) -> Vec<String> {
+        let (access, owner) = (if call.is_question() { "&" } else { "&mut " }, self.owner());
+        let of_command = if owner.is_empty() { "" } else { "<Self::Command>" };
+        let mut all = vec![format!("{access}self"), format!("ctx: {access}Context{of_command}"), format!("world: &{owner}World")];
+        all.extend(self.needs.contains("queries").then(|| "queries: &dyn Queries".into()));
+        match call {
+            Call::Verify => all.push(format!("command: &{owner}Command")),
+            Call::Cost => all.extend([format!("command: Option<&{owner}Command>"), "active: bool".into()]),
+            Call::Next => all.push("last: Option<(usize, Status)>".into()),
+            _ => {}
+        }
+        all.extend(leaf.parameters.iter().map(|parameter| format!("{}: {}", parameter.name, self.printer.type_name(&parameter.whole_type()))));
+        all
+    }
+
+pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
     let result =
-        if call == Call::Command { "Self::Command".into() } else { rust_type(&LeafCall::result_of(call)) };
+        if call == Call::Command { format!("{}Command", self.owner()) } else { self.printer.type_name(&LeafCall::result_of(call)) };
     format!(
         "fn {}_{}({}) -> Result<{result}, Error>",
         leaf.name,
         call.name(),
-        parameters(leaf, call).join(", ")
+        self.parameters(leaf, call).join(", ")
     )
 }
 
-fn put(key: &Key, constant: &str) -> String {
+fn put(&self, key: &Key, constant: &str) -> String {
     let arm = |pattern: &str, value: &str| {
         format!("({constant}, {pattern}) => self.now.board.{} = {value},", key.name)
     };
     match &key.holds {
         Type::Value => arm("value", "value"),
         Type::Float => {
-            format!("{}\n{}", arm("Value::Float(value)", "value"), arm("Value::Int(value)", "value as f64"))
+            format!("{}\n{}", arm("Value::Float(value)", "value"), arm("Value::Int(value)", "value as _"))
         }
         holds => arm(&format!("Value::{holds:?}(value)"), "value"),
     }
 }
 
-fn get(key: &Key, constant: &str) -> String {
+fn get(&self, key: &Key, constant: &str) -> String {
     format!(
         "{constant} => self.now.board.{}{},",
         key.name,
@@ -63,64 +98,51 @@ fn get(key: &Key, constant: &str) -> String {
     )
 }
 
-fn setter(key: &Key, constant: &str) -> String {
-    let value = if key.holds == Type::Value { "value" } else { "value.into()" };
-    format!(
-        "\npub fn set_{}(&mut self, value: {}) {{\n    self.put({constant}, {value});\n}}",
-        key.name,
-        rust_type(&key.holds)
-    )
-}
+fn setter(&self, key: &Key, constant: &str) -> String {
+    let (name, holds) = (&key.name, self.printer.type_name(&key.holds));
+        let write = match key.holds {
+            Type::Data(_) => format!("self.now.board.{name} = value;\n    self.mark_written({constant});"),
+            Type::Value => format!("self.put({constant}, value);"),
+            _ => format!("self.put({constant}, value.into());"),
+        };
+        format!("\npub fn set_{name}(&mut self, value: {holds}) {{\n    {write}\n}}")
+    }
 
-pub(super) fn module(interface: &Interface, rules: &Rules) -> String {
+    pub(super) fn module(&self) -> String {
+    let (Lowered { interface, rules, .. }, needs) = (self.lowered, &self.needs);
     let (compiled, keys, fields) = (interface.compiled(), || interface.keys.values(), &rules.module.fields);
-    let mut needs = rules.module.needs();
-    let facts = [
-        ("keys", keys().len() > 0),
-        (
-            "float_key",
-            keys().any(|key| {
-                key.first.as_float().is_some() && key.first.as_int().is_none() || key.holds == Type::Float
-            }),
-        ),
-        (
-            "many_arguments",
-            interface.methods().any(|(leaf, call)| parameters(leaf, call).len() > FEW_ARGUMENTS),
-        ),
-        ("tables", !rules.module.tables.is_empty()),
-    ];
-    needs.extend(facts.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()));
-    let of_keys = |depth: usize, text: fn(&Key, &str) -> String| {
-        lines(depth, keys(), |key| text(key, &rust_constant(&key.constant().into())))
+    let of_some = |depth: usize, keys: &mut dyn Iterator<Item = &Key>, text: &dyn Fn(&Key, &str) -> String| {
+        lines(depth, keys, |key| text(key, &self.printer.expr(&key.constant().into())))
     };
+    let of_keys = |depth: usize, text: &dyn Fn(&Key, &str) -> String| of_some(depth, &mut keys(), text);
     let constants = |names: &mut dyn Iterator<Item = &String>| {
         lines(1, names.enumerate(), |(index, name)| {
             format!("pub const {}: Self = Self({index});", name.to_uppercase())
         })
     };
-    let methods = interface.leaves.iter().map(|leaf| {
-        format!("    // {}\n{}", leaf.remark, lines(1, &leaf.calls, |&call| signature(leaf, call) + ";"))
+    let methods = interface.own_leaves().map(|leaf| {
+        format!("    // {}\n{}", leaf.remark, lines(1, &leaf.calls, |&call| self.signature(leaf, call) + ";"))
     });
     let calls = Call::ALL.into_iter().filter(|call| needs.contains(&*format!("Call::{call:?}")));
     let printer = RustPrinter::new(&rules.module);
-    let parts = [
+    let mut parts = vec![
         ("tick_micros", interface.tick_micros.to_string()),
         ("capacity", interface.commands.to_string()),
         ("methods", Vec::from_iter(methods).join("\n")),
-        ("board_fields", of_keys(1, |key, _| format!("pub {}: {},", key.name, rust_type(&key.holds)))),
+        ("board_fields", of_keys(1, &|key, _| format!("pub {}: {},", key.name, self.printer.type_name(&key.holds)))),
         ("keys", constants(&mut keys().map(|key| &key.name))),
-        ("gets", of_keys(3, get)),
-        ("setters", of_keys(1, setter)),
-        ("puts", of_keys(3, put)),
+        ("gets", of_some(3, &mut interface.plain_keys(), &|key, constant| self.get(key, constant))),
+        ("setters", of_keys(1, &|key, constant| self.setter(key, constant))),
+        ("puts", of_some(3, &mut interface.plain_keys(), &|key, constant| self.put(key, constant))),
         (
             "first_values",
-            of_keys(1, |key, _| {
-                format!("{}: {},", key.name, rust_constant(&Expr::constant(&key.holds, &key.first)))
+            of_keys(1, &|key, _| {
+                format!("{}: {},", key.name, self.printer.expr(&key.first))
             }),
         ),
         (
             "copies",
-            of_keys(2, |key, constant| {
+            of_keys(2, &|key, constant| {
                 format!("if self.written[{constant}.0] {{\n    board.{0} = self.board.{0};\n}}", key.name)
             }),
         ),
@@ -133,16 +155,18 @@ pub(super) fn module(interface: &Interface, rules: &Rules) -> String {
         ("instances", items(interface.instance_numbers(), 0)),
         ("streams", items(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)), 0)),
         ("action_places", items(&rules.action_places, 2)),
-        ("fields", lines(1, fields, |(name, field)| format!("{name}: {},", rust_type(&field.holds)))),
+        ("fields", lines(1, fields, |(name, field)| format!("{name}: {},", self.printer.type_name(&field.holds)))),
         (
             "first_fields",
             lines(1, fields, |(name, field)| {
-                format!("{name}: {},", rust_constant(&field.first.clone().into()))
+                format!("{name}: {},", self.printer.expr(&field.first.clone().into()))
             }),
         ),
         ("calls", lines(2, calls, |call| format!("{call:?} = {},", call as u32))),
         ("tables", printer.tables()),
         ("rules", printer.functions()),
     ];
-    fill(include_str!("templates/graph.rs.in"), &needs, &parts)
+    parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
+ self.fill(include_str!("templates/graph.rs.in"), &parts)
+}
 }

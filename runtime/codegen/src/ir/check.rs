@@ -53,13 +53,13 @@ fn fits(stmt: &Stmt, result: &Type) -> bool {
             arms.iter().flat_map(|arm| &arm.labels).map(Literal::holds).all(|holds| holds == value.holds())
         }
         Stmt::Return(value) => value.as_ref().map_or(Type::Unit, Expr::holds) == *result,
-        Stmt::Do(_) | Stmt::Break => true,
+        Stmt::Do(_) | Stmt::Break | Stmt::Continue | Stmt::Remark(_) => true,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Function, give};
+    use super::super::{Function, Origin, give};
     use super::*;
 
     #[test]
@@ -67,7 +67,7 @@ mod tests {
         let check = |value: Expr| {
             let function = Function {
                 name: "f".into(),
-                remark: String::new(),
+                remark: String::new(), origin: Origin::Rule,
                 parameters: Vec::new(),
                 result: Type::Status,
                 body: vec![give(value)],

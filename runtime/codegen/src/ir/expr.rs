@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use arbitree_agent::{Call, Text, Value};
 
+use super::data::Op;
 use super::helper::Helper;
 use super::types::Type;
 
@@ -33,6 +34,9 @@ pub(crate) enum Literal {
     Zeros(Type, usize),
     /// The result of a leaf's function that had nothing to do.
     Done,
+    Choice(Text),
+    /// The first value of a type that has no other literal.
+    Zero(Type),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +52,8 @@ pub(crate) enum Operator {
     Times,
     /// Of two flags, both of which are evaluated.
     Or,
+    AtMost,
+    Over,
 }
 
 /// A call of a function that the user writes.
@@ -86,6 +92,8 @@ pub(crate) enum Expr {
     Call(usize, Type, Vec<Expr>),
     Helper(Helper, Vec<Expr>),
     Leaf(Box<LeafCall>),
+    /// An operation of a compiled script, with its result's type.
+    Op(Op, Type, Vec<Expr>),
 }
 
 pub(crate) const fn local(name: &'static str, holds: Type) -> Expr {
@@ -120,6 +128,17 @@ impl Literal {
         }
     }
 
+    pub(crate) fn zero(holds: &Type) -> Self {
+        match holds {
+            Type::Bool => Self::Bool(false),
+            Type::Int => Self::Int(0),
+            Type::Float => Self::Float(0),
+            Type::Text => Self::Text("".into()),
+            Type::Status => Self::Named(Type::Status, "Failure".into()),
+            other => Self::Zero(other.clone()),
+        }
+    }
+
     pub(crate) fn holds(&self) -> Type {
         match self {
             Self::Bool(_) => Type::Bool,
@@ -129,7 +148,8 @@ impl Literal {
             Self::Float(_) => Type::Float,
             Self::Text(_) => Type::Text,
             Self::Unset => Type::Value,
-            Self::Named(of, _) => of.clone(),
+            Self::Named(of, _) | Self::Zero(of) => of.clone(),
+            Self::Choice(_) => Type::Choice,
             Self::NoNode => Type::Node,
             Self::Zeros(item, length) => item.clone().array(*length),
             Self::Done => Type::Unit.or_error(),
@@ -140,11 +160,11 @@ impl Literal {
 impl Operator {
     /// It is the same in Rust and C.
     pub(crate) fn symbol(self) -> &'static str {
-        ["==", "!=", "<", ">", ">=", "+", "-", "*", "|"][self as usize]
+        ["==", "!=", "<", ">", ">=", "+", "-", "*", "|", "<=", "/"][self as usize]
     }
 
     pub(crate) fn compares(self) -> bool {
-        !matches!(self, Self::Plus | Self::Minus | Self::Times | Self::Or)
+        !matches!(self, Self::Plus | Self::Minus | Self::Times | Self::Or | Self::Over)
     }
 }
 
@@ -171,7 +191,7 @@ macro_rules! operators {
 }
 
 impl Expr {
-    operators!(equals: Equal, differs_from: NotEqual, below: Less, above: Greater, at_least: AtLeast, plus: Plus, minus: Minus, times: Times);
+    operators!(equals: Equal, differs_from: NotEqual, below: Less, above: Greater, at_least: AtLeast, plus: Plus, minus: Minus, times: Times, at_most: AtMost, over: Over);
 
     pub(crate) fn at(self, place: Self) -> Self {
         Self::Item(Box::new(self), Box::new(place))
@@ -206,7 +226,7 @@ impl Expr {
             },
             Self::Binary(operator, left, _) if !operator.compares() => left.holds(),
             Self::Not(_) | Self::All(_) | Self::Any(_) | Self::Binary(..) | Self::OneOf(..) => Type::Bool,
-            Self::Call(_, result, _) => result.clone(),
+            Self::Call(_, result, _) | Self::Op(_, result, _) => result.clone(),
             Self::Helper(helper, _) => helper.signature().1,
             Self::Leaf(leaf) => LeafCall::result_of(leaf.call).or_error(),
         }
@@ -223,7 +243,7 @@ impl Expr {
             | Self::All(many)
             | Self::Any(many)
             | Self::Call(_, _, many)
-            | Self::Helper(_, many) => (None, None, many),
+            | Self::Op(_, _, many) | Self::Helper(_, many) => (None, None, many),
             Self::Leaf(leaf) => (None, None, &leaf.arguments),
             Self::Literal(_)
             | Self::Local(_)
@@ -245,7 +265,7 @@ impl Expr {
             | Self::All(many)
             | Self::Any(many)
             | Self::Call(_, _, many)
-            | Self::Helper(_, many) => (None, None, many),
+            | Self::Op(_, _, many) | Self::Helper(_, many) => (None, None, many),
             Self::Leaf(leaf) => (None, None, &mut leaf.arguments),
             Self::Literal(_)
             | Self::Local(_)
@@ -271,8 +291,42 @@ impl Expr {
 
     /// Whether it, apart from its operands, may change anything.
     pub(crate) fn acts(&self) -> bool {
-        matches!(self, Self::Call(..) | Self::Leaf(_))
-            || matches!(self, Self::Helper(helper, _) if helper.acts())
+        match self {
+            Self::Call(..) | Self::Leaf(_) => true,
+            Self::Helper(helper, _) => helper.acts(),
+            // Only one of its branches runs, so their effects cannot be taken out of it.
+            Self::Op(Op::Select, _, operands) => operands.iter().any(Self::has_effects),
+            Self::Op(op, ..) => op.acts(),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn is_literal(&self) -> bool {
+        matches!(self, Self::Literal(_))
+    }
+
+    /// Whether it is made of literals alone.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.is_literal()
+            || matches!(self, Self::Op(Op::Record | Op::Items | Op::Wrap(_), _, parts) if parts.iter().all(Self::is_constant))
+    }
+
+    /// Whether it names a part of something that no tick changes.
+    pub(crate) fn is_read_only(&self) -> bool {
+        match self {
+            Self::Member(owner, _) => owner.is_read_only(),
+            Self::Op(Op::As(_), _, owner) => owner[0].is_read_only(),
+            other => matches!(other, Self::Op(Op::World | Op::Params | Op::Constant(_), ..)),
+        }
+    }
+
+    /// Whether it only names a value, and so costs nothing to repeat.
+    pub(crate) fn is_place(&self) -> bool {
+        match self {
+            Self::Literal(_) | Self::Local(_) | Self::Field(_) | Self::Board(_) => true,
+            Self::Member(..) | Self::Item(..) | Self::Op(Op::As(_) | Op::Wrap(_) | Op::Cast, ..) => self.operands().all(Self::is_place),
+            other => other.is_read_only(),
+        }
     }
 
     pub(crate) fn has_effects(&self) -> bool {
@@ -281,7 +335,7 @@ impl Expr {
 
     /// The variable or field that an assignment to it changes.
     pub(crate) fn root(&self) -> &Self {
-        if let Self::Item(array, _) = self { array.root() } else { self }
+        if let Self::Item(whole, _) | Self::Member(whole, _) = self { whole.root() } else { self }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::data::{Case, Form, Op};
 use super::expr::{Expr, Literal, Operator, all, any, local, not};
 use super::helper::Helper;
 use super::stmt::{Arm, Block, Stmt, give, mentions, rewrite, when};
@@ -48,6 +49,10 @@ fn negated(flag: Expr) -> Expr {
         Expr::Binary(Equal, left, right) => Expr::Binary(NotEqual, left, right),
         Expr::Binary(NotEqual, left, right) => Expr::Binary(Equal, left, right),
         Expr::Binary(Less, left, right) if left.holds() != Type::Float => Expr::Binary(AtLeast, left, right),
+        Expr::Op(Op::Is(Case::Unit), holds, union) if matches!(union[0].holds().form(), Some(Form::Optional(_))) => {
+            // Any other case stands for the value's own.
+            Expr::Op(Op::Is(Case::Record), holds, union)
+        }
         Expr::All(flags) => any(flags.into_iter().map(negated)),
         Expr::Any(flags) => all(flags.into_iter().map(negated)),
         other => not(other),
@@ -167,7 +172,7 @@ fn push(block: &mut Block, stmt: Stmt) {
 
 /// Whether a loop's body always returns, so that there is no second pass.
 fn always_returns(body: &Block) -> bool {
-    body.last().is_some_and(Stmt::leaves) && !body.iter().any(|stmt| stmt.has(&|inner| *inner == Stmt::Break))
+    body.last().is_some_and(Stmt::leaves) && !body.iter().any(|stmt| stmt.has(&|inner| matches!(inner, Stmt::Break | Stmt::Continue)))
 }
 
 /// What stands for a statement whose parts are folded.

@@ -21,6 +21,8 @@ macro_rules! helpers {
         pub(crate) enum Helper { $($(#[$doc])* $helper),* }
 
         impl Helper {
+            pub(crate) const ALL: &[Self] = &[$(Self::$helper),*];
+
             pub(crate) fn name(self) -> &'static str {
                 match self { $(Self::$helper => $name),* }
             }
@@ -89,11 +91,55 @@ helpers! {
     EmitResult: "emit_result", Graph, ACTS, [Command.or_error()] -> Bool;
     /// Whether the call has succeeded. It takes a result of any type.
     FinishCall: "finish_call", Graph, ACTS, [Unit.or_error()] -> Bool;
+
+    /// The rest serve compiled scripts. Those that act may make the call an error.
+    Fail: "fail", Context, ACTS, [] -> Unit;
+    HasFailed: "has_failed", Context, PURE, [] -> Bool;
+    /// Counts a round of a loop, and says whether the call may go on.
+    Spend: "spend", Context, ACTS, [] -> Bool;
+    MarkWritten: "mark_written", Context, ACTS, [Key] -> Unit;
+    Random: "next_random", Context, ACTS, [] -> Float;
+    Time: "time", Context, PURE, [] -> Float;
+    Add: "add", Context, ACTS, [Int, Int] -> Int;
+    Subtract: "subtract", Context, ACTS, [Int, Int] -> Int;
+    Multiply: "multiply", Context, ACTS, [Int, Int] -> Int;
+    Divide: "divide", Context, ACTS, [Int, Int] -> Int;
+    Remainder: "remainder", Context, ACTS, [Int, Int] -> Int;
+    Power: "power", Context, ACTS, [Int, Int] -> Int;
+    Absolute: "absolute", Context, ACTS, [Int] -> Int;
+    Sign: "sign", Context, ACTS, [Float] -> Int;
+    ToInt: "to_int", Context, ACTS, [Float] -> Int;
+    /// The place of an index in a list of some length.
+    Place: "place", Context, ACTS, [Int, Int] -> Index;
+    ToChoice: "to_choice", Context, ACTS, [Text] -> Choice;
+    ToChild: "to_child", Context, ACTS, [Int] -> Next;
+    ToReturn: "to_return", None, PURE, [Status] -> Next;
+    ToText: "to_text", None, PURE, [Choice] -> Text;
+    IsSameText: "is_same_text", None, PURE, [Text, Text] -> Bool;
+    IsFinite: "is_finite", None, PURE, [Float] -> Bool;
+    IsEqual: "is_equal", None, PURE, [Float, Float] -> Bool;
+    IsLess: "is_less", None, PURE, [Float, Float] -> Bool;
+    IsAtMost: "is_at_most", None, PURE, [Float, Float] -> Bool;
+    IsGreater: "is_greater", None, PURE, [Float, Float] -> Bool;
+    IsAtLeast: "is_at_least", None, PURE, [Float, Float] -> Bool;
+    ShiftLeft: "shift_left", None, PURE, [Int, Int] -> Int;
+    ShiftRight: "shift_right", None, PURE, [Int, Int] -> Int;
+    BitsAnd: "bits_and", None, PURE, [Int, Int] -> Int;
+    BitsOr: "bits_or", None, PURE, [Int, Int] -> Int;
+    BitsXor: "bits_xor", None, PURE, [Int, Int] -> Int;
+    MinInt: "min_int", None, PURE, [Int, Int] -> Int;
+    MaxInt: "max_int", None, PURE, [Int, Int] -> Int;
+    MinFloat: "min_float", None, PURE, [Float, Float] -> Float;
+    MaxFloat: "max_float", None, PURE, [Float, Float] -> Float;
 }
 
 impl Helper {
-    pub(crate) fn of<const N: usize>(self, arguments: [Expr; N]) -> Expr {
-        Expr::Helper(self, arguments.into())
+    pub(crate) fn of(self, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+        Expr::Helper(self, arguments.into_iter().collect())
+    }
+
+    pub(crate) fn is_free_function(self, name: &str) -> bool {
+        self.receiver() == Receiver::None && self.name() == name
     }
 
     /// Calls it for its effect.

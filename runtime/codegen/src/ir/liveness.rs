@@ -10,15 +10,16 @@ use super::stmt::{Block, Stmt, mentions};
 type Live = HashSet<Expr>;
 
 pub(super) fn remove_dead_stores(body: &mut Block) {
-    clean(body, Live::new(), &Live::new());
+    clean(body, Live::new(), &Default::default());
 }
 
 fn read(expr: &Expr, live: &mut Live) {
     expr.visit(&mut |part| live.extend(matches!(part, Expr::Local(_)).then(|| part.clone())));
 }
 
-/// Given what is live at the block's end and behind the loop around it, returns what is live at its start.
-fn clean(block: &mut Block, mut live: Live, at_break: &Live) -> Live {
+/// Given what is live at the block's end, and behind and at the head of the loop around it, returns what is live
+/// at its start.
+fn clean(block: &mut Block, mut live: Live, of_loop: &(Live, Live)) -> Live {
     let mut kept = Block::new();
     while let Some(mut stmt) = block.pop() {
         match &mut stmt {
@@ -37,22 +38,23 @@ fn clean(block: &mut Block, mut live: Live, at_break: &Live) -> Live {
                 continue;
             }
             Stmt::Return(_) => live.clear(),
-            Stmt::Break => live.clone_from(at_break),
+            Stmt::Break => live.clone_from(&of_loop.0),
+            Stmt::Continue => live.clone_from(&of_loop.1),
             Stmt::If(..) | Stmt::Switch(..) => {
                 live = stmt
                     .blocks_mut()
                     .into_iter()
-                    .flat_map(|inner| clean(inner, live.clone(), at_break))
+                    .flat_map(|inner| clean(inner, live.clone(), of_loop))
                     .collect();
             }
             Stmt::While(head, body) | Stmt::For(head, _, body) | Stmt::ForEach(head, _, body) => {
                 // A trial on a copy finds what the next pass reads.
                 let behind = live.clone();
                 read(head, &mut live);
-                live.extend(clean(&mut body.clone(), live.clone(), &behind));
-                live.extend(clean(body, live.clone(), &behind));
+                live.extend(clean(&mut body.clone(), live.clone(), &(behind.clone(), live.clone())));
+                live.extend(clean(body, live.clone(), &(behind.clone(), live.clone())));
             }
-            Stmt::Assign(..) | Stmt::Do(_) => {}
+            Stmt::Assign(..) | Stmt::Do(_) | Stmt::Remark(_) => {}
         }
         match &stmt {
             Stmt::Let(_, value) => read(value, &mut live),

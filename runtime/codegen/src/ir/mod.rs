@@ -3,6 +3,7 @@
 //! Whatever builds a [`Module`] may be naive. [`Module::simplify`] removes what is constant, empty or unused.
 
 mod check;
+mod data;
 mod expr;
 mod fold;
 mod helper;
@@ -13,24 +14,41 @@ mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use data::{Case, Data, Definitions, Form, Member, Op, Query};
 pub(crate) use expr::{Expr, LeafCall, Literal, Name, Operator, Variable, all, any, local, not, variant};
 pub(crate) use helper::{Helper, Receiver};
 pub(crate) use stmt::{Arm, Block, Stmt, assign, block, define, either, give, mentions, update, visit, when};
 pub(crate) use types::Type;
 
+/// A script's function is never inlined, so that it keeps its name and its lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Rule,
+    Script,
+    /// It changes the graph, or calls the user's code.
+    ScriptThatChanges,
+}
+
+#[derive(Clone)]
 pub(crate) struct Function {
     pub(crate) name: String,
     /// A comment on the node that it belongs to.
     pub(crate) remark: String,
+    pub(crate) origin: Origin,
     pub(crate) parameters: Vec<Variable>,
     pub(crate) result: Type,
     pub(crate) body: Block,
 }
 
 /// Part of the state that lasts from tick to tick.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub(crate) holds: Type,
     pub(crate) first: Literal,
+    /// `None` for an array with an item for each action.
+    pub(crate) owner: Option<arbitree_agent::NodeIndex>,
+    /// What it is to its owner.
+    pub(crate) word: &'static str,
 }
 
 #[derive(Default)]
@@ -40,9 +58,37 @@ pub(crate) struct Module {
     pub(crate) fields: BTreeMap<Name, Field>,
     /// Constant arrays.
     pub(crate) tables: BTreeMap<Name, (Type, Vec<Literal>)>,
+    /// `None` unless scripts are compiled.
+    pub(crate) scripts: Option<Definitions>,
 }
 
 impl Module {
+    pub(crate) fn is_32_bit(&self) -> bool {
+        self.scripts.as_ref().is_some_and(|scripts| scripts.is_32_bit)
+    }
+
+    pub(crate) fn query(&self, place: usize) -> &str {
+        self.scripts.as_ref().map_or("", |scripts| &scripts.queries[place].name)
+    }
+
+    /// The fields that say which option of an arbitrator has control.
+    pub(crate) fn holders(&self) -> impl Iterator<Item = &Name> {
+        self.fields.iter().filter(|(_, field)| field.word == "holder").map(|(name, _)| name)
+    }
+
+    /// The operations of scripts that are in use.
+    pub(crate) fn ops(&self) -> indexmap::IndexSet<Op> {
+        let mut ops = indexmap::IndexSet::new();
+        self.visit(&mut |expr| ops.extend(if let Expr::Op(op, ..) = expr { Some(op.clone()) } else { None }));
+        ops
+    }
+
+    /// The constants that are in use, with their places.
+    pub(crate) fn constants(&self) -> Vec<(usize, &Expr)> {
+        let (ops, all) = (self.ops(), self.scripts.iter().flat_map(|scripts| scripts.constants.iter().enumerate()));
+        all.filter(|(place, _)| ops.contains(&Op::Constant(*place))).collect()
+    }
+
     /// The functions that the first one leads to, each after those that it calls. Calls form no circle.
     pub(crate) fn callees_first(&self) -> Vec<usize> {
         let (mut order, mut is_seen, mut waiting) =
@@ -77,6 +123,7 @@ impl Module {
             visit(&self.functions[function].body, &mut |expr| {
                 found |= match expr {
                     Expr::Call(callee, ..) => needs[*callee],
+                    Expr::Op(op, ..) => op.needs_graph(),
                     Expr::Helper(helper, _) => helper.receiver() != Receiver::None,
                     other => {
                         matches!(other, Expr::Field(_) | Expr::Context(_) | Expr::Board(_) | Expr::Leaf(_))
@@ -101,6 +148,14 @@ impl Module {
             Expr::Board(_) => needs.extend(["context".into()]),
             Expr::Field(_) => needs.extend(["state".into()]),
             Expr::Leaf(_) => needs.extend(["leaves".into(), "context".into()]),
+            Expr::Op(Op::Length, ..) => needs.extend(["length".into()]),
+            Expr::Op(Op::Failed, ..) => needs.extend(["fail".into()]),
+            Expr::Op(Op::Send, ..) => needs.extend(["send".into()]),
+            Expr::Op(Op::Math(name), ..) if !["fabs", "fmod"].contains(name) => {
+                needs.insert("libm".into());
+                let is_exact = ["sqrt", "floor", "ceil", "round", "trunc"].contains(name);
+                needs.extend((!is_exact).then_some("inexact".into()));
+            }
             Expr::Literal(Literal::Float(_)) => needs.extend(["float".into()]),
             Expr::Literal(Literal::NoNode) => needs.extend(["no_node".into()]),
             Expr::Literal(Literal::Named(of @ (Type::Outcome | Type::Call), name)) => {

@@ -6,7 +6,7 @@ use super::expr::{Expr, Name};
 use super::fold::{effects_of, folded};
 use super::liveness::remove_dead_stores;
 use super::stmt::{Block, Stmt, mentions, replace, rewrite};
-use super::{Function, Module};
+use super::{Function, Module, Origin};
 
 /// A function whose body has at most this many parts is inlined however often it is called.
 const SMALL: usize = 3;
@@ -82,6 +82,8 @@ impl Module {
             .into_iter()
             .for_each(|function| fields_read(&self.functions[function].body, &mut read));
         let count = self.fields.len();
+        // A device sends each `this`, whether it reads it or not.
+        read.extend(self.fields.iter().filter(|(_, field)| field.word == "this").map(|(name, _)| name.clone()));
         self.fields.retain(|name, _| read.contains(name));
         for function in self.functions.iter_mut().filter(|_| self.fields.len() < count) {
             replace(&mut function.body, &mut |stmt, block| match stmt {
@@ -115,7 +117,7 @@ fn inlined(function: &Function, calls: usize, arguments: &[Expr]) -> Option<Bloc
     // Any other argument might have changed by the time that the body reads it.
     let are_fixed = arguments.iter().all(|argument| matches!(argument, Expr::Literal(_) | Expr::Local(_)))
         || parts <= SMALL;
-    (is_short && are_fixed).then(|| {
+    (is_short && are_fixed && function.origin == Origin::Rule).then(|| {
         let mut body = function.body.clone();
         rewrite(&mut body, &mut |expr| {
             let place = function
@@ -170,7 +172,7 @@ mod tests {
         const FLAG: Expr = local("flag", Type::Bool);
         let function = |result, body| Function {
             name: String::new(),
-            remark: String::new(),
+            remark: String::new(), origin: Origin::Rule,
             parameters: Vec::new(),
             result,
             body,
@@ -188,7 +190,7 @@ mod tests {
                 function(Type::Bool, vec![give(false)]),
                 function(Type::Unit, vec![assign(unread, true)]),
             ],
-            fields: [("unread".into(), Field { holds: Type::Bool, first: Literal::Bool(false) })].into(),
+            fields: [("unread".into(), Field { holds: Type::Bool, first: Literal::Bool(false), owner: None, word: "" })].into(),
             ..Module::default()
         };
         module.simplify();

@@ -26,7 +26,10 @@ pub(crate) enum Stmt {
     /// The variable is one of the labels. No arm may break out of a loop.
     Switch(Expr, Vec<Arm>),
     Break,
+    Continue,
     Return(Option<Expr>),
+    /// A comment of one line.
+    Remark(String),
 }
 
 /// Joins statements, blocks and optional statements into a block.
@@ -91,7 +94,7 @@ impl Stmt {
             | Self::For(one, ..)
             | Self::Switch(one, _) => [Some(one), None],
             Self::Return(value) => [value.as_ref(), None],
-            Self::Break => [None, None],
+            Self::Break | Self::Continue | Self::Remark(_) => [None, None],
         }
         .into_iter()
         .flatten()
@@ -108,7 +111,7 @@ impl Stmt {
             | Self::For(one, ..)
             | Self::Switch(one, _) => [Some(one), None],
             Self::Return(value) => [value.as_mut(), None],
-            Self::Break => [None, None],
+            Self::Break | Self::Continue | Self::Remark(_) => [None, None],
         }
         .into_iter()
         .flatten()
@@ -119,7 +122,7 @@ impl Stmt {
             Self::If(_, then, otherwise) => vec![then, otherwise],
             Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => vec![body],
             Self::Switch(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
-            Self::Let(..) | Self::Assign(..) | Self::Do(_) | Self::Break | Self::Return(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -128,8 +131,12 @@ impl Stmt {
             Self::If(_, then, otherwise) => vec![then, otherwise],
             Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => vec![body],
             Self::Switch(_, arms) => arms.iter_mut().map(|arm| &mut arm.body).collect(),
-            Self::Let(..) | Self::Assign(..) | Self::Do(_) | Self::Break | Self::Return(_) => Vec::new(),
+            _ => Vec::new(),
         }
+    }
+
+    pub(crate) fn is_remark(&self) -> bool {
+        matches!(self, Self::Remark(_))
     }
 
     /// Whether it, or a statement in it, passes `test`.
@@ -147,7 +154,7 @@ impl Stmt {
     /// Whether what follows it is never reached.
     pub(crate) fn leaves(&self) -> bool {
         match self {
-            Self::Break | Self::Return(_) => true,
+            Self::Break | Self::Continue | Self::Return(_) => true,
             Self::While(Expr::Literal(Literal::Bool(true)), _) => !self.has(&|inner| *inner == Self::Break),
             Self::If(..) | Self::Switch(..) => {
                 self.blocks().iter().all(|block| block.last().is_some_and(Self::leaves))

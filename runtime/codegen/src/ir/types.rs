@@ -1,7 +1,12 @@
 //! The types of the intermediate form.
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+use std::sync::Arc;
+
+use super::data::{Data, Form, Member};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
+    #[default]
     Unit,
     Bool,
     U32,
@@ -37,6 +42,11 @@ pub(crate) enum Type {
     Array(Box<Type>, usize),
     /// A constant list, as a leaf takes it.
     List(Box<Type>),
+    /// A value of a script that holds no information, such as `()`.
+    Nothing,
+    /// One of the strings that scripts know before the run.
+    Choice,
+    Data(Arc<Data>),
 }
 
 impl Type {
@@ -48,10 +58,34 @@ impl Type {
         Self::Result(Box::new(self))
     }
 
+    pub(crate) fn form(&self) -> Option<&Form> {
+        if let Self::Data(data) = self { Some(&data.form) } else { None }
+    }
+
+    /// Those of a record.
+    pub(crate) fn members(&self) -> &[Member] {
+        if let Some(Form::Record(members)) = self.form() { members } else { &[] }
+    }
+
+    /// Its name within a longer one.
+    pub(crate) fn word(&self) -> String {
+        if let Self::Data(data) = self { data.name.clone() } else { format!("{self:?}").to_lowercase() }
+    }
+
     /// The size of one value in the state and how many there are, on a 32-bit machine.
     pub(crate) fn bytes(&self) -> (usize, usize) {
         match self {
-            Self::Bool => (1, 1),
+            Self::Bool | Self::Nothing => (1, 1),
+            Self::Data(data) => {
+                let sizes = Vec::from_iter(data.parts().into_iter().map(|part| part.bytes().0));
+                let alignment = sizes.iter().max().map_or(1, |largest| largest.next_power_of_two().min(8));
+                let size = match data.form {
+                    Form::Record(_) => sizes.iter().sum(),
+                    Form::List(_, room) => alignment.max(4) + sizes[0] * room,
+                    Form::Optional(_) | Form::Either(_) => alignment + sizes.iter().sum::<usize>(),
+                };
+                (size.next_multiple_of(alignment), 1)
+            }
             Self::U64 | Self::Int | Self::Float | Self::Text => (8, 1),
             Self::Value => (16, 1),
             Self::Array(item, length) => (item.bytes().0, *length),

@@ -3,7 +3,8 @@
 use heck::ToShoutySnakeCase;
 
 use super::{Lines, items, operation};
-use crate::ir::{Block, Expr, Helper, Literal, Module, Receiver, Stmt, Type, any};
+use crate::ir::{Block, Expr, Helper, Literal, Module, Op, Receiver, Stmt, Type, any};
+use crate::names::c_member;
 
 pub(crate) fn string(text: &str) -> String {
     let escaped = text.bytes().map(|byte| match byte {
@@ -18,10 +19,12 @@ fn is_void(holds: &Type) -> bool {
 }
 
 pub(crate) struct CPrinter<'a> {
-    module: &'a Module,
+    pub(super) module: &'a Module,
     /// What all public names start with, and the same in upper case.
-    prefix: String,
-    upper: String,
+    pub(super) prefix: String,
+    pub(super) upper: String,
+    /// The lists that the present function passes to leaves.
+    lists: Vec<Expr>,
     needs_graph: Vec<bool>,
     out: Lines,
 }
@@ -33,7 +36,7 @@ impl<'a> CPrinter<'a> {
             module,
             upper: prefix.to_uppercase(),
             prefix,
-            needs_graph: module.needs_graph(),
+            lists: Vec::new(), needs_graph: module.needs_graph(),
             out: Lines::default(),
         }
     }
@@ -43,7 +46,11 @@ impl<'a> CPrinter<'a> {
         let own = |word: &str| format!("{}{word} {name}", self.prefix);
         match holds {
             Type::Unit => format!("void {name}"),
-            Type::Bool => format!("bool {name}"),
+            Type::Bool | Type::Nothing => format!("bool {name}"),
+            Type::Int if self.module.is_32_bit() => format!("int32_t {name}"),
+            Type::Float if self.module.is_32_bit() => format!("float {name}"),
+            Type::Choice => own("choice"),
+            Type::Data(data) => own(&data.name),
             Type::U32 => format!("uint32_t {name}"),
             Type::U64 => format!("uint64_t {name}"),
             Type::Index => format!("size_t {name}"),
@@ -80,8 +87,12 @@ impl<'a> CPrinter<'a> {
             Literal::U64(count @ ..=0x7fff_ffff) => count.to_string(),
             Literal::U64(count) => format!("UINT64_C({count})"),
             Literal::Int(i64::MIN) => "INT64_MIN".into(),
+ Literal::Int(-0x8000_0000) => "INT32_MIN".into(),
             Literal::Int(whole) => whole.to_string(),
-            Literal::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
+            Literal::Float(bits) if self.module.is_32_bit() => super::float(*bits, true) + "f",
+            Literal::Float(bits) => super::float(*bits, false),
+            Literal::Choice(text) => self.choice(Some(text)),
+            Literal::Zero(_) => self.made(&constant.clone().into()),
             Literal::Text(text) => string(text),
             Literal::Unset => format!("{}unset()", self.prefix),
             Literal::Named(of, name) => {
@@ -107,13 +118,17 @@ impl<'a> CPrinter<'a> {
                 items(found.iter().map(|item| self.literal(item)), 0)
             ));
         }
+        for (place, constant) in self.module.constants() {
+            let declaration = self.declaration(&constant.holds(), &format!("table_{place}"));
+            self.out.line(&format!("static const {declaration} = {};", self.initializer(constant)));
+        }
         let mut remark = "";
         for index in self.module.callees_first() {
             let function = &self.module.functions[index];
             if !self.out.text.is_empty() {
                 self.out.line("");
             }
-            if std::mem::replace(&mut remark, &function.remark) != function.remark {
+            if std::mem::replace(&mut remark, &function.remark) != function.remark && !remark.is_empty() {
                 self.out.line(&format!("/* {remark} */"));
             }
             let parameters = function
@@ -128,10 +143,25 @@ impl<'a> CPrinter<'a> {
                 if parameters.is_empty() { "void" } else { &parameters }
             );
             self.out.open(&format!("static {}", self.declaration(&function.result, &head)));
+            self.declare_lists(&function.body);
             self.block(&function.body, true);
             self.out.close();
         }
         self.out.text
+    }
+
+    /// C++ has no compound literals, so each list of arguments is a variable.
+    fn declare_lists(&mut self, body: &Block) {
+        self.lists.clear();
+        crate::ir::visit(body, &mut |expr| {
+            if let Expr::List(holds, items) = expr && !items.is_empty() && !self.lists.contains(expr) {
+                let declaration = self.declaration(holds, &format!("const list_{}[]", self.lists.len()));
+                let storage = if items.iter().all(Expr::is_literal) && *holds != Type::Value { "static " } else { "" };
+                let items = Vec::from_iter(items.iter().map(|item| self.expr(item))).join(", ");
+                self.out.line(&format!("{storage}{declaration} = {{{items}}};"));
+                self.lists.push(expr.clone());
+            }
+        });
     }
 
     /// At the end of a block that `is_last` in its function, a `return` without a value is left out.
@@ -152,7 +182,8 @@ impl<'a> CPrinter<'a> {
                 ));
                 self.out.close();
             }
-            Stmt::Let(..) | Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Return(_) => {
+            Stmt::Remark(text) => self.out.line(&format!("/* {text} */")),
+ Stmt::Let(..) | Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Continue | Stmt::Return(_) => {
                 self.simple(stmt, is_last).into_iter().flatten().for_each(|line| self.out.line(&line));
             }
             Stmt::If(condition, then, otherwise) => {
@@ -232,8 +263,10 @@ impl<'a> CPrinter<'a> {
 
     /// The lines of a statement without blocks.
     fn simple(&self, stmt: &Stmt, is_last: bool) -> Option<Vec<String>> {
-        let evaluate =
-            |value: &Expr| Vec::from_iter(value.has_effects().then(|| format!("{};", self.expr(value))));
+        let evaluate = |value: &Expr| {
+            let cast = if matches!(value, Expr::Op(Op::Select | Op::Failed, ..)) { "(void)" } else { "" };
+            Vec::from_iter(value.has_effects().then(|| format!("{cast}{};", self.expr(value))))
+        };
         Some(match stmt {
             Stmt::Let(_, value) | Stmt::Assign(_, _, value) if is_void(&value.holds()) => evaluate(value),
             Stmt::Return(Some(value)) if is_void(&value.holds()) => {
@@ -241,8 +274,7 @@ impl<'a> CPrinter<'a> {
             }
             Stmt::Let(variable, value) => vec![format!(
                 "{} = {};",
-                self.declaration(&variable.holds(), &self.expr(variable)),
-                self.expr(value)
+                self.declaration(&variable.holds(), &self.expr(variable)), self.initializer(value)
             )],
             Stmt::Assign(place, operator, value) => {
                 vec![format!(
@@ -256,11 +288,12 @@ impl<'a> CPrinter<'a> {
             Stmt::Return(Some(value)) => vec![format!("return {};", self.expr(value))],
             Stmt::Return(None) => vec!["return;".into()],
             Stmt::Break => vec!["break;".into()],
+Stmt::Continue => vec!["continue;".into()],
             _ => return None,
         })
     }
 
-    fn call(&self, name: &str, receiver: Option<&str>, arguments: &[Expr]) -> String {
+    pub(super) fn call(&self, name: &str, receiver: Option<&str>, arguments: &[Expr]) -> String {
         let arguments = receiver
             .map(String::from)
             .into_iter()
@@ -283,12 +316,15 @@ impl<'a> CPrinter<'a> {
                 self.expr(value)
             ),
             Expr::List(_, items) if items.is_empty() => "NULL, 0".into(),
-            Expr::List(holds, items) => {
-                let list = Vec::from_iter(items.iter().map(|item| self.expr(item))).join(", ");
-                format!("({}){{{list}}}, {}", self.declaration(holds, "const[]"), items.len())
+            Expr::List(_, items) => {
+                format!("list_{}, {}", self.lists.iter().position(|list| list == expr).unwrap_or(0), items.len())
+            }
+            Expr::Op(op, holds, operands) => self.operation(expr, op, holds, operands),
+            Expr::Member(owner, member) if matches!(**owner, Expr::Op(Op::World, ..)) => {
+                format!("g->ctx.world->{}", c_member(&member.name))
             }
             Expr::Item(array, place) => format!("{}[{}]", self.expr(array), self.expr(place)),
-            Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), member.name),
+            Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), c_member(&member.name)),
             Expr::OneOf(value, labels) => format!(
                 "({})",
                 self.expr(&any(labels.iter().map(|label| value.clone().equals(label.clone()))))

@@ -1,10 +1,13 @@
 //! Printing the intermediate form as Rust and as C.
 
 mod c;
+mod c_data;
 mod rust;
+mod rust_data;
 
 pub(crate) use c::{CPrinter, string as c_string};
-pub(crate) use rust::{RustPrinter, constant as rust_constant, type_name as rust_type};
+pub(crate) use c_data::member_of as c_member_of;
+pub(crate) use rust::RustPrinter;
 
 use crate::ir::{Expr, Operator};
 
@@ -43,10 +46,20 @@ fn precedence(expr: &Expr) -> u8 {
     match expr {
         Expr::All(_) | Expr::Any(_) | Expr::Binary(Operator::Or, ..) => 0,
         Expr::Binary(operator, ..) if operator.compares() => 1,
-        Expr::Binary(Operator::Times, ..) => 3,
+        Expr::Binary(Operator::Times | Operator::Over, ..) => 3,
         Expr::Binary(..) => 2,
         _ => 4,
     }
+}
+
+/// `text` as the operand of a cast or a sign.
+fn tightly(expr: &Expr, text: String) -> String {
+    if precedence(expr) < 4 || text.starts_with('-') { format!("({text})") } else { text }
+}
+
+fn float(bits: u64, is_32_bit: bool) -> String {
+    let number = f64::from_bits(bits);
+    if is_32_bit { format!("{:?}", number as f32) } else { format!("{number:?}") }
 }
 
 /// Prints the operators, which are the same in both languages. `None` for any other expression.

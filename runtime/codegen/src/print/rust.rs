@@ -3,11 +3,27 @@
 use arbitree_agent::Call;
 
 use super::{Lines, items, operation};
-use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Module, Receiver, Stmt, Type, mentions};
+use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Module, Op, Origin, Receiver, Stmt, Type, mentions};
+use crate::names::rust_member;
 
-pub(crate) fn type_name(holds: &Type) -> String {
+pub(crate) struct RustPrinter<'a> {
+    pub(super) module: &'a Module, needs_graph: Vec<bool>,
+    out: Lines,
+}
+
+impl<'a> RustPrinter<'a> {
+    pub(crate) fn new(module: &'a Module) -> Self {
+        let needs_graph = module.needs_graph();
+        Self { module, needs_graph, out: Lines::default() }
+    }
+
+pub(crate) fn type_name(&self, holds: &Type) -> String {
     match holds {
-        Type::Unit => "()".into(),
+        Type::Unit | Type::Nothing => "()".into(),
+            Type::Int if self.module.is_32_bit() => "i32".into(),
+            Type::Float if self.module.is_32_bit() => "f32".into(),
+            Type::Data(data) => self.data_name(data),
+            Type::Command if self.module.scripts.is_some() => "Command".into(),
         Type::Bool => "bool".into(),
         Type::U32 => "u32".into(),
         Type::U64 => "u64".into(),
@@ -15,8 +31,7 @@ pub(crate) fn type_name(holds: &Type) -> String {
         Type::Int => "i64".into(),
         Type::Float => "f64".into(),
         Type::Text => "&'static str".into(),
-        Type::Value
-        | Type::Key
+        Type::Choice | Type::Value | Type::Key
         | Type::Node
         | Type::Status
         | Type::Outcome
@@ -28,23 +43,31 @@ pub(crate) fn type_name(holds: &Type) -> String {
         Type::Last => "Option<(usize, Status)>".into(),
         Type::Command => "L::Command".into(),
         Type::CommandRef => "Option<&L::Command>".into(),
-        Type::Result(value) => format!("Result<{}, Error>", type_name(value)),
-        Type::Array(item, length) => format!("[{}; {length}]", type_name(item)),
-        Type::List(item) => format!("&[{}]", type_name(item)),
+        Type::Result(value) => format!("Result<{}, Error>", self.type_name(value)),
+        Type::Array(item, length) => format!("[{}; {length}]", self.type_name(item)),
+        Type::List(item) => format!("&[{}]", self.type_name(item)),
     }
 }
 
-fn literal(constant: &Literal) -> String {
+pub(crate) fn literal(&self, constant: &Literal) -> String {
     match constant {
         Literal::Bool(flag) => flag.to_string(),
         Literal::U32(u32::MAX) => "u32::MAX".into(),
         Literal::U32(count) => count.to_string(),
         Literal::U64(count) => count.to_string(),
-        Literal::Int(whole) => whole.to_string(),
-        Literal::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
+        Literal::Int(whole) if i32::try_from(*whole).is_err() => format!("{whole}_i64"),
+ Literal::Int(whole) => whole.to_string(),
+        Literal::Float(bits) => super::float(*bits, self.module.is_32_bit()),
+            Literal::Choice(text) => {
+                let name = self.module.scripts.iter().find_map(|scripts| scripts.choices.get(text));
+                format!("Choice::{}", name.map_or(String::new(), |name| heck::ToUpperCamelCase::to_upper_camel_case(&**name)))
+            }
+            Literal::Zero(Type::Next) => "Next::Child(0)".into(),
+            Literal::Zero(Type::Nothing) => "()".into(),
+            Literal::Zero(holds) => format!("<{}>::ZERO", self.type_name(holds)),
         Literal::Text(text) => format!("{text:?}"),
         Literal::Unset => "Value::Unset".into(),
-        Literal::Named(of, name) => format!("{}::{name}", type_name(of)),
+        Literal::Named(of, name) => format!("{}::{name}", self.type_name(of)),
         Literal::NoNode => "NO_NODE".into(),
         Literal::Zeros(item, length) => {
             format!("[{}; {length}]", if *item == Type::Bool { "false" } else { "0" })
@@ -53,33 +76,19 @@ fn literal(constant: &Literal) -> String {
     }
 }
 
-/// An expression without calls.
-pub(crate) fn constant(expr: &Expr) -> String {
-    RustPrinter::new(&Module::default()).expr(expr)
-}
-
-pub(crate) struct RustPrinter<'a> {
-    module: &'a Module,
-    needs_graph: Vec<bool>,
-    out: Lines,
-}
-
-impl<'a> RustPrinter<'a> {
-    pub(crate) fn new(module: &'a Module) -> Self {
-        let needs_graph = if module.functions.is_empty() { Vec::new() } else { module.needs_graph() };
-        Self { module, needs_graph, out: Lines::default() }
-    }
-
     pub(crate) fn tables(&self) -> String {
         let table = |(name, (holds, found)): (&crate::ir::Name, &(Type, Vec<Literal>))| {
-            let holds = type_name(&holds.clone().array(found.len()));
+            let holds = self.type_name(&holds.clone().array(found.len()));
             format!(
                 "    static {}: {holds} = [{}];\n",
                 name.to_uppercase(),
-                items(found.iter().map(literal), 1)
+                items(found.iter().map(|each| self.literal(each)), 1)
             )
         };
-        self.module.tables.iter().map(table).collect()
+        let constant = |(place, constant): (usize, &Expr)| {
+            format!("    static TABLE_{place}: {} = {};\n", self.type_name(&constant.holds()), self.expr(constant))
+        };
+        self.module.tables.iter().map(table).chain(self.module.constants().into_iter().map(constant)).collect()
     }
 
     /// The methods, callers first.
@@ -88,20 +97,20 @@ impl<'a> RustPrinter<'a> {
         self.out.depth = 2;
         for index in self.module.callees_first().into_iter().rev() {
             let function = &self.module.functions[index];
-            if std::mem::replace(&mut remark, &function.remark) != function.remark {
+            if std::mem::replace(&mut remark, &function.remark) != function.remark && !remark.is_empty() {
                 self.out.line(&format!("// {remark}"));
             }
             let parameters = function
                 .parameters
                 .iter()
-                .map(|parameter| format!("{}: {}", parameter.name, type_name(&parameter.holds)));
+                .map(|parameter| format!("{}: {}", parameter.name, self.type_name(&parameter.holds)));
             let parameters = Vec::from_iter(
-                self.needs_graph[index].then(|| "&mut self".to_owned()).into_iter().chain(parameters),
+                self.needs_graph[index].then(|| if function.origin == Origin::Script { "&self" } else { "&mut self" }.to_owned()).into_iter().chain(parameters),
             );
             let result = if function.result == Type::Unit {
                 String::new()
             } else {
-                format!(" -> {}", type_name(&function.result))
+                format!(" -> {}", self.type_name(&function.result))
             };
             let visibility = if index == 0 { "pub(super) " } else { "" };
             self.out.open(&format!("{visibility}fn {}({}){result}", function.name, parameters.join(", ")));
@@ -126,17 +135,16 @@ impl<'a> RustPrinter<'a> {
                 // Nothing else would settle the type of a bare number.
                 let holds = match value {
                     Expr::Literal(Literal::U32(_) | Literal::Float(_)) => {
-                        format!(": {}", type_name(&value.holds()))
+                        format!(": {}", self.type_name(&value.holds()))
                     }
-                    _ => String::new(),
-                };
-                self.out.line(&format!(
-                    "let {mutable}{}{holds} = {};",
+                    _ if self.module.scripts.is_some() && matches!(value.holds(), Type::Int | Type::Float) => format!(": {}", self.type_name(&value.holds())),
+ _ => String::new(), }; self.out.line(&format!( "let {mutable}{}{holds} = {};",
                     self.expr(variable),
                     self.expr(value)
                 ));
             }
-            Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Return(_) => {
+            Stmt::Remark(text) => self.out.line(&format!("// {text}")),
+ Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Continue | Stmt::Return(_) => {
                 let has_value = is_last && matches!(stmt, Stmt::Return(Some(_)));
                 self.out.line(
                     &(self.simple(stmt, is_last).unwrap_or_default() + if has_value { "" } else { ";" }),
@@ -169,7 +177,7 @@ impl<'a> RustPrinter<'a> {
             Stmt::Switch(value, arms) => {
                 self.out.open(&format!("match {}", self.expr(value)));
                 for (place, arm) in (1..).zip(arms) {
-                    let labels = if place == arms.len() { "_".into() } else { pattern(&arm.labels) };
+                    let labels = if place == arms.len() { "_".into() } else { self.pattern(&arm.labels) };
                     match &arm.body[..] {
                         [] => self.out.line(&format!("{labels} => {{}}")),
                         [only]
@@ -212,17 +220,18 @@ impl<'a> RustPrinter<'a> {
             Stmt::Return(Some(value)) => format!("return {}", self.expr(value)),
             Stmt::Return(None) => "return".into(),
             Stmt::Break => "break".into(),
+Stmt::Continue => "continue".into(),
             _ => return None,
         })
     }
 
-    fn list(&self, items: &[Expr]) -> String {
+    pub(super) fn list(&self, items: &[Expr]) -> String {
         Vec::from_iter(items.iter().map(|item| self.expr(item))).join(", ")
     }
 
-    fn expr(&self, expr: &Expr) -> String {
+    pub(crate) fn expr(&self, expr: &Expr) -> String {
         match expr {
-            Expr::Literal(constant) => literal(constant),
+            Expr::Literal(constant) => self.literal(constant),
             Expr::Local(variable) => variable.name.to_string(),
             Expr::Field(field) => format!("self.state.{}", field.name),
             Expr::Table(table) => table.name.to_uppercase(),
@@ -238,8 +247,10 @@ impl<'a> RustPrinter<'a> {
                     if place.holds() == Type::Index { "" } else { " as usize" }
                 )
             }
-            Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), member.name),
-            Expr::OneOf(value, labels) => format!("matches!({}, {})", self.expr(value), pattern(labels)),
+            Expr::Op(op, holds, operands) => self.operation(op, holds, operands),
+            Expr::Member(owner, member) if matches!(**owner, Expr::Op(Op::World, ..)) => format!("self.world.{}", rust_member(&member.name)),
+            Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), rust_member(&member.name)),
+            Expr::OneOf(value, labels) => format!("matches!({}, {})", self.expr(value), self.pattern(labels)),
             Expr::Call(callee, _, arguments) => {
                 let receiver = if self.needs_graph[*callee] { "self." } else { "Self::" };
                 format!("{receiver}{}({})", self.module.functions[*callee].name, self.list(arguments))
@@ -269,11 +280,13 @@ impl<'a> RustPrinter<'a> {
         // A verifier takes a command, where the context gives an optional one.
         let command = (*call == Call::Verify).then(|| std::mem::replace(&mut arguments[0], "command".into()));
         let arguments = String::from_iter(arguments.iter().map(|argument| format!(", {argument}")));
-        let called = format!("self.leaves.{leaf}_{}(self.ctx, self.world{arguments})", call.name());
+        let has_queries = self.module.scripts.iter().any(|scripts| scripts.declared_queries().next().is_some());
+        let queries = if has_queries { ", self.queries" } else { "" };
+        let called = format!("self.leaves.{leaf}_{}(self.ctx, self.world{queries}{arguments})", call.name());
         command.map_or(called.clone(), |command| format!("{command}.map_or(Ok(true), |command| {called})"))
     }
-}
 
-fn pattern(labels: &[Literal]) -> String {
-    Vec::from_iter(labels.iter().map(literal)).join(" | ")
+fn pattern(&self, labels: &[Literal]) -> String {
+    Vec::from_iter(labels.iter().map(|each| self.literal(each))).join(" | ")
+}
 }

@@ -278,6 +278,10 @@ impl Writer<'_> {
         let gain = self.gain(it);
         let proposal = match self.node(it.index).kind {
             _ if !self.is_live(it.index) => block![give(EMPTY)],
+            // A compiled `command` sends its result itself.
+            Kind::Behavior if let Some((called, has_succeeded)) = self.run_compiled(it, Call::Command) => {
+                block![called, when(has_succeeded, give(PASSED)), give(REJECTED)]
+            }
             Kind::Behavior => {
                 let (called, result) = self.act(it, Call::Command);
                 block![called, when(Helper::EmitResult.of([result]), give(PASSED)), give(REJECTED)]

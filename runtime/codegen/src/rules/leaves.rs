@@ -4,7 +4,7 @@ use arbitree_agent::{Call, NodeIndex};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
-use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Stmt, Type, block, define, give, local, not, when};
+use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Op, Type, block, define, give, local, not, when};
 
 /// What the function that makes a call takes and returns. That of a question also records its error.
 pub(super) fn signature(call: Call) -> (Vec<Expr>, Type) {
@@ -26,7 +26,22 @@ impl Writer<'_> {
         if self.is_action(it.index) { self.actions.iter().any(has) } else { has(&it.index) }
     }
 
+    /// A call of a node's compiled function, if it has one, with the result that a hand-written one has.
+    pub(super) fn compiled_call(&self, node: NodeIndex, call: Call) -> Option<Expr> {
+        let function = *self.entries.get(&(node, call))?;
+        let result = self.module.functions[function].result.clone();
+        Some(Op::Result.of(result.clone().or_error(), [Expr::Call(function, result, signature(call).0)]))
+    }
+
+    /// Runs a compiled function without a result. Returns that code, and whether it has succeeded.
+    pub(super) fn run_compiled(&self, it: &Subject, call: Call) -> Option<(Block, Expr)> {
+        let (called, returned) = (self.compiled_call(it.index, call)?, local("returned", Type::Unit.or_error()));
+        let code = block![Helper::Enter.run([it.name.clone(), call.into()]), define(returned.clone(), called)];
+        Some((code, Helper::FinishCall.of([returned])))
+    }
+
     fn leaf_call(&self, node: NodeIndex, call: Call) -> Expr {
+ if let Some(compiled) = self.compiled_call(node, call) { return compiled; }
         let is_required = matches!(call, Call::Tick | Call::Command | Call::Next) || call.is_question();
         let Some(leaf) =
             self.interface.leaf_at(node).filter(|leaf| is_required || leaf.calls.contains(&call))
@@ -44,13 +59,19 @@ impl Writer<'_> {
     }
 
     /// What readies a question, and its answer. After an error that is false, or a cost of NaN.
-    pub(super) fn question(&self, it: &Subject, call: Call) -> (Stmt, Expr) {
+    pub(super) fn question(&self, it: &Subject, call: Call) -> (Block, Expr) {
         let judge = match call {
             Call::Applicable => Helper::ApplicabilityOf,
             Call::Cost => Helper::CostOf,
             _ => Helper::AnswerOf,
         };
-        (Helper::Enter.run([it.name.clone(), call.into()]), judge.of([self.leaf_call(it.index, call)]))
+        let (mut code, mut called) = (block![Helper::Enter.run([it.name.clone(), call.into()])], self.leaf_call(it.index, call));
+        // In Rust, a compiled function may borrow the whole graph.
+        if self.entries.contains_key(&(it.index, call)) {
+            let answer = local("answer", called.holds());
+            code.push(define(answer.clone(), std::mem::replace(&mut called, answer)));
+        }
+        (code, judge.of([called]))
     }
 
     pub(super) fn write_call(&mut self, it: &Subject, call: Call) -> Block {

@@ -17,9 +17,10 @@ use arbitree_graph::internal::kinds::EveryKind;
 
 use crate::interface::Interface;
 use crate::ir::{
-    Arm, Block, Expr, Field, Function, Helper, Literal, Module, Name, Stmt, Type, Variable, block, define,
+    Arm, Block, Expr, Field, Function, Helper, Literal, Module, Name, Origin, Stmt, Type, Variable, block, define,
     give, when,
 };
+use crate::scripts::Scripts;
 use vocabulary::*;
 
 /// What a function does for its node. Its name is this in lower case, then the node's.
@@ -102,12 +103,14 @@ pub(crate) struct Rules {
     pub(crate) module: Module,
     /// How many layers of writes to the blackboard can be open at once.
     pub(crate) layers: usize,
+    /// The actions that are not disabled, in order.
+    pub(crate) actions: Vec<NodeIndex>,
     /// For each node, its place among the actions, or 0.
     pub(crate) action_places: Vec<usize>,
 }
 
 impl Rules {
-    pub(crate) fn of(interface: &Interface) -> Self {
+    pub(crate) fn of(interface: &Interface, scripts: Option<Scripts>) -> Self {
         let program = interface.compiled().program();
         let actions =
             Vec::from_iter(interface.live_nodes().filter(|&node| program.node(node).kind == Kind::Action));
@@ -117,18 +120,23 @@ impl Rules {
             can_run: can_run(interface),
             actions,
             module: Module::default(),
-            places: HashMap::new(),
+            entries: HashMap::new(), places: HashMap::new(),
             waiting: BTreeSet::new(),
             reset_at_end: HashMap::new(),
         };
         let root = Function {
             name: "root".into(),
-            remark: "The whole graph".into(),
+            remark: "The whole graph".into(), origin: Origin::Rule,
             parameters: Vec::new(),
             result: Type::Status,
             body: Vec::new(),
         };
         writer.module.functions.push(root);
+        if let Some(scripts) = scripts {
+            writer.module.functions.extend(scripts.functions);
+            writer.module.fields.extend(scripts.memories);
+            (writer.module.scripts, writer.entries) = (Some(scripts.definitions), scripts.entries);
+        }
         writer.module.functions[0].body = writer.write_root();
         while let Some((job, node)) = writer.waiting.pop_first() {
             let (place, body) = (writer.places[&(job, node)], writer.write(job, node));
@@ -143,8 +151,7 @@ impl Rules {
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
             action_places: (0..program.nodes.len() as NodeIndex).map(place).collect(),
-            module: writer.module,
-        }
+            actions: writer.actions, module: writer.module, }
     }
 }
 
@@ -203,6 +210,8 @@ struct Writer<'a> {
     /// Those that are not disabled, in order. The first stands for all of them.
     actions: Vec<NodeIndex>,
     module: Module,
+    /// The compiled function for each call of a scripted node.
+    entries: HashMap<(NodeIndex, Call), usize>,
     /// Where each function is in the module.
     places: HashMap<(Job, NodeIndex), usize>,
     waiting: BTreeSet<(Job, NodeIndex)>,
@@ -303,9 +312,7 @@ impl<'a> Writer<'a> {
                 if let Expr::Local(variable) = parameter { Some(variable) } else { None }
             });
             self.module.functions.push(Function {
-                name,
-                remark,
-                parameters: parameters.collect(),
+                name, remark, origin: Origin::Rule, parameters: parameters.collect(),
                 result: result.clone(),
                 body: Vec::new(),
             });
@@ -320,18 +327,19 @@ impl<'a> Writer<'a> {
     }
 
     /// Part of a node's state. Actions have theirs in arrays, which start as zeros.
-    fn field(&mut self, it: &Subject, word: &str, first: Literal) -> Expr {
+    fn field(&mut self, it: &Subject, word: &'static str, first: Literal) -> Expr {
         let (name, first): (Name, _) = match self.is_action(it.index) {
             true => (format!("actions_{word}").into(), Literal::Zeros(first.holds(), self.actions.len())),
             false => (format!("{word}_{}", self.interface.nodes[it.index as usize]).into(), first),
         };
         let field = Expr::Field(Variable { name: name.clone(), holds: first.holds() });
-        self.module.fields.insert(name, Field { holds: first.holds(), first });
+        let owner = Some(it.index).filter(|&node| !self.is_action(node));
+ self.module.fields.insert(name, Field { holds: first.holds(), first, owner, word });
         if self.is_action(it.index) { field.at(Helper::ActionPlace.of([it.name.clone()])) } else { field }
     }
 
     /// A field that goes back to its first value when the node ends.
-    fn field_until_end(&mut self, it: &Subject, word: &str, first: Literal) -> Expr {
+    fn field_until_end(&mut self, it: &Subject, word: &'static str, first: Literal) -> Expr {
         let field = self.field(it, word, first.clone());
         let (reset, resets) =
             (crate::ir::assign(field.clone(), first), self.reset_at_end.entry(it.index).or_default());

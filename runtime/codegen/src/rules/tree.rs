@@ -102,6 +102,9 @@ impl Writer<'_> {
                 let (start, (called, result)) = (self.note_start(it), self.act_or_fail(it, Call::Tick));
                 block![start, called, give(Helper::StatusOf.of([result]))]
             }
+            Kind::Set { .. } if let Some((called, has_succeeded)) = self.run_compiled(it, Call::Rule) => {
+                block![called, give(Helper::ToStatus.of([has_succeeded]))]
+            }
             Kind::Set { from, to } => block![
                 when(
                     Helper::Put.of([self.interface.keys[&to].constant().into(), self.operand(from)]),

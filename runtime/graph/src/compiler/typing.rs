@@ -297,13 +297,8 @@ impl Typing<'_, '_> {
                     .take(site.line as usize - 1)
                     .map(|line| line.chars().count())
                     .sum();
-                Problem {
-                    file: file.into(),
-                    offset_in_field: Some(before + site.column as usize - 1),
-                    ..problem
-                }
-                .in_field("expr")
-            }
+                Problem { file: file.into(), ..problem }.in_expr(before + site.column as usize - 1)
+}
             _ => Problem { column: Some(site.column as usize), ..problem.at_line(site.line as usize) },
         });
     }

@@ -9,7 +9,7 @@ use super::error::RecordingError;
 use super::hosted::{HostRecording, HostRecordingReader, Saved};
 use crate::framing;
 use crate::payload::{PayloadError, Tick};
-use crate::received::ReceivedTicks;
+use crate::received::{Decode, ReceivedTicks};
 
 pub struct RecordedHost {
     /// `None` once it has been read to its end, or to an error.
@@ -35,7 +35,7 @@ impl RecordedHost {
             Saved::Tick(tick) => {
                 let setup = self.setup.clone().ok_or(PayloadError::TickBeforeGraph)?;
                 let frame = tick.into_frame(self.agent, &setup)?;
-                ReceivedTicks::receive(&mut self.ticks, tick_in, message, frame, setup);
+                ReceivedTicks::receive(&mut self.ticks, Arc::new(Decode(tick_in)), message, frame, setup);
             }
             Saved::End => return Ok(false),
         }

@@ -1,0 +1,75 @@
+//! `arbitree attach`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use arbitree_agent::path_of_control;
+use arbitree_debugger::{Background, Source};
+use arbitree_device::{DEFAULT_BAUD, Port};
+use arbitree_sim::Registry;
+use serde_json::json;
+
+use super::{Answer, CommandResult, load, say, write_json_line};
+
+/// Watch a graph that runs in another program, or on a device
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json")]
+pub(super) struct Arguments {
+    /// HOST:PORT; with --graph also a serial port, or a file with a device's stream
+    pub(super) address: String,
+    /// The program's token, if it has one
+    #[arg(long, env = "ARBITREE_TOKEN", hide_env_values = true)]
+    pub(super) token: Option<String>,
+    /// The graph that the device's firmware was exported from, with --scripts
+    #[arg(long, value_name = "FILE")]
+    pub(super) graph: Option<PathBuf>,
+    /// The speed of a serial port
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_BAUD, requires = "graph")]
+    baud: u32,
+    /// Print a line of JSON for each tick of the device, until its stream ends
+    #[arg(long, requires = "graph")]
+    pub(super) no_window: bool,
+}
+
+impl Arguments {
+    /// `None` for a program that serves its trace.
+    pub(super) fn port(&self) -> Result<Option<Port>, String> {
+        match (Port::parse(&self.address, self.baud), &self.graph) {
+            (port, Some(_)) => port.map(Some),
+            (Ok(Port::Tcp(_)), None) => Ok(None),
+            (Ok(_), None) => Err("a device's stream needs its graph: add --graph FILE".into()),
+            (Err(_), None) => Err(format!("`{}` is no address: write it as HOST:PORT, such as 127.0.0.1:7878", self.address)),
+        }
+    }
+}
+
+pub(super) fn print_ticks(port: Port, graph: &Path, registry: &Registry, out: &mut impl Write) -> CommandResult {
+    let mut device = crate::device::attach(port, &load::project(graph)?, registry)?;
+    let (mut printed, mut trouble) = (0, device.trouble().map(String::from));
+    while !device.has_ended() {
+        if let Background::PollAt(time) = device.work() {
+            out.flush()?;
+            std::thread::sleep(time.saturating_duration_since(Instant::now()));
+        }
+        if let Some(refusal) = &device.findings().refusal {
+            return Err(refusal.clone().into());
+        }
+        if device.trouble() != trouble.as_deref() && !device.has_ended() {
+            trouble = device.trouble().map(String::from);
+            trouble.iter().for_each(|trouble| say(format_args!("waiting: {trouble}")));
+        }
+        if let Some(frame) = device.latest().filter(|_| device.findings().ticks > printed) {
+            let on_path = (0..).zip(path_of_control(&frame.compiled, &frame.reports)).filter(|(_, is_on)| *is_on);
+            let active = Vec::from_iter(on_path.map(|(node, _)| &**frame.compiled.key(node)));
+            write_json_line(out, &json!({ "tick": frame.tick, "active": active, "commands": frame.commands }))?;
+            printed = device.findings().ticks;
+        }
+    }
+    let sentences = device.findings().sentences();
+    if printed == 0 {
+        return Err(sentences.into_iter().next().unwrap_or("the stream holds no frame of a device".into()).into());
+    }
+    sentences.iter().for_each(|sentence| say(format_args!("warning: {sentence}")));
+    Ok(Answer::fine_if(sentences.is_empty()))
+}

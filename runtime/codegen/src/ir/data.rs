@@ -1,0 +1,231 @@
+//! The types, constants and operations that compiled scripts add to a module.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use arbitree_agent::Text;
+
+use super::expr::{Expr, Variable};
+use super::types::Type;
+
+/// The kinds of a script's values. Devices send these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Case {
+    Unit,
+    Bool,
+    Int,
+    Float,
+    /// Any string.
+    Text,
+    /// One of the strings that are known before the run.
+    Choice,
+    Record,
+    List,
+    /// A string that is built during the run. Only notes and reasons take one, so it needs no letters.
+    Message,
+    /// `ctx`, `ctx.world` and `ctx.params`, which are the same throughout a call.
+    Context,
+    World,
+    Params,
+}
+
+impl Case {
+    pub(crate) const ALL: [Self; 12] = {
+        use Case::*;
+        [Unit, Bool, Int, Float, Text, Choice, Record, List, Message, Context, World, Params]
+    };
+    /// Those of a [`Type::Value`].
+    pub(crate) const SCALARS: [Self; 5] = [Self::Unit, Self::Bool, Self::Int, Self::Float, Self::Text];
+
+    pub(crate) fn has_payload(self) -> bool {
+        self.scalar() != Type::Nothing || matches!(self, Self::Record | Self::List)
+    }
+
+    pub(crate) fn scalar(self) -> Type {
+        match self {
+            Self::Bool => Type::Bool,
+            Self::Int => Type::Int,
+            Self::Float => Type::Float,
+            Self::Text => Type::Text,
+            Self::Choice => Type::Choice,
+            _ => Type::Nothing,
+        }
+    }
+
+    /// Its name as a variant.
+    pub(crate) fn name(self) -> String {
+        if self == Self::Unit { "Unset".into() } else { format!("{self:?}") }
+    }
+
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Unit => "()",
+            Self::Bool => "a boolean",
+            Self::Int => "a whole number",
+            Self::Float => "a float",
+            Self::Text | Self::Choice | Self::Message => "a string",
+            Self::Record | Self::World | Self::Params => "a map",
+            Self::List => "an array",
+            Self::Context => "`ctx`",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Member {
+    /// As scripts name it.
+    pub(crate) key: Text,
+    /// An identifier, which may be a keyword.
+    pub(crate) name: String,
+    pub(crate) holds: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Form {
+    Record(Vec<Member>),
+    Optional(Type),
+    /// With the most items that it has room for.
+    List(Type, usize),
+    Either(Vec<(Case, Type)>),
+}
+
+/// A type with parts. Its name tells it from all others.
+#[derive(Eq)]
+pub(crate) struct Data {
+    pub(crate) name: String,
+    pub(crate) form: Form,
+}
+
+impl PartialEq for Data {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Hash for Data {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl std::fmt::Debug for Data {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl Data {
+    /// Whether Rust needs a declaration for it. The others are instances of generic types.
+    pub(crate) fn is_nominal(&self) -> bool {
+        matches!(self.form, Form::Record(_) | Form::Either(_))
+    }
+
+    pub(crate) fn parts(&self) -> Vec<&Type> {
+        match &self.form {
+            Form::Record(members) => members.iter().map(|member| &member.holds).collect(),
+            Form::Optional(inner) | Form::List(inner, _) => vec![inner],
+            Form::Either(cases) => cases.iter().map(|case| &case.1).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    World,
+    Params,
+    /// One of the module's constants.
+    Constant(usize),
+    /// Takes each member in order.
+    Record,
+    Items,
+    /// These three make, test and open a value with several cases.
+    Wrap(Case),
+    Is(Case),
+    As(Case),
+    Length,
+    /// From one kind of number to another.
+    Cast,
+    Negate,
+    /// Takes a flag, and evaluates the second operand or the third.
+    Select,
+    /// A function of floats, by its name in C.
+    Math(&'static str),
+    Query(usize),
+    /// Makes the call an error, and gives zero.
+    Failed,
+    /// Adds a command, unless the call has failed.
+    Send,
+    /// The command at a place.
+    CommandCopy,
+    /// What a compiled function has returned, or its error, as a hand-written one gives it.
+    Result,
+}
+
+impl Op {
+    pub(crate) fn of(self, result: Type, operands: impl IntoIterator<Item = Expr>) -> Expr {
+        Expr::Op(self, result, operands.into_iter().collect())
+    }
+
+    pub(crate) fn acts(&self) -> bool {
+        matches!(self, Self::Query(_) | Self::Failed | Self::Send | Self::Result)
+    }
+
+    pub(crate) fn needs_graph(&self) -> bool {
+        self.acts() || matches!(self, Self::World | Self::Params | Self::CommandCopy)
+    }
+}
+
+/// A function of the observation, which the user writes.
+pub(crate) struct Query {
+    pub(crate) name: String,
+    /// As scripts name it.
+    pub(crate) key: Text,
+    pub(crate) arguments: Vec<Variable>,
+    pub(crate) result: Type,
+    /// Whether anything may call it.
+    pub(crate) is_declared: bool,
+}
+
+pub(crate) struct Definitions {
+    /// Each comes after its parts.
+    pub(crate) data: Vec<Arc<Data>>,
+    pub(crate) aliases: Vec<(String, Type)>,
+    /// All that any [`Type::Choice`] can be, each with an identifier.
+    pub(crate) choices: BTreeMap<Text, String>,
+    pub(crate) constants: Vec<Expr>,
+    pub(crate) world: Type,
+    pub(crate) command: Type,
+    /// The struct of parameters with its first values, if there are any.
+    pub(crate) params: Option<Expr>,
+    pub(crate) queries: Vec<Query>,
+    pub(crate) is_32_bit: bool,
+}
+
+impl Definitions {
+    /// With their places, which devices send.
+    pub(crate) fn declared_queries(&self) -> impl Iterator<Item = (usize, &Query)> {
+        self.queries.iter().enumerate().filter(|(_, query)| query.is_declared)
+    }
+
+    /// The types of the observation, the command and the queries.
+    pub(crate) fn exchanged(&self) -> impl Iterator<Item = &Type> {
+        let of_queries = self.declared_queries().flat_map(|(_, query)| {
+            query.arguments.iter().map(|argument| &argument.holds).chain([&query.result])
+        });
+        [&self.world, &self.command].into_iter().chain(of_queries)
+    }
+
+    /// The types with parts that are among or within `types`, each after its own parts.
+    pub(crate) fn data_within<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> Vec<Arc<Data>> {
+        let (mut names, mut waiting) = (BTreeSet::new(), Vec::from_iter(types));
+        while let Some(holds) = waiting.pop() {
+            match holds {
+                Type::Data(data) if names.insert(&data.name) => waiting.extend(data.parts()),
+                Type::Array(inner, _) | Type::Result(inner) => waiting.push(inner),
+                _ => {}
+            }
+        }
+        self.data.iter().filter(|data| names.contains(&data.name)).cloned().collect()
+    }
+}

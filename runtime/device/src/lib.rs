@@ -1,0 +1,18 @@
+//! What comes back from an export with its scripts, and what it is checked against.
+//!
+//! A frame of the stream holds all that its tick starts from. So the engine can repeat any tick by itself,
+//! to explain it, and a lost frame costs no other.
+//!
+//! This crate promises nothing.
+
+mod evidence;
+mod frames;
+mod port;
+mod repeat;
+mod source;
+mod state;
+mod steps;
+
+pub use evidence::{EvidenceError, evidence};
+pub use port::{DEFAULT_BAUD, Port};
+pub use source::{Device, Findings};

@@ -1,0 +1,231 @@
+//! A device, or its log, as a source of traces.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_codegen::stream::{Firmware, Writer};
+use arbitree_debugger::{Background, Capabilities, Connection, Frame, Source, SourceEvent, State, Ticks};
+use arbitree_graph::Project;
+use arbitree_graph::internal::display::counted;
+use arbitree_link::ReceivedTicks;
+use arbitree_run::Setup;
+use crossbeam_channel::{Receiver, TryRecvError};
+
+use crate::frames::Frames;
+use crate::port::{Input, Port};
+use crate::repeat::Repeater;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+
+/// What was wrong with a stream so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Findings {
+    pub ticks: u64,
+    pub lost_ticks: u64,
+    /// Stretches of bytes that were no frame.
+    pub damaged: u64,
+    pub restarts: u64,
+    /// The first tick that the graph here decides otherwise.
+    pub first_difference: Option<u64>,
+    /// Why the latest frame could not be read.
+    pub refusal: Option<String>,
+}
+
+impl Findings {
+    /// A sentence for each thing that was wrong.
+    pub fn sentences(&self) -> Vec<String> {
+        let some = |count: u64| (count > 0).then_some(count as usize);
+        let no_frame = "No whole frame has come. Check that the firmware streams, and the baud rate.";
+        let sentences = [
+            self.refusal.clone(),
+            (self.ticks == 0 && self.damaged > 1 && self.refusal.is_none()).then(|| no_frame.into()),
+            some(self.lost_ticks).map(|count| format!("{} lost or garbled.", if count == 1 { "1 tick was".into() } else { counted(count, "tick") + " were" })),
+            some(self.restarts).map(|count| format!("The device has started anew {}.", counted(count, "time"))),
+            self.first_difference.map(|tick| format!("The graph here decides otherwise than the device, first in tick {tick}.")),
+        ];
+        sentences.into_iter().flatten().collect()
+    }
+}
+
+pub struct Device {
+    project: Project,
+    setup: Arc<Setup>,
+    language: Arc<dyn ScriptLanguage>,
+    is_live: bool,
+    /// `None` once a log has ended.
+    input: Option<Receiver<Input>>,
+    frames: Frames,
+    waiting: VecDeque<Vec<u8>>,
+    /// The export that has written the latest frame, and its reader if that is this graph's.
+    writer: Option<(Writer, Result<Arc<Repeater>, String>)>,
+    ticks: Option<ReceivedTicks>,
+    /// Whether the latest tick could be repeated.
+    has_reasons: bool,
+    connection: Connection,
+    findings: Findings,
+    has_ended: bool,
+    events: Vec<SourceEvent>,
+}
+
+impl Device {
+    /// `project` is the graph as it was exported, and `setup` the same graph as it runs here.
+    pub fn attach(port: Port, project: Project, setup: Arc<Setup>, language: Arc<dyn ScriptLanguage>) -> io::Result<Self> {
+        let trouble = port.is_live().then(|| "connecting".into());
+        Ok(Self {
+            project,
+            setup,
+            language,
+            is_live: port.is_live(),
+            connection: Connection { source: port.name(), trouble, ..Connection::default() },
+            input: Some(port.listen()?),
+            frames: Frames::default(),
+            waiting: VecDeque::new(),
+            writer: None,
+            ticks: None,
+            has_reasons: false,
+            findings: Findings::default(),
+            has_ended: false,
+            events: Vec::new(),
+        })
+    }
+
+    pub fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    /// Why nothing comes.
+    pub fn trouble(&self) -> Option<&str> {
+        self.connection.trouble.as_deref()
+    }
+
+    /// Whether all is read, of a log or of a connection that the device has closed.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended && self.waiting.is_empty()
+    }
+
+    pub fn latest(&self) -> Option<&Arc<Frame>> {
+        self.ticks.as_ref().map(ReceivedTicks::latest)
+    }
+
+    fn repeater(&mut self, writer: Writer) -> Result<Arc<Repeater>, String> {
+        if let Some((_, repeater)) = self.writer.as_ref().filter(|(known, _)| *known == writer) {
+            return repeater.clone();
+        }
+        let name = &self.project.name;
+        let repeater = match Firmware::of(&self.project, &*self.language, writer) {
+            Ok(Some(firmware)) if firmware.writer == writer => Ok(Arc::new(Repeater { firmware, setup: self.setup.clone() })),
+            Ok(_) => Err(format!(
+                "The stream is from another version of {name}, of its scripts or of Arbitree. Open the graph that was exported, or export this one."
+            )),
+            Err(refusal) => Err(format!("The stream cannot be read, as {name} cannot be exported: {refusal}")),
+        };
+        self.writer.insert((writer, repeater)).1.clone()
+    }
+
+    fn take_frame(&mut self, message: &[u8]) {
+        let Some(repeater) = Writer::of(message).map(|writer| self.repeater(writer)) else { return };
+        self.findings.refusal = repeater.as_ref().err().cloned();
+        let Ok(repeater) = repeater else { return };
+        let Some((frame, agrees)) = repeater.show(message) else { return self.frames.damaged += 1 };
+        let last = self.latest().map(|latest| latest.tick);
+        self.findings.ticks += 1;
+        self.findings.lost_ticks += last.map_or(0, |last| frame.tick.saturating_sub(last + 1));
+        self.findings.first_difference = self.findings.first_difference.or((agrees == Some(false)).then_some(frame.tick));
+        self.has_reasons = agrees.is_some();
+        if ReceivedTicks::receive(&mut self.ticks, repeater, message, frame, self.setup.clone()) {
+            self.findings.restarts += 1;
+            self.events.push(SourceEvent::Restarted);
+        }
+    }
+
+    /// Returns whether anything has come.
+    fn listen(&mut self) -> bool {
+        let input = match self.input.as_ref().map(Receiver::try_recv) {
+            Some(Ok(input)) => input,
+            Some(Err(TryRecvError::Disconnected)) => {
+                (self.input, self.has_ended) = (None, true);
+                return true;
+            }
+            _ => return false,
+        };
+        let before = self.connection.trouble.take();
+        match input {
+            Input::Bytes(bytes) => {
+                self.has_ended = false;
+                self.waiting.extend(bytes.iter().filter_map(|byte| self.frames.push(*byte)));
+                return !bytes.is_empty() || before.is_some();
+            }
+            Input::Trouble(trouble) => self.connection.trouble = Some(trouble),
+            Input::Ended => {
+                self.waiting.extend(self.frames.finish());
+                (self.has_ended, self.connection.trouble) = (true, self.is_live.then(|| "the device has gone".into()));
+            }
+        }
+        true
+    }
+}
+
+impl Source for Device {
+    fn capabilities(&self) -> Capabilities {
+        let is_explained = self.has_reasons && self.findings.first_difference.is_none();
+        Capabilities { seeks: true, steps_within_tick: true, gives_reasons: is_explained, is_live: self.is_live, ..Capabilities::default() }
+    }
+
+    fn ticks(&self) -> Option<&dyn Ticks> {
+        Some(self.ticks.as_ref()?)
+    }
+
+    fn ticks_mut(&mut self) -> Option<&mut dyn Ticks> {
+        Some(self.ticks.as_mut()?)
+    }
+
+    fn setup(&self) -> Option<&Arc<Setup>> {
+        Some(&self.setup)
+    }
+
+    fn work(&mut self) -> Background {
+        let has_worked = match self.waiting.pop_front() {
+            Some(message) => {
+                self.take_frame(&message);
+                true
+            }
+            None => self.listen(),
+        };
+        self.findings.damaged = self.frames.damaged;
+        match (has_worked, &self.input) {
+            (true, _) => Background::Progressed,
+            (false, Some(_)) => Background::PollAt(Instant::now() + POLL_INTERVAL),
+            (false, None) => Background::Done,
+        }
+    }
+
+    fn expects_more(&self) -> bool {
+        self.input.is_some()
+    }
+
+    fn play(&mut self) {
+        match &mut self.ticks {
+            Some(ticks) if self.is_live => ticks.seek(u64::MAX),
+            Some(ticks) if ticks.current().decision().tick == *ticks.range().end() => ticks.seek(0),
+            _ => {}
+        }
+    }
+
+    fn select_agent(&mut self, _: usize) {}
+
+    fn take_events(&mut self) -> Vec<SourceEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    fn state(&self) -> State {
+        let mut sentences = self.findings.sentences();
+        if sentences.is_empty() && self.ticks.is_none() && self.input.is_none() {
+            sentences.push(format!("{} holds no frame of a device.", self.connection.source));
+        }
+        let connection = Connection { warning: (!sentences.is_empty()).then(|| sentences.join(" ")), ..self.connection.clone() };
+        State { setup: Some(self.setup.clone()), ..ReceivedTicks::state(self.ticks.as_ref(), 0, &connection) }
+    }
+}
