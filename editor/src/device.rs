@@ -24,19 +24,30 @@ pub(crate) fn with_known_interface(project: &Project, setup: Option<&Arc<Setup>>
 }
 
 /// The same, but what is not known is inferred. Then there is a warning that says so.
-pub(crate) fn with_interface(project: &Project, registry: &Registry) -> Result<(Project, Option<Problem>), Refusal> {
+pub(crate) fn with_interface(
+    project: &Project,
+    registry: &Registry,
+) -> Result<(Project, Option<Problem>), Refusal> {
     let prepared = registry.prepare(project);
     if let Some(known) = with_known_interface(project, prepared.setup.as_ref()) {
         return Ok((known, None));
     }
     let Some(inferred) = prepared.setup.as_ref().and_then(|setup| infer(setup).ok()) else {
         let errors = Vec::from_iter(prepared.problems.into_iter().filter(Problem::is_error));
-        return if errors.is_empty() || project.document.interface.is_some() { Ok((project.clone(), None)) } else { Err(Refusal(errors)) };
+        return if errors.is_empty() || project.document.interface.is_some() {
+            Ok((project.clone(), None))
+        } else {
+            Err(Refusal(errors))
+        };
     };
     let mut project = project.clone();
     Arc::make_mut(&mut project.document).interface = Some(inferred);
     let message = "the types of the observation and the command were inferred from short runs";
-    let warning = Problem::warning(&project.name, message, "save them with `arbitree interface --write`, so that they stay the same");
+    let warning = Problem::warning(
+        &project.name,
+        message,
+        "save them with `arbitree interface --write`, so that they stay the same",
+    );
     Ok((project, Some(warning)))
 }
 

@@ -40,7 +40,10 @@ pub(crate) enum Target {
 impl Target {
     pub(crate) fn title(self) -> &'static str {
         match self {
-            Self::RustWithScripts => "Rust with scripts", Self::CWithScripts => "C with scripts", Self::Rust => "Rust crate", Self::C => "C header and source",
+            Self::RustWithScripts => "Rust with scripts",
+            Self::CWithScripts => "C with scripts",
+            Self::Rust => "Rust crate",
+            Self::C => "C header and source",
             Self::Bundle => "Bundle with bytecode",
             Self::Xml => "BehaviorTree.CPP XML",
             Self::Svg => "SVG picture of this tick",
@@ -100,7 +103,8 @@ pub(crate) fn export(
     let (bytes, report) = match target {
         #[cfg(feature = "window")]
         Target::RustWithScripts | Target::CWithScripts => {
-            let (target, mut options) = (if target == Target::CWithScripts { Target::C } else { Target::Rust }, options.clone());
+            let (target, mut options) =
+                (if target == Target::CWithScripts { Target::C } else { Target::Rust }, options.clone());
             options.scripts = true;
             let work = || export(project, registry, target, &options, None, out, force);
             return crate::large_stack::on_large_stack(work).map_err(ExportError::Unwritten)?;
@@ -108,7 +112,11 @@ pub(crate) fn export(
         Target::Rust | Target::C => {
             let generate =
                 if target == Target::Rust { arbitree_exchange::rust } else { arbitree_exchange::c };
-            let (project, inferred) = if options.scripts { crate::device::with_interface(project, registry)? } else { (project.clone(), None) };
+            let (project, inferred) = if options.scripts {
+                crate::device::with_interface(project, registry)?
+            } else {
+                (project.clone(), None)
+            };
             let export = generate(&project, &language, options)?;
             if let Some(changes) = export.changed_arguments(out).filter(|_| !force) {
                 return Err(ExportError::NeedsForce(changes));

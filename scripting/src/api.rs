@@ -109,8 +109,7 @@ fn register_world(engine: &mut Engine, queries: impl Iterator<Item = (Text, usiz
             let answer = world.0.query(&name, &values);
             #[cfg(feature = "std")]
             thread::context(|ctx| ctx.note_query(&name, &values, answer.as_ref().ok()));
-            answer.map(|answer| to_dynamic(&answer))
-                .map_err(|cause| format!("{name}: {cause}").into())
+            answer.map(|answer| to_dynamic(&answer)).map_err(|cause| format!("{name}: {cause}").into())
         });
     }
 }

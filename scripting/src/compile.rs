@@ -47,7 +47,14 @@ impl ScriptCompiler for Rhai {
         let indent = if let Code::Body { call, .. } = code { function_head(call).len() as u32 } else { 0 };
         let (warnings, source) = (units.warnings(), Arc::new(Program { indent, ..units.program()? }));
         let inspector = Some(Inspector::new(source.clone(), queries));
-        let script = |leaf: Arc<dyn Leaf>| Script { leaf, functions, always_true, source: Arc::new(crate::typing::Source(source.clone())), syntax: source, warnings };
+        let script = |leaf: Arc<dyn Leaf>| Script {
+            leaf,
+            functions,
+            always_true,
+            source: Arc::new(crate::typing::Source(source.clone())),
+            syntax: source,
+            warnings,
+        };
         let lines = units.main.lines_of_calls();
         let (file, uses_this) = (units.main.path.clone(), units.uses_this());
         let bytecode = || {

@@ -44,7 +44,11 @@ pub(crate) fn complete(
     };
     // A module may be missing or broken while its user is written.
     let Ok(program) = load(false).or_else(|_| load(true)) else { return Vec::new() };
-    let finding = crate::typing::Source(program.into()).check(setting).findings.into_iter().find(|finding| &*finding.subject == CURSOR);
+    let finding = crate::typing::Source(program.into())
+        .check(setting)
+        .findings
+        .into_iter()
+        .find(|finding| &*finding.subject == CURSOR);
     let mut candidates = finding.map(|finding| finding.candidates).unwrap_or_default();
     candidates.retain(|candidate| candidate.name.to_lowercase().contains(&typed));
     candidates.sort_by_key(|candidate| !candidate.name.to_lowercase().starts_with(&typed));
@@ -56,8 +60,9 @@ fn closed(engine: &Engine, mut text: String) -> Option<String> {
     for _ in 0..MOST_CLOSERS {
         let Err(error) = engine.compile(&text) else { return Some(text) };
         match error.err_type() {
-            ParseErrorType::MissingToken(token, _) if token == "=>" => text += "=> ()",
-ParseErrorType::MissingToken(token, _) => text += token,
+            // Rhai would ask for the wrong bracket to end a `switch`.
+            ParseErrorType::MissingToken(token, _) if token == "=>" => text += "=> 0 }",
+            ParseErrorType::MissingToken(token, _) => text += token,
             ParseErrorType::UnexpectedEOF => text += "()",
             _ => return None,
         }

@@ -1,13 +1,17 @@
-//! bt-wide as exported Rust and C. Each is compiled into a program that times it beside the floor.
+//! Exported Rust and C. Each is compiled into a program that times it.
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
+
+use arbitree::agent::{Agent, Clock, Value};
+use arbitree::sim::{Run, Tracing};
 
 use arbitree::exchange::{Export, Options};
 use arbitree::graph::{Folder, Project};
 use arbitree_scripting::Rhai;
 
-use crate::measure::compare_times;
+use crate::measure::{compare_times, seconds};
 
 fn run_in(folder: &Path, line: &str) -> String {
     let output = Command::new("sh").args(["-c", line]).current_dir(folder).output().unwrap();
@@ -52,4 +56,41 @@ pub(crate) fn run() {
         let times = Vec::from_iter(output.split_whitespace().map(|seconds| seconds.parse::<f64>().unwrap()));
         compare_times(&format!("bt-wide from {file}, against its floor"), times[1], times[0]);
     }
+}
+
+/// The warehouse's decisions over the observations of one run: interpreted, and with its scripts compiled.
+pub(crate) fn warehouse() {
+    let folder = arbitree_testkit::support::folder_with("warehouse");
+    let mut project = Project::open(folder.path("warehouse.json")).unwrap();
+    let setup = arbitree_testkit::support::prepare(&project);
+    Arc::make_mut(&mut project.document).interface = Some(arbitree_run::inference::infer(&setup).unwrap());
+    let (mut run, mut seen) = (Run::new(setup.clone(), 0, &[]).unwrap(), Vec::new());
+    while run.ending().is_none() {
+        seen.push(Arc::new(run.observation(0)));
+        run.step(Tracing::Off);
+    }
+    let interpret = || {
+        let mut agent = Agent::new(setup.plans[0].compiled.clone(), 0, 0);
+        let run = || {
+            for (tick, seen) in (0..).zip(&seen) {
+                agent.tick(seen.clone(), Clock::at(tick, 0.1));
+            }
+        };
+        seconds(run) / seen.len() as f64
+    };
+    let mut options = Options::default();
+    options.scripts = true;
+    arbitree::exchange::c(&project, &Rhai::default(), &options).unwrap().write(&folder.path("")).unwrap();
+    let world = |seen: &Arc<Value>| {
+        let fields = seen.as_map().unwrap().iter().map(|(name, value)| format!(".{name} = {value}, "));
+        format!("{{{}}},\n", String::from_iter(fields))
+    };
+    folder.write(
+        "main.c",
+        include_str!("warehouse.c.in").replace("@worlds@", &String::from_iter(seen.iter().map(world))),
+    );
+    let compiled =
+        run_in(&folder.path(""), "cc -O2 main.c warehouse.c -lm -o main && ./main").trim().parse().unwrap();
+    let interpreted = (0..20).map(|_| interpret()).fold(f64::MAX, f64::min);
+    compare_times("a tick of the warehouse, interpreted against compiled to C", interpreted, compiled);
 }

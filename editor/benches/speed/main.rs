@@ -14,6 +14,7 @@ mod window;
 const PARTS: &[(&str, fn())] = &[
     ("ticks", ticks::run),
     ("exported", exported::run),
+    ("warehouse", exported::warehouse),
     ("scripts", scripts::run),
     ("scale", scale::run),
     ("agents", many::agents),

@@ -14,7 +14,9 @@ use super::{Answer, CommandResult, load, say, write_json_line};
 
 /// Watch a graph that runs in another program, or on a device
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json")]
+#[command(
+    after_help = "Examples:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json"
+)]
 pub(super) struct Arguments {
     /// HOST:PORT; with --graph also a serial port, or a file with a device's stream
     pub(super) address: String,
@@ -39,12 +41,20 @@ impl Arguments {
             (port, Some(_)) => port.map(Some),
             (Ok(Port::Tcp(_)), None) => Ok(None),
             (Ok(_), None) => Err("a device's stream needs its graph: add --graph FILE".into()),
-            (Err(_), None) => Err(format!("`{}` is no address: write it as HOST:PORT, such as 127.0.0.1:7878", self.address)),
+            (Err(_), None) => Err(format!(
+                "`{}` is no address: write it as HOST:PORT, such as 127.0.0.1:7878",
+                self.address
+            )),
         }
     }
 }
 
-pub(super) fn print_ticks(port: Port, graph: &Path, registry: &Registry, out: &mut impl Write) -> CommandResult {
+pub(super) fn print_ticks(
+    port: Port,
+    graph: &Path,
+    registry: &Registry,
+    out: &mut impl Write,
+) -> CommandResult {
     let mut device = crate::device::attach(port, &load::project(graph)?, registry)?;
     let (mut printed, mut trouble) = (0, device.trouble().map(String::from));
     while !device.has_ended() {
@@ -60,15 +70,23 @@ pub(super) fn print_ticks(port: Port, graph: &Path, registry: &Registry, out: &m
             trouble.iter().for_each(|trouble| say(format_args!("waiting: {trouble}")));
         }
         if let Some(frame) = device.latest().filter(|_| device.findings().ticks > printed) {
-            let on_path = (0..).zip(path_of_control(&frame.compiled, &frame.reports)).filter(|(_, is_on)| *is_on);
+            let on_path =
+                (0..).zip(path_of_control(&frame.compiled, &frame.reports)).filter(|(_, is_on)| *is_on);
             let active = Vec::from_iter(on_path.map(|(node, _)| &**frame.compiled.key(node)));
-            write_json_line(out, &json!({ "tick": frame.tick, "active": active, "commands": frame.commands }))?;
+            write_json_line(
+                out,
+                &json!({ "tick": frame.tick, "active": active, "commands": frame.commands }),
+            )?;
             printed = device.findings().ticks;
         }
     }
     let sentences = device.findings().sentences();
     if printed == 0 {
-        return Err(sentences.into_iter().next().unwrap_or("the stream holds no frame of a device".into()).into());
+        return Err(sentences
+            .into_iter()
+            .next()
+            .unwrap_or("the stream holds no frame of a device".into())
+            .into());
     }
     sentences.iter().for_each(|sentence| say(format_args!("warning: {sentence}")));
     Ok(Answer::fine_if(sentences.is_empty()))

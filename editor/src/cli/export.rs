@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_codegen::RecordedRun;
-use arbitree_graph::Project;
-use arbitree_link::recording::{HostRecording, Recording};
 use arbitree_debugger::{Frame, History, Ticks};
 use arbitree_exchange::Options;
+use arbitree_graph::Project;
 use arbitree_graph::internal::display::counted;
+use arbitree_link::recording::{HostRecording, Recording};
 use arbitree_run::RunInputs;
 use arbitree_sim::Registry;
 
@@ -60,11 +60,13 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (project, mut options) = (load::project(&arguments.file)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
-    (options.scripts, options.items, options.is_32_bit) = (arguments.scripts, arguments.items.into(), arguments.bits == "32");
+    (options.scripts, options.items, options.is_32_bit) =
+        (arguments.scripts, arguments.items.into(), arguments.bits == "32");
     if arguments.scripts && !matches!(arguments.to, Target::Rust | Target::C) {
         return Err("only --to rust and --to c compile scripts".to_owned().into());
     }
-    options.recorded = arguments.check.as_deref().map(|path| recorded(path, &project, arguments, registry)).transpose()?;
+    options.recorded =
+        arguments.check.as_deref().map(|path| recorded(path, &project, arguments, registry)).transpose()?;
     let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
     let exported =
         export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out, arguments.force)
@@ -81,15 +83,24 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     Ok(Answer::Fine)
 }
 
-fn recorded(path: &Path, project: &Project, arguments: &Arguments, registry: &Registry) -> Result<Arc<RecordedRun>, Failure> {
-    let unfit = |cause: &dyn std::fmt::Display| format!("{} cannot be checked against: {cause}", path.display());
+fn recorded(
+    path: &Path,
+    project: &Project,
+    arguments: &Arguments,
+    registry: &Registry,
+) -> Result<Arc<RecordedRun>, Failure> {
+    let unfit =
+        |cause: &dyn std::fmt::Display| format!("{} cannot be checked against: {cause}", path.display());
     if HostRecording::at(path).is_some() {
         return Err(unfit(&"it is a host's; use one from `arbitree run --record`").into());
     }
     let recording = Recording::open(path, registry).map_err(Failure::of)?;
-    let (project, _) = crate::device::with_interface(project, registry).map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
+    let (project, _) = crate::device::with_interface(project, registry)
+        .map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
     let setup = load::prepare(&arguments.file, &project, registry)?;
-    Ok(arbitree_device::evidence(&recording, &setup, arguments.role.as_deref()).map_err(|error| unfit(&error))?.into())
+    Ok(arbitree_device::evidence(&recording, &setup, arguments.role.as_deref())
+        .map_err(|error| unfit(&error))?
+        .into())
 }
 
 fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Frame, Failure> {

@@ -154,7 +154,9 @@ fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> CommandResult 
 #[cfg(feature = "window")]
 fn open_window(
     file: Option<PathBuf>,
-    host: Option<(String, Option<String>)>, device: Option<Port>, registry: Registry,
+    host: Option<(String, Option<String>)>,
+    device: Option<Port>,
+    registry: Registry,
 ) -> CommandResult {
     if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
         return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
@@ -164,7 +166,12 @@ fn open_window(
 }
 
 #[cfg(not(feature = "window"))]
-fn open_window(_: Option<PathBuf>, _: Option<(String, Option<String>)>, _: Option<Port>, _: Registry) -> CommandResult {
+fn open_window(
+    _: Option<PathBuf>,
+    _: Option<(String, Option<String>)>,
+    _: Option<Port>,
+    _: Registry,
+) -> CommandResult {
     Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())
 }
 

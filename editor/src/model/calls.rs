@@ -1,7 +1,7 @@
 //! Looking into the calls of scripts in the tick on show.
 
 use arbitree_agent::internal::inspection::{InspectedCall, LineStep};
-use arbitree_debugger::{Heading, Request};
+use arbitree_debugger::{Breakpoint, Heading, Request};
 
 use super::editor::Editor;
 use super::effect::ViewChange;
@@ -100,14 +100,31 @@ pub(crate) fn step(editor: &mut Editor, heading: Heading) -> Result<(), String> 
 
 /// Goes to the line at which a breakpoint has stopped the run, if it was a line's.
 pub(super) fn go_to_breakpoint(editor: &mut Editor) {
-    let hit = editor
-        .state
-        .calls
-        .iter()
-        .enumerate()
-        .find_map(|(index, call)| Some(CallCursor { index, step: Some(call.details.hit?.1) }));
+    let hit = first_hit(editor);
     if hit.is_some() {
         editor.refresh();
         show(editor, hit);
     }
+}
+
+/// A line with a breakpoint that is still to come in the tick on show: later in the call that is being stepped
+/// through, or anywhere in a run's first tick, which no search forwards would reach.
+pub(super) fn breakpoint_ahead(editor: &Editor) -> Option<CallCursor> {
+    let Some((cursor, now)) = editor.call.zip(editor.line_step()) else {
+        let is_at_start =
+            editor.frame().is_some_and(|frame| frame.tick == 0) && editor.state.message.is_none();
+        return first_hit(editor).filter(|_| is_at_start);
+    };
+    let steps = editor.chosen_call()?.details.lines.as_ref()?.steps.iter().enumerate().skip(cursor.step?);
+    let mut later = steps.skip_while(|(_, step)| (&step.file, step.line) == (&now.file, now.line));
+    let (step, _) = later.find(|(_, step)| {
+        let breakpoint = Breakpoint::Line(step.file.clone(), step.line);
+        editor.breakpoints.contains(&breakpoint) && !editor.disabled_breakpoints.contains(&breakpoint)
+    })?;
+    Some(CallCursor { step: Some(step), ..cursor })
+}
+
+fn first_hit(editor: &Editor) -> Option<CallCursor> {
+    let mut calls = editor.state.calls.iter().enumerate();
+    calls.find_map(|(index, call)| Some(CallCursor { index, step: Some(call.details.hit?.1) }))
 }

@@ -11,7 +11,7 @@ use super::command::Command;
 use super::editor::Editor;
 use super::effect::ViewChange;
 use super::file_action::{FileAction, PathPurpose};
-use super::{clipboard, editing};
+use super::{calls, clipboard, editing};
 
 pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, String> {
     let selection = Vec::from_iter(editor.selection.iter().cloned());
@@ -32,7 +32,7 @@ pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::Save => FileAction::Save.into(),
         Command::SaveAs => FileAction::Ask(PathPurpose::SaveAs).into(),
         Command::AttachDevice => FileAction::AskForDevice.into(),
-Command::SaveRecording => FileAction::Ask(PathPurpose::SaveRecording).into(),
+        Command::SaveRecording => FileAction::Ask(PathPurpose::SaveRecording).into(),
         Command::Quit => FileAction::Quit.into(),
         Command::Cut => Action::Cut,
         Command::Delete => Edit::Delete(Vec::from_iter(editing::selection_with_hidden(editor))).into(),
@@ -115,6 +115,9 @@ Command::SaveRecording => FileAction::Ask(PathPurpose::SaveRecording).into(),
         Command::TickBack => Request::Step(Heading::Backward).into(),
         Command::FirstTick => Request::GoTo(editor.state.first).into(),
         Command::LastTick => Request::GoTo(editor.state.last).into(),
+        Command::NextBreakpoint if let Some(ahead) = calls::breakpoint_ahead(editor) => {
+            Action::ShowCall(Some(ahead))
+        }
         Command::NextBreakpoint => Request::Find(None, Heading::Forward).into(),
         Command::PreviousBreakpoint => Request::Find(None, Heading::Backward).into(),
         Command::ClearFaults => Change::SetFaults(Vec::new()).into(),

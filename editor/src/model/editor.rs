@@ -58,6 +58,8 @@ pub(crate) struct Editor {
     pub(crate) breakpoints: Vec<Breakpoint>,
     /// Those of the breakpoints that the run is not told of.
     pub(crate) disabled_breakpoints: Vec<Breakpoint>,
+    /// The open script's path, and the text whose lines its breakpoints count.
+    pub(super) numbered_text: Option<(String, String)>,
     pub(crate) watches: Vec<String>,
     pub(crate) plotted: Vec<Series>,
     /// The problems that the graph would have with its unsaved scripts, and the revision that was checked.
@@ -103,6 +105,7 @@ impl Editor {
             plotted: Vec::new(),
             draft_problems: None,
             uncompiled: None,
+            numbered_text: None,
             is_inferring: false,
             followed: None,
             speed: Speed::Times(1.0),
@@ -253,5 +256,6 @@ impl Editor {
             navigation::follow_selection(self);
         }
         self.update_focus();
+        self.follow_edited_lines();
     }
 }

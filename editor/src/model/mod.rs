@@ -14,6 +14,7 @@ pub(crate) mod effect;
 pub(crate) mod file_action;
 pub(crate) mod geometry;
 pub(crate) mod inventory;
+mod line_breakpoints;
 pub(crate) mod navigation;
 pub(crate) mod pane;
 pub(crate) mod perform;

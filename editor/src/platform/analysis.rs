@@ -85,7 +85,7 @@ impl Analysis {
             && self.checked.replace(revision) != Some(revision)
         {
             let (project, registry) = (with_drafts(workspace), editor.registry.clone());
-self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).problems));
+            self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).problems));
         }
         self.poll_compilation(ctx, editor);
     }
@@ -96,7 +96,8 @@ self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).prob
             return editor.uncompiled = None;
         };
         let revision = editor.workspace.revision;
-        let is_tried = self.compiled.as_ref().is_some_and(|(tried, of)| *tried == revision && Arc::ptr_eq(of, &setup));
+        let is_tried =
+            self.compiled.as_ref().is_some_and(|(tried, of)| *tried == revision && Arc::ptr_eq(of, &setup));
         if !is_tried && self.compilation.is_none() {
             let project = with_drafts(&editor.workspace);
             self.compiled = Some((revision, setup.clone()));
@@ -110,6 +111,9 @@ self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).prob
 
 fn with_drafts(workspace: &Workspace) -> Project {
     let mut project = workspace.project();
-    project.folder.memory.extend(workspace.drafts.iter().map(|(path, draft)| (path.clone(), draft.text.as_str().into())));
+    project
+        .folder
+        .memory
+        .extend(workspace.drafts.iter().map(|(path, draft)| (path.clone(), draft.text.as_str().into())));
     project
 }

@@ -79,10 +79,11 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ];
         groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
         out.push_if(ui.button("Sweep over seeds…").clicked(), Action::Show(Pane::Sweep));
- item(ui, AttachDevice, editor, out);
+        item(ui, AttachDevice, editor, out);
     });
     ui.menu_button("Export", |ui| {
-        for &target in [Target::RustWithScripts, Target::CWithScripts].iter().chain(Target::value_variants()) {
+        for &target in [Target::RustWithScripts, Target::CWithScripts].iter().chain(Target::value_variants())
+        {
             out.push_if(
                 ui.button(format!("{}…", target.title())).clicked(),
                 FileAction::Ask(PathPurpose::Export(target)),

@@ -18,7 +18,9 @@ static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 /// Opens the editor, and returns when it is closed.
 pub(crate) fn open(
     file: Option<PathBuf>,
-    host: Option<(String, Option<String>)>, device: Option<arbitree_device::Port>, registry: Registry,
+    host: Option<(String, Option<String>)>,
+    device: Option<arbitree_device::Port>,
+    registry: Registry,
 ) -> Result<(), String> {
     let start = Start { file, host, data_folder: eframe::storage_dir(APP_ID), system_dialogs: true };
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("icon.png")).unwrap_or_default();
@@ -29,7 +31,7 @@ pub(crate) fn open(
         .with_min_inner_size([800.0, 520.0]);
     let create = |creation: &eframe::CreationContext<'_>| {
         let mut app = App::new(creation, registry, start)?;
- device.into_iter().for_each(|port| app.attach_device(port));
+        device.into_iter().for_each(|port| app.attach_device(port));
         HAS_STARTED.store(true, Relaxed);
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };

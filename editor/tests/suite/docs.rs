@@ -41,7 +41,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
                 std::fs::read_to_string(&target)
                     .unwrap()
                     .to_lowercase()
-                    .replace(' ', "-").replace('`', "")
+                    .replace(' ', "-")
+                    .replace('`', "")
                     .contains(&format!("#-{anchor}"))
             };
             assert!(target.exists() && (anchor.is_empty() || has_heading()), "{}: {link}", path.display());

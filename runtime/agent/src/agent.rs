@@ -216,7 +216,11 @@ impl Agent {
 
     /// A traced tick. Returns each call that scripts have made of the world's queries, with its answer.
     #[cfg(feature = "std")]
-    pub fn tick_noting_queries(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Vec<crate::context::NotedQuery> {
+    pub fn tick_noting_queries(
+        &mut self,
+        world: Arc<dyn Observation>,
+        clock: Clock,
+    ) -> Vec<crate::context::NotedQuery> {
         self.ctx.queries = Some(Box::default());
         self.tick_traced(world, clock);
         self.ctx.queries.take().map(|noted| noted.0).unwrap_or_default()

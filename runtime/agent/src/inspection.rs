@@ -109,7 +109,9 @@ impl Agent {
 impl Context {
     #[inline]
     pub fn note_query(&mut self, name: &Text, arguments: &[crate::Value], answer: Option<&crate::Value>) {
-        self.queries.iter_mut().for_each(|noted| noted.0.push((name.clone(), arguments.into(), answer.cloned())));
+        self.queries
+            .iter_mut()
+            .for_each(|noted| noted.0.push((name.clone(), arguments.into(), answer.cloned())));
     }
 
     pub fn is_inspected(&self) -> bool {

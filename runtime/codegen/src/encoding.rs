@@ -29,7 +29,9 @@ impl Writer<'_> {
 
     /// The error says which part does not fit, as the rest of a sentence that names the whole.
     pub(crate) fn value(&mut self, holds: &Type, value: &Value) -> Result<(), String> {
-        let (is_32_bit, misfit) = (self.scripts.is_32_bit, || format!(" is {}, which its type in the export cannot hold", value.brief(40)));
+        let (is_32_bit, misfit) = (self.scripts.is_32_bit, || {
+            format!(" is {}, which its type in the export cannot hold", value.brief(40))
+        });
         if let Some(cases) = cases_of(holds) {
             let fitting: &[Case] = match value {
                 Value::Unit => &[Case::Unit],
@@ -54,9 +56,13 @@ impl Writer<'_> {
                 true => (number as f32).to_bits().swap_bytes().into(),
                 false => number.to_bits().swap_bytes(),
             }),
-            (Type::Text, _, Value::Text(text)) if !text.contains('\0') => self.bytes.extend(text.bytes().chain([0])),
+            (Type::Text, _, Value::Text(text)) if !text.contains('\0') => {
+                self.bytes.extend(text.bytes().chain([0]))
+            }
             (Type::Choice, _, Value::Text(text)) => {
-                self.number(self.scripts.choices.keys().position(|choice| choice == text).ok_or_else(misfit)? as u64);
+                self.number(
+                    self.scripts.choices.keys().position(|choice| choice == text).ok_or_else(misfit)? as u64,
+                );
             }
             (_, Some(Form::Optional(inner)), _) => {
                 self.number(u64::from(!value.is_unit()));
@@ -115,15 +121,27 @@ impl Reader<'_> {
                 String::from_utf8_lossy(&text[..text.len() - 1]).into_owned().into()
             }
             // A device may hold a number that is no choice, and then has the empty string for its name.
-            (Type::Choice, _) => scripts.choices.keys().nth(self.number()? as usize).cloned().unwrap_or_default().into(),
-            (Type::Array(item, length), _) => (0..*length).map(|_| self.value(item, scripts)).collect::<Option<Vec<_>>>()?.into(),
-            (_, Some(Form::Optional(inner))) => if self.number()? == 0 { Value::Unit } else { self.value(inner, scripts)? },
+            (Type::Choice, _) => {
+                scripts.choices.keys().nth(self.number()? as usize).cloned().unwrap_or_default().into()
+            }
+            (Type::Array(item, length), _) => {
+                (0..*length).map(|_| self.value(item, scripts)).collect::<Option<Vec<_>>>()?.into()
+            }
+            (_, Some(Form::Optional(inner))) => {
+                if self.number()? == 0 {
+                    Value::Unit
+                } else {
+                    self.value(inner, scripts)?
+                }
+            }
             (_, Some(Form::List(item, room))) => {
                 let length = Some(self.number()? as usize).filter(|length| length <= room)?;
                 (0..length).map(|_| self.value(item, scripts)).collect::<Option<Vec<_>>>()?.into()
             }
             (_, Some(Form::Record(members))) => {
-                let parts = members.iter().map(|member| Some((member.key.clone(), self.value(&member.holds, scripts)?)));
+                let parts = members
+                    .iter()
+                    .map(|member| Some((member.key.clone(), self.value(&member.holds, scripts)?)));
                 Value::map(parts.collect::<Option<Vec<_>>>()?.into_iter().filter(|(_, part)| !part.is_unit()))
             }
             _ => Value::Int(self.number()? as i64),

@@ -113,7 +113,8 @@ impl Interface {
                 .iter()
                 .map(|instance| names.fragment(&instance.key, "node"))
                 .collect(),
-            keys: BTreeMap::new(), key_names: Names::default(),
+            keys: BTreeMap::new(),
+            key_names: Names::default(),
             leaves: Vec::new(),
             leaf_of: HashMap::new(),
             commands: options.commands.max(1),
@@ -124,9 +125,14 @@ impl Interface {
         let groups = interface.instances_by_leaf();
         let ports = Vec::from_iter(groups.iter().map(|instances| interface.open_ports(instances)));
         (0..interface.compiled().slots.len() as Slot).for_each(|slot| interface.name_key(slot));
-        let compile = || crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options);
+        let compile =
+            || crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options);
         let scripts = options.scripts.then(compile).transpose()?;
-        let mut problems = if options.scripts { interface.cases_too_rich() } else { interface.values_too_rich(&project.name) };
+        let mut problems = if options.scripts {
+            interface.cases_too_rich()
+        } else {
+            interface.values_too_rich(&project.name)
+        };
         let mut names = Names::default();
         for (instances, ports) in groups.iter().zip(ports) {
             let (first, compiled) = (instances[0], interface.compiled());
@@ -256,7 +262,10 @@ impl Interface {
     fn open_slot(&mut self, scope: usize, key: &Text) -> Slot {
         self.compiled().resolve(scope, key).unwrap_or_else(|owner| {
             let compiled = std::sync::Arc::make_mut(&mut self.plan.compiled);
-            let (name, slot) = (Some(format!("{}{key}", compiled.scopes[owner].prefix).into()), compiled.slots.len() as Slot);
+            let (name, slot) = (
+                Some(format!("{}{key}", compiled.scopes[owner].prefix).into()),
+                compiled.slots.len() as Slot,
+            );
             compiled.scopes[owner].keys.insert(key.clone(), slot);
             compiled.slots.push(SlotInfo { name, first: Value::Unit, typed: false });
             slot
@@ -274,7 +283,11 @@ impl Interface {
         let SlotInfo { name, first, typed } = &self.plan.compiled.slots[slot as usize];
         if let Some(name) = name.as_ref().filter(|_| !self.keys.contains_key(&slot)) {
             let holds = if *typed { type_of_value(first) } else { Type::Value };
-            let first = if is_scalar(first) && !first.is_unit() { Expr::constant(&holds, first) } else { Literal::Unset.into() };
+            let first = if is_scalar(first) && !first.is_unit() {
+                Expr::constant(&holds, first)
+            } else {
+                Literal::Unset.into()
+            };
             self.keys.insert(slot, Key { name: self.key_names.whole(name, "key"), holds, first });
         }
     }
@@ -291,10 +304,14 @@ impl Interface {
 
     /// With compiled scripts keys hold arrays and maps, but a `switch` still compares none.
     fn cases_too_rich(&self) -> Vec<Problem> {
-        let is_switch = |node: &NodeIndex| matches!(self.compiled().program().node(*node).kind, Kind::Switch { .. });
+        let is_switch =
+            |node: &NodeIndex| matches!(self.compiled().program().node(*node).kind, Kind::Switch { .. });
         let is_rich = |slot: &Slot| !is_scalar(&self.compiled().slots[*slot as usize].first);
-        let switches = self.live_nodes().filter(|node| is_switch(node) && self.operands(*node).iter().any(is_rich));
-        switches.map(|node| self.problem(node, "it compares an array or a map", "switch on a number or a string")).collect()
+        let switches =
+            self.live_nodes().filter(|node| is_switch(node) && self.operands(*node).iter().any(is_rich));
+        switches
+            .map(|node| self.problem(node, "it compares an array or a map", "switch on a number or a string"))
+            .collect()
     }
 
     /// Without a heap, the blackboard holds neither arrays nor maps.
@@ -354,7 +371,8 @@ impl Interface {
         Leaf {
             name,
             remark: self.remark(nodes[0], &compiled.instances[nodes[0] as usize].id),
-            is_compiled: false, calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
+            is_compiled: false,
+            calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
             parameters: parameters.collect(),
             instances,
         }

@@ -31,7 +31,8 @@ pub fn uncompiled_leaves(project: &Project, language: &dyn ScriptLanguage) -> Re
     let roles = project.document.roles.keys().cloned().map(Some);
     let mut refusals = Vec::new();
     for role in [None].into_iter().chain(roles) {
-        let (_, scripts) = Interface::of(project, language, &Options { scripts: true, role, ..Options::default() })?;
+        let (_, scripts) =
+            Interface::of(project, language, &Options { scripts: true, role, ..Options::default() })?;
         for refusal in scripts.into_iter().flat_map(|scripts| scripts.refusals) {
             refusals.extend((!refusals.contains(&refusal)).then_some(refusal));
         }
@@ -40,14 +41,18 @@ pub fn uncompiled_leaves(project: &Project, language: &dyn ScriptLanguage) -> Re
 }
 
 impl Lowered {
-    pub(crate) fn of(project: &Project, language: &dyn ScriptLanguage, options: &Options) -> Result<Self, Refusal> {
+    pub(crate) fn of(
+        project: &Project,
+        language: &dyn ScriptLanguage,
+        options: &Options,
+    ) -> Result<Self, Refusal> {
         let (interface, mut scripts) = Interface::of(project, language, options)?;
         let (mut refusals, notes) = scripts
             .as_mut()
             .map(|scripts| (std::mem::take(&mut scripts.refusals), std::mem::take(&mut scripts.notes)))
             .unwrap_or_default();
         project.add_lines(&mut refusals);
-let mut rules = Rules::of(&interface, scripts);
+        let mut rules = Rules::of(&interface, scripts);
         refuse_if_any(project, rich_keys_read_as_plain(project, &interface, &rules.module))?;
         keep_used_definitions(&interface, &mut rules.module);
         let role = options.role.as_ref().and_then(|role| project.document.roles.get_index_of(role));
@@ -62,17 +67,24 @@ let mut rules = Rules::of(&interface, scripts);
         })
     }
 
-        pub(crate) fn warnings(&self) -> Vec<Problem> {
+    pub(crate) fn warnings(&self) -> Vec<Problem> {
         [&self.refusals[..], &self.notes].concat()
     }
 }
 
 fn rich_keys_read_as_plain(project: &Project, interface: &Interface, module: &Module) -> Vec<Problem> {
     let mut read = HashSet::new();
-    module.visit(&mut |expr| read.extend(if let Expr::Helper(Helper::Get, key) = expr { key.first().cloned() } else { None }));
-    let keys = interface.keys.values().filter(|key| key.holds.form().is_some() && read.contains(&key.constant().into()));
+    module.visit(&mut |expr| {
+        read.extend(if let Expr::Helper(Helper::Get, key) = expr { key.first().cloned() } else { None })
+    });
+    let keys = interface
+        .keys
+        .values()
+        .filter(|key| key.holds.form().is_some() && read.contains(&key.constant().into()));
     let problem = |name: &str| {
-        let message = format!("the key `{name}` may hold an array or a map, and a node reads it as a number or a string");
+        let message = format!(
+            "the key `{name}` may hold an array or a map, and a node reads it as a number or a string"
+        );
         Problem::error(&project.name, message, "use a key for each of the two")
     };
     keys.map(|key| problem(&key.name)).collect()
@@ -86,7 +98,11 @@ fn keep_used_definitions(interface: &Interface, module: &mut Module) {
     let (ops, mut types, mut choices) = (module.ops(), indexmap::IndexSet::new(), Vec::new());
     let mut note = |expr: &Expr| {
         types.insert(expr.holds());
-        choices.extend(if let Expr::Literal(Literal::Choice(text)) = expr { Some(text.clone()) } else { None });
+        choices.extend(if let Expr::Literal(Literal::Choice(text)) = expr {
+            Some(text.clone())
+        } else {
+            None
+        });
     };
     module.visit(&mut note);
     module.constants().into_iter().for_each(|(_, constant)| constant.visit(&mut note));
@@ -106,7 +122,8 @@ fn keep_used_definitions(interface: &Interface, module: &mut Module) {
     let mut taken = HashSet::from(["self".to_owned()]);
     for (choice, name) in &mut scripts.choices {
         let wanted = identifier(choice, "text");
-        let mut names = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        let mut names =
+            std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
         *name = names.find(|name| taken.insert(name.replace('_', ""))).unwrap_or_default();
     }
 }
@@ -119,7 +136,14 @@ fn fingerprint(interface: &Interface, module: &Module) -> u32 {
         kept
     }
     let Some(scripts) = &module.scripts else { return 0 };
-    let mut text = format!("{:?}{:?}{:?}{:?}{:?}", interface.nodes, module.tables, module.constants(), scripts.params, scripts.choices);
+    let mut text = format!(
+        "{:?}{:?}{:?}{:?}{:?}",
+        interface.nodes,
+        module.tables,
+        module.constants(),
+        scripts.params,
+        scripts.choices
+    );
     // Writing to a string cannot fail.
     for function in module.callees_first() {
         let _ = write!(text, "{:?}", without_remarks(&module.functions[function].body));

@@ -38,6 +38,11 @@ pub(crate) fn field_name(key: &str) -> String {
     if is_kept { key.into() } else { identifier(key, "field") }
 }
 
+/// Whether a variable cannot have this name in one of the languages.
+pub(crate) fn is_keyword(name: &str) -> bool {
+    c_member(name) != name || rust_member(name) != name || name.ends_with("_t")
+}
+
 pub(crate) fn c_member(name: &str) -> String {
     let is_taken = (lists(RESERVED, name) && !lists(FREE_IN_C, name)) || lists(MACROS_OF_C, name);
     if is_taken { format!("{name}_") } else { name.into() }

@@ -40,10 +40,17 @@ impl RecordedRun {
     pub(crate) fn encoded(&self, lowered: &Lowered, project: &Project) -> Result<Vec<u8>, Problem> {
         let Some(scripts) = &lowered.rules.module.scripts else { return Ok(Vec::new()) };
         let mut writer = Writer { scripts, bytes: Vec::new() };
-        [self.seed, self.agent as u64, self.ticks.len() as u64].into_iter().for_each(|number| writer.number(number));
+        [self.seed, self.agent as u64, self.ticks.len() as u64]
+            .into_iter()
+            .for_each(|number| writer.number(number));
         for (number, tick) in self.ticks.iter().enumerate() {
             tick.write(&mut writer).map_err(|cause| {
-                Problem::error(&project.name, format!("in tick {number} of the recording, {cause}"), "correct the interface").in_field("interface")
+                Problem::error(
+                    &project.name,
+                    format!("in tick {number} of the recording, {cause}"),
+                    "correct the interface",
+                )
+                .in_field("interface")
             })?;
         }
         Ok(writer.bytes)
@@ -78,17 +85,26 @@ impl Answer {
     /// `None` for a call that the export cannot make.
     fn encoded(&self, scripts: &Definitions) -> Result<Option<Vec<u8>>, String> {
         let mut queries = scripts.declared_queries();
-        let Some((place, query)) = queries.find(|(_, query)| query.key == self.query && query.arguments.len() == self.arguments.len()) else {
+        let Some((place, query)) = queries
+            .find(|(_, query)| query.key == self.query && query.arguments.len() == self.arguments.len())
+        else {
             return Ok(None);
         };
         let mut writer = Writer { scripts, bytes: Vec::new() };
         writer.number(place as u64);
-        if query.arguments.iter().zip(&self.arguments).any(|(declared, given)| writer.value(&declared.holds, given).is_err()) {
+        if query
+            .arguments
+            .iter()
+            .zip(&self.arguments)
+            .any(|(declared, given)| writer.value(&declared.holds, given).is_err())
+        {
             return Ok(None);
         }
         writer.number(u64::from(self.result.is_some()));
         if let Some(result) = &self.result {
-            writer.value(&query.result, result).map_err(|cause| format!("ctx.world.{}(…){cause}", self.query))?;
+            writer
+                .value(&query.result, result)
+                .map_err(|cause| format!("ctx.world.{}(…){cause}", self.query))?;
         }
         Ok(Some(writer.bytes))
     }

@@ -23,7 +23,9 @@ const ROLE_SHIFT: u32 = 19;
 /// The options that the layout of a frame depends on. A frame adds its own two flags.
 pub(crate) fn export_number(options: &Options, role: Option<usize>) -> u64 {
     let role = role.map_or(0, |role| role as u64 + 1);
-    (role << ROLE_SHIFT) | ((options.items.min(0xffff) as u64) << ITEMS_SHIFT) | if options.is_32_bit { IS_32_BIT } else { 0 }
+    (role << ROLE_SHIFT)
+        | ((options.items.min(0xffff) as u64) << ITEMS_SHIFT)
+        | if options.is_32_bit { IS_32_BIT } else { 0 }
 }
 
 /// Which export has written a frame.
@@ -36,7 +38,10 @@ pub struct Writer {
 impl Writer {
     pub fn of(frame: &[u8]) -> Option<Self> {
         let mut reader = Reader(frame);
-        Some(Self { export_number: reader.number()? & !(HAS_DETAILS | HAS_PARAMS), fingerprint: reader.number()? })
+        Some(Self {
+            export_number: reader.number()? & !(HAS_DETAILS | HAS_PARAMS),
+            fingerprint: reader.number()?,
+        })
     }
 
     /// 0 for the graph's own root, and else the role's place from 1.
@@ -101,7 +106,11 @@ pub struct Firmware {
 
 impl Firmware {
     /// Exports `project` with the options of `writer`. The fingerprints differ unless it is the same graph.
-    pub fn of(project: &Project, language: &dyn ScriptLanguage, writer: Writer) -> Result<Option<Self>, Refusal> {
+    pub fn of(
+        project: &Project,
+        language: &dyn ScriptLanguage,
+        writer: Writer,
+    ) -> Result<Option<Self>, Refusal> {
         let role = writer.root().checked_sub(1).and_then(|role| project.document.roles.get_index(role));
         let options = Options {
             scripts: true,
@@ -110,14 +119,26 @@ impl Firmware {
             is_32_bit: writer.export_number & IS_32_BIT != 0,
             ..Options::default()
         };
-        let Lowered { interface, mut rules, export_number, fingerprint, .. } = Lowered::of(project, language, &options)?;
+        let Lowered { interface, mut rules, export_number, fingerprint, .. } =
+            Lowered::of(project, language, &options)?;
         let (needs, slots) = (rules.module.needs(), &interface.compiled().slots);
         Ok(rules.module.scripts.take().map(|scripts| Self {
             writer: Writer { export_number, fingerprint: fingerprint.into() },
             scripts,
             actions: rules.actions,
-            fields: rules.module.fields.into_values().map(|field| (field.owner, field.word, field.holds)).collect(),
-            keys: interface.keys.iter().map(|(slot, key)| (slots[*slot as usize].name.clone().unwrap_or_default(), key.holds.clone())).collect(),
+            fields: rules
+                .module
+                .fields
+                .into_values()
+                .map(|field| (field.owner, field.word, field.holds))
+                .collect(),
+            keys: interface
+                .keys
+                .iter()
+                .map(|(slot, key)| {
+                    (slots[*slot as usize].name.clone().unwrap_or_default(), key.holds.clone())
+                })
+                .collect(),
             nodes: interface.nodes.clone(),
             has_seed: needs.contains("next_random") || needs.contains("draw"),
             has_agent: needs.contains("agent"),
@@ -131,7 +152,8 @@ impl Firmware {
     /// `frame` is without its escapes and its checksum. `None` if it is not one of this export's.
     pub fn read(&self, frame: &[u8]) -> Option<DeviceTick> {
         let (mut reader, scripts) = (Reader(frame), &self.scripts);
-        let (flags, _, tick, micros) = (reader.number()?, reader.number()?, reader.number()?, reader.number()?);
+        let (flags, _, tick, micros) =
+            (reader.number()?, reader.number()?, reader.number()?, reader.number()?);
         let before = if flags & HAS_DETAILS == 0 { None } else { Some(self.before(&mut reader, flags)?) };
         let (mut steps, mut answers) = (Vec::new(), Vec::new());
         loop {
@@ -139,8 +161,16 @@ impl Firmware {
                 0 => break,
                 1 => {
                     let query = scripts.queries.get(reader.number()? as usize)?;
-                    let arguments = query.arguments.iter().map(|argument| reader.value(&argument.holds, scripts)).collect::<Option<_>>()?;
-                    let result = if reader.number()? == 0 { None } else { Some(reader.value(&query.result, scripts)?) };
+                    let arguments = query
+                        .arguments
+                        .iter()
+                        .map(|argument| reader.value(&argument.holds, scripts))
+                        .collect::<Option<_>>()?;
+                    let result = if reader.number()? == 0 {
+                        None
+                    } else {
+                        Some(reader.value(&query.result, scripts)?)
+                    };
                     answers.push(Answer { query: query.key.clone(), arguments, result });
                 }
                 step => {
@@ -149,13 +179,27 @@ impl Firmware {
                 }
             }
         }
-        let (status, count) = (*STATUSES.get(reader.number()? as usize)?, reader.number().filter(|count| *count <= 0xffff)?);
+        let (status, count) =
+            (*STATUSES.get(reader.number()? as usize)?, reader.number().filter(|count| *count <= 0xffff)?);
         let commands = (0..count).map(|_| reader.value(&scripts.command, scripts)).collect::<Option<_>>()?;
         let mut in_control = Vec::new();
         for _ in self.fields.iter().filter(|field| field.1 == "holder") {
-            in_control.extend(Some(reader.number()?).filter(|node| *node < self.nodes.len() as u64).map(|node| node as NodeIndex));
+            in_control.extend(
+                Some(reader.number()?)
+                    .filter(|node| *node < self.nodes.len() as u64)
+                    .map(|node| node as NodeIndex),
+            );
         }
-        reader.0.is_empty().then_some(DeviceTick { tick, micros, before, steps, answers, status, commands, in_control })
+        reader.0.is_empty().then_some(DeviceTick {
+            tick,
+            micros,
+            before,
+            steps,
+            answers,
+            status,
+            commands,
+            in_control,
+        })
     }
 
     fn before(&self, reader: &mut Reader<'_>, flags: u64) -> Option<Before> {
@@ -165,7 +209,12 @@ impl Firmware {
         for (owner, word, holds) in &self.fields {
             match (owner, reader.value(holds, scripts)?) {
                 (Some(node), value) => before.state.push((*node, word, value)),
-                (None, values) => before.state.extend(self.actions.iter().zip(values.as_list()?).map(|(node, value)| (*node, *word, value.clone()))),
+                (None, values) => before.state.extend(
+                    self.actions
+                        .iter()
+                        .zip(values.as_list()?)
+                        .map(|(node, value)| (*node, *word, value.clone())),
+                ),
             }
         }
         for (name, holds) in &self.keys {
@@ -174,7 +223,10 @@ impl Firmware {
         before.observation = reader.value(&scripts.world, scripts)?;
         if flags & HAS_PARAMS != 0 {
             for (name, params) in reader.value(&scripts.params.as_ref()?.holds(), scripts)?.as_map()? {
-                before.params.push((self.nodes.iter().position(|node| **node == **name)? as NodeIndex, params.clone()));
+                before.params.push((
+                    self.nodes.iter().position(|node| **node == **name)? as NodeIndex,
+                    params.clone(),
+                ));
             }
         }
         Some(before)
@@ -183,7 +235,17 @@ impl Firmware {
 
 fn event(number: usize) -> Option<DeviceEvent> {
     use DeviceEvent as E;
-    let others = [E::Halted, E::Applicable(true), E::Applicable(false), E::Gained, E::Lost, E::Rejected, E::Waived, E::FallbackTaken, E::Error];
+    let others = [
+        E::Halted,
+        E::Applicable(true),
+        E::Applicable(false),
+        E::Gained,
+        E::Lost,
+        E::Rejected,
+        E::Waived,
+        E::FallbackTaken,
+        E::Error,
+    ];
     STATUSES.map(E::Returned).into_iter().chain(others).nth(number)
 }
 

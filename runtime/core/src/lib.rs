@@ -26,7 +26,7 @@ pub use engine::{Engine, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use extension::Extension;
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
 pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Setting, Span};
-pub use state::{StateParts, Moment, NodeState, Status};
+pub use state::{Moment, NodeState, StateParts, Status};
 #[cfg(feature = "alloc")]
 pub use storage::Heap;
 pub use storage::{Fixed, Full, List, Storage};

@@ -101,8 +101,20 @@ pub struct StateParts {
 
 #[doc(hidden)]
 impl From<StateParts> for NodeState {
-    fn from(StateParts { is_running, has_control, latch, ended, cursor, count, stamp, started }: StateParts) -> Self {
-        Self { running: is_running, in_control: has_control, latch, ended, cursor, count, stamp, started, ..Self::default() }
+    fn from(
+        StateParts { is_running, has_control, latch, ended, cursor, count, stamp, started }: StateParts,
+    ) -> Self {
+        Self {
+            running: is_running,
+            in_control: has_control,
+            latch,
+            ended,
+            cursor,
+            count,
+            stamp,
+            started,
+            ..Self::default()
+        }
     }
 }
 

@@ -114,14 +114,17 @@ impl CompiledBreakpoints {
         compiled
     }
 
-    /// The expressions that do not compile, with why.
-    pub(crate) fn errors(&self) -> Vec<(Breakpoint, String)> {
-        self.all
-            .iter()
-            .filter_map(|(breakpoint, expression)| {
-                Some((breakpoint.clone(), expression.as_ref()?.error()?.message().into()))
-            })
-            .collect()
+    /// The expressions that do not compile, or that fail in this tick, with why.
+    pub(crate) fn errors(&self, tick_view: Option<&dyn TickView>) -> Vec<(Breakpoint, String)> {
+        let mut outcomes = tick_view.map(|view| self.outcomes(view)).unwrap_or_default().into_iter();
+        let error = |(breakpoint, expression): &(Breakpoint, Option<Expression>)| {
+            let failure = outcomes.next().and_then(Result::err);
+            Some((
+                breakpoint.clone(),
+                expression.as_ref()?.error().map(|error| error.message().into()).or(failure)?,
+            ))
+        };
+        self.all.iter().filter_map(error).collect()
     }
 
     /// Must be called when ticks that may have been tested are replaced.

@@ -419,7 +419,7 @@ impl Session {
             last,
             moving,
             detail: self.detail.clone(),
-            breakpoint_errors: self.compiled_breakpoints.errors(),
+            breakpoint_errors: self.compiled_breakpoints.errors(ticks.map(Ticks::current)),
             message: self.message.clone(),
             ..self.source.state()
         }

@@ -9,7 +9,9 @@ use arbitree_run::{Setup, Tracing, plan_of};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EvidenceError {
-    #[error("it has injected faults, edited keys or reloads, which an export cannot repeat; record a run without them")]
+    #[error(
+        "it has injected faults, edited keys or reloads, which an export cannot repeat; record a run without them"
+    )]
     Intervened,
     #[error("it no longer runs as it was recorded, from tick {0} on; record it again")]
     Diverges(u64),
@@ -21,7 +23,11 @@ pub enum EvidenceError {
 
 /// What the first agent with the root of `role` saw and decided. The queries are those that the graph of
 /// `setup` asks, which may have changed since the recording.
-pub fn evidence(recording: &Recording, setup: &Arc<Setup>, role: Option<&str>) -> Result<RecordedRun, EvidenceError> {
+pub fn evidence(
+    recording: &Recording,
+    setup: &Arc<Setup>,
+    role: Option<&str>,
+) -> Result<RecordedRun, EvidenceError> {
     let inputs = &recording.inputs;
     if !inputs.faults.is_empty() || inputs.interventions.values().any(|all| !all.is_empty()) {
         return Err(EvidenceError::Intervened);
@@ -32,7 +38,8 @@ pub fn evidence(recording: &Recording, setup: &Arc<Setup>, role: Option<&str>) -
     let (mut run, root) = (inputs.start()?, plan_of(setup, role));
     let has_root = |agent: &usize| plan_of(setup, run.world().role(*agent).as_deref()) == root;
     let agent = (0..run.agents().len()).find(has_root).ok_or(EvidenceError::NoAgent)?;
-    let (mut asker, mut ticks) = (Agent::new(setup.plans[root].compiled.clone(), inputs.seed, agent), Vec::new());
+    let (mut asker, mut ticks) =
+        (Agent::new(setup.plans[root].compiled.clone(), inputs.seed, agent), Vec::new());
     for tick in 0..recording.ticks() {
         if run.has_finished(agent) {
             break;
@@ -46,7 +53,8 @@ pub fn evidence(recording: &Recording, setup: &Arc<Setup>, role: Option<&str>) -
         let observation = setup.interface().plain(&*seen);
         drop(seen);
         inputs.decide(&mut run, Tracing::Off);
-        let (micros, commands) = ((clock.seconds * 1e6 + 0.5) as u64, run.agents()[agent].commands().to_vec());
+        let (micros, commands) =
+            ((clock.seconds * 1e6 + 0.5) as u64, run.agents()[agent].commands().to_vec());
         ticks.push(RecordedTick { micros, observation, answers, status: run.statuses()[agent], commands });
         run.apply();
     }

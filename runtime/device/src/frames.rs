@@ -28,7 +28,9 @@ impl Frames {
 
     pub(crate) fn finish(&mut self) -> Option<Vec<u8>> {
         let bytes = std::mem::take(&mut self.bytes);
-        let is_whole = |(frame, sum): &(&[u8], &[u8; 4])| !frame.is_empty() && crc32fast::hash(frame).to_le_bytes() == **sum;
+        let is_whole = |(frame, sum): &(&[u8], &[u8; 4])| {
+            !frame.is_empty() && crc32fast::hash(frame).to_le_bytes() == **sum
+        };
         let frame = bytes.split_last_chunk().filter(is_whole).map(|(frame, _)| frame.to_vec());
         self.damaged += u64::from(frame.is_none() && !bytes.is_empty());
         frame

@@ -36,7 +36,9 @@ impl Port {
             _ if Path::new(text).is_file() => Ok(Self::Log(text.into())),
             _ if is_serial => Ok(Self::Serial(text.into(), baud)),
             Some((host, port)) if !host.is_empty() && is_number(port) => Ok(Self::Tcp(text.into())),
-            _ => Err(format!("`{text}` is no file, no serial port such as /dev/ttyUSB0 or COM3, and no HOST:PORT")),
+            _ => Err(format!(
+                "`{text}` is no file, no serial port such as /dev/ttyUSB0 or COM3, and no HOST:PORT"
+            )),
         }
     }
 
@@ -74,7 +76,9 @@ impl Port {
             Self::Tcp(address) => {
                 let connect = |address| TcpStream::connect_timeout(&address, 20 * PATIENCE);
                 let none = Err(io::Error::other("the name has no address"));
-                let stream = address.to_socket_addrs()?.fold(none, |found, address| found.or_else(|_| connect(address)))?;
+                let stream = address
+                    .to_socket_addrs()?
+                    .fold(none, |found, address| found.or_else(|_| connect(address)))?;
                 stream.set_read_timeout(Some(PATIENCE))?;
                 Box::new(stream)
             }
@@ -88,7 +92,14 @@ fn forward(mut source: Box<dyn Read>, sender: &Sender<Input>) -> io::Result<()> 
     loop {
         let count = match source.read(&mut buffer) {
             Ok(0) => return Ok(()),
-            Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted) => 0,
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted
+                ) =>
+            {
+                0
+            }
             read => read?,
         };
         if sender.send(Input::Bytes(buffer[..count].into())).is_err() {

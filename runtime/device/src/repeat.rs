@@ -33,8 +33,15 @@ impl Observation for Seen {
     }
 
     fn query(&self, name: &str, arguments: &[Value]) -> Result<Value, String> {
-        let answer = self.answers.iter().find(|answer| &*answer.query == name && are_near(&answer.arguments, arguments, self.tolerance));
-        answer.ok_or("the device did not ask this")?.result.clone().ok_or_else(|| "it had no answer on the device".into())
+        let answer = self
+            .answers
+            .iter()
+            .find(|answer| &*answer.query == name && are_near(&answer.arguments, arguments, self.tolerance));
+        answer
+            .ok_or("the device did not ask this")?
+            .result
+            .clone()
+            .ok_or_else(|| "it had no answer on the device".into())
     }
 }
 
@@ -50,7 +57,11 @@ fn is_near(one: &Value, other: &Value, tolerance: f64) -> bool {
             is_near(one.get(key).unwrap_or(&Value::Unit), other.get(key).unwrap_or(&Value::Unit), tolerance)
         }),
         (Value::Int(_), Value::Int(_), _) | (.., None) => one == other,
-        (.., Some((x, y))) => x == y || (x.is_nan() && y.is_nan()) || (x.is_finite() && (x - y).abs() <= tolerance * (1.0 + x.abs())),
+        (.., Some((x, y))) => {
+            x == y
+                || (x.is_nan() && y.is_nan())
+                || (x.is_finite() && (x - y).abs() <= tolerance * (1.0 + x.abs()))
+        }
     }
 }
 
@@ -82,20 +93,27 @@ impl Repeater {
     /// Returns whether the agent has decided as the device did.
     fn repeat(&self, agent: &mut Agent, tick: &DeviceTick, before: &Before) -> bool {
         let (observation, tolerance) = (before.observation.clone(), self.tolerance());
-        let observation: Arc<dyn Observation> = match self.setup.queries.iter().any(|query| query.arguments.is_some()) {
-            true => Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance }),
-            false => Arc::new(observation),
-        };
-        let clock = Some(Clock::at(tick.tick, self.setup.document.dt())).filter(|clock| (clock.seconds * 1e6 + 0.5) as u64 == tick.micros);
-        agent.tick_traced(observation, clock.unwrap_or(Clock { tick: tick.tick, seconds: tick.micros as f64 / 1e6 }));
-        steps::has_same_course(agent.compiled(), agent.trace(), tick) && are_near(agent.commands(), &tick.commands, tolerance)
+        let observation: Arc<dyn Observation> =
+            match self.setup.queries.iter().any(|query| query.arguments.is_some()) {
+                true => Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance }),
+                false => Arc::new(observation),
+            };
+        let clock = Some(Clock::at(tick.tick, self.setup.document.dt()))
+            .filter(|clock| (clock.seconds * 1e6 + 0.5) as u64 == tick.micros);
+        agent.tick_traced(
+            observation,
+            clock.unwrap_or(Clock { tick: tick.tick, seconds: tick.micros as f64 / 1e6 }),
+        );
+        steps::has_same_course(agent.compiled(), agent.trace(), tick)
+            && are_near(agent.commands(), &tick.commands, tolerance)
     }
 
     /// Also returns whether the engine has decided as the device did, if the frame says enough to try.
     pub(crate) fn show(&self, message: &[u8]) -> Option<(Frame, Option<bool>)> {
         let (tick, setup) = (self.firmware.read(message).filter(|tick| tick.tick < 1 << 53)?, &self.setup);
         let mut agent = self.agent(tick.before.as_ref().unwrap_or(&Before::default()));
-        let (board_before, memories_before) = (if tick.before.is_some() { agent.board() } else { Vec::new() }, agent.memories().to_vec());
+        let (board_before, memories_before) =
+            (if tick.before.is_some() { agent.board() } else { Vec::new() }, agent.memories().to_vec());
         let agrees = tick.before.as_ref().map(|before| self.repeat(&mut agent, &tick, before));
         let (mut trace, board, memories) = match agrees {
             Some(true) => (agent.trace().to_vec(), agent.board(), agent.memories().to_vec()),
@@ -110,7 +128,8 @@ impl Repeater {
             compiled: self.compiled().clone(),
             reports: reports(self.compiled(), &trace),
             trace,
-            commander: (agrees == Some(true) && !tick.commands.is_empty()).then(|| agent.last_to_command().clone()),
+            commander: (agrees == Some(true) && !tick.commands.is_empty())
+                .then(|| agent.last_to_command().clone()),
             commands: tick.commands,
             observation: tick.before.map(|before| before.observation).unwrap_or_default(),
             proposals: Vec::new(),
@@ -148,7 +167,10 @@ fn calibrate(compiled: &mut Compiled, node: NodeIndex, params: &Value) {
     let params = params.as_map().into_iter().flatten().map(|(name, value)| (name.clone(), value.clone()));
     match &mut compiled.instances[node as usize].params {
         Param::Map(entries) => params.for_each(|(name, value)| {
-            entries.iter_mut().filter(|entry| entry.0 == name).for_each(|entry| entry.1 = Param::Fixed(value.clone()));
+            entries
+                .iter_mut()
+                .filter(|entry| entry.0 == name)
+                .for_each(|entry| entry.1 = Param::Fixed(value.clone()));
         }),
         Param::Fixed(own) => *own = Value::map(own.as_map().cloned().into_iter().flatten().chain(params)),
         Param::Board(_) | Param::List(_) => {}

@@ -42,9 +42,17 @@ impl Findings {
         let sentences = [
             self.refusal.clone(),
             (self.ticks == 0 && self.damaged > 1 && self.refusal.is_none()).then(|| no_frame.into()),
-            some(self.lost_ticks).map(|count| format!("{} lost or garbled.", if count == 1 { "1 tick was".into() } else { counted(count, "tick") + " were" })),
-            some(self.restarts).map(|count| format!("The device has started anew {}.", counted(count, "time"))),
-            self.first_difference.map(|tick| format!("The graph here decides otherwise than the device, first in tick {tick}.")),
+            some(self.lost_ticks).map(|count| {
+                format!(
+                    "{} lost or garbled.",
+                    if count == 1 { "1 tick was".into() } else { counted(count, "tick") + " were" }
+                )
+            }),
+            some(self.restarts)
+                .map(|count| format!("The device has started anew {}.", counted(count, "time"))),
+            self.first_difference.map(|tick| {
+                format!("The graph here decides otherwise than the device, first in tick {tick}.")
+            }),
         ];
         sentences.into_iter().flatten().collect()
     }
@@ -72,7 +80,12 @@ pub struct Device {
 
 impl Device {
     /// `project` is the graph as it was exported, and `setup` the same graph as it runs here.
-    pub fn attach(port: Port, project: Project, setup: Arc<Setup>, language: Arc<dyn ScriptLanguage>) -> io::Result<Self> {
+    pub fn attach(
+        port: Port,
+        project: Project,
+        setup: Arc<Setup>,
+        language: Arc<dyn ScriptLanguage>,
+    ) -> io::Result<Self> {
         let trouble = port.is_live().then(|| "connecting".into());
         Ok(Self {
             project,
@@ -116,11 +129,15 @@ impl Device {
         }
         let name = &self.project.name;
         let repeater = match Firmware::of(&self.project, &*self.language, writer) {
-            Ok(Some(firmware)) if firmware.writer == writer => Ok(Arc::new(Repeater { firmware, setup: self.setup.clone() })),
+            Ok(Some(firmware)) if firmware.writer == writer => {
+                Ok(Arc::new(Repeater { firmware, setup: self.setup.clone() }))
+            }
             Ok(_) => Err(format!(
                 "The stream is from another version of {name}, of its scripts or of Arbitree. Open the graph that was exported, or export this one."
             )),
-            Err(refusal) => Err(format!("The stream cannot be read, as {name} cannot be exported: {refusal}")),
+            Err(refusal) => {
+                Err(format!("The stream cannot be read, as {name} cannot be exported: {refusal}"))
+            }
         };
         self.writer.insert((writer, repeater)).1.clone()
     }
@@ -133,7 +150,8 @@ impl Device {
         let last = self.latest().map(|latest| latest.tick);
         self.findings.ticks += 1;
         self.findings.lost_ticks += last.map_or(0, |last| frame.tick.saturating_sub(last + 1));
-        self.findings.first_difference = self.findings.first_difference.or((agrees == Some(false)).then_some(frame.tick));
+        self.findings.first_difference =
+            self.findings.first_difference.or((agrees == Some(false)).then_some(frame.tick));
         self.has_reasons = agrees.is_some();
         if ReceivedTicks::receive(&mut self.ticks, repeater, message, frame, self.setup.clone()) {
             self.findings.restarts += 1;
@@ -161,7 +179,8 @@ impl Device {
             Input::Trouble(trouble) => self.connection.trouble = Some(trouble),
             Input::Ended => {
                 self.waiting.extend(self.frames.finish());
-                (self.has_ended, self.connection.trouble) = (true, self.is_live.then(|| "the device has gone".into()));
+                (self.has_ended, self.connection.trouble) =
+                    (true, self.is_live.then(|| "the device has gone".into()));
             }
         }
         true
@@ -171,7 +190,13 @@ impl Device {
 impl Source for Device {
     fn capabilities(&self) -> Capabilities {
         let is_explained = self.has_reasons && self.findings.first_difference.is_none();
-        Capabilities { seeks: true, steps_within_tick: true, gives_reasons: is_explained, is_live: self.is_live, ..Capabilities::default() }
+        Capabilities {
+            seeks: true,
+            steps_within_tick: true,
+            gives_reasons: is_explained,
+            is_live: self.is_live,
+            ..Capabilities::default()
+        }
     }
 
     fn ticks(&self) -> Option<&dyn Ticks> {
@@ -225,7 +250,10 @@ impl Source for Device {
         if sentences.is_empty() && self.ticks.is_none() && self.input.is_none() {
             sentences.push(format!("{} holds no frame of a device.", self.connection.source));
         }
-        let connection = Connection { warning: (!sentences.is_empty()).then(|| sentences.join(" ")), ..self.connection.clone() };
+        let connection = Connection {
+            warning: (!sentences.is_empty()).then(|| sentences.join(" ")),
+            ..self.connection.clone()
+        };
         State { setup: Some(self.setup.clone()), ..ReceivedTicks::state(self.ticks.as_ref(), 0, &connection) }
     }
 }

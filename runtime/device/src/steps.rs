@@ -8,7 +8,9 @@ use arbitree_core::{Event, Loss, Mode, OptionOutcome};
 pub(crate) fn has_same_course(compiled: &Compiled, trace: &[Entry], tick: &DeviceTick) -> bool {
     use DeviceEvent as E;
     let program = compiled.program();
-    let is_ticked = |node: NodeIndex| node == 0 || (node < program.node(0).end && program.node(node).mode != Mode::Disabled);
+    let is_ticked = |node: NodeIndex| {
+        node == 0 || (node < program.node(0).end && program.node(node).mode != Mode::Disabled)
+    };
     let of_engine = trace.iter().filter_map(|entry| {
         let event = match entry.step {
             Step::Event(Event::Returned(status)) if is_ticked(entry.node) => E::Returned(status),
@@ -21,7 +23,11 @@ pub(crate) fn has_same_course(compiled: &Compiled, trace: &[Entry], tick: &Devic
         };
         Some((entry.node, event))
     });
-    of_engine.eq(tick.steps.iter().copied().filter(|(_, event)| !matches!(event, E::Applicable(_) | E::Rejected | E::Error)))
+    of_engine.eq(tick
+        .steps
+        .iter()
+        .copied()
+        .filter(|(_, event)| !matches!(event, E::Applicable(_) | E::Rejected | E::Error)))
 }
 
 /// The device's own steps as a trace, which has no reasons.
@@ -38,7 +44,11 @@ pub(crate) fn trace_of(compiled: &Compiled, tick: &DeviceTick) -> Vec<Entry> {
             DeviceEvent::Rejected => Step::Event(Event::Judged(OptionOutcome::Rejected)),
             DeviceEvent::Waived => Step::Event(Event::Judged(OptionOutcome::Waived)),
             DeviceEvent::FallbackTaken => Step::Event(Event::FallbackTaken),
-            DeviceEvent::Error => Step::Error { call: Call::Rule, needed: true, error: LeafError::new("it had an error on the device") },
+            DeviceEvent::Error => Step::Error {
+                call: Call::Rule,
+                needed: true,
+                error: LeafError::new("it had an error on the device"),
+            },
         };
         trace.push(Entry::new(node, step));
     }

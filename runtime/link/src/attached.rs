@@ -106,7 +106,9 @@ impl AttachedHost {
         let frame = tick.into_frame(self.agent, &setup)?;
         let is_other_host =
             std::mem::replace(&mut self.run_of_ticks, self.run) != self.run && self.ticks.take().is_some();
-        if ReceivedTicks::receive(&mut self.ticks, Arc::new(Decode(tick_in)), message, frame, setup) || is_other_host {
+        if ReceivedTicks::receive(&mut self.ticks, Arc::new(Decode(tick_in)), message, frame, setup)
+            || is_other_host
+        {
             self.events.extend([
                 SourceEvent::Restarted,
                 SourceEvent::Notice("The host has started a new run.".into()),

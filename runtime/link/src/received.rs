@@ -48,7 +48,11 @@ struct Kept {
 }
 
 impl Kept {
- fn message(&self) -> Option<Vec<u8>> { let mut message = Vec::new(); DeflateDecoder::new(&*self.packed).read_to_end(&mut message).ok().map(|_| message) } }
+    fn message(&self) -> Option<Vec<u8>> {
+        let mut message = Vec::new();
+        DeflateDecoder::new(&*self.packed).read_to_end(&mut message).ok().map(|_| message)
+    }
+}
 
 /// It always has at least one tick.
 pub struct ReceivedTicks {
@@ -69,14 +73,17 @@ pub struct ReceivedTicks {
 
 impl ReceivedTicks {
     /// Adds the tick of `message` to `ticks`. Returns true if it has replaced them, being of a new run.
-    pub fn receive( ticks: &mut Option<Self>, unpack: Arc<dyn Unpack>,
+    pub fn receive(
+        ticks: &mut Option<Self>,
+        unpack: Arc<dyn Unpack>,
         message: &[u8],
         frame: Frame,
         setup: Arc<Setup>,
     ) -> bool {
         let frame = Arc::new(frame);
         let is_new_run = ticks.take_if(|ticks| ticks.latest.tick >= frame.tick).is_some();
-        let ticks = ticks.get_or_insert_with(|| Self { kept: VecDeque::new(),
+        let ticks = ticks.get_or_insert_with(|| Self {
+            kept: VecDeque::new(),
             bytes: 0,
             agent: frame.agent,
             current: frame.clone(),
@@ -87,9 +94,13 @@ impl ReceivedTicks {
             log: Log::default(),
             gaps: Vec::new(),
         });
-        ticks.add(unpack, message, frame, setup); is_new_run }
+        ticks.add(unpack, message, frame, setup);
+        is_new_run
+    }
 
-pub fn latest(&self) -> &Arc<Frame> { &self.latest }
+    pub fn latest(&self) -> &Arc<Frame> {
+        &self.latest
+    }
 
     fn add(&mut self, unpack: Arc<dyn Unpack>, message: &[u8], frame: Arc<Frame>, setup: Arc<Setup>) {
         let missed = self.latest.tick + 1..frame.tick;
@@ -155,7 +166,7 @@ pub fn latest(&self) -> &Arc<Frame> { &self.latest }
             return Some(self.latest.clone());
         }
         kept.unpack.frame(&kept.message()?, self.agent, &kept.setup).map(Arc::new)
-}
+    }
 
     fn go(&mut self, place: usize) -> bool {
         self.frame(place).map(|frame| self.current = frame).is_some()

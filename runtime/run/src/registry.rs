@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use arbitree_agent::internal::guarded;
 use arbitree_agent::internal::script::{Code, Watch, WorldScript, join_path};
+use arbitree_agent::internal::types::{Interface, Type};
+use arbitree_agent::internal::typing::{Finding, FindingKind, Setting};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, Leaf, LeafError, Text};
 use arbitree_graph::internal::{Environment, Native, Natives, Reader, build, choose_from};
@@ -271,15 +273,37 @@ impl Registry {
         prepared
     }
 
-    /// Compiles an expression in the world of `setup`. The leaf's command is an array with its value, which
-    /// may so be `()`.
+    /// Compiles an expression in the world of `setup`, and checks it against the interface. The leaf's command
+    /// is an array with its value, which may so be `()`.
     pub fn expression(&self, expression: &str, setup: &Setup) -> Result<Arc<dyn Leaf>, LeafError> {
         let language = self.language.as_ref().ok_or("this program runs no scripts")?;
         let code =
             Code::Body { call: Call::Command, body: &format!("[{{ {expression}\n}}]"), origin: "expression" };
         let folder = Folder::in_memory(setup.files.clone());
-        let script = language.compile(code, "", setup.queries, &mut Reader::new(&folder));
-        script.map(|script| script.leaf)
+        let script =
+            language.compile(code, "", setup.queries, &mut Reader::new(&folder)).map_err(|error| {
+                // That brace is the one that was put around it.
+                if error.message().contains("'}'") && !expression.contains('}') {
+                    "the expression is not complete".into()
+                } else {
+                    error
+                }
+            })?;
+        let interface = Interface { command: Type::Any, ..Interface::clone(&setup.interface.known) };
+        let setting = Setting { interface: &interface, calls: &[Call::Command], params: &[], keys: &[] };
+        let is_unknown =
+            |finding: &Finding| finding.kind == FindingKind::Wrong && !finding.candidates.is_empty();
+        match script.source.check(&setting).findings.into_iter().find(is_unknown) {
+            Some(finding) => {
+                let names = Vec::from_iter(finding.candidates.iter().map(|candidate| &*candidate.name));
+                Err(LeafError::new(format!(
+                    "{}; {}",
+                    finding.message,
+                    arbitree_graph::internal::choose_from(&finding.subject, &names)
+                )))
+            }
+            None => Ok(script.leaf),
+        }
     }
 }
 

@@ -2,7 +2,14 @@
 
 use std::process::Command;
 
-use crate::support::TestFolder;
+use std::sync::Arc;
+
+use arbitree_agent::{Agent, Clock, Value};
+use arbitree_codegen::{Export, Options, RecordedRun, RecordedTick};
+use arbitree_graph::Project;
+use arbitree_scripting::Rhai;
+
+use crate::support::{TestFolder, prepare};
 
 pub const STRICT_C: &str = "-std=c99 -Wall -Wextra -Werror -pedantic";
 
@@ -20,4 +27,87 @@ pub fn succeed(folder: &TestFolder, line: &str) -> String {
     let (succeeded, output) = attempt(folder, line);
     assert!(succeeded, "{line:.200}: {output:.4000}");
     output
+}
+
+/// Options for an export with scripts, and with a check against what the interpreter makes of `observations`.
+pub fn checked_against_interpreter(
+    project: &Project,
+    observations: impl IntoIterator<Item = Value>,
+) -> Options {
+    let (seed, agent) = (7, 2);
+    let mut interpreter = Agent::new(prepare(project).plans[0].compiled.clone(), seed, agent);
+    let ticks = (0..).zip(observations).map(|(tick, observation)| {
+        let clock = Clock::at(tick, project.document.dt());
+        let status = interpreter.tick(Arc::new(observation.clone()), clock);
+        let (micros, commands) = ((clock.seconds * 1e6).round() as u64, interpreter.commands().to_vec());
+        RecordedTick { micros, observation, answers: Vec::new(), status, commands }
+    });
+    let mut options = Options::default();
+    (options.scripts, options.commands) = (true, 1_000);
+    options.recorded = Some(RecordedRun { seed, agent, ticks: ticks.collect() }.into());
+    options
+}
+
+/// Builds an export's check as C with sanitizers, and compiles it as C++ too. Returns what the check prints.
+/// It leaves its stream in `c.log`.
+pub fn run_c_check(folder: &TestFolder, project: &Project, options: &Options) -> String {
+    let export = arbitree_codegen::c(project, &Rhai::default(), options).unwrap();
+    export.write(&folder.path("")).unwrap();
+    let name = export.generated[0].0.trim_end_matches(".h");
+    let write = "void $_write($_context *ctx, const uint8_t *bytes, size_t count) {
+        static FILE *log;
+        (void)ctx, log = log ? log : fopen(\"c.log\", \"wb\");
+        fwrite(bytes, 1, count, log);
+    }";
+    folder.write(
+        "write.c",
+        format!("#include <stdio.h>\n#include \"{name}.h\"\n{}\n", write.replace('$', name)),
+    );
+    let leaves =
+        Some(format!("{name}_leaves.c")).filter(|file| folder.path(file).exists()).unwrap_or_default();
+    let (files, stream) =
+        (format!("{name}.c {name}_check.c {leaves}"), format!("-D{}_STREAM", name.to_uppercase()));
+    succeed(
+        folder,
+        &format!("c++ -x c++ -std=c++11 -Wall -Wextra -Werror -pedantic -fsyntax-only {stream} {files}"),
+    );
+    succeed(folder, &format!("cc {STRICT_C} -fsyntax-only {name}.c"));
+    let sanitizers = "-fsanitize=undefined,float-cast-overflow,bounds-strict -fno-sanitize-recover=all";
+    succeed(folder, &format!("cc {STRICT_C} {sanitizers} {stream} {files} write.c -lm -o check_c"));
+    attempt(folder, "./check_c").1
+}
+
+/// The same in Rust, with Clippy and `rust.log`. `leaves` has the methods of those that are not compiled.
+pub fn run_rust_check(folder: &TestFolder, project: &Project, options: &Options, leaves: &str) -> String {
+    let export: Export = arbitree_codegen::rust(project, &Rhai::default(), options).unwrap();
+    export.write(&folder.path("")).unwrap();
+    // The tests have no registry, so `std` stands in for the crate `libm`.
+    let one = ["sqrt", "floor", "ceil", "round", "trunc", "sin", "cos"].map(|name| {
+        format!(
+            "pub fn {name}(x: f64) -> f64 {{ x.{name}() }} pub fn {name}f(x: f32) -> f32 {{ x.{name}() }}"
+        )
+    });
+    folder.write("libm.rs", one.concat() + "pub fn pow(x: f64, y: f64) -> f64 { x.powf(y) } pub fn powf(x: f32, y: f32) -> f32 { x.powf(y) }");
+    let main = "use graph::*;
+        #[path = \"examples/check/recorded.rs\"] mod recorded;
+        struct Own(Vec<u8>);
+        impl Leaves for Own {
+            const STREAM: Stream = Stream::Full;
+            fn write(&mut self, bytes: &[u8]) { self.0.extend(bytes) }
+            LEAVES
+        }
+        fn main() {
+            let mut own = Own(Vec::new());
+            match recorded::check(&mut own) {
+                Ok(ticks) => println!(\"The same decisions in all {ticks} ticks.\"),
+                Err(difference) => println!(\"{difference}\"),
+            }
+            std::fs::write(\"rust.log\", own.0).unwrap();
+        }";
+    folder.write("main.rs", format!("extern crate graph;\n{}", main.replace("LEAVES", leaves)));
+    succeed(folder, "rustc --crate-type lib libm.rs");
+    let library = "--edition 2021 --crate-type lib --crate-name graph --extern libm=liblibm.rlib src/lib.rs";
+    succeed(folder, &format!("clippy-driver -D warnings {library}"));
+    succeed(folder, "rustc --edition 2021 -L . main.rs -o check_rust");
+    attempt(folder, "./check_rust").1
 }

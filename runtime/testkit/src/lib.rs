@@ -11,6 +11,7 @@ pub mod forester;
 pub mod hosts;
 pub mod import;
 pub mod random_graph;
+pub mod random_script;
 pub mod samples;
 pub mod sandbox;
 pub mod support;

@@ -218,3 +218,47 @@ impl Generator {
         child
     }
 }
+
+/// The same graph with an interface, and with a script in the place of each native leaf.
+pub fn random_scripted_graph(seed: u64) -> arbitree_graph::Project {
+    const SCRIPT: &str = "fn roll(ctx, sides) {
+            let drawn = (ctx.random() * 1000.0).to_int();
+            if drawn < 40 { throw \"unlucky\"; }
+            (drawn + (ctx.get(\"a\") ?? 0) + ctx.world.noise) % sides
+        }
+        fn act(ctx) {
+            let value = roll(ctx, 8);
+            if value < 3 { ctx.set(\"a\", value); } else if value < 5 { ctx.set(\"b\", value - 2); }
+            this.acts = (this.acts ?? 0) + 1;
+        }
+        fn order(ctx) { 10 * ctx.params.salt + (roll(ctx, 5) + (this.acts ?? 0)) % 5 }\n";
+    let functions = |kind: &str| {
+        match kind {
+        "behavior" => "fn applicable(ctx) { roll(ctx, 3) > 0 } fn committed(ctx) { roll(ctx, 3) > 0 }
+            fn gain_control(ctx) { this.act(ctx) } fn lose_control(ctx) { this.act(ctx) }
+            fn command(ctx) { this.act(ctx); if roll(ctx, 9) == 0 { ctx.emit(1); return; } if roll(ctx, 9) > 0 { this.order(ctx) } }",
+        "verifier" => "fn verify(ctx, command) { if command % 10 != ctx.params.salt % 5 + roll(ctx, 1) { true } else { `not ${command}` } }",
+        "estimator" => "fn cost(ctx, command, active) { ((command ?? 3) + roll(ctx, 4)) % 7 - if active { 1.5 } else { 0 } }",
+        "condition" => "fn check(ctx) { roll(ctx, 3) > 0 }",
+        "action" => "fn tick(ctx) {
+                this.act(ctx);
+                for i in 0..roll(ctx, 3) { ctx.emit(this.order(ctx)); }
+                [Status::Success, Status::Running, Status::Failure][roll(ctx, 5) % 3]
+            }
+            fn halt(ctx) { this.act(ctx); ctx.emit(this.order(ctx)); ctx.set(\"b\", roll(ctx, 3)); }",
+        _ => "fn next(ctx, last) {
+            if last == () { roll(ctx, 4) - 1 }
+            else if last.status == Status::Success && last.index + 1 < ctx.children { last.index + 1 } else { last.status }
+        }",
+    }
+    };
+    let (mut graph, mut files) = (random_graph(seed), Vec::new());
+    graph["interface"] = json!({ "observation": { "noise": "int" }, "command": "int" });
+    for node in graph["nodes"].as_object_mut().unwrap().values_mut() {
+        if let Some(Json::String(kind)) = node.as_object_mut().unwrap().remove("native") {
+            node["script"] = format!("{kind}.rhai").into();
+            files.push((format!("{kind}.rhai"), SCRIPT.to_owned() + functions(&kind)));
+        }
+    }
+    crate::support::project(&graph, &Vec::from_iter(files.iter().map(|(name, text)| (&**name, &**text))))
+}

@@ -192,6 +192,7 @@ impl Style for WithValues<'_> {
         let value = if value == "()" { "nothing" } else { value };
         Some(match self.is_short {
             true if value.starts_with(['[', '{']) => short_name(expr),
+            true if value == "nothing" => format!("{} (nothing)", short_name(expr)),
             true => format!("{} {}", short_name(expr), rounded(value)),
             false => format!("{} ({value})", print::plain(expr)),
         })

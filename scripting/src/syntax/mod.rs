@@ -4,5 +4,7 @@
 mod lower;
 pub(crate) mod print;
 
-pub(crate) use arbitree_agent::internal::syntax::{Arm, Case, Expr, File, Function, Kind, Name, Position, Program};
+pub(crate) use arbitree_agent::internal::syntax::{
+    Arm, Case, Expr, File, Function, Kind, Name, Position, Program,
+};
 pub(crate) use lower::lower;

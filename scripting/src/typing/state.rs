@@ -46,7 +46,9 @@ impl State {
                 }
                 let mut holds = self.narrowed(own.clone()).or(other.narrowed(others.clone()));
                 // A variable with two origins needs a path of its own, so that tests of it are remembered.
-                holds.path.get_or_insert_with(|| renewed.push_mut(Text::from(format!("#merged:{name}"))).clone());
+                holds
+                    .path
+                    .get_or_insert_with(|| renewed.push_mut(Text::from(format!("#merged:{name}"))).clone());
                 (name.clone(), holds)
             });
             self.variables = merged.collect();

@@ -64,7 +64,8 @@ impl Files {
             FileAction::New
                 | FileAction::Open(_)
                 | FileAction::OpenSample(_)
-                | FileAction::AttachDevice(_) | FileAction::Recover(_)
+                | FileAction::AttachDevice(_)
+                | FileAction::Recover(_)
                 | FileAction::Quit
         );
         let leaves_graph = leaves_graph
@@ -94,10 +95,13 @@ impl Files {
                 let host = AttachedHost::new(&address, token).map_err(|error| error.to_string())?;
                 self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(host))));
             }
-            FileAction::AskForDevice => self.dialogs.push(Dialog::Device(String::new(), arbitree_device::DEFAULT_BAUD)),
+            FileAction::AskForDevice => {
+                self.dialogs.push(Dialog::Device(String::new(), arbitree_device::DEFAULT_BAUD))
+            }
             FileAction::AttachDevice(port) => {
                 let (project, registry) = (editor.workspace.project(), &editor.registry);
-                let device = crate::large_stack::on_large_stack(|| crate::device::attach(port, &project, registry))??;
+                let device =
+                    crate::large_stack::on_large_stack(|| crate::device::attach(port, &project, registry))??;
                 self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(device))));
             }
             FileAction::OpenRun(inputs, tick) => self.open_run(editor, *inputs, tick),

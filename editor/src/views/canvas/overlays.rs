@@ -147,7 +147,10 @@ fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             ),
         };
         banner(icons::ICON_CABLE, color, &text, Vec::new());
- connection.warning.iter().for_each(|warning| banner(icons::ICON_WARNING, palette.fallback, warning, Vec::new()));
+        connection
+            .warning
+            .iter()
+            .for_each(|warning| banner(icons::ICON_WARNING, palette.fallback, warning, Vec::new()));
     }
     if let Some(trouble) = &editor.workspace.trouble_on_disk {
         banner(icons::ICON_WARNING, palette.fallback, trouble, Vec::new());

@@ -11,11 +11,17 @@ use crate::views::widgets;
 pub(super) fn ui(ui: &mut Ui, graph: &str, address: &mut String, baud: &mut u32) -> Answer {
     ui.heading("Attach to a device");
     ui.add_space(6.0);
-    ui.label(format!("Its firmware must be an export of {graph} with scripts, and have its stream turned on."));
+    ui.label(format!(
+        "Its firmware must be an export of {graph} with scripts, and have its stream turned on."
+    ));
     ui.add_space(6.0);
     let mut is_entered = false;
     widgets::row(ui, "from", "A serial port, HOST:PORT, or a file with the stream.", |ui| {
-        let field = ui.add(egui::TextEdit::singleline(address).hint_text("/dev/ttyUSB0, HOST:PORT or a file").desired_width(f32::INFINITY));
+        let field = ui.add(
+            egui::TextEdit::singleline(address)
+                .hint_text("/dev/ttyUSB0, HOST:PORT or a file")
+                .desired_width(f32::INFINITY),
+        );
         is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         if ui.memory(|memory| memory.focused().is_none()) {
             field.request_focus();
@@ -23,7 +29,9 @@ pub(super) fn ui(ui: &mut Ui, graph: &str, address: &mut String, baud: &mut u32)
     });
     let port = Port::parse(address.trim(), *baud);
     match &port {
-        Ok(Port::Serial(..)) => widgets::row(ui, "baud", "", |ui| drop(ui.add(egui::DragValue::new(baud).range(1..=u32::MAX)))),
+        Ok(Port::Serial(..)) => {
+            widgets::row(ui, "baud", "", |ui| drop(ui.add(egui::DragValue::new(baud).range(1..=u32::MAX))))
+        }
         Err(cause) if !address.trim().is_empty() => drop(ui.colored_label(palette(ui).fallback, cause)),
         _ => {}
     }

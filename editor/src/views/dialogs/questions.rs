@@ -43,7 +43,7 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox)
         Dialog::StartPage => start_page::ui(ui, editor),
         Dialog::Browser(state) => browser::ui(state, ui),
         Dialog::Device(address, baud) => super::device::ui(ui, name, address, baud),
-Dialog::Unsaved(next) => {
+        Dialog::Unsaved(next) => {
             let then = |wrap: fn(Box<FileAction>) -> FileAction| Some(wrap(Box::new(next.clone())));
             let choices = [
                 ("Save", then(FileAction::SaveThen)),

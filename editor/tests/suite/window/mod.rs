@@ -162,7 +162,7 @@ impl Window {
             self.0.query_all_by_label(field).find(|node| node.accesskit_node().role() != egui::Role::Label);
         // The middle of a long script is out of view.
         let rect = input.unwrap().rect();
-        self.click_at(rect.center().min(rect.right_top() + vec2(0.0, 30.0)), PointerButton::Primary);
+        self.click_at(rect.center().min(rect.min + vec2(150.0, 30.0)), PointerButton::Primary);
         self.chord(CTRL, Key::A);
         self.write(text);
     }

@@ -38,7 +38,7 @@ fn a_line_breakpoint_opens_its_call_which_can_be_stepped_both_ways() {
     window.click("Break at walk_to.rhai:5");
     window.select("idle");
     window.key(Key::F8);
-    window.expect("Breakpoint: walk_to.rhai:5, in use_visit/walk_to");
+    window.expect("Step ");
     window.expect("to = {x: 13, y: 1}");
     window.key(Key::F10);
     window.expect("Break at nav.rhai:7");
@@ -107,4 +107,36 @@ fn the_observation_marks_changes_and_has_watches_and_plots() {
     window.expect("ctx.world.hp / 8 = 12");
     window.click("Plot me.x");
     window.expect("Stop plotting me.x");
+}
+
+#[test]
+fn a_replacement_is_undone_alone_and_a_breakpoint_stays_on_its_line() {
+    let (folder, mut window) = guard();
+    window.select("flee");
+    window.click("Break at flee.rhai:2");
+    window.fill("Script text", &format!("// First.\n{}", folder.read("flee.rhai")));
+    window.chord(CTRL, Key::F);
+    window.write("First");
+    window.fill("Replace with", "Second");
+    window.click("Replace all");
+    window.chord(CTRL, Key::Z);
+    window.chord(CTRL, Key::S);
+    assert!(folder.read("flee.rhai").starts_with("// First.\n"));
+    window.click("Breakpoints");
+    window.expect("Enable flee.rhai:3");
+}
+
+#[test]
+fn an_expression_that_cannot_be_a_breakpoint_says_why() {
+    let (_folder, mut window) = guard();
+    window.click("Breakpoints");
+    for (expression, why) in [
+        ("ctx.world.hpp < 80", "did you mean `hp`"),
+        ("ctx.world.hp", "must be true or false"),
+        ("ctx.world.hp <", "not complete"),
+    ] {
+        window.fill("Break on an expression", expression);
+        window.key(Key::Enter);
+        window.expect(why);
+    }
 }

@@ -33,8 +33,9 @@ pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<()
     let of_nodes = (0..compiled.nodes.len() as NodeIndex)
         .filter(has_unfit)
         .map(|node| interface.problem(node, FLAW, "shorten it"));
-    let of_keys = interface.keys.iter().filter(|(slot, _)| holds_unfit(&compiled.slots[**slot as usize].first));
- let of_keys = of_keys.map(|(_, key)| {
+    let of_keys =
+        interface.keys.iter().filter(|(slot, _)| holds_unfit(&compiled.slots[**slot as usize].first));
+    let of_keys = of_keys.map(|(_, key)| {
         arbitree_graph::Problem::error(
             &project.name,
             format!("in the key `{}`, {FLAW}", key.name),
@@ -55,7 +56,13 @@ pub(super) struct Code<'a> {
 impl<'a> Code<'a> {
     pub(super) fn new(lowered: &'a Lowered) -> Self {
         let Lowered { interface, rules, .. } = lowered;
-        Self { lowered, interface, rules, printer: CPrinter::new(&rules.module, &interface.name), needs: super::needs(lowered) }
+        Self {
+            lowered,
+            interface,
+            rules,
+            printer: CPrinter::new(&rules.module, &interface.name),
+            needs: super::needs(lowered),
+        }
     }
 
     pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
@@ -110,7 +117,8 @@ impl<'a> Code<'a> {
                 lines(0, &leaf.calls, |&call| self.signature(leaf, call) + ";")
             )
         });
-        let mut parts = vec![ ("tick_micros", interface.tick_micros.to_string()),
+        let mut parts = vec![
+            ("tick_micros", interface.tick_micros.to_string()),
             ("capacity", interface.commands.to_string()),
             (
                 "nodes",
@@ -125,7 +133,7 @@ impl<'a> Code<'a> {
             ("methods", Vec::from_iter(methods).join("\n")),
         ];
         parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.declarations(scripts)));
-self.fill(include_str!("templates/graph.h.in"), &parts)
+        self.fill(include_str!("templates/graph.h.in"), &parts)
     }
 
     fn put(&self, key: &Key, case: &str) -> String {
@@ -158,13 +166,8 @@ self.fill(include_str!("templates/graph.h.in"), &parts)
     pub(super) fn source(&self) -> String {
         let Self { interface, rules, printer, .. } = self;
         let compiled = interface.compiled();
-        let first_keys = self.of_keys(1, |key, _| {
-            format!(
-                "g->ctx.now.board.{} = {};",
-                key.name,
-                printer.expr(&key.first)
-            )
-        });
+        let first_keys = self
+            .of_keys(1, |key, _| format!("g->ctx.now.board.{} = {};", key.name, printer.expr(&key.first)));
         // All other fields start as zeros.
         let holders = rules.module.fields.iter().filter(|(_, field)| field.first == Literal::NoNode);
         let copy = |key: &Key, constant| {
@@ -174,8 +177,14 @@ self.fill(include_str!("templates/graph.h.in"), &parts)
             ("calls", items(Call::ALL.map(|call| printer.expr(&call.into())), 0)),
             ("streams", items(compiled.nodes.iter().map(|node| format!("UINT64_C({:#x})", node.stream)), 1)),
             ("action_places", items(&rules.action_places, 1)),
-            ("gets", lines(2, interface.plain_keys(), |key| self.get(key, &printer.literal(&key.constant())))),
-("puts", lines(2, interface.plain_keys(), |key| self.put(key, &printer.literal(&key.constant())))),
+            (
+                "gets",
+                lines(2, interface.plain_keys(), |key| self.get(key, &printer.literal(&key.constant()))),
+            ),
+            (
+                "puts",
+                lines(2, interface.plain_keys(), |key| self.put(key, &printer.literal(&key.constant()))),
+            ),
             ("copies", self.of_keys(1, copy)),
         ];
         parts.push(("helpers", self.fill(include_str!("templates/helpers.c.in"), &parts)));
@@ -193,6 +202,6 @@ self.fill(include_str!("templates/graph.h.in"), &parts)
             ("instances", items(interface.instance_numbers(), 1)),
         ]);
         parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
-self.fill(include_str!("templates/graph.c.in"), &parts)
+        self.fill(include_str!("templates/graph.c.in"), &parts)
     }
 }

@@ -21,8 +21,14 @@ impl Code<'_> {
     }
 
     fn query_head(&self, query: &Query, name: &str) -> String {
-        let arguments = query.arguments.iter().map(|argument| format!(", {}", self.printer.declaration(&argument.holds, &argument.name)));
-        self.printer.declaration(&query.result, &format!("{name}({}_context *ctx{})", self.interface.name, String::from_iter(arguments)))
+        let arguments = query
+            .arguments
+            .iter()
+            .map(|argument| format!(", {}", self.printer.declaration(&argument.holds, &argument.name)));
+        self.printer.declaration(
+            &query.result,
+            &format!("{name}({}_context *ctx{})", self.interface.name, String::from_iter(arguments)),
+        )
     }
 
     fn setters(&self) -> impl Iterator<Item = (String, &crate::interface::Key)> {
@@ -40,10 +46,17 @@ impl Code<'_> {
     /// The parts of the header.
     pub(super) fn declarations(&self, scripts: &Definitions) -> Vec<(&'static str, String)> {
         let (printer, name) = (&self.printer, &self.interface.name);
-        let aliases = scripts.aliases.iter().map(|(alias, holds)| format!("typedef {};\n", printer.declaration(holds, &format!("{name}_{alias}"))));
+        let aliases = scripts.aliases.iter().map(|(alias, holds)| {
+            format!("typedef {};\n", printer.declaration(holds, &format!("{name}_{alias}")))
+        });
         let types = scripts.data.iter().map(|data| printer.typedef(data)).chain(aliases);
         vec![
-            ("choices", lines(1, scripts.choices.keys(), |choice| printer.literal(&Literal::Choice(choice.clone())) + ",")),
+            (
+                "choices",
+                lines(1, scripts.choices.keys(), |choice| {
+                    printer.literal(&Literal::Choice(choice.clone())) + ","
+                }),
+            ),
             ("kinds", items(Case::ALL.map(|case| printer.kind(case)), 0)),
             ("types", Vec::from_iter(types).join("\n")),
             ("setters", lines(0, self.setters(), |(head, _)| head + ";")),
@@ -57,17 +70,26 @@ impl Code<'_> {
         let ops = module.ops();
         let asked = || scripts.declared_queries().filter(|(place, _)| ops.contains(&Op::Query(*place)));
         let state = module.fields.iter().map(|(name, field)| (format!("g->state.{name}"), &field.holds));
-        let board = self.interface.keys.values().map(|key| (format!("g->ctx.now.board.{}", key.name), &key.holds));
-        let (state, params) = (Vec::from_iter(state.chain(board)), scripts.params.as_ref().map(|params| params.holds()));
-        let of_queries = asked().flat_map(|(_, query)| query.arguments.iter().map(|argument| &argument.holds).chain([&query.result]));
-        let streamed = state.iter().map(|part| part.1).chain([&scripts.world, &scripts.command]).chain(&params).chain(of_queries);
+        let board =
+            self.interface.keys.values().map(|key| (format!("g->ctx.now.board.{}", key.name), &key.holds));
+        let (state, params) =
+            (Vec::from_iter(state.chain(board)), scripts.params.as_ref().map(|params| params.holds()));
+        let of_queries = asked().flat_map(|(_, query)| {
+            query.arguments.iter().map(|argument| &argument.holds).chain([&query.result])
+        });
+        let streamed = state
+            .iter()
+            .map(|part| part.1)
+            .chain([&scripts.world, &scripts.command])
+            .chain(&params)
+            .chain(of_queries);
         let stream = [
             ("writers", self.visitors(Visit::Put, &scripts.data_within(streamed))),
             ("export_number", self.lowered.export_number.to_string()),
             ("fingerprint", self.lowered.fingerprint.to_string()),
             ("put_state", lines(2, &state, |(place, holds)| self.visit(Visit::Put, holds, place))),
             ("put_command", self.visit(Visit::Put, &scripts.command, "g->ctx.commands[place]")),
-("put_holders", lines(1, module.holders(), |name| format!("put_number(to, g->state.{name});"))),
+            ("put_holders", lines(1, module.holders(), |name| format!("put_number(to, g->state.{name});"))),
         ];
         let operations = [
             ("dt", printer.expr(&self.lowered.dt.into())),
@@ -75,10 +97,15 @@ impl Code<'_> {
         ];
         let setter = |(head, key): (String, &crate::interface::Key)| {
             let (name, constant) = (&key.name, printer.literal(&key.constant()));
-            format!("{head} {{\n    if (is_question(ctx)) {{\n        ctx->raised = true;\n        return false;\n    }}\n    ctx->now.board.{name} = value;\n    return ctx->now.written[{constant}] = true;\n}}")
+            format!(
+                "{head} {{\n    if (is_question(ctx)) {{\n        ctx->raised = true;\n        return false;\n    }}\n    ctx->now.board.{name} = value;\n    return ctx->now.written[{constant}] = true;\n}}"
+            )
         };
         vec![
-            ("first_params", scripts.params.as_ref().map(|params| printer.initializer(params)).unwrap_or_default()),
+            (
+                "first_params",
+                scripts.params.as_ref().map(|params| printer.initializer(params)).unwrap_or_default(),
+            ),
             ("stream", self.fill(include_str!("templates/stream.c.in"), &stream)),
             ("operations", self.fill(include_str!("templates/scripts.c.in"), &operations)),
             ("asks", String::from_iter(asked().map(|(place, query)| self.ask(place, query)))),
@@ -96,7 +123,12 @@ impl Code<'_> {
             ("answer", self.printer.declaration(&query.result, "answer_")),
             ("call", format!("{}_query_{}(ctx{names})", self.interface.name, query.name)),
             ("place", place.to_string()),
-            ("put_arguments", lines(2, &query.arguments, |argument| self.visit(Visit::Put, &argument.holds, &argument.name).replace("(to, ", "(to_, "))),
+            (
+                "put_arguments",
+                lines(2, &query.arguments, |argument| {
+                    self.visit(Visit::Put, &argument.holds, &argument.name).replace("(to, ", "(to_, ")
+                }),
+            ),
             ("put_answer", self.visit(Visit::Put, &query.result, "answer_").replace("(to, ", "(to_, ")),
         ];
         format!("\n{}", self.fill(include_str!("templates/query.c.in"), &parts))
@@ -104,7 +136,9 @@ impl Code<'_> {
 
     /// A statement that visits the value in `place`.
     fn visit(&self, visit: Visit, holds: &Type, place: &str) -> String {
-        let start = |what: &str| if visit == Visit::Put { format!("put_{what}(to, ") } else { format!("walk_{what}(") };
+        let start = |what: &str| {
+            if visit == Visit::Put { format!("put_{what}(to, ") } else { format!("walk_{what}(") }
+        };
         let what = match holds {
             Type::Nothing => return format!("(void){place};"),
             Type::Array(item, length) => {
@@ -124,11 +158,21 @@ impl Code<'_> {
 
     fn visitors(&self, visit: Visit, all: &[std::sync::Arc<Data>]) -> String {
         let visitor = |data: &std::sync::Arc<Data>| {
-            let (holds, part) = (Type::Data(data.clone()), |holds: &Type, member: &str| self.visit(visit, holds, &format!("data->{member}")));
+            let (holds, part) = (Type::Data(data.clone()), |holds: &Type, member: &str| {
+                self.visit(visit, holds, &format!("data->{member}"))
+            });
             let body = match &data.form {
-                Form::Record(members) if members.is_empty() => if visit == Visit::Put { "(void)to, (void)data;" } else { "(void)data;" }.into(),
+                Form::Record(members) if members.is_empty() => {
+                    if visit == Visit::Put { "(void)to, (void)data;" } else { "(void)data;" }.into()
+                }
                 Form::Record(members) => {
-                    let name = |key: &str| if visit == Visit::Walk { format!("check.field = {};\n", c_string(key)) } else { "(void)to;\n".into() };
+                    let name = |key: &str| {
+                        if visit == Visit::Walk {
+                            format!("check.field = {};\n", c_string(key))
+                        } else {
+                            "(void)to;\n".into()
+                        }
+                    };
                     let has_parts = members.iter().any(|member| member.holds != Type::Nothing);
                     let member = |member: &crate::ir::Member| match visit == Visit::Put && has_parts {
                         true => part(&member.holds, &c_member(&member.name)),
@@ -136,27 +180,45 @@ impl Code<'_> {
                     };
                     Vec::from_iter(members.iter().map(member)).join("\n")
                 }
-                Form::Optional(inner) => format!("{}\nif (data->present) {{\n    {}\n}}", part(&Type::Bool, "present"), part(inner, "value")),
+                Form::Optional(inner) => format!(
+                    "{}\nif (data->present) {{\n    {}\n}}",
+                    part(&Type::Bool, "present"),
+                    part(inner, "value")
+                ),
                 Form::List(item, room) => {
                     let length = match visit {
-                        Visit::Put => format!("put_number(to, data->length < {room} ? data->length : {room});"),
+                        Visit::Put => {
+                            format!("put_number(to, data->length < {room} ? data->length : {room});")
+                        }
                         Visit::Walk => part(&Type::Index, "length"),
                     };
-                    format!("{length}\nfor (size_t place = 0; place < data->length && place < {room}; place++) {{\n    {}\n}}", part(item, "items[place]"))
+                    format!(
+                        "{length}\nfor (size_t place = 0; place < data->length && place < {room}; place++) {{\n    {}\n}}",
+                        part(item, "items[place]")
+                    )
                 }
                 Form::Either(cases) => {
                     let kind = match visit {
                         Visit::Put => "put_number(to, data->kind);".into(),
                         Visit::Walk => self.named("data->kind = ($_kind)walk_number(data->kind);"),
                     };
-                    let payloads = cases.iter().filter(|(case, _)| case.has_payload()).map(|(case, inner)| {
-                        format!("\nif (data->kind == {}) {{\n    {}\n}}", self.printer.kind(*case), part(inner, &c_member_of(&holds, *case)))
-                    });
+                    let payloads =
+                        cases.iter().filter(|(case, _)| case.has_payload()).map(|(case, inner)| {
+                            format!(
+                                "\nif (data->kind == {}) {{\n    {}\n}}",
+                                self.printer.kind(*case),
+                                part(inner, &c_member_of(&holds, *case))
+                            )
+                        });
                     kind + String::from_iter(payloads).as_str()
                 }
             };
             let (name, data) = (&data.name, self.printer.declaration(&holds, "*data"));
-            let head = if visit == Visit::Put { format!("put_data_{name}(stream_writer *to, const {data})") } else { format!("walk_data_{name}({data})") };
+            let head = if visit == Visit::Put {
+                format!("put_data_{name}(stream_writer *to, const {data})")
+            } else {
+                format!("walk_data_{name}({data})")
+            };
             format!("static void {head} {{\n{}}}\n", lines(1, [body], |body| body))
         };
         Vec::from_iter(all.iter().map(visitor)).join("\n")
@@ -166,22 +228,40 @@ impl Code<'_> {
     pub(super) fn skeletons(&self, scripts: &Definitions) -> Vec<(String, String)> {
         let name = &self.interface.name;
         let function = |head: String, result: &Type, arguments: Vec<String>| {
-            let unused = String::from_iter(arguments.iter().map(|argument| format!("    (void){argument};\n")));
-            let result = if *result == Type::Unit { String::new() } else { format!("    return {};\n", self.zero(result)) };
+            let unused =
+                String::from_iter(arguments.iter().map(|argument| format!("    (void){argument};\n")));
+            let result = if *result == Type::Unit {
+                String::new()
+            } else {
+                format!("    return {};\n", self.zero(result))
+            };
             format!("\n{head} {{\n{unused}    {name}_fail(ctx);\n{result}}}\n")
         };
         let leaves = self.interface.methods().map(|(leaf, call)| {
-            let own = arbitree_agent::internal::script::arguments(call)[1..].iter().map(|argument| argument.to_string());
-            let parameters = leaf.parameters.iter().flat_map(|parameter| [parameter.name.clone()].into_iter().chain(parameter.length.clone()));
-            let result = Some(LeafCall::result_of(call)).filter(|result| *result != Type::Command).unwrap_or(scripts.command.clone());
+            let own = arbitree_agent::internal::script::arguments(call)[1..]
+                .iter()
+                .map(|argument| argument.to_string());
+            let parameters = leaf
+                .parameters
+                .iter()
+                .flat_map(|parameter| [parameter.name.clone()].into_iter().chain(parameter.length.clone()));
+            let result = Some(LeafCall::result_of(call))
+                .filter(|result| *result != Type::Command)
+                .unwrap_or(scripts.command.clone());
             function(self.signature(leaf, call), &result, own.chain(parameters).collect())
         });
         let queries = scripts.declared_queries().map(|(_, query)| {
-            function(self.query_signature(query), &query.result, query.arguments.iter().map(|argument| argument.name.to_string()).collect())
+            function(
+                self.query_signature(query),
+                &query.result,
+                query.arguments.iter().map(|argument| argument.name.to_string()).collect(),
+            )
         });
         let files = [("leaves", String::from_iter(leaves)), ("queries", String::from_iter(queries))];
         let file = |(what, functions): (&str, String)| {
-            let text = format!("/* Your {what}. Each fails until you write it. Arbitree does not touch this file again. */\n\n#include \"{name}.h\"\n{functions}");
+            let text = format!(
+                "/* Your {what}. Each fails until you write it. Arbitree does not touch this file again. */\n\n#include \"{name}.h\"\n{functions}"
+            );
             (format!("{name}_{what}.c"), text)
         };
         files.into_iter().filter(|(_, functions)| !functions.is_empty()).map(file).collect()
@@ -189,7 +269,9 @@ impl Code<'_> {
 
     pub(super) fn check(&self, scripts: &Definitions, recorded: &[u8]) -> String {
         let query = |(place, query): (usize, &Query)| {
-            let compare = lines(2, &query.arguments, |argument| self.visit(Visit::Walk, &argument.holds, &argument.name));
+            let compare = lines(2, &query.arguments, |argument| {
+                self.visit(Visit::Walk, &argument.holds, &argument.name)
+            });
             format!(
                 "\n{} {{\n    {} = {};\n    for (begin_query(); next_answer({place});) {{\n{compare}        if (is_answer()) {{\n            {}\n            return answer_;\n        }}\n    }}\n    end_query(ctx, {});\n    return answer_;\n}}\n",
                 self.query_signature(query),

@@ -24,11 +24,13 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
     let lowered = Lowered::of(project, language, options)?;
     let (code, interface) = (rust::Code::new(&lowered), &lowered.interface);
     let name = interface.name.replace('_', "-");
-    let mut manifest = format!("[package]\nname = \"{name}-graph\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    let mut manifest =
+        format!("[package]\nname = \"{name}-graph\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
     let mut root = "#![no_std]\n\n#[rustfmt::skip]\nmod graph;\n\npub use graph::*;\n".to_owned();
     let mut generated = vec![("src/graph.rs".into(), sealed(&code.module()))];
     let mut supply = Vec::from_iter(interface.methods().map(|(leaf, call)| code.signature(leaf, call)));
-    let (mut starters, mut what) = (Vec::new(), "the trait `Leaves`, with the types `World` and `Command`".to_owned());
+    let (mut starters, mut what) =
+        (Vec::new(), "the trait `Leaves`, with the types `World` and `Command`".to_owned());
     if let Some(scripts) = &lowered.rules.module.scripts {
         supply.extend(scripts.declared_queries().map(|(_, query)| code.query_signature(query)));
         starters = code.skeletons(scripts);
@@ -50,13 +52,22 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
         generated,
         starters,
         functions: interface.methods().map(|(leaf, call)| format!("{}_{}", leaf.name, call.name())).collect(),
-        report: report(&what, &supply, &lowered, options.recorded.as_ref().map(|_| "cargo run --example check".into())),
+        report: report(
+            &what,
+            &supply,
+            &lowered,
+            options.recorded.as_ref().map(|_| "cargo run --example check".into()),
+        ),
         warnings: lowered.warnings(),
     })
 }
 
 /// The code of that crate alone, as a build script needs it.
-pub fn rust_module(project: &Project, language: &dyn ScriptLanguage, options: &Options) -> Result<String, Refusal> {
+pub fn rust_module(
+    project: &Project,
+    language: &dyn ScriptLanguage,
+    options: &Options,
+) -> Result<String, Refusal> {
     rust(project, language, options).map(|mut export| export.generated.swap_remove(0).1)
 }
 
@@ -65,23 +76,31 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
     let lowered = Lowered::of(project, language, options)?;
     let (code, interface, name) = (c::Code::new(&lowered), &lowered.interface, &lowered.interface.name);
     c::check_texts(project, interface)?;
-    let mut generated = vec![(format!("{name}.h"), sealed(&code.header())), (format!("{name}.c"), sealed(&code.source()))];
+    let mut generated =
+        vec![(format!("{name}.h"), sealed(&code.header())), (format!("{name}.c"), sealed(&code.source()))];
     let mut supply = Vec::from_iter(interface.methods().map(|(leaf, call)| code.signature(leaf, call)));
-    let (mut starters, mut what, mut check) = (Vec::new(), format!("`struct {name}_world`, and the leaves"), None);
+    let (mut starters, mut what, mut check) =
+        (Vec::new(), format!("`struct {name}_world`, and the leaves"), None);
     if let Some(scripts) = &lowered.rules.module.scripts {
         let leaves = if supply.is_empty() { String::new() } else { format!(" {name}_leaves.c") };
         supply.extend(scripts.declared_queries().map(|(_, query)| code.query_signature(query)));
         starters = code.skeletons(scripts);
         what = in_skeletons(&starters);
         if let Some(recorded) = &options.recorded {
-            generated.push((format!("{name}_check.c"), sealed(&code.check(scripts, &recorded.encoded(&lowered, project)?))));
+            generated.push((
+                format!("{name}_check.c"),
+                sealed(&code.check(scripts, &recorded.encoded(&lowered, project)?)),
+            ));
             check = Some(format!("cc {name}.c {name}_check.c{leaves} -lm -o check && ./check"));
         }
     }
     Ok(Export {
         generated,
         starters,
-        functions: interface.methods().map(|(leaf, call)| format!("{name}_{}_{}", leaf.name, call.name())).collect(),
+        functions: interface
+            .methods()
+            .map(|(leaf, call)| format!("{name}_{}_{}", leaf.name, call.name()))
+            .collect(),
         report: report(&what, &supply, &lowered, check),
         warnings: lowered.warnings(),
     })
@@ -117,22 +136,40 @@ fn report(what: &str, supply: &[String], lowered: &Lowered, check: Option<String
     let Lowered { interface, rules, .. } = lowered;
     let layer = interface.keys.values().map(|key| key.holds.bytes().0 + 1).sum::<usize>().next_multiple_of(8);
     let layers = if rules.module.needs().contains("begin") { rules.layers + 1 } else { 1 };
-    let nodes: usize = rules.module.fields.values().map(|field| field.holds.bytes()).map(|(size, count)| size * count).sum();
+    let nodes: usize =
+        rules.module.fields.values().map(|field| field.holds.bytes()).map(|(size, count)| size * count).sum();
     let bytes = CONTEXT_BYTES + layer * layers + nodes;
     let mut report = match supply {
-        [] if rules.module.scripts.is_some() => "Every leaf is compiled, so there is nothing to write by hand.\n".into(),
-        _ => format!("You supply {what}:\n{}", String::from_iter(supply.iter().map(|function| format!("  {function}\n")))),
+        [] if rules.module.scripts.is_some() => {
+            "Every leaf is compiled, so there is nothing to write by hand.\n".into()
+        }
+        _ => format!(
+            "You supply {what}:\n{}",
+            String::from_iter(supply.iter().map(|function| format!("  {function}\n")))
+        ),
     };
     report += &match &rules.module.scripts {
         Some(scripts) => {
             let params = scripts.params.as_ref().map_or(0, |params| params.holds().bytes().0);
             let all = bytes + params + interface.commands * scripts.command.bytes().0;
             let bits = if scripts.is_32_bit { "at most" } else { "about" };
-            format!("The state takes {bits} {} bytes, with room for {} commands.\n", all.next_multiple_of(8), interface.commands)
+            format!(
+                "The state takes {bits} {} bytes, with room for {} commands.\n",
+                all.next_multiple_of(8),
+                interface.commands
+            )
         }
-        None => format!("The state takes about {} bytes, plus room for {} of your commands.\n", bytes.next_multiple_of(8), interface.commands),
+        None => format!(
+            "The state takes about {} bytes, plus room for {} of your commands.\n",
+            bytes.next_multiple_of(8),
+            interface.commands
+        ),
     };
-    report.extend(check.map(|command| format!("To check it against the recording, run this in its folder:\n  {command}\n")));
+    report.extend(
+        check.map(|command| {
+            format!("To check it against the recording, run this in its folder:\n  {command}\n")
+        }),
+    );
     report + interface.other_roles.as_str()
 }
 

@@ -24,10 +24,15 @@ impl<'a> Code<'a> {
         let (interface, module) = (&lowered.interface, &lowered.rules.module);
         let mut code = Self { lowered, printer: RustPrinter::new(module), needs: super::needs(lowered) };
         let mut has_float = false;
-        interface.keys.values().for_each(|key| key.first.visit(&mut |part| has_float |= matches!(part, Expr::Literal(Literal::Float(_)))));
+        interface.keys.values().for_each(|key| {
+            key.first.visit(&mut |part| has_float |= matches!(part, Expr::Literal(Literal::Float(_))))
+        });
         let facts = [
             ("float_key", has_float),
-            ("many_arguments", interface.methods().any(|(leaf, call)| code.parameters(leaf, call).len() > FEW_ARGUMENTS)),
+            (
+                "many_arguments",
+                interface.methods().any(|(leaf, call)| code.parameters(leaf, call).len() > FEW_ARGUMENTS),
+            ),
             ("tables", !module.tables.is_empty() || !module.constants().is_empty()),
         ];
         code.needs.extend(facts.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()));
@@ -40,7 +45,11 @@ impl<'a> Code<'a> {
             true => ["i32", "f32", "32", "24", "1.862645e-9"],
             false => ["i64", "f64", "64", "53", "1.0"],
         };
-        let commands = if self.needs.contains("scripts") { ["", "Command", "", "Command"] } else { ["<C>", "C", "<L::Command>", "L::Command"] };
+        let commands = if self.needs.contains("scripts") {
+            ["", "Command", "", "Command"]
+        } else {
+            ["<C>", "C", "<L::Command>", "L::Command"]
+        };
         let names = ["int", "float", "bits", "digits", "scale_of_zero", "of_c", "c", "of_command", "command"];
         let common = names.into_iter().zip(numbers.into_iter().chain(commands).map(String::from));
         fill(template, &self.needs, &Vec::from_iter(common.chain(parts.iter().cloned())))
@@ -54,7 +63,11 @@ impl<'a> Code<'a> {
     fn parameters(&self, leaf: &Leaf, call: Call) -> Vec<String> {
         let (access, owner) = (if call.is_question() { "&" } else { "&mut " }, self.owner());
         let of_command = if owner.is_empty() { "" } else { "<Self::Command>" };
-        let mut all = vec![format!("{access}self"), format!("ctx: {access}Context{of_command}"), format!("world: &{owner}World")];
+        let mut all = vec![
+            format!("{access}self"),
+            format!("ctx: {access}Context{of_command}"),
+            format!("world: &{owner}World"),
+        ];
         all.extend(self.needs.contains("queries").then(|| "queries: &dyn Queries".into()));
         match call {
             Call::Verify => all.push(format!("command: &{owner}Command")),
@@ -62,44 +75,49 @@ impl<'a> Code<'a> {
             Call::Next => all.push("last: Option<(usize, Status)>".into()),
             _ => {}
         }
-        all.extend(leaf.parameters.iter().map(|parameter| format!("{}: {}", parameter.name, self.printer.type_name(&parameter.whole_type()))));
+        all.extend(leaf.parameters.iter().map(|parameter| {
+            format!("{}: {}", parameter.name, self.printer.type_name(&parameter.whole_type()))
+        }));
         all
     }
 
-pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
-    let result =
-        if call == Call::Command { format!("{}Command", self.owner()) } else { self.printer.type_name(&LeafCall::result_of(call)) };
-    format!(
-        "fn {}_{}({}) -> Result<{result}, Error>",
-        leaf.name,
-        call.name(),
-        self.parameters(leaf, call).join(", ")
-    )
-}
-
-fn put(&self, key: &Key, constant: &str) -> String {
-    let arm = |pattern: &str, value: &str| {
-        format!("({constant}, {pattern}) => self.now.board.{} = {value},", key.name)
-    };
-    match &key.holds {
-        Type::Value => arm("value", "value"),
-        Type::Float => {
-            format!("{}\n{}", arm("Value::Float(value)", "value"), arm("Value::Int(value)", "value as _"))
-        }
-        holds => arm(&format!("Value::{holds:?}(value)"), "value"),
+    pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
+        let result = if call == Call::Command {
+            format!("{}Command", self.owner())
+        } else {
+            self.printer.type_name(&LeafCall::result_of(call))
+        };
+        format!(
+            "fn {}_{}({}) -> Result<{result}, Error>",
+            leaf.name,
+            call.name(),
+            self.parameters(leaf, call).join(", ")
+        )
     }
-}
 
-fn get(&self, key: &Key, constant: &str) -> String {
-    format!(
-        "{constant} => self.now.board.{}{},",
-        key.name,
-        if key.holds == Type::Value { "" } else { ".into()" }
-    )
-}
+    fn put(&self, key: &Key, constant: &str) -> String {
+        let arm = |pattern: &str, value: &str| {
+            format!("({constant}, {pattern}) => self.now.board.{} = {value},", key.name)
+        };
+        match &key.holds {
+            Type::Value => arm("value", "value"),
+            Type::Float => {
+                format!("{}\n{}", arm("Value::Float(value)", "value"), arm("Value::Int(value)", "value as _"))
+            }
+            holds => arm(&format!("Value::{holds:?}(value)"), "value"),
+        }
+    }
 
-fn setter(&self, key: &Key, constant: &str) -> String {
-    let (name, holds) = (&key.name, self.printer.type_name(&key.holds));
+    fn get(&self, key: &Key, constant: &str) -> String {
+        format!(
+            "{constant} => self.now.board.{}{},",
+            key.name,
+            if key.holds == Type::Value { "" } else { ".into()" }
+        )
+    }
+
+    fn setter(&self, key: &Key, constant: &str) -> String {
+        let (name, holds) = (&key.name, self.printer.type_name(&key.holds));
         let write = match key.holds {
             Type::Data(_) => format!("self.now.board.{name} = value;\n    self.mark_written({constant});"),
             Type::Value => format!("self.put({constant}, value);"),
@@ -109,64 +127,76 @@ fn setter(&self, key: &Key, constant: &str) -> String {
     }
 
     pub(super) fn module(&self) -> String {
-    let (Lowered { interface, rules, .. }, needs) = (self.lowered, &self.needs);
-    let (compiled, keys, fields) = (interface.compiled(), || interface.keys.values(), &rules.module.fields);
-    let of_some = |depth: usize, keys: &mut dyn Iterator<Item = &Key>, text: &dyn Fn(&Key, &str) -> String| {
-        lines(depth, keys, |key| text(key, &self.printer.expr(&key.constant().into())))
-    };
-    let of_keys = |depth: usize, text: &dyn Fn(&Key, &str) -> String| of_some(depth, &mut keys(), text);
-    let constants = |names: &mut dyn Iterator<Item = &String>| {
-        lines(1, names.enumerate(), |(index, name)| {
-            format!("pub const {}: Self = Self({index});", name.to_uppercase())
-        })
-    };
-    let methods = interface.own_leaves().map(|leaf| {
-        format!("    // {}\n{}", leaf.remark, lines(1, &leaf.calls, |&call| self.signature(leaf, call) + ";"))
-    });
-    let calls = Call::ALL.into_iter().filter(|call| needs.contains(&*format!("Call::{call:?}")));
-    let printer = RustPrinter::new(&rules.module);
-    let mut parts = vec![
-        ("tick_micros", interface.tick_micros.to_string()),
-        ("capacity", interface.commands.to_string()),
-        ("methods", Vec::from_iter(methods).join("\n")),
-        ("board_fields", of_keys(1, &|key, _| format!("pub {}: {},", key.name, self.printer.type_name(&key.holds)))),
-        ("keys", constants(&mut keys().map(|key| &key.name))),
-        ("gets", of_some(3, &mut interface.plain_keys(), &|key, constant| self.get(key, constant))),
-        ("setters", of_keys(1, &|key, constant| self.setter(key, constant))),
-        ("puts", of_some(3, &mut interface.plain_keys(), &|key, constant| self.put(key, constant))),
-        (
-            "first_values",
-            of_keys(1, &|key, _| {
-                format!("{}: {},", key.name, self.printer.expr(&key.first))
-            }),
-        ),
-        (
-            "copies",
-            of_keys(2, &|key, constant| {
-                format!("if self.written[{constant}.0] {{\n    board.{0} = self.board.{0};\n}}", key.name)
-            }),
-        ),
-        ("key_count", keys().len().to_string()),
-        ("layers", rules.layers.to_string()),
-        ("nodes", constants(&mut interface.nodes.iter())),
-        ("node_count", interface.nodes.len().to_string()),
-        ("names", items(compiled.instances.iter().map(|instance| format!("{:?}", instance.key)), 0)),
-        ("children", items(interface.child_counts(), 0)),
-        ("instances", items(interface.instance_numbers(), 0)),
-        ("streams", items(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)), 0)),
-        ("action_places", items(&rules.action_places, 2)),
-        ("fields", lines(1, fields, |(name, field)| format!("{name}: {},", self.printer.type_name(&field.holds)))),
-        (
-            "first_fields",
-            lines(1, fields, |(name, field)| {
-                format!("{name}: {},", self.printer.expr(&field.first.clone().into()))
-            }),
-        ),
-        ("calls", lines(2, calls, |call| format!("{call:?} = {},", call as u32))),
-        ("tables", printer.tables()),
-        ("rules", printer.functions()),
-    ];
-    parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
- self.fill(include_str!("templates/graph.rs.in"), &parts)
-}
+        let (Lowered { interface, rules, .. }, needs) = (self.lowered, &self.needs);
+        let (compiled, keys, fields) =
+            (interface.compiled(), || interface.keys.values(), &rules.module.fields);
+        let of_some =
+            |depth: usize, keys: &mut dyn Iterator<Item = &Key>, text: &dyn Fn(&Key, &str) -> String| {
+                lines(depth, keys, |key| text(key, &self.printer.expr(&key.constant().into())))
+            };
+        let of_keys = |depth: usize, text: &dyn Fn(&Key, &str) -> String| of_some(depth, &mut keys(), text);
+        let constants = |names: &mut dyn Iterator<Item = &String>| {
+            lines(1, names.enumerate(), |(index, name)| {
+                format!("pub const {}: Self = Self({index});", name.to_uppercase())
+            })
+        };
+        let methods = interface.own_leaves().map(|leaf| {
+            format!(
+                "    // {}\n{}",
+                leaf.remark,
+                lines(1, &leaf.calls, |&call| self.signature(leaf, call) + ";")
+            )
+        });
+        let calls = Call::ALL.into_iter().filter(|call| needs.contains(&*format!("Call::{call:?}")));
+        let printer = RustPrinter::new(&rules.module);
+        let mut parts = vec![
+            ("tick_micros", interface.tick_micros.to_string()),
+            ("capacity", interface.commands.to_string()),
+            ("methods", Vec::from_iter(methods).join("\n")),
+            (
+                "board_fields",
+                of_keys(1, &|key, _| format!("pub {}: {},", key.name, self.printer.type_name(&key.holds))),
+            ),
+            ("keys", constants(&mut keys().map(|key| &key.name))),
+            ("gets", of_some(3, &mut interface.plain_keys(), &|key, constant| self.get(key, constant))),
+            ("setters", of_keys(1, &|key, constant| self.setter(key, constant))),
+            ("puts", of_some(3, &mut interface.plain_keys(), &|key, constant| self.put(key, constant))),
+            (
+                "first_values",
+                of_keys(1, &|key, _| format!("{}: {},", key.name, self.printer.expr(&key.first))),
+            ),
+            (
+                "copies",
+                of_keys(2, &|key, constant| {
+                    format!("if self.written[{constant}.0] {{\n    board.{0} = self.board.{0};\n}}", key.name)
+                }),
+            ),
+            ("key_count", keys().len().to_string()),
+            ("layers", rules.layers.to_string()),
+            ("nodes", constants(&mut interface.nodes.iter())),
+            ("node_count", interface.nodes.len().to_string()),
+            ("names", items(compiled.instances.iter().map(|instance| format!("{:?}", instance.key)), 0)),
+            ("children", items(interface.child_counts(), 0)),
+            ("instances", items(interface.instance_numbers(), 0)),
+            ("streams", items(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)), 0)),
+            ("action_places", items(&rules.action_places, 2)),
+            (
+                "fields",
+                lines(1, fields, |(name, field)| {
+                    format!("{name}: {},", self.printer.type_name(&field.holds))
+                }),
+            ),
+            (
+                "first_fields",
+                lines(1, fields, |(name, field)| {
+                    format!("{name}: {},", self.printer.expr(&field.first.clone().into()))
+                }),
+            ),
+            ("calls", lines(2, calls, |call| format!("{call:?} = {},", call as u32))),
+            ("tables", printer.tables()),
+            ("rules", printer.functions()),
+        ];
+        parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
+        self.fill(include_str!("templates/graph.rs.in"), &parts)
+    }
 }

@@ -67,7 +67,8 @@ mod tests {
         let check = |value: Expr| {
             let function = Function {
                 name: "f".into(),
-                remark: String::new(), origin: Origin::Rule,
+                remark: String::new(),
+                origin: Origin::Rule,
                 parameters: Vec::new(),
                 result: Type::Status,
                 body: vec![give(value)],

@@ -243,7 +243,8 @@ impl Expr {
             | Self::All(many)
             | Self::Any(many)
             | Self::Call(_, _, many)
-            | Self::Op(_, _, many) | Self::Helper(_, many) => (None, None, many),
+            | Self::Op(_, _, many)
+            | Self::Helper(_, many) => (None, None, many),
             Self::Leaf(leaf) => (None, None, &leaf.arguments),
             Self::Literal(_)
             | Self::Local(_)
@@ -265,7 +266,8 @@ impl Expr {
             | Self::All(many)
             | Self::Any(many)
             | Self::Call(_, _, many)
-            | Self::Op(_, _, many) | Self::Helper(_, many) => (None, None, many),
+            | Self::Op(_, _, many)
+            | Self::Helper(_, many) => (None, None, many),
             Self::Leaf(leaf) => (None, None, &mut leaf.arguments),
             Self::Literal(_)
             | Self::Local(_)
@@ -324,7 +326,9 @@ impl Expr {
     pub(crate) fn is_place(&self) -> bool {
         match self {
             Self::Literal(_) | Self::Local(_) | Self::Field(_) | Self::Board(_) => true,
-            Self::Member(..) | Self::Item(..) | Self::Op(Op::As(_) | Op::Wrap(_) | Op::Cast, ..) => self.operands().all(Self::is_place),
+            Self::Member(..) | Self::Item(..) | Self::Op(Op::As(_) | Op::Wrap(_) | Op::Cast, ..) => {
+                self.operands().all(Self::is_place)
+            }
             other => other.is_read_only(),
         }
     }

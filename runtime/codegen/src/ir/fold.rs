@@ -49,7 +49,9 @@ fn negated(flag: Expr) -> Expr {
         Expr::Binary(Equal, left, right) => Expr::Binary(NotEqual, left, right),
         Expr::Binary(NotEqual, left, right) => Expr::Binary(Equal, left, right),
         Expr::Binary(Less, left, right) if left.holds() != Type::Float => Expr::Binary(AtLeast, left, right),
-        Expr::Op(Op::Is(Case::Unit), holds, union) if matches!(union[0].holds().form(), Some(Form::Optional(_))) => {
+        Expr::Op(Op::Is(Case::Unit), holds, union)
+            if matches!(union[0].holds().form(), Some(Form::Optional(_))) =>
+        {
             // Any other case stands for the value's own.
             Expr::Op(Op::Is(Case::Record), holds, union)
         }
@@ -172,7 +174,8 @@ fn push(block: &mut Block, stmt: Stmt) {
 
 /// Whether a loop's body always returns, so that there is no second pass.
 fn always_returns(body: &Block) -> bool {
-    body.last().is_some_and(Stmt::leaves) && !body.iter().any(|stmt| stmt.has(&|inner| matches!(inner, Stmt::Break | Stmt::Continue)))
+    body.last().is_some_and(Stmt::leaves)
+        && !body.iter().any(|stmt| stmt.has(&|inner| matches!(inner, Stmt::Break | Stmt::Continue)))
 }
 
 /// What stands for a statement whose parts are folded.

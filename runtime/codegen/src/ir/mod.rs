@@ -85,7 +85,8 @@ impl Module {
 
     /// The constants that are in use, with their places.
     pub(crate) fn constants(&self) -> Vec<(usize, &Expr)> {
-        let (ops, all) = (self.ops(), self.scripts.iter().flat_map(|scripts| scripts.constants.iter().enumerate()));
+        let (ops, all) =
+            (self.ops(), self.scripts.iter().flat_map(|scripts| scripts.constants.iter().enumerate()));
         all.filter(|(place, _)| ops.contains(&Op::Constant(*place))).collect()
     }
 

@@ -82,8 +82,11 @@ impl Module {
             .into_iter()
             .for_each(|function| fields_read(&self.functions[function].body, &mut read));
         let count = self.fields.len();
-        // A device sends each `this`, whether it reads it or not.
-        read.extend(self.fields.iter().filter(|(_, field)| field.word == "this").map(|(name, _)| name.clone()));
+        // A device streams these for the debugger to show, whether it reads them or not.
+        let is_shown = |field: &super::Field| {
+            self.scripts.is_some() && ["this", "running", "control"].contains(&field.word)
+        };
+        read.extend(self.fields.iter().filter(|(_, field)| is_shown(field)).map(|(name, _)| name.clone()));
         self.fields.retain(|name, _| read.contains(name));
         for function in self.functions.iter_mut().filter(|_| self.fields.len() < count) {
             replace(&mut function.body, &mut |stmt, block| match stmt {
@@ -172,7 +175,8 @@ mod tests {
         const FLAG: Expr = local("flag", Type::Bool);
         let function = |result, body| Function {
             name: String::new(),
-            remark: String::new(), origin: Origin::Rule,
+            remark: String::new(),
+            origin: Origin::Rule,
             parameters: Vec::new(),
             result,
             body,
@@ -190,7 +194,11 @@ mod tests {
                 function(Type::Bool, vec![give(false)]),
                 function(Type::Unit, vec![assign(unread, true)]),
             ],
-            fields: [("unread".into(), Field { holds: Type::Bool, first: Literal::Bool(false), owner: None, word: "" })].into(),
+            fields: [(
+                "unread".into(),
+                Field { holds: Type::Bool, first: Literal::Bool(false), owner: None, word: "" },
+            )]
+            .into(),
             ..Module::default()
         };
         module.simplify();

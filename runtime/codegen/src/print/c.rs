@@ -36,7 +36,8 @@ impl<'a> CPrinter<'a> {
             module,
             upper: prefix.to_uppercase(),
             prefix,
-            lists: Vec::new(), needs_graph: module.needs_graph(),
+            lists: Vec::new(),
+            needs_graph: module.needs_graph(),
             out: Lines::default(),
         }
     }
@@ -87,7 +88,7 @@ impl<'a> CPrinter<'a> {
             Literal::U64(count @ ..=0x7fff_ffff) => count.to_string(),
             Literal::U64(count) => format!("UINT64_C({count})"),
             Literal::Int(i64::MIN) => "INT64_MIN".into(),
- Literal::Int(-0x8000_0000) => "INT32_MIN".into(),
+            Literal::Int(-0x8000_0000) => "INT32_MIN".into(),
             Literal::Int(whole) => whole.to_string(),
             Literal::Float(bits) if self.module.is_32_bit() => super::float(*bits, true) + "f",
             Literal::Float(bits) => super::float(*bits, false),
@@ -154,9 +155,13 @@ impl<'a> CPrinter<'a> {
     fn declare_lists(&mut self, body: &Block) {
         self.lists.clear();
         crate::ir::visit(body, &mut |expr| {
-            if let Expr::List(holds, items) = expr && !items.is_empty() && !self.lists.contains(expr) {
+            if let Expr::List(holds, items) = expr
+                && !items.is_empty()
+                && !self.lists.contains(expr)
+            {
                 let declaration = self.declaration(holds, &format!("const list_{}[]", self.lists.len()));
-                let storage = if items.iter().all(Expr::is_literal) && *holds != Type::Value { "static " } else { "" };
+                let storage =
+                    if items.iter().all(Expr::is_literal) && *holds != Type::Value { "static " } else { "" };
                 let items = Vec::from_iter(items.iter().map(|item| self.expr(item))).join(", ");
                 self.out.line(&format!("{storage}{declaration} = {{{items}}};"));
                 self.lists.push(expr.clone());
@@ -183,7 +188,12 @@ impl<'a> CPrinter<'a> {
                 self.out.close();
             }
             Stmt::Remark(text) => self.out.line(&format!("/* {text} */")),
- Stmt::Let(..) | Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Continue | Stmt::Return(_) => {
+            Stmt::Let(..)
+            | Stmt::Assign(..)
+            | Stmt::Do(_)
+            | Stmt::Break
+            | Stmt::Continue
+            | Stmt::Return(_) => {
                 self.simple(stmt, is_last).into_iter().flatten().for_each(|line| self.out.line(&line));
             }
             Stmt::If(condition, then, otherwise) => {
@@ -274,7 +284,8 @@ impl<'a> CPrinter<'a> {
             }
             Stmt::Let(variable, value) => vec![format!(
                 "{} = {};",
-                self.declaration(&variable.holds(), &self.expr(variable)), self.initializer(value)
+                self.declaration(&variable.holds(), &self.expr(variable)),
+                self.initializer(value)
             )],
             Stmt::Assign(place, operator, value) => {
                 vec![format!(
@@ -286,9 +297,9 @@ impl<'a> CPrinter<'a> {
             }
             Stmt::Do(expr) => evaluate(expr),
             Stmt::Return(Some(value)) => vec![format!("return {};", self.expr(value))],
-            Stmt::Return(None) => vec!["return;".into()],
+            Stmt::Return(None) => Vec::from_iter((!is_last).then(|| "return;".into())),
             Stmt::Break => vec!["break;".into()],
-Stmt::Continue => vec!["continue;".into()],
+            Stmt::Continue => vec!["continue;".into()],
             _ => return None,
         })
     }
@@ -317,7 +328,11 @@ Stmt::Continue => vec!["continue;".into()],
             ),
             Expr::List(_, items) if items.is_empty() => "NULL, 0".into(),
             Expr::List(_, items) => {
-                format!("list_{}, {}", self.lists.iter().position(|list| list == expr).unwrap_or(0), items.len())
+                format!(
+                    "list_{}, {}",
+                    self.lists.iter().position(|list| list == expr).unwrap_or(0),
+                    items.len()
+                )
             }
             Expr::Op(op, holds, operands) => self.operation(expr, op, holds, operands),
             Expr::Member(owner, member) if matches!(**owner, Expr::Op(Op::World, ..)) => {

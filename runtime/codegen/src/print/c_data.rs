@@ -29,15 +29,22 @@ impl CPrinter<'_> {
     }
 
     pub(crate) fn typedef(&self, data: &Data) -> String {
-        let (holds, prefix) = (Type::Data(Data { name: data.name.clone(), form: data.form.clone() }.into()), &self.prefix);
+        let (holds, prefix) =
+            (Type::Data(Data { name: data.name.clone(), form: data.form.clone() }.into()), &self.prefix);
         let members: Vec<String> = match &data.form {
             Form::Record(members) if members.is_empty() => vec!["bool nothing".into()],
-            Form::Record(members) => members.iter().map(|member| self.declaration(&member.holds, &c_member(&member.name))).collect(),
+            Form::Record(members) => members
+                .iter()
+                .map(|member| self.declaration(&member.holds, &c_member(&member.name)))
+                .collect(),
             Form::Optional(inner) => vec!["bool present".into(), self.declaration(inner, "value")],
-            Form::List(item, room) => vec!["size_t length".into(), self.declaration(&item.clone().array(*room), "items")],
+            Form::List(item, room) => {
+                vec!["size_t length".into(), self.declaration(&item.clone().array(*room), "items")]
+            }
             Form::Either(cases) => {
                 let payloads = cases.iter().filter(|(case, _)| case.has_payload());
-                let payloads = payloads.map(|(case, inner)| self.declaration(inner, &member_of(&holds, *case)));
+                let payloads =
+                    payloads.map(|(case, inner)| self.declaration(inner, &member_of(&holds, *case)));
                 [format!("{prefix}kind kind")].into_iter().chain(payloads).collect()
             }
         };
@@ -49,7 +56,9 @@ impl CPrinter<'_> {
     fn zero(&self, holds: &Type) -> String {
         let parts = match (holds, holds.form()) {
             (_, Some(Form::Record(members))) if members.is_empty() => vec!["false".into()],
-            (_, Some(Form::Record(members))) => members.iter().map(|member| self.zero(&member.holds)).collect(),
+            (_, Some(Form::Record(members))) => {
+                members.iter().map(|member| self.zero(&member.holds)).collect()
+            }
             (_, Some(Form::Optional(inner))) => vec!["false".into(), self.zero(inner)],
             (_, Some(Form::List(item, _))) => vec!["0".into(), format!("{{{}}}", self.zero(item))],
             (_, Some(Form::Either(cases))) => return self.union(cases, cases[0].0, None),
@@ -64,7 +73,9 @@ impl CPrinter<'_> {
 
     fn union(&self, cases: &[(Case, Type)], chosen: Case, payload: Option<&Expr>) -> String {
         let members = cases.iter().filter(|(case, _)| case.has_payload()).map(|(case, inner)| {
-            payload.filter(|_| *case == chosen).map_or_else(|| self.zero(inner), |payload| self.initializer(payload))
+            payload
+                .filter(|_| *case == chosen)
+                .map_or_else(|| self.zero(inner), |payload| self.initializer(payload))
         });
         format!("{{{}}}", Vec::from_iter([self.kind(chosen)].into_iter().chain(members)).join(", "))
     }
@@ -72,7 +83,8 @@ impl CPrinter<'_> {
     /// Without a string, the first of all choices.
     pub(super) fn choice(&self, text: Option<&str>) -> String {
         let choices = self.module.scripts.iter().map(|scripts| &scripts.choices);
-        let mut names = choices.filter_map(|choices| text.map_or(choices.values().next(), |text| choices.get(text)));
+        let mut names =
+            choices.filter_map(|choices| text.map_or(choices.values().next(), |text| choices.get(text)));
         format!("{}CHOICE_{}", self.upper, names.next().map_or(String::new(), |name| name.to_uppercase()))
     }
 
@@ -97,7 +109,9 @@ impl CPrinter<'_> {
     /// The same as an expression.
     pub(super) fn made(&self, expr: &Expr) -> String {
         match self.initializer(expr) {
-            braces if braces.starts_with('{') => format!("{}MAKE({}){braces}", self.upper, self.type_name(&expr.holds())),
+            braces if braces.starts_with('{') => {
+                format!("{}MAKE({}){braces}", self.upper, self.type_name(&expr.holds()))
+            }
             plain => plain,
         }
     }
@@ -111,7 +125,9 @@ impl CPrinter<'_> {
             Op::Constant(place) => format!("table_{place}"),
             Op::Record | Op::Items | Op::Wrap(_) => self.made(expr),
             Op::Is(case) => match operands[0].holds().form() {
-                Some(Form::Optional(_)) => format!("{}{}.present", if *case == Case::Unit { "!" } else { "" }, operand(0)),
+                Some(Form::Optional(_)) => {
+                    format!("{}{}.present", if *case == Case::Unit { "!" } else { "" }, operand(0))
+                }
                 Some(_) => format!("({}.kind == {})", operand(0), self.kind(*case)),
                 None => format!("({}.type == {}{})", operand(0), self.upper, case.name().to_uppercase()),
             },
@@ -123,8 +139,14 @@ impl CPrinter<'_> {
             Op::Cast => format!("({}){}", self.type_name(holds), tight()),
             Op::Negate => format!("-{}", tight()),
             Op::Select => format!("({} ? {} : {})", operand(0), operand(1), operand(2)),
-            Op::Math(name) => self.call(&format!("{name}{}", if self.module.is_32_bit() { "f" } else { "" }), None, operands),
-            Op::Query(place) => self.call(&format!("ask_{}", self.module.query(*place)), Some("&g->ctx"), operands),
+            Op::Math(name) => self.call(
+                &format!("{name}{}", if self.module.is_32_bit() { "f" } else { "" }),
+                None,
+                operands,
+            ),
+            Op::Query(place) => {
+                self.call(&format!("ask_{}", self.module.query(*place)), Some("&g->ctx"), operands)
+            }
             Op::Failed => format!("(ctx_fail(&g->ctx), {})", self.expr(&Literal::zero(holds).into())),
             Op::Send => self.call("ctx_send", Some("&g->ctx"), operands),
             Op::CommandCopy => format!("g->ctx.commands[g->ctx.parting + {}]", operand(0)),

@@ -7,7 +7,8 @@ use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Module, Op, Origin, Rece
 use crate::names::rust_member;
 
 pub(crate) struct RustPrinter<'a> {
-    pub(super) module: &'a Module, needs_graph: Vec<bool>,
+    pub(super) module: &'a Module,
+    needs_graph: Vec<bool>,
     out: Lines,
 }
 
@@ -17,64 +18,69 @@ impl<'a> RustPrinter<'a> {
         Self { module, needs_graph, out: Lines::default() }
     }
 
-pub(crate) fn type_name(&self, holds: &Type) -> String {
-    match holds {
-        Type::Unit | Type::Nothing => "()".into(),
+    pub(crate) fn type_name(&self, holds: &Type) -> String {
+        match holds {
+            Type::Unit | Type::Nothing => "()".into(),
             Type::Int if self.module.is_32_bit() => "i32".into(),
             Type::Float if self.module.is_32_bit() => "f32".into(),
             Type::Data(data) => self.data_name(data),
             Type::Command if self.module.scripts.is_some() => "Command".into(),
-        Type::Bool => "bool".into(),
-        Type::U32 => "u32".into(),
-        Type::U64 => "u64".into(),
-        Type::Index => "usize".into(),
-        Type::Int => "i64".into(),
-        Type::Float => "f64".into(),
-        Type::Text => "&'static str".into(),
-        Type::Choice | Type::Value | Type::Key
-        | Type::Node
-        | Type::Status
-        | Type::Outcome
-        | Type::Event
-        | Type::Call
-        | Type::Step
-        | Type::Next
-        | Type::Layer => format!("{holds:?}"),
-        Type::Last => "Option<(usize, Status)>".into(),
-        Type::Command => "L::Command".into(),
-        Type::CommandRef => "Option<&L::Command>".into(),
-        Type::Result(value) => format!("Result<{}, Error>", self.type_name(value)),
-        Type::Array(item, length) => format!("[{}; {length}]", self.type_name(item)),
-        Type::List(item) => format!("&[{}]", self.type_name(item)),
+            Type::Bool => "bool".into(),
+            Type::U32 => "u32".into(),
+            Type::U64 => "u64".into(),
+            Type::Index => "usize".into(),
+            Type::Int => "i64".into(),
+            Type::Float => "f64".into(),
+            Type::Text => "&'static str".into(),
+            Type::Choice
+            | Type::Value
+            | Type::Key
+            | Type::Node
+            | Type::Status
+            | Type::Outcome
+            | Type::Event
+            | Type::Call
+            | Type::Step
+            | Type::Next
+            | Type::Layer => format!("{holds:?}"),
+            Type::Last => "Option<(usize, Status)>".into(),
+            Type::Command => "L::Command".into(),
+            Type::CommandRef => "Option<&L::Command>".into(),
+            Type::Result(value) => format!("Result<{}, Error>", self.type_name(value)),
+            Type::Array(item, length) => format!("[{}; {length}]", self.type_name(item)),
+            Type::List(item) => format!("&[{}]", self.type_name(item)),
+        }
     }
-}
 
-pub(crate) fn literal(&self, constant: &Literal) -> String {
-    match constant {
-        Literal::Bool(flag) => flag.to_string(),
-        Literal::U32(u32::MAX) => "u32::MAX".into(),
-        Literal::U32(count) => count.to_string(),
-        Literal::U64(count) => count.to_string(),
-        Literal::Int(whole) if i32::try_from(*whole).is_err() => format!("{whole}_i64"),
- Literal::Int(whole) => whole.to_string(),
-        Literal::Float(bits) => super::float(*bits, self.module.is_32_bit()),
+    pub(crate) fn literal(&self, constant: &Literal) -> String {
+        match constant {
+            Literal::Bool(flag) => flag.to_string(),
+            Literal::U32(u32::MAX) => "u32::MAX".into(),
+            Literal::U32(count) => count.to_string(),
+            Literal::U64(count) => count.to_string(),
+            Literal::Int(whole) if i32::try_from(*whole).is_err() => format!("{whole}_i64"),
+            Literal::Int(whole) => whole.to_string(),
+            Literal::Float(bits) => super::float(*bits, self.module.is_32_bit()),
             Literal::Choice(text) => {
                 let name = self.module.scripts.iter().find_map(|scripts| scripts.choices.get(text));
-                format!("Choice::{}", name.map_or(String::new(), |name| heck::ToUpperCamelCase::to_upper_camel_case(&**name)))
+                format!(
+                    "Choice::{}",
+                    name.map_or(String::new(), |name| heck::ToUpperCamelCase::to_upper_camel_case(&**name))
+                )
             }
             Literal::Zero(Type::Next) => "Next::Child(0)".into(),
             Literal::Zero(Type::Nothing) => "()".into(),
             Literal::Zero(holds) => format!("<{}>::ZERO", self.type_name(holds)),
-        Literal::Text(text) => format!("{text:?}"),
-        Literal::Unset => "Value::Unset".into(),
-        Literal::Named(of, name) => format!("{}::{name}", self.type_name(of)),
-        Literal::NoNode => "NO_NODE".into(),
-        Literal::Zeros(item, length) => {
-            format!("[{}; {length}]", if *item == Type::Bool { "false" } else { "0" })
+            Literal::Text(text) => format!("{text:?}"),
+            Literal::Unset => "Value::Unset".into(),
+            Literal::Named(of, name) => format!("{}::{name}", self.type_name(of)),
+            Literal::NoNode => "NO_NODE".into(),
+            Literal::Zeros(item, length) => {
+                format!("[{}; {length}]", if *item == Type::Bool { "false" } else { "0" })
+            }
+            Literal::Done => "Ok(())".into(),
         }
-        Literal::Done => "Ok(())".into(),
     }
-}
 
     pub(crate) fn tables(&self) -> String {
         let table = |(name, (holds, found)): (&crate::ir::Name, &(Type, Vec<Literal>))| {
@@ -86,9 +92,18 @@ pub(crate) fn literal(&self, constant: &Literal) -> String {
             )
         };
         let constant = |(place, constant): (usize, &Expr)| {
-            format!("    static TABLE_{place}: {} = {};\n", self.type_name(&constant.holds()), self.expr(constant))
+            format!(
+                "    static TABLE_{place}: {} = {};\n",
+                self.type_name(&constant.holds()),
+                self.expr(constant)
+            )
         };
-        self.module.tables.iter().map(table).chain(self.module.constants().into_iter().map(constant)).collect()
+        self.module
+            .tables
+            .iter()
+            .map(table)
+            .chain(self.module.constants().into_iter().map(constant))
+            .collect()
     }
 
     /// The methods, callers first.
@@ -105,7 +120,10 @@ pub(crate) fn literal(&self, constant: &Literal) -> String {
                 .iter()
                 .map(|parameter| format!("{}: {}", parameter.name, self.type_name(&parameter.holds)));
             let parameters = Vec::from_iter(
-                self.needs_graph[index].then(|| if function.origin == Origin::Script { "&self" } else { "&mut self" }.to_owned()).into_iter().chain(parameters),
+                self.needs_graph[index]
+                    .then(|| if function.origin == Origin::Script { "&self" } else { "&mut self" }.to_owned())
+                    .into_iter()
+                    .chain(parameters),
             );
             let result = if function.result == Type::Unit {
                 String::new()
@@ -137,14 +155,21 @@ pub(crate) fn literal(&self, constant: &Literal) -> String {
                     Expr::Literal(Literal::U32(_) | Literal::Float(_)) => {
                         format!(": {}", self.type_name(&value.holds()))
                     }
-                    _ if self.module.scripts.is_some() && matches!(value.holds(), Type::Int | Type::Float) => format!(": {}", self.type_name(&value.holds())),
- _ => String::new(), }; self.out.line(&format!( "let {mutable}{}{holds} = {};",
+                    _ if self.module.scripts.is_some()
+                        && matches!(value.holds(), Type::Int | Type::Float) =>
+                    {
+                        format!(": {}", self.type_name(&value.holds()))
+                    }
+                    _ => String::new(),
+                };
+                self.out.line(&format!(
+                    "let {mutable}{}{holds} = {};",
                     self.expr(variable),
                     self.expr(value)
                 ));
             }
             Stmt::Remark(text) => self.out.line(&format!("// {text}")),
- Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Continue | Stmt::Return(_) => {
+            Stmt::Assign(..) | Stmt::Do(_) | Stmt::Break | Stmt::Continue | Stmt::Return(_) => {
                 let has_value = is_last && matches!(stmt, Stmt::Return(Some(_)));
                 self.out.line(
                     &(self.simple(stmt, is_last).unwrap_or_default() + if has_value { "" } else { ";" }),
@@ -220,7 +245,7 @@ pub(crate) fn literal(&self, constant: &Literal) -> String {
             Stmt::Return(Some(value)) => format!("return {}", self.expr(value)),
             Stmt::Return(None) => "return".into(),
             Stmt::Break => "break".into(),
-Stmt::Continue => "continue".into(),
+            Stmt::Continue => "continue".into(),
             _ => return None,
         })
     }
@@ -248,7 +273,9 @@ Stmt::Continue => "continue".into(),
                 )
             }
             Expr::Op(op, holds, operands) => self.operation(op, holds, operands),
-            Expr::Member(owner, member) if matches!(**owner, Expr::Op(Op::World, ..)) => format!("self.world.{}", rust_member(&member.name)),
+            Expr::Member(owner, member) if matches!(**owner, Expr::Op(Op::World, ..)) => {
+                format!("self.world.{}", rust_member(&member.name))
+            }
             Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), rust_member(&member.name)),
             Expr::OneOf(value, labels) => format!("matches!({}, {})", self.expr(value), self.pattern(labels)),
             Expr::Call(callee, _, arguments) => {
@@ -280,13 +307,14 @@ Stmt::Continue => "continue".into(),
         // A verifier takes a command, where the context gives an optional one.
         let command = (*call == Call::Verify).then(|| std::mem::replace(&mut arguments[0], "command".into()));
         let arguments = String::from_iter(arguments.iter().map(|argument| format!(", {argument}")));
-        let has_queries = self.module.scripts.iter().any(|scripts| scripts.declared_queries().next().is_some());
+        let has_queries =
+            self.module.scripts.iter().any(|scripts| scripts.declared_queries().next().is_some());
         let queries = if has_queries { ", self.queries" } else { "" };
         let called = format!("self.leaves.{leaf}_{}(self.ctx, self.world{queries}{arguments})", call.name());
         command.map_or(called.clone(), |command| format!("{command}.map_or(Ok(true), |command| {called})"))
     }
 
-fn pattern(&self, labels: &[Literal]) -> String {
-    Vec::from_iter(labels.iter().map(|each| self.literal(each))).join(" | ")
-}
+    fn pattern(&self, labels: &[Literal]) -> String {
+        Vec::from_iter(labels.iter().map(|each| self.literal(each))).join(" | ")
+    }
 }

@@ -25,7 +25,8 @@ impl RustPrinter<'_> {
             Op::Constant(place) => format!("TABLE_{place}"),
             Op::Record => {
                 let fields = holds.members().iter().zip(operands);
-                let fields = fields.map(|(member, part)| format!("{}: {}", rust_member(&member.name), self.expr(part)));
+                let fields = fields
+                    .map(|(member, part)| format!("{}: {}", rust_member(&member.name), self.expr(part)));
                 format!("{} {{ {} }}", name(), Vec::from_iter(fields).join(", "))
             }
             Op::Items => format!("<{}>::of(&[{}])", name(), self.list(operands)),
@@ -38,7 +39,12 @@ impl RustPrinter<'_> {
             }
             Op::Is(case) => {
                 let payload = if case.has_payload() { "(_)" } else { "" };
-                format!("matches!({}, {}::{}{payload})", operand(0), self.type_name(&operands[0].holds()), case.name())
+                format!(
+                    "matches!({}, {}::{}{payload})",
+                    operand(0),
+                    self.type_name(&operands[0].holds()),
+                    case.name()
+                )
             }
             Op::As(_) if is_optional(&operands[0].holds()) => format!("{}.unwrap_or(Data::ZERO)", operand(0)),
             Op::As(case) => format!("{}.{}()", operand(0), case.name().to_lowercase()),
@@ -48,7 +54,11 @@ impl RustPrinter<'_> {
             Op::Select => format!("(if {} {{ {} }} else {{ {} }})", operand(0), operand(1), operand(2)),
             Op::Math("fabs") => format!("{}::abs({})", name(), operand(0)),
             Op::Math("fmod") => format!("({} % {})", tight(), super::tightly(&operands[1], operand(1))),
-            Op::Math(function) => format!("libm::{function}{}({})", if self.module.is_32_bit() { "f" } else { "" }, self.list(operands)),
+            Op::Math(function) => format!(
+                "libm::{function}{}({})",
+                if self.module.is_32_bit() { "f" } else { "" },
+                self.list(operands)
+            ),
             Op::Query(place) => format!("self.ask_{}({})", self.module.query(*place), self.list(operands)),
             Op::Failed => format!("self.ctx.failed::<{}>()", name()),
             Op::Send => format!("self.ctx.send({})", operand(0)),
@@ -65,25 +75,54 @@ impl RustPrinter<'_> {
             Form::Record(members) => {
                 let fields = || members.iter().map(|member| (rust_member(&member.name), member));
                 (
-                    format!("struct {name} {{\n{}}}", each(&mut fields().map(|(field, member)| format!("    pub {field}: {},\n", self.type_name(&member.holds))))),
-                    format!("Self {{{} }}", each(&mut fields().map(|(field, _)| format!(" {field}: Data::ZERO,")))),
-                    each(&mut fields().map(|(field, member)| format!("        walker.field({:?}, &mut self.{field});\n", member.key))),
+                    format!(
+                        "struct {name} {{\n{}}}",
+                        each(&mut fields().map(|(field, member)| format!(
+                            "    pub {field}: {},\n",
+                            self.type_name(&member.holds)
+                        )))
+                    ),
+                    format!(
+                        "Self {{{} }}",
+                        each(&mut fields().map(|(field, _)| format!(" {field}: Data::ZERO,")))
+                    ),
+                    each(&mut fields().map(|(field, member)| {
+                        format!("        walker.field({:?}, &mut self.{field});\n", member.key)
+                    })),
                     String::new(),
                 )
             }
             Form::Either(cases) => {
-                let with = |case: Case, payload: &str| if case.has_payload() { format!("{}({payload})", case.name()) } else { case.name() };
-                let arms = |arm: &dyn Fn(Case) -> String| each(&mut cases.iter().map(|(case, _)| format!("            {},\n", arm(*case))));
+                let with = |case: Case, payload: &str| {
+                    if case.has_payload() { format!("{}({payload})", case.name()) } else { case.name() }
+                };
+                let arms = |arm: &dyn Fn(Case) -> String| {
+                    each(&mut cases.iter().map(|(case, _)| format!("            {},\n", arm(*case))))
+                };
                 let walk = format!(
                     "        let own = match self {{\n{}        }};\n        *self = match walker.number(own) {{\n            found if found == own => *self,\n{}            _ => *self,\n        }};\n        match self {{\n{}        }}\n",
                     arms(&|case| format!("Self::{} => {}", with(case, "_"), case as u8)),
                     arms(&|case| format!("{} => Self::{}", case as u8, with(case, "Data::ZERO"))),
-                    arms(&|case| format!("Self::{} => {}", with(case, "value"), if case.has_payload() { "value.walk(walker)" } else { "()" })),
+                    arms(&|case| format!(
+                        "Self::{} => {}",
+                        with(case, "value"),
+                        if case.has_payload() { "value.walk(walker)" } else { "()" }
+                    )),
                 );
                 let payloads = cases.iter().filter(|(case, _)| case.has_payload());
-                let accessors = payloads.map(|(case, inner)| format!("{}: {}({}), ", case.name().to_lowercase(), case.name(), self.type_name(inner)));
+                let accessors = payloads.map(|(case, inner)| {
+                    format!("{}: {}({}), ", case.name().to_lowercase(), case.name(), self.type_name(inner))
+                });
                 (
-                    format!("enum {name} {{\n{}}}", each(&mut cases.iter().map(|(case, inner)| format!("    {},\n", with(*case, &self.type_name(inner)))))),
+                    format!(
+                        "enum {name} {{\n{}}}",
+                        each(
+                            &mut cases.iter().map(|(case, inner)| format!(
+                                "    {},\n",
+                                with(*case, &self.type_name(inner))
+                            ))
+                        )
+                    ),
                     format!("Self::{}", with(cases[0].0, "Data::ZERO")),
                     walk,
                     format!("\naccessors!({name}, {});\n", String::from_iter(accessors)),

@@ -35,13 +35,17 @@ impl Writer<'_> {
 
     /// Runs a compiled function without a result. Returns that code, and whether it has succeeded.
     pub(super) fn run_compiled(&self, it: &Subject, call: Call) -> Option<(Block, Expr)> {
-        let (called, returned) = (self.compiled_call(it.index, call)?, local("returned", Type::Unit.or_error()));
-        let code = block![Helper::Enter.run([it.name.clone(), call.into()]), define(returned.clone(), called)];
+        let (called, returned) =
+            (self.compiled_call(it.index, call)?, local("returned", Type::Unit.or_error()));
+        let code =
+            block![Helper::Enter.run([it.name.clone(), call.into()]), define(returned.clone(), called)];
         Some((code, Helper::FinishCall.of([returned])))
     }
 
     fn leaf_call(&self, node: NodeIndex, call: Call) -> Expr {
- if let Some(compiled) = self.compiled_call(node, call) { return compiled; }
+        if let Some(compiled) = self.compiled_call(node, call) {
+            return compiled;
+        }
         let is_required = matches!(call, Call::Tick | Call::Command | Call::Next) || call.is_question();
         let Some(leaf) =
             self.interface.leaf_at(node).filter(|leaf| is_required || leaf.calls.contains(&call))
@@ -65,7 +69,8 @@ impl Writer<'_> {
             Call::Cost => Helper::CostOf,
             _ => Helper::AnswerOf,
         };
-        let (mut code, mut called) = (block![Helper::Enter.run([it.name.clone(), call.into()])], self.leaf_call(it.index, call));
+        let (mut code, mut called) =
+            (block![Helper::Enter.run([it.name.clone(), call.into()])], self.leaf_call(it.index, call));
         // In Rust, a compiled function may borrow the whole graph.
         if self.entries.contains_key(&(it.index, call)) {
             let answer = local("answer", called.holds());

@@ -17,8 +17,8 @@ use arbitree_graph::internal::kinds::EveryKind;
 
 use crate::interface::Interface;
 use crate::ir::{
-    Arm, Block, Expr, Field, Function, Helper, Literal, Module, Name, Origin, Stmt, Type, Variable, block, define,
-    give, when,
+    Arm, Block, Expr, Field, Function, Helper, Literal, Module, Name, Origin, Stmt, Type, Variable, block,
+    define, give, when,
 };
 use crate::scripts::Scripts;
 use vocabulary::*;
@@ -120,13 +120,15 @@ impl Rules {
             can_run: can_run(interface),
             actions,
             module: Module::default(),
-            entries: HashMap::new(), places: HashMap::new(),
+            entries: HashMap::new(),
+            places: HashMap::new(),
             waiting: BTreeSet::new(),
             reset_at_end: HashMap::new(),
         };
         let root = Function {
             name: "root".into(),
-            remark: "The whole graph".into(), origin: Origin::Rule,
+            remark: "The whole graph".into(),
+            origin: Origin::Rule,
             parameters: Vec::new(),
             result: Type::Status,
             body: Vec::new(),
@@ -151,7 +153,9 @@ impl Rules {
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
             action_places: (0..program.nodes.len() as NodeIndex).map(place).collect(),
-            actions: writer.actions, module: writer.module, }
+            actions: writer.actions,
+            module: writer.module,
+        }
     }
 }
 
@@ -312,7 +316,10 @@ impl<'a> Writer<'a> {
                 if let Expr::Local(variable) = parameter { Some(variable) } else { None }
             });
             self.module.functions.push(Function {
-                name, remark, origin: Origin::Rule, parameters: parameters.collect(),
+                name,
+                remark,
+                origin: Origin::Rule,
+                parameters: parameters.collect(),
                 result: result.clone(),
                 body: Vec::new(),
             });
@@ -334,7 +341,7 @@ impl<'a> Writer<'a> {
         };
         let field = Expr::Field(Variable { name: name.clone(), holds: first.holds() });
         let owner = Some(it.index).filter(|&node| !self.is_action(node));
- self.module.fields.insert(name, Field { holds: first.holds(), first, owner, word });
+        self.module.fields.insert(name, Field { holds: first.holds(), first, owner, word });
         if self.is_action(it.index) { field.at(Helper::ActionPlace.of([it.name.clone()])) } else { field }
     }
 

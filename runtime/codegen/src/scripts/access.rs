@@ -6,7 +6,7 @@ use arbitree_agent::internal::syntax::{Expr as Syntax, Kind, Position};
 use super::ty::Ty;
 use super::values::{Step, Val};
 use super::{Holder, Outcome, This, Translator};
-use crate::ir::{Case, Expr, Field, Literal, Op, Type, Variable};
+use crate::ir::{Case, Expr, Field, Literal, Op, Stmt, Type, Variable};
 
 /// A variable of a script.
 #[derive(Clone)]
@@ -15,6 +15,7 @@ pub(super) struct Binding {
     holder: Holder,
     /// Its local variable, or the constant that it stands for.
     expr: Expr,
+    is_constant: bool,
 }
 
 #[derive(Clone)]
@@ -54,10 +55,24 @@ impl<'a> Translator<'a> {
         let expr = match value.expr.holds() == Type::Nothing {
             true => self.copied(name, value).expr,
             false if is_fixed && !self.assigned.contains(&holder) => value.expr,
-            false => self.new_local(name, value.expr),
+            false => {
+                // A temporary that was only just made can be the variable itself.
+                let is_temporary = self.frame.variables.iter().all(|binding| binding.expr != value.expr);
+                match self.frame.code.pop_if(|last| {
+                    is_temporary && id.1 == 0 && matches!(last, Stmt::Let(local, _) if *local == value.expr)
+                }) {
+                    Some(Stmt::Let(_, first)) => self.new_local(name, first),
+                    _ => self.new_local(name, value.expr),
+                }
+            }
         };
-        self.frame.variables.push(Binding { name: name.clone(), holder, expr });
+        self.frame.variables.push(Binding { name: name.clone(), holder, expr, is_constant: false });
         Ok(Val::unit())
+    }
+
+    /// Makes the latest variable one that Rhai does not let a script change.
+    pub(super) fn make_constant(&mut self, is_constant: bool) {
+        self.frame.variables.last_mut().into_iter().for_each(|binding| binding.is_constant = is_constant);
     }
 
     fn binding(&self, name: &str) -> Option<Binding> {
@@ -82,7 +97,18 @@ impl<'a> Translator<'a> {
                 let ty = self.grow(Holder::This(self.frame.node), &Ty::record([]))?;
                 let holds = self.pass.layouts.of(&ty);
                 let name = format!("this_{}", self.interface.nodes[self.frame.node as usize]);
-                self.pass.memories.insert(self.frame.node, (name.clone().into(), Field { holds: holds.clone(), first: Literal::Zero(holds.clone()), owner: Some(self.frame.node), word: "this" }));
+                self.pass.memories.insert(
+                    self.frame.node,
+                    (
+                        name.clone().into(),
+                        Field {
+                            holds: holds.clone(),
+                            first: Literal::Zero(holds.clone()),
+                            owner: Some(self.frame.node),
+                            word: "this",
+                        },
+                    ),
+                );
                 Ok(Val { ty, expr: Expr::Field(Variable { name: name.into(), holds }) })
             }
         }
@@ -103,7 +129,9 @@ impl<'a> Translator<'a> {
         let (mut operands, mut links) = (self.values(operands)?.into_iter(), Vec::new());
         for step in steps {
             let (access, is_optional, at) = match &step.kind {
-                Kind::Field { name, is_optional, .. } => (Access::Field(name.text.clone()), is_optional, name.at),
+                Kind::Field { name, is_optional, .. } => {
+                    (Access::Field(name.text.clone()), is_optional, name.at)
+                }
                 Kind::Index { index, is_optional, .. } => {
                     (Access::Index(operands.next().unwrap_or_else(Val::unit)), is_optional, index.at)
                 }
@@ -140,7 +168,9 @@ impl<'a> Translator<'a> {
             && let Access::Method(name, arguments, call) = &links[place].access
         {
             let first = match self.callee(call) {
-                Some(callee) if place == 0 && matches!(root.kind, Kind::This) && self.frame.this == This::Memory => {
+                Some(callee)
+                    if place == 0 && matches!(root.kind, Kind::This) && self.frame.this == This::Memory =>
+                {
                     Some(self.call_script(callee, This::Memory, arguments.clone())?)
                 }
                 None => self.change_list(root, &links[..place], links[place].is_optional, name, arguments)?,
@@ -165,7 +195,9 @@ impl<'a> Translator<'a> {
             }
             value = match link.access.clone() {
                 Access::Field(name) => self.split(value, &mut |this, owner| this.field(owner, &name))?,
-                Access::Index(index) => self.split_all(vec![value, index], &mut |this, both| this.index(&both[0], &both[1]))?,
+                Access::Index(index) => {
+                    self.split_all(vec![value, index], &mut |this, both| this.index(&both[0], &both[1]))?
+                }
                 Access::Method(name, mut arguments, call) => {
                     arguments.insert(0, value);
                     match self.callee(call) {
@@ -222,7 +254,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Goes on with `step` for each string that a choice can be.
-    pub(super) fn for_each_choice(&mut self, choice: Val, step: &mut dyn FnMut(&mut Self, &Text) -> Outcome<Val>) -> Outcome<Val> {
+    pub(super) fn for_each_choice(
+        &mut self,
+        choice: Val,
+        step: &mut dyn FnMut(&mut Self, &Text) -> Outcome<Val>,
+    ) -> Outcome<Val> {
         let choice = self.stable(choice);
         match choice.ty.only_text() {
             Some(only) => step(self, only),
@@ -237,7 +273,12 @@ impl<'a> Translator<'a> {
     }
 
     /// Goes on with the one of `names` that a stable string is, or with none.
-    pub(super) fn match_text(&mut self, text: &Val, names: &[Text], step: &mut dyn FnMut(&mut Self, Option<&Text>) -> Outcome<Val>) -> Outcome<Val> {
+    pub(super) fn match_text(
+        &mut self,
+        text: &Val,
+        names: &[Text],
+        step: &mut dyn FnMut(&mut Self, Option<&Text>) -> Outcome<Val>,
+    ) -> Outcome<Val> {
         const MOST_NAMES: usize = 256;
         if names.len() > MOST_NAMES {
             return self.refuse(format!("it picks among more than {MOST_NAMES} names"), "use an array");
@@ -245,10 +286,17 @@ impl<'a> Translator<'a> {
         let Some((name, others)) = names.split_first() else { return step(self, None) };
         let label = self.constant(&name.clone().into())?;
         let test = self.binary("==", vec![text.clone(), label])?;
-        self.choose(test.expr, &mut |this, is_it| if is_it { step(this, Some(name)) } else { this.match_text(text, others, step) })
+        self.choose(test.expr, &mut |this, is_it| {
+            if is_it { step(this, Some(name)) } else { this.match_text(text, others, step) }
+        })
     }
 
-    pub(super) fn assignment(&mut self, target: &Syntax, operator: Option<&str>, value: &Syntax) -> Outcome<Val> {
+    pub(super) fn assignment(
+        &mut self,
+        target: &Syntax,
+        operator: Option<&str>,
+        value: &Syntax,
+    ) -> Outcome<Val> {
         let mut value = self.value(value)?;
         let mut may_act = false;
         target.walk(&mut |part| {
@@ -274,7 +322,13 @@ impl<'a> Translator<'a> {
     }
 
     /// Lets `edit` change a part of a variable or of `this`, after which that part may hold `adds` too.
-    pub(super) fn change(&mut self, root: &Syntax, links: &[Link<'_>], adds: &dyn Fn(&Ty) -> Ty, edit: Step<'_, 'a>) -> Outcome<Val> {
+    pub(super) fn change(
+        &mut self,
+        root: &Syntax,
+        links: &[Link<'_>],
+        adds: &dyn Fn(&Ty) -> Ty,
+        edit: Step<'_, 'a>,
+    ) -> Outcome<Val> {
         let holder = match (&root.kind, &self.frame.this) {
             (Kind::This, This::Unbound) => return self.fail(),
             (Kind::This, This::Memory) if self.frame.call.is_question() => {
@@ -286,10 +340,26 @@ impl<'a> Translator<'a> {
                 Holder::This(self.frame.node)
             }
             (Kind::This, This::Receiver) => {
-                return self.refuse("a method changes the value that it is called on", "return the new value, and assign that");
+                return self.refuse(
+                    "a method changes the value that it is called on",
+                    "return the new value, and assign that",
+                );
             }
-            (Kind::Variable { module: None, name }, _) if let Some(binding) = self.binding(name) => binding.holder,
-            _ => return self.refuse("it changes something that is no variable", "copy it into a variable first"),
+            (Kind::Variable { module: None, name }, _) if let Some(binding) = self.binding(name) => {
+                match binding.is_constant {
+                    true => {
+                        return self.refuse(
+                            format!("it changes `{name}`, which is a constant or an item of one"),
+                            "copy it into a variable first",
+                        );
+                    }
+                    false => binding.holder,
+                }
+            }
+            _ => {
+                return self
+                    .refuse("it changes something that is no variable", "copy it into a variable first");
+            }
         };
         self.has_grown |= self.assigned.insert(holder);
         let changed = with_change(&self.type_in(holder), links, adds);
@@ -300,8 +370,13 @@ impl<'a> Translator<'a> {
 
     fn change_part(&mut self, place: Val, links: &[Link<'_>], edit: Step<'_, 'a>) -> Outcome<Val> {
         let Some((link, rest)) = links.split_first() else { return edit(self, place) };
-        if link.is_optional || [Case::Context, Case::World, Case::Params].into_iter().any(|case| place.ty.has(case)) {
-            return self.refuse("it assigns through `?.`, or to a part of `ctx`", "copy the value into a variable, and change that");
+        if link.is_optional
+            || [Case::Context, Case::World, Case::Params].into_iter().any(|case| place.ty.has(case))
+        {
+            return self.refuse(
+                "it assigns through `?.`, or to a part of `ctx`",
+                "copy the value into a variable, and change that",
+            );
         }
         match (&link.access, link.key()) {
             (_, Some(key)) => self.change_case(place, Case::Record, &mut |this, record| {
@@ -315,7 +390,10 @@ impl<'a> Translator<'a> {
                     this.change_part(item, rest, edit)
                 })
             }
-            _ => self.refuse("it assigns to a field whose name is not constant", "name the field, or use an array"),
+            _ => self.refuse(
+                "it assigns to a field whose name is not constant",
+                "name the field, or use an array",
+            ),
         }
     }
 

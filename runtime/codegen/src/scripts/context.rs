@@ -8,13 +8,16 @@ use super::convert::{Misfit, whole};
 use super::ty::Ty;
 use super::values::Val;
 use super::{Holder, Outcome, Translator};
-use crate::ir::{Helper, Case, Expr, Op, Stmt, Type, Variable};
+use crate::ir::{Case, Expr, Helper, Op, Stmt, Type, Variable};
 
 impl Translator<'_> {
     pub(super) fn context_field(&mut self, name: &str) -> Outcome<Val> {
         let (compiled, node) = (self.interface.compiled(), self.frame.node);
         let number = |name: &'static str, holds| {
-            Val::new(Case::Int, Op::Cast.of(Type::Int, [Expr::Context(Variable { name: name.into(), holds })]))
+            Val::new(
+                Case::Int,
+                Op::Cast.of(Type::Int, [Expr::Context(Variable { name: name.into(), holds })]),
+            )
         };
         Ok(match name {
             "world" => Val::empty(Case::World),
@@ -55,10 +58,18 @@ impl Translator<'_> {
     /// `ctx.world` or `ctx.params` as the map that it is. Any other value stays as it is.
     pub(super) fn data(&mut self, value: Val) -> Outcome<Val> {
         match value.ty.case() {
-            Some(Case::World) => Ok(Val { ty: self.contract.observation.clone(), expr: Op::World.of(self.pass.world.clone(), []) }),
+            Some(Case::World) => Ok(Val {
+                ty: self.contract.observation.clone(),
+                expr: Op::World.of(self.pass.world.clone(), []),
+            }),
             Some(Case::Params) => {
-                let names = Vec::from_iter(super::params::entries(self.interface, self.frame.node).into_iter().map(|entry| entry.0));
-                let fields = names.into_iter().map(|name| Ok((name.clone(), self.param(&name)?))).collect::<Outcome<_>>()?;
+                let names = Vec::from_iter(
+                    super::params::entries(self.interface, self.frame.node).into_iter().map(|entry| entry.0),
+                );
+                let fields = names
+                    .into_iter()
+                    .map(|name| Ok((name.clone(), self.param(&name)?)))
+                    .collect::<Outcome<_>>()?;
                 self.record(fields)
             }
             _ => Ok(value),
@@ -71,28 +82,42 @@ impl Translator<'_> {
         if value.ty.any(&|part| part.has(Case::Message)) {
             return self.refuse_message();
         }
-        match value.ty.any(&|part| [Case::Context, Case::World, Case::Params].into_iter().any(|case| part.has(case))) {
-            true => self.refuse("it keeps `ctx`, `ctx.world` or `ctx.params` within another value", "keep the fields that it needs"),
+        match value
+            .ty
+            .any(&|part| [Case::Context, Case::World, Case::Params].into_iter().any(|case| part.has(case)))
+        {
+            true => self.refuse(
+                "it keeps `ctx`, `ctx.world` or `ctx.params` within another value",
+                "keep the fields that it needs",
+            ),
             false => Ok(value),
         }
     }
 
     pub(super) fn emit(&mut self, command: Val) -> Outcome<Val> {
         let command = self.lasting(command)?;
-        let converted = self.convert(command.clone(), &self.contract.command.clone(), Misfit::IsRefused("the command"))?;
+        let converted =
+            self.convert(command.clone(), &self.contract.command.clone(), Misfit::IsRefused("the command"))?;
         self.grow(Holder::Commands, &command.ty)?;
         self.frame.changes_graph = true;
         self.push(Stmt::Do(Op::Send.of(Type::Unit, [converted])));
         Ok(Val::unit())
     }
 
-    fn for_each_key(&mut self, key: Val, step: &mut dyn FnMut(&mut Self, Slot) -> Outcome<Val>) -> Outcome<Val> {
+    fn for_each_key(
+        &mut self,
+        key: Val,
+        step: &mut dyn FnMut(&mut Self, Slot) -> Outcome<Val>,
+    ) -> Outcome<Val> {
         self.split(key, &mut |this, key| match key.case() {
             Case::Choice => this.for_each_choice(key, &mut |this, key| {
                 let slot = this.interface.open_key(this.frame.node, key);
                 step(this, slot)
             }),
-            Case::Text | Case::Message => this.refuse("the name of a key is not known before the run", "write it as a string, or take it from a parameter"),
+            Case::Text | Case::Message => this.refuse(
+                "the name of a key is not known before the run",
+                "write it as a string, or take it from a parameter",
+            ),
             _ => this.fail(),
         })
     }
@@ -100,11 +125,18 @@ impl Translator<'_> {
     /// The values that a key has, and the place that holds them, which may have room for more.
     pub(super) fn key(&mut self, slot: Slot) -> Outcome<(Ty, Val)> {
         let info = self.interface.compiled().slots[slot as usize].clone();
-        let first = if info.typed && info.first.as_str().is_some() { Case::Text.into() } else { Ty::of_value(&info.first) };
+        let first = if info.typed && info.first.as_str().is_some() {
+            Case::Text.into()
+        } else {
+            Ty::of_value(&info.first)
+        };
         let ty = self.grow(Holder::Key(slot), &first)?;
         let is_scalar = !ty.has(Case::Record) && !ty.has(Case::List);
         let stored = if is_scalar && !info.typed { Ty::any_scalar() } else { ty.clone() };
-        let board = Variable { name: self.interface.keys[&slot].name.clone().into(), holds: self.pass.layouts.of(&stored) };
+        let board = Variable {
+            name: self.interface.keys[&slot].name.clone().into(),
+            holds: self.pass.layouts.of(&stored),
+        };
         Ok((ty, Val { ty: stored, expr: Expr::Board(board) }))
     }
 
@@ -139,7 +171,9 @@ impl Translator<'_> {
 
     pub(super) fn param(&mut self, name: &Text) -> Outcome<Val> {
         let node = self.frame.node;
-        if let Some(stored) = self.pass.params.get(&node).filter(|stored| stored.ty.fields.contains_key(name)).cloned() {
+        if let Some(stored) =
+            self.pass.params.get(&node).filter(|stored| stored.ty.fields.contains_key(name)).cloned()
+        {
             return Ok(self.member(&stored, name));
         }
         match super::params::entries(self.interface, node).into_iter().find(|entry| entry.0 == *name) {
@@ -157,7 +191,10 @@ impl Translator<'_> {
                 self.list(items)
             }
             Param::Map(entries) => {
-                let fields = entries.iter().map(|(name, part)| Ok((name.clone(), self.evaluate(part)?))).collect::<Outcome<_>>()?;
+                let fields = entries
+                    .iter()
+                    .map(|(name, part)| Ok((name.clone(), self.evaluate(part)?)))
+                    .collect::<Outcome<_>>()?;
                 self.record(fields)
             }
         }
@@ -169,9 +206,13 @@ impl Translator<'_> {
 
     pub(super) fn query(&mut self, name: &str, arguments: Vec<Val>) -> Outcome<Val> {
         let contract = self.contract;
-        let fits = |query: &super::contract::Query| &*query.name == name && query.arguments.len() == arguments.len();
+        let fits =
+            |query: &super::contract::Query| &*query.name == name && query.arguments.len() == arguments.len();
         let Some(place) = contract.queries.iter().position(fits) else {
-            return self.refuse(format!("the interface has no types for this call of `{name}`"), "declare the query with the types of its arguments and its result");
+            return self.refuse(
+                format!("the interface has no types for this call of `{name}`"),
+                "declare the query with the types of its arguments and its result",
+            );
         };
         let (query, mut converted) = (&contract.queries[place], Vec::new());
         for (argument, (_, ty)) in arguments.into_iter().zip(&query.arguments) {
@@ -179,7 +220,9 @@ impl Translator<'_> {
             converted.push(self.convert(argument, ty, Misfit::IsRefused("an argument of the query"))?);
         }
         // In Rust a query borrows the whole graph, so its arguments must not.
-        let converted = Vec::from_iter(converted.into_iter().map(|argument| if argument.has_effects() { self.new_local("argument", argument) } else { argument }));
+        let converted = Vec::from_iter(converted.into_iter().map(|argument| {
+            if argument.has_effects() { self.new_local("argument", argument) } else { argument }
+        }));
         self.frame.changes_graph = true;
         let answer = Op::Query(place).of(self.pass.layouts.of(&query.result), converted);
         Ok(self.copied(name, Val { ty: query.result.clone(), expr: answer }))

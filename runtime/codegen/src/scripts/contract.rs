@@ -26,8 +26,13 @@ impl Contract {
     pub(super) fn of(project: &Project) -> Result<Self, Problem> {
         const FIX: &str = "declare it under `interface`, or let `arbitree interface --write` infer it";
         let lacks = |message: &str| Problem::error(&project.name, message, FIX).in_field("interface");
-        let json = project.document.interface.as_ref().ok_or_else(|| lacks("compiled scripts need the graph's interface"))?;
-        let mut declared = arbitree_graph::internal::interface::read(json).map_err(|error| error.problem(&project.name))?;
+        let json = project
+            .document
+            .interface
+            .as_ref()
+            .ok_or_else(|| lacks("compiled scripts need the graph's interface"))?;
+        let mut declared =
+            arbitree_graph::internal::interface::read(json).map_err(|error| error.problem(&project.name))?;
         let command = Ty::of_declared(&declared.command).filter(|command| !command.cases().is_empty());
         if !matches!(declared.observation, DeclaredType::Record(_)) {
             declared.observation = DeclaredType::record(Vec::new());
@@ -44,26 +49,34 @@ impl Contract {
     /// Lays its types out under their own names, and returns those of the observation and the command.
     pub(super) fn declare(&self, layouts: &mut Layouts) -> (Type, Type) {
         let declared = &self.declared;
-        let world = layouts.declare(&declared.observation, Some("world".into()));
+        let world = layouts.declare(&declared.observation, Some("world".into()), "");
         let command = match self.command.has(Case::Record) && self.command.fields.is_empty() {
-            true => layouts.declare(&DeclaredType::record(Vec::new()), Some("command".into())),
-            false => layouts.declare(&declared.command, Some("command".into())),
+            true => layouts.declare(&DeclaredType::record(Vec::new()), Some("command".into()), ""),
+            false => layouts.declare(&declared.command, Some("command".into()), ""),
         };
         for query in &declared.queries {
-            query.arguments.iter().chain([&query.result]).for_each(|field| layouts.declare_part(&field.holds));
+            query
+                .arguments
+                .iter()
+                .chain([&query.result])
+                .for_each(|field| layouts.declare_part(&field.holds, &field.name));
         }
         (world.unwrap_or(Type::Nothing), command.unwrap_or(Type::Nothing))
     }
 
     /// Every type that the device and its user exchange.
     pub(super) fn types(&self) -> impl Iterator<Item = &Ty> {
-        let of_queries = self.queries.iter().flat_map(|query| query.arguments.iter().map(|argument| &argument.1).chain([&query.result]));
+        let of_queries = self
+            .queries
+            .iter()
+            .flat_map(|query| query.arguments.iter().map(|argument| &argument.1).chain([&query.result]));
         [&self.command, &self.observation].into_iter().chain(of_queries)
     }
 }
 
 fn typed(query: &QueryType) -> Option<Query> {
-    let arguments = query.arguments.iter().map(|field| Some((field.name.clone(), Ty::of_declared(&field.holds)?)));
+    let arguments =
+        query.arguments.iter().map(|field| Some((field.name.clone(), Ty::of_declared(&field.holds)?)));
     Some(Query {
         name: query.result.name.clone(),
         arguments: arguments.collect::<Option<_>>()?,

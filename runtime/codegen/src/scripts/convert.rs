@@ -5,14 +5,15 @@ use arbitree_agent::Text;
 use super::ty::Ty;
 use super::values::Val;
 use super::{Frame, Outcome, Stop, Translator};
-use crate::ir::{Helper, Case, Expr, Literal, Op, Stmt, Type, Variable, assign, give};
+use crate::ir::{Case, Expr, Helper, Literal, Op, Stmt, Type, Variable, assign, give};
 
 /// What to do about a value that cannot be of the wanted type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Misfit {
     /// It is an error of the call.
     Fails,
-    /// The script is not compiled, unless the value is `()`. This names what the value is for.
+    /// The script is not compiled, unless the value is `()` or has another case that fits. This names what the
+    /// value is for.
     IsRefused(&'static str),
 }
 
@@ -36,7 +37,9 @@ impl Translator<'_> {
             (None, _) => return self.conversion(value, to, misfit),
         };
         let (target, payload) = match case {
-            Case::Record | Case::List if to.has(case) => (case, self.convert_parts(value, &to.only(case), misfit)?),
+            Case::Record | Case::List if to.has(case) => {
+                (case, self.convert_parts(value, &to.only(case), misfit)?)
+            }
             _ if to.has(case) && (case.has_payload() || !value.expr.has_effects()) => (case, value.expr),
             Case::Int if to.has(Case::Float) => (Case::Float, to_float(value.expr)),
             Case::Choice if to.has(Case::Text) => (Case::Text, to_text(value.expr)),
@@ -44,7 +47,8 @@ impl Translator<'_> {
             _ if to.has(case) => return self.conversion(value, to, misfit),
             _ => {
                 if let (Misfit::IsRefused(what), false) = (misfit, case == Case::Unit) {
-                    let message = format!("{what} may hold {}, where the interface has none", case.description());
+                    let message =
+                        format!("{what} may hold {}, where the interface has none", case.description());
                     return self.refuse(message, "correct the script, or the interface");
                 }
                 return Ok(Op::Failed.of(holds, []));
@@ -56,25 +60,42 @@ impl Translator<'_> {
     /// Of a record into a record, or of a list into a list.
     fn convert_parts(&mut self, value: Val, to: &Ty, misfit: Misfit) -> Outcome<Expr> {
         let holds = self.pass.layouts.of(to);
-        if let (Misfit::IsRefused(what), Some(name)) = (misfit, value.ty.fields.keys().find(|name| !to.fields.contains_key(*name))) {
-            return self.refuse(format!("{what} has the field `{name}`, which the interface lacks"), "correct the name, or add it to the interface");
+        if let (Misfit::IsRefused(what), Some(name)) =
+            (misfit, value.ty.fields.keys().find(|name| !to.fields.contains_key(*name)))
+        {
+            return self.refuse(
+                format!("{what} has the field `{name}`, which the interface lacks"),
+                "correct the name, or add it to the interface",
+            );
         }
-        let is_lacking = |(name, field): &(&Text, &Ty)| !field.has(Case::Unit) && !value.ty.fields.contains_key(*name);
+        let is_lacking =
+            |(name, field): &(&Text, &Ty)| !field.has(Case::Unit) && !value.ty.fields.contains_key(*name);
         if let (Misfit::IsRefused(what), Some((name, _))) = (misfit, to.fields.iter().find(is_lacking)) {
-            return self.refuse(format!("{what} lacks the field `{name}`"), "add it, or make it optional in the interface");
+            return self.refuse(
+                format!("{what} lacks the field `{name}`"),
+                "add it, or make it optional in the interface",
+            );
         }
         match &value.expr {
             _ if self.pass.layouts.of(&value.ty) == holds => Ok(value.expr),
             Expr::Op(Op::Items, _, items) if items.len() <= to.room(self.pass.layouts.spare) => {
-                let item = |expr: &Expr| self.convert(Val { ty: value.ty.item(), expr: expr.clone() }, &to.item(), misfit);
+                let item = |expr: &Expr| {
+                    self.convert(Val { ty: value.ty.item(), expr: expr.clone() }, &to.item(), misfit)
+                };
                 Ok(Op::Items.of(holds, items.iter().map(item).collect::<Outcome<Vec<_>>>()?))
             }
-            Expr::Op(Op::Record, _, parts) if value.ty.fields.keys().all(|name| to.fields.contains_key(name)) => {
+            Expr::Op(Op::Record, _, parts)
+                if value.ty.fields.keys().all(|name| to.fields.contains_key(name)) =>
+            {
                 let own = self.pass.layouts.of(&value.ty);
                 let field = |member: &crate::ir::Member| {
                     let part = own.members().iter().zip(parts).find(|(own, _)| own.key == member.key);
                     let expr = part.map_or(Val::unit().expr, |(_, part)| part.clone());
-                    self.convert(Val { ty: value.ty.field(&member.key), expr }, &to.field(&member.key), misfit)
+                    self.convert(
+                        Val { ty: value.ty.field(&member.key), expr },
+                        &to.field(&member.key),
+                        misfit,
+                    )
                 };
                 let parts = holds.members().iter().map(field).collect::<Outcome<Vec<_>>>()?;
                 Ok(Op::Record.of(holds, parts))
@@ -90,8 +111,15 @@ impl Translator<'_> {
         if !self.pass.conversions.contains_key(&key) {
             let parameter = Variable { name: "value".into(), holds: from };
             let mut frame = Frame { result: holds.clone(), ..self.frame.inner() };
-            frame.names.whole("value", "local");
+            frame.names.fragment("value", "local");
             let given = Val { ty: value.ty.clone(), expr: Expr::Local(parameter.clone()) };
+            let fits = |case: Case| {
+                to.has(case)
+                    || [(Case::Int, Case::Float), (Case::Text, Case::Choice), (Case::Choice, Case::Text)]
+                        .iter()
+                        .any(|pair| pair.0 == case && to.has(pair.1))
+            };
+            let may_fit = value.ty.cases().into_iter().any(|case| case != Case::Unit && fits(case));
             let name = format!("to_{}", holds.word());
             let function = self.write_function(frame, &name, String::new(), |this| {
                 this.frame.parameters.push(parameter);
@@ -101,7 +129,7 @@ impl Translator<'_> {
                             let copy = this.copy_parts(&one, &to.only(case), misfit)?;
                             this.wrap(case, copy, to)
                         }
-                        _ => this.convert(one, to, misfit)?,
+                        _ => this.convert(one, to, if may_fit { Misfit::Fails } else { misfit })?,
                     };
                     this.push(give(converted));
                     Err(Stop::Left)
@@ -118,8 +146,11 @@ impl Translator<'_> {
             return Ok(value.expr.clone());
         }
         if value.case() == Case::Record {
-            let fields = Vec::from_iter(value.ty.fields.keys().map(|name| (name.clone(), self.member(value, name))));
-            let kept = fields.into_iter().filter(|(name, _)| misfit != Misfit::Fails || to.fields.contains_key(name));
+            let fields =
+                Vec::from_iter(value.ty.fields.keys().map(|name| (name.clone(), self.member(value, name))));
+            let kept = fields
+                .into_iter()
+                .filter(|(name, _)| misfit != Misfit::Fails || to.fields.contains_key(name));
             let parts = self.record(kept.collect())?;
             return self.convert_parts(parts, to, misfit);
         }

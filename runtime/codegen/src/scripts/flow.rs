@@ -6,7 +6,7 @@ use arbitree_agent::internal::syntax::{Arm, Case as Label, Expr as Syntax, Kind}
 use super::convert::{to_float, whole};
 use super::values::Val;
 use super::{Outcome, Stop, Translator};
-use crate::ir::{Helper, Case, Expr, Literal, Operator, Stmt, all, any, assign, not, update, when};
+use crate::ir::{Case, Expr, Helper, Literal, Operator, Stmt, all, any, assign, not, update, when};
 
 const MOST_ARMS: usize = 256;
 const MOST_NESTED_LOOPS: usize = 8;
@@ -49,7 +49,9 @@ impl Translator<'_> {
         let outer = std::mem::replace(&mut self.frame.at, syntax.at);
         self.pass.work += 1;
         let value = match &syntax.kind {
-            _ if self.pass.work > MOST_WORK => self.refuse("the script is too large to compile", "split it up"),
+            _ if self.pass.work > MOST_WORK => {
+                self.refuse("the script is too large to compile", "split it up")
+            }
             Kind::Block(statements) => self.block(statements, usage),
             Kind::If { condition, then, otherwise } => self.condition(condition).and_then(|test| {
                 self.choose(test, &mut |this, holds| match (holds, otherwise) {
@@ -131,15 +133,16 @@ impl Translator<'_> {
             Kind::And(operands) => self.logic(operands, true),
             Kind::Or(operands) => self.logic(operands, false),
             Kind::Coalesce(operands) => self.coalesce(operands),
-            Kind::Let { name, value, .. } => {
+            Kind::Let { name, value, is_const, .. } => {
                 let value = self.value(value)?;
-                self.declare(name, (syntax.id, 0), value)
+                self.declare(name, (syntax.id, 0), value).inspect(|_| self.make_constant(*is_const))
             }
             Kind::Assign { target, operator, value } => self.assignment(target, operator.as_deref(), value),
             Kind::While { condition, body } => self.while_loop(condition.as_deref(), body),
             Kind::Do { body, condition, is_until } => self.do_loop(body, condition, *is_until),
             Kind::For { item, counter, over, body } => self.for_loop(over, &mut |this, value, place| {
                 this.declare(item, (syntax.id, 0), value)?;
+                this.make_constant(may_be_a_constant(over));
                 if let Some(counter) = counter {
                     this.declare(counter, (syntax.id, 1), Val::new(Case::Int, place))?;
                 }
@@ -155,9 +158,13 @@ impl Translator<'_> {
             }
             Kind::Import { .. } | Kind::Export { .. } => Ok(Val::unit()),
             Kind::Block(_) | Kind::If { .. } | Kind::Switch(..) => self.value(syntax),
-            Kind::Break(Some(_)) => self.refuse("`break` has a value", "assign it to a variable before `break`"),
+            Kind::Break(Some(_)) => {
+                self.refuse("`break` has a value", "assign it to a variable before `break`")
+            }
             Kind::Char(_) => self.refuse("it uses a character", "use a string"),
-            Kind::Closure { .. } => self.refuse("it uses a closure", "write a `for` loop, or a named function"),
+            Kind::Closure { .. } => {
+                self.refuse("it uses a closure", "write a `for` loop, or a named function")
+            }
             Kind::Try { .. } => self.refuse("it uses `try`", "test for the error before it happens"),
         }
     }
@@ -195,10 +202,13 @@ impl Translator<'_> {
         Ok(so_far)
     }
 
-    /// As in Rhai, ranges are only tried for a value that no other arm names.
+    /// As in Rhai, ranges are tried after all other cases.
     fn switch(&mut self, value: &Syntax, arms: &[Arm], usage: Use) -> Outcome<Val> {
         if arms.len() > MOST_ARMS {
-            return self.refuse(format!("the `switch` has more than {MOST_ARMS} arms"), "look the value up in an array");
+            return self.refuse(
+                format!("the `switch` has more than {MOST_ARMS} arms"),
+                "look the value up in an array",
+            );
         }
         let value = self.value(value)?;
         let has_guards = arms.iter().any(|arm| arm.guard.is_some());
@@ -206,15 +216,12 @@ impl Translator<'_> {
         let (mut exact, mut ranges) = (Vec::new(), Vec::new());
         for arm in arms {
             for (tests, wants_ranges) in [(&mut exact, false), (&mut ranges, true)] {
-                let labels = arm.cases.iter().filter(|label| matches!(label, Label::Range(..)) == wants_ranges);
+                let labels =
+                    arm.cases.iter().filter(|label| matches!(label, Label::Range(..)) == wants_ranges);
                 let matches = labels.map(|label| self.matches(&value, label)).collect::<Outcome<Vec<_>>>()?;
                 let possible = Vec::from_iter(matches.into_iter().filter(|test| *test != false.into()));
                 tests.extend((!possible.is_empty()).then(|| (any(possible), arm)));
             }
-        }
-        if exact.iter().any(|(_, arm)| arm.guard.is_some()) {
-            let is_named = any(exact.iter().map(|(test, _)| test.clone()));
-            ranges.iter_mut().for_each(|(test, _)| *test = all([not(is_named.clone()), test.clone()]));
         }
         let default = arms.iter().find(|arm| arm.cases.is_empty()).map(|arm| (true.into(), arm));
         self.arms(&Vec::from_iter(exact.into_iter().chain(ranges).chain(default)), usage)
@@ -222,10 +229,11 @@ impl Translator<'_> {
 
     fn arms(&mut self, arms: &[(Expr, &Arm)], usage: Use) -> Outcome<Val> {
         let Some(((test, arm), others)) = arms.split_first() else { return self.finish(Val::unit(), usage) };
-        let is_taken = self.choose(test.clone(), &mut |this, matches| match arm.guard.as_ref().filter(|_| matches) {
-            Some(guard) => this.condition(guard).map(Val::flag),
-            None => Ok(Val::flag(matches)),
-        })?;
+        let is_taken =
+            self.choose(test.clone(), &mut |this, matches| match arm.guard.as_ref().filter(|_| matches) {
+                Some(guard) => this.condition(guard).map(Val::flag),
+                None => Ok(Val::flag(matches)),
+            })?;
         self.choose(is_taken.expr, &mut |this, is_taken| match is_taken {
             true => this.translate(&arm.body, usage),
             false => this.arms(others, usage),
@@ -236,7 +244,8 @@ impl Translator<'_> {
         let test = self.split(value.clone(), &mut |this, value| {
             Ok(Val::flag(match (label, value.case()) {
                 (Label::Value(Value::List(_) | Value::Map(_)) | Label::Char(_), _) => {
-                    return this.refuse("a `switch` has an array, a map or a character as a case", "use `if`");
+                    return this
+                        .refuse("a `switch` has an array, a map or a character as a case", "use `if`");
                 }
                 (_, Case::Float) if value.ty.may_be_whole => return this.refuse_whole(),
                 (Label::Value(Value::Text(text)), Case::Choice | Case::Text | Case::Message) => {
@@ -249,8 +258,10 @@ impl Translator<'_> {
                     label => value.expr.equals(label.expr),
                 },
                 (&Label::Range(first, last, is_inclusive), case @ (Case::Int | Case::Float)) => {
-                    let (first, last) = (this.constant(&first.into())?.expr, this.constant(&last.into())?.expr);
-                    let [first, last] = [first, last].map(|end| if case == Case::Float { to_float(end) } else { end });
+                    let (first, last) =
+                        (this.constant(&first.into())?.expr, this.constant(&last.into())?.expr);
+                    let [first, last] =
+                        [first, last].map(|end| if case == Case::Float { to_float(end) } else { end });
                     within(value.expr, first, last, is_inclusive)
                 }
                 _ => false.into(),
@@ -262,7 +273,10 @@ impl Translator<'_> {
     /// Each round is charged to the budget, and an error ends the loop.
     fn repeat(&mut self, test: Expr, round: impl FnOnce(&mut Self) -> Outcome<Val>) -> Outcome<Val> {
         if self.frame.loops == MOST_NESTED_LOOPS {
-            return self.refuse(format!("loops are nested more than {MOST_NESTED_LOOPS} deep"), "move the inner ones into a function");
+            return self.refuse(
+                format!("loops are nested more than {MOST_NESTED_LOOPS} deep"),
+                "move the inner ones into a function",
+            );
         }
         self.frame.loops += 1;
         let body = self.branch(|this| {
@@ -275,9 +289,12 @@ impl Translator<'_> {
     }
 
     fn while_loop(&mut self, condition: Option<&Syntax>, body: &Syntax) -> Outcome<Val> {
-        let head = self.branch(|this| condition.map_or(Ok(true.into()), |test| this.condition(test)).map(Val::flag))?;
+        let head = self
+            .branch(|this| condition.map_or(Ok(true.into()), |test| this.condition(test)).map(Val::flag))?;
         match head.value {
-            Some(test) if head.code.is_empty() => self.repeat(test.expr, |this| this.translate(body, Use::Dropped)),
+            Some(test) if head.code.is_empty() => {
+                self.repeat(test.expr, |this| this.translate(body, Use::Dropped))
+            }
             test => self.repeat(true.into(), |this| {
                 this.frame.code.extend(head.code);
                 this.push(when(not(test.ok_or(Stop::Left)?.expr), Stmt::Break));
@@ -286,28 +303,30 @@ impl Translator<'_> {
         }
     }
 
-    /// The test comes first in each later round, so that `continue` reaches it.
+    /// In Rhai, `continue` skips the test.
     fn do_loop(&mut self, body: &Syntax, condition: &Syntax, is_until: bool) -> Outcome<Val> {
-        let has_run = self.new_local("has_run", false.into());
         self.repeat(true.into(), |this| {
-            this.choose(has_run.clone(), &mut |this, is_later| {
-                if is_later {
-                    let test = this.condition(condition)?;
-                    this.push(when(if is_until { test } else { not(test) }, Stmt::Break));
-                }
-                Ok(Val::unit())
-            })?;
-            this.push(assign(has_run.clone(), true));
-            this.translate(body, Use::Dropped)
+            this.translate(body, Use::Dropped)?;
+            let test = this.condition(condition)?;
+            this.push(when(if is_until { test } else { not(test) }, Stmt::Break));
+            Ok(Val::unit())
         })
     }
 
     /// `round` gets each item with its place.
-    fn for_loop(&mut self, over: &Syntax, round: &mut dyn FnMut(&mut Self, Val, Expr) -> Outcome<Val>) -> Outcome<Val> {
+    fn for_loop(
+        &mut self,
+        over: &Syntax,
+        round: &mut dyn FnMut(&mut Self, Val, Expr) -> Outcome<Val>,
+    ) -> Outcome<Val> {
         let (ends, is_inclusive) = match &over.kind {
-            Kind::Binary(operator, first, last) if operator.starts_with("..") => (vec![&**first, last], &**operator == "..="),
+            Kind::Binary(operator, first, last) if operator.starts_with("..") => {
+                (vec![&**first, last], &**operator == "..=")
+            }
             Kind::Call { module: None, name, arguments, .. }
-                if &*name.text == "range" && matches!(arguments.len(), 2 | 3) && self.callee(over).is_none() =>
+                if &*name.text == "range"
+                    && matches!(arguments.len(), 2 | 3)
+                    && self.callee(over).is_none() =>
             {
                 (arguments.iter().collect(), false)
             }
@@ -316,7 +335,8 @@ impl Translator<'_> {
         let mut numbers = Vec::new();
         for end in self.values(ends)? {
             if end.ty.has(Case::Float) && matches!(over.kind, Kind::Call { .. }) {
-                return self.refuse("the range may be one of floats", "count with whole numbers, and multiply");
+                return self
+                    .refuse("the range may be one of floats", "count with whole numbers, and multiply");
             }
             let end = self.expect(end, Case::Int)?;
             numbers.push(self.copied("end", end).expr);
@@ -324,7 +344,9 @@ impl Translator<'_> {
         let step = match numbers.get(2) {
             None => 1,
             Some(&Expr::Literal(Literal::Int(step))) if step != 0 => step,
-            Some(_) => return self.refuse("the range's step is no constant other than 0", "write a `while` loop"),
+            Some(_) => {
+                return self.refuse("the range's step is no constant other than 0", "write a `while` loop");
+            }
         };
         let (next, count) = (self.new_local("next", numbers[0].clone()), self.new_local("count", whole(0)));
         let test = match numbers[1].clone() {
@@ -333,7 +355,8 @@ impl Translator<'_> {
             end => next.clone().below(end),
         };
         self.repeat(test, |this| {
-            let (number, place) = (this.new_local("number", next.clone()), this.new_local("place", count.clone()));
+            let (number, place) =
+                (this.new_local("number", next.clone()), this.new_local("place", count.clone()));
             this.push(update(count, Operator::Plus, whole(1)));
             this.push(match (step, is_inclusive) {
                 (1, false) => update(next, Operator::Plus, whole(1)),
@@ -343,16 +366,21 @@ impl Translator<'_> {
         })
     }
 
-    fn for_items(&mut self, over: &Syntax, round: &mut dyn FnMut(&mut Self, Val, Expr) -> Outcome<Val>) -> Outcome<Val> {
+    fn for_items(
+        &mut self,
+        over: &Syntax,
+        round: &mut dyn FnMut(&mut Self, Val, Expr) -> Outcome<Val>,
+    ) -> Outcome<Val> {
         let list = self.value(over)?;
-        if [Case::Choice, Case::Text, Case::Message].into_iter().any(|case| list.ty.has(case)) && !list.ty.has(Case::List) {
+        if [Case::Choice, Case::Text, Case::Message].into_iter().any(|case| list.ty.has(case))
+            && !list.ty.has(Case::List)
+        {
             return self.refuse("it loops over the letters of a string", "use an array");
         }
         let list = self.split(list, &mut |this, list| match list.case() {
             Case::List => Ok(list),
-            Case::Choice | Case::Text | Case::Message => {
-                this.refuse("it may loop over the letters of a string", "make the value an array in every case")
-            }
+            Case::Choice | Case::Text | Case::Message => this
+                .refuse("it may loop over the letters of a string", "make the value an array in every case"),
             _ => this.fail(),
         })?;
         let list = self.copied("items", list);
@@ -368,5 +396,18 @@ impl Translator<'_> {
 }
 
 pub(super) fn within(number: Expr, first: Expr, last: Expr, is_inclusive: bool) -> Expr {
-    all([number.clone().at_least(first), if is_inclusive { number.at_most(last) } else { number.below(last) }])
+    all([
+        number.clone().at_least(first),
+        if is_inclusive { number.at_most(last) } else { number.below(last) },
+    ])
+}
+
+/// Whether it may give a constant of a file as it is, and not a copy.
+fn may_be_a_constant(list: &Syntax) -> bool {
+    let mut found = false;
+    list.walk(&mut |part| {
+        found |= matches!(part.kind, Kind::Variable { module: Some(_), .. });
+        !matches!(part.kind, Kind::Binary(..) | Kind::Array(_))
+    });
+    found
 }

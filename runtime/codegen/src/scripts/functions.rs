@@ -13,7 +13,9 @@ use super::operators::is_text;
 use super::ty::Ty;
 use super::values::Val;
 use super::{Frame, Holder, Instance, Outcome, Stop, This, Translator};
-use crate::ir::{Helper, Case, Expr, Function, LeafCall, Literal, Op, Origin, Stmt, Type, Variable, give, local};
+use crate::ir::{
+    Case, Expr, Function, Helper, LeafCall, Literal, Op, Origin, Stmt, Type, Variable, give, local,
+};
 use crate::names::remark;
 
 const DEEPEST_CALLS: usize = 24;
@@ -39,13 +41,18 @@ impl<'a> Translator<'a> {
             return self.call_script(callee, This::Unbound, arguments);
         }
         if module.is_some() {
-            return self.refuse(format!("the module has no function `{}` with these arguments", name.text), "correct the call");
+            return self.refuse(
+                format!("the module has no function `{}` with these arguments", name.text),
+                "correct the call",
+            );
         }
         match arguments.split_first() {
             // Rhai lets its own functions change a variable that is their first argument.
             Some((first, others)) if matches!(first.kind, Kind::Variable { module: None, .. }) => {
                 let mut others = self.values(others)?;
-                if let Some(result) = self.change_list(first, &[] as &[Link<'_>], false, &name.text, &others)? {
+                if let Some(result) =
+                    self.change_list(first, &[] as &[Link<'_>], false, &name.text, &others)?
+                {
                     return Ok(result);
                 }
                 others.insert(0, self.value(first)?);
@@ -63,45 +70,71 @@ impl<'a> Translator<'a> {
         let Some(script) = self.frame.script.clone() else { return self.fail() };
         let source = &script.program.files[callee.0].functions[callee.1];
         if self.frame.callers.contains(&callee) || self.frame.callers.len() > DEEPEST_CALLS {
-            return self.refuse(format!("`{}` calls itself, or is more than {DEEPEST_CALLS} calls deep", source.name), "write a loop");
+            return self.refuse(
+                format!("`{}` calls itself, or is more than {DEEPEST_CALLS} calls deep", source.name),
+                "write a loop",
+            );
         }
         if source.this_type.is_some() {
-            return self.refuse(format!("`{}` is a method of one type", source.name), "write it as a plain function");
+            return self.refuse(
+                format!("`{}` is a method of one type", source.name),
+                "write it as a plain function",
+            );
         }
-        let names = Vec::from_iter((this == This::Receiver).then(|| "this".into()).into_iter().chain(source.params.iter().cloned()));
+        let names = Vec::from_iter(
+            (this == This::Receiver).then(|| "this".into()).into_iter().chain(source.params.iter().cloned()),
+        );
         let mut passed = Vec::new();
         for (name, argument) in names.iter().zip(&arguments) {
             // An argument that turns out to be unused is dropped, so its errors must come before the call.
-            let argument = if argument.expr.has_effects() { self.copied(name, argument.clone()) } else { argument.clone() };
+            let argument = if argument.expr.has_effects() {
+                self.copied(name, argument.clone())
+            } else {
+                argument.clone()
+            };
             passed.extend((argument.expr.holds() != Type::Nothing).then_some(argument.expr));
         }
         let types = Vec::from_iter(arguments.into_iter().map(|argument| argument.ty));
-        let key = Instance { node: self.frame.node, call: self.frame.call, callee, this: this.clone(), arguments: Some(types.clone()) };
+        let key = Instance {
+            node: self.frame.node,
+            call: self.frame.call,
+            callee,
+            this: this.clone(),
+            arguments: Some(types.clone()),
+        };
         let instance = self.instances.insert_full(key).0;
         let ty = self.type_in(Holder::Result(instance));
-        let holds = Some(self.pass.layouts.of(&ty)).filter(|holds| *holds != Type::Nothing).unwrap_or(Type::Unit);
+        let holds =
+            Some(self.pass.layouts.of(&ty)).filter(|holds| *holds != Type::Nothing).unwrap_or(Type::Unit);
         if !self.pass.instances.contains_key(&instance) {
             let file = &script.program.files[callee.0].path;
             let stem = file.rsplit(['/', '#']).next().unwrap_or_default().trim_end_matches(".rhai");
             let frame = Frame { instance, this, file: callee.0, result: holds.clone(), ..self.frame.inner() };
-            let function = self.write_script_function(frame, &format!("{stem}_{}", source.name), callee, source, |this| {
-                for (place, (name, ty)) in (2..).zip(names.iter().zip(types)) {
-                    let holds = this.pass.layouts.of(&ty);
-                    let expr = match holds {
-                        Type::Nothing => Val::unit().expr,
-                        holds => {
-                            let parameter = Variable { name: this.local_name(name).into(), holds };
-                            Expr::Local(this.frame.parameters.push_mut(parameter).clone())
-                        }
-                    };
-                    this.declare(name, (source.body.id, place), Val { ty, expr })?;
-                }
-                Ok(())
-            })?;
+            let function = self.write_script_function(
+                frame,
+                &format!("{stem}_{}", source.name),
+                callee,
+                source,
+                |this| {
+                    for (place, (name, ty)) in (2..).zip(names.iter().zip(types)) {
+                        let holds = this.pass.layouts.of(&ty);
+                        let expr = match holds {
+                            Type::Nothing => Val::unit().expr,
+                            holds => {
+                                let parameter = Variable { name: this.local_name(name).into(), holds };
+                                Expr::Local(this.frame.parameters.push_mut(parameter).clone())
+                            }
+                        };
+                        this.declare(name, (source.body.id, place), Val { ty, expr })?;
+                    }
+                    Ok(())
+                },
+            )?;
             self.pass.instances.insert(instance, function);
         }
         let function = self.pass.instances[&instance];
-        let (call, is_ordered) = (Expr::Call(function, holds.clone(), passed), self.pass.ordered.contains(&function));
+        let (call, is_ordered) =
+            (Expr::Call(function, holds.clone(), passed), self.pass.ordered.contains(&function));
         self.frame.is_ordered |= is_ordered;
         self.frame.changes_graph |= self.pass.functions[function - 1].origin == Origin::ScriptThatChanges;
         match holds {
@@ -119,7 +152,14 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn write_script_function(&mut self, mut frame: Frame, name: &str, callee: Callee, source: &Source, bind: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<usize> {
+    fn write_script_function(
+        &mut self,
+        mut frame: Frame,
+        name: &str,
+        callee: Callee,
+        source: &Source,
+        bind: impl FnOnce(&mut Self) -> Outcome<()>,
+    ) -> Outcome<usize> {
         let file = frame.script.as_ref().map(|script| &script.program.files[callee.0].path);
         let about = remark(&format!("{}: {}", file.map_or("", |file| file), source.name));
         frame.callers.push(callee);
@@ -131,7 +171,13 @@ impl<'a> Translator<'a> {
     }
 
     /// Returns the function's place in the module. One that is there already is not added again.
-    pub(super) fn write_function(&mut self, frame: Frame, name: &str, remark: String, write: impl FnOnce(&mut Self) -> Outcome<Val>) -> Outcome<usize> {
+    pub(super) fn write_function(
+        &mut self,
+        frame: Frame,
+        name: &str,
+        remark: String,
+        write: impl FnOnce(&mut Self) -> Outcome<Val>,
+    ) -> Outcome<usize> {
         let outer = std::mem::replace(&mut self.frame, frame);
         let written = write(self);
         let mut frame = std::mem::replace(&mut self.frame, outer);
@@ -163,14 +209,21 @@ impl<'a> Translator<'a> {
         let (node, call, Some(script)) = (*node, *call, script) else { return Err(Stop::Left) };
         let (file, arity) = (script.program.main(), arbitree_agent::internal::script::arguments(call).len());
         let functions = &script.program.files[file].functions;
-        let Some(place) = functions.iter().position(|function| &*function.name == call.name() && function.params.len() == arity) else {
-            return self.refuse(format!("the script has no function `{}` with {arity} arguments", call.name()), "add it");
+        let Some(place) = functions
+            .iter()
+            .position(|function| &*function.name == call.name() && function.params.len() == arity)
+        else {
+            return self.refuse(
+                format!("the script has no function `{}` with {arity} arguments", call.name()),
+                "add it",
+            );
         };
         self.check_top_levels()?;
         let key = Instance { node, call, callee: (file, place), this: This::Memory, arguments: None };
         let (instance, source) = (self.instances.insert_full(key).0, &functions[place]);
         let result = if call == Call::Command { Type::Unit } else { LeafCall::result_of(call) };
-        let frame = Frame { instance, this: This::Memory, file, result, is_entry: true, ..self.frame.inner() };
+        let frame =
+            Frame { instance, this: This::Memory, file, result, is_entry: true, ..self.frame.inner() };
         let name = format!("{}_{}", self.interface.nodes[node as usize], call.name());
         self.pass.work = 0;
         self.write_script_function(frame, &name, (file, place), source, |this| {
@@ -184,7 +237,7 @@ impl<'a> Translator<'a> {
     /// Declares the parameters that the rules pass, and makes the script's arguments of them.
     fn entry_arguments(&mut self, call: Call) -> Outcome<Vec<Val>> {
         let mut parameter = |name: &'static str, holds: Type| {
-            self.frame.names.whole(name, "local");
+            self.frame.names.fragment(name, "local");
             Expr::Local(self.frame.parameters.push_mut(Variable { name: name.into(), holds }).clone())
         };
         let mut arguments = vec![Val::empty(Case::Context)];
@@ -195,14 +248,19 @@ impl<'a> Translator<'a> {
             }
             Call::Cost => {
                 let (_, active) = (parameter("place", Type::U32), parameter("active", Type::Bool));
-                let command = self.choose(PLACE.below(Helper::Mark.of([])), &mut |this, is_there| Ok(if is_there { this.command_at_place() } else { Val::unit() }))?;
+                let command = self.choose(PLACE.below(Helper::Mark.of([])), &mut |this, is_there| {
+                    Ok(if is_there { this.command_at_place() } else { Val::unit() })
+                })?;
                 arguments.extend([command, Val::flag(active)]);
             }
             Call::Next => {
                 let last = parameter("last", Type::Step);
-                arguments.push(self.choose(last.clone().member("has_status", Type::Bool), &mut |this, has_status| {
-                    if has_status { this.last_step(&last) } else { Ok(Val::unit()) }
-                })?);
+                arguments.push(self.choose(
+                    last.clone().member("has_status", Type::Bool),
+                    &mut |this, has_status| {
+                        if has_status { this.last_step(&last) } else { Ok(Val::unit()) }
+                    },
+                )?);
             }
             Call::Command => self.frame.first_mark = Some(self.new_local("first_mark", Helper::Mark.of([]))),
             _ => {}
@@ -216,10 +274,15 @@ impl<'a> Translator<'a> {
     }
 
     fn last_step(&mut self, last: &Expr) -> Outcome<Val> {
-        let (status, name) = (last.clone().member("status", Type::Status), |status: Status| Expr::from(Literal::Choice(status.name().into())));
-        let choice = [Status::Success, Status::Failure, Status::Running].into_iter().fold(name(Status::Skipped), |others, each| {
-            Op::Select.of(Type::Choice, [status.clone().equals(status_literal(each)), name(each), others])
+        let (status, name) = (last.clone().member("status", Type::Status), |status: Status| {
+            Expr::from(Literal::Choice(status.name().into()))
         });
+        let choice = [Status::Success, Status::Failure, Status::Running].into_iter().fold(
+            name(Status::Skipped),
+            |others, each| {
+                Op::Select.of(Type::Choice, [status.clone().equals(status_literal(each)), name(each), others])
+            },
+        );
         let status = Val { ty: Ty::choice(Status::ALL.map(|status| status.name().into())), expr: choice };
         let index = Val::new(Case::Int, Op::Cast.of(Type::Int, [last.clone().member("child", Type::U32)]));
         self.record(vec![("index".into(), index), ("status".into(), status)])
@@ -234,7 +297,9 @@ impl<'a> Translator<'a> {
                     self.discard(value);
                     self.leave_with(None)
                 }
-                Call::Command if !value.ty.has(Case::Unit) => self.emit(value).and_then(|_| self.leave_with(None)),
+                Call::Command if !value.ty.has(Case::Unit) => {
+                    self.emit(value).and_then(|_| self.leave_with(None))
+                }
                 _ => self.split(value, &mut Self::answer),
             };
         }
@@ -255,7 +320,8 @@ impl<'a> Translator<'a> {
     /// Returns one case of a value to the rules. One that is no answer to the call is an error.
     fn answer(&mut self, value: Val) -> Outcome<Val> {
         let answer = match (self.frame.call, value.case()) {
-            (Call::Applicable | Call::Committed | Call::Check | Call::Verify, Case::Bool) | (Call::Cost, Case::Float) => value.expr,
+            (Call::Applicable | Call::Committed | Call::Check | Call::Verify, Case::Bool)
+            | (Call::Cost, Case::Float) => value.expr,
             (Call::Verify, case) if is_text(case) => {
                 self.discard(value);
                 false.into()
@@ -265,9 +331,13 @@ impl<'a> Translator<'a> {
             (Call::Tick | Call::Next, Case::Message) => return self.refuse_message(),
             (call @ (Call::Tick | Call::Next), Case::Choice | Case::Text) => {
                 let is_possible = |name: &Text| value.case() == Case::Text || value.ty.choices.contains(name);
-                let names = Vec::from_iter(Status::ALL.map(|status| Text::from(status.name())).into_iter().filter(is_possible));
+                let names = Vec::from_iter(
+                    Status::ALL.map(|status| Text::from(status.name())).into_iter().filter(is_possible),
+                );
                 let value = self.stable(value);
-                return self.match_text(&value, &names, &mut |this, name| match name.and_then(|name| Status::from_name(name)) {
+                return self.match_text(&value, &names, &mut |this, name| match name
+                    .and_then(|name| Status::from_name(name))
+                {
                     Some(status) if call == Call::Tick => this.leave_with(Some(status_literal(status))),
                     Some(status) => this.leave_with(Some(Helper::ToReturn.of([status_literal(status)]))),
                     None => this.fail(),
@@ -290,14 +360,19 @@ impl<'a> Translator<'a> {
         let Some(script) = self.frame.script.clone() else { return Ok(()) };
         for (file, source) in script.program.files.iter().enumerate() {
             for statement in &source.top_level {
-                let mut is_constant = matches!(statement.kind, Kind::Let { .. } | Kind::Import { .. } | Kind::Export { .. });
+                let mut is_constant =
+                    matches!(statement.kind, Kind::Let { .. } | Kind::Import { .. } | Kind::Export { .. });
                 statement.walk(&mut |part| {
-                    is_constant &= !matches!(part.kind, Kind::Assign { .. } | Kind::Throw(_) | Kind::Return(_));
+                    is_constant &=
+                        !matches!(part.kind, Kind::Assign { .. } | Kind::Throw(_) | Kind::Return(_));
                     true
                 });
                 if !is_constant {
                     (self.frame.file, self.frame.at) = (file, statement.at);
-                    return self.refuse("the top level of the file does more than define constants", "move that into a function");
+                    return self.refuse(
+                        "the top level of the file does more than define constants",
+                        "move that into a function",
+                    );
                 }
             }
         }
@@ -308,27 +383,45 @@ impl<'a> Translator<'a> {
     pub(super) fn top_level_constant(&mut self, module: Option<&str>, name: &Text) -> Outcome<Val> {
         let Some(script) = self.frame.script.clone() else { return self.fail() };
         let program: &Arc<_> = &script.program;
-        let file = module.filter(|module| *module != "global").map_or(Some(self.frame.file), |alias| program.module(self.frame.file, alias));
+        let file = module
+            .filter(|module| *module != "global")
+            .map_or(Some(self.frame.file), |alias| program.module(self.frame.file, alias));
         let statements = file.map_or(&[][..], |file| &program.files[file].top_level);
         let exported = |statement: &Syntax| match &statement.kind {
-            Kind::Export { name: own, alias } if alias == name && file != Some(self.frame.file) => Some(own.clone()),
+            Kind::Export { name: own, alias } if alias == name && file != Some(self.frame.file) => {
+                Some(own.clone())
+            }
             _ => None,
         };
         let own_name = statements.iter().find_map(exported).unwrap_or(name.clone());
         // Within a definition, only the earlier ones are in scope.
         let visible = if module.is_some() { statements.len() } else { self.frame.constants_before };
-        let definition = statements[..visible.min(statements.len())].iter().enumerate().rev().find_map(|(place, statement)| match &statement.kind {
-            Kind::Let { name, value, is_const, is_exported } if *name == own_name => {
-                let is_listed = statements.iter().any(|other| matches!(&other.kind, Kind::Export { name, .. } if *name == own_name));
-                module.is_none_or(|module| if module == "global" { *is_const } else { *is_exported || is_listed }).then_some((place, value))
-            }
-            _ => None,
-        });
+        let definition = statements[..visible.min(statements.len())].iter().enumerate().rev().find_map(
+            |(place, statement)| match &statement.kind {
+                Kind::Let { name, value, is_const, is_exported } if *name == own_name => {
+                    let is_listed = statements
+                        .iter()
+                        .any(|other| matches!(&other.kind, Kind::Export { name, .. } if *name == own_name));
+                    module
+                        .is_none_or(
+                            |module| if module == "global" { *is_const } else { *is_exported || is_listed },
+                        )
+                        .then_some((place, value))
+                }
+                _ => None,
+            },
+        );
         let (Some(file), Some((place, value))) = (file, definition) else {
-            return self.refuse(format!("`{name}` is not defined here"), "correct the name; a constant of the top level is `global::NAME`");
+            return self.refuse(
+                format!("`{name}` is not defined here"),
+                "correct the name; a constant of the top level is `global::NAME`",
+            );
         };
         if self.frame.constants_open > DEEPEST_CALLS {
-            return self.refuse(format!("the constant `{name}` is defined through too many others"), "write its value out");
+            return self.refuse(
+                format!("the constant `{name}` is defined through too many others"),
+                "write its value out",
+            );
         }
         let frame = &mut self.frame;
         let outer = (frame.file, frame.constants_before, std::mem::take(&mut frame.variables));

@@ -2,7 +2,7 @@
 //!
 //! An operation that fails only sets a flag and gives zero, so that expressions stay as the script has them.
 
-use crate::ir::{Block, Helper, Expr, Stmt, when};
+use crate::ir::{Block, Expr, Helper, Stmt, when};
 
 /// Puts a test of the flag before each assignment to `this` or a key that an error may precede.
 /// Returns whether there is any such assignment.
@@ -22,7 +22,8 @@ fn guard(code: &mut Block, may_have_failed: &mut bool, exit: &Stmt) {
         }
         let cannot_fail = matches!(stmt, Stmt::Do(Expr::Helper(Helper::MarkWritten, _)));
         // The same goes for what an earlier round of a loop has done.
-        *may_have_failed |= matches!(stmt, Stmt::While(..)) || (!cannot_fail && stmt.expressions().any(Expr::has_effects));
+        *may_have_failed |=
+            matches!(stmt, Stmt::While(..)) || (!cannot_fail && stmt.expressions().any(Expr::has_effects));
         let before = *may_have_failed;
         for inner in stmt.blocks_mut() {
             let mut within = before;

@@ -42,39 +42,50 @@ impl Layouts {
     }
 
     /// Lays out a type of the interface, with its names and its order of fields. `name` is used as it is.
-    pub(super) fn declare(&mut self, declared: &Declared, name: Option<String>) -> Option<Type> {
+    pub(super) fn declare(&mut self, declared: &Declared, name: Option<String>, hint: &str) -> Option<Type> {
+        let hint = name.as_deref().unwrap_or(hint);
         let (ty, mut order) = (Ty::of_declared(declared)?, Vec::new());
         match declared {
             Declared::Record(record) => {
                 for field in &record.fields {
-                    self.declare_part(&field.holds);
+                    self.declare_part(&field.holds, &format!("{}_{}", hint, field.name));
                     order.push(field.name.clone());
                 }
             }
-            Declared::List(item, _) => self.declare_part(item),
-            Declared::Either(all) => all.iter().for_each(|each| self.declare_part(each)),
+            Declared::List(item, _) => self.declare_part(item, hint),
+            Declared::Either(all) => all.iter().for_each(|each| self.declare_part(each, hint)),
             _ => {}
         }
         let holds = self.named(&ty, name.clone(), &order);
-        let is_own = |name: &String| matches!(&holds, Type::Data(data) if data.name == *name && data.is_nominal());
+        let is_own =
+            |name: &String| matches!(&holds, Type::Data(data) if data.name == *name && data.is_nominal());
         self.aliases.extend(name.filter(|name| !is_own(name)).map(|name| (name, holds.clone())));
         Some(holds)
     }
 
-    pub(super) fn declare_part(&mut self, declared: &Declared) {
-        let is_new = Ty::of_declared(declared).is_some_and(|ty| !self.known.contains_key(&ty));
-        if is_new {
-            let name = if let Declared::Record(record) = declared { record.name.clone() } else { None };
-            let name = name.map(|name| self.free_name(&name));
-            self.declare(declared, name);
-        }
+    /// A record or a union without a name is named after `hint`, which says where it stands.
+    pub(super) fn declare_part(&mut self, declared: &Declared, hint: &str) {
+        let Some(ty) = Ty::of_declared(declared).filter(|ty| !self.known.contains_key(ty)) else { return };
+        let name = match declared {
+            Declared::Record(record) => Some(self.free_name(record.name.as_deref().unwrap_or(hint))),
+            _ if ty.cases().into_iter().filter(|case| *case != Case::Unit).count() > 1 => {
+                Some(self.free_name(hint))
+            }
+            _ => None,
+        };
+        self.declare(declared, name, hint);
     }
 
     /// A name for a type that no other has.
     pub(super) fn free_name(&mut self, wanted: &str) -> String {
         let wanted = identifier(wanted, "data");
-        let wanted = if ["query_", "set_"].iter().any(|start| wanted.starts_with(start)) { format!("a_{wanted}") } else { wanted };
-        let mut names = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        let wanted = if ["query_", "set_"].iter().any(|start| wanted.starts_with(start)) {
+            format!("a_{wanted}")
+        } else {
+            wanted
+        };
+        let mut names =
+            std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
         names.find(|name| self.names.insert(name.replace('_', ""))).unwrap_or_default()
     }
 
@@ -85,7 +96,8 @@ impl Layouts {
         }
         let holds = match ty.cases()[..] {
             [Case::Record] => {
-                let fields = Vec::from_iter(ty.fields.iter().map(|(name, part)| (name.clone(), self.of(part))));
+                let fields =
+                    Vec::from_iter(ty.fields.iter().map(|(name, part)| (name.clone(), self.of(part))));
                 self.data_type(Form::Record(members(fields)), name, order)
             }
             [Case::List] => {
@@ -134,7 +146,8 @@ fn members(fields: Vec<(Text, Type)>) -> Vec<Member> {
     let mut taken = HashSet::new();
     let member = |(key, holds): (Text, Type)| {
         let wanted = field_name(&key);
-        let mut names = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        let mut names =
+            std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
         Member { name: names.find(|name| taken.insert(name.clone())).unwrap_or_default(), key, holds }
     };
     fields.into_iter().map(member).collect()

@@ -5,7 +5,7 @@ use super::operators::{as_float, is_text, may_be_whole};
 use super::ty::Ty;
 use super::values::Val;
 use super::{Outcome, Translator};
-use crate::ir::{Helper, Case, Expr, Op, Type, not};
+use crate::ir::{Case, Expr, Helper, Op, Type, not};
 use crate::names::lists;
 
 /// Functions of floats by their names in Rhai and in C, with their numbers of arguments.
@@ -39,20 +39,19 @@ const OF_NUMBERS: &str = "abs sign min max to_float to_int to_degrees to_radians
 const PROPERTIES: &str =
     "len is_empty floor ceiling round int fraction is_zero is_odd is_even is_nan is_finite is_infinite";
 
-
-
 /// Whether a variable of this name would hide a function of C's maths library.
 pub(super) fn is_maths(name: &str) -> bool {
-    let is_known = |name: &str| MATHS.iter().any(|row| row.1 == name) || ["fabs", "fmod", "pow"].contains(&name);
+    let is_known =
+        |name: &str| MATHS.iter().any(|row| row.1 == name) || ["fabs", "fmod", "pow"].contains(&name);
     is_known(name) || name.strip_suffix('f').is_some_and(is_known)
 }
 
 impl Translator<'_> {
     pub(super) fn property(&mut self, name: &str, owner: Val) -> Outcome<Val> {
-        match owner.case() {
-            _ if lists(PROPERTIES, name) => self.call_library(name, vec![owner]),
-            case if is_text(case) || lists("tag bits", name) => self.refuse_function(name),
-            _ => self.fail(),
+        match () {
+            () if lists(PROPERTIES, name) => self.call_library(name, vec![owner]),
+            () if lists("tag bits bytes chars", name) => self.refuse_function(name),
+            () => self.fail(),
         }
     }
 
@@ -60,7 +59,9 @@ impl Translator<'_> {
     pub(super) fn call_library(&mut self, name: &str, mut arguments: Vec<Val>) -> Outcome<Val> {
         match (name, arguments.first().and_then(|first| first.ty.case())) {
             (_, Some(Case::Context)) => return self.context_method(name, arguments.split_off(1)),
-            (_, Some(Case::World)) if self.has_query(name) => return self.query(name, arguments.split_off(1)),
+            (_, Some(Case::World)) if self.has_query(name) => {
+                return self.query(name, arguments.split_off(1));
+            }
             ("print" | "debug" | "to_string" | "to_debug", _) if arguments.len() == 1 => {
                 arguments.into_iter().for_each(|argument| self.discard(argument));
                 return Ok(if name.starts_with("to_") { Val::empty(Case::Message) } else { Val::unit() });
@@ -69,8 +70,14 @@ impl Translator<'_> {
         }
         let is_of_numbers = lists(OF_NUMBERS, name) || MATHS.iter().any(|row| row.0 == name);
         self.split_all(arguments, &mut |this, arguments| match arguments.first().map(Val::case) {
-            Some(Case::List | Case::Record | Case::World | Case::Params) if !is_of_numbers => this.read_collection(name, arguments),
-            Some(Case::Unit | Case::Bool | Case::Int | Case::Float) if lists("len is_empty contains get index_of", name) => this.fail(),
+            Some(Case::List | Case::Record | Case::World | Case::Params) if !is_of_numbers => {
+                this.read_collection(name, arguments)
+            }
+            Some(Case::Unit | Case::Bool | Case::Int | Case::Float)
+                if lists("len is_empty contains get index_of", name) =>
+            {
+                this.fail()
+            }
             Some(case) if is_text(case) => this.refuse_function(name),
             _ if is_of_numbers => this.of_numbers(name, &arguments),
             _ => this.refuse_function(name),
@@ -78,7 +85,10 @@ impl Translator<'_> {
     }
 
     pub(super) fn refuse_function<T>(&self, name: &str) -> Outcome<T> {
-        self.refuse(format!("`{name}` has no compiled form for these arguments"), "write it as a function of the script")
+        self.refuse(
+            format!("`{name}` has no compiled form for these arguments"),
+            "write it as a function of the script",
+        )
     }
 
     fn of_numbers(&mut self, name: &str, arguments: &[Val]) -> Outcome<Val> {
@@ -97,7 +107,10 @@ impl Translator<'_> {
             ("max", [Int, Int]) => int(Helper::MaxInt.of(exprs)),
             ("min" | "max", [Int | Float, Int | Float]) => {
                 let helper = if name == "min" { Helper::MinFloat } else { Helper::MaxFloat };
-                Val { ty: Ty::float(may_be_whole(arguments)), expr: helper.of(arguments.iter().filter_map(as_float)) }
+                Val {
+                    ty: Ty::float(may_be_whole(arguments)),
+                    expr: helper.of(arguments.iter().filter_map(as_float)),
+                }
             }
             ("to_float", [Int | Float]) => float(as_float(&arguments[0]).unwrap_or_else(first)),
             ("to_int", [Int]) => int(first()),
@@ -112,7 +125,9 @@ impl Translator<'_> {
             _ if arguments.iter().any(|argument| argument.ty.may_be_whole) => return self.refuse_whole(),
             ("to_degrees", [Float]) => float(first().times(180.0 / std::f64::consts::PI)),
             ("to_radians", [Float]) => float(first().times(std::f64::consts::PI / 180.0)),
-            ("log", [Float, Float]) => float(maths("log", vec![first()]).over(maths("log", vec![exprs[1].clone()]))),
+            ("log", [Float, Float]) => {
+                float(maths("log", vec![first()]).over(maths("log", vec![exprs[1].clone()])))
+            }
             ("is_nan", [Float]) => Val::flag(Helper::IsNan.of([first()])),
             ("is_finite", [Float]) => Val::flag(Helper::IsFinite.of(exprs)),
             ("is_infinite", [Float]) => Val::flag(maths("fabs", exprs).equals(Expr::from(1.0).over(0.0))),

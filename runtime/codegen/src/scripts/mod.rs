@@ -34,7 +34,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::interface::Interface;
 use crate::ir::{Block, Expr, Field, Function, Helper, Literal, Name, Stmt, Type, Variable, give};
-use crate::names::Names;
+use crate::names::{Names, is_keyword};
 use access::Binding;
 use contract::Contract;
 use convert::Misfit;
@@ -214,9 +214,10 @@ impl Translator<'_> {
 
     /// A name for a variable that hides no function and no type.
     fn local_name(&mut self, wanted: &str) -> String {
-        let name = self.frame.names.whole(wanted, "local");
+        let name = self.frame.names.fragment(wanted, "local");
         let starts = ["run_", "ctx_", "ask_", "own_", "table_", &format!("{}_", self.interface.name)];
         let hides = starts.iter().any(|start| name.starts_with(start))
+            || is_keyword(&name)
             || library::is_maths(&name)
             || Helper::ALL.iter().any(|helper| helper.is_free_function(&name))
             || ["g", "to_length", "to_result"].contains(&&*name);
@@ -243,15 +244,22 @@ impl Translator<'_> {
     }
 
     fn refuse_message<T>(&self) -> Outcome<T> {
-        self.refuse("it uses a string that is built while it runs, which needs a heap", "use such strings only in notes and reasons")
+        self.refuse(
+            "it uses a string that is built while it runs, which needs a heap",
+            "use such strings only in notes and reasons",
+        )
     }
 
     fn refuse_whole<T>(&self) -> Outcome<T> {
-        self.refuse("a float of the command may be a whole number here, for which Rhai answers differently", "send floats in that field, as in `0.0`")
+        self.refuse(
+            "a float of the command may be a whole number here, for which Rhai answers differently",
+            "send floats in that field, as in `0.0`",
+        )
     }
 
     fn note_room(&mut self, room: usize) {
-        let message = format!("this array has room for {room} items on the device, and one more is the leaf's error");
+        let message =
+            format!("this array has room for {room} items on the device, and one more is the leaf's error");
         let note = self.warning(message, "if it can get longer, export with a larger `--items`");
         self.pass.notes.insert((note.file.clone(), note.line), note);
     }

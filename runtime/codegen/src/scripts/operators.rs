@@ -7,7 +7,7 @@ use super::flow::within;
 use super::ty::Ty;
 use super::values::Val;
 use super::{Outcome, Translator};
-use crate::ir::{Helper, Case, Expr, Literal, Op, Operator, Stmt, Type, all, any, assign, not};
+use crate::ir::{Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, all, any, assign, not};
 
 const COMPARISONS: [(&str, Operator, Helper); 5] = [
     ("==", Operator::Equal, Helper::IsEqual),
@@ -52,14 +52,17 @@ impl Translator<'_> {
             return self.binary("==", operands).map(|is_equal| Val::flag(not(is_equal.expr)));
         }
         if operator.starts_with("..") {
-            return self.refuse("it uses a range as a value", "write the range in the `for` or after the `in`");
+            return self
+                .refuse("it uses a range as a value", "write the range in the `for` or after the `in`");
         }
         self.split_all(operands, &mut |this, mut operands| {
             if operands.iter().all(|operand| operand.case() != Case::Unit) {
                 operands = operands.into_iter().map(|operand| this.data(operand)).collect::<Outcome<_>>()?;
             }
             match COMPARISONS.into_iter().find(|comparison| comparison.0 == operator) {
-                Some((_, exact, tolerant)) => this.compare(exact, tolerant, &operands[0], &operands[1]).map(Val::flag),
+                Some((_, exact, tolerant)) => {
+                    this.compare(exact, tolerant, &operands[0], &operands[1]).map(Val::flag)
+                }
                 None => this.arithmetic(operator, operands),
             }
         })
@@ -67,18 +70,24 @@ impl Translator<'_> {
 
     fn compare(&mut self, exact: Operator, tolerant: Helper, left: &Val, right: &Val) -> Outcome<Expr> {
         let (one, other, is_equality) = (left.expr.clone(), right.expr.clone(), exact == Operator::Equal);
-        let as_text = |text: &Val| if text.case() == Case::Choice { to_text(text.expr.clone()) } else { text.expr.clone() };
+        let as_text = |text: &Val| {
+            if text.case() == Case::Choice { to_text(text.expr.clone()) } else { text.expr.clone() }
+        };
         Ok(match (left.case(), right.case()) {
             // C compilers warn of this.
             (Case::Int | Case::Bool | Case::Choice, _) if one == other && !one.has_effects() => {
                 (!matches!(exact, Operator::Less | Operator::Greater)).into()
             }
             (Case::Int, Case::Int) => Expr::Binary(exact, one.into(), other.into()),
-            _ if let (Some(one), Some(other)) = (as_float(left), as_float(right)) => tolerant.of([one, other]),
-            (Case::Bool, Case::Bool) | (Case::Choice, Case::Choice) if is_equality => match one.is_literal() && other.is_literal() {
-                true => false.into(),
-                false => one.equals(other),
-            },
+            _ if let (Some(one), Some(other)) = (as_float(left), as_float(right)) => {
+                tolerant.of([one, other])
+            }
+            (Case::Bool, Case::Bool) | (Case::Choice, Case::Choice) if is_equality => {
+                match one.is_literal() && other.is_literal() {
+                    true => false.into(),
+                    false => one.equals(other),
+                }
+            }
             (Case::Choice | Case::Text, Case::Choice | Case::Text) if is_equality => {
                 Helper::IsSameText.of([as_text(left), as_text(right)])
             }
@@ -86,7 +95,10 @@ impl Translator<'_> {
             (Case::List, Case::List) if is_equality => self.same_lists(left, right)?,
             (one, other) if is_text(one) && is_text(other) && is_equality => return self.refuse_message(),
             (one, other) if one != Case::Unit && (one == other || (is_text(one) && is_text(other))) => {
-                return self.refuse(format!("it asks which of {} and another is less", one.description()), "compare numbers");
+                return self.refuse(
+                    format!("it asks which of {} and another is less", one.description()),
+                    "compare numbers",
+                );
             }
             (one, other) => {
                 self.discard(left.clone());
@@ -116,7 +128,10 @@ impl Translator<'_> {
     fn same_lists(&mut self, left: &Val, right: &Val) -> Outcome<Expr> {
         let (left, right) = (self.stable(left.clone()), self.stable(right.clone()));
         let (length, other_length) = (self.length(&left), self.length(&right));
-        let is_same = self.new_local("is_same", if length == other_length { true.into() } else { length.clone().equals(other_length.clone()) });
+        let is_same = self.new_local(
+            "is_same",
+            if length == other_length { true.into() } else { length.clone().equals(other_length.clone()) },
+        );
         let end = Helper::MinInt.of([length, other_length]);
         self.each_place(whole(0), end, |this, place| {
             let items = vec![this.item(&left, place.clone()), this.item(&right, place)];
@@ -173,7 +188,10 @@ impl Translator<'_> {
             (Case::List, _) | (Case::Record, Case::Record) if operator == "+" => {
                 self.refuse("it joins arrays or maps with `+`", "use `push`, or set the fields one by one")
             }
-            (one, other) if (operator == "+" && (is_text(one) || is_text(other))) || (operator == "-" && is_text(one) && is_text(other)) => {
+            (one, other)
+                if (operator == "+" && (is_text(one) || is_text(other)))
+                    || (operator == "-" && is_text(one) && is_text(other)) =>
+            {
                 operands.into_iter().for_each(|part| self.discard(part));
                 Ok(Val::empty(Case::Message))
             }
@@ -194,10 +212,16 @@ impl Translator<'_> {
                 }
                 let is_inclusive = &**operator == "..=";
                 // A literal in place of the number keeps C compilers from warning of `x < x`.
-                if numbers[..2].contains(&numbers[2]) && !matches!(numbers[2], Expr::Literal(Literal::Int(_))) {
+                if numbers[..2].contains(&numbers[2]) && !matches!(numbers[2], Expr::Literal(Literal::Int(_)))
+                {
                     numbers[2] = self.new_local("number", numbers[2].clone());
                 }
-                Ok(Val::flag(within(numbers[2].clone(), numbers[0].clone(), numbers[1].clone(), is_inclusive)))
+                Ok(Val::flag(within(
+                    numbers[2].clone(),
+                    numbers[0].clone(),
+                    numbers[1].clone(),
+                    is_inclusive,
+                )))
             }
             _ => {
                 let arguments = self.values([all, item])?;

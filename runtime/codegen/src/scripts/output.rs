@@ -28,7 +28,12 @@ pub(crate) struct Scripts {
 
 impl Translator<'_> {
     /// With `has_own_leaves`, all queries are kept, for those leaves to call.
-    pub(super) fn into_scripts(mut self, leaves: BTreeSet<NodeIndex>, refusals: Vec<Problem>, has_own_leaves: bool) -> Outcome<Scripts> {
+    pub(super) fn into_scripts(
+        mut self,
+        leaves: BTreeSet<NodeIndex>,
+        refusals: Vec<Problem>,
+        has_own_leaves: bool,
+    ) -> Outcome<Scripts> {
         let (contract, mut choices) = (self.contract, BTreeSet::new());
         contract.types().for_each(|ty| add_choices(ty, &mut choices));
         for slot in Vec::from_iter(self.interface.keys.keys().copied()) {
@@ -42,11 +47,16 @@ impl Translator<'_> {
         }
         let fields = std::mem::take(&mut self.pass.first_params);
         fields.iter().for_each(|(_, value)| add_choices(&value.ty, &mut choices));
-        let params = (!fields.is_empty()).then(|| self.pass.layouts.params(fields.iter().map(|(name, value)| (name.clone(), value.expr.holds()))));
+        let params = (!fields.is_empty()).then(|| {
+            self.pass.layouts.params(fields.iter().map(|(name, value)| (name.clone(), value.expr.holds())))
+        });
         let mut names = Names::default();
         let queries = Vec::from_iter(contract.queries.iter().map(|query| {
             let mut own_names = Names::default();
-            let argument = |(name, ty): &(Text, Ty)| Variable { name: own_names.whole(name, "argument").into(), holds: self.pass.layouts.of(ty) };
+            let argument = |(name, ty): &(Text, Ty)| Variable {
+                name: own_names.whole(name, "argument").into(),
+                holds: self.pass.layouts.of(ty),
+            };
             Query {
                 name: names.whole(&query.name, "query"),
                 key: query.name.clone(),
@@ -57,8 +67,18 @@ impl Translator<'_> {
         }));
         let mut notes = Vec::from_iter(self.pass.notes.into_values());
         if contract.types().any(|ty| ty.any(&|part| part.grows)) {
-            let message = format!("a list without a bound has room for {} items on the device", self.pass.layouts.spare);
-            notes.push(Problem::warning(&self.interface.plan.sources[0].file, message, "give it a bound, as in `Point[8]`").in_field("interface"));
+            let message = format!(
+                "a list without a bound has room for {} items on the device",
+                self.pass.layouts.spare
+            );
+            notes.push(
+                Problem::warning(
+                    &self.interface.plan.sources[0].file,
+                    message,
+                    "give it a bound, as in `Point[8]`",
+                )
+                .in_field("interface"),
+            );
         }
         let definitions = Definitions {
             data: self.pass.layouts.data.into_values().collect(),
@@ -72,7 +92,15 @@ impl Translator<'_> {
             is_32_bit: self.is_32_bit,
         };
         let memories = self.pass.memories.into_values().collect();
-        Ok(Scripts { functions: self.pass.functions, entries: self.pass.entries, leaves, memories, definitions, refusals, notes })
+        Ok(Scripts {
+            functions: self.pass.functions,
+            entries: self.pass.entries,
+            leaves,
+            memories,
+            definitions,
+            refusals,
+            notes,
+        })
     }
 }
 

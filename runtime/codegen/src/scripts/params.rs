@@ -14,9 +14,12 @@ use crate::ir::{Case, Expr, Op, Variable};
 pub(super) fn entries(interface: &Interface, node: NodeIndex) -> Vec<(Text, Param)> {
     match &interface.compiled().instances[node as usize].params {
         Param::Map(entries) => entries.clone(),
-        Param::Fixed(value) => {
-            value.as_map().into_iter().flatten().map(|(name, part)| (name.clone(), Param::Fixed(part.clone()))).collect()
-        }
+        Param::Fixed(value) => value
+            .as_map()
+            .into_iter()
+            .flatten()
+            .map(|(name, part)| (name.clone(), Param::Fixed(part.clone())))
+            .collect(),
         Param::Board(_) | Param::List(_) => Vec::new(),
     }
 }
@@ -28,8 +31,12 @@ impl Translator<'_> {
         let (node, mut fields) = (self.frame.node, Vec::new());
         for (name, param) in entries(self.interface, node) {
             let Param::Fixed(value) = param else { continue };
-            let declared = declared.iter().find(|field| field.name == name && field.holds.mismatch(&value, ExtraFields::Refused).is_none());
-            let declared = declared.and_then(|field| Ty::of_declared(&field.holds)).filter(|ty| !ty.any(&|part| part.has(Case::Text)));
+            let declared = declared.iter().find(|field| {
+                field.name == name && field.holds.mismatch(&value, ExtraFields::Refused).is_none()
+            });
+            let declared = declared
+                .and_then(|field| Ty::of_declared(&field.holds))
+                .filter(|ty| !ty.any(&|part| part.has(Case::Text)));
             if declared.is_some() || !(value.is_unit() || value.as_str().is_some()) {
                 let given = self.constant(&value)?;
                 let ty = declared.map_or(given.ty.clone(), |declared| declared.join(&given.ty));

@@ -46,7 +46,10 @@ pub(crate) fn compile(
         Stop::Refused(problem) => Problem::error(&project.name, problem.message, problem.fix),
         Stop::Left => Problem::error(&project.name, "its types cannot be worked out", "simplify its keys"),
     };
-    contract.types().try_for_each(|ty| translator.check_size(ty)).map_err(|stop| of_graph(stop).in_field("interface"))?;
+    contract
+        .types()
+        .try_for_each(|ty| translator.check_size(ty))
+        .map_err(|stop| of_graph(stop).in_field("interface"))?;
     let mut refusals = Vec::new();
     for _ in 0..MOST_PASSES {
         let refused = translator.translate_all(&leaves).map_err(of_graph)?;
@@ -55,7 +58,13 @@ pub(crate) fn compile(
             continue;
         }
         if refused.is_empty() {
-            return translator.into_scripts(leaves.iter().map(|leaf| leaf.nodes[0]).collect(), refusals, groups.len() > leaves.len()).map_err(of_graph);
+            return translator
+                .into_scripts(
+                    leaves.iter().map(|leaf| leaf.nodes[0]).collect(),
+                    refusals,
+                    groups.len() > leaves.len(),
+                )
+                .map_err(of_graph);
         }
         for (place, refusal) in refused.into_iter().rev() {
             leaves.remove(place);
@@ -73,7 +82,9 @@ impl Translator<'_> {
         self.has_grown = false;
         let mut refused = Vec::new();
         for (place, leaf) in leaves.iter().enumerate() {
-            if let Err(Stop::Refused(mut problem)) = leaf.nodes.iter().try_for_each(|&node| self.translate_leaf(leaf, node)) {
+            if let Err(Stop::Refused(mut problem)) =
+                leaf.nodes.iter().try_for_each(|&node| self.translate_leaf(leaf, node))
+            {
                 problem.message = format!("the leaf is not compiled for a device: {}", problem.message);
                 problem.fix += "; or write this leaf by hand";
                 refused.push((place, *problem));
@@ -100,14 +111,22 @@ impl Translator<'_> {
 
     /// A `set` node copies as a script would, so that it can copy records and arrays.
     fn translate_set(&mut self, node: NodeIndex, from: Slot, to: Slot) -> Outcome<()> {
-        let (frame, name) = (Frame { is_entry: true, ..Frame::new(node, Call::Rule, None) }, self.interface.nodes[node as usize].clone());
-        let function = self.write_function(frame, &name, self.interface.remark(node, self.interface.compiled().key(node)), |this| {
-            let value = match this.interface.keys.contains_key(&from) {
-                true => this.read_key(from)?,
-                false => this.constant(&this.interface.compiled().slots[from as usize].first.clone())?,
-            };
-            this.write_key(to, value)
-        })?;
+        let (frame, name) = (
+            Frame { is_entry: true, ..Frame::new(node, Call::Rule, None) },
+            self.interface.nodes[node as usize].clone(),
+        );
+        let function = self.write_function(
+            frame,
+            &name,
+            self.interface.remark(node, self.interface.compiled().key(node)),
+            |this| {
+                let value = match this.interface.keys.contains_key(&from) {
+                    true => this.read_key(from)?,
+                    false => this.constant(&this.interface.compiled().slots[from as usize].first.clone())?,
+                };
+                this.write_key(to, value)
+            },
+        )?;
         self.pass.entries.insert((node, Call::Rule), function);
         Ok(())
     }
@@ -116,12 +135,23 @@ impl Translator<'_> {
     /// Returns whether there was a new one.
     fn open_unwritten_keys(&mut self, leaves: &[ScriptedLeaf]) -> bool {
         let slots = &self.interface.compiled().slots;
-        let is_unwritten = |slot: &Slot| slots[*slot as usize].first.is_unit() && self.type_in(Holder::Key(*slot)) != Ty::any_scalar();
-        let mut open = Vec::from_iter(self.pass.keys_read.difference(&self.pass.keys_written).copied().filter(is_unwritten));
+        let is_unwritten = |slot: &Slot| {
+            slots[*slot as usize].first.is_unit() && self.type_in(Holder::Key(*slot)) != Ty::any_scalar()
+        };
+        let mut open = Vec::from_iter(
+            self.pass.keys_read.difference(&self.pass.keys_written).copied().filter(is_unwritten),
+        );
         open.retain(|slot| self.type_in(Holder::Key(*slot)).cases().len() < 2);
         // A script that sets a key may not have got that far yet, for want of one of the others.
-        let named = BTreeSet::from_iter(leaves.iter().flat_map(|leaf| leaf.calls.first()).flat_map(|(_, script)| script.keys_set()));
-        let is_named = |slot: &Slot| slots[*slot as usize].name.iter().any(|name| named.contains(name.rsplit('/').next().unwrap_or_default()));
+        let named = BTreeSet::from_iter(
+            leaves.iter().flat_map(|leaf| leaf.calls.first()).flat_map(|(_, script)| script.keys_set()),
+        );
+        let is_named = |slot: &Slot| {
+            slots[*slot as usize]
+                .name
+                .iter()
+                .any(|name| named.contains(name.rsplit('/').next().unwrap_or_default()))
+        };
         if !open.iter().all(is_named) {
             open.retain(|slot| !is_named(slot));
         }

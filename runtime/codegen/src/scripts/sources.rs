@@ -42,9 +42,10 @@ impl Script {
         match self.origin {
             Origin::Stub => problem,
             Origin::Expr if file == self.program.main() => {
-                let before = self.lines[file].iter().take(site.line as usize - 1).map(|line| line.chars().count() + 1);
+                let before =
+                    self.lines[file].iter().take(site.line as usize - 1).map(|line| line.chars().count() + 1);
                 problem.in_expr(before.sum::<usize>() + site.column as usize - 1)
-}
+            }
             _ => {
                 (problem.file, problem.column) = (site.file.to_string(), Some(site.column as usize));
                 problem.at_line(site.line as usize)
@@ -79,13 +80,19 @@ pub(super) fn read(
 ) -> Vec<ScriptedLeaf> {
     let mut files: HashMap<(String, &str), Option<Rc<Script>>> = HashMap::new();
     let leaf = |nodes: &Vec<NodeIndex>| {
-        let (source, id) = (&interface.plan.sources[nodes[0] as usize], &interface.compiled().instances[nodes[0] as usize].id);
-        let (folder, origin, calls) = (folder_of(&source.file), format!("{}#{id}", source.file), source.node.kind.spec().functions);
+        let (source, id) = (
+            &interface.plan.sources[nodes[0] as usize],
+            &interface.compiled().instances[nodes[0] as usize].id,
+        );
+        let (folder, origin, calls) =
+            (folder_of(&source.file), format!("{}#{id}", source.file), source.node.kind.spec().functions);
         let mut load = |code: Code<'_>, origin: Origin| {
             let program = language.compile(code, folder, &[], reader).ok()?.syntax;
             let text = |path: &str| match (reader.files.get(path), code) {
                 (Some(text), _) => Vec::from_iter(text.lines().map(String::from)),
-                (None, Code::Body { body, .. }) if origin == Origin::Expr => body.lines().map(String::from).collect(),
+                (None, Code::Body { body, .. }) if origin == Origin::Expr => {
+                    body.lines().map(String::from).collect()
+                }
                 _ => Vec::new(),
             };
             let lines = program.files.iter().map(|file| text(&file.path)).collect();
@@ -95,17 +102,31 @@ pub(super) fn read(
         match &source.node.logic {
             Logic::Script(path) => {
                 let path = join_path(folder, path);
-                let script = files.entry((path.clone(), folder)).or_insert_with(|| load(Code::File(&path), Origin::File)).clone()?;
+                let script = files
+                    .entry((path.clone(), folder))
+                    .or_insert_with(|| load(Code::File(&path), Origin::File))
+                    .clone()?;
                 let main = script.program.main();
-                let has = |call: &&Call| script.program.files[main].functions.iter().any(|function| &*function.name == call.name());
-                leaf.calls = calls[..1].iter().chain(calls[1..].iter().filter(has)).map(|&call| (call, script.clone())).collect();
+                let has = |call: &&Call| {
+                    script.program.files[main].functions.iter().any(|function| &*function.name == call.name())
+                };
+                leaf.calls = calls[..1]
+                    .iter()
+                    .chain(calls[1..].iter().filter(has))
+                    .map(|&call| (call, script.clone()))
+                    .collect();
                 let declarations = params::of_script(&script.lines[main].join("\n"));
                 leaf.declared = declarations.iter().filter_map(|each| each.read(declared).ok()).collect();
             }
-            Logic::Expr(body) => leaf.calls.push((calls[0], load(Code::Body { call: calls[0], body, origin: &origin }, Origin::Expr)?)),
+            Logic::Expr(body) => leaf
+                .calls
+                .push((calls[0], load(Code::Body { call: calls[0], body, origin: &origin }, Origin::Expr)?)),
             Logic::Stub => {
-                for (call, body) in calls.iter().filter_map(|&call| Some((call, stub(call, source.node.stub_result())?))) {
-                    leaf.calls.push((call, load(Code::Body { call, body: &body, origin: &origin }, Origin::Stub)?));
+                for (call, body) in
+                    calls.iter().filter_map(|&call| Some((call, stub(call, source.node.stub_result())?)))
+                {
+                    leaf.calls
+                        .push((call, load(Code::Body { call, body: &body, origin: &origin }, Origin::Stub)?));
                 }
             }
             _ => return None,

@@ -64,8 +64,12 @@ impl Ty {
             Value::Int(_) => Case::Int.into(),
             Value::Float(_) => Case::Float.into(),
             Value::Text(text) => Self::choice([text.clone()]),
-            Value::List(items) => Self::list(Self::union(items.iter().map(Self::of_value)), items.len(), false),
-            Value::Map(map) => Self::record(map.iter().map(|(name, part)| (name.clone(), Self::of_value(part)))),
+            Value::List(items) => {
+                Self::list(Self::union(items.iter().map(Self::of_value)), items.len(), false)
+            }
+            Value::Map(map) => {
+                Self::record(map.iter().map(|(name, part)| (name.clone(), Self::of_value(part))))
+            }
         }
     }
 
@@ -81,11 +85,16 @@ impl Ty {
             Declared::Choice(choice) => Self::choice(choice.values.iter().cloned()),
             Declared::Record(record) => {
                 let fields = record.fields.iter();
-                let known = fields.filter_map(|field| Some((field.name.clone(), Self::of_declared(&field.holds)?)));
+                let known =
+                    fields.filter_map(|field| Some((field.name.clone(), Self::of_declared(&field.holds)?)));
                 Self { is_declared: true, ..Self::record(known) }
             }
-            Declared::List(item, most) => Self::list(Self::of_declared(item)?, most.unwrap_or(0), most.is_none()),
-            Declared::Either(all) => Self::union(all.iter().map(Self::of_declared).collect::<Option<Vec<_>>>()?),
+            Declared::List(item, most) => {
+                Self::list(Self::of_declared(item)?, most.unwrap_or(0), most.is_none())
+            }
+            Declared::Either(all) => {
+                Self::union(all.iter().map(Self::of_declared).collect::<Option<Vec<_>>>()?)
+            }
         })
     }
 
@@ -106,7 +115,9 @@ impl Ty {
         match case {
             Case::Float => Self { may_be_whole: self.may_be_whole, ..case.into() },
             Case::Choice => Self { choices: self.choices.clone(), ..case.into() },
-            Case::Record => Self { fields: self.fields.clone(), is_declared: self.is_declared, ..case.into() },
+            Case::Record => {
+                Self { fields: self.fields.clone(), is_declared: self.is_declared, ..case.into() }
+            }
             Case::List => Self::list(self.item(), self.most_items, self.grows),
             _ => case.into(),
         }
@@ -135,7 +146,8 @@ impl Ty {
             choices: Rc::new(self.choices.union(&other.choices).cloned().collect()),
             fields: if self.has(Case::Record) { self.fields.clone() } else { other.fields.clone() },
             is_declared: self.is_declared || other.is_declared,
-            item: (self.has(Case::List) || other.has(Case::List)).then(|| self.item().join(&other.item()).into()),
+            item: (self.has(Case::List) || other.has(Case::List))
+                .then(|| self.item().join(&other.item()).into()),
             most_items: self.most_items.max(other.most_items),
             grows: self.grows || other.grows,
             may_be_whole: self.may_be_whole || other.may_be_whole,
@@ -145,7 +157,9 @@ impl Ty {
         }
         if self.has(Case::Record) && other.has(Case::Record) {
             let names = self.fields.keys().chain(other.fields.keys());
-            both.fields = Rc::new(names.map(|name| (name.clone(), self.field(name).join(&other.field(name)))).collect());
+            both.fields = Rc::new(
+                names.map(|name| (name.clone(), self.field(name).join(&other.field(name)))).collect(),
+            );
         }
         both
     }
@@ -173,7 +187,7 @@ impl Ty {
         }
     }
 
-        pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Self> {
         self.fields.values().chain(self.item.as_deref())
     }
 
@@ -194,6 +208,8 @@ impl Ty {
     /// How many plain values it can hold.
     pub(super) fn size(&self, spare: usize) -> usize {
         let of_items = self.item.as_ref().map_or(0, |item| item.size(spare).saturating_mul(self.room(spare)));
-        self.fields.values().fold(of_items.saturating_add(1), |sum, part| sum.saturating_add(part.size(spare)))
+        self.fields
+            .values()
+            .fold(of_items.saturating_add(1), |sum, part| sum.saturating_add(part.size(spare)))
     }
 }

@@ -4,7 +4,9 @@ use arbitree_agent::{Text, Value};
 
 use super::ty::Ty;
 use super::{Outcome, Stop, Translator};
-use crate::ir::{Block, Helper, Case, Expr, Literal, Op, Stmt, Type, Variable, all, any, assign, define, either, not, when};
+use crate::ir::{
+    Block, Case, Expr, Helper, Literal, Op, Stmt, Type, Variable, all, any, assign, define, either, not, when,
+};
 
 const DEEPEST: usize = 12;
 /// How many plain values one value may hold.
@@ -83,7 +85,8 @@ impl<'a> Translator<'a> {
 
     /// The value in a form that can be read several times. A constant list becomes a table.
     pub(super) fn stable(&mut self, value: Val) -> Val {
-        if value.expr.is_constant() && !value.expr.is_literal() && value.ty.any(&|part| part.has(Case::List)) {
+        if value.expr.is_constant() && !value.expr.is_literal() && value.ty.any(&|part| part.has(Case::List))
+        {
             let (holds, place) = (value.expr.holds(), self.pass.constants.insert_full(value.expr).0);
             return Val { ty: value.ty, expr: Op::Constant(place).of(holds, []) };
         }
@@ -92,7 +95,8 @@ impl<'a> Translator<'a> {
 
     pub(super) fn check_size(&self, ty: &Ty) -> Outcome<()> {
         if ty.depth() > DEEPEST {
-            return self.refuse(format!("a value may be nested more than {DEEPEST} deep"), "give it a fixed shape");
+            return self
+                .refuse(format!("a value may be nested more than {DEEPEST} deep"), "give it a fixed shape");
         }
         match ty.size(self.pass.layouts.spare) > LARGEST {
             true => self.refuse("a value may have more than 100,000 parts", "make it smaller"),
@@ -101,7 +105,12 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn constant(&mut self, value: &Value) -> Outcome<Val> {
-        let too_large = |this: &Self| this.refuse(format!("{value} does not fit into 32 bits"), "use a smaller number, or export with 64 bits");
+        let too_large = |this: &Self| {
+            this.refuse(
+                format!("{value} does not fit into 32 bits"),
+                "use a smaller number, or export with 64 bits",
+            )
+        };
         Ok(match value {
             Value::Unit => Val::unit(),
             Value::Bool(flag) => Val::flag(*flag),
@@ -111,7 +120,9 @@ impl<'a> Translator<'a> {
                 let sign = if number.is_nan() { 0.0 } else { number.signum() };
                 Val::new(Case::Float, Expr::from(sign).over(0.0))
             }
-            Value::Float(number) if self.is_32_bit && !(*number as f32).is_finite() => return too_large(self),
+            Value::Float(number) if self.is_32_bit && !(*number as f32).is_finite() => {
+                return too_large(self);
+            }
             Value::Float(number) => Val::new(Case::Float, *number),
             Value::Text(text) if text.contains('\0') || text.len() > crate::names::LONGEST_TEXT => {
                 return self.refuse("a string has a NUL or is longer than 4,095 bytes", "shorten it");
@@ -132,7 +143,8 @@ impl<'a> Translator<'a> {
     pub(super) fn list(&mut self, items: Vec<Val>) -> Outcome<Val> {
         let ty = Ty::list(Ty::union(items.iter().map(|item| item.ty.clone())), items.len(), false);
         self.check_size(&ty)?;
-        let items = items.into_iter().map(|item| self.widen(item, &ty.item())).collect::<Outcome<Vec<_>>>()?;
+        let items =
+            items.into_iter().map(|item| self.widen(item, &ty.item())).collect::<Outcome<Vec<_>>>()?;
         Ok(Val { expr: Op::Items.of(self.pass.layouts.of(&ty), items), ty })
     }
 
@@ -149,13 +161,17 @@ impl<'a> Translator<'a> {
     pub(super) fn member(&mut self, record: &Val, key: &str) -> Val {
         let holds = self.pass.layouts.of(&record.ty);
         let found = holds.members().iter().enumerate().find(|(_, member)| &*member.key == key);
-        let record = if record.expr.has_effects() { self.copied("record", record.clone()) } else { record.clone() };
+        let record =
+            if record.expr.has_effects() { self.copied("record", record.clone()) } else { record.clone() };
         let expr = match (found, record.expr) {
             (Some((_, member)), _) if member.holds == Type::Nothing => Val::unit().expr,
-            (Some((place, _)), Expr::Op(Op::Record, _, mut parts)) if place < parts.len() => parts.swap_remove(place),
-            (Some((_, member)), whole) => {
-                Expr::Member(whole.into(), Variable { name: member.name.clone().into(), holds: member.holds.clone() })
+            (Some((place, _)), Expr::Op(Op::Record, _, mut parts)) if place < parts.len() => {
+                parts.swap_remove(place)
             }
+            (Some((_, member)), whole) => Expr::Member(
+                whole.into(),
+                Variable { name: member.name.clone().into(), holds: member.holds.clone() },
+            ),
             (None, _) => Val::unit().expr,
         };
         Val { ty: record.ty.field(key), expr }
@@ -214,7 +230,9 @@ impl<'a> Translator<'a> {
         mut values: Vec<Val>,
         step: &mut dyn FnMut(&mut Self, Vec<Val>) -> Outcome<Val>,
     ) -> Outcome<Val> {
-        let Some(place) = values.iter().position(|value| value.ty.case().is_none()) else { return step(self, values) };
+        let Some(place) = values.iter().position(|value| value.ty.case().is_none()) else {
+            return step(self, values);
+        };
         values = values.into_iter().map(|value| self.stable(value)).collect();
         self.split(values[place].clone(), &mut |this, one| {
             let mut values = values.clone();
@@ -253,11 +271,16 @@ impl<'a> Translator<'a> {
     }
 
     /// An `if` with a value. `side` writes either branch, and is told which.
-    pub(super) fn choose(&mut self, test: Expr, side: &mut dyn FnMut(&mut Self, bool) -> Outcome<Val>) -> Outcome<Val> {
+    pub(super) fn choose(
+        &mut self,
+        test: Expr,
+        side: &mut dyn FnMut(&mut Self, bool) -> Outcome<Val>,
+    ) -> Outcome<Val> {
         if let Expr::Literal(Literal::Bool(known)) = test {
             return side(self, known);
         }
-        let (mut then, mut otherwise) = (self.branch(|this| side(this, true))?, self.branch(|this| side(this, false))?);
+        let (mut then, mut otherwise) =
+            (self.branch(|this| side(this, true))?, self.branch(|this| side(this, false))?);
         let (one, other) = match (then.value, otherwise.value) {
             (Some(one), Some(other)) => (one, other),
             (None, None) => {
@@ -276,7 +299,11 @@ impl<'a> Translator<'a> {
         let ty = one.ty.join(&other.ty);
         let (one, other, holds) = (self.widen(one, &ty)?, self.widen(other, &ty)?, self.pass.layouts.of(&ty));
         if holds == Type::Nothing {
-            self.push(either(test, then.code.into_iter().chain(Stmt::Do(one)), otherwise.code.into_iter().chain(Stmt::Do(other))));
+            self.push(either(
+                test,
+                then.code.into_iter().chain(Stmt::Do(one)),
+                otherwise.code.into_iter().chain(Stmt::Do(other)),
+            ));
             return Ok(Val { ty, ..Val::unit() });
         }
         if then.code.iter().chain(&otherwise.code).all(Stmt::is_remark) {

@@ -3,3 +3,4 @@
 
 mod alike;
 mod bundles;
+mod scripts;

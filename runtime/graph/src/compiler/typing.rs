@@ -298,7 +298,7 @@ impl Typing<'_, '_> {
                     .map(|line| line.chars().count())
                     .sum();
                 Problem { file: file.into(), ..problem }.in_expr(before + site.column as usize - 1)
-}
+            }
             _ => Problem { column: Some(site.column as usize), ..problem.at_line(site.line as usize) },
         });
     }

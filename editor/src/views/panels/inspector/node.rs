@@ -22,7 +22,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     let keys = editor.board_keys();
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
- on_a_device(ui, id, node, editor);
+        on_a_device(ui, id, node, editor);
     }
     for spec in node
         .kind
@@ -106,15 +106,22 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
 }
 
 fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
-    let Some(uncompiled) = editor.uncompiled.as_ref().filter(|_| editor.shown.instance(id).is_some() && !node.disabled) else { return };
+    let Some(uncompiled) =
+        editor.uncompiled.as_ref().filter(|_| editor.shown.instance(id).is_some() && !node.disabled)
+    else {
+        return;
+    };
     let refusal = uncompiled.iter().find(|problem| problem.node.as_ref() == Some(id));
-    row(ui, "on a device", "What becomes of it in an export with scripts.", |ui| match (refusal, &node.logic) {
-        (Some(problem), _) => {
-            let reason = problem.message.split_once(": ").map_or(&*problem.message, |split| split.1);
-            ui.add(egui::Label::new(format!("Hand-written, as {reason}.")).wrap()).on_hover_text(problem.to_string());
+    row(ui, "on a device", "What becomes of it in an export with scripts.", |ui| {
+        match (refusal, &node.logic) {
+            (Some(problem), _) => {
+                let reason = problem.message.split_once(": ").map_or(&*problem.message, |split| split.1);
+                ui.add(egui::Label::new(format!("Hand-written, as {reason}.")).wrap())
+                    .on_hover_text(problem.to_string());
+            }
+            (None, Logic::Native(_)) => drop(ui.weak("Hand-written")),
+            (None, _) => drop(ui.weak("Compiled")),
         }
-        (None, Logic::Native(_)) => drop(ui.weak("Hand-written")),
-        (None, _) => drop(ui.weak("Compiled")),
     });
 }
 

@@ -22,3 +22,12 @@ pub(super) fn select(ui: &Ui, field: Id, text: &str, bytes: Range<usize>) {
     state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
     state.store(ui.ctx(), field);
 }
+
+/// Makes `text` what the next Undo goes back to. egui itself only ends a step after a pause in typing.
+pub(super) fn end_undo_step(ui: &Ui, field: Id, text: &str) {
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    let mut undoer = state.undoer();
+    undoer.add_undo(&(state.cursor.char_range().unwrap_or_default(), text.to_owned()));
+    state.set_undoer(undoer);
+    state.store(ui.ctx(), field);
+}

@@ -37,9 +37,13 @@ impl Mark {
 /// The problems of the text on show if that is the latest, and what it has thrown in this tick if it has run.
 pub(super) fn of_file(editor: &Editor, path: &str, is_latest: bool, has_run: bool) -> Vec<Mark> {
     let problems = editor.draft_problems.as_ref().map_or(&*editor.state.problems, |(_, problems)| problems);
-    let problems = problems.iter().map(|problem| (problem, if problem.is_error() { Weight::Error } else { Weight::Warning }));
-    let problems = problems.chain(editor.uncompiled.iter().flatten().map(|problem| (problem, Weight::Device)));
-    let problems = problems.filter(|(problem, _)| is_latest && problem.file == path).filter_map(|(problem, weight)| {
+    let problems = problems
+        .iter()
+        .map(|problem| (problem, if problem.is_error() { Weight::Error } else { Weight::Warning }));
+    let problems =
+        problems.chain(editor.uncompiled.iter().flatten().map(|problem| (problem, Weight::Device)));
+    let problems =
+        problems.filter(|(problem, _)| is_latest && problem.file == path).filter_map(|(problem, weight)| {
             let text = format!("{}. Fix: {}", problem.message, problem.fix);
             Some(Mark { line: problem.line?, column: problem.column, weight, text })
         });

@@ -42,7 +42,8 @@ impl ScriptView {
     }
 
     pub(crate) fn has_focus(&self, ctx: &egui::Context) -> bool {
-        self.code.field.is_some_and(|field| ctx.memory(|memory| memory.has_focus(field)))
+        let is_searching = self.code.search.has_focus && ctx.memory(|memory| memory.focused().is_some());
+        is_searching || self.code.field.is_some_and(|field| ctx.memory(|memory| memory.has_focus(field)))
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {

@@ -21,6 +21,7 @@ pub(super) struct Search {
     /// The current match is the first that starts at this byte or later.
     from: usize,
     wants_scroll: bool,
+    pub(super) has_focus: bool,
 }
 
 impl Search {
@@ -37,6 +38,7 @@ impl Search {
     }
 
     pub(super) fn bar(&mut self, ui: &mut Ui, field: Id, text: &mut String, is_editable: bool) {
+        self.has_focus = false;
         if !self.is_open {
             return;
         }
@@ -74,14 +76,26 @@ impl Search {
                 || (finds && is_backward);
             let next =
                 widgets::icon_button(ui, icons::ICON_KEYBOARD_ARROW_DOWN, "Next match").clicked() || finds;
+            self.has_focus = query.has_focus() || with.has_focus() || finds || replaces;
             ui.add_enabled_ui(is_editable && !all.is_empty(), |ui| {
-                if (ui.button("Replace").clicked() || replaces)
+                let (one, every) = (
+                    ui.button("Replace").clicked(),
+                    ui.button("All").accessible_name("Replace all").clicked(),
+                );
+                if one || every || replaces {
+                    caret::end_undo_step(ui, field, text);
+                }
+                // Without the focus, Ctrl+Z and Ctrl+S would act on the graph.
+                if one || every {
+                    ui.memory_mut(|memory| memory.request_focus(field));
+                }
+                if (one || replaces)
                     && let Some(found) = all.get(current).filter(|_| is_editable)
                 {
                     text.replace_range(found.clone(), &self.replacement);
                     (self.from, self.wants_scroll) = (found.start + self.replacement.len(), true);
                 }
-                if ui.button("All").accessible_name("Replace all").clicked() {
+                if every {
                     *text = text.replace(&self.query, &self.replacement);
                 }
             });

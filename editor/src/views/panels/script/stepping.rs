@@ -36,6 +36,7 @@ pub(super) fn lines_that_ran(editor: &Editor, file: &str) -> BTreeMap<usize, Str
 
 pub(super) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     const MOST_OFFERED: usize = 6;
+    const MOST_SHOWN: usize = 28;
     let ran = editor
         .state
         .calls
@@ -81,15 +82,28 @@ pub(super) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ui.add(Label::new(RichText::new(place).weak()).truncate());
     });
     if let Some(step) = editor.line_step() {
-        let locals =
-            Vec::from_iter(step.locals.iter().map(|(name, value)| format!("{name} = {value}"))).join("   ");
-        let text = RichText::new(if locals.is_empty() { "No variables yet." } else { &locals }).monospace();
+        // The latest variable comes first, and a large one leaves room for the others.
+        let locals = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing = eframe::egui::vec2(18.0, 0.0);
+            ui.spacing_mut().interact_size.y = 0.0;
+            for (name, value) in step.locals.iter().rev() {
+                let shown = value
+                    .char_indices()
+                    .nth(MOST_SHOWN)
+                    .map_or(value.clone(), |(end, _)| format!("{}…", &value[..end]));
+                ui.add(Label::new(RichText::new(format!("{name} = {shown}")).monospace()).extend())
+                    .on_hover_text(value);
+            }
+            if step.locals.is_empty() {
+                ui.weak("No variables yet.");
+            }
+        };
         // A fixed height keeps the lines in place from one step to the next.
         let area = eframe::egui::ScrollArea::vertical()
             .id_salt("locals")
             .auto_shrink(false)
             .min_scrolled_height(0.0);
         area.max_height((ui.available_height() * 0.2).clamp(18.0, 64.0))
-            .show(ui, |ui| ui.add(Label::new(text).wrap().selectable(true)));
+            .show(ui, |ui| ui.horizontal_wrapped(locals));
     }
 }

@@ -160,7 +160,9 @@ impl Chart<'_> {
         // Each column is drawn from its lowest value to its highest, and a column without one breaks the line.
         let points = |(column, extent): &(Rangef, Option<[f32; 2]>)| {
             let [least, most] = extent.unwrap_or_default().map(f64::from);
-            [[f64::from(column.min), least], [f64::from(column.max), most]]
+            [[f64::from(column.center()), least], [f64::from(column.center()), most]]
+                .into_iter()
+                .take(if least == most { 1 } else { 2 })
         };
         let stretches = columns.split(|(_, extent)| extent.is_none()).filter(|stretch| !stretch.is_empty());
         let area = Rect::from_x_y_ranges(self.track.x_range(), rows.expand(2.0));
