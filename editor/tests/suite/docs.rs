@@ -88,6 +88,25 @@ fn every_command_runs() {
 }
 
 #[test]
+fn the_listings_of_the_embedding_page_run() {
+    use arbitree_testkit::export::{STRICT_C, succeed};
+    let (folder, text) = (TestFolder::with_sample("line_robot"), page("embedding.md"));
+    for (language, file) in [("c", "main.c"), ("rust", "main.rs")] {
+        folder
+            .run(&format!("export line_robot.json --to {language} --scripts -o ."))
+            .expect(0, "Every leaf is compiled");
+        folder.write(file, &blocks(&text, language)[0]);
+    }
+    succeed(&folder, &format!("cc {STRICT_C} main.c line_robot.c -lm -o from_c"));
+    succeed(&folder, "rustc --edition 2021 --crate-type lib --crate-name line_robot_graph src/lib.rs");
+    succeed(&folder, "rustc --edition 2021 --extern line_robot_graph -L . main.rs -o from_rust");
+    assert_eq!(
+        ["./from_c", "./from_rust"].map(|program| succeed(&folder, program)),
+        ["right\nright\npick\nleft\n"; 2]
+    );
+}
+
+#[test]
 fn the_graph_and_the_scripts_run() {
     let document: Json = serde_json::from_str(&blocks(&page("file-format.md"), "json")[0]).unwrap();
     let summary = start(&document, &[]).finish(20);

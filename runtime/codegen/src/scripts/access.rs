@@ -75,6 +75,26 @@ impl<'a> Translator<'a> {
         self.frame.variables.last_mut().into_iter().for_each(|binding| binding.is_constant = is_constant);
     }
 
+    /// Whether it may give a constant as it is, and not a copy.
+    pub(super) fn may_be_a_constant(&self, value: &Syntax) -> bool {
+        let mut found = false;
+        value.walk(&mut |part| {
+            if let Kind::Variable { module, name } = &part.kind {
+                found |= module.is_some() || self.binding(name).is_some_and(|binding| binding.is_constant);
+            }
+            !matches!(
+                part.kind,
+                Kind::Binary(..)
+                    | Kind::Array(_)
+                    | Kind::Map(_)
+                    | Kind::Call { .. }
+                    | Kind::Method { .. }
+                    | Kind::Index { .. }
+            )
+        });
+        found
+    }
+
     fn binding(&self, name: &str) -> Option<Binding> {
         self.frame.variables.iter().rev().find(|binding| &*binding.name == name).cloned()
     }
@@ -167,6 +187,12 @@ impl<'a> Translator<'a> {
         if let Some(place) = method
             && let Access::Method(name, arguments, call) = &links[place].access
         {
+            if &**name == "get" && self.may_be_a_constant(root) {
+                return self.refuse(
+                    "it calls `get` on a constant, which Rhai does not allow",
+                    "use an index, or copy it into a variable",
+                );
+            }
             let first = match self.callee(call) {
                 Some(callee)
                     if place == 0 && matches!(root.kind, Kind::This) && self.frame.this == This::Memory =>

@@ -24,7 +24,8 @@ impl Translator<'_> {
             "params" => Val::empty(Case::Params),
             "node" => return self.constant(&compiled.instances[node as usize].id.clone().into()),
             "children" => Val::new(Case::Int, whole(compiled.program().children(node).count())),
-            "agent" => number("agent", Type::U32),
+            // As a variable, or C compilers would warn of a comparison with a negative number.
+            "agent" => self.copied("agent", number("agent", Type::U32)),
             "tick" => number("tick", Type::U64),
             "time" => Val::new(Case::Float, Helper::Time.of([])),
             _ => return self.fail(),

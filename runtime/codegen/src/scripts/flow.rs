@@ -142,7 +142,7 @@ impl Translator<'_> {
             Kind::Do { body, condition, is_until } => self.do_loop(body, condition, *is_until),
             Kind::For { item, counter, over, body } => self.for_loop(over, &mut |this, value, place| {
                 this.declare(item, (syntax.id, 0), value)?;
-                this.make_constant(may_be_a_constant(over));
+                this.make_constant(this.may_be_a_constant(over));
                 if let Some(counter) = counter {
                     this.declare(counter, (syntax.id, 1), Val::new(Case::Int, place))?;
                 }
@@ -400,14 +400,4 @@ pub(super) fn within(number: Expr, first: Expr, last: Expr, is_inclusive: bool) 
         number.clone().at_least(first),
         if is_inclusive { number.at_most(last) } else { number.below(last) },
     ])
-}
-
-/// Whether it may give a constant of a file as it is, and not a copy.
-fn may_be_a_constant(list: &Syntax) -> bool {
-    let mut found = false;
-    list.walk(&mut |part| {
-        found |= matches!(part.kind, Kind::Variable { module: Some(_), .. });
-        !matches!(part.kind, Kind::Binary(..) | Kind::Array(_))
-    });
-    found
 }
