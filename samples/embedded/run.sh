@@ -17,7 +17,7 @@ ram() { arm-none-eabi-size "$1" | awk 'NR == 2 { print $2 + $3 }'; }
 expect() {
     local said
     said=$(timeout 120 qemu-system-arm -machine mps2-an385 -display none -nic none \
-        -semihosting-config enable=on,target=native -kernel "${@:2}" 2>&1 </dev/null) || true
+        -semihosting-config enable=on,target=native -kernel "${@:2}" 2>&1 </dev/null | grep -v "has no peer") || true
     echo "$(basename "$2"), $(flash "$2") bytes of flash: $said"
     grep -q "$1" <<<"$said"
 }

@@ -3,6 +3,7 @@
 
 mod checks;
 mod command_line;
+mod devices;
 mod docs;
 mod export;
 mod failures;

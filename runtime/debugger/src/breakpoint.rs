@@ -190,14 +190,16 @@ impl CompiledBreakpoints {
                 hit.then(|| breakpoint.to_string())
             },
         );
-        first.or_else(|| self.line_reached(tick_view)).map(|what| format!("Breakpoint: {what}"))
+        first.or_else(|| self.line_reached(tick_view, ticks)).map(|what| format!("Breakpoint: {what}"))
     }
 
-    fn line_reached(&self, tick_view: &dyn TickView) -> Option<String> {
+    fn line_reached(&self, tick_view: &dyn TickView, ticks: &dyn Ticks) -> Option<String> {
         let wanted = (!self.lines.is_empty())
             .then(|| Inspection { breakpoints: self.lines.clone(), ..Inspection::default() })?;
-        let (node, (index, _)) =
-            tick_view.calls(&wanted).into_iter().find_map(|call| Some((call.node, call.details.hit?)))?;
+        let (node, (index, _)) = ticks
+            .calls_in(tick_view, &wanted)
+            .into_iter()
+            .find_map(|call| Some((call.node, call.details.hit?)))?;
         let (file, line) = &self.lines[index];
         Some(format!("{file}:{line}, in {}", tick_view.decision().compiled.key(node)))
     }

@@ -105,6 +105,11 @@ pub trait Ticks {
         Vec::new()
     }
 
+    /// The same for a tick that is being scanned.
+    fn calls_in(&self, tick: &dyn TickView, wanted: &Inspection) -> Vec<InspectedCall> {
+        tick.calls(wanted)
+    }
+
     /// What the agent observed in the tick before the current one.
     fn observation_before(&self) -> Option<Value> {
         let (tick, mut found) = (self.current().decision().tick, None);

@@ -109,7 +109,8 @@ impl Repeater {
     }
 
     /// Also returns whether the engine has decided as the device did, if the frame says enough to try.
-    pub(crate) fn show(&self, message: &[u8]) -> Option<(Frame, Option<bool>)> {
+    /// `summary` is that of the run so far, and takes in this tick.
+    pub(crate) fn show(&self, message: &[u8], summary: &mut Summary) -> Option<(Frame, Option<bool>)> {
         let (tick, setup) = (self.firmware.read(message).filter(|tick| tick.tick < 1 << 53)?, &self.setup);
         let mut agent = self.agent(tick.before.as_ref().unwrap_or(&Before::default()));
         let (board_before, memories_before) =
@@ -120,6 +121,10 @@ impl Repeater {
             _ => (steps::trace_of(agent.compiled(), &tick), board_before.clone(), memories_before.clone()),
         };
         trace.extend((agrees == Some(false)).then(|| Entry::new(0, Step::Note(DIFFERS.into()))));
+        summary.ticks = tick.tick;
+        if agrees == Some(true) {
+            summary.note_incidents(tick.tick, &agent);
+        }
         let frame = Frame {
             tick: tick.tick,
             agent: 0,
@@ -140,7 +145,7 @@ impl Repeater {
             drawing: Default::default(),
             observed: None,
             agents: vec![AgentMark { role: None, position: None }],
-            summary: Summary::of_unknown_world(tick.tick, (agrees == Some(true)).then_some(&agent)),
+            summary: summary.clone(),
             refusals: Vec::new(),
             faults: Arc::new([]),
             intervened: false,
@@ -151,7 +156,7 @@ impl Repeater {
 
 impl Unpack for Repeater {
     fn frame(&self, message: &[u8], _: usize, _: &Arc<Setup>) -> Option<Frame> {
-        Some(self.show(message)?.0)
+        Some(self.show(message, &mut Summary::of_unknown_world())?.0)
     }
 
     fn calls(&self, message: &[u8], wanted: &Inspection) -> Option<Vec<InspectedCall>> {

@@ -11,7 +11,7 @@ use arbitree_debugger::{Background, Capabilities, Connection, Frame, Source, Sou
 use arbitree_graph::Project;
 use arbitree_graph::internal::display::counted;
 use arbitree_link::ReceivedTicks;
-use arbitree_run::Setup;
+use arbitree_run::{Setup, Summary};
 use crossbeam_channel::{Receiver, TryRecvError};
 
 use crate::frames::Frames;
@@ -74,6 +74,7 @@ pub struct Device {
     has_reasons: bool,
     connection: Connection,
     findings: Findings,
+    summary: Summary,
     has_ended: bool,
     events: Vec<SourceEvent>,
 }
@@ -100,6 +101,7 @@ impl Device {
             ticks: None,
             has_reasons: false,
             findings: Findings::default(),
+            summary: Summary::of_unknown_world(),
             has_ended: false,
             events: Vec::new(),
         })
@@ -146,7 +148,9 @@ impl Device {
         let Some(repeater) = Writer::of(message).map(|writer| self.repeater(writer)) else { return };
         self.findings.refusal = repeater.as_ref().err().cloned();
         let Ok(repeater) = repeater else { return };
-        let Some((frame, agrees)) = repeater.show(message) else { return self.frames.damaged += 1 };
+        let Some((frame, agrees)) = repeater.show(message, &mut self.summary) else {
+            return self.frames.damaged += 1;
+        };
         let last = self.latest().map(|latest| latest.tick);
         self.findings.ticks += 1;
         self.findings.lost_ticks += last.map_or(0, |last| frame.tick.saturating_sub(last + 1));
@@ -155,6 +159,7 @@ impl Device {
         self.has_reasons = agrees.is_some();
         if ReceivedTicks::receive(&mut self.ticks, repeater, message, frame, self.setup.clone()) {
             self.findings.restarts += 1;
+            self.summary = Summary::of_unknown_world();
             self.events.push(SourceEvent::Restarted);
         }
     }
@@ -254,6 +259,12 @@ impl Source for Device {
             warning: (!sentences.is_empty()).then(|| sentences.join(" ")),
             ..self.connection.clone()
         };
-        State { setup: Some(self.setup.clone()), ..ReceivedTicks::state(self.ticks.as_ref(), 0, &connection) }
+        let mut state = ReceivedTicks::state(self.ticks.as_ref(), 0, &connection);
+        // A tick that is read again knows nothing of the others, so the health is that of the whole stream.
+        state
+            .frame
+            .iter_mut()
+            .for_each(|frame| Arc::make_mut(frame).summary.health = self.summary.health.clone());
+        State { setup: Some(self.setup.clone()), setup_of_frame: Some(self.setup.clone()), ..state }
     }
 }

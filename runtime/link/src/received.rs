@@ -206,7 +206,11 @@ impl Ticks for ReceivedTicks {
     }
 
     fn calls(&self, wanted: &Inspection) -> Vec<InspectedCall> {
-        let kept = self.kept.get(self.place_of(self.current.tick));
+        self.calls_in(&*self.current, wanted)
+    }
+
+    fn calls_in(&self, tick: &dyn TickView, wanted: &Inspection) -> Vec<InspectedCall> {
+        let kept = self.kept.get(self.place_of(tick.decision().tick));
         kept.and_then(|kept| kept.unpack.calls(&kept.message()?, wanted)).unwrap_or_default()
     }
 

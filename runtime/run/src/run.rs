@@ -78,11 +78,20 @@ impl Summary {
 
 #[doc(hidden)]
 impl Summary {
-    /// Of one tick of a run whose world is elsewhere. Its health is that of the agent's last tick.
-    pub fn of_unknown_world(tick: u64, agent: Option<&Agent>) -> Self {
-        let mut health = Health::default();
-        agent.into_iter().flat_map(Agent::incidents).for_each(|incident| health.note(tick, 0, incident));
-        Self { ticks: tick, outcome: Ending::TickLimit, metrics: Metrics::new(), health, causes: Vec::new() }
+    /// Of a run whose world is elsewhere.
+    pub fn of_unknown_world() -> Self {
+        Self {
+            ticks: 0,
+            outcome: Ending::TickLimit,
+            metrics: Metrics::new(),
+            health: Health::default(),
+            causes: Vec::new(),
+        }
+    }
+
+    /// Adds what has gone wrong in an agent's last tick.
+    pub fn note_incidents(&mut self, tick: u64, agent: &Agent) {
+        agent.incidents().for_each(|incident| self.health.note(tick, 0, incident));
     }
 }
 

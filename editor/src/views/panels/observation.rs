@@ -200,7 +200,7 @@ fn part_ui(ui: &mut Ui, part: &Part<'_>, open: &mut HashSet<Series>, editor: &Ed
                     if before.as_float().is_some() { short(before) } else { before.brief(12) }
                 ));
             }
-            ui.label(icons::ICON_CHANGE_HISTORY.rich_text().color(palette.selection))
+            ui.label(icons::ICON_CHANGE_CIRCLE.rich_text().color(palette.selection))
                 .on_hover_text(format!("Changed. It was {}", before.brief(200)));
         }
         let unit = part

@@ -140,3 +140,13 @@ fn an_expression_that_cannot_be_a_breakpoint_says_why() {
         window.expect(why);
     }
 }
+
+#[test]
+fn the_editor_says_which_leaves_compile_as_one_types() {
+    let folder = TestFolder::with_sample("line_robot");
+    let mut window = Window::open(&folder, Some("line_robot.json"));
+    window.select("arrived");
+    window.expect("Compiled");
+    window.fill("Script text", "fn check(ctx) { [1].some(|x| x == ctx.world.robot) }");
+    window.wait_for("Hand-written, as it uses a closure.");
+}

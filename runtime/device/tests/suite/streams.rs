@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use arbitree_agent::internal::inspection::Inspection;
 use arbitree_agent::{Agent, Clock, Value};
-use arbitree_debugger::{Background, Frame, Source};
+use arbitree_debugger::{Background, Breakpoint, Frame, Heading, Request, Source};
 use arbitree_device::{Device, Port, evidence};
 use arbitree_graph::Project;
 use arbitree_link::recording::Recording;
@@ -145,6 +145,19 @@ fn reasons_have_the_devices_observation_and_calibration() {
     assert_eq!(device.findings().sentences(), [""; 0]);
     assert_eq!(reason_at(&mut device, 2), "ctx.world.warmth (19.0) < ctx.params.low (18.0) is false");
     assert_eq!(reason_at(&mut device, 12), "ctx.world.warmth (19.0) < ctx.params.low (20.5) is true");
+}
+
+#[test]
+fn a_line_breakpoint_finds_its_tick_in_a_log() {
+    let mut session = arbitree_testkit::support::watch(open(&LOG, &thermostat(HEAT)));
+    session.handle(Request::SetBreakpoints(vec![Breakpoint::Line("heat.rhai".into(), 2)]));
+    session.handle(Request::GoTo(1));
+    session.handle(Request::Find(None, Heading::Forward));
+    while session.work(std::time::Duration::from_secs(1)).is_some() {}
+    assert_eq!(
+        (session.state().frame.unwrap().tick, session.state().message.as_deref()),
+        (3, Some("Breakpoint: heat.rhai:2, in heat"))
+    );
 }
 
 #[test]
