@@ -15,7 +15,7 @@ use super::{Answer, CommandResult, load, say, write_json_line};
 /// Watch a graph that runs in another program, or on a device
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json"
+    after_help = "Example:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json"
 )]
 pub(super) struct Arguments {
     /// HOST:PORT; with --graph also a serial port, or a file with a device's stream

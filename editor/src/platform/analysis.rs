@@ -44,9 +44,11 @@ pub(crate) struct Analysis {
     compilation: Option<Job<Option<Vec<Problem>>>>,
     /// The revision and the run's graph that it was last tried for.
     compiled: Option<(u64, Arc<Setup>)>,
-    /// With the interface that it has started from.
-    inference: Option<Job<(Option<Json>, Result<Json, String>)>>,
+    inference: Option<Job<Inference>>,
 }
+
+/// The interface that an inference has started from, and what it has found.
+type Inference = (Option<Json>, Result<Json, String>);
 
 impl Analysis {
     pub(crate) fn is_idle(&self) -> bool {

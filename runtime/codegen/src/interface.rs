@@ -127,7 +127,7 @@ impl Interface {
         (0..interface.compiled().slots.len() as Slot).for_each(|slot| interface.name_key(slot));
         let compile =
             || crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options);
-        let scripts = options.scripts.then(compile).transpose()?;
+        let scripts = options.scripts.then(compile).transpose().map_err(|problem| *problem)?;
         let mut problems = if options.scripts {
             interface.cases_too_rich()
         } else {

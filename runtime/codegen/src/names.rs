@@ -21,7 +21,8 @@ pub(crate) const LONGEST_TEXT: usize = 4_095;
 /// Those of [`RESERVED`] that C and C++ take as the name of a member.
 const FREE_IN_C: &str = "abstract active as assert async await become box command crate ctx dyn final fn gen impl in last \
     let loop macro match mod move mut override priv pub ref self super trait type unsafe unsized use where world yield";
-const MACROS_OF_C: &str = "EOF I INFINITY NAN NULL";
+const MACROS_OF_C: &str = "EOF HUGE_VAL I INFINITY M_1_PI M_2_PI M_2_SQRTPI M_E M_LN10 M_LN2 M_LOG10E M_LOG2E M_PI \
+    M_PI_2 M_PI_4 M_SQRT1_2 M_SQRT2 MAXFLOAT NAN NULL SIZE_MAX";
 const KEYWORDS_OF_RUST: &str = "abstract as async await become box break const continue do dyn else enum extern false \
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true \
     try type typeof unsafe unsized use virtual where while yield";

@@ -1,6 +1,7 @@
 //! A run of the editor, as the bytes that a check program feeds to an export.
 
 use arbitree_agent::{Status, Text, Value};
+use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::{Problem, Project};
 
 use crate::encoding::Writer;
@@ -37,7 +38,7 @@ pub struct Answer {
 pub(crate) const STATUSES: [Status; 4] = [Status::Skipped, Status::Success, Status::Failure, Status::Running];
 
 impl RecordedRun {
-    pub(crate) fn encoded(&self, lowered: &Lowered, project: &Project) -> Result<Vec<u8>, Problem> {
+    pub(crate) fn encoded(&self, lowered: &Lowered, project: &Project) -> Result<Vec<u8>, Refusal> {
         let Some(scripts) = &lowered.rules.module.scripts else { return Ok(Vec::new()) };
         let mut writer = Writer { scripts, bytes: Vec::new() };
         [self.seed, self.agent as u64, self.ticks.len() as u64]

@@ -14,7 +14,7 @@ use arbitree_link::ReceivedTicks;
 use arbitree_run::{Setup, Summary};
 use crossbeam_channel::{Receiver, TryRecvError};
 
-use crate::frames::Frames;
+use crate::frames::{Frames, Stretch};
 use crate::port::{Input, Port};
 use crate::repeat::Repeater;
 
@@ -66,7 +66,9 @@ pub struct Device {
     /// `None` once a log has ended.
     input: Option<Receiver<Input>>,
     frames: Frames,
-    waiting: VecDeque<Vec<u8>>,
+    waiting: VecDeque<Stretch>,
+    /// Who wrote the damaged frames since the latest whole one. At the ends of a stream, no gap shows them.
+    damaged_frames: Vec<Writer>,
     /// The export that has written the latest frame, and its reader if that is this graph's.
     writer: Option<(Writer, Result<Arc<Repeater>, String>)>,
     ticks: Option<ReceivedTicks>,
@@ -97,6 +99,7 @@ impl Device {
             input: Some(port.listen()?),
             frames: Frames::default(),
             waiting: VecDeque::new(),
+            damaged_frames: Vec::new(),
             writer: None,
             ticks: None,
             has_reasons: false,
@@ -149,11 +152,13 @@ impl Device {
         self.findings.refusal = repeater.as_ref().err().cloned();
         let Ok(repeater) = repeater else { return };
         let Some((frame, agrees)) = repeater.show(message, &mut self.summary) else {
-            return self.frames.damaged += 1;
+            return self.findings.damaged += 1;
         };
         let last = self.latest().map(|latest| latest.tick);
         self.findings.ticks += 1;
-        self.findings.lost_ticks += last.map_or(0, |last| frame.tick.saturating_sub(last + 1));
+        let damaged = self.take_damaged_frames();
+        self.findings.lost_ticks +=
+            last.filter(|last| *last < frame.tick).map_or(damaged, |last| frame.tick - last - 1);
         self.findings.first_difference =
             self.findings.first_difference.or((agrees == Some(false)).then_some(frame.tick));
         self.has_reasons = agrees.is_some();
@@ -162,6 +167,12 @@ impl Device {
             self.summary = Summary::of_unknown_world();
             self.events.push(SourceEvent::Restarted);
         }
+    }
+
+    /// Counts those that start as the latest whole frame does, which other text does not.
+    fn take_damaged_frames(&mut self) -> u64 {
+        let known = self.writer.as_ref().map(|(writer, _)| *writer);
+        self.damaged_frames.drain(..).filter(|writer| Some(*writer) == known).count() as u64
     }
 
     /// Returns whether anything has come.
@@ -218,13 +229,20 @@ impl Source for Device {
 
     fn work(&mut self) -> Background {
         let has_worked = match self.waiting.pop_front() {
-            Some(message) => {
+            Some(Ok(message)) => {
                 self.take_frame(&message);
+                true
+            }
+            Some(Err(bytes)) => {
+                self.findings.damaged += 1;
+                self.damaged_frames.extend(Writer::of(&bytes).filter(|_| self.damaged_frames.len() < 1000));
                 true
             }
             None => self.listen(),
         };
-        self.findings.damaged = self.frames.damaged;
+        if self.has_ended() {
+            self.findings.lost_ticks += self.take_damaged_frames();
+        }
         match (has_worked, &self.input) {
             (true, _) => Background::Progressed,
             (false, Some(_)) => Background::PollAt(Instant::now() + POLL_INTERVAL),

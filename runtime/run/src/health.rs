@@ -1,6 +1,6 @@
 //! Whether a run can be trusted, and if not, why.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arbitree_agent::internal::{Incident, IncidentKind};
@@ -133,7 +133,7 @@ pub struct Flag {
 pub struct Health {
     flags: Vec<Flag>,
     #[serde(skip)]
-    places: Arc<HashMap<(FlagKind, Option<Text>), usize>>,
+    places: Arc<BTreeMap<(FlagKind, Option<Text>), usize>>,
 }
 
 impl Health {

@@ -260,7 +260,7 @@ impl Code<'_> {
         let files = [("leaves", String::from_iter(leaves)), ("queries", String::from_iter(queries))];
         let file = |(what, functions): (&str, String)| {
             let text = format!(
-                "/* Your {what}. Each fails until you write it. Arbitree does not touch this file again. */\n\n#include \"{name}.h\"\n{functions}"
+                "/* Your {what}. Each fails until you write it. */\n\n#include \"{name}.h\"\n{functions}"
             );
             (format!("{name}_{what}.c"), text)
         };

@@ -17,7 +17,7 @@ use arbitree_graph::internal::refusal::Refusal;
 use crate::ir::{Name, Type};
 use crate::lowered::Lowered;
 use crate::options::Options;
-use crate::output::{Export, sealed};
+use crate::output::{Export, sealed, sealed_starter};
 
 /// A `no_std` crate.
 pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options) -> Result<Export, Refusal> {
@@ -40,14 +40,18 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
         }
         if code.needs.contains("libm") {
             manifest += "\n[dependencies]\nlibm = \"0.2\"\n";
-            supply.push("the crate `libm`, as a dependency".into());
+            supply.push("the crate `libm`, if your Cargo.toml lacks it".into());
         }
         what = in_skeletons(&starters);
         if let Some(recorded) = &options.recorded {
             generated.extend(code.check(&recorded.encoded(&lowered, project)?));
         }
     }
-    starters.extend([("Cargo.toml".into(), manifest), ("src/lib.rs".into(), root)]);
+    starters.push(("src/lib.rs".into(), root));
+    if options.scripts {
+        starters = starters.into_iter().map(sealed_starter).collect();
+    }
+    starters.insert(0, ("Cargo.toml".into(), manifest));
     Ok(Export {
         generated,
         starters,
@@ -84,7 +88,7 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
     if let Some(scripts) = &lowered.rules.module.scripts {
         let leaves = if supply.is_empty() { String::new() } else { format!(" {name}_leaves.c") };
         supply.extend(scripts.declared_queries().map(|(_, query)| code.query_signature(query)));
-        starters = code.skeletons(scripts);
+        starters = code.skeletons(scripts).into_iter().map(sealed_starter).collect();
         what = in_skeletons(&starters);
         if let Some(recorded) = &options.recorded {
             generated.push((

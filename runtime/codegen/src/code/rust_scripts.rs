@@ -92,7 +92,7 @@ impl Code<'_> {
             .join("\n");
             let what = implemented.to_lowercase();
             let text = format!(
-                "//! Your {what}. Each fails until you write it. Arbitree does not touch this file again.\n\nuse crate::graph::*;\n\n#[derive(Default)]\npub struct Own{implemented} {{}}\n\n#[allow(unused_variables)]\nimpl {implemented} for Own{implemented} {{\n{methods}}}\n"
+                "//! Your {what}. Each fails until you write it.\n\nuse crate::graph::*;\n\n#[derive(Default)]\npub struct Own{implemented} {{}}\n\n#[allow(unused_variables)]\nimpl {implemented} for Own{implemented} {{\n{methods}}}\n"
             );
             (format!("src/{what}.rs"), text)
         };

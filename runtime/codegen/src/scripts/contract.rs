@@ -23,7 +23,7 @@ pub(super) struct Contract {
 }
 
 impl Contract {
-    pub(super) fn of(project: &Project) -> Result<Self, Problem> {
+    pub(super) fn of(project: &Project) -> Result<Self, Box<Problem>> {
         const FIX: &str = "declare it under `interface`, or let `arbitree interface --write` infer it";
         let lacks = |message: &str| Problem::error(&project.name, message, FIX).in_field("interface");
         let json = project

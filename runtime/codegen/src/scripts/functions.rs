@@ -414,7 +414,12 @@ impl<'a> Translator<'a> {
         let (Some(file), Some((place, value))) = (file, definition) else {
             return self.refuse(
                 format!("`{name}` is not defined here"),
-                "correct the name; a constant of the top level is `global::NAME`",
+                match module {
+                    None | Some("global") => {
+                        "correct the name; a constant of the top level is `global::NAME`"
+                    }
+                    Some(_) => "correct the name, or write `export const` in the module",
+                },
             );
         };
         if self.frame.constants_open > DEEPEST_CALLS {

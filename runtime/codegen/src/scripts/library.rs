@@ -86,7 +86,7 @@ impl Translator<'_> {
 
     pub(super) fn refuse_function<T>(&self, name: &str) -> Outcome<T> {
         self.refuse(
-            format!("`{name}` has no compiled form for these arguments"),
+            format!("`{name}` is not compiled for this kind of value"),
             "write it as a function of the script",
         )
     }

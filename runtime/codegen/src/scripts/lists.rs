@@ -168,12 +168,8 @@ impl Translator<'_> {
         if matches!(root.kind, arbitree_agent::internal::syntax::Kind::This) {
             added = added.map(|item| self.lasting(item)).transpose()?;
         }
-        let number = arguments
-            .pop()
-            .map(|number| self.expect(number, Case::Int))
-            .transpose()?
-            .map(|number| number.expr);
-        let known_length = if let Some(Expr::Literal(Literal::Int(length))) = number {
+        let number = arguments.pop();
+        let known_length = if let Some(Val { expr: Expr::Literal(Literal::Int(length)), .. }) = number {
             usize::try_from(length).ok()
         } else {
             None
@@ -193,6 +189,12 @@ impl Translator<'_> {
             {
                 return this.refuse_function(name);
             }
+            // Only now: for a map or a string, the same function takes a string.
+            let number = number
+                .clone()
+                .map(|number| this.expect(number, Case::Int))
+                .transpose()?
+                .map(|number| number.expr);
             this.change_case(place, Case::List, &mut |this, list| {
                 this.edit_list(name, &list, number.clone(), added.clone())
             })

@@ -28,7 +28,7 @@ pub(crate) fn compile(
     language: &dyn ScriptLanguage,
     reader: &mut Reader<'_>,
     options: &Options,
-) -> Result<Scripts, Problem> {
+) -> Result<Scripts, Box<Problem>> {
     let contract = Contract::of(project)?;
     let mut leaves = sources::read(interface, groups, &contract.declared, language, reader);
     let mut translator = Translator {
@@ -64,14 +64,14 @@ pub(crate) fn compile(
                     refusals,
                     groups.len() > leaves.len(),
                 )
-                .map_err(of_graph);
+                .map_err(|stop| of_graph(stop).into());
         }
         for (place, refusal) in refused.into_iter().rev() {
             leaves.remove(place);
             refusals.insert(0, refusal);
         }
     }
-    Err(of_graph(Stop::Left))
+    Err(of_graph(Stop::Left).into())
 }
 
 impl Translator<'_> {

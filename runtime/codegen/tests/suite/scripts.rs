@@ -175,7 +175,10 @@ fn what_is_not_compiled_is_named_with_its_line_and_a_way_out() {
         ("ctx.set(\"said\", `at ${ctx.tick}`)", "a string that is built", "notes and reasons"),
         ("ctx.get(ctx.world.name)", "the name of a key", "parameter"),
         ("ctx.world.z", "no type for the field `z`", "declare the field"),
-        ("ctx.world.name.len()", "`len` has no compiled form", "function of the script"),
+        ("ctx.world.name.len()", "`len` is not compiled", "function of the script"),
+        ("this.k = 1; this.remove(\"k\")", "`remove` is not compiled", "function of the script"),
+        ("let s = \"abc\"; s.remove(\"b\")", "`remove` is not compiled", "function of the script"),
+        ("m::MISSING", "`MISSING` is not defined", "export const"),
         ("ctx.emit(#{ by: 1, vaule: 2 })", "the field `vaule`", "correct the name"),
         ("ctx.emit(#{ value: 2 })", "lacks the field `by`", "add it"),
         ("ctx.emit(#{ by: 1.5 })", "may hold a float", "the interface"),
@@ -231,6 +234,19 @@ fn a_hand_written_leaf_is_checked_too_and_its_skeleton_is_written_once() {
         ctx.emit(command).map(|()| Status::Success)
     }";
     assert_eq!(run_rust_check(&folder, &project, &options, own), differs);
+}
+
+#[test]
+fn skeletons_follow_the_graph_until_they_are_edited() {
+    let folder = TestFolder::empty();
+    let export = |body| {
+        let export = arbitree_exchange::rust(&sending(&[body]), &Rhai::default(), &with_scripts()).unwrap();
+        export.write(&folder.path("")).unwrap();
+        folder.read("src/lib.rs").contains("mod leaves;")
+    };
+    assert_eq!(["1", "[1].map(|x| x)", "1"].map(export), [false, true, false]);
+    folder.replace("src/lib.rs", "#![no_std]", "#![no_std]\n// Mine.");
+    assert!(!export("[1].map(|x| x)") && folder.read("src/lib.rs").contains("Mine"));
 }
 
 #[test]

@@ -187,6 +187,15 @@ fn garbled_bytes_are_a_gap_and_cost_no_other_tick() {
 }
 
 #[test]
+fn damage_at_the_ends_of_a_log_is_counted_and_other_text_is_not() {
+    let lost = |log: &[u8]| open(log, &thermostat(HEAT)).findings().lost_ticks;
+    let mut flipped = LOG.clone();
+    flipped[20] ^= 1;
+    assert_eq!([lost(&flipped), lost(&LOG[..LOG.len() - 9]), lost(&flipped[..LOG.len() - 9])], [1, 1, 2]);
+    assert_eq!(lost(&[b"the board has started\n", &LOG[..], b"and now it stops\n"].concat()), 0);
+}
+
+#[test]
 fn another_version_is_said_to_be_so_and_a_comment_makes_none() {
     assert_eq!(open(&LOG, &thermostat(&format!("// Heats.\n{HEAT}"))).findings().ticks, 20);
     let device = open(&LOG, &thermostat(&HEAT.replace('<', "<=")));

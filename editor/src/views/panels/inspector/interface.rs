@@ -134,9 +134,9 @@ fn part(ui: &mut Ui, path: &[&str], key: &str, json: Option<&Json>, editor: &Edi
             };
             declarations(ui, &rows, editor, out);
         }
-        Some(other) => drop(ui.name_inputs(format!("Type of {key}"), |ui| {
+        Some(other) => ui.name_inputs(format!("Type of {key}"), |ui| {
             declaration(ui, out, other, &type_names(editor), &|value| set(Some(value)))
-        })),
+        }),
     }
     if json.is_some() {
         out.push_if(ui.small_button(format!("Remove {key}")).clicked(), set(None));

@@ -105,13 +105,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     });
 }
 
+/// The row is there before its answer is. One that came later would take the focus from the fields below.
 fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
-    let Some(uncompiled) =
-        editor.uncompiled.as_ref().filter(|_| editor.shown.instance(id).is_some() && !node.disabled)
-    else {
-        return;
-    };
-    let refusal = uncompiled.iter().find(|problem| problem.node.as_ref() == Some(id));
+    let refusal = editor.uncompiled.iter().flatten().find(|problem| problem.node.as_ref() == Some(id));
     row(ui, "on a device", "What becomes of it in an export with scripts.", |ui| {
         match (refusal, &node.logic) {
             (Some(problem), _) => {
@@ -120,6 +116,10 @@ fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
                     .on_hover_text(problem.to_string());
             }
             (None, Logic::Native(_)) => drop(ui.weak("Hand-written")),
+            (None, _) if node.disabled => drop(ui.weak("Left out")),
+            (None, _) if editor.uncompiled.is_none() || editor.shown.instance(id).is_none() => {
+                drop(ui.weak("Not known"))
+            }
             (None, _) => drop(ui.weak("Compiled")),
         }
     });
