@@ -8,6 +8,7 @@ use arbitree_exchange::Refusal;
 use arbitree_graph::internal::interface::{extended, read};
 use arbitree_graph::{Problem, Project};
 use arbitree_run::inference::infer;
+use arbitree_run::process::Program;
 use arbitree_scripting::Rhai;
 use arbitree_sim::{Registry, Setup};
 
@@ -32,7 +33,12 @@ pub(crate) fn with_interface(
     if let Some(known) = with_known_interface(project, prepared.setup.as_ref()) {
         return Ok((known, None));
     }
-    let Some(inferred) = prepared.setup.as_ref().and_then(|setup| infer(setup).ok()) else {
+    let Some(inferred) = prepared
+        .setup
+        .as_ref()
+        .filter(|_| Program::of(project).is_none())
+        .and_then(|setup| infer(setup).ok())
+    else {
         let errors = Vec::from_iter(prepared.problems.into_iter().filter(Problem::is_error));
         return if errors.is_empty() || project.document.interface.is_some() {
             Ok((project.clone(), None))

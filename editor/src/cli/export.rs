@@ -108,6 +108,11 @@ fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Fra
         return Err("only --to svg can show a tick".to_owned().into());
     }
     let inputs = RunInputs::new(load::setup(&arguments.file, registry)?, arguments.seed, Vec::new());
+    if inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some()) {
+        return Err("`export` never starts a world's program; export the tick's SVG from the window"
+            .to_owned()
+            .into());
+    }
     let mut history = History::new(inputs, 0).map_err(|error| format!("the world cannot start: {error}"))?;
     while history.tick() < tick && history.forward() {}
     if history.has_ended() {

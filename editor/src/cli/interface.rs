@@ -19,10 +19,13 @@ pub(super) struct Arguments {
     /// Save the interface in the graph. What it declares already is kept
     #[arg(long)]
     write: bool,
+    #[command(flatten)]
+    trust: load::Trust,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (path, mut project) = (&arguments.file, load::project(&arguments.file)?);
+    let registry = &arguments.trust.registry_for(&project, registry)?;
     let interface = infer(&load::prepare(path, &project, registry)?).map_err(Failure::of)?;
     if !arguments.write {
         writeln!(out, "{interface:#}")?;

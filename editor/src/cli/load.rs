@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arbitree_graph::internal::display::counted;
 use arbitree_graph::{OpenError, Problem, Project};
+use arbitree_run::process::Program;
 use arbitree_sim::{Registry, Setup};
 
 use super::{Failure, say};
@@ -39,4 +40,25 @@ pub(super) fn prepare(path: &Path, project: &Project, registry: &Registry) -> Re
 
 pub(super) fn setup(path: &Path, registry: &Registry) -> Result<Arc<Setup>, Failure> {
     prepare(path, &project(path)?, registry)
+}
+
+#[derive(clap::Args)]
+pub(super) struct Trust {
+    /// Start the program that the graph names as its world
+    #[arg(long)]
+    trust: bool,
+}
+
+impl Trust {
+    /// The registry to run a graph with. It is an error if that would start a program unasked.
+    pub(super) fn registry_for(&self, project: &Project, registry: &Registry) -> Result<Registry, Failure> {
+        match Program::of(project) {
+            Some(program) if !self.trust => Err(format!(
+                "the world of {} is the program `{program}`; add --trust to let it start",
+                project.name
+            )
+            .into()),
+            _ => Ok(registry.clone().with_trust(|_| true)),
+        }
+    }
 }

@@ -7,7 +7,7 @@ use arbitree_graph::internal::display::counted;
 use arbitree_link::recording::{self, Recorder};
 use arbitree_run::RunInputs;
 use arbitree_run::output::trace_lines;
-use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Severity, Summary, Tracing};
+use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Run, Severity, Summary, Tracing};
 use serde_json::json;
 
 use super::{Answer, CommandResult, Failure, load, say, write_json_line};
@@ -42,17 +42,26 @@ pub(super) struct Arguments {
     /// Break a node; KIND is throw, reject, inapplicable, success or failure
     #[arg(long = "fault", value_name = "NODE=KIND")]
     faults: Vec<Fault>,
+    #[command(flatten)]
+    trust: load::Trust,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
-    let setup = load::setup(&arguments.file, registry)?;
+    let project = load::project(&arguments.file)?;
+    let setup = load::prepare(&arguments.file, &project, &arguments.trust.registry_for(&project, registry)?)?;
     arguments
         .faults
         .iter()
         .try_for_each(|fault| arbitree_run::fault::check(fault, &setup))
         .map_err(Failure::of)?;
     let inputs = RunInputs::new(setup, arguments.seed, arguments.faults.clone());
-    let mut run = inputs.start().map_err(|error| format!("the world cannot start: {error}"))?;
+    // Only a recording needs a simulator's answers kept.
+    let run = if arguments.record.is_some() {
+        inputs.start()
+    } else {
+        Run::new(inputs.setup.clone(), inputs.seed, &inputs.faults)
+    };
+    let mut run = run.map_err(|error| format!("the world cannot start: {error}"))?;
     let unrecorded = |error: io::Error| {
         let advice = if error.kind() == io::ErrorKind::AlreadyExists { ", or use --force" } else { "" };
         format!("cannot write {}: {error}{advice}", arguments.record.clone().unwrap_or_default().display())
@@ -81,7 +90,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         run.apply();
     }
     let summary = run.summary();
-    recorder.map(|recorder| recorder.finish(summary.clone())).transpose().map_err(unrecorded)?;
+    recorder.map(|recorder| recorder.finish(&run)).transpose().map_err(unrecorded)?;
     if let Some(flag) = summary.health.flags().iter().find(|flag| flag.severity == Severity::Invalid) {
         say(format_args!("error: the run is INVALID, and frozen before tick {}: {}", flag.tick, flag.cause));
     }

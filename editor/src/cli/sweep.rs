@@ -42,6 +42,8 @@ pub(super) struct Arguments {
     #[arg(long)]
     faults: bool,
     #[command(flatten)]
+    trust: load::Trust,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -129,6 +131,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         (arguments.params.clone(), arguments.scenarios.clone(), arguments.faults);
     for path in &arguments.files {
         let project = load::project(path)?;
+        let registry = &arguments.trust.registry_for(&project, registry)?;
         let of_graph = axes.variants(&path.display().to_string(), &project, registry).map_err(Failure::of)?;
         warn_of_text_for_numbers(&project, &of_graph);
         variants.extend(of_graph);

@@ -9,6 +9,7 @@ use super::unsaved_work::UnsavedWork;
 pub(crate) enum Dialog {
     StartPage,
     Browser(Browser),
+    Trust(arbitree_run::process::Program),
     /// With the address and the baud rate as they are typed.
     Device(String, u32),
     /// The action would lose unsaved work.

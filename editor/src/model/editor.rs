@@ -64,6 +64,8 @@ pub(crate) struct Editor {
     pub(crate) plotted: Vec<Series>,
     /// The problems that the graph would have with its unsaved scripts, and the revision that was checked.
     pub(crate) draft_problems: Option<(u64, Vec<Problem>)>,
+    /// The world's program, if the user has not allowed it.
+    pub(crate) untrusted: Option<arbitree_run::process::Program>,
     /// Why leaves would not be compiled for a device. `None` where that is not known, as without an interface.
     pub(crate) uncompiled: Option<Vec<Problem>>,
     pub(crate) is_inferring: bool,
@@ -105,6 +107,7 @@ impl Editor {
             plotted: Vec::new(),
             draft_problems: None,
             uncompiled: None,
+            untrusted: None,
             numbered_text: None,
             is_inferring: false,
             followed: None,

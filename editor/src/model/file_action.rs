@@ -18,6 +18,9 @@ pub(crate) enum FileAction {
     /// With an address and a token.
     Attach(String, Option<String>),
     AskForDevice,
+    AskForTrust,
+    /// Lets the world's program start, now and later.
+    Trust(arbitree_run::process::Program),
     /// The device runs an export of the open graph.
     AttachDevice(arbitree_device::Port),
     Recover(Arc<UnsavedWork>),

@@ -13,7 +13,7 @@ use crate::model::file_action::FileAction;
 use crate::model::perform::perform;
 use crate::model::sweep::SweepState;
 use crate::platform::analysis::Analysis;
-use crate::platform::files::Files;
+use crate::platform::files::{Files, Trusted};
 use crate::platform::simulation::Simulation;
 use crate::platform::sweep_job::SweepJob;
 use crate::views::Views;
@@ -48,12 +48,16 @@ impl App {
         registry: Registry,
         start: Start,
     ) -> std::io::Result<Self> {
-        let ctx = creation.egui_ctx.clone();
+        let (ctx, trusted) = (creation.egui_ctx.clone(), Trusted::default());
+        *trusted.programs() =
+            creation.storage.and_then(|storage| eframe::get_value(storage, "trusted")).unwrap_or_default();
+        let allowed = trusted.clone();
+        let registry = registry.with_trust(move |program| allowed.programs().contains(program));
         let mut app = Self {
             views: Views::new(&ctx, creation.storage),
             simulation: Simulation::start(registry.clone(), ctx.clone())?,
             editor: Editor::new(registry),
-            files: Files::new(&ctx, start.data_folder.as_deref(), start.system_dialogs),
+            files: Files::new(&ctx, start.data_folder.as_deref(), start.system_dialogs, trusted),
             sweep: None,
             analysis: Analysis::default(),
             title: String::new(),
@@ -191,5 +195,6 @@ impl eframe::App for App {
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         self.views.save(storage);
         eframe::set_value(storage, "recent", &self.editor.recent);
+        eframe::set_value(storage, "trusted", &*self.files.trusted.programs());
     }
 }

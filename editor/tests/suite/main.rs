@@ -17,6 +17,7 @@ mod promises;
 mod recordings;
 mod sandbox;
 mod silence;
+mod simulators;
 mod sweeps;
 mod warnings;
 #[cfg(feature = "window")]

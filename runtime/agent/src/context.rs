@@ -336,6 +336,11 @@ impl Context {
 /// For Arbitree's other crates.
 #[doc(hidden)]
 impl Context {
+    /// The node's id behind those of the subtrees that it is in.
+    pub fn key(&self) -> &Text {
+        self.compiled.key(self.node)
+    }
+
     /// How many commands this tick has so far.
     pub fn emitted(&self) -> usize {
         self.effects.commands.as_slice().len()

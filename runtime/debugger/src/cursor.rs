@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arbitree_agent::internal::guarded;
 use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Agent, BoardEntry, Clock, NodeReport, Observation, Value, reports};
-use arbitree_run::{Run, RunInputs, Tracing};
+use arbitree_run::{Intervention, Run, RunInputs, Tracing};
 
 #[derive(Clone)]
 pub(crate) struct Cursor {
@@ -66,7 +66,10 @@ impl Cursor {
     /// A run that has ended goes on showing its last decision.
     pub(crate) fn decide(&mut self, inputs: &RunInputs) {
         inputs.prepare(&mut self.run);
-        self.before = Before::of(self.agent(), !inputs.interventions_at(self.tick()).is_empty());
+        self.before = Before::of(
+            self.agent(),
+            inputs.interventions_at(self.tick()).iter().any(|each| !matches!(each, Intervention::Pointer(_))),
+        );
         let program = self.agent().compiled().clone();
         self.undecided = (self.run.setup().has_scripts() && !self.has_ended()).then(|| {
             self.run.agent_mut(self.agent).into_iter().for_each(Agent::forget_tick);

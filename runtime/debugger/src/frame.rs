@@ -122,7 +122,7 @@ fn agents(run: &Run) -> Vec<AgentMark> {
         .collect()
 }
 
-fn proposals(cursor: &Cursor) -> Vec<Proposal> {
+pub(crate) fn proposals(cursor: &Cursor) -> Vec<Proposal> {
     let program = cursor.agent().compiled().program();
     let leaves = (0..)
         .zip(&cursor.reports)

@@ -161,6 +161,11 @@ impl History {
         self.overview.add(&self.head);
         self.log.add(&self.head, self.inputs.interventions_at(self.head.tick()));
         self.trails.add(&self.head);
+        if let Some(process) = self.head.run.process() {
+            self.log.add_printed(self.head.tick(), process.printed());
+            // It can only be asked where commands would lead while it stands in this tick.
+            crate::frame::proposals(&self.head);
+        }
         if self.head.has_ended() {
             return;
         }

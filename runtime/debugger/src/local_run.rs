@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arbitree_graph::{Problem, Project};
-use arbitree_run::{Fault, Intervention, Registry, Run, RunInputs, Setup};
+use arbitree_run::{Fault, FlagKind, Intervention, Registry, Run, RunInputs, Setup};
 
 use crate::comparison::{Origin, Rerun};
 use crate::history::History;
@@ -183,6 +183,11 @@ impl Source for LocalRun {
             return Background::Done;
         };
         rerun.advance();
+        let edited = rerun.comparison.sides[1].summary.iter().filter_map(|summary| summary.health.worst());
+        let failures = edited.filter(|flag| flag.flag == FlagKind::WorldError);
+        self.events.extend(
+            failures.map(|flag| SourceEvent::Notice(format!("The edited run ends early: {}.", flag.cause))),
+        );
         Background::Progressed
     }
 
@@ -220,6 +225,15 @@ impl Source for LocalRun {
             }
             Change::SetFaults(faults) => self.intervene(Intervention::Faults(faults)),
             Change::SetKey(key, value) => self.intervene(Intervention::Set { agent: self.agent, key, value }),
+            // Playing against the agent is no edit, so there is nothing to compare.
+            Change::Point(pointer) => {
+                (self.baseline, self.rerun) = (None, None);
+                if let Some(Ok(())) =
+                    self.history.as_mut().map(|history| history.intervene(Intervention::Pointer(pointer)))
+                {
+                    self.events.push(SourceEvent::Rewritten);
+                }
+            }
             Change::CompareFrom(origin) => {
                 self.origin = origin;
                 self.compare();
@@ -252,6 +266,7 @@ impl Source for LocalRun {
         State {
             frame: Some(Arc::new(history.frame())),
             setup_of_frame: Some(then.clone()),
+            takes_pointer: history.cursor().run.world().takes_pointer(),
             has_ended: history.has_ended(),
             overview: Arc::new(history.overview().clone()),
             totals: Arc::new(history.totals().clone()),

@@ -25,6 +25,11 @@ impl Log {
         self.0.iter()
     }
 
+    /// A simulator's error output, for the tick that was added last.
+    pub(crate) fn add_printed(&mut self, tick: u64, lines: Vec<Text>) {
+        self.0.extend(lines.into_iter().map(|text| LogLine { tick, node: None, text, is_error: false }));
+    }
+
     /// Lines of this tick and later ones, from before the run was changed, are dropped first.
     pub fn add(&mut self, tick_view: &dyn TickView, interventions: &[Intervention]) {
         let Decision { tick, has_ended, compiled, trace, refusals, .. } = tick_view.decision();
@@ -46,6 +51,7 @@ impl Log {
                 Intervention::Faults(faults) => {
                     format!("Faults: {}", Vec::from_iter(faults.iter().map(ToString::to_string)).join(", "))
                 }
+                Intervention::Pointer(_) => continue,
                 Intervention::Set { key, value, .. } => format!("{key} set to {} by hand", value.brief(80)),
             };
             add(None, text.into(), false);

@@ -7,7 +7,7 @@ use std::time::Instant;
 use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Text, Value};
 use arbitree_graph::Project;
-use arbitree_run::{Fault, RunInputs, Setup};
+use arbitree_run::{Fault, Pointer, RunInputs, Setup};
 
 use crate::comparison::Origin;
 use crate::overview::Mark;
@@ -36,6 +36,8 @@ pub enum Change {
     },
     SetFaults(Vec<Fault>),
     SetKey(Text, Value),
+    /// The user's mouse in the world's drawing.
+    Point(Pointer),
     CompareFrom(Origin),
     /// Makes the edited run of the comparison the present one, and goes to where it differs.
     GoToDivergence,

@@ -63,6 +63,8 @@ pub struct State {
     pub shows_older_graph: bool,
     /// The graph and its files as the frame's tick had them.
     pub setup_of_frame: Option<Arc<Setup>>,
+    /// Whether the world wants the clicks and drags in its drawing.
+    pub takes_pointer: bool,
     /// Those of its files that have been edited since.
     pub older_files: Vec<String>,
     /// The ticks that can be looked at, the last included.

@@ -42,6 +42,10 @@ pub struct WorldSettings {
     /// The `type` of a world that the host registered.
     pub name: Option<String>,
     pub script: Option<String>,
+    /// A program that is the world, with its arguments.
+    pub command: Option<Vec<String>>,
+    /// The seconds that this program has for each answer.
+    pub timeout: Option<serde_json::Number>,
     pub dt: Option<serde_json::Number>,
     pub params: JsonMap,
 }

@@ -27,7 +27,7 @@ const TOP_KEYS: [&str; 12] = [
     "layout",
     "xml",
 ];
-const WORLD_KEYS: [&str; 4] = ["type", "script", "dt", "params"];
+const WORLD_KEYS: [&str; 6] = ["type", "script", "command", "timeout", "dt", "params"];
 const OPTION_KEYS: [&str; 6] = ["node", "interruptible", "last_resort", "weight", "when", "estimator"];
 
 /// As much of a file as could be read.
@@ -258,6 +258,11 @@ impl<'a> Parser<'a> {
             match key.as_str() {
                 "type" => world.name = self.text(raw, &key),
                 "script" => world.script = self.text(raw, &key),
+                "command" => {
+                    world.command =
+                        self.value(raw, &key, "an array of strings, such as [\"python3\", \"sim.py\"]")
+                }
+                "timeout" => world.timeout = self.value(raw, &key, "a number of seconds"),
                 "dt" => world.dt = self.value(raw, &key, "a number of seconds"),
                 "params" => world.params = self.json_map(raw, &key),
                 _ => self.unknown(raw, &key, &WORLD_KEYS),

@@ -27,6 +27,8 @@ pub fn json_schema() -> Json {
                 "properties": {
                     "type": { "type": "string" },
                     "script": { "type": "string" },
+                    "command": { "type": "array", "items": { "type": "string" }, "minItems": 1, "description": "A program that is the world, with its arguments." },
+                    "timeout": { "type": "number", "exclusiveMinimum": 0, "description": "Seconds that this program has for each answer." },
                     "dt": { "type": "number", "exclusiveMinimum": 0, "description": "Seconds from tick to tick." },
                     "params": { "type": "object" },
                 },

@@ -62,6 +62,8 @@ fn world(world: &WorldSettings) -> Json {
     object([
         ("type", world.name.clone().map(Json::from)),
         ("script", world.script.clone().map(Json::from)),
+        ("command", world.command.clone().map(Json::from)),
+        ("timeout", world.timeout.clone().map(Json::from)),
         ("dt", world.dt.clone().map(Json::from)),
         ("params", filled(world.params.clone())),
     ])

@@ -1,6 +1,7 @@
 //! A graph that is ticked from a program's own loop.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::fs::File;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,8 @@ use std::sync::Arc;
 use arbitree_agent::internal::script::Watch;
 use arbitree_agent::{Agent, Observation, Status, Text, Value};
 use arbitree_debugger::{Before, Frame};
-use arbitree_graph::{Project, to_json, to_value};
+use arbitree_graph::{Json, Project, to_json, to_value};
+use arbitree_run::output::trace_lines;
 use arbitree_run::{Drawing, Ending, Fault, Health, HostWorld, Registry, Run, Setup, Tracing, errors_among};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -82,6 +84,8 @@ pub struct Host {
     host_recording: Option<HostRecordingWriter<File>>,
     sets: Vec<(usize, Text, Value)>,
     is_reloaded: bool,
+    /// The latest tick of each agent as `run --trace` prints it, if that is wanted.
+    traces: Option<Vec<Json>>,
 }
 
 impl Host {
@@ -109,6 +113,7 @@ impl Host {
             trouble: None,
             sets: Vec::new(),
             is_reloaded: false,
+            traces: None,
             path,
             registry,
         };
@@ -157,7 +162,7 @@ impl Host {
         self.host_world(|world| world.observations = observations);
         match watched.map(|agent| agent.min(self.run.agents().len() - 1)) {
             _ if self.run.ending().is_some() => self.run.forget_tick(),
-            None if self.host_recording.is_none() => self.run.step(Tracing::Off),
+            None if !self.traces_all() => self.run.step(Tracing::Off),
             watched => self.traced_step(watched),
         }
         self.sets.clear();
@@ -171,14 +176,21 @@ impl Host {
         }
     }
 
+    fn traces_all(&self) -> bool {
+        self.host_recording.is_some() || self.traces.is_some()
+    }
+
     fn traced_step(&mut self, watched: Option<usize>) {
         let traced = watched
-            .filter(|_| self.host_recording.is_none())
+            .filter(|_| !self.traces_all())
             .map_or(0..self.run.agents().len(), |agent| agent..agent + 1);
         let before = Vec::from_iter(
             traced.clone().map(|agent| Before::of(&self.run.agents()[agent], self.is_reloaded)),
         );
         self.run.decide(if traced.len() == 1 { Tracing::Agent(traced.start) } else { Tracing::All });
+        if let Some(traces) = &mut self.traces {
+            *traces = trace_lines(&self.run).map(|line| serde_json::json!(line)).collect();
+        }
         let tick_of = |agents: std::ops::Range<usize>| {
             let frame = |agent: usize| {
                 Frame::new(&self.run, agent, &before[agent - traced.start], agent == agents.start).into()
@@ -239,7 +251,7 @@ impl Host {
 
     /// Sets a figure for the editor to show and plot.
     pub fn metric(&mut self, name: &'static str, value: impl Into<Value>) {
-        self.host_world(|world| drop(Arc::make_mut(&mut world.metrics).insert(name.into(), value.into())));
+        self.set_metric(name.into(), value.into());
     }
 
     /// Writes an agent's blackboard between ticks.
@@ -280,5 +292,21 @@ impl Host {
     /// Where the trace is served. Port 0 has been replaced by the real one.
     pub fn address(&self) -> Option<SocketAddr> {
         self.server.as_ref().map(|server| server.address)
+    }
+}
+
+/// For the bindings to other languages.
+#[doc(hidden)]
+impl Host {
+    pub fn keep_traces(&mut self) {
+        self.traces = Some(Vec::new());
+    }
+
+    pub fn traces(&self) -> Option<&[Json]> {
+        self.traces.as_deref()
+    }
+
+    pub fn set_metric(&mut self, name: Cow<'static, str>, value: Value) {
+        self.host_world(|world| drop(Arc::make_mut(&mut world.metrics).insert(name, value)));
     }
 }

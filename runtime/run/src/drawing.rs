@@ -52,12 +52,20 @@ pub enum Shape {
         height: f32,
         color: Color,
     },
+    /// An image in the PNG format, stretched over a rectangle.
+    Picture {
+        corner: Point,
+        size: Point,
+        png: std::sync::Arc<[u8]>,
+    },
 }
 
-/// Shapes from back to front, in a frame from (0, 0) to `size`.
+/// Shapes from back to front, in a frame of `size` whose top left corner is `origin`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Drawing {
+    #[serde(default)]
+    pub origin: Point,
     pub size: Point,
     pub background: Color,
     pub shapes: Vec<Shape>,
@@ -65,7 +73,7 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn new(size: Point, background: Color) -> Self {
-        Self { size, background, shapes: Vec::new() }
+        Self { origin: [0.0; 2], size, background, shapes: Vec::new() }
     }
 
     pub fn rect(&mut self, corner: Point, size: Point, rounding: f32, color: Color) {

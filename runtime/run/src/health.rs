@@ -110,7 +110,7 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
         FlagKind::InvariantBroken => {
             ("INVARIANT_BROKEN", Invalid, "correct the world's parameters, or its step")
         }
-        FlagKind::WorldError => ("WORLD_ERROR", Invalid, "correct the world at the place named"),
+        FlagKind::WorldError => ("WORLD_ERROR", Invalid, "correct the world where the cause says"),
     }
 }
 

@@ -30,7 +30,9 @@ pub enum InferenceError {
 /// The graph's interface, with all that its runs and scripts show and that it lacks.
 pub fn infer(setup: &Arc<Setup>) -> Result<Json, InferenceError> {
     if setup.document.world.as_ref().is_none_or(|world| {
-        world.script.is_none() && world.name.as_deref().is_none_or(|name| name == crate::blank::NAME)
+        world.script.is_none()
+            && world.command.is_none()
+            && world.name.as_deref().is_none_or(|name| name == crate::blank::NAME)
     }) {
         return Err(InferenceError::NoWorld);
     }
@@ -46,6 +48,12 @@ pub fn infer(setup: &Arc<Setup>) -> Result<Json, InferenceError> {
     };
     for seed in 0..SEEDS {
         let mut run = Run::new(setup.clone(), seed, &[])?;
+        if let Some(process) = run.process() {
+            run.world().observe(0)?;
+            if let Some(own) = process.interface().filter(|_| setup.document.interface.is_none()) {
+                return Ok(own);
+            }
+        }
         let agents = run.agents().len();
         while run.ending().is_none() && run.tick() * (agents as u64) < DECISIONS.max(20 * agents as u64) {
             for seen in (0..agents).filter_map(|agent| guarded(|| run.world().observe(agent)).ok()) {

@@ -7,9 +7,10 @@ use arbitree_agent::internal::Timeout;
 use arbitree_agent::{LeafError, Text, Value};
 
 use crate::fault::Fault;
+use crate::process::Answers;
 use crate::run::{Run, Tracing};
 use crate::setup::Setup;
-use crate::world::WorldResult;
+use crate::world::{Pointer, WorldResult};
 
 /// A change from outside, made just before a tick's decision.
 #[derive(Clone)]
@@ -22,6 +23,7 @@ pub enum Intervention {
         key: Text,
         value: Value,
     },
+    Pointer(Pointer),
 }
 
 /// Why a blackboard key cannot be set.
@@ -38,6 +40,7 @@ impl Intervention {
         match self {
             Self::Reload(setup) => run.reload(setup.clone(), &run.faults().clone()),
             Self::Faults(faults) => run.reload(run.setup().clone(), faults),
+            Self::Pointer(pointer) => run.point(*pointer),
             Self::Set { agent, key, value } => {
                 let agent = run.agent_mut(*agent).ok_or(SetError::NoSuchAgent(*agent))?;
                 agent.set(key, value.clone()).map_err(SetError::Refused)?;
@@ -64,15 +67,25 @@ pub struct RunInputs {
     pub timeouts: BTreeMap<u64, Timeouts>,
     /// How many ticks have been decided. Deciding one of them again follows its timeouts.
     pub known: u64,
+    /// What a simulator in another process has answered so far.
+    pub answers: Answers,
 }
 
 impl RunInputs {
     pub fn new(setup: Arc<Setup>, seed: u64, faults: Vec<Fault>) -> Self {
-        Self { setup, seed, faults, interventions: BTreeMap::new(), timeouts: BTreeMap::new(), known: 0 }
+        Self {
+            setup,
+            seed,
+            faults,
+            interventions: BTreeMap::new(),
+            timeouts: BTreeMap::new(),
+            known: 0,
+            answers: Answers::default(),
+        }
     }
 
     pub fn start(&self) -> WorldResult<Run> {
-        Run::new(self.setup.clone(), self.seed, &self.faults)
+        Run::start(self.setup.clone(), self.seed, &self.faults, Some(&self.answers))
     }
 
     pub fn interventions_at(&self, tick: u64) -> &[Intervention] {
@@ -114,6 +127,7 @@ impl RunInputs {
     pub fn with_graph(&self, setup: Arc<Setup>) -> Self {
         let mut inputs = Self {
             interventions: self.interventions.clone(),
+            answers: if setup.has_world_of(&self.setup) { self.answers.clone() } else { Answers::default() },
             ..Self::new(setup, self.seed, self.faults.clone())
         };
         for interventions in inputs.interventions.values_mut() {

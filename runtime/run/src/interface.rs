@@ -57,6 +57,12 @@ impl RunInterface {
         })
     }
 
+    /// That of a simulator, which is only known once that runs.
+    pub(crate) fn supplied(json: Json) -> Result<Self, InterfaceError> {
+        let known = Arc::new(read(&json)?);
+        Ok(Self { declared: Some((known.clone(), Severity::Notice)), known, of_world: Some(json) })
+    }
+
     /// An observation as plain data. Of one that is not, the fields that are known.
     pub fn plain(&self, observation: &dyn Observation) -> Value {
         let fields = || {

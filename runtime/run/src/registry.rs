@@ -16,6 +16,7 @@ use indexmap::IndexMap;
 use crate::blank;
 use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
+use crate::process::{ProcessWorld, Program, Trust};
 use crate::renaming::FirstIds;
 use crate::run::plans_of_agents;
 use crate::scripted::{ScriptWorld, unread};
@@ -31,6 +32,8 @@ pub struct Registry {
     language: Option<Arc<dyn ScriptLanguage>>,
     /// Stands in for whatever world a graph names.
     host_world: Option<HostWorld>,
+    /// Without it, no program is started.
+    trust: Option<Trust>,
 }
 
 /// What came of preparing a project.
@@ -51,8 +54,14 @@ pub fn errors_among(problems: &[Problem]) -> Vec<String> {
 impl Default for Registry {
     /// Knows the blank world, and nothing else.
     fn default() -> Self {
-        Self { worlds: IndexMap::new(), natives: Natives::new(), language: None, host_world: None }
-            .world(blank::world_type())
+        Self {
+            worlds: IndexMap::new(),
+            natives: Natives::new(),
+            language: None,
+            host_world: None,
+            trust: None,
+        }
+        .world(blank::world_type())
     }
 }
 
@@ -93,6 +102,8 @@ impl Registry {
             (project.document.world.clone().unwrap_or_default(), CreatedWorld::default());
         let world = if let Some(host_world) = &self.host_world {
             Ok(Box::new(host_world.clone()) as Box<dyn World>)
+        } else if settings.command.is_some() {
+            Ok(Box::new(ProcessWorld::new(project, self.trust.clone())) as Box<dyn World>)
         } else if let Some(path) = settings.script.map(|path| join_path("", &path)) {
             self.world_script(&path, reader).and_then(|script| {
                 created.script = Some(script.clone());
@@ -133,6 +144,15 @@ impl Registry {
         Self { host_world: Some(host_world), ..self }
     }
 
+    /// `trust` is asked each time that a world's program is about to start.
+    pub fn with_trust(self, trust: impl Fn(&Program) -> bool + Send + Sync + 'static) -> Self {
+        Self { trust: Some(Arc::new(trust)), ..self }
+    }
+
+    pub fn trusts(&self, program: &Program) -> bool {
+        self.trust.as_ref().is_some_and(|trust| trust(program))
+    }
+
     pub fn watch(&self) -> Option<Box<dyn Watch>> {
         self.language.as_ref()?.watch()
     }
@@ -148,7 +168,7 @@ impl Registry {
     /// The registered world that a graph runs in, if it is one.
     pub fn world_of(&self, document: &Document) -> Option<&WorldType> {
         match &document.world {
-            Some(world) if world.script.is_some() => None,
+            Some(world) if world.script.is_some() || world.command.is_some() => None,
             world => {
                 self.worlds.get(world.as_ref().and_then(|world| world.name.as_deref()).unwrap_or(blank::NAME))
             }

@@ -12,10 +12,12 @@ use crate::drawing::Point;
 use crate::failure::{self, FailureCause};
 use crate::fault::{Fault, inject};
 use crate::health::{FlagKind, Health};
+use crate::interface::RunInterface;
+use crate::process::{Answers, ProcessWorld};
 use crate::renaming::with_streams_of;
 use crate::scripted::ScriptWorld;
 use crate::setup::Setup;
-use crate::world::{Metrics, Refusal, Turn, World, WorldOutcome, WorldResult};
+use crate::world::{Metrics, Pointer, Refusal, Turn, World, WorldOutcome, WorldResult};
 
 /// How long a run may last unless told otherwise.
 pub const DEFAULT_TICKS: u64 = 10_000;
@@ -107,6 +109,8 @@ pub struct Run {
     setup: Arc<Setup>,
     faults: Arc<[Fault]>,
     world: Box<dyn World>,
+    /// The interface that a simulator has given for a graph without one.
+    supplied: Option<Arc<RunInterface>>,
     agents: Vec<Agent>,
     /// What each agent's root returned last.
     statuses: Vec<Status>,
@@ -122,7 +126,22 @@ pub struct Run {
 impl Run {
     /// An error is one of the world's reset.
     pub fn new(setup: Arc<Setup>, seed: u64, faults: &[Fault]) -> WorldResult<Self> {
+        Self::start(setup, seed, faults, None)
+    }
+
+    /// With `answers`, a simulator in another process is only asked what those do not hold yet.
+    pub(crate) fn start(
+        setup: Arc<Setup>,
+        seed: u64,
+        faults: &[Fault],
+        answers: Option<&Answers>,
+    ) -> WorldResult<Self> {
         let mut world = setup.world.clone();
+        if let Some((world, answers)) =
+            (&mut *world as &mut dyn Any).downcast_mut::<ProcessWorld>().zip(answers)
+        {
+            world.share(answers);
+        }
         let count = guarded(|| world.reset(seed).map(|()| world.agents()))?;
         if !(1..=MOST_AGENTS).contains(&count) {
             return Err(format!("the world has {count} agents, but needs from 1 to {MOST_AGENTS}").into());
@@ -139,6 +158,7 @@ impl Run {
             statuses: vec![Status::Running; count],
             progress: (Value::Unit, 0),
             faults: faults.into(),
+            supplied: None,
             setup,
             world,
             tick: 0,
@@ -147,6 +167,21 @@ impl Run {
             health: Health::default(),
             refusals: Vec::new(),
         };
+        if let Some(json) =
+            run.process().and_then(ProcessWorld::interface).filter(|_| run.setup.document.interface.is_none())
+        {
+            match RunInterface::supplied(json) {
+                Ok(interface) => run.supplied = Some(interface.into()),
+                Err(error) => {
+                    run.freeze(
+                        FlagKind::WorldError,
+                        None,
+                        &format!("the simulator's interface is wrong {error}").into(),
+                    );
+                    return Ok(run);
+                }
+            }
+        }
         match inspect(&*run.world) {
             Ok(outcome) => run.ending = outcome,
             Err((flag, error)) => run.freeze(flag, None, &error),
@@ -183,7 +218,12 @@ impl Run {
                 Ok(observation) => observation,
                 Err(error) => return self.freeze(FlagKind::WorldError, Some(index), &error),
             };
-            if let Some(mismatch) = self.setup.interface.check_observation(&*observation, self.tick) {
+            if let Some(mismatch) = self
+                .supplied
+                .as_deref()
+                .unwrap_or(&self.setup.interface)
+                .check_observation(&*observation, self.tick)
+            {
                 self.health.raise_mismatch(self.tick, index, None, mismatch);
             }
             let agent = &mut self.agents[index];
@@ -195,9 +235,9 @@ impl Run {
             for incident in agent.incidents() {
                 self.health.note(self.tick, index, incident);
             }
-            if let Some(mismatch) =
-                agent.commands().iter().find_map(|command| self.setup.interface.check_command(command))
-            {
+            if let Some(mismatch) = agent.commands().iter().find_map(|command| {
+                self.supplied.as_deref().unwrap_or(&self.setup.interface).check_command(command)
+            }) {
                 self.health.raise_mismatch(self.tick, index, Some(agent.last_to_command()), mismatch);
             }
         }
@@ -372,6 +412,25 @@ impl Run {
             snapshot,
             size_of::<Self>() + self.world.snapshot_bytes() + agents + size_of_val(self.health.flags()),
         )
+    }
+
+    pub fn process(&self) -> Option<&ProcessWorld> {
+        (&*self.world as &dyn Any).downcast_ref()
+    }
+
+    /// Passes the user's mouse to the world, before a decision.
+    pub fn point(&mut self, pointer: Pointer) {
+        if self.ending.is_some() || !self.world.takes_pointer() {
+            return;
+        }
+        let mut world = self.world.clone();
+        match guarded(|| world.point(pointer))
+            .map_err(|error| (FlagKind::WorldError, error))
+            .and_then(|()| inspect(&*world))
+        {
+            Ok(ending) => (self.world, self.ending) = (world, ending),
+            Err((flag, error)) => self.freeze(flag, None, &error),
+        }
     }
 
     pub fn world_mut(&mut self) -> &mut dyn World {

@@ -97,9 +97,35 @@ pub trait World: DynClone + Any + Send + Sync {
     fn path_of(&self, _agent: usize, _command: &Value) -> Vec<Point> {
         Vec::new()
     }
+
+    #[doc(hidden)]
+    fn takes_pointer(&self) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn point(&mut self, _pointer: Pointer) -> WorldResult<()> {
+        Ok(())
+    }
 }
 
 dyn_clone::clone_trait_object!(World);
+
+/// What the user does with the mouse in a world's drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pointer {
+    pub kind: PointerKind,
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PointerKind {
+    Press,
+    Drag,
+    Release,
+}
 
 /// A command that the world did not carry out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -24,6 +24,8 @@ pub struct Row {
     pub trouble_at: Option<u64>,
     /// Those that are numbers.
     pub metrics: IndexMap<Cow<'static, str>, f64>,
+    /// Metrics that are infinite or NaN, which lines of JSON hold as `null`.
+    pub(crate) without_number: Vec<Cow<'static, str>>,
     pub decision_micros: f64,
     pub(crate) features: Features,
 }
@@ -79,6 +81,9 @@ pub struct Group {
     pub flags: BTreeMap<FlagKind, usize>,
     pub ticks: Option<Distribution>,
     pub metrics: IndexMap<String, Distribution>,
+    /// For each metric, the runs that its distribution leaves out as it had no finite value in them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub left_out: BTreeMap<String, usize>,
     pub ticks_without_command: u64,
     pub never_applicable: Vec<Text>,
     pub never_chosen: Vec<Text>,
@@ -171,6 +176,14 @@ impl Results {
                 .iter()
                 .filter_map(|(name, value)| Some((name.clone(), number(value)?)))
                 .collect(),
+            without_number: summary
+                .metrics
+                .iter()
+                .filter(|(_, value)| {
+                    value.is_unit() || value.as_float().is_some_and(|number| !number.is_finite())
+                })
+                .map(|(name, _)| name.clone())
+                .collect(),
             decision_micros: line.timing.decision_micros,
             features: line.features.clone(),
         });
@@ -257,6 +270,7 @@ impl Runs {
             flags: self.flags.clone(),
             ticks: Distribution::of(rows.iter().map(|row| row.ticks as f64)),
             metrics: self.metric_names().into_iter().filter_map(metric).collect(),
+            left_out: counts(rows.iter().flat_map(|row| &row.without_number).map(|name| name.to_string())),
             ticks_without_command: self.ticks_without_command,
             never_applicable: nodes(|coverage| coverage.applicable == Some(0)),
             never_chosen: nodes(|coverage| coverage.chosen == 0),

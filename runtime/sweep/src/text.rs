@@ -92,6 +92,10 @@ impl Group {
                     .map(|ticks| ticks.to_string())
                     .unwrap_or_default(),
             ),
+            (
+                "runs without a finite value",
+                listed(self.left_out.iter().map(|(name, runs)| format!("{name} {runs}"))),
+            ),
             ("never applicable", listed(self.never_applicable.iter())),
             ("never chosen", listed(self.never_chosen.iter())),
             ("ticks rejected", counted(&self.rejected)),

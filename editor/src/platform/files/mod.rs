@@ -4,6 +4,7 @@ mod choosing;
 mod exchange;
 mod recovery;
 mod saving;
+mod trust;
 mod watching;
 
 use std::path::{Path, PathBuf};
@@ -13,9 +14,11 @@ use arbitree_graph::Project;
 use arbitree_link::AttachedHost;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
 use arbitree_run::RunInputs;
+use arbitree_run::process::Program;
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use eframe::egui::{self, ViewportCommand};
 use recovery::Recovery;
+pub(crate) use trust::Trusted;
 use watching::Watch;
 
 use crate::model::dialog::Dialog;
@@ -42,10 +45,17 @@ pub(crate) struct Files {
     /// How work on other threads has come out.
     pub(crate) outcomes: (Sender<FileResult>, Receiver<FileResult>),
     pub(crate) may_close: bool,
+    pub(crate) trusted: Trusted,
+    asked_about: Option<Program>,
 }
 
 impl Files {
-    pub(crate) fn new(ctx: &egui::Context, data_folder: Option<&Path>, system_dialogs: bool) -> Self {
+    pub(crate) fn new(
+        ctx: &egui::Context,
+        data_folder: Option<&Path>,
+        system_dialogs: bool,
+        trusted: Trusted,
+    ) -> Self {
         Self {
             ctx: ctx.clone(),
             dialogs: Vec::new(),
@@ -55,6 +65,8 @@ impl Files {
             system_dialogs,
             outcomes: unbounded(),
             may_close: false,
+            trusted,
+            asked_about: None,
         }
     }
 
@@ -95,6 +107,8 @@ impl Files {
                 let host = AttachedHost::new(&address, token).map_err(|error| error.to_string())?;
                 self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(host))));
             }
+            FileAction::AskForTrust => self.dialogs.extend(editor.untrusted.clone().map(Dialog::Trust)),
+            FileAction::Trust(program) => self.trust(editor, program),
             FileAction::AskForDevice => {
                 self.dialogs.push(Dialog::Device(String::new(), arbitree_device::DEFAULT_BAUD))
             }
@@ -205,6 +219,7 @@ impl Files {
             }
         }
         self.follow_disk(editor);
+        self.ask_for_trust(editor);
         if let Some(Err(cause)) =
             self.recovery.as_mut().map(|recovery| recovery.keep_up(&self.ctx, &editor.workspace))
         {

@@ -84,11 +84,15 @@ fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         choices.extend((!others.is_empty()).then_some((more.as_str(), Action::Show(Pane::Health))));
         banner(icons::ICON_CLOSE, palette.rejected, &format!("Failure: {first}").replace('`', ""), choices);
     }
-    if let Some(frame) = editor.frame().filter(|frame| frame.ending() == Some(Ending::Invalid)) {
+    if let Some(program) = &editor.untrusted {
+        let text = format!("The world is the program {program}, which has not been started.");
+        banner(icons::ICON_INFO, palette.wire, &text, vec![("Start it…", FileAction::AskForTrust.into())]);
+    } else if let Some(frame) = editor.frame().filter(|frame| frame.ending() == Some(Ending::Invalid)) {
         let flag = frame.summary.health.worst();
         let text = format!(
             "INVALID: the run is frozen at its last good state. {}",
-            flag.map_or("", |flag| &flag.cause)
+            // A simulator's error output is too long for a banner.
+            flag.and_then(|flag| flag.cause.split(". Its last error output").next()).unwrap_or_default()
         );
         banner(icons::ICON_ERROR, palette.rejected, &text, vec![("Show health", Action::Show(Pane::Health))]);
     }

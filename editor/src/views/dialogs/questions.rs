@@ -52,6 +52,15 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox)
             ];
             question(ui, &format!("Save the changes to {name}?"), "They are lost otherwise.", choices)
         }
+        Dialog::Trust(program) => question(
+            ui,
+            "Start this graph's simulator?",
+            &format!(
+                "Its world is this program, in {}:\n\n{program}\n\nA program can do all that you can. If you start it, Arbitree remembers that for this folder and command.",
+                program.folder.display()
+            ),
+            [("Don't start", None), ("Start it", Some(FileAction::Trust(program.clone())))],
+        ),
         Dialog::Conflict => question(
             ui,
             &format!("{name} has changed on disk"),

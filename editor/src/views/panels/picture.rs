@@ -1,16 +1,41 @@
 //! Painting a world's drawing, with the agent's proposals over it.
 
+use std::sync::Arc;
+
 use arbitree_agent::{NodeIndex, NodeReport};
 use arbitree_debugger::Frame;
 use arbitree_sim::{Color, Drawing, Point, Shape as Plain};
 use eframe::egui::emath::RectTransform;
-use eframe::egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+use eframe::egui::{
+    self, Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, TextureHandle, Vec2, vec2,
+};
 
 use crate::views::theme::palette_on;
 use crate::views::widgets::font;
 
 fn color(Color([red, green, blue, alpha]): Color) -> Color32 {
     Color32::from_rgba_unmultiplied(red, green, blue, alpha)
+}
+
+/// The last few pictures are kept, so that one which stays is decoded once.
+fn texture(ctx: &egui::Context, png: &Arc<[u8]>) -> Option<TextureHandle> {
+    const MOST_KEPT: usize = 16;
+    type Kept = Vec<(Arc<[u8]>, Option<TextureHandle>)>;
+    let id = egui::Id::unique("pictures of worlds");
+    let mut kept: Kept = ctx.data(|data| data.get_temp(id)).unwrap_or_default();
+    if let Some((_, texture)) = kept.iter().find(|(known, _)| known == png) {
+        return texture.clone();
+    }
+    let largest = ctx.input(|input| input.max_texture_side);
+    let image = eframe::icon_data::from_png_bytes(png)
+        .ok()
+        .filter(|image| image.width.max(image.height) as usize <= largest);
+    let texture = image
+        .map(|image| ctx.load_texture("world", egui::ColorImage::from(&image), egui::TextureOptions::LINEAR));
+    kept.insert(0, (png.clone(), texture.clone()));
+    kept.truncate(MOST_KEPT);
+    ctx.data_mut(|data| data.insert_temp(id, kept));
+    texture
 }
 
 /// A drawing, fitted into a part of the screen.
@@ -26,7 +51,7 @@ impl Picture {
         let size = Some(Vec2::from(drawing.size))
             .filter(|size| size.is_finite() && size.min_elem() > 0.0 && area.is_positive())?;
         let frame = Rect::from_center_size(area.center(), size * (area.size() / size).min_elem());
-        let to_screen = RectTransform::from_to(Rect::from_min_size(Pos2::ZERO, size), frame);
+        let to_screen = RectTransform::from_to(Rect::from_min_size(drawing.origin.into(), size), frame);
         let picture =
             Self { painter: painter.with_clip_rect(area), to_screen, background: color(drawing.background) };
         picture.painter.rect_filled(area, 5.0, picture.background);
@@ -98,6 +123,27 @@ impl Picture {
                 points(corners).into_iter().for_each(|corner| fan.colored_vertex(corner, color(*fill)));
                 (2..corners.len() as u32).for_each(|corner| fan.add_triangle(0, corner - 1, corner));
                 painter.add(fan);
+            }
+            Plain::Picture { corner, size, png } => {
+                let rect = Rect::from_two_pos(
+                    self.point(*corner),
+                    self.point([corner[0] + size[0], corner[1] + size[1]]),
+                );
+                match texture(painter.ctx(), png) {
+                    Some(texture) => drop(painter.image(
+                        texture.id(),
+                        rect,
+                        Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)),
+                        Color32::WHITE,
+                    )),
+                    None => drop(painter.text(
+                        rect.center(),
+                        Align2::CENTER_CENTER,
+                        "The picture is no PNG, or too large.",
+                        font(13.0),
+                        palette_on(self.background).rejected,
+                    )),
+                }
             }
             Plain::Text { at, text, height, color: ink } => {
                 painter.text(

@@ -1,6 +1,7 @@
 //! The world in the tick on show, with its figures.
 
-use arbitree_debugger::Frame;
+use arbitree_debugger::{Change, Frame, Request};
+use arbitree_run::{Pointer, PointerKind};
 use arbitree_sim::Ending;
 use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
 
@@ -47,8 +48,10 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let layers = header(ui, frame, out);
     let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
     figures.show(ui, |ui| figures_ui(ui, frame));
-    let (area, response) =
-        ui.allocate_exact_size((ui.available_size() - vec2(0.0, 4.0)).max(egui::Vec2::ZERO), Sense::CLICK);
+    let (area, response) = ui.allocate_exact_size(
+        (ui.available_size() - vec2(0.0, 4.0)).max(egui::Vec2::ZERO),
+        Sense::CLICK | Sense::DRAG,
+    );
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "The world"));
     match Picture::paint(ui.painter(), area, &frame.drawing) {
         Some(picture) => {
@@ -63,7 +66,9 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 editor.shown.reports(),
                 editor.selected().and_then(|(id, _)| editor.shown.instance(id)),
             );
-            if frame.agents.len() > 1 {
+            if editor.state.takes_pointer {
+                pass_pointer(ui, &picture, &response, frame, out);
+            } else if frame.agents.len() > 1 {
                 agents::pick(&picture, frame, response, out);
             }
         }
@@ -83,6 +88,30 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ui.interact(plate, ui.scope_id().with("ending"), Sense::hover())
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &text));
     }
+}
+
+/// Sends a press, the drags after it, and the release, in the world's own units.
+fn pass_pointer(ui: &Ui, picture: &Picture, response: &egui::Response, frame: &Frame, out: &mut Outbox) {
+    let (id, response) =
+        (response.id.with("held at"), response.clone().on_hover_cursor(egui::CursorIcon::Crosshair));
+    let (before, is_held) = (
+        ui.data(|data| data.get_temp::<Option<egui::Pos2>>(id)).flatten(),
+        response.is_pointer_button_down_on(),
+    );
+    let Some(at) = response.interact_pointer_pos().or(before).filter(|_| frame.ending().is_none()) else {
+        return;
+    };
+    let kinds: &[PointerKind] = match (before, is_held) {
+        (None, true) => &[PointerKind::Press],
+        (None, false) => &[PointerKind::Press, PointerKind::Release],
+        (Some(before), true) if before == at => &[],
+        (Some(_), true) => &[PointerKind::Drag],
+        (Some(_), false) => &[PointerKind::Release],
+    };
+    ui.data_mut(|data| data.insert_temp(id, is_held.then_some(at)));
+    let place = picture.to_screen.inverse() * at;
+    let [x, y] = [place.x, place.y].map(|part| (f64::from(part) * 1e4).round() / 1e4);
+    kinds.iter().for_each(|&kind| out.push(Request::from(Change::Point(Pointer { kind, x, y }))));
 }
 
 pub(super) fn ending_in_words(ending: Ending, ticks: u64) -> String {

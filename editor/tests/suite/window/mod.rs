@@ -6,6 +6,7 @@ mod drawing;
 mod files;
 mod health;
 mod scripts;
+mod simulators;
 mod snapshots;
 mod types;
 mod typing;

@@ -20,6 +20,30 @@ pub(super) fn check_document(findings: &mut Findings<'_>) {
     if main.document.world.as_ref().is_some_and(|world| world.name.is_some() && world.script.is_some()) {
         report("a world has a `type` or a `script`, not both", "remove one of them", "world");
     }
+    if let Some(world) = &main.document.world {
+        if world.command.is_some() && (world.name.is_some() || world.script.is_some()) {
+            report("a world with a `command` has no `type` and no `script`", "remove one of them", "world");
+        }
+        if world.command.as_ref().is_some_and(|command| command.first().is_none_or(String::is_empty)) {
+            report(
+                "the world's `command` names no program",
+                "write it as [\"python3\", \"sim.py\"]",
+                "world/command",
+            );
+        }
+        if world
+            .timeout
+            .as_ref()
+            .and_then(|seconds| seconds.as_f64())
+            .is_some_and(|seconds| !(1e-3..=1e6).contains(&seconds))
+        {
+            report(
+                "`timeout` must be from 0.001 to 1000000 seconds",
+                "give the time for one answer, such as 10",
+                "world/timeout",
+            );
+        }
+    }
     let unreadable =
         main.document.interface.as_ref().and_then(|json| crate::internal::interface::read(json).err());
     findings.problems.extend(unreadable.map(|error| error.problem(&main.name)));

@@ -95,6 +95,8 @@ pub enum Edit {
         name: Option<String>,
         script: Option<String>,
     },
+    /// Makes the world a program. Its parameters stay if it was one.
+    SetWorldCommand(Vec<String>),
     SetInterface(Option<Json>),
     SetDt(f64),
     SetOnFinish(OnFinish),
@@ -198,6 +200,13 @@ impl Document {
             Edit::SetWorld { name, script } => {
                 let world = self.world.get_or_insert_default();
                 (world.name, world.script, world.params) = (name, script, JsonMap::new());
+                (world.command, world.timeout) = (None, None);
+            }
+            Edit::SetWorldCommand(command) => {
+                let world = self.world.get_or_insert_default();
+                if world.command.replace(command).is_none() {
+                    (world.name, world.script, world.params) = (None, None, JsonMap::new());
+                }
             }
             Edit::SetInterface(interface) => self.interface = interface,
             Edit::SetDt(dt) => self.world.get_or_insert_default().dt = serde_json::Number::from_f64(dt),

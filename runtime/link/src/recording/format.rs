@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use arbitree_agent::{Text, Value};
 use arbitree_run::inputs::Timeouts;
-use arbitree_run::{Fault, FirstIds, Run, Summary};
+use arbitree_run::process::Exchange;
+use arbitree_run::{Fault, FirstIds, Pointer, Run, Summary};
 use serde::{Deserialize, Serialize};
 
-/// The newest version of the format.
-pub const VERSION: u64 = 1;
+/// The newest version of the format. It adds `simulator` and `pointer`, and is only written where they occur.
+pub const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
@@ -22,7 +23,7 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn new(seed: u64, traces: bool) -> Self {
-        Self { arbitree_recording: VERSION, seed, traces }
+        Self { arbitree_recording: 1, seed, traces }
     }
 }
 
@@ -45,6 +46,9 @@ pub(super) enum Record {
         value: Value,
     },
     Timeouts(Timeouts),
+    /// The next exchange with a world in another process.
+    Simulator(Exchange),
+    Pointer(Pointer),
     /// All before this line was there from the start; all behind it are interventions.
     Start,
     End(Summary),

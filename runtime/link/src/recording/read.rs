@@ -98,6 +98,11 @@ impl Recording {
                 )?),
                 Record::Faults(faults) => Intervention::Faults(faults),
                 Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
+                Record::Pointer(pointer) => Intervention::Pointer(pointer),
+                Record::Simulator(exchange) => {
+                    inputs.answers.add_recorded(exchange);
+                    continue;
+                }
                 Record::Timeouts(timeouts) => {
                     inputs.timeouts.insert(inputs.known, timeouts);
                     continue;

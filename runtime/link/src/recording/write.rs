@@ -5,35 +5,46 @@ use std::path::Path;
 
 use arbitree_graph::internal::write_atomically;
 use arbitree_run::inputs::timeouts_of;
-use arbitree_run::{Intervention, Run, RunInputs, Setup, Summary, Tracing};
+use arbitree_run::{Intervention, Run, RunInputs, Setup, Tracing};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
 
-use super::format::{Header, Record, commands_line};
+use super::format::{Header, Record, VERSION, commands_line};
 
 /// Records a run as it goes.
-pub struct Recorder<W: Write>(GzEncoder<W>);
+pub struct Recorder<W: Write> {
+    out: GzEncoder<W>,
+    /// How far a simulator's answers have been written.
+    written: Option<usize>,
+}
 
 impl<W: Write> Recorder<W> {
     pub fn start(out: W, inputs: &RunInputs) -> io::Result<Self> {
-        let mut recorder = Self(GzEncoder::new(out, Compression::default()));
-        recorder.line(&Header::new(inputs.seed, false))?;
+        let mut recorder = Self { out: GzEncoder::new(out, Compression::default()), written: None };
+        let mut header = Header::new(inputs.seed, false);
+        let has_pointer =
+            inputs.interventions.values().flatten().any(|each| matches!(each, Intervention::Pointer(_)));
+        if has_pointer || inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some()) {
+            header.arbitree_recording = VERSION;
+        }
+        recorder.line(&header)?;
         recorder.line(&graph(&inputs.setup))?;
         recorder.line(&Record::Faults(inputs.faults.clone()))?;
         recorder.line(&Record::Start)?;
-        recorder.0.flush()?;
+        recorder.out.flush()?;
         Ok(recorder)
     }
 
     fn line(&mut self, line: &impl Serialize) -> io::Result<()> {
-        writeln!(self.0, "{}", serde_json::to_string(line)?)
+        writeln!(self.out, "{}", serde_json::to_string(line)?)
     }
 
     /// Records a change that comes before the next tick.
     pub fn intervention(&mut self, intervention: &Intervention) -> io::Result<()> {
         self.line(&match intervention.clone() {
             Intervention::Reload(setup) => graph(&setup),
+            Intervention::Pointer(pointer) => Record::Pointer(pointer),
             Intervention::Faults(faults) => Record::Faults(faults),
             Intervention::Set { agent, key, value } => Record::Set { agent, key, value },
         })
@@ -41,17 +52,24 @@ impl<W: Write> Recorder<W> {
 
     /// Records the tick that a run has just decided.
     pub fn tick(&mut self, run: &Run) -> io::Result<()> {
+        self.exchanges(run, false)?;
         let timeouts = timeouts_of(run);
         if !timeouts.is_empty() {
             self.line(&Record::Timeouts(timeouts))?;
         }
-        writeln!(self.0, "{}", commands_line(run))?;
-        self.0.flush()
+        writeln!(self.out, "{}", commands_line(run))?;
+        self.out.flush()
     }
 
-    pub fn finish(mut self, summary: Summary) -> io::Result<W> {
-        self.line(&Record::End(summary))?;
-        self.0.finish()
+    fn exchanges(&mut self, run: &Run, is_last: bool) -> io::Result<()> {
+        let exchanges = run.process().map(|process| process.exchanges(&mut self.written, is_last));
+        exchanges.into_iter().flatten().try_for_each(|exchange| self.line(&Record::Simulator(exchange)))
+    }
+
+    pub fn finish(mut self, run: &Run) -> io::Result<W> {
+        self.exchanges(run, true)?;
+        self.line(&Record::End(run.summary()))?;
+        self.out.finish()
     }
 }
 
@@ -83,5 +101,5 @@ pub fn save(inputs: &RunInputs, path: &Path) -> io::Result<()> {
             break;
         }
     }
-    write_atomically(path, &recorder.finish(run.summary())?)
+    write_atomically(path, &recorder.finish(&run)?)
 }

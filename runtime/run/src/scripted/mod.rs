@@ -1,6 +1,6 @@
 //! A world whose rules are a script.
 
-mod shapes;
+pub(crate) mod shapes;
 pub(crate) mod unread;
 
 use std::borrow::Cow;
@@ -11,10 +11,10 @@ use arbitree_agent::{LeafError, Map, Observation, Text, Value};
 use arbitree_core::random;
 
 use crate::drawing::{Drawing, Point};
-use crate::world::{Features, Metrics, Turn, World, WorldOutcome, WorldResult};
+use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldResult};
 
 /// The functions of a world's script with their arguments. The first three are required.
-const WORLD_FUNCTIONS: [(&str, &[&str]); 12] = [
+const WORLD_FUNCTIONS: [(&str, &[&str]); 14] = [
     ("init", &["params", "seed"]),
     ("observe", &["agent"]),
     ("step", &["commands"]),
@@ -27,6 +27,8 @@ const WORLD_FUNCTIONS: [(&str, &[&str]); 12] = [
     ("draw", &[]),
     ("draw_observed", &["agent"]),
     ("position", &["agent"]),
+    ("path_of", &["agent", "command"]),
+    ("pointer", &["event"]),
 ];
 const MOST_AGENTS: i64 = 100_000;
 
@@ -228,6 +230,22 @@ impl World for ScriptWorld {
 
     fn draw_observed(&self, agent: usize) -> Option<Drawing> {
         self.script.line_of("draw_observed").map(|_| self.picture("draw_observed", &[agent.into()]))
+    }
+
+    fn path_of(&self, agent: usize, command: &Value) -> Vec<Point> {
+        let path = self.ask("path_of", &[agent.into(), command.clone()]).unwrap_or_default();
+        path.as_list().into_iter().flatten().filter_map(shapes::point).collect()
+    }
+
+    fn takes_pointer(&self) -> bool {
+        self.script.line_of("pointer").is_some()
+    }
+
+    fn point(&mut self, pointer: Pointer) -> WorldResult<()> {
+        let event = arbitree_graph::to_value(&serde_json::json!(pointer));
+        self.state =
+            self.script.change("pointer", &self.state, &[event], &mut self.surroundings("pointer"))?;
+        self.settle()
     }
 
     fn positions(&self) -> Vec<Option<Point>> {

@@ -10,6 +10,7 @@ use serde_json::Number;
 use super::table;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
+use crate::model::file_action::FileAction;
 use crate::views::fields::{self, Allowed};
 use crate::views::outbox::Outbox;
 use crate::views::widgets::{self, row, section};
@@ -19,7 +20,8 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let (settings, known) = (document.world.clone().unwrap_or_default(), editor.registry.world_of(document));
     section(ui, "World");
     row(ui, "world", known.map_or("", |world| world.help), |ui| {
-        let current = settings.script.as_deref().or(settings.name.as_deref()).unwrap_or("blank");
+        let current = settings.script.as_deref().or(settings.name.as_deref());
+        let current = current.unwrap_or(if settings.command.is_some() { "a program" } else { "blank" });
         ComboBox::from_id_salt("world").selected_text(current).truncate().show_ui(ui, |ui| {
             for world in editor.registry.worlds() {
                 let chosen = ui
@@ -47,12 +49,33 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                     .clicked(),
                 Action::NewWorldScript,
             );
+            let program = ui
+                .selectable_label(settings.command.is_some(), "A program")
+                .on_hover_text("A simulator in any language.");
+            out.push_if(
+                program.clicked() && settings.command.is_none(),
+                Edit::SetWorldCommand(vec!["python3".into(), "sim.py".into()]),
+            );
         });
         if let Some(path) = &settings.script {
             let edit = widgets::icon_button(ui, crate::views::icons::ICON_EDIT, "Edit the world's script");
             out.push_if(edit.clicked(), Action::OpenScript { path: editor.path_of(path), line: None });
         }
     });
+    if let Some(command) = &settings.command {
+        let set = |value| match serde_json::from_value(value) {
+            Ok(command) => Edit::SetWorldCommand(command).into(),
+            Err(_) => Action::Refuse("Write the command as [\"python3\", \"sim.py\"].".into()),
+        };
+        row(ui, "command", "It starts in the graph's folder.", |ui| {
+            fields::value_as_it_is(ui, out, &command.clone().into(), Allowed::ANY_CONSTANT, set)
+        });
+        if editor.untrusted.is_some() {
+            row(ui, "", "", |ui| {
+                out.push_if(ui.button("Start the program…").clicked(), FileAction::AskForTrust)
+            });
+        }
+    }
     let specs = known.map_or(&[][..], |world| &world.params);
     for spec in specs {
         let set =

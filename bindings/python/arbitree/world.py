@@ -1,0 +1,125 @@
+"""A Python class as the world of a graph: `"world": { "command": ["python3", "sim.py"] }`."""
+
+import abc
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from arbitree._plain import plainer
+
+__all__ = ["Outcome", "World", "serve"]
+
+Outcome = Literal["success", "failure"] | None
+
+
+class World(abc.ABC):
+    """Write the three abstract methods, and any of the others."""
+
+    interface: Mapping[str, object] | None = None
+    """The types of observations and commands, as in a graph's `interface`."""
+
+    watched: bool = False
+    """Whether a debugger or a recording takes this run. Only then is it drawn."""
+
+    @abc.abstractmethod
+    def reset(self, seed: int, params: dict[str, Any], dt: float) -> None:
+        """Starts a run. Take all chance from `seed`."""
+
+    @abc.abstractmethod
+    def observe(self, agent: int) -> object:
+        """What the agent sees as `ctx.world`."""
+
+    @abc.abstractmethod
+    def step(self, commands: list[list[Any]]) -> None:
+        """Goes on by one tick. `commands` has a list for each agent, which may be empty."""
+
+    def outcome(self) -> Outcome:
+        return None
+
+    def metrics(self) -> Mapping[str, object]:
+        return {}
+
+    def features(self) -> Mapping[str, float]:
+        """Figures of how hard the run is, for a sweep."""
+        return {}
+
+    def agents(self) -> int:
+        return 1
+
+    def role(self, agent: int) -> str | None:
+        return None
+
+    def draw(self) -> object:
+        """A list of `arbitree.shapes`, or a dict with `shapes`, `origin`, `size` and `background`."""
+        return None
+
+    def position(self, agent: int) -> Sequence[float] | None:
+        """Where the agent is in the drawing."""
+        return None
+
+    def path_of(self, agent: int, command: Any) -> Sequence[Sequence[float]]:
+        """The points that a proposed command would lead through. It must change nothing."""
+        return []
+
+    def pointer(self, kind: Literal["press", "drag", "release"], x: float, y: float) -> None:
+        """Takes the mouse in the drawing."""
+
+    def refuse(self, reason: str, agent: int = 0) -> None:
+        """Call it in `step`, for a command that is not carried out."""
+        vars(self).setdefault("_refusals", []).append({"agent": agent, "reason": reason})
+
+
+def _state(world: World) -> dict[str, object]:
+    agents = range(world.agents())
+    observations = [world.observe(agent) for agent in agents]
+    if any(each is None for each in observations):
+        raise TypeError("`observe` has returned nothing")
+    state: dict[str, object] = {"observations": observations}
+    parts = {
+        "outcome": world.outcome(),
+        "metrics": world.metrics(),
+        "refusals": vars(world).pop("_refusals", None),
+    }
+    state.update((key, part) for key, part in parts.items() if part)
+    if world.watched:
+        state.update(drawing=world.draw(), positions=[world.position(agent) for agent in agents])
+    return state
+
+
+def _answer(world: World, request: dict[str, Any]) -> dict[str, object]:
+    if "step" in request:
+        world.step(request["step"]["commands"])
+    elif "pointer" in request:
+        world.pointer(*(request["pointer"][key] for key in ("kind", "x", "y")))
+    elif "path" in request:
+        return {"path": world.path_of(request["path"]["agent"], request["path"]["command"])}
+    else:
+        reset = request["reset"]
+        world.watched = reset.get("watched", False)
+        world.reset(reset["seed"], reset["params"], reset["dt"])
+        methods = {"path": "path_of", "pointer": "pointer"}
+        return _state(world) | {
+            "roles": [world.role(agent) for agent in range(world.agents())],
+            "features": world.features(),
+            "interface": world.interface,
+            "takes": [
+                key for key, name in methods.items() if getattr(type(world), name) is not getattr(World, name)
+            ],
+        }
+    return _state(world)
+
+
+def serve(world: World) -> None:
+    """Answers Arbitree until it closes the input. From now on, what is printed goes to the log."""
+    if not isinstance(world, World):
+        raise TypeError(f"`serve` takes an object of a World, as in `serve(Tank())`, and got {world!r}")
+    sys.stdout.flush()
+    with open(os.dup(1), "wb") as answers:
+        # By its number, so that it also holds for libraries in C.
+        os.dup2(2, 1)
+        encode = json.JSONEncoder(separators=(",", ":"), default=plainer).encode
+        for line in sys.stdin.buffer:
+            answers.write(encode(_answer(world, json.loads(line))).encode() + b"\n")
+            answers.flush()

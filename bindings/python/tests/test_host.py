@@ -1,0 +1,150 @@
+import dataclasses
+import enum
+import json
+import math
+
+import numpy
+import pytest
+
+import arbitree
+
+
+class Mode(enum.Enum):
+    FAST = "fast"
+
+
+@dataclasses.dataclass
+class Seen:
+    battery: float
+    mode: Mode = Mode.FAST
+
+
+class Charge:
+    calls = 0
+
+    def applicable(self, ctx):
+        return ctx.world.battery < ctx.params["low"]
+
+    def command(self, ctx):
+        self.calls += 1
+        return {"calls": self.calls, "share": 1 / ctx.world.battery}
+
+
+@pytest.fixture
+def graph(tmp_path):
+    nodes = {
+        "robot": {"type": "priority", "children": ["charge", "patrol"]},
+        "charge": {"type": "behavior", "native": "charge", "params": {"low": 20}},
+        "patrol": {"type": "behavior", "expr": "ctx.world.mode"},
+    }
+    path = tmp_path / "robot.json"
+    path.write_text(json.dumps({"version": 1, "root": "robot", "nodes": nodes}))
+    return path
+
+
+def test_each_agent_has_its_own_object_of_a_class(graph):
+    host = arbitree.Host(graph, {"charge": Charge}, roles=["a", "b"])
+    assert host.tick_agents([Seen(10), Seen(50)]) == [[{"calls": 1, "share": 0.1}], ["fast"]]
+    assert [commands[0]["calls"] for commands in host.tick_agents([Seen(10), Seen(10)])] == [2, 1]
+
+
+def test_an_exception_costs_its_option_the_tick_and_keeps_its_traceback(graph):
+    host = arbitree.Host(graph, {"charge": Charge}, trace=True)
+    assert host.tick(Seen(0)) == ["fast"]
+    assert host.trace()["nodes"]["patrol"]["active"]
+    assert any(
+        "ZeroDivisionError" in flag["cause"] and "in command" in flag["cause"] for flag in host.health()
+    )
+
+
+def test_an_interruption_leaves_the_tick_and_a_kept_context_is_refused(graph):
+    class Stop:
+        def command(self, ctx):
+            self.ctx = ctx
+            raise KeyboardInterrupt
+
+    stop = Stop()
+    with pytest.raises(KeyboardInterrupt):
+        arbitree.Host(graph, {"charge": stop}).tick(Seen(0))
+    with pytest.raises(arbitree.Error, match="only valid until"):
+        stop.ctx.get("goal")
+
+
+def test_observations_may_hold_numpy_and_infinity_and_anything_else_is_named(graph):
+    class Never(Charge):
+        def applicable(self, ctx):
+            return False
+
+    host = arbitree.Host(graph, {"charge": Never})
+    assert host.tick({"mode": numpy.array([1, 2], numpy.float32), "range": math.inf}) == [[1.0, 2.0]]
+    with pytest.raises(TypeError, match=r"observation\.cars\[1\]: a `object` is no plain data"):
+        host.tick({"cars": [1, object()]})
+    circle = []
+    circle.append(circle)
+    with pytest.raises(TypeError, match="holds itself"):
+        host.tick(circle)
+
+
+def test_a_reload_takes_an_edit_and_keeps_the_graph_over_an_error(graph, tmp_path):
+    with arbitree.Host(graph, {"charge": Charge}, record=tmp_path / "run.rec", serve="127.0.0.1:0") as host:
+        graph.write_text(graph.read_text().replace("ctx.world.mode", "7"))
+        host.reload()
+        graph.write_text("{")
+        host.reload()
+        assert host.tick(Seen(50)) == [7] and "robot.json" in host.trouble()
+    assert (tmp_path / "run.rec").stat().st_size > 0
+    with pytest.raises(arbitree.Error, match="closed"):
+        host.tick(Seen(50))
+
+
+def test_wrong_natives_and_options_are_named(graph):
+    with pytest.raises(TypeError, match="`charge` needs exactly one of"):
+        arbitree.Host(graph, {"charge": object})
+    with pytest.raises(arbitree.Error, match="charge"):
+        arbitree.Host(graph)
+    with pytest.raises(arbitree.Error, match="`sead`"):
+        arbitree.Host(graph, {"charge": Charge}, sead=1)
+
+
+def test_a_misspelt_method_is_warned_of(graph):
+    class Typo(Charge):
+        def commited(self, ctx):
+            return True
+
+    with pytest.warns(UserWarning, match="`commited`, and no `committed`"):
+        arbitree.Host(graph, {"charge": Typo})
+
+
+def test_a_tree_with_an_action_a_condition_and_a_verifier(tmp_path):
+    class Ready:
+        def check(self, ctx):
+            return ctx.get("ready")
+
+    class Drive:
+        def tick(self, ctx):
+            ctx.emit(Seen(ctx.world["speed"]))
+            ctx.set("driven", ctx.tick)
+            return "running"
+
+    class Slow:
+        def verify(self, ctx, command):
+            return command["battery"] < 5 or "too fast"
+
+    nodes = {
+        "root": {
+            "type": "priority",
+            "verifier": "slow",
+            "children": ["job", {"node": "stop", "last_resort": True}],
+        },
+        "job": {"type": "reactive_sequence", "children": ["ready", "drive"]},
+        "stop": {"type": "behavior", "expr": "0"},
+        "ready": {"type": "condition", "native": "ready"},
+        "drive": {"type": "action", "native": "drive"},
+        "slow": {"type": "verifier", "native": "slow"},
+    }
+    (tmp_path / "tree.json").write_text(json.dumps({"version": 1, "root": "root", "nodes": nodes}))
+    host = arbitree.Host(tmp_path / "tree.json", {"ready": Ready, "drive": Drive, "slow": Slow}, trace=True)
+    host.set("ready", True)
+    assert host.tick({"speed": 1}) == [{"battery": 1, "mode": "fast"}]
+    assert host.tick({"speed": 9}) == [0]
+    assert (host.trace()["nodes"]["job"]["reason"], host.board()["driven"]) == ("too fast", 0)

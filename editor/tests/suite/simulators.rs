@@ -1,0 +1,145 @@
+//! Worlds in another process. The simulators are shell scripts, so that the tests need no Python.
+#![cfg(unix)]
+
+use arbitree::graph::Project;
+use arbitree_debugger::{Change, Heading, Request, Session};
+use arbitree_run::{Pointer, PointerKind};
+use arbitree_testkit::debugger::ask;
+use arbitree_testkit::support::{TestFolder, eventually, project, repository, usual_registry};
+use serde_json::json;
+
+use crate::program::RunProgram;
+
+/// It counts the commands that are 1, and succeeds at 5. `$reset` and `$step` are run before it answers.
+const COUNTER: &str = r#"echo $$ >> started
+while read -r line; do
+  case $line in
+    *reset*) n=0; $reset;;
+    *pointer*) n=-10;;
+    *) case $line in *'[[1]]'*) n=$((n + 1));; esac; $step;;
+  esac
+  [ $n = 5 ] && outcome='"success"' || outcome=null
+  echo "{\"observations\":[{\"n\":$n,\"range\":Infinity}],\"outcome\":$outcome,\"takes\":[\"pointer\"]}"
+done"#;
+
+pub(crate) fn simulator(reset: &str, step: &str) -> TestFolder {
+    let (folder, expr) = (TestFolder::empty(), "if ctx.world.range > 1e300 { 1 } else { 0 }");
+    folder.write("sim.sh", COUNTER.replace("$reset", reset).replace("$step", step));
+    let world = json!({ "command": ["sh", "sim.sh"], "timeout": 2 });
+    let nodes = json!({ "go": { "type": "behavior", "expr": expr }, "root": { "type": "priority", "children": ["go"] } });
+    folder.write(
+        "graph.json",
+        json!({ "version": 1, "world": world, "root": "root", "nodes": nodes }).to_string(),
+    );
+    folder
+}
+
+fn debug(folder: &TestFolder) -> Session {
+    let mut session = Session::new(usual_registry().with_trust(|_| true));
+    ask(&mut session, Request::Open(Project::open(folder.path("graph.json")).unwrap()));
+    session
+}
+
+fn count_after(session: &mut Session, request: impl Into<Request>) -> serde_json::Value {
+    json!(ask(session, request).frame.unwrap().observation)["n"].take()
+}
+
+#[test]
+fn nothing_starts_without_trust_and_a_recording_replays_without_the_program() {
+    let folder = simulator(":", ":");
+    for command in ["run graph.json", "sweep graph.json --seeds 0..2", "interface graph.json"] {
+        folder.run(command).expect(2, "`sh sim.sh`; add --trust");
+    }
+    for command in ["check graph.json", "fmt graph.json", "export graph.json --to c -o out"] {
+        folder.run(command).expect(0, "");
+    }
+    folder.run("export graph.json --to c --scripts -o out2").expect(2, "interface");
+    assert!(!folder.path("started").exists());
+    folder.run("run graph.json --trust --record run.rec").expect(0, "Success after 5");
+    folder.run("replay run.rec").expect(0, "5 ticks");
+    assert_eq!(folder.read("started").lines().count(), 1);
+    folder.replace("graph.json", "{ 1 }", "{ 2 }");
+    folder.run("replay run.rec --against graph.json").expect(1, "0");
+}
+
+#[test]
+fn a_recording_of_version_2_replays() {
+    let folder = TestFolder::empty();
+    folder
+        .write("run.rec", std::fs::read(repository().join("editor/tests/version_2/simulator.rec")).unwrap());
+    folder.run("replay run.rec").expect(0, "5 ticks");
+}
+
+#[test]
+fn a_sweep_has_a_process_for_each_job_and_counts_infinite_metrics() {
+    let folder = simulator(":", ":");
+    folder.replace("sim.sh", r#"\"takes"#, r#"\"metrics\":{\"far\":Infinity},\"takes"#);
+    folder
+        .run("sweep graph.json --seeds 0..20 --trust --jobs 2")
+        .expect(0, "runs without a finite value  far 20");
+    assert!(folder.read("started").lines().count() <= 3, "{}", folder.read("started"));
+}
+
+#[test]
+fn each_failure_is_a_world_error_with_its_cause_and_leaves_no_process() {
+    for (step, cause) in [
+        (
+            "echo out of fuel >&2; exit 3",
+            "has ended without an answer (exit status: 3). Its last error output:\n    out of fuel",
+        ),
+        ("echo Loading", "printed \"Loading\", which is no JSON object"),
+        ("echo '{\"observation\":[1]}'", "answered without `observations`"),
+        ("echo '{\"observations\":[1,2]}'", "2 observations for 1"),
+        ("sleep 600 & echo $! >> started; wait", "did not answer within 2 s"),
+    ] {
+        let folder = simulator(":", step);
+        folder.run("run graph.json --trust").expect(1, "WORLD_ERROR").expect(1, cause);
+        let has_ended = |id| {
+            std::fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"))
+        };
+        let started = folder.read("started");
+        eventually("its processes end", || started.lines().all(has_ended));
+    }
+    let folder = simulator(":", ":");
+    folder.replace("graph.json", "\"sh\"", "\"no-such-simulator\"");
+    folder.run("run graph.json --trust").expect(1, "there is no such program");
+}
+
+#[test]
+fn going_back_needs_no_process_and_the_pointer_is_an_input() {
+    let folder = simulator(":", "echo step >> steps");
+    let mut session = debug(&folder);
+    assert_eq!([3, 1, 3].map(|tick| count_after(&mut session, Request::GoTo(tick))), [3, 1, 3]);
+    assert_eq!((folder.read("started").lines().count(), folder.read("steps").lines().count()), (1, 3));
+    ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 1.0, y: -2.0 }));
+    assert_eq!(count_after(&mut session, Request::Step(Heading::Forward)), -9);
+    assert_eq!([2, 4].map(|tick| count_after(&mut session, Request::GoTo(tick))), [2, -9]);
+}
+
+#[test]
+fn a_simulator_that_is_not_deterministic_is_said_to_be_so() {
+    let folder = simulator("n=$((0 - $(wc -l < started)))", ":");
+    let mut session = debug(&folder);
+    ask(&mut session, Request::GoTo(4));
+    ask(&mut session, Request::GoTo(2));
+    let state = ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 0.0, y: 0.0 }));
+    let health = state.frame.unwrap().summary.health.clone();
+    assert!(health.worst().unwrap().cause.contains("is not deterministic"), "{health:?}");
+}
+
+#[test]
+fn a_world_in_rhai_takes_the_pointer_draws_proposals_and_may_lie_below_zero() {
+    let world = r##"fn init(params, seed) { this.x = -4.0; }
+        fn observe(agent) { #{ x: this.x } }
+        fn step(commands) {}
+        fn pointer(event) { if event.kind == "press" { this.x = event.x; } }
+        fn path_of(agent, command) { [[this.x, 0], [command, 0]] }
+        fn draw() { [rect(this.x, -1, 1, 3, "#ffffff")] }"##;
+    let nodes = json!({ "go": { "type": "behavior", "expr": "7" }, "root": { "type": "priority", "children": ["go"] } });
+    let graph = json!({ "version": 1, "world": { "script": "world.rhai" }, "root": "root", "nodes": nodes });
+    let mut session = arbitree_testkit::debugger::open(project(&graph, &[("world.rhai", world)]));
+    let frame = session.state().frame.unwrap();
+    assert_eq!((frame.drawing.origin, frame.drawing.size), ([-4.0, -1.0], [4.0, 3.0]));
+    let state = ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 2.0, y: 0.0 }));
+    assert_eq!(state.frame.unwrap().proposals[0].path, [[2.0, 0.0], [7.0, 0.0]]);
+}

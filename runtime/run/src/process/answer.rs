@@ -1,0 +1,119 @@
+//! What a simulator answers.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use arbitree_agent::{Text, Value};
+use arbitree_graph::internal::choose_from;
+
+use crate::json;
+use crate::world::{Metrics, WorldOutcome};
+
+const KEYS: [&str; 10] = [
+    "observations",
+    "outcome",
+    "metrics",
+    "drawing",
+    "positions",
+    "refusals",
+    "roles",
+    "features",
+    "interface",
+    "takes",
+];
+
+#[derive(Default)]
+pub(super) struct Answer {
+    pub(super) observations: Vec<Arc<Value>>,
+    pub(super) outcome: Option<WorldOutcome>,
+    /// The whole answer.
+    all: Value,
+}
+
+/// The error is the rest of a sentence that starts with the simulator.
+pub(super) fn object(line: &str) -> Result<Value, String> {
+    let not_json = |cause: &str| {
+        let start = Value::from(line).brief(120);
+        format!("printed {start}, which is no JSON object{cause}. Other text belongs on its standard error")
+    };
+    let all = json::parse(line).map_err(|cause| {
+        not_json(&if line.starts_with('{') { format!(" ({cause})") } else { String::new() })
+    })?;
+    all.as_map().ok_or_else(|| not_json(""))?;
+    match all.get("error") {
+        Some(error) => {
+            Err(format!("has failed: {}", error.as_str().map_or_else(|| error.brief(500), Into::into)))
+        }
+        None => Ok(all),
+    }
+}
+
+impl Answer {
+    pub(super) fn parse(line: &str) -> Result<Self, String> {
+        let all = object(line)?;
+        let wrong = |key: &str, expected: &str, found: &Value| {
+            format!("gave {} as `{key}`, which must be {expected}", found.brief(60))
+        };
+        let outcome = match all.get("outcome").unwrap_or(&Value::Unit) {
+            Value::Unit => None,
+            found if found.as_str() == Some("success") => Some(WorldOutcome::Success),
+            found if found.as_str() == Some("failure") => Some(WorldOutcome::Failure),
+            found => return Err(wrong("outcome", "\"success\", \"failure\" or null", found)),
+        };
+        let observations = match all.get("observations") {
+            Some(Value::List(all)) => all.iter().cloned().map(Arc::new).collect(),
+            Some(found) => return Err(wrong("observations", "a list with an item for each agent", found)),
+            None if outcome.is_some() => Vec::new(),
+            None => {
+                let unknown = all
+                    .as_map()
+                    .into_iter()
+                    .flatten()
+                    .map(|entry| entry.0)
+                    .find(|key| !KEYS.contains(&&***key));
+                let hint = unknown.map(|key| format!(", but with `{key}`: {}", choose_from(key, &KEYS)));
+                return Err(format!("answered without `observations`{}", hint.unwrap_or_default()));
+            }
+        };
+        if let Some(found) = all.get("metrics").filter(|found| !found.is_unit() && found.as_map().is_none()) {
+            return Err(wrong("metrics", "an object", found));
+        }
+        Ok(Self { observations, outcome, all })
+    }
+
+    pub(super) fn part(&self, key: &str) -> &Value {
+        self.all.get(key).unwrap_or(&Value::Unit)
+    }
+
+    pub(super) fn items(&self, key: &str) -> &[Value] {
+        self.part(key).as_list().unwrap_or_default()
+    }
+
+    pub(super) fn figures(&self, key: &str) -> Metrics {
+        self.part(key)
+            .as_map()
+            .into_iter()
+            .flatten()
+            .map(|(name, value): (&Text, _)| (name.to_string().into(), value.clone()))
+            .collect()
+    }
+
+    /// The same for answers with the same observations and outcome.
+    pub(super) fn fingerprint(&self) -> u64 {
+        fn add(value: &Value, hasher: &mut DefaultHasher) {
+            std::mem::discriminant(value).hash(hasher);
+            match value {
+                Value::Unit => {}
+                Value::Bool(flag) => flag.hash(hasher),
+                Value::Int(whole) => whole.hash(hasher),
+                Value::Float(number) => number.to_bits().hash(hasher),
+                Value::Text(text) => text.hash(hasher),
+                Value::List(items) => items.iter().for_each(|item| add(item, hasher)),
+                Value::Map(map) => map.values().for_each(|part| add(part, hasher)),
+            }
+        }
+        let mut hasher = DefaultHasher::new();
+        ["observations", "outcome"].into_iter().for_each(|key| add(self.part(key), &mut hasher));
+        hasher.finish()
+    }
+}

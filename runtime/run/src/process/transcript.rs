@@ -1,0 +1,238 @@
+//! All that a simulator was asked since a reset, and what it answered.
+//!
+//! A process cannot be copied, so a snapshot of its world is a place in this. Going over known ground needs no
+//! process. Asking something new of an earlier place starts a branch, for which a process repeats the way there.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use arbitree_agent::{Text, Value};
+
+use super::answer::{Answer, object};
+use super::child::{Child, Program};
+use crate::drawing::Point;
+use crate::scripted::shapes;
+
+/// Past this, the oldest answers are forgotten, and asked for again if they are needed.
+const MOST_BYTES: usize = 256 << 20;
+/// One for the run, and one for each side of a comparison.
+const MOST_PROCESSES: usize = 3;
+const LEAST_TIME_TO_START: Duration = Duration::from_secs(60);
+
+thread_local! {
+    /// The process of this thread's last run without a debugger, for its next. So a sweep has one for each job.
+    static IDLE: RefCell<Option<Child>> = const { RefCell::new(None) };
+}
+
+/// How to get a process, or why there is none.
+pub(super) struct Launch {
+    pub(super) program: Box<dyn Fn() -> Result<Program, String> + Send + Sync>,
+    pub(super) timeout: Duration,
+}
+
+/// A request, and the line that answers it or else the error.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Exchange {
+    request: Text,
+    answer: Result<Text, Text>,
+}
+
+struct Entry {
+    before: Option<usize>,
+    next: Vec<usize>,
+    request: Text,
+    answer: Option<Result<Text, Text>>,
+    fingerprint: Option<u64>,
+    printed: Vec<Text>,
+    paths: Vec<(usize, Value, Vec<Point>)>,
+}
+
+/// The first entry is the reset.
+#[derive(Default)]
+pub(crate) struct Transcript {
+    entries: Vec<Entry>,
+    /// Whether a debugger or a recording needs the answers again.
+    pub(super) is_kept: bool,
+    /// It was read from a recording, so no process may add to it.
+    is_recorded: bool,
+    bytes: usize,
+    forgotten: usize,
+    /// Each with the entry that it has answered last. The last was used last.
+    processes: Vec<(usize, Child)>,
+}
+
+impl Drop for Transcript {
+    fn drop(&mut self) {
+        if let Some((_, child)) = self.processes.pop().filter(|_| !self.is_kept) {
+            // While a thread ends, the process just ends too.
+            let _ = IDLE.try_with(|idle| idle.replace(Some(child)));
+        }
+    }
+}
+
+impl Transcript {
+    /// The entry for `request` after the entry `before`, or for the reset, with its answer.
+    pub(super) fn ask(
+        &mut self,
+        launch: &Launch,
+        before: Option<usize>,
+        request: &str,
+    ) -> (usize, Result<Answer, String>) {
+        let known = match before {
+            Some(before) => self.entries[before]
+                .next
+                .iter()
+                .copied()
+                .find(|&next| &*self.entries[next].request == request),
+            None => (!self.entries.is_empty()).then_some(0),
+        };
+        let place = known.unwrap_or_else(|| self.add(before, request.into()));
+        if let Some(answer) = &self.entries[place].answer {
+            return (place, answer.as_deref().map_err(|error| error.to_string()).and_then(Answer::parse));
+        }
+        let (line, answer) = match self.ask_process(launch, place) {
+            Ok((line, answer)) => (Ok(line.into()), Ok(answer)),
+            Err(error) => (Err(error.as_str().into()), Err(error)),
+        };
+        if self.is_kept || answer.is_err() {
+            self.keep(place, line);
+        }
+        (place, answer)
+    }
+
+    fn add(&mut self, before: Option<usize>, request: Text) -> usize {
+        let place = self.entries.len();
+        before.into_iter().for_each(|before| self.entries[before].next.push(place));
+        self.entries.push(Entry {
+            before,
+            next: Vec::new(),
+            request,
+            answer: None,
+            fingerprint: None,
+            printed: Vec::new(),
+            paths: Vec::new(),
+        });
+        place
+    }
+
+    fn keep(&mut self, place: usize, answer: Result<Text, Text>) {
+        let size = |answer: &Option<Result<Text, Text>>| {
+            answer.iter().flatten().map(|line| line.len()).sum::<usize>()
+        };
+        self.entries[place].answer = Some(answer);
+        (self.bytes, self.forgotten) =
+            (self.bytes + size(&self.entries[place].answer), self.forgotten.min(place));
+        while self.bytes > MOST_BYTES && !self.is_recorded && self.forgotten + 1 < self.entries.len() {
+            let answer = &mut self.entries[self.forgotten].answer;
+            if self.forgotten != place && matches!(answer, Some(Ok(_))) {
+                self.bytes -= size(&answer.take());
+            }
+            self.forgotten += 1;
+        }
+    }
+
+    /// The entries from the reset to `place`.
+    fn way_to(&self, place: usize) -> Vec<usize> {
+        let mut way = Vec::from_iter(std::iter::successors(Some(place), |&place| self.entries[place].before));
+        way.reverse();
+        way
+    }
+
+    fn ask_process(&mut self, launch: &Launch, place: usize) -> Result<(String, Answer), String> {
+        if self.is_recorded {
+            return Err(
+                "the recording has no answer of the simulator to this; open the graph itself to run on"
+                    .into(),
+            );
+        }
+        let waiting = self.processes.iter().position(|(at, _)| Some(*at) == self.entries[place].before);
+        let (mut child, way) = match waiting {
+            Some(waiting) => (self.processes.remove(waiting).1, vec![place]),
+            None => (self.spare_process(launch)?, self.way_to(place)),
+        };
+        let mut last = (String::new(), Answer::default());
+        for (step, &at) in way.iter().enumerate() {
+            let entry = &mut self.entries[at];
+            let line = child.ask(
+                &entry.request,
+                if at == 0 { LEAST_TIME_TO_START.max(launch.timeout) } else { launch.timeout },
+            )?;
+            let answer = Answer::parse(&line).map_err(|wrong| child.failure(&wrong))?;
+            if *entry.fingerprint.get_or_insert(answer.fingerprint()) != answer.fingerprint() {
+                return Err(format!(
+                    "`{}` is not deterministic: run again with the same seed and commands, it observed something else after {step} steps. Take all its chance from the seed",
+                    child.program
+                ));
+            }
+            let printed = child.take_printed();
+            entry.printed.extend(printed.into_iter().filter(|_| self.is_kept && at == place));
+            last = (line, answer);
+        }
+        self.processes.push((place, child));
+        Ok(last)
+    }
+
+    /// A process that may be reset.
+    fn spare_process(&mut self, launch: &Launch) -> Result<Child, String> {
+        let program = (launch.program)()?;
+        let spare = match self.is_kept {
+            true => (self.processes.len() >= MOST_PROCESSES).then(|| self.processes.remove(0).1),
+            false => IDLE.take(),
+        };
+        spare.filter(|child| child.program == program).map_or_else(|| Child::start(&program), Ok)
+    }
+
+    /// Where a command would lead from `place`. Only a process that stands there can be asked.
+    pub(super) fn path_of(
+        &mut self,
+        launch: &Launch,
+        place: usize,
+        agent: usize,
+        command: &Value,
+    ) -> Vec<Point> {
+        let paths = &mut self.entries[place].paths;
+        if let Some((.., path)) = paths.iter().find(|known| (known.0, &known.1) == (agent, command)) {
+            return path.clone();
+        }
+        let Some(waiting) = self.processes.iter().position(|(at, _)| *at == place) else { return Vec::new() };
+        let request = serde_json::json!({ "path": { "agent": agent, "command": command } }).to_string();
+        let Ok(answer) =
+            self.processes[waiting].1.ask(&request, launch.timeout).and_then(|line| object(&line))
+        else {
+            // The next step starts a new process, and meets the fault again if it is more than the drawing's.
+            self.processes.remove(waiting);
+            return Vec::new();
+        };
+        let path = Vec::from_iter(
+            answer.get("path").and_then(Value::as_list).into_iter().flatten().filter_map(shapes::point),
+        );
+        paths.push((agent, command.clone(), path.clone()));
+        path
+    }
+
+    pub(super) fn printed(&self, place: usize) -> Vec<Text> {
+        self.entries[place].printed.clone()
+    }
+
+    /// The exchanges after the entry `written` up to `place`, and with `is_last` one that has failed after that.
+    pub(super) fn exchanges(&self, written: Option<usize>, place: usize, is_last: bool) -> Vec<Exchange> {
+        let back = std::iter::successors(Some(place), |&place| self.entries[place].before)
+            .take_while(|&place| Some(place) != written);
+        let failed = self.entries[place]
+            .next
+            .iter()
+            .copied()
+            .filter(|&next| is_last && matches!(self.entries[next].answer, Some(Err(_))));
+        let places = Vec::from_iter(failed.take(1).chain(back));
+        let exchange =
+            |entry: &Entry| Some(Exchange { request: entry.request.clone(), answer: entry.answer.clone()? });
+        places.into_iter().rev().filter_map(|place| exchange(&self.entries[place])).collect()
+    }
+
+    /// Adds the next exchange of a recording.
+    pub(super) fn add_recorded(&mut self, exchange: Exchange) {
+        self.is_recorded = true;
+        let place = self.add(self.entries.len().checked_sub(1), exchange.request);
+        self.keep(place, exchange.answer);
+    }
+}
