@@ -33,13 +33,19 @@ class Tank(World):
 serve(Tank())"""
     project(tmp_path, source, "1")
     summary = run(tmp_path, "run graph.json --trust --json").stdout
-    assert json.loads(summary)["ticks"] == 2 and "WORLD_ERROR" in summary and "ZeroDivisionError" in summary
+    assert (
+        json.loads(summary)["summary"]["ticks"] == 2
+        and "WORLD_ERROR" in summary
+        and "ZeroDivisionError" in summary
+    )
 
 
 def test_a_gymnasium_environment_runs_with_pictures_and_replays(tmp_path):
     source = "from arbitree.gym import GymWorld\nserve(GymWorld('CartPole-v1', pictures=True))"
     project(tmp_path, source, "let s = ctx.world.state; if s[2] + 0.5 * s[3] > 0.0 { 1 } else { 0 }")
-    assert json.loads(run(tmp_path, "run graph.json --trust --json").stdout)["metrics"] == {"reward": 500.0}
+    assert json.loads(run(tmp_path, "run graph.json --trust --json").stdout)["summary"]["metrics"] == {
+        "reward": 500.0
+    }
     run(tmp_path, "run graph.json --trust --ticks 20 --record run.rec")
     assert "20 ticks" in run(tmp_path, "replay run.rec").stdout
 

@@ -63,6 +63,13 @@ fn nothing_starts_without_trust_and_a_recording_replays_without_the_program() {
 }
 
 #[test]
+fn a_byte_order_mark_and_line_ends_of_windows_change_nothing() {
+    let folder = simulator(r"printf '\357\273\277'", ":");
+    folder.replace("sim.sh", "]}\"\n", "]}\r\"\n");
+    folder.run("run graph.json --trust").expect(0, "Success after 5 ticks");
+}
+
+#[test]
 fn a_recording_of_version_2_replays() {
     let folder = TestFolder::empty();
     folder
@@ -114,6 +121,16 @@ fn going_back_needs_no_process_and_the_pointer_is_an_input() {
     ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 1.0, y: -2.0 }));
     assert_eq!(count_after(&mut session, Request::Step(Heading::Forward)), -9);
     assert_eq!([2, 4].map(|tick| count_after(&mut session, Request::GoTo(tick))), [2, -9]);
+}
+
+#[test]
+fn a_reset_starts_a_dead_simulator_again() {
+    let folder = simulator(":", "exit 1");
+    let mut session = debug(&folder);
+    assert!(!ask(&mut session, Request::GoTo(3)).frame.unwrap().summary.health.ok());
+    folder.replace("sim.sh", "exit 1", ":");
+    ask(&mut session, Change::Restart { seed: 0 });
+    assert_eq!(count_after(&mut session, Request::GoTo(3)), 3);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use arbitree_agent::Text;
+use arbitree_graph::internal::text;
 
 const LONGEST_ANSWER: u64 = 64 << 20;
 const LONGEST_ERROR_LINE: u64 = 2_000;
@@ -146,7 +147,9 @@ impl Child {
                 "did not answer within {} s; if it needs longer, raise the world's `timeout`",
                 limit.as_secs_f64()
             ))),
-            Some(b'\n') => Ok(String::from_utf8_lossy(&line).trim().to_owned()),
+            Some(b'\n') => text::decode(&line)
+                .map(|line| line.trim().to_owned())
+                .map_err(|_| self.failure("wrote a line that is not UTF-8")),
             _ if line.len() as u64 == LONGEST_ANSWER => Err(self.failure("wrote a line of more than 64 MiB")),
             _ => {
                 let status = self.wait_for_end().map_or("closed its output".into(), |status| {

@@ -210,8 +210,13 @@ impl Transcript {
         path
     }
 
+    /// Since the latest step was asked for. The pointer may have moved several times after that.
     pub(super) fn printed(&self, place: usize) -> Vec<Text> {
-        self.entries[place].printed.clone()
+        let before_pointer = |&place: &usize| {
+            self.entries[place].before.filter(|_| self.entries[place].request.starts_with("{\"pointer\""))
+        };
+        let places = Vec::from_iter(std::iter::successors(Some(place), before_pointer));
+        places.into_iter().rev().flat_map(|place| self.entries[place].printed.clone()).collect()
     }
 
     /// The exchanges after the entry `written` up to `place`, and with `is_last` one that has failed after that.
