@@ -3,7 +3,7 @@
 use arbitree_agent::Step;
 use arbitree_core::{Event, Verdict};
 use arbitree_debugger::{describe_step, is_stop};
-use eframe::egui::{ScrollArea, Ui};
+use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
 use super::lists;
 use crate::model::action::Action;
@@ -32,11 +32,14 @@ pub(crate) fn steps(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 ui.label(format!("Step {} of {} in tick {}", current + 1, stops.len(), frame.tick));
                 out.push_if(ui.button("Show the whole tick").clicked(), Action::ShowStep(None));
             }
-            None => drop(ui.weak(format!(
-                "Tick {} has {} steps. Click one to see the graph and the script at that step.",
-                frame.tick,
-                stops.len()
-            ))),
+            None => {
+                let hint = format!(
+                    "Tick {} has {} steps. Click one to see the graph and the script at that step.",
+                    frame.tick,
+                    stops.len()
+                );
+                ui.add(Label::new(RichText::new(hint).weak()).truncate());
+            }
         }
     });
     let (id, mut area) = (ui.scope_id().with("scrolled to"), ScrollArea::vertical());

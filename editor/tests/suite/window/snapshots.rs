@@ -37,7 +37,7 @@ impl Window {
 #[ignore = "needs a Vulkan driver"]
 fn snapshot_of_an_arbitration_graph_under_the_debugger() {
     let (_folder, mut window) = open("pacman");
-    window.fill("Tick", "60");
+    window.go_to(60);
     window.select("avoid_ghost");
     window.click("Plot");
     window.click("score");
@@ -49,7 +49,7 @@ fn snapshot_of_an_arbitration_graph_under_the_debugger() {
 fn snapshot_of_a_behavior_tree_within_a_tick_in_the_light_theme() {
     let (_folder, mut window) = open("line_robot");
     window.click("Switch dark and light");
-    window.fill("Tick", "20");
+    window.go_to(20);
     window.click("Next step within the tick");
     window.looks_like("tree", None);
 }
