@@ -23,11 +23,17 @@ static void misuse(arbitree_call *call, const char *function, void *user) {
     if (strcmp(function, "command") != 0) return;
     FAILS(!arbitree_tick(host, LOW, 1), "in use");
     FAILS(!arbitree_close(host), "in use");
+    arbitree_call_fail(call, "the dock is gone");
     FAILS(!arbitree_call_json(call, "wrold"), "world");
     FAILS(!arbitree_call_json(call, "command"), "`command` has no");
     EXPECT(isinf(arbitree_call_number(call, "world.range")));
-    arbitree_call_fail(call, "the dock is gone");
+    
     EXPECT(!arbitree_call_return(call, "1"));
+}
+
+static void misread(arbitree_call *call, const char *function, void *user) {
+    (void)function, (void)user;
+    arbitree_call_return(call, arbitree_call_number(call, "world.batery") > 50 ? "false" : "true");
 }
 
 int main(int count, char **arguments) {
@@ -53,5 +59,12 @@ int main(int count, char **arguments) {
     FAILS(!arbitree_json(host, 1, "commands"), "no agent 1");
     FAILS(!arbitree_draw(host, "[1]"), "no shape");
     EXPECT(arbitree_reload(host) && arbitree_close(host) && arbitree_close(NULL));
+    
+    const arbitree_native careless = {"charge", "behavior", misread, NULL};
+    host = arbitree_open(graph, NULL, &careless, 1);
+    EXPECT(arbitree_tick(host, LOW, 1) && arbitree_number(host, 0, "commands.0.power") == -4);
+    EXPECT(arbitree_number(host, 0, "health.ok") == 0);
+    EXPECT(strstr(arbitree_json(host, 0, "health.flags"), "`world.batery` is no number: it is missing"));
+    EXPECT(arbitree_close(host));
     return failures != 0;
 }

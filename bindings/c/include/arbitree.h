@@ -54,6 +54,7 @@ bool arbitree_tick(const struct arbitree_host *host, const char *const *observat
 
 // A result of the latest tick, as JSON. `path` starts with `commands`, `status`, `board`, `trace`, `health`,
 // `trouble` or `address`, and may go on into that, as in `commands.0.speed`. What is not there is `null`.
+// `health` is that of all agents, and `health.ok` sums it up. `trouble` says why a reload or the recording failed.
 const char *arbitree_json(const struct arbitree_host *host,
                           size_t agent,
                           const char *path);
@@ -80,7 +81,8 @@ bool arbitree_draw(const struct arbitree_host *host, const char *json);
 bool arbitree_reload(const struct arbitree_host *host);
 
 // What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `node`, `agent`, `tick`, `time` or
-// `children`, or with an argument of the function: `command`, `active` or `last`.
+// `children`, or with an argument of the function: `command`, `active` or `last`. What is not there is `null`.
+// If a read fails, so does the leaf, so read a field that may be missing with this function.
 const char *arbitree_call_json(struct arbitree_call *call,
                                const char *path);
 
@@ -90,7 +92,7 @@ const char *arbitree_call_text(struct arbitree_call *call, const char *path);
 // As arbitree_call_json(), for a number. True is 1 and false is 0.
 double arbitree_call_number(struct arbitree_call *call, const char *path);
 
-// Gives the function's answer: what a script would return, as JSON. A status is a string, such as `"running"`.
+// Gives the function's answer: what a script would return, as JSON. A status needs its quotes: "\"running\"".
 bool arbitree_call_return(struct arbitree_call *call,
                           const char *json);
 

@@ -39,7 +39,10 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, what: &str) -> LeafResult<
 }
 
 pub(crate) unsafe fn value(pointer: *const c_char, what: &str) -> LeafResult<Value> {
-    json::parse(unsafe { text(pointer, what) }?).map_err(|cause| format!("{what} is no JSON: {cause}").into())
+    let text = unsafe { text(pointer, what) }?;
+    json::parse(text).map_err(|cause| {
+        format!("{what} is no JSON: {cause} of `{}`", &text[..text.floor_char_boundary(60)]).into()
+    })
 }
 
 pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> LeafResult<&'a [T]> {
@@ -60,11 +63,18 @@ pub(crate) fn follow(path: &str, root: impl FnOnce(&str) -> LeafResult<Value>) -
     Ok(part.cloned().unwrap_or_default())
 }
 
-pub(crate) fn number_of(value: &Value) -> LeafResult<f64> {
-    value
-        .as_float()
-        .or(value.as_bool().map(f64::from))
-        .ok_or_else(|| format!("{} is no number", value.brief(60)).into())
+/// A value that was read, with its path for an error.
+pub(crate) struct Found<'a>(pub(crate) &'a str, pub(crate) Value);
+
+impl Found<'_> {
+    fn is_no(&self, what: &str) -> String {
+        let value = if self.1.is_unit() { "missing or null".into() } else { self.1.brief(60) };
+        format!("`{}` is no {what}: it is {value}", self.0)
+    }
+
+    pub(crate) fn number(&self) -> LeafResult<f64> {
+        Ok(self.1.as_float().or(self.1.as_bool().map(f64::from)).ok_or_else(|| self.is_no("number"))?)
+    }
 }
 
 /// The texts that C has been given. Each stays where it is until this is dropped or cleared.
@@ -72,12 +82,12 @@ pub(crate) fn number_of(value: &Value) -> LeafResult<f64> {
 pub(crate) struct Texts(HashSet<CString>);
 
 impl Texts {
-    pub(crate) fn json(&mut self, value: &Value) -> *const c_char {
-        self.keep(&json::text_of(value))
+    pub(crate) fn json(&mut self, found: &Found) -> *const c_char {
+        self.keep(&json::text_of(&found.1))
     }
 
-    pub(crate) fn text(&mut self, value: &Value) -> LeafResult<*const c_char> {
-        Ok(self.keep(value.as_str().ok_or_else(|| format!("{} is no text", value.brief(60)))?))
+    pub(crate) fn text(&mut self, found: &Found) -> LeafResult<*const c_char> {
+        Ok(self.keep(found.1.as_str().ok_or_else(|| found.is_no("text"))?))
     }
 
     fn keep(&mut self, text: &str) -> *const c_char {

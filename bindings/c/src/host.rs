@@ -4,10 +4,10 @@ use std::ffi::c_char;
 use std::ptr::{null, null_mut};
 use std::sync::{Mutex, TryLockError};
 
-use arbitree_agent::{LeafError, LeafResult, Value};
+use arbitree_agent::{LeafError, LeafResult};
 use arbitree_binding::Binding;
 
-use crate::boundary::{Texts, exported, follow, items, number_of, text, value};
+use crate::boundary::{Found, Texts, exported, follow, items, text, value};
 use crate::leaf::Native;
 
 /// A graph with its agents.
@@ -27,8 +27,9 @@ fn with<T>(host: Option<&Host>, failed: T, body: impl FnOnce(&mut State) -> Leaf
 }
 
 impl State {
-    unsafe fn read(&self, agent: usize, path: *const c_char) -> LeafResult<Value> {
-        follow(unsafe { text(path, "the path") }?, |name| Ok(self.binding.read(agent, name)?))
+    unsafe fn read<'a>(&self, agent: usize, path: *const c_char) -> LeafResult<Found<'a>> {
+        let path = unsafe { text(path, "the path") }?;
+        Ok(Found(path, follow(path, |name| Ok(self.binding.read(agent, name)?))?))
     }
 }
 
@@ -85,6 +86,7 @@ pub unsafe extern "C" fn arbitree_tick(
 
 /// A result of the latest tick, as JSON. `path` starts with `commands`, `status`, `board`, `trace`, `health`,
 /// `trouble` or `address`, and may go on into that, as in `commands.0.speed`. What is not there is `null`.
+/// `health` is that of all agents, and `health.ok` sums it up. `trouble` says why a reload or the recording failed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_json(
     host: Option<&Host>,
@@ -107,7 +109,7 @@ pub unsafe extern "C" fn arbitree_text(
 /// As arbitree_json(), for a number. True is 1 and false is 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_number(host: Option<&Host>, agent: usize, path: *const c_char) -> f64 {
-    with(host, f64::NAN, |state| number_of(&unsafe { state.read(agent, path) }?))
+    with(host, f64::NAN, |state| unsafe { state.read(agent, path) }?.number())
 }
 
 /// Writes an agent's blackboard between ticks.

@@ -8,7 +8,7 @@ use arbitree_agent::{Call, Context, LeafError, LeafResult, Value};
 use arbitree_binding::{ForeignLeaf, TYPES};
 use arbitree_graph::internal::choose_from;
 
-use crate::boundary::{Texts, c_string, exported, follow, number_of, text, value};
+use crate::boundary::{Found, Texts, c_string, exported, follow, text, value};
 
 /// `function` is that of a script: `applicable`, `command`, `tick` and so on. For one that the leaf does not need,
 /// return without an answer.
@@ -77,12 +77,12 @@ impl ForeignLeaf for CLeaf {
 }
 
 impl LeafCall<'_> {
-    unsafe fn read(&self, path: *const c_char) -> LeafResult<Value> {
+    fn read(&self, path: &str) -> LeafResult<Value> {
         const NAMES: [&str; 11] = [
             "world", "params", "board", "command", "active", "last", "node", "agent", "tick", "time",
             "children",
         ];
-        let (path, ctx) = (unsafe { text(path, "the path") }?, &*self.ctx);
+        let ctx = &*self.ctx;
         if let Some(key) = path.strip_prefix("board.") {
             return follow(key, |key| Ok(ctx.get(key).clone()));
         }
@@ -114,6 +114,23 @@ fn with<T>(call: Option<&mut LeafCall>, failed: T, body: impl FnOnce(&mut LeafCa
     exported(failed, || body(call.ok_or("the call is NULL")?))
 }
 
+/// A failed read is the leaf's error, or else a misspelt path would let a verifier pass.
+unsafe fn read<T>(
+    call: Option<&mut LeafCall>,
+    path: *const c_char,
+    failed: T,
+    convert: impl FnOnce(&mut Texts, &Found) -> LeafResult<T>,
+) -> T {
+    with(call, failed, |call| {
+        let found = unsafe { text(path, "the path") }.and_then(|path| Ok(Found(path, call.read(path)?)));
+        let result = found.and_then(|found| convert(&mut call.texts, &found));
+        if let (Err(error), Ok(_)) = (&result, &call.answer) {
+            call.answer = Err(error.clone());
+        }
+        result
+    })
+}
+
 /// An error is the leaf's too, as it would be in a script.
 fn act(call: Option<&mut LeafCall>, body: impl FnOnce(&mut LeafCall) -> LeafResult<()>) -> bool {
     with(call, false, |call| {
@@ -123,13 +140,14 @@ fn act(call: Option<&mut LeafCall>, body: impl FnOnce(&mut LeafCall) -> LeafResu
 }
 
 /// What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `node`, `agent`, `tick`, `time` or
-/// `children`, or with an argument of the function: `command`, `active` or `last`.
+/// `children`, or with an argument of the function: `command`, `active` or `last`. What is not there is `null`.
+/// If a read fails, so does the leaf, so read a field that may be missing with this function.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_call_json(
     call: Option<&mut LeafCall>,
     path: *const c_char,
 ) -> *const c_char {
-    with(call, null(), |call| Ok(call.texts.json(&unsafe { call.read(path) }?)))
+    unsafe { read(call, path, null(), |texts, found| Ok(texts.json(found))) }
 }
 
 /// As arbitree_call_json(), for a string, without its quotes.
@@ -138,16 +156,16 @@ pub unsafe extern "C" fn arbitree_call_text(
     call: Option<&mut LeafCall>,
     path: *const c_char,
 ) -> *const c_char {
-    with(call, null(), |call| call.texts.text(&unsafe { call.read(path) }?))
+    unsafe { read(call, path, null(), Texts::text) }
 }
 
 /// As arbitree_call_json(), for a number. True is 1 and false is 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_call_number(call: Option<&mut LeafCall>, path: *const c_char) -> f64 {
-    with(call, f64::NAN, |call| number_of(&unsafe { call.read(path) }?))
+    unsafe { read(call, path, f64::NAN, |_, found| found.number()) }
 }
 
-/// Gives the function's answer: what a script would return, as JSON. A status is a string, such as `"running"`.
+/// Gives the function's answer: what a script would return, as JSON. A status needs its quotes: "\"running\"".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_call_return(call: Option<&mut LeafCall>, json: *const c_char) -> bool {
     act(call, |call| {

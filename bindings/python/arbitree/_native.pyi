@@ -64,8 +64,8 @@ class Host:
     def board(self, agent: int = 0) -> dict[str, Any]: ...
     def trace(self, agent: int = 0) -> dict[str, Any]:
         """The latest tick, as `arbitree run --trace` prints it. It needs `trace=True`, and a tick."""
-    def health(self) -> list[dict[str, Any]]:
-        """The flags so far, such as a leaf's exception with its traceback."""
+    def health(self) -> dict[str, Any]:
+        """`ok`, `severity` and the `flags` so far, such as a leaf's exception with its traceback."""
     def trouble(self) -> str | None:
         """What is wrong with the files as they are now, or with the recording."""
     def address(self) -> str | None:

@@ -53,7 +53,8 @@ def test_an_exception_costs_its_option_the_tick_and_keeps_its_traceback(graph):
     assert host.tick(Seen(0)) == ["fast"]
     assert host.trace()["nodes"]["patrol"]["active"]
     assert any(
-        "ZeroDivisionError" in flag["cause"] and "in command" in flag["cause"] for flag in host.health()
+        "ZeroDivisionError" in flag["cause"] and "in command" in flag["cause"]
+        for flag in host.health()["flags"]
     )
 
 

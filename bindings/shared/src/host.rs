@@ -98,7 +98,7 @@ impl Binding {
                 .get(agent)
                 .map(to_value)
                 .into(),
-            "health" => to_value(&serde_json::json!(host.health().flags())),
+            "health" => to_value(&serde_json::json!(host.health())),
             "trouble" => host.trouble().into(),
             "address" => host.address().map(|address| address.to_string()).into(),
             _ => return Err(format!("a host has no `{name}`; {}", choose_from(name, &NAMES))),
