@@ -160,3 +160,17 @@ fn a_world_in_rhai_takes_the_pointer_draws_proposals_and_may_lie_below_zero() {
     let state = ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 2.0, y: 0.0 }));
     assert_eq!(state.frame.unwrap().proposals[0].path, [[2.0, 0.0], [7.0, 0.0]]);
 }
+
+#[test]
+fn a_world_in_rhai_may_have_helpers_named_path_of_and_pointer() {
+    let world = "fn init(params, seed) { this.n = 0; }
+        fn observe(agent) { #{ n: this.n } }
+        fn step(commands) { this.n += path_of(1) + pointer(); }
+        fn path_of(cell) { cell }
+        fn pointer() { 2 }";
+    let nodes = json!({ "go": { "type": "behavior", "expr": "7" }, "root": { "type": "priority", "children": ["go"] } });
+    let graph = json!({ "version": 1, "world": { "script": "world.rhai" }, "root": "root", "nodes": nodes });
+    let mut session = arbitree_testkit::debugger::open(project(&graph, &[("world.rhai", world)]));
+    assert_eq!(count_after(&mut session, Request::GoTo(2)), 6);
+    assert!(!session.state().takes_pointer);
+}

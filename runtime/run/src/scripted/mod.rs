@@ -13,8 +13,9 @@ use arbitree_core::random;
 use crate::drawing::{Drawing, Point};
 use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldResult};
 
-/// The functions of a world's script with their arguments. The first three are required.
-const WORLD_FUNCTIONS: [(&str, &[&str]); 14] = [
+/// The functions of a world's script with their arguments. The first three are required. `path_of` and
+/// `pointer` are not here: a released world may have helpers of those names, with other arguments.
+const WORLD_FUNCTIONS: [(&str, &[&str]); 12] = [
     ("init", &["params", "seed"]),
     ("observe", &["agent"]),
     ("step", &["commands"]),
@@ -27,8 +28,6 @@ const WORLD_FUNCTIONS: [(&str, &[&str]); 14] = [
     ("draw", &[]),
     ("draw_observed", &["agent"]),
     ("position", &["agent"]),
-    ("path_of", &["agent", "command"]),
-    ("pointer", &["event"]),
 ];
 const MOST_AGENTS: i64 = 100_000;
 
@@ -233,12 +232,15 @@ impl World for ScriptWorld {
     }
 
     fn path_of(&self, agent: usize, command: &Value) -> Vec<Point> {
+        if !self.script.takes("path_of", 2) {
+            return Vec::new();
+        }
         let path = self.ask("path_of", &[agent.into(), command.clone()]).unwrap_or_default();
         path.as_list().into_iter().flatten().filter_map(shapes::point).collect()
     }
 
     fn takes_pointer(&self) -> bool {
-        self.script.line_of("pointer").is_some()
+        self.script.takes("pointer", 1)
     }
 
     fn point(&mut self, pointer: Pointer) -> WorldResult<()> {
