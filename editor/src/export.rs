@@ -23,6 +23,8 @@ pub(crate) enum Target {
     Xml,
     /// A picture like the canvas
     Svg,
+    /// The same in pixels
+    Png,
     /// For Graphviz
     Dot,
     /// For Markdown
@@ -46,7 +48,8 @@ impl Target {
             Self::C => "C header and source",
             Self::Bundle => "Bundle with bytecode",
             Self::Xml => "BehaviorTree.CPP XML",
-            Self::Svg => "SVG picture of this tick",
+            Self::Svg => "SVG picture",
+            Self::Png => "PNG picture",
             Self::Dot => "Graphviz DOT",
             Self::Mermaid => "Mermaid",
         }
@@ -59,6 +62,7 @@ impl Target {
             Self::Bundle => &["bundle"],
             Self::Xml => &["xml"],
             Self::Svg => &["svg"],
+            Self::Png => &["png"],
             Self::Dot => &["dot"],
             Self::Mermaid => &["mmd"],
         }
@@ -85,7 +89,11 @@ impl From<Refusal> for ExportError {
     }
 }
 
-/// An SVG shows the tick of `frame`.
+pub(crate) fn svg(project: &Project, frame: Option<&Frame>) -> String {
+    arbitree_exchange::svg(&project.document, frame.map(|frame| (&*frame.compiled, &*frame.reports)))
+}
+
+/// A picture shows the tick of `frame`.
 pub(crate) fn export(
     project: &Project,
     registry: &Registry,
@@ -125,10 +133,10 @@ pub(crate) fn export(
             return Ok(exported(export.report, inferred.into_iter().chain(export.warnings).collect()));
         }
         Target::Xml => arbitree_exchange::xml(project).map(|(text, report)| (text.into_bytes(), report))?,
-        Target::Svg => picture(arbitree_exchange::svg(
-            &project.document,
-            frame.map(|frame| (&*frame.compiled, &*frame.reports)),
-        )),
+        Target::Svg => picture(svg(project, frame)),
+        Target::Png => {
+            (crate::raster::png(&svg(project, frame)).map_err(ExportError::Unwritten)?, String::new())
+        }
         Target::Dot => picture(arbitree_exchange::dot(&project.document)),
         Target::Mermaid => picture(arbitree_exchange::mermaid(&project.document)),
         Target::Bundle => {
@@ -160,6 +168,7 @@ fn may_replace(project: &Project, target: Target, new: &[u8], out: &Path) -> boo
             out.metadata().is_ok_and(|old| old.len() < 1 << 30) && std::fs::read(out).is_ok_and(is_readable)
         }
         Target::Xml => arbitree_formats::is_xml_of(&project.document, &new, out, &Rhai::default()),
+        Target::Png => crate::raster::is_our_png(out),
         Target::Svg | Target::Dot | Target::Mermaid => {
             text::read(out).is_ok_and(|old| arbitree_picture::is_same_kind_of_picture(&old, &new))
         }

@@ -25,6 +25,7 @@ mod large_stack;
 mod model;
 #[cfg(feature = "window")]
 mod platform;
+mod raster;
 #[cfg(feature = "window")]
 mod views;
 

@@ -46,7 +46,7 @@ pub(super) struct Arguments {
     /// For rust, c and bundle: export the root of this role
     #[arg(long)]
     role: Option<String>,
-    /// For svg: run the graph, and show this tick
+    /// For svg and png: run the graph, and show this tick
     #[arg(long, value_name = "N")]
     tick: Option<u64>,
     /// The seed of that run
@@ -104,8 +104,8 @@ fn recorded(
 }
 
 fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Frame, Failure> {
-    if arguments.to != Target::Svg {
-        return Err("only --to svg can show a tick".to_owned().into());
+    if !matches!(arguments.to, Target::Svg | Target::Png) {
+        return Err("only --to svg and --to png can show a tick".to_owned().into());
     }
     let inputs = RunInputs::new(load::setup(&arguments.file, registry)?, arguments.seed, Vec::new());
     if inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some()) {

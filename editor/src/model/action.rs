@@ -72,6 +72,8 @@ pub(crate) enum Action {
     TypeScript(String),
     Show(Pane),
     ToggleLegend,
+    ToggleFollowing,
+    TogglePictureState,
     View(ViewChange),
     StartSweep(SweepForm),
     CancelSweep,
@@ -80,12 +82,18 @@ pub(crate) enum Action {
 
 /// What the picker is opened for.
 pub(crate) enum Purpose {
-    Add { at: Option<Pos2>, join: Join },
+    Add {
+        at: Option<Pos2>,
+        join: Join,
+    },
     Commands,
     Search,
     Wrap(Vec<Id>),
     ChangeKind(Id),
     Rename(Id),
+    /// Asks for the title of the frame to put these in.
+    Frame(Vec<Id>),
+    RenameFrame(String),
 }
 
 /// How a new node is wired in.

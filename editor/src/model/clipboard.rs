@@ -7,6 +7,7 @@ use arbitree_agent::internal::script::{ScriptCompiler, Snippet, folder_of};
 use arbitree_graph::internal::edit::{Edit, Port, Socket, Table};
 use arbitree_graph::internal::{Environment, Link, Reader};
 use arbitree_graph::{Document, Folder, Id, Json, Logic, Position, Project, ReadError};
+use arbitree_picture::scene::Card;
 use arbitree_scripting::Rhai;
 use eframe::egui::Vec2;
 use serde::{Deserialize, Serialize};
@@ -14,10 +15,10 @@ use serde::{Deserialize, Serialize};
 use super::editing;
 use super::editor::Editor;
 use super::effect::ViewChange;
-use super::geometry::{axes, position};
 use super::shown::Lock;
 use super::workspace::is_inside;
 use crate::large_stack::on_large_stack;
+use arbitree_picture::geometry::{axes, position};
 
 const MOST_STEPS_ASIDE: u8 = 40;
 
@@ -166,15 +167,43 @@ fn files_of(editor: &Editor, fragment: &Document) -> BTreeMap<String, String> {
     files.map(|(path, text)| (path.strip_prefix(&folder).unwrap_or(&path).into(), text.to_string())).collect()
 }
 
-/// The copies go to the first free place beyond the originals, across the direction of growth.
+/// The copy of a child is its next sibling. Other copies go to the first free place beyond the originals.
 pub(crate) fn duplication(editor: &Editor) -> Edit {
-    let scene = &editor.scene;
-    let bounds = editor
-        .selection
+    let (document, mut ids) = (editor.document(), editing::selection_with_hidden(editor));
+    // A single node is copied with its branch, as it could not run without.
+    ids.extend(document.reach(editor.selected().map(|(id, _)| &**id), |link| matches!(link, Link::Child(_))));
+    let rows = editor
+        .scene
+        .cards
         .iter()
-        .filter_map(|id| scene.card(id))
-        .map(|card| card.rect)
-        .reduce(|all, rect| all.union(rect));
+        .filter(|card| card.host.is_some() && ids.contains(&editor.scene.whole(card).id));
+    ids.extend(Vec::from_iter(rows.map(|card| card.id.clone())));
+    let mut fragment = fragment_of(editor, &ids);
+    let tops = editor.scene.cards.iter().filter(|card| ids.contains(&card.id));
+    let tops = tops
+        .filter_map(|card| card.parent.map(|(parent, place)| (&card.id, &editor.scene.cards[parent], place)));
+    let has_room = |parent: &Card| parent.node.kind.spec().most_children > parent.node.children.len();
+    let tops = Vec::from_iter(tops.filter(|(_, parent, _)| !ids.contains(&parent.id) && has_room(parent)));
+    let Some(&(_, last_parent, last_place)) = tops.last() else {
+        return Edit::Paste { fragment: Box::new(fragment), offset: free_offset(editor, &ids) };
+    };
+    fragment.layout.clear();
+    let paste = Edit::Paste { fragment: Box::new(fragment.clone()), offset: Position::default() };
+    let copies = document.with_edit(paste.clone()).map(|(_, copies)| copies).unwrap_or_default();
+    // From the last to the first, so that the places of the others still hold.
+    let joins = tops.iter().rev().filter_map(|&(id, parent, place)| {
+        let copy = copies.get(fragment.nodes.get_index_of(id)?)?;
+        let socket = Socket { node: parent.id.clone(), port: Port::Children };
+        let to = 1 + if parent.id == last_parent.id { last_place } else { place };
+        Some([Edit::Connect { socket, target: copy.clone() }, Edit::Reorder { child: copy.clone(), to }])
+    });
+    Edit::All([paste].into_iter().chain(joins.flatten()).collect())
+}
+
+fn free_offset(editor: &Editor, ids: &HashSet<Id>) -> Position {
+    let scene = &editor.scene;
+    let bounds =
+        ids.iter().filter_map(|id| scene.card(id)).map(|card| card.rect).reduce(|all, rect| all.union(rect));
     let offset = bounds.and_then(|bounds| {
         let step = bounds.expand(6.0).size() * axes(scene.direction).1;
         let mut offsets = (1..=MOST_STEPS_ASIDE).map(|steps| step * f32::from(steps));
@@ -182,10 +211,7 @@ pub(crate) fn duplication(editor: &Editor) -> Edit {
             |offset: &Vec2| !scene.cards.iter().any(|card| card.rect.intersects(bounds.translate(*offset)));
         offsets.find(is_free).or(Some(step)).map(Vec2::to_pos2)
     });
-    Edit::Paste {
-        fragment: Box::new(selected_fragment(editor)),
-        offset: position(offset.unwrap_or_default()),
-    }
+    position(offset.unwrap_or_default())
 }
 
 /// Takes copied nodes, or the text of a whole graph.

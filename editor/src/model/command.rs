@@ -77,6 +77,8 @@ commands! {
     Rename: "Rename…", OneNode, PLAIN + F2;
     ChangeKind: "Change type…", OneNode, PLAIN + T;
     Wrap: "Wrap in…", Selection, PLAIN + W;
+    Frame: "Put in a frame…", Selection, PLAIN + G;
+    Unframe: "Take out of its frame", Selection, SHIFT + G;
     MoveEarlier: "Move earlier", OneNode, ALT + ArrowUp;
     MoveLater: "Move later", OneNode, ALT + ArrowDown;
     Detach: "Detach from parent", Selection, ALT + P;
@@ -99,7 +101,12 @@ commands! {
     ToggleLegend: "Legend", Nothing;
     ToggleTheme: "Switch dark and light", Nothing;
     ResetPanels: "Reset panels", Nothing;
-    WideScript: "Script at half the window", Nothing, CTRL + E;
+    EditLayout: "Layout for editing", Nothing, CTRL + Num1;
+    DebugLayout: "Layout for debugging", Nothing, CTRL + Num2;
+    ScriptLayout: "Layout for scripting", Nothing, CTRL + Num3;
+    WideScript: "To the layout for scripting and back", Nothing, CTRL + E;
+    FollowRun: "Follow the running leaf", Nothing, SHIFT + F;
+    CopyPicture: "Copy as a picture", Nothing;
     WalkLeft: "Select to the left", Nothing, PLAIN + ArrowLeft;
     WalkRight: "Select to the right", Nothing, PLAIN + ArrowRight;
     WalkUp: "Select above", Nothing, PLAIN + ArrowUp;
@@ -125,6 +132,9 @@ impl Command {
         let can = editor.frame().map(|_| editor.state.capabilities).unwrap_or_default();
         match self.needs() {
             Needs::Nothing => true,
+            Needs::Selection if self == Self::Unframe => {
+                editor.document().frames.values().flatten().any(|id| editor.selection.contains(id))
+            }
             Needs::Selection => !editor.selection.is_empty(),
             Needs::OneNode => editor.selected().is_some_and(|(_, node)| match self {
                 Self::AddChild => !node.kind.is_helper(),
@@ -156,6 +166,9 @@ impl Command {
                 | Self::Search
                 | Self::Reset
                 | Self::WideScript
+                | Self::EditLayout
+                | Self::DebugLayout
+                | Self::ScriptLayout
                 | Self::LineForward
                 | Self::LineBack
         )

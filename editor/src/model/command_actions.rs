@@ -11,6 +11,7 @@ use super::command::Command;
 use super::editor::Editor;
 use super::effect::ViewChange;
 use super::file_action::{FileAction, PathPurpose};
+use super::pane::Layout;
 use super::{calls, clipboard, editing};
 
 pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, String> {
@@ -72,10 +73,21 @@ pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
             }
             .into()
         }
-        Command::Detach => Edit::Disconnect(
-            selection.iter().filter_map(place).map(|(parent, place)| (parent, Link::Child(place))).collect(),
-        )
-        .into(),
+        Command::Detach => {
+            let children =
+                selection.iter().filter_map(place).map(|(parent, place)| (parent, Link::Child(place)));
+            let rows =
+                selection.iter().filter_map(|id| Some(editor.scene.card(id)?.host.as_ref()?.1.clone()));
+            Edit::Disconnect(children.chain(rows).collect()).into()
+        }
+        Command::Frame => Action::Pick(Purpose::Frame(match editor.selected() {
+            Some((id, _)) => {
+                let branch = editor.document().branch(id);
+                editor.document().nodes.keys().filter(|id| branch.contains(*id)).cloned().collect()
+            }
+            None => selection,
+        })),
+        Command::Unframe => Edit::Frame { ids: selection, title: None }.into(),
         Command::ToggleInterruptible => {
             toggle_options(editor, |option| option.interruptible, Field::Interruptible)?.into()
         }
@@ -102,6 +114,11 @@ pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::TidyRight => Edit::Tidy(Direction::Right).into(),
         Command::TidyDown => Edit::Tidy(Direction::Down).into(),
         Command::WideScript => Action::View(ViewChange::ToggleWideScript),
+        Command::EditLayout => Action::View(ViewChange::UseLayout(Layout::Editing)),
+        Command::DebugLayout => Action::View(ViewChange::UseLayout(Layout::Debugging)),
+        Command::ScriptLayout => Action::View(ViewChange::UseLayout(Layout::Scripting)),
+        Command::FollowRun => Action::ToggleFollowing,
+        Command::CopyPicture => FileAction::CopyPicture.into(),
         Command::InferInterface => Action::InferInterface,
         Command::LineForward => Action::StepInCall(Heading::Forward),
         Command::LineBack => Action::StepInCall(Heading::Backward),

@@ -12,34 +12,24 @@ use eframe::egui::{Pos2, Rect};
 use super::action::Join;
 use super::editor::Editor;
 use super::effect::ViewChange;
-use super::geometry::{axes, card_size, heading, position};
 use super::navigation;
 use super::pane::Pane;
+use super::placing::{self, make_room};
 use super::shown::Lock;
 use super::templates::{self, Template, script_for};
 use super::typing::first_values;
-
-const LEVEL_GAP: f32 = 56.0;
+use arbitree_picture::caption::Caption;
+use arbitree_picture::geometry::{heading, position};
 
 pub(crate) fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
     may_edit(editor)?;
-    let (before, places) = (editor.document().clone(), places_something(&edit));
+    let (before, places) = (editor.document().clone(), placing::places_something(&edit));
     let edit = match edit {
         Edit::Tidy(_) => {
             editor.change_view(ViewChange::Fit);
             edit
         }
-        // Once anything is placed by hand, nothing else may move by itself.
-        _ if places || !before.layout.is_empty() => {
-            let swap = swap_with_sibling(editor, &edit);
-            Edit::All(
-                [Edit::Place(editor.scene.unsaved_positions(&before)), edit]
-                    .into_iter()
-                    .chain(swap)
-                    .collect(),
-            )
-        }
-        _ => edit,
+        _ => placing::with_positions(editor, edit),
     };
     if places {
         editor.change_view(ViewChange::HoldStill);
@@ -77,9 +67,13 @@ pub(crate) fn new_world_script(editor: &mut Editor) -> Result<(), String> {
     apply(editor, Edit::SetWorld { name: None, script: Some(path) })
 }
 
-pub(crate) fn undo_or_redo(editor: &mut Editor, through: fn(&mut UndoStack)) {
+pub(crate) fn undo_or_redo(editor: &mut Editor, is_undo: bool) {
     let before = editor.workspace.undo.document().clone();
+    let through = if is_undo { UndoStack::undo } else { UndoStack::redo };
     through(&mut editor.workspace.undo);
+    let after = editor.workspace.undo.document();
+    let (verb, old, new) = if is_undo { ("Undid", after, &before) } else { ("Redid", &before, after) };
+    editor.tell(Ok(format!("{verb} {}.", super::edit_summary::summary(old, new))));
     graph_changed(editor);
     follow_rename(editor, &before);
 }
@@ -135,7 +129,9 @@ pub(crate) fn add(
         Join::To(socket) => heading(socket.port, editor.scene.direction),
         _ => eframe::egui::Vec2::ZERO,
     };
-    let rect = at.map(|at| Rect::from_center_size(at + heading * card_size(kind) / 2.0, card_size(kind)));
+    let caption = Caption::of(&id, &node, false, 0.0);
+    let size = eframe::egui::vec2(caption.width, caption.height());
+    let rect = at.map(|at| Rect::from_center_size(at + heading * size / 2.0, size));
     let socket = if let Join::To(socket) = &join { Some(socket.clone()) } else { None };
     let mut edits = vec![Edit::Add {
         id: id.clone(),
@@ -143,14 +139,16 @@ pub(crate) fn add(
         at: rect.map(|rect| position(rect.min)),
         socket,
     }];
-    // A sibling that is added by key follows the selected node.
-    if let (Join::To(Socket { node: parent, port: Port::Children }), None) = (&join, at)
-        && let Some((_, place)) = editor
-            .selected()
-            .and_then(|(id, _)| editor.document().parent_of(id))
-            .filter(|(holder, _)| *holder == parent)
-    {
-        edits.push(Edit::Reorder { child: id.clone(), to: place + 1 });
+    if let Join::To(Socket { node: parent, port: Port::Children }) = &join {
+        // A sibling that is added by key follows the selected node.
+        let selected = editor.selected().and_then(|(id, _)| editor.document().parent_of(id));
+        let after_selected = selected.filter(|(holder, _)| *holder == parent).map(|(_, place)| place + 1);
+        let rank = at.map(|at| editor.scene.rank_at(parent, at)).or(after_selected);
+        edits.extend(rank.map(|to| Edit::Reorder { child: id.clone(), to }));
+        let frame = editor.document().frames.iter().find(|(_, ids)| ids.contains(parent));
+        edits.extend(
+            frame.map(|(title, _)| Edit::Frame { ids: vec![id.clone()], title: Some(title.clone()) }),
+        );
     }
     if let Join::Above(child) = join {
         if editor.document().parent_of(&child).is_some() {
@@ -225,63 +223,4 @@ pub(crate) fn selection_with_hidden(editor: &Editor) -> HashSet<Id> {
     let mut ids = editor.document().reach(collapsed.map(|id| &**id), |link| matches!(link, Link::Child(_)));
     ids.extend(editor.selection.iter().cloned());
     ids
-}
-
-fn places_something(edit: &Edit) -> bool {
-    match edit {
-        Edit::Place(_) | Edit::Add { at: Some(_), .. } => true,
-        Edit::Paste { fragment, .. } => !fragment.layout.is_empty(),
-        Edit::All(edits) => edits.iter().any(places_something),
-        _ => false,
-    }
-}
-
-/// The cards of a branch, with the helpers that only it uses.
-fn cards_of_branch<'a>(editor: &'a Editor, top: &str) -> impl Iterator<Item = (&'a Id, Rect)> + use<'a> {
-    let document = editor.document();
-    let (branch, mut own) = (document.branch(top), document.reach([top], |link| link != Link::SubtreeRoot));
-    for (_, id) in
-        document.nodes.iter().filter(|(id, _)| !branch.contains(*id)).flat_map(|(_, node)| node.links())
-    {
-        if !branch.contains(id) {
-            own.remove(id);
-        }
-    }
-    editor.scene.cards.iter().filter(move |card| own.contains(&card.id)).map(|card| (&card.id, card.rect))
-}
-
-/// Positions that fit a card at about `rect` between `child` and its parent.
-pub(crate) fn make_room(editor: &Editor, id: &Id, rect: Rect, child: &Id) -> Edit {
-    let (scene, along) = (&editor.scene, axes(editor.scene.direction).0);
-    let push = |behind: Rect, ahead: Rect| along * ((behind.max - ahead.min).dot(along) + LEVEL_GAP).max(0.0);
-    let Some((card, (parent, _))) = scene.card(child).and_then(|card| Some((card, card.parent?))) else {
-        return Edit::All(Vec::new());
-    };
-    let rect = rect.translate(push(scene.cards[parent].rect, rect));
-    // If it lands in the children's column, it takes the child's row, which is free.
-    let rect = if push(rect, card.rect).length() > 0.0 {
-        rect.translate((card.rect.center() - rect.center()) * along.yx())
-    } else {
-        rect
-    };
-    let moved = cards_of_branch(editor, child)
-        .map(|(id, old)| (id.clone(), position(old.min + push(rect, card.rect))));
-    Edit::Place(moved.chain([(id.clone(), position(rect.min))]).collect())
-}
-
-/// Where neighbours that stand in their order change ranks, their branches change places too.
-fn swap_with_sibling(editor: &Editor, edit: &Edit) -> Option<Edit> {
-    let Edit::Reorder { child, to } = edit else { return None };
-    let (parent, from) = editor.scene.card(child)?.parent.filter(|(_, from)| from.abs_diff(*to) == 1)?;
-    let (children, across) = (&editor.scene.cards[parent].node.children, axes(editor.scene.direction).1);
-    let [first, second] = [children.get(from.min(*to))?, children.get(from.max(*to))?]
-        .map(|child| Vec::from_iter(cards_of_branch(editor, &child.node)));
-    let bounds = |cards: &[(&Id, Rect)]| cards.iter().map(|(_, rect)| *rect).reduce(Rect::union);
-    let (upper, lower) = (bounds(&first)?, bounds(&second)?);
-    let shifted = |cards: Vec<(&Id, Rect)>, by: eframe::egui::Vec2| {
-        Vec::from_iter(cards.into_iter().map(|(id, rect)| (id.clone(), position(rect.min + by * across))))
-    };
-    ((lower.min - upper.max).dot(across) >= 0.0).then(|| {
-        Edit::Place([shifted(first, lower.max - upper.max), shifted(second, upper.min - lower.min)].concat())
-    })
 }

@@ -10,13 +10,14 @@ use arbitree_sim::{Registry, Setup};
 use eframe::egui::Pos2;
 use indexmap::IndexSet;
 
+use super::bookmarks::Bookmark;
 use super::calls::{self, CallCursor};
 use super::effect::{Effect, ViewChange};
 use super::navigation;
-use super::scene::Scene;
 use super::shown::ShownGraph;
 use super::sweep::SweepState;
 use super::workspace::Workspace;
+use arbitree_picture::scene::Scene;
 
 /// A subtree that has been entered.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +76,15 @@ pub(crate) struct Editor {
     pub(crate) recent: Vec<PathBuf>,
     pub(crate) notice: Option<Notice>,
     pub(crate) shows_legend: bool,
+    /// The canvas keeps the running leaf in view.
+    pub(crate) follows_run: bool,
+    /// The key of the leaf that it last went to for that.
+    pub(super) leaf_in_view: Option<Id>,
+    pub(crate) pictures_show_tick: bool,
+    /// By the graph's path, the latest first.
+    pub(crate) bookmarks: Vec<(PathBuf, Bookmark)>,
+    /// The canvas's centre and zoom, if the user has set them.
+    pub(crate) camera: Option<(Pos2, f32)>,
     pub(crate) sweep: SweepState,
     /// Where the pointer is on the graph, if it is over the canvas.
     pub(crate) pointer: Option<Pos2>,
@@ -115,6 +125,11 @@ impl Editor {
             recent: Vec::new(),
             notice: None,
             shows_legend: false,
+            follows_run: false,
+            leaf_in_view: None,
+            pictures_show_tick: true,
+            bookmarks: Vec::new(),
+            camera: None,
             sweep: SweepState::default(),
             pointer: None,
             script_has_focus: false,
@@ -153,11 +168,18 @@ impl Editor {
         self.send(Request::SetBreakpoints(enabled.cloned().collect()));
     }
 
+    pub(super) fn send_watches_and_plots(&mut self) {
+        self.send(Request::SetWatches(self.watches.clone()));
+        self.send(Request::Plot(
+            self.plotted.iter().filter(|series| series.is_on_demand()).cloned().collect(),
+        ));
+    }
+
     /// Forgets all that was chosen or set for the graph that was open.
     pub(crate) fn forget_graph(&mut self) {
         (self.state, self.step, self.call, self.focus, self.notice, self.followed, self.draft_problems) =
             Default::default();
-        (self.selection, self.subtree_path, self.collapsed) = Default::default();
+        (self.selection, self.subtree_path, self.collapsed, self.camera) = Default::default();
         (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted) = Default::default();
     }
 
@@ -260,5 +282,8 @@ impl Editor {
         }
         self.update_focus();
         self.follow_edited_lines();
+        if self.follows_run {
+            navigation::follow_run(self);
+        }
     }
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use arbitree_debugger::Request;
 use arbitree_graph::Id;
+use eframe::egui::Pos2;
 
 use super::action::Purpose;
 use super::file_action::FileAction;
-use super::pane::Pane;
+use super::pane::{Layout, Pane};
 use super::sweep::SweepForm;
 
 pub(crate) enum Effect {
@@ -32,6 +33,9 @@ pub(crate) enum ViewChange {
     GoToLine(Option<usize>),
     FindInScript,
     ToggleWideScript,
+    UseLayout(Layout),
+    /// Sets the centre and the zoom of the canvas.
+    Aim(Pos2, f32),
     OpenPicker(Purpose),
     /// Another graph is open, so the panels start anew.
     ResetForNewGraph,

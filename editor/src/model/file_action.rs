@@ -43,6 +43,7 @@ pub(crate) enum FileAction {
     /// Exports although arguments of leaves change their meaning.
     ForceExport(Target, PathBuf),
     RevertScript,
+    CopyPicture,
     OpenScriptElsewhere,
     /// Takes the graph's file as it is on disk, as a step that can be undone.
     Reload,

@@ -7,8 +7,8 @@ use eframe::egui::Vec2;
 
 use super::editor::{Editor, EnteredSubtree};
 use super::effect::ViewChange;
-use super::geometry::axes;
 use super::pane::Pane;
+use arbitree_picture::geometry::axes;
 
 impl Editor {
     /// A path that the graph on show gives, from the main graph's folder.
@@ -46,26 +46,53 @@ pub(crate) fn reveal(editor: &mut Editor, file: Option<&str>, id: Id) {
             Vec::from_iter(root.map(|root| EnteredSubtree { key, file: Some(file.into()), root }));
         editor.refresh();
     }
-    if editor.scene.card(&id).is_none() {
-        let document = editor.document().clone();
-        editor.collapsed.retain(|top| {
-            *top == id || !document.reach([&**top], |link| link != Link::SubtreeRoot).contains(&id)
-        });
-        editor.refresh();
-    }
-    while editor.scene.card(&id).is_none() && editor.subtree_path.pop().is_some() {
-        editor.refresh();
-    }
+    uncover(editor, &id);
     select(editor, vec![id.clone()]);
     editor.change_view(ViewChange::Reveal(id));
     editor.change_view(ViewChange::Show(Pane::Graph));
 }
 
-pub(crate) fn reveal_instance(editor: &mut Editor, key: &str) {
+/// Expands branches and leaves subtrees until the node has a card.
+fn uncover(editor: &mut Editor, id: &Id) {
+    if editor.scene.card(id).is_none() {
+        let document = editor.document().clone();
+        editor.collapsed.retain(|top| {
+            top == id || !document.reach([&**top], |link| link != Link::SubtreeRoot).contains(id)
+        });
+        editor.refresh();
+    }
+    while editor.scene.card(id).is_none() && editor.subtree_path.pop().is_some() {
+        editor.refresh();
+    }
+}
+
+/// Brings the leaf in control into view when it changes. The selection stays.
+pub(super) fn follow_run(editor: &mut Editor) {
     let Some(compiled) = editor.frame().map(|frame| frame.compiled.clone()) else { return };
-    let Some(instance) = compiled.find(key).map(|index| &compiled.instances[index as usize]) else {
+    let is_leaf = |node: u32| compiled.program().node(node).end == node + 1;
+    let leaf = (0..compiled.nodes.len() as u32).rfind(|&node| editor.shown.is_on_path(node) && is_leaf(node));
+    let Some(key) =
+        leaf.map(|leaf| compiled.key(leaf)).filter(|&key| editor.leaf_in_view.as_ref() != Some(key))
+    else {
         return;
     };
+    editor.leaf_in_view = Some(key.clone());
+    if let Some(id) = enter_scope_of(editor, key) {
+        uncover(editor, &id);
+        editor.change_view(ViewChange::Reveal(id));
+    }
+}
+
+pub(crate) fn reveal_instance(editor: &mut Editor, key: &str) {
+    if let Some(id) = enter_scope_of(editor, key) {
+        reveal(editor, None, id);
+    }
+}
+
+/// Shows the subtree that holds a node of the running program, and returns the node's id.
+fn enter_scope_of(editor: &mut Editor, key: &str) -> Option<Id> {
+    let compiled = editor.frame()?.compiled.clone();
+    let instance = &compiled.instances[compiled.find(key)? as usize];
     let scope = &compiled.scopes[instance.scope];
     let is_on_show = editor.shown.instance(&instance.id).is_some_and(|index| &**compiled.key(index) == key);
     if !is_on_show {
@@ -80,7 +107,7 @@ pub(crate) fn reveal_instance(editor: &mut Editor, key: &str) {
         editor.refresh();
         editor.change_view(ViewChange::Fit);
     }
-    reveal(editor, None, instance.id.clone());
+    Some(instance.id.clone())
 }
 
 pub(crate) fn enter(editor: &mut Editor, id: &Id) -> Result<(), String> {
@@ -117,6 +144,7 @@ pub(crate) fn leave(editor: &mut Editor, depth: usize) {
 /// Along the graph it goes to the parent or the first child, and across it to the nearest card.
 pub(crate) fn walk(editor: &mut Editor, heading: Vec2) {
     let scene = editor.scene.clone();
+    let middle = |card: &arbitree_picture::scene::Card| card.head().center();
     let next = match editor.selection.last().and_then(|id| scene.card(id)) {
         None => scene.cards.first(),
         Some(card) if heading == -axes(scene.direction).0 && card.parent.is_some() => {
@@ -128,9 +156,13 @@ pub(crate) fn walk(editor: &mut Editor, heading: Vec2) {
             scene.card(&card.node.children[0].node)
         }
         Some(card) => {
-            let ways = scene.cards.iter().map(|other| (other, other.rect.center() - card.rect.center()));
+            let ways = scene
+                .cards
+                .iter()
+                .filter(|other| other.host.is_none() || heading.x == 0.0)
+                .map(|other| (other, middle(other) - middle(card)));
             let effort = |way: Vec2| way.dot(heading) + 3.0 * way.dot(heading.rot90()).abs();
-            ways.filter(|(_, way)| way.dot(heading) > 20.0)
+            ways.filter(|(_, way)| way.dot(heading) > 10.0)
                 .min_by(|a, b| effort(a.1).total_cmp(&effort(b.1)))
                 .map(|(other, _)| other)
         }

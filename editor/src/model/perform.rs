@@ -1,7 +1,7 @@
 //! Carrying out actions.
 
-use arbitree_debugger::{Change, Heading, Request, Series, is_stop};
-use arbitree_graph::internal::edit::{Edit, UndoStack};
+use arbitree_debugger::{Change, Heading, Request, is_stop};
+use arbitree_graph::internal::edit::Edit;
 
 use super::action::Action;
 use super::calls::{self, CallCursor};
@@ -30,8 +30,8 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         Action::Edit(edit) => editing::apply(editor, edit)?,
         Action::Run(request) => editor.send(request),
         Action::Command(command) => attempt(editor, action_of(editor, command)?)?,
-        Action::Undo => editing::undo_or_redo(editor, UndoStack::undo),
-        Action::Redo => editing::undo_or_redo(editor, UndoStack::redo),
+        Action::Undo => editing::undo_or_redo(editor, true),
+        Action::Redo => editing::undo_or_redo(editor, false),
         Action::Copy => clipboard::copy(editor),
         Action::Cut => {
             clipboard::copy(editor);
@@ -44,6 +44,8 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         }
         Action::ReplaceStuckRun => replace_stuck_run(editor),
         Action::ToggleLegend => editor.shows_legend ^= true,
+        Action::ToggleFollowing => (editor.follows_run, editor.leaf_in_view) = (!editor.follows_run, None),
+        Action::TogglePictureState => editor.pictures_show_tick ^= true,
         Action::View(change) => editor.change_view(change),
         Action::File(action) => editor.effects.push_back(Effect::File(action)),
         Action::StartSweep(form) => editor.effects.push_back(Effect::StartSweep(form)),
@@ -87,11 +89,11 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         }
         Action::ToggleWatch(expression) => {
             toggle(&mut editor.watches, expression);
-            editor.send(Request::SetWatches(editor.watches.clone()));
+            editor.send_watches_and_plots();
         }
         Action::TogglePlot(series) => {
             toggle(&mut editor.plotted, series);
-            editor.send(Request::Plot(plotted_on_demand(editor)));
+            editor.send_watches_and_plots();
             editor.change_view(ViewChange::Show(Pane::Timeline));
         }
         Action::ShowCall(cursor) => calls::show(editor, cursor),
@@ -127,18 +129,13 @@ fn replace_stuck_run(editor: &mut Editor) {
     for request in [
         Request::Open(editor.workspace.project()),
         Request::SetSpeed(editor.speed),
-        Request::SetWatches(editor.watches.clone()),
-        Request::Plot(plotted_on_demand(editor)),
         Request::Focus(editor.focus.clone()),
         Change::Rerun { seed: editor.state.seed, faults }.into(),
     ] {
         editor.send(request);
     }
     editor.send_breakpoints();
-}
-
-fn plotted_on_demand(editor: &Editor) -> Vec<Series> {
-    editor.plotted.iter().filter(|series| series.is_on_demand()).cloned().collect()
+    editor.send_watches_and_plots();
 }
 
 /// Past either end of the trace, the whole tick is shown.

@@ -22,10 +22,13 @@ const NODE: &[&[Command]] = &[
     &[ToggleInterruptible, ToggleLastResort],
     &[MoveEarlier, MoveLater, Detach],
     &[Wrap, Extract, Inline, ToggleCollapsed],
+    &[Frame, Unframe],
 ];
 
 fn item(ui: &mut Ui, command: Command, editor: &Editor, out: &mut Outbox) {
-    let button = Button::new(command.label()).shortcut_text(shortcut_text(command, ui.ctx()));
+    let button = Button::new(command.label())
+        .shortcut_text(shortcut_text(command, ui.ctx()))
+        .selected(command == FollowRun && editor.follows_run);
     out.push_if(
         ui.add_enabled(command.is_available(editor), button).accessible_name(command.label()).clicked(),
         command,
@@ -61,7 +64,8 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             &[
                 &[Fit, TidyRight, TidyDown, Leave],
                 &[Search, Palette],
-                &[ToggleLegend, ToggleTheme, WideScript, ResetPanels],
+                &[EditLayout, DebugLayout, ScriptLayout, ResetPanels],
+                &[FollowRun, ToggleLegend, ToggleTheme],
             ],
             editor,
             out,
@@ -89,6 +93,11 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 FileAction::Ask(PathPurpose::Export(target)),
             );
         }
+        groups(ui, &[&[], &[CopyPicture]], editor, out);
+        out.push_if(
+            ui.checkbox(&mut editor.pictures_show_tick.clone(), "Pictures show this tick").changed(),
+            Action::TogglePictureState,
+        );
     });
 }
 

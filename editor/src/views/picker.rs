@@ -47,7 +47,11 @@ impl Picker {
             Purpose::Commands | Purpose::Search => None,
             _ => beside_selection,
         };
-        let query = if let Purpose::Rename(id) = &purpose { id.to_string() } else { String::new() };
+        let query = match &purpose {
+            Purpose::Rename(id) => id.to_string(),
+            Purpose::RenameFrame(title) => title.clone(),
+            _ => String::new(),
+        };
         Self {
             purpose,
             query,
@@ -98,6 +102,7 @@ impl Picker {
             Purpose::Search => "Search ids, names, notes and types",
             Purpose::Wrap(_) | Purpose::ChangeKind(_) => "Search the types",
             Purpose::Rename(_) => "New id",
+            Purpose::Frame(_) | Purpose::RenameFrame(_) => "The frame's title",
         };
         let id = ui.scope_id().with("query");
         if std::mem::take(&mut self.is_new) {
@@ -114,10 +119,18 @@ impl Picker {
     }
 
     fn list_ui(&mut self, ui: &mut Ui, entries: &[Entry], keyed: bool) -> Option<usize> {
-        if matches!(self.purpose, Purpose::Rename(_)) {
+        if matches!(self.purpose, Purpose::Rename(_) | Purpose::RenameFrame(_)) {
             return None;
         }
-        let (mut clicked, height) = (None, 25.0 * entries.len().clamp(1, 11) as f32);
+        let (mut clicked, height) = (None, 25.0 * entries.len().min(11) as f32);
+        if entries.is_empty() {
+            ui.weak(if matches!(self.purpose, Purpose::Frame(_)) {
+                "Type a title.".into()
+            } else {
+                format!("Nothing matches \"{}\".", self.query.trim())
+            });
+            return None;
+        }
         egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
             for (index, entry) in entries.iter().enumerate() {
                 let item = widgets::list_item(
@@ -136,7 +149,7 @@ impl Picker {
                 clicked = clicked.or(item.clicked().then_some(index));
             }
         });
-        let help = entries.get(self.current).map_or("Nothing matches.", |entry| &entry.help);
+        let help = entries.get(self.current).map_or("", |entry| &entry.help);
         if !help.is_empty() {
             ui.separator();
             ui.weak(help);
@@ -171,6 +184,27 @@ impl Picker {
                     "",
                     Edit::Rename { id: id.clone(), to: query.into() },
                 )];
+            }
+            Purpose::RenameFrame(title) => {
+                return vec![entry(
+                    icons::ICON_EDIT,
+                    query,
+                    "",
+                    "",
+                    Edit::RenameFrame { title: title.clone(), to: query.into() },
+                )];
+            }
+            Purpose::Frame(ids) => {
+                let frames = &editor.document().frames;
+                let new = Some(query).filter(|title| !title.is_empty() && !frames.contains_key(*title));
+                let titles = frames
+                    .keys()
+                    .map(|title| (title.as_str(), "in this graph"))
+                    .chain(new.map(|title| (title, "new frame")));
+                let edit = |title: &str| Edit::Frame { ids: ids.clone(), title: Some(title.into()) };
+                titles
+                    .map(|(title, aside)| entry(icons::ICON_CROP_SQUARE, title, aside, "", edit(title)))
+                    .collect()
             }
             Purpose::Wrap(ids) => {
                 of_kinds(&Kind::takes_children, &|kind| Edit::Wrap { ids: ids.clone(), kind })

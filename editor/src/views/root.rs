@@ -78,6 +78,7 @@ impl Views {
     /// Tells the model where the pointer and the focus are, which some commands depend on.
     pub(crate) fn report_input(&self, editor: &mut Editor) {
         editor.pointer = self.states.canvas.pointer();
+        editor.camera = self.states.canvas.chosen_view();
         editor.script_has_focus = self.states.script.has_focus(&self.ctx);
     }
 
@@ -91,8 +92,11 @@ impl Views {
             ViewChange::GoToLine(line) => states.script.go_to(line),
             ViewChange::FindInScript => states.script.find(),
             ViewChange::ToggleWideScript => dock.toggle_wide_script(),
+            ViewChange::UseLayout(layout) => dock.use_layout(layout),
+            ViewChange::Aim(centre, zoom) => states.canvas.choose_view(centre, zoom),
             ViewChange::OpenPicker(purpose) => *picker = Some(Picker::new(purpose, editor, &states.canvas)),
             ViewChange::ResetForNewGraph => {
+                dock.fold_idle_panels();
                 *states = PanelStates { sweep: std::mem::take(&mut states.sweep), ..PanelStates::default() }
             }
             ViewChange::ResetLayout => *dock = Dock::default(),

@@ -1,76 +1,8 @@
-//! Every colour of the window. Hue is for status alone, and always comes with a glyph.
+//! The palettes as egui's dark and light style.
 
-use arbitree_picture::card::Tone;
+pub(crate) use arbitree_picture::palette::Palette;
+use arbitree_picture::palette::{DARK, LIGHT};
 use eframe::egui::{self, Color32, CornerRadius, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
-
-pub(crate) struct Palette {
-    pub(crate) canvas: Color32,
-    pub(crate) panel: Color32,
-    pub(crate) field: Color32,
-    pub(crate) card: Color32,
-    pub(crate) raised: Color32,
-    pub(crate) line: Color32,
-    pub(crate) wire: Color32,
-    pub(crate) text: Color32,
-    pub(crate) weak: Color32,
-    pub(crate) selection: Color32,
-    pub(crate) control: Color32,
-    pub(crate) rejected: Color32,
-    pub(crate) fallback: Color32,
-    /// Keywords, strings and numbers.
-    pub(crate) code: [Color32; 3],
-}
-
-impl Palette {
-    pub(crate) fn color_of(&self, tone: Tone) -> Color32 {
-        match tone {
-            Tone::Control => self.control,
-            Tone::Rejected => self.rejected,
-            Tone::Fallback => self.fallback,
-            Tone::Neutral => self.text,
-            Tone::Dim => self.weak,
-        }
-    }
-}
-
-const fn hex(rgb: u32) -> Color32 {
-    Color32::from_rgb((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
-}
-
-// The green leans to blue and the red to magenta, which keeps them apart for red-green blindness.
-const DARK: Palette = Palette {
-    canvas: hex(0x14171c),
-    panel: hex(0x1c2027),
-    field: hex(0x101216),
-    card: hex(0x272c36),
-    raised: hex(0x313744),
-    line: hex(0x39404d),
-    wire: hex(0x687386),
-    text: hex(0xe8ebf0),
-    weak: hex(0x9aa4b4),
-    selection: hex(0x7db2ff),
-    control: hex(0x35dcae),
-    rejected: hex(0xff6b7d),
-    fallback: hex(0xffc145),
-    code: [hex(0xb9a3ff), hex(0x9cd3e8), hex(0xe6b89c)],
-};
-
-const LIGHT: Palette = Palette {
-    canvas: hex(0xeceff3),
-    panel: hex(0xf8f9fb),
-    field: hex(0xffffff),
-    card: hex(0xffffff),
-    raised: hex(0xe2e6ec),
-    line: hex(0xccd2db),
-    wire: hex(0x8b95a5),
-    text: hex(0x14181f),
-    weak: hex(0x566070),
-    selection: hex(0x1f66d6),
-    control: hex(0x00805f),
-    rejected: hex(0xcc1f44),
-    fallback: hex(0xa86400),
-    code: [hex(0x6236c9), hex(0x0b6285), hex(0x99491a)],
-};
 
 pub(crate) fn palette(ui: &Ui) -> &'static Palette {
     if ui.visuals().dark_mode { &DARK } else { &LIGHT }

@@ -38,7 +38,8 @@ pub(crate) fn button(ui: &mut Ui, icon: Icon, text: &str) -> Response {
 
 /// A whole-width line of a list.
 pub(crate) fn list_item(ui: &mut Ui, selected: bool, icon: RichText, text: &str, aside: &str) -> Response {
-    let button = Button::selectable(selected, (icon, text.atom_shrink(true)))
+    let text = plain(text);
+    let button = Button::selectable(selected, (icon, text.as_str().atom_shrink(true)))
         .right_text(RichText::new(aside).weak().small())
         .truncate()
         .min_size(vec2(ui.available_width(), 0.0));
@@ -48,7 +49,7 @@ pub(crate) fn list_item(ui: &mut Ui, selected: bool, icon: RichText, text: &str,
 /// What an empty panel says.
 pub(crate) fn empty(ui: &mut Ui, text: &str) {
     ui.add_space(12.0);
-    ui.vertical_centered(|ui| ui.weak(text));
+    ui.vertical_centered(|ui| ui.weak(plain(text)));
 }
 
 pub(crate) fn section(ui: &mut Ui, title: &str) {
@@ -64,7 +65,7 @@ pub(crate) fn section_title(title: &str) -> RichText {
 pub(crate) fn remark(ui: &mut Ui, icon: Icon, color: Color32, text: &str) {
     ui.horizontal_top(|ui| {
         ui.label(icon.rich_text().color(color));
-        ui.add(Label::new(text).wrap().selectable(true));
+        ui.add(Label::new(plain(text)).wrap().selectable(true));
     });
 }
 
@@ -74,7 +75,7 @@ pub(crate) fn row(ui: &mut Ui, label: &str, help: &str, inputs: impl FnOnce(&mut
         label_column(ui, |ui| {
             let label = ui.add(Label::new(RichText::new(label).weak()).truncate());
             if !help.is_empty() {
-                label.on_hover_text(help);
+                label.on_hover_text(plain(help));
             }
         });
         ui.push_id(label, |ui| ui.name_inputs(label, inputs));
@@ -139,4 +140,18 @@ pub(crate) fn axis_step(least: f64) -> f64 {
         .into_iter()
         .find(|step| *step >= least)
         .unwrap_or(10.0 * decade)
+}
+
+/// A message without the backticks that set names off on a terminal.
+pub(crate) fn plain(message: &str) -> String {
+    let mut parts = message.split('`');
+    let mut text = String::from(parts.next().unwrap_or_default());
+    // A backtick without a partner is part of what the message quotes.
+    while let Some(quoted) = parts.next() {
+        match parts.next() {
+            Some(after) => text.extend(["“", quoted, "”", after]),
+            None => text.extend(["`", quoted]),
+        }
+    }
+    text
 }

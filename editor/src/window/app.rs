@@ -21,7 +21,7 @@ use crate::views::Views;
 /// How the window starts.
 #[derive(Clone, Debug, Default)]
 pub struct Start {
-    /// Without one, the first sample plays.
+    /// Without one, the graph of the last time opens, or else the first sample plays.
     pub file: Option<PathBuf>,
     /// The address and token of a program to attach to.
     pub host: Option<(String, Option<String>)>,
@@ -65,10 +65,14 @@ impl App {
         };
         app.editor.recent =
             creation.storage.and_then(|storage| eframe::get_value(storage, "recent")).unwrap_or_default();
+        app.editor.bookmarks =
+            creation.storage.and_then(|storage| eframe::get_value(storage, "bookmarks")).unwrap_or_default();
+        let last: Option<PathBuf> =
+            creation.storage.and_then(|storage| eframe::get_value(storage, "last")).flatten();
         let opening = start
             .host
             .map(|(address, token)| FileAction::Attach(address, token))
-            .or(start.file.map(FileAction::Open));
+            .or(start.file.or(last.filter(|path| path.is_file())).map(FileAction::Open));
         app.perform(opening.unwrap_or(FileAction::OpenSample(&SAMPLES[0])).into());
         app.files.offer_recovery();
         Ok(app)
@@ -194,6 +198,10 @@ impl eframe::App for App {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         self.views.save(storage);
+        self.views.report_input(&mut self.editor);
+        self.editor.set_bookmark();
+        eframe::set_value(storage, "bookmarks", &self.editor.bookmarks);
+        eframe::set_value(storage, "last", &self.editor.workspace.path());
         eframe::set_value(storage, "recent", &self.editor.recent);
         eframe::set_value(storage, "trusted", &*self.files.trusted.programs());
     }

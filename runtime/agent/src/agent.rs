@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Slot, Status, random};
+use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Setting, Slot, Status, random};
 use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
@@ -107,8 +107,29 @@ impl Agent {
         let status = Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
             .with_extensions(&self.compiled.extensions)
             .tick();
+        self.trace_clocks();
         self.end();
         status
+    }
+
+    fn trace_clocks(&mut self) {
+        for (node, (it, state)) in (0..).zip(self.compiled.nodes.iter().zip(&self.states)) {
+            if let Kind::Wait { seconds }
+            | Kind::Delay { seconds }
+            | Kind::Timeout { seconds }
+            | Kind::Cooldown { seconds } = it.kind
+                && let Some(start) = state.clock_start(it.kind)
+            {
+                let length = match seconds {
+                    Setting::Fixed(seconds) => seconds,
+                    Setting::Board(slot) => self.ctx.value(slot).as_float().unwrap_or(0.0),
+                };
+                let left = length - self.ctx.moment.micros.saturating_sub(start) as f64 / 1e6;
+                if left >= 1e-6 {
+                    self.ctx.record(node, Step::SecondsLeft(left));
+                }
+            }
+        }
     }
 
     fn begin(&mut self, world: Arc<dyn Observation>, clock: Clock, tracing: bool) -> Moment {

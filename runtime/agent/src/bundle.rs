@@ -14,7 +14,8 @@ use arbitree_core::{Call, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
-use crate::leaf::{Leaf, Stub};
+use crate::internal::stub::Stub;
+use crate::leaf::Leaf;
 use crate::value::Text;
 
 /// The newest version of the format. Version 2 has extensions, and bytecode that calls Arbitree's own
@@ -46,6 +47,8 @@ pub enum LeafSource {
     Native(Text),
     /// By its place in [`Bundle::scripts`].
     Script(usize),
+    /// A stub that does more than give one result.
+    SetUpStub(Stub),
 }
 
 /// One file of a script.
@@ -128,7 +131,8 @@ impl Bundle {
         mut script: impl FnMut(usize) -> Option<Arc<dyn Leaf>>,
     ) -> Result<Compiled, BundleError> {
         let leaves = self.leaves.into_iter().map(|leaf| match leaf {
-            LeafSource::Stub(result) => Ok(Arc::new(Stub(result)) as Arc<dyn Leaf>),
+            LeafSource::Stub(result) => Ok(Arc::new(Stub::from(result)) as Arc<dyn Leaf>),
+            LeafSource::SetUpStub(stub) => Ok(Arc::new(stub) as Arc<dyn Leaf>),
             LeafSource::Native(name) => native(&name).ok_or(BundleError::MissingNative(name)),
             LeafSource::Script(place) => {
                 script(place).ok_or_else(|| BundleError::Damaged("it lacks a script".into()))

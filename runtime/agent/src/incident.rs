@@ -85,6 +85,9 @@ impl Watch {
             }
             Event::Returned(status) => return log_status(host, node, status),
             Event::Judged(outcome) if outcome.is_rejection() => {
+                if outcome == OptionOutcome::Failed {
+                    self.forget_swings(&host.ctx.compiled, node);
+                }
                 return log_status(host, node, Status::Failure);
             }
             Event::Verified { verifier, verdict: verdict @ (Verdict::Rejected | Verdict::Error) } => {
@@ -122,6 +125,16 @@ impl Watch {
         };
         self.incidents.push((node, kind));
         None
+    }
+
+    /// A tree that gives up control by failing, as a cooldown does, works as it was drawn.
+    fn forget_swings(&mut self, compiled: &Compiled, option: NodeIndex) {
+        let swings = self.swings.get_mut(compiled.nodes[option as usize].parent as usize);
+        if let Some(swings) =
+            swings.filter(|swings| swings.holder == option && !compiled.program().arbitrates(option))
+        {
+            swings.count = 0;
+        }
     }
 
     fn swing(&mut self, host: &Host<'_>, arbitrator: NodeIndex, winner: NodeIndex) -> Option<IncidentKind> {

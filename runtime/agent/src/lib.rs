@@ -56,6 +56,7 @@ pub mod internal {
     #[cfg(feature = "std")]
     pub mod inspection;
     pub mod script;
+    pub mod stub;
     pub mod syntax;
     pub mod types;
     pub mod typing;

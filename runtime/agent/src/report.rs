@@ -66,6 +66,22 @@ pub struct NodeReport {
     pub notes: Vec<Text>,
     /// An error in the node's own logic.
     pub error: Option<LeafError>,
+    /// Of a wait, delay, timeout or cooldown whose clock runs.
+    pub seconds_left: Option<f64>,
+}
+
+impl NodeReport {
+    /// Whether it is an option that did not pass although nothing objected to it: a tree that failed, or an
+    /// arbitrator none of whose options passed. Its `verification` says rejected all the same.
+    pub fn has_only_failed(&self) -> bool {
+        self.outcome == Some(OptionOutcome::Failed)
+    }
+
+    /// Whether a verifier, a fault or `require_command` has objected to it.
+    pub fn has_objection(&self) -> bool {
+        matches!(self.verification, Some(Verification::Rejected | Verification::Waived))
+            && !self.has_only_failed()
+    }
 }
 
 /// A report for each node of `compiled`. The start of a trace gives the state up to that step.
@@ -77,6 +93,7 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
         let report = &mut reports[*node as usize];
         match step {
             Step::WasBusy => report.was_busy = true,
+            Step::SecondsLeft(seconds) => report.seconds_left = Some(*seconds),
             Step::Command(command) => report.proposal.push(command.clone()),
             Step::Reason(reason) => cause = (!reason.is_empty()).then(|| reason.to_string()),
             Step::Error { error, .. } => {

@@ -55,6 +55,8 @@ pub enum Step {
     Print(Text),
     /// The node with this key was stopped because an edit removed or moved it.
     Removed(Text),
+    /// What is left on the node's clock when the tick ends.
+    SecondsLeft(f64),
 }
 
 pub(crate) struct Recorder<'a> {

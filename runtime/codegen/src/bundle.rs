@@ -26,7 +26,9 @@ pub fn bundle(
     let mut leaves = Vec::new();
     for ((source, instance), live) in plan.sources.iter().zip(&plan.compiled.instances).zip(live_nodes(&plan))
     {
-        let mut leaf = LeafSource::Stub(source.node.stub_result());
+        let stub = source.node.stub();
+        let mut leaf =
+            if stub.is_plain() { LeafSource::Stub(stub.result(0)) } else { LeafSource::SetUpStub(stub) };
         if let Logic::Native(name) = &source.node.logic
             && live
         {

@@ -1,6 +1,6 @@
 //! What the engine remembers between ticks.
 
-use crate::program::NodeIndex;
+use crate::program::{Kind, NodeIndex};
 
 /// What a node of a behavior tree returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,6 +125,17 @@ impl NodeState {
 
     pub fn has_control(&self) -> bool {
         self.in_control
+    }
+
+    /// When the clock of a node of this kind started, in microseconds, if it is counting.
+    #[doc(hidden)]
+    pub fn clock_start(&self, kind: Kind) -> Option<u64> {
+        let counts = match kind {
+            Kind::Cooldown { .. } => self.latch,
+            Kind::Wait { .. } | Kind::Delay { .. } | Kind::Timeout { .. } => self.running && !self.latch,
+            _ => false,
+        };
+        counts.then_some(self.stamp)
     }
 
     /// This state for the same node in an edited program. `moved` gives a child's new index.

@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::fmt;
 
 use arbitree_agent::internal::inspection::Inspection;
-use arbitree_agent::{BoardEntry, NodeReport, Status, Text, Verification};
+use arbitree_agent::{BoardEntry, NodeReport, Status, Text};
 use arbitree_run::{Registry, Setup};
+use serde::{Deserialize, Serialize};
 
 use crate::expression::Expression;
 use crate::source::Ticks;
 use crate::tick_view::TickView;
 
 /// What happens to a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Trigger {
     GainsControl,
     LosesControl,
@@ -52,9 +53,7 @@ impl Trigger {
                     && !report.active
                     && (report.status != Some(Status::Running) || report.halted_by.is_some())
             }
-            Self::Rejected => {
-                matches!(report.verification, Some(Verification::Rejected | Verification::Waived))
-            }
+            Self::Rejected => report.has_objection(),
             Self::FallbackTaken => report.fallback_taken,
             Self::Fails => report.status == Some(Status::Failure),
             Self::Throws => report.error.is_some(),
@@ -62,7 +61,7 @@ impl Trigger {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Breakpoint {
     /// Any instance of the node with this id.
     Node(Text, Trigger),

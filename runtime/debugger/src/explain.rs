@@ -27,6 +27,7 @@ pub fn why(
     };
     sentences.extend(tick.choice(node));
     sentences.extend(tick.aftermath(node));
+    sentences.extend(tick.report(node).seconds_left.map(|left| format!("Time left: {} s", number(left))));
     if sentences.is_empty() {
         sentences.push("Nothing is reported of it".into());
     }
@@ -123,6 +124,9 @@ impl Tick<'_> {
             Some(OptionOutcome::Rejected) => format!("{standing}, but {}", self.objection(node)),
             Some(OptionOutcome::Error) => {
                 format!("{standing}, but there was an error: {}", self.reason(node))
+            }
+            Some(OptionOutcome::Failed) if report.seconds_left.is_some() => {
+                format!("{standing}, but it is still cooling down")
             }
             Some(OptionOutcome::Failed) => format!("{standing}, but {}", self.reason(node)),
             Some(OptionOutcome::Empty) => format!("{standing}, but it had no command to propose"),

@@ -31,7 +31,7 @@ pub use explain::{Completeness, why};
 pub use frame::{AgentMark, Frame, Proposal};
 pub use history::{HISTORY_BYTES, History};
 pub use log::{Log, LogLine};
-pub use overview::{Mark, Overview, Series};
+pub use overview::{Lane, Mark, Overview, Series};
 pub use request::{Request, Speed};
 pub use session::Session;
 pub use source::{Background, Change, Heading, Source, SourceEvent, Ticks};

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arbitree_graph::{Problem, Project};
-use arbitree_run::{Fault, FlagKind, Intervention, Registry, Run, RunInputs, Setup};
+use arbitree_agent::internal::guarded;
+use arbitree_graph::{Document, Kind, Node, Problem, Project};
+use arbitree_run::{Drawing, Fault, FlagKind, Intervention, Registry, Run, RunInputs, Setup};
 
 use crate::comparison::{Origin, Rerun};
 use crate::history::History;
@@ -28,6 +29,7 @@ pub(crate) struct LocalRun {
     seed: u64,
     agent: usize,
     history: Option<History>,
+    world_preview: Option<Arc<Drawing>>,
     baseline: Option<Baseline>,
     origin: Origin,
     rerun: Option<Rerun>,
@@ -80,12 +82,26 @@ impl LocalRun {
             None => self.registry.prepare(project),
         };
         (self.problems, self.paths) = (prepared.problems.into(), Arc::new(prepared.paths));
+        let has_nothing_to_run = prepared.setup.is_none() && self.history.is_none();
+        self.world_preview = has_nothing_to_run.then(|| self.draw_world(project)).flatten().map(Arc::new);
         let Some(setup) = prepared.setup else { return };
         match self.setup.replace(setup.clone()).filter(|_| self.history.is_some()) {
             Some(old) if setup.runs_like(&old) => {}
             Some(old) if setup.has_world_of(&old) => self.intervene(Intervention::Reload(setup)),
             _ => self.restart(),
         }
+    }
+
+    /// Starts the world with a graph that does nothing. A program is not started for that.
+    fn draw_world(&self, project: &Project) -> Option<Drawing> {
+        let mut document = Document::default();
+        document.world = Some(project.document.world.clone().filter(|world| world.command.is_none())?);
+        document.nodes.insert("idle".into(), Arc::new(Node::new(Kind::Success)));
+        document.root = Some("idle".into());
+        let setup =
+            self.registry.prepare(&Project::new(&project.name, document, project.folder.clone())).setup?;
+        let run = RunInputs::new(setup, self.seed, Vec::new()).start().ok()?;
+        guarded(|| Ok(run.world().draw())).ok()
     }
 
     fn intervene(&mut self, intervention: Intervention) {
@@ -252,6 +268,7 @@ impl Source for LocalRun {
             paths: self.paths.clone(),
             setup: self.setup.clone(),
             seed: self.seed,
+            world_preview: self.world_preview.clone(),
             comparison: self.rerun.as_ref().map(|rerun| rerun.comparison.clone()),
             ..State::default()
         };

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arbitree_agent::{Compiled, NodeReport, Status, Text, Value, Verification};
+use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Text, Value};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use crate::tick_view::{Decision, TickView};
 use crate::value_path::ValuePath;
@@ -37,9 +38,7 @@ impl Mark {
         let decision = tick_view.decision();
         let any = |test: fn(&NodeReport) -> bool| !decision.has_ended && decision.reports.iter().any(test);
         match self {
-            Self::Rejection => any(|report| {
-                matches!(report.verification, Some(Verification::Rejected | Verification::Waived))
-            }),
+            Self::Rejection => any(NodeReport::has_objection),
             Self::Fallback => any(|report| report.fallback_taken),
             Self::Error => any(|report| report.error.is_some()),
             Self::Reload => decision.intervened,
@@ -48,7 +47,7 @@ impl Mark {
 }
 
 /// A number that can be plotted.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Series {
     Metric(Text),
     Cost(Text),
@@ -77,20 +76,40 @@ impl std::fmt::Display for Series {
     }
 }
 
+/// What one leaf did in each bucket.
+#[derive(Clone, Debug, Default)]
+pub struct Lane {
+    /// In [`Overview::program`], unless an edit has removed it.
+    pub node: Option<NodeIndex>,
+    pub in_control: Vec<bool>,
+    pub succeeded: Vec<bool>,
+    pub failed: Vec<bool>,
+}
+
+impl Lane {
+    fn lists(&mut self) -> [&mut Vec<bool>; 3] {
+        [&mut self.in_control, &mut self.succeeded, &mut self.failed]
+    }
+
+    fn has_run(&mut self) -> bool {
+        self.lists().iter().any(|flags| flags.contains(&true))
+    }
+}
+
 /// Some ticks of one agent, in buckets of equal length. A list may end before the last bucket.
 #[derive(Clone, Default)]
 pub struct Overview {
     pub ticks: Range<u64>,
     /// A bucket holds `1 << scale` ticks.
     pub scale: u32,
-    /// For each behavior and action, whether it had control.
-    pub lanes: IndexMap<Text, Vec<bool>>,
+    /// For each behavior and action, by its key.
+    pub lanes: IndexMap<Text, Lane>,
     /// By [`Mark`].
     pub marks: [Vec<bool>; 4],
     /// The lowest and highest value; the wrong way round where there is none.
     pub series: IndexMap<Series, Vec<[f32; 2]>>,
     /// The program whose keys name the lanes and costs.
-    program: Option<Arc<Compiled>>,
+    pub program: Option<Arc<Compiled>>,
 }
 
 impl Overview {
@@ -163,25 +182,30 @@ impl Overview {
         let compiled = decision.compiled;
         self.follow_renames(compiled);
         if decision.intervened && decision.tick + 1 == self.ticks.end {
-            self.lanes.retain(|key, flags| flags.contains(&true) || compiled.find(key).is_some());
+            self.lanes.retain(|_, lane| lane.node.is_some() || lane.has_run());
         }
         for (index, report) in (0..).zip(decision.reports) {
             let key = compiled.key(index);
             if report.cost.is_some() {
                 self.plot(Series::Cost(key.clone()), report.cost, bucket);
             }
-            let has_control = match compiled.program().node(index).kind {
-                Kind::Behavior => report.active,
+            let returned = |status: Status| report.status == Some(status);
+            let flags = match compiled.program().node(index).kind {
+                Kind::Behavior => [report.active, false, false],
                 Kind::Action | Kind::Wait { .. } => {
-                    report.status.is_some_and(|status| status != Status::Skipped)
-                        && is_chosen(&decision, index)
+                    let counts = |status: Status| returned(status) && is_chosen(&decision, index);
+                    [counts(Status::Running), counts(Status::Success), returned(Status::Failure)]
                 }
                 _ => continue,
             };
-            // In a large graph, half the lanes are kept for those that do get control.
-            let most = if has_control { MOST_LANES } else { MOST_LANES / 2 };
+            // In a large graph, half the lanes are kept for those that do run.
+            let most = if flags.contains(&true) { MOST_LANES } else { MOST_LANES / 2 };
             if self.lanes.len() < most || self.lanes.contains_key(key) {
-                *cell(self.lanes.entry(key.clone()).or_default(), bucket, false) |= has_control;
+                let lane = self.lanes.entry(key.clone()).or_default();
+                lane.node = Some(index);
+                for (list, _) in lane.lists().into_iter().zip(flags).filter(|(_, is_set)| *is_set) {
+                    *cell(list, bucket, false) = true;
+                }
             }
         }
     }
@@ -196,7 +220,8 @@ impl Overview {
             .filter_map(|(node, now)| Some((old.key(node), new.key(now?))));
         let keys: HashMap<&Text, &Text> = kept.collect();
         let renamed = |key: Text| keys.get(&key).map_or(key, |&key| key.clone());
-        self.lanes = self.lanes.drain(..).map(|(key, flags)| (renamed(key), flags)).collect();
+        self.lanes = self.lanes.drain(..).map(|(key, lane)| (renamed(key), lane)).collect();
+        self.lanes.iter_mut().for_each(|(key, lane)| lane.node = new.find(key));
         let renamed =
             |series| if let Series::Cost(key) = series { Series::Cost(renamed(key)) } else { series };
         self.series = self.series.drain(..).map(|(series, extents)| (renamed(series), extents)).collect();
@@ -213,7 +238,7 @@ impl Overview {
 
     fn merge_pairs(&mut self) {
         self.scale += 1;
-        for flags in self.lanes.values_mut().chain(&mut self.marks) {
+        for flags in self.lanes.values_mut().flat_map(Lane::lists).chain(&mut self.marks) {
             *flags = flags.chunks(2).map(|pair| pair.contains(&true)).collect();
         }
         for extents in self.series.values_mut() {
@@ -225,9 +250,13 @@ impl Overview {
     pub(crate) fn cut(&mut self, tick: u64) {
         let bucket = self.bucket_of(tick);
         self.ticks.end = self.first_tick_of(bucket);
-        self.lanes.values_mut().chain(&mut self.marks).for_each(|flags| flags.truncate(bucket));
+        self.lanes
+            .values_mut()
+            .flat_map(Lane::lists)
+            .chain(&mut self.marks)
+            .for_each(|flags| flags.truncate(bucket));
         self.series.values_mut().for_each(|extents| extents.truncate(bucket));
-        self.lanes.retain(|_, flags| flags.contains(&true) || bucket > 0);
+        self.lanes.retain(|_, lane| bucket > 0 || lane.has_run());
         self.series.retain(|_, extents| !extents.is_empty());
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arbitree_agent::internal::inspection::InspectedCall;
 use arbitree_agent::{LeafResult, Value};
 use arbitree_graph::Problem;
-use arbitree_run::Setup;
+use arbitree_run::{Drawing, Setup};
 
 use crate::breakpoint::Breakpoint;
 use crate::comparison::Comparison;
@@ -59,6 +59,8 @@ pub struct State {
     /// The latest version of the graph that had no errors.
     pub setup: Option<Arc<Setup>>,
     pub frame: Option<Arc<Frame>>,
+    /// The world at its start, for as long as the graph has never run.
+    pub world_preview: Option<Arc<Drawing>>,
     /// The frame is from before an edit of the graph.
     pub shows_older_graph: bool,
     /// The graph and its files as the frame's tick had them.

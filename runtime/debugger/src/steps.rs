@@ -79,6 +79,7 @@ pub fn is_stop(step: &Step) -> bool {
         step,
         Step::Reason(_)
             | Step::WasBusy
+            | Step::SecondsLeft(_)
             | Step::Error { needed: false, .. }
             | Step::Event(
                 Event::Applicable { needed: false, .. }

@@ -31,6 +31,8 @@ pub struct Document {
     pub nodes: IndexMap<Id, Arc<Node>>,
     pub direction: Direction,
     pub layout: IndexMap<Id, Position>,
+    /// The nodes of each frame on the canvas, by its title.
+    pub frames: IndexMap<String, Vec<Id>>,
     /// How the XML that it was imported from was written.
     pub xml: Option<Json>,
 }
@@ -214,8 +216,9 @@ impl Node {
         self.settings.get(name).and_then(Json::as_bool).unwrap_or(default)
     }
 
+    /// Of a series of results, the last, which repeats.
     pub fn stub_result(&self) -> Status {
-        self.text_setting("result").and_then(Status::from_name).unwrap_or(Status::Success)
+        self.stub().result(usize::MAX)
     }
 }
 
@@ -233,7 +236,7 @@ impl Node {
         let brief = |value: &Json| {
             board_key(value).map_or_else(|| to_value(value).brief(24), |key| format!("{{{key}}}"))
         };
-        let settings = self.settings.iter().filter(|(key, _)| *key != "result" && self.kind != Kind::Subtree);
+        let settings = self.settings.iter().filter(|_| !self.kind.has_logic() && self.kind != Kind::Subtree);
         let entries = settings.chain(&self.params).take(4);
         let entries: Vec<String> = entries.map(|(key, value)| format!("{key} {}", brief(value))).collect();
         match &self.logic {

@@ -40,8 +40,10 @@ pub enum SettingType {
     Values,
     NodeId,
     File,
-    /// `success`, `failure` or `running`.
+    /// `success`, `failure` or `running`, or a series of those.
     Result,
+    /// Values by blackboard key.
+    Outputs,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,8 @@ pub struct SettingSpec {
     /// What its absence means; `None` if it is required.
     pub absent: Option<&'static str>,
     pub help: &'static str,
+    /// It counts only while the leaf has no logic.
+    pub is_for_stub: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +79,16 @@ const fn setting(
     absent: Option<&'static str>,
     help: &'static str,
 ) -> SettingSpec {
-    SettingSpec { name, holds, absent, help }
+    SettingSpec { name, holds, absent, help, is_for_stub: false }
+}
+
+const fn for_stub(
+    name: &'static str,
+    holds: SettingType,
+    absent: &'static str,
+    help: &'static str,
+) -> SettingSpec {
+    SettingSpec { is_for_stub: true, ..setting(name, holds, Some(absent), help) }
 }
 
 const REQUIRE_COMMAND: SettingSpec = setting(
@@ -91,8 +104,27 @@ const SUCCESSES: SettingSpec =
     setting("successes", SettingType::Count { least: 1 }, Some("all"), "How many children must succeed.");
 const FAILURES: SettingSpec =
     setting("failures", SettingType::Count { least: 1 }, Some("1"), "How many failed children fail it.");
-const RESULT: SettingSpec =
-    setting("result", SettingType::Result, Some("success"), "What the leaf answers while it is a stub.");
+const STUB: &[SettingSpec] = &[
+    for_stub(
+        "result",
+        SettingType::Result,
+        "success",
+        "What it answers, or a series of answers. The last repeats.",
+    ),
+    for_stub(
+        "seconds",
+        SettingType::Seconds,
+        "not set",
+        "An action runs this long before each result. On other leaves, each result holds this long.",
+    ),
+    for_stub("ticks", SettingType::Count { least: 1 }, "not set", "The same, counted in ticks."),
+    for_stub(
+        "outputs",
+        SettingType::Outputs,
+        "none",
+        "What an action writes to the blackboard when it succeeds.",
+    ),
+];
 const VARIABLE: SettingSpec =
     setting("variable", SettingType::Value, None, "The value to look for among the cases.");
 const CASES: SettingSpec =
@@ -136,7 +168,7 @@ const fn rule(
 }
 
 const fn logic(name: &'static str, group: Group, functions: &'static [Call], help: &'static str) -> KindSpec {
-    KindSpec { functions, ..rule(name, group, (0, 0), &[RESULT], help) }
+    KindSpec { functions, ..rule(name, group, (0, 0), STUB.split_at(3).0, help) }
 }
 
 /// Declares the enums and the table from one list, so that none of them can lack a type.
@@ -195,7 +227,7 @@ kinds! {
     RunOnce: rule("run_once", Decorator, (1, 1), &[THEN_SKIP], "Runs its child to the end once in a run."),
     Verify: rule("verify", Decorator, (1, 1), &[], "Drops its child's commands and fails if they do not pass."),
     Subtree: rule("subtree", Leaf, (0, 0), &[ROOT, FILE, SHARE], "Its own instance of a branch, with its own blackboard."),
-    Action: logic("action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many."),
+    Action: KindSpec { settings: STUB, ..logic("action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many.") },
     Condition: logic("condition", Leaf, &[Call::Check], "Succeeds if something is true."),
     Wait: rule("wait", Leaf, (0, 0), &[SECONDS], "Runs for a while, then succeeds."),
     Set: rule("set", Leaf, (0, 0), &[KEY, VALUE], "Writes a blackboard key."),

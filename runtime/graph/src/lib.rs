@@ -10,6 +10,7 @@ mod locate;
 mod problem;
 mod project;
 mod read;
+mod stub;
 mod write;
 
 pub use document::{
@@ -33,7 +34,7 @@ pub mod internal {
     pub mod edit;
     pub mod interface;
     pub mod kinds;
-    pub mod layout;
+
     pub mod params;
     pub mod refusal;
     pub mod schema;

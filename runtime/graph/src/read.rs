@@ -13,7 +13,7 @@ use crate::locate::{self, offset};
 use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
 
-const TOP_KEYS: [&str; 12] = [
+const TOP_KEYS: [&str; 13] = [
     "$schema",
     "version",
     "world",
@@ -25,6 +25,7 @@ const TOP_KEYS: [&str; 12] = [
     "nodes",
     "direction",
     "layout",
+    "frames",
     "xml",
 ];
 const WORLD_KEYS: [&str; 6] = ["type", "script", "command", "timeout", "dt", "params"];
@@ -229,6 +230,13 @@ impl<'a> Parser<'a> {
                         document.layout.extend(
                             self.value(raw, &id, "a position, [x, y]").map(|position| (id.into(), position)),
                         );
+                    }
+                }
+                "frames" => {
+                    for (title, raw) in self.object(raw, key) {
+                        document
+                            .frames
+                            .extend(self.value(raw, &title, "an array of ids").map(|ids| (title, ids)));
                     }
                 }
                 _ => self.unknown(raw, key, &TOP_KEYS),

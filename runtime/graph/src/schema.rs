@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use crate::document::{Json, JsonMap};
-use crate::kinds::{Group, KINDS, KindSpec, SettingType};
+use crate::kinds::{Group, KINDS, Kind, KindSpec, SettingType};
 use crate::limits::FORMAT_VERSION;
 
 /// Lets other editors complete and check a graph. `arbitree check` knows more, such as dangling ids.
@@ -53,6 +53,11 @@ pub fn json_schema() -> Json {
             "layout": {
                 "type": "object",
                 "additionalProperties": { "type": "array", "items": { "type": "number" }, "minItems": 2, "maxItems": 2 },
+            },
+            "frames": {
+                "description": "The nodes of each frame on the canvas, by its title.",
+                "type": "object",
+                "additionalProperties": { "type": "array", "items": { "type": "string" } },
             },
         },
         "definitions": {
@@ -125,7 +130,11 @@ fn setting(holds: SettingType) -> Json {
         SettingType::Key | SettingType::NodeId | SettingType::File => json!({ "type": "string" }),
         SettingType::Value => json!({}),
         SettingType::Values => json!({ "type": "array" }),
-        SettingType::Result => json!({ "enum": ["success", "failure", "running"] }),
+        SettingType::Result => {
+            let result = json!({ "enum": ["success", "failure", "running"] });
+            json!({ "anyOf": [result, { "type": "array", "items": result, "minItems": 1 }] })
+        }
+        SettingType::Outputs => json!({ "type": "object" }),
     }
 }
 
@@ -136,7 +145,7 @@ pub fn reference() -> String {
         let _ =
             writeln!(text, "\n## {}\n\n| Type | Does | Takes | Settings |\n|---|---|---|---|", group.title());
         for spec in KINDS.iter().filter(|spec| spec.group == group) {
-            let settings = spec.settings.iter().map(|setting| {
+            let settings = spec.settings.iter().filter(|setting| !setting.is_for_stub).map(|setting| {
                 let absent =
                     setting.absent.map_or_else(|| "required".into(), |absent| format!("default: {absent}"));
                 format!("`{}` ({absent}): {}", setting.name, setting.help)
@@ -150,6 +159,23 @@ pub fn reference() -> String {
                 Vec::from_iter(settings).join("<br>")
             );
         }
+    }
+    text += "
+## Stubs
+
+A leaf without logic is a [stub](file-format.md#stubs).
+
+| Setting | Means | Default |
+|---|---|---|
+";
+    for setting in Kind::Action.spec().settings {
+        let _ = writeln!(
+            text,
+            "| `{}` | {} | {} |",
+            setting.name,
+            setting.help,
+            setting.absent.unwrap_or_default()
+        );
     }
     text
 }

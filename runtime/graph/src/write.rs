@@ -14,7 +14,7 @@ impl Document {
     pub fn to_text(&self) -> String {
         let mut text = String::new();
         write_broken(&mut text, &self.to_json(), 0, |key| {
-            matches!(key, "interface" | "nodes" | "layout" | "blackboard")
+            matches!(key, "interface" | "nodes" | "layout" | "frames" | "blackboard")
         });
         text.push('\n');
         text
@@ -37,6 +37,7 @@ impl Document {
             ("nodes", Some(self.nodes.iter().map(|(id, each)| (id.to_string(), node(each))).collect())),
             ("direction", (self.direction == Direction::Down).then(|| "down".into())),
             ("layout", filled(layout.collect())),
+            ("frames", filled(self.frames.iter().map(|(title, ids)| (title.clone(), json!(ids))).collect())),
             ("xml", self.xml.clone()),
         ])
     }

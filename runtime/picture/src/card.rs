@@ -1,6 +1,6 @@
 //! What a node's card says about one tick. The canvas and the SVG export both draw this.
 
-use arbitree_agent::{Compiled, NodeReport, Status, Verification};
+use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
 use arbitree_graph::internal::display::number;
 
 /// What a colour stands for. Each theme picks the colour itself.
@@ -17,6 +17,7 @@ pub enum Tone {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symbol {
     Applicable,
+    Committed,
     Inapplicable,
     Running,
     Succeeded,
@@ -34,6 +35,7 @@ impl Symbol {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Applicable => "applicable",
+            Self::Committed => "committed: it keeps running",
             Self::Inapplicable => "not applicable",
             Self::Running => "running",
             Self::Succeeded => "succeeded",
@@ -51,9 +53,12 @@ impl Symbol {
     /// `on_path` says that the node is on the path from the root to a leaf in control.
     pub fn badge(self, on_path: bool) -> Badge {
         let tone = match self {
-            Self::Applicable | Self::Succeeded | Self::Passed if !on_path => Tone::Neutral,
-            Self::Applicable | Self::Succeeded | Self::Passed | Self::Running => Tone::Control,
-            Self::Inapplicable | Self::Failed | Self::Halted => Tone::Dim,
+            Self::Applicable | Self::Succeeded | Self::Passed | Self::Committed if !on_path => Tone::Neutral,
+            Self::Failed => Tone::Neutral,
+            Self::Applicable | Self::Succeeded | Self::Passed | Self::Committed | Self::Running => {
+                Tone::Control
+            }
+            Self::Inapplicable | Self::Halted => Tone::Dim,
             Self::Rejected | Self::Error => Tone::Rejected,
             Self::Waived | Self::Silent | Self::FallbackTaken => Tone::Fallback,
         };
@@ -71,7 +76,7 @@ pub struct Badge {
 pub const LEGEND: [(&str, &[Symbol]); 3] = {
     use Symbol::*;
     [
-        ("First badge", &[Applicable, Inapplicable, Running, Succeeded, Failed, Halted]),
+        ("First badge", &[Applicable, Committed, Inapplicable, Running, Succeeded, Failed, Halted]),
         ("Second badge", &[Passed, Rejected, Waived, Silent, Error]),
         ("Third badge", &[FallbackTaken]),
     ]
@@ -80,7 +85,9 @@ pub const LEGEND: [(&str, &[Symbol]); 3] = {
 /// The three places: applicability or status, verification, and fallback.
 pub fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
     let first = match (report.applicable, report.status) {
+        _ if report.has_only_failed() => Some(Symbol::Failed),
         (Some(true), _) => Some(Symbol::Applicable),
+        _ if report.committed == Some(true) => Some(Symbol::Committed),
         (Some(false), _) => Some(Symbol::Inapplicable),
         _ if report.halted_by.is_some() && !on_path => Some(Symbol::Halted),
         (_, Some(Status::Running)) => Some(Symbol::Running),
@@ -90,6 +97,7 @@ pub fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
     };
     let second = match report.verification {
         _ if report.error.is_some() => Some(Symbol::Error),
+        _ if report.has_only_failed() => None,
         Some(Verification::Passed) => report.is_verified.then_some(Symbol::Passed),
         Some(Verification::Rejected) => Some(Symbol::Rejected),
         Some(Verification::Waived) => Some(Symbol::Waived),
@@ -105,9 +113,9 @@ pub fn tone(report: &NodeReport, on_path: bool) -> Tone {
     let took_part = report.applicable == Some(true) || report.asked || report.verification.is_some();
     match report.verification {
         _ if on_path => Tone::Control,
-        Some(Verification::Rejected | Verification::Error) => Tone::Rejected,
+        Some(Verification::Rejected | Verification::Error) if !report.has_only_failed() => Tone::Rejected,
         _ if report.error.is_some() => Tone::Rejected,
-        _ if took_part || matches!(report.status, Some(Status::Success | Status::Running)) => Tone::Neutral,
+        _ if took_part || report.status.is_some() => Tone::Neutral,
         _ => Tone::Dim,
     }
 }
@@ -119,7 +127,10 @@ pub fn detail(compiled: &Compiled, report: &NodeReport) -> Option<(String, Tone)
             (reason.clone(), Tone::Fallback)
         }
         NodeReport { error: Some(error), .. } => (error.message().into(), Tone::Rejected),
-        NodeReport { reason: Some(reason), .. } => (reason.clone(), Tone::Rejected),
+        NodeReport { reason: Some(reason), .. } if !report.has_only_failed() => {
+            (reason.clone(), Tone::Rejected)
+        }
+        NodeReport { seconds_left: Some(left), .. } => (format!("{} s left", number(*left)), Tone::Neutral),
         NodeReport { silent: true, active: true, .. } => (Symbol::Silent.meaning().into(), Tone::Fallback),
         NodeReport { cost: Some(cost), .. } => (format!("cost {}", number(*cost)), Tone::Neutral),
         NodeReport { fallback_taken: true, decision, .. } => {
@@ -130,4 +141,34 @@ pub fn detail(compiled: &Compiled, report: &NodeReport) -> Option<(String, Tone)
         }
         _ => return None,
     })
+}
+
+/// All that a tick shows on a card.
+#[derive(Clone, Debug, Default)]
+pub struct Look {
+    pub tone: Tone,
+    pub badges: [Option<Badge>; 3],
+    pub detail: Option<(String, Tone)>,
+    /// An option's cost as a share of the highest among its rivals.
+    pub cost_share: Option<f32>,
+}
+
+impl Look {
+    pub fn of(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex, on_path: bool) -> Self {
+        let report = &reports[node as usize];
+        Self {
+            tone: tone(report, on_path),
+            badges: badges(report, on_path),
+            detail: detail(compiled, report),
+            cost_share: cost_share(compiled, reports, node),
+        }
+    }
+}
+
+fn cost_share(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex) -> Option<f32> {
+    let (cost, program) = (reports[node as usize].cost?, compiled.program());
+    let rivals =
+        program.children(program.parent(node)?).take(256).filter_map(|option| reports[option as usize].cost);
+    let highest = rivals.map(f64::abs).filter(|cost| cost.is_finite()).fold(f64::MIN_POSITIVE, f64::max);
+    Some((cost / highest).clamp(0.0, 1.0) as f32)
 }

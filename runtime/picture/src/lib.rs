@@ -1,9 +1,19 @@
-//! What a card shows, and pictures of a graph: SVG, and the sources that Graphviz and Mermaid draw.
+//! How a graph is laid out and painted, on the canvas and as SVG, and the sources for Graphviz and Mermaid.
 //!
 //! This crate promises nothing. Use it through `arbitree-exchange`.
 
+pub mod caption;
 pub mod card;
+pub mod geometry;
+pub mod icons;
+pub mod layout;
+mod legend;
+pub mod paint;
+pub mod palette;
+mod routing;
+pub mod scene;
 mod svg;
+pub mod text;
 
 use std::fmt::Write;
 

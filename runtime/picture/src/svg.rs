@@ -1,79 +1,97 @@
 //! The canvas in its light theme, as SVG.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
 use arbitree_agent::{Compiled, NodeReport, path_of_control};
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::display::printable;
-use arbitree_graph::internal::kinds::Group;
-use arbitree_graph::internal::layout::{Forest, card_size};
-use arbitree_graph::{Direction, Document, Kind, Node, Position};
+use arbitree_graph::Document;
+use arbitree_graph::internal::display::{number, printable};
+use arbitree_graph::internal::edit::Port;
+use ecolor::Color32;
+use emath::{Pos2, Rect};
 use quick_xml::escape::escape;
 
-use crate::card::{self, Badge, Symbol, Tone};
-use crate::{Wire, lines_of, wires};
+use crate::card::{Look, Tone};
+use crate::geometry::Path;
+use crate::icons::Icon;
+use crate::paint::{self, Painted, Stroke, Surface};
+use crate::palette::LIGHT;
+use crate::scene::{Card, Scene, Wire};
+use crate::{legend, text};
 
-const INK: &str = "#14181f";
-const WEAK: &str = "#566070";
-const WIRE: &str = "#8b95a5";
-const CONTROL: &str = "#00805f";
-const REJECTED: &str = "#cc1f44";
-const FALLBACK: &str = "#a86400";
-const MARGIN: f64 = 28.0;
+const MARGIN: f32 = 28.0;
+
 /// The first line starts and ends with these in every version, which tells our pictures from others.
 pub(super) const OPENING: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=";
 pub(super) const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\">";
 
-/// What a card says of a tick.
 #[derive(Default)]
-struct Look {
-    tone: Tone,
-    badges: [Option<Badge>; 3],
-    detail: Option<(String, Tone)>,
+struct Svg {
+    elements: String,
+    icons: BTreeSet<Icon>,
 }
 
-impl Look {
-    fn of(compiled: &Compiled, report: &NodeReport, on_path: bool) -> Self {
-        Self {
-            tone: card::tone(report, on_path),
-            badges: card::badges(report, on_path),
-            detail: card::detail(compiled, report),
+fn short(value: f32) -> String {
+    number(f64::from(value))
+}
+
+fn hex(color: Color32) -> String {
+    if color.a() == 0 {
+        "none".into()
+    } else {
+        format!("#{:02x}{:02x}{:02x}", color.r(), color.g(), color.b())
+    }
+}
+
+fn stroke((width, color): Stroke) -> String {
+    if width == 0.0 {
+        String::new()
+    } else {
+        format!(" stroke=\"{}\" stroke-width=\"{}\"", hex(color), short(width))
+    }
+}
+
+impl Surface for Svg {
+    fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, edge: Stroke) {
+        let rect = rect.shrink(edge.0 / 2.0);
+        let [x, y, width, height, radius] =
+            [rect.left(), rect.top(), rect.width(), rect.height(), radius].map(short);
+        let (fill, edge) = (hex(fill), stroke(edge));
+        let _ = writeln!(
+            self.elements,
+            r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}"{edge}/>"#
+        );
+    }
+
+    fn line(&mut self, path: &Path, line: Stroke, is_dashed: bool) {
+        let points =
+            Vec::from_iter(path.0.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y))).join(" ");
+        let (line, dashes) = (stroke(line), if is_dashed { " stroke-dasharray=\"5 4\"" } else { "" });
+        let _ = writeln!(self.elements, r#"<polyline points="{points}" fill="none"{line}{dashes}/>"#);
+    }
+
+    /// Its length is given, so that it fits in a viewer that lacks the font too.
+    fn text(&mut self, start: Pos2, words: &str, size: f32, color: Color32) {
+        if words.is_empty() {
+            return;
         }
+        let [x, y, length, size] =
+            [start.x, start.y + 0.36 * size, text::width(words, size), size].map(short);
+        let (fill, words) = (hex(color), escape(printable(words)));
+        let _ = writeln!(
+            self.elements,
+            r#"<text x="{x}" y="{y}" font-size="{size}" textLength="{length}" fill="{fill}">{words}</text>"#
+        );
     }
 
-    /// The colours of its edge and its fill, if it stands out.
-    fn tint(&self) -> Option<[&'static str; 2]> {
-        match self.tone {
-            Tone::Control => Some([CONTROL, "#def0eb"]),
-            Tone::Rejected => Some([REJECTED, "#f8e2e7"]),
-            Tone::Fallback | Tone::Neutral | Tone::Dim => None,
-        }
-    }
-}
-
-fn color_of(tone: Tone) -> &'static str {
-    match tone {
-        Tone::Control => CONTROL,
-        Tone::Rejected => REJECTED,
-        Tone::Fallback => FALLBACK,
-        Tone::Neutral => INK,
-        Tone::Dim => WEAK,
-    }
-}
-
-fn badge_glyph(symbol: Symbol) -> &'static str {
-    match symbol {
-        Symbol::Applicable | Symbol::Succeeded => "✓",
-        Symbol::Inapplicable => "⊘",
-        Symbol::Running => "▶",
-        Symbol::Failed => "✕",
-        Symbol::Halted => "■",
-        Symbol::Passed => "◆",
-        Symbol::Rejected | Symbol::Error => "✖",
-        Symbol::Waived => "!",
-        Symbol::Silent => "∅",
-        Symbol::FallbackTaken => "↳",
+    fn icon(&mut self, centre: Pos2, icon: Icon, size: f32, color: Color32) {
+        self.icons.insert(icon);
+        let [x, y] = [centre.x - size / 2.0, centre.y - size / 2.0].map(short);
+        let (code, scale, fill) = (icon.code(), size / 960.0, hex(color));
+        let _ = writeln!(
+            self.elements,
+            r##"<use href="#i{code:x}" transform="translate({x} {y}) scale({scale:.5})" fill="{fill}"/>"##
+        );
     }
 }
 
@@ -84,181 +102,62 @@ fn looks<'a>((compiled, reports): (&'a Compiled, &[NodeReport])) -> HashMap<&'a 
         (0..reports.len()).filter(|&node| compiled.scopes[compiled.instances[node].scope].file.is_none()),
     );
     order.sort_by_key(|&node| (path[node], reports[node].status.is_some() || reports[node].asked));
-    order
-        .into_iter()
-        .map(|node| (&*compiled.instances[node].id, Look::of(compiled, &reports[node], path[node])))
-        .collect()
+    let look = |node: usize| Look::of(compiled, reports, node as _, path[node]);
+    order.into_iter().map(|node| (&*compiled.instances[node].id, look(node))).collect()
 }
 
-fn glyph(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Priority => "≡",
-        Kind::Cost | Kind::Estimator => "∑",
-        Kind::Random => "⚄",
-        Kind::Verifier | Kind::Verify => "◆",
-        Kind::Sequence | Kind::SequenceWithMemory | Kind::ReactiveSequence => "→",
-        Kind::Fallback | Kind::ReactiveFallback => "?",
-        Kind::Parallel | Kind::ParallelAll => "⇉",
-        Kind::Retry | Kind::Repeat => "↻",
-        Kind::Subtree => "⊞",
-        Kind::Condition => "○",
-        _ if kind.takes_children() => "◇",
-        _ => "●",
-    }
-}
-
-/// Letters differ in width, so this only keeps the usual ones inside the card.
-fn clipped(text: &str, letters: usize) -> String {
-    let end = if text.chars().count() > letters { "…" } else { "" };
-    escape(format!("{text:.*}{end}", letters - end.chars().count())).into_owned()
-}
-
-fn card(out: &mut String, id: &str, node: &Node, [x, y]: Position, look: &Look, flags: &str) {
-    let ([width, height], [name, summary]) = (card_size(node.kind), lines_of(id, node));
-    let rounding = match node.kind.spec().group {
-        _ if node.kind.is_helper() => 23,
-        _ if node.kind.is_arbitrator() => 1,
-        Group::Flow | Group::Decorator => 5,
-        _ => 12,
-    };
-    let [edge, fill] = look.tint().unwrap_or(if look.tone == Tone::Dim || node.disabled {
-        ["#ccd2db", "#f4f6f8"]
-    } else {
-        [WIRE, "#ffffff"]
-    });
-    let ink = if look.tone == Tone::Dim { WEAK } else { INK };
-    let (detail, color) =
-        look.detail.as_ref().map_or((summary, WEAK), |(text, tone)| (printable(text), color_of(*tone)));
-    let (top, bottom, inset) = if node.kind.is_helper() { (20, 36, 6) } else { (21, 40, 0) };
-    let _ = writeln!(
-        out,
-        "<g transform=\"translate({x} {y})\"><title>{}</title>",
-        escape(format!("{name}: {detail}"))
-    );
-    let _ = writeln!(
-        out,
-        "<rect width=\"{width}\" height=\"{height}\" rx=\"{rounding}\" fill=\"{fill}\" stroke=\"{edge}\" stroke-width=\"{}\"/>",
-        1 + usize::from(look.tint().is_some())
-    );
-    if node.kind.is_arbitrator() {
-        let _ = writeln!(out, "<rect width=\"5\" height=\"{height}\" fill=\"{edge}\"/>");
-    }
-    let mut text = |x: f64, y: i32, size: f64, color: &str, anchor: &str, text: &str| {
-        let _ = writeln!(
-            out,
-            "<text x=\"{x}\" y=\"{y}\" font-size=\"{size}\" fill=\"{color}\" text-anchor=\"{anchor}\">{text}</text>"
-        );
-    };
-    text(f64::from(24 + inset), top, 14.0, ink, "middle", glyph(node.kind));
-    text(
-        f64::from(37 + inset),
-        top,
-        13.0,
-        ink,
-        "start",
-        &clipped(&name, if look.badges == [None; 3] { 24 } else { 19 }),
-    );
-    text(
-        f64::from(16 + inset),
-        bottom,
-        11.0,
-        color,
-        "start",
-        &clipped(&detail, (width as usize - 36 - 2 * inset as usize) / 6),
-    );
-    if !flags.is_empty() {
-        text(width - 10.0, -3, 9.0, WEAK, "end", flags);
-    }
-    for (badge, from_right) in look.badges.iter().zip([50.0, 33.0, 16.0]) {
-        if let Some(Badge { symbol, tone }) = *badge {
-            text(width - from_right, top, 13.0, color_of(tone), "middle", badge_glyph(symbol));
-        }
-    }
-    out.push_str("</g>\n");
-}
-
-/// Returns where the wire ends.
-fn wire(
-    out: &mut String,
-    boxes: [(Position, [f64; 2]); 2],
-    is_child: bool,
-    direction: Direction,
-    tint: Option<&str>,
-) -> Position {
-    let axis = usize::from((direction == Direction::Right) != is_child);
-    let [start, end] = [(boxes[0], 1.0), (boxes[1], 0.0)].map(|((corner, size), side)| {
-        [0, 1].map(|at| corner[at] + size[at] * if at == axis { side } else { 0.5 })
-    });
-    let (mut one, mut other, pull) = (start, end, ((end[axis] - start[axis]).abs() / 2.0).clamp(10.0, 160.0));
-    (one[axis], other[axis]) = (one[axis] + pull, other[axis] - pull);
-    let [start, one, other, to] = [start, one, other, end].map(|[x, y]| format!("{x} {y}"));
-    let (width, dashes) =
-        if is_child { (if tint == Some(CONTROL) { 4.0 } else { 1.5 }, "none") } else { (1.2, "5 4") };
-    let color = tint.filter(|_| is_child).unwrap_or(WIRE);
-    let _ = writeln!(
-        out,
-        "<path d=\"M{start} C{one} {other} {to}\" fill=\"none\" stroke=\"{color}\" stroke-width=\"{width}\" stroke-dasharray=\"{dashes}\"/>"
-    );
-    end
+/// What a viewer shows for the card under the pointer: its texts in full.
+fn title(card: &Card, look: &Look) -> String {
+    let detail = look.detail.as_ref().map_or_else(|| card.node.summary(), |(text, _)| text.clone());
+    let badges = look.badges.iter().flatten().map(|badge| format!("\n{}", badge.symbol.meaning()));
+    let title =
+        format!("{}: {detail}{}", card.node.name.as_deref().unwrap_or(&card.id), String::from_iter(badges));
+    escape(printable(&title)).into_owned()
 }
 
 /// With a program and its reports, the picture shows that tick.
 pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> String {
-    let saved: Option<Vec<Position>> =
-        document.nodes.keys().map(|id| document.layout.get(id).copied()).collect();
-    let positions = saved.unwrap_or_else(|| Forest::of(document, &HashSet::new()).tidied(document.direction));
-    let (looks, plain) = (tick.map(looks).unwrap_or_default(), Look::default());
-    let look = |index: usize| looks.get(&*document.nodes.keys()[index]).unwrap_or(&plain);
-    let placed = |index: usize| (positions[index], card_size(document.nodes[index].kind));
-    let (mut lines, mut cards, mut ranks, mut flags) =
-        (String::new(), String::new(), String::new(), HashMap::new());
-    for Wire { from, to, link, label } in wires(document).filter(|wire| wire.link != Link::SubtreeRoot) {
-        let tint = look(to).tint().map(|[edge, _]| edge);
-        let [x, y] = wire(
-            &mut lines,
-            [placed(from), placed(to)],
-            matches!(link, Link::Child(_)),
-            document.direction,
-            tint,
-        );
-        if let Link::Child(place) = link {
-            flags.extend(label.split_once(", ").map(|(_, set)| (to, set.to_owned())));
-            let (fill, ink) = tint.map_or(("#e2e6ec", INK), |fill| (fill, "#ffffff"));
-            let _ = writeln!(
-                ranks,
-                "<circle cx=\"{x}\" cy=\"{y}\" r=\"9\" fill=\"{fill}\" stroke=\"{}\"/>",
-                tint.unwrap_or(WIRE)
-            );
-            let _ = writeln!(
-                ranks,
-                "<text x=\"{x}\" y=\"{}\" font-size=\"11\" fill=\"{ink}\" text-anchor=\"middle\">{}</text>",
-                y + 4.0,
-                place + 1
+    let (scene, mut of_tick, mut svg) =
+        (Scene::of(document, &HashSet::new(), None), tick.map(looks).unwrap_or_default(), Svg::default());
+    let look_of = |card: &Card| {
+        let look = of_tick.remove(&*card.id).unwrap_or_default();
+        if card.is_off { Look { tone: Tone::Dim, ..look } } else { look }
+    };
+    let looks = Vec::from_iter(scene.cards.iter().map(look_of));
+    scene.frames.iter().for_each(|frame| paint::frame(&mut svg, frame.rect, &frame.title, &LIGHT));
+    let mut wires = Vec::from_iter(scene.wires.iter().filter(|wire| wire.port != Port::SubtreeRoot));
+    wires.sort_by_key(|wire| looks[wire.to].tone == Tone::Control);
+    let paint_wires = |svg: &mut Svg, are_above: bool| {
+        for wire in wires.iter().filter(|wire| Wire::is_above_cards(wire) == are_above) {
+            svg.line(
+                &scene.path(wire),
+                paint::wire_stroke(wire.port, looks[wire.to].tone, &LIGHT),
+                wire.port != Port::Children,
             );
         }
-    }
-    for (index, (id, node)) in document.nodes.iter().enumerate() {
-        card(
-            &mut cards,
-            id,
-            node,
-            positions[index],
-            look(index),
-            flags.get(&index).map_or("", String::as_str),
-        );
-    }
-    let extent = |axis: usize| {
-        let ends = || {
-            (0..positions.len())
-                .map(placed)
-                .flat_map(|(corner, size)| [corner[axis], corner[axis] + size[axis]])
-        };
-        let low = ends().reduce(f64::min).unwrap_or(0.0) - MARGIN;
-        (low, ends().reduce(f64::max).unwrap_or(0.0) + MARGIN - low)
     };
-    let [(x, width), (y, height)] = [0, 1].map(extent);
+    paint_wires(&mut svg, false);
+    for (card, look) in scene.cards.iter().zip(&looks) {
+        let _ = writeln!(svg.elements, "<g><title>{}</title>", title(card, look));
+        let tags = &paint::tags_of(document, card, &LIGHT);
+        let painted = Painted { scene: &scene, card, place: scene.place(card), look, tags, palette: &LIGHT };
+        painted.paint(&mut svg);
+        painted.rank(&mut svg);
+        svg.elements.push_str("</g>\n");
+    }
+    paint_wires(&mut svg, true);
+    let graph = scene.bounds.unwrap_or(Rect::ZERO);
+    let area = graph.union(legend::paint(&mut svg, &scene, &looks, graph, &LIGHT)).expand(MARGIN);
+    let [x, y, width, height] =
+        [area.left(), area.top(), area.width().ceil(), area.height().ceil()].map(short);
+    let outline = |icon: &Icon| {
+        format!("<path id=\"i{:x}\" d=\"{}\"/>\n", icon.code(), icon.outline().unwrap_or_default())
+    };
+    let (outlines, elements) = (String::from_iter(svg.icons.iter().map(outline)), svg.elements);
     format!(
         "{OPENING}\"{x} {y} {width} {height}\" width=\"{width}\" height=\"{height}\" {FONT}\n\
-        <rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"#ffffff\"/>\n{lines}{cards}{ranks}</svg>\n"
+         <rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"#ffffff\"/>\n\
+         <defs>\n{outlines}</defs>\n\
+         <g font-family=\"Ubuntu, Helvetica, Arial, sans-serif\" font-weight=\"300\">\n{elements}</g>\n</svg>\n"
     )
 }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use arbitree_debugger::Frame;
 use arbitree_exchange::Options;
 use arbitree_graph::internal::display::counted;
+use eframe::egui::ColorImage;
 
 use super::Files;
 use crate::export::{ExportError, Exported, Target, export};
@@ -13,7 +15,21 @@ use crate::model::editor::Editor;
 use crate::model::file_action::FileAction;
 use crate::model::workspace::Workspace;
 
+fn pictured_tick(editor: &Editor) -> Option<&Frame> {
+    editor.frame().filter(|_| editor.pictures_show_tick && !editor.state.shows_older_graph)
+}
+
 impl Files {
+    pub(super) fn copy_picture(&self, editor: &mut Editor) -> Result<(), String> {
+        let pixels =
+            crate::raster::pixels(&crate::export::svg(&editor.workspace.project(), pictured_tick(editor)))
+                .map_err(|cause| format!("Nothing was copied: {cause}."))?;
+        let size = [pixels.width(), pixels.height()].map(|side| side as usize);
+        self.ctx.copy_image(ColorImage::from_rgba_premultiplied(size, pixels.data()));
+        editor.tell(Ok("Copied the graph as a picture.".into()));
+        Ok(())
+    }
+
     pub(super) fn export(
         &mut self,
         editor: &mut Editor,
@@ -21,7 +37,7 @@ impl Files {
         path: &Path,
         force: bool,
     ) -> Result<(), String> {
-        let frame = editor.frame().filter(|_| !editor.state.shows_older_graph);
+        let frame = pictured_tick(editor);
         let exported = export(
             &editor.workspace.project(),
             &editor.registry,

@@ -139,6 +139,7 @@ impl Files {
                 self.export(editor, target, &path, !target.extensions().is_empty())?
             }
             FileAction::ForceExport(target, path) => self.export(editor, target, &path, true)?,
+            FileAction::CopyPicture => self.copy_picture(editor)?,
             FileAction::Save => self.save(editor, false)?,
             FileAction::Overwrite => self.save(editor, true)?,
             FileAction::SaveScript => self.save_script(editor, false)?,
@@ -203,9 +204,11 @@ impl Files {
 
     fn replace_graph(&mut self, editor: &mut Editor, workspace: Workspace, opening: Option<Request>) {
         editor.send(opening.unwrap_or_else(|| Request::Open(workspace.project())));
+        editor.set_bookmark();
         editor.workspace = workspace;
         editor.forget_graph();
         editor.change_view(ViewChange::ResetForNewGraph);
+        editor.return_to_bookmark();
         self.watch.renew();
         editor.change_view(ViewChange::Show(Pane::Graph));
     }

@@ -49,7 +49,7 @@ impl Camera {
     }
 
     pub(super) fn fit(&mut self, bounds: Rect) {
-        let room = (self.view.size() - Vec2::new(56.0, 72.0)).max(Vec2::splat(1.0));
+        let room = (self.view.size() - Vec2::new(36.0, 36.0)).max(Vec2::splat(1.0));
         (self.centre, self.zoom) =
             (bounds.center(), (room / bounds.size()).min_elem().clamp(*ZOOMS.start(), 1.1));
     }

@@ -7,9 +7,9 @@ use eframe::egui::{Pos2, Rect, Vec2};
 
 use super::wires;
 use crate::model::action::{Action, Join, Purpose};
-use crate::model::editing::make_room;
 use crate::model::editor::Editor;
-use crate::model::geometry::position;
+use crate::model::placing::make_room;
+use arbitree_picture::geometry::position;
 
 /// Points are in graph coordinates.
 pub(super) enum Gesture {
@@ -70,7 +70,7 @@ impl Gesture {
             Self::Box { from, adds } => {
                 let area = Rect::from_two_pos(*from, pointer);
                 let inside =
-                    scene.cards.iter().filter(|card| card.rect.intersects(area)).map(|card| &card.id);
+                    scene.cards.iter().filter(|card| card.head().intersects(area)).map(|card| &card.id);
                 DropPreview::of(Action::Select(
                     editor.selection.iter().filter(|_| *adds).chain(inside).cloned().collect(),
                 ))
@@ -78,7 +78,12 @@ impl Gesture {
             Self::Wire(socket) => {
                 match scene.card_at(pointer).filter(|&card| scene.cards[card].id != socket.node) {
                     Some(card) => {
-                        DropPreview::on_card(card, connect(editor, socket.clone(), &scene.cards[card].id))
+                        let card = &scene.cards[card];
+                        let id = if socket.port == Port::Children { &scene.whole(card).id } else { &card.id };
+                        DropPreview::on_card(
+                            scene.find(id).unwrap_or_default(),
+                            connect(editor, socket.clone(), id),
+                        )
                     }
                     None if scene.card_at(pointer).is_some() => DropPreview::default(),
                     None => DropPreview::of(Action::Pick(Purpose::Add {
@@ -95,7 +100,7 @@ impl Gesture {
                     let wire = &scene.wires[index];
                     wire.bounds.intersects(area)
                         && wires::is_shown(editor, wire)
-                        && scene.curve(wire).crosses(*from, pointer)
+                        && scene.path(wire).crosses(*from, pointer)
                 };
                 let wires: Vec<usize> = (0..scene.wires.len()).filter(is_cut).collect();
                 let links = wires.iter().map(|&index| scene.wires[index].link.clone()).collect();
@@ -105,16 +110,19 @@ impl Gesture {
     }
 }
 
+/// A child gets the rank of the place where it stands.
 fn connect(editor: &Editor, socket: Socket, target: &Id) -> Result<Edit, EditError> {
-    editor
-        .document()
-        .connection_error(&socket, target)
-        .map_or_else(|| Ok(Edit::Connect { socket, target: target.clone() }), Err)
+    editor.document().connection_error(&socket, target).map_or(Ok(()), Err)?;
+    let card =
+        editor.scene.card(target).filter(|card| socket.port == Port::Children && card.parent.is_none());
+    let rank = card.map(|card| editor.scene.rank_at(&socket.node, card.head().center()));
+    let reorder = rank.map(|to| Edit::Reorder { child: target.clone(), to });
+    Ok(Edit::All([Edit::Connect { socket, target: target.clone() }].into_iter().chain(reorder).collect()))
 }
 
 fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
     let (scene, document) = (&editor.scene, editor.document());
-    let cards = || editor.selection.iter().filter_map(|id| scene.card(id));
+    let cards = || editor.selection.iter().filter_map(|id| Some(scene.whole(scene.card(id)?)));
     let mut places: Vec<_> =
         cards().map(|card| (card.id.clone(), position(card.rect.min + offset))).collect();
     // What a collapsed card hides goes with it.
@@ -155,8 +163,9 @@ pub(super) fn wire_to_split(editor: &Editor, point: Pos2) -> Option<usize> {
 fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> DropPreview {
     let scene = &editor.scene;
     let Some(card) = scene.card(id) else { return DropPreview::default() };
-    match (scene.card_at(pointer), card.parent) {
-        (Some(target), _) if scene.cards[target].id == *id => DropPreview::default(),
+    let target = scene.card_at(pointer).and_then(|card| scene.find(&scene.whole(&scene.cards[card]).id));
+    match (target, card.parent) {
+        (Some(target), _) if scene.cards[target].id == scene.whole(card).id => DropPreview::default(),
         (Some(target), parent) => {
             let port = scene
                 .socket_for(&scene.cards[target], card.node.kind)
@@ -173,6 +182,9 @@ fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> DropPreview {
         (None, Some((parent, place))) => {
             DropPreview::of(Edit::Disconnect(vec![(scene.cards[parent].id.clone(), Link::Child(place))]))
                 .saying("Disconnect")
+        }
+        (None, None) if let Some((_, link)) = &card.host => {
+            DropPreview::of(Edit::Disconnect(vec![link.clone()])).saying("Disconnect")
         }
         (None, None) if card.node.kind.is_helper() => DropPreview::default(),
         (None, None) => {

@@ -1,29 +1,15 @@
 //! What a card says about its node in the tick on show.
 
 use arbitree_agent::{Call, NodeReport};
+use arbitree_debugger::Breakpoint;
 use arbitree_graph::Kind;
-use arbitree_picture::card::{self, Symbol, Tone};
+use arbitree_picture::card::{self, Look, Tone};
+use arbitree_picture::icons;
+use arbitree_picture::paint::{self, Tag};
+use arbitree_picture::scene::Card;
 
 use crate::model::editor::Editor;
-use crate::model::scene::Card;
-use crate::views::icons::{self, Icon};
-
-pub(crate) fn icon(symbol: Symbol) -> Icon {
-    match symbol {
-        Symbol::Applicable => icons::ICON_CHECK,
-        Symbol::Inapplicable => icons::ICON_BLOCK,
-        Symbol::Running => icons::ICON_PLAY_ARROW,
-        Symbol::Succeeded => icons::ICON_CHECK_CIRCLE,
-        Symbol::Failed => icons::ICON_CLOSE,
-        Symbol::Halted => icons::ICON_STOP,
-        Symbol::Passed => icons::ICON_VERIFIED_USER,
-        Symbol::Rejected => icons::ICON_GPP_BAD,
-        Symbol::Waived => icons::ICON_GPP_MAYBE,
-        Symbol::Silent => icons::ICON_VOLUME_OFF,
-        Symbol::Error => icons::ICON_ERROR,
-        Symbol::FallbackTaken => icons::ICON_SUBDIRECTORY_ARROW_RIGHT,
-    }
-}
+use crate::views::theme::Palette;
 
 pub(crate) fn tone(editor: &Editor, card: &Card) -> Tone {
     match editor.shown.report(&card.id) {
@@ -33,13 +19,72 @@ pub(crate) fn tone(editor: &Editor, card: &Card) -> Tone {
     }
 }
 
-/// The card's second line: an error of the graph, what the tick says, or else how the node is set up.
-pub(super) fn detail(editor: &Editor, card: &Card) -> (String, Tone) {
-    if let Some(problem) = editor.shown.problems_of(&card.id).find(|problem| problem.is_error()) {
-        return (problem.message.clone(), Tone::Rejected);
+/// The tone and the badges alone, which is all that shows from afar.
+pub(super) fn status(editor: &Editor, card: &Card) -> Look {
+    let Some((index, report)) = editor.shown.report(&card.id) else {
+        return Look { tone: tone(editor, card), ..Look::default() };
+    };
+    let on_path = editor.shown.is_on_path(index);
+    let tone = if card.is_off { Tone::Dim } else { card::tone(report, on_path) };
+    Look { tone, badges: card::badges(report, on_path), ..Look::default() }
+}
+
+/// The second line is an error of the graph, or else what the tick says.
+pub(super) fn of(editor: &Editor, card: &Card) -> Look {
+    let of_tick = editor.frame().zip(editor.shown.instance(&card.id));
+    let look = of_tick
+        .map(|(frame, node)| {
+            Look::of(&frame.compiled, editor.shown.reports(), node, editor.shown.is_on_path(node))
+        })
+        .unwrap_or_default();
+    let error = editor.shown.problems_of(&card.id).find(|problem| problem.is_error());
+    let detail = error
+        .map(|problem| (problem.message.clone(), Tone::Rejected))
+        .or(look.detail)
+        .or_else(|| reason(editor, card));
+    Look {
+        tone: tone(editor, card),
+        detail: detail.map(|(text, tone)| (crate::views::widgets::plain(&text), tone)),
+        ..look
     }
-    let of_tick = || card::detail(&editor.frame()?.compiled, editor.shown.report(&card.id)?.1);
-    of_tick().or_else(|| reason(editor, card)).unwrap_or_else(|| (card.node.summary(), Tone::Dim))
+}
+
+pub(super) fn tags(editor: &Editor, card: &Card, palette: &Palette) -> Vec<Tag> {
+    let problem =
+        editor.shown.problems_of(&card.id).map(|problem| problem.is_error()).max().map(|is_error| {
+            let (icon, color) =
+                if is_error { (icons::ERROR, palette.rejected) } else { (icons::WARNING, palette.fallback) };
+            Tag { icon: Some(icon), text: String::new(), color }
+        });
+    paint::tags_of(editor.document(), card, palette)
+        .into_iter()
+        .chain(problem)
+        .chain(marks(editor, card, palette))
+        .collect()
+}
+
+/// The faults that are injected into the node, and its breakpoints, those in its script too.
+pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Iterator<Item = Tag> {
+    let key = || Some(editor.frame()?.compiled.key(editor.shown.instance(&card.id)?));
+    let faults = editor.frame().into_iter().flat_map(|frame| frame.faults.iter());
+    let faults = faults.filter(move |fault| fault.node == card.id || Some(&fault.node) == key());
+    let is_here = |breakpoint: &Breakpoint| match (breakpoint, &card.node.logic) {
+        (Breakpoint::Node(id, _), _) => *id == card.id,
+        (Breakpoint::Line(file, _), arbitree_graph::Logic::Script(path)) => **file == *editor.path_of(path),
+        _ => false,
+    };
+    let breakpoint = editor.breakpoints.iter().any(is_here).then(|| Tag {
+        icon: Some(icons::PAUSE_CIRCLE),
+        text: String::new(),
+        color: palette.selection,
+    });
+    faults
+        .map(|fault| Tag {
+            icon: Some(icons::BUG_REPORT),
+            text: fault.kind.name().into(),
+            color: palette.rejected,
+        })
+        .chain(breakpoint)
 }
 
 /// What has decided a condition, or has made a behavior inapplicable.
@@ -54,16 +99,4 @@ fn reason(editor: &Editor, card: &Card) -> Option<(String, Tone)> {
     };
     let call = editor.state.calls.iter().rfind(|call| call.node == node && call.call == question)?;
     Some((call.details.reason.as_ref()?.short.clone(), Tone::Dim)).filter(|(short, _)| !short.is_empty())
-}
-
-/// An option's cost as a share of the highest among its rivals.
-pub(super) fn cost_share(editor: &Editor, card: &Card) -> Option<f32> {
-    let (index, report) = editor.shown.report(&card.id)?;
-    let (cost, program) = (report.cost?, editor.frame()?.compiled.program());
-    let rivals = program
-        .children(program.parent(index)?)
-        .take(256)
-        .filter_map(|option| editor.shown.reports()[option as usize].cost);
-    let highest = rivals.map(f64::abs).filter(|cost| cost.is_finite()).fold(f64::MIN_POSITIVE, f64::max);
-    Some((cost / highest).clamp(0.0, 1.0) as f32)
 }

@@ -4,8 +4,8 @@ use eframe::egui::emath::RectTransform;
 use eframe::egui::{Align2, Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
 use super::camera::Camera;
-use crate::model::scene::Scene;
 use crate::views::theme::palette;
+use arbitree_picture::scene::Scene;
 
 const SIZE: Vec2 = vec2(150.0, 100.0);
 

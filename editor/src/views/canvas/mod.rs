@@ -1,34 +1,41 @@
 //! The canvas. It is painted directly, in screen coordinates, and only what is in view.
 
+mod banners;
 mod camera;
 mod card;
+mod frames;
 mod gesture;
 mod interaction;
 mod look;
 mod minimap;
 mod overlays;
+mod surface;
 mod wires;
+
+use std::collections::HashSet;
 
 use arbitree_graph::Id;
 use arbitree_graph::internal::edit::{Edit, Port, Socket};
+use arbitree_picture::paint::Surface;
 use camera::Camera;
-use card::{LEGIBLE_ZOOM, Placed};
+use card::LEGIBLE_ZOOM;
 use eframe::egui::{
     self, Align2, Key, PointerButton, Pos2, Rect, Response, Role, Shape, Stroke, StrokeKind, Ui, Vec2,
     WidgetInfo, vec2,
 };
 use gesture::{DropPreview, Gesture};
+use surface::Screen;
 
 use super::menus;
 use super::theme::palette;
 use super::widgets::font;
 use crate::model::action::{Action, Join, Purpose};
 use crate::model::editor::Editor;
-use crate::model::geometry::{self, Curve};
 use crate::model::templates::Template;
 use crate::views::outbox::Outbox;
+use arbitree_picture::geometry::{self, Path};
 
-pub(super) use look::{icon, tone};
+pub(super) use look::tone;
 
 #[derive(Default)]
 pub(crate) struct Canvas {
@@ -41,6 +48,7 @@ pub(crate) struct Canvas {
     pointer: Option<Pos2>,
     /// Where the background's menu was opened.
     menu_at: Pos2,
+    closed_banners: Vec<String>,
 }
 
 impl Canvas {
@@ -51,6 +59,14 @@ impl Canvas {
     /// Keeps the camera where it is through an edit that the pointer made.
     pub(crate) fn hold_still(&mut self) {
         self.steered = true;
+    }
+
+    pub(crate) fn chosen_view(&self) -> Option<(Pos2, f32)> {
+        self.steered.then_some((self.camera.centre, self.camera.zoom))
+    }
+
+    pub(crate) fn choose_view(&mut self, centre: Pos2, zoom: f32) {
+        (self.camera.centre, self.camera.zoom, self.steered) = (centre, zoom, true);
     }
 
     pub(crate) fn reveal(&mut self, id: Id) {
@@ -70,8 +86,10 @@ impl Canvas {
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+        banners::ui(ui, editor, &mut self.closed_banners, out);
         let (view, background) = ui.allocate_exact_size(ui.available_size(), interaction::GRAB);
         background.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Canvas"));
+        ui.shrink_clip_rect(view);
         self.aim(ui, view, editor);
         self.background_ui(&background, editor, out);
         if ui.input(|input| input.key_pressed(Key::Escape)) && self.gesture.take().is_some() {
@@ -86,32 +104,38 @@ impl Canvas {
             .as_ref()
             .zip(self.pointer)
             .map_or(Vec2::ZERO, |(gesture, pointer)| gesture.offset(pointer));
-        let rect_of = |index: usize| {
-            let card = &editor.scene.cards[index];
-            if offset != Vec2::ZERO && editor.selection.contains(&card.id) {
-                card.rect.translate(offset)
-            } else {
-                card.rect
-            }
+        let scene = &editor.scene;
+        let dragged: HashSet<&Id> = editor
+            .selection
+            .iter()
+            .filter(|_| offset != Vec2::ZERO)
+            .filter_map(|id| Some(&scene.whole(scene.card(id)?).id))
+            .collect();
+        let offset_of = |index: usize| {
+            let is_dragged = !dragged.is_empty() && dragged.contains(&scene.whole(&scene.cards[index]).id);
+            if is_dragged { offset } else { Vec2::ZERO }
         };
         self.paint_ground(ui);
-        self.paint_wires(ui, editor, &preview, offset != Vec2::ZERO, rect_of);
+        self.frames_ui(ui, editor, offset_of, out);
+        let screen = &mut Screen { painter: ui.painter(), camera: self.camera };
+        wires::paint(screen, editor, false, &preview.wires, offset_of, palette(ui));
         let visible = self.camera.visible().expand(16.0);
-        for (index, card) in
-            editor.scene.cards.iter().enumerate().filter(|(index, _)| visible.intersects(rect_of(*index)))
-        {
-            let placed =
-                Placed { card, rect: self.camera.screen_rect(rect_of(index)), zoom: self.camera.zoom };
-            if placed.zoom < LEGIBLE_ZOOM {
-                placed.paint_plain(ui.painter(), editor, palette(ui));
-            } else {
-                placed.paint(ui.painter(), editor, palette(ui));
-                self.card_ui(ui, &placed, editor, out);
-            }
+        let cards = scene
+            .cards
+            .iter()
+            .enumerate()
+            .map(|(index, card)| (card, scene.place(card).moved(offset_of(index))));
+        let cards = Vec::from_iter(cards.filter(|(_, place)| visible.intersects(place.rect)));
+        cards.iter().for_each(|&(card, place)| card::paint(screen, card, place, editor, palette(ui)));
+        wires::paint(screen, editor, true, &preview.wires, offset_of, palette(ui));
+        if self.camera.zoom >= LEGIBLE_ZOOM {
+            cards.iter().for_each(|&(card, place)| self.card_ui(ui, card, place, editor, out));
+            // Pins come last, as they are on the edge of rows too.
+            cards.iter().for_each(|&(card, place)| self.pins_ui(ui, card, place, editor, out));
         }
         self.paint_gesture(ui, editor, &preview);
         self.steered |= minimap::ui(ui, &editor.scene, &mut self.camera);
-        overlays::ui(ui, view, editor, out);
+        overlays::ui(ui, view, editor);
         if ui.input(|input| !input.pointer.any_down()) {
             self.gesture = None;
             out.actions.extend(preview.action);
@@ -119,6 +143,10 @@ impl Canvas {
     }
 
     fn aim(&mut self, ui: &Ui, view: Rect, editor: &Editor) {
+        // Cards stay where they are on the screen when a banner or a panel takes room.
+        if self.steered && self.camera.view.is_positive() {
+            self.camera.pan(self.camera.view.center() - view.center());
+        }
         self.camera.view = view;
         if let Some(bounds) = editor.scene.bounds.filter(|_| !self.steered && self.gesture.is_none()) {
             self.camera.fit(bounds);
@@ -218,7 +246,7 @@ impl Canvas {
             return DropPreview::default();
         };
         let (scene, kind) = (&editor.scene, template.node.kind);
-        let card = scene.card_at(pointer);
+        let card = scene.card_at(pointer).and_then(|card| scene.find(&scene.whole(&scene.cards[card]).id));
         let socket = card.and_then(|card| scene.socket_for(&scene.cards[card], kind));
         let wire =
             gesture::wire_to_split(editor, pointer).filter(|_| card.is_none() && kind.takes_children());
@@ -256,58 +284,24 @@ impl Canvas {
         );
     }
 
-    fn paint_wires(
-        &self,
-        ui: &Ui,
-        editor: &Editor,
-        preview: &DropPreview,
-        moving: bool,
-        rect_of: impl Fn(usize) -> Rect,
-    ) {
-        let (palette, visible) = (palette(ui), self.camera.visible());
-        let mut layers = [Vec::new(), Vec::new()];
-        for (index, wire) in editor
-            .scene
-            .wires
-            .iter()
-            .enumerate()
-            .filter(|(_, wire)| moving || wire.bounds.intersects(visible))
-        {
-            let curve =
-                Curve::between(rect_of(wire.from), wire.port, rect_of(wire.to), editor.scene.direction);
-            if wires::is_shown(editor, wire) && curve.bounds().intersects(visible) {
-                let is_marked = preview.wires.binary_search(&index).is_ok();
-                let (stroke, on_top) = if is_marked {
-                    (Stroke::new(4.0, palette.selection), true)
-                } else {
-                    wires::stroke_of(editor, wire, palette)
-                };
-                layers[usize::from(on_top)].push(wires::shape(&self.camera, curve, wire.port, stroke));
-            }
-        }
-        ui.painter().extend(layers.into_iter().flatten());
-    }
-
     fn paint_gesture(&self, ui: &Ui, editor: &Editor, preview: &DropPreview) {
         let Some(pointer) = self.pointer else { return };
         let (palette, painter, camera, direction) =
             (palette(ui), ui.painter(), &self.camera, editor.scene.direction);
         let color = if matches!(preview.words, Some(Err(_))) { palette.rejected } else { palette.selection };
-        let wire = |start, end, port| {
-            wires::shape(
-                camera,
-                Curve::new(start, end, geometry::heading(port, direction)),
-                port,
-                Stroke::new(2.5, color),
-            )
-        };
-        let rect = |id: &Id| editor.scene.card(id).map(|card| card.rect);
-        painter.extend(match &self.gesture {
+        let place = |id: &Id| editor.scene.card(id).map(|card| editor.scene.place(card));
+        let wire = match &self.gesture {
             Some(Gesture::Wire(Socket { node, port })) => {
-                rect(node).map(|rect| wire(geometry::pin(rect, *port, direction), pointer, *port))
+                place(node).map(|place| (place.pin(*port), pointer, *port))
             }
-            Some(Gesture::Backwards(id)) => rect(id)
-                .map(|rect| wire(pointer, geometry::inlet(rect, Port::Children, direction), Port::Children)),
+            Some(Gesture::Backwards(id)) => place(id).map(|place| (pointer, place.inlet(), Port::Children)),
+            _ => None,
+        };
+        if let Some((start, end, port)) = wire {
+            let path = Path::curve(start, end, geometry::heading(port, direction));
+            Screen { painter, camera: *camera }.line(&path, (2.5, color), port != Port::Children);
+        }
+        painter.extend(match &self.gesture {
             Some(Gesture::Cut { from }) => Some(Shape::Vec(Shape::dashed_line(
                 &[camera.screen(*from), camera.screen(pointer)],
                 (1.5, palette.rejected),
@@ -327,7 +321,7 @@ impl Canvas {
                     .into(),
                 )
             }
-            Some(Gesture::Move { .. }) | None => None,
+            _ => None,
         });
         if let Some(card) = preview.card {
             painter.rect_stroke(
@@ -338,7 +332,7 @@ impl Canvas {
             );
         }
         if let Some(Ok(words) | Err(words)) = &preview.words {
-            let galley = painter.layout(words.clone(), font(13.0), palette.text, 300.0);
+            let galley = painter.layout(super::widgets::plain(words), font(13.0), palette.text, 300.0);
             let rect = Align2::LEFT_TOP
                 .anchor_size(camera.screen(pointer) + vec2(16.0, 30.0), galley.size() + vec2(16.0, 10.0));
             let rect = rect.translate((camera.view.max - rect.max).min(Vec2::ZERO));

@@ -1,24 +1,15 @@
-//! What floats over the canvas: the breadcrumb, banners, the legend, and the hint on an empty one.
+//! What floats over the canvas: the legend, and the hint on an empty one.
 
-use arbitree_debugger::Change;
 use arbitree_picture::card::LEGEND;
-use arbitree_sim::Ending;
-use eframe::egui::{self, Align, Align2, Color32, Layout, Rect, Ui, UiBuilder};
+use eframe::egui::{self, Align, Align2, Color32, Rect, Ui};
 
-use super::card::FLAG_ICONS;
-use super::look;
-use crate::model::action::Action;
-use crate::model::command::Command;
 use crate::model::editor::Editor;
-use crate::model::file_action::FileAction;
-use crate::model::pane::Pane;
-use crate::model::shown::Lock;
 use crate::views::icons::{self, Icon};
-use crate::views::outbox::Outbox;
 use crate::views::theme::palette;
 use crate::views::widgets::{self, font};
+use arbitree_picture::paint::FLAG_ICONS;
 
-pub(super) fn ui(ui: &mut Ui, view: Rect, editor: &Editor, out: &mut Outbox) {
+pub(super) fn ui(ui: &mut Ui, view: Rect, editor: &Editor) {
     if editor.scene.cards.is_empty() && editor.state.connection.is_none() {
         let hint = "Double-click here to add a node, or drag one from the palette.\nA priority arbitrator or a sequence makes a good root.";
         let mut job =
@@ -27,161 +18,11 @@ pub(super) fn ui(ui: &mut Ui, view: Rect, editor: &Editor, out: &mut Outbox) {
         let galley = ui.painter().layout_job(job);
         ui.painter().galley(view.center() - egui::vec2(0.0, galley.size().y / 2.0), galley, palette(ui).weak);
     }
-    let mut top = ui.new_child(
-        UiBuilder::new().id_salt("banners").max_rect(view.shrink(8.0)).layout(Layout::top_down(Align::Min)),
-    );
-    breadcrumb(&mut top, editor, out);
-    banners(&mut top, editor, out);
     if editor.shows_legend {
         let area = egui::Area::new(ui.scope_id().with("legend"))
             .pivot(Align2::LEFT_BOTTOM)
             .fixed_pos(view.shrink(8.0).left_bottom());
         area.show(ui.ctx(), |ui| egui::Frame::popup(ui.style()).show(ui, legend));
-    }
-}
-
-fn strip(ui: &mut Ui, color: Color32, contents: impl FnOnce(&mut Ui)) {
-    let frame = egui::Frame::new().fill(palette(ui).panel.lerp_to_gamma(color, 0.12)).stroke((1.0, color));
-    frame.corner_radius(5).inner_margin(egui::vec2(8.0, 3.0)).show(ui, |ui| ui.horizontal_wrapped(contents));
-}
-
-fn breadcrumb(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    if editor.subtree_path.is_empty() {
-        return;
-    }
-    strip(ui, palette(ui).line, |ui| {
-        out.push_if(ui.link(&editor.workspace.name).clicked(), Action::Leave(0));
-        for (depth, entered) in (1..).zip(&editor.subtree_path) {
-            ui.label(icons::ICON_CHEVRON_RIGHT.rich_text());
-            let name = entered.key.rsplit('/').next().unwrap_or_default();
-            if depth == editor.subtree_path.len() {
-                ui.label(name);
-            } else {
-                out.push_if(ui.link(name).clicked(), Action::Leave(depth));
-            }
-        }
-    });
-}
-
-fn banners(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    let (palette, state) = (palette(ui), &editor.state);
-    let mut banner = |icon: Icon, color: Color32, text: &str, choices: Vec<(&str, Action)>| {
-        strip(ui, color, |ui| {
-            ui.label(icon.rich_text().color(color));
-            ui.label(text);
-            for (label, action) in choices {
-                out.push_if(ui.button(label).clicked(), action);
-            }
-        });
-    };
-    if editor.is_stuck {
-        let text = "The run does not answer: a leaf or the world is still in one call. Your graph is safe.";
-        banner(icons::ICON_ERROR, palette.rejected, text, vec![("Reset", Command::Reset.into())]);
-    }
-    if let Some([first, others @ ..]) = editor.frame().map(|frame| &frame.summary.causes[..]) {
-        let mut choices = vec![("Show it", Action::RevealInstance(first.node.clone()))];
-        let more = format!("{} more", others.len());
-        choices.extend((!others.is_empty()).then_some((more.as_str(), Action::Show(Pane::Health))));
-        banner(icons::ICON_CLOSE, palette.rejected, &format!("Failure: {first}").replace('`', ""), choices);
-    }
-    if let Some(program) = &editor.untrusted {
-        let text = format!("The world is the program {program}, which has not been started.");
-        banner(icons::ICON_INFO, palette.wire, &text, vec![("Start it…", FileAction::AskForTrust.into())]);
-    } else if let Some(frame) = editor.frame().filter(|frame| frame.ending() == Some(Ending::Invalid)) {
-        let flag = frame.summary.health.worst();
-        let text = format!(
-            "INVALID: the run is frozen at its last good state. {}",
-            // A simulator's error output is too long for a banner.
-            flag.and_then(|flag| flag.cause.split(". Its last error output").next()).unwrap_or_default()
-        );
-        banner(icons::ICON_ERROR, palette.rejected, &text, vec![("Show health", Action::Show(Pane::Health))]);
-    }
-    let from_the_past = || {
-        vec![
-            ("Go to the latest tick", Command::LastTick.into()),
-            ("Use the edited graph from here", Change::ReloadHere.into()),
-        ]
-    };
-    if !state.older_files.is_empty() && !state.shows_older_graph {
-        let text = format!("This tick ran before the edit of {}.", state.older_files.join(", "));
-        banner(icons::ICON_HISTORY, palette.wire, &text, from_the_past());
-    }
-    match &editor.shown.lock {
-        Some(Lock::Past) => banner(
-            icons::ICON_HISTORY,
-            palette.wire,
-            "This is the graph as it was at this tick.",
-            from_the_past(),
-        ),
-        Some(Lock::OtherFile(file)) => {
-            let open = editor
-                .workspace
-                .folder
-                .disk
-                .as_ref()
-                .map(|disk| ("Open it", FileAction::Open(disk.join(file)).into()));
-            banner(
-                icons::ICON_DESCRIPTION,
-                palette.wire,
-                &format!("This subtree is edited in {file}."),
-                Vec::from_iter(open),
-            );
-        }
-        Some(Lock::Remote) | None => {}
-    }
-    if let Some(connection) = &state.connection {
-        let (color, text) = match &connection.trouble {
-            Some(trouble) if !state.capabilities.is_live => {
-                (palette.fallback, format!("The recording ends early: {trouble}."))
-            }
-            Some(trouble) => (palette.fallback, format!("Waiting for {}: {trouble}.", connection.source)),
-            None if !state.capabilities.is_live => {
-                (palette.wire, "A recording of another program's run.".into())
-            }
-            None if connection.is_paused => {
-                (palette.selection, format!("{} is paused until you play, step or leave.", connection.source))
-            }
-            None => (
-                palette.wire,
-                format!(
-                    "Attached to {}{}.",
-                    connection.source,
-                    if connection.may_control { "" } else { ", read-only" }
-                ),
-            ),
-        };
-        banner(icons::ICON_CABLE, color, &text, Vec::new());
-        connection
-            .warning
-            .iter()
-            .for_each(|warning| banner(icons::ICON_WARNING, palette.fallback, warning, Vec::new()));
-    }
-    if let Some(trouble) = &editor.workspace.trouble_on_disk {
-        banner(icons::ICON_WARNING, palette.fallback, trouble, Vec::new());
-    }
-    if state.problems.iter().take(1_000).any(|problem| problem.is_error()) && !editor.scene.cards.is_empty() {
-        let text = if state.frame.is_some() {
-            "There are errors, so the last good version runs."
-        } else {
-            "It runs once its errors are mended."
-        };
-        banner(
-            icons::ICON_ERROR,
-            palette.rejected,
-            text,
-            vec![("Show problems", Action::Show(Pane::Problems))],
-        );
-    } else if let Some(tick) =
-        state.comparison.as_ref().and_then(|comparison| comparison.diverged_at).filter(|_| !state.moving)
-    {
-        let choices =
-            vec![("Go there", Change::GoToDivergence.into()), ("Compare", Action::Show(Pane::Changes))];
-        banner(
-            icons::ICON_CALL_SPLIT,
-            palette.selection,
-            &format!("With your change, the run first differs at tick {tick}."),
-            choices,
-        );
     }
 }
 
@@ -199,7 +40,7 @@ fn legend(ui: &mut Ui) {
                     for &symbol in *symbols {
                         entry(
                             ui,
-                            look::icon(symbol),
+                            icons::of_symbol(symbol),
                             palette.color_of(symbol.badge(false).tone),
                             symbol.meaning(),
                         );
@@ -211,9 +52,9 @@ fn legend(ui: &mut Ui) {
         ui.vertical(|ui| {
             widgets::section(ui, "Options");
             entry(ui, icons::ICON_HORIZONTAL_RULE, palette.control, "the path in control");
-            entry(ui, FLAG_ICONS[0][1], palette.text, "interruptible");
-            entry(ui, FLAG_ICONS[0][0], palette.text, "not interruptible");
-            entry(ui, FLAG_ICONS[1][1], palette.text, "last resort");
+            entry(ui, Icon::new(FLAG_ICONS[0][1].0), palette.text, "interruptible");
+            entry(ui, Icon::new(FLAG_ICONS[0][0].0), palette.text, "not interruptible");
+            entry(ui, Icon::new(FLAG_ICONS[1][1].0), palette.text, "last resort");
             entry(ui, icons::ICON_BUG_REPORT, palette.rejected, "injected fault");
             entry(ui, icons::ICON_PAUSE_CIRCLE, palette.selection, "breakpoint");
         });

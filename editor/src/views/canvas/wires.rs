@@ -2,16 +2,18 @@
 
 use arbitree_graph::internal::edit::Port;
 use arbitree_picture::card::Tone;
-use eframe::egui::{Align2, Color32, Painter, Pos2, Shape, Stroke, vec2};
+use arbitree_picture::geometry::{Path, is_structural};
+use arbitree_picture::paint::{Surface, wire_stroke};
+use arbitree_picture::scene::Wire;
+use eframe::egui::{Color32, Painter, Pos2, Shape, Vec2, vec2};
 
-use super::camera::Camera;
-use super::card::LEGIBLE_ZOOM;
 use super::look;
+use super::surface::Screen;
 use crate::model::editor::Editor;
-use crate::model::geometry::{Curve, is_structural};
-use crate::model::scene::Wire;
 use crate::views::theme::Palette;
-use crate::views::widgets::font;
+
+/// Below this zoom, wires are straight.
+const CURVED_ZOOM: f32 = 0.2;
 
 /// A subtree's wire to its root is long and seldom wanted, so it shows only on a selection.
 pub(super) fn is_shown(editor: &Editor, wire: &Wire) -> bool {
@@ -19,29 +21,43 @@ pub(super) fn is_shown(editor: &Editor, wire: &Wire) -> bool {
         || [wire.from, wire.to].iter().any(|&end| editor.selection.contains(&editor.scene.cards[end].id))
 }
 
-pub(super) fn stroke_of(editor: &Editor, wire: &Wire, palette: &Palette) -> (Stroke, bool) {
-    match look::tone(editor, &editor.scene.cards[wire.to]) {
-        _ if wire.port != Port::Children => (Stroke::new(1.2, palette.wire), false),
-        Tone::Control => (Stroke::new(4.0, palette.control), true),
-        Tone::Rejected => (Stroke::new(2.0, palette.rejected), false),
-        Tone::Dim => (Stroke::new(1.5, palette.line.lerp_to_gamma(palette.wire, 0.35)), false),
-        _ => (Stroke::new(1.5, palette.wire), false),
+/// Paints the wires in view that are above the cards, or those that are not.
+///
+/// `marked` are the wires that a gesture is about, and `offset` is how far it has dragged each card.
+pub(super) fn paint(
+    screen: &mut Screen<'_>,
+    editor: &Editor,
+    are_above: bool,
+    marked: &[usize],
+    offset: impl Fn(usize) -> Vec2,
+    palette: &Palette,
+) {
+    let (scene, visible, mut on_top) = (&editor.scene, screen.camera.visible(), Vec::new());
+    for (index, wire) in scene.wires.iter().enumerate() {
+        let is_dragged = offset(wire.from) != Vec2::ZERO || offset(wire.to) != Vec2::ZERO;
+        let is_above = wire.is_above_cards() || (is_dragged && !is_structural(wire.port));
+        if is_above != are_above
+            || !(is_dragged || wire.bounds.intersects(visible))
+            || !is_shown(editor, wire)
+        {
+            continue;
+        }
+        let [from, to] = [wire.from, wire.to].map(|end| scene.place(&scene.cards[end]).moved(offset(end)));
+        let is_curved = screen.camera.zoom >= CURVED_ZOOM;
+        let path = match &wire.route {
+            Some(route) if !is_dragged => route.clone(),
+            _ if is_curved => from.wire_to(wire.port, to),
+            _ => Path(vec![from.pin(wire.port), to.inlet()]),
+        };
+        let (tone, is_dashed) =
+            (look::tone(editor, &scene.cards[wire.to]), wire.port != Port::Children && is_curved);
+        match (marked.binary_search(&index).is_ok(), wire_stroke(wire.port, tone, palette)) {
+            (true, _) => on_top.push((path, (4.0, palette.selection), is_dashed)),
+            (false, stroke) if tone == Tone::Control => on_top.push((path, stroke, is_dashed)),
+            (false, stroke) => screen.line(&path, stroke, is_dashed),
+        }
     }
-}
-
-pub(super) fn shape(camera: &Camera, curve: Curve, port: Port, stroke: Stroke) -> Shape {
-    let stroke = Stroke::new((stroke.width * camera.zoom).max(1.0), stroke.color);
-    let curve = Curve(curve.0.map(|point| camera.screen(point)));
-    if camera.zoom < LEGIBLE_ZOOM {
-        return Shape::line_segment([curve.0[0], curve.0[3]], stroke);
-    }
-    let points: Vec<Pos2> = curve.points().collect();
-    // A very long wire would be thousands of dashes.
-    if port == Port::Children || curve.bounds().size().length() > 4_000.0 {
-        Shape::line(points, stroke)
-    } else {
-        Shape::Vec(Shape::dashed_line(&points, stroke, 5.0, 4.0))
-    }
+    on_top.into_iter().for_each(|(path, stroke, is_dashed)| screen.line(&path, stroke, is_dashed));
 }
 
 pub(super) fn paint_pin(
@@ -62,22 +78,4 @@ pub(super) fn paint_pin(
             (1.2, edge),
         ));
     }
-}
-
-/// A child's number, which is also the pin that its wire arrives at.
-pub(super) fn paint_rank(
-    painter: &Painter,
-    centre: Pos2,
-    rank: usize,
-    zoom: f32,
-    palette: &Palette,
-    tone: Tone,
-) {
-    let (fill, ink) = match tone {
-        Tone::Control | Tone::Rejected => (palette.color_of(tone), palette.canvas),
-        _ => (palette.raised, palette.color_of(tone)),
-    };
-    painter.circle(centre, 9.0 * zoom, fill, (1.0, if fill == palette.raised { palette.wire } else { fill }));
-    let size = if rank < 100 { 11.5 } else { 8.0 };
-    painter.text(centre, Align2::CENTER_CENTER, rank, font(size * zoom), ink);
 }

@@ -106,7 +106,7 @@ fn question<const N: usize>(
             // Indented lines are code, which wrapping would scramble.
             let label = match line.strip_prefix("  ").filter(|code| code.contains('(')) {
                 Some(code) => egui::Label::new(egui::RichText::new(code).monospace()).extend(),
-                None => egui::Label::new(line).wrap(),
+                None => egui::Label::new(widgets::plain(line)).wrap(),
             };
             ui.add(label.selectable(true));
         }

@@ -63,8 +63,12 @@ fn side_ui(ui: &mut Ui, title: &str, side: &Side) {
         ui.vertical(|ui| {
             lists::scrolling(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for line in side.frame.iter().flat_map(|frame| decision(frame)) {
-                    ui.add(Label::new(line).truncate());
+                if let Some(frame) = &side.frame {
+                    ui.label(widgets::section_title(&format!("At tick {}", frame.tick)));
+                    decision(frame).into_iter().for_each(|line| drop(ui.add(Label::new(line).truncate())));
+                }
+                if side.summary.as_ref().is_some_and(|summary| !summary.metrics.is_empty()) {
+                    widgets::section(ui, "At the end");
                 }
                 for (name, value) in side.summary.iter().flat_map(|summary| &summary.metrics).take(12) {
                     ui.add(
@@ -86,7 +90,7 @@ fn decision(frame: &Frame) -> Vec<String> {
     let commands = Vec::from_iter(frame.commands.iter().take(4).map(|command| command.brief(32))).join(", ");
     match &frame.commander {
         _ if frame.ending().is_some() => vec!["The run has ended.".into()],
-        Some(node) => vec![node.to_string(), commands],
+        Some(node) => vec![format!("In control: {node}"), format!("Command: {commands}")],
         None => vec!["No command.".into()],
     }
 }

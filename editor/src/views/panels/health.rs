@@ -27,11 +27,8 @@ pub(crate) fn health(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                     out.push(Request::SelectAgent(cause.agent));
                     out.push(Action::RevealInstance(cause.node.clone()));
                 }
-                ui.label(format!(
-                    "{}{}",
-                    cause.what,
-                    cause.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()
-                ));
+                let note = cause.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+                ui.label(widgets::plain(&format!("{}{note}", cause.what)));
             });
         }
         for flag in flags.into_iter().take(100) {
@@ -50,8 +47,8 @@ pub(crate) fn health(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                     out.actions.extend(flag.node.clone().map(Action::RevealInstance));
                 }
             });
-            ui.label(&*flag.cause);
-            ui.weak(format!("Fix: {}", flag.fix));
+            ui.label(widgets::plain(&flag.cause));
+            ui.weak(widgets::plain(&format!("Fix: {}", flag.fix)));
             ui.add_space(6.0);
         }
     });

@@ -29,7 +29,7 @@ pub(crate) fn log(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             .replace('\n', " ");
         let is_now = editor.frame().is_some_and(|frame| frame.tick == line.tick);
         if widgets::list_item(ui, is_now, icon, &text, &format!("tick {}", line.tick))
-            .on_hover_text(&*line.text)
+            .on_hover_text(widgets::plain(&line.text))
             .clicked()
         {
             out.push(Request::GoTo(line.tick));

@@ -1,7 +1,10 @@
 //! The graph as an indented list.
 
+use arbitree_graph::Id;
+use arbitree_graph::internal::edit::Edit;
 use arbitree_picture::card::{Tone, badges};
-use eframe::egui::{AtomExt as _, Button, RichText, ScrollArea, Ui, vec2};
+use arbitree_picture::scene::Card;
+use eframe::egui::{AtomExt as _, Button, Response, RichText, ScrollArea, Sense, Ui, vec2};
 
 use super::lists;
 use crate::model::action::Action;
@@ -33,7 +36,7 @@ pub(crate) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             report.and_then(|(_, report)| badges(report, tone == Tone::Control).into_iter().flatten().last());
         let (icon, color) = badge
             .map_or((icons::of_kind(card.node.kind), palette(ui).color_of(tone)), |badge| {
-                (canvas::icon(badge.symbol), palette(ui).color_of(badge.tone))
+                (icons::of_symbol(badge.symbol), palette(ui).color_of(badge.tone))
             });
         let text = (
             icon.rich_text().color(color),
@@ -43,10 +46,41 @@ pub(crate) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         );
         let item = Button::selectable(editor.selection.contains(&card.id), text)
             .right_text("")
+            .sense(Sense::click_and_drag())
             .truncate()
             .min_size(vec2(ui.available_width(), 0.0));
         let item = ui.add(item).accessible_name(format!("Go to {}", card.id));
         out.push_if(item.clicked() || item.secondary_clicked(), Action::Reveal(None, card.id.clone()));
         item.context_menu(|ui| menus::of_selection(ui, editor, out));
+        if card.parent.is_some() {
+            item.dnd_set_drag_payload(Dragged(card.id.clone()));
+        }
+        offer_drop(ui, &item, card, editor, out);
     });
+}
+
+struct Dragged(Id);
+
+/// A node that is dropped on the upper or lower half of a line goes before or after that node.
+fn offer_drop(ui: &Ui, line: &Response, card: &Card, editor: &Editor, out: &mut Outbox) -> Option<()> {
+    let (Dragged(child), scene) = (&*line.dnd_hover_payload::<Dragged>()?, &editor.scene);
+    let ((parent, place), (old_parent, old_place)) = (card.parent?, scene.card(child)?.parent?);
+    let is_after = ui.ctx().pointer_interact_pos()?.y > line.rect.center().y;
+    let gap = place + usize::from(is_after);
+    let reorder = Edit::Reorder {
+        child: child.clone(),
+        to: gap - usize::from(parent == old_parent && old_place < gap),
+    };
+    let rewire = (parent != old_parent)
+        .then(|| Edit::Rewire { child: child.clone(), parent: scene.cards[parent].id.clone() });
+    ui.painter().hline(
+        line.rect.x_range(),
+        if is_after { line.rect.bottom() } else { line.rect.top() },
+        (2.0, palette(ui).selection),
+    );
+    out.push_if(
+        line.dnd_release_payload::<Dragged>().is_some(),
+        Edit::All(rewire.into_iter().chain([reorder]).collect()),
+    );
+    Some(())
 }

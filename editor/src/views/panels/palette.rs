@@ -7,7 +7,7 @@ use crate::model::action::{Action, Join};
 use crate::model::editor::Editor;
 use crate::model::templates::{self, Template};
 use crate::views::outbox::Outbox;
-use crate::views::widgets::{paint_icon, paint_line};
+use crate::views::widgets::{self, paint_icon, paint_line};
 use crate::views::{icons, picker, theme};
 
 pub(crate) fn palette(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
@@ -17,9 +17,11 @@ pub(crate) fn palette(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         .accessible_name("Filter the palette");
     lists::scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
+        let mut has_match = false;
         for (title, mut templates) in templates::all(editor) {
             templates.retain(|template| picker::rank(&filter, &template.id, &template.help).is_some());
             if !templates.is_empty() {
+                has_match = true;
                 let header = CollapsingHeader::new(title)
                     .default_open(true)
                     .open((!filter.is_empty()).then_some(true));
@@ -28,13 +30,19 @@ pub(crate) fn palette(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 });
             }
         }
+        if !has_match {
+            widgets::empty(ui, "No type or script matches.");
+        }
     });
     ui.data_mut(|data| data.insert_temp(id, filter));
 }
 
 fn entry(ui: &mut Ui, template: Template, editor: &Editor, out: &mut Outbox) {
+    let help = widgets::plain(&template.help[..template.help.floor_char_boundary(200)]);
+    let help =
+        ui.painter().layout(help, widgets::font(11.0), theme::palette(ui).weak, ui.available_width() - 38.0);
     let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK | Sense::DRAG);
+        ui.allocate_exact_size(vec2(ui.available_width(), 24.0 + help.size().y), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Add {}", template.id)));
     if !ui.is_rect_visible(rect) {
         return;
@@ -43,19 +51,13 @@ fn entry(ui: &mut Ui, template: Template, editor: &Editor, out: &mut Outbox) {
     if response.hovered() || response.dragged() {
         painter.rect_filled(rect, 4.0, palette.raised);
     }
-    paint_icon(
-        painter,
-        rect.left_center() + vec2(13.0, 0.0),
-        icons::of_kind(template.node.kind),
-        17.0,
-        palette.text,
-    );
+    paint_icon(painter, rect.min + vec2(13.0, 12.0), icons::of_kind(template.node.kind), 17.0, palette.text);
     let line = |y: f32| {
         Rect::from_x_y_ranges(rect.left() + 28.0..=rect.right() - 2.0, rect.top() + y..=rect.top() + y)
     };
     paint_line(painter, line(11.0), &template.id, 13.5, palette.text);
-    paint_line(painter, line(26.0), &template.help, 11.0, palette.weak);
-    let response = response.on_hover_cursor(egui::CursorIcon::Grab).on_hover_text(&template.help);
+    painter.galley(rect.min + vec2(28.0, 20.0), help, palette.weak);
+    let response = response.on_hover_cursor(egui::CursorIcon::Grab);
     if response.clicked() {
         // A click adds it to the selected node, if it fits there.
         let card = editor.selected().and_then(|(id, _)| editor.scene.card(id));

@@ -41,7 +41,7 @@ pub(crate) fn problems(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             let in_script = !problem.file.ends_with(".json");
             let place =
                 problem.node.as_deref().filter(|_| !in_script).map_or_else(|| problem.place(), Into::into);
-            let text = format!("{place}: {}. Fix: {}", problem.message, problem.fix);
+            let text = widgets::plain(&format!("{place}: {}. Fix: {}", problem.message, problem.fix));
             let item = Button::selectable(
                 false,
                 (icon.rich_text().color(color), RichText::new(&text).atom_shrink(true)),
@@ -58,7 +58,7 @@ pub(crate) fn problems(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             }
         }
         if all.len() > MOST_LISTED {
-            ui.weak(format!("… and {} more. `arbitree check` lists them all.", all.len() - MOST_LISTED));
+            ui.weak(format!("… and {} more. “arbitree check” lists them all.", all.len() - MOST_LISTED));
         }
     });
 }

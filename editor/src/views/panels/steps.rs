@@ -17,7 +17,11 @@ pub(crate) fn steps(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let stops: Vec<usize> =
         (0..frame.trace.len()).filter(|&index| is_stop(&frame.trace[index].step)).collect();
-    let current = editor.step.map(|step| stops.partition_point(|&index| index + 1 < step));
+    if stops.is_empty() {
+        return widgets::empty(ui, "Nothing was ticked here: the graph has finished.");
+    }
+    let current =
+        editor.step.map(|step| stops.partition_point(|&index| index + 1 < step).min(stops.len() - 1));
     ui.horizontal(|ui| {
         out.push_if(
             widgets::icon_button(ui, icons::ICON_KEYBOARD_ARROW_UP, "Step back").clicked(),

@@ -19,7 +19,11 @@ fn command_button(ui: &mut Ui, icon: Icon, command: Command, editor: &Editor, ou
     let button = Button::new(icon.rich_text().size(19.0))
         .sense(egui::Sense::CLICK)
         .min_size(egui::vec2(if is_main { 48.0 } else { 28.0 }, 26.0));
-    let button = if is_main { button.fill(palette(ui).raised) } else { button };
+    let button = if is_main {
+        button.fill(palette(ui).raised)
+    } else {
+        button.selected(command == Command::FollowRun && editor.follows_run)
+    };
     let response = ui.add_enabled(command.is_available(editor), button).accessible_name(command.label());
     out.push_if(
         response
@@ -58,6 +62,7 @@ pub(crate) fn toolbar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             (icons::ICON_CONTRAST, Command::ToggleTheme),
             (icons::ICON_HELP, Command::ToggleLegend),
             (icons::ICON_FIT_SCREEN, Command::Fit),
+            (icons::ICON_MY_LOCATION, Command::FollowRun),
             (icons::ICON_REDO, Command::Redo),
             (icons::ICON_UNDO, Command::Undo),
         ];
@@ -133,7 +138,7 @@ pub(crate) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                     _ => (icons::ICON_MOUSE, palette.weak, hint(editor)),
                 };
                 ui.label(icon.rich_text().color(color));
-                ui.add(Label::new(RichText::new(text).color(color)).truncate());
+                ui.add(Label::new(RichText::new(widgets::plain(text)).color(color)).truncate());
             });
         });
     });

@@ -44,7 +44,15 @@ fn header(ui: &mut Ui, frame: &Frame, out: &mut Outbox) -> Layers {
 }
 
 pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
+    let Some(frame) = editor.frame() else {
+        widgets::empty(ui, lists::NO_RUN);
+        if let Some(drawing) = &editor.state.world_preview {
+            let (area, response) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "The world"));
+            Picture::paint(ui.painter(), area, drawing);
+        }
+        return;
+    };
     let layers = header(ui, frame, out);
     let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
     figures.show(ui, |ui| figures_ui(ui, frame));

@@ -65,5 +65,22 @@ fn an_svg_shows_a_halted_node_as_halted() {
     folder.write("g.json", graph(nodes).to_string());
     folder.run("export g.json --to svg --tick 0 -o tick.svg").expect(0, "");
     let picture = folder.read("tick.svg");
-    assert!(picture.contains('■') && !picture.contains('▶'), "{picture}");
+    assert!(picture.contains(">halted<") && !picture.contains("running"), "{picture}");
+}
+
+#[test]
+fn a_png_has_the_tick_and_replaces_only_an_earlier_one() {
+    let folder = TestFolder::with_sample("pacman");
+    let pixels_in_control = || {
+        let file = std::io::BufReader::new(std::fs::File::open(folder.path("p.png")).unwrap());
+        let mut reader = png::Decoder::new(file).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut bytes).unwrap();
+        bytes.chunks(4).filter(|pixel| *pixel == arbitree_picture::palette::LIGHT.control.to_array()).count()
+    };
+    folder.run("export pacman.json --to png -o p.png").expect(0, "Wrote");
+    assert_eq!(pixels_in_control(), 0);
+    folder.run("export pacman.json --to png --tick 15 -o p.png").expect(0, "Wrote");
+    assert!(pixels_in_control() > 1_000);
+    folder.run("export pacman.json --to png -o maze.txt").expect(2, "would be replaced");
 }

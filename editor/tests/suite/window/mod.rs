@@ -5,6 +5,7 @@ mod debugging;
 mod drawing;
 mod files;
 mod health;
+mod organising;
 mod scripts;
 mod simulators;
 mod snapshots;

@@ -20,6 +20,7 @@ mod output;
 mod params;
 mod passes;
 mod sources;
+mod stub;
 mod ty;
 mod values;
 

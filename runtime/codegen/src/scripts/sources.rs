@@ -8,7 +8,7 @@ use arbitree_agent::internal::script::{Code, folder_of, join_path};
 use arbitree_agent::internal::syntax::{Kind, Position, Program};
 use arbitree_agent::internal::types::{Field, Interface as Declared};
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Call, NodeIndex, Status, Text};
+use arbitree_agent::{Call, NodeIndex, Text};
 use arbitree_graph::internal::{Reader, params};
 use arbitree_graph::{Logic, Problem};
 
@@ -122,8 +122,10 @@ pub(super) fn read(
                 .calls
                 .push((calls[0], load(Code::Body { call: calls[0], body, origin: &origin }, Origin::Expr)?)),
             Logic::Stub => {
-                for (call, body) in
-                    calls.iter().filter_map(|&call| Some((call, stub(call, source.node.stub_result())?)))
+                let stub = source.node.stub();
+                for (call, body) in calls
+                    .iter()
+                    .filter_map(|&call| Some((call, super::stub::body(call, &stub, source.node.kind)?)))
                 {
                     leaf.calls
                         .push((call, load(Code::Body { call, body: &body, origin: &origin }, Origin::Stub)?));
@@ -134,21 +136,4 @@ pub(super) fn read(
         Some(leaf)
     };
     groups.iter().filter_map(leaf).collect()
-}
-
-/// What the agent's `Stub` does, as the body of a function.
-fn stub(call: Call, result: Status) -> Option<String> {
-    Some(match call {
-        Call::Applicable | Call::Verify | Call::Check => (result != Status::Failure).to_string(),
-        Call::Committed => (result == Status::Running).to_string(),
-        Call::Command => "ctx.params.command ?? ctx.node".into(),
-        Call::Cost => "ctx.params.cost ?? 0.0".into(),
-        Call::Tick => format!("Status::{result:?}"),
-        Call::Next => format!(
-            "if last?.status == Status::Failure || last?.status == Status::Running {{ return last.status; }}
-            let next = (last?.index ?? -1) + 1;
-            if next < ctx.children {{ next }} else {{ Status::{result:?} }}"
-        ),
-        Call::GainControl | Call::LoseControl | Call::Halt | Call::Rule => return None,
-    })
 }

@@ -301,3 +301,25 @@ fn a_mixed_list_of_a_hand_written_leaf_compiles_as_cpp() {
         .unwrap();
     assert_eq!(succeed(&folder, "c++ -x c++ -Wall -Wextra -Werror -pedantic -c graph.c"), "");
 }
+
+#[test]
+fn stubs_with_series_times_and_outputs_compile() {
+    let series = json!(["failure", "success", "failure", "failure", "success"]);
+    let nodes = json!({
+        "top": { "type": "reactive_fallback", "children": ["alarm", "steps"] },
+        "alarm": { "type": "condition", "result": ["failure", "success", "failure"], "seconds": 0.4 },
+        "steps": { "type": "sequence", "children": ["slow", "quick", "tell"] },
+        "slow": { "type": "action", "result": series, "seconds": 0.3, "outputs": { "place": "a \"b\"", "level": -2.5 } },
+        "quick": { "type": "action", "result": series },
+        "tell": { "type": "action", "expr": "ctx.emit(ctx.get(\"level\") ?? 0.0); Status::Success" },
+    });
+    let mut graph = graph(nodes);
+    (graph["on_finish"], graph["interface"]) =
+        ("restart".into(), json!({ "observation": { "x": "int" }, "command": "float" }));
+    let project = project(&graph, &[]);
+    let options = checked_against_interpreter(&project, vec![Value::map([("x", Value::Int(0))]); TICKS]);
+    assert!(
+        options.recorded.as_ref().unwrap().ticks.iter().any(|tick| tick.commands == [Value::Float(-2.5)])
+    );
+    assert_alike(&project, &options);
+}

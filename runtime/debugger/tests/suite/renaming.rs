@@ -44,7 +44,7 @@ fn it_keeps_control_its_state_its_lane_and_its_totals() {
     let state = ask(&mut session, Request::GoTo(9));
     assert_eq!(commands(&state), json!([10]));
     assert_eq!(Vec::from_iter(state.overview.lanes.keys().map(|key| &**key)), ["dock", "charge"]);
-    assert_eq!(state.overview.lanes["dock"], [true; 10]);
+    assert_eq!(state.overview.lanes["dock"].in_control, [true; 10]);
     assert_eq!(state.totals.get(state.frame.as_ref().unwrap().compiled.identity(1)).unwrap().ran, 10);
 
     let folder = TestFolder::empty();

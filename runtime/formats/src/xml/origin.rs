@@ -80,7 +80,7 @@ pub(super) fn seal(node: &Node, tag: &str, folder: &Folder) -> String {
         _ => String::new(),
     };
     let settings =
-        Vec::from_iter(node.settings.iter().filter(|(key, _)| !["root", "result"].contains(&key.as_str())));
+        Vec::from_iter(node.settings.iter().filter(|(key, _)| *key != "root" && !node.kind.has_logic()));
     seal_of_text(
         &json!([node.kind.name(), node.name, node.disabled, logic, settings, node.params]).to_string(),
     )

@@ -72,7 +72,11 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
                 "enable it",
             ),
             Kind::Verifier if node.logic == Logic::Stub && has_logic => {
-                let verdict = if node.stub_result() == Status::Failure { "rejects" } else { "passes" };
+                let verdict = match node.stub().results[..] {
+                    [Status::Failure] => "rejects",
+                    [_] => "passes",
+                    _ => "judges",
+                };
                 let message = format!("the verifier is a stub, and {verdict} every command unseen");
                 findings.warning(place, "type", message, "give it a `script` or an `expr`");
             }

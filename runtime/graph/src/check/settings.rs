@@ -4,6 +4,7 @@ use super::{Findings, Place};
 use crate::document::{Child, Json, Link, Logic, Node, board_key};
 use crate::kinds::{Kind, SettingType};
 use crate::problem::{Problem, choose_from};
+use crate::stub::MOST_RESULTS;
 
 pub(super) fn check_document(findings: &mut Findings<'_>) {
     let main = &findings.library.files[0];
@@ -83,6 +84,7 @@ pub(super) fn check_node(findings: &mut Findings<'_>, place: Place) {
         }
     }
     check_thresholds(findings, place, node);
+    check_stub(findings, place, node);
     check_references(findings, place, node);
     for (position, child) in node.children.iter().enumerate() {
         check_option(findings, place, &Link::Child(position).field(), node.kind, child);
@@ -120,7 +122,14 @@ fn fits(holds: SettingType, value: &Json) -> bool {
         SettingType::Key | SettingType::NodeId | SettingType::File => value.is_string(),
         SettingType::Value => true,
         SettingType::Values => value.is_array(),
-        SettingType::Result => matches!(value.as_str(), Some("success" | "failure" | "running")),
+        SettingType::Result => {
+            let series = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            (1..=MOST_RESULTS).contains(&series.len())
+                && series
+                    .iter()
+                    .all(|result| matches!(result.as_str(), Some("success" | "failure" | "running")))
+        }
+        SettingType::Outputs => value.is_object(),
     }
 }
 
@@ -134,9 +143,40 @@ fn expectation(holds: SettingType) -> String {
         SettingType::File => "a path",
         SettingType::Value => "a value, or { \"$board\": \"key\" }",
         SettingType::Values => "an array",
-        SettingType::Result => "\"success\", \"failure\" or \"running\"",
+        SettingType::Result => {
+            return format!(
+                "\"success\", \"failure\" or \"running\", or an array of 1 to {MOST_RESULTS} of those"
+            );
+        }
+        SettingType::Outputs => "an object with a value for each key",
     }
     .into()
+}
+
+fn check_stub(findings: &mut Findings<'_>, place: Place, node: &Node) {
+    let is_set = |name: &str| {
+        node.settings.contains_key(name) && node.kind.setting(name).is_some_and(|spec| spec.is_for_stub)
+    };
+    for name in ["seconds", "ticks", "outputs"].into_iter().filter(|name| is_set(name)) {
+        if node.logic != Logic::Stub {
+            findings.error(
+                place,
+                name,
+                format!("`{name}` is a setting of stubs, and this leaf has logic"),
+                "remove it, or move it into `params`",
+            );
+        } else if node.settings[name].to_string().contains("\"$board\":") {
+            findings.error(
+                place,
+                name,
+                format!("a stub's `{name}` cannot come from the blackboard"),
+                "give the value itself",
+            );
+        }
+    }
+    if is_set("seconds") && is_set("ticks") {
+        findings.error(place, "ticks", "a stub has `seconds` or `ticks`, not both", "remove one of them");
+    }
 }
 
 fn check_thresholds(findings: &mut Findings<'_>, place: Place, node: &Node) {

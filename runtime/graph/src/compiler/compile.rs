@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::internal::Instance;
-use arbitree_agent::leaf::Stub;
+
 use arbitree_agent::{Leaf, Text};
 use arbitree_core::{self as core, Extension, Mode, NodeIndex, OptionSettings, Policy, Span, random};
 
@@ -122,7 +122,7 @@ impl Compiler<'_> {
             compiled.extensions[index as usize].require_command = true;
         }
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
-        compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| Arc::new(Stub(node.stub_result()))));
+        compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| Arc::new(node.stub())));
         self.places.push(place);
         self.instances.insert((scope, place), index);
         Some(index)

@@ -328,7 +328,15 @@ fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<
             .keys()
             .filter(|_| node.kind == crate::Kind::Subtree)
             .chain(node.declared_params.keys());
-        passed.map(String::as_str).chain(node.text_setting("key"))
+        let outputs = node
+            .settings
+            .get("outputs")
+            .and_then(crate::Json::as_object)
+            .into_iter()
+            .flat_map(|outputs| outputs.keys());
+        let outputs =
+            outputs.map(|name| node.params.get(name).and_then(crate::document::board_key).unwrap_or(name));
+        passed.map(String::as_str).chain(node.text_setting("key")).chain(outputs)
     });
     of_files
         .chain(of_nodes)

@@ -3,10 +3,12 @@
 mod branches;
 mod error;
 mod fragment;
+mod frames;
 mod renaming;
 mod undo;
 mod wiring;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use error::EditError;
@@ -48,6 +50,17 @@ pub enum Edit {
         to: usize,
     },
     Place(Vec<(Id, Position)>),
+    /// Forgets the positions of these nodes.
+    Unplace(Vec<Id>),
+    /// Moves nodes into the frame with this title, or with `None` out of theirs.
+    Frame {
+        ids: Vec<Id>,
+        title: Option<String>,
+    },
+    RenameFrame {
+        title: String,
+        to: String,
+    },
     /// Forgets all positions, so that the nodes are laid out automatically.
     Tidy(Direction),
     Delete(Vec<Id>),
@@ -123,6 +136,8 @@ pub enum Table {
     Settings(Id),
     Params(Id),
     DeclaredParams(Id),
+    /// What a stub writes.
+    Outputs(Id),
     WorldParams,
     Blackboard,
     /// An object within the interface, by the keys that lead to it.
@@ -138,6 +153,13 @@ impl Node {
         let mut node = Self::new(kind);
         node.fill_required_settings();
         node
+    }
+
+    /// `result` stays, for when the leaf is a stub again.
+    fn drop_stub_settings(&mut self) {
+        if self.logic != Logic::Stub {
+            self.settings.retain(|key, _| !["seconds", "ticks", "outputs"].contains(&key.as_str()));
+        }
     }
 
     fn fill_required_settings(&mut self) {
@@ -185,6 +207,12 @@ impl Document {
             Edit::Place(positions) => {
                 self.layout.extend(positions.into_iter().filter(|(id, _)| self.nodes.contains_key(id)))
             }
+            Edit::Unplace(ids) => {
+                let ids = HashSet::<Id>::from_iter(ids);
+                self.layout.retain(|id, _| !ids.contains(id));
+            }
+            Edit::Frame { ids, title } => self.frame(ids, title)?,
+            Edit::RenameFrame { title, to } => self.rename_frame(&title, to)?,
             Edit::Tidy(direction) => (self.direction, self.layout) = (direction, Default::default()),
             Edit::Delete(ids) => self.delete(&ids.into_iter().collect()),
             Edit::ChangeKind { id, kind } => self.change_kind(&id, kind)?,
@@ -277,7 +305,11 @@ impl Document {
             Field::Name(name) => self.node_mut(id)?.name = filled(name),
             Field::Note(note) => self.node_mut(id)?.note = filled(note),
             Field::Disabled(disabled) => self.node_mut(id)?.disabled = disabled,
-            Field::Logic(logic) => self.node_mut(id)?.logic = logic,
+            Field::Logic(logic) => {
+                let node = self.node_mut(id)?;
+                node.logic = logic;
+                node.drop_stub_settings();
+            }
             Field::Interruptible(set) => self.option_mut(id)?.interruptible = set,
             Field::LastResort(set) => self.option_mut(id)?.last_resort = set,
             Field::Weight(weight) => self.option_mut(id)?.weight = weight,
@@ -288,6 +320,13 @@ impl Document {
     fn table_mut(&mut self, table: &Table) -> Result<&mut JsonMap, EditError> {
         Ok(match table {
             Table::Settings(id) => &mut self.node_mut(id)?.settings,
+            Table::Outputs(id) => {
+                let outputs = self.node_mut(id)?.settings.entry("outputs").or_insert(Json::Null);
+                if !outputs.is_object() {
+                    *outputs = JsonMap::new().into();
+                }
+                outputs.as_object_mut().ok_or_else(|| EditError::NoSuchNode(id.clone()))?
+            }
             Table::Params(id) => &mut self.node_mut(id)?.params,
             Table::DeclaredParams(id) => &mut self.node_mut(id)?.declared_params,
             Table::Interface(path) => {
@@ -339,6 +378,7 @@ impl Document {
         if !kind.has_logic() {
             node.logic = Logic::Stub;
         }
+        node.drop_stub_settings();
         Ok(())
     }
 }

@@ -248,6 +248,7 @@ impl Document {
             .flat_map(|(_, node)| &node.children)
             .for_each(|child| self.keep_option_settings(child));
         self.layout.retain(|id, _| !ids.contains(id));
+        self.unframe(ids);
         self.redirect(|id| ids.contains(id), None);
     }
 
@@ -262,6 +263,7 @@ impl Document {
         let renamed = |old: Id| if old == *id { to.clone() } else { old };
         self.nodes = self.nodes.drain(..).map(|(old, node)| (renamed(old), node)).collect();
         self.layout = self.layout.drain(..).map(|(old, position)| (renamed(old), position)).collect();
+        self.frames.values_mut().flatten().for_each(|member| *member = renamed(member.clone()));
         self.redirect(|found| found == &**id, Some(&to));
         Ok(vec![to])
     }

@@ -2,7 +2,6 @@
 
 use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, Table, UndoStack};
 use arbitree_graph::internal::kinds::KINDS;
-use arbitree_graph::internal::layout::{Item, tidy};
 use arbitree_graph::{Direction, Document, Folder, Id, Logic, Node, Project};
 use arbitree_sim::{Dice, Run};
 use arbitree_testkit::random_graph::{random_graph, registry};
@@ -149,35 +148,6 @@ fn a_connection_that_cannot_be_says_why() {
     assert!(refusal("eat_dots", Port::Children, "pacman").contains("cycle"));
     assert!(refusal("eat_dots", Port::Children, "avoid_ghost").contains("already has the parent `pacman`"));
     assert_eq!(refusal("pacman", Port::Verifier, "cells_per_dot"), "an estimator cannot be a verifier");
-}
-
-#[test]
-fn a_tidy_layout_has_no_overlaps() {
-    for (seed, direction) in (0..60).zip([Direction::Right, Direction::Down].into_iter().cycle()) {
-        let mut dice = Dice::new(seed);
-        let (mut items, mut hosts): (Vec<Item>, _) = (Vec::new(), vec![0, 1]);
-        for index in 0..80 {
-            items.push(Item {
-                size: [40.0 + dice.below(200) as f64, 20.0 + dice.below(60) as f64],
-                ..Item::default()
-            });
-            let host = hosts[dice.below(hosts.len())];
-            if index > 1 && dice.chance(0.2) {
-                items[host].beside.push(index);
-            } else if index > 1 {
-                items[host].below.push(index);
-                hosts.push(index);
-            }
-        }
-        let at = tidy(&items, &[0, 1], direction);
-        let overlap = |a: usize, b: usize| {
-            (0..2).all(|axis| {
-                at[a][axis] < at[b][axis] + items[b].size[axis]
-                    && at[b][axis] < at[a][axis] + items[a].size[axis]
-            })
-        };
-        assert!(!(0..80).any(|a| (0..a).any(|b| overlap(a, b))), "seed {seed}");
-    }
 }
 
 #[test]

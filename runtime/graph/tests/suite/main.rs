@@ -4,4 +4,5 @@
 mod checks;
 mod edits;
 mod interfaces;
+mod stubs;
 mod warnings;

@@ -5,9 +5,10 @@ mod interface;
 mod node;
 mod params;
 mod state;
+mod stub;
 mod table;
 
-use eframe::egui::Ui;
+use eframe::egui::{Ui, vec2};
 
 use crate::model::editor::Editor;
 use crate::views::outbox::Outbox;
@@ -19,11 +20,23 @@ pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     // Each node has its own widgets, so that typing in one cannot spill into the next. They go by the node's
     // place, so that they keep the focus when it is renamed.
     ui.push_id(editor.selected().and_then(|(id, _)| editor.document().nodes.get_index_of(id)), |ui| {
+        if let Some((id, selected)) = editor.selected() {
+            // Its height is fixed, so that the fields below stay in place as the explanation grows.
+            let height = (ui.available_height() * 0.36).min(220.0);
+            ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
+                ui.push_id("state", |ui| {
+                    lists::scrolling(ui, |ui| {
+                        ui.set_max_width(ui.available_width() - 8.0);
+                        state::ui(ui, id, selected, editor, out);
+                    })
+                })
+            });
+            ui.separator();
+        }
         lists::scrolling(ui, |ui| {
             ui.set_max_width(ui.available_width() - 8.0);
             match editor.selected() {
                 Some((id, selected)) => {
-                    ui.push_id("state", |ui| state::ui(ui, id, selected, editor, out));
                     ui.add_enabled_ui(may_edit, |ui| node::ui(ui, id, selected, editor, out));
                 }
                 None if editor.selection.is_empty() => {

@@ -4,7 +4,7 @@ use arbitree_graph::internal::Link;
 use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, Table};
 use arbitree_graph::internal::kinds::{SettingSpec, SettingType};
 use arbitree_graph::{Child, Id, Json, Kind, Logic, Node};
-use eframe::egui::{self, ComboBox, Ui};
+use eframe::egui::{self, Ui};
 
 use super::params;
 use crate::model::action::{Action, Join, Purpose};
@@ -24,19 +24,16 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
         on_a_device(ui, id, node, editor);
     }
-    for spec in node
-        .kind
-        .spec()
-        .settings
-        .iter()
-        .filter(|spec| spec.holds != SettingType::Result || node.logic == Logic::Stub)
-    {
+    for spec in node.kind.spec().settings.iter().filter(|spec| !spec.is_for_stub) {
         if matches!(spec.holds, SettingType::Flag { .. }) {
             // The names of flags are too long for the column of labels.
             setting(ui, id, node, spec, &keys, editor, out);
         } else {
             row(ui, spec.name, spec.help, |ui| setting(ui, id, node, spec, &keys, editor, out));
         }
+    }
+    if node.kind.has_logic() && node.logic == Logic::Stub {
+        ui.push_id("stub", |ui| super::stub::ui(ui, id, node, out));
     }
     for key in node.settings.keys().filter(|key| node.kind.setting(key).is_none()) {
         let remove = Edit::SetEntry { table: Table::Settings(id.clone()), key: key.clone(), value: None };
@@ -112,8 +109,8 @@ fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
         match (refusal, &node.logic) {
             (Some(problem), _) => {
                 let reason = problem.message.split_once(": ").map_or(&*problem.message, |split| split.1);
-                ui.add(egui::Label::new(format!("Hand-written, as {reason}.")).wrap())
-                    .on_hover_text(problem.to_string());
+                ui.add(egui::Label::new(widgets::plain(&format!("Hand-written, as {reason}."))).wrap())
+                    .on_hover_text(widgets::plain(&problem.to_string()));
             }
             (None, Logic::Native(_)) => drop(ui.weak("Hand-written")),
             (None, _) if node.disabled => drop(ui.weak("Left out")),
@@ -254,18 +251,7 @@ fn setting(
                 set_text,
             );
         }
-        SettingType::Result => {
-            let current = node.stub_result().name();
-            ComboBox::from_id_salt("result").selected_text(current).show_ui(ui, |ui| {
-                for result in ["success", "failure", "running"] {
-                    out.push_if(
-                        ui.selectable_label(result == current, result).clicked(),
-                        set(Some(result.into())),
-                    );
-                }
-            });
-            return;
-        }
+        SettingType::Result | SettingType::Outputs => return,
         SettingType::Values => {
             return fields::value_as_it_is(
                 ui,

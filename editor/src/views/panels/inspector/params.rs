@@ -3,7 +3,7 @@
 use arbitree_agent::internal::types::{ExtraFields, Field, Type};
 use arbitree_graph::internal::board_key;
 use arbitree_graph::internal::edit::{Edit, Table};
-use arbitree_graph::{Id, Json, Logic, Node, to_json, to_value};
+use arbitree_graph::{Id, Json, Kind, Logic, Node, to_json, to_value};
 use eframe::egui::{ComboBox, Ui};
 
 use super::interface;
@@ -23,7 +23,8 @@ pub(super) fn given(ui: &mut Ui, id: &Id, node: &Node, keys: &[String], editor: 
             declared_ui(ui, field, node.params.get(&*field.name), keys, &set, out)
         });
     }
-    let hidden = Vec::from_iter(declared.iter().map(|field| &*field.name));
+    let cost = (node.kind == Kind::Estimator && node.logic == Logic::Stub).then_some("cost");
+    let hidden = Vec::from_iter(declared.iter().map(|field| &*field.name).chain(cost));
     Rows {
         title: "Parameters",
         table: &table,

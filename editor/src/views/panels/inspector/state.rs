@@ -53,8 +53,13 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         |ui| {
             ui.set_width(ui.available_width());
             ui.add(
-                Label::new(why(&frame.compiled, editor.shown.reports(), editor.completeness(), index))
-                    .selectable(true),
+                Label::new(widgets::plain(&why(
+                    &frame.compiled,
+                    editor.shown.reports(),
+                    editor.completeness(),
+                    index,
+                )))
+                .selectable(true),
             );
             if let Some(place) = report
                 .error
@@ -79,7 +84,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             ("applicable", tally.applicable),
             ("asked", tally.asked),
             ("ran", tally.ran),
-            ("rejected", tally.rejected),
+            (if node.kind.takes_children() { "did not pass" } else { "rejected" }, tally.rejected),
             ("errors", tally.errors),
             ("succeeded", tally.succeeded),
             ("failed", tally.failed),

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
-use arbitree_debugger::{Mark, Overview, Series};
+use arbitree_debugger::{Lane, Mark, Overview, Series};
 use arbitree_graph::internal::display::number;
-use eframe::egui::{Align2, Color32, Pos2, Rangef, Rect, Sense, Shape, Stroke, Ui, UiBuilder, pos2, vec2};
+use eframe::egui::{
+    Align2, Color32, Pos2, Rangef, Rect, Role, Sense, Shape, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2,
+};
 use egui_plot::Line;
 
+use super::rows::Row;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
+use crate::views::icons;
 use crate::views::outbox::Outbox;
 use crate::views::theme::Palette;
 use crate::views::widgets::{axis_step, fixed_plot, font, paint_icon, paint_line};
@@ -54,24 +58,24 @@ impl Chart<'_> {
             .map(move |bucket| (bucket..bucket + size, Rangef::new(edge(bucket), edge(bucket + size))))
     }
 
-    fn spans(&self, ui: &Ui, flags: &[bool], rows: Rangef, color: Color32) {
+    fn spans(&self, ui: &Ui, lists: &[&[bool]], rows: Rangef, color: Color32) -> Vec<Rangef> {
         let mut spans: Vec<Rangef> = Vec::new();
-        for (_, column) in self
-            .columns()
-            .filter(|(buckets, column)| column.span() > 0.0 && slice_of(flags, buckets).contains(&true))
-        {
+        for (_, column) in self.columns().filter(|(buckets, column)| {
+            column.span() > 0.0 && lists.iter().any(|flags| slice_of(flags, buckets).contains(&true))
+        }) {
             match spans.last_mut().filter(|span| span.max >= column.min) {
                 Some(span) => span.max = column.max,
                 None => spans.push(column),
             }
         }
-        ui.painter().extend(spans.into_iter().map(|span| {
+        ui.painter().extend(spans.iter().map(|span| {
             Shape::rect_filled(
                 Rect::from_x_y_ranges(span.min..=span.max.max(span.min + 1.5), rows),
                 0.0,
                 color,
             )
         }));
+        spans
     }
 
     pub(super) fn ruler(&self, ui: &mut Ui) {
@@ -104,7 +108,7 @@ impl Chart<'_> {
         for (place, mark) in (0..).map(|place| place as f32).zip(Mark::ALL) {
             let (icon, color) = super::sign(mark, self.palette);
             let top = rows.min + 6.0 * place;
-            self.spans(ui, &self.overview.marks[mark as usize], Rangef::new(top, top + 5.0), color);
+            self.spans(ui, &[&self.overview.marks[mark as usize]], Rangef::new(top, top + 5.0), color);
             // A staircase of glyphs tells which line is which.
             let at = pos2(self.labels.right() - 62.0 + 16.0 * place, top + 2.5);
             ui.painter().hline(at.x + 7.0..=self.track.right(), at.y, (1.0, color.gamma_multiply(0.14)));
@@ -112,35 +116,74 @@ impl Chart<'_> {
         }
     }
 
-    pub(super) fn lanes(&self, ui: &mut Ui, height: f32, editor: &Editor, out: &mut Outbox) {
-        for (key, flags) in &self.overview.lanes {
-            let rows = self.row(ui, height);
-            let label = Rect::from_x_y_ranges(self.labels.x_range(), rows);
-            if !ui.is_rect_visible(label) {
-                continue;
-            }
-            let is_selected = editor.selection.contains(key.rsplit('/').next().unwrap_or(key));
-            let band = if is_selected {
-                self.palette.selection.gamma_multiply(0.18)
-            } else {
-                self.palette.raised.gamma_multiply(0.4)
-            };
-            ui.painter().rect_filled(
-                Rect::from_x_y_ranges(self.track.x_range(), rows.shrink(1.5)),
-                0.0,
-                band,
-            );
-            self.spans(ui, flags, rows.shrink(1.5), self.palette.control);
-            paint_line(
-                ui.painter(),
-                label,
-                &shortened(key),
-                12.0,
-                if is_selected { self.palette.text } else { self.palette.weak },
-            );
-            let response = ui.interact(label, ui.scope_id().with(key), Sense::CLICK).on_hover_text(&**key);
-            out.push_if(response.clicked(), Action::RevealInstance(key.clone()));
+    /// Returns whether its arrow was clicked.
+    pub(super) fn lane(
+        &self,
+        ui: &mut Ui,
+        row: &Row<'_>,
+        height: f32,
+        editor: &Editor,
+        out: &mut Outbox,
+    ) -> bool {
+        let (rows, palette) = (self.row(ui, height), self.palette);
+        let label = Rect::from_x_y_ranges(self.labels.left() + row.indent()..=self.labels.right(), rows);
+        if !ui.is_rect_visible(label) {
+            return false;
         }
+        let is_selected = editor.selection.contains(row.key.rsplit('/').next().unwrap_or(row.key));
+        let band = if is_selected {
+            palette.selection.gamma_multiply(0.18)
+        } else {
+            palette.raised.gamma_multiply(0.4)
+        };
+        let bar = rows.shrink(if row.is_folded == Some(false) { height / 2.0 - 1.0 } else { 1.5 });
+        ui.painter().rect_filled(Rect::from_x_y_ranges(self.track.x_range(), bar), 0.0, band);
+        let lists = |list: fn(&Lane) -> &[bool]| -> Vec<&[bool]> {
+            row.lanes.iter().map(|lane| list(lane)).collect()
+        };
+        self.spans(ui, &lists(|lane| &lane.in_control), bar, palette.control);
+        for (lists, color, icon) in [
+            (
+                lists(|lane| &lane.succeeded),
+                palette.control.lerp_to_gamma(palette.text, 0.45),
+                icons::ICON_CHECK,
+            ),
+            (lists(|lane| &lane.failed), palette.wire, icons::ICON_CLOSE),
+        ] {
+            for span in self
+                .spans(ui, &lists, bar, color)
+                .into_iter()
+                .filter(|span| span.span() >= 8.0 && bar.span() > 8.0)
+            {
+                paint_icon(ui.painter(), pos2(span.center(), bar.center()), icon, 11.0, palette.canvas);
+            }
+        }
+        paint_line(
+            ui.painter(),
+            label,
+            row.name,
+            12.0,
+            if is_selected { palette.text } else { palette.weak },
+        );
+        let help = format!("{}\nGreen: in control. Pale green: succeeded. Grey: failed.", row.key);
+        let response = ui.interact(label, ui.scope_id().with(row.key), Sense::CLICK).on_hover_text(help);
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Lane of {}", row.key)));
+        out.push_if(response.clicked(), Action::RevealInstance(row.key.clone()));
+        row.is_folded.is_some_and(|is_folded| {
+            let arrow = Rect::from_x_y_ranges(label.left() - 14.0..=label.left(), rows);
+            paint_icon(
+                ui.painter(),
+                arrow.center(),
+                if is_folded { icons::ICON_CHEVRON_RIGHT } else { icons::ICON_EXPAND_MORE },
+                13.0,
+                palette.weak,
+            );
+            let arrow = ui.interact(arrow, ui.scope_id().with((row.key, "fold")), Sense::CLICK);
+            arrow.widget_info(|| {
+                WidgetInfo::labeled(Role::Button, true, format!("Fold the lanes of {}", row.key))
+            });
+            arrow.clicked()
+        })
     }
 
     pub(super) fn plot(&self, ui: &mut Ui, series: &Series, cursor: u64) {
@@ -232,13 +275,7 @@ impl Chart<'_> {
                 3.0,
             ));
             ui.painter().circle_filled(pos2(x, top + 7.0), 8.0, self.palette.selection);
-            paint_icon(
-                ui.painter(),
-                pos2(x, top + 7.0),
-                crate::views::icons::ICON_CALL_SPLIT,
-                12.0,
-                self.palette.canvas,
-            );
+            paint_icon(ui.painter(), pos2(x, top + 7.0), icons::ICON_CALL_SPLIT, 12.0, self.palette.canvas);
         }
         if let Some(x) = place(tick) {
             ui.painter().vline(x, top..=bottom, (1.5, self.palette.text));
@@ -250,9 +287,4 @@ impl Chart<'_> {
 
 fn slice_of<'a, T>(list: &'a [T], range: &Range<usize>) -> &'a [T] {
     &list[range.start.min(list.len())..range.end.min(list.len())]
-}
-
-/// Puts a node's own id first, as the end of a long key would be cut off.
-fn shortened(key: &str) -> String {
-    key.rsplit_once('/').map_or_else(|| key.into(), |(user, id)| format!("{id} in {user}"))
 }

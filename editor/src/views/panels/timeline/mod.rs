@@ -1,8 +1,12 @@
 //! The run over time: who had control, what happened, and any number plotted.
 
 mod chart;
+mod rows;
 
+use std::collections::HashSet;
 use std::ops::Range;
+
+use arbitree_agent::Text;
 
 use arbitree_debugger::{Heading, Mark, Overview, Request};
 use chart::Chart;
@@ -16,7 +20,7 @@ use crate::views::panels::lists;
 use crate::views::theme::{Palette, palette};
 use crate::views::widgets;
 
-const LABEL_WIDTH: f32 = 128.0;
+const LEAST_LABEL_WIDTH: f32 = 128.0;
 const FEWEST_TICKS: f64 = 12.0;
 
 #[derive(Default)]
@@ -28,6 +32,8 @@ pub(crate) struct Timeline {
     asked: Option<Range<u64>>,
     /// How many plots there were then.
     plots: usize,
+    /// The keys of the branches whose lanes are shown as one.
+    folded: HashSet<Text>,
 }
 
 fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
@@ -49,8 +55,11 @@ impl Timeline {
         let whole = state.first as f64
             ..(state.last.max(diverged_at.unwrap_or(0)) as f64 + 1.0).max(state.first as f64 + 60.0);
         let area = ui.available_rect_before_wrap();
+        let widths = rows::rows(&state.overview, &HashSet::new(), editor)
+            .into_iter()
+            .map(|row| row.indent() + arbitree_picture::text::width(row.name, 12.0) + 10.0);
         let track = area
-            .with_min_x(area.left() + LABEL_WIDTH.min(area.width() / 2.0))
+            .with_min_x(area.left() + widths.fold(LEAST_LABEL_WIDTH, f32::max).min(area.width() / 2.0))
             .with_max_x(area.right() - 10.0);
         if !track.is_positive() {
             return;
@@ -68,8 +77,8 @@ impl Timeline {
         lists::scrolling(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let plots = 40.0 * editor.plotted.len() as f32;
-            let height = ((ui.available_height() - plots) / chart.overview.lanes.len().max(1) as f32)
-                .clamp(13.0, 20.0);
+            let rows = rows::rows(chart.overview, &self.folded, editor);
+            let height = ((ui.available_height() - plots) / rows.len().max(1) as f32).clamp(15.0, 20.0);
             // Plots are asked for one by one, so they come first, where no number of lanes hides them.
             for series in &editor.plotted {
                 let is_whole_run = std::ptr::eq(chart.overview, &*state.overview);
@@ -77,7 +86,11 @@ impl Timeline {
                     if series.is_on_demand() && is_whole_run { &state.plots } else { chart.overview };
                 Chart { overview, ticks: chart.ticks.clone(), ..chart }.plot(ui, series, frame.tick);
             }
-            chart.lanes(ui, height, editor, out);
+            for row in rows {
+                if chart.lane(ui, &row, height, editor, out) && !self.folded.remove(row.key) {
+                    self.folded.insert(row.key.clone());
+                }
+            }
         });
         chart.gaps(ui, state.connection.as_ref().map_or(&[], |connection| &connection.gaps));
         chart.cursors(ui, frame.tick, diverged_at);

@@ -1,16 +1,18 @@
 //! The panels, and how they are docked.
 
+mod folding;
+mod layouts;
+
 use eframe::egui::{self, Color32, Stroke, Ui, Visuals, WidgetText};
-use egui_tiles::{
-    Behavior, Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree, UiResponse,
-};
+use egui_tiles::{Behavior, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree, UiResponse};
+use folding::Folds;
 use serde::{Deserialize, Serialize};
 
 use super::canvas::Canvas;
 use super::outbox::Outbox;
 use super::{icons, panels};
 use crate::model::editor::Editor;
-use crate::model::pane::{GROUPS, Pane};
+use crate::model::pane::{Layout, Pane};
 
 /// What panels keep from frame to frame, such as a camera or a filter.
 #[derive(Default)]
@@ -22,93 +24,89 @@ pub(crate) struct PanelStates {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Dock {
+    /// The layout for debugging.
     tree: Tree<Pane>,
-    /// The layout in which the script has half the window, while it is in use.
+    editing: Tree<Pane>,
+    scripting: Tree<Pane>,
+    layout: Layout,
+    /// The layout that was in use before the one for scripting.
     #[serde(skip)]
-    wide_script: Option<Tree<Pane>>,
+    before_scripting: Layout,
     /// The group of tabs that fills the window, if one does.
     #[serde(skip)]
     enlarged: Option<TileId>,
+    /// The panels that the user has asked for, which keep their room with nothing to show.
+    #[serde(skip)]
+    wanted: Vec<Pane>,
 }
 
 impl Default for Dock {
     fn default() -> Self {
-        let mut tiles = Tiles::default();
-        let [left, graph, world, inspector, time, tabs] = GROUPS.map(|panes| {
-            let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
-            tiles.insert_tab_tile(panes)
-        });
-        let mut split = |direction, parts, first_share| {
-            tiles.insert_container(Linear::new_binary(direction, parts, first_share))
-        };
-        let top = split(LinearDir::Horizontal, [left, graph], 0.17);
-        let bottom = split(LinearDir::Horizontal, [time, tabs], 0.53);
-        let main = split(LinearDir::Vertical, [top, bottom], 0.68);
-        let right = split(LinearDir::Vertical, [world, inspector], 0.47);
-        let root = split(LinearDir::Horizontal, [main, right], 0.755);
-        Self { tree: Tree::new(egui::Id::unique("dock"), root, tiles), wide_script: None, enlarged: None }
+        Self {
+            tree: layouts::debugging(),
+            editing: layouts::editing(),
+            scripting: layouts::scripting(),
+            layout: Layout::default(),
+            before_scripting: Layout::default(),
+            enlarged: None,
+            wanted: Vec::new(),
+        }
     }
-}
-
-fn wide_script_layout() -> Tree<Pane> {
-    let placed = [Pane::Graph, Pane::World, Pane::Sweep, Pane::Inspector, Pane::Observation, Pane::Script];
-    let others = Vec::from_iter([Pane::Steps, Pane::Problems].into_iter().chain(
-        Pane::all().filter(|pane| !placed.contains(pane) && !matches!(pane, Pane::Steps | Pane::Problems)),
-    ));
-    let mut tiles = Tiles::default();
-    let [graph, inspector, others, script] =
-        [&placed[..3], &placed[3..5], &others, &placed[5..]].map(|panes| {
-            let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
-            tiles.insert_tab_tile(panes)
-        });
-    let mut split = |direction, parts, first_share| {
-        tiles.insert_container(Linear::new_binary(direction, parts, first_share))
-    };
-    let bottom = split(LinearDir::Horizontal, [inspector, others], 0.5);
-    let left = split(LinearDir::Vertical, [graph, bottom], 0.55);
-    let root = split(LinearDir::Horizontal, [left, script], 0.5);
-    Tree::new(egui::Id::unique("wide script"), root, tiles)
 }
 
 impl Dock {
-    /// Adds the panels that a saved layout lacks, each as a tab beside one of its usual neighbours.
+    /// Adds the panels that saved layouts lack.
     pub(crate) fn with_all_panels(mut self) -> Self {
-        let tiles = &mut self.tree.tiles;
-        for group in GROUPS {
-            for pane in group {
-                if tiles.find_pane(pane).is_some() {
-                    continue;
-                }
-                let neighbour =
-                    group.iter().copied().chain(Pane::all()).find_map(|other| tiles.find_pane(&other));
-                let Some(tabs) = neighbour.and_then(|tile| tiles.parent_of(tile)) else {
-                    return Self::default();
-                };
-                let added = tiles.insert_pane(*pane);
-                if let Some(Tile::Container(tabs)) = tiles.get_mut(tabs) {
-                    tabs.add_child(added);
-                }
-            }
+        let are_whole = [&mut self.tree, &mut self.editing, &mut self.scripting]
+            .into_iter()
+            .all(|tree| layouts::complete(tree).is_some());
+        if are_whole { self } else { Self::default() }
+    }
+
+    pub(crate) fn use_layout(&mut self, layout: Layout) {
+        if self.layout != Layout::Scripting {
+            self.before_scripting = self.layout;
         }
-        self
+        (self.layout, self.enlarged) = (layout, None);
     }
 
     pub(crate) fn toggle_wide_script(&mut self) {
-        (self.wide_script, self.enlarged) = (self.wide_script.is_none().then(wide_script_layout), None);
+        self.use_layout(if self.layout == Layout::Scripting {
+            self.before_scripting
+        } else {
+            Layout::Scripting
+        });
+    }
+
+    pub(crate) fn fold_idle_panels(&mut self) {
+        self.wanted.clear();
+    }
+
+    fn in_use(&mut self) -> (&mut Tree<Pane>, &mut Vec<Pane>, &mut Option<TileId>) {
+        let tree = match self.layout {
+            Layout::Editing => &mut self.editing,
+            Layout::Debugging => &mut self.tree,
+            Layout::Scripting => &mut self.scripting,
+        };
+        (tree, &mut self.wanted, &mut self.enlarged)
     }
 
     pub(crate) fn show(&mut self, pane: Pane) {
-        let tree = self.wide_script.as_mut().unwrap_or(&mut self.tree);
+        let (tree, wanted, enlarged) = self.in_use();
+        wanted.extend((!wanted.contains(&pane)).then_some(pane));
         let group = tree.tiles.find_pane(&pane).and_then(|tile| tree.tiles.parent_of(tile));
-        self.enlarged.take_if(|enlarged| Some(*enlarged) != group);
+        enlarged.take_if(|enlarged| Some(*enlarged) != group);
         tree.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, states: &mut PanelStates, out: &mut Outbox) {
-        let tree = self.wide_script.as_mut().unwrap_or(&mut self.tree);
-        let group = self.enlarged.filter(|&group| tree.tiles.get(group).is_some());
-        let mut panes = Panes { editor, states, out, enlarged: group };
+        let (tree, wanted, enlarged) = self.in_use();
+        let group = enlarged.filter(|&group| tree.tiles.get(group).is_some());
+        let is_idle = |pane: Pane| group.is_none() && pane.is_idle(editor) && !wanted.contains(&pane);
+        let folds = Folds::make(&mut tree.tiles, ui.available_height(), &is_idle);
+        let mut panes = Panes { editor, states, out, enlarged: group, wanted };
         // The others are hidden for just this frame, so that the saved layout has them all.
         let is_other = |tile: &TileId| {
             group.is_some() && tree.tiles.get_pane(tile).is_some() && tree.tiles.parent_of(*tile) != group
@@ -118,7 +116,8 @@ impl Dock {
         others.iter().for_each(|&other| tree.set_visible(other, false));
         tree.ui(&mut panes, ui);
         others.iter().for_each(|&other| tree.set_visible(other, true));
-        self.enlarged = panes.enlarged;
+        *enlarged = panes.enlarged;
+        wanted.extend(folds.undo(&mut tree.tiles));
     }
 }
 
@@ -127,11 +126,15 @@ struct Panes<'a> {
     states: &'a mut PanelStates,
     out: &'a mut Outbox,
     enlarged: Option<TileId>,
+    wanted: &'a mut Vec<Pane>,
 }
 
 impl Behavior<Pane> for Panes<'_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
         let Self { editor, states, out, .. } = self;
+        if ui.available_height() < 8.0 {
+            return UiResponse::None;
+        }
         ui.shrink_clip_rect(ui.max_rect());
         let margin = if *pane == Pane::Graph { 0 } else { 8 };
         egui::Frame::new().inner_margin(margin).show(ui, |ui| match pane {
@@ -162,6 +165,25 @@ impl Behavior<Pane> for Panes<'_> {
         }
     }
 
+    /// A tab that has been split is named after its panels.
+    fn tab_title_for_tile(&mut self, tiles: &Tiles<Pane>, tile: TileId) -> WidgetText {
+        match folding::shown_panes(tiles, tile)[..] {
+            [only] => self.tab_title_for_pane(&only),
+            ref several => Vec::from_iter(several.iter().map(|pane| pane.title())).join(" + ").into(),
+        }
+    }
+
+    fn on_tab_button(
+        &mut self,
+        tiles: &mut Tiles<Pane>,
+        tile: TileId,
+        button: egui::Response,
+    ) -> egui::Response {
+        self.wanted
+            .extend(tiles.get_pane(&tile).filter(|pane| button.clicked() && !self.wanted.contains(pane)));
+        button
+    }
+
     fn top_bar_right_ui(
         &mut self,
         _: &Tiles<Pane>,
@@ -185,7 +207,7 @@ impl Behavior<Pane> for Panes<'_> {
     }
 
     fn tab_bar_height(&self, _: &egui::Style) -> f32 {
-        26.0
+        folding::TAB_BAR_HEIGHT
     }
 
     fn gap_width(&self, _: &egui::Style) -> f32 {

@@ -1,0 +1,54 @@
+//! A picture as pixels, for PNG files and the clipboard.
+
+use std::io::BufReader;
+use std::path::Path;
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
+
+/// Pixels for each unit of the canvas, unless the graph is too large for that.
+const SCALE: f32 = 2.0;
+const LONGEST_SIDE: f32 = 16_000.0;
+const MOST_PIXELS: f32 = 40e6;
+/// Tells our files from others.
+const SOFTWARE: (&str, &str) = ("Software", "Arbitree");
+
+/// The picture is opaque.
+pub(crate) fn pixels(svg: &str) -> Result<Pixmap, String> {
+    let fonts = FontdbResolver::new(|| {
+        let mut fonts = fontdb::Database::new();
+        fonts.load_font_data(arbitree_picture::text::FONT.into());
+        // They have the letters that ours lacks.
+        fonts.load_system_fonts();
+        fonts
+    });
+    let tree = Tree::from_str(svg, &Options::default(), &Resolvers { font: &fonts, ..Resolvers::default() })
+        .map_err(|error| format!("the picture cannot be drawn: {error}"))?;
+    let (width, height) = (tree.size().width(), tree.size().height());
+    let scale = SCALE.min(LONGEST_SIDE / width.max(height)).min((MOST_PIXELS / (width * height)).sqrt());
+    let mut pixels = Pixmap::new((width * scale) as u32, (height * scale) as u32)
+        .filter(|_| scale >= 0.5)
+        .ok_or("the graph is too large to be legible in pixels; export it as SVG")?;
+    resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
+    Ok(pixels)
+}
+
+pub(crate) fn png(svg: &str) -> Result<Vec<u8>, String> {
+    let (pixels, mut bytes) = (pixels(svg)?, Vec::new());
+    let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder
+        .add_text_chunk(SOFTWARE.0.into(), SOFTWARE.1.into())
+        .and_then(|()| encoder.write_header()?.write_image_data(pixels.data()))
+        .map_err(|error| format!("the picture cannot be encoded: {error}"))?;
+    Ok(bytes)
+}
+
+pub(crate) fn is_our_png(path: &Path) -> bool {
+    let reader = std::fs::File::open(path)
+        .ok()
+        .and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
+    reader.is_some_and(|reader| {
+        reader.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == SOFTWARE)
+    })
+}

@@ -1,0 +1,148 @@
+//! What a card says of its node whatever the tick, and the room that this takes.
+
+use arbitree_graph::internal::board_key;
+use arbitree_graph::{Json, Kind, Logic, Node, to_value};
+
+use crate::text::{clipped, width, wrapped};
+
+pub const NAME_SIZE: f32 = 14.0;
+pub const DETAIL_SIZE: f32 = 11.5;
+/// A card's name and its second line.
+pub const HEAD_HEIGHT: f32 = 42.0;
+pub const LINE_HEIGHT: f32 = 14.0;
+/// A condition, verifier or estimator on its user's card.
+pub const ROW_HEIGHT: f32 = 23.0;
+pub const NAME_LEFT: f32 = 29.0;
+pub const DETAIL_LEFT: f32 = 13.0;
+pub const MARGIN: f32 = 8.0;
+pub const BADGES_WIDTH: f32 = 52.0;
+pub const FLAGS_WIDTH: f32 = 36.0;
+
+const LEAST_WIDTH: f32 = 124.0;
+/// An option's second line says why it lost, which takes room.
+const LEAST_OPTION_WIDTH: f32 = 200.0;
+const MOST_WIDTH: f32 = 480.0;
+/// Parameters widen a leaf up to this. Other cards stay narrower, as their widths add up along a branch.
+const MOST_WIDTH_FOR_DETAIL: [f32; 2] = [232.0, 164.0];
+const MOST_NOTE_LINES: usize = 5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Caption {
+    pub name: String,
+    /// The second line, for as long as the tick has nothing to say there.
+    pub detail: String,
+    /// Parameters that have no room in the second line.
+    pub third_line: Option<String>,
+    pub note: Vec<String>,
+    pub width: f32,
+}
+
+impl Caption {
+    /// `least_width` is what the rows on the card need.
+    pub fn of(id: &str, node: &Node, is_option: bool, least_width: f32) -> Self {
+        let (name, entries) = (name_of(id, node), entries(node));
+        let kind = type_of(node).filter(|kind| !repeats(name, kind));
+        let whole = Vec::from_iter(kind.iter().chain(&entries).map(String::as_str)).join(" · ");
+        let has_children = node.kind.takes_children();
+        let beside_name = NAME_LEFT + MARGIN + if is_option { FLAGS_WIDTH } else { 0.0 };
+        let line_width = |line: &str| DETAIL_LEFT + width(line, DETAIL_SIZE) + BADGES_WIDTH + 1.0;
+        let for_type = kind.as_deref().map_or(0.0, line_width);
+        let widths = [
+            beside_name + width(name, NAME_SIZE) + 1.0,
+            for_type,
+            line_width(&whole).min(MOST_WIDTH_FOR_DETAIL[usize::from(has_children)]),
+            if is_option || node.note.is_some() || node.kind.is_helper() {
+                LEAST_OPTION_WIDTH
+            } else {
+                LEAST_WIDTH
+            },
+            least_width,
+        ];
+        let card = widths.into_iter().fold(0.0, f32::max).min(MOST_WIDTH).ceil();
+        let room = card - DETAIL_LEFT - MARGIN;
+        let third_line = entries.filter(|_| has_children && line_width(&whole) > card);
+        Self {
+            name: clipped(name, NAME_SIZE, card - beside_name),
+            detail: if third_line.is_some() { kind.unwrap_or_default() } else { whole },
+            third_line: third_line.map(|line| clipped(&line, DETAIL_SIZE, room)),
+            note: wrapped(node.note.as_deref().unwrap_or_default(), DETAIL_SIZE, room, MOST_NOTE_LINES),
+            width: card,
+        }
+    }
+
+    /// For a node that is a row on its user's card.
+    pub fn of_row(id: &str, node: &Node) -> Self {
+        let name = clipped(name_of(id, node), NAME_SIZE, MOST_WIDTH - 2.0 * BADGES_WIDTH);
+        let width = NAME_LEFT + width(&name, NAME_SIZE) + 2.0 * BADGES_WIDTH;
+        Self { name, detail: entries(node).unwrap_or_default(), width, ..Self::default() }
+    }
+
+    /// Of the card without its rows.
+    pub fn height(&self) -> f32 {
+        let note = if self.note.is_empty() { 0.0 } else { 6.0 + LINE_HEIGHT * self.note.len() as f32 };
+        self.head_height() + note
+    }
+
+    pub fn head_height(&self) -> f32 {
+        HEAD_HEIGHT + if self.third_line.is_some() { LINE_HEIGHT } else { 0.0 }
+    }
+}
+
+fn name_of<'a>(id: &'a str, node: &'a Node) -> &'a str {
+    node.name.as_deref().unwrap_or(id)
+}
+
+/// Whether a name is no more than the type, with a number perhaps.
+fn repeats(name: &str, kind: &str) -> bool {
+    let letters =
+        |text: &str| String::from_iter(text.chars().filter(|letter| letter.is_alphabetic())).to_lowercase();
+    letters(name) == letters(kind)
+}
+
+/// The type as its author knows it: an XML element, a native, or the script that a control node follows.
+fn type_of(node: &Node) -> Option<String> {
+    let imported = node.xml.as_ref().and_then(|xml| xml.get("tag")?.as_str());
+    let is_custom =
+        |tag: &&str| !["", "Action", "Condition", "Control", "Decorator", "SubTree"].contains(tag);
+    let model = || node.xml.as_ref()?.get("attributes")?.get("ID")?.as_str();
+    let kind = match (&node.logic, imported.filter(is_custom).or_else(model)) {
+        _ if node.disabled => "disabled",
+        _ if node.kind == Kind::Subtree => {
+            node.text_setting("file").or(node.text_setting("root")).unwrap_or("subtree")
+        }
+        (_, Some(tag)) if node.kind.has_logic() => tag,
+        (Logic::Native(name), _) => name,
+        (Logic::Script(path), _) if node.kind == Kind::Control => {
+            path.rsplit('/').next().unwrap_or(path).trim_end_matches(".rhai")
+        }
+        (Logic::Expr(_), _) => return None,
+        _ => return Some(node.kind.name().replace('_', " ")),
+    };
+    Some(kind.into())
+}
+
+/// An expression, what a stub does, and the first settings and parameters.
+fn entries(node: &Node) -> Option<String> {
+    let brief = |value: &Json| match (board_key(value), value) {
+        (Some(key), _) => format!("{{{key}}}"),
+        (_, Json::String(text)) if !text.is_empty() => text.chars().take(60).collect(),
+        _ => to_value(value).brief(24),
+    };
+    let entry = |(key, value): (&String, &Json)| match board_key(value) {
+        Some(board) if board == key => format!("{{{key}}}"),
+        _ if key == "seconds" => format!("{} s", brief(value)),
+        _ => format!("{key} {}", brief(value)),
+    };
+    let logic = match &node.logic {
+        Logic::Expr(body) => body.trim().lines().next().map(String::from),
+        // All the leaves of an imported tree are stubs, so there only one that was set up says so.
+        Logic::Stub if node.kind.has_logic() => {
+            let words = node.stub_in_words().map(|words| format!("stub: {words}"));
+            words.or_else(|| node.xml.is_none().then(|| "stub".into()))
+        }
+        _ => None,
+    };
+    let settings = node.settings.iter().filter(|_| !node.kind.has_logic() && node.kind != Kind::Subtree);
+    let entries = Vec::from_iter(logic.into_iter().chain(settings.chain(&node.params).take(4).map(entry)));
+    (!entries.is_empty()).then(|| entries.join(", "))
+}

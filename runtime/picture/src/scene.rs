@@ -1,0 +1,334 @@
+//! Where each card and wire is. It is worked out once for each version of the graph.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use arbitree_graph::internal::Link;
+use arbitree_graph::internal::edit::{Port, Socket};
+use arbitree_graph::{Direction, Document, Id, Node, Position};
+use emath::{Pos2, Rect, Vec2, vec2};
+
+use crate::caption::Caption;
+use crate::geometry::{self, Entry, FRAME_MARGIN, INDENT, Path, Place};
+use crate::layout::{self, Forest};
+use crate::routing::Router;
+
+const SKETCH_CELLS: Vec2 = vec2(30.0, 20.0);
+
+pub struct Card {
+    pub id: Id,
+    pub node: Arc<Node>,
+    /// With the rows that are on it.
+    pub rect: Rect,
+    pub caption: Caption,
+    /// For a row: the card that it is on, and the link to it.
+    pub host: Option<(usize, (Id, Link))>,
+    entry: Entry,
+    lists_children: bool,
+    /// The parent's card, and this one's position among its children.
+    pub parent: Option<(usize, usize)>,
+    pub depth: usize,
+    /// How many nodes collapsing it has hidden.
+    pub hides: usize,
+    /// The root does not reach it.
+    pub is_draft: bool,
+    /// It is disabled, or one of its ancestors is.
+    pub is_off: bool,
+}
+
+impl Card {
+    /// Its area without the rows that are on it.
+    pub fn head(&self) -> Rect {
+        self.rect.with_max_y(self.rect.bottom().min(self.rect.top() + self.caption.height()))
+    }
+}
+
+pub struct Wire {
+    /// The card with the pin, which for an option's helpers is not the node that holds the link.
+    pub from: usize,
+    pub port: Port,
+    pub to: usize,
+    pub link: (Id, Link),
+    pub bounds: Rect,
+    /// The way around the cards between. A helper's wire without one is drawn above them.
+    pub route: Option<Path>,
+}
+
+impl Wire {
+    /// A wire to a helper never passes behind a card.
+    pub fn is_above_cards(&self) -> bool {
+        !geometry::is_structural(self.port) && self.route.is_none()
+    }
+}
+
+pub struct Frame {
+    pub title: String,
+    pub cards: Vec<usize>,
+    pub rect: Rect,
+}
+
+/// In the graph's own coordinates. Cards are in the order of an outline.
+#[derive(Default)]
+pub struct Scene {
+    pub cards: Vec<Card>,
+    pub wires: Vec<Wire>,
+    pub frames: Vec<Frame>,
+    /// No card that hangs from another was placed by hand.
+    pub is_automatic: bool,
+    pub direction: Direction,
+    pub subtree_roots: Vec<Id>,
+    pub bounds: Option<Rect>,
+    /// A coarse picture of the cards, for the minimap.
+    pub sketch: Vec<Rect>,
+    by_id: HashMap<Id, usize>,
+}
+
+impl Scene {
+    /// With a `focus`, only that subtree and the drafts are shown.
+    pub fn of(document: &Document, collapsed: &HashSet<Id>, focus: Option<&str>) -> Self {
+        let mut forest = Forest::of(document, collapsed);
+        let rects = layout::place(&forest, document);
+        let running = document.reach(document.roots().map(|id| &**id), |_| true);
+        let focused = focus.map(|root| document.reach([root], |_| true));
+        let mut scene = Self {
+            direction: document.direction,
+            is_automatic: forest.is_automatic(document),
+            ..Self::default()
+        };
+        let mut cards: Vec<Option<usize>> = vec![None; document.nodes.len()];
+        for &index in &forest.order {
+            let Some((id, node)) = document.nodes.get_index(index) else { continue };
+            if focused.as_ref().is_some_and(|focused| !focused.contains(id) && running.contains(id)) {
+                continue;
+            }
+            let parent = forest.parents[index].and_then(|(parent, place)| Some((cards[parent]?, place)));
+            let anchor = forest.anchors[index].and_then(|anchor| cards[anchor]);
+            let host = anchor
+                .zip(forest.rows[index].map(|(user, link)| (document.nodes.keys()[user].clone(), link)));
+            let is_off = anchor.is_some_and(|anchor| scene.cards[anchor].is_off)
+                && (parent.is_some() || host.is_some());
+            let depth = anchor.map_or(0, |anchor| scene.cards[anchor].depth + 1);
+            cards[index] = Some(scene.cards.len());
+            scene.by_id.insert(id.clone(), scene.cards.len());
+            scene.cards.push(Card {
+                id: id.clone(),
+                node: node.clone(),
+                rect: rects[index],
+                caption: std::mem::take(&mut forest.captions[index]),
+                host,
+                entry: Entry::Ahead,
+                lists_children: false,
+                parent,
+                depth,
+                hides: forest.hidden[index],
+                is_draft: !running.contains(id)
+                    && focused.as_ref().is_none_or(|focused| !focused.contains(id)),
+                is_off: is_off || node.disabled,
+            });
+        }
+        scene.find_lists();
+        scene.wires =
+            scene.cards.iter().enumerate().flat_map(|(index, card)| scene.wires_of(index, card)).collect();
+        scene.route_wires();
+        scene.frames = document.frames.iter().filter_map(|(title, ids)| scene.frame(title, ids)).collect();
+        let roots: HashSet<&str> =
+            document.nodes.values().filter_map(|node| node.local_subtree_root()).collect();
+        scene.subtree_roots = document.nodes.keys().filter(|id| roots.contains(&***id)).cloned().collect();
+        scene.bounds = scene
+            .cards
+            .iter()
+            .map(|card| card.rect)
+            .chain(scene.frames.iter().map(|frame| frame.rect))
+            .reduce(Rect::union);
+        scene.sketch = sketch(&scene);
+        scene
+    }
+
+    /// Tells from the positions which children are listed or stacked, so that this holds for saved ones too.
+    fn find_lists(&mut self) {
+        let mut children = vec![Vec::new(); self.cards.len()];
+        for (index, card) in self.cards.iter().enumerate() {
+            card.parent.iter().for_each(|&(parent, _)| children[parent].push(index));
+        }
+        for (parent, children) in children.iter().enumerate().filter(|(_, children)| !children.is_empty()) {
+            let above = self.cards[parent].rect;
+            let rects = Vec::from_iter(children.iter().map(|&child| (child, self.cards[child].rect)));
+            let indents = INDENT - 8.0..=INDENT + FRAME_MARGIN + 8.0;
+            if rects.iter().all(|(_, rect)| {
+                rect.top() >= above.bottom() && indents.contains(&(rect.left() - above.left()))
+            }) {
+                self.cards[parent].lists_children = true;
+                children.iter().for_each(|&child| self.cards[child].entry = Entry::Listed);
+            } else if self.direction == Direction::Down {
+                let stacks = rects.chunk_by(|(_, upper), (_, lower)| {
+                    (upper.left() - lower.left()).abs() < 8.0 && lower.top() > upper.top()
+                });
+                for stack in stacks.filter(|stack| stack.len() > 1) {
+                    stack.iter().for_each(|&(child, rect)| {
+                        self.cards[child].entry = Entry::Stacked(rect.top() - stack[0].1.top())
+                    });
+                }
+            }
+        }
+    }
+
+    fn route_wires(&mut self) {
+        let cards =
+            Vec::from_iter(self.cards.iter().filter(|card| card.host.is_none()).map(|card| card.rect));
+        let mut router = Router::new(&cards);
+        for index in 0..self.wires.len() {
+            let Wire { from, port, to, .. } = self.wires[index];
+            if !geometry::is_structural(port)
+                && let Some(route) = router.route(
+                    self.place(&self.cards[from]).pin(port),
+                    geometry::heading(port, self.direction),
+                    self.cards[to].rect,
+                )
+            {
+                (self.wires[index].bounds, self.wires[index].route) = (route.bounds(), Some(route));
+            }
+        }
+    }
+
+    fn frame(&self, title: &str, ids: &[Id]) -> Option<Frame> {
+        let cards = Vec::from_iter(
+            ids.iter().filter_map(|id| self.find(id)).filter(|&card| self.cards[card].host.is_none()),
+        );
+        let bounds = cards.iter().map(|&card| self.cards[card].rect).reduce(Rect::union)?;
+        Some(Frame { title: title.into(), cards, rect: geometry::around_frame(bounds) })
+    }
+
+    pub fn place(&self, card: &Card) -> Place {
+        Place {
+            rect: card.rect,
+            entry: card.entry,
+            lists_children: card.lists_children,
+            direction: self.direction,
+        }
+    }
+
+    /// The card itself or, for a row, the card that it is on.
+    pub fn whole<'a>(&'a self, card: &'a Card) -> &'a Card {
+        card.host.as_ref().map_or(card, |(host, _)| &self.cards[*host])
+    }
+
+    /// The rank that a child of `parent` would have at `point`, going by the places of the others.
+    pub fn rank_at(&self, parent: &str, point: Pos2) -> usize {
+        let is_before = |card: &Card| match (self.direction, card.entry) {
+            (Direction::Down, Entry::Ahead) => card.rect.center().x <= point.x,
+            (Direction::Down, Entry::Stacked(_)) if !card.rect.x_range().contains(point.x) => {
+                card.rect.center().x <= point.x
+            }
+            _ => card.rect.center().y <= point.y,
+        };
+        let children = self.card(parent).into_iter().flat_map(|card| &card.node.children);
+        children.filter(|child| self.card(&child.node).is_none_or(is_before)).count()
+    }
+
+    fn wires_of<'a>(&'a self, index: usize, card: &'a Card) -> impl Iterator<Item = Wire> + 'a {
+        card.node.links().filter_map(move |(link, target)| {
+            let option = |place: usize| self.find(&card.node.children[place].node);
+            let (from, port) = match link {
+                Link::Child(_) => (index, Port::Children),
+                Link::Verifier(_) => (index, Port::Verifier),
+                Link::Estimator => (index, Port::Estimator),
+                Link::SubtreeRoot => (index, Port::SubtreeRoot),
+                Link::When(place) => (option(place)?, Port::When),
+                Link::OptionEstimator(place) => (option(place)?, Port::OptionEstimator),
+            };
+            let to = self.find(target).filter(|&to| self.cards[to].host.is_none())?;
+            let bounds = self.cards[from].rect.union(self.cards[to].rect).expand(90.0);
+            Some(Wire { from, port, to, link: (card.id.clone(), link), bounds, route: None })
+        })
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.bounds
+    }
+
+    pub fn find(&self, id: &str) -> Option<usize> {
+        self.by_id.get(id).copied()
+    }
+
+    pub fn card(&self, id: &str) -> Option<&Card> {
+        self.find(id).map(|index| &self.cards[index])
+    }
+
+    /// The card's settings as an option, and its arbitrator.
+    pub fn option(&self, card: &Card) -> Option<(&arbitree_graph::Child, &Card)> {
+        let (parent, place) = card.parent?;
+        let parent = &self.cards[parent];
+        parent.node.kind.is_arbitrator().then(|| (&parent.node.children[place], parent))
+    }
+
+    /// The pins from which wires can start on a card.
+    pub fn ports(&self, card: &Card) -> impl Iterator<Item = Port> + use<> {
+        let (kind, arbitrator) = (card.node.kind, self.option(card).map(|(_, parent)| parent.node.kind));
+        let ports = [
+            (Port::Children, kind.takes_children()),
+            (Port::SubtreeRoot, kind == arbitree_graph::Kind::Subtree),
+            (Port::Verifier, kind.takes_verifier()),
+            (Port::Estimator, kind == arbitree_graph::Kind::Cost),
+            (Port::When, arbitrator.is_some()),
+            (Port::OptionEstimator, arbitrator == Some(arbitree_graph::Kind::Cost)),
+        ];
+        ports.into_iter().filter_map(|(port, has)| has.then_some(port))
+    }
+
+    /// The pin by which a card would hold a node of this type.
+    pub fn socket_for(&self, card: &Card, kind: arbitree_graph::Kind) -> Option<Socket> {
+        Some(Socket { node: card.id.clone(), port: self.ports(card).find(|port| port.accepts(kind))? })
+    }
+
+    pub fn card_at(&self, point: Pos2) -> Option<usize> {
+        let reach = |card: &Card| if card.host.is_some() { 0.0 } else { geometry::PIN_REACH };
+        self.cards
+            .iter()
+            .rposition(|card| card.rect.contains(point))
+            .or_else(|| self.cards.iter().rposition(|card| card.rect.expand(reach(card)).contains(point)))
+    }
+
+    pub fn path(&self, wire: &Wire) -> Path {
+        let direct =
+            || self.place(&self.cards[wire.from]).wire_to(wire.port, self.place(&self.cards[wire.to]));
+        wire.route.clone().unwrap_or_else(direct)
+    }
+
+    /// The wire nearest to a point, if one is within `reach`.
+    pub fn wire_at(&self, point: Pos2, reach: f32, counts: impl Fn(&Wire) -> bool) -> Option<usize> {
+        let near = self
+            .wires
+            .iter()
+            .enumerate()
+            .filter(|(_, wire)| wire.bounds.expand(reach).contains(point) && counts(wire));
+        let distances = near.map(|(index, wire)| (index, self.path(wire).distance_to(point)));
+        distances
+            .filter(|(_, distance)| *distance <= reach)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(index, _)| index)
+    }
+
+    /// The positions that were found automatically, so that an edit can pin them.
+    pub fn unsaved_positions(&self, document: &Document) -> Vec<(Id, Position)> {
+        let unsaved =
+            self.cards.iter().filter(|card| card.host.is_none() && !document.layout.contains_key(&card.id));
+        unsaved.map(|card| (card.id.clone(), geometry::position(card.rect.min))).collect()
+    }
+}
+
+/// The cards themselves or, if they are many, the cells of a grid that hold any.
+fn sketch(scene: &Scene) -> Vec<Rect> {
+    let Some(bounds) = scene.bounds.filter(|_| scene.cards.len() > 150) else {
+        return scene.cards.iter().map(|card| card.rect).collect();
+    };
+    let cell = bounds.size() / SKETCH_CELLS;
+    let taken: BTreeSet<[u32; 2]> = scene
+        .cards
+        .iter()
+        .map(|card| <[f32; 2]>::from((card.rect.center() - bounds.min) / cell).map(|place| place as u32))
+        .collect();
+    taken
+        .into_iter()
+        .map(|[x, y]| Rect::from_min_size(bounds.min + vec2(x as f32, y as f32) * cell, cell))
+        .collect()
+}

@@ -1,0 +1,75 @@
+//! Where cards and wires go.
+
+use std::collections::HashSet;
+
+use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::{Direction, Document, Json};
+use arbitree_picture::geometry::is_structural;
+use arbitree_picture::layout::make_way;
+use arbitree_picture::scene::Scene;
+use arbitree_testkit::random_graph::random_graph;
+use arbitree_testkit::support::{graph, project};
+use serde_json::json;
+
+fn document(graph: &Json, edits: Vec<Edit>) -> Document {
+    project(graph, &[]).document.with_edit(Edit::All(edits)).unwrap().0
+}
+
+fn scene(document: &Document) -> Scene {
+    Scene::of(document, &HashSet::new(), None)
+}
+
+#[test]
+fn no_card_covers_another_and_no_wire_to_a_helper_passes_behind_one() {
+    let mut routed = 0;
+    for (seed, direction) in (0..200).zip([Direction::Right, Direction::Down].into_iter().cycle()) {
+        let scene = scene(&document(&random_graph(seed), vec![Edit::Tidy(direction)]));
+        let cards = Vec::from_iter(scene.cards.iter().filter(|card| card.host.is_none()));
+        for (place, card) in cards.iter().enumerate() {
+            assert!(
+                !cards[..place].iter().any(|other| other.rect.intersects(card.rect)),
+                "seed {seed}: {}",
+                card.id
+            );
+        }
+        for wire in scene.wires.iter().filter(|wire| !is_structural(wire.port) && !wire.is_above_cards()) {
+            let path = scene.path(wire).0;
+            let mut points = path
+                .windows(2)
+                .flat_map(|ends| (0..50).map(|step| ends[0].lerp(ends[1], step as f32 / 50.0)));
+            assert!(
+                !points.any(|point| cards.iter().any(|card| card.rect.shrink(1.0).contains(point))),
+                "seed {seed}"
+            );
+            routed += 1;
+        }
+    }
+    assert!(routed > 10, "{routed}");
+}
+
+#[test]
+fn a_helper_with_one_user_is_on_its_card_and_a_shared_one_is_not() {
+    let nodes = json!({
+        "top": { "type": "priority", "verifier": "safe", "children": [
+            { "node": "a", "when": "own" }, { "node": "b", "when": "shared" }, { "node": "c", "when": "shared" }] },
+        "a": { "type": "behavior" }, "b": { "type": "behavior" }, "c": { "type": "behavior" },
+        "own": { "type": "condition" }, "shared": { "type": "condition" }, "safe": { "type": "verifier" },
+    });
+    let scene = scene(&document(&graph(nodes), Vec::new()));
+    let whole = ["own", "shared", "safe"].map(|id| &*scene.whole(scene.card(id).unwrap()).id);
+    assert_eq!(whole, ["a", "shared", "top"]);
+    assert!(scene.card("a").unwrap().rect.contains_rect(scene.card("own").unwrap().rect));
+}
+
+#[test]
+fn cards_that_were_placed_by_hand_change_places_with_their_ranks() {
+    let leaf = json!({ "type": "success" });
+    let graph = graph(
+        json!({ "top": { "type": "sequence", "children": ["a", "b", "c"] }, "a": leaf, "b": leaf, "c": leaf }),
+    );
+    let places = [("top", 0.0, 0.0), ("a", 400.0, -200.0), ("b", 400.0, 0.0), ("c", 400.0, 300.0)];
+    let before = document(&graph, vec![Edit::Place(places.map(|(id, x, y)| (id.into(), [x, y])).into())]);
+    let after = before.with_edit(Edit::Reorder { child: "c".into(), to: 0 }).unwrap().0;
+    let after = after.with_edit(Edit::Place(make_way(&before, &after))).unwrap().0;
+    assert_eq!(["c", "a", "b"].map(|id| after.layout[id][1]), [-200.0, 0.0, 300.0]);
+}
