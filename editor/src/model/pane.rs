@@ -56,7 +56,11 @@ impl Pane {
             Self::World => {
                 let drawing = frame.map(|frame| &frame.drawing).or(state.world_preview.as_deref());
                 drawing.is_none_or(|drawing| drawing.size[0] <= 0.0)
-                    && frame.is_none_or(|frame| frame.summary.metrics.is_empty() && frame.ending().is_none())
+                    && frame.is_none_or(|frame| {
+                        frame.summary.metrics.is_empty()
+                            && frame.commands.is_empty()
+                            && frame.ending().is_none()
+                    })
             }
             Self::Timeline => state.last == state.first && state.connection.is_none(),
             Self::Script => {

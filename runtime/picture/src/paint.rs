@@ -154,7 +154,7 @@ impl Painted<'_> {
         }
         self.note(surface);
         self.flags(surface);
-        self.tags(surface, self.at(DETAIL_LEFT, -1.5));
+        self.tags(surface, self.at(DETAIL_LEFT, -2.5));
     }
 
     pub fn body(&self, surface: &mut impl Surface) {

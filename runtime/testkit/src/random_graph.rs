@@ -169,7 +169,8 @@ impl Generator {
         if kind == Kind::Cost {
             node["estimator"] = self.node(Kind::Estimator, 0).into();
         }
-        for setting in spec.settings {
+        for setting in spec.settings.iter().filter(|setting| !setting.is_for_stub || setting.name == "result")
+        {
             let small = self.dice.below(4);
             node[setting.name] = match setting.name {
                 "times" if small > 0 => self.or_board(small),

@@ -37,7 +37,7 @@ pub(crate) struct Dock {
     /// The group of tabs that fills the window, if one does.
     #[serde(skip)]
     enlarged: Option<TileId>,
-    /// The panels that the user has asked for, which keep their room with nothing to show.
+    /// The panels that the user has asked for, or that have had something to show. They keep their room.
     #[serde(skip)]
     wanted: Vec<Pane>,
 }
@@ -104,7 +104,8 @@ impl Dock {
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, states: &mut PanelStates, out: &mut Outbox) {
         let (tree, wanted, enlarged) = self.in_use();
         let group = enlarged.filter(|&group| tree.tiles.get(group).is_some());
-        let is_idle = |pane: Pane| group.is_none() && pane.is_idle(editor) && !wanted.contains(&pane);
+        *wanted = Pane::all().filter(|pane| wanted.contains(pane) || !pane.is_idle(editor)).collect();
+        let is_idle = |pane: Pane| group.is_none() && !wanted.contains(&pane);
         let folds = Folds::make(&mut tree.tiles, ui.available_height(), &is_idle);
         let mut panes = Panes { editor, states, out, enlarged: group, wanted };
         // The others are hidden for just this frame, so that the saved layout has them all.

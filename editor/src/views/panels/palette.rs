@@ -38,7 +38,7 @@ pub(crate) fn palette(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
 }
 
 fn entry(ui: &mut Ui, template: Template, editor: &Editor, out: &mut Outbox) {
-    let help = widgets::plain(&template.help[..template.help.floor_char_boundary(200)]);
+    let help = widgets::plain(template.help.split_inclusive(". ").next().unwrap_or_default());
     let help =
         ui.painter().layout(help, widgets::font(11.0), theme::palette(ui).weak, ui.available_width() - 38.0);
     let (rect, response) =
@@ -57,7 +57,8 @@ fn entry(ui: &mut Ui, template: Template, editor: &Editor, out: &mut Outbox) {
     };
     paint_line(painter, line(11.0), &template.id, 13.5, palette.text);
     painter.galley(rect.min + vec2(28.0, 20.0), help, palette.weak);
-    let response = response.on_hover_cursor(egui::CursorIcon::Grab);
+    let response =
+        response.on_hover_cursor(egui::CursorIcon::Grab).on_hover_text(widgets::plain(&template.help));
     if response.clicked() {
         // A click adds it to the selected node, if it fits there.
         let card = editor.selected().and_then(|(id, _)| editor.scene.card(id));

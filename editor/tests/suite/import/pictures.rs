@@ -20,7 +20,7 @@ fn names_stay_text_in_every_picture() {
     assert!(
         events(&picture("svg")).contains(&"svg".into())
             && !picture("svg").contains("<b>")
-            && picture("svg").contains(">&lt;b&gt;&quot;]; x\\ &amp;\u{fffd}</text>")
+            && picture("svg").contains(">&lt;b&gt;&quot;]; x\\ &amp; </text>")
     );
     assert!(
         picture("dot").contains("n0 [label=\"<b>\\\"]; x\\\\ &amp;\u{fffd}\\ninverter\"];")

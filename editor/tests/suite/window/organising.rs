@@ -97,7 +97,7 @@ fn a_stub_is_set_up_in_the_inspector() {
 fn a_graph_that_is_opened_again_has_its_breakpoints_and_collapsed_branches() {
     let (folder, mut window) = three_steps();
     window.click_at(window.card("b"), eframe::egui::PointerButton::Secondary);
-    window.click("Break when it ⏵");
+    window.click("Break when it");
     window.click("gains control");
     window.key(Key::Escape);
     window.select("top");

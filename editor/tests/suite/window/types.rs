@@ -23,7 +23,7 @@ fn a_wrong_comparison_and_a_wrong_field_lead_to_their_lines() {
     window.expect("Line 1 ran: hp = 100  low = 40  → false");
 
     window.fill("Script text", &folder.read("flee.rhai").replace("me.y <", "me.z <"));
-    window.wait_for("Line 9: `me`, of type Point, has no field `z`");
+    window.wait_for("Line 9: “me”, of type Point, has no field “z”");
     window.chord(CTRL, Key::S);
     window.select("guard");
     window.expect("guard has no script.");
@@ -85,7 +85,7 @@ fn a_node_from_a_script_comes_with_its_parameters_and_keeps_them_in_range() {
     window.click("Add rest");
     window.fill("level", "101");
     window.key(Key::Enter);
-    window.expect("`level` is 101, but must be int in 0..100");
+    window.expect("“level” is 101, but must be int in 0..100");
     window.drag(window.at("Slider of level"), window.at("Slider of level") + eframe::egui::vec2(-300.0, 0.0));
     assert_eq!(
         window.saved(&folder, "guard.json")["nodes"]["rest"]["params"],
@@ -131,7 +131,7 @@ fn an_expression_that_cannot_be_a_breakpoint_says_why() {
     let (_folder, mut window) = guard();
     window.click("Breakpoints");
     for (expression, why) in [
-        ("ctx.world.hpp < 80", "did you mean `hp`"),
+        ("ctx.world.hpp < 80", "did you mean “hp”"),
         ("ctx.world.hp", "must be true or false"),
         ("ctx.world.hp <", "not complete"),
     ] {

@@ -122,5 +122,5 @@ fn a_number_that_does_not_fit_is_refused_not_rounded() {
 fn a_name_that_is_taken_stays_refused_while_its_value_is_typed() {
     let (_desk, mut window) = guard("flee");
     click_and_type(&mut window, "Add to parameters", "low\t9\n");
-    window.expect("already an entry `low`");
+    window.expect("already an entry “low”");
 }

@@ -28,7 +28,7 @@ fn a_cooldown_is_quiet_says_how_long_is_left_and_does_not_flap() {
     assert_eq!((look.tone, look.detail), (Tone::Neutral, Some(("0.2 s left".into(), Tone::Neutral))));
     assert_eq!(look.badges, [Some(Symbol::Failed.badge(false)), None, None]);
     (0..100).for_each(|_| drop(tick(&mut run)));
-    assert!(!flags(&run).contains(&"FLAPPING"), "{:?}", flags(&run));
+    assert!(!flags(&run).contains(&"CONTROL_FLAPPING"), "{:?}", flags(&run));
 }
 
 #[test]

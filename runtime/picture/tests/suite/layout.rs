@@ -23,7 +23,14 @@ fn scene(document: &Document) -> Scene {
 fn no_card_covers_another_and_no_wire_to_a_helper_passes_behind_one() {
     let mut routed = 0;
     for (seed, direction) in (0..200).zip([Direction::Right, Direction::Down].into_iter().cycle()) {
-        let scene = scene(&document(&random_graph(seed), vec![Edit::Tidy(direction)]));
+        let mut graph = random_graph(seed);
+        for node in
+            graph["nodes"].as_object_mut().unwrap().values_mut().filter(|node| node.get("verifier").is_some())
+        {
+            node["verifier"] = "shared".into();
+        }
+        graph["nodes"]["shared"] = json!({ "type": "verifier" });
+        let scene = scene(&document(&graph, vec![Edit::Tidy(direction)]));
         let cards = Vec::from_iter(scene.cards.iter().filter(|card| card.host.is_none()));
         for (place, card) in cards.iter().enumerate() {
             assert!(
