@@ -132,7 +132,8 @@ pub(crate) fn export(
             export.write_changing_arguments(out).map_err(ExportError::Unwritten)?;
             return Ok(exported(export.report, inferred.into_iter().chain(export.warnings).collect()));
         }
-        Target::Xml => arbitree_exchange::xml(project).map(|(text, report)| (text.into_bytes(), report))?,
+        Target::Xml => arbitree_exchange::xml(project)
+            .map(|(text, report)| (arbitree_formats::xml::encoded(&project.document, &text), report))?,
         Target::Svg => picture(svg(project, frame)),
         Target::Png => {
             (crate::raster::png(&svg(project, frame)).map_err(ExportError::Unwritten)?, String::new())
@@ -160,7 +161,7 @@ fn may_replace(project: &Project, target: Target, new: &[u8], out: &Path) -> boo
     if !out.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
         return true;
     }
-    let new = String::from_utf8_lossy(new);
+    let new = String::from_utf8_lossy(new).replace('\0', "");
     match target {
         Target::Bundle => {
             let is_readable =

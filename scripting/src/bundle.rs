@@ -52,7 +52,7 @@ impl Callable for Grain {
 /// `native` gives the host's leaves by name.
 pub fn load_bundle(
     bytes: &[u8],
-    native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,
+    mut native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,
 ) -> Result<Arc<Compiled>, BundleError> {
     let mut bundle = Bundle::from_bytes(bytes)?;
     let (scripts, mut imports) = (mem::take(&mut bundle.scripts), Imports::default());
@@ -91,5 +91,6 @@ pub fn load_bundle(
             inspector: None,
         }) as Arc<dyn Leaf>
     }));
+    let native = |name: &str| native(name).or_else(|| arbitree_btcpp::leaf(name));
     bundle.link(native, |place| leaves.get(place).cloned()).map(Arc::new)
 }

@@ -55,10 +55,12 @@ pub(super) struct Arguments {
     /// Replace OUT whatever it holds; for rust and c, go on though arguments of leaves change their meaning
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    xml: load::XmlFlags,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
-    let (project, mut options) = (load::project(&arguments.file)?, Options::default());
+    let (project, mut options) = (load::project_with(&arguments.file, &arguments.xml)?, Options::default());
     (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
     (options.scripts, options.items, options.is_32_bit) =
         (arguments.scripts, arguments.items.into(), arguments.bits == "32");
@@ -67,7 +69,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     }
     options.recorded =
         arguments.check.as_deref().map(|path| recorded(path, &project, arguments, registry)).transpose()?;
-    let frame = arguments.tick.map(|tick| frame_at(tick, arguments, registry)).transpose()?;
+    let frame = arguments.tick.map(|tick| frame_at(tick, &project, arguments, registry)).transpose()?;
     let exported =
         export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out, arguments.force)
             .map_err(|error| match error {
@@ -103,11 +105,17 @@ fn recorded(
         .into())
 }
 
-fn frame_at(tick: u64, arguments: &Arguments, registry: &Registry) -> Result<Frame, Failure> {
+fn frame_at(
+    tick: u64,
+    project: &Project,
+    arguments: &Arguments,
+    registry: &Registry,
+) -> Result<Frame, Failure> {
     if !matches!(arguments.to, Target::Svg | Target::Png) {
         return Err("only --to svg and --to png can show a tick".to_owned().into());
     }
-    let inputs = RunInputs::new(load::setup(&arguments.file, registry)?, arguments.seed, Vec::new());
+    let inputs =
+        RunInputs::new(load::prepare(&arguments.file, project, registry)?, arguments.seed, Vec::new());
     if inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some()) {
         return Err("`export` never starts a world's program; export the tick's SVG from the window"
             .to_owned()

@@ -27,7 +27,7 @@ pub(super) fn execute(arguments: &Arguments) -> CommandResult {
 }
 
 fn format(path: &Path, only_check: bool) -> CommandResult {
-    let project = load::project(path)?;
+    let project = load::graph(path)?;
     let text = project.document.to_text();
     // A checkout on Windows has other line ends, which is no reason to fail a check.
     let unchanged = if only_check {

@@ -19,17 +19,15 @@ pub(super) struct Arguments {
     /// The graph to write; the scripts that it needs go beside it
     #[arg(short, long, value_name = "OUT.json")]
     out: PathBuf,
-    /// A file with a <TreeNodesModel>, which tells conditions from actions
-    #[arg(long = "model", value_name = "NODES.xml")]
-    models: Vec<PathBuf>,
     /// Replace files that exist
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    xml: load::XmlFlags,
 }
 
 pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandResult {
-    let models = Vec::from_iter(arguments.models.iter().map(PathBuf::as_path));
-    let import = arbitree_exchange::import(&arguments.file, &models, &Rhai::default())
+    let import = arbitree_formats::import_with(&arguments.file, &arguments.xml.lookup()?, &Rhai::default())
         .map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
     import.write(&arguments.out, arguments.force)?;
     load::from_working_folder(import.warnings.clone(), &arguments.file).iter().for_each(say);

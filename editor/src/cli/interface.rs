@@ -24,7 +24,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
-    let (path, mut project) = (&arguments.file, load::project(&arguments.file)?);
+    let path = &arguments.file;
+    let mut project = if arguments.write { load::graph(path)? } else { load::project(path)? };
     let registry = &arguments.trust.registry_for(&project, registry)?;
     let interface = infer(&load::prepare(path, &project, registry)?).map_err(Failure::of)?;
     if !arguments.write {

@@ -1,8 +1,9 @@
 //! Opening graphs for a command.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use arbitree_formats::xml::{self, Depth, Lookup, Opened};
 use arbitree_graph::internal::display::counted;
 use arbitree_graph::{OpenError, Problem, Project};
 use arbitree_run::process::Program;
@@ -13,7 +14,7 @@ use super::{Failure, say};
 /// Makes problems name their files as the user would, from the working folder.
 pub(super) fn from_working_folder(mut problems: Vec<Problem>, graph: &Path) -> Vec<Problem> {
     for problem in &mut problems {
-        problem.file = graph.with_file_name(&problem.file).display().to_string();
+        problem.file = xml::entry_of(graph).with_file_name(&problem.file).display().to_string();
     }
     problems
 }
@@ -26,7 +27,70 @@ pub(super) fn refuse(path: &Path, problems: Vec<Problem>) -> Failure {
     format!("{} has {}", path.display(), counted(errors.len(), "error")).into()
 }
 
+/// Where to look for what an XML file does not hold itself.
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "For BehaviorTree.CPP's XML")]
+pub(super) struct XmlFlags {
+    /// A folder in which to look for trees, includes and ROS packages
+    #[arg(long = "path", value_name = "DIR")]
+    paths: Vec<PathBuf>,
+    /// The tree to run
+    #[arg(long, value_name = "TREE")]
+    root: Option<String>,
+    /// A file with a <TreeNodesModel>, which declares your nodes and their ports
+    #[arg(long = "model", value_name = "NODES.xml")]
+    models: Vec<PathBuf>,
+}
+
+impl XmlFlags {
+    pub(super) fn lookup(&self) -> Result<Lookup, Failure> {
+        match self.paths.iter().find(|path| !path.is_dir()) {
+            Some(path) => Err(format!("--path {}: there is no such folder", path.display()).into()),
+            None => {
+                Ok(Lookup { paths: self.paths.clone(), root: self.root.clone(), models: self.models.clone() })
+            }
+        }
+    }
+}
+
+pub(super) fn is_xml(path: &Path) -> bool {
+    path.is_dir() || xml::is_document(path)
+}
+
+/// A project and its warnings, or why it was refused.
+type Reading = Result<(Project, Vec<Problem>), Vec<Problem>>;
+
+/// With what only the XML can have wrong, from the project's folder.
+pub(super) fn open_xml(path: &Path, flags: &XmlFlags) -> Result<Reading, Failure> {
+    path.metadata().map_err(|error| format!("{}: {error}", path.display()))?;
+    let with_problems = |Opened { project, warnings }| {
+        let mut problems = xml::problems(&project, Depth::Library);
+        xml::locate(&project, &mut problems);
+        (project, [warnings, problems].concat())
+    };
+    Ok(xml::open(path, &flags.lookup()?).map(with_problems).map_err(|refusal| refusal.0))
+}
+
+/// A graph, or XML, whose warnings it prints.
+pub(super) fn project_with(path: &Path, flags: &XmlFlags) -> Result<Project, Failure> {
+    if !is_xml(path) {
+        return graph(path);
+    }
+    match open_xml(path, flags)? {
+        Ok((project, problems)) if !problems.iter().any(Problem::is_error) => {
+            from_working_folder(problems, path).iter().for_each(say);
+            Ok(project)
+        }
+        Ok((_, problems)) | Err(problems) => Err(refuse(path, problems)),
+    }
+}
+
 pub(super) fn project(path: &Path) -> Result<Project, Failure> {
+    project_with(path, &XmlFlags::default())
+}
+
+/// For commands that write the graph's file again.
+pub(super) fn graph(path: &Path) -> Result<Project, Failure> {
     Project::open(path).map_err(|error| match error {
         OpenError::Broken { problems, .. } => refuse(path, problems),
         error => error.to_string().into(),
@@ -34,7 +98,10 @@ pub(super) fn project(path: &Path) -> Result<Project, Failure> {
 }
 
 pub(super) fn prepare(path: &Path, project: &Project, registry: &Registry) -> Result<Arc<Setup>, Failure> {
-    let prepared = registry.prepare(project);
+    let mut prepared = registry.prepare(project);
+    if is_xml(path) {
+        xml::locate(project, &mut prepared.problems);
+    }
     prepared.setup.ok_or_else(|| refuse(path, prepared.problems))
 }
 

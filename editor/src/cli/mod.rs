@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arbitree_device::Port;
+use arbitree_formats::xml::Lookup;
 use arbitree_sim::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -30,8 +31,11 @@ use crate::large_stack::on_large_stack;
 Exit status: 0 fine; 1 it ran and the answer is bad; 2 it could not run."
 )]
 struct Arguments {
-    /// A graph, a recording, or an .xml or .tree file to open in the editor [default: the Pac-Man sample]
+    /// What to open in the editor: a graph, a recording, an .xml, .btproj or .tree file, or a folder of trees
+    /// [default: the last one, or the Pac-Man sample]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    xml: load::XmlFlags,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -104,14 +108,23 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         Some(Command::Attach(arguments)) if !arguments.no_window => match arguments.port() {
-            Ok(None) => open_window(None, Some((arguments.address, arguments.token)), None, registry),
-            Ok(port) => open_window(arguments.graph, None, port, registry),
+            Ok(None) => open_window(
+                None,
+                Some((arguments.address, arguments.token)),
+                None,
+                Lookup::default(),
+                registry,
+            ),
+            Ok(port) => open_window(arguments.graph, None, port, Lookup::default(), registry),
             Err(cause) => Err(cause.into()),
         },
         Some(command) => {
             on_large_stack(|| execute(command, &registry)).unwrap_or_else(|cause| Err(cause.into()))
         }
-        None => open_window(arguments.file, None, None, registry),
+        None => arguments
+            .xml
+            .lookup()
+            .and_then(|lookup| open_window(arguments.file, None, None, lookup, registry)),
     };
     ExitCode::from(match outcome {
         Ok(answer) => answer as u8,
@@ -156,12 +169,13 @@ fn open_window(
     file: Option<PathBuf>,
     host: Option<(String, Option<String>)>,
     device: Option<Port>,
+    lookup: Lookup,
     registry: Registry,
 ) -> CommandResult {
     if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
         return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
     }
-    crate::window::open(file, host, device, registry)?;
+    crate::window::open(file, host, device, lookup, registry)?;
     Ok(Answer::Fine)
 }
 
@@ -170,6 +184,7 @@ fn open_window(
     _: Option<PathBuf>,
     _: Option<(String, Option<String>)>,
     _: Option<Port>,
+    _: Lookup,
     _: Registry,
 ) -> CommandResult {
     Err("this build has no window; see `arbitree --help` for its commands".to_owned().into())

@@ -16,7 +16,7 @@ use super::{Answer, CommandResult, Failure, load, say, write_json_line};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  arbitree run pacman.json --seed 3 --fault avoid_ghost=throw")]
 pub(super) struct Arguments {
-    /// The graph to run
+    /// The graph to run, or BehaviorTree.CPP's XML
     file: PathBuf,
     /// Decides all that is random in the run
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -44,10 +44,12 @@ pub(super) struct Arguments {
     faults: Vec<Fault>,
     #[command(flatten)]
     trust: load::Trust,
+    #[command(flatten)]
+    xml: load::XmlFlags,
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
-    let project = load::project(&arguments.file)?;
+    let project = load::project_with(&arguments.file, &arguments.xml)?;
     let setup = load::prepare(&arguments.file, &project, &arguments.trust.registry_for(&project, registry)?)?;
     arguments
         .faults

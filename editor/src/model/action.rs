@@ -1,6 +1,7 @@
 //! What views ask for.
 
 use arbitree_debugger::{Breakpoint, Change, Heading, Request, Series, Speed};
+use arbitree_formats::xml::Change as XmlChange;
 use arbitree_graph::internal::edit::{Edit, Socket};
 use arbitree_graph::{Id, Kind};
 use arbitree_sim::Fault;
@@ -16,6 +17,9 @@ use super::templates::Template;
 
 pub(crate) enum Action {
     Edit(Edit),
+    Xml(XmlChange),
+    /// Shows one of the XML's trees, by its place.
+    ShowTree(usize),
     Run(Request),
     Command(Command),
     File(FileAction),
@@ -125,7 +129,7 @@ macro_rules! action_from {
     )*};
 }
 
-action_from!(Edit(Edit), Run(Request), Command(Command), File(FileAction));
+action_from!(Edit(Edit), Xml(XmlChange), Run(Request), Command(Command), File(FileAction));
 
 impl From<Change> for Action {
     fn from(change: Change) -> Self {

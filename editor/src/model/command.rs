@@ -18,6 +18,8 @@ enum Needs {
     Reruns,
     Undo,
     Redo,
+    /// XML is open as a document.
+    Xml,
 }
 
 const PLAIN: Modifiers = Modifiers::NONE;
@@ -53,7 +55,9 @@ commands! {
     StartPage: "Start page", Nothing;
     New: "New graph", Nothing, CTRL + N;
     Open: "Open…", Nothing, CTRL + O;
-    Import: "Import XML or .tree…", Nothing;
+    OpenFolder: "Open a folder of trees…", Nothing;
+    Import: "Import XML or .tree as a graph…", Nothing;
+    LoadModels: "Load node models…", Xml;
     Save: "Save", Nothing, CTRL + S;
     SaveAs: "Save as…", Nothing, CTRL_SHIFT + S;
     SaveRecording: "Save recording…", Reruns;
@@ -130,14 +134,23 @@ commands! {
 impl Command {
     pub(crate) fn is_available(self, editor: &Editor) -> bool {
         let can = editor.frame().map(|_| editor.state.capabilities).unwrap_or_default();
+        let cards = || editor.selection.iter().filter_map(|id| editor.scene.card(id));
         match self.needs() {
             Needs::Nothing => true,
+            Needs::Xml => editor.workspace.xml.is_some(),
+            Needs::Selection if matches!(self, Self::ToggleInterruptible | Self::ToggleLastResort) => {
+                cards().any(|card| editor.scene.option(card).is_some())
+            }
             Needs::Selection if self == Self::Unframe => {
                 editor.document().frames.values().flatten().any(|id| editor.selection.contains(id))
             }
             Needs::Selection => !editor.selection.is_empty(),
             Needs::OneNode => editor.selected().is_some_and(|(_, node)| match self {
                 Self::AddChild => !node.kind.is_helper(),
+                Self::ToggleCollapsed => !node.children.is_empty(),
+                Self::MoveEarlier | Self::MoveLater => cards()
+                    .filter_map(|card| card.parent)
+                    .any(|(parent, _)| editor.scene.cards[parent].node.children.len() > 1),
                 Self::AddVerifier => node.kind.takes_verifier(),
                 Self::Inline => node.local_subtree_root().is_some(),
                 Self::SetRoot | Self::Extract => !node.kind.is_helper(),

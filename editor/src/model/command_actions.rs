@@ -28,7 +28,10 @@ pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
     Ok(match command {
         Command::StartPage => FileAction::ShowStartPage.into(),
         Command::New => FileAction::New.into(),
-        Command::Open | Command::Import => FileAction::Ask(PathPurpose::Open).into(),
+        Command::Open => FileAction::Ask(PathPurpose::Open).into(),
+        Command::OpenFolder => FileAction::Ask(PathPurpose::OpenFolder).into(),
+        Command::Import => FileAction::Ask(PathPurpose::Import).into(),
+        Command::LoadModels => FileAction::Ask(PathPurpose::Models).into(),
         Command::Save if editor.script_has_focus => FileAction::SaveScript.into(),
         Command::Save => FileAction::Save.into(),
         Command::SaveAs => FileAction::Ask(PathPurpose::SaveAs).into(),

@@ -40,6 +40,7 @@ pub(super) fn summary(old: &Document, new: &Document) -> String {
         (_, [_, ..], _) => format!("deleting {}", named(&removed)),
         (.., [id]) => format!("changing {} of {id}", changed_part(&old.nodes[*id], &new.nodes[*id])),
         (.., [_, ..]) => format!("changing {}", named(&changed)),
+        _ if old.xml != new.xml => "changing the node models".into(),
         _ if old.world != new.world => "changing the world".into(),
         _ if old.interface != new.interface => "changing the interface".into(),
         _ if old.blackboard != new.blackboard => "changing the blackboard".into(),

@@ -24,6 +24,20 @@ use arbitree_picture::geometry::{heading, position};
 pub(crate) fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
     may_edit(editor)?;
     let (before, places) = (editor.document().clone(), placing::places_something(&edit));
+    // A new script that nobody has typed in follows its node's type.
+    let new_template = match &edit {
+        Edit::ChangeKind { id, kind }
+            if kind.has_logic()
+                && let Some(Logic::Script(path)) = before.node(id).map(|node| &node.logic) =>
+        {
+            let is_shared =
+                before.nodes.values().filter(|node| node.logic == before.nodes[id].logic).count() > 1;
+            let is_new = editor.workspace.folder.read(path).is_ok_and(|text| templates::is_template(&text))
+                && !editor.workspace.drafts.contains_key(path);
+            (is_new && !is_shared).then(|| (path.clone(), *kind))
+        }
+        _ => None,
+    };
     let edit = match edit {
         Edit::Tidy(_) => {
             editor.change_view(ViewChange::Fit);
@@ -34,7 +48,17 @@ pub(crate) fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
     if places {
         editor.change_view(ViewChange::HoldStill);
     }
-    let made = editor.workspace.undo.apply(edit).map_err(|cause| format!("That cannot be done: {cause}."))?;
+    let refusal = |cause| format!("That cannot be done: {cause}.");
+    let made = if editor.edits_xml() {
+        let (edited, made) = before.with_edit(edit).map_err(refusal)?;
+        super::xml::commit(editor, edited);
+        made
+    } else {
+        editor.workspace.undo.apply(edit).map_err(refusal)?
+    };
+    if let Some((path, kind)) = new_template {
+        editor.workspace.write_file(&path, script_for(kind))?;
+    }
     if !Arc::ptr_eq(&before, editor.workspace.undo.document()) {
         graph_changed(editor);
         follow_rename(editor, &before);

@@ -17,6 +17,7 @@ use super::navigation;
 use super::shown::ShownGraph;
 use super::sweep::SweepState;
 use super::workspace::Workspace;
+use super::xml::XmlView;
 use arbitree_picture::scene::Scene;
 
 /// A subtree that has been entered.
@@ -42,6 +43,7 @@ pub(crate) struct Notice {
 pub(crate) struct Editor {
     pub(crate) registry: Registry,
     pub(crate) workspace: Workspace,
+    pub(crate) xml: XmlView,
     /// The run as it was last reported.
     pub(crate) state: State,
     /// The run has stopped answering, so `state` is old.
@@ -102,6 +104,7 @@ impl Editor {
         Self {
             registry,
             workspace: Workspace::default(),
+            xml: XmlView::default(),
             state: State::default(),
             is_stuck: false,
             selection: IndexSet::new(),
@@ -179,7 +182,7 @@ impl Editor {
     pub(crate) fn forget_graph(&mut self) {
         (self.state, self.step, self.call, self.focus, self.notice, self.followed, self.draft_problems) =
             Default::default();
-        (self.selection, self.subtree_path, self.collapsed, self.camera) = Default::default();
+        (self.selection, self.subtree_path, self.collapsed, self.camera, self.xml) = Default::default();
         (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted) = Default::default();
     }
 
@@ -270,10 +273,25 @@ impl Editor {
     pub(crate) fn refresh(&mut self) {
         let before = self.document().clone();
         self.shown.update(&self.workspace, &self.state, &mut self.subtree_path, self.step);
-        let focus = self.subtree_path.last().map(|entered| entered.root.clone());
+        self.refresh_xml();
+        self.shown.index_problems(
+            &self.state.problems,
+            self.subtree_path
+                .last()
+                .and_then(|entered| entered.file.as_ref())
+                .unwrap_or(&self.workspace.name),
+        );
+        let focus = self
+            .shown_tree()
+            .map(|tree| &tree.top)
+            .or(self.subtree_path.last().map(|entered| &entered.root))
+            .cloned();
         let same_inputs = self.scene_inputs.0 == self.collapsed && self.scene_inputs.1 == focus;
         if !Arc::ptr_eq(&before, self.document()) || !same_inputs {
-            self.scene = Arc::new(Scene::of(self.document(), &self.collapsed, focus.as_deref()));
+            self.scene = Arc::new(match self.shown_part() {
+                Some(part) => Scene::of(&part, &self.collapsed, None),
+                None => Scene::of(self.document(), &self.collapsed, focus.as_deref()),
+            });
             self.scene_inputs = (self.collapsed.clone(), focus);
             self.selection.retain(|id| self.shown.document.nodes.contains_key(id));
         }

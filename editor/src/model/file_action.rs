@@ -14,6 +14,8 @@ pub(crate) enum FileAction {
     ShowStartPage,
     New,
     Open(PathBuf),
+    /// Makes a new graph of another tool's file.
+    Import(PathBuf),
     OpenSample(&'static Sample),
     /// With an address and a token.
     Attach(String, Option<String>),
@@ -57,6 +59,9 @@ pub(crate) enum FileAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PathPurpose {
     Open,
+    OpenFolder,
+    Import,
+    Models,
     SaveAs,
     SaveRecording,
     Export(Target),
@@ -65,7 +70,10 @@ pub(crate) enum PathPurpose {
 impl PathPurpose {
     pub(crate) fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open a graph or a recording, or import a tree",
+            Self::Open => "Open a graph, a tree or a recording",
+            Self::OpenFolder => "Open all trees in a folder",
+            Self::Import => "Make a graph of a tree",
+            Self::Models => "Load node models",
             Self::SaveAs => "Save the graph",
             Self::SaveRecording => "Save the run as a recording",
             Self::Export(target) if target.extensions().is_empty() => "Name the folder to export to",
@@ -73,11 +81,18 @@ impl PathPurpose {
         }
     }
 
+    pub(crate) fn reads(self) -> bool {
+        matches!(self, Self::Open | Self::OpenFolder | Self::Import | Self::Models)
+    }
+
     /// The first is added to a name without one.
     pub(crate) fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["json", "rec", "xml", "tree"],
-            Self::SaveAs => &["json"],
+            Self::Open => &["json", "rec", "xml", "btproj", "tree"],
+            Self::OpenFolder => &[],
+            Self::Import => &["xml", "btproj", "tree"],
+            Self::Models => &["xml", "btproj"],
+            Self::SaveAs => &["json", "xml"],
             Self::SaveRecording => &["rec"],
             Self::Export(target) => target.extensions(),
         }
@@ -85,9 +100,7 @@ impl PathPurpose {
 
     pub(crate) fn complete(self, path: PathBuf) -> PathBuf {
         match self.extensions().first() {
-            Some(extension) if self != Self::Open && path.extension().is_none() => {
-                path.with_extension(extension)
-            }
+            Some(extension) if !self.reads() && path.extension().is_none() => path.with_extension(extension),
             _ => path,
         }
     }

@@ -26,3 +26,4 @@ pub(crate) mod templates;
 pub(crate) mod typing;
 pub(crate) mod unsaved_work;
 pub(crate) mod workspace;
+pub(crate) mod xml;

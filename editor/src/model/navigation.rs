@@ -64,6 +64,9 @@ fn uncover(editor: &mut Editor, id: &Id) {
     while editor.scene.card(id).is_none() && editor.subtree_path.pop().is_some() {
         editor.refresh();
     }
+    if editor.scene.card(id).is_none() {
+        editor.show_tree_of(id);
+    }
 }
 
 /// Brings the leaf in control into view when it changes. The selection stays.
@@ -94,7 +97,8 @@ fn enter_scope_of(editor: &mut Editor, key: &str) -> Option<Id> {
     let compiled = editor.frame()?.compiled.clone();
     let instance = &compiled.instances[compiled.find(key)? as usize];
     let scope = &compiled.scopes[instance.scope];
-    let is_on_show = editor.shown.instance(&instance.id).is_some_and(|index| &**compiled.key(index) == key);
+    let is_on_show = editor.shown.instance(&instance.id).is_some_and(|index| &**compiled.key(index) == key)
+        && (!editor.edits_xml() || editor.scene.card(&instance.id).is_some());
     if !is_on_show {
         let root = compiled
             .instances

@@ -7,6 +7,7 @@ use super::editor::Editor;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Pane {
     Graph,
+    Project,
     Sweep,
     Palette,
     Outline,
@@ -27,7 +28,7 @@ pub(crate) enum Pane {
 /// The tabs of each part of the window.
 pub(crate) const GROUPS: [&[Pane]; 6] = [
     &[Pane::Palette, Pane::Outline],
-    &[Pane::Graph, Pane::Sweep],
+    &[Pane::Graph, Pane::Project, Pane::Sweep],
     &[Pane::World, Pane::Observation, Pane::Health],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Steps, Pane::Changes],
@@ -48,25 +49,23 @@ impl Pane {
         GROUPS.into_iter().flatten().copied()
     }
 
-    /// Whether it has nothing to show, so that it can give its room to others. This does not go by the selection,
-    /// or a click would move the card under the pointer.
-    pub(crate) fn is_idle(self, editor: &Editor) -> bool {
+    /// The height that it needs below its tab, if it has little or nothing to show. This does not go by the
+    /// selection, or a click would move the card under the pointer.
+    pub(crate) fn idle_height(self, editor: &Editor) -> Option<f32> {
         let (state, frame) = (&editor.state, editor.frame());
         match self {
             Self::World => {
                 let drawing = frame.map(|frame| &frame.drawing).or(state.world_preview.as_deref());
-                drawing.is_none_or(|drawing| drawing.size[0] <= 0.0)
-                    && frame.is_none_or(|frame| {
-                        frame.summary.metrics.is_empty()
-                            && frame.commands.is_empty()
-                            && frame.ending().is_none()
-                    })
+                let is_blank = drawing.is_none_or(|drawing| drawing.size[0] <= 0.0)
+                    && frame.is_none_or(|frame| frame.summary.metrics.is_empty());
+                // That is room for the command and the outcome.
+                is_blank.then_some(92.0)
             }
-            Self::Timeline => state.last == state.first && state.connection.is_none(),
-            Self::Script => {
-                editor.workspace.inventory.scripts.is_empty() && editor.workspace.script.is_none()
-            }
-            _ => false,
+            Self::Timeline => (state.last == state.first && state.connection.is_none()).then_some(0.0),
+            Self::Script => (editor.workspace.inventory.scripts.is_empty()
+                && editor.workspace.script.is_none())
+            .then_some(0.0),
+            _ => None,
         }
     }
 

@@ -13,7 +13,10 @@ use super::pane::Pane;
 use super::{clipboard, editing, navigation};
 
 pub(crate) fn perform(editor: &mut Editor, action: Action) {
-    if matches!(action, Action::Edit(_) | Action::Command(_) | Action::Add { .. } | Action::Select(_)) {
+    if matches!(
+        action,
+        Action::Edit(_) | Action::Xml(_) | Action::Command(_) | Action::Add { .. } | Action::Select(_)
+    ) {
         let sets_value = matches!(action, Action::Edit(Edit::SetEntry { .. }));
         editor.notice.take_if(|notice| !(sets_value && notice.refuses_name));
     }
@@ -28,6 +31,12 @@ pub(crate) fn perform(editor: &mut Editor, action: Action) {
 fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
     match action {
         Action::Edit(edit) => editing::apply(editor, edit)?,
+        Action::Xml(change) => super::xml::change(editor, change)?,
+        Action::ShowTree(place) => {
+            editor.selection.clear();
+            super::xml::show_tree(editor, place);
+            editor.change_view(ViewChange::Show(Pane::Graph));
+        }
         Action::Run(request) => editor.send(request),
         Action::Command(command) => attempt(editor, action_of(editor, command)?)?,
         Action::Undo => editing::undo_or_redo(editor, true),

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use arbitree_graph::Id;
 use arbitree_graph::internal::Link;
 use arbitree_graph::internal::edit::{Edit, Port, Socket};
+use arbitree_graph::{Document, Id};
 use arbitree_picture::geometry::{BETWEEN_LEVELS, axes, position};
 use arbitree_picture::layout::{Forest, make_way};
 use eframe::egui::Rect;
@@ -26,6 +26,20 @@ pub(super) fn places_something(edit: &Edit) -> bool {
     })
 }
 
+/// The cards on show, and new ones, that have a position although they now hang from another.
+fn joined(editor: &Editor, after: &Document) -> Vec<Id> {
+    let is_here = |id: &&Id| {
+        !editor.edits_xml() || editor.scene.find(id).is_some() || editor.document().node(id).is_none()
+    };
+    Forest::of(after, &HashSet::new()).placed_by_hand(after).filter(is_here).cloned().collect()
+}
+
+pub(super) fn keeping_automatic_layout(editor: &Editor, mut after: Document) -> Document {
+    let joined = if editor.scene.is_automatic { joined(editor, &after) } else { Vec::new() };
+    after.layout.retain(|id, _| !joined.contains(id));
+    after
+}
+
 /// The edit with the changes of position that it brings.
 ///
 /// A graph lays itself out until a card in a tree is moved by hand. From then on, cards move only to make way
@@ -40,8 +54,7 @@ pub(super) fn with_positions(editor: &Editor, edit: Edit) -> Edit {
         let Some((after, _)) = has_positions.then(|| before.with_edit(edit.clone()).ok()).flatten() else {
             return edit;
         };
-        let joined = Forest::of(&after, &HashSet::new()).placed_by_hand(&after).cloned().collect();
-        return Edit::All(vec![edit, Edit::Unplace(joined)]);
+        return Edit::All(vec![edit, Edit::Unplace(joined(editor, &after))]);
     }
     let pin = Edit::Place(scene.unsaved_positions(before));
     let shifts_siblings = |edit: &Edit| {
@@ -56,7 +69,9 @@ pub(super) fn with_positions(editor: &Editor, edit: Edit) -> Edit {
     let shifted = || {
         let (pinned, _) = before.with_edit(pin.clone()).ok()?;
         let (after, _) = pinned.with_edit(edit.clone()).ok()?;
-        Some(Edit::Place(make_way(&pinned, &after)))
+        let mut places = make_way(&pinned, &after);
+        places.retain(|(id, _)| !editor.edits_xml() || scene.find(id).is_some() || before.node(id).is_none());
+        Some(Edit::Place(places))
     };
     let shifts = (any_part(&edit, &shifts_siblings) && !keeps_places).then(shifted).flatten();
     Edit::All([pin, edit].into_iter().chain(shifts).collect())

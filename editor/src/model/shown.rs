@@ -98,7 +98,6 @@ impl ShownGraph {
             .map(|_| Lock::Remote)
             .or(file.cloned().map(Lock::OtherFile))
             .or(past.map(|_| Lock::Past));
-        self.index_problems(&state.problems, file.unwrap_or(&workspace.name));
 
         let is_new = self.frame.as_ref().map(Arc::as_ptr) != frame.map(Arc::as_ptr) || self.step != step;
         (self.frame, self.step) = (frame.cloned(), step);
@@ -115,14 +114,14 @@ impl ShownGraph {
         }
     }
 
-    fn index_problems(&mut self, problems: &Arc<[Problem]>, file: &str) {
+    pub(super) fn index_problems(&mut self, problems: &Arc<[Problem]>, file: &str) {
         if Arc::ptr_eq(&self.problems.0, problems) && self.problems.1 == file {
             return;
         }
         self.problems = (problems.clone(), file.into());
         self.by_node.clear();
         for (index, problem) in problems.iter().enumerate() {
-            for id in problem.nodes().filter(|_| problem.file == file || !problem.file.ends_with(".json")) {
+            for id in problem.nodes().filter(|_| problem.file == file || problem.is_in_script()) {
                 self.by_node.entry(id.clone()).or_default().push(index);
             }
         }

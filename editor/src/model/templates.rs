@@ -19,7 +19,7 @@ pub(crate) struct Template {
 }
 
 impl Template {
-    fn new(id: &str, node: Node, help: impl Into<String>) -> Self {
+    pub(super) fn new(id: &str, node: Node, help: impl Into<String>) -> Self {
         Self { id: id.into(), node, help: help.into(), with_new_script: false }
     }
 
@@ -48,6 +48,11 @@ impl Template {
 
 /// Every template, under the title of its group.
 pub(crate) fn all(editor: &Editor) -> Vec<(&'static str, Vec<Template>)> {
+    let mut of_xml = super::xml::templates(editor);
+    of_xml.retain(|(_, templates)| !templates.is_empty());
+    if editor.edits_xml() {
+        return of_xml;
+    }
     let inventory = &editor.workspace.inventory;
     let scripts = inventory.scripts.iter().filter_map(|script| of_script(editor, script));
     let with_params = |mut template: Template| {
@@ -77,6 +82,7 @@ pub(crate) fn all(editor: &Editor) -> Vec<(&'static str, Vec<Template>)> {
         ("Native leaves", natives.collect()),
     ];
     own.into_iter()
+        .chain(of_xml)
         .chain(built_in)
         .filter(|(_, templates): &(_, Vec<Template>)| !templates.is_empty())
         .collect()
@@ -100,6 +106,11 @@ pub(crate) fn of_script(editor: &Editor, script: &Script) -> Option<Template> {
 fn stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// Whether it is a new script that nobody has typed in.
+pub(crate) fn is_template(text: &str) -> bool {
+    KINDS.iter().any(|spec| spec.kind.has_logic() && script_for(spec.kind) == text)
 }
 
 /// The text of a new script. A type with a built-in rule has none.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use arbitree_agent::Text;
 use serde::{Deserialize, Serialize};
 
-use super::workspace::Draft;
+use super::workspace::{Draft, XmlFiles};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RecoveryCopy {
@@ -16,6 +16,8 @@ pub(crate) struct RecoveryCopy {
     pub(crate) graph: Text,
     /// The graph's file when the copy was made, so that a later change of it is noticed.
     pub(crate) disk_text: Option<Text>,
+    #[serde(default)]
+    pub(crate) xml: Option<XmlFiles>,
     pub(crate) files: BTreeMap<String, Text>,
     pub(crate) drafts: BTreeMap<String, Draft>,
 }

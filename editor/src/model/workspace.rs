@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_agent::Text;
+use arbitree_formats::xml::Lookup;
 use arbitree_graph::internal::edit::UndoStack;
 use arbitree_graph::internal::text;
-use arbitree_graph::{Document, Folder, Project};
+use arbitree_graph::{Document, Folder, Problem, Project};
 use serde::{Deserialize, Serialize};
 
 use super::inventory::Inventory;
@@ -18,6 +19,17 @@ pub(crate) struct Draft {
     pub(crate) text: String,
     /// The file as it was when the typing began.
     pub(crate) base: Text,
+}
+
+/// What is known of the files of XML that is open as a document.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct XmlFiles {
+    pub(crate) lookup: Lookup,
+    /// Of each file as it was last read or written. A side file that is not there has none.
+    pub(crate) digests: BTreeMap<String, Option<u64>>,
+    /// Those of reading the files.
+    #[serde(skip)]
+    pub(crate) warnings: Vec<Problem>,
 }
 
 pub(crate) struct Workspace {
@@ -32,6 +44,7 @@ pub(crate) struct Workspace {
     pub(crate) trouble_on_disk: Option<String>,
     /// The graph's file as it was last read or written.
     pub(crate) disk_text: Option<Text>,
+    pub(crate) xml: Option<XmlFiles>,
     pub(crate) saved: Arc<Document>,
     /// Files that are only in memory have been changed.
     pub(crate) has_unsaved_files: bool,
@@ -64,6 +77,7 @@ impl Workspace {
             script: None,
             drafts: BTreeMap::new(),
             trouble_on_disk: None,
+            xml: None,
             has_unsaved_files: false,
             revision: 0,
             graph_differs: false,

@@ -40,6 +40,9 @@ pub(crate) fn text<A: Into<Action>>(
     );
     if response.changed() {
         out.stage(widget, text.clone(), commit(text).into());
+        if lines != Lines::One {
+            out.keep_through_escape();
+        }
     }
     response
 }

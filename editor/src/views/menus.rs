@@ -102,7 +102,7 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
 }
 
 fn file(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    groups(ui, &[&[StartPage, New, Open, Import]], editor, out);
+    groups(ui, &[&[StartPage, New, Open, OpenFolder, Import, LoadModels]], editor, out);
     ui.add_enabled_ui(!editor.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| {
             for path in &editor.recent {

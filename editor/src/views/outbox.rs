@@ -11,6 +11,8 @@ struct Staged {
     widget: Id,
     text: String,
     action: Action,
+    /// Escape leaves a field of several lines, as Enter cannot, and keeps what was typed.
+    survives_escape: bool,
 }
 
 #[derive(PartialEq)]
@@ -48,8 +50,15 @@ impl Outbox {
     }
 
     pub(crate) fn stage(&mut self, widget: Id, text: String, action: Action) {
-        let other = self.staged.replace(Staged { widget, text, action }).filter(|old| old.widget != widget);
+        let other = self
+            .staged
+            .replace(Staged { widget, text, action, survives_escape: false })
+            .filter(|old| old.widget != widget);
         self.actions.extend(other.map(|other| other.action));
+    }
+
+    pub(crate) fn keep_through_escape(&mut self) {
+        self.staged.iter_mut().for_each(|staged| staged.survives_escape = true);
     }
 
     /// Gives a field the focus, with its text selected, if [`Self::focus_next_field`] is set.
@@ -63,7 +72,9 @@ impl Outbox {
     /// Turns what is staged into the frame's first action if its field has been left, or if
     /// something else is about to happen. Escape drops it.
     pub(crate) fn settle(&mut self, ctx: &egui::Context) {
-        if ctx.input(|input| input.key_pressed(Key::Escape)) && self.staged.take().is_some() {
+        if ctx.input(|input| input.key_pressed(Key::Escape))
+            && self.staged.take_if(|staged| !staged.survives_escape).is_some()
+        {
             ctx.stop_dragging();
         }
         let in_use =

@@ -1,8 +1,9 @@
 //! A list to search by typing: nodes to add, commands, nodes to go to, types.
 
+use arbitree_formats::xml::Change;
 use arbitree_graph::internal::edit::Edit;
-use arbitree_graph::internal::kinds::KINDS;
-use arbitree_graph::{Id, Kind};
+use arbitree_graph::internal::kinds::{Group, KINDS};
+use arbitree_graph::{Id, Kind, Node};
 use eframe::egui::{self, Area, Key, Modifiers, Order, Pos2, TextEdit, Ui, vec2};
 
 use super::canvas::Canvas;
@@ -48,6 +49,9 @@ impl Picker {
             _ => beside_selection,
         };
         let query = match &purpose {
+            Purpose::Rename(id) if editor.edits_xml() => {
+                editor.document().node(id).map_or(&**id, |node| node.title(id)).into()
+            }
             Purpose::Rename(id) => id.to_string(),
             Purpose::RenameFrame(title) => title.clone(),
             _ => String::new(),
@@ -64,20 +68,19 @@ impl Picker {
     /// Returns whether it stays open.
     pub(crate) fn ui(&mut self, ctx: &egui::Context, editor: &Editor, out: &mut Outbox) -> bool {
         let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let (down, up, enter, escape) =
-            (pressed(Key::ArrowDown), pressed(Key::ArrowUp), pressed(Key::Enter), pressed(Key::Escape));
+        let [down, up] = [Key::ArrowDown, Key::ArrowUp]
+            .map(|key| ctx.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
+        let (enter, escape) = (pressed(Key::Enter), pressed(Key::Escape));
         let corner = self.corner.unwrap_or(ctx.content_rect().center_top() + vec2(-WIDTH / 2.0, 70.0));
         let area =
             Area::new(egui::Id::unique("picker")).order(Order::Foreground).fixed_pos(corner).fade_in(false);
         let shown = area.show(ctx, |ui| {
             let frame = egui::Frame::popup(ui.style()).show(ui, |ui| {
                 ui.set_width(WIDTH);
-                self.query_ui(ui);
+                self.query_ui(ui, editor);
                 let mut entries = self.entries(editor, ui.ctx());
-                self.current = (self.current + usize::from(down))
-                    .saturating_sub(usize::from(up))
-                    .min(entries.len().saturating_sub(1));
-                let clicked = self.list_ui(ui, &entries, up || down);
+                self.current = (self.current + down).saturating_sub(up).min(entries.len().saturating_sub(1));
+                let clicked = self.list_ui(ui, &entries, up + down > 0);
                 clicked
                     .or(enter.then_some(self.current))
                     .filter(|&index| index < entries.len())
@@ -95,12 +98,13 @@ impl Picker {
         stays
     }
 
-    fn query_ui(&mut self, ui: &mut Ui) {
+    fn query_ui(&mut self, ui: &mut Ui, editor: &Editor) {
         let hint = match self.purpose {
             Purpose::Add { .. } => "Search, or name a new leaf",
             Purpose::Commands => "Search the commands",
             Purpose::Search => "Search ids, names, notes and types",
             Purpose::Wrap(_) | Purpose::ChangeKind(_) => "Search the types",
+            Purpose::Rename(_) if editor.edits_xml() => "New name",
             Purpose::Rename(_) => "New id",
             Purpose::Frame(_) | Purpose::RenameFrame(_) => "The frame's title",
         };
@@ -152,7 +156,7 @@ impl Picker {
         let help = entries.get(self.current).map_or("", |entry| &entry.help);
         if !help.is_empty() {
             ui.separator();
-            ui.weak(help);
+            ui.weak(widgets::plain(help));
         }
         clicked
     }
@@ -175,7 +179,33 @@ impl Picker {
                 Action::Add { template: Box::new(template), at: *at, join: join.clone() },
             )
         };
+        let of_models = |fits: &dyn Fn(Kind) -> bool, change: &dyn Fn(Box<Node>) -> Change| {
+            let all = templates::all(editor)
+                .into_iter()
+                .flat_map(|(group, templates)| templates.into_iter().map(move |template| (group, template)));
+            let fitting =
+                all.filter(|(_, template)| template.node.kind != Kind::Subtree && fits(template.node.kind));
+            Vec::from_iter(fitting.map(|(group, Template { id, node, help, .. })| {
+                entry(icons::of_kind(node.kind), &id, group, &help, change(node.into()))
+            }))
+        };
         let all: Vec<Entry> = match &self.purpose {
+            Purpose::Rename(id) if editor.edits_xml() => {
+                let text = Some(query.to_owned()).filter(|name| !name.is_empty());
+                return vec![entry(
+                    icons::ICON_EDIT,
+                    query,
+                    "",
+                    "",
+                    Change::Attribute { id: id.clone(), name: "name".into(), text },
+                )];
+            }
+            Purpose::Wrap(ids) if editor.edits_xml() => {
+                of_models(&Kind::takes_children, &|parent| Change::Wrap { ids: ids.clone(), parent })
+            }
+            Purpose::ChangeKind(id) if editor.edits_xml() => {
+                of_models(&|_| true, &|like| Change::Become { id: id.clone(), like })
+            }
             Purpose::Rename(id) => {
                 return vec![entry(
                     icons::ICON_EDIT,
@@ -275,11 +305,22 @@ impl Picker {
         if let Purpose::Add { at, join } = &self.purpose
             && !query.is_empty()
         {
-            let kinds = Vec::from_iter(
-                KINDS.iter().map(|spec| spec.kind).filter(|kind| kind.has_logic() && join.accepts(*kind)),
-            );
-            let name = query.replace(' ', "_");
-            for (with_script, what) in [(true, "new script"), (false, "stub")] {
+            let fits = |kind: &Kind| {
+                kind.has_logic()
+                    && join.accepts(*kind)
+                    && (!editor.edits_xml() || kind.spec().group != Group::Arbitration)
+            };
+            let kinds = Vec::from_iter(KINDS.iter().map(|spec| spec.kind).filter(fits));
+            let stub_name = query.strip_prefix("stub ").map(str::trim);
+            let name = stub_name.unwrap_or(query).replace(' ', "_");
+            if stub_name.is_some() {
+                entries.clear();
+            }
+            let choices =
+                [(true, "new script"), (false, if editor.edits_xml() { "new node type" } else { "stub" })];
+            for (with_script, what) in
+                choices.into_iter().skip(usize::from(stub_name.is_some() || editor.edits_xml()))
+            {
                 let named = |kind: &Kind| {
                     adding(
                         Template::named(&name, *kind, with_script),

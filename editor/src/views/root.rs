@@ -91,8 +91,15 @@ impl Views {
             ViewChange::Reveal(id) => states.canvas.reveal(id),
             ViewChange::GoToLine(line) => states.script.go_to(line),
             ViewChange::FindInScript => states.script.find(),
-            ViewChange::ToggleWideScript => dock.toggle_wide_script(),
-            ViewChange::UseLayout(layout) => dock.use_layout(layout),
+            ViewChange::ToggleWideScript | ViewChange::UseLayout(_) => {
+                match change {
+                    ViewChange::UseLayout(layout) => dock.use_layout(layout),
+                    _ => dock.toggle_wide_script(),
+                }
+                if dock.is_for_scripting() && editor.workspace.script.is_some() {
+                    states.script.focus();
+                }
+            }
             ViewChange::Aim(centre, zoom) => states.canvas.choose_view(centre, zoom),
             ViewChange::OpenPicker(purpose) => *picker = Some(Picker::new(purpose, editor, &states.canvas)),
             ViewChange::ResetForNewGraph => {

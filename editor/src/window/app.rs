@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use arbitree_formats::xml::{self, Lookup};
 use arbitree_samples::SAMPLES;
 use arbitree_sim::Registry;
 use eframe::egui::{self, ViewportCommand};
@@ -48,6 +49,16 @@ impl App {
         registry: Registry,
         start: Start,
     ) -> std::io::Result<Self> {
+        Self::with_lookup(creation, registry, start, Lookup::default())
+    }
+
+    /// `lookup` is for XML that is opened.
+    pub(super) fn with_lookup(
+        creation: &eframe::CreationContext<'_>,
+        registry: Registry,
+        start: Start,
+        lookup: Lookup,
+    ) -> std::io::Result<Self> {
         let (ctx, trusted) = (creation.egui_ctx.clone(), Trusted::default());
         *trusted.programs() =
             creation.storage.and_then(|storage| eframe::get_value(storage, "trusted")).unwrap_or_default();
@@ -63,16 +74,17 @@ impl App {
             title: String::new(),
             ctx,
         };
+        app.files.lookup = lookup;
         app.editor.recent =
             creation.storage.and_then(|storage| eframe::get_value(storage, "recent")).unwrap_or_default();
         app.editor.bookmarks =
             creation.storage.and_then(|storage| eframe::get_value(storage, "bookmarks")).unwrap_or_default();
         let last: Option<PathBuf> =
             creation.storage.and_then(|storage| eframe::get_value(storage, "last")).flatten();
-        let opening = start
-            .host
-            .map(|(address, token)| FileAction::Attach(address, token))
-            .or(start.file.or(last.filter(|path| path.is_file())).map(FileAction::Open));
+        let opening = start.host.map(|(address, token)| FileAction::Attach(address, token)).or(start
+            .file
+            .or(last.filter(|path| path.is_file() || path.ends_with(xml::FOLDER)))
+            .map(FileAction::Open));
         app.perform(opening.unwrap_or(FileAction::OpenSample(&SAMPLES[0])).into());
         app.files.offer_recovery();
         Ok(app)

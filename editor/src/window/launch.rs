@@ -20,6 +20,7 @@ pub(crate) fn open(
     file: Option<PathBuf>,
     host: Option<(String, Option<String>)>,
     device: Option<arbitree_device::Port>,
+    lookup: arbitree_formats::xml::Lookup,
     registry: Registry,
 ) -> Result<(), String> {
     let start = Start { file, host, data_folder: eframe::storage_dir(APP_ID), system_dialogs: true };
@@ -30,7 +31,7 @@ pub(crate) fn open(
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([800.0, 520.0]);
     let create = |creation: &eframe::CreationContext<'_>| {
-        let mut app = App::new(creation, registry, start)?;
+        let mut app = App::with_lookup(creation, registry, start, lookup)?;
         device.into_iter().for_each(|port| app.attach_device(port));
         HAS_STARTED.store(true, Relaxed);
         Ok(Box::new(app) as Box<dyn eframe::App>)

@@ -82,7 +82,8 @@ impl Compiled {
             if let Some(&slot) = self.scopes[scope].keys.get(key) {
                 return Ok(slot);
             }
-            scope = self.scopes[scope].shares.ok_or(scope)?;
+            let is_private = self.scopes[scope].has_private_keys && key.starts_with('_');
+            scope = self.scopes[scope].shares.filter(|_| !is_private).ok_or(scope)?;
         }
     }
 }
@@ -113,6 +114,9 @@ pub struct Scope {
     pub keys: BTreeMap<Text, Slot>,
     /// The scope that holds every key not in `keys`.
     pub shares: Option<usize>,
+    /// It does not share the keys that start with `_`.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub has_private_keys: bool,
     /// The graph file of its nodes, unless that is the main one.
     pub file: Option<Text>,
 }

@@ -68,6 +68,7 @@ pub struct Context {
     pub(crate) node: NodeIndex,
     pub(crate) call: Option<Call>,
     pub(crate) draws: u32,
+    pub(crate) child_to_halt: Option<usize>,
     /// Calls in this tick, less the kinds that tracing may add.
     pub(crate) calls: u32,
     /// Set while a tick is repeated.
@@ -82,7 +83,7 @@ pub struct Context {
 }
 
 impl Context {
-    fn instance(&self) -> &Instance {
+    pub(crate) fn instance(&self) -> &Instance {
         &self.compiled.instances[self.node as usize]
     }
 
@@ -171,10 +172,14 @@ impl Context {
 
     /// Writes to the blackboard. It is undone if the option loses; in a question it is an error.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> LeafResult<()> {
+        self.set_in(self.instance().scope, key, value.into())
+    }
+
+    pub(crate) fn set_in(&mut self, scope: usize, key: &str, value: Value) -> LeafResult<()> {
         self.may_change("the blackboard")?;
-        let value = Stored::from(value.into());
+        let value = Stored::from(value);
         self.spend_tick_bytes(value.bytes)?;
-        let slot = self.write(self.instance().scope, key, value)?;
+        let slot = self.write(scope, key, value)?;
         if self.has_room_for_remark() {
             let (key, value) = (self.slot_name(slot), self.value(slot).clone());
             let lasting = matches!(self.call, Some(Call::Halt | Call::LoseControl));
@@ -278,7 +283,8 @@ impl Context {
         self.reserve_board_bytes(slot.ok(), value.bytes + if slot.is_ok() { 0 } else { key.len() })?;
         let slot = slot.or_else(|owner| self.add_key(owner, key))?;
         let given = value.value.type_name();
-        match self.effects.board.set(slot, value) {
+        let writes = self.effects.board.get(slot).writes.wrapping_add(1);
+        match self.effects.board.set(slot, Stored { writes, ..value }) {
             Ok(()) => Ok(slot),
             Err(WriteError::Full) => Err(over_budget("too many blackboard writes in one tick")),
             Err(WriteError::WrongType) => {

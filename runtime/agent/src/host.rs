@@ -116,4 +116,8 @@ impl Leaves for Host<'_> {
     fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed> {
         self.call(node, Call::Next, |leaf, ctx| leaf.next(ctx, last))
     }
+
+    fn take_child_to_halt(&mut self) -> Option<usize> {
+        self.ctx.child_to_halt.take()
+    }
 }

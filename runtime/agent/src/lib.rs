@@ -18,6 +18,7 @@ mod host;
 mod incident;
 pub mod leaf;
 mod observation;
+mod ports;
 mod reload;
 mod report;
 mod results;
@@ -66,5 +67,6 @@ pub mod internal {
     pub use crate::context::Deadline;
     pub use crate::error::guarded;
     pub use crate::incident::{Incident, IncidentKind};
+    pub use crate::ports::Key;
     pub use crate::results::FailedNode;
 }

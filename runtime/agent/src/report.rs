@@ -68,6 +68,8 @@ pub struct NodeReport {
     pub error: Option<LeafError>,
     /// Of a wait, delay, timeout or cooldown whose clock runs.
     pub seconds_left: Option<f64>,
+    /// It returned failure, though a `retry` may have started it again within the tick.
+    pub has_failed: bool,
 }
 
 impl NodeReport {
@@ -150,7 +152,10 @@ fn note_event(report: &mut NodeReport, event: Event) {
         Event::Decided { winner, kept } => report.decision = Some((winner, kept)),
         Event::FallbackTaken => report.fallback_taken = true,
         Event::Active => report.active = true,
-        Event::Returned(status) => report.status = Some(status),
+        Event::Returned(status) => {
+            report.status = Some(status);
+            report.has_failed |= status == Status::Failure;
+        }
         Event::Halted { by } => report.halted_by = Some(by),
         _ => {}
     }

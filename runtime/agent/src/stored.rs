@@ -9,11 +9,13 @@ use crate::value::Value;
 pub(crate) struct Stored {
     pub(crate) value: Value,
     pub(crate) bytes: usize,
+    /// How often a leaf has written the key.
+    pub(crate) writes: u32,
 }
 
 impl From<Value> for Stored {
     fn from(value: Value) -> Self {
-        Self { bytes: value.bytes(), value }
+        Self { bytes: value.bytes(), value, writes: 0 }
     }
 }
 

@@ -61,7 +61,7 @@ pub fn bundle(
     for (name, _) in &bundle.queries {
         let _ = writeln!(report, "  its query `{name}`, if the scripts use it");
     }
-    for name in natives {
+    for name in natives.into_iter().filter(|name| arbitree_btcpp::leaf(name).is_none()) {
         let _ = writeln!(report, "  the native leaf `{name}`");
     }
     let outside = Vec::from_iter(

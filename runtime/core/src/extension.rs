@@ -9,4 +9,7 @@
 pub struct Extension {
     /// On an arbitrator: an option that proposes no command is rejected.
     pub require_command: bool,
+    /// On a sequence with memory: it goes on to the next child in the same tick.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "core::ops::Not::not"))]
+    pub at_once: bool,
 }

@@ -114,4 +114,10 @@ pub trait Leaves {
     fn halt(&mut self, node: NodeIndex) -> Result<(), Failed>;
     /// `last` is the position and status of the child just ticked.
     fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed>;
+
+    /// The position of a child that the last call of `next` wants halted before the node goes on.
+    #[doc(hidden)]
+    fn take_child_to_halt(&mut self) -> Option<usize> {
+        None
+    }
 }

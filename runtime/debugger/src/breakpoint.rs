@@ -55,7 +55,7 @@ impl Trigger {
             }
             Self::Rejected => report.has_objection(),
             Self::FallbackTaken => report.fallback_taken,
-            Self::Fails => report.status == Some(Status::Failure),
+            Self::Fails => report.has_failed,
             Self::Throws => report.error.is_some(),
         }
     }

@@ -27,6 +27,11 @@ pub fn why(
     };
     sentences.extend(tick.choice(node));
     sentences.extend(tick.aftermath(node));
+    let report = tick.report(node);
+    sentences.extend(
+        (report.has_failed && report.status != Some(Status::Failure))
+            .then(|| "It had failed earlier in this tick, and was started again".into()),
+    );
     sentences.extend(tick.report(node).seconds_left.map(|left| format!("Time left: {} s", number(left))));
     if sentences.is_empty() {
         sentences.push("Nothing is reported of it".into());
@@ -129,7 +134,9 @@ impl Tick<'_> {
                 format!("{standing}, but it is still cooling down")
             }
             Some(OptionOutcome::Failed) => format!("{standing}, but {}", self.reason(node)),
-            Some(OptionOutcome::Empty) => format!("{standing}, but it had no command to propose"),
+            Some(OptionOutcome::Empty) => format!(
+                "{standing}, but it had no command to propose, so any writes to the blackboard were undone"
+            ),
             Some(OptionOutcome::Passed | OptionOutcome::Waived) => self.passed(node, arbitrator),
             None if report.applicable == Some(false) => self.inapplicable(node),
             None if report.applicable.is_none() => "Not asked in this tick".into(),

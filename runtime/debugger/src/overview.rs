@@ -194,7 +194,7 @@ impl Overview {
                 Kind::Behavior => [report.active, false, false],
                 Kind::Action | Kind::Wait { .. } => {
                     let counts = |status: Status| returned(status) && is_chosen(&decision, index);
-                    [counts(Status::Running), counts(Status::Success), returned(Status::Failure)]
+                    [counts(Status::Running), counts(Status::Success), report.has_failed]
                 }
                 _ => continue,
             };

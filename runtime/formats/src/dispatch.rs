@@ -19,17 +19,30 @@ pub fn is_foreign(path: &Path) -> bool {
 /// Reads BehaviorTree.CPP's XML, with node models from `models`, or Forester's `.tree`.
 /// Problems name their files from the folder of `path`.
 pub fn import(path: &Path, models: &[&Path], language: &dyn ScriptLanguage) -> Result<Import, Refusal> {
+    import_with(
+        path,
+        &xml::Lookup { models: models.iter().map(Into::into).collect(), ..xml::Lookup::default() },
+        language,
+    )
+}
+
+/// As [`import`], with more places to look in.
+pub fn import_with(
+    path: &Path,
+    lookup: &xml::Lookup,
+    language: &dyn ScriptLanguage,
+) -> Result<Import, Refusal> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = Folder::on_disk(
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")),
-    );
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut draft = Draft::default();
     match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "tree" => forester::read(&folder, &name, language, &mut draft)?,
+        Some(extension) if extension == "tree" => {
+            forester::read(&Folder::on_disk(folder), &name, language, &mut draft)?
+        }
         Some(extension) if extension == "json" => {
             return Err(Problem::error(&name, "this is a graph already", "open it as it is").into());
         }
-        _ => xml::read(&folder, &name, models, &mut draft)?,
+        _ => xml::read(folder, Some(&name), lookup, &mut draft)?.map_or(Ok(()), Err)?,
     }
     draft.finish(&format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy()))
 }

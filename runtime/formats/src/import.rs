@@ -21,7 +21,9 @@ pub struct Import {
 impl Import {
     /// The leaves that have no logic yet.
     pub fn stubs(&self) -> Vec<&str> {
-        let is_stub = |node: &Node| node.kind.has_logic() && node.logic == arbitree_graph::Logic::Stub;
+        let is_stub = |node: &Node| {
+            node.kind.has_logic() && !node.kind.takes_children() && node.logic == arbitree_graph::Logic::Stub
+        };
         self.project.document.nodes.iter().filter(|(_, node)| is_stub(node)).map(|(id, _)| &**id).collect()
     }
 
@@ -61,6 +63,10 @@ impl Location {
     pub(crate) fn error(&self, message: impl Into<String>, fix: impl Into<String>) -> Refusal {
         Problem::error(&self.0, message, fix).at_line(self.1).into()
     }
+
+    pub(crate) fn warning(&self, message: impl Into<String>, fix: &str) -> Problem {
+        Problem::warning(&self.0, message, fix).at_line(self.1)
+    }
 }
 
 /// A graph while it is being imported.
@@ -99,8 +105,7 @@ impl Draft {
     }
 
     pub(crate) fn warn(&mut self, id: &Id, message: impl Into<String>, fix: &str) {
-        let Location(file, line) = &self.locations[id];
-        self.warnings.push(Problem::warning(file, message, fix).at_line(*line).on_node(id));
+        self.warnings.push(self.locations[id].warning(message, fix).on_node(id));
     }
 
     /// Refuses a graph that cannot run, at the places in the source that are to blame.
@@ -108,6 +113,7 @@ impl Draft {
         let project = Project::new(name, self.document, Folder::in_memory(self.files));
         let mut problems =
             arbitree_graph::internal::plan(&project, &mut Reader::new(&project.folder)).problems;
+        problems.extend(crate::xml::problems(&project, crate::xml::Depth::Library));
         problems.retain(|problem| problem.node.as_ref().is_some_and(|id| !self.placeholders.contains(id)));
         for problem in &mut problems {
             if let Some(Location(file, line)) = problem.node.as_ref().and_then(|id| self.locations.get(id)) {

@@ -5,8 +5,8 @@
 mod dispatch;
 mod forester;
 mod import;
-mod xml;
+pub mod xml;
 
-pub use dispatch::{import, is_foreign};
+pub use dispatch::{import, import_with, is_foreign};
 pub use import::Import;
 pub use xml::{is_xml_of, xml};

@@ -258,6 +258,11 @@ impl Node {
         }
     }
 
+    /// What the window calls it. In XML that is open as a document, that is the element's name or type.
+    pub fn title<'a>(&'a self, id: &'a str) -> &'a str {
+        self.name.as_deref().or_else(|| self.xml.as_ref()?.get("title")?.as_str()).unwrap_or(id)
+    }
+
     /// The root of a subtree that is in the same file.
     pub fn local_subtree_root(&self) -> Option<&str> {
         self.text_setting("root")

@@ -147,6 +147,19 @@ const SHARE: SettingSpec = setting(
     "Keys not in `params` are those of the scope outside.",
 );
 
+const PRIVATE: SettingSpec = setting(
+    "private_keys",
+    SettingType::Flag { default: false },
+    Some("false"),
+    "Keys that start with `_` are not shared.",
+);
+const AT_ONCE: SettingSpec = setting(
+    "at_once",
+    SettingType::Flag { default: false },
+    Some("false"),
+    "After a child that succeeds at once, the next starts in the same tick.",
+);
+
 const fn rule(
     name: &'static str,
     group: Group,
@@ -208,7 +221,7 @@ kinds! {
     Fallback: rule("fallback", Flow, (1, MANY), &[], "Runs children in order until one succeeds."),
     ReactiveSequence: rule("reactive_sequence", Flow, (1, MANY), &[], "A sequence that starts from its first child each tick."),
     ReactiveFallback: rule("reactive_fallback", Flow, (1, MANY), &[], "A fallback that starts from its first child each tick."),
-    SequenceWithMemory: rule("sequence_with_memory", Flow, (1, MANY), &[], "A sequence that keeps its place through failure and halt."),
+    SequenceWithMemory: rule("sequence_with_memory", Flow, (1, MANY), &[AT_ONCE], "A sequence that keeps its place through failure and halt."),
     Parallel: rule("parallel", Flow, (1, MANY), &[SUCCESSES, FAILURES], "Runs all children until enough succeed or fail."),
     ParallelAll: rule("parallel_all", Flow, (1, MANY), &[FAILURES], "Runs all children to their end."),
     IfThenElse: rule("if_then_else", Flow, (2, 3), &[], "Tests its first child once, then runs the second or third."),
@@ -226,7 +239,7 @@ kinds! {
     Cooldown: rule("cooldown", Decorator, (1, 1), &[SECONDS], "Fails for a while after its child has ended."),
     RunOnce: rule("run_once", Decorator, (1, 1), &[THEN_SKIP], "Runs its child to the end once in a run."),
     Verify: rule("verify", Decorator, (1, 1), &[], "Drops its child's commands and fails if they do not pass."),
-    Subtree: rule("subtree", Leaf, (0, 0), &[ROOT, FILE, SHARE], "Its own instance of a branch, with its own blackboard."),
+    Subtree: rule("subtree", Leaf, (0, 0), &[ROOT, FILE, SHARE, PRIVATE], "Its own instance of a branch, with its own blackboard."),
     Action: KindSpec { settings: STUB, ..logic("action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many.") },
     Condition: logic("condition", Leaf, &[Call::Check], "Succeeds if something is true."),
     Wait: rule("wait", Leaf, (0, 0), &[SECONDS], "Runs for a while, then succeeds."),

@@ -1,6 +1,7 @@
 //! What is wrong with a graph, where, and what to do about it.
 
 use std::fmt;
+use std::path::Path;
 
 use arbitree_agent::LeafError;
 use serde::Serialize;
@@ -94,6 +95,18 @@ impl Problem {
     pub fn warning_in_script(warning: &LeafError, fix: &str) -> Option<Self> {
         let place = warning.place()?;
         Some(Self::warning(&place.file, warning.message(), fix).at_line(place.line.unwrap_or(1) as usize))
+    }
+
+    /// Whether it is in a script or a world's file, rather than in a graph.
+    pub fn is_in_script(&self) -> bool {
+        !Path::new(&self.file).extension().is_some_and(|found| {
+            ["json", "xml", "btproj", "arbitree"].iter().any(|known| found.eq_ignore_ascii_case(known))
+        })
+    }
+
+    /// Gives the problem to more nodes.
+    pub fn also_on(self, other_nodes: Vec<Id>) -> Self {
+        Self { other_nodes, ..self }
     }
 
     /// Every node that has the problem.

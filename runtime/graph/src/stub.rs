@@ -32,7 +32,8 @@ impl Node {
 
     /// What the stub is set to do, unless that is just to succeed: `2 s, failure ×2, success`.
     pub fn stub_in_words(&self) -> Option<String> {
-        let stub = Some(self.stub()).filter(|stub| *stub != Status::Success.into())?;
+        let stub =
+            Some(self.stub()).filter(|stub| self.kind.has_logic() && *stub != Status::Success.into())?;
         let duration = stub.duration.map(|duration| match duration {
             Duration::Seconds(seconds) => format!("{} s", number(seconds)),
             Duration::Ticks(ticks) => counted(ticks as usize, "tick"),
@@ -41,6 +42,14 @@ impl Node {
             1 => same[0].name().into(),
             times => format!("{} ×{times}", same[0].name()),
         });
-        Some(Vec::from_iter(duration.into_iter().chain(results)).join(", "))
+        Some(
+            Vec::from_iter(
+                duration
+                    .into_iter()
+                    .chain(results)
+                    .chain(stub.outputs.iter().map(|(key, _)| format!("sets {key}"))),
+            )
+            .join(", "),
+        )
     }
 }

@@ -25,6 +25,10 @@ pub enum ReadError {
 
 /// The text of a file, without a byte-order mark and with `\n` for every line end.
 pub fn read(path: &Path) -> Result<String, ReadError> {
+    decode(&read_bytes(path)?)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let unreadable = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound => ReadError::Missing,
         _ => ReadError::Unreadable(error.to_string()),
@@ -40,15 +44,20 @@ pub fn read(path: &Path) -> Result<String, ReadError> {
     }
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)).map_err(unreadable)?;
-    decode(&bytes)
+    Ok(bytes)
 }
 
-pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+/// With the length of the byte-order mark.
+pub fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or(match bytes {
         [1..=127, 0, _, 0, ..] => (UTF_16LE, 0),
         [0, 1..=127, 0, ..] => (UTF_16BE, 0),
         _ => (UTF_8, 0),
-    });
+    })
+}
+
+pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+    let (encoding, mark) = encoding_of(bytes);
     let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
     let text =
         if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };

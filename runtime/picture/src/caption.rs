@@ -40,17 +40,24 @@ pub struct Caption {
 impl Caption {
     /// `least_width` is what the rows on the card need.
     pub fn of(id: &str, node: &Node, is_option: bool, least_width: f32) -> Self {
-        let (name, entries) = (name_of(id, node), entries(node));
+        let (name, entries) = (node.title(id), entries(node));
         let kind = type_of(node).filter(|kind| !repeats(name, kind));
         let whole = Vec::from_iter(kind.iter().chain(&entries).map(String::as_str)).join(" · ");
         let has_children = node.kind.takes_children();
         let beside_name = NAME_LEFT + MARGIN + if is_option { FLAGS_WIDTH } else { 0.0 };
         let line_width = |line: &str| DETAIL_LEFT + width(line, DETAIL_SIZE) + BADGES_WIDTH + 1.0;
         let for_type = kind.as_deref().map_or(0.0, line_width);
+        // A stub that is set up, and a script of the XML's, have nothing else to tell what they do.
+        let says_it_all = node.stub_in_words().is_some()
+            || node.params.keys().any(|key| key == "code" || key.starts_with('_'));
         let widths = [
             beside_name + width(name, NAME_SIZE) + 1.0,
             for_type,
-            line_width(&whole).min(MOST_WIDTH_FOR_DETAIL[usize::from(has_children)]),
+            line_width(&whole).min(if says_it_all {
+                MOST_WIDTH / 1.5
+            } else {
+                MOST_WIDTH_FOR_DETAIL[usize::from(has_children)]
+            }),
             if is_option || node.note.is_some() || node.kind.is_helper() {
                 LEAST_OPTION_WIDTH
             } else {
@@ -72,8 +79,10 @@ impl Caption {
 
     /// For a node that is a row on its user's card.
     pub fn of_row(id: &str, node: &Node) -> Self {
-        let name = clipped(name_of(id, node), NAME_SIZE, MOST_WIDTH - 2.0 * BADGES_WIDTH);
-        let width = NAME_LEFT + width(&name, NAME_SIZE) + 2.0 * BADGES_WIDTH;
+        let name = clipped(node.title(id), NAME_SIZE, MOST_WIDTH - 2.0 * BADGES_WIDTH);
+        let width = NAME_LEFT
+            + width(&name, NAME_SIZE)
+            + if node.kind == Kind::Condition { 2.7 } else { 2.0 } * BADGES_WIDTH;
         Self { name, detail: entries(node).unwrap_or_default(), width, ..Self::default() }
     }
 
@@ -88,15 +97,15 @@ impl Caption {
     }
 }
 
-fn name_of<'a>(id: &'a str, node: &'a Node) -> &'a str {
-    node.name.as_deref().unwrap_or(id)
-}
-
 /// Whether a name is no more than the type, with a number perhaps.
 fn repeats(name: &str, kind: &str) -> bool {
     let letters =
         |text: &str| String::from_iter(text.chars().filter(|letter| letter.is_alphabetic())).to_lowercase();
     letters(name) == letters(kind)
+}
+
+fn is_open_as_xml(node: &Node) -> bool {
+    node.xml.as_ref().is_some_and(|xml| xml.get("title").is_some())
 }
 
 /// The type as its author knows it: an XML element, a native, or the script that a control node follows.
@@ -107,10 +116,13 @@ fn type_of(node: &Node) -> Option<String> {
     let model = || node.xml.as_ref()?.get("attributes")?.get("ID")?.as_str();
     let kind = match (&node.logic, imported.filter(is_custom).or_else(model)) {
         _ if node.disabled => "disabled",
+        _ if node.kind == Kind::Subtree && is_open_as_xml(node) => model().unwrap_or("SubTree"),
         _ if node.kind == Kind::Subtree => {
             node.text_setting("file").or(node.text_setting("root")).unwrap_or("subtree")
         }
-        (_, Some(tag)) if node.kind.has_logic() => tag,
+        (_, Some(tag)) if node.kind.has_logic() || is_open_as_xml(node) => tag,
+        (Logic::Native(_), _) if imported == Some("") => return None,
+        (Logic::Stub, _) if node.stub_in_words().is_some() => return None,
         (Logic::Native(name), _) => name,
         (Logic::Script(path), _) if node.kind == Kind::Control => {
             path.rsplit('/').next().unwrap_or(path).trim_end_matches(".rhai")
@@ -130,6 +142,7 @@ fn entries(node: &Node) -> Option<String> {
     };
     let entry = |(key, value): (&String, &Json)| match board_key(value) {
         Some(board) if board == key => format!("{{{key}}}"),
+        _ if value.as_str() == Some(key) || key == "code" => brief(value),
         _ if key == "seconds" => format!("{} s", brief(value)),
         _ => format!("{key} {}", brief(value)),
     };
@@ -142,7 +155,14 @@ fn entries(node: &Node) -> Option<String> {
         }
         _ => None,
     };
-    let settings = node.settings.iter().filter(|_| !node.kind.has_logic() && node.kind != Kind::Subtree);
+    let is_built_in = !node.kind.has_logic() && node.kind != Kind::Subtree;
+    // Where XML is open, a built-in node shows its ports in place of its settings.
+    let ports =
+        node.xml.as_ref().filter(|_| is_open_as_xml(node)).and_then(|xml| xml.get("attributes")?.as_object());
+    let is_port = |(key, _): &(&String, &Json)| {
+        is_built_in && !key.starts_with('_') && !["name", "ID"].contains(&key.as_str())
+    };
+    let settings = ports.unwrap_or(&node.settings).iter().filter(is_port);
     let entries = Vec::from_iter(logic.into_iter().chain(settings.chain(&node.params).take(4).map(entry)));
     (!entries.is_empty()).then(|| entries.join(", "))
 }

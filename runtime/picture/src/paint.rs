@@ -50,7 +50,12 @@ pub fn tags_of(document: &Document, card: &Card, palette: &Palette) -> Vec<Tag> 
     let root = (document.root.as_ref() == Some(&card.id)).then(|| "root".into());
     let draft = (card.is_draft && card.parent.is_none() && card.host.is_none()).then(|| "draft".into());
     let hidden = (card.hides > 0).then(|| format!("+{} hidden", card.hides));
-    let texts = root.into_iter().chain(roles).chain(draft).chain(hidden);
+    let texts = root
+        .into_iter()
+        .chain(card.is_subtree.then(|| "subtree".into()))
+        .chain(roles)
+        .chain(draft)
+        .chain(hidden);
     let note = (card.node.note.is_some() && card.host.is_some())
         .then_some((Some(icons::STICKY_NOTE_2), String::new()));
     texts

@@ -8,10 +8,11 @@ use arbitree_graph::internal::edit::{Port, Socket};
 use arbitree_graph::{Direction, Document, Id, Node, Position};
 use emath::{Pos2, Rect, Vec2, vec2};
 
-use crate::caption::Caption;
-use crate::geometry::{self, Entry, FRAME_MARGIN, INDENT, Path, Place};
+use crate::caption::{Caption, NAME_SIZE};
+use crate::geometry::{self, Entry, FRAME_MARGIN, FRAME_TITLE_HEIGHT, INDENT, Path, Place};
 use crate::layout::{self, Forest};
 use crate::routing::Router;
+use crate::text;
 
 const SKETCH_CELLS: Vec2 = vec2(30.0, 20.0);
 
@@ -34,6 +35,8 @@ pub struct Card {
     pub is_draft: bool,
     /// It is disabled, or one of its ancestors is.
     pub is_off: bool,
+    /// It is the root of a subtree.
+    pub is_subtree: bool,
 }
 
 impl Card {
@@ -95,6 +98,8 @@ impl Scene {
             is_automatic: forest.is_automatic(document),
             ..Self::default()
         };
+        let roots: HashSet<&str> =
+            document.nodes.values().filter_map(|node| node.local_subtree_root()).collect();
         let mut cards: Vec<Option<usize>> = vec![None; document.nodes.len()];
         for &index in &forest.order {
             let Some((id, node)) = document.nodes.get_index(index) else { continue };
@@ -124,15 +129,14 @@ impl Scene {
                 is_draft: !running.contains(id)
                     && focused.as_ref().is_none_or(|focused| !focused.contains(id)),
                 is_off: is_off || node.disabled,
+                is_subtree: roots.contains(&**id),
             });
         }
         scene.find_lists();
         scene.wires =
             scene.cards.iter().enumerate().flat_map(|(index, card)| scene.wires_of(index, card)).collect();
-        scene.route_wires();
         scene.frames = document.frames.iter().filter_map(|(title, ids)| scene.frame(title, ids)).collect();
-        let roots: HashSet<&str> =
-            document.nodes.values().filter_map(|node| node.local_subtree_root()).collect();
+        scene.route_wires();
         scene.subtree_roots = document.nodes.keys().filter(|id| roots.contains(&***id)).cloned().collect();
         scene.bounds = scene
             .cards
@@ -173,8 +177,14 @@ impl Scene {
     }
 
     fn route_wires(&mut self) {
-        let cards =
-            Vec::from_iter(self.cards.iter().filter(|card| card.host.is_none()).map(|card| card.rect));
+        let title = |frame: &Frame| {
+            Rect::from_min_size(
+                frame.rect.min,
+                vec2(text::width(&frame.title, NAME_SIZE) + 14.0, FRAME_TITLE_HEIGHT),
+            )
+        };
+        let cards = self.cards.iter().filter(|card| card.host.is_none()).map(|card| card.rect);
+        let cards = Vec::from_iter(cards.chain(self.frames.iter().map(title)));
         let mut router = Router::new(&cards);
         for index in 0..self.wires.len() {
             let Wire { from, port, to, .. } = self.wires[index];

@@ -110,8 +110,7 @@ fn looks<'a>((compiled, reports): (&'a Compiled, &[NodeReport])) -> HashMap<&'a 
 fn title(card: &Card, look: &Look) -> String {
     let detail = look.detail.as_ref().map_or_else(|| card.node.summary(), |(text, _)| text.clone());
     let badges = look.badges.iter().flatten().map(|badge| format!("\n{}", badge.symbol.meaning()));
-    let title =
-        format!("{}: {detail}{}", card.node.name.as_deref().unwrap_or(&card.id), String::from_iter(badges));
+    let title = format!("{}: {detail}{}", card.node.title(&card.id), String::from_iter(badges));
     escape(printable(&title)).into_owned()
 }
 

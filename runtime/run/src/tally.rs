@@ -28,7 +28,7 @@ impl Tally {
         self.rejected += u64::from(report.verification == Some(Verification::Rejected));
         self.errors += u64::from(report.error.is_some());
         self.succeeded += u64::from(report.status == Some(Status::Success));
-        self.failed += u64::from(report.status == Some(Status::Failure));
+        self.failed += u64::from(report.has_failed);
         self.fallbacks += u64::from(report.fallback_taken);
     }
 }

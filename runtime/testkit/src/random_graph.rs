@@ -179,7 +179,7 @@ impl Generator {
                 "variable" => json!({ "$board": "a" }),
                 "cases" => (1..count).collect(),
                 "then_skip" => (small > 1).into(),
-                "require_command" => (small == 0).into(),
+                "require_command" | "at_once" => (small == 0).into(),
                 "share_blackboard" => (small > 0).into(),
                 "key" => "a".into(),
                 "value" => self.or_board(small),

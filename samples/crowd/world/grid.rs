@@ -10,7 +10,7 @@ pub(super) type Cell = usize;
 
 pub(super) const FAR: u32 = u32::MAX;
 pub(super) const WAYS: [&str; 4] = ["up", "left", "down", "right"];
-const LONGEST_SIDE: usize = 1_024;
+const LONGEST_SIDE: usize = 4_096;
 
 pub(super) struct Grid {
     pub(super) width: usize,

@@ -15,8 +15,10 @@ const DESKTOP_HAS_DIALOG: bool = cfg!(any(windows, target_os = "macos"));
 fn suggestion(editor: &Editor, purpose: PathPurpose) -> (PathBuf, String) {
     let workspace = &editor.workspace;
     let folder = workspace.folder.disk.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-    let name = if purpose == PathPurpose::Open {
+    let name = if purpose.reads() {
         PathBuf::new()
+    } else if purpose == PathPurpose::SaveAs && workspace.xml.is_some() {
+        Path::new(&workspace.name).with_extension("xml")
     } else {
         purpose.complete(Path::new(&workspace.name).with_extension(""))
     };
@@ -44,8 +46,8 @@ impl Files {
             .set_directory(folder)
             .add_filter("Arbitree", purpose.extensions());
         let chosen = match purpose {
-            PathPurpose::Open => dialog.pick_file(),
             _ if purpose.extensions().is_empty() => dialog.pick_folder(),
+            _ if purpose.reads() => dialog.pick_file(),
             _ => dialog.set_file_name(name).save_file(),
         };
         match chosen {

@@ -6,10 +6,12 @@ mod recovery;
 mod saving;
 mod trust;
 mod watching;
+mod xml;
 
 use std::path::{Path, PathBuf};
 
 use arbitree_debugger::{Change, Request};
+use arbitree_formats::xml::{Change as XmlChange, Lookup, entry_of, is_document};
 use arbitree_graph::Project;
 use arbitree_link::AttachedHost;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
@@ -46,6 +48,8 @@ pub(crate) struct Files {
     pub(crate) outcomes: (Sender<FileResult>, Receiver<FileResult>),
     pub(crate) may_close: bool,
     pub(crate) trusted: Trusted,
+    /// For the XML that is opened.
+    pub(crate) lookup: Lookup,
     asked_about: Option<Program>,
 }
 
@@ -67,6 +71,7 @@ impl Files {
             may_close: false,
             trusted,
             asked_about: None,
+            lookup: Lookup::default(),
         }
     }
 
@@ -75,6 +80,7 @@ impl Files {
             action,
             FileAction::New
                 | FileAction::Open(_)
+                | FileAction::Import(_)
                 | FileAction::OpenSample(_)
                 | FileAction::AttachDevice(_)
                 | FileAction::Recover(_)
@@ -129,7 +135,18 @@ impl Files {
             FileAction::Cancel => self.after_save = None,
             FileAction::AskDesktop(purpose) => self.ask_desktop(editor, purpose),
             FileAction::Ask(purpose) => self.ask_for_path(editor, purpose),
-            FileAction::Chosen(PathPurpose::Open, path) => self.perform(editor, FileAction::Open(path)),
+            FileAction::Chosen(PathPurpose::Open | PathPurpose::OpenFolder, path) => {
+                self.perform(editor, FileAction::Open(path))
+            }
+            FileAction::Chosen(PathPurpose::Import, path) => self.perform(editor, FileAction::Import(path)),
+            FileAction::Import(path) => self.import(editor, &path)?,
+            FileAction::Chosen(PathPurpose::Models, path) => {
+                let folder = editor.workspace.folder.disk.clone().unwrap_or_default();
+                crate::model::xml::change(editor, XmlChange::LoadModels { folder, path })?;
+            }
+            FileAction::Chosen(PathPurpose::SaveAs, path) if is_document(&path) => {
+                self.save_xml_as(editor, &path)?
+            }
             FileAction::Chosen(PathPurpose::SaveAs, path) => self.save_as(editor, &path)?,
             FileAction::Chosen(PathPurpose::SaveRecording, path) => {
                 editor.effects.push_back(Effect::SaveRecording(path))
@@ -165,7 +182,10 @@ impl Files {
 
     fn open(&mut self, editor: &mut Editor, path: &Path) -> Result<(), String> {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        if arbitree_formats::is_foreign(&path) {
+        let path = entry_of(&path);
+        if is_document(&path) {
+            self.open_xml(editor, &path)?;
+        } else if arbitree_formats::is_foreign(&path) {
             self.import(editor, &path)?;
         } else if let Some(host_recording) = HostRecording::at(&path) {
             let source = RecordedHost::open(&host_recording).map_err(|error| error.to_string())?;

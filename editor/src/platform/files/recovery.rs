@@ -81,6 +81,7 @@ impl Recovery {
             folder: workspace.folder.disk.clone(),
             graph: workspace.undo.document().to_text().into(),
             disk_text: workspace.disk_text.clone(),
+            xml: workspace.xml.clone(),
             files: workspace.folder.memory.clone(),
             drafts: workspace.drafts.clone(),
         };
@@ -132,6 +133,7 @@ impl Files {
             saved.unwrap_or_else(|| Project::new(&copy.name, Document::default(), folder.clone())),
         );
         workspace.undo.replace(edited.document);
+        workspace.xml.clone_from(&copy.xml);
         (workspace.drafts, workspace.has_unsaved_files) = (copy.drafts.clone(), folder.disk.is_none());
         workspace.note_change();
         copy.drafts.keys().take(1).for_each(|path| workspace.open_script(path));

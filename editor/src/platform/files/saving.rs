@@ -12,6 +12,7 @@ use crate::model::dialog::Dialog;
 use crate::model::editing::graph_changed;
 use crate::model::editor::Editor;
 use crate::model::file_action::{FileAction, PathPurpose};
+use crate::model::templates::is_template;
 use crate::model::workspace::{is_inside, write_with_folders};
 
 impl Files {
@@ -23,28 +24,51 @@ impl Files {
         };
         let scripts = Vec::from_iter(workspace.drafts.keys().cloned());
         let mut changed = workspace.scripts_changed_on_disk(&scripts);
-        changed.extend(
-            workspace
-                .has_changed_on_disk(&workspace.name, workspace.disk_text.as_deref())
-                .then(|| workspace.name.clone()),
-        );
+        let edited_xml = workspace.xml.as_ref().map(|_| super::xml::edited(workspace)).transpose()?;
+        match &edited_xml {
+            Some(edited) => changed.extend(
+                super::xml::changed_on_disk(workspace).into_iter().filter(|file| edited.contains_key(file)),
+            ),
+            None => changed.extend(
+                workspace
+                    .has_changed_on_disk(&workspace.name, workspace.disk_text.as_deref())
+                    .then(|| workspace.name.clone()),
+            ),
+        }
         if !overwrite && !changed.is_empty() {
             self.dialogs.push(Dialog::Overwrite(changed, FileAction::Overwrite));
             return Ok(());
         }
         editor.workspace.write_drafts(&scripts)?;
-        let text = editor.workspace.undo.document().to_text();
+        if let Some(edited) = edited_xml {
+            let written = super::xml::write(&mut editor.workspace, edited)?;
+            let done = if written.is_empty() {
+                "The files are up to date.".into()
+            } else {
+                format!("Saved {}.", written.join(", "))
+            };
+            self.saved(editor, path, None, done, scripts);
+            return Ok(());
+        }
+        let (text, done) = (editor.workspace.undo.document().to_text(), format!("Saved {}.", path.display()));
         write_with_folders(&path, &text)?;
-        self.saved(editor, path, text, scripts);
+        self.saved(editor, path, Some(text), done, scripts);
         Ok(())
     }
 
-    fn saved(&mut self, editor: &mut Editor, path: PathBuf, text: String, scripts: Vec<String>) {
+    fn saved(
+        &mut self,
+        editor: &mut Editor,
+        path: PathBuf,
+        text: Option<String>,
+        done: String,
+        scripts: Vec<String>,
+    ) {
         let workspace = &mut editor.workspace;
-        (workspace.saved, workspace.disk_text) = (workspace.undo.document().clone(), Some(text.into()));
+        (workspace.saved, workspace.disk_text) = (workspace.undo.document().clone(), text.map(Into::into));
         (workspace.has_unsaved_files, workspace.trouble_on_disk) = (false, None);
         graph_changed(editor);
-        editor.tell_of_save(format!("Saved {}.", path.display()), scripts);
+        editor.tell_of_save(done, scripts);
         super::remember(editor, path);
         if let Some(next) = self.after_save.take() {
             self.perform(editor, next);
@@ -104,7 +128,7 @@ impl Files {
             self.dialogs.push(Dialog::Note(note));
         }
         let workspace = &mut editor.workspace;
-        (workspace.name, workspace.folder) = (name, Folder::on_disk(folder));
+        (workspace.name, workspace.folder, workspace.xml) = (name, Folder::on_disk(folder), None);
         workspace.take_inventory();
         self.watch.renew();
         let scripts = Vec::from_iter(workspace.drafts.keys().cloned());
@@ -114,7 +138,8 @@ impl Files {
         if !changed.is_empty() {
             self.dialogs.push(Dialog::Overwrite(changed, FileAction::Overwrite));
         }
-        self.saved(editor, path, text, scripts);
+        let done = format!("Saved {}.", path.display());
+        self.saved(editor, path, Some(text), done, scripts);
         Ok(())
     }
 
@@ -173,7 +198,7 @@ fn files_to_take_along(editor: &Editor) -> BTreeMap<String, Text> {
         .state
         .paths
         .iter()
-        .chain(workspace.folder.memory.keys())
+        .chain(workspace.folder.memory.iter().filter(|(_, text)| !is_template(text)).map(|(path, _)| path))
         .chain(scripts)
         .filter(|path| **path != workspace.name);
     paths

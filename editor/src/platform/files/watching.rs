@@ -13,6 +13,7 @@ use super::Files;
 use crate::model::dialog::Dialog;
 use crate::model::editing::graph_changed;
 use crate::model::editor::Editor;
+use crate::model::workspace::Workspace;
 
 pub(super) struct Watch {
     watcher: std::io::Result<Watcher>,
@@ -53,8 +54,13 @@ impl Files {
             .as_ref()
             .is_none_or(|(watched, _)| !Arc::ptr_eq(watched, paths) && !paths.is_subset(watched));
         if changed || !watch.watched.as_ref().is_some_and(is_current) {
-            let files =
-                paths.iter().chain(script).chain([&editor.workspace.name]).map(|path| folder.join(path));
+            let xml_files = editor.workspace.xml.iter().flat_map(|xml| xml.digests.keys());
+            let files = paths
+                .iter()
+                .chain(script)
+                .chain([&editor.workspace.name])
+                .chain(xml_files)
+                .map(|path| folder.join(path));
             let watching = watch
                 .watcher
                 .as_mut()
@@ -82,12 +88,15 @@ impl Files {
         let workspace = &mut editor.workspace;
         let Some(path) = workspace.path() else { return };
         workspace.trouble_on_disk = None;
-        if text::read(&path).ok().as_deref() == workspace.disk_text.as_deref() {
+        let is_unchanged = match workspace.xml {
+            Some(_) => super::xml::changed_on_disk(workspace).is_empty(),
+            None => text::read(&path).ok().as_deref() == workspace.disk_text.as_deref(),
+        };
+        if is_unchanged {
             return;
         }
-        match Project::open(&path) {
+        match read_again(workspace) {
             Err(error) => {
-                let error = error.to_string();
                 workspace.trouble_on_disk = Some(format!(
                     "The file on disk cannot be read, so this is its last good version. {}",
                     error.lines().next().unwrap_or_default()
@@ -102,6 +111,7 @@ impl Files {
     pub(super) fn reload_graph(&mut self, editor: &mut Editor) {
         if let Some(document) = take_disk_as_saved(editor) {
             editor.workspace.undo.replace(document);
+            self.watch.renew();
             graph_changed(editor);
             editor.tell(Ok(format!("Reloaded {}, which changed on disk.", editor.workspace.name)));
         }
@@ -113,9 +123,17 @@ impl Files {
     }
 }
 
+fn read_again(workspace: &Workspace) -> Result<Workspace, String> {
+    let path = workspace.path().unwrap_or_default();
+    match &workspace.xml {
+        Some(xml) => super::xml::open(&path, &xml.lookup),
+        None => Project::open(path).map(Workspace::of).map_err(|error| error.to_string()),
+    }
+}
+
 fn take_disk_as_saved(editor: &mut Editor) -> Option<Arc<arbitree_graph::Document>> {
-    let workspace = &mut editor.workspace;
-    let project = Project::open(workspace.path()?).ok()?;
-    (workspace.disk_text, workspace.saved) = (project.text().cloned(), project.document.clone());
-    Some(project.document)
+    let (on_disk, workspace) = (read_again(&editor.workspace).ok()?, &mut editor.workspace);
+    (workspace.disk_text, workspace.xml, workspace.saved) =
+        (on_disk.disk_text, on_disk.xml, on_disk.saved.clone());
+    Some(on_disk.saved)
 }

@@ -33,11 +33,33 @@ fn strip(ui: &mut Ui, color: Color32, contents: impl FnOnce(&mut Ui)) {
 }
 
 fn breadcrumb(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    if editor.subtree_path.is_empty() {
+    let tree = editor.shown_tree().filter(|_| editor.xml.trees.len() > 1);
+    if editor.subtree_path.is_empty() && tree.is_none() {
         return;
     }
     strip(ui, palette(ui).line, |ui| {
-        out.push_if(ui.link(&editor.workspace.name).clicked(), Action::Leave(0));
+        if let Some(shown) = tree {
+            ui.name_inputs("Tree", |ui| {
+                egui::ComboBox::from_id_salt("tree").selected_text(&shown.name).height(420.0).show_ui(
+                    ui,
+                    |ui| {
+                        for (place, tree) in editor.xml.trees.iter().enumerate() {
+                            let entry = egui::Button::selectable(tree.top == shown.top, &tree.name)
+                                .right_text(egui::RichText::new(&tree.file).weak().small());
+                            out.push_if(ui.add(entry).clicked(), Action::ShowTree(place));
+                        }
+                    },
+                );
+            });
+            ui.weak(&shown.file);
+            ui.add_space(12.0);
+        }
+        if !editor.subtree_path.is_empty() {
+            out.push_if(
+                ui.link(if tree.is_some() { "Back" } else { &editor.workspace.name }).clicked(),
+                Action::Leave(0),
+            );
+        }
         for (depth, entered) in (1..).zip(&editor.subtree_path) {
             ui.label(icons::ICON_CHEVRON_RIGHT.rich_text());
             let name = entered.key.rsplit('/').next().unwrap_or_default();

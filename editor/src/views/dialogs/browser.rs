@@ -48,7 +48,7 @@ pub(super) fn ui(browser: &mut Browser, ui: &mut Ui) -> Answer {
     if is_warned {
         widgets::remark(ui, icons::ICON_WARNING, palette(ui).fallback, "This file exists. Replace it?");
     }
-    let verb = if browser.purpose == PathPurpose::Open {
+    let verb = if browser.purpose.reads() {
         "Open"
     } else if is_warned {
         "Replace"
@@ -66,9 +66,7 @@ pub(super) fn ui(browser: &mut Browser, ui: &mut Ui) -> Answer {
             browser.name.clear();
             browser.go_to(typed);
         }
-        _ if browser.purpose != PathPurpose::Open && path.exists() && !is_warned => {
-            browser.to_replace = Some(path)
-        }
+        _ if !browser.purpose.reads() && path.exists() && !is_warned => browser.to_replace = Some(path),
         _ => return Some(Some(choice)),
     }
     None
@@ -98,7 +96,11 @@ fn entries_ui(browser: &mut Browser, ui: &mut Ui) -> bool {
             if entries.is_empty() {
                 widgets::empty(
                     ui,
-                    browser.entries.as_ref().err().map_or("Nothing here fits.", String::as_str),
+                    browser
+                        .entries
+                        .as_ref()
+                        .err()
+                        .map_or("This folder has no folders, and no files of this kind.", String::as_str),
                 );
             }
         });

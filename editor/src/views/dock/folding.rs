@@ -37,24 +37,36 @@ pub(super) struct Folds(Vec<Fold>);
 
 impl Folds {
     /// `height` is that of the whole dock.
-    pub(super) fn make(tiles: &mut Tiles<Pane>, height: f32, is_idle: &dyn Fn(Pane) -> bool) -> Self {
+    pub(super) fn make(
+        tiles: &mut Tiles<Pane>,
+        height: f32,
+        idle_height: &dyn Fn(Pane) -> Option<f32>,
+    ) -> Self {
+        let folded_height = |tile: TileId| {
+            shown_panes(tiles, tile)
+                .into_iter()
+                .try_fold(0.0, |most: f32, pane| Some(most.max(TAB_BAR_HEIGHT + idle_height(pane)?)))
+        };
         let mut folds = Vec::new();
         for (&column, tile) in tiles.iter() {
             let Tile::Container(Container::Linear(linear)) = tile else { continue };
-            let (idle, busy): (Vec<TileId>, Vec<TileId>) = linear
+            let idle = Vec::from_iter(
+                linear.children.iter().filter_map(|&child| Some((child, folded_height(child)?))),
+            );
+            let room = tiles.rect(column).map_or(height, |rect| rect.height())
+                - idle.iter().map(|(_, height)| height).sum::<f32>();
+            let busy: f32 = linear
                 .children
                 .iter()
-                .partition(|&&child| shown_panes(tiles, child).into_iter().all(is_idle));
-            let room =
-                tiles.rect(column).map_or(height, |rect| rect.height()) - TAB_BAR_HEIGHT * idle.len() as f32;
-            let folded_share =
-                busy.iter().map(|&child| linear.shares[child]).sum::<f32>() * TAB_BAR_HEIGHT / room;
-            if linear.dir == LinearDir::Vertical && folded_share > 0.0 && room > 0.0 {
-                folds.extend(idle.into_iter().map(|child| Fold {
+                .filter(|&&child| folded_height(child).is_none())
+                .map(|&child| linear.shares[child])
+                .sum();
+            if linear.dir == LinearDir::Vertical && busy > 0.0 && room > 0.0 {
+                folds.extend(idle.into_iter().map(|(child, height)| Fold {
                     column,
                     child,
                     usual_share: linear.shares[child],
-                    folded_share,
+                    folded_share: busy * height / room,
                 }));
             }
         }

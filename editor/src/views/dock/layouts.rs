@@ -31,8 +31,8 @@ pub(super) fn editing() -> Tree<Pane> {
     let mut tiles = Tiles::default();
     let groups: [&[Pane]; 4] = [
         &[Palette, Outline],
-        &[Graph, Script, Timeline, Sweep],
-        &[Inspector, World],
+        &[Graph, Project, Script, Timeline, Sweep, World],
+        &[Inspector, Breakpoints],
         &[Problems, Blackboard],
     ];
     let [left, graph, inspector, problems] = groups.map(|panes| tabs(&mut tiles, panes));
@@ -47,7 +47,7 @@ pub(super) fn editing() -> Tree<Pane> {
 pub(super) fn scripting() -> Tree<Pane> {
     let mut tiles = Tiles::default();
     let groups: [&[Pane]; 4] = [
-        &[Graph, World, Timeline, Changes, Sweep, Palette, Outline],
+        &[Graph, Project, World, Timeline, Changes, Sweep, Palette, Outline],
         &[Inspector, Observation, Breakpoints],
         &[Problems, Steps, Blackboard, Log, Health],
         &[Script],

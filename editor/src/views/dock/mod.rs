@@ -80,6 +80,10 @@ impl Dock {
         });
     }
 
+    pub(crate) fn is_for_scripting(&self) -> bool {
+        self.layout == Layout::Scripting
+    }
+
     pub(crate) fn fold_idle_panels(&mut self) {
         self.wanted.clear();
     }
@@ -104,9 +108,15 @@ impl Dock {
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, states: &mut PanelStates, out: &mut Outbox) {
         let (tree, wanted, enlarged) = self.in_use();
         let group = enlarged.filter(|&group| tree.tiles.get(group).is_some());
-        *wanted = Pane::all().filter(|pane| wanted.contains(pane) || !pane.is_idle(editor)).collect();
-        let is_idle = |pane: Pane| group.is_none() && !wanted.contains(&pane);
-        let folds = Folds::make(&mut tree.tiles, ui.available_height(), &is_idle);
+        *wanted =
+            Pane::all().filter(|pane| wanted.contains(pane) || pane.idle_height(editor).is_none()).collect();
+        let idle_height =
+            |pane: Pane| pane.idle_height(editor).filter(|_| group.is_none() && !wanted.contains(&pane));
+        tree.tiles
+            .find_pane(&Pane::Project)
+            .into_iter()
+            .for_each(|tab| tree.set_visible(tab, editor.edits_xml()));
+        let folds = Folds::make(&mut tree.tiles, ui.available_height(), &idle_height);
         let mut panes = Panes { editor, states, out, enlarged: group, wanted };
         // The others are hidden for just this frame, so that the saved layout has them all.
         let is_other = |tile: &TileId| {
@@ -142,6 +152,7 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Graph => states.canvas.ui(ui, editor, out),
             Pane::Sweep => states.sweep.ui(ui, editor, out),
             Pane::Palette => panels::palette(ui, editor, out),
+            Pane::Project => panels::project(ui, editor, out),
             Pane::Outline => panels::outline(ui, editor, out),
             Pane::World => panels::world(ui, editor, out),
             Pane::Observation => panels::observation(ui, editor, out),

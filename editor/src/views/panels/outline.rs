@@ -40,9 +40,7 @@ pub(crate) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             });
         let text = (
             icon.rich_text().color(color),
-            RichText::new(card.node.name.as_deref().unwrap_or(&card.id))
-                .color(palette(ui).color_of(tone))
-                .atom_shrink(true),
+            RichText::new(card.node.title(&card.id)).color(palette(ui).color_of(tone)).atom_shrink(true),
         );
         let item = Button::selectable(editor.selection.contains(&card.id), text)
             .right_text("")

@@ -38,7 +38,7 @@ pub(crate) fn problems(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     lists::scrolling(ui, |ui| {
         for problem in errors_first.take(MOST_LISTED) {
             let (icon, color) = sign(ui, problem);
-            let in_script = !problem.file.ends_with(".json");
+            let in_script = problem.is_in_script();
             let place =
                 problem.node.as_deref().filter(|_| !in_script).map_or_else(|| problem.place(), Into::into);
             let text = widgets::plain(&format!("{place}: {}. Fix: {}", problem.message, problem.fix));

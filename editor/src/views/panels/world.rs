@@ -53,7 +53,8 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         }
         return;
     };
-    let layers = header(ui, frame, out);
+    let has_header = frame.drawing.size[0] > 0.0 || frame.agents.len() > 1;
+    let layers = if has_header { header(ui, frame, out) } else { Layers { trails: false, observed: false } };
     let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
     figures.show(ui, |ui| figures_ui(ui, frame));
     let (area, response) = ui.allocate_exact_size(

@@ -64,14 +64,21 @@ impl Writer<'_> {
         let (cursor, succeeded) =
             (self.field(it, "cursor", Literal::U32(0)), self.field(it, "succeeded", Literal::Bool(false)));
         let has_more = cursor.clone().below(count);
+        let pauses = !self
+            .interface
+            .compiled()
+            .extensions
+            .get(it.index as usize)
+            .is_some_and(|extension| extension.at_once);
         let step = block![
             define(CHILD, children.at(cursor.clone())),
-            define(RESUMED, self.call(Job::Runs, it, [CHILD])),
+            pauses.then(|| define(RESUMED, self.call(Job::Runs, it, [CHILD]))),
             define(STATUS, self.call(Job::Ticks, it, [CHILD])),
             when(any([STATUS.equals(RUNNING), STATUS.equals(FAILURE)]), give(STATUS)),
             update(succeeded.clone(), Or, STATUS.equals(SUCCESS)),
             update(cursor.clone(), Plus, 1),
-            when(all([STATUS.equals(SUCCESS), not(RESUMED), has_more.clone()]), give(RUNNING)),
+            pauses
+                .then(|| when(all([STATUS.equals(SUCCESS), not(RESUMED), has_more.clone()]), give(RUNNING))),
         ];
         block![
             Stmt::While(has_more, step),

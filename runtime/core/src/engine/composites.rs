@@ -82,7 +82,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             }
             self.state(index).latch |= status == Success;
             child = self.node(child).end;
-            if status == Success && !resumed && child < end {
+            if status == Success && !resumed && child < end && !self.extension(index).at_once {
                 self.state(index).cursor = child;
                 return Running;
             }
@@ -213,6 +213,10 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 self.undo(marks);
             }
             self.settle_writes();
+            let to_halt = self.leaves.take_child_to_halt();
+            if let Some(child) = to_halt.and_then(|position| self.program.children(index).nth(position)) {
+                self.halt(child, index);
+            }
             match next? {
                 Next::Return(status) => return Some(status),
                 Next::Child(position) => {

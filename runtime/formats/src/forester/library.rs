@@ -16,7 +16,12 @@ pub(super) const STANDARD: &str = "std::actions";
 const STANDARD_ACTIONS: &str = "impl success(); impl fail(reason:string); impl fail_empty(); impl running(); \
     impl store(key:string, value:any); cond equal(key:any, expected:any); impl store_tick(name:string); \
     impl lock(key:string); impl unlock(key:string); cond locked(key:string); impl http_get(url:string, bb_key:string); \
-    impl stop_daemon(name:string); cond daemon_alive(name:string);";
+    impl stop_daemon(name:string); cond daemon_alive(name:string); cond less(lhs:num, rhs:num); cond test(key:any); \
+    impl http_get_async(url:string, bb_key:string);";
+pub(super) const ROS_CORE: &str = "ros::core";
+const ROS_ACTIONS: &str = "impl publish(topic:string, value:any, url:string); impl unsubscribe(topic:string, url:string); \
+    impl advertise(topic:string, tp:string, url:string); \
+    impl subscribe(topic:string, source_cfg:object, target_cfg:object, url:string);";
 const MOST_FILES: usize = 1_000;
 
 pub(super) struct File {
@@ -24,6 +29,8 @@ pub(super) struct File {
     pub(super) definitions: Vec<Definition>,
     /// Each name's file and place there. Of two, the file's own counts, and else the one imported first.
     pub(super) names: HashMap<String, (usize, usize)>,
+    /// It imports Nav2's nodes, so a name that is not defined is one of those.
+    pub(super) has_nav2: bool,
     imports: Vec<Item>,
     lines: Lines,
     length: usize,
@@ -36,6 +43,7 @@ impl File {
             name: name.into(),
             definitions: Vec::new(),
             names: HashMap::new(),
+            has_nav2: false,
             imports: Vec::new(),
             lines,
             length,
@@ -76,6 +84,10 @@ pub(super) fn load(folder: &Folder, name: &str, text: &str) -> Result<Vec<File>,
         }
         for import in std::mem::take(&mut files[index].imports) {
             let Item::Import(path, wanted, at) = import else { continue };
+            if path == "ros::nav2" {
+                files[index].has_nav2 = true;
+                continue;
+            }
             let (location, importer) = (files[index].location(at), files[index].name.clone());
             let source = find(&mut files, folder, &importer, &path, &location)?;
             let own =
@@ -106,8 +118,10 @@ fn find(
         let name = join_path(base, path);
         folder.read(&name).map(|text| (name, text))
     };
-    let found = if path == STANDARD {
-        Ok((STANDARD.into(), STANDARD_ACTIONS.into()))
+    let found = if let Some((name, text)) =
+        [(STANDARD, STANDARD_ACTIONS), (ROS_CORE, ROS_ACTIONS)].into_iter().find(|known| known.0 == path)
+    {
+        Ok((name.into(), text.into()))
     } else {
         read(folder_of(importer)).or_else(|cause| read("").map_err(|_| cause))
     };

@@ -11,12 +11,10 @@ use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::{Reader, board_key, board_reference, choose_from};
 use arbitree_graph::{Child, Folder, Id, Json, JsonMap, Kind, Logic, MOST_LEVELS, Node, Problem};
-use library::{File, STANDARD};
+use library::{File, ROS_CORE, STANDARD};
 use syntax::{Argument, Call, DECORATORS, Definition, FLOWS, Term};
 
 use crate::import::{Draft, Location};
-
-pub(crate) use syntax::name;
 
 /// A comment with this names the world, which Forester has no word for.
 const WORLD: &str = "// arbitree world:";
@@ -94,12 +92,22 @@ impl<'a> Expander<'a> {
     fn parent(
         &mut self,
         name: &str,
-        node: Node,
+        mut node: Node,
         body: &'a [Call],
         scope: &Rc<Scope<'a>>,
         location: &Location,
         depth: usize,
     ) -> Result<Id, Refusal> {
+        // A flow without children has nothing to fail, or nothing to succeed.
+        if body.is_empty() && node.kind.spec().most_children > 1 {
+            node = Node::new(if matches!(node.kind, Kind::Fallback | Kind::ReactiveFallback) {
+                Kind::Failure
+            } else {
+                Kind::Success
+            });
+        }
+        node.settings
+            .extend((node.kind == Kind::SequenceWithMemory).then(|| ("at_once".into(), true.into())));
         let id = self.draft.add(name, node, location)?;
         let children = body
             .iter()
@@ -145,6 +153,9 @@ impl<'a> Expander<'a> {
                 depth,
             );
         }
+        if file.has_nav2 && !file.names.contains_key(name) {
+            return self.nav2(name, arguments, scope, &location, depth);
+        }
         let &(source, place) = file.names.get(name).ok_or_else(|| {
             let known: std::collections::BTreeSet<&str> = file.names.keys().map(String::as_str).collect();
             location.error(
@@ -185,6 +196,43 @@ impl<'a> Expander<'a> {
             &self.files[source].location(definition.at),
             depth,
         )
+    }
+
+    /// One of Nav2's nodes, with the ports that the call names. A tree among them is its child.
+    fn nav2(
+        &mut self,
+        name: &str,
+        arguments: &'a [Argument],
+        scope: &Rc<Scope<'a>>,
+        location: &Location,
+        depth: usize,
+    ) -> Result<Id, Refusal> {
+        let (id, mut node) =
+            (self.draft.add(name, Node::new(Kind::Action), location)?, Node::new(Kind::Action));
+        for (place, (label, term)) in (1..).zip(arguments) {
+            match self.term(term, scope, location)? {
+                Bound::Tree(call, scope) => {
+                    node.children.push(Child::new(self.call(call, &scope, depth + 1)?))
+                }
+                Bound::Value(value, _) if label.as_deref() == Some("name") => {
+                    node.name = value.as_str().map(String::from)
+                }
+                Bound::Value(value, _) => drop(
+                    node.params
+                        .insert(label.clone().unwrap_or(format!("argument_{place}")), Json::clone(&value)),
+                ),
+            }
+        }
+        if !node.children.is_empty() {
+            node.kind = Kind::Control;
+            self.draft.warn(
+                &id,
+                format!("Forester only exports {name} and has no rule for it, so here it ticks its child"),
+                "give it a script",
+            );
+        }
+        *self.draft.node_mut(&id) = node;
+        Ok(id)
     }
 
     /// Each parameter with its argument, in the parameters' order.
@@ -229,10 +277,17 @@ impl<'a> Expander<'a> {
                 return Err(refuse(format!("`{parameter}` of `{name}` is given twice")));
             }
         }
-        let pair = |(&(parameter, _), given): (&(&'a str, &str), Option<Bound<'a>>)| {
-            Ok((parameter, given.ok_or_else(|| refuse(format!("`{name}` is given no `{parameter}`")))?))
+        // Named arguments may be left out, as there.
+        let is_named = arguments.iter().all(|(label, _)| label.is_some());
+        let pair = |(&(parameter, holds), given): (&(&'a str, &str), Option<Bound<'a>>)| match given {
+            None if is_named && holds != "tree" => None,
+            _ => Some(
+                given
+                    .map(|given| (parameter, given))
+                    .ok_or_else(|| refuse(format!("`{name}` is given no `{parameter}`"))),
+            ),
         };
-        parameters.iter().zip(bound).map(pair).collect()
+        parameters.iter().zip(bound).filter_map(pair).collect()
     }
 
     fn term(
@@ -306,7 +361,7 @@ impl<'a> Expander<'a> {
         }
         node.logic = script.map_or(Logic::Stub, Logic::Script);
         let (is_stub, id) = (node.logic == Logic::Stub, self.draft.add(name, node, location)?);
-        if file == STANDARD && is_stub {
+        if [STANDARD, ROS_CORE].contains(&file) && is_stub {
             self.draft.warn(
                 &id,
                 format!("the standard action `{}` has no counterpart, and is a stub", definition.name),
@@ -363,13 +418,18 @@ fn standard(name: &str, node: &mut Node) -> bool {
                 .map(|reason| reason.as_str().map_or(reason.to_string(), String::from));
             return true;
         }
-        "store" if node.params["key"].is_string() && is_plain(&node.params["value"]) => {
+        "store"
+            if node.params.get("key").is_some_and(Json::is_string)
+                && node.params.get("value").is_some_and(is_plain) =>
+        {
             (node.kind, node.settings) = (Kind::Set, std::mem::take(&mut node.params));
             return true;
         }
         "store" => "ctx.set(ctx.params.key, ctx.params.value); Status::Success",
         "store_tick" => "ctx.set(ctx.params.name, ctx.tick + 1); Status::Success",
         "equal" => "ctx.params.key == ctx.params.expected",
+        "less" => "ctx.params.lhs < ctx.params.rhs",
+        "test" => "ctx.params.key == true",
         "running" => "Status::Running",
         _ => return false,
     };

@@ -1,6 +1,6 @@
 //! The syntax of Forester's `.tree` files.
 
-use winnow::ascii::{digit1, hex_digit1, multispace1};
+use winnow::ascii::{digit0, digit1, hex_digit1, multispace1};
 use winnow::combinator::{
     alt, cut_err, delimited, eof, fail, not, opt, preceded, repeat, repeat_till, separated, terminated,
 };
@@ -89,7 +89,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Item>, (FromEnd, String)> {
     })
 }
 
-pub(crate) fn name<'a, E: ParserError<&'a str>>(input: &mut &'a str) -> Result<&'a str, E> {
+fn name<'a, E: ParserError<&'a str>>(input: &mut &'a str) -> Result<&'a str, E> {
     (
         one_of(|first: char| first.is_alphabetic() || first == '_'),
         take_while(0.., |letter: char| letter.is_alphanumeric() || letter == '_'),
@@ -219,9 +219,12 @@ fn number(input: &mut &str) -> Parsed<Json> {
         preceded(prefix, hex_digit1)
             .verify_map(move |digits| i64::from_str_radix(digits, base).ok().map(Json::from))
     };
-    let decimal =
-        (opt('-'), digit1, opt(('.', digit1)), opt((one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1)))
-            .take();
+    let decimal = (
+        opt(one_of(['+', '-'])),
+        alt(((digit1, opt(('.', digit0))).void(), ('.', digit1).void())),
+        opt((one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1)),
+    )
+        .take();
     let value = |text: &str| {
         text.parse::<i64>().map(Json::from).ok().or(text
             .parse::<f64>()

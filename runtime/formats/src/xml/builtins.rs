@@ -1,5 +1,6 @@
-//! BehaviorTree.CPP's own nodes, and the values of ports.
+//! The library's nodes as Arbitree's node types, and the values of ports.
 
+use arbitree_btcpp::values;
 use arbitree_graph::internal::kinds::{EveryKind, KINDS};
 use arbitree_graph::internal::{board_key, board_reference};
 use arbitree_graph::{Json, Kind, Node};
@@ -46,19 +47,9 @@ fn tag_of(kind: Kind) -> Option<&'static str> {
     })
 }
 
-/// The tags that are only read.
-const OTHER_TAGS: [(&str, Kind); 4] = [
-    ("SequenceStar", Kind::SequenceWithMemory),
-    ("RetryUntilSuccesful", Kind::Retry),
-    ("AsyncSequence", Kind::Sequence),
-    ("AsyncFallback", Kind::Fallback),
-];
-
-/// Why a node cannot be read from XML, or written to it.
+/// Why a node cannot be written to XML.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum NoCounterpart {
-    #[error("its `{0}` comes from the blackboard")]
-    SettingFromBlackboard(String),
     #[error("its `seconds` must be a fixed, whole number of milliseconds")]
     Seconds,
     #[error("a port cannot hold {0}")]
@@ -75,6 +66,10 @@ pub(super) enum NoCounterpart {
     RootInOtherFile,
     #[error("its Rhai has been edited, and does not translate back")]
     EditedScript,
+    #[error("format 3 has no {0}")]
+    NotInFormat3(String),
+    #[error("conditions need one child, which has no others of the same name")]
+    Conditions,
 }
 
 /// Each setting's attributes: that of format 4, then those of format 3.
@@ -95,34 +90,52 @@ const ATTRIBUTES: [(Kind, &str, &[&str]); 12] = [
 
 pub(super) fn kind_of(tag: &str) -> Option<Kind> {
     let is_switch = tag.strip_prefix("Switch").is_some_and(|cases| matches!(cases.parse::<u8>(), Ok(2..=6)));
-    let usual = KINDS.iter().map(|spec| spec.kind).find(|&kind| tag_of(kind) == Some(tag));
-    usual
-        .or(OTHER_TAGS.iter().find(|found| found.0 == tag).map(|found| found.1))
-        .or(is_switch.then_some(Kind::Switch))
+    match tag {
+        "SequenceStar" => Some(Kind::SequenceWithMemory),
+        "RetryUntilSuccesful" => Some(Kind::Retry),
+        _ => KINDS
+            .iter()
+            .map(|spec| spec.kind)
+            .find(|&kind| tag_of(kind) == Some(tag))
+            .or(is_switch.then_some(Kind::Switch)),
+    }
 }
 
-pub(super) fn key_in(text: &str) -> Option<&str> {
-    text.trim()
-        .strip_prefix('{')?
-        .strip_suffix('}')
-        .map(str::trim)
-        .filter(|key| !key.is_empty() && !key.contains(['{', '"']))
+/// The key that a port's text refers to, if it does.
+pub(super) fn key_in<'a>(port: &'a str, text: &'a str) -> Option<&'a str> {
+    let key = text.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).map(str::trim);
+    if text == "=" || key == Some("=") {
+        Some(port)
+    } else {
+        key.filter(|key| !key.is_empty() && !key.contains(['{', '"']))
+    }
+}
+
+/// A port's value: a key, or else text.
+pub(super) fn key_or_text(port: &str, text: &str) -> Json {
+    key_in(port, text).map_or_else(|| text.into(), board_reference)
 }
 
 /// A port's value: a key, a number, true or false, or else text.
 pub(super) fn value(port: &str, text: &str) -> Json {
-    match (key_in(text), serde_json::from_str(text)) {
-        (Some(key), _) => board_reference(if key == "=" { port } else { key.trim_start_matches('@') }),
-        (_, Ok(plain @ (Json::Number(_) | Json::Bool(_)))) => plain,
-        _ => text.into(),
-    }
+    serde_json::from_str::<Json>(text)
+        .ok()
+        .filter(|plain| plain.is_number() || plain.is_boolean())
+        .unwrap_or_else(|| key_or_text(port, text))
 }
 
-/// The other way round. An error is what a port cannot hold.
+/// Whether a port's text stands for this value.
+pub(super) fn stands_for(port: &str, text: &str, value: &Json) -> bool {
+    key_or_text(port, text) == *value
+        || self::value(port, text) == *value
+        || (value.is_number() && text.parse().ok() == value.as_f64())
+}
+
+/// A value as the text of a port. An error is what a port cannot hold.
 pub(super) fn port_text(value: &Json) -> Result<String, &'static str> {
     match (board_key(value), value) {
         (Some(key), _) => Ok(format!("{{{key}}}")),
-        (_, Json::String(text)) if key_in(text).is_some() => {
+        (_, Json::String(text)) if key_in("", text).is_some() => {
             Err("a text in braces, which would be read as a key")
         }
         (_, Json::String(text)) => Ok(text.clone()),
@@ -138,38 +151,57 @@ pub(super) fn port_text(value: &Json) -> Result<String, &'static str> {
     }
 }
 
-/// Moves a built-in node's settings out of `ports`, and returns the rest.
-pub(super) fn take_settings(
-    node: &mut Node,
-    mut ports: Attributes,
-    children: usize,
-) -> Result<Attributes, NoCounterpart> {
+/// The node with a rule of Arbitree's, if that does just what the library does with these ports.
+pub(super) fn node_of(name: &str, ports: &Attributes, children: usize, is_format_3: bool) -> Option<Node> {
+    let mut node = Node::new(kind_of(name)?);
+    // Format 3 goes on within the tick where these wait for the next.
+    if is_format_3 && matches!(node.kind, Kind::Retry | Kind::Repeat | Kind::SequenceWithMemory) {
+        return None;
+    }
     for &(_, setting, names) in ATTRIBUTES.iter().filter(|found| found.0 == node.kind) {
-        let Some((name, text)) = names.iter().find_map(|&name| ports.shift_remove_entry(name)) else {
-            continue;
+        let Some((name, text)) = names.iter().find_map(|&name| ports.get_key_value(name)) else {
+            if ["successes", "failures", "then_skip"].contains(&setting) {
+                continue;
+            }
+            return None;
         };
-        let given = value(&name, &text);
-        let converted = match (setting, given.as_f64()) {
-            ("key", _) => key_in(&text).unwrap_or(&text).trim_start_matches('@').into(),
-            ("seconds" | "then_skip", _) if board_key(&given).is_some() => {
-                return Err(NoCounterpart::SettingFromBlackboard(name));
+        let (given, whole, all) = (key_or_text(name, text), text.trim().parse::<i64>().ok(), children as i64);
+        let converted = match (setting, whole) {
+            ("key", _) => key_in(name, text).unwrap_or(text).into(),
+            ("value", _) if board_key(&given).is_some() => return None,
+            ("value" | "variable", _) => given,
+            ("then_skip", _) => values::to_bool(&text.as_str().into())?.into(),
+            ("seconds", Some(milliseconds @ 0..)) if milliseconds > 0 || node.kind == Kind::Wait => {
+                (milliseconds as f64 / 1_000.0).into()
             }
-            ("seconds", Some(milliseconds)) => (milliseconds / 1_000.0).into(),
-            ("times", Some(..0.0)) | ("successes", Some(-1.0)) => continue,
+            ("times" | "successes" | "failures", _) if board_key(&given).is_some() => given,
+            ("times" | "successes", Some(-1)) => continue,
+            ("times", Some(count @ 0..4_000_000_000)) => count.into(),
             // -1 stands for all children, -2 for all but one.
-            ("successes" | "failures", Some(count @ ..0.0)) => {
-                ((children as f64 + count + 1.0) as i64).into()
+            ("successes" | "failures", Some(count)) if count != 0 && (-all..=all).contains(&count) => {
+                (if count < 0 { all + count + 1 } else { count }).into()
             }
-            _ => given,
+            _ => return None,
         };
         node.settings.insert(setting.into(), converted);
     }
     if node.kind == Kind::Switch {
-        let cases =
-            (1..).map_while(|case| ports.shift_remove(&format!("case_{case}"))).map(|text| value("", &text));
-        node.settings.insert("cases".into(), cases.collect());
+        // The library compares as text, and then as numbers with a tolerance.
+        let is_word = |text: &&String| {
+            key_in("", text).is_none() && text.parse::<f64>().is_err() && text.parse::<bool>().is_err()
+        };
+        let count: usize = name.strip_prefix("Switch")?.parse().ok().filter(|count| count + 1 == children)?;
+        let cases = (1..=count).map(|case| {
+            ports.get(&format!("case_{case}")).filter(is_word).map(|text| Json::from(text.as_str()))
+        });
+        node.settings.insert("cases".into(), cases.collect::<Option<_>>()?);
     }
-    Ok(ports)
+    Some(node)
+}
+
+/// The attributes that may hold a setting of this type of node.
+pub(super) fn attributes_of(kind: Kind) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    ATTRIBUTES.iter().filter(move |found| found.0 == kind).map(|found| (found.1, found.2))
 }
 
 /// The tag and attributes of a node with a built-in rule.

@@ -1,18 +1,37 @@
 //! BehaviorTree.CPP's XML, in formats 3 and 4.
 //!
-//! An imported graph keeps how its file was written, under `xml` keys. Export writes each element that
-//! way again while its node is as it was imported, and else as the node now is.
+//! A graph keeps the text of its files under `xml` keys, cut at the elements. Writing puts that text together
+//! again, and changes only what an edit has changed.
 
+mod adoption;
 mod builtins;
-mod conditions;
+mod change;
+mod check;
 mod dom;
+mod element;
+mod encoding;
 mod files;
+mod keys;
+mod models;
 mod origin;
+mod project;
 mod read;
 mod replace;
-mod script;
+mod rules;
+mod search;
+mod side;
+mod tag;
+mod trees;
 mod write;
 
+pub use change::{Change, change, settle};
+pub use check::{Depth, locate, problems};
+pub use element::{Element, element, template};
+pub use keys::keys;
+pub use models::{Category, Direction, Model, Models, Port};
+pub use project::{Contents, FOLDER, Lookup, Opened, entry_of, is_document, open, save};
 pub(crate) use read::read;
 pub use replace::is_xml_of;
-pub use write::xml;
+pub use rules::has_library_rule;
+pub use trees::{Tree, trees};
+pub use write::{encoded, xml};

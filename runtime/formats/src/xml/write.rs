@@ -1,90 +1,129 @@
-//! From a graph to XML.
+//! From a graph to the text of its files.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fmt::Write;
+use std::collections::HashMap;
 
 use arbitree_graph::internal::display::printable;
 use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
-use arbitree_graph::internal::{Link, board_key};
+use arbitree_graph::internal::{Link, Reader, plan, with_default_params};
 use arbitree_graph::{Document, Folder, Id, Kind, MOST_LEVELS, Node, Problem, Project};
-use indexmap::IndexMap;
 
-use super::builtins::{self, NoCounterpart, port_text};
-use super::conditions;
-use super::dom::Attributes;
-use super::origin::{FileOrigin, NodeOrigin, Part, origin, seal, seal_of_text, stands_for_code};
-use super::read::CATEGORIES;
+use super::adoption::{Adopted, adopt};
+use super::builtins::NoCounterpart;
+use super::dom::{Attributes, Markup};
+use super::origin::{FileOrigin, NodeOrigin, Origin, Part, seal, seal_of_text};
+use super::rules::Head;
+use super::tag::{is_model_name, is_name, reindent, rewrite};
+use super::trees::{Mark, is_placeholder};
 
-struct Writer<'a> {
-    project: &'a Project,
-    is_format_3: bool,
-    /// The `ID` of each tree, by its top.
-    trees: IndexMap<&'a Id, String>,
-    /// The leaves that did not come from XML, with their ports.
-    models: IndexMap<(String, String), BTreeSet<String>>,
-    text: String,
-    problems: Vec<Problem>,
+pub(super) fn cannot_hold(file: &str, id: &Id, cause: impl std::fmt::Display) -> Problem {
+    Problem::error(
+        file,
+        format!("XML cannot express it: {cause}"),
+        "change or replace the node, or export to Rust or C",
+    )
+    .on_node(id)
 }
 
-/// Changes with any edit of a branch that its XML would show.
-pub(super) fn seal_of_branch(document: &Document, top: &Id, folder: &Folder) -> String {
+/// Changes with any edit of a branch that its XML would show. Older graphs have it for each included tree.
+fn seal_of_branch(document: &Document, top: &Id, folder: &Folder) -> String {
     let (mut waiting, mut seals) = (vec![top], String::new());
     while let Some(node) = waiting.pop().and_then(|id| document.node(id)).filter(|_| seals.len() < 64 << 20) {
-        let tag = origin::<NodeOrigin>(&node.xml).unwrap_or_default().tag;
-        let _ = write!(seals, "{}{tag}{}", seal(node, &tag, folder), node.children.len());
+        let tag = NodeOrigin::of(node).tag;
+        seals += &format!("{}{tag}{}", seal(node, &tag, folder), node.children.len());
         waiting.extend(node.children.iter().map(|child| &child.node));
     }
     seal_of_text(&seals)
 }
 
+/// The files of a graph as they are now.
+pub(super) struct Written {
+    /// The graph with an element for each node.
+    pub(super) document: Document,
+    pub(super) adopted: Adopted,
+    /// One for each file.
+    pub(super) texts: Vec<String>,
+}
+
+pub(super) fn write(project: &Project) -> Result<Written, Refusal> {
+    let mut document = Document::clone(&project.document);
+    let mut adopted = adopt(&mut document, &project.folder, true);
+    name_main_tree(&document, &mut adopted);
+    let mut refused = std::mem::take(&mut adopted.refused);
+    let write = |(place, file): (usize, &FileOrigin)| {
+        let (newline, step) = file.style();
+        let mut writer = Writer {
+            document: &document,
+            file: place,
+            is_format_3: file.is_format_3,
+            newline,
+            step,
+            text: String::new(),
+            refused: &mut refused,
+        };
+        writer.file(file, adopted.trees.marks.iter().filter(|(_, mark)| mark.file == place));
+        writer.text
+    };
+    let texts = adopted.origin.files.iter().enumerate().map(write).collect();
+    refuse_if_any(
+        project,
+        refused.iter().map(|(id, cause)| cannot_hold(&project.name, id, cause)).collect(),
+    )?;
+    Ok(Written { document, adopted, texts })
+}
+
+/// A file that has named no main tree stays so, for as long as that means the same.
+fn name_main_tree(document: &Document, Adopted { origin, trees, .. }: &mut Adopted) {
+    let Some(main) =
+        document.root.as_ref().and_then(|root| trees.marks.get(root)).filter(|main| !main.name.is_empty())
+    else {
+        return;
+    };
+    let own = |is_new: bool| {
+        trees.marks.values().filter(|mark| mark.file == 0 && mark.part.is_none() == is_new).count()
+    };
+    if !origin.is_folder && (main.name != origin.main || (own(false) == 1 && own(true) > 0)) {
+        origin.files[0].attributes.insert("main_tree_to_execute".into(), main.name.clone());
+    }
+}
+
 /// The text of a BehaviorTree.CPP file, and what to tell the user of it.
 pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
-    let project = &arbitree_graph::internal::with_default_params(project);
-    let document = &*project.document;
-    let imported = origin::<FileOrigin>(&document.xml);
-    let mut problems =
-        arbitree_graph::internal::plan(project, &mut arbitree_graph::internal::Reader::new(&project.folder))
-            .problems;
+    let project = &with_default_params(project);
+    let (document, is_new) = (&*project.document, project.document.xml.is_none());
+    let mut problems = plan(project, &mut Reader::new(&project.folder)).problems;
     // An imported tree that was empty has no root, and goes back as it came.
-    let is_placeholder = |problem: &Problem| {
-        problem.node.as_ref().map_or(imported.is_some(), |id| document.node(id).is_some_and(is_empty_tree))
+    let is_empty = |problem: &Problem| {
+        problem.node.as_ref().map_or(!is_new, |id| document.node(id).is_some_and(is_placeholder))
     };
-    problems.retain(|problem| {
-        (problem.is_error() || problem.message.contains("cycle")) && !is_placeholder(problem)
-    });
+    problems
+        .retain(|problem| (problem.is_error() || problem.message.contains("cycle")) && !is_empty(problem));
     refuse_if_any(project, problems)?;
-
-    let is_new = imported.is_none();
-    let mut file = imported.unwrap_or_else(|| FileOrigin {
-        attributes: Attributes::from([("BTCPP_format".into(), "4".into())]),
-        ..FileOrigin::default()
-    });
-    let is_format_3 = file.attributes.get("BTCPP_format").is_none_or(|format| format.trim() != "4");
-    let mut writer = Writer {
-        project,
-        is_format_3,
-        trees: trees(document),
-        models: IndexMap::new(),
-        text: String::new(),
-        problems: Vec::new(),
+    let Written { adopted: Adopted { origin, trees, .. }, mut texts, .. } = write(project)?;
+    let edited = |(top, mark): (&Id, &Mark)| {
+        let file = match mark.part.and_then(|part| origin.file(mark.file).content.get(part)) {
+            Some(Part::Included { file, seal, .. })
+                if seal_of_branch(document, top, &project.folder) != *seal =>
+            {
+                file
+            }
+            _ if mark.file > 0 && seal_of_text(&texts[mark.file]) != origin.files[mark.file].seal => {
+                &origin.files[mark.file].path
+            }
+            _ => return None,
+        };
+        let cause =
+            format!("the tree `{}` has been edited, but belongs to the included file {file}", mark.name);
+        Some(
+            Problem::error(
+                &project.name,
+                format!("XML cannot express it: {cause}"),
+                "open the XML itself, and edit it there",
+            )
+            .on_node(top),
+        )
     };
-    if let Some(main) = document.root.as_ref().map(|root| &writer.trees[root]).filter(|main| !main.is_empty())
-    {
-        let own = file.content.iter().filter(|part| matches!(part, Part::Tree { .. })).count();
-        // A file that has named none stays as it is, as long as that still means the same.
-        if *main != file.main || (own == 1 && writer.trees.len() > file.content.len()) {
-            file.attributes.insert("main_tree_to_execute".into(), main.clone());
-        }
-    }
-    file.before.iter().for_each(|comment| writer.line(0, &format!("<!--{comment}-->")));
-    writer.line(0, &format!("<root{}>", attributes_text(&file.attributes)));
-    writer.content(&file.content);
-    writer.line(0, "</root>");
-    file.after.iter().for_each(|comment| writer.line(0, &format!("<!--{comment}-->")));
-    refuse_if_any(project, writer.problems)?;
-
-    let written =
-        document.reach(writer.trees.keys().map(|top| &***top), |link| matches!(link, Link::Child(_)));
+    refuse_if_any(project, trees.marks.iter().filter_map(edited).collect())?;
+    let written = document.reach(trees.marks.keys().map(|top| &**top), |link| matches!(link, Link::Child(_)));
     let drafts = Vec::from_iter(document.nodes.keys().filter(|id| !written.contains(*id)).map(|id| &**id));
     let remarks = [
         (is_new, "Leaves are named, with their ports; their logic is for you to register in C++.".into()),
@@ -92,245 +131,215 @@ pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
         (!drafts.is_empty(), format!("These drafts are left out: {}.", drafts.join(", "))),
     ];
     Ok((
-        writer.text,
+        texts.swap_remove(0),
         remarks.into_iter().filter(|remark| remark.0).map(|remark: (bool, String)| remark.1 + "\n").collect(),
     ))
 }
 
-fn is_empty_tree(node: &Node) -> bool {
-    node.children.is_empty()
-        && node.kind == Kind::Sequence
-        && origin::<NodeOrigin>(&node.xml).is_some_and(|kept| kept.tag.is_empty())
+/// The text from [`xml`] in the encoding of the file that the graph came from.
+pub fn encoded(document: &Document, text: &str) -> Vec<u8> {
+    Origin::of(document).files[0].encoding.encode(text)
 }
 
-/// An imported tree keeps its `ID`, though its old top may have got a parent.
-fn trees(document: &Document) -> IndexMap<&Id, String> {
-    let parents: HashMap<&Id, &Id> = document
-        .nodes
-        .iter()
-        .flat_map(|(id, node)| node.children.iter().map(move |child| (&child.node, id)))
-        .collect();
-    let (mut trees, mut taken) = (IndexMap::new(), BTreeSet::new());
-    for (id, name) in
-        document.nodes.iter().filter_map(|(id, node)| Some((id, origin::<NodeOrigin>(&node.xml)?.tree?)))
-    {
-        let top = std::iter::successors(Some(id), |id| parents.get(id).copied())
-            .take(MOST_LEVELS)
-            .last()
-            .unwrap_or(id);
-        if !trees.contains_key(top) && taken.insert(name.clone()) {
-            trees.insert(top, name);
-        }
-    }
-    let reached = document.reach(document.roots().chain(trees.keys().copied()).map(|id| &**id), |_| true);
-    let called = document
-        .nodes
-        .iter()
-        .filter(|(id, _)| reached.contains(*id))
-        .filter_map(|(_, node)| document.nodes.get_key_value(node.local_subtree_root()?));
-    for top in document.roots().chain(called.map(|(id, _)| id)) {
-        let names = std::iter::once(top.to_string()).chain((2..).map(|number| format!("{top}_{number}")));
-        trees
-            .entry(top)
-            .or_insert_with(|| names.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default());
-    }
-    trees
+struct Writer<'a> {
+    document: &'a Document,
+    file: usize,
+    is_format_3: bool,
+    newline: &'static str,
+    step: String,
+    text: String,
+    refused: &'a mut Vec<(Id, NoCounterpart)>,
 }
 
-fn attributes_text(attributes: &Attributes) -> String {
-    let escaped = |value: &str| quick_xml::escape::partial_escape(printable(value)).replace('"', "&quot;");
-    attributes.iter().map(|(name, value)| format!(" {name}=\"{}\"", escaped(value))).collect()
+/// Where an element goes.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    depth: usize,
+    /// That of a new element there.
+    indent: &'a str,
+    is_reactive: bool,
 }
 
-fn is_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|letter| letter.is_alphanumeric() || "_-.:".contains(letter))
-}
-
-impl Writer<'_> {
-    fn line(&mut self, depth: usize, line: &str) {
-        let _ = writeln!(self.text, "{}{line}", "  ".repeat(depth));
+impl<'a> Writer<'a> {
+    fn lines(&self, indent: &str, comments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        comments
+            .into_iter()
+            .map(|comment| format!("{}{indent}<!--{}-->", self.newline, comment.as_ref()))
+            .collect()
     }
 
-    fn refuse(&mut self, id: &Id, cause: &str) {
-        let message = format!("XML cannot express it: {cause}");
-        self.problems.push(
-            Problem::error(&self.project.name, message, "change or replace the node, or export to Rust or C")
-                .on_node(id),
+    fn file(&mut self, file: &FileOrigin, trees: impl Iterator<Item = (&'a Id, &'a Mark)>) {
+        let is_written = |mark: &Mark| {
+            matches!(
+                mark.part.and_then(|part| file.content.get(part)),
+                Some(Part::Tree { .. } | Part::Included { .. })
+            )
+        };
+        let (old, new): (Vec<_>, Vec<_>) = trees.partition(|(_, mark)| is_written(mark));
+        let old: HashMap<_, _> = old.into_iter().map(|tree| (tree.1.part, tree)).collect();
+        let mut root = file.markup.clone();
+        rewrite(
+            &mut root,
+            "root",
+            &file.attributes,
+            (!file.content.is_empty() || !new.is_empty()).then_some(self.newline),
         );
-    }
-
-    fn content(&mut self, parts: &[Part]) {
-        let mut tops: IndexMap<String, &Id> =
-            self.trees.iter().map(|(top, name)| (name.clone(), *top)).collect();
-        for part in parts {
-            match part {
-                Part::Text(text) => self.line(1, text),
-                Part::Tree { attributes, last_comments } => {
-                    if let Some(top) = tops.shift_remove(attributes.get("ID").map_or("", String::as_str)) {
-                        self.tree(top, attributes, last_comments);
-                    }
+        self.text.extend([&*root.lead, &root.open]);
+        // New trees go after the last one, and before the models.
+        let last_tree = file.content.iter().rposition(|part| matches!(part, Part::Tree { .. }));
+        for place in 0..=file.content.len() {
+            for (top, mark) in new.iter().filter(|_| place == last_tree.map_or(0, |last| last + 1)) {
+                self.tree(top, mark, Attributes::new(), None, &[]);
+            }
+            match (file.content.get(place), old.get(&Some(place))) {
+                (Some(Part::Text(text)), _) => self.text += text,
+                (Some(Part::Tree { attributes, markup, last_comments }), Some((top, mark))) => {
+                    self.tree(top, mark, attributes.clone(), markup.clone(), last_comments)
                 }
-                Part::Included { id, file, seal } => {
-                    if let Some(top) = tops.shift_remove(id).filter(|top| {
-                        seal_of_branch(&self.project.document, top, &self.project.folder) != *seal
-                    }) {
-                        self.refuse(
-                            top,
-                            &format!(
-                                "the tree `{id}` has been edited, but belongs to the included file {file}"
-                            ),
-                        );
-                    }
-                }
+                _ => {}
             }
         }
-        tops.into_iter()
-            .for_each(|(name, top)| self.tree(top, &Attributes::from([("ID".into(), name)]), &[]));
-        if !self.models.is_empty() {
-            self.line(1, "<TreeNodesModel>");
-            for ((category, id), ports) in std::mem::take(&mut self.models) {
-                self.line(
-                    2,
-                    &format!("<{category}{}>", attributes_text(&Attributes::from([("ID".into(), id)]))),
-                );
-                ports.iter().for_each(|port| self.line(3, port));
-                self.line(2, &format!("</{category}>"));
-            }
-            self.line(1, "</TreeNodesModel>");
-        }
+        self.text.extend([root.close, root.trail]);
     }
 
-    fn tree(&mut self, top: &Id, attributes: &Attributes, last_comments: &[String]) {
-        self.line(1, &format!("<BehaviorTree{}>", attributes_text(attributes)));
-        if !self.project.document.node(top).is_some_and(is_empty_tree) {
-            self.node(top, 2, Attributes::new());
-        }
-        last_comments.iter().for_each(|comment| self.line(2, &format!("<!--{comment}-->")));
-        self.line(1, "</BehaviorTree>");
-    }
-
-    /// `given` are the conditions that a node above stands for.
-    fn node(&mut self, id: &Id, depth: usize, given: Attributes) {
-        let Some(node) = self.project.document.node(id).filter(|_| depth <= MOST_LEVELS + 2) else { return };
-        let kept =
-            origin::<NodeOrigin>(&node.xml).filter(|kept| !kept.tag.is_empty() || node.kind == Kind::Control);
-        let is_unchanged =
-            kept.as_ref().is_some_and(|kept| kept.seal == seal(node, &kept.tag, &self.project.folder));
-        let kept = kept.unwrap_or_default();
-        let head = match &node.children[..] {
-            [child] if is_unchanged && kept.tag.is_empty() && given.is_empty() => {
-                return self.node(&child.node, depth, kept.attributes);
-            }
-            _ if !kept.seal.is_empty()
-                && stands_for_code(&kept.tag)
-                && node.logic != arbitree_graph::Logic::Stub
-                && (!is_unchanged || kept.tag.is_empty()) =>
-            {
-                Err(NoCounterpart::EditedScript)
-            }
-            _ if is_unchanged && node.kind != Kind::Subtree => {
-                Ok((kept.tag.clone(), kept.attributes.clone()))
-            }
-            _ => self.head(id, node, &kept, is_unchanged),
-        };
-        let (tag, mut attributes) =
-            head.unwrap_or_else(|cause| (self.refuse(id, &cause.to_string()), Default::default()).1);
-        attributes.retain(|name, code| given.contains_key(name) || !conditions::translates(name, code));
-        attributes.extend(given);
-        attributes.extend(node.disabled.then(|| ("_skipIf".into(), "true".into())));
-
-        let has_its_note = node.note.as_deref().map(seal_of_text).unwrap_or_default() == kept.note_seal;
-        let own = node
-            .note
-            .iter()
-            .map(|note| format!(" {} ", printable(note).replace("--", "- -").replace("--", "- -")));
-        let (comments, last_comments) =
-            if has_its_note { (kept.comments, kept.last_comments) } else { (own.collect(), Vec::new()) };
-        comments.iter().for_each(|comment| self.line(depth, &format!("<!--{comment}-->")));
-        if node.children.is_empty() && last_comments.is_empty() {
-            return self.line(depth, &format!("<{tag}{}/>", attributes_text(&attributes)));
-        }
-        self.line(depth, &format!("<{tag}{}>", attributes_text(&attributes)));
-        node.children.iter().for_each(|child| self.node(&child.node, depth + 1, Attributes::new()));
-        last_comments.iter().for_each(|comment| self.line(depth + 1, &format!("<!--{comment}-->")));
-        self.line(depth, &format!("</{tag}>"));
-    }
-
-    /// The tag and attributes of a node as it is now, in the order and spelling that it had.
-    fn head(
+    fn tree(
         &mut self,
-        id: &Id,
-        node: &Node,
-        kept: &NodeOrigin,
-        is_unchanged: bool,
-    ) -> Result<(String, Attributes), NoCounterpart> {
-        let old_name = if CATEGORIES.contains(&&*kept.tag) {
-            kept.attributes.get("ID").map_or("", String::as_str)
-        } else {
-            &kept.tag
+        top: &Id,
+        mark: &Mark,
+        mut attributes: Attributes,
+        markup: Option<Markup>,
+        last_comments: &[String],
+    ) {
+        let own_line = format!("{}{}", self.newline, self.step);
+        let mut markup = markup.unwrap_or_else(|| Markup { lead: own_line.clone(), ..Markup::default() });
+        let indent = markup.indent().unwrap_or(&self.step).to_owned();
+        let (inner, is_empty) =
+            (format!("{indent}{}", self.step), self.document.node(top).is_none_or(is_placeholder));
+        attributes.extend((!mark.name.is_empty()).then(|| ("ID".into(), mark.name.clone())));
+        let closing = format!("{}{}{indent}", self.lines(&inner, last_comments), self.newline);
+        let has_content = !is_empty || markup.open.is_empty();
+        rewrite(&mut markup, "BehaviorTree", &attributes, has_content.then_some(&closing));
+        self.text.extend([&*markup.lead, &markup.open]);
+        if !is_empty {
+            self.node(top, Place { depth: 0, indent: &inner, is_reactive: false });
+        }
+        self.text.extend([markup.close, markup.trail]);
+    }
+
+    /// The node that has the element, with the conditions and the notes of the nodes above it that hold those.
+    fn unwrapped(&self, id: &Id) -> Option<(&'a Node, Attributes, Vec<&'a str>)> {
+        let (mut node, mut conditions, mut notes) = (self.document.node(id)?, Attributes::new(), Vec::new());
+        for _ in 0..MOST_LEVELS {
+            let origin = NodeOrigin::of(node);
+            if !origin.tag.is_empty() || node.kind != Kind::Control || origin.seal.is_empty() {
+                return Some((node, conditions, notes));
+            }
+            let [child] = &node.children[..] else { return None };
+            for (name, code) in origin.attributes.into_iter().filter(|_| !node.disabled) {
+                conditions.insert(name, code).is_none().then_some(())?;
+            }
+            conditions.extend(node.disabled.then(|| ("_skipIf".into(), "true".into())));
+            notes.extend(node.note.as_deref().filter(|note| seal_of_text(note) != origin.note_seal));
+            node = self.document.node(&child.node)?;
+        }
+        None
+    }
+
+    /// The indentation of a child that is still where it was.
+    fn indent_among(&self, node: &Node, depth: usize) -> Option<String> {
+        node.children.iter().find_map(|child| {
+            let origin = NodeOrigin::of(self.unwrapped(&child.node)?.0);
+            origin.at.filter(|at| (at.0, at.2) == (self.file, depth))?;
+            origin.markup?.indent().map(String::from)
+        })
+    }
+
+    fn node(&mut self, id: &Id, place: Place<'_>) {
+        let Some((node, mut conditions, notes)) =
+            self.unwrapped(id).filter(|_| place.depth <= MOST_LEVELS + 2)
+        else {
+            return self.refused.push((id.clone(), NoCounterpart::Conditions));
         };
-        let is_same_leaf =
-            node.kind.has_logic() && !old_name.is_empty() && builtins::kind_of(old_name).is_none();
-        let named = |tag: &str, name: &str| (tag.to_owned(), Attributes::from([("ID".into(), name.into())]));
-        let (tag, mut attributes) = match node.kind {
-            Kind::Subtree => {
-                let root = node.local_subtree_root().ok_or(NoCounterpart::RootInOtherFile)?;
-                let tree =
-                    self.trees.iter().find(|(top, _)| ***top == root.into()).map_or(root, |(_, name)| name);
-                if is_unchanged && tree == old_name {
-                    return Ok((kept.tag.clone(), kept.attributes.clone()));
-                }
-                let (tag, flag) =
-                    if self.is_format_3 { ("SubTreePlus", "__autoremap") } else { ("SubTree", "_autoremap") };
-                let (tag, mut attributes) = named(tag, tree);
-                attributes.extend(node.flag("share_blackboard").then(|| (flag.into(), "true".into())));
-                (tag, attributes)
-            }
-            Kind::Action | Kind::Condition | Kind::Control if is_same_leaf && old_name == kept.tag => {
-                (kept.tag.clone(), Attributes::new())
-            }
-            Kind::Action | Kind::Condition | Kind::Control if is_same_leaf => named(&kept.tag, old_name),
-            Kind::Action | Kind::Condition | Kind::Control => {
-                let (category, name) = (
-                    format!("{:?}", node.kind),
-                    if let arbitree_graph::Logic::Native(name) = &node.logic { name } else { &**id },
-                );
-                let port = |(port, value)| {
-                    format!(
-                        "<{}_port name=\"{port}\"/>",
-                        if board_key(value).is_some() { "inout" } else { "input" }
-                    )
-                };
-                self.models
-                    .entry((category.clone(), name.into()))
-                    .or_default()
-                    .extend(node.params.iter().map(port));
-                named(&category, name)
-            }
-            _ => builtins::element_of(node, self.is_format_3)?,
-        };
-        let name = node
-            .name
-            .clone()
-            .or(kept.attributes.get("name").cloned())
-            .or((kept.tag.is_empty() && !node.kind.has_logic()).then(|| id.to_string()));
-        attributes.extend(name.map(|name| ("name".into(), name)));
-        for (port, value) in &node.params {
-            if !is_name(port) || ["ID", "name"].contains(&port.as_str()) {
-                return Err(NoCounterpart::PortName(port.clone()));
-            }
-            let old = kept.attributes.get(port).filter(|old| builtins::value(port, old) == *value);
-            attributes.insert(
-                port.clone(),
-                old.cloned()
-                    .map_or_else(|| port_text(value), Ok)
-                    .map_err(|what| NoCounterpart::PortValue { port: port.clone(), what })?,
+        let origin = NodeOrigin::of(node);
+        let mut head = Head::of(&origin);
+        if is_placeholder(node) {
+            head.tag = "Sequence".into();
+        }
+        if node.disabled {
+            let test = conditions.get("_skipIf").map_or("true".into(), |test| format!("true || ({test})"));
+            conditions.insert("_skipIf".into(), test);
+        }
+        if self.is_format_3 && !conditions.is_empty() {
+            self.refused.push((
+                id.clone(),
+                NoCounterpart::NotInFormat3("pre- and post-conditions, and no disabled nodes".into()),
+            ));
+        }
+        // The library takes only the short form under a `ReactiveSequence`.
+        if place.is_reactive
+            && !origin.was_reactive
+            && !self.is_format_3
+            && !head.is_call()
+            && is_name(head.name())
+            && is_model_name(head.name())
+        {
+            head.tag = head.name().into();
+            head.attributes.shift_remove("ID");
+        }
+        head.attributes.extend(conditions);
+        let markup = self.markup(node, &origin, &head, &notes, place);
+        self.text.extend([&*markup.lead, &markup.open]);
+        let own = markup.indent().unwrap_or(place.indent);
+        let inner = self.indent_among(node, place.depth + 1).unwrap_or_else(|| format!("{own}{}", self.step));
+        for child in &node.children {
+            self.node(
+                &child.node,
+                Place {
+                    depth: place.depth + 1,
+                    indent: &inner,
+                    is_reactive: head.name() == "ReactiveSequence",
+                },
             );
         }
-        let is_carried = |name: &str| conditions::is_condition(name) || name == "_description";
-        attributes.extend(kept.attributes.clone().into_iter().filter(|(name, _)| is_carried(name)));
-        attributes.sort_by_cached_key(|name, _| kept.attributes.get_index_of(name).unwrap_or(usize::MAX));
-        Ok((tag, attributes))
+        self.text.extend([markup.close, markup.trail]);
+    }
+
+    fn markup(
+        &self,
+        node: &Node,
+        origin: &NodeOrigin,
+        head: &Head,
+        more_notes: &[&str],
+        place: Place<'_>,
+    ) -> Markup {
+        let own_line = |indent: &str| format!("{}{indent}", self.newline);
+        let new = || Markup {
+            lead: self.lines(place.indent, &origin.comments) + &own_line(place.indent),
+            ..Markup::default()
+        };
+        let mut markup = origin.markup.clone().unwrap_or_else(new);
+        if origin.at.is_some_and(|at| (at.0, at.2) != (self.file, place.depth)) {
+            reindent(&mut markup, place.indent);
+        }
+        let indent = markup.indent().unwrap_or(place.indent).to_owned();
+        let has_its_note = node.note.as_deref().map(seal_of_text).unwrap_or_default() == origin.note_seal;
+        if !has_its_note || !more_notes.is_empty() {
+            let lines = more_notes.iter().copied().chain(node.note.as_deref()).flat_map(str::lines);
+            let lines = lines.filter(|line| !origin.other_notes.iter().any(|other| other == line));
+            let comments =
+                lines.map(|line| format!(" {} ", printable(line).replace("--", "- -").replace("--", "- -")));
+            let blank = &markup.lead[..markup.lead.len() - markup.lead.trim_start().len()];
+            let blank_lines = blank.rsplit_once('\n').map_or("", |(before, _)| before.trim_end_matches('\r'));
+            markup.lead = format!("{blank_lines}{}{}", self.lines(&indent, comments), own_line(&indent));
+        }
+        let last_comments = if has_its_note { &origin.last_comments[..] } else { &[] };
+        let closing = self.lines(&format!("{indent}{}", self.step), last_comments) + &own_line(&indent);
+        rewrite(
+            &mut markup,
+            &head.tag,
+            &head.attributes,
+            (!node.children.is_empty() || !last_comments.is_empty()).then_some(&closing),
+        );
+        markup
     }
 }

@@ -123,6 +123,7 @@ impl Binder<'_, '_> {
     fn native(&self, name: &str, kind: Kind) -> Result<Arc<dyn Leaf>, Flaw> {
         let natives = self.environment.natives;
         match natives.get(name) {
+            None if let Some(leaf) = arbitree_btcpp::leaf(name) => Ok(leaf),
             Some(native) if native.kind == kind => Ok(native.leaf.clone()),
             Some(native) => Err(flaw(
                 format!(

@@ -45,6 +45,7 @@ pub(super) fn compile(
         params_made: 0,
     };
     let scope = compiler.scopes.open("".into(), None);
+    compiler.scopes.has_root_keys = library.document(0).xml.is_some();
     compiler.scopes.declare(scope, &library.document(0).blackboard);
     compiler.expand(root, scope, None)?;
     // Helpers come behind the tree, so links to them can only be made now.
@@ -78,6 +79,7 @@ impl Compiler<'_> {
         let prefix = format!("{}/", self.scopes.compiled.key(index));
         let inner = self.scopes.open(prefix.into(), node.flag("share_blackboard").then_some(outer));
         self.scopes.pass_params(outer, inner, &node.params);
+        self.scopes.compiled.scopes[inner].has_private_keys = node.flag("private_keys");
         let file = self.library.subtree_file(place).ok()?;
         self.scopes.compiled.scopes[inner].file =
             (file != 0).then(|| self.library.files[file].name.as_str().into());
@@ -117,9 +119,11 @@ impl Compiler<'_> {
             option: None,
             stream,
         });
-        if node.kind.is_arbitrator() && node.flag("require_command") {
-            compiled.extensions.resize(index as usize + 1, Extension::default());
-            compiled.extensions[index as usize].require_command = true;
+        let mut extension = Extension::default();
+        (extension.require_command, extension.at_once) = (node.flag("require_command"), node.flag("at_once"));
+        if extension != Extension::default() {
+            compiled.extensions.resize(index as usize, Extension::default());
+            compiled.extensions.push(extension);
         }
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
         compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| Arc::new(node.stub())));

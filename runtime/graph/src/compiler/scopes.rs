@@ -16,6 +16,8 @@ pub(super) struct Scopes {
     values: HashMap<usize, Value>,
     /// The bytes of all names made so far.
     pub(super) name_bytes: usize,
+    /// As in BehaviorTree.CPP, `@key` names a key of the root.
+    pub(super) has_root_keys: bool,
 }
 
 impl Scopes {
@@ -47,6 +49,8 @@ impl Scopes {
     }
 
     pub(super) fn slot(&mut self, scope: usize, key: &str) -> Slot {
+        let (scope, key) =
+            key.strip_prefix('@').filter(|_| self.has_root_keys).map_or((scope, key), |key| (0, key));
         self.compiled.resolve(scope, key).unwrap_or_else(|owner| self.add_key(owner, key, false, Value::Unit))
     }
 

@@ -35,12 +35,16 @@ fn follow_positions(forest: &Forest, document: &Document, tidied: &[Pos2], rects
     let is_automatic = forest.is_automatic(document);
     let (first, later): (Vec<usize>, Vec<usize>) =
         cards.partition(|&index| is_automatic || saved(index).is_some());
+    // A tree without a position stays beside the first one, wherever that is.
+    let shift = forest.order.first().and_then(|&root| Some(saved(root)? - tidied[root])).unwrap_or_default();
     let mut occupied = OccupiedArea::default();
     for index in first.into_iter().chain(later) {
         let from_anchor =
             forest.anchors[index].map(|anchor| rects[anchor].min + (tidied[index] - tidied[anchor]));
-        let wanted =
-            Rect::from_min_size(saved(index).or(from_anchor).unwrap_or(tidied[index]), rects[index].size());
+        let wanted = Rect::from_min_size(
+            saved(index).or(from_anchor).unwrap_or(tidied[index] + shift),
+            rects[index].size(),
+        );
         rects[index] = occupied.free_place(wanted, axes(document.direction).1);
         occupied.occupy(rects[index]);
     }

@@ -1,5 +1,6 @@
 //! The selected node, or else the graph as a whole: what it did, and every setting.
 
+mod element;
 mod graph;
 mod interface;
 mod node;
@@ -22,7 +23,7 @@ pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     ui.push_id(editor.selected().and_then(|(id, _)| editor.document().nodes.get_index_of(id)), |ui| {
         if let Some((id, selected)) = editor.selected() {
             // Its height is fixed, so that the fields below stay in place as the explanation grows.
-            let height = (ui.available_height() * 0.36).min(220.0);
+            let height = (ui.available_height() * 0.36).min(176.0);
             ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
                 ui.push_id("state", |ui| {
                     lists::scrolling(ui, |ui| {
@@ -37,7 +38,10 @@ pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             ui.set_max_width(ui.available_width() - 8.0);
             match editor.selected() {
                 Some((id, selected)) => {
-                    ui.add_enabled_ui(may_edit, |ui| node::ui(ui, id, selected, editor, out));
+                    ui.add_enabled_ui(may_edit, |ui| match &editor.xml.element {
+                        Some((_, Some(element))) => element::ui(ui, id, selected, element, editor, out),
+                        _ => node::ui(ui, id, selected, editor, out),
+                    });
                 }
                 None if editor.selection.is_empty() => {
                     drop(ui.add_enabled_ui(may_edit, |ui| graph::ui(ui, editor, out)))

@@ -22,7 +22,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     let keys = editor.board_keys();
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
-        on_a_device(ui, id, node, editor);
+        if node.logic != Logic::Stub {
+            on_a_device(ui, id, node, editor);
+        }
     }
     for spec in node.kind.spec().settings.iter().filter(|spec| !spec.is_for_stub) {
         if matches!(spec.holds, SettingType::Flag { .. }) {
@@ -41,7 +43,10 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             out.push_if(ui.button("Remove").clicked(), remove)
         });
     }
-    if node.kind.takes_params() || !node.params.is_empty() {
+    let has_only_cost = node.kind == Kind::Estimator
+        && node.logic == Logic::Stub
+        && node.params.keys().all(|key| key == "cost");
+    if (node.kind.takes_params() || !node.params.is_empty()) && !has_only_cost {
         params::given(ui, id, node, &keys, editor, out);
     }
     params::declared_by_root(ui, id, node, editor, out);
@@ -83,11 +88,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             set(Field::Name(name))
         }))
     });
-    row(ui, "note", "", |ui| {
-        drop(fields::text(ui, out, Lines::Many, node.note.as_deref().unwrap_or_default(), "", |note| {
-            set(Field::Note(note))
-        }))
-    });
+    note(ui, id, node, out);
     row(ui, "type", node.kind.spec().help, |ui| {
         out.push_if(
             widgets::button(ui, icons::of_kind(node.kind), node.kind.name()).clicked(),
@@ -99,6 +100,13 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
             ui.checkbox(&mut node.disabled.clone(), ()).changed(),
             set(Field::Disabled(!node.disabled)),
         )
+    });
+}
+
+pub(super) fn note(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
+    let set = |note: String| Edit::Set { id: id.clone(), field: Field::Note(note.trim_end().into()) };
+    row(ui, "note", "It is shown on the card.", |ui| {
+        drop(fields::text(ui, out, Lines::Many, node.note.as_deref().unwrap_or_default(), "", set))
     });
 }
 
@@ -135,7 +143,7 @@ fn kept_option(ui: &mut Ui, kept: &Child) {
     ui.weak("These apply again once it is wired to an arbitrator.");
 }
 
-fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
+pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     let set = |logic| Edit::Set { id: id.clone(), field: Field::Logic(logic) };
     let scripts = Vec::from_iter(
         editor
@@ -266,7 +274,13 @@ fn setting(
     let row = node.kind.spec().settings.iter().position(|other| other.name == spec.name).unwrap_or_default();
     let field = TableField { table: Table::Settings(id.clone()), row, is_value: true };
     let Some(current) = current else {
-        let first = if matches!(spec.holds, SettingType::Seconds) { 1.0.into() } else { 1.into() };
+        let first = if matches!(spec.holds, SettingType::Seconds) {
+            1.0.into()
+        } else if spec.name == "times" {
+            3.into()
+        } else {
+            1.into()
+        };
         if ui.button(spec.absent.unwrap_or("missing")).on_hover_text("Click to set a value.").clicked() {
             out.push(set(Some(first)));
             out.focus_in_table = Some(field);
@@ -310,7 +324,14 @@ fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
         row(ui, port.name(), "", |ui| {
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
-                wired.take(MOST_LINKS).for_each(|(link, target)| link_ui(ui, &holder.id, link, target, out));
+                wired.take(MOST_LINKS).for_each(|(link, target)| {
+                    link_ui(ui, &holder.id, link, target, holder.node.children.len() > 1, out)
+                });
+                if port == Port::Children
+                    && holder.node.children.len() >= holder.node.kind.spec().most_children
+                {
+                    return;
+                }
                 let add = Purpose::Add { at: None, join: Join::To(Socket { node: id.clone(), port }) };
                 out.push_if(
                     widgets::icon_button(ui, icons::ICON_ADD, &format!("Add to {}", port.name())).clicked(),
@@ -321,7 +342,7 @@ fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
     }
 }
 
-fn link_ui(ui: &mut Ui, holder: &Id, link: Link, target: &str, out: &mut Outbox) {
+fn link_ui(ui: &mut Ui, holder: &Id, link: Link, target: &str, has_siblings: bool, out: &mut Outbox) {
     ui.horizontal(|ui| {
         ui.spacing_mut().button_padding.x = 2.0;
         widgets::from_right(ui, |ui| {
@@ -330,7 +351,9 @@ fn link_ui(ui: &mut Ui, holder: &Id, link: Link, target: &str, out: &mut Outbox)
                 Edit::Disconnect(vec![(holder.clone(), link)]),
             );
             let mut text = target.to_owned();
-            if let Link::Child(place) = link {
+            if let Link::Child(place) = link
+                && has_siblings
+            {
                 text = format!("{}  {target}", place + 1);
                 for (icon, word, to) in [
                     (icons::ICON_ARROW_DOWNWARD, "later", place + 1),

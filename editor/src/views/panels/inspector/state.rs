@@ -4,7 +4,7 @@ use arbitree_agent::internal::inspection::InspectedCall;
 use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
 use arbitree_graph::internal::display::counted;
-use arbitree_graph::{Id, Node};
+use arbitree_graph::{Id, Logic, Node};
 use arbitree_picture::card::Tone;
 use eframe::egui::{self, Label, RichText, Ui};
 
@@ -19,11 +19,11 @@ use crate::views::{canvas, icons, widgets};
 pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     ui.horizontal(|ui| {
         ui.label(icons::of_kind(node.kind).rich_text().size(18.0));
-        ui.add(Label::new(RichText::new(node.name.as_deref().unwrap_or(id)).size(16.0)).truncate());
+        ui.add(Label::new(RichText::new(node.title(id)).size(16.0)).truncate());
     });
     for problem in editor.shown.problems_of(id).take(10) {
         problem_remark(ui, problem);
-        if !problem.file.ends_with(".json") {
+        if problem.is_in_script() {
             out.push_if(
                 ui.link(problem.place()).clicked(),
                 Action::OpenScript { path: problem.file.clone(), line: problem.line },
@@ -175,7 +175,10 @@ fn facts(ui: &mut Ui, frame: &Frame, index: NodeIndex, editor: &Editor) {
     });
     remarks.take(12).for_each(|(icon, text)| widgets::remark(ui, icon, weak, text));
     let memory = frame.memory_at(steps, index);
-    if !memory.is_unit() && memory.as_map().is_none_or(|map| !map.is_empty()) {
+    let source = editor.document().node(&frame.compiled.instances[index as usize].id);
+    let is_users =
+        source.is_none_or(|node| node.logic != Logic::Stub && !arbitree_formats::xml::has_library_rule(node));
+    if is_users && !memory.is_unit() && memory.as_map().is_none_or(|map| !map.is_empty()) {
         widgets::remark(ui, icons::ICON_MEMORY, weak, &format!("this = {}", memory.brief(400)));
     }
 }

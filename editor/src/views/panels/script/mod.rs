@@ -28,6 +28,7 @@ pub(crate) struct ScriptView {
     code: CodeView,
     /// At a tick from before an edit, the script is shown as it ran then.
     shows_older: bool,
+    wants_focus: bool,
     /// The files that the script imports and that do not exist, for its path and the workspace's revision.
     missing_imports: ((String, u64), Vec<String>),
 }
@@ -35,6 +36,10 @@ pub(crate) struct ScriptView {
 impl ScriptView {
     pub(crate) fn go_to(&mut self, line: Option<usize>) {
         self.code.line_to_show = line;
+    }
+
+    pub(crate) fn focus(&mut self) {
+        self.wants_focus = true;
     }
 
     pub(crate) fn find(&mut self) {
@@ -112,6 +117,9 @@ impl ScriptView {
             editor,
             out,
         );
+        if let Some(field) = self.code.field.filter(|_| std::mem::take(&mut self.wants_focus)) {
+            ui.memory_mut(|memory| memory.request_focus(field));
+        }
     }
 
     fn without_file(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {

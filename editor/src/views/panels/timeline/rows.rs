@@ -42,7 +42,7 @@ pub(super) fn rows<'a>(overview: &'a Overview, folded: &HashSet<Text>, editor: &
         let is_folded = (!is_leaf).then(|| folded.contains(&instance.key));
         let is_here = compiled.scopes[instance.scope].file.is_none();
         let named = editor.workspace.undo.document().node(&instance.id).filter(|_| is_here);
-        let name = named.and_then(|node| node.name.as_deref()).unwrap_or(&instance.id);
+        let name = named.map_or(&*instance.id, |node| node.title(&instance.id));
         let depth = open.len();
         open.push((it.end, lanes.len()));
         rows.push(Row { key: &instance.key, name, depth, is_folded, lanes });

@@ -1,0 +1,113 @@
+//! Opening XML as a document, and saving each tree back to its file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use arbitree_graph::internal::refusal::Refusal;
+use arbitree_graph::internal::text::{self, ReadError};
+use arbitree_graph::{Folder, Problem, Project};
+use serde_json::json;
+
+use super::change::add_titles;
+use super::origin::Origin;
+use super::search::has_extension;
+use super::side::Side;
+use super::write::{Written, write};
+use crate::import::Draft;
+
+const SIDE: &str = "arbitree";
+/// The name of a whole folder's side file, which also stands for that folder.
+pub const FOLDER: &str = "project.arbitree";
+
+/// Where to look for what a file does not hold itself.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Lookup {
+    /// Folders with trees, included files and ROS packages.
+    pub paths: Vec<PathBuf>,
+    /// The tree to run.
+    pub root: Option<String>,
+    /// Files with node models.
+    pub models: Vec<PathBuf>,
+}
+
+/// The content of each file by its path from the project's folder. The side file has none if it is not needed.
+pub type Contents = BTreeMap<String, Option<Vec<u8>>>;
+
+pub struct Opened {
+    pub project: Project,
+    /// Those of reading the files. [`problems`](super::problems) has the rest.
+    pub warnings: Vec<Problem>,
+}
+
+/// Whether [`open`] is for this path, or for a project with this name.
+pub fn is_document(path: &Path) -> bool {
+    has_extension(path, &["xml", "btproj", SIDE])
+}
+
+/// The path that names the project which a folder or a side file stands for.
+pub fn entry_of(path: &Path) -> PathBuf {
+    match path {
+        _ if path.is_dir() => path.join(FOLDER),
+        _ if has_extension(path, &[SIDE]) && !path.ends_with(FOLDER) => ["btproj", "xml"]
+            .map(|extension| path.with_extension(extension))
+            .into_iter()
+            .find(|file| file.exists())
+            .unwrap_or(path.into()),
+        _ => path.into(),
+    }
+}
+
+/// The side file of `project.xml` must not be that of the folder.
+fn side_of(name: &str) -> String {
+    let side = Path::new(name).with_extension(SIDE).to_string_lossy().into_owned();
+    if side == FOLDER && name != FOLDER { format!("{name}.{SIDE}") } else { side }
+}
+
+/// Opens an `.xml` file, a `.btproj` or a folder. Errors in the trees are no reason to refuse them.
+pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
+    let path = entry_of(path);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let side_name = side_of(&name);
+    let side = match text::read(&folder.join(&side_name)) {
+        Err(ReadError::Missing) => Side::default(),
+        text => Side::parse(
+            &side_name,
+            &text
+                .map_err(|cause| Problem::error(&side_name, cause.to_string(), "correct it, or delete it"))?,
+        )?,
+    };
+    let (mut draft, mut lookup) = (Draft::default(), lookup.clone());
+    let (found, missing): (Vec<_>, Vec<_>) = side.models.iter().partition(|file| folder.join(file).is_file());
+    lookup.models.extend(found.into_iter().map(|file| folder.join(file)));
+    let missing = missing.into_iter().map(|file| {
+        Problem::warning(&side_name, format!("the node models in `{file}` are not found"), "load them again")
+    });
+    draft.warnings.extend(missing);
+    super::read(folder, Some(&*name).filter(|name| *name != FOLDER), &lookup, &mut draft)?;
+    let Draft { mut document, mut warnings, placeholders, .. } = draft;
+    warnings.retain(|warning| warning.node.as_ref().is_none_or(|id| !placeholders.contains(id)));
+    let mut origin = Origin::of(&document);
+    (origin.loaded_models, origin.is_root_chosen) = (side.models.clone(), side.root.is_some());
+    let trees = super::trees(&document);
+    let chosen = trees.iter().find(|tree| lookup.root.is_none() && Some(&tree.name) == side.root.as_ref());
+    let main = trees.iter().find(|tree| document.root.is_none() && tree.name == origin.main);
+    document.root = chosen.or(main).map(|tree| tree.top.clone()).or(document.root);
+    document.xml = Some(json!(origin));
+    warnings.extend(side.apply(&side_name, &mut document)?);
+    add_titles(&mut document);
+    Ok(Opened { project: Project::new(name, document, Folder::on_disk(folder)), warnings })
+}
+
+/// What each of the project's files holds once it is saved.
+pub fn save(project: &Project) -> Result<Contents, Refusal> {
+    let Written { document, adopted, texts } = write(project)?;
+    let side = Side::text_of(&document, &adopted.origin, &adopted.trees);
+    let files = adopted
+        .origin
+        .files
+        .iter()
+        .zip(texts)
+        .map(|(file, text)| (file.path.clone(), Some(file.encoding.encode(&text))));
+    Ok(files.chain([(side_of(&project.name), side.map(String::into_bytes))]).collect())
+}
