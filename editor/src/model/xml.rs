@@ -11,6 +11,9 @@ use super::editor::Editor;
 use super::navigation;
 use super::templates::Template;
 
+/// So many stand for a model without a description.
+const NAMED_PORTS: usize = 2;
+
 type Groups = Vec<(&'static str, Vec<Template>)>;
 
 /// It is empty for a graph that is not from XML.
@@ -168,10 +171,13 @@ fn model_templates(models: &Models, is_format_3: bool, own_only: bool) -> Groups
         "Nav2",
     ];
     let mut groups = titles.map(|title| (title, Vec::new()));
-    for model in models
-        .all(is_format_3)
-        .filter(|model| model.category != Category::SubTree && (model.file.is_some() || !own_only))
-    {
+    let mut offered = Vec::from_iter(
+        models
+            .all(is_format_3)
+            .filter(|model| model.category != Category::SubTree && (model.file.is_some() || !own_only)),
+    );
+    offered.sort_by_key(|model| model.file.map(|_| &model.id));
+    for model in offered {
         let group = match model.category {
             category if model.file.is_some() => category as usize,
             _ if model.is_nav2 => 7,
@@ -179,7 +185,9 @@ fn model_templates(models: &Models, is_format_3: bool, own_only: bool) -> Groups
             Category::Decorator => 5,
             _ => 6,
         };
-        let ports = Vec::from_iter(model.ports.iter().map(|port| &*port.name)).join(", ");
+        let more = (model.ports.len() > NAMED_PORTS).then_some("…");
+        let ports = model.ports.iter().take(NAMED_PORTS).map(|port| &*port.name).chain(more);
+        let ports = Vec::from_iter(ports).join(", ");
         let help = if model.description.is_empty() { ports } else { model.description.clone() };
         groups[group].1.push(Template::new(&model.id, xml::template(model, models, is_format_3), help));
     }
@@ -191,7 +199,7 @@ pub(super) fn templates(editor: &Editor) -> Groups {
     let call = |tree: &Tree| {
         let mut node = Node::new(Kind::Subtree);
         node.settings.insert("root".into(), (*tree.top).into());
-        Template::new(&tree.name, node, format!("Calls the tree in {}.", tree.file))
+        Template::new(&tree.name, node, String::new())
     };
     let others =
         editor.xml.trees.iter().filter(|tree| editor.shown_tree().is_some_and(|shown| shown.top != tree.top));

@@ -115,7 +115,7 @@ pub(crate) fn if_equal(node: &mut Node<'_>, last: Last, holds: ItemType) -> Leaf
         return Ok(pass_on(last));
     }
     node.reset_child(0);
-    node.result("return_on_mismatch", Failure).map(Return)
+    Ok(Return(node.result("return_on_mismatch", Failure).unwrap_or(Failure)))
 }
 
 fn queue(node: &Node<'_>, holds: ItemType) -> LeafResult<Value> {

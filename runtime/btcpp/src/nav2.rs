@@ -117,7 +117,7 @@ pub(crate) fn at_rate(node: &mut Node<'_>, last: Last, rate: Option<(&str, f64)>
     let rate =
         rate.map_or(Ok(1.0), |(port, default)| node.read(port, Some(default), "a number", to_number))?;
     match last {
-        None if !node.is_active() => {
+        None if node.status.is_none() => {
             node.set_running();
             node.start_clock();
         }
@@ -128,10 +128,11 @@ pub(crate) fn at_rate(node: &mut Node<'_>, last: Last, rate: Option<(&str, f64)>
     Ok(pass_on(last))
 }
 
-/// Nav2 forgets that the child has finished as soon as the node has too, so it only passes the tick on.
+/// `flag` says that the child has finished since the node was reset.
 pub(crate) fn single_trigger(node: &mut Node<'_>, last: Last) -> LeafResult<Next> {
+    node.flag = last.map_or(node.flag && node.status.is_some(), |(_, status)| status.is_finished());
     node.set_running();
-    Ok(pass_on(last))
+    Ok(if last.is_none() && node.flag { Return(Failure) } else { pass_on(last) })
 }
 
 /// `value` has the goals as they were.
@@ -140,7 +141,7 @@ pub(crate) fn on_new_goal(node: &mut Node<'_>, last: Last) -> LeafResult<Next> {
         ["goal", "goals"].map(|name| node.port(name).unwrap_or_else(|| node.ctx.get(name).clone())),
     );
     let is_new = core::mem::replace(&mut node.value, goals.clone()) != goals;
-    let waits = last.is_none() && node.is_active() && !is_new && !node.is_child_running();
+    let waits = last.is_none() && node.status.is_some() && !is_new && !node.is_child_running();
     node.set_running();
     Ok(if waits { Return(Running) } else { pass_on(last) })
 }

@@ -113,7 +113,7 @@ impl Draft {
         let project = Project::new(name, self.document, Folder::in_memory(self.files));
         let mut problems =
             arbitree_graph::internal::plan(&project, &mut Reader::new(&project.folder)).problems;
-        problems.extend(crate::xml::problems(&project, crate::xml::Depth::Library));
+        problems.extend(crate::xml::problems(&project, crate::xml::Depth::Import));
         problems.retain(|problem| problem.node.as_ref().is_some_and(|id| !self.placeholders.contains(id)));
         for problem in &mut problems {
             if let Some(Location(file, line)) = problem.node.as_ref().and_then(|id| self.locations.get(id)) {

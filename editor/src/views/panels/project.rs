@@ -2,7 +2,7 @@
 
 use arbitree_formats::xml::{Category, Change, Tree};
 use arbitree_graph::internal::edit::Edit;
-use eframe::egui::{self, CollapsingHeader, Grid, Ui};
+use eframe::egui::{self, CollapsingHeader, Label, RichText, Ui};
 
 use super::{lists, models};
 use crate::model::action::Action;
@@ -13,7 +13,8 @@ use crate::views::icons;
 use crate::views::outbox::Outbox;
 use crate::views::widgets::{self, section};
 
-const NAME_WIDTH: f32 = 280.0;
+const BUTTONS_WIDTH: f32 = 96.0;
+const NAME_WIDTH: f32 = 340.0;
 const MOST_CALLERS: usize = 12;
 
 pub(crate) fn project(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
@@ -25,14 +26,11 @@ pub(crate) fn project(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     }
     lists::scrolling(ui, |ui| {
         section(ui, "Trees");
-        Grid::new("trees").striped(true).num_columns(4).spacing([14.0, 4.0]).show(ui, |ui| {
-            ["", "ID", "File", "Called by"].into_iter().for_each(|title| drop(ui.weak(title)));
-            ui.end_row();
-            for (place, tree) in editor.xml.trees.iter().enumerate() {
-                tree_row(ui, place, tree, editor, out);
-                ui.end_row();
-            }
-        });
+        for (place, tree) in editor.xml.trees.iter().enumerate() {
+            ui.push_id(place, |ui| ui.horizontal(|ui| tree_row(ui, place, tree, editor, out)));
+            ui.horizontal_wrapped(|ui| callers(ui, tree, editor, out));
+            ui.add_space(4.0);
+        }
         let beside = editor.shown_tree().map(|tree| tree.top.clone());
         name_field(ui, "", "Add a tree by its ID", out, |name| Change::AddTree { name, beside });
         section(ui, "Node models");
@@ -92,21 +90,26 @@ fn tree_row(ui: &mut Ui, place: usize, tree: &Tree, editor: &Editor, out: &mut O
         top: tree.top.clone(),
         name,
     });
-    ui.label(&tree.file);
-    ui.horizontal_wrapped(|ui| {
-        if is_root || tree.callers.is_empty() {
-            ui.weak(if is_root { "It is the root." } else { "Nothing calls it." });
-        }
-        let callers = Vec::from_iter(tree.callers.chunk_by(|one, other| one.0 == other.0));
-        for calls in callers.iter().take(MOST_CALLERS) {
-            let times = if calls.len() > 1 { format!(" ×{}", calls.len()) } else { String::new() };
-            out.push_if(
-                ui.link(format!("{}{times}", calls[0].0)).clicked(),
-                Action::Reveal(None, calls[0].1.clone()),
-            );
-        }
-        if callers.len() > MOST_CALLERS {
-            ui.weak(format!("and {} more", callers.len() - MOST_CALLERS));
-        }
+    ui.add(Label::new(RichText::new(&tree.file).weak()).truncate());
+}
+
+fn callers(ui: &mut Ui, tree: &Tree, editor: &Editor, out: &mut Outbox) {
+    ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+    ui.spacing_mut().interact_size.y = 0.0;
+    ui.add_space(BUTTONS_WIDTH);
+    let callers = Vec::from_iter(tree.callers.chunk_by(|one, other| one.0 == other.0));
+    ui.weak(match editor.document().root.as_ref() == Some(&tree.top) {
+        true => "It is the root.",
+        false if callers.is_empty() => "Nothing calls it.",
+        false => "Called by",
     });
+    for (place, calls) in callers.iter().take(MOST_CALLERS).enumerate() {
+        let times = if calls.len() > 1 { format!(" ×{}", calls.len()) } else { String::new() };
+        let comma = if place + 1 < callers.len() { "," } else { "" };
+        let link = ui.link(format!("{}{times}{comma}", calls[0].0));
+        out.push_if(link.clicked(), Action::Reveal(None, calls[0].1.clone()));
+    }
+    if callers.len() > MOST_CALLERS {
+        ui.weak(format!("and {} more", callers.len() - MOST_CALLERS));
+    }
 }

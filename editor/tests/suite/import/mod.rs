@@ -31,8 +31,7 @@ fn other_peoples_trees_import_run_and_go_back() {
         let mut import = match try_import(&root, path.to_str().unwrap()) {
             Ok(import) => import,
             Err(cause) => {
-                // A tree that is in another file must be included from the file that calls it.
-                let refusals = ["has no `root`", "has no <BehaviorTree>", "there is no tree `"];
+                let refusals = ["has no `root`", "has no <BehaviorTree>"];
                 assert!(
                     refusals.iter().any(|refusal| cause.contains(refusal)),
                     "{}: {cause}",
@@ -43,12 +42,7 @@ fn other_peoples_trees_import_run_and_go_back() {
         };
         if path.extension().unwrap() == "xml" {
             let written = arbitree::exchange::xml(&import.project).unwrap().0;
-            assert_eq!(
-                arbitree_testkit::xml::events(&written),
-                arbitree_testkit::xml::events(&std::fs::read_to_string(&path).unwrap()),
-                "{}",
-                path.display()
-            );
+            assert!(written == std::fs::read_to_string(&path).unwrap(), "{}", path.display());
         }
         std::sync::Arc::make_mut(&mut import.project.document).on_finish = arbitree::graph::OnFinish::Restart;
         let summary = start(&import).finish(100);

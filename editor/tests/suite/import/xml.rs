@@ -3,7 +3,7 @@
 use arbitree::graph::Project;
 use arbitree_testkit::import::tree;
 use arbitree_testkit::support::TestFolder;
-use arbitree_testkit::xml::{RICH, events};
+use arbitree_testkit::xml::RICH;
 use serde_json::json;
 
 use crate::program::RunProgram;
@@ -18,7 +18,7 @@ fn a_tree_comes_back_as_it_was_written() {
     folder.run("check out/yard.json").expect(0, "no problems");
     folder.run("run out/yard.json").expect(0, "Success");
     folder.run("export out/yard.json --to xml -o back.xml").expect(0, "");
-    assert_eq!(events(&folder.read("back.xml")), events(RICH));
+    assert_eq!(folder.read("back.xml"), RICH);
     let nodes = Project::open(folder.path("out/yard.json")).unwrap().document.to_json()["nodes"].take();
     assert_eq!(
         nodes["Light"]["params"],
@@ -42,9 +42,17 @@ fn import_replaces_nothing_unless_told_to_and_takes_a_model() {
     );
     folder.run("import t.xml -o t.json").expect(2, "t.json already exists");
     folder.run("import t.xml -o second.json").expect(0, "");
-    folder.write("nav2_recovery_node.rhai", "// mine");
-    folder.run("import t.xml -o third.json").expect(2, "nav2_recovery_node.rhai already exists");
-    assert!(!folder.path("third.json").exists());
     folder.run("import t.xml -o t.json --force").expect(0, "");
-    folder.run("run t.xml").expect(2, "arbitree import");
+}
+
+#[test]
+fn check_and_run_take_xml_and_leave_nothing_beside_it() {
+    let folder = TestFolder::empty();
+    folder.write("app/t.xml", tree("<RecoveryNode><SubTree ID=\"Far\"/><Go/></RecoveryNode>"));
+    folder.write("lib/far.xml", tree("<AlwaysFailure/>").replace("Main", "Far"));
+    folder.run("check app/t.xml").expect(0, "t.xml:3: warning: node `Far`: the tree `Far` is not found");
+    folder.run("check app --path lib").expect(0, "no problems");
+    folder.run("run app/t.xml").expect(0, "Success");
+    folder.run("run app/t.xml --path lib").expect(1, "Failure");
+    assert_eq!(folder.path("app").read_dir().unwrap().count(), 1);
 }

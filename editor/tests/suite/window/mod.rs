@@ -12,6 +12,7 @@ mod snapshots;
 mod types;
 mod typing;
 mod worlds;
+mod xml;
 
 use arbitree::graph::{Json, Project};
 use arbitree::window::{App, Start};

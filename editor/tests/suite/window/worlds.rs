@@ -62,16 +62,3 @@ fn the_export_menu_writes_and_says_what_to_supply() {
     window.expect("bool pacman_no_walls_verify(");
     assert!(folder.read("firmware/pacman.c").contains("pacman_tick"));
 }
-
-#[test]
-fn an_xml_file_opens_as_a_new_graph() {
-    let folder = TestFolder::empty();
-    let xml = "<root BTCPP_format=\"4\"><BehaviorTree ID=\"T\"><Odd><Go/></Odd></BehaviorTree></root>";
-    folder.write("t.xml", xml);
-    let mut window = Window::open(&folder, Some("t.xml"));
-    window.expect("the rule of Odd is not known");
-    window.click("Close");
-    window.expect("Node Go: succeeded");
-    window.save_as(&folder, "out/t.json");
-    assert!(folder.read("out/t.json").contains("\"Odd\"") && folder.read("t.xml") == xml);
-}

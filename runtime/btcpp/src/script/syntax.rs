@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use arbitree_agent::Value;
 
 /// Each operand may nest the expression one deeper, and evaluating it takes stack for that.
-const MOST_OPERANDS: usize = 500;
+const MOST_OPERANDS: usize = 128;
 
 /// From the loosest to the tightest. Each is looked for before those that it starts with.
 const LEVELS: [&[&str]; 9] = [
@@ -123,7 +123,7 @@ impl<'a> Script<'a> {
         let text = self.rest.trim_start();
         let mut letters = text.chars();
         let first =
-            letters.next().filter(|first| first.is_ascii_alphanumeric() || "_@-~!('".contains(*first));
+            letters.next().filter(|first| first.is_ascii_alphanumeric() || "_@-~!('\"".contains(*first));
         let first = first.ok_or_else(|| self.expected("a value"))?;
         if first.is_ascii_digit() {
             return self.number(text).map(Expr::Literal).ok_or_else(|| self.expected("a number"));
@@ -132,8 +132,9 @@ impl<'a> Script<'a> {
         Ok(match first {
             '-' | '~' | '!' => Expr::Unary(first, self.operand()?.into()),
             '(' => (self.expression(ASSIGNMENT)?, self.require(")")?).0,
-            '\'' => {
-                let (content, rest) = self.rest.split_once('\'').ok_or("a text has no closing quote")?;
+            // Versions before 4.9 take double quotes too.
+            '\'' | '"' => {
+                let (content, rest) = self.rest.split_once(first).ok_or("a text has no closing quote")?;
                 self.rest = rest;
                 Expr::Literal(content.into())
             }
@@ -180,11 +181,11 @@ mod tests {
         assert_eq!((&script.reads[..], &script.writes[..]), (&["b", "c", "@d"][..], &["a", "c", "e"][..]));
         for (code, said) in [
             ("", "a value is missing at the end"),
-            ("a := \"b\"", "a value is expected at `\"b\"`"),
+            ("a := \"b'", "a text has no closing quote"),
             ("(1 + 2", "`)` is missing at the end"),
             ("1 := 2", "only a key can stand before `:=`"),
             ("a := 1.", "a number is expected at `1.`"),
-            (&"(".repeat(100_000), "a statement is past the limit of 500 operands"),
+            (&"(".repeat(100_000), "a statement is past the limit of 128 operands"),
         ] {
             assert_eq!(Script::parse(code).err().as_deref(), Some(said));
         }

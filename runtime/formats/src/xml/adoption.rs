@@ -24,13 +24,9 @@ pub(super) struct Adopted {
 
 /// The first name like `wanted` that can be a tag and is not taken.
 fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let letters =
-        wanted.chars().map(|letter| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' });
-    let name = format!(
-        "{}{}",
-        if wanted.starts_with(char::is_alphabetic) { "" } else { "Node" },
-        String::from_iter(letters)
-    );
+    let words = wanted.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
+    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
+    let name = if name.starts_with(char::is_alphabetic) { name } else { format!("Node{name}") };
     let is_reserved = |name: &str| {
         Category::of_tag(name).is_some()
             || name == "BehaviorTree"
@@ -61,9 +57,10 @@ fn leaf_types(
     let mut taken: HashSet<String> = trees.marks.values().map(|mark| mark.name.clone()).collect();
     for (id, node) in &document.nodes {
         let old = Head::of(&NodeOrigin::of(node));
-        let has_type = node.xml.is_some()
-            && kind_of(old.name()).is_none()
-            && (!old.tag.is_empty() || node.kind == Kind::Control);
+        let had_own_rule =
+            kind_of(old.name()).is_some() && models.built_in(old.name(), trees.is_format_3(id)).is_some();
+        let has_type =
+            node.xml.is_some() && !had_own_rule && (!old.tag.is_empty() || node.kind == Kind::Control);
         let Some(category) = category_of(node).filter(|_| !has_type) else { continue };
         let wanted = if let Logic::Native(name) = &node.logic { name } else { &**id };
         let stem =

@@ -25,6 +25,8 @@ pub enum Depth {
     Run,
     /// Also what the library would refuse, and what runs otherwise there.
     Library,
+    /// The same, but what can run here is no error.
+    Import,
 }
 
 struct Checker<'a> {
@@ -54,10 +56,10 @@ pub fn problems(project: &Project, depth: Depth) -> Vec<Problem> {
         for (attribute, code, cause) in
             scripts(node, &head).filter_map(|(name, code)| Some((name, code, Script::parse(code).err()?)))
         {
-            checker.error(
+            checker.refused_there(
                 id,
                 format!("{attribute}=\"{code:.80}\" is no script: {cause}"),
-                "correct it; texts are in single quotes",
+                "correct it",
             );
         }
         if is_conditions(node) {
@@ -90,7 +92,7 @@ pub fn problems(project: &Project, depth: Depth) -> Vec<Problem> {
     let refused = adopted
         .refused
         .iter()
-        .filter(|_| depth == Depth::Library)
+        .filter(|_| depth != Depth::Run)
         .map(|(id, cause)| cannot_hold(&project.name, id, cause));
     refused.chain(checker.found.into_iter().map(problem)).collect()
 }
@@ -140,8 +142,13 @@ impl Checker<'_> {
         self.report(id, self.reached.contains(id), message, fix);
     }
 
+    /// The library would not load it. An imported graph runs all the same, and the node fails.
+    fn refused_there(&mut self, id: &Id, message: String, fix: &str) {
+        self.report(id, self.depth == Depth::Library && self.reached.contains(id), message, fix);
+    }
+
     fn warn(&mut self, id: &Id, message: String, fix: &str) {
-        if self.depth == Depth::Library {
+        if self.depth != Depth::Run {
             self.report(id, false, message, fix);
         }
     }
@@ -216,7 +223,7 @@ impl Checker<'_> {
                 _ if least == most => format!("{least} children"),
                 _ => format!("{least} to {most} children"),
             };
-            let report = if built_in.is_some() { Self::error } else { Self::warn };
+            let report = if built_in.is_some() { Self::refused_there } else { Self::warn };
             report(self, id, format!("{name} takes {wanted}, but has {children}"), "add or remove children");
         }
     }
@@ -305,7 +312,12 @@ impl Checker<'_> {
                     if let Some(wanted) =
                         mismatch(port, &text).filter(|_| is_literal && (is_run || !text.is_empty()))
                     {
-                        let report = if is_run { Self::error } else { Self::warn };
+                        // The library takes a `return_on_mismatch` that it cannot read as FAILURE.
+                        let report = if is_run && attribute != "return_on_mismatch" {
+                            Self::error
+                        } else {
+                            Self::warn
+                        };
                         report(
                             self,
                             id,
@@ -404,8 +416,7 @@ impl Checker<'_> {
                 format!("correct its name; if your program sets it, or it is an enum's value, {first_value}"),
             ),
         };
-        for reader in readers.iter().filter(|_| is_needed || self.depth == Depth::Library).collect::<Vec<_>>()
-        {
+        for reader in readers.iter().filter(|_| is_needed || self.depth != Depth::Run).collect::<Vec<_>>() {
             self.report(reader, false, message.clone(), &fix);
         }
     }

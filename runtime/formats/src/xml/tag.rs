@@ -57,11 +57,16 @@ pub(super) fn rewrite(markup: &mut Markup, tag: &str, attributes: &Attributes, c
     let old =
         pieces(&markup.open).unwrap_or(Pieces { name: tag, attributes: Vec::new(), gap: "", after: "" });
     let (mut open, mut left) = (format!("<{tag}"), attributes.clone());
-    for &(name, start, written) in &old.attributes {
-        let (Some(value), quote) = (left.swap_remove(name), if start.ends_with('\'') { '\'' } else { '"' })
-        else {
-            continue;
+    for (place, &(name, start, written)) in old.attributes.iter().enumerate() {
+        // An attribute that has only been renamed keeps its place.
+        let is_renamed = |(new, value): &(&String, &String)| {
+            !attributes.contains_key(name)
+                && old.attributes.iter().all(|(known, ..)| known != new)
+                && unescaped(written) == **value
         };
+        let new = attributes.get_index(place).filter(is_renamed).map_or(name, |(new, _)| new);
+        let Some(value) = left.swap_remove(new) else { continue };
+        let (start, quote) = (&*start.replacen(name, new, 1), if start.ends_with('\'') { '\'' } else { '"' });
         let value = if unescaped(written) == value { written.into() } else { escaped(&value, quote) };
         open.extend([start, &value, quote.encode_utf8(&mut [0; 1])]);
     }

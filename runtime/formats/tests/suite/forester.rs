@@ -40,7 +40,7 @@ fn what_is_wrong_is_refused_with_its_line() {
             "impl go(to:num, fast:bool);\nroot main go(too = 1)".into(),
             "t.tree:2: error: `go` has no parameter `too`\n  fix: its parameters are to:num, fast:bool",
         ),
-        ("impl go(to:num);\nroot main go()".into(), "is given no `to`"),
+        ("sequence a(job:tree) job(..)\nroot main a()".into(), "is given no `job`"),
         ("sequence a(job:tree) job(..)\nroot main a(1)".into(), "`job` of `a` takes a tree"),
         (
             "sequence a b()\nsequence b a()\nroot main a()".into(),
@@ -62,4 +62,16 @@ fn what_is_wrong_is_refused_with_its_line() {
         let refusal = import_text("t.tree", &text).unwrap_err();
         assert!(refusal.contains(said), "{refusal}");
     }
+}
+
+#[test]
+fn a_memory_sequence_finishes_instant_children_in_one_tick() {
+    let text = r#"import "std::actions"
+        import "ros::nav2"
+        impl go(to:num, fast:bool);
+        root main m_sequence { store("a", .5) less(a, 1) go(to = 1) sequence {} success() }"#;
+    let mut run = start(&import_text("t.tree", text).unwrap());
+    let summary = run.finish(9);
+    assert!(summary.is_fine() && summary.ticks == 1, "{summary:?}");
+    assert_eq!(board(&run)["a"], 0.5);
 }

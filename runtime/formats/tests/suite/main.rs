@@ -1,7 +1,10 @@
 //! This crate's integration tests, as one program.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod conformance;
+mod document;
 mod forester;
 mod nav2;
+mod opening;
 mod readers;
 mod xml;

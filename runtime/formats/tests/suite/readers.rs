@@ -45,7 +45,11 @@ fn read(folder: &TestFolder, file: &str) -> Result<String, String> {
     let prepared = arbitree_testkit::random_graph::registry().prepare(&project);
     let mut run = Run::new(prepared.setup.ok_or_else(|| prepared.problems[0].to_string())?, 0, &[])
         .map_err(|error| error.to_string())?;
-    Ok(format!("{}{}", project.document.to_text(), serde_json::json!(run.finish(18))))
+    // A graph keeps the text of its XML, with the line ends.
+    let mut document = arbitree_graph::Document::clone(&project.document);
+    document.xml = None;
+    document.nodes.values_mut().for_each(|node| std::sync::Arc::make_mut(node).xml = None);
+    Ok(format!("{}{}", document.to_text(), serde_json::json!(run.finish(18))))
 }
 
 #[test]

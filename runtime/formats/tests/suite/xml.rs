@@ -21,7 +21,7 @@ fn edits_go_into_the_xml_and_leave_the_rest_alone() {
     let set = |table, key: &str, value| Edit::SetEntry { table, key: key.into(), value: Some(value) };
     let edits = vec![
         set(Table::Params("Light".into()), "label", json!("new")),
-        set(Table::Settings("Timeout".into()), "seconds", json!(0.25)),
+        set(Table::Params("Timeout".into()), "msec", json!(250)),
         Edit::Wrap { ids: vec!["SetBlackboard".into()], kind: Kind::Retry },
         Edit::Rename { id: "round".into(), to: "tour".into() },
     ];
@@ -55,7 +55,7 @@ fn a_graph_of_our_own_goes_out_or_is_refused_by_name() {
         .document
         .to_json();
     assert_eq!(
-        [&back["nodes"]["keep_trying"]["times"], &back["nodes"]["arrived"]["type"]],
+        [&back["nodes"]["keep_trying"]["params"]["num_attempts"], &back["nodes"]["arrived"]["type"]],
         [&json!({ "$board": "size" }), &json!("condition")]
     );
     let odd = graph(
@@ -63,7 +63,7 @@ fn a_graph_of_our_own_goes_out_or_is_refused_by_name() {
     );
     let text = exported(&project(&odd, &[]), Vec::new()).unwrap();
     assert!(
-        ["ID=<a> & \"b\"", "path=1;2.5", "_skipIf=true", "<!-- x - -> y - - - "]
+        ["a_b", "name=<a> & \"b\"", "path=1;2.5", "_skipIf=true", "<!-- x - -> y - - - "]
             .iter()
             .all(|part| events(&text).contains(&part.to_string())),
         "{text}"
@@ -87,13 +87,13 @@ fn format_3_has_other_names_and_remaps_without_braces() {
         <BehaviorTree ID="Copy"><SetBlackboard output_key="to" value="{from}"/></BehaviorTree></root>"#;
     let import = import_text("old.xml", text).unwrap();
     let mut run = start(&import);
-    assert_eq!((run.finish(9).outcome, &board(&run)["copy"]), (Ending::Success, &json!(7)));
-    assert!(warnings(&import).contains("no main tree is named"));
+    assert_eq!((run.finish(9).outcome, &board(&run)["copy"]), (Ending::Success, &json!("7")));
+    assert!(warnings(&import).contains("is read as format 3"));
     assert_eq!(events(&exported(&import.project, Vec::new()).unwrap()), events(text));
 }
 
 #[test]
-fn scripts_and_conditions_run_where_they_translate() {
+fn scripts_and_conditions_run() {
     let content = r#"<Sequence>
         <Script code="a := 7 / 2; b := -a * 2 + 0x10; c := b > 8 && !(a == 3) ? 'yes' .. 1 : 'no'; b += 1; d := 6 & 3 | 8"/>
         <ScriptCondition code="c == 'yes1'"/>
@@ -107,14 +107,8 @@ fn scripts_and_conditions_run_where_they_translate() {
     let mut run = start(&import);
     let summary = run.finish(20);
     assert!(summary.is_fine() && summary.ticks == 3, "{summary:?}");
-    assert_eq!(board(&run), json!({ "a": 3.5, "b": 10, "c": "yes1", "d": 10, "e": 0, "f": true }));
-    let said = warnings(&import);
-    assert!(
-        import.warnings.len() == 2
-            && said.contains("t.xml:10: warning: node `odd`: its code is kept")
-            && said.contains("_skipIf=\"1 < 2 < 3\" is kept"),
-        "{said}"
-    );
+    assert_eq!(board(&run), json!({ "a": 3.5, "b": 10.0, "c": "yes1", "d": 10.0, "e": 0, "f": 1.0 }));
+    assert_eq!(warnings(&import), "");
 }
 
 #[test]
@@ -171,14 +165,13 @@ fn what_is_wrong_is_refused_with_its_line() {
             tree("<Inverter>\n<SubTree ID=\"Main\"/></Inverter>"),
             "t.xml:4: error: subtrees form a cycle: Main → Main",
         ),
-        (tree("<SubTree ID=\"Mian\"/>"), "t.xml:3: error: there is no tree `Mian`"),
         (
             tree("<Sequence>\n<Inverter/></Sequence>"),
             "t.xml:4: error: node `Inverter`: an inverter takes one child",
         ),
         (
             tree("<Repeat num_cycles=\"often\"><A/></Repeat>"),
-            "t.xml:3: error: node `Repeat`: `times` must be",
+            "t.xml:3: error: node `Repeat`: `num_cycles` of Repeat must be",
         ),
         (tree("<Sequence>\n<A>"), "t.xml:5: error: not valid XML"),
         (tree("<A/><B/>"), "2 nodes at its top"),
