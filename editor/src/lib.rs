@@ -17,6 +17,7 @@
 #![doc = include_str!("../examples/own_loop.rs")]
 //! ```
 
+mod attachment;
 mod cli;
 mod device;
 mod export;

@@ -6,6 +6,7 @@ mod exported;
 mod history;
 mod many;
 mod measure;
+mod monitor;
 mod scale;
 mod scripts;
 mod ticks;
@@ -23,6 +24,8 @@ const PARTS: &[(&str, fn())] = &[
     ("canvas", window::canvas),
     ("timeline", window::timeline),
     ("history", history::run),
+    ("logs", monitor::logs),
+    ("publisher", monitor::publisher),
 ];
 
 fn main() {

@@ -5,40 +5,53 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use arbitree_agent::path_of_control;
-use arbitree_debugger::{Background, Source};
+use arbitree_debugger::{Background, Source, SourceEvent};
 use arbitree_device::{DEFAULT_BAUD, Port};
+use arbitree_monitor::{Recorder, Robot, RobotAddress, SCHEME};
 use arbitree_sim::Registry;
 use serde_json::json;
 
-use super::{Answer, CommandResult, load, say, write_json_line};
+use super::{Answer, CommandResult, Failure, load, say, write_json_line};
+use crate::attachment::Attachment;
 
-/// Watch a graph that runs in another program, or on a device
+/// Watch a graph that runs in another program or on a device, or a tree in BehaviorTree.CPP
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json"
+    after_help = "Example:\n  arbitree attach 127.0.0.1:7878\n  arbitree attach /dev/ttyUSB0 --graph robot.json\n  arbitree attach btcpp://robot:1667 --record today.btlog"
 )]
 pub(super) struct Arguments {
-    /// HOST:PORT; with --graph also a serial port, or a file with a device's stream
+    /// HOST:PORT or btcpp://HOST:PORT; with --graph also a serial port, or a file with a device's stream
     pub(super) address: String,
     /// The program's token, if it has one
     #[arg(long, env = "ARBITREE_TOKEN", hide_env_values = true)]
     pub(super) token: Option<String>,
-    /// The graph that the device's firmware was exported from, with --scripts
+    /// The graph that the device's firmware was exported from, with --scripts; or XML whose layout to use
     #[arg(long, value_name = "FILE")]
     pub(super) graph: Option<PathBuf>,
     /// The speed of a serial port
     #[arg(long, value_name = "N", default_value_t = DEFAULT_BAUD, requires = "graph")]
     baud: u32,
-    /// Print a line of JSON for each tick of the device, until its stream ends
-    #[arg(long, requires = "graph")]
+    /// Print a line of JSON for each tick of the device, or for each transition of BehaviorTree.CPP
+    #[arg(long)]
     pub(super) no_window: bool,
+    /// Write BehaviorTree.CPP's transitions to this .btlog as they come
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
+    /// Let --record replace a file that is no log
+    #[arg(long, requires = "record")]
+    force: bool,
 }
 
 impl Arguments {
     /// `None` for a program that serves its trace.
-    pub(super) fn port(&self) -> Result<Option<Port>, String> {
+    pub(super) fn attachment(&self) -> Result<Option<Attachment>, String> {
+        if self.address.starts_with(SCHEME) {
+            let record = self.record.clone().map(|path| (path, self.force));
+            return Ok(Some(Attachment::Robot(self.address.parse()?, record)));
+        }
         match (Port::parse(&self.address, self.baud), &self.graph) {
-            (port, Some(_)) => port.map(Some),
+            _ if self.record.is_some() => Err(format!("--record needs an address that starts with {SCHEME}")),
+            (port, Some(_)) => port.map(Attachment::Device).map(Some),
             (Ok(Port::Tcp(_)), None) => Ok(None),
             (Ok(_), None) => Err("a device's stream needs its graph: add --graph FILE".into()),
             (Err(_), None) => Err(format!(
@@ -46,6 +59,40 @@ impl Arguments {
                 self.address
             )),
         }
+    }
+}
+
+/// Goes on until it is interrupted, as a publisher may come back at any time.
+pub(super) fn print_transitions(
+    address: RobotAddress,
+    record: Option<(PathBuf, bool)>,
+    out: &mut impl Write,
+) -> CommandResult {
+    let recorder = record.map(|(path, force)| Recorder::new(path, force)).transpose()?;
+    let mut robot = Robot::attach(address.clone(), None, recorder).map_err(Failure::of)?;
+    let (mut next, mut trouble, mut overflows) = (0, robot.trouble().map(String::from), 0);
+    loop {
+        if let Background::PollAt(time) = robot.work() {
+            out.flush()?;
+            std::thread::sleep(time.saturating_duration_since(Instant::now()));
+        }
+        if robot.trouble() != trouble.as_deref() {
+            trouble = robot.trouble().map(String::from);
+            say(trouble
+                .as_ref()
+                .map_or(format!("attached to {address}"), |trouble| format!("waiting: {trouble}")));
+        }
+        if std::mem::replace(&mut overflows, robot.overflows()) != robot.overflows() {
+            say(format_args!("warning: gap {overflows}: the publisher may have dropped transitions"));
+        }
+        for event in robot.take_events() {
+            match event {
+                SourceEvent::Failed(cause) => return Err(cause.into()),
+                SourceEvent::Notice(text) => say(text),
+                _ => {}
+            }
+        }
+        robot.transitions(&mut next).try_for_each(|transition| write_json_line(out, &transition))?;
     }
 }
 

@@ -79,6 +79,10 @@ pub(super) fn project_with(path: &Path, flags: &XmlFlags) -> Result<Project, Fai
     match open_xml(path, flags)? {
         Ok((project, problems)) if !problems.iter().any(Problem::is_error) => {
             from_working_folder(problems, path).iter().for_each(say);
+            let trees = if path.is_dir() { xml::trees(&project.document) } else { Vec::new() };
+            if let Some(root) = trees.iter().find(|tree| Some(&tree.top) == project.document.root.as_ref()) {
+                say(format_args!("The root is the tree `{}` in {}.", root.name, root.file));
+            }
             Ok(project)
         }
         Ok((_, problems)) | Err(problems) => Err(refuse(path, problems)),

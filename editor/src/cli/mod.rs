@@ -7,6 +7,7 @@ mod fmt;
 mod import;
 mod interface;
 mod load;
+mod log;
 mod new;
 mod replay;
 mod run;
@@ -16,11 +17,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arbitree_device::Port;
 use arbitree_formats::xml::Lookup;
 use arbitree_sim::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::attachment::Attachment;
 use crate::large_stack::on_large_stack;
 
 /// A visual editor and debugger for arbitration graphs and behavior trees.
@@ -31,7 +32,7 @@ use crate::large_stack::on_large_stack;
 Exit status: 0 fine; 1 it ran and the answer is bad; 2 it could not run."
 )]
 struct Arguments {
-    /// What to open in the editor: a graph, a recording, an .xml, .btproj or .tree file, or a folder of trees
+    /// What to open in the editor: a graph, a recording, a log, an .xml, .btproj or .tree file, or a folder of trees
     /// [default: the last one, or the Pac-Man sample]
     file: Option<PathBuf>,
     #[command(flatten)]
@@ -53,6 +54,7 @@ enum Command {
     Export(export::Arguments),
     Import(import::Arguments),
     Attach(attach::Arguments),
+    Log(log::Arguments),
     /// Print a script that completes commands in a shell
     #[command(
         after_help = "Example:\n  arbitree completions bash > ~/.local/share/bash-completion/completions/arbitree"
@@ -107,7 +109,7 @@ type CommandResult = Result<Answer, Failure>;
 pub(crate) fn main(registry: Registry) -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
-        Some(Command::Attach(arguments)) if !arguments.no_window => match arguments.port() {
+        Some(Command::Attach(arguments)) if !arguments.no_window => match arguments.attachment() {
             Ok(None) => open_window(
                 None,
                 Some((arguments.address, arguments.token)),
@@ -115,7 +117,7 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
                 Lookup::default(),
                 registry,
             ),
-            Ok(port) => open_window(arguments.graph, None, port, Lookup::default(), registry),
+            Ok(attachment) => open_window(arguments.graph, None, attachment, Lookup::default(), registry),
             Err(cause) => Err(cause.into()),
         },
         Some(command) => {
@@ -140,10 +142,16 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
         Command::Export(arguments) => export::execute(&arguments, registry, &mut out),
-        Command::Attach(arguments) => match (arguments.port()?, &arguments.graph) {
-            (Some(port), Some(graph)) => attach::print_ticks(port, graph, registry, &mut out),
-            _ => Err("--no-window needs --graph".to_owned().into()),
+        Command::Attach(arguments) => match (arguments.attachment()?, &arguments.graph) {
+            (Some(Attachment::Robot(address, record)), _) => {
+                attach::print_transitions(address, record, &mut out)
+            }
+            (Some(Attachment::Device(port)), Some(graph)) => {
+                attach::print_ticks(port, graph, registry, &mut out)
+            }
+            _ => Err("--no-window needs --graph, or an address that starts with btcpp://".to_owned().into()),
         },
+        Command::Log(arguments) => log::execute(&arguments, &mut out),
         Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),
@@ -168,14 +176,14 @@ fn complete(shell: clap_complete::Shell, out: &mut impl Write) -> CommandResult 
 fn open_window(
     file: Option<PathBuf>,
     host: Option<(String, Option<String>)>,
-    device: Option<Port>,
+    attachment: Option<Attachment>,
     lookup: Lookup,
     registry: Registry,
 ) -> CommandResult {
     if let Some((path, Err(error))) = file.as_ref().map(|path| (path, path.metadata())) {
         return Err(format!("{}: {error}; `arbitree new DIR` starts a project", path.display()).into());
     }
-    crate::window::open(file, host, device, lookup, registry)?;
+    crate::window::open(file, host, attachment, lookup, registry)?;
     Ok(Answer::Fine)
 }
 
@@ -183,7 +191,7 @@ fn open_window(
 fn open_window(
     _: Option<PathBuf>,
     _: Option<(String, Option<String>)>,
-    _: Option<Port>,
+    _: Option<Attachment>,
     _: Lookup,
     _: Registry,
 ) -> CommandResult {

@@ -69,6 +69,8 @@ pub(crate) enum Action {
     TogglePlot(Series),
     InferInterface,
     ToggleFault(Fault),
+    /// Has a robot pause before the node with this key, or no longer.
+    TogglePause(Id),
     OpenScript {
         path: String,
         line: Option<usize>,

@@ -62,6 +62,7 @@ commands! {
     SaveAs: "Save as…", Nothing, CTRL_SHIFT + S;
     SaveRecording: "Save recording…", Reruns;
     AttachDevice: "Attach to a device…", Nothing;
+    AttachRobot: "Connect to BehaviorTree.CPP…", Nothing;
     Quit: "Quit", Nothing, CTRL + Q;
 
     Undo: "Undo", Undo, CTRL + Z;
@@ -160,9 +161,23 @@ impl Command {
             Needs::Seeking => can.seeks,
             Needs::Steps => can.steps_within_tick,
             Needs::Faults => can.injects_faults,
+            Needs::Reruns if self == Self::SaveRecording => can.reruns || can.has_transitions,
             Needs::Reruns => can.reruns || (self == Self::Reset && editor.is_stuck),
             Needs::Undo => editor.workspace.undo.can_undo(),
             Needs::Redo => editor.workspace.undo.can_redo(),
+        }
+    }
+
+    /// Its label in the words that fit the source on show.
+    pub(crate) fn label_in(self, editor: &Editor) -> &'static str {
+        match self {
+            _ if !editor.state.capabilities.has_transitions => self.label(),
+            Self::TickForward => "Next transition",
+            Self::TickBack => "Previous transition",
+            Self::FirstTick => "Go to the start",
+            Self::LastTick => "Go to the latest transition",
+            Self::SaveRecording => "Save as a log…",
+            _ => self.label(),
         }
     }
 

@@ -36,6 +36,10 @@ pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::Save => FileAction::Save.into(),
         Command::SaveAs => FileAction::Ask(PathPurpose::SaveAs).into(),
         Command::AttachDevice => FileAction::AskForDevice.into(),
+        Command::AttachRobot => FileAction::AskForRobot.into(),
+        Command::SaveRecording if editor.transitions().is_some() => {
+            FileAction::Ask(PathPurpose::SaveLog).into()
+        }
         Command::SaveRecording => FileAction::Ask(PathPurpose::SaveRecording).into(),
         Command::Quit => FileAction::Quit.into(),
         Command::Cut => Action::Cut,

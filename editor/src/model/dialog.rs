@@ -12,6 +12,8 @@ pub(crate) enum Dialog {
     Trust(arbitree_run::process::Program),
     /// With the address and the baud rate as they are typed.
     Device(String, u32),
+    /// With the address as it is typed.
+    Robot(String),
     /// The action would lose unsaved work.
     Unsaved(FileAction),
     /// The file has changed on disk, and so has the graph here.

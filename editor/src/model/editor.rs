@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Series, Speed, State};
+use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Series, Speed, State, Transitions};
 use arbitree_graph::{Document, Id, Logic, Node, Problem};
 use arbitree_sim::{Registry, Setup};
 use eframe::egui::Pos2;
@@ -150,6 +150,10 @@ impl Editor {
 
     pub(crate) fn frame(&self) -> Option<&Frame> {
         self.state.frame.as_deref()
+    }
+
+    pub(crate) fn transitions(&self) -> Option<&Transitions> {
+        self.state.transitions.as_deref()
     }
 
     /// The selected node, if it is just one.

@@ -20,11 +20,11 @@ pub(crate) enum FileAction {
     /// With an address and a token.
     Attach(String, Option<String>),
     AskForDevice,
+    AskForRobot,
     AskForTrust,
     /// Lets the world's program start, now and later.
     Trust(arbitree_run::process::Program),
-    /// The device runs an export of the open graph.
-    AttachDevice(arbitree_device::Port),
+    AttachTo(crate::attachment::Attachment),
     Recover(Arc<UnsavedWork>),
     /// A run of a sweep, at a tick.
     OpenRun(Box<RunInputs>, u64),
@@ -64,18 +64,20 @@ pub(crate) enum PathPurpose {
     Models,
     SaveAs,
     SaveRecording,
+    SaveLog,
     Export(Target),
 }
 
 impl PathPurpose {
     pub(crate) fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open a graph, a tree or a recording",
+            Self::Open => "Open a graph, a tree, a recording or a log",
             Self::OpenFolder => "Open all trees in a folder",
             Self::Import => "Make a graph of a tree",
             Self::Models => "Load node models",
             Self::SaveAs => "Save the graph",
             Self::SaveRecording => "Save the run as a recording",
+            Self::SaveLog => "Save the transitions as a log",
             Self::Export(target) if target.extensions().is_empty() => "Name the folder to export to",
             Self::Export(_) => "Export the graph",
         }
@@ -88,12 +90,13 @@ impl PathPurpose {
     /// The first is added to a name without one.
     pub(crate) fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["json", "rec", "xml", "btproj", "tree"],
+            Self::Open => &["json", "rec", "xml", "btproj", "tree", "btlog", "db3", "btdb"],
             Self::OpenFolder => &[],
             Self::Import => &["xml", "btproj", "tree"],
             Self::Models => &["xml", "btproj"],
             Self::SaveAs => &["json", "xml"],
             Self::SaveRecording => &["rec"],
+            Self::SaveLog => &["btlog"],
             Self::Export(target) => target.extensions(),
         }
     }

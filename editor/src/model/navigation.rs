@@ -98,7 +98,7 @@ fn enter_scope_of(editor: &mut Editor, key: &str) -> Option<Id> {
     let instance = &compiled.instances[compiled.find(key)? as usize];
     let scope = &compiled.scopes[instance.scope];
     let is_on_show = editor.shown.instance(&instance.id).is_some_and(|index| &**compiled.key(index) == key)
-        && (!editor.edits_xml() || editor.scene.card(&instance.id).is_some());
+        && (!editor.shows_one_tree() || editor.scene.card(&instance.id).is_some());
     if !is_on_show {
         let root = compiled
             .instances

@@ -23,16 +23,18 @@ pub(crate) enum Pane {
     Blackboard,
     Problems,
     Log,
+    Transitions,
+    Statistics,
 }
 
 /// The tabs of each part of the window.
 pub(crate) const GROUPS: [&[Pane]; 6] = [
     &[Pane::Palette, Pane::Outline],
     &[Pane::Graph, Pane::Project, Pane::Sweep],
-    &[Pane::World, Pane::Observation, Pane::Health],
+    &[Pane::World, Pane::Observation, Pane::Health, Pane::Statistics],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Steps, Pane::Changes],
-    &[Pane::Script, Pane::Blackboard, Pane::Problems, Pane::Log],
+    &[Pane::Script, Pane::Transitions, Pane::Blackboard, Pane::Problems, Pane::Log],
 ];
 
 /// An arrangement of the panels.
@@ -47,6 +49,18 @@ pub(crate) enum Layout {
 impl Pane {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         GROUPS.into_iter().flatten().copied()
+    }
+
+    /// Whether it can have anything to show for what is open.
+    pub(crate) fn is_offered(self, editor: &Editor) -> bool {
+        let can = editor.state.capabilities;
+        match self {
+            Self::Graph | Self::Outline | Self::Inspector | Self::Breakpoints | Self::Timeline => true,
+            Self::Project => editor.edits_xml(),
+            Self::Blackboard => can.is_live || !can.has_transitions,
+            Self::Transitions | Self::Statistics => can.has_transitions,
+            _ => !can.has_transitions,
+        }
     }
 
     /// The height that it needs below its tab, if it has little or nothing to show. This does not go by the

@@ -119,6 +119,11 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
             toggle(&mut faults, fault);
             editor.send(Change::SetFaults(faults));
         }
+        Action::TogglePause(key) => {
+            let mut keys = editor.transitions().map(|about| about.pauses.clone()).unwrap_or_default();
+            toggle(&mut keys, key);
+            editor.send(Change::SetPauses(keys));
+        }
         Action::OpenScript { path, line } => {
             editor.workspace.open_script(&path);
             editor.change_view(ViewChange::GoToLine(line));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use arbitree_formats::xml::{self, Category, Change, Depth, Element, Models, Tree};
+use arbitree_formats::xml::{self, Category, Change, Depth, Element, Model, Models, Tree};
 use arbitree_graph::{Document, Id, Kind, MOST_LEVELS, Node, Problem};
 
 use super::editing::{graph_changed, may_edit};
@@ -42,7 +42,11 @@ impl Editor {
         self.workspace.xml.is_some()
     }
 
-    /// The one tree on the canvas, when XML is open.
+    pub(super) fn shows_one_tree(&self) -> bool {
+        self.edits_xml() || self.state.capabilities.has_transitions
+    }
+
+    /// The one tree on the canvas, when XML is open or watched.
     pub(crate) fn shown_tree(&self) -> Option<&Tree> {
         let (trees, entered) = (&self.xml.trees, self.subtree_path.last().map(|entered| &entered.root));
         let with_top = |top: Option<&Id>| trees.iter().find(|tree| Some(&tree.top) == top);
@@ -51,7 +55,7 @@ impl Editor {
             .or(chosen)
             .or(with_top(self.document().root.as_ref()))
             .or(trees.first())
-            .filter(|_| self.edits_xml())
+            .filter(|_| self.shows_one_tree())
     }
 
     fn is_format_3(&self) -> bool {
@@ -78,7 +82,7 @@ impl Editor {
         let ancestors = std::iter::successors(Some(id), |id| Some(self.document().parent_of(id)?.0));
         let top = ancestors.take(2 * MOST_LEVELS).last();
         if let Some(place) =
-            self.xml.trees.iter().position(|tree| Some(&tree.top) == top).filter(|_| self.edits_xml())
+            self.xml.trees.iter().position(|tree| Some(&tree.top) == top).filter(|_| self.shows_one_tree())
         {
             show_tree(self, place);
         }
@@ -120,6 +124,7 @@ impl Editor {
         }
         let (models, depth) =
             (Models::of(document), if self.edits_xml() { Depth::Library } else { Depth::Run });
+        let undeclared = if self.edits_xml() { xml::undeclared(document, &models) } else { Vec::new() };
         let of_reading = self.workspace.xml.iter().flat_map(|xml| xml.warnings.iter().cloned());
         self.xml = XmlView {
             document: document.clone(),
@@ -128,7 +133,7 @@ impl Editor {
             problems: of_reading.chain(xml::problems(&self.workspace.project(), depth)).collect(),
             chosen_tree: self.xml.chosen_tree,
             templates: [false, true]
-                .map(|is_format_3| model_templates(&models, is_format_3, !self.edits_xml())),
+                .map(|is_format_3| model_templates(&models, &undeclared, is_format_3, !self.edits_xml())),
             models,
             ..XmlView::default()
         };
@@ -159,12 +164,13 @@ pub(crate) fn change(editor: &mut Editor, change: Change) -> Result<(), String> 
 }
 
 /// The node types of the models, under the titles of their groups. With `own_only`, those of the library are left out.
-fn model_templates(models: &Models, is_format_3: bool, own_only: bool) -> Groups {
+fn model_templates(models: &Models, undeclared: &[Model], is_format_3: bool, own_only: bool) -> Groups {
     let titles = [
         "Actions",
         "Conditions",
         "Controls",
         "Decorators",
+        "Without a model",
         "Built-in controls",
         "Built-in decorators",
         "Built-in leaves",
@@ -177,17 +183,16 @@ fn model_templates(models: &Models, is_format_3: bool, own_only: bool) -> Groups
             .filter(|model| model.category != Category::SubTree && (model.file.is_some() || !own_only)),
     );
     offered.sort_by_key(|model| model.file.map(|_| &model.id));
-    for model in offered {
-        let group = match model.category {
-            category if model.file.is_some() => category as usize,
-            _ if model.is_nav2 => 7,
-            Category::Control => 4,
-            Category::Decorator => 5,
-            _ => 6,
-        };
-        let more = (model.ports.len() > NAMED_PORTS).then_some("…");
-        let ports = model.ports.iter().take(NAMED_PORTS).map(|port| &*port.name).chain(more);
-        let ports = Vec::from_iter(ports).join(", ");
+    let declared = offered.into_iter().map(|model| match model.category {
+        category if model.file.is_some() => (model, category as usize),
+        _ if model.is_nav2 => (model, 8),
+        Category::Control => (model, 5),
+        Category::Decorator => (model, 6),
+        _ => (model, 7),
+    });
+    for (model, group) in declared.chain(undeclared.iter().map(|model| (model, 4))) {
+        let ports = Vec::from_iter(model.ports.iter().take(NAMED_PORTS).map(|port| &*port.name)).join(", ");
+        let ports = ports + if model.ports.len() > NAMED_PORTS { "…" } else { "" };
         let help = if model.description.is_empty() { ports } else { model.description.clone() };
         groups[group].1.push(Template::new(&model.id, xml::template(model, models, is_format_3), help));
     }

@@ -41,6 +41,8 @@ pub(crate) struct Simulation {
     /// States from before this many messages belong to a graph that is no longer open.
     opened_at: u64,
     settled: bool,
+    /// A source has been allowed to change another program.
+    has_control: bool,
 }
 
 impl Simulation {
@@ -70,6 +72,7 @@ impl Simulation {
             sent: 0,
             opened_at: 0,
             settled: true,
+            has_control: false,
         })
     }
 
@@ -77,6 +80,7 @@ impl Simulation {
         if matches!(request, Request::Open(_) | Request::OpenRun(_) | Request::Watch(_)) {
             self.open();
         }
+        self.has_control |= matches!(request, Request::Change(Change::AllowControl(true)));
         self.post(Message::Request(request));
     }
 
@@ -128,6 +132,15 @@ impl Simulation {
     }
 }
 
+/// Gives a source the time to undo what it has set in another program, before this one ends.
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        self.messages = unbounded().0;
+        let deadline = Instant::now() + STUCK_AFTER;
+        while self.has_control && Instant::now() < deadline && self.reports.recv_deadline(deadline).is_ok() {}
+    }
+}
+
 fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince, publish: impl Fn(Report)) {
     let (mut due, mut handled): (Option<Instant>, u64) = (None, 0);
 
@@ -137,7 +150,8 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince
         set_busy(None);
         let first = match due.map_or_else(|| inbox.recv().map_err(Into::into), |due| inbox.recv_deadline(due))
         {
-            Err(RecvTimeoutError::Disconnected) => return,
+            // The window waits for `publish` to go, and the source must have left by then.
+            Err(RecvTimeoutError::Disconnected) => return drop(session),
             received => received.ok(),
         };
         set_busy(Some(Instant::now()));
@@ -172,6 +186,9 @@ fn supersedes(next: &Message, request: &Request) -> bool {
 }
 
 fn save(session: &Session, path: &std::path::Path) -> Result<String, String> {
+    if let Some(outcome) = session.source().save(path) {
+        return outcome;
+    }
     let inputs = session.inputs().ok_or("There is no run to save.")?;
     recording::save(inputs, path).map_err(|error| format!("Cannot save {}: {error}", path.display()))?;
     let note = inputs.note_on_outside_files().map(|note| format!("; {note}")).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The menu bar and the canvas's menus.
 
-use arbitree_debugger::{Breakpoint, Trigger};
+use arbitree_debugger::{Breakpoint, Transitions, Trigger};
+use arbitree_graph::Id;
 use arbitree_run::fault::fits;
 use arbitree_samples::SAMPLES;
 use arbitree_sim::{Fault, FaultKind};
@@ -26,11 +27,13 @@ const NODE: &[&[Command]] = &[
 ];
 
 fn item(ui: &mut Ui, command: Command, editor: &Editor, out: &mut Outbox) {
-    let button = Button::new(command.label())
+    let button = Button::new(command.label_in(editor))
         .shortcut_text(shortcut_text(command, ui.ctx()))
         .selected(command == FollowRun && editor.follows_run);
     out.push_if(
-        ui.add_enabled(command.is_available(editor), button).accessible_name(command.label()).clicked(),
+        ui.add_enabled(command.is_available(editor), button)
+            .accessible_name(command.label_in(editor))
+            .clicked(),
         command,
     );
 }
@@ -71,7 +74,9 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             out,
         );
         ui.menu_button("Panels", |ui| {
-            Pane::all().for_each(|pane| out.push_if(ui.button(pane.title()).clicked(), Action::Show(pane)))
+            Pane::all()
+                .filter(|pane| pane.is_offered(editor))
+                .for_each(|pane| out.push_if(ui.button(pane.title()).clicked(), Action::Show(pane)))
         });
     });
     ui.menu_button("Run", |ui| {
@@ -83,7 +88,7 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ];
         groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
         out.push_if(ui.button("Sweep over seeds…").clicked(), Action::Show(Pane::Sweep));
-        item(ui, AttachDevice, editor, out);
+        groups(ui, &[&[], &[AttachRobot, AttachDevice]], editor, out);
     });
     ui.menu_button("Export", |ui| {
         for &target in [Target::RustWithScripts, Target::CWithScripts].iter().chain(Target::value_variants())
@@ -130,6 +135,9 @@ pub(crate) fn of_background(ui: &mut Ui, at: Pos2, editor: &Editor, out: &mut Ou
 pub(crate) fn of_selection(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     // The click that opens it selects the node only after this frame, in which the menu takes its width.
     ui.set_min_width(210.0);
+    if let Some((about, (id, _))) = editor.transitions().zip(editor.selected()) {
+        return of_watched_node(ui, id, about, editor, out);
+    }
     if let Some((id, _)) = editor.selected() {
         ui.menu_button("Break when it", |ui| {
             for trigger in Trigger::ALL {
@@ -165,4 +173,45 @@ pub(crate) fn of_selection(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         editor,
         out,
     );
+}
+
+fn of_watched_node(ui: &mut Ui, id: &Id, about: &Transitions, editor: &Editor, out: &mut Outbox) {
+    let mut switch = |ui: &mut Ui, mut is_on: bool, label: &str, action: Action| {
+        out.push_if(ui.checkbox(&mut is_on, label).changed(), action);
+    };
+    for (trigger, verb) in [
+        (Trigger::GainsControl, "starts"),
+        (Trigger::LosesControl, "stops running"),
+        (Trigger::Fails, "fails"),
+    ] {
+        let breakpoint = Breakpoint::Node(id.clone(), trigger);
+        let label = format!("Stop the view when it {verb}");
+        switch(ui, editor.breakpoints.contains(&breakpoint), &label, Action::ToggleBreakpoint(breakpoint));
+    }
+    let can = editor.state.capabilities;
+    if let Some((frame, node)) = editor.frame().zip(editor.shown.instance(id)).filter(|_| can.is_live) {
+        let key = frame.compiled.key(node);
+        ui.separator();
+        ui.add_enabled_ui(can.injects_faults, |ui| {
+            switch(
+                ui,
+                about.pauses.contains(key),
+                "Pause the robot before it",
+                Action::TogglePause(key.clone()),
+            );
+            for fault in [FaultKind::Success, FaultKind::Failure].map(|kind| Fault::new(id.clone(), kind)) {
+                switch(
+                    ui,
+                    frame.faults.contains(&fault),
+                    &format!("Force {}", fault.kind.name()),
+                    Action::ToggleFault(fault),
+                );
+            }
+        });
+        out.push_if(
+            !can.injects_faults && ui.button("Allow these…").clicked(),
+            Action::Show(Pane::Breakpoints),
+        );
+    }
+    groups(ui, &[&[], &[ToggleCollapsed]], editor, out);
 }

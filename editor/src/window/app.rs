@@ -7,6 +7,7 @@ use arbitree_samples::SAMPLES;
 use arbitree_sim::Registry;
 use eframe::egui::{self, ViewportCommand};
 
+use crate::attachment::Attachment;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
 use crate::model::effect::{Effect, ViewChange};
@@ -90,10 +91,10 @@ impl App {
         Ok(app)
     }
 
-    /// If the graph could not be opened, that error stays on show.
-    pub(super) fn attach_device(&mut self, port: arbitree_device::Port) {
-        if self.editor.workspace.folder.disk.is_some() {
-            self.perform(FileAction::AttachDevice(port).into());
+    /// If a device's graph could not be opened, that error stays on show.
+    pub(super) fn attach(&mut self, attachment: Attachment) {
+        if self.editor.workspace.folder.disk.is_some() || matches!(attachment, Attachment::Robot(..)) {
+            self.perform(FileAction::AttachTo(attachment).into());
         }
     }
 

@@ -19,7 +19,7 @@ static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 pub(crate) fn open(
     file: Option<PathBuf>,
     host: Option<(String, Option<String>)>,
-    device: Option<arbitree_device::Port>,
+    attachment: Option<crate::attachment::Attachment>,
     lookup: arbitree_formats::xml::Lookup,
     registry: Registry,
 ) -> Result<(), String> {
@@ -32,7 +32,7 @@ pub(crate) fn open(
         .with_min_inner_size([800.0, 520.0]);
     let create = |creation: &eframe::CreationContext<'_>| {
         let mut app = App::with_lookup(creation, registry, start, lookup)?;
-        device.into_iter().for_each(|port| app.attach_device(port));
+        attachment.into_iter().for_each(|attachment| app.attach(attachment));
         HAS_STARTED.store(true, Relaxed);
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };

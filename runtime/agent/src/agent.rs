@@ -51,6 +51,13 @@ pub struct BoardEntry {
     pub value: Value,
 }
 
+#[doc(hidden)]
+impl BoardEntry {
+    pub fn new(key: Text, value: Value) -> Self {
+        Self { key, value }
+    }
+}
+
 /// A graph's state for one agent. A clone is a snapshot.
 #[derive(Clone)]
 pub struct Agent {

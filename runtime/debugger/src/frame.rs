@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arbitree_agent::internal::guarded;
 use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, Value};
 use arbitree_graph::Document;
-use arbitree_run::{Drawing, Ending, Fault, Point, Refusal, Run, Summary};
+use arbitree_run::{Drawing, Ending, Fault, Point, Refusal, Run, Setup, Summary};
 use indexmap::IndexMap;
 
 use crate::cursor::{Before, Cursor};
@@ -68,6 +68,34 @@ impl Frame {
             proposals,
             observed,
             ..Self::new(&cursor.run, cursor.agent, &cursor.before, true)
+        }
+    }
+
+    /// Of a source that tells nothing of its world.
+    pub fn blank(setup: &Setup, tick: u64) -> Self {
+        Self {
+            tick,
+            agent: 0,
+            document: setup.document.clone(),
+            documents: setup.documents.clone(),
+            compiled: setup.plans[0].compiled.clone(),
+            trace: Vec::new(),
+            reports: Vec::new(),
+            commands: Vec::new(),
+            commander: None,
+            observation: Value::Unit,
+            proposals: Vec::new(),
+            board_before: Vec::new(),
+            board: Vec::new(),
+            memories_before: Vec::new(),
+            memories: Vec::new(),
+            drawing: Drawing::default(),
+            observed: None,
+            agents: Vec::new(),
+            summary: Summary::of_unknown_world(),
+            refusals: Vec::new(),
+            faults: Arc::default(),
+            intervened: false,
         }
     }
 

@@ -10,6 +10,7 @@ use arbitree_agent::{Observation, Value};
 use arbitree_run::inputs::{SetError, timeouts_of};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing, WorldResult};
 
+use crate::breakpoint::Breakpoint;
 use crate::cursor::Cursor;
 use crate::frame::Frame;
 use crate::log::{Log, LogLine};
@@ -292,7 +293,15 @@ impl Ticks for History {
         }
     }
 
-    fn may_have(&self, mark: Mark, ticks: Range<u64>) -> bool {
-        self.overview.may_have(mark, ticks)
+    fn search(
+        &self,
+        mark: Option<Mark>,
+        _: &[Breakpoint],
+        ticks: Range<u64>,
+        visit: &mut dyn FnMut(&dyn TickView),
+    ) {
+        if mark.is_none_or(|mark| self.overview.may_have(mark, ticks.clone())) {
+            self.scan(ticks, visit);
+        }
     }
 }

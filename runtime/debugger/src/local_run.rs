@@ -177,6 +177,7 @@ impl Source for LocalRun {
             steps_within_tick: true,
             injects_faults: true,
             gives_reasons: true,
+            has_transitions: false,
             reruns: true,
             is_live: false,
         }
@@ -254,6 +255,11 @@ impl Source for LocalRun {
                 self.origin = origin;
                 self.compare();
             }
+            Change::Search(_)
+            | Change::SelectSession(_)
+            | Change::AllowControl(_)
+            | Change::SetPauses(_)
+            | Change::Resume(_) => {}
             Change::GoToDivergence => self.go_to_divergence(),
         }
     }

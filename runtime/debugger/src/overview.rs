@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Text, Value};
@@ -25,13 +25,22 @@ pub enum Mark {
     Error,
     /// Any intervention: a reload, a fault or an edited key.
     Reload,
+    /// An action fails, or the root.
+    Failure,
+    Halt,
+    Recovery,
+    /// A transition matches the search.
+    Match,
 }
 
 impl Mark {
-    pub const ALL: [Self; 4] = [Self::Rejection, Self::Fallback, Self::Error, Self::Reload];
+    pub const OF_TICKS: &[Self] = &[Self::Rejection, Self::Fallback, Self::Error, Self::Reload];
+    pub const OF_TRANSITIONS: &[Self] = &[Self::Failure, Self::Halt, Self::Recovery];
+    const NAMES: [&str; 8] =
+        ["rejection", "fallback", "error", "reload", "failure", "halt", "recovery", "match"];
 
     pub fn name(self) -> &'static str {
-        ["rejection", "fallback", "error", "reload"][self as usize]
+        Self::NAMES[self as usize]
     }
 
     pub(crate) fn is_at(self, tick_view: &dyn TickView) -> bool {
@@ -42,6 +51,7 @@ impl Mark {
             Self::Fallback => any(|report| report.fallback_taken),
             Self::Error => any(|report| report.error.is_some()),
             Self::Reload => decision.intervened,
+            Self::Failure | Self::Halt | Self::Recovery | Self::Match => tick_view.has(self),
         }
     }
 }
@@ -86,6 +96,14 @@ pub struct Lane {
     pub failed: Vec<bool>,
 }
 
+/// In the order of a lane's lists.
+#[derive(Clone, Copy)]
+pub enum Activity {
+    InControl,
+    Succeeded,
+    Failed,
+}
+
 impl Lane {
     fn lists(&mut self) -> [&mut Vec<bool>; 3] {
         [&mut self.in_control, &mut self.succeeded, &mut self.failed]
@@ -105,7 +123,7 @@ pub struct Overview {
     /// For each behavior and action, by its key.
     pub lanes: IndexMap<Text, Lane>,
     /// By [`Mark`].
-    pub marks: [Vec<bool>; 4],
+    pub marks: [Vec<bool>; Mark::NAMES.len()],
     /// The lowest and highest value; the wrong way round where there is none.
     pub series: IndexMap<Series, Vec<[f32; 2]>>,
     /// The program whose keys name the lanes and costs.
@@ -144,6 +162,36 @@ impl Overview {
         self.bucket_of(tick)
     }
 
+    pub fn extend_to(&mut self, tick: u64) {
+        self.make_room_for(tick);
+    }
+
+    pub fn add_mark(&mut self, mark: Mark, tick: u64) {
+        let bucket = self.make_room_for(tick);
+        *cell(&mut self.marks[mark as usize], bucket, false) = true;
+    }
+
+    /// The place of a node's lane, which is added if there is room.
+    pub fn lane_of(&mut self, compiled: &Arc<Compiled>, node: NodeIndex) -> Option<usize> {
+        self.follow_renames(compiled);
+        let key = compiled.key(node);
+        let has_room = self.lanes.len() < MOST_LANES || self.lanes.contains_key(key);
+        let lane = has_room.then(|| self.lanes.entry(key.clone()))?;
+        let place = lane.index();
+        lane.or_default().node = Some(node);
+        Some(place)
+    }
+
+    pub fn add_activity(&mut self, lane: usize, activity: Activity, ticks: RangeInclusive<u64>) {
+        if *ticks.end() >= self.ticks.start {
+            let last = self.make_room_for(*ticks.end());
+            let first = self.bucket_of(*ticks.start()).min(last);
+            let flags = &mut self.lanes[lane].lists()[activity as usize];
+            cell(flags, last, false);
+            flags[first..=last].fill(true);
+        }
+    }
+
     /// Adds just those of `wanted` that are within the observation or the commands.
     pub(crate) fn add_numbers(&mut self, tick_view: &dyn TickView, wanted: &[Series]) {
         let (decision, observation) = (tick_view.decision(), LazyCell::new(|| tick_view.observation()));
@@ -167,7 +215,7 @@ impl Overview {
     pub fn add(&mut self, tick_view: &dyn TickView) {
         let decision = tick_view.decision();
         let bucket = self.make_room_for(decision.tick);
-        for mark in Mark::ALL.into_iter().filter(|mark| mark.is_at(tick_view)) {
+        for &mark in Mark::OF_TICKS.iter().filter(|mark| mark.is_at(tick_view)) {
             *cell(&mut self.marks[mark as usize], bucket, false) = true;
         }
         for (name, value) in tick_view.metrics() {

@@ -250,6 +250,9 @@ impl Session {
     fn overview_of(&self, range: Range<u64>) -> Option<Overview> {
         let ticks = self.source.ticks()?;
         let start = range.start.max(*ticks.range().start());
+        if let Some(overview) = ticks.overview(start..range.end) {
+            return Some(overview);
+        }
         let mut overview = Overview::starting_at(start);
         ticks.scan(start..range.end, &mut |tick| {
             overview.add(tick);
@@ -359,13 +362,11 @@ impl Session {
             }
         };
         let mut found = None;
-        if mark.is_none_or(|mark| ticks.may_have(mark, stretch.clone())) {
-            ticks.scan(stretch.clone(), &mut |tick| {
-                if found.is_none() || heading == Heading::Backward {
-                    found = test(tick, ticks).map(|message| (tick.decision().tick, message)).or(found.take());
-                }
-            });
-        }
+        ticks.search(mark, &self.breakpoints, stretch.clone(), &mut |tick| {
+            if found.is_none() || heading == Heading::Backward {
+                found = test(tick, ticks).map(|message| (tick.decision().tick, message)).or(found.take());
+            }
+        });
         let Some((tick, message)) = found else {
             return Some(if heading == Heading::Forward { stretch.end - 1 } else { stretch.start });
         };
@@ -388,6 +389,10 @@ impl Session {
     /// What it takes to save the run as a recording.
     pub fn inputs(&self) -> Option<&RunInputs> {
         self.source.inputs()
+    }
+
+    pub fn source(&self) -> &dyn Source {
+        &*self.source
     }
 
     pub fn state(&self) -> State {

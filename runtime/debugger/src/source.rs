@@ -1,16 +1,18 @@
 //! What a source of traces must offer. Playing, stepping and searching are the session's job.
 
 use std::ops::{Range, RangeInclusive};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
-use arbitree_agent::{Text, Value};
+use arbitree_agent::{Status, Text, Value};
 use arbitree_graph::Project;
 use arbitree_run::{Fault, Pointer, RunInputs, Setup};
 
+use crate::breakpoint::Breakpoint;
 use crate::comparison::Origin;
-use crate::overview::Mark;
+use crate::overview::{Mark, Overview};
 use crate::state::{Capabilities, State};
 use crate::tick_view::TickView;
 
@@ -41,12 +43,26 @@ pub enum Change {
     CompareFrom(Origin),
     /// Makes the edited run of the comparison the present one, and goes to where it differs.
     GoToDivergence,
+    /// The rest are for a source with transitions. This sets the words that [`Mark::Match`] stands for.
+    Search(String),
+    SelectSession(usize),
+    /// Either way, it removes the pauses and faults that there are.
+    AllowControl(bool),
+    /// The keys of the nodes before which the other program is to pause.
+    SetPauses(Vec<Text>),
+    /// Lets it go on with the paused node, or with this result in its place.
+    Resume(Option<Status>),
 }
 
 impl Change {
     pub(crate) fn is_within(&self, capabilities: Capabilities) -> bool {
         match self {
             Self::SetFaults(_) => capabilities.injects_faults,
+            Self::Search(_)
+            | Self::SelectSession(_)
+            | Self::AllowControl(_)
+            | Self::SetPauses(_)
+            | Self::Resume(_) => capabilities.has_transitions,
             _ => capabilities.reruns,
         }
     }
@@ -119,9 +135,20 @@ pub trait Ticks {
         found
     }
 
-    /// False if it is known without a scan that none of the ticks has the mark.
-    fn may_have(&self, _mark: Mark, _ticks: Range<u64>) -> bool {
-        true
+    /// As [`Self::scan`], but it may leave out ticks that do not have the mark or, without one, hit no breakpoint.
+    fn search(
+        &self,
+        _mark: Option<Mark>,
+        _breakpoints: &[Breakpoint],
+        ticks: Range<u64>,
+        visit: &mut dyn FnMut(&dyn TickView),
+    ) {
+        self.scan(ticks, visit);
+    }
+
+    /// For a source whose overview does not follow from its ticks one by one.
+    fn overview(&self, _ticks: Range<u64>) -> Option<Overview> {
+        None
     }
 }
 
@@ -169,6 +196,11 @@ pub trait Source: Send {
 
     /// What it takes to save the run as a recording.
     fn inputs(&self) -> Option<&RunInputs> {
+        None
+    }
+
+    /// For a source with a kind of file of its own. Returns what to tell the user.
+    fn save(&self, _path: &Path) -> Option<Result<String, String>> {
         None
     }
 }

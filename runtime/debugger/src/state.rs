@@ -16,6 +16,7 @@ use crate::log::LogLine;
 use crate::overview::Overview;
 use crate::totals::Totals;
 use crate::trails::Trails;
+use crate::transitions::Transitions;
 
 /// What a source of traces can do. Views offer just that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub struct Capabilities {
     pub reruns: bool,
     /// Ticks come at the pace of another program.
     pub is_live: bool,
+    /// It has changes of status and no ticks. In place of a tick's number, it gives a time in nanoseconds.
+    pub has_transitions: bool,
 }
 
 /// The state of a source that is outside this program.
@@ -91,6 +94,7 @@ pub struct State {
     pub trails: Trails,
     /// Set if the run happens in another program.
     pub connection: Option<Connection>,
+    pub transitions: Option<Arc<Transitions>>,
     pub log: Vec<LogLine>,
     pub comparison: Option<Comparison>,
     pub breakpoint_errors: Vec<(Breakpoint, String)>,

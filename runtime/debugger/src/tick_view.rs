@@ -10,6 +10,7 @@ use arbitree_run::{Metrics, Refusal};
 
 use crate::cursor::Cursor;
 use crate::frame::Frame;
+use crate::overview::Mark;
 
 pub struct Decision<'a> {
     pub tick: u64,
@@ -34,6 +35,11 @@ pub trait TickView {
 
     /// The command of a leaf that is no part of the graph.
     fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value>;
+
+    /// Whether it has one of the marks that only its source can tell.
+    fn has(&self, _mark: Mark) -> bool {
+        false
+    }
 
     /// The calls of scripts in this tick, if it can be repeated.
     fn calls(&self, _wanted: &Inspection) -> Vec<InspectedCall> {

@@ -126,10 +126,6 @@ impl Repeater {
             summary.note_incidents(tick.tick, &agent);
         }
         let frame = Frame {
-            tick: tick.tick,
-            agent: 0,
-            document: setup.document.clone(),
-            documents: setup.documents.clone(),
             compiled: self.compiled().clone(),
             reports: reports(self.compiled(), &trace),
             trace,
@@ -137,18 +133,13 @@ impl Repeater {
                 .then(|| agent.last_to_command().clone()),
             commands: tick.commands,
             observation: tick.before.map(|before| before.observation).unwrap_or_default(),
-            proposals: Vec::new(),
             board_before,
             board,
             memories_before,
             memories,
-            drawing: Default::default(),
-            observed: None,
             agents: vec![AgentMark { role: None, position: None }],
             summary: summary.clone(),
-            refusals: Vec::new(),
-            faults: Arc::new([]),
-            intervened: false,
+            ..Frame::blank(setup, tick.tick)
         };
         Some((frame, agrees))
     }

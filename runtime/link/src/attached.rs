@@ -130,6 +130,7 @@ impl Source for AttachedHost {
             steps_within_tick: true,
             injects_faults: self.connection.may_control,
             gives_reasons: true,
+            has_transitions: false,
             reruns: false,
             is_live: true,
         }

@@ -10,6 +10,7 @@ pub mod failures;
 pub mod forester;
 pub mod hosts;
 pub mod import;
+pub mod publisher;
 pub mod random_graph;
 pub mod random_script;
 pub mod samples;

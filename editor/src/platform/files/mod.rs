@@ -15,6 +15,7 @@ use arbitree_formats::xml::{Change as XmlChange, Lookup, entry_of, is_document};
 use arbitree_graph::Project;
 use arbitree_link::AttachedHost;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
+use arbitree_monitor::{Log, LogSource, Recorder, Robot, is_log};
 use arbitree_run::RunInputs;
 use arbitree_run::process::Program;
 use crossbeam_channel::{Receiver, Sender, unbounded};
@@ -23,6 +24,7 @@ use recovery::Recovery;
 pub(crate) use trust::Trusted;
 use watching::Watch;
 
+use crate::attachment::Attachment;
 use crate::model::dialog::Dialog;
 use crate::model::editor::Editor;
 use crate::model::effect::{Effect, ViewChange};
@@ -82,7 +84,7 @@ impl Files {
                 | FileAction::Open(_)
                 | FileAction::Import(_)
                 | FileAction::OpenSample(_)
-                | FileAction::AttachDevice(_)
+                | FileAction::AttachTo(_)
                 | FileAction::Recover(_)
                 | FileAction::Quit
         );
@@ -118,7 +120,14 @@ impl Files {
             FileAction::AskForDevice => {
                 self.dialogs.push(Dialog::Device(String::new(), arbitree_device::DEFAULT_BAUD))
             }
-            FileAction::AttachDevice(port) => {
+            FileAction::AskForRobot => self.dialogs.push(Dialog::Robot(String::new())),
+            FileAction::AttachTo(Attachment::Robot(address, record)) => {
+                let recorder = record.map(|(path, force)| Recorder::new(path, force)).transpose()?;
+                let like = Some(editor.workspace.undo.document().clone());
+                let robot = Robot::attach(address, like, recorder).map_err(|error| error.to_string())?;
+                self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(robot))));
+            }
+            FileAction::AttachTo(Attachment::Device(port)) => {
                 let (project, registry) = (editor.workspace.project(), &editor.registry);
                 let device =
                     crate::large_stack::on_large_stack(|| crate::device::attach(port, &project, registry))??;
@@ -148,7 +157,7 @@ impl Files {
                 self.save_xml_as(editor, &path)?
             }
             FileAction::Chosen(PathPurpose::SaveAs, path) => self.save_as(editor, &path)?,
-            FileAction::Chosen(PathPurpose::SaveRecording, path) => {
+            FileAction::Chosen(PathPurpose::SaveRecording | PathPurpose::SaveLog, path) => {
                 editor.effects.push_back(Effect::SaveRecording(path))
             }
             // The file dialog has asked about replacing a file, but not about a folder's content.
@@ -185,6 +194,11 @@ impl Files {
         let path = entry_of(&path);
         if is_document(&path) {
             self.open_xml(editor, &path)?;
+        } else if is_log(&path) {
+            let like = editor.workspace.undo.document();
+            let log = crate::large_stack::on_large_stack(|| Log::read(&path, Some(like)))?;
+            let source = LogSource::new(log.map_err(|error| error.to_string())?);
+            self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(source))));
         } else if arbitree_formats::is_foreign(&path) {
             self.import(editor, &path)?;
         } else if let Some(host_recording) = HostRecording::at(&path) {

@@ -1,5 +1,6 @@
 //! The strips above the canvas: the breadcrumb, and what the user should know of the run.
 
+use arbitree_agent::Status;
 use arbitree_debugger::Change;
 use arbitree_sim::Ending;
 use eframe::egui::{self, Color32, Ui};
@@ -18,6 +19,7 @@ use crate::views::widgets;
 /// `closed` has the texts of the banners that were closed. One that ends and comes again is shown again.
 pub(super) fn ui(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Outbox) {
     ui.spacing_mut().item_spacing.y = 0.0;
+    sessions(ui, editor, out);
     breadcrumb(ui, editor, out);
     banners(ui, editor, closed, out);
 }
@@ -29,6 +31,25 @@ fn strip(ui: &mut Ui, color: Color32, contents: impl FnOnce(&mut Ui)) {
     frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.horizontal_wrapped(contents)
+    });
+}
+
+fn sessions(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    let Some(about) = editor.transitions().filter(|about| about.sessions.len() > 1) else { return };
+    strip(ui, palette(ui).line, |ui| {
+        ui.name_inputs("Session", |ui| {
+            egui::ComboBox::from_id_salt("session").selected_text(&about.sessions[about.session]).show_ui(
+                ui,
+                |ui| {
+                    for (place, title) in about.sessions.iter().enumerate() {
+                        out.push_if(
+                            ui.selectable_label(place == about.session, title).clicked(),
+                            Change::SelectSession(place),
+                        );
+                    }
+                },
+            );
+        });
     });
 }
 
@@ -145,12 +166,28 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
         }
         Some(Lock::Remote) | None => {}
     }
-    if let Some(connection) = &state.connection {
+    if let Some(key) = editor.transitions().and_then(|about| about.paused_at.as_ref()) {
+        let text = format!("The robot's tree is paused before {key}. The robot itself may still be moving.");
+        let choices = [
+            ("Go on", None),
+            ("Force success", Some(Status::Success)),
+            ("Force failure", Some(Status::Failure)),
+        ];
+        let choices = choices.map(|(label, result)| (label, Change::Resume(result).into()));
+        banner(icons::ICON_PAUSE_CIRCLE, palette.fallback, &text, choices.into());
+    } else if let Some(connection) = &state.connection {
         let (color, text) = match &connection.trouble {
             Some(trouble) if !state.capabilities.is_live => {
                 (palette.fallback, format!("The recording ends early: {trouble}."))
             }
             Some(trouble) => (palette.fallback, format!("Waiting for {}: {trouble}.", connection.source)),
+            None if state.capabilities.has_transitions && !state.capabilities.is_live => {
+                (palette.wire, format!("The log {}.", connection.source))
+            }
+            None if state.capabilities.has_transitions && !state.moving => (
+                palette.selection,
+                format!("The view stands still, and {} goes on. Play follows it again.", connection.source),
+            ),
             None if !state.capabilities.is_live => {
                 (palette.wire, "A recording of another program's run.".into())
             }
@@ -171,6 +208,11 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
             .warning
             .iter()
             .for_each(|warning| banner(icons::ICON_WARNING, palette.fallback, warning, Vec::new()));
+    }
+    if editor.transitions().is_some_and(|about| about.overflows > 0) {
+        let text =
+            "The tree has changed faster than its publisher could report. The timeline marks the gaps.";
+        banner(icons::ICON_WARNING, palette.fallback, text, Vec::new());
     }
     if let Some(trouble) = &editor.workspace.trouble_on_disk {
         banner(icons::ICON_WARNING, palette.fallback, trouble, Vec::new());

@@ -73,9 +73,10 @@ pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Ite
         (Breakpoint::Line(file, _), arbitree_graph::Logic::Script(path)) => **file == *editor.path_of(path),
         _ => false,
     };
-    let breakpoint = editor.breakpoints.iter().any(is_here).then(|| Tag {
+    let pauses = editor.transitions().zip(key()).is_some_and(|(about, key)| about.pauses.contains(key));
+    let breakpoint = (pauses || editor.breakpoints.iter().any(is_here)).then(|| Tag {
         icon: Some(icons::PAUSE_CIRCLE),
-        text: String::new(),
+        text: if pauses { "robot" } else { "" }.into(),
         color: palette.selection,
     });
     faults

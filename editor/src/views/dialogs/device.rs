@@ -4,6 +4,7 @@ use arbitree_device::Port;
 use eframe::egui::{self, Ui};
 
 use super::buttons::{Answer, buttons};
+use crate::attachment::Attachment;
 use crate::model::file_action::FileAction;
 use crate::views::theme::palette;
 use crate::views::widgets;
@@ -15,18 +16,8 @@ pub(super) fn ui(ui: &mut Ui, graph: &str, address: &mut String, baud: &mut u32)
         "Its firmware must be an export of {graph} with scripts, and have its stream turned on."
     ));
     ui.add_space(6.0);
-    let mut is_entered = false;
-    widgets::row(ui, "from", "A serial port, HOST:PORT, or a file with the stream.", |ui| {
-        let field = ui.add(
-            egui::TextEdit::singleline(address)
-                .hint_text("/dev/ttyUSB0, HOST:PORT or a file")
-                .desired_width(f32::INFINITY),
-        );
-        is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        if ui.memory(|memory| memory.focused().is_none()) {
-            field.request_focus();
-        }
-    });
+    let help = "A serial port, HOST:PORT, or a file with the stream.";
+    let is_entered = address_row(ui, help, "/dev/ttyUSB0, HOST:PORT or a file", address);
     let port = Port::parse(address.trim(), *baud);
     match &port {
         Ok(Port::Serial(..)) => {
@@ -36,6 +27,19 @@ pub(super) fn ui(ui: &mut Ui, graph: &str, address: &mut String, baud: &mut u32)
         _ => {}
     }
     let Ok(port) = port else { return buttons(ui, [("Cancel", None)]) };
-    let attach = Some(FileAction::AttachDevice(port));
+    let attach = Some(FileAction::AttachTo(Attachment::Device(port)));
     buttons(ui, [("Attach", attach.clone()), ("Cancel", None)]).or(is_entered.then_some(attach))
+}
+
+/// Returns whether Enter was pressed in it.
+pub(super) fn address_row(ui: &mut Ui, help: &str, hint: &str, address: &mut String) -> bool {
+    let mut is_entered = false;
+    widgets::row(ui, "from", help, |ui| {
+        let field = ui.add(egui::TextEdit::singleline(address).hint_text(hint).desired_width(f32::INFINITY));
+        is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+    });
+    is_entered
 }

@@ -4,6 +4,7 @@ mod browser;
 mod buttons;
 mod device;
 mod questions;
+mod robot;
 mod start_page;
 
 pub(super) use questions::dialog;

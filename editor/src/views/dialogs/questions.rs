@@ -43,6 +43,7 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox)
         Dialog::StartPage => start_page::ui(ui, editor),
         Dialog::Browser(state) => browser::ui(state, ui),
         Dialog::Device(address, baud) => super::device::ui(ui, name, address, baud),
+        Dialog::Robot(address) => super::robot::ui(ui, address),
         Dialog::Unsaved(next) => {
             let then = |wrap: fn(Box<FileAction>) -> FileAction| Some(wrap(Box::new(next.clone())));
             let choices = [

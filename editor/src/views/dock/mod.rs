@@ -112,10 +112,11 @@ impl Dock {
             Pane::all().filter(|pane| wanted.contains(pane) || pane.idle_height(editor).is_none()).collect();
         let idle_height =
             |pane: Pane| pane.idle_height(editor).filter(|_| group.is_none() && !wanted.contains(&pane));
-        tree.tiles
-            .find_pane(&Pane::Project)
-            .into_iter()
-            .for_each(|tab| tree.set_visible(tab, editor.edits_xml()));
+        for (tab, pane) in
+            Vec::from_iter(Pane::all().filter_map(|pane| Some((tree.tiles.find_pane(&pane)?, pane))))
+        {
+            tree.set_visible(tab, pane.is_offered(editor));
+        }
         let folds = Folds::make(&mut tree.tiles, ui.available_height(), &idle_height);
         let mut panes = Panes { editor, states, out, enlarged: group, wanted };
         // The others are hidden for just this frame, so that the saved layout has them all.
@@ -166,6 +167,8 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Blackboard => panels::blackboard(ui, editor, out),
             Pane::Problems => panels::problems(ui, editor, out),
             Pane::Log => panels::log(ui, editor, out),
+            Pane::Transitions => panels::transitions(ui, editor, out),
+            Pane::Statistics => panels::statistics(ui, editor, out),
         });
         UiResponse::None
     }

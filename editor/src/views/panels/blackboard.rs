@@ -1,7 +1,7 @@
 //! The blackboard in the tick on show. Values can be changed while the run is paused.
 
 use arbitree_agent::Value;
-use arbitree_debugger::{Breakpoint, Change};
+use arbitree_debugger::{Breakpoint, Change, time};
 use arbitree_graph::internal::display::number;
 use arbitree_graph::{to_json, to_value};
 use eframe::egui::{self, Label, ScrollArea, Ui};
@@ -22,7 +22,17 @@ pub(super) fn short(value: &Value) -> String {
 pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let rows = frame.board_at(editor.step.unwrap_or(usize::MAX), editor.shown.reports());
-    if rows.is_empty() {
+    match editor.transitions().map(|about| &about.board_read_at) {
+        Some(Some(Ok(at))) => {
+            drop(ui.weak(format!("As read at {}. The robot is asked twice a second.", time(*at))))
+        }
+        Some(Some(Err(cause))) => {
+            return widgets::empty(ui, &format!("The blackboard cannot be read: {cause}."));
+        }
+        Some(None) => return widgets::empty(ui, "The blackboard had not been read yet."),
+        None => {}
+    }
+    if rows.is_empty() && editor.transitions().is_none() {
         return widgets::empty(ui, "The blackboard is empty. Scripts write to it with ctx.set(key, value).");
     }
     let room = ui.available_width() - 40.0;
@@ -38,6 +48,15 @@ pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     };
     lists::rows(ui, ScrollArea::vertical(), rows.len(), |ui, index| {
         let row = &rows[index];
+        if editor.transitions().is_some() {
+            cell(ui, room * 0.4, &mut |ui| drop(ui.add(Label::new(&*row.key).truncate())));
+            let value = if row.value.is_unit() {
+                "not set, or of a type without JSON".into()
+            } else {
+                row.value.brief(2_000)
+            };
+            return drop(ui.add_enabled(!row.value.is_unit(), Label::new(value).truncate()));
+        }
         let breakpoint = Breakpoint::Key(row.key.clone());
         let color =
             if editor.breakpoints.contains(&breakpoint) { palette(ui).selection } else { palette(ui).wire };

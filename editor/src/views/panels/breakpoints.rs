@@ -1,6 +1,6 @@
 //! The breakpoints and faults that are set.
 
-use arbitree_debugger::Breakpoint;
+use arbitree_debugger::{Breakpoint, Change, Transitions};
 use eframe::egui::{Label, Ui};
 
 use super::lists;
@@ -27,8 +27,10 @@ pub(crate) fn breakpoints(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             Action::ToggleBreakpoint(Breakpoint::Expression(text))
         }
     };
-    fields::text(ui, out, Lines::One, "", "Break when, say, ctx.world.lives < 3", add)
-        .accessible_name("Break on an expression");
+    if editor.transitions().is_none() {
+        fields::text(ui, out, Lines::One, "", "Break when, say, ctx.world.lives < 3", add)
+            .accessible_name("Break on an expression");
+    }
     lists::scrolling(ui, |ui| {
         for breakpoint in &editor.breakpoints {
             ui.horizontal(|ui| {
@@ -48,6 +50,9 @@ pub(crate) fn breakpoints(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 widgets::remark(ui, icons::ICON_ERROR, palette(ui).rejected, cause);
             }
         }
+        if let Some(about) = editor.transitions() {
+            return of_robot(ui, about, editor, out);
+        }
         if editor.breakpoints.is_empty() {
             ui.weak("Right-click a node to break on it. Or click a line's number in a script, or the button before a blackboard key.");
         }
@@ -60,6 +65,30 @@ pub(crate) fn breakpoints(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             ui.weak("Right-click a node to break it on purpose. Faults are never saved in the graph.");
         }
     });
+}
+
+fn of_robot(ui: &mut Ui, about: &Transitions, editor: &Editor, out: &mut Outbox) {
+    if editor.breakpoints.is_empty() {
+        ui.weak("Right-click a node to stop the view there.");
+    }
+    if !editor.state.capabilities.is_live {
+        return;
+    }
+    widgets::section(ui, "On the robot");
+    let mut may_control = editor.state.capabilities.injects_faults;
+    let switch = ui.checkbox(&mut may_control, "Allow pausing it and forcing results");
+    out.push_if(switch.changed(), Change::AllowControl(may_control));
+    let warning = "A paused tree does not stop a moving robot. Actions that have begun go on, and nothing watches them.";
+    widgets::remark(ui, icons::ICON_WARNING, palette(ui).fallback, warning);
+    for key in &about.pauses {
+        out.push_if(removable(ui, &format!("pause before {key}")), Action::TogglePause(key.clone()));
+    }
+    for fault in editor.frame().into_iter().flat_map(|frame| frame.faults.iter()) {
+        out.push_if(removable(ui, &fault.to_string()), Action::ToggleFault(fault.clone()));
+    }
+    if may_control {
+        ui.weak("Right-click a node to pause the robot before it, or to force its result.");
+    }
 }
 
 fn removable(ui: &mut Ui, text: &str) -> bool {

@@ -24,10 +24,11 @@ fn command_button(ui: &mut Ui, icon: Icon, command: Command, editor: &Editor, ou
     } else {
         button.selected(command == Command::FollowRun && editor.follows_run)
     };
-    let response = ui.add_enabled(command.is_available(editor), button).accessible_name(command.label());
+    let response =
+        ui.add_enabled(command.is_available(editor), button).accessible_name(command.label_in(editor));
     out.push_if(
         response
-            .on_hover_text(format!("{}   {}", command.label(), shortcut_text(command, ui.ctx())))
+            .on_hover_text(format!("{}   {}", command.label_in(editor), shortcut_text(command, ui.ctx())))
             .clicked(),
         command,
     );
@@ -74,13 +75,23 @@ pub(crate) fn toolbar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
 }
 
 fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
-    ui.weak("Tick");
-    let tick = editor.frame().map_or(0, |frame| frame.tick);
-    ui.name_inputs("Tick", |ui| {
-        fields::number(ui, out, &tick.into(), true, 0.0, |tick| {
-            Request::GoTo(tick.as_u64().unwrap_or_default())
-        })
-    });
+    let (tick, can) = (editor.frame().map_or(0, |frame| frame.tick), editor.state.capabilities);
+    if can.has_transitions {
+        ui.weak("Seconds");
+        let seconds = serde_json::Number::from_f64((tick / 1_000_000) as f64 / 1e3).unwrap_or(0.into());
+        ui.name_inputs("Seconds", |ui| {
+            fields::number(ui, out, &seconds, false, 0.0, |to| {
+                Request::GoTo((to.as_f64().unwrap_or_default() * 1e9) as u64)
+            });
+        });
+    } else {
+        ui.weak("Tick");
+        ui.name_inputs("Tick", |ui| {
+            fields::number(ui, out, &tick.into(), true, 0.0, |tick| {
+                Request::GoTo(tick.as_u64().unwrap_or_default())
+            });
+        });
+    }
     ui.weak("Speed");
     let name =
         |speed: Speed| if let Speed::Times(times) = speed { format!("{times}×") } else { "Full".into() };
@@ -96,6 +107,9 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             }
         });
     });
+    if can.has_transitions {
+        return;
+    }
     ui.weak("Seed");
     ui.name_inputs("Seed", |ui| {
         if editor.state.connection.is_some() {
@@ -111,7 +125,10 @@ pub(crate) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let palette = palette(ui);
     ui.horizontal(|ui| {
         widgets::from_right(ui, |ui| {
-            let severity = editor.frame().map(|frame| frame.summary.health.severity());
+            let severity = editor
+                .frame()
+                .filter(|_| editor.transitions().is_none())
+                .map(|frame| frame.summary.health.severity());
             if let Some(severity) = severity.or(editor.is_stuck.then_some(Severity::Invalid)) {
                 let mut flags = editor.frame().into_iter().flat_map(|frame| frame.summary.health.flags());
                 let has_silent_ticks = flags.any(|flag| flag.flag == FlagKind::SilentTick);
@@ -145,7 +162,9 @@ pub(crate) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
 }
 
 fn hint(editor: &Editor) -> &'static str {
-    if editor.selection.is_empty() {
+    if editor.state.capabilities.has_transitions {
+        "Click a node to see how it has done, and right-click it for breakpoints. The keys , and . step by transition."
+    } else if editor.selection.is_empty() {
         "Click a node to see why it ran. Double-click to add one. The wheel zooms, the right button pans, and with Ctrl it cuts wires."
     } else {
         "A adds a child, F2 renames, Alt+Up and Alt+Down reorder. Right-click for breakpoints and faults."

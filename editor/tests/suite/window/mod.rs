@@ -6,6 +6,7 @@ mod drawing;
 mod files;
 mod health;
 mod organising;
+mod robots;
 mod scripts;
 mod simulators;
 mod snapshots;

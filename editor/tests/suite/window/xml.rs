@@ -74,3 +74,15 @@ fn xml_can_be_saved_as_a_graph() {
     window.save_as(&folder, "out/t.json");
     assert!(folder.read("out/t.json").contains("\"Spin\"") && folder.read("main.xml") == MAIN);
 }
+
+#[test]
+fn a_new_condition_takes_what_is_typed_next() {
+    let (folder, mut window) = open();
+    window.select("Plan");
+    window.click("Add a condition");
+    window.click("_skipIf");
+    window.settle();
+    window.enter("true");
+    window.chord(CTRL, Key::S);
+    assert_eq!(folder.read("main.xml"), MAIN.replace("}\" />", "}\" _skipIf=\"true\" />"));
+}

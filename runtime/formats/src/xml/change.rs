@@ -185,7 +185,10 @@ impl Editor<'_> {
     }
 
     fn check_name(&self, name: &str, what: &str) -> Result<(), String> {
-        if !is_model_name(name) || !is_name(name) || Category::of_tag(name).is_some() {
+        // Older versions of the library take trees with spaces in their names.
+        let has_spaces = what == "tree" && self.trees.marks.values().any(|mark| mark.name.contains(' '));
+        let word = if has_spaces { &name.replace(' ', "_") } else { name };
+        if !is_model_name(word) || !is_name(word) || Category::of_tag(name).is_some() {
             return Err(format!("the library takes no {what} called `{name}`; use letters, digits, _ and -"));
         }
         let is_type = self
@@ -335,11 +338,11 @@ fn load_models(origin: &mut Origin, folder: &std::path::Path, path: &std::path::
     Ok(())
 }
 
-/// Calls `change` on each `<TreeNodesModel>` until it returns that it has changed one.
+/// Calls `change` on each `<TreeNodesModel>`. It returns whether it has changed that.
 fn change_lists(origin: &mut Origin, mut change: impl FnMut(&mut Element) -> bool) {
     for part in origin.files.iter_mut().flat_map(|file| &mut file.content) {
         if let Some(list) = list_in(part).and_then(|mut list| change(&mut list).then_some(list)) {
-            return *part = Part::Text(list.whole_text());
+            *part = Part::Text(list.whole_text());
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use arbitree_btcpp::script::Script;
-use arbitree_btcpp::values;
+use arbitree_btcpp::{POSTCONDITIONS, PRECONDITIONS, values};
 use arbitree_graph::internal::display::counted;
 use arbitree_graph::internal::{Reader, choose_from, nearest, plan};
 use arbitree_graph::{Document, Id, Kind, Logic, Node, Problem, Project, Severity};
@@ -11,12 +11,17 @@ use indexmap::IndexMap;
 
 use super::adoption::adopt;
 use super::builtins::key_in;
+use super::element::undeclared;
 use super::keys::{Unwritten, scripts, unwritten};
 use super::models::{Category, Direction, Model, Models, Port};
 use super::origin::{NodeOrigin, Origin};
 use super::rules::{Head, Heads, Setting, is_conditions, library_rule};
+use super::tag::is_name;
 use super::trees::Trees;
 use super::write::cannot_hold;
+
+/// More node types without a model than this are reported together.
+const MOST_UNDECLARED: usize = 8;
 
 /// How much to report.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +38,8 @@ struct Checker<'a> {
     models: &'a Models,
     reached: HashSet<Id>,
     depth: Depth,
+    /// How many node types are used that have no model.
+    undeclared: usize,
     /// By message: whether it is an error, its fix, and the nodes that have it.
     found: IndexMap<String, (bool, String, Vec<Id>)>,
 }
@@ -46,8 +53,16 @@ pub fn problems(project: &Project, depth: Depth) -> Vec<Problem> {
     let adopted = adopt(&mut document, &project.folder, false);
     let models = Models::of_origin(&adopted.origin);
     let reached = document.reach(document.roots().map(|root| &**root), |_| true);
-    let (mut checker, mut heads) =
-        (Checker { models: &models, reached, depth, found: IndexMap::new() }, Heads::of(&document));
+    let (mut checker, mut heads) = (
+        Checker {
+            models: &models,
+            reached,
+            depth,
+            undeclared: undeclared(&document, &models).len(),
+            found: IndexMap::new(),
+        },
+        Heads::of(&document),
+    );
     for (id, node) in &document.nodes {
         let (head, setting) = (
             heads.heads[id].clone(),
@@ -171,7 +186,9 @@ impl Checker<'_> {
         let (name, model) = (head.name(), self.models.get(head.name(), setting.is_format_3));
         let built_in =
             setting.built_in(head).filter(|_| library_rule(node).is_some() || !node.kind.has_logic());
-        let known = || Vec::from_iter(self.models.all(setting.is_format_3).map(|model| &*model.id));
+        let types = self.models.all(setting.is_format_3).filter(|model| model.category != Category::SubTree);
+        let known = || Vec::from_iter(types.map(|model| &*model.id));
+        self.spelling(id, head);
         if head.is_call() && node.kind != Kind::Subtree {
             self.warn(
                 id,
@@ -193,11 +210,21 @@ impl Checker<'_> {
             && node.kind != Kind::Subtree
             && self.models.own.values().any(|model| model.category != Category::SubTree)
         {
-            let fix = nearest(name, known())
+            let nearest_type = nearest(name, known());
+            let fix = nearest_type
                 .map_or("add it to a <TreeNodesModel>, or give its model with --model".into(), |near| {
                     format!("did you mean `{near}`?")
                 });
-            self.warn(id, format!("no node model has `{name}`"), &fix);
+            match self.undeclared {
+                count if count > MOST_UNDECLARED && nearest_type.is_none() => {
+                    self.warn(
+                        id,
+                        format!("{count} node types have no model, so their ports are not checked"),
+                        &fix,
+                    );
+                }
+                _ => self.warn(id, format!("no node model has `{name}`"), &fix),
+            }
         }
         if let Some(built_in) = built_in {
             self.built_in(id, node, head, built_in, setting);
@@ -225,6 +252,27 @@ impl Checker<'_> {
             };
             let report = if built_in.is_some() { Self::refused_there } else { Self::warn };
             report(self, id, format!("{name} takes {wanted}, but has {children}"), "add or remove children");
+        }
+    }
+
+    fn spelling(&mut self, id: &Id, head: &Head) {
+        for (name, text) in &head.attributes {
+            let mut conditions = PRECONDITIONS.into_iter().chain(POSTCONDITIONS);
+            if let Some(meant) = conditions.find(|known| known != name && known.eq_ignore_ascii_case(name)) {
+                self.warn(
+                    id,
+                    format!("`{name}` is no condition, and does nothing"),
+                    &format!("write `{meant}`"),
+                );
+            }
+            let key = text.strip_prefix('{').or(text.strip_suffix('}'));
+            if let Some(key) = key.filter(|key| is_name(key)) {
+                self.warn(
+                    id,
+                    format!("{name}=\"{text}\" lacks a brace, and so is a text"),
+                    &format!("write {{{key}}}"),
+                );
+            }
         }
     }
 

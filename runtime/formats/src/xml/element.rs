@@ -1,5 +1,7 @@
 //! From a node to the element that it now stands for.
 
+use std::collections::BTreeMap;
+
 use arbitree_graph::{Document, Folder, Json, Kind, Logic, Node};
 
 use super::builtins::{self, NoCounterpart, port_text};
@@ -205,6 +207,21 @@ pub fn template(model: &Model, models: &Models, is_format_3: bool) -> Node {
         head.attributes.insert("ID".into(), std::mem::replace(&mut head.tag, model.category.tag().into()));
     }
     let mut node = Setting { models, is_format_3 }.node(&head, 0, false);
+    if model.category.has_children() && node.kind == Kind::Action {
+        node.kind = Kind::Control;
+    }
     set_head(&mut node, head);
     node
+}
+
+/// A model for each node type that is used and has none, with the ports of its first use.
+pub fn undeclared(document: &Document, models: &Models) -> Vec<Model> {
+    let mut found = BTreeMap::new();
+    for node in document.nodes.values().filter(|node| node.kind.has_logic() && library_rule(node).is_none()) {
+        let head = Head::of(&NodeOrigin::of(node));
+        if !head.tag.is_empty() && !head.is_call() && !models.own.contains_key(head.name()) {
+            found.entry(head.name().to_owned()).or_insert_with(|| Model::of_use(node.kind, &head));
+        }
+    }
+    found.into_values().collect()
 }

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use arbitree_graph::Document;
+use arbitree_graph::{Document, Kind};
 use indexmap::IndexMap;
 
 use super::dom::{self, Element};
 use super::origin::{Origin, Part};
+use super::rules::Head;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
@@ -140,6 +141,25 @@ impl Model {
                 _ => (0, 0),
             }),
         })
+    }
+
+    pub(super) fn of_use(kind: Kind, head: &Head) -> Self {
+        let category = match kind {
+            Kind::Condition => Category::Condition,
+            Kind::Control => Category::Control,
+            _ => Category::Action,
+        };
+        Self {
+            id: head.name().into(),
+            category,
+            description: String::new(),
+            ports: head.ports().into_keys().map(|name| Port { name, ..Port::default() }).collect(),
+            file: None,
+            is_nav2: false,
+            stand_in: None,
+            format: None,
+            children: (0, usize::MAX),
+        }
     }
 
     pub fn port(&self, name: &str) -> Option<&Port> {

@@ -95,6 +95,12 @@ pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
     document.root = chosen.or(main).map(|tree| tree.top.clone()).or(document.root);
     document.xml = Some(json!(origin));
     warnings.extend(side.apply(&side_name, &mut document)?);
+    let others = origin.files.iter().map(|file| side_of(&file.path)).filter(|other| *other != side_name);
+    warnings.extend(others.filter(|other| folder.join(other).is_file()).take(1).map(|other| {
+        let message =
+            format!("its settings hold only when its own tree is opened, and here those of {side_name} do");
+        Problem::warning(&other, message, "open that tree, or make the settings here too")
+    }));
     add_titles(&mut document);
     Ok(Opened { project: Project::new(name, document, Folder::on_disk(folder)), warnings })
 }

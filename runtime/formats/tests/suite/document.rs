@@ -148,3 +148,16 @@ fn stub_settings_go_to_the_side_file_and_follow_their_node() {
     let ticks = ["Plug", "Plug_2"].map(|id| document.nodes[id].settings.get("ticks").cloned());
     assert_eq!(ticks, [None, Some(json!(3))]);
 }
+
+#[test]
+fn a_model_that_two_files_declare_changes_in_both() {
+    let mut open = Open::new();
+    open.folder.replace(
+        "lib/dock.xml",
+        "</root>",
+        "<TreeNodesModel><Action ID=\"Spin\"/></TreeNodesModel></root>",
+    );
+    open.project = xml::open(&open.folder.path("main.xml"), &Lookup::default()).unwrap().project;
+    let files = open.change(Change::RenameModel { id: "Spin".into(), to: "Turn".into() }).saved();
+    assert!(files.iter().all(|text| text.contains("ID=\"Turn\"") && !text.contains("Spin")));
+}

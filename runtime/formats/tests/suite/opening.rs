@@ -102,7 +102,8 @@ fn nodes_are_checked_against_the_models_beside_them() {
         r#"<Spin angle="half"/>"#,
         r#"<Spin code="error"/>"#,
         r#"<Spin goal="{target}"/>"#,
-        r#"<Script code="a := "/></Sequence>"#,
+        r#"<Script code="a := "/>"#,
+        r#"<Spin goal="{goal" _skipif="true"/></Sequence>"#,
     ];
     folder.write("t.xml", tree(&lines.join("\n")));
     assert_says(
@@ -113,6 +114,8 @@ fn nodes_are_checked_against_the_models_beside_them() {
             "`angle` of Spin must be a number, but is \"half\"",
             "the output `code` of Spin is \"error\", which is no key",
             "t.xml:9: error: node `Script`: code=\"a := \" is no script",
+            "goal=\"{goal\" lacks a brace",
+            "`_skipif` is no condition",
             "nothing in the trees writes the key `target`",
         ],
     );

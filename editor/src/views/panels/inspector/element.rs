@@ -176,7 +176,12 @@ fn conditions(ui: &mut Ui, id: &Id, holder: Option<&Node>, out: &mut Outbox) {
     section(ui, "Pre- and post-conditions");
     let code = |name: &str| holder?.params.get(name)?.as_str();
     let all = || PRECONDITIONS.into_iter().chain(POSTCONDITIONS);
+    let just_added = ui.scope_id().with("just added");
     for (name, code) in all().filter_map(|name| Some((name, code(name)?))) {
+        if ui.data(|data| data.get_temp(just_added)) == Some(name) {
+            ui.data_mut(|data| data.remove::<&str>(just_added));
+            out.focus_next_field = true;
+        }
         row(ui, name, "A script of BehaviorTree.CPP's. Clear it to remove it.", |ui| {
             drop(fields::text(ui, out, Lines::One, code, "", |code| set(id, name, code)))
         });
@@ -190,7 +195,10 @@ fn conditions(ui: &mut Ui, id: &Id, holder: Option<&Node>, out: &mut Outbox) {
             } else {
                 "false"
             };
-            out.push_if(ui.button(name).clicked(), set(id, name, first.into()));
+            if ui.button(name).clicked() {
+                ui.data_mut(|data| data.insert_temp(just_added, name));
+                out.push(set(id, name, first.into()));
+            }
         }
     });
 }

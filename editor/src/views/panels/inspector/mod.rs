@@ -8,6 +8,7 @@ mod params;
 mod state;
 mod stub;
 mod table;
+mod watched;
 
 use eframe::egui::{Ui, vec2};
 
@@ -17,6 +18,13 @@ use crate::views::panels::lists;
 use crate::views::{menus, widgets};
 
 pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    if editor.state.capabilities.has_transitions {
+        return editor
+            .transitions()
+            .zip(editor.frame())
+            .into_iter()
+            .for_each(|(about, frame)| watched::ui(ui, about, frame, editor, out));
+    }
     let may_edit = editor.shown.lock.is_none();
     // Each node has its own widgets, so that typing in one cannot spill into the next. They go by the node's
     // place, so that they keep the focus when it is renamed.

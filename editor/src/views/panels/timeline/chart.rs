@@ -78,9 +78,11 @@ impl Chart<'_> {
         spans
     }
 
-    pub(super) fn ruler(&self, ui: &mut Ui) {
+    /// With `per_second`, it is labelled in seconds.
+    pub(super) fn ruler(&self, ui: &mut Ui, per_second: Option<f64>) {
         let rows = self.row(ui, 14.0);
-        let least = (self.ticks.end - self.ticks.start) * f64::from(70.0 / self.track.width());
+        let least = (self.ticks.end - self.ticks.start)
+            * f64::from(if per_second.is_some() { 84.0 } else { 70.0 } / self.track.width());
         let step = axis_step(least.max(1.0));
         for tick in ((self.ticks.start / step).ceil() as u64..)
             .map(|count| count as f64 * step)
@@ -91,11 +93,15 @@ impl Chart<'_> {
                 rows.min + 4.0..=self.track.bottom(),
                 (1.0, self.palette.raised),
             );
-            if self.x(tick) + 28.0 < self.track.right() {
+            let label = per_second.map_or(tick.to_string(), |unit| {
+                format!("{:.*} s", (unit / step).log10().ceil().max(0.0) as usize, tick / unit)
+            });
+            if self.x(tick) + 6.0 + arbitree_picture::text::width(&label, 11.0).max(22.0) < self.track.right()
+            {
                 ui.painter().text(
                     pos2(self.x(tick) + 4.0, rows.center()),
                     Align2::LEFT_CENTER,
-                    tick,
+                    label,
                     font(11.0),
                     self.palette.weak,
                 );
@@ -103,14 +109,14 @@ impl Chart<'_> {
         }
     }
 
-    pub(super) fn marks(&self, ui: &mut Ui) {
-        let rows = self.row(ui, 24.0);
-        for (place, mark) in (0..).map(|place| place as f32).zip(Mark::ALL) {
+    pub(super) fn marks(&self, ui: &mut Ui, marks: &[Mark]) {
+        let rows = self.row(ui, 6.0 * marks.len() as f32);
+        for (place, &mark) in (0..).map(|place| place as f32).zip(marks) {
             let (icon, color) = super::sign(mark, self.palette);
             let top = rows.min + 6.0 * place;
             self.spans(ui, &[&self.overview.marks[mark as usize]], Rangef::new(top, top + 5.0), color);
             // A staircase of glyphs tells which line is which.
-            let at = pos2(self.labels.right() - 62.0 + 16.0 * place, top + 2.5);
+            let at = pos2(self.labels.right() + 2.0 - 16.0 * (marks.len() as f32 - place), top + 2.5);
             ui.painter().hline(at.x + 7.0..=self.track.right(), at.y, (1.0, color.gamma_multiply(0.14)));
             paint_icon(ui.painter(), at, icon, 11.0, color);
         }
@@ -165,7 +171,7 @@ impl Chart<'_> {
             12.0,
             if is_selected { palette.text } else { palette.weak },
         );
-        let help = format!("{}\nGreen: in control. Pale green: succeeded. Grey: failed.", row.key);
+        let help = format!("{}\nGreen: in control. A tick: succeeded. A cross: failed.", row.key);
         let response = ui.interact(label, ui.scope_id().with(row.key), Sense::CLICK).on_hover_text(help);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Lane of {}", row.key)));
         out.push_if(response.clicked(), Action::RevealInstance(row.key.clone()));
@@ -243,7 +249,7 @@ impl Chart<'_> {
         paint_line(ui.painter(), line(rows.min + 23.0), &range, 11.0, self.palette.weak);
     }
 
-    /// Covers the ticks that a host has dropped.
+    /// Covers what a source has dropped.
     pub(super) fn gaps(&self, ui: &Ui, gaps: &[Range<u64>]) {
         for gap in gaps {
             let (left, right) = (self.x(gap.start as f64), self.x(gap.end as f64));
@@ -253,13 +259,7 @@ impl Chart<'_> {
                 ui.painter().rect_filled(band, 0.0, self.palette.wire.gamma_multiply(0.45));
             }
             if band.width() > 64.0 {
-                ui.painter().text(
-                    band.center(),
-                    Align2::CENTER_CENTER,
-                    "dropped",
-                    font(12.0),
-                    self.palette.text,
-                );
+                ui.painter().text(band.center(), Align2::CENTER_CENTER, "gap", font(12.0), self.palette.text);
             }
         }
     }

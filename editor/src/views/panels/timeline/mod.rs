@@ -5,6 +5,7 @@ mod rows;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use arbitree_agent::Text;
 
@@ -22,6 +23,9 @@ use crate::views::widgets;
 
 const LEAST_LABEL_WIDTH: f32 = 128.0;
 const FEWEST_TICKS: f64 = 12.0;
+/// These two are for a source whose ticks are nanoseconds.
+const SECOND: f64 = 1e9;
+const SHORTEST_TIME: f64 = 50_000.0;
 
 #[derive(Default)]
 pub(crate) struct Timeline {
@@ -36,24 +40,42 @@ pub(crate) struct Timeline {
     folded: HashSet<Text>,
 }
 
+fn marks(editor: &Editor) -> &'static [Mark] {
+    if editor.state.capabilities.has_transitions { Mark::OF_TRANSITIONS } else { Mark::OF_TICKS }
+}
+
 fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
     match mark {
         Mark::Rejection => (icons::ICON_GPP_BAD, palette.rejected),
         Mark::Fallback => (icons::ICON_SUBDIRECTORY_ARROW_RIGHT, palette.fallback),
         Mark::Error => (icons::ICON_ERROR, palette.rejected),
         Mark::Reload => (icons::ICON_SYNC, palette.selection),
+        Mark::Failure => (icons::ICON_CLOSE, palette.rejected),
+        Mark::Halt => (icons::of_symbol(arbitree_picture::card::Symbol::Halted), palette.weak),
+        Mark::Recovery => (icons::ICON_SUBDIRECTORY_ARROW_RIGHT, palette.fallback),
+        Mark::Match => (icons::ICON_SEARCH, palette.selection),
     }
 }
 
 impl Timeline {
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let (Some(frame), state) = (editor.frame(), &editor.state) else {
-            return widgets::empty(ui, lists::NO_RUN);
+            let is_watching = editor.state.capabilities.has_transitions;
+            return widgets::empty(
+                ui,
+                if is_watching { super::transitions::NOTHING_YET } else { lists::NO_RUN },
+            );
         };
         ui.horizontal(|ui| self.header(ui, editor, out));
         let diverged_at = state.comparison.as_ref().and_then(|comparison| comparison.diverged_at);
-        let whole = state.first as f64
-            ..(state.last.max(diverged_at.unwrap_or(0)) as f64 + 1.0).max(state.first as f64 + 60.0);
+        let (first, now) = (state.first as f64, editor.transitions().map(|about| about.now as f64));
+        let (whole, least) = match now {
+            Some(now) => (first..(now + (now - first) / 100.0).max(first + SHORTEST_TIME), SHORTEST_TIME),
+            None => (
+                first..(state.last.max(diverged_at.unwrap_or(0)) as f64 + 1.0).max(first + 60.0),
+                FEWEST_TICKS,
+            ),
+        };
         let area = ui.available_rect_before_wrap();
         let widths = rows::rows(&state.overview, &HashSet::new(), editor)
             .into_iter()
@@ -64,7 +86,8 @@ impl Timeline {
         if !track.is_positive() {
             return;
         }
-        let ticks = self.steer(ui, track, whole, frame.tick as f64, editor.state.moving);
+        let cursor = now.filter(|_| state.moving && state.capabilities.is_live).unwrap_or(frame.tick as f64);
+        let ticks = self.steer(ui, track, whole, least, cursor, state.moving);
         let chart = Chart {
             track,
             labels: area.with_max_x(track.left() - 6.0),
@@ -72,8 +95,8 @@ impl Timeline {
             ticks,
             palette: palette(ui),
         };
-        chart.ruler(ui);
-        chart.marks(ui);
+        chart.ruler(ui, now.map(|_| SECOND));
+        chart.marks(ui, marks(editor));
         lists::scrolling(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let plots = 40.0 * editor.plotted.len() as f32;
@@ -93,7 +116,7 @@ impl Timeline {
             }
         });
         chart.gaps(ui, state.connection.as_ref().map_or(&[], |connection| &connection.gaps));
-        chart.cursors(ui, frame.tick, diverged_at);
+        chart.cursors(ui, cursor as u64, diverged_at);
         let scrub = ui.interact(track, ui.scope_id().with("scrub"), Sense::CLICK | Sense::DRAG);
         scrub.widget_info(|| WidgetInfo::labeled(Role::Slider, true, "Ticks"));
         if let Some(pointer) = scrub
@@ -112,7 +135,7 @@ impl Timeline {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 1.0;
         let is_roomy = ui.available_width() > 500.0;
-        for mark in Mark::ALL {
+        for &mark in marks(editor) {
             let (icon, color) = sign(mark, palette(ui));
             let previous =
                 widgets::icon_button(ui, icons::ICON_CHEVRON_LEFT, &format!("Previous {}", mark.name()));
@@ -127,17 +150,20 @@ impl Timeline {
         }
         ui.reset_style();
         widgets::from_right(ui, |ui| {
-            egui::Popup::menu(&widgets::button(ui, icons::ICON_SHOW_CHART, "Plot")).show(|ui| {
-                ui.weak("The Observation tab plots any number in an observation or a command.");
-                egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
-                    let on_demand = editor.plotted.iter().filter(|series| series.is_on_demand());
-                    for series in on_demand.chain(editor.state.overview.series.keys()) {
-                        let toggled =
-                            ui.checkbox(&mut editor.plotted.contains(series), series.to_string()).changed();
-                        out.push_if(toggled, Action::TogglePlot(series.clone()));
-                    }
+            if editor.transitions().is_none() {
+                egui::Popup::menu(&widgets::button(ui, icons::ICON_SHOW_CHART, "Plot")).show(|ui| {
+                    ui.weak("The Observation tab plots any number in an observation or a command.");
+                    egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                        let on_demand = editor.plotted.iter().filter(|series| series.is_on_demand());
+                        for series in on_demand.chain(editor.state.overview.series.keys()) {
+                            let toggled = ui
+                                .checkbox(&mut editor.plotted.contains(series), series.to_string())
+                                .changed();
+                            out.push_if(toggled, Action::TogglePlot(series.clone()));
+                        }
+                    });
                 });
-            });
+            }
             if self.window.is_some()
                 && widgets::icon_button(ui, icons::ICON_ZOOM_OUT, "Show the whole run").clicked()
             {
@@ -147,7 +173,15 @@ impl Timeline {
     }
 
     /// The wheel zooms over the track. Returns the ticks in view.
-    fn steer(&mut self, ui: &Ui, track: Rect, whole: Range<f64>, cursor: f64, moving: bool) -> Range<f64> {
+    fn steer(
+        &mut self,
+        ui: &Ui,
+        track: Rect,
+        whole: Range<f64>,
+        least: f64,
+        cursor: f64,
+        moving: bool,
+    ) -> Range<f64> {
         let Range { mut start, end } = self.window.clone().unwrap_or(whole.clone());
         let mut span = end - start;
         if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| ui.rect_contains_pointer(track)) {
@@ -155,7 +189,7 @@ impl Timeline {
                 ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta), input.zoom_delta()));
             let (share, zoomed) = (
                 f64::from((pointer.x - track.left()) / track.width()),
-                (span / f64::from(pinch * (scroll.y * 0.005).exp())).max(FEWEST_TICKS),
+                (span / f64::from(pinch * (scroll.y * 0.005).exp())).max(least),
             );
             start += share * (span - zoomed) - f64::from(scroll.x / track.width()) * span;
             span = zoomed;
@@ -174,23 +208,34 @@ impl Timeline {
     /// The overview of the whole run or, where that is too coarse, one of the ticks in view.
     fn overview_for<'a>(&mut self, ticks: &Range<f64>, editor: &'a Editor, out: &mut Outbox) -> &'a Overview {
         let state = &editor.state;
-        let (start, end) = (ticks.start as u64, (ticks.end.ceil() as u64).min(state.last + 1));
-        let margin = Overview::MOST_BUCKETS as u64 / 4;
-        if state.overview.scale == 0 || end.saturating_sub(start) > 2 * margin {
+        let last = editor.transitions().map_or(state.last, |about| about.now);
+        let (start, end) = (ticks.start as u64, (ticks.end.ceil() as u64).min(last + 1));
+        let span = end.saturating_sub(start);
+        // Transitions can be summed up at any scale. Ticks must be repeated, so that is only done for few.
+        let margin =
+            if editor.transitions().is_some() { span / 2 } else { Overview::MOST_BUCKETS as u64 / 4 };
+        let is_fine = |overview: &Overview| {
+            overview.scale == 0 || span >> overview.scale > Overview::MOST_BUCKETS as u64 / 8
+        };
+        if state.overview.scale == 0
+            || span > 2 * margin + 1
+            || (editor.transitions().is_some() && is_fine(&state.overview))
+        {
             return &state.overview;
         }
-        if let Some(detail) =
-            state.detail.as_ref().filter(|detail| detail.ticks.start <= start && end <= detail.ticks.end)
-        {
+        let covers = |detail: &&Arc<Overview>| detail.ticks.start <= start && end <= detail.ticks.end;
+        let detail = state.detail.as_ref().filter(covers);
+        if let Some(detail) = detail.filter(|detail| is_fine(detail)) {
             self.asked = None;
             return detail;
         }
+        self.asked.take_if(|asked| asked.end - asked.start > 4 * (span + margin));
         if std::mem::replace(&mut self.plots, editor.plotted.len()) != editor.plotted.len() {
             self.asked = None;
         }
         if !state.moving && self.asked.as_ref().is_none_or(|asked| start < asked.start || asked.end < end) {
             out.push(Request::Detail(self.asked.insert(start.saturating_sub(margin)..end + margin).clone()));
         }
-        &state.overview
+        detail.unwrap_or(&state.overview)
     }
 }

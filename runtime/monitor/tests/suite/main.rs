@@ -1,0 +1,5 @@
+//! This crate's integration tests, as one program.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod live;
+mod logs;
