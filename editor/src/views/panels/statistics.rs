@@ -63,7 +63,9 @@ pub(crate) fn statistics(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let texts = Vec::from_iter(
             [about.names[node].to_string()].into_iter().chain(texts).chain([duration(counts.running)]),
         );
-        for (place, (cell, text)) in cells(row).zip(&texts).enumerate() {
+        let ancestors = std::iter::successors(Some(node as u32), |&node| frame.compiled.program().parent(node));
+        let indent = if sorted_by == 0 { 6.0 * ancestors.skip(1).take(10).count() as f32 } else { 0.0 };
+        for (place, (cell, text)) in cells(row.with_min_x(row.left() + indent)).zip(&texts).enumerate() {
             paint(
                 ui,
                 place,

@@ -92,7 +92,10 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             });
         });
     }
-    ui.weak("Speed");
+    if can.has_transitions && can.is_live {
+return;
+}
+ui.weak("Speed");
     let name =
         |speed: Speed| if let Speed::Times(times) = speed { format!("{times}×") } else { "Full".into() };
     ui.name_inputs("Speed", |ui| {
