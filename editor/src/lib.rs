@@ -27,6 +27,7 @@ mod model;
 #[cfg(feature = "window")]
 mod platform;
 mod raster;
+mod report;
 #[cfg(feature = "window")]
 mod views;
 

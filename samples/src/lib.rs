@@ -30,24 +30,23 @@ macro_rules! files {
 }
 
 const PACMAN: &[(&str, &str)] = files!("pacman":
-    "pacman.json", "maze.txt", "avoid_ghost.rhai", "cells_per_dot.rhai", "change_dot_cluster.rhai",
+    "pacman.json", "pacman.test.json", "maze.txt", "avoid_ghost.rhai", "cells_per_dot.rhai", "change_dot_cluster.rhai",
     "chase_ghost.rhai", "eat_closest_dot.rhai", "move_randomly.rhai", "no_walls.rhai", "stay_in_place.rhai",
 );
 const LINE_ROBOT: &[(&str, &str)] = files!("line_robot":
-    "line_robot.json", "battery.json", "arrived.rhai", "charge.rhai", "drive_to.rhai", "handle_load.rhai",
+    "line_robot.json", "line_robot.test.json", "battery.json", "battery.test.json", "arrived.rhai", "charge.rhai", "drive_to.rhai", "handle_load.rhai",
     "keeps_reserve.rhai", "set_direction.rhai", "step.rhai", "store_coordinates.rhai", "line_robot.tree",
 );
 
 const ROOM: &[(&str, &str)] = files!("room":
-    "room.json", "room.rhai", "detour.rhai", "head_for_dirt.rhai", "no_bumps.rhai", "vacuum.rhai",
+    "room.json", "room.test.json", "room.rhai", "detour.rhai", "head_for_dirt.rhai", "no_bumps.rhai", "vacuum.rhai",
 );
 
 const RESCUE: &[(&str, &str)] = files!("rescue":
-    "rescue.json", "answer_call.rhai", "attend.rhai", "clear_way.rhai", "deliver.rhai", "patrol.rhai", "radio.rhai",
+    "rescue.json", "rescue.test.json", "answer_call.rhai", "attend.rhai", "clear_way.rhai", "deliver.rhai", "patrol.rhai", "radio.rhai",
 );
 
-const CROWD: &[(&str, &str)] =
-    files!("crowd": "crowd.json", "go_around.rhai", "no_collision.rhai", "step_aside.rhai");
+const CROWD: &[(&str, &str)] = files!("crowd": "crowd.json", "crowd.test.json", "go_around.rhai", "no_collision.rhai", "step_aside.rhai");
 
 pub const SAMPLES: &[Sample] = &[
     Sample {

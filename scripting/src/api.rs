@@ -48,6 +48,8 @@ pub(crate) fn register(engine: &mut Engine, queries: impl Iterator<Item = (Text,
     }
     engine.register_static_module("Status", statuses.into());
     register_context(engine);
+    #[cfg(feature = "std")]
+    register_rules(engine);
     register_world(engine, queries);
 }
 
@@ -75,6 +77,19 @@ fn register_context(engine: &mut Engine) {
         .register_fn("emit", |_: &mut Ctx, command: Dynamic| -> ScriptResult<()> {
             let command = data("the command", &command)?;
             thread::context(|ctx| ctx.emit(command)).map_err(raise)
+        });
+}
+
+/// What rules and tests may ask.
+#[cfg(feature = "std")]
+fn register_rules(engine: &mut Engine) {
+    let status = |id: &str| thread::context(|ctx| ctx.status_of(id)).map_err(raise);
+    engine
+        .register_fn("active", move |id: &str| -> ScriptResult<bool> {
+            Ok(status(id)? == Some(Status::Running))
+        })
+        .register_fn("status", move |id: &str| -> ScriptResult<Dynamic> {
+            Ok(status(id)?.map_or(Dynamic::UNIT, |status| status.name().into()))
         });
 }
 

@@ -303,7 +303,10 @@ impl Loader<'_> {
             let path = join_path(folder, &file);
             self.files.read_import(&path, self.within).map(|text| (Text::from(path), text))
         };
-        let found = read(home).or_else(|cause| read(self.folder).map_err(|_| cause));
+        let found = match &*file {
+            script::CURVES => Ok((file.as_str().into(), include_str!("curves.rhai").into())),
+            _ => read(home).or_else(|cause| read(self.folder).map_err(|_| cause)),
+        };
         let (path, text) =
             found.map_err(|cause| LeafError::new(format!("cannot import `{name}`: {cause}")))?;
         if self.chain.contains(&path) {

@@ -9,6 +9,7 @@ mod measure;
 mod monitor;
 mod scale;
 mod scripts;
+mod testing;
 mod ticks;
 mod window;
 
@@ -21,6 +22,7 @@ const PARTS: &[(&str, fn())] = &[
     ("agents", many::agents),
     ("serving", many::serving),
     ("sweeps", many::sweeps),
+    ("tests", testing::run),
     ("canvas", window::canvas),
     ("timeline", window::timeline),
     ("history", history::run),

@@ -10,8 +10,10 @@ mod load;
 mod log;
 mod new;
 mod replay;
+mod report;
 mod run;
 mod sweep;
+mod test;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -49,7 +51,9 @@ enum Command {
     Fmt(fmt::Arguments),
     Run(run::Arguments),
     Replay(replay::Arguments),
+    Test(test::Arguments),
     Sweep(sweep::Arguments),
+    Report(report::Arguments),
     Merge(sweep::MergeArguments),
     Export(export::Arguments),
     Import(import::Arguments),
@@ -153,6 +157,8 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         },
         Command::Log(arguments) => log::execute(&arguments, &mut out),
         Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
+        Command::Test(arguments) => test::execute(&arguments, registry, &mut out),
+        Command::Report(arguments) => report::execute(&arguments, registry, &mut out),
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),
         Command::Completions { shell } => complete(shell, &mut out),

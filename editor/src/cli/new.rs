@@ -39,8 +39,9 @@ pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandRes
     let graph = folder.join(sample.graph());
     writeln!(
         out,
-        "Created {graph}\n  edit it:  arbitree {graph}\n  run it:   arbitree run {graph}",
-        graph = graph.display()
+        "Created {graph}\n  edit it:  arbitree {graph}\n  run it:   arbitree run {graph}\n  test it:  arbitree test {folder}",
+        graph = graph.display(),
+        folder = folder.display()
     )?;
     Ok(Answer::Fine)
 }

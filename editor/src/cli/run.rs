@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use arbitree_graph::internal::display::counted;
 use arbitree_link::recording::{self, Recorder};
-use arbitree_run::RunInputs;
 use arbitree_run::output::trace_lines;
+use arbitree_run::{RunInputs, params};
 use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Run, Severity, Summary, Tracing};
 use serde_json::json;
 
@@ -39,7 +39,11 @@ pub(super) struct Arguments {
     /// Replace OUT even if it is no recording
     #[arg(long, requires = "record")]
     force: bool,
-    /// Break a node; KIND is throw, reject, inapplicable, success or failure
+    /// Set a parameter of a node, as NODE.NAME, or of the world
+    #[arg(long = "param", value_name = "NAME=VALUE")]
+    params: Vec<String>,
+    /// Break a node; KIND is throw, reject, inapplicable, success or failure. For world.FIELD it is stale, stuck,
+    /// noisy, missing or nan. With @10..20 behind it, it holds only in those ticks
     #[arg(long = "fault", value_name = "NODE=KIND")]
     faults: Vec<Fault>,
     #[command(flatten)]
@@ -49,8 +53,19 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
-    let project = load::project_with(&arguments.file, &arguments.xml)?;
+    let mut project = load::project_with(&arguments.file, &arguments.xml)?;
+    for param in &arguments.params {
+        let (name, value) = param
+            .split_once('=')
+            .ok_or_else(|| format!("`{param}` is not NAME=VALUE, such as dock.low=30"))?;
+        params::set(&mut project, name, params::value_of(value))?;
+    }
     let setup = load::prepare(&arguments.file, &project, &arguments.trust.registry_for(&project, registry)?)?;
+    let is_given =
+        |name: &&String| arguments.params.iter().any(|param| param.split('=').next() == Some(name));
+    if let Some(name) = setup.unread_params().iter().find(is_given) {
+        return Err(format!("the world has no parameter `{name}`{}", params::hint_for(&project, name)).into());
+    }
     arguments
         .faults
         .iter()

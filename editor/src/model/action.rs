@@ -83,6 +83,13 @@ pub(crate) enum Action {
     View(ViewChange),
     StartSweep(SweepForm),
     CancelSweep,
+    /// Tries the best parameters of the sweep on fresh seeds.
+    ConfirmTuning(arbitree_sweep::Goal),
+    RunTests,
+    SaveTickAsTest,
+    ToggleCoverage,
+    /// Debugs the test at this place among the results.
+    OpenFailure(usize),
     Refuse(String),
 }
 

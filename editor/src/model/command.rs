@@ -130,6 +130,7 @@ commands! {
     NextBreakpoint: "Run to the next breakpoint", Seeking, PLAIN + F8;
     PreviousBreakpoint: "Back to the previous breakpoint", Seeking, SHIFT + F8;
     ClearFaults: "Clear all faults", Faults;
+    SaveTest: "Save this tick as a test", Reruns;
 }
 
 impl Command {

@@ -145,6 +145,7 @@ pub(super) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::NextBreakpoint => Request::Find(None, Heading::Forward).into(),
         Command::PreviousBreakpoint => Request::Find(None, Heading::Backward).into(),
         Command::ClearFaults => Change::SetFaults(Vec::new()).into(),
+        Command::SaveTest => Action::SaveTickAsTest,
         Command::StepForward => Action::Step(Heading::Forward),
         Command::StepBack => Action::Step(Heading::Backward),
         Command::Undo => Action::Undo,

@@ -44,6 +44,7 @@ pub(super) fn summary(old: &Document, new: &Document) -> String {
         _ if old.world != new.world => "changing the world".into(),
         _ if old.interface != new.interface => "changing the interface".into(),
         _ if old.blackboard != new.blackboard => "changing the blackboard".into(),
+        _ if old.rules != new.rules => "changing a rule".into(),
         _ if old.frames != new.frames => "changing a frame".into(),
         _ if !old.runs_like(new) => "changing the graph's settings".into(),
         _ if old.direction != new.direction || new.layout.is_empty() => "tidying".into(),

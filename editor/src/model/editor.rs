@@ -16,6 +16,7 @@ use super::effect::{Effect, ViewChange};
 use super::navigation;
 use super::shown::ShownGraph;
 use super::sweep::SweepState;
+use super::tests::TestState;
 use super::workspace::Workspace;
 use super::xml::XmlView;
 use arbitree_picture::scene::Scene;
@@ -56,6 +57,8 @@ pub(crate) struct Editor {
     pub(crate) call: Option<CallCursor>,
     /// The chosen call's file is opened once its lines have come from the run.
     pub(super) wants_call_in_view: bool,
+    /// The node of the transition that is being searched for is shown once it is found.
+    pub(super) reveals_find: bool,
     /// The node whose lines the run was last asked for.
     pub(super) focus: Option<Id>,
     pub(crate) breakpoints: Vec<Breakpoint>,
@@ -88,6 +91,7 @@ pub(crate) struct Editor {
     /// The canvas's centre and zoom, if the user has set them.
     pub(crate) camera: Option<(Pos2, f32)>,
     pub(crate) sweep: SweepState,
+    pub(crate) tests: TestState,
     /// Where the pointer is on the graph, if it is over the canvas.
     pub(crate) pointer: Option<Pos2>,
     pub(crate) script_has_focus: bool,
@@ -113,6 +117,8 @@ impl Editor {
             step: None,
             call: None,
             wants_call_in_view: false,
+            reveals_find: false,
+            tests: TestState::default(),
             focus: None,
             breakpoints: Vec::new(),
             disabled_breakpoints: Vec::new(),
@@ -187,7 +193,8 @@ impl Editor {
         (self.state, self.step, self.call, self.focus, self.notice, self.followed, self.draft_problems) =
             Default::default();
         (self.selection, self.subtree_path, self.collapsed, self.camera, self.xml) = Default::default();
-        (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted) = Default::default();
+        (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted, self.tests) =
+            Default::default();
     }
 
     pub(crate) fn change_view(&mut self, change: ViewChange) {
@@ -218,6 +225,9 @@ impl Editor {
         if is_up_to_date {
             self.judge_saved_scripts();
         }
+        if is_up_to_date && !self.state.moving && std::mem::take(&mut self.reveals_find) {
+            navigation::reveal_transition(self);
+        }
     }
 
     /// Whether the reports on show hold all that happened in their tick.
@@ -241,6 +251,7 @@ impl Editor {
 
     /// Tells of a save now, and adds what has become of its scripts once the run has answered.
     pub(crate) fn tell_of_save(&mut self, text: String, saved_scripts: Vec<String>) {
+        self.tests.is_due = true;
         self.notice = Some(Notice { text, is_error: false, refuses_name: false, saved_scripts });
     }
 

@@ -17,6 +17,8 @@ pub(crate) enum Effect {
     File(FileAction),
     StartSweep(SweepForm),
     CancelSweep,
+    ConfirmTuning(arbitree_sweep::Goal),
+    SaveTickAsTest,
     InferInterface,
     /// Drops the sweep with its results.
     ForgetSweep,

@@ -103,6 +103,10 @@ impl PathPurpose {
 
     pub(crate) fn complete(self, path: PathBuf) -> PathBuf {
         match self.extensions().first() {
+            // Only its extension makes a log open as one.
+            Some(extension) if self == Self::SaveLog && !arbitree_monitor::is_log(&path) => {
+                path.with_added_extension(extension)
+            }
             Some(extension) if !self.reads() && path.extension().is_none() => path.with_extension(extension),
             _ => path,
         }

@@ -23,6 +23,7 @@ pub(crate) mod placing;
 pub(crate) mod shown;
 pub(crate) mod sweep;
 pub(crate) mod templates;
+pub(crate) mod tests;
 pub(crate) mod typing;
 pub(crate) mod unsaved_work;
 pub(crate) mod workspace;

@@ -92,6 +92,18 @@ pub(crate) fn reveal_instance(editor: &mut Editor, key: &str) {
     }
 }
 
+/// Reveals the node of the transition on show.
+pub(super) fn reveal_transition(editor: &mut Editor) {
+    let row = editor
+        .transitions()
+        .zip(editor.frame())
+        .and_then(|(about, frame)| about.rows.iter().find(|row| row.at == frame.tick));
+    if let Some((key, _)) = row.and_then(|row| row.node.clone()) {
+        editor.refresh();
+        reveal_instance(editor, &key);
+    }
+}
+
 /// Shows the subtree that holds a node of the running program, and returns the node's id.
 fn enter_scope_of(editor: &mut Editor, key: &str) -> Option<Id> {
     let compiled = editor.frame()?.compiled.clone();

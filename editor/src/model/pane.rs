@@ -25,6 +25,7 @@ pub(crate) enum Pane {
     Log,
     Transitions,
     Statistics,
+    Tests,
 }
 
 /// The tabs of each part of the window.
@@ -34,7 +35,7 @@ pub(crate) const GROUPS: [&[Pane]; 6] = [
     &[Pane::World, Pane::Observation, Pane::Health, Pane::Statistics],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Steps, Pane::Changes],
-    &[Pane::Script, Pane::Transitions, Pane::Blackboard, Pane::Problems, Pane::Log],
+    &[Pane::Script, Pane::Transitions, Pane::Blackboard, Pane::Problems, Pane::Tests, Pane::Log],
 ];
 
 /// An arrangement of the panels.
@@ -57,6 +58,7 @@ impl Pane {
         match self {
             Self::Graph | Self::Outline | Self::Inspector | Self::Breakpoints | Self::Timeline => true,
             Self::Project => editor.edits_xml(),
+            Self::Tests => editor.state.connection.is_none(),
             Self::Blackboard => can.is_live || !can.has_transitions,
             Self::Transitions | Self::Statistics => can.has_transitions,
             _ => !can.has_transitions,

@@ -37,7 +37,10 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
             super::xml::show_tree(editor, place);
             editor.change_view(ViewChange::Show(Pane::Graph));
         }
-        Action::Run(request) => editor.send(request),
+        Action::Run(request) => {
+            editor.reveals_find |= matches!(request, Request::Find(..)) && editor.transitions().is_some();
+            editor.send(request);
+        }
         Action::Command(command) => attempt(editor, action_of(editor, command)?)?,
         Action::Undo => editing::undo_or_redo(editor, true),
         Action::Redo => editing::undo_or_redo(editor, false),
@@ -59,6 +62,11 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         Action::File(action) => editor.effects.push_back(Effect::File(action)),
         Action::StartSweep(form) => editor.effects.push_back(Effect::StartSweep(form)),
         Action::CancelSweep => editor.effects.push_back(Effect::CancelSweep),
+        Action::ConfirmTuning(goal) => editor.effects.push_back(Effect::ConfirmTuning(goal)),
+        Action::RunTests => editor.tests.is_due = true,
+        Action::SaveTickAsTest => editor.effects.push_back(Effect::SaveTickAsTest),
+        Action::ToggleCoverage => editor.tests.shows_coverage ^= true,
+        Action::OpenFailure(place) => super::tests::open_failure(editor, place),
         Action::Add { template, at, join } => editing::add(editor, *template, at, join)?,
         Action::Paste(text) => clipboard::paste(editor, &text)?,
         Action::NewScript(id) => editing::new_script(editor, &id)?,

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use arbitree_graph::Project;
 use arbitree_sim::Registry;
-use arbitree_sweep::{Axes, Report, Results, Sweep, Variant, parse_seeds};
+use arbitree_sweep::{Axes, Confirmation, Goal, Report, Results, Sweep, Variant, parse_seeds};
 
 #[derive(Default)]
 pub(crate) struct SweepState {
     pub(crate) is_running: bool,
     pub(crate) progress: Option<Result<SweepProgress, String>>,
+    pub(crate) is_confirming: bool,
+    /// With the goal that it is for.
+    pub(crate) confirmation: Option<(Goal, Result<Confirmation, String>)>,
 }
 
 /// What the user has typed.
@@ -21,6 +24,9 @@ pub(crate) struct SweepForm {
     pub(crate) graphs: String,
     pub(crate) scenarios: String,
     pub(crate) faults: bool,
+    pub(crate) observation_faults: bool,
+    pub(crate) pairs: bool,
+    pub(crate) during: String,
 }
 
 impl Default for SweepForm {
@@ -33,6 +39,9 @@ impl Default for SweepForm {
             graphs: String::new(),
             scenarios: String::new(),
             faults: false,
+            observation_faults: false,
+            pairs: false,
+            during: String::new(),
         }
     }
 }
@@ -43,7 +52,7 @@ impl SweepForm {
         &self,
         project: &Project,
         registry: &Registry,
-    ) -> Result<Sweep, Box<dyn std::error::Error>> {
+    ) -> Result<Plan, Box<dyn std::error::Error>> {
         let names = |list: &str| {
             Vec::from_iter(list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from))
         };
@@ -52,7 +61,9 @@ impl SweepForm {
         let folder = project.folder.disk.clone().unwrap_or_default();
         axes.scenarios =
             names(&self.scenarios).into_iter().map(|name| folder.join(name).display().to_string()).collect();
-        axes.faults = self.faults;
+        (axes.faults, axes.observation_faults, axes.pairs) =
+            (self.faults, self.observation_faults, self.pairs);
+        axes.during = Some(self.during.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose()?;
         let mut variants = axes.variants(&project.name, project, registry)?;
         for name in names(&self.graphs) {
             let other = Project::open_in(project.folder.clone(), &name)?;
@@ -63,14 +74,24 @@ impl SweepForm {
         let mut sweep = Sweep::new(variants, seeds);
         sweep.ticks =
             self.ticks.trim().parse().map_err(|_| format!("`{}` is no number of ticks", self.ticks))?;
-        Ok(sweep)
+        let current = if axes.params.is_empty() {
+            Vec::new()
+        } else {
+            axes.as_it_is().variants(&project.name, project, registry)?
+        };
+        Ok(Plan { sweep, current })
     }
+}
+
+pub(crate) struct Plan {
+    pub(crate) sweep: Sweep,
+    /// The graph with its own parameters, if others are tried.
+    pub(crate) current: Vec<Variant>,
 }
 
 /// How far a sweep has come.
 pub(crate) struct SweepProgress {
-    pub(crate) variants: Arc<[Variant]>,
-    pub(crate) runs: u64,
+    pub(crate) plan: Arc<Plan>,
     pub(crate) results: Results,
     pub(crate) report: Report,
 }

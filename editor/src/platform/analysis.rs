@@ -6,35 +6,13 @@ use std::sync::Arc;
 use arbitree_graph::{Json, Problem, Project};
 use arbitree_run::Setup;
 use arbitree_run::inference::infer;
-use crossbeam_channel::{Receiver, TryRecvError, bounded};
+
 use eframe::egui;
 
+use super::job::Job;
 use crate::model::editing::take_interface;
 use crate::model::editor::Editor;
 use crate::model::workspace::Workspace;
-
-/// One piece of work on a thread of its own. If it is dropped, so is its result.
-struct Job<T>(Receiver<T>);
-
-impl<T: Send + 'static> Job<T> {
-    /// `None` if there is no thread to be had.
-    fn start(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Option<Self> {
-        let (ctx, (sender, receiver)) = (ctx.clone(), bounded(1));
-        let thread =
-            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn(move || {
-                let _ = sender.send(work());
-                ctx.request_repaint();
-            });
-        thread.ok().map(|_| Self(receiver))
-    }
-
-    /// Empties `job` once it has ended.
-    fn result(job: &mut Option<Self>) -> Option<T> {
-        let result = job.as_ref()?.0.try_recv();
-        job.take_if(|_| !matches!(result, Err(TryRecvError::Empty)));
-        result.ok()
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Analysis {
@@ -57,7 +35,7 @@ impl Analysis {
 
     pub(crate) fn infer_interface(&mut self, ctx: &egui::Context, editor: &Editor) {
         let (project, registry) = (editor.workspace.project(), editor.registry.clone());
-        self.inference = Job::start(ctx, move || {
+        self.inference = Job::start(ctx, move |_| {
             let setup = registry
                 .prepare(&project)
                 .setup
@@ -87,7 +65,7 @@ impl Analysis {
             && self.checked.replace(revision) != Some(revision)
         {
             let (project, registry) = (with_drafts(workspace), editor.registry.clone());
-            self.drafts = Job::start(ctx, move || (revision, registry.prepare(&project).problems));
+            self.drafts = Job::start(ctx, move |_| (revision, registry.prepare(&project).problems));
         }
         self.poll_compilation(ctx, editor);
     }
@@ -103,7 +81,7 @@ impl Analysis {
         if !is_tried && self.compilation.is_none() {
             let project = with_drafts(&editor.workspace);
             self.compiled = Some((revision, setup.clone()));
-            self.compilation = Job::start(ctx, move || {
+            self.compilation = Job::start(ctx, move |_| {
                 let project = crate::device::with_known_interface(&project, Some(&setup))?;
                 arbitree_codegen::uncompiled_leaves(&project, &arbitree_scripting::Rhai::default()).ok()
             });

@@ -2,5 +2,7 @@
 
 pub(crate) mod analysis;
 pub(crate) mod files;
+pub(crate) mod job;
 pub(crate) mod simulation;
 pub(crate) mod sweep_job;
+pub(crate) mod testing;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use arbitree_debugger::{Change, Request, Session, State};
 use arbitree_link::recording;
+use arbitree_run::RunInputs;
 use arbitree_sim::Registry;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use eframe::egui;
@@ -18,6 +19,7 @@ const STUCK_AFTER: Duration = Duration::from_secs(3);
 enum Message {
     Request(Request),
     SaveRecording(PathBuf, Sender<Result<String, String>>),
+    SendInputs(Sender<RunInputs>),
 }
 
 struct Report {
@@ -113,6 +115,13 @@ impl Simulation {
         self.post(Message::SaveRecording(path, done));
     }
 
+    /// The answer is left out if the run is not of this program.
+    pub(crate) fn ask_for_inputs(&mut self) -> Receiver<RunInputs> {
+        let (sender, inputs) = bounded(1);
+        self.post(Message::SendInputs(sender));
+        inputs
+    }
+
     fn post(&mut self, message: Message) {
         (self.sent, self.settled) = (self.sent + 1, false);
         // The thread ends only when this sender is dropped.
@@ -164,6 +173,9 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince
                     if waiting.peek().is_some_and(|next| supersedes(next, &request)) => {}
                 Message::Request(request) => session.handle(request),
                 Message::SaveRecording(path, done) => drop(done.send(save(&session, &path))),
+                Message::SendInputs(to) => {
+                    drop(session.inputs().map(|inputs| to.send(inputs.clone()).is_ok()))
+                }
             }
         }
         due = session.work(SLICE);

@@ -8,16 +8,18 @@ use std::time::{Duration, Instant};
 
 use arbitree_graph::Project;
 use arbitree_sim::Registry;
-use arbitree_sweep::{Results, Sweep, Variant};
+use arbitree_sweep::{Confirmation, Goal, Results};
 use crossbeam_channel::{Receiver, TryRecvError, unbounded};
 use eframe::egui;
 
-use crate::model::sweep::{SweepForm, SweepProgress, SweepState};
+use super::job::Job;
+use crate::model::sweep::{Plan, SweepForm, SweepProgress, SweepState};
 
 /// Dropping it cancels it.
 pub(crate) struct SweepJob {
     cancel: Arc<AtomicBool>,
     news: Receiver<Result<SweepProgress, String>>,
+    confirmation: Option<Job<(Goal, Result<Confirmation, String>)>>,
 }
 
 impl SweepJob {
@@ -35,13 +37,12 @@ impl SweepJob {
                 unread.try_iter().for_each(drop);
                 let _ = sender.send(news);
             };
-            let swept =
-                form.sweep(&project, &registry).map_err(|error| error.to_string()).and_then(|sweep| {
-                    run(&sweep, &cancelled, |progress| {
-                        tell(Ok(progress));
-                        ctx.request_repaint();
-                    })
-                });
+            let swept = form.sweep(&project, &registry).map_err(|error| error.to_string()).and_then(|plan| {
+                run(&Arc::new(plan), &cancelled, |progress| {
+                    tell(Ok(progress));
+                    ctx.request_repaint();
+                })
+            });
             tell(swept);
             drop(sender);
             ctx.request_repaint();
@@ -50,7 +51,15 @@ impl SweepJob {
             .stack_size(arbitree_scripting::STACK_BYTES)
             .spawn(work)
             .map_err(|error| error.to_string())?;
-        Ok(Self { cancel, news })
+        Ok(Self { cancel, news, confirmation: None })
+    }
+
+    pub(crate) fn confirm(&mut self, ctx: &egui::Context, state: &SweepState, goal: Goal) {
+        let Some(Ok(progress)) = &state.progress else { return };
+        let (plan, tuning) = (progress.plan.clone(), progress.results.tuning(&goal));
+        self.confirmation = Job::start(ctx, move |cancel| {
+            (goal, tuning.and_then(|it| it.confirm(&plan.sweep, plan.current.clone(), cancel)))
+        });
     }
 
     pub(crate) fn cancel(&self) {
@@ -58,7 +67,9 @@ impl SweepJob {
     }
 
     /// Brings `state` up to date.
-    pub(crate) fn report_to(&self, state: &mut SweepState) {
+    pub(crate) fn report_to(&mut self, state: &mut SweepState) {
+        state.confirmation = Job::result(&mut self.confirmation).or(state.confirmation.take());
+        state.is_confirming = self.confirmation.is_some();
         state.is_running = loop {
             match self.news.try_recv() {
                 Ok(news) => state.progress = Some(news),
@@ -68,12 +79,10 @@ impl SweepJob {
     }
 }
 
-fn run(sweep: &Sweep, cancel: &AtomicBool, tell: impl Fn(SweepProgress)) -> Result<SweepProgress, String> {
-    let (variants, mut results, mut due): (Arc<[Variant]>, _, _) =
-        (sweep.variants.clone().into(), Results::default(), Instant::now());
+fn run(plan: &Arc<Plan>, cancel: &AtomicBool, tell: impl Fn(SweepProgress)) -> Result<SweepProgress, String> {
+    let (sweep, mut results, mut due) = (&plan.sweep, Results::default(), Instant::now());
     let progress = |results: &Results| SweepProgress {
-        variants: variants.clone(),
-        runs: sweep.runs(),
+        plan: plan.clone(),
         report: results.report(),
         results: results.clone(),
     };

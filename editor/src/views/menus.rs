@@ -84,7 +84,7 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             &[PlayPause, Reset],
             &[TickForward, TickBack, FirstTick, LastTick],
             &[StepForward, StepBack, LineForward, LineBack],
-            &[InferInterface],
+            &[InferInterface, SaveTest],
         ];
         groups(ui, &[time, &[&[NextBreakpoint, PreviousBreakpoint, ClearFaults]]].concat(), editor, out);
         out.push_if(ui.button("Sweep over seeds…").clicked(), Action::Show(Pane::Sweep));

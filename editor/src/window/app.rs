@@ -18,6 +18,7 @@ use crate::platform::analysis::Analysis;
 use crate::platform::files::{Files, Trusted};
 use crate::platform::simulation::Simulation;
 use crate::platform::sweep_job::SweepJob;
+use crate::platform::testing::Testing;
 use crate::views::Views;
 
 /// How the window starts.
@@ -41,6 +42,7 @@ pub struct App {
     files: Files,
     sweep: Option<SweepJob>,
     analysis: Analysis,
+    testing: Testing,
     title: String,
 }
 
@@ -72,6 +74,7 @@ impl App {
             files: Files::new(&ctx, start.data_folder.as_deref(), start.system_dialogs, trusted),
             sweep: None,
             analysis: Analysis::default(),
+            testing: Testing::default(),
             title: String::new(),
             ctx,
         };
@@ -100,7 +103,10 @@ impl App {
 
     /// Whether the run has done all that was asked of it, and the window shows that.
     pub fn is_settled(&self) -> bool {
-        self.simulation.is_settled() && self.analysis.is_idle()
+        self.simulation.is_settled()
+            && self.analysis.is_idle()
+            && self.testing.is_idle()
+            && !self.editor.tests.is_due
     }
 
     fn take_news(&mut self) {
@@ -108,9 +114,10 @@ impl App {
             self.editor.take_state(state, self.simulation.is_up_to_date());
         }
         self.editor.is_stuck = self.simulation.is_stuck();
-        self.sweep.iter().for_each(|job| job.report_to(&mut self.editor.sweep));
+        self.sweep.iter_mut().for_each(|job| job.report_to(&mut self.editor.sweep));
         self.files.poll(&mut self.editor);
         self.analysis.poll(&self.ctx, &mut self.editor);
+        self.testing.poll(&self.ctx, &mut self.editor);
         self.carry_out_effects();
     }
 
@@ -132,7 +139,7 @@ impl App {
                 Effect::File(action) => self.files.perform(editor, action),
                 Effect::View(change) => {
                     if matches!(change, ViewChange::ResetForNewGraph) {
-                        self.analysis = Analysis::default();
+                        (self.analysis, self.testing) = Default::default();
                     }
                     self.views.apply(change, editor);
                 }
@@ -146,8 +153,17 @@ impl App {
                     editor.sweep = SweepState {
                         is_running: started.is_ok(),
                         progress: started.as_ref().err().cloned().map(Err),
+                        ..SweepState::default()
                     };
                     self.sweep = started.ok();
+                }
+                Effect::ConfirmTuning(goal) => {
+                    if let Some(job) = &mut self.sweep {
+                        job.confirm(&self.ctx, &editor.sweep, goal);
+                    }
+                }
+                Effect::SaveTickAsTest => {
+                    self.testing.save_tick(&self.ctx, editor, self.simulation.ask_for_inputs())
                 }
                 Effect::InferInterface => self.analysis.infer_interface(&self.ctx, editor),
                 Effect::CancelSweep => self.sweep.iter().for_each(SweepJob::cancel),

@@ -19,6 +19,7 @@ mod sandbox;
 mod silence;
 mod simulators;
 mod sweeps;
+mod testing;
 mod warnings;
 #[cfg(feature = "window")]
 mod window;

@@ -72,6 +72,15 @@ impl Compiled {
         nodes(self).map(|node| by_identity.get(self.identity(node)).copied()).collect()
     }
 
+    /// What the estimators of an arbitrator give.
+    pub fn name_of_cost(&self, arbitrator: NodeIndex) -> &'static str {
+        if self.extensions.get(arbitrator as usize).is_some_and(|extension| extension.highest) {
+            "score"
+        } else {
+            "cost"
+        }
+    }
+
     pub fn requires_command(&self, arbitrator: NodeIndex) -> bool {
         self.extensions.get(arbitrator as usize).is_some_and(|extension| extension.require_command)
     }

@@ -80,6 +80,8 @@ pub struct Context {
     pub(crate) inspecting: Option<Box<crate::internal::inspection::Inspecting>>,
     #[cfg(feature = "std")]
     pub(crate) queries: Option<Box<NotedQueries>>,
+    #[cfg(feature = "std")]
+    pub(crate) decided: Option<crate::judging::Decided>,
 }
 
 impl Context {

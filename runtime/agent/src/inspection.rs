@@ -38,6 +38,8 @@ pub struct CallDetails {
     pub lines: Option<Lines>,
     /// The first breakpoint that it reached, by its place in the list, and in which step.
     pub hit: Option<(usize, usize)>,
+    /// The places of all that it reached.
+    pub reached: Vec<usize>,
 }
 
 /// The expression that decided an answer, with its values.

@@ -16,6 +16,8 @@ mod context;
 mod error;
 mod host;
 mod incident;
+#[cfg(feature = "std")]
+mod judging;
 pub mod leaf;
 mod observation;
 mod ports;

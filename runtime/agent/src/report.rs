@@ -135,7 +135,11 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 note_event(report, *event);
             }
             Step::Note(text) => report.notes.push(text.clone()),
-            Step::Wrote { .. } | Step::Remembered(_) | Step::Print(_) | Step::Removed(_) => {}
+            Step::Wrote { .. }
+            | Step::Remembered(_)
+            | Step::Print(_)
+            | Step::Removed(_)
+            | Step::RuleBroken { .. } => {}
         }
     }
     reports

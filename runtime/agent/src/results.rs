@@ -37,7 +37,9 @@ struct Notes {
 
 #[derive(Clone)]
 pub(crate) struct ResultLog {
-    /// By node. It is empty under a root that arbitrates, as that never fails.
+    /// A root that arbitrates never does.
+    may_fail: bool,
+    /// By node.
     returned: Vec<Returned>,
     notes: BTreeMap<NodeIndex, Notes>,
     /// Room to word a rejection in, so that a tick need not allocate.
@@ -46,8 +48,13 @@ pub(crate) struct ResultLog {
 
 impl ResultLog {
     pub(crate) fn new(compiled: &Compiled) -> Self {
-        let nodes = if compiled.program().arbitrates(0) { 0 } else { compiled.nodes.len() };
-        Self { returned: vec![None; nodes], notes: BTreeMap::new(), rejection: String::new() }
+        let nodes = compiled.nodes.len();
+        Self {
+            returned: vec![None; nodes],
+            may_fail: !compiled.program().arbitrates(0),
+            notes: BTreeMap::new(),
+            rejection: String::new(),
+        }
     }
 
     /// The log for an edited program. `counterparts` gives each node's index there.
@@ -93,7 +100,7 @@ impl ResultLog {
     }
 
     pub(crate) fn add_rejection(&mut self, node: NodeIndex, tick: u64, verifier: &str, reason: &str) {
-        if !self.returned.is_empty() {
+        if self.may_fail {
             let mut text = core::mem::take(&mut self.rejection);
             text.clear();
             text.extend(["rejected by `", verifier, "`", if reason.is_empty() { "" } else { ": " }, reason]);
@@ -102,7 +109,7 @@ impl ResultLog {
         }
     }
 
-    fn returned(&self, node: NodeIndex) -> Returned {
+    pub(crate) fn returned(&self, node: NodeIndex) -> Returned {
         *self.returned.get(node as usize)?
     }
 

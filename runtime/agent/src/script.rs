@@ -15,6 +15,9 @@ use crate::leaf::Leaf;
 use crate::observation::Query;
 use crate::value::{Text, Value};
 
+/// The path of the module that comes with Arbitree.
+pub const CURVES: &str = "arbitree/curves.rhai";
+
 /// Reads a script by its path from the graph's folder.
 pub trait ScriptFiles {
     fn read_script(&mut self, path: &str) -> Result<Text, LeafError>;

@@ -57,6 +57,11 @@ pub enum Step {
     Removed(Text),
     /// What is left on the node's clock when the tick ends.
     SecondsLeft(f64),
+    /// One of the graph's rules does not hold after the decision.
+    RuleBroken {
+        rule: Text,
+        cause: Text,
+    },
 }
 
 pub(crate) struct Recorder<'a> {

@@ -17,10 +17,21 @@ pub struct Options {
     /// With `scripts`: adds a program that checks the export against this run.
     #[doc(hidden)]
     pub recorded: Option<std::sync::Arc<crate::RecordedRun>>,
+    /// The program goes on to check these, each from a fresh start.
+    #[doc(hidden)]
+    pub further: Vec<crate::RecordedRun>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { commands: 8, role: None, scripts: false, items: 32, is_32_bit: false, recorded: None }
+        Self {
+            commands: 8,
+            role: None,
+            scripts: false,
+            items: 32,
+            is_32_bit: false,
+            recorded: None,
+            further: Vec::new(),
+        }
     }
 }

@@ -38,21 +38,28 @@ pub struct Answer {
 pub(crate) const STATUSES: [Status; 4] = [Status::Skipped, Status::Success, Status::Failure, Status::Running];
 
 impl RecordedRun {
-    pub(crate) fn encoded(&self, lowered: &Lowered, project: &Project) -> Result<Vec<u8>, Refusal> {
+    pub(crate) fn encoded(
+        &self,
+        further: &[Self],
+        lowered: &Lowered,
+        project: &Project,
+    ) -> Result<Vec<u8>, Refusal> {
         let Some(scripts) = &lowered.rules.module.scripts else { return Ok(Vec::new()) };
         let mut writer = Writer { scripts, bytes: Vec::new() };
-        [self.seed, self.agent as u64, self.ticks.len() as u64]
-            .into_iter()
-            .for_each(|number| writer.number(number));
-        for (number, tick) in self.ticks.iter().enumerate() {
-            tick.write(&mut writer).map_err(|cause| {
-                Problem::error(
-                    &project.name,
-                    format!("in tick {number} of the recording, {cause}"),
-                    "correct the interface",
-                )
-                .in_field("interface")
-            })?;
+        for run in [self].into_iter().chain(further) {
+            [run.seed, run.agent as u64, run.ticks.len() as u64]
+                .into_iter()
+                .for_each(|number| writer.number(number));
+            for (number, tick) in run.ticks.iter().enumerate() {
+                tick.write(&mut writer).map_err(|cause| {
+                    Problem::error(
+                        &project.name,
+                        format!("in tick {number} of the recording, {cause}"),
+                        "correct the interface",
+                    )
+                    .in_field("interface")
+                })?;
+            }
         }
         Ok(writer.bytes)
     }

@@ -12,4 +12,15 @@ pub struct Extension {
     /// On a sequence with memory: it goes on to the next child in the same tick.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "core::ops::Not::not"))]
     pub at_once: bool,
+    /// On a cost arbitrator: the highest value wins.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "core::ops::Not::not"))]
+    pub highest: bool,
+    /// On a cost arbitrator: the option in control counts as better by this much.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_zero"))]
+    pub margin: f64,
+}
+
+#[cfg(feature = "serde")]
+fn is_zero(number: &f64) -> bool {
+    *number == 0.0
 }

@@ -71,6 +71,8 @@ pub enum Breakpoint {
     Expression(String),
     /// A line of a script file runs.
     Line(Text, u32),
+    /// The rule with this name is broken.
+    Rule(Text),
 }
 
 impl fmt::Display for Breakpoint {
@@ -78,6 +80,7 @@ impl fmt::Display for Breakpoint {
         match self {
             Self::Node(id, trigger) => write!(f, "{id} {}", trigger.name()),
             Self::Key(key) => write!(f, "{key} changes"),
+            Self::Rule(name) => write!(f, "the rule {name} is broken"),
             Self::Line(file, line) => write!(f, "{file}:{line}"),
             Self::Expression(expression) => f.write_str(expression),
         }
@@ -178,6 +181,7 @@ impl CompiledBreakpoints {
                         let mut nodes = decision.compiled.instances.iter().zip(decision.reports);
                         nodes.any(|(instance, report)| instance.id == *id && trigger.is_in(report))
                     }
+                    (Breakpoint::Rule(name), _) => decision.broken_rules().any(|(rule, _)| rule == name),
                     (Breakpoint::Key(key), _) => {
                         let find =
                             |board: &[BoardEntry]| board.iter().find(|entry| entry.key == *key).cloned();

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
 use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Agent, BoardEntry, Clock, NodeReport, Observation, Value, reports};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing};
@@ -88,7 +87,7 @@ impl Cursor {
 
     /// Has the world carry out the commands, and returns whether that has led to another tick.
     pub(crate) fn apply(&mut self) -> bool {
-        let (tick, seen) = (self.tick(), guarded(|| self.run.world().observe(self.agent)).ok());
+        let (tick, seen) = (self.tick(), self.run.observed(self.agent).ok());
         self.run.apply();
         let moved = self.tick() > tick;
         if moved {
@@ -114,7 +113,7 @@ impl Cursor {
     pub(crate) fn repeat_with(&self, wanted: &Inspection) -> Vec<InspectedCall> {
         // An agent whose tree has finished has no trace, and has not been ticked.
         let agent = self.undecided.clone().filter(|_| !self.agent().trace().is_empty());
-        let Some((mut agent, seen)) = agent.zip(guarded(|| self.run.world().observe(self.agent)).ok()) else {
+        let Some((mut agent, seen)) = agent.zip(self.run.observed(self.agent).ok()) else {
             return Vec::new();
         };
         agent.repeat_timeouts(self.agent().timeouts().to_vec());

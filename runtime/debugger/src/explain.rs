@@ -175,9 +175,16 @@ impl Tick<'_> {
         let report = self.report(node);
         let cost = |option: NodeIndex| self.report(option).cost.map(number).unwrap_or_default();
         let (winner, kept) = self.report(arbitrator).decision.unwrap_or_default();
+        let word = self.compiled.name_of_cost(arbitrator);
+        let margin =
+            self.compiled.extensions.get(arbitrator as usize).map_or(0.0, |extension| extension.margin);
+        let margin = match winner.filter(|&winner| margin > 0.0 && self.report(winner).was_busy) {
+            Some(_) => format!(", and a rival must win by {}", number(margin)),
+            None => String::new(),
+        };
         if let Some(winner) = winner.filter(|&winner| winner != node) {
             return format!(
-                "Passed, but lost: cost {} against {}'s {}",
+                "Passed, but lost: {word} {} against {}'s {}{margin}",
                 cost(node),
                 self.name(winner),
                 cost(winner)
@@ -203,7 +210,12 @@ impl Tick<'_> {
             }
             _ if kept => "Keeps control: it is committed and not interruptible".into(),
             Some((rival, _)) => {
-                format!("Has control: cost {} against {}'s {}", cost(node), self.name(rival), cost(rival))
+                format!(
+                    "Has control: {word} {} against {}'s {}{margin}",
+                    cost(node),
+                    self.name(rival),
+                    cost(rival)
+                )
             }
             None if !out.is_empty() => format!("Has control, because {} did not pass", out.join(" and ")),
             None => match self.policy(arbitrator) {

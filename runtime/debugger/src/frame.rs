@@ -106,7 +106,7 @@ impl Frame {
             .ok()
             .flatten()
             .unwrap_or_default();
-        let observation = guarded(|| run.world().observe(index));
+        let observation = run.observed(index);
         Self {
             tick: run.tick(),
             agent: index,

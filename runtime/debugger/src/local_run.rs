@@ -240,6 +240,10 @@ impl Source for LocalRun {
                 self.seed = seed;
                 self.restart_with(faults);
             }
+            Change::Repeat(inputs) => {
+                (self.seed, self.baseline, self.rerun) = (inputs.seed, None, None);
+                self.start(SourceEvent::Restarted, *inputs);
+            }
             Change::SetFaults(faults) => self.intervene(Intervention::Faults(faults)),
             Change::SetKey(key, value) => self.intervene(Intervention::Set { agent: self.agent, key, value }),
             // Playing against the agent is no edit, so there is nothing to compare.

@@ -59,6 +59,9 @@ impl Log {
         for entry in trace.iter().filter(|_| !has_ended) {
             let node = Some(compiled.key(entry.node));
             match &entry.step {
+                Step::RuleBroken { rule, cause } => {
+                    add(None, format!("The rule {rule} is broken: {cause}").into(), true)
+                }
                 Step::Print(text) => add(node, text.clone(), false),
                 Step::Error { error, needed: true, .. } => add(node, error.to_string().into(), true),
                 _ => {}

@@ -25,6 +25,7 @@ pub enum Mark {
     Error,
     /// Any intervention: a reload, a fault or an edited key.
     Reload,
+    BrokenRule,
     /// An action fails, or the root.
     Failure,
     Halt,
@@ -34,10 +35,11 @@ pub enum Mark {
 }
 
 impl Mark {
-    pub const OF_TICKS: &[Self] = &[Self::Rejection, Self::Fallback, Self::Error, Self::Reload];
+    pub const OF_TICKS: &[Self] =
+        &[Self::Rejection, Self::Fallback, Self::Error, Self::Reload, Self::BrokenRule];
     pub const OF_TRANSITIONS: &[Self] = &[Self::Failure, Self::Halt, Self::Recovery];
-    const NAMES: [&str; 8] =
-        ["rejection", "fallback", "error", "reload", "failure", "halt", "recovery", "match"];
+    const NAMES: [&str; 9] =
+        ["rejection", "fallback", "error", "reload", "broken rule", "failure", "halt", "recovery", "match"];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
@@ -51,6 +53,7 @@ impl Mark {
             Self::Fallback => any(|report| report.fallback_taken),
             Self::Error => any(|report| report.error.is_some()),
             Self::Reload => decision.intervened,
+            Self::BrokenRule => decision.broken_rules().next().is_some(),
             Self::Failure | Self::Halt | Self::Recovery | Self::Match => tick_view.has(self),
         }
     }

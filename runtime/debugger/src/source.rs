@@ -36,6 +36,8 @@ pub enum Change {
         seed: u64,
         faults: Vec<Fault>,
     },
+    /// Shows another run of the same graph, such as that of a test, until the next restart.
+    Repeat(Box<RunInputs>),
     SetFaults(Vec<Fault>),
     SetKey(Text, Value),
     /// The user's mouse in the world's drawing.

@@ -105,6 +105,7 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
         Step::Remembered(memory) => format!("sets this to {}", memory.brief(80)),
         Step::Note(text) => format!("notes: {text}"),
         Step::Print(text) => format!("prints: {text}"),
+        Step::RuleBroken { rule, cause } => format!("breaks the rule {rule}: {cause}"),
         Step::Removed(key) => format!("stops {key}, which an edit has removed"),
         Step::Event(event) => match *event {
             Event::Applicable { answer, .. } => format!("is {}applicable", not(answer)),

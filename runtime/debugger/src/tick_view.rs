@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
 use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
-use arbitree_agent::{Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Value};
+use arbitree_agent::{
+    Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value,
+};
 use arbitree_run::{Metrics, Refusal};
 
 use crate::cursor::Cursor;
@@ -25,6 +26,17 @@ pub struct Decision<'a> {
     pub board_before: &'a [BoardEntry],
     pub commands: &'a [Value],
     pub refusals: &'a [Refusal],
+}
+
+impl Decision<'_> {
+    /// Each rule's name, and why it is broken.
+    pub fn broken_rules(&self) -> impl Iterator<Item = (&Text, &Text)> {
+        // They are the last of the trace.
+        self.trace.iter().rev().filter(|_| !self.has_ended).map_while(|entry| match &entry.step {
+            Step::RuleBroken { rule, cause } => Some((rule, cause)),
+            _ => None,
+        })
+    }
 }
 
 pub trait TickView {
@@ -80,7 +92,7 @@ impl TickView for Cursor {
     }
 
     fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value> {
-        let world = guarded(|| self.run.world().observe(self.agent))?;
+        let world = self.run.observed(self.agent)?;
         self.agent().ask(leaf, world, Clock::at(self.tick(), self.run.setup().document.dt()))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arbitree_agent::{Agent, Clock, LeafError};
 use arbitree_codegen::{Answer, RecordedRun, RecordedTick};
 use arbitree_link::recording::Recording;
-use arbitree_run::{Setup, Tracing, plan_of};
+use arbitree_run::{Intervention, RunInputs, Setup, Tracing, plan_of};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EvidenceError {
@@ -35,16 +35,31 @@ pub fn evidence(
     if let Some(divergence) = recording.replay(None)? {
         return Err(EvidenceError::Diverges(divergence.tick));
     }
+    recorded_run(inputs, recording.ticks(), setup, role)
+}
+
+/// The same for at most so many ticks of a run without faults or reloads.
+pub fn recorded_run(
+    inputs: &RunInputs,
+    most: u64,
+    setup: &Arc<Setup>,
+    role: Option<&str>,
+) -> Result<RecordedRun, EvidenceError> {
     let (mut run, root) = (inputs.start()?, plan_of(setup, role));
     let has_root = |agent: &usize| plan_of(setup, run.world().role(*agent).as_deref()) == root;
     let agent = (0..run.agents().len()).find(has_root).ok_or(EvidenceError::NoAgent)?;
     let (mut asker, mut ticks) =
         (Agent::new(setup.plans[root].compiled.clone(), inputs.seed, agent), Vec::new());
-    for tick in 0..recording.ticks() {
-        if run.has_finished(agent) {
+    for tick in 0..most {
+        if run.has_finished(agent) || run.ending().is_some() {
             break;
         }
         let (seen, clock) = (run.world().observe(agent)?, Clock::at(tick, inputs.setup.document.dt()));
+        for intervention in inputs.interventions_at(tick) {
+            if let Intervention::Set { key, value, .. } = intervention {
+                asker.set(key, value.clone())?;
+            }
+        }
         let mut answers = Vec::new();
         for (query, arguments, result) in asker.tick_noting_queries(seen.clone(), clock) {
             let answer = Answer { query, arguments, result };

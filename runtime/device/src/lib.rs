@@ -13,6 +13,6 @@ mod source;
 mod state;
 mod steps;
 
-pub use evidence::{EvidenceError, evidence};
+pub use evidence::{EvidenceError, evidence, recorded_run};
 pub use port::{DEFAULT_BAUD, Port};
 pub use source::{Device, Findings};

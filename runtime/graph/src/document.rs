@@ -29,6 +29,8 @@ pub struct Document {
     pub on_finish: OnFinish,
     pub blackboard: JsonMap,
     pub nodes: IndexMap<Id, Arc<Node>>,
+    /// What must hold in every run, by name and as the file has it.
+    pub rules: JsonMap,
     pub direction: Direction,
     pub layout: IndexMap<Id, Position>,
     /// The nodes of each frame on the canvas, by its title.
@@ -315,7 +317,7 @@ impl Document {
                 &other.blackboard,
                 other.nodes.len(),
             )
-            && self.interface == other.interface
+            && (&self.interface, &self.rules) == (&other.interface, &other.rules)
             && self.nodes.iter().all(alike)
     }
 }

@@ -31,6 +31,8 @@ pub enum SettingType {
         least: u32,
     },
     Seconds,
+    /// A fixed number, 0 or more.
+    Amount,
     Flag {
         default: bool,
     },
@@ -97,6 +99,14 @@ const REQUIRE_COMMAND: SettingSpec = setting(
     Some("false"),
     "An option that runs without a command is rejected.",
 );
+const HIGHEST: SettingSpec = setting(
+    "highest",
+    SettingType::Flag { default: false },
+    Some("false"),
+    "The estimators give scores, and the highest wins.",
+);
+const MARGIN: SettingSpec =
+    setting("margin", SettingType::Amount, Some("0"), "By how much a rival must beat the option in control.");
 const TIMES: SettingSpec =
     setting("times", SettingType::Count { least: 0 }, Some("no limit"), "Attempts in all.");
 const SECONDS: SettingSpec = setting("seconds", SettingType::Seconds, None, "In the world's time.");
@@ -212,7 +222,7 @@ macro_rules! kinds {
 #[rustfmt::skip]
 kinds! {
     Priority: rule("priority", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the first applicable option that passes."),
-    Cost: rule("cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Takes the cheapest applicable option that passes."),
+    Cost: rule("cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND, HIGHEST, MARGIN], "Takes the cheapest applicable option that passes."),
     Random: rule("random", Arbitration, (1, MANY), &[REQUIRE_COMMAND], "Draws applicable options by weight until one passes."),
     Behavior: logic("behavior", Arbitration, &[Call::Command, Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl], "Says when it applies, and proposes a command."),
     Verifier: logic("verifier", Arbitration, &[Call::Verify], "Passes a command, or rejects it with a reason."),

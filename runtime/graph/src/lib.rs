@@ -24,7 +24,7 @@ pub use problem::{Problem, Severity};
 pub use project::{OpenError, Project};
 pub use text::ReadError;
 
-use internal::{kinds, text};
+use internal::{display, kinds, rules, text};
 
 /// For Arbitree's other crates. Nothing in it is promised.
 #[doc(hidden)]
@@ -37,6 +37,7 @@ pub mod internal {
 
     pub mod params;
     pub mod refusal;
+    pub mod rules;
     pub mod schema;
     pub mod text;
 
@@ -45,5 +46,6 @@ pub mod internal {
     };
     pub use crate::document::{Link, board_key, board_reference};
     pub use crate::folder::{Reader, write_atomically, write_with_folders};
+    pub use crate::locate::add_lines;
     pub use crate::problem::{choose_from, nearest};
 }

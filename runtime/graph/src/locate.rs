@@ -44,7 +44,7 @@ pub(crate) fn offset(text: &str, raw: &RawValue) -> usize {
 }
 
 /// Gives a line to each problem of the graph file `file` that has none.
-pub(crate) fn add_lines(problems: &mut [Problem], file: &str, text: &str) {
+pub fn add_lines(problems: &mut [Problem], file: &str, text: &str) {
     let mut lacking =
         problems.iter_mut().filter(|problem| problem.line.is_none() && problem.file == file).peekable();
     let Some(top) = lacking.peek().and_then(|_| serde_json::from_str::<&RawValue>(text).ok()) else { return };

@@ -114,6 +114,11 @@ impl Problem {
         self.node.iter().chain(&self.other_nodes)
     }
 
+    #[doc(hidden)]
+    pub fn field(&self) -> Option<&str> {
+        self.field.as_deref()
+    }
+
     /// Names the key of the node, or of the document, on whose line the problem is.
     pub fn in_field(self, field: impl Into<String>) -> Self {
         Self { field: Some(field.into()), ..self }

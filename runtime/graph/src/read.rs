@@ -13,7 +13,7 @@ use crate::locate::{self, offset};
 use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
 
-const TOP_KEYS: [&str; 13] = [
+const TOP_KEYS: [&str; 14] = [
     "$schema",
     "version",
     "world",
@@ -23,6 +23,7 @@ const TOP_KEYS: [&str; 13] = [
     "on_finish",
     "blackboard",
     "nodes",
+    "rules",
     "direction",
     "layout",
     "frames",
@@ -224,6 +225,7 @@ impl<'a> Parser<'a> {
                 "interface" => document.interface = self.unique(raw, key),
                 "xml" => document.xml = self.value(raw, key, "JSON"),
                 "blackboard" => document.blackboard = self.json_map(raw, key),
+                "rules" => document.rules = self.json_map(raw, key),
                 "nodes" => self.nodes(raw, &mut document)?,
                 "layout" => {
                     for (id, raw) in self.object(raw, key) {

@@ -33,6 +33,20 @@ pub fn json_schema() -> Json {
                     "params": { "type": "object" },
                 },
             },
+            "rules": {
+                "type": "object",
+                "additionalProperties": {
+                    "type": "object",
+                    "additionalProperties": false,
+                    "properties": {
+                        "always": { "type": "string" },
+                        "when": { "type": "string" },
+                        "then": { "type": "string" },
+                        "within": { "type": "integer", "minimum": 0 },
+                        "note": { "type": "string" },
+                    },
+                },
+            },
             "interface": {
                 "type": "object",
                 "additionalProperties": false,
@@ -125,6 +139,7 @@ fn setting(holds: SettingType) -> Json {
     let or_board = |number: Json| json!({ "anyOf": [number, { "$ref": "#/definitions/board" }] });
     match holds {
         SettingType::Count { least } => or_board(json!({ "type": "integer", "minimum": least })),
+        SettingType::Amount => json!({ "type": "number", "minimum": 0 }),
         SettingType::Seconds => or_board(json!({ "type": "number", "minimum": 0 })),
         SettingType::Flag { .. } => json!({ "type": "boolean" }),
         SettingType::Key | SettingType::NodeId | SettingType::File => json!({ "type": "string" }),

@@ -8,7 +8,7 @@ use arbitree_agent::{BoardEntry, Entry, Step, Text, Value, reports};
 use arbitree_core::{Event, Loss};
 use arbitree_debugger::{AgentMark, Frame};
 use arbitree_graph::{Folder, OpenError, Project};
-use arbitree_run::fault::inject;
+use arbitree_run::fault::{active_at, inject};
 use arbitree_run::{Drawing, Fault, FirstIds, Point, Refusal, Setup, Summary, plan_of};
 use serde::{Deserialize, Serialize};
 
@@ -146,7 +146,8 @@ impl Tick {
         let (drawing, markers) = (std::mem::take(&mut first.drawing), std::mem::take(&mut first.agents));
         let sent = self.frames.swap_remove(place);
         let role = markers.get(sent.agent).and_then(|marker| marker.role.as_deref());
-        let compiled = inject(&setup.plans[plan_of(setup, role)].compiled, &sent.faults);
+        let compiled =
+            inject(&setup.plans[plan_of(setup, role)].compiled, &active_at(&sent.faults, sent.tick));
         let is_node = |node: u32| (node as usize) < compiled.nodes.len();
         let fits = |entry: &Entry| is_node(entry.node) && other_node(&entry.step).is_none_or(is_node);
         if sent.tick > LAST_TICK || !sent.trace.iter().all(fits) {

@@ -57,6 +57,8 @@ pub(crate) enum News {
     Blackboards(Vec<u8>),
     PausedAt(Option<u16>),
     Notice(String),
+    /// The pause has ended, and nobody has asked for that.
+    PauseLost,
     Trouble(String),
 }
 
@@ -229,6 +231,8 @@ impl Client {
         let xml = Arc::<str>::from(String::from_utf8_lossy(&link.get(b'T', None)?));
         if std::mem::replace(&mut self.publisher, link.publisher.clone()) != link.publisher {
             self.installed.clear();
+        } else if self.paused_at.is_some() {
+            self.tell(News::PauseLost);
         }
         // A pause that began meanwhile would go unnoticed, so the hooks are set anew.
         self.install(&mut link, BTreeMap::new())?;

@@ -134,6 +134,7 @@ impl History {
             gaps: Vec::new(),
             bytes: 0,
         };
+        history.count_runs_under_way(&[]);
         history.begin_chunk(Entry { at, node: 0, status: SNAPSHOT, flags: 0 });
         history
     }
@@ -182,7 +183,9 @@ impl History {
             Some(gap) if is_full => gap.end = at,
             _ => self.gaps.push(known_until..at),
         }
+        let mut before = std::mem::take(&mut self.states.codes);
         if !Arc::ptr_eq(&tree, &self.tree) {
+            before.clear();
             let known = self.earlier_trees.extract_if(.., |(known, _)| Arc::ptr_eq(known, &tree)).next();
             let statistics =
                 known.map_or_else(|| vec![NodeStatistics::default(); codes.len()], |known| known.1);
@@ -192,7 +195,16 @@ impl History {
             ));
         }
         self.states = States { since: vec![at; codes.len()], codes, set_at: at };
+        self.count_runs_under_way(&before);
         self.begin_chunk(Entry { at, node: 0, status: SNAPSHOT, flags: 0 });
+    }
+
+    /// A run whose start was not seen counts too, unless the node was running `before`.
+    fn count_runs_under_way(&mut self, before: &[u8]) {
+        for (node, counts) in self.statistics.iter_mut().enumerate() {
+            counts.runs +=
+                u64::from(self.states.codes[node] == RUNNING && before.get(node) != Some(&RUNNING));
+        }
     }
 
     /// `node` is that of the record, in the latest tree.

@@ -179,6 +179,11 @@ impl Robot {
             }
             Some(cursor) => {
                 if !Arc::ptr_eq(&tree, &cursor.history.tree) {
+                    if !self.pauses.is_empty() || !self.faults.is_empty() {
+                        let text =
+                            "The robot runs another tree, so its pauses and forced results are removed.";
+                        self.connection.warning = Some(text.into());
+                    }
                     // A node of the same name in another tree is another node.
                     (self.pauses, self.faults) = Default::default();
                     self.events.push(SourceEvent::Notice("The robot runs another tree.".into()));
@@ -236,6 +241,10 @@ impl Robot {
             News::PausedAt(uid) => {
                 let key = |tree: &Arc<Tree>| Some(tree.compiled().key(tree.node_with(uid?)? as u32).clone());
                 self.paused_at = self.tree.as_ref().and_then(key);
+            }
+            News::PauseLost => {
+                let text = "The link broke while the robot was paused, and the robot has gone on.";
+                self.connection.warning = Some(text.into());
             }
             News::Notice(text) => self.events.push(SourceEvent::Notice(text)),
             News::Trouble(cause) => {
@@ -339,6 +348,7 @@ impl Source for Robot {
             }
             _ => return,
         }
+        self.connection.warning = None;
         self.send_wanted();
     }
 

@@ -121,7 +121,7 @@ pub fn tone(report: &NodeReport, on_path: bool) -> Tone {
 }
 
 /// The card's second line, if the tick has something to say: what went wrong, or what the option costs.
-pub fn detail(compiled: &Compiled, report: &NodeReport) -> Option<(String, Tone)> {
+pub fn detail(compiled: &Compiled, node: NodeIndex, report: &NodeReport) -> Option<(String, Tone)> {
     Some(match report {
         NodeReport { reason: Some(reason), verification: Some(Verification::Waived), .. } => {
             (reason.clone(), Tone::Fallback)
@@ -132,7 +132,10 @@ pub fn detail(compiled: &Compiled, report: &NodeReport) -> Option<(String, Tone)
         }
         NodeReport { seconds_left: Some(left), .. } => (format!("{} s left", number(*left)), Tone::Neutral),
         NodeReport { silent: true, active: true, .. } => (Symbol::Silent.meaning().into(), Tone::Fallback),
-        NodeReport { cost: Some(cost), .. } => (format!("cost {}", number(*cost)), Tone::Neutral),
+        NodeReport { cost: Some(cost), .. } => (
+            format!("{} {}", compiled.name_of_cost(compiled.program().node(node).parent), number(*cost)),
+            Tone::Neutral,
+        ),
         NodeReport { fallback_taken: true, decision, .. } => {
             let winner = decision
                 .and_then(|decision| decision.0)
@@ -159,7 +162,7 @@ impl Look {
         Self {
             tone: tone(report, on_path),
             badges: badges(report, on_path),
-            detail: detail(compiled, report),
+            detail: detail(compiled, node, report),
             cost_share: cost_share(compiled, reports, node),
         }
     }

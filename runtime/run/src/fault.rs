@@ -1,6 +1,7 @@
 //! Breaking nodes on purpose. A fault changes the program of one run, never the graph.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -21,10 +22,19 @@ pub enum FaultKind {
     Inapplicable,
     Success,
     Failure,
+    /// These five are of a field of the observation.
+    Stale,
+    Stuck,
+    Noisy,
+    Missing,
+    Nan,
 }
 
 impl FaultKind {
     pub const ALL: [Self; 5] = [Self::Throw, Self::Reject, Self::Inapplicable, Self::Success, Self::Failure];
+
+    #[doc(hidden)]
+    pub const OF_OBSERVATIONS: [Self; 5] = [Self::Stale, Self::Stuck, Self::Noisy, Self::Missing, Self::Nan];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +43,11 @@ impl FaultKind {
             Self::Inapplicable => "inapplicable",
             Self::Success => "success",
             Self::Failure => "failure",
+            Self::Stale => "stale",
+            Self::Stuck => "stuck",
+            Self::Noisy => "noisy",
+            Self::Missing => "missing",
+            Self::Nan => "nan",
         }
     }
 }
@@ -54,6 +69,7 @@ pub fn fits(kind: FaultKind, compiled: &Compiled, index: NodeIndex) -> bool {
         FaultKind::Reject => {
             arbitrates || node.option.is_some() || matches!(node.kind, Kind::Verifier | Kind::Action)
         }
+        FaultKind::Stale | FaultKind::Stuck | FaultKind::Noisy | FaultKind::Missing | FaultKind::Nan => false,
         FaultKind::Inapplicable => arbitrates || node.option.is_some(),
         FaultKind::Success | FaultKind::Failure => {
             node.kind != Kind::Estimator && !(arbitrates && stands_for_option(compiled, index))
@@ -69,19 +85,97 @@ fn stands_for_option(compiled: &Compiled, index: NodeIndex) -> bool {
         })
 }
 
-/// A node that is broken on purpose. It parses from `NODE=KIND`.
+/// A node that is broken on purpose. It parses from `NODE=KIND`, or `world.FIELD=KIND` for an observation, each
+/// perhaps with `@FROM..TO/EVERY` for the ticks in which it holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fault {
     /// An id, for all instances of that node, or the key `use/inner` of one.
     pub node: Text,
     pub kind: FaultKind,
+    /// A number as it was written: the ticks of a stale field, or the deviation of a noisy one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    amount: Option<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    during: Option<Period>,
+}
+
+/// What the name of a field's fault starts with.
+pub const WORLD: &str = "world.";
+const MOST_STALE_TICKS: f64 = 10_000.0;
+
+/// Ticks: `10..20`, `10..` or `10`, and with `/50`, again every 50 ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Period {
+    from: u64,
+    to: Option<u64>,
+    every: Option<NonZeroU64>,
+}
+
+impl FromStr for Period {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let read = || {
+            let (ticks, every) =
+                text.split_once('/').map_or((text, None), |(ticks, every)| (ticks, Some(every)));
+            let (from, to) = match ticks.split_once("..") {
+                Some((from, to)) => {
+                    (from.parse().ok()?, (!to.is_empty()).then(|| to.parse()).transpose().ok()?)
+                }
+                None => ticks.parse().ok().map(|tick: u64| (tick, Some(tick.saturating_add(1))))?,
+            };
+            let every: Option<NonZeroU64> = every.map(str::parse).transpose().ok()?;
+            let length = to.map_or(u64::MAX, |to| to.saturating_sub(from));
+            (length > 0 && every.is_none_or(|every| length < every.get())).then_some(Self { from, to, every })
+        };
+        read().ok_or_else(|| {
+            format!("`{text}` names no ticks; write 10..20, 10.., or 10..20/50 for again every 50 ticks")
+        })
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..", self.from)?;
+        self.to.iter().try_for_each(|to| write!(f, "{to}"))?;
+        self.every.iter().try_for_each(|every| write!(f, "/{every}"))
+    }
 }
 
 impl Fault {
     pub fn new(node: impl Into<Text>, kind: FaultKind) -> Self {
-        Self { node: node.into(), kind }
+        Self { node: node.into(), kind, amount: None, during: None }
     }
+}
+
+/// For Arbitree's other crates.
+#[doc(hidden)]
+impl Fault {
+    /// A fault that has ticks of its own keeps those.
+    pub fn during(self, period: Option<Period>) -> Self {
+        Self { during: self.during.or(period), ..self }
+    }
+
+    pub fn is_active(&self, tick: u64) -> bool {
+        self.during.is_none_or(|Period { from, to, every }| {
+            let since = tick.checked_sub(from).map(|since| every.map_or(since, |every| since % every));
+            since.is_some_and(|since| to.is_none_or(|to| from + since < to))
+        })
+    }
+
+    /// The path of the observation's field, if it is the fault of one.
+    pub fn field(&self) -> Option<&str> {
+        self.node.strip_prefix(WORLD).filter(|_| FaultKind::OF_OBSERVATIONS.contains(&self.kind))
+    }
+
+    pub(crate) fn amount(&self) -> Option<f64> {
+        self.amount.as_ref()?.parse().ok().filter(|amount: &f64| *amount >= 0.0 && amount.is_finite())
+    }
+}
+
+pub fn active_at(faults: &[Fault], tick: u64) -> Vec<Fault> {
+    faults.iter().filter(|fault| fault.is_active(tick)).cloned().collect()
 }
 
 /// The nodes of a program that a fault names.
@@ -99,9 +193,19 @@ pub enum FaultError {
     UnknownNode { node: Text, hint: String },
     #[error("the fault `{}` does not fit `{}`; use one of: {}", fault.kind.name(), fault.node, fitting.join(", "))]
     DoesNotFit { fault: Fault, fitting: Vec<&'static str> },
+    #[error("the observation has no field `{field}`; {hint}")]
+    UnknownField { field: String, hint: String },
 }
 
 pub fn check(fault: &Fault, setup: &Setup) -> Result<(), FaultError> {
+    if let Some(field) = fault.field() {
+        let fields = setup.observed_fields();
+        let names = Vec::from_iter(fields.iter().map(|name| &**name));
+        return match names.is_empty() || field.split('.').next().is_some_and(|first| names.contains(&first)) {
+            true => Ok(()),
+            false => Err(FaultError::UnknownField { field: field.into(), hint: choose_from(field, &names) }),
+        };
+    }
     let programs = || setup.plans.iter().map(|plan| &*plan.compiled);
     let found: Vec<_> = programs()
         .flat_map(|compiled| instances(fault, compiled).map(move |index| (compiled, index)))
@@ -128,17 +232,31 @@ impl FromStr for Fault {
     fn from_str(text: &str) -> Result<Self, String> {
         let (node, name) =
             text.rsplit_once('=').ok_or("write a fault as NODE=KIND, such as avoid_ghost=throw")?;
-        let kind = FaultKind::ALL.into_iter().find(|kind| kind.name() == name);
-        let kind = kind.ok_or_else(|| {
-            format!("unknown fault `{name}`; use one of: {}", FaultKind::ALL.map(FaultKind::name).join(", "))
-        })?;
-        Ok(Self { node: node.into(), kind })
+        let (name, during) =
+            name.split_once('@').map_or((name, None), |(name, ticks)| (name, Some(ticks.parse())));
+        let (name, amount) =
+            name.split_once(':').map_or((name, None), |(name, amount)| (name, Some(amount.into())));
+        let of_world = FaultKind::OF_OBSERVATIONS.into_iter().filter(|_| node.starts_with(WORLD));
+        let kind =
+            FaultKind::ALL.into_iter().chain(of_world).find(|kind| kind.name() == name).ok_or_else(|| {
+                let [of_nodes, of_fields] = [FaultKind::ALL, FaultKind::OF_OBSERVATIONS]
+                    .map(|kinds| kinds.map(FaultKind::name).join(", "));
+                format!("unknown fault `{name}`; use one of: {of_nodes}; or for {WORLD}FIELD: {of_fields}")
+            })?;
+        let fault = Self { node: node.into(), kind, amount, during: during.transpose()? };
+        match (kind, fault.amount()) {
+            _ if fault.amount.is_none() => Ok(fault),
+            (FaultKind::Noisy, Some(_)) | (FaultKind::Stale, Some(..=MOST_STALE_TICKS)) => Ok(fault),
+            _ => Err("only these take a number: noisy:DEVIATION, and stale:TICKS up to 10,000".into()),
+        }
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={}", self.node, self.kind.name())
+        write!(f, "{}={}", self.node, self.kind.name())?;
+        self.amount.iter().try_for_each(|amount| write!(f, ":{amount}"))?;
+        self.during.iter().try_for_each(|period| write!(f, "@{period}"))
     }
 }
 
@@ -161,6 +279,7 @@ pub fn inject(compiled: &Arc<Compiled>, faults: &[Fault]) -> Arc<Compiled> {
                 FaultKind::Inapplicable => Mode::Inapplicable,
                 FaultKind::Success => Mode::Succeeds,
                 FaultKind::Failure => Mode::Fails,
+                _ => continue,
             };
         }
     }

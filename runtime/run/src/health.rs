@@ -52,6 +52,7 @@ pub enum FlagKind {
     WorldError,
     SilentTick,
     InterfaceMismatch,
+    RuleBroken,
 }
 
 impl FlagKind {
@@ -99,6 +100,9 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
         FlagKind::InterfaceMismatch => {
             ("INTERFACE_MISMATCH", Degraded, "correct the value, or the graph's `interface`")
         }
+        FlagKind::RuleBroken => {
+            ("RULE_BROKEN", Degraded, "look at that tick in the debugger, and correct the graph or the rule")
+        }
         FlagKind::NonFiniteCommand => (
             "NON_FINITE_COMMAND",
             Invalid,
@@ -124,6 +128,9 @@ pub struct Flag {
     pub count: u64,
     pub agent: Option<usize>,
     pub node: Option<Text>,
+    /// The name of the rule that is broken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Text>,
     pub cause: Text,
     pub fix: Text,
 }
@@ -183,10 +190,15 @@ impl Health {
             tick,
             count: 1,
             agent,
-            node: node.cloned(),
+            node: node.cloned().filter(|_| flag != FlagKind::RuleBroken),
+            rule: node.cloned().filter(|_| flag == FlagKind::RuleBroken),
             cause: cause().into(),
             fix: fix.into(),
         });
+    }
+
+    pub(crate) fn has_broken(&self, rule: &Text) -> bool {
+        self.places.contains_key(&(FlagKind::RuleBroken, Some(rule.clone())))
     }
 
     /// How grave a mismatch is depends on whose interface it is.

@@ -10,7 +10,7 @@ use crate::fault::Fault;
 use crate::process::Answers;
 use crate::run::{Run, Tracing};
 use crate::setup::Setup;
-use crate::world::{Pointer, WorldResult};
+use crate::world::{Pointer, World, WorldResult};
 
 /// A change from outside, made just before a tick's decision.
 #[derive(Clone)]
@@ -69,6 +69,8 @@ pub struct RunInputs {
     pub known: u64,
     /// What a simulator in another process has answered so far.
     pub answers: Answers,
+    /// Stands in for the graph's world, as in a test.
+    pub world: Option<Box<dyn World>>,
 }
 
 impl RunInputs {
@@ -81,11 +83,13 @@ impl RunInputs {
             timeouts: BTreeMap::new(),
             known: 0,
             answers: Answers::default(),
+            world: None,
         }
     }
 
     pub fn start(&self) -> WorldResult<Run> {
-        Run::start(self.setup.clone(), self.seed, &self.faults, Some(&self.answers))
+        let world = self.world.as_ref().unwrap_or(&self.setup.world).clone();
+        Run::start(self.setup.clone(), world, self.seed, &self.faults, Some(&self.answers))
     }
 
     pub fn interventions_at(&self, tick: u64) -> &[Intervention] {
@@ -127,6 +131,7 @@ impl RunInputs {
     pub fn with_graph(&self, setup: Arc<Setup>) -> Self {
         let mut inputs = Self {
             interventions: self.interventions.clone(),
+            world: self.world.clone(),
             answers: if setup.has_world_of(&self.setup) { self.answers.clone() } else { Answers::default() },
             ..Self::new(setup, self.seed, self.faults.clone())
         };

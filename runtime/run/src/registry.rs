@@ -18,6 +18,7 @@ use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::process::{ProcessWorld, Program, Trust};
 use crate::renaming::FirstIds;
+use crate::rules::{Claim, Complaint};
 use crate::run::plans_of_agents;
 use crate::scripted::{ScriptWorld, unread};
 use crate::setup::Setup;
@@ -231,7 +232,7 @@ impl Registry {
             .filter(|path| reader.is_outside(path))
             .map(|path| (path.clone(), is_used(path)))
             .collect();
-        let setup = world.filter(|_| !built.plans.is_empty()).map(|world| Setup {
+        let mut setup = world.filter(|_| !built.plans.is_empty()).map(|world| Setup {
             name: project.name.clone(),
             document: project.document.clone(),
             documents: built.documents,
@@ -247,7 +248,11 @@ impl Registry {
             outside_files,
             unread_params,
             first_ids: FirstIds::default(),
+            rules: Vec::new(),
         });
+        if let Some(setup) = &mut setup {
+            setup.rules = crate::rules::compile(setup, self.language.as_deref(), &mut problems);
+        }
         if let Some(setup) = setup.as_ref().filter(|_| knows_agents) {
             let refusal = plans_of_agents(setup, &*setup.world, setup.world.agents()).err();
             problems.extend(refusal.map(|error| world_problem(project, &error)));
@@ -291,6 +296,15 @@ impl Registry {
         }
         prepared.paths.extend(last_good.files.keys().cloned());
         prepared
+    }
+
+    /// Compiles Rhai that is written as a rule is. With it comes what the type check finds.
+    pub fn claim(&self, text: &str, setup: &Setup) -> Result<(Claim, Option<Complaint>), Complaint> {
+        Claim::compile(text, setup, self.language.as_deref())
+    }
+
+    pub fn script_language(&self) -> Option<&dyn ScriptLanguage> {
+        self.language.as_deref()
     }
 
     /// Compiles an expression in the world of `setup`, and checks it against the interface. The leaf's command

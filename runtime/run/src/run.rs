@@ -4,18 +4,21 @@ use std::any::Any;
 use std::sync::Arc;
 
 use arbitree_agent::internal::guarded;
-use arbitree_agent::{Agent, Clock, LeafError, Status, Value};
+use arbitree_agent::{Agent, Clock, LeafError, Observation, Status, Value};
 use arbitree_graph::OnFinish;
 use serde::{Deserialize, Serialize};
 
+use crate::dice::Dice;
 use crate::drawing::Point;
 use crate::failure::{self, FailureCause};
-use crate::fault::{Fault, inject};
+use crate::fault::{Fault, active_at, inject};
 use crate::health::{FlagKind, Health};
 use crate::interface::RunInterface;
 use crate::process::{Answers, ProcessWorld};
 use crate::renaming::with_streams_of;
+use crate::rules::Waiting;
 use crate::scripted::ScriptWorld;
+use crate::sensors::Sensors;
 use crate::setup::Setup;
 use crate::world::{Metrics, Pointer, Refusal, Turn, World, WorldOutcome, WorldResult};
 
@@ -121,22 +124,27 @@ pub struct Run {
     refusals: Vec<Refusal>,
     /// The world's state when it was last looked at, and since when.
     progress: (Value, u64),
+    dice: Dice,
+    /// By agent, if an observation has a fault.
+    sensors: Vec<Sensors>,
+    /// By agent and rule.
+    waiting: Vec<Waiting>,
 }
 
 impl Run {
     /// An error is one of the world's reset.
     pub fn new(setup: Arc<Setup>, seed: u64, faults: &[Fault]) -> WorldResult<Self> {
-        Self::start(setup, seed, faults, None)
+        Self::start(setup.clone(), setup.world.clone(), seed, faults, None)
     }
 
     /// With `answers`, a simulator in another process is only asked what those do not hold yet.
     pub(crate) fn start(
         setup: Arc<Setup>,
+        mut world: Box<dyn World>,
         seed: u64,
         faults: &[Fault],
         answers: Option<&Answers>,
     ) -> WorldResult<Self> {
-        let mut world = setup.world.clone();
         if let Some((world, answers)) =
             (&mut *world as &mut dyn Any).downcast_mut::<ProcessWorld>().zip(answers)
         {
@@ -147,7 +155,8 @@ impl Run {
             return Err(format!("the world has {count} agents, but needs from 1 to {MOST_AGENTS}").into());
         }
         let plans = plans_of_agents(&setup, &*world, count)?;
-        let programs = Vec::from_iter(setup.plans.iter().map(|plan| inject(&plan.compiled, faults)));
+        let programs =
+            Vec::from_iter(setup.plans.iter().map(|plan| inject(&plan.compiled, &active_at(faults, 0))));
         let start = |(index, plan): (usize, usize)| {
             let mut agent = Agent::new(programs[plan].clone(), seed, index);
             agent.keep_results();
@@ -159,6 +168,9 @@ impl Run {
             progress: (Value::Unit, 0),
             faults: faults.into(),
             supplied: None,
+            dice: Dice::new(seed),
+            sensors: Vec::new(),
+            waiting: Vec::new(),
             setup,
             world,
             tick: 0,
@@ -226,6 +238,8 @@ impl Run {
             {
                 self.health.raise_mismatch(self.tick, index, None, mismatch);
             }
+            let truth = (!self.setup.rules.is_empty()).then(|| observation.clone());
+            let observation = self.sensed(index, observation);
             let agent = &mut self.agents[index];
             self.statuses[index] = if tracing == Tracing::All || tracing == Tracing::Agent(index) {
                 agent.tick_traced(observation, clock)
@@ -239,6 +253,33 @@ impl Run {
                 self.supplied.as_deref().unwrap_or(&self.setup.interface).check_command(command)
             }) {
                 self.health.raise_mismatch(self.tick, index, Some(agent.last_to_command()), mismatch);
+            }
+            truth.iter().for_each(|truth| self.watch_rules(index, truth));
+        }
+    }
+
+    fn sensed(&mut self, agent: usize, truth: Arc<dyn Observation>) -> Arc<dyn Observation> {
+        if self.faults.iter().all(|fault| fault.field().is_none()) {
+            return truth;
+        }
+        self.sensors.resize(self.agents.len(), Sensors::default());
+        self.sensors[agent].observe(&truth, &self.faults, self.tick, &self.dice.fork(agent as u64));
+        self.sensors[agent].altered.clone().unwrap_or(truth)
+    }
+
+    /// Rules see the world as it is, whatever faults the observation has.
+    fn watch_rules(&mut self, index: usize, truth: &Arc<dyn Observation>) {
+        let (rules, tick) = (&self.setup.rules, self.tick);
+        self.waiting.resize(self.agents.len() * rules.len(), Waiting::new());
+        let agent = &mut self.agents[index];
+        for (rule, waiting) in rules.iter().zip(&mut self.waiting[index * rules.len()..]) {
+            let is_traced = agent.is_traced();
+            let wants_values = || is_traced || !self.health.has_broken(&rule.name);
+            let Some(cause) = rule.watch(waiting, agent, truth, tick, wants_values) else { continue };
+            let text = || format!("the rule `{}` is broken: {cause}", rule.name);
+            self.health.raise(FlagKind::RuleBroken, tick, Some(index), Some(&rule.name), text);
+            if is_traced {
+                agent.trace_broken_rule(rule.name.clone(), cause.into());
             }
         }
     }
@@ -272,6 +313,11 @@ impl Run {
         }
         self.tick += 1;
         self.decided = false;
+        self.sensors.iter_mut().for_each(|sensors| sensors.altered = None);
+        let changes = |fault: &Fault| fault.is_active(self.tick) != fault.is_active(self.tick - 1);
+        if self.faults.iter().any(|fault| fault.field().is_none() && changes(fault)) {
+            self.switch_programs(&self.setup.clone(), &self.faults.clone());
+        }
         self.watch_progress();
     }
 
@@ -312,17 +358,15 @@ impl Run {
 
     /// Goes on with an edited graph and these faults from the next decision.
     pub fn reload(&mut self, setup: Arc<Setup>, faults: &[Fault]) {
-        let plans = match plans_of_agents(&setup, &*self.world, self.agents.len()) {
-            Ok(plans) => plans,
-            Err(error) => return self.freeze(FlagKind::WorldError, None, &error),
-        };
-        // Agents of one role share their program.
-        let mut programs = vec![None; setup.plans.len()];
-        for (agent, plan) in self.agents.iter_mut().zip(plans) {
-            let program = || with_streams_of(agent.compiled(), inject(&setup.plans[plan].compiled, faults));
-            let program = programs[plan].get_or_insert_with(program).clone();
-            agent.reload(program);
-            agent.forget_tick();
+        if !self.switch_programs(&setup, faults) {
+            return;
+        }
+        self.forget_tick();
+        if setup.document.rules != self.setup.document.rules {
+            self.waiting.clear();
+        }
+        if *faults != *self.faults {
+            self.sensors.clear();
         }
         if let Some((world, edited)) = (&mut *self.world as &mut dyn Any)
             .downcast_mut::<ScriptWorld>()
@@ -331,6 +375,22 @@ impl Run {
             world.take_rules_of(edited);
         }
         (self.setup, self.faults) = (setup, faults.into());
+    }
+
+    /// Returns false if the run has frozen.
+    fn switch_programs(&mut self, setup: &Setup, faults: &[Fault]) -> bool {
+        let plans = match plans_of_agents(setup, &*self.world, self.agents.len()) {
+            Ok(plans) => plans,
+            Err(error) => return (self.freeze(FlagKind::WorldError, None, &error), false).1,
+        };
+        // Agents of one role share their program.
+        let (mut programs, faults) = (vec![None; setup.plans.len()], active_at(faults, self.tick));
+        for (agent, plan) in self.agents.iter_mut().zip(plans) {
+            let program = || with_streams_of(agent.compiled(), inject(&setup.plans[plan].compiled, &faults));
+            let program = programs[plan].get_or_insert_with(program).clone();
+            agent.reload(program);
+        }
+        true
     }
 
     pub fn setup(&self) -> &Arc<Setup> {
@@ -437,11 +497,20 @@ impl Run {
         &mut *self.world
     }
 
-    /// What an agent observes in the tick that is being decided, as plain data.
+    /// What an agent has got to see in the tick that has been decided, with its faults.
+    pub fn observed(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
+        let altered = self.sensors.get(agent).and_then(|sensors| sensors.altered.clone());
+        altered.map_or_else(|| guarded(|| self.world.observe(agent)), Ok)
+    }
+
+    /// The same as plain data.
     pub fn observation(&self, agent: usize) -> Value {
-        guarded(|| self.world.observe(agent))
-            .map(|seen| self.setup.interface.plain(&*seen))
-            .unwrap_or_default()
+        self.observed(agent).map(|seen| self.setup.interface.plain(&*seen)).unwrap_or_default()
+    }
+
+    /// Whether the fault at this place has changed what an agent has seen.
+    pub fn has_altered(&self, fault: usize) -> bool {
+        self.sensors.iter().any(|sensors| sensors.have_counted.get(fault) == Some(&true))
     }
 
     pub fn positions(&self) -> Vec<Option<Point>> {

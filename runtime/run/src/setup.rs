@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::renaming::FirstIds;
+use crate::rules::CompiledRule;
 use crate::world::World;
 
 /// A graph that is ready to run, with every file that it was made from. It never changes.
@@ -38,6 +39,7 @@ pub struct Setup {
     pub(crate) outside_files: BTreeMap<String, bool>,
     pub(crate) unread_params: Vec<String>,
     pub(crate) first_ids: FirstIds,
+    pub(crate) rules: Vec<CompiledRule>,
 }
 
 impl Setup {
@@ -83,6 +85,7 @@ impl Setup {
             outside_files: BTreeMap::new(),
             unread_params: Vec::new(),
             first_ids: FirstIds::default(),
+            rules: Vec::new(),
         })
     }
 
@@ -95,6 +98,29 @@ impl Setup {
 
     pub fn interface(&self) -> &RunInterface {
         &self.interface
+    }
+
+    pub fn rules(&self) -> &[CompiledRule] {
+        &self.rules
+    }
+
+    /// The world at its start, unless it is another program.
+    pub fn first_world(&self, seed: u64) -> Option<Box<dyn World>> {
+        let mut world = self.world.clone();
+        let is_program = (&*world as &dyn std::any::Any).is::<crate::process::ProcessWorld>();
+        (!is_program && arbitree_agent::internal::guarded(|| world.reset(seed)).is_ok()).then_some(world)
+    }
+
+    /// The names in the observation, as far as they are known without a run.
+    pub fn observed_fields(&self) -> Vec<Text> {
+        let Type::Record(record) = &self.interface.known.observation else {
+            let seen = self
+                .first_world(0)
+                .and_then(|world| arbitree_agent::internal::guarded(|| world.observe(0)).ok());
+            let plain = seen.map(|seen| self.interface.plain(&*seen)).unwrap_or_default();
+            return plain.as_map().into_iter().flat_map(|fields| fields.keys().cloned()).collect();
+        };
+        record.fields.iter().map(|field| field.name.clone()).collect()
     }
 
     pub fn has_scripts(&self) -> bool {

@@ -53,11 +53,21 @@ impl<W: Write> CsvWriter<W> {
                 "flags",
                 "decision_micros",
             ];
+            let column = |name: &String| {
+                let is_taken = |other: &String| {
+                    fixed.contains(&&**other)
+                        || other == "other_metrics"
+                        || (other != name && names.contains(other))
+                };
+                let mut longer =
+                    std::iter::successors(Some(name.clone()), |shorter| Some(format!("metric_{shorter}")));
+                text(longer.find(|name| !is_taken(name)).unwrap_or_default())
+            };
             self.out.write_record(
                 fixed
                     .map(String::from)
                     .into_iter()
-                    .chain(names.iter().map(text))
+                    .chain(names.iter().map(column))
                     .chain(["other_metrics".into()]),
             )?;
         }
@@ -72,7 +82,7 @@ impl<W: Write> CsvWriter<W> {
             text(&label.graph),
             label.scenario.as_ref().map(text).unwrap_or_default(),
             object(label.params.clone()),
-            label.fault.as_ref().map(text).unwrap_or_default(),
+            text(label.faults_in_words()),
             seed.to_string(),
             summary.outcome.name().into(),
             summary.ticks.to_string(),

@@ -1,4 +1,4 @@
-//! Many runs of some graphs, over seeds, world parameters, scenarios and faults, and what they show.
+//! Many runs of some graphs, over seeds, parameters, scenarios and faults, and what they show.
 //!
 //! A [`Sweep`] yields a [`Line`] for each run. A [`Report`] is made from lines alone, so shards can be merged.
 //!
@@ -10,6 +10,7 @@ mod line;
 mod report;
 mod statistics;
 mod text;
+mod tuning;
 mod variants;
 
 use std::collections::BTreeMap;
@@ -22,10 +23,11 @@ pub use difficulty::{Band, Difficulty};
 pub use line::{Coverage, Label, Line, Timing};
 pub use report::{Group, Report, Results, Row, Timings, Versus};
 pub use statistics::Distribution;
+pub use tuning::{Confirmation, Goal, Point, Tuning};
 pub use variants::{Axes, Param, SweepError, Variant, parse_seeds};
 
 /// Scripts run fastest on a stack this large. It is only reserved, not used.
-const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Clone)]
 #[non_exhaustive]

@@ -9,7 +9,7 @@ use arbitree_agent::{Compiled, NodeReport, Text, reports};
 use arbitree_core::{Kind, Mode, Policy};
 use arbitree_graph::JsonMap;
 use arbitree_run::fault::instances;
-use arbitree_run::{Fault, Features, Run, Summary, Tally, Tracing, summary_of_failed_start};
+use arbitree_run::{Fault, Features, Run, Summary, Tally, Tracing, plan_of, summary_of_failed_start};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,18 @@ pub struct Label {
     pub params: JsonMap,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_fault: Option<Fault>,
+}
+
+impl Label {
+    pub fn faults(&self) -> Vec<Fault> {
+        self.fault.iter().chain(&self.second_fault).cloned().collect()
+    }
+
+    pub fn faults_in_words(&self) -> String {
+        Vec::from_iter(self.faults().iter().map(Fault::to_string)).join(" and ")
+    }
 }
 
 impl fmt::Display for Label {
@@ -33,7 +45,7 @@ impl fmt::Display for Label {
         f.write_str(&self.graph)?;
         self.scenario.iter().try_for_each(|scenario| write!(f, " on {scenario}"))?;
         self.params.iter().try_for_each(|(name, value)| write!(f, " {name}={value}"))?;
-        self.fault.iter().try_for_each(|fault| write!(f, " with {fault}"))
+        self.fault.iter().try_for_each(|_| write!(f, " with {}", self.faults_in_words()))
     }
 }
 
@@ -81,6 +93,9 @@ pub struct Line {
     /// Who gave the command in the ticks in which the fault counted.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub took_over: IndexMap<Text, u64>,
+    /// One of its faults has had no part in the run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub not_exercised: bool,
     #[serde(default)]
     pub timing: Timing,
 }
@@ -88,7 +103,8 @@ pub struct Line {
 impl Line {
     /// `None` if it is cancelled.
     pub(crate) fn of_run(variant: &Variant, seed: u64, ticks: u64, cancel: &AtomicBool) -> Option<Self> {
-        let (fault, mut took_over) = (variant.label.fault.as_ref(), IndexMap::new());
+        let (faults, mut took_over) = (variant.label.faults(), IndexMap::new());
+        let mut have_counted = vec![false; faults.len()];
         let line = |summary| Self {
             label: variant.label.clone(),
             seed,
@@ -97,9 +113,10 @@ impl Line {
             features: Features::new(),
             coverage: IndexMap::new(),
             took_over: IndexMap::new(),
+            not_exercised: false,
             timing: Timing::default(),
         };
-        let mut run = match Run::new(variant.setup.clone(), seed, variant.label.fault.as_slice()) {
+        let mut run = match Run::new(variant.setup.clone(), seed, &faults) {
             Ok(run) => run,
             Err(error) => return Some(line(summary_of_failed_start(&error))),
         };
@@ -107,7 +124,7 @@ impl Line {
             arbitree_agent::internal::guarded(|| Ok(run.world().features())).unwrap_or_default();
         features.retain(|_, value| value.is_finite());
         // Agents of one role share a program, and so their tallies.
-        let mut tallies: IndexMap<*const Compiled, (usize, Vec<Tally>)> = IndexMap::new();
+        let mut tallies: IndexMap<usize, (usize, Vec<Tally>)> = IndexMap::new();
         let mut spent = Duration::ZERO;
         while run.ending().is_none() && run.tick() < ticks {
             if cancel.load(Relaxed) {
@@ -118,13 +135,14 @@ impl Line {
             spent += started.elapsed();
             for (index, agent) in run.agents().iter().enumerate().filter(|_| run.ending().is_none()) {
                 let (compiled, reports) = (agent.compiled(), reports(agent.compiled(), agent.trace()));
-                let (_, of_role) = tallies
-                    .entry(&raw const **compiled)
-                    .or_insert_with(|| (index, vec![Tally::default(); reports.len()]));
+                let role = plan_of(run.setup(), run.world().role(index).as_deref());
+                let (_, of_role) =
+                    tallies.entry(role).or_insert_with(|| (index, vec![Tally::default(); reports.len()]));
                 of_role.iter_mut().zip(&reports).for_each(|(tally, report)| tally.add(report));
-                if !agent.commands().is_empty()
-                    && fault.is_some_and(|fault| has_counted(fault, compiled, &reports))
-                {
+                let counts =
+                    |fault: &Fault| fault.is_active(run.tick()) && has_counted(fault, compiled, &reports);
+                have_counted.iter_mut().zip(&faults).for_each(|(has, fault)| *has |= counts(fault));
+                if !agent.commands().is_empty() && faults.iter().any(counts) {
                     *took_over.entry(agent.last_to_command().clone()).or_default() += 1;
                 }
             }
@@ -147,10 +165,13 @@ impl Line {
         }
         let decision_micros =
             spent.as_secs_f64() * 1e6 / (run.tick().max(1) as f64 * run.agents().len() as f64);
+        let not_exercised =
+            have_counted.iter().enumerate().any(|(place, has)| !has && !run.has_altered(place));
         Some(Self {
             features,
             coverage,
             took_over,
+            not_exercised,
             timing: Timing { decision_micros },
             ..line(run.summary())
         })

@@ -28,9 +28,16 @@ pub struct Row {
     pub(crate) without_number: Vec<Cow<'static, str>>,
     pub decision_micros: f64,
     pub(crate) features: Features,
+    broken_rules: Vec<Text>,
+    is_exercised: bool,
 }
 
 impl Row {
+    /// Whether it has failed, or its health is not ok.
+    pub fn is_bad(&self) -> bool {
+        self.outcome == Ending::Failure || self.severity > Severity::Ok
+    }
+
     pub(crate) fn success(&self) -> f64 {
         f64::from(self.outcome == Ending::Success)
     }
@@ -61,6 +68,9 @@ pub struct Versus {
     pub losses: usize,
     /// The seeds on which this one ends in failure, and the baseline does not.
     pub new_failures: usize,
+    /// For each rule, the seeds on which only this one breaks it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub newly_broken_rules: BTreeMap<Text, usize>,
     /// The mean of this one's value less the baseline's.
     pub metrics: IndexMap<String, f64>,
 }
@@ -93,7 +103,14 @@ pub struct Group {
     pub took_over: IndexMap<Text, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub versus: Option<Versus>,
-    /// Its fault leaves ticks without a command, or freezes runs, more often than its baseline does.
+    /// For each rule, the runs that break it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub broken_rules: BTreeMap<Text, usize>,
+    /// In no run has its fault had a part, so its figures say nothing of that.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_exercised: bool,
+    /// Its fault ends runs in failure, breaks rules, leaves ticks without a command or freezes runs, where its
+    /// baseline does not.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub weakness: bool,
 }
@@ -186,7 +203,13 @@ impl Results {
                 .collect(),
             decision_micros: line.timing.decision_micros,
             features: line.features.clone(),
+            broken_rules: flags.iter().filter_map(|flag| flag.rule.clone()).collect(),
+            is_exercised: !line.not_exercised,
         });
+    }
+
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (&Label, &[Row])> {
+        self.0.values().map(|runs| (&runs.label, &runs.rows[..]))
     }
 
     /// The runs of the report's group at this place.
@@ -213,10 +236,10 @@ impl Results {
             .values()
             .map(|runs| Distribution::of(runs.rows.iter().map(|row| row.decision_micros)))
             .collect();
-        let is_fine = |row: &Row| row.outcome != Ending::Failure && row.severity == Severity::Ok;
+
         Report {
             runs: groups.iter().map(|group| group.runs).sum(),
-            ok: sound().flat_map(|runs| &runs.rows).all(is_fine)
+            ok: !sound().flat_map(|runs| &runs.rows).any(Row::is_bad)
                 && !groups.iter().any(|group| group.weakness),
             groups,
             difficulty,
@@ -227,7 +250,7 @@ impl Results {
     fn baseline_of(&self, label: &Label) -> Option<&Runs> {
         let graph = if label.fault.is_some() { &label.graph } else { &self.0.first()?.1.label.graph };
         self.0
-            .get(&key_of(&Label { graph: graph.clone(), fault: None, ..label.clone() }))
+            .get(&key_of(&Label { graph: graph.clone(), fault: None, second_fault: None, ..label.clone() }))
             .filter(|runs| runs.label != *label)
     }
 }
@@ -260,6 +283,10 @@ impl Runs {
         let is_weaker = |sound: &Self| {
             self.ticks_without_command > sound.ticks_without_command || self.frozen() > sound.frozen()
         };
+        let versus = baseline.map(|baseline| self.versus(baseline));
+        let is_worse = versus
+            .as_ref()
+            .is_some_and(|versus| versus.new_failures > 0 || !versus.newly_broken_rules.is_empty());
         Group {
             label: self.label.clone(),
             runs: rows.len(),
@@ -278,8 +305,10 @@ impl Runs {
                 self.coverage.iter().map(|(node, coverage)| (node.clone(), coverage.rejected)),
             ),
             took_over: most_first(self.took_over.clone().into_iter()),
-            versus: baseline.map(|baseline| self.versus(baseline)),
-            weakness: self.label.fault.is_some() && baseline.is_some_and(is_weaker),
+            versus,
+            broken_rules: counts(rows.iter().flat_map(|row| row.broken_rules.clone())),
+            not_exercised: rows.iter().all(|row| !row.is_exercised),
+            weakness: self.label.fault.is_some() && (is_worse || baseline.is_some_and(is_weaker)),
         }
     }
 
@@ -299,6 +328,9 @@ impl Runs {
             new_failures: pairs()
                 .filter(|(own, other)| own.outcome == Ending::Failure && other.outcome != Ending::Failure)
                 .count(),
+            newly_broken_rules: counts(pairs().flat_map(|(own, other)| {
+                own.broken_rules.iter().filter(|rule| !other.broken_rules.contains(rule)).cloned()
+            })),
             metrics: self.metric_names().into_iter().filter_map(difference).collect(),
         }
     }

@@ -54,6 +54,16 @@ pub(crate) fn rate_interval(successes: usize, runs: usize) -> [f64; 2] {
     [low.clamp(0.0, successes / runs), high.clamp(successes / runs, 1.0)]
 }
 
+/// The mean, with its interval by Student's t. One value gives no interval, and so the mean itself.
+pub(crate) fn mean_interval(values: &[f64]) -> Option<(f64, [f64; 2])> {
+    const T: [f64; 5] = [0.0, 12.706, 4.303, 3.182, 2.776];
+    let (spread, free) = (Distribution::of(values.iter().copied())?, values.len() as f64 - 1.0);
+    // Beyond the table, this series is within 0.5%.
+    let t = T.get(values.len() - 1).copied().unwrap_or(Z + 2.372 / free + 2.823 / (free * free));
+    let half = t * spread.deviation / (free + 1.0).sqrt();
+    Some((spread.mean, [spread.mean - half, spread.mean + half]))
+}
+
 /// Equal values share their mean rank.
 fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
@@ -100,5 +110,6 @@ mod tests {
         assert_eq!((spread.mean, spread.median, spread.max), (2.5, 2.5, 4.0));
         close(spread.deviation, 1.291);
         close(spread.p95, 3.85);
+        close(mean_interval(&[4.0, 1.0, 3.0, 2.0]).unwrap().1[1], 4.554);
     }
 }

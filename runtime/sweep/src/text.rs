@@ -19,7 +19,7 @@ fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
 }
 
 /// The first and the last column are set to the left, and the others to the right.
-fn table(f: &mut Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
+pub(crate) fn table(f: &mut Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
@@ -52,6 +52,37 @@ impl Group {
     pub fn new_failures_in_words(&self) -> Option<String> {
         let count = self.versus.as_ref()?.new_failures;
         (count > 0).then(|| format!("{count} new failure{}", if count == 1 { "" } else { "s" }))
+    }
+
+    /// Why its fault is a weakness.
+    pub fn harm(&self) -> Vec<String> {
+        let rules = self
+            .versus
+            .iter()
+            .flat_map(|versus| versus.newly_broken_rules.keys())
+            .map(|rule| format!("breaks {rule}"));
+        let frozen = self.outcomes.get(&arbitree_run::Ending::Invalid).map(|runs| format!("{runs} frozen"));
+        self.new_failures_in_words().into_iter().chain(rules).chain(frozen).collect()
+    }
+
+    /// The heading of [`Self::row_of_fault`].
+    pub const FAULT_COLUMNS: [&str; 6] =
+        ["fault", "success", "seeds lost", "ticks without a command", "", "who took over"];
+
+    pub fn row_of_fault(&self) -> Vec<String> {
+        let fault = self.label.faults_in_words();
+        if self.not_exercised && !self.weakness {
+            return cells([&fault, "-", "-", "-", "not exercised", ""]);
+        }
+        let remarks = Vec::from_iter(self.weakness.then(|| "WEAKNESS".into()).into_iter().chain(self.harm()));
+        vec![
+            fault,
+            percent(self.success_rate),
+            self.versus.as_ref().map_or(0, |versus| versus.losses).to_string(),
+            self.ticks_without_command.to_string(),
+            listed(remarks.iter()),
+            listed(self.took_over.keys().take(3)),
+        ]
     }
 
     /// What there is to say besides the metrics, each with a heading.
@@ -95,6 +126,10 @@ impl Group {
             (
                 "runs without a finite value",
                 listed(self.left_out.iter().map(|(name, runs)| format!("{name} {runs}"))),
+            ),
+            (
+                "runs that break rules",
+                listed(self.broken_rules.iter().map(|(rule, runs)| format!("{rule} {runs}"))),
             ),
             ("never applicable", listed(self.never_applicable.iter())),
             ("never chosen", listed(self.never_chosen.iter())),
@@ -150,27 +185,8 @@ fn numbers(f: &mut Formatter<'_>, mut rows: Vec<Vec<String>>) -> fmt::Result {
 }
 
 fn faults<'a>(f: &mut Formatter<'_>, broken: impl Iterator<Item = &'a Group>) -> fmt::Result {
-    let mut rows =
-        vec![cells(["fault", "success", "seeds lost", "ticks without a command", "", "who took over"])];
-    for group in broken {
-        rows.push(vec![
-            group.label.fault.as_ref().map(ToString::to_string).unwrap_or_default(),
-            percent(group.success_rate),
-            group.versus.as_ref().map_or(0, |versus| versus.losses).to_string(),
-            group.ticks_without_command.to_string(),
-            listed(
-                Vec::from_iter(
-                    group
-                        .weakness
-                        .then(|| "WEAKNESS".into())
-                        .into_iter()
-                        .chain(group.new_failures_in_words()),
-                )
-                .iter(),
-            ),
-            listed(group.took_over.keys().take(3)),
-        ]);
-    }
+    let rows =
+        Vec::from_iter([cells(Group::FAULT_COLUMNS)].into_iter().chain(broken.map(Group::row_of_fault)));
     if rows.len() > 1 { writeln!(f).and_then(|()| table(f, &rows)) } else { Ok(()) }
 }
 

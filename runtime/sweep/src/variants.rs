@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use arbitree_graph::internal::text;
 use arbitree_graph::{Document, Json, JsonMap, Project};
-use arbitree_run::fault::fits;
-use arbitree_run::{Fault, FaultKind, Registry, Setup, errors_among};
+use arbitree_run::fault::{self, Period, WORLD, fits};
+use arbitree_run::{Fault, FaultKind, Registry, Setup, errors_among, params};
 use indexmap::IndexSet;
 
 use crate::line::Label;
 
 const MOST_VARIANTS: usize = 10_000;
+
+type FaultPair = (Option<Fault>, Option<Fault>);
 
 /// Why a sweep cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -28,7 +30,7 @@ pub enum SweepError {
     NoParam(String),
     #[error("for `{name}`, {cause}")]
     InParam { name: String, cause: Box<Self> },
-    #[error("parameters and scenarios make more than 10,000 combinations")]
+    #[error("parameters, scenarios and faults make more than 10,000 combinations")]
     TooManyVariants,
     #[error("the parameter `{0}` is given twice; list all its values in one")]
     RepeatedParam(String),
@@ -42,6 +44,12 @@ pub enum SweepError {
     MalformedScenario { path: String, cause: serde_json::Error },
     #[error("{0}: this world takes only scenarios in JSON, with its parameters")]
     ScenarioIsNoJson(String),
+    #[error(
+        "`{0}` is no range of decimals; write FROM..TO:STEP, such as 0.5..2:0.25, or 0.5..=2:0.25 with its end"
+    )]
+    NoSteps(String),
+    #[error("{0}")]
+    Unfit(String),
     #[error("{}", .0.join("\n"))]
     GraphHasErrors(Vec<String>),
     #[error("{variant} cannot run:\n{cause}")]
@@ -58,7 +66,29 @@ pub fn parse_seeds(text: &str) -> Result<Range<u64>, SweepError> {
     if range.is_empty() { Err(SweepError::EmptyRange(text.into())) } else { Ok(range) }
 }
 
-/// A parameter of the world with the values to try: `ghosts=1,2,4`, or `ghosts=1..5`.
+/// `FROM..TO:STEP`, or with `..=` up to and with `TO`. All are whole numbers if those three are.
+fn steps(text: &str) -> Option<Vec<Json>> {
+    let (range, step) = text.split_once(':').unwrap_or((text, "1"));
+    let (from, to) = range.split_once("..")?;
+    let (has_end, to) = to.strip_prefix('=').map_or((false, to), |to| (true, to));
+    let is_whole = [from, to, step].iter().all(|text| text.parse::<i64>().is_ok());
+    let [from, to, step] =
+        [from, to, step].map(|text| text.parse::<f64>().ok().filter(|number| number.is_finite()));
+    let (from, to, step) = (from?, to?, step.filter(|step| *step > 0.0 && (is_whole || text.contains(':')))?);
+    let count = (to - from) / step;
+    let count = if has_end { (count + 1e-9).floor() + 1.0 } else { (count - 1e-9).ceil() };
+    // Sums of decimals are not exact, and 0.1 three times should read as 0.3.
+    let value = |place: usize| {
+        format!("{:.11e}", from + place as f64 * step)
+            .parse::<f64>()
+            .map(|it| if it.abs() < step * 1e-9 { 0.0 } else { it })
+    };
+    let values = (0..(count as usize).min(MOST_VARIANTS + 1)).flat_map(value);
+    (count >= 1.0)
+        .then(|| values.map(|value| if is_whole { (value as i64).into() } else { value.into() }).collect())
+}
+
+/// A parameter of the world or of a node, with the values to try: `ghosts=1,2,4`, or `flee.distance=1..5`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param(String, Vec<Json>);
 
@@ -71,15 +101,17 @@ impl FromStr for Param {
             .filter(|(name, values)| !name.is_empty() && !values.is_empty())
             .ok_or_else(|| SweepError::NoParam(text.into()))?;
         let values = if values.contains("..") && !values.contains(['/', '\\']) {
-            parse_seeds(values)
-                .map_err(|cause| SweepError::InParam { name: name.into(), cause: cause.into() })?
-                .take(MOST_VARIANTS + 1)
-                .map(Json::from)
-                .collect()
+            let in_param = |cause: SweepError| SweepError::InParam { name: name.into(), cause: cause.into() };
+            let is_plain = !values.contains([':', '=', '-']) && values.matches('.').count() == 2;
+            match is_plain {
+                true => {
+                    parse_seeds(values).map_err(in_param)?.take(MOST_VARIANTS + 1).map(Json::from).collect()
+                }
+                false => steps(values).ok_or_else(|| in_param(SweepError::NoSteps(values.into())))?,
+            }
         } else {
-            let one = |value: &str| serde_json::from_str(value).unwrap_or_else(|_| value.into());
             serde_json::from_str(&format!("[{values}]"))
-                .unwrap_or_else(|_| values.split(',').map(one).collect())
+                .unwrap_or_else(|_| values.split(',').map(params::value_of).collect())
         };
         Ok(Self(name.into(), values))
     }
@@ -118,6 +150,14 @@ pub struct Axes {
     pub scenarios: Vec<String>,
     /// Adds a variant for each way in which each leaf can be broken.
     pub faults: bool,
+    /// The same for each field of the observation.
+    pub observation_faults: bool,
+    /// Adds a variant for each of these.
+    pub named_faults: Vec<Fault>,
+    /// Adds a variant for each two of all those faults, unless they are of the same node or field.
+    pub pairs: bool,
+    /// For the faults that do not say when they hold.
+    pub during: Option<Period>,
 }
 
 impl Axes {
@@ -158,15 +198,50 @@ impl Axes {
                 scenario: scenario.cloned(),
                 params: params.clone(),
                 fault: None,
+                second_fault: None,
             };
             let setup = prepare(project.clone(), &label, registry)
                 .map_err(|cause| SweepError::InVariant { variant: label.to_string(), cause: cause.into() })?;
-            let faults = if self.faults { faults_of(&setup) } else { IndexSet::new() };
-            for fault in std::iter::once(None).chain(faults.into_iter().map(Some)) {
-                variants.push(Variant { label: Label { fault, ..label.clone() }, setup: setup.clone() });
+            for (fault, second_fault) in self.faults_of(&setup)? {
+                variants.push(Variant {
+                    label: Label { fault, second_fault, ..label.clone() },
+                    setup: setup.clone(),
+                });
             }
         }
         self.params.iter().find_map(|Param(key, _)| unread(key, &variants)).map_or(Ok(variants), Err)
+    }
+
+    /// The variants of a graph with its own parameters and no fault.
+    pub fn as_it_is(&self) -> Self {
+        Self { scenarios: self.scenarios.clone(), ..Self::default() }
+    }
+
+    /// The first has none.
+    fn faults_of(&self, setup: &Setup) -> Result<Vec<FaultPair>, SweepError> {
+        self.named_faults
+            .iter()
+            .try_for_each(|named| fault::check(named, setup))
+            .map_err(|error| SweepError::Unfit(error.to_string()))?;
+        let mut all = IndexSet::<Fault>::from_iter(self.named_faults.clone());
+        all.extend(self.faults.then(|| faults_of(setup)).into_iter().flatten());
+        all.extend(self.observation_faults.then(|| faults_of_fields(setup)).into_iter().flatten());
+        let all = Vec::from_iter(all.into_iter().map(|fault| fault.during(self.during)));
+        let pairs = all.iter().enumerate().filter(|_| self.pairs).flat_map(|(place, first)| {
+            all[place + 1..]
+                .iter()
+                .filter(|second| second.node != first.node)
+                .map(|second| (Some(first.clone()), Some(second.clone())))
+        });
+        let pairs = Vec::from_iter(pairs.take(MOST_VARIANTS + 1));
+        if pairs.len() > MOST_VARIANTS {
+            return Err(SweepError::TooManyVariants);
+        }
+        Ok([(None, None)]
+            .into_iter()
+            .chain(all.into_iter().map(|fault| (Some(fault), None)))
+            .chain(pairs)
+            .collect())
     }
 }
 
@@ -188,9 +263,11 @@ fn prepare(mut project: Project, label: &Label, registry: &Registry) -> Result<A
             params.insert(key.into(), name.into());
         }
     }
-    params.extend(label.params.clone());
     if !params.is_empty() {
         Arc::make_mut(&mut project.document).world.get_or_insert_default().params.extend(params);
+    }
+    for (name, value) in &label.params {
+        params::set(&mut project, name, value.clone()).map_err(SweepError::Unfit)?;
     }
     let prepared = registry.prepare(&project);
     prepared.setup.clone().ok_or_else(|| SweepError::GraphHasErrors(errors_among(&prepared.problems)))
@@ -200,9 +277,6 @@ fn prepare(mut project: Project, label: &Label, registry: &Registry) -> Result<A
 fn unread(key: &str, variants: &[Variant]) -> Option<SweepError> {
     let is_unread = |variant: &Variant| variant.unread_params().iter().any(|unread| unread == key);
     let first = variants.first().filter(|_| variants.iter().all(is_unread))?;
-    let owner = first.setup.document.nodes.iter().find(|(_, node)| node.params.contains_key(key));
-    let hint = owner
-        .map(|(id, _)| format!("; the node `{id}` has a parameter of that name, which a sweep cannot set"));
     let reader = if first.setup.document.world.as_ref().is_some_and(|world| world.script.is_some()) {
         "no script"
     } else {
@@ -212,7 +286,7 @@ fn unread(key: &str, variants: &[Variant]) -> Option<SweepError> {
         graph: first.label.graph.clone(),
         reader,
         key: key.into(),
-        hint: hint.unwrap_or_default(),
+        hint: params::hint_for(&first.setup.project(), key),
     })
 }
 
@@ -230,4 +304,20 @@ fn faults_of(setup: &Setup) -> IndexSet<Fault> {
         }
     }
     faults
+}
+
+/// Noise and NaN are left out for a field that starts as true, false or a text.
+fn faults_of_fields(setup: &Setup) -> Vec<Fault> {
+    let first =
+        setup.first_world(0).and_then(|world| arbitree_agent::internal::guarded(|| world.observe(0)).ok());
+    let first = first.map(|seen| setup.interface().plain(&*seen)).unwrap_or_default();
+    let of_field = |name: arbitree_agent::Text| {
+        let is_no_number =
+            first.get(&name).is_some_and(|value| value.as_bool().is_some() || value.as_str().is_some());
+        let kinds = FaultKind::OF_OBSERVATIONS
+            .into_iter()
+            .filter(move |kind| !is_no_number || !matches!(kind, FaultKind::Noisy | FaultKind::Nan));
+        kinds.map(move |kind| Fault::new(format!("{WORLD}{name}"), kind))
+    };
+    setup.observed_fields().into_iter().flat_map(of_field).collect()
 }

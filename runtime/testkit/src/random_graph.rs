@@ -180,6 +180,8 @@ impl Generator {
                 "cases" => (1..count).collect(),
                 "then_skip" => (small > 1).into(),
                 "require_command" | "at_once" => (small == 0).into(),
+                "highest" => (small == 1).into(),
+                "margin" => (small as f64 * 0.5).into(),
                 "share_blackboard" => (small > 0).into(),
                 "key" => "a".into(),
                 "value" => self.or_board(small),

@@ -63,7 +63,7 @@ impl Inspector {
                     reason::reason(&self.program, function, &recorder.latest)
                 })
             });
-            CallDetails { reason, lines: recorder.lines, hit: recorder.hit }
+            CallDetails { reason, lines: recorder.lines, hit: recorder.hit, reached: recorder.reached }
         });
     }
 }

@@ -53,6 +53,7 @@ pub(super) struct Recorder {
     pub(super) latest: Vec<Latest>,
     pub(super) lines: Option<Lines>,
     pub(super) hit: Option<(usize, usize)>,
+    pub(super) reached: Vec<usize>,
 }
 
 pub(super) fn register(engine: &mut Engine) {
@@ -101,11 +102,10 @@ impl Recorder {
     }
 
     fn look_for_breakpoint(&mut self, id: usize, line: u32) {
-        if self.hit.is_none() {
-            let found =
-                self.breakpoints.iter().position(|(file, at)| *at == line && *file == self.probes[id].file);
-            self.hit = found.map(|breakpoint| (breakpoint, self.steps.saturating_sub(1)));
-        }
+        let found =
+            self.breakpoints.iter().position(|(file, at)| *at == line && *file == self.probes[id].file);
+        self.hit = self.hit.or(found.map(|breakpoint| (breakpoint, self.steps.saturating_sub(1))));
+        self.reached.extend(found.filter(|found| !self.reached.contains(found)));
     }
 
     fn add_value(&mut self, id: usize, value: &Dynamic) -> ScriptResult<()> {

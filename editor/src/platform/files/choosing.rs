@@ -20,7 +20,9 @@ fn suggestion(editor: &Editor, purpose: PathPurpose) -> (PathBuf, String) {
     } else if purpose == PathPurpose::SaveAs && workspace.xml.is_some() {
         Path::new(&workspace.name).with_extension("xml")
     } else {
-        purpose.complete(Path::new(&workspace.name).with_extension(""))
+        // What is watched live is named by its address.
+        let name = if editor.state.capabilities.is_live { "robot" } else { &workspace.name };
+        Path::new(name).with_extension(purpose.extensions().first().unwrap_or(&""))
     };
     (folder, name.to_string_lossy().into_owned())
 }

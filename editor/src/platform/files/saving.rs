@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use arbitree_agent::Text;
 use arbitree_graph::internal::text;
-use arbitree_graph::{Folder, Logic};
+use arbitree_graph::{Folder, Json, Logic};
 
 use super::Files;
 use crate::model::dialog::Dialog;
@@ -13,6 +13,7 @@ use crate::model::editing::graph_changed;
 use crate::model::editor::Editor;
 use crate::model::file_action::{FileAction, PathPurpose};
 use crate::model::templates::is_template;
+use crate::model::tests;
 use crate::model::workspace::{is_inside, write_with_folders};
 
 impl Files {
@@ -75,12 +76,16 @@ impl Files {
         }
     }
 
-    /// Takes the graph's files along. Those of a sample get a folder of their own.
+    /// Takes the graph's files and tests along. Those of a sample get a folder of their own.
     pub(super) fn save_as(&mut self, editor: &mut Editor, chosen: &Path) -> Result<(), String> {
         let mut path = std::path::absolute(chosen).map_err(|error| error.to_string())?;
-        let (files, name) = (
-            files_to_take_along(editor),
-            path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut files = files_to_take_along(editor);
+        let [old_end, new_end] =
+            [&editor.workspace.name, &name].map(|name| Json::from(&**name).to_string().split_off(1));
+        let tests = tests::files_of(&editor.workspace.folder, &editor.workspace.name);
+        files.extend(
+            tests.into_iter().map(|(path, text)| (path, text.replacen(&old_end, &new_end, 1).into())),
         );
         let is_crowded = path
             .parent()

@@ -20,6 +20,8 @@ pub(super) struct Watch {
     changed: Arc<AtomicBool>,
     /// The paths that are watched beside the graph's own, and the open script.
     watched: Option<(Arc<BTreeSet<String>>, Option<String>)>,
+    /// How many test files are watched.
+    test_files: usize,
 }
 
 impl Watch {
@@ -30,7 +32,7 @@ impl Watch {
             flag.store(true, Ordering::Release);
             ctx.request_repaint();
         });
-        Self { watcher, changed, watched: None }
+        Self { watcher, changed, watched: None, test_files: 0 }
     }
 
     pub(super) fn renew(&mut self) {
@@ -53,13 +55,17 @@ impl Files {
             .watched
             .as_ref()
             .is_none_or(|(watched, _)| !Arc::ptr_eq(watched, paths) && !paths.is_subset(watched));
-        if changed || !watch.watched.as_ref().is_some_and(is_current) {
+        let test_files = editor.tests.last.as_ref().map_or(0, |run| run.files.len());
+        let has_other_tests = std::mem::replace(&mut watch.test_files, test_files) != test_files;
+        editor.tests.is_due |= changed && editor.tests.last.is_some();
+        if changed || has_other_tests || !watch.watched.as_ref().is_some_and(is_current) {
             let xml_files = editor.workspace.xml.iter().flat_map(|xml| xml.digests.keys());
             let files = paths
                 .iter()
                 .chain(script)
                 .chain([&editor.workspace.name])
                 .chain(xml_files)
+                .chain(editor.tests.last.iter().flat_map(|run| &run.files))
                 .map(|path| folder.join(path));
             let watching = watch
                 .watcher

@@ -1,7 +1,7 @@
 //! The strips above the canvas: the breadcrumb, and what the user should know of the run.
 
 use arbitree_agent::Status;
-use arbitree_debugger::Change;
+use arbitree_debugger::{Change, TickView};
 use arbitree_sim::Ending;
 use eframe::egui::{self, Color32, Ui};
 
@@ -60,18 +60,16 @@ fn breadcrumb(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     }
     strip(ui, palette(ui).line, |ui| {
         if let Some(shown) = tree {
-            ui.name_inputs("Tree", |ui| {
-                egui::ComboBox::from_id_salt("tree").selected_text(&shown.name).height(420.0).show_ui(
-                    ui,
-                    |ui| {
-                        for (place, tree) in editor.xml.trees.iter().enumerate() {
-                            let entry = egui::Button::selectable(tree.top == shown.top, &tree.name)
-                                .right_text(egui::RichText::new(&tree.file).weak().small());
-                            out.push_if(ui.add(entry).clicked(), Action::ShowTree(place));
-                        }
-                    },
-                );
-            });
+            let choices = |ui: &mut Ui| {
+                for (place, tree) in editor.xml.trees.iter().enumerate() {
+                    let entry = egui::Button::selectable(tree.top == shown.top, &tree.name)
+                        .right_text(egui::RichText::new(&tree.file).weak().small());
+                    out.push_if(ui.add(entry).clicked(), Action::ShowTree(place));
+                }
+            };
+            let list = egui::ComboBox::from_id_salt("tree").selected_text(&shown.name).height(420.0);
+            // In a row that wraps, a scope would not keep the room that it takes.
+            ui.horizontal(|ui| ui.name_inputs("Tree", |ui| list.show_ui(ui, choices)));
             ui.weak(&shown.file);
             ui.add_space(12.0);
         }
@@ -120,6 +118,16 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
         let more = format!("{} more", others.len());
         choices.extend((!others.is_empty()).then_some((more.as_str(), Action::Show(Pane::Health))));
         banner(icons::ICON_CLOSE, palette.rejected, &format!("Failure: {first}"), choices);
+    }
+    if let Some(decision) = editor.frame().map(TickView::decision).filter(|_| !state.moving) {
+        for (rule, cause) in decision.broken_rules().take(3) {
+            banner(
+                icons::ICON_GAVEL,
+                palette.rejected,
+                &format!("The rule {rule} is broken: {cause}."),
+                Vec::new(),
+            );
+        }
     }
     if let Some(program) = &editor.untrusted {
         let text = format!("The world is the program {program}, which has not been started.");
@@ -210,8 +218,7 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
             .for_each(|warning| banner(icons::ICON_WARNING, palette.fallback, warning, Vec::new()));
     }
     if editor.transitions().is_some_and(|about| about.overflows > 0) {
-        let text =
-            "The tree has changed faster than its publisher could report. The timeline marks the gaps.";
+        let text = "The robot's publisher has lost transitions. The timeline marks the gaps.";
         banner(icons::ICON_WARNING, palette.fallback, text, Vec::new());
     }
     if let Some(trouble) = &editor.workspace.trouble_on_disk {

@@ -27,15 +27,7 @@ pub(super) fn paint(screen: &mut Screen<'_>, card: &Card, place: Place, editor: 
         true => (look::status(editor, card), Vec::new()),
         false => (look::of(editor, card), look::tags(editor, card, palette)),
     };
-    let painted = Painted { scene: &editor.scene, card, place, look: &look, tags: &tags, palette };
-    if zoom < LEGIBLE_ZOOM {
-        painted.body(screen);
-        paint_name(screen, card, place.rect, &look, palette);
-        paint_marks(screen, card, place.rect, editor, palette);
-    } else {
-        painted.paint(screen);
-        painted.rank(screen);
-    }
+    // Outlines come first, as tags lie across them.
     let is_stepped = editor.shown.stepped().is_some_and(|node| editor.shown.instance(&card.id) == Some(node));
     let gap = if card.host.is_some() { 0.0 } else { 2.0 };
     for (shown, gap, color) in
@@ -50,6 +42,15 @@ pub(super) fn paint(screen: &mut Screen<'_>, card: &Card, place: Place, editor: 
                 StrokeKind::Outside,
             );
         }
+    }
+    let painted = Painted { scene: &editor.scene, card, place, look: &look, tags: &tags, palette };
+    if zoom < LEGIBLE_ZOOM {
+        painted.body(screen);
+        paint_name(screen, card, place.rect, &look, palette);
+        paint_marks(screen, card, place.rect, editor, palette);
+    } else {
+        painted.paint(screen);
+        painted.rank(screen);
     }
 }
 

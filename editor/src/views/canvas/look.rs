@@ -63,7 +63,7 @@ pub(super) fn tags(editor: &Editor, card: &Card, palette: &Palette) -> Vec<Tag> 
         .collect()
 }
 
-/// The faults that are injected into the node, and its breakpoints, those in its script too.
+/// The node's injected faults, its breakpoints, those in its script too, and what no test covers of it.
 pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Iterator<Item = Tag> {
     let key = || Some(editor.frame()?.compiled.key(editor.shown.instance(&card.id)?));
     let faults = editor.frame().into_iter().flat_map(|frame| frame.faults.iter());
@@ -79,6 +79,11 @@ pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Ite
         text: if pauses { "robot" } else { "" }.into(),
         color: palette.selection,
     });
+    let gap = key().and_then(|key| editor.tests.gap_at(key)).map(|gap| Tag {
+        icon: Some(icons::WARNING),
+        text: gap.name().into(),
+        color: palette.fallback,
+    });
     faults
         .map(|fault| Tag {
             icon: Some(icons::BUG_REPORT),
@@ -86,6 +91,7 @@ pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Ite
             color: palette.rejected,
         })
         .chain(breakpoint)
+        .chain(gap)
 }
 
 /// What has decided a condition, or has made a behavior inapplicable.

@@ -166,6 +166,7 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Steps => panels::steps(ui, editor, out),
             Pane::Blackboard => panels::blackboard(ui, editor, out),
             Pane::Problems => panels::problems(ui, editor, out),
+            Pane::Tests => panels::tests(ui, editor, out),
             Pane::Log => panels::log(ui, editor, out),
             Pane::Transitions => panels::transitions(ui, editor, out),
             Pane::Statistics => panels::statistics(ui, editor, out),
@@ -174,8 +175,9 @@ impl Behavior<Pane> for Panes<'_> {
     }
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
-        match (pane, self.editor.state.problems.len()) {
-            (Pane::Problems, count @ 1..) => format!("Problems ({count})").into(),
+        match (pane, self.editor.state.problems.len(), self.editor.tests.failures()) {
+            (Pane::Problems, count @ 1.., _) => format!("Problems ({count})").into(),
+            (Pane::Tests, _, count @ 1..) => format!("Tests ({count} failed)").into(),
             _ => pane.title().into(),
         }
     }

@@ -23,9 +23,10 @@ pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
     let rows = frame.board_at(editor.step.unwrap_or(usize::MAX), editor.shown.reports());
     match editor.transitions().map(|about| &about.board_read_at) {
-        Some(Some(Ok(at))) => {
-            drop(ui.weak(format!("As read at {}. The robot is asked twice a second.", time(*at))))
-        }
+        Some(Some(Ok(at))) => drop(ui.weak(format!(
+            "Unchanged since it was read at {}. The robot is asked twice a second.",
+            time(*at)
+        ))),
         Some(Some(Err(cause))) => {
             return widgets::empty(ui, &format!("The blackboard cannot be read: {cause}."));
         }

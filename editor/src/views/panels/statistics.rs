@@ -1,6 +1,7 @@
 //! For each node of a watched tree, how often it has ended in each way, and how long it has run.
 
 use arbitree_debugger::{NodeStatistics, duration};
+use arbitree_graph::Kind;
 use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::lists;
@@ -60,11 +61,23 @@ pub(crate) fn statistics(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             ui.painter().rect_filled(row, 3.0, palette.raised);
         }
         let texts = [counts.runs, counts.failed, counts.halted].map(|count| count.to_string());
-        let texts = Vec::from_iter(
-            [about.names[node].to_string()].into_iter().chain(texts).chain([duration(counts.running)]),
-        );
-        let ancestors = std::iter::successors(Some(node as u32), |&node| frame.compiled.program().parent(node));
-        let indent = if sorted_by == 0 { 6.0 * ancestors.skip(1).take(10).count() as f32 } else { 0.0 };
+        let ancestors =
+            std::iter::successors(Some(node as u32), |&node| frame.compiled.program().parent(node)).skip(1);
+        let is_subtree = |&node: &u32| {
+            frame
+                .document
+                .node(&frame.compiled.instances[node as usize].id)
+                .is_some_and(|it| it.kind == Kind::Subtree)
+        };
+        // Out of the tree's order, only its subtree tells a node from one of the same name.
+        let within = ancestors
+            .clone()
+            .find(is_subtree)
+            .filter(|_| sorted_by > 0)
+            .map(|it| format!(" in {}", about.names[it as usize]));
+        let name = format!("{}{}", about.names[node], within.unwrap_or_default());
+        let texts = Vec::from_iter([name].into_iter().chain(texts).chain([duration(counts.running)]));
+        let indent = if sorted_by == 0 { 6.0 * ancestors.take(10).count() as f32 } else { 0.0 };
         for (place, (cell, text)) in cells(row.with_min_x(row.left() + indent)).zip(&texts).enumerate() {
             paint(
                 ui,

@@ -78,7 +78,11 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let (tick, can) = (editor.frame().map_or(0, |frame| frame.tick), editor.state.capabilities);
     if can.has_transitions {
         ui.weak("Seconds");
-        let seconds = serde_json::Number::from_f64((tick / 1_000_000) as f64 / 1e3).unwrap_or(0.into());
+        let now = editor
+            .transitions()
+            .filter(|_| can.is_live && editor.state.moving)
+            .map_or(tick, |about| about.now);
+        let seconds = serde_json::Number::from_f64((now / 1_000_000) as f64 / 1e3).unwrap_or(0.into());
         ui.name_inputs("Seconds", |ui| {
             fields::number(ui, out, &seconds, false, 0.0, |to| {
                 Request::GoTo((to.as_f64().unwrap_or_default() * 1e9) as u64)
@@ -93,9 +97,9 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         });
     }
     if can.has_transitions && can.is_live {
-return;
-}
-ui.weak("Speed");
+        return;
+    }
+    ui.weak("Speed");
     let name =
         |speed: Speed| if let Speed::Times(times) = speed { format!("{times}×") } else { "Full".into() };
     ui.name_inputs("Speed", |ui| {

@@ -57,7 +57,7 @@ pub(crate) fn transitions(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let (place, height) =
         (about.rows.partition_point(|row| row.at <= frame.tick), ui.spacing().interact_size.y);
     let most = about.rows.len() as f32 * height - ui.available_height();
-let offset = (place as f32 * height - ui.available_height() / 2.0).min(most).max(0.0);
+    let offset = (place as f32 * height - ui.available_height() / 2.0).min(most).max(0.0);
     let area = if has_moved {
         ScrollArea::vertical().vertical_scroll_offset(offset)
     } else {

@@ -10,6 +10,7 @@ mod robots;
 mod scripts;
 mod simulators;
 mod snapshots;
+mod testing;
 mod types;
 mod typing;
 mod worlds;

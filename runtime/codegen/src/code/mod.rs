@@ -44,7 +44,7 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
         }
         what = in_skeletons(&starters);
         if let Some(recorded) = &options.recorded {
-            generated.extend(code.check(&recorded.encoded(&lowered, project)?));
+            generated.extend(code.check(&recorded.encoded(&options.further, &lowered, project)?));
         }
     }
     starters.push(("src/lib.rs".into(), root));
@@ -93,7 +93,7 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
         if let Some(recorded) = &options.recorded {
             generated.push((
                 format!("{name}_check.c"),
-                sealed(&code.check(scripts, &recorded.encoded(&lowered, project)?)),
+                sealed(&code.check(scripts, &recorded.encoded(&options.further, &lowered, project)?)),
             ));
             check = Some(format!("cc {name}.c {name}_check.c{leaves} -lm -o check && ./check"));
         }

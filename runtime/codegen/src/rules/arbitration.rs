@@ -159,8 +159,13 @@ impl Writer<'_> {
 
     fn cheapest(&mut self, it: &Subject, options: Expr, is_candidate: Expr) -> Block {
         let is_error = Helper::IsNan.of([COST]);
+        let extension =
+            self.interface.compiled().extensions.get(it.index as usize).copied().unwrap_or_default();
         let compare = block![
             define(COST, self.call(Job::Costs, it, [OPTION, MARK, OPTION.equals(INCUMBENT)])),
+            extension.highest.then(|| assign(COST, COST.times(-1.0))),
+            (extension.margin > 0.0)
+                .then(|| when(OPTION.equals(INCUMBENT), update(COST, Minus, extension.margin))),
             either(
                 all([not(is_error.clone()), any([WINNER.equals(NO_NODE), COST.below(LOWEST)])]),
                 block![assign(LOWEST, COST), self.wins(OPTION), Helper::DropBetween.run([START, MARK])],

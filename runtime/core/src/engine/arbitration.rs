@@ -1,6 +1,7 @@
 //! How an arbitrator decides. A policy only orders the candidates; the rest is common to all.
 
 use super::{Engine, Marks};
+use crate::extension::Extension;
 use crate::leaves::{Call, Leaves};
 use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
 
@@ -79,6 +80,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     fn cheapest_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
         let start = decision.start;
+        let Extension { highest, margin, .. } = self.extension(decision.arbitrator);
         let mut best: Option<(NodeIndex, f64)> = None;
         for option in self.program.children(decision.arbitrator) {
             if !self.is_candidate(decision, option) {
@@ -89,7 +91,10 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             if !self.ask(decision, option) {
                 continue;
             }
-            match self.cost(option, own.commands, decision.incumbent == Some(option)) {
+            let is_incumbent = decision.incumbent == Some(option);
+            let ranked =
+                |cost: f64| (if highest { -cost } else { cost }) - if is_incumbent { margin } else { 0.0 };
+            match self.cost(option, own.commands, is_incumbent).map(ranked) {
                 Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
                     best = Some((option, cost));
                     let end = self.board().mark();

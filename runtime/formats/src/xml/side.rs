@@ -172,7 +172,8 @@ impl Side {
             addresses(document, &Trees::of(document, &Origin::of(document))).into_iter().collect();
         (document.world, document.interface, document.blackboard) =
             (rest.world.clone(), rest.interface.clone(), rest.blackboard.clone());
-        (document.on_finish, document.direction) = (rest.on_finish, rest.direction);
+        (document.on_finish, document.direction, document.rules) =
+            (rest.on_finish, rest.direction, rest.rules.clone());
         add_drafts(document, &rest, &ids);
         let mut lost = Vec::new();
         for (address, mut entry) in self.nodes {

@@ -118,6 +118,7 @@ fn fits(holds: SettingType, value: &Json) -> bool {
             number(&|count| count.fract() == 0.0 && (f64::from(least)..=4e9).contains(&count))
         }
         SettingType::Seconds => number(&|seconds| seconds >= 0.0),
+        SettingType::Amount => value.as_f64().is_some_and(|amount| amount >= 0.0),
         SettingType::Flag { .. } => value.is_boolean(),
         SettingType::Key | SettingType::NodeId | SettingType::File => value.is_string(),
         SettingType::Value => true,
@@ -137,6 +138,7 @@ fn expectation(holds: SettingType) -> String {
     match holds {
         SettingType::Count { least } => return format!("a whole number from {least} to 4000000000"),
         SettingType::Seconds => "a number of seconds, 0 or more",
+        SettingType::Amount => "a number, 0 or more",
         SettingType::Flag { .. } => "true or false",
         SettingType::Key => "the name of a blackboard key",
         SettingType::NodeId => "a node's id",

@@ -121,6 +121,10 @@ impl Compiler<'_> {
         });
         let mut extension = Extension::default();
         (extension.require_command, extension.at_once) = (node.flag("require_command"), node.flag("at_once"));
+        if node.kind.setting("margin").is_some() {
+            extension.highest = node.flag("highest");
+            extension.margin = node.settings.get("margin").and_then(crate::Json::as_f64).unwrap_or(0.0);
+        }
         if extension != Extension::default() {
             compiled.extensions.resize(index as usize, Extension::default());
             compiled.extensions.push(extension);

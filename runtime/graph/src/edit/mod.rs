@@ -140,6 +140,7 @@ pub enum Table {
     Outputs(Id),
     WorldParams,
     Blackboard,
+    Rules,
     /// An object within the interface, by the keys that lead to it.
     Interface(Vec<String>),
 }
@@ -327,6 +328,7 @@ impl Document {
                 }
                 outputs.as_object_mut().ok_or_else(|| EditError::NoSuchNode(id.clone()))?
             }
+            Table::Rules => &mut self.rules,
             Table::Params(id) => &mut self.node_mut(id)?.params,
             Table::DeclaredParams(id) => &mut self.node_mut(id)?.declared_params,
             Table::Interface(path) => {

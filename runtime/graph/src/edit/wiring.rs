@@ -264,6 +264,7 @@ impl Document {
         self.nodes = self.nodes.drain(..).map(|(old, node)| (renamed(old), node)).collect();
         self.layout = self.layout.drain(..).map(|(old, position)| (renamed(old), position)).collect();
         self.frames.values_mut().flatten().for_each(|member| *member = renamed(member.clone()));
+        crate::rules::rename_node(&mut self.rules, id, &to);
         self.redirect(|found| found == &**id, Some(&to));
         Ok(vec![to])
     }

@@ -84,6 +84,9 @@ fn graph(setup: &Setup) -> Record {
 
 /// Repeats the ticks of a run from its inputs, and saves them.
 pub fn save(inputs: &RunInputs, path: &Path) -> io::Result<()> {
+    if inputs.world.is_some() {
+        return Err(io::Error::other("a test stands in for this run's world; Reset runs the world itself"));
+    }
     let mut run = inputs.start().map_err(io::Error::other)?;
     let mut recorder = Recorder::start(Vec::new(), inputs)?;
     while run.tick() < inputs.known {

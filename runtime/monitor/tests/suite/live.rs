@@ -140,6 +140,18 @@ fn hooks_are_whole_set_again_for_a_new_publisher_and_removed_on_leaving() {
 }
 
 #[test]
+fn another_tree_ends_the_pauses_with_a_warning() {
+    let publisher = Publisher::start();
+    let mut session = attach(&publisher, None);
+    session.handle(Change::AllowControl(true));
+    session.handle(Change::SetPauses(vec!["TankOk".into()]));
+    publisher.restart(br#"<root><BehaviorTree ID="Main"><Work _uid="1"/></BehaviorTree></root>"#);
+    let state =
+        until(&mut session, "the warning", |state| state.connection.as_ref().unwrap().warning.is_some());
+    assert!(state.transitions.unwrap().pauses.is_empty());
+}
+
+#[test]
 fn nonsense_and_silence_are_named_and_watching_goes_on_afterwards() {
     let publisher = Publisher::start();
     let mut session = attach(&publisher, None);

@@ -2,4 +2,6 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod failures;
+mod rules;
+mod timed_faults;
 mod worlds;

@@ -1,4 +1,4 @@
-//! The settings of the graph as a whole: its world, its roles and its blackboard.
+//! The settings of the graph as a whole: its world, rules, roles and its blackboard.
 
 use std::collections::BTreeSet;
 
@@ -106,6 +106,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     if known.is_none() || !others.is_empty() {
         table::ui(ui, "World parameters", &Table::WorldParams, &others, None, out);
     }
+    ui.push_id("rules", |ui| super::rules::ui(ui, editor, out));
     ui.push_id("interface", |ui| super::interface::ui(ui, editor, out));
     roles(ui, editor, out);
     table::ui(ui, "Blackboard keys", &Table::Blackboard, &document.blackboard, None, out);

@@ -5,6 +5,7 @@ mod graph;
 mod interface;
 mod node;
 mod params;
+mod rules;
 mod state;
 mod stub;
 mod table;

@@ -234,7 +234,7 @@ fn setting(
     let set_text = |text: String| set((!text.is_empty()).then(|| text.into()));
     let number = match spec.holds {
         SettingType::Count { least } => Some((true, f64::from(least))),
-        SettingType::Seconds => Some((false, 0.0)),
+        SettingType::Seconds | SettingType::Amount => Some((false, 0.0)),
         SettingType::Flag { .. } => {
             return out.push_if(
                 ui.checkbox(&mut node.flag(spec.name), spec.name).on_hover_text(spec.help).changed(),

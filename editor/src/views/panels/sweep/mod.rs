@@ -1,6 +1,7 @@
 //! Running the graph many times, and opening any of those runs.
 
 mod plot;
+mod tuning;
 
 use arbitree_run::RunInputs;
 use arbitree_sweep::{Group, Row};
@@ -24,17 +25,19 @@ pub(crate) struct SweepView {
     group: usize,
     /// The metric on the plot; without one, the ticks.
     plotted: Option<String>,
+    tuning: tuning::TuningView,
 }
 
 impl SweepView {
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         self.form_ui(ui, editor, out);
         ui.separator();
-        let Self { group, plotted, .. } = self;
+        let Self { group, plotted, tuning, .. } = self;
         match &editor.sweep.progress {
-            Some(Ok(progress)) if !progress.report.groups.is_empty() => {
-                lists::scrolling(ui, |ui| results(ui, progress, group, plotted, out))
-            }
+            Some(Ok(progress)) if !progress.report.groups.is_empty() => lists::scrolling(ui, |ui| {
+                tuning.ui(ui, progress, group, editor, out);
+                results(ui, progress, group, plotted, out);
+            }),
             Some(Err(cause)) => widgets::remark(ui, icons::ICON_ERROR, palette(ui).rejected, cause),
             _ => widgets::empty(
                 ui,
@@ -57,13 +60,21 @@ impl SweepView {
         ui.horizontal(|ui| {
             field(ui, "Seeds", &mut self.form.seeds, "0..100", 72.0);
             field(ui, "Ticks at most", &mut self.form.ticks, "", 56.0);
-            ui.checkbox(&mut self.form.faults, "Break each leaf")
-                .on_hover_text("Each leaf in turn, in each way.");
             widgets::from_right(ui, |ui| self.start_or_cancel(ui, editor, out));
+        });
+        ui.horizontal(|ui| {
+            let form = &mut self.form;
+            ui.checkbox(&mut form.faults, "Break each leaf").on_hover_text("Each leaf in turn, in each way.");
+            ui.checkbox(&mut form.observation_faults, "Break each observation")
+                .on_hover_text("Each field in turn is stale, stuck, noisy, missing and NaN.");
+            ui.add_enabled_ui(form.faults || form.observation_faults, |ui| {
+                ui.checkbox(&mut form.pairs, "In pairs");
+                field(ui, "In the ticks", &mut form.during, "10..20", 72.0);
+            });
         });
         let width = ((ui.available_width() - 280.0) / 3.0).max(40.0);
         ui.horizontal(|ui| {
-            field(ui, "Parameters", &mut self.form.params, "name=1,2,4", width);
+            field(ui, "Parameters", &mut self.form.params, "node.name=1,2,4", width);
             field(ui, "Scenarios", &mut self.form.scenarios, "a.map, b.json", width);
             field(ui, "Compare with", &mut self.form.graphs, "other.json", width);
         });
@@ -75,7 +86,7 @@ impl SweepView {
             .progress
             .iter()
             .flatten()
-            .map(|progress| (progress.report.runs as u64, progress.runs))
+            .map(|progress| (progress.report.runs as u64, progress.plan.sweep.runs()))
             .next()
             .unwrap_or_default();
         if editor.sweep.is_running {
@@ -87,6 +98,7 @@ impl SweepView {
             );
         } else if widgets::button(ui, icons::ICON_PLAY_ARROW, "Run sweep").clicked() {
             self.group = 0;
+            self.tuning.forget();
             out.push(Action::StartSweep(self.form.clone()));
         } else if runs > 0 {
             ui.weak(if done < runs {
@@ -145,10 +157,10 @@ fn results(
     };
     let marks = rows.iter().enumerate().filter_map(|each| Some((mark(each)?, each.1))).collect();
     if let Some(row) = plot::ui(ui, height, if difficulty.is_some() { "difficulty" } else { "seed" }, marks)
-        && let Some(variant) = progress.variants.iter().find(|variant| variant.label == group.label)
+        && let Some(variant) =
+            progress.plan.sweep.variants.iter().find(|variant| variant.label == group.label)
     {
-        let inputs =
-            RunInputs::new(variant.setup.clone(), row.seed, Vec::from_iter(variant.label.fault.clone()));
+        let inputs = RunInputs::new(variant.setup.clone(), row.seed, variant.label.faults());
         out.push(FileAction::OpenRun(Box::new(inputs), row.trouble_at.unwrap_or(row.ticks)));
     }
     table(ui, "metrics", group.distributions(report.timing.decision_micros[*chosen]));
@@ -169,17 +181,20 @@ fn groups(ui: &mut Ui, groups: &[Group], chosen: &mut usize) {
     order.sort_by_key(|(_, group)| (group.label.fault.is_some(), !group.weakness));
     ui.spacing_mut().item_spacing.y = 0.0;
     for (place, group) in order.into_iter().take(MOST_GROUPS) {
-        let (icon, color, weakness) = match group.label.fault {
-            _ if group.weakness => (
-                icons::ICON_ERROR,
-                palette(ui).rejected,
-                format!("weakness: {} ticks without a command, ", group.ticks_without_command),
-            ),
-            Some(_) => (icons::ICON_BUG_REPORT, palette(ui).weak, String::new()),
-            None => (icons::ICON_ACCOUNT_TREE, palette(ui).text, String::new()),
+        let (icon, color) = match group.label.fault {
+            _ if group.weakness => (icons::ICON_ERROR, palette(ui).rejected),
+            Some(_) => (icons::ICON_BUG_REPORT, palette(ui).weak),
+            None => (icons::ICON_ACCOUNT_TREE, palette(ui).text),
         };
-        let failures = group.new_failures_in_words().map(|text| text + ", ").unwrap_or_default();
-        let aside = format!("{weakness}{failures}success {}", group.success_in_words());
+        let mut remarks = group.harm();
+        let silent = Some(group.ticks_without_command).filter(|ticks| group.weakness && *ticks > 0);
+        remarks.extend(silent.map(|ticks| format!("{ticks} ticks without a command")));
+        remarks.push(format!("success {}", group.success_in_words()));
+        let aside = match group.weakness {
+            true => format!("weakness: {}", remarks.join(", ")),
+            false if group.not_exercised => "not exercised".into(),
+            false => remarks.join(", "),
+        };
         if widgets::list_item(
             ui,
             place == *chosen,

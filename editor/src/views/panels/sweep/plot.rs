@@ -11,10 +11,6 @@ use crate::views::widgets;
 const MOST_MARKS: usize = 5_000;
 const REACH: f32 = 12.0;
 
-fn is_bad(row: &Row) -> bool {
-    row.outcome == Ending::Failure || row.severity > Severity::Ok
-}
-
 /// Returns the run that was clicked.
 pub(super) fn ui<'a>(
     ui: &mut Ui,
@@ -23,7 +19,7 @@ pub(super) fn ui<'a>(
     mut marks: Vec<([f64; 2], &'a Row)>,
 ) -> Option<&'a Row> {
     // Bad runs are the last to be left out.
-    marks.sort_by_key(|(_, row)| is_bad(row));
+    marks.sort_by_key(|(_, row)| row.is_bad());
     let (palette, marks) = (palette(ui), &marks[marks.len().saturating_sub(MOST_MARKS)..]);
     let sign = |row: &Row| match (row.outcome, row.severity) {
         (Ending::Invalid, _) => 4,

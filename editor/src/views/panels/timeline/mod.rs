@@ -41,7 +41,13 @@ pub(crate) struct Timeline {
 }
 
 fn marks(editor: &Editor) -> &'static [Mark] {
-    if editor.state.capabilities.has_transitions { Mark::OF_TRANSITIONS } else { Mark::OF_TICKS }
+    match editor.frame() {
+        _ if editor.state.capabilities.has_transitions => Mark::OF_TRANSITIONS,
+        Some(frame) if frame.document.rules.is_empty() => {
+            Mark::OF_TICKS.strip_suffix(&[Mark::BrokenRule]).unwrap_or_default()
+        }
+        _ => Mark::OF_TICKS,
+    }
 }
 
 fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
@@ -50,6 +56,7 @@ fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
         Mark::Fallback => (icons::ICON_SUBDIRECTORY_ARROW_RIGHT, palette.fallback),
         Mark::Error => (icons::ICON_ERROR, palette.rejected),
         Mark::Reload => (icons::ICON_SYNC, palette.selection),
+        Mark::BrokenRule => (icons::ICON_GAVEL, palette.rejected),
         Mark::Failure => (icons::ICON_CLOSE, palette.rejected),
         Mark::Halt => (icons::of_symbol(arbitree_picture::card::Symbol::Halted), palette.weak),
         Mark::Recovery => (icons::ICON_SUBDIRECTORY_ARROW_RIGHT, palette.fallback),
@@ -134,7 +141,7 @@ impl Timeline {
     fn header(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 1.0;
-        let is_roomy = ui.available_width() > 500.0;
+        let is_roomy = ui.available_width() > 100.0 + 100.0 * marks(editor).len() as f32;
         for &mark in marks(editor) {
             let (icon, color) = sign(mark, palette(ui));
             let previous =
@@ -234,8 +241,14 @@ impl Timeline {
             self.asked = None;
         }
         if !state.moving && self.asked.as_ref().is_none_or(|asked| start < asked.start || asked.end < end) {
-            out.push(Request::Detail(self.asked.insert(start.saturating_sub(margin)..end + margin).clone()));
+            let range = start.saturating_sub(margin)..(end + margin).min(last + 1);
+            out.push(Request::Detail(self.asked.insert(range).clone()));
         }
-        detail.unwrap_or(&state.overview)
+        // A live source goes on, so its detail lacks the very end until the next answer.
+        let nearly = state
+            .detail
+            .as_ref()
+            .filter(|it| state.capabilities.is_live && !state.moving && it.ticks.contains(&start));
+        detail.or(nearly).unwrap_or(&state.overview)
     }
 }

@@ -1,0 +1,163 @@
+//! `arbitree test`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use arbitree_graph::internal::{text, write_atomically};
+use arbitree_graph::{Problem, Project};
+use arbitree_sim::Registry;
+use arbitree_testing::{ENDING, Language, Suite, TestFile, check_export, junit, summary};
+
+use super::{Answer, CommandResult, Failure, load, say, write_json_line};
+
+/// Run the tests of a graph, and report what they leave uncovered
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbitree test robot.test.json --junit results.xml")]
+pub(super) struct Arguments {
+    /// Files named *.test.json, or folders with such
+    #[arg(value_name = "FILE", default_value = ".")]
+    files: Vec<PathBuf>,
+    /// Run only the tests whose name has this in it
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Also write the results as JUnit's XML
+    #[arg(long, value_name = "OUT")]
+    junit: Option<PathBuf>,
+    /// Print a line of JSON for each test, then the summary
+    #[arg(long)]
+    json: bool,
+    /// Also build the export with its scripts, and run the tests on that
+    #[arg(long, value_name = "TARGET", value_parser = ["c", "rust"])]
+    against: Option<String>,
+    /// Leave out the coverage, which takes time in long runs
+    #[arg(long)]
+    no_coverage: bool,
+    #[command(flatten)]
+    trust: load::Trust,
+    #[command(flatten)]
+    xml: load::XmlFlags,
+}
+
+/// The file itself, or the test files in and below a folder.
+pub(super) fn files_in(path: &Path) -> Vec<PathBuf> {
+    let is_hidden = |name: &str| name.starts_with('.') || ["target", "node_modules"].contains(&name);
+    let walk = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
+    let entries = walk
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy()))
+        .flatten();
+    let is_test = |entry: &walkdir::DirEntry| {
+        !entry.file_type().is_dir()
+            && (entry.depth() == 0 || entry.file_name().to_string_lossy().ends_with(ENDING))
+    };
+    entries
+        .filter(is_test)
+        .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).into())
+        .collect()
+}
+
+/// With its text, and the path of its graph.
+pub(super) fn read(path: &Path) -> Result<(TestFile, String, PathBuf), Failure> {
+    let (name, text) = (
+        path.display().to_string(),
+        text::read(path).map_err(|cause| format!("{}: {cause}", path.display()))?,
+    );
+    let file = TestFile::parse(&name, &text).map_err(|problem| refuse(&name, vec![*problem]))?;
+    let graph = path.with_file_name("").join(&file.graph);
+    if !graph.exists() {
+        let problem = Problem::error(
+            &name,
+            format!("there is no graph `{}`", file.graph),
+            "give its path from the test file's folder",
+        );
+        let mut problems = [problem.in_field("graph")];
+        arbitree_graph::internal::add_lines(&mut problems, &name, &text);
+        return Err(refuse(&name, problems.into()));
+    }
+    Ok((file, text, graph))
+}
+
+fn refuse(name: &str, problems: Vec<Problem>) -> Failure {
+    problems.iter().for_each(say);
+    format!("{name} cannot be run").into()
+}
+
+/// A simulator is only started for tests that need its world.
+pub(super) fn suite(
+    path: &Path,
+    (file, text, graph): (TestFile, String, PathBuf),
+    project: &Project,
+    registry: &Registry,
+    trust: &load::Trust,
+) -> Result<Suite, Failure> {
+    let needs_world = file.tests.iter().any(|test| test.ticks.iter().all(|tick| tick.observe.is_none()));
+    let (name, registry) = (
+        path.display().to_string(),
+        &if needs_world { trust.registry_for(project, registry)? } else { registry.clone() },
+    );
+    let suite = Suite::new(&name, &text, file, project, registry).map_err(|problems| {
+        match problems.iter().all(|problem| problem.file == name) {
+            true => refuse(&name, problems),
+            false => load::refuse(&graph, problems),
+        }
+    })?;
+    suite.warnings.iter().for_each(say);
+    Ok(suite)
+}
+
+pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
+    let mut suites = Vec::new();
+    for given in &arguments.files {
+        given.metadata().map_err(|error| format!("{}: {error}", given.display()))?;
+        let paths = files_in(given);
+        if paths.is_empty() {
+            return Err(format!("{} has no file named *{ENDING}", given.display()).into());
+        }
+        for path in paths {
+            let read = read(&path)?;
+            let project = load::project_with(&read.2, &arguments.xml)?;
+            let suite = suites.push_mut(suite(&path, read, &project, registry, &arguments.trust)?);
+            suite
+                .cases
+                .retain(|case| arguments.filter.as_ref().is_none_or(|part| case.test.name.contains(part)));
+        }
+    }
+    if suites.iter().all(|suite| suite.cases.is_empty()) {
+        return Err("there is no test to run".to_owned().into());
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut results = arbitree_testing::run(
+        &suites,
+        Some(registry).filter(|_| !arguments.no_coverage),
+        threads,
+        &false.into(),
+    );
+    if let Some(target) = &arguments.against {
+        let (language, mut outcomes) =
+            (if target == "c" { Language::C } else { Language::Rust }, &mut results.outcomes[..]);
+        for suite in &suites {
+            let (typed, _) =
+                crate::device::with_interface(&suite.setup.project(), registry).map_err(Failure::of)?;
+            let own = outcomes.split_off_mut(..suite.cases.len()).unwrap_or_default();
+            check_export(suite, own, language, &typed.document.interface, registry)
+                .map_err(|cause| format!("{}: {cause}", suite.name))?;
+        }
+    }
+    if arguments.json {
+        results.outcomes.iter().try_for_each(|outcome| write_json_line(out, &outcome.to_json()))?;
+        write_json_line(out, &summary(&results))?;
+    } else {
+        write!(out, "{results}")?;
+    }
+    if let Some(path) = &arguments.junit {
+        if text::read(path).is_ok_and(|old| !old.trim().is_empty() && !old.contains("<testsuite")) {
+            return Err(format!(
+                "{} would be replaced, and is no JUnit file; choose another name",
+                path.display()
+            )
+            .into());
+        }
+        write_atomically(path, junit(&results).as_bytes())
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    Ok(Answer::fine_if(results.are_fine()))
+}

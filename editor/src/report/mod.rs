@@ -1,0 +1,232 @@
+//! One HTML file with all that is known of a graph's safety. It needs nothing from elsewhere.
+
+mod plots;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arbitree_graph::Project;
+use arbitree_graph::internal::display::{counted, printable};
+use arbitree_run::Setup;
+use arbitree_sweep::{Confirmation, Group, Sweep, Tuning};
+use sha2::{Digest, Sha256};
+
+pub(crate) const GENERATOR: &str = "<meta name=\"generator\" content=\"Arbitree\">";
+
+pub(crate) struct Report {
+    pub(crate) project: Project,
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) tests: arbitree_testing::Results,
+    pub(crate) sweep: Sweep,
+    pub(crate) campaign: arbitree_sweep::Results,
+    pub(crate) tuning: Option<(Confirmation, Tuning)>,
+    pub(crate) files: Vec<PathBuf>,
+    /// The program's arguments.
+    pub(crate) command: Vec<String>,
+}
+
+fn escaped(text: &str) -> String {
+    quick_xml::escape::escape(Vec::from_iter(text.lines().map(printable)).join("\n")).into()
+}
+
+fn paragraph(text: &str) -> String {
+    format!("<p>{}</p>\n", escaped(text))
+}
+
+/// Each row comes with its class.
+fn table<S: AsRef<str>>(heading: &[&str], rows: impl IntoIterator<Item = (&'static str, Vec<S>)>) -> String {
+    let heading = String::from_iter(heading.iter().map(|cell| format!("<th>{}</th>", escaped(cell))));
+    let row = |(class, cells): (&str, Vec<S>)| {
+        format!(
+            "<tr class=\"{class}\">{}</tr>\n",
+            String::from_iter(cells.iter().map(|cell| format!("<td>{}</td>", escaped(cell.as_ref()))))
+        )
+    };
+    format!("<table>\n<tr>{heading}</tr>\n{}</table>\n", String::from_iter(rows.into_iter().map(row)))
+}
+
+fn findings(found: Vec<(&'static str, String)>) -> String {
+    table(&[], found.into_iter().map(|(heading, text)| ("", vec![heading.into(), text])))
+}
+
+impl Report {
+    /// Each says whether it is fine.
+    pub(crate) fn verdicts(&self) -> Vec<(bool, String)> {
+        let groups = self.campaign.report().groups;
+        let (faulty, sound): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.label.fault.is_some());
+        let count = |test: fn(&Group) -> bool| faulty.iter().filter(|group| test(group)).count();
+        let rows = || {
+            (0..groups.len())
+                .filter(|&place| groups[place].label.fault.is_none())
+                .flat_map(|place| self.campaign.rows(place))
+        };
+        let bad = rows().filter(|row| row.is_bad()).count();
+        let successes: f64 = sound.iter().map(|group| group.success_rate * group.runs as f64).sum();
+        let tests =
+            if self.tests.outcomes.is_empty() { "there are none".into() } else { self.tests.in_words() };
+        let (weak, idle) = (count(|group| group.weakness), count(|group| group.not_exercised));
+        vec![
+            (self.tests.are_fine(), format!("Tests: {tests}.")),
+            (
+                bad == 0,
+                format!(
+                    "Without faults: of {}, {successes:.0} succeed, and {bad} fail or lose their health.",
+                    counted(rows().count(), "run")
+                ),
+            ),
+            (
+                weak == 0,
+                format!("Faults: {} tried, {weak} found a weakness, {idle} not exercised.", faulty.len()),
+            ),
+        ]
+    }
+
+    fn rules(&self, groups: &[Group]) -> String {
+        let row = |rule: &arbitree_run::rules::CompiledRule| {
+            let breaking = || groups.iter().filter(|group| group.broken_rules.contains_key(&rule.name));
+            let sound: usize = breaking()
+                .filter(|group| group.label.fault.is_none())
+                .map(|group| group.broken_rules[&rule.name])
+                .sum();
+            let faults = breaking().filter(|group| group.label.fault.is_some()).count();
+            let cells =
+                vec![rule.name.to_string(), rule.source.to_string(), sound.to_string(), faults.to_string()];
+            (if sound > 0 { "bad" } else { "" }, cells)
+        };
+        match self.setup.rules() {
+            [] => paragraph("The graph has no rules."),
+            rules => table(
+                &["rule", "says", "runs without a fault that break it", "faults under which it breaks"],
+                rules.iter().map(row),
+            ),
+        }
+    }
+
+    fn tests(&self) -> String {
+        let row = |outcome: &arbitree_testing::Outcome| {
+            let said = outcome.failure.as_ref().map_or("ok".into(), |failure| format!("FAILED at {failure}"));
+            (
+                if outcome.failure.is_some() { "bad" } else { "" },
+                vec![outcome.name.clone(), format!("{}:{}", outcome.file, outcome.line), said],
+            )
+        };
+        let coverage = self.tests.coverage.iter().map(|coverage| {
+            let run = coverage.lines - coverage.lines_never_run.len();
+            format!(
+                "<h2>Coverage</h2>\n{}{}",
+                paragraph(&format!("The tests run {run} of {}.", counted(coverage.lines, "script line"))),
+                findings(coverage.findings())
+            )
+        });
+        match &self.tests.outcomes[..] {
+            [] => paragraph("The graph has no tests."),
+            outcomes => {
+                table(&["test", "file", "result"], outcomes.iter().map(row))
+                    + String::from_iter(coverage).as_str()
+            }
+        }
+    }
+
+    fn campaign(&self, groups: &[Group]) -> String {
+        let of_setting = |(place, sound): (usize, &Group)| {
+            let is_own =
+                |group: &&Group| group.label.fault.is_some() && group.label.scenario == sound.label.scenario;
+            let mut faulty = Vec::from_iter(groups.iter().filter(is_own));
+            faulty.sort_by_key(|group| (!group.weakness, group.not_exercised));
+            let class = |group: &Group| {
+                if group.weakness {
+                    "bad"
+                } else if group.not_exercised {
+                    "idle"
+                } else {
+                    ""
+                }
+            };
+            let mut figures = sound.distributions(None);
+            let heading = figures.remove(0);
+            [
+                format!("<h3>{}</h3>\n", escaped(&sound.label.to_string())),
+                paragraph(&format!(
+                    "Without a fault: success in {} of {} runs.",
+                    sound.success_in_words(),
+                    sound.runs
+                )),
+                plots::runs(self.campaign.rows(place)),
+                table(
+                    &Vec::from_iter(heading.iter().map(String::as_str)),
+                    figures.into_iter().map(|row| ("", row)),
+                ),
+                findings(sound.findings()),
+                table(&Group::FAULT_COLUMNS, faulty.iter().map(|group| (class(group), group.row_of_fault()))),
+            ]
+            .concat()
+        };
+        let meaning = "A fault is a weakness if, on a seed where the graph does not do so by itself, it ends a run in failure, breaks a rule, leaves a tick without a command or freezes the run. A seed that is only lost has ended at the tick limit, as after a safe stop.";
+        let settings = groups.iter().enumerate().filter(|(_, group)| group.label.fault.is_none());
+        [paragraph(meaning)].into_iter().chain(settings.map(of_setting)).collect()
+    }
+
+    fn repeating(&self) -> String {
+        let quoted = |word: &String| match word
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "-_./=:,@".contains(letter))
+        {
+            true => word.clone(),
+            false => format!("'{}'", word.replace('\'', "'\\''")),
+        };
+        let hash = |path: &PathBuf| {
+            let digest = Sha256::digest(std::fs::read(path).ok()?);
+            Some((
+                "",
+                vec![path.strip_prefix(".").unwrap_or(path).display().to_string(), format!("{digest:x}")],
+            ))
+        };
+        let Sweep { seeds, ticks, .. } = &self.sweep;
+        format!(
+            "{}<p><code>arbitree {}</code></p>\n<div class=\"files\">{}</div>\n",
+            paragraph(&format!(
+                "Arbitree {} ran the seeds {seeds:?}, each for at most {ticks} ticks.",
+                env!("CARGO_PKG_VERSION")
+            )),
+            escaped(&Vec::from_iter(self.command.iter().map(quoted)).join(" ")),
+            table(&["file", "SHA-256"], self.files.iter().filter_map(hash))
+        )
+    }
+
+    pub(crate) fn to_html(&self) -> String {
+        let (name, groups) = (escaped(&self.project.name), self.campaign.report().groups);
+        let verdict = |(is_fine, text): (bool, String)| match is_fine {
+            true => format!("<li>✓ {}</li>\n", escaped(&text)),
+            false => format!("<li class=\"bad\">✕ {}</li>\n", escaped(&text)),
+        };
+        let picture = crate::export::svg(&self.project, None);
+        let tuning = self.tuning.as_ref().map(|(fresh, tuning)| {
+            let rows = tuning
+                .points
+                .iter()
+                .map(|point| ("", vec![point.name(), point.in_words(), point.bad_runs.to_string()]));
+            [
+                plots::tuning(tuning),
+                paragraph(&fresh.to_string()),
+                table(&["", &tuning.goal.metric, "bad runs"], rows),
+            ]
+            .concat()
+        });
+        let sections = [
+            ("Graph", Some(picture[picture.find("<svg").unwrap_or(0)..].into())),
+            ("Rules", Some(self.rules(&groups))),
+            ("Tests", Some(self.tests())),
+            ("Fault campaign", Some(self.campaign(&groups))),
+            ("Tuning", tuning),
+            ("To repeat this", Some(self.repeating())),
+        ];
+        format!(
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{GENERATOR}\n<title>{name}</title>\n<style>\n{}</style>\n<h1>{name}</h1>\n<ul>\n{}</ul>\n{}</html>\n",
+            include_str!("style.css"),
+            String::from_iter(self.verdicts().into_iter().map(verdict)),
+            String::from_iter(
+                sections.into_iter().filter_map(|(title, body)| Some(format!("<h2>{title}</h2>\n{}", body?)))
+            )
+        )
+    }
+}

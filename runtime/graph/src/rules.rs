@@ -1,0 +1,99 @@
+//! A graph's rules, as its file has them.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use crate::document::{Json, JsonMap};
+use crate::problem::{Problem, choose_from};
+
+const KEYS: [&str; 5] = ["always", "when", "then", "within", "note"];
+const MOST_TICKS: u64 = 1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub when: Option<String>,
+    /// It is the file's `always` if there is no `when`.
+    pub then: String,
+    pub within: u64,
+}
+
+impl Rule {
+    /// `field` is where the rule stands in `file`.
+    pub fn read(file: &str, field: &str, name: &str, json: &Json) -> Result<Self, Box<Problem>> {
+        let refuse = |key: &str, message: &str, fix: &str| {
+            let problem = Problem::error(file, format!("the rule `{name}` {message}"), fix);
+            Box::new(problem.in_field(format!("{field}/{key}")))
+        };
+        let shape = "write { \"always\": \"…\" }, or { \"when\": \"…\", \"then\": \"…\" }";
+        let entries = json.as_object().ok_or_else(|| refuse("", "must be an object", shape))?;
+        if let Some(key) = entries.keys().find(|key| !KEYS.contains(&key.as_str())) {
+            return Err(refuse(key, &format!("has the unknown key `{key}`"), &choose_from(key, &KEYS)));
+        }
+        let text = |key: &str| {
+            let wrong =
+                |_| refuse(key, &format!("must have Rhai in quotes as its `{key}`"), "put it in quotes");
+            entries.get(key).map(String::deserialize).transpose().map_err(wrong)
+        };
+        let within = entries.get("within").map_or(Some(0), Json::as_u64).filter(|ticks| *ticks <= MOST_TICKS);
+        let within = within.ok_or_else(|| {
+            refuse("within", "has a wrong `within`", "give a number of ticks, from 0 to 1,000,000")
+        })?;
+        match (text("always")?, text("when")?, text("then")?) {
+            (Some(then), None, None) if within == 0 => Ok(Self { when: None, then, within }),
+            (None, when @ Some(_), Some(then)) => Ok(Self { when, then, within }),
+            _ => Err(refuse("", "needs either `always`, or `when` and `then`", shape)),
+        }
+    }
+
+    pub fn key_of_then(&self) -> &'static str {
+        if self.when.is_some() { "then" } else { "always" }
+    }
+}
+
+impl std::fmt::Display for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.when, self.within) {
+            (None, _) => write!(f, "always {}", self.then),
+            (Some(when), 0) => write!(f, "when {when}, then {}", self.then),
+            (Some(when), ticks) => write!(
+                f,
+                "when {when}, then within {}: {}",
+                crate::display::counted(ticks as usize, "tick"),
+                self.then
+            ),
+        }
+    }
+}
+
+/// Where an expression names nodes, in `active("…")` and `status("…")`.
+pub fn named_nodes(expression: &str) -> Vec<Range<usize>> {
+    let calls = ["active", "status"].into_iter().flat_map(|function| expression.match_indices(function));
+    let argument = |(at, function): (usize, &str)| {
+        let rest = expression[at + function.len()..]
+            .trim_start()
+            .strip_prefix('(')?
+            .trim_start()
+            .strip_prefix('"')?;
+        let (start, length) = (expression.len() - rest.len(), rest.find('"')?);
+        let is_whole = rest[length + 1..].trim_start().starts_with(')') && !rest[..length].contains('\\');
+        let is_own =
+            !expression[..at].ends_with(|before: char| before.is_alphanumeric() || "_.".contains(before));
+        (is_whole && is_own).then_some(start..start + length)
+    };
+    let mut found = Vec::from_iter(calls.filter_map(argument));
+    found.sort_by_key(|range| range.start);
+    found
+}
+
+pub(crate) fn rename_node(rules: &mut JsonMap, old: &str, new: &str) {
+    let parts = rules.values_mut().filter_map(Json::as_object_mut).flat_map(JsonMap::values_mut);
+    for text in parts.filter_map(|part| if let Json::String(text) = part { Some(text) } else { None }) {
+        for range in named_nodes(text).into_iter().rev() {
+            let key =
+                Vec::from_iter(text[range.clone()].split('/').map(|id| if id == old { new } else { id }))
+                    .join("/");
+            text.replace_range(range, &key.replace('\\', "\\\\").replace('"', "\\\""));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Compiling a graph's rules, and watching them in a run.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use arbitree_agent::internal::script::{Code, Script};
+use arbitree_agent::internal::types::{Interface, Type};
+use arbitree_agent::internal::typing::{FindingKind, Setting};
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Agent, Call, Leaf, Observation, Text};
+use arbitree_graph::internal::rules::{Rule, named_nodes};
+use arbitree_graph::internal::{Reader, choose_from};
+use arbitree_graph::{Folder, Problem};
+
+use crate::setup::Setup;
+
+/// Rhai that is true or false of a decision.
+#[derive(Clone)]
+pub struct Claim {
+    pub text: Text,
+    leaf: Arc<dyn Leaf>,
+}
+
+/// A message, and a fix.
+pub type Complaint = (String, String);
+
+/// The body of a verifier that gets the list of commands.
+pub fn body_of(expression: &str) -> String {
+    format!("let commands = command; {expression}")
+}
+
+impl Claim {
+    /// With the claim comes what the type check finds, which is no reason not to run it.
+    pub(crate) fn compile(
+        text: &str,
+        setup: &Setup,
+        language: Option<&dyn ScriptLanguage>,
+    ) -> Result<(Self, Option<Complaint>), Complaint> {
+        let language = language.ok_or(("this program runs no scripts".into(), "remove it".into()))?;
+        let instances = || setup.plans.iter().flat_map(|plan| &plan.compiled.instances);
+        let is_known = |name: &str| instances().any(|it| &*it.id == name || &*it.key == name);
+        if let Some(name) =
+            named_nodes(text).into_iter().map(|range| &text[range]).find(|name| !is_known(name))
+        {
+            let ids = Vec::from_iter(instances().map(|it| &*it.id).take(200));
+            return Err((format!("no node `{name}` runs in this graph"), choose_from(name, &ids)));
+        }
+        let (code, folder) = (
+            Code::Body { call: Call::Verify, body: &body_of(text), origin: "rule" },
+            Folder::in_memory(setup.files.clone()),
+        );
+        let fix = "write Rhai that is true or false, such as active(\"dock\") || ctx.world.battery > 20.0";
+        if text.trim().is_empty() {
+            return Err(("it is empty".into(), fix.into()));
+        }
+        let Script { leaf, source, warnings, .. } =
+            language.compile(code, "", setup.queries, &mut Reader::new(&folder)).map_err(|error| {
+                // That brace is the one that was put around it.
+                let is_cut = error.message().contains("'}'") && !text.contains('}');
+                (if is_cut { "it is not complete" } else { error.message() }.into(), fix.into())
+            })?;
+        let known = &*setup.interface.known;
+        let interface =
+            Interface { command: Type::List(known.command.clone().into(), None), ..known.clone() };
+        let findings = source
+            .check(&Setting { interface: &interface, calls: &[Call::Verify], params: &[], keys: &[] })
+            .findings;
+        let unknown = findings
+            .into_iter()
+            .find(|it| it.kind == FindingKind::Wrong && !it.candidates.is_empty())
+            .map(|it| {
+                let names = Vec::from_iter(it.candidates.iter().map(|candidate| &*candidate.name));
+                (it.message.clone(), choose_from(&it.subject, &names))
+            });
+        let unreachable = warnings.into_iter().next().map(|(warning, fix)| (warning.message().into(), fix));
+        Ok((Self { text: text.into(), leaf }, unknown.or(unreachable)))
+    }
+
+    /// An error says what it has thrown.
+    pub fn holds(&self, agent: &mut Agent, world: &Arc<dyn Observation>) -> Result<bool, String> {
+        agent.judge(&*self.leaf, world).map_err(|error| {
+            let message = error.message().replace(
+                "`verify` must return true, false or a reason, but returned",
+                "it must be true or false, but is",
+            );
+            let hint = if agent.commands().is_empty() && self.text.contains("commands[") {
+                " (the tick has no command)"
+            } else {
+                ""
+            };
+            format!("`{}` throws{hint}: {message}", self.text)
+        })
+    }
+
+    /// Why it is true or false, with its values.
+    pub fn reason(&self, agent: &mut Agent, world: &Arc<dyn Observation>) -> String {
+        agent.reason_of(&*self.leaf, world).unwrap_or_else(|| format!("`{}` does not hold", self.text))
+    }
+}
+
+#[derive(Clone)]
+pub struct CompiledRule {
+    pub name: Text,
+    pub source: Rule,
+    when: Option<Claim>,
+    then: Claim,
+}
+
+/// Adds a problem for each rule that is wrong, and returns the others.
+pub(crate) fn compile(
+    setup: &Setup,
+    language: Option<&dyn ScriptLanguage>,
+    problems: &mut Vec<Problem>,
+) -> Vec<CompiledRule> {
+    let mut compile = |name: &str, json| {
+        let field = format!("rules/{name}");
+        let source =
+            Rule::read(&setup.name, &field, name, json).map_err(|problem| problems.push(*problem)).ok()?;
+        let mut claim = |key: &str, text: &str| {
+            let (claim, complaint) = match Claim::compile(text, setup, language) {
+                Ok((claim, warning)) => (Some(claim), warning),
+                Err(error) => (None, Some(error)),
+            };
+            let problem = if claim.is_some() { Problem::warning } else { Problem::error };
+            problems.extend(complaint.map(|(message, fix)| {
+                problem(&setup.name, format!("in the rule `{name}`: {message}"), fix)
+                    .in_field(format!("{field}/{key}"))
+            }));
+            claim
+        };
+        let (when, then) =
+            (source.when.as_ref().map(|when| claim("when", when)), claim(source.key_of_then(), &source.then));
+        Some(CompiledRule {
+            name: name.into(),
+            when: when.map_or(Some(None), |when| when.map(Some))?,
+            then: then?,
+            source,
+        })
+    };
+    setup.document.rules.iter().filter_map(|(name, json)| compile(name, json)).collect()
+}
+
+/// The ticks in which a rule's `when` has held, and since which its `then` has not.
+pub(crate) type Waiting = VecDeque<u64>;
+
+impl CompiledRule {
+    /// Says why if the rule is broken in this tick. Without `wants_values`, that may be empty.
+    pub(crate) fn watch(
+        &self,
+        waiting: &mut Waiting,
+        agent: &mut Agent,
+        world: &Arc<dyn Observation>,
+        tick: u64,
+        wants_values: impl FnOnce() -> bool,
+    ) -> Option<String> {
+        let due = waiting.pop_front_if(|since| *since + self.source.within <= tick);
+        let begins = match self.when.as_ref().map_or(Ok(true), |when| when.holds(agent, world)) {
+            Ok(begins) => begins,
+            Err(cause) => return Some(cause),
+        };
+        if !begins && due.is_none() && waiting.is_empty() {
+            return None;
+        }
+        match self.then.holds(agent, world) {
+            Ok(false) => {}
+            outcome => return (waiting.clear(), outcome.err()).1,
+        }
+        waiting.extend((begins && self.source.within > 0).then_some(tick));
+        let since = due.or((begins && self.source.within == 0).then_some(tick))?;
+        if !wants_values() {
+            return Some(String::new());
+        }
+        let then = self.then.reason(agent, world);
+        Some(match &self.when {
+            Some(when) if since == tick => format!("{}, but {then}", when.reason(agent, world)),
+            Some(when) => format!("`{}` held at tick {since}, but {then} even now", when.text),
+            None => then,
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! Making a test of one tick of a run.
+
+use arbitree_agent::{Clock, Status, Value, path_of_control, reports};
+use arbitree_graph::{Json, JsonMap, to_json};
+use arbitree_run::overlay::key_of_query;
+use arbitree_run::{FlagKind, Registry, Run, RunInputs, Severity, Tracing, fault};
+
+use crate::file::{Test, TestFile, Tick};
+use crate::suite::Suite;
+
+/// A test with more ticks of observations than this is no help to read.
+const MOST_TICKS: usize = 256;
+
+/// What an agent found in a tick.
+struct Moment {
+    seen: JsonMap,
+    board: JsonMap,
+}
+
+/// Numbers that JSON lacks become the texts that tests have for them.
+fn written(value: &Value) -> Json {
+    match value {
+        Value::Float(number) if !number.is_finite() => number.to_string().to_lowercase().into(),
+        Value::List(items) => items.iter().map(written).collect(),
+        Value::Map(map) => map.iter().map(|(key, part)| (key.to_string(), written(part))).collect(),
+        _ => to_json(value),
+    }
+}
+
+/// Decides the run's next tick.
+fn moment(run: &mut Run, inputs: &RunInputs, agent: usize) -> Result<Moment, String> {
+    inputs.prepare(run);
+    let mut asker = run.agents()[agent].clone();
+    let board =
+        asker.board().into_iter().map(|entry| (entry.key.to_string(), to_json(&entry.value))).collect();
+    run.decide(Tracing::Agent(agent));
+    let observation = run.observed(agent).map_err(|error| error.to_string())?;
+    let mut seen = written(&run.observation(agent)).as_object().cloned().unwrap_or_default();
+    let answers = asker.tick_noting_queries(observation, Clock::at(run.tick(), run.setup().document.dt()));
+    seen.extend(
+        answers.into_iter().filter_map(|(name, arguments, answer)| {
+            Some((key_of_query(&name, &arguments), written(&answer?)))
+        }),
+    );
+    Ok(Moment { seen, board })
+}
+
+/// A name for the test, and what it expects: that the same leaf is in control, or else has ended last.
+fn expectation(run: &Run, agent: usize) -> (String, String) {
+    let (agent, status) = (&run.agents()[agent], run.statuses()[agent]);
+    let (compiled, reports) = (agent.compiled(), reports(agent.compiled(), agent.trace()));
+    let (path, program) = (path_of_control(compiled, &reports), compiled.program());
+    let leaves = || (0..program.node(0).end).filter(|&node| program.node(node).end == node + 1);
+    let named = |node: u32| (compiled.key(node), Json::from(&**compiled.key(node)));
+    let is_active = |node: &u32| {
+        path[*node as usize]
+            && (reports[*node as usize].active || reports[*node as usize].status == Some(Status::Running))
+    };
+    let ended =
+        |node: u32| Some((node, reports[node as usize].status.filter(|status| status.is_finished())?));
+    match (leaves().rfind(is_active).map(named), leaves().rev().find_map(ended)) {
+        (Some((key, quoted)), _) => (format!("{key} has control"), format!("active({quoted})")),
+        (_, Some((node, status))) => {
+            let (key, quoted) = named(node);
+            (format!("{key} returns {}", status.name()), format!("status({quoted}) == \"{}\"", status.name()))
+        }
+        _ => (
+            format!("the root is {}", status.name()),
+            format!("commands.len() == {}", agent.commands().len()),
+        ),
+    }
+}
+
+/// Each tick has only what has changed.
+fn ticks_of(moments: &[Moment]) -> Vec<Tick> {
+    let (mut ticks, mut known) = (Vec::<Tick>::new(), JsonMap::new());
+    for (place, moment) in moments.iter().enumerate() {
+        let changed: JsonMap =
+            moment.seen.clone().into_iter().filter(|(key, value)| known.get(key) != Some(value)).collect();
+        known.extend(changed.clone());
+        match ticks.last_mut().filter(|_| changed.is_empty() && place + 1 < moments.len()) {
+            Some(last) => last.repeat = Some(last.repeat.unwrap_or(1) + 1),
+            None => ticks.push(Tick {
+                observe: Some(changed).filter(|it| !it.is_empty() || place == 0),
+                ..Tick::default()
+            }),
+        }
+    }
+    ticks
+}
+
+/// The shortest test that passes, of those that lead up to this tick. It holds for the latest graph of `inputs`.
+pub fn test_of_tick(
+    inputs: &RunInputs,
+    agent: usize,
+    tick: u64,
+    registry: &Registry,
+) -> Result<Test, String> {
+    let (mut run, mut moments) = (inputs.start().map_err(|error| error.to_string())?, Vec::new());
+    while run.tick() + (MOST_TICKS as u64) <= tick && run.ending().is_none() {
+        inputs.decide(&mut run, Tracing::Off);
+        run.apply();
+    }
+    loop {
+        if run.ending().is_some() {
+            return Err("the run has ended by this tick".into());
+        }
+        moments.push(moment(&mut run, inputs, agent)?);
+        if run.tick() == tick {
+            break;
+        }
+        run.apply();
+    }
+    let ((name, expect), setup) = (expectation(&run, agent), inputs.last_setup());
+    let role =
+        run.world().role(agent).map(String::from).filter(|role| setup.document.roles.contains_key(role));
+    let of_nodes = fault::active_at(run.faults(), tick).into_iter().filter(|fault| fault.field().is_none());
+    let faults = Vec::from_iter(of_nodes.map(|fault| format!("{}={}", fault.node, fault.kind.name())));
+    let flags = run.health().flags().iter().filter(|flag| flag.severity == Severity::Degraded);
+    let flags = Vec::from_iter(indexmap::IndexSet::<FlagKind>::from_iter(flags.map(|flag| flag.flag)));
+    let base = Test {
+        name: format!("{name} as at tick {tick} of seed {}", inputs.seed),
+        seed: inputs.seed,
+        role,
+        faults,
+        ..Test::default()
+    };
+    let situations = (0..=MOST_TICKS.ilog2())
+        .map(|power| &moments[moments.len().saturating_sub(1 << power)..])
+        .map(|last| {
+            let mut blackboard = last[0].board.clone();
+            blackboard.retain(|key, value| setup.document.blackboard.get(key) != Some(value));
+            Test { ticks: ticks_of(last), blackboard, ..base.clone() }
+        });
+    // What depends on the tick's number, as chance does, may take the world itself.
+    let before = (tick > 0).then(|| Tick { repeat: Some(tick), ..Tick::default() });
+    let whole = Test { ticks: before.into_iter().chain([Tick::default()]).collect(), ..base.clone() };
+    let candidates = Vec::from_iter(situations.chain([whole]));
+    let passes = |test: &Test| {
+        let suite = Suite::new("", "", TestFile::new("", vec![test.clone()]), &setup.project(), registry);
+        suite.is_ok_and(|suite| crate::run(&[suite], None, 1, &false.into()).are_fine())
+    };
+    let allowances = [Vec::new()].into_iter().chain((!flags.is_empty()).then_some(flags));
+    let mut tests = allowances
+        .flat_map(|allow| candidates.iter().map(move |test| Test { allow: allow.clone(), ..test.clone() }))
+        .map(|mut test| {
+            test.ticks.last_mut().into_iter().for_each(|last| last.expect = Some(expect.clone()));
+            test
+        });
+    tests.find(passes).ok_or_else(|| {
+        "the graph does not decide like this again, as it is now; Reset the run and try there".into()
+    })
+}

@@ -1,0 +1,182 @@
+//! What no test has made happen.
+
+use std::collections::{BTreeSet, HashMap};
+
+use arbitree_agent::internal::inspection::Inspection;
+use arbitree_agent::internal::script::{CURVES, Code};
+use arbitree_agent::internal::syntax::Kind as Syntax;
+use arbitree_agent::{Agent, Compiled, Text, reports};
+use arbitree_core::{Kind, Mode};
+use arbitree_graph::internal::Reader;
+use arbitree_graph::{Folder, Logic};
+use arbitree_run::{Registry, Setup, Tally};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    NeverChosen,
+    NeverRejected,
+    NeverFellBack,
+    NeverRun,
+}
+
+impl Gap {
+    pub const ALL: [Self; 4] = [Self::NeverChosen, Self::NeverRejected, Self::NeverFellBack, Self::NeverRun];
+
+    /// Of one node.
+    pub fn name(self) -> &'static str {
+        ["never chosen", "never rejected", "never fell back", "never ran"][self as usize]
+    }
+
+    pub fn heading(self) -> &'static str {
+        ["options never chosen", "verifiers that never rejected", "fallbacks never taken", "nodes never run"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Coverage {
+    pub graph: String,
+    /// The keys of the nodes. Of a branch that never ran, it has only the top.
+    #[serde(flatten)]
+    pub gaps: IndexMap<Gap, Vec<Text>>,
+    pub lines: usize,
+    pub lines_never_run: Vec<(Text, u32)>,
+}
+
+/// What one thread's runs of one graph have covered.
+#[derive(Clone)]
+pub(crate) struct Seen {
+    /// By the address of a program, which is kept so that the address stays its own.
+    tallies: HashMap<usize, (std::sync::Arc<Compiled>, Vec<Tally>)>,
+    lines_left: Vec<(Text, u32)>,
+}
+
+/// The lines with a statement in the functions of the scripts that the graph's nodes use.
+fn lines_of(setup: &Setup, registry: &Registry) -> Vec<(Text, u32)> {
+    let (folder, mut lines) = (Folder::in_memory(setup.files.clone()), BTreeSet::new());
+    let of_plan = |plan: &arbitree_graph::internal::Plan| {
+        let nodes =
+            plan.sources.iter().zip(&plan.compiled.instances).filter(|(source, _)| !source.node.disabled);
+        Vec::from_iter(nodes.filter_map(|(source, instance)| {
+            let Logic::Script(path) = &source.node.logic else { return None };
+            let folder = arbitree_agent::internal::script::folder_of(
+                plan.compiled.scopes[instance.scope].file.as_deref().unwrap_or_default(),
+            );
+            Some((arbitree_agent::internal::script::join_path(folder, path), folder.to_owned()))
+        }))
+    };
+    for (path, home) in BTreeSet::from_iter(setup.plans.iter().flat_map(of_plan)) {
+        let compile = |language: &dyn arbitree_agent::script::ScriptLanguage| {
+            language.compile(Code::File(&path), &home, setup.queries, &mut Reader::new(&folder)).ok()
+        };
+        let Some(script) = registry.script_language().and_then(compile) else { continue };
+        for file in script.syntax.files.iter().filter(|file| &*file.path != CURVES) {
+            for function in &file.functions {
+                function.body.walk(&mut |part| {
+                    if let Syntax::Block(statements) = &part.kind {
+                        lines.extend(statements.iter().map(|statement| (file.path.clone(), statement.at.0)));
+                    }
+                    true
+                });
+            }
+        }
+    }
+    lines.into_iter().collect()
+}
+
+impl Seen {
+    pub(crate) fn nothing_of(setup: &Setup, registry: &Registry) -> Self {
+        Self { tallies: HashMap::new(), lines_left: lines_of(setup, registry) }
+    }
+
+    /// To be called before a traced tick.
+    pub(crate) fn watch(&self, agent: &mut Agent) {
+        if !self.lines_left.is_empty() {
+            agent.inspect(Inspection { breakpoints: self.lines_left.clone(), ..Inspection::default() });
+        }
+    }
+
+    /// To be called after that tick, with all its agents.
+    pub(crate) fn add<'a>(&mut self, agents: impl Iterator<Item = (&'a Agent, Vec<usize>)>) {
+        let mut reached = BTreeSet::new();
+        for (agent, lines) in agents {
+            let (compiled, reports) = (agent.compiled(), reports(agent.compiled(), agent.trace()));
+            let fresh = || (compiled.clone(), vec![Tally::default(); reports.len()]);
+            let (_, tallies) =
+                self.tallies.entry(std::sync::Arc::as_ptr(compiled).addr()).or_insert_with(fresh);
+            tallies.iter_mut().zip(&reports).for_each(|(tally, report)| tally.add(report));
+            reached.extend(lines);
+        }
+        reached.into_iter().rev().for_each(|place| drop(self.lines_left.remove(place)));
+    }
+}
+
+impl Coverage {
+    pub(crate) fn of(graph: &str, setup: &Setup, start: &Seen, all: &[&Seen]) -> Self {
+        let (mut ran, mut rejected, mut fell_back) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        for (compiled, tallies) in all.iter().flat_map(|seen| seen.tallies.values()) {
+            for (instance, tally) in compiled.instances.iter().zip(tallies) {
+                ran.extend((tally.ran > 0).then_some(&instance.key));
+                rejected.extend((tally.rejected > 0).then_some(&instance.key));
+                fell_back.extend((tally.fallbacks > 0).then_some(&instance.key));
+            }
+        }
+        let mut gaps = IndexMap::from(Gap::ALL.map(|gap| (gap, Vec::new())));
+        for compiled in setup.plans.iter().map(|plan| &plan.compiled) {
+            let (program, mut hidden_until) = (compiled.program(), 0);
+            for (index, node) in (0..).zip(&compiled.nodes) {
+                let key = compiled.key(index);
+                let can_fall_back = match node.kind {
+                    Kind::Arbitrator { verifiers, .. } => {
+                        verifiers.start < verifiers.end
+                            || program
+                                .children(index)
+                                .any(|child| program.node(child).option.is_some_and(|it| it.last_resort))
+                    }
+                    Kind::Fallback | Kind::ReactiveFallback => program.children(index).count() > 1,
+                    _ => false,
+                };
+                let gap = match node.kind {
+                    _ if index < hidden_until => continue,
+                    _ if node.mode == Mode::Disabled => None,
+                    Kind::Verifier => (!rejected.contains(key)).then_some(Gap::NeverRejected),
+                    _ if index >= program.node(0).end => None,
+                    _ if !ran.contains(key) => {
+                        Some(if node.option.is_some() { Gap::NeverChosen } else { Gap::NeverRun })
+                    }
+                    _ => (can_fall_back && !fell_back.contains(key)).then_some(Gap::NeverFellBack),
+                };
+                if node.mode == Mode::Disabled || matches!(gap, Some(Gap::NeverChosen | Gap::NeverRun)) {
+                    hidden_until = node.end;
+                }
+                gap.into_iter().for_each(|gap| {
+                    if !gaps[&gap].contains(key) {
+                        gaps[&gap].push(key.clone())
+                    }
+                });
+            }
+        }
+        let is_left =
+            |line: &&(Text, u32)| all.iter().all(|seen| seen.lines_left.binary_search(line).is_ok());
+        let lines_never_run = start.lines_left.iter().filter(is_left).cloned().collect();
+        Self { graph: graph.into(), gaps, lines: start.lines_left.len(), lines_never_run }
+    }
+
+    /// Each with a heading. It is empty if all is covered.
+    pub fn findings(&self) -> Vec<(&'static str, String)> {
+        let files = self.lines_never_run.chunk_by(|one, other| one.0 == other.0).map(|lines| {
+            format!(
+                "{}:{}",
+                lines[0].0,
+                Vec::from_iter(lines.iter().map(|line| line.1.to_string())).join(",")
+            )
+        });
+        let gaps = self.gaps.iter().map(|(gap, keys)| (gap.heading(), keys.join(", ")));
+        gaps.chain([("script lines never run", Vec::from_iter(files).join(" "))])
+            .filter(|(_, text)| !text.is_empty())
+            .collect()
+    }
+}

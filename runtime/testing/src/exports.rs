@@ -1,0 +1,159 @@
+//! Running tests against the C or Rust export. Given what the engine observed in each tick of a test that has
+//! passed, the export must give the same commands and status.
+
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+
+use arbitree_codegen::{Options, RecordedRun};
+use arbitree_device::recorded_run;
+use arbitree_graph::{Json, Project};
+use arbitree_run::{Registry, RunInputs};
+use indexmap::IndexMap;
+
+use crate::runner::{Failure, Outcome};
+use crate::suite::{Case, Suite};
+
+/// The check program holds all its runs, so of many seeds it gets only the first.
+const MOST_SEEDS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Rust,
+}
+
+fn output(command: &mut Command) -> Result<(bool, String), String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().map_err(|error| format!("cannot run `{name}`: {error}"))?;
+    Ok((output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()))
+}
+
+/// Builds the export with its check program, and returns what that says if it finds a difference.
+fn difference(
+    project: &Project,
+    options: &Options,
+    language: Language,
+    registry: &Registry,
+    folder: &Path,
+) -> Result<Option<String>, String> {
+    let generate = if language == Language::C { arbitree_codegen::c } else { arbitree_codegen::rust };
+    let rhai = registry.script_language().ok_or("this program runs no scripts")?;
+    let export = generate(project, rhai, options).map_err(|refusal| refusal.to_string())?;
+    if let Some(leaf) =
+        arbitree_codegen::uncompiled_leaves(project, rhai).map_err(|refusal| refusal.to_string())?.first()
+    {
+        return Err(format!("not every leaf is compiled: {leaf}"));
+    }
+    export.write_changing_arguments(folder)?;
+    let program =
+        |variable: &str, usual: &str| Command::new(std::env::var_os(variable).unwrap_or(usual.into()));
+    let (is_same, said) = if language == Language::C {
+        let sources = export.generated.iter().map(|(name, _)| name).filter(|name| name.ends_with(".c"));
+        let flags = ["-std=c99", "-ffp-contract=off", "-lm", "-o", "check"];
+        match output(program("CC", "cc").args(sources).args(flags).current_dir(folder))? {
+            (true, _) => output(&mut Command::new(folder.join("check")))?,
+            (false, said) => return Err(format!("the export does not build:\n{said:.2000}")),
+        }
+    } else {
+        output(
+            program("CARGO", "cargo")
+                .args(["run", "--quiet", "--example", "check", "--target-dir", "target"])
+                .current_dir(folder),
+        )?
+    };
+    match is_same || said.contains(" differs: ") {
+        true => Ok((!is_same).then_some(said)),
+        false => Err(format!("the export's check does not run:\n{said:.2000}")),
+    }
+}
+
+/// Why an export cannot repeat the case.
+fn obstacle(case: &Case, project: &Project) -> Option<&'static str> {
+    let is_declared = |key: &String| project.document.blackboard.contains_key(key);
+    let boards = case.test.ticks.iter().skip(1).any(|tick| !tick.blackboard.is_empty());
+    match () {
+        () if !case.test.faults.is_empty() => Some("an export has no faults"),
+        () if boards || !first_keys(case).all(|(key, _)| is_declared(key)) => {
+            Some("it sets keys that an export has no first value for")
+        }
+        () => None,
+    }
+}
+
+fn first_keys(case: &Case) -> impl Iterator<Item = (&String, &Json)> {
+    case.test.blackboard.iter().chain(case.test.ticks.iter().take(1).flat_map(|tick| &tick.blackboard))
+}
+
+fn number_after(text: &str, word: &str) -> Option<u64> {
+    text.split_once(word)?.1.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// Changes the `outcomes` of the suite's cases. `interface` is the one that the scripts are compiled against.
+pub fn check_export(
+    suite: &Suite,
+    outcomes: &mut [Outcome],
+    language: Language,
+    interface: &Option<Json>,
+    registry: &Registry,
+) -> Result<(), String> {
+    let mut groups = IndexMap::<_, Vec<(usize, RunInputs, RecordedRun)>>::new();
+    for (place, (case, outcome)) in suite
+        .cases
+        .iter()
+        .zip(&mut *outcomes)
+        .enumerate()
+        .filter(|(_, (_, outcome))| outcome.failure.is_none())
+    {
+        let (setup, role) = (&case.inputs.setup, case.test.role.as_deref());
+        outcome.skipped = obstacle(case, &setup.project()).map(String::from);
+        let key = (
+            Arc::as_ptr(setup).addr(),
+            role,
+            serde_json::json!(Vec::from_iter(first_keys(case))).to_string(),
+        );
+        for seed in case.seeds.clone().take(MOST_SEEDS).filter(|_| outcome.skipped.is_none()) {
+            let inputs = RunInputs { seed, answers: Default::default(), ..case.inputs.clone() };
+            let run = recorded_run(&inputs, case.ticks, setup, role).map_err(|error| error.to_string())?;
+            groups.entry(key.clone()).or_default().push((place, inputs, run));
+        }
+    }
+    for mut runs in groups.into_values() {
+        let case = &suite.cases[runs[0].0];
+        let (mut project, mut options) = (case.inputs.setup.project(), Options::default());
+        let document = Arc::make_mut(&mut project.document);
+        document.interface.clone_from(interface);
+        for (key, value) in first_keys(case) {
+            // A key keeps the type of its first value.
+            let is_decimal = document.blackboard[key].is_f64();
+            document.blackboard[key] =
+                value.as_f64().filter(|_| is_decimal).map_or(value.clone(), Json::from);
+        }
+        (options.scripts, options.role) = (true, case.test.role.clone());
+        while let [(_, _, first), others @ ..] = &runs[..] {
+            (options.recorded, options.further) =
+                (Some(first.clone().into()), others.iter().map(|run| run.2.clone()).collect());
+            let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+            let Some(said) = difference(&project, &options, language, registry, folder.path())? else {
+                break;
+            };
+            let number = number_after(&said, "That is in run ").unwrap_or(0) as usize;
+            let Some((place, inputs, _)) = runs.drain(..=number.min(runs.len() - 1)).next_back() else {
+                break;
+            };
+            let (tick, details) = (
+                number_after(&said, "Tick ").unwrap_or(0),
+                said.lines().filter(|line| !line.starts_with("That is")),
+            );
+            let message = format!("the {language:?} export decides otherwise");
+            outcomes[place].failure = Some(Failure {
+                tick,
+                agent: 0,
+                message,
+                details: details.map(String::from).collect(),
+                inputs,
+            });
+        }
+    }
+    Ok(())
+}

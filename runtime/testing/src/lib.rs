@@ -1,0 +1,20 @@
+//! Tests of a graph: situations with what must happen in them, and whole runs over seeds.
+//!
+//! This crate promises nothing.
+
+mod capture;
+mod coverage;
+mod exports;
+mod file;
+mod output;
+mod runner;
+mod situation;
+mod suite;
+
+pub use capture::test_of_tick;
+pub use coverage::{Coverage, Gap};
+pub use exports::{Language, check_export};
+pub use file::{ENDING, Test, TestFile, Tick};
+pub use output::{junit, summary};
+pub use runner::{Failure, Outcome, Results, run};
+pub use suite::{Case, Suite};

@@ -1,0 +1,287 @@
+//! From a test file and its graph to cases that are ready to run.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+
+use arbitree_agent::internal::guarded;
+use arbitree_agent::internal::types::Type;
+use arbitree_agent::{Agent, Map, Observation, Text, Value};
+use arbitree_graph::internal::{add_lines, choose_from};
+use arbitree_graph::{Json, Logic, Problem, Project, to_value};
+use arbitree_run::overlay::overlaid;
+use arbitree_run::rules::Claim;
+use arbitree_run::{DEFAULT_TICKS, Fault, Intervention, Registry, RunInputs, Setup, fault, params, plan_of};
+use arbitree_sweep::parse_seeds;
+
+use crate::file::{Test, TestFile};
+use crate::situation::{Situation, fitted, type_of_field};
+
+const MOST_TICKS: u64 = 10_000_000;
+const MOST_SEEDS: u64 = 1_000_000;
+
+pub struct Case {
+    pub test: Test,
+    pub line: usize,
+    /// With the first of its seeds.
+    pub(crate) inputs: RunInputs,
+    pub(crate) seeds: Range<u64>,
+    pub(crate) expectations: Vec<(Range<u64>, Claim)>,
+    /// How many ticks it runs at most.
+    pub(crate) ticks: u64,
+}
+
+pub struct Suite {
+    /// What messages call the file.
+    pub name: String,
+    /// The graph as no test has changed it.
+    pub setup: Arc<Setup>,
+    pub cases: Vec<Case>,
+    pub warnings: Vec<Problem>,
+}
+
+/// The first observation of a world, and the names of its fields.
+type Start = (Arc<dyn Observation>, Vec<Text>);
+
+struct Builder<'a> {
+    name: &'a str,
+    project: &'a Project,
+    registry: &'a Registry,
+    /// By the parameters and stubs.
+    setups: HashMap<String, Arc<Setup>>,
+    /// By the address of the setup.
+    claims: HashMap<(usize, String), Claim>,
+    starts: HashMap<(usize, u64, Option<String>), Start>,
+    warnings: Vec<Problem>,
+}
+
+impl Suite {
+    /// `text` is that of the file. The problems of the graph have their files from the graph's folder.
+    pub fn new(
+        name: &str,
+        text: &str,
+        file: TestFile,
+        project: &Project,
+        registry: &Registry,
+    ) -> Result<Self, Vec<Problem>> {
+        let prepared = registry.prepare(project);
+        let setup = prepared.setup.ok_or(prepared.problems)?;
+        let (setups, claims, starts, warnings) = Default::default();
+        let mut builder = Builder { name, project, registry, setups, claims, starts, warnings };
+        builder.setups.insert(key_of(&Test::default()), setup.clone());
+        let (mut cases, mut errors, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, test) in file.tests.into_iter().enumerate() {
+            let field = format!("tests/{place}");
+            places.push(Problem::error(name, "", "").in_field(&field));
+            builder.case(test, &field).map_or_else(|problem| errors.push(*problem), |case| cases.push(case));
+        }
+        let mut warnings = builder.warnings;
+        [&mut errors, &mut warnings, &mut places]
+            .into_iter()
+            .for_each(|problems| add_lines(problems, name, text));
+        cases.iter_mut().zip(places).for_each(|(case, place)| case.line = place.line.unwrap_or(1));
+        if errors.is_empty() { Ok(Self { name: name.into(), setup, cases, warnings }) } else { Err(errors) }
+    }
+}
+
+fn key_of(test: &Test) -> String {
+    serde_json::json!([test.params, test.stubs]).to_string()
+}
+
+fn make_stub(project: &mut Project, id: &str, settings: &Json) -> Result<(), (String, String)> {
+    let leaves = project.document.nodes.iter().filter(|(_, node)| node.kind.has_logic());
+    let leaves = Vec::from_iter(leaves.map(|(id, _)| &**id));
+    if !leaves.contains(&id) {
+        return Err((format!("the graph has no leaf `{id}`"), choose_from(id, &leaves)));
+    }
+    let node = Arc::make_mut(&mut Arc::make_mut(&mut project.document).nodes[id]);
+    node.logic = Logic::Stub;
+    node.settings = settings
+        .as_object()
+        .cloned()
+        .unwrap_or_else(|| [("result".into(), settings.clone())].into_iter().collect());
+    Ok(())
+}
+
+impl Builder<'_> {
+    fn refuse(&self, field: String, message: impl Into<String>, fix: impl Into<String>) -> Box<Problem> {
+        Problem::error(self.name, message, fix).in_field(field).into()
+    }
+
+    fn setup(&mut self, test: &Test, field: &str) -> Result<Arc<Setup>, Box<Problem>> {
+        if let Some(known) = self.setups.get(&key_of(test)) {
+            return Ok(known.clone());
+        }
+        let mut project = self.project.clone();
+        for (id, settings) in &test.stubs {
+            make_stub(&mut project, id, settings)
+                .map_err(|(message, fix)| self.refuse(format!("{field}/stubs/{id}"), message, fix))?;
+        }
+        for (name, value) in &test.params {
+            params::set(&mut project, name, value.clone())
+                .map_err(|cause| self.refuse(format!("{field}/params/{name}"), cause, "correct its name"))?;
+        }
+        let prepared = self.registry.prepare(&project);
+        let error = || {
+            let first = prepared.problems.iter().find(|problem| problem.is_error());
+            let (message, fix) = first.map(|it| (it.message.clone(), it.fix.clone())).unwrap_or_default();
+            self.refuse(
+                field.into(),
+                format!("with its `params` and `stubs`, the graph cannot run: {message}"),
+                fix,
+            )
+        };
+        let setup = prepared.setup.clone().ok_or_else(error)?;
+        if let Some(name) = setup.unread_params().iter().find(|name| test.params.contains_key(*name)) {
+            let message = format!("the world has no parameter `{name}`{}", params::hint_for(&project, name));
+            return Err(self.refuse(format!("{field}/params/{name}"), message, "name a node's as NODE.NAME"));
+        }
+        Ok(self.setups.entry(key_of(test)).or_insert(setup).clone())
+    }
+
+    fn claim(&mut self, text: &str, setup: &Arc<Setup>, field: String) -> Result<Claim, Box<Problem>> {
+        let key = (Arc::as_ptr(setup).addr(), text.to_owned());
+        if let Some(known) = self.claims.get(&key) {
+            return Ok(known.clone());
+        }
+        let in_expect = |message: String| format!("in `expect`: {message}");
+        let (claim, warning) = self
+            .registry
+            .claim(text, setup)
+            .map_err(|(message, fix)| self.refuse(field.clone(), in_expect(message), fix))?;
+        self.warnings.extend(
+            warning
+                .map(|(message, fix)| Problem::warning(self.name, in_expect(message), fix).in_field(field)),
+        );
+        Ok(self.claims.entry(key).or_insert(claim).clone())
+    }
+
+    /// It starts from what the world shows at its start, unless that is another program.
+    fn situation(&mut self, test: &Test, setup: &Arc<Setup>, field: &str) -> Result<Situation, Box<Problem>> {
+        let start = || {
+            let seen = setup.first_world(test.seed).and_then(|world| {
+                let root = |role: Option<&str>| plan_of(setup, role);
+                let has_role =
+                    |agent: &usize| root(world.role(*agent).as_deref()) == root(test.role.as_deref());
+                guarded(|| world.observe((0..world.agents()).find(has_role).unwrap_or(0))).ok()
+            });
+            (seen.unwrap_or_else(|| Arc::new(Value::from(Map::new()))), setup.observed_fields())
+        };
+        let (base, names) = self
+            .starts
+            .entry((Arc::as_ptr(setup).addr(), test.seed, test.role.clone()))
+            .or_insert_with(start)
+            .clone();
+        let (known, mut parts, mut from) = (&setup.interface().known, Map::new(), 0);
+        let mut observations = vec![(0, base.clone())];
+        for (place, tick) in test.ticks.iter().enumerate() {
+            for (name, json) in tick.observe.iter().flatten() {
+                let query = known
+                    .queries
+                    .iter()
+                    .find(|query| name.split_once('(').is_some_and(|call| call.0 == &*query.result.name));
+                if query.is_none() && !names.is_empty() && !names.iter().any(|known| **known == **name) {
+                    let (message, names) = (
+                        format!("the observation has no field `{name}`"),
+                        Vec::from_iter(names.iter().map(|name| &**name)),
+                    );
+                    return Err(self.refuse(
+                        format!("{field}/ticks/{place}/observe/{name}"),
+                        message,
+                        choose_from(name, &names),
+                    ));
+                }
+                let holds =
+                    query.map(|query| &query.result.holds).or(type_of_field(&known.observation, name));
+                let like = guarded(|| Ok(base.field(name))).ok().flatten().unwrap_or_default();
+                parts
+                    .insert(name.as_str().into(), fitted(to_value(json), holds.unwrap_or(&Type::Any), &like));
+            }
+            observations.extend(tick.observe.as_ref().map(|_| (from, overlaid(&base, parts.clone()))));
+            from += tick.repeat.unwrap_or(1);
+        }
+        Ok(Situation { observations: observations.into(), role: test.role.clone(), tick: 0 })
+    }
+
+    fn check_shape(&self, test: &Test, field: &str) -> Result<Range<u64>, Box<Problem>> {
+        let refuse =
+            |key: &str, message: &str, fix: &str| Err(self.refuse(format!("{field}/{key}"), message, fix));
+        let ticks = test.ticks.iter().fold(0, |sum: u64, tick| sum.saturating_add(tick.repeat.unwrap_or(1)));
+        let roles = Vec::from_iter(self.project.document.roles.keys().map(String::as_str));
+        match test.seeds.as_deref().map(parse_seeds) {
+            _ if test.name.trim().is_empty() => {
+                refuse("", "a test has no `name`", "say in a few words what it shows")
+            }
+            None if ticks == 0 && test.outcome.is_none() && test.success_rate.is_none() => refuse(
+                "",
+                &format!("the test `{}` runs nothing", test.name),
+                "give it `ticks`, `seeds` or an `outcome`",
+            ),
+            _ if test.ticks.iter().any(|tick| tick.repeat == Some(0)) => {
+                refuse("ticks", "a `repeat` is 0", "leave that tick out")
+            }
+            _ if ticks.max(test.max_ticks.unwrap_or(0)) > MOST_TICKS => {
+                refuse("", "it is past the limit of 10 million ticks", "shorten it")
+            }
+            _ if test.success_rate.is_some_and(|rate| !(0.0..=1.0).contains(&rate)) => {
+                refuse("success_rate", "`success_rate` must be from 0 to 1", "write 95% as 0.95")
+            }
+            _ if let Some(role) = test.role.as_deref().filter(|role| !roles.contains(role)) => {
+                refuse("role", &format!("the graph has no role `{role}`"), &choose_from(role, &roles))
+            }
+            Some(Err(cause)) => refuse("seeds", &cause.to_string(), "write it as \"0..50\""),
+            Some(Ok(seeds)) if seeds.end - seeds.start > MOST_SEEDS => {
+                refuse("seeds", "it is past the limit of a million seeds", "use `arbitree sweep`")
+            }
+            Some(Ok(seeds)) => Ok(seeds),
+            None => Ok(test.seed.min(u64::MAX - 1)..test.seed.saturating_add(1)),
+        }
+    }
+
+    fn case(&mut self, test: Test, field: &str) -> Result<Case, Box<Problem>> {
+        let (seeds, setup) = (self.check_shape(&test, field)?, self.setup(&test, field)?);
+        let fault = |(place, text): (usize, &String)| {
+            let checked = |fault: Fault| {
+                fault::check(&fault, &setup).map(|()| fault).map_err(|error| error.to_string())
+            };
+            let fix = "write it as for --fault, such as \"dock=throw@5..10\"";
+            text.parse()
+                .and_then(checked)
+                .map_err(|cause| self.refuse(format!("{field}/faults/{place}"), cause, fix))
+        };
+        let faults = test.faults.iter().enumerate().map(fault).collect::<Result<_, _>>()?;
+        let mut inputs = RunInputs::new(setup.clone(), seeds.start, faults);
+        if test.ticks.iter().any(|tick| tick.observe.is_some()) {
+            inputs.world = Some(Box::new(self.situation(&test, &setup, field)?));
+        }
+        let (mut expectations, mut boards, mut from) =
+            (Vec::new(), vec![(0, &test.blackboard, field.to_owned())], 0);
+        for (place, tick) in test.ticks.iter().enumerate() {
+            let (ticks, field) = (from..from + tick.repeat.unwrap_or(1), format!("{field}/ticks/{place}"));
+            if let Some(text) = &tick.expect {
+                expectations.push((ticks.clone(), self.claim(text, &setup, format!("{field}/expect"))?));
+            }
+            boards.push((std::mem::replace(&mut from, ticks.end), &tick.blackboard, field));
+        }
+        let mut sets = BTreeMap::<u64, Vec<_>>::new();
+        for (tick, board, field) in boards {
+            for (key, json) in board {
+                let mut agent =
+                    Agent::new(setup.plans[plan_of(&setup, test.role.as_deref())].compiled.clone(), 0, 0);
+                let refuse = |error: arbitree_agent::LeafError| {
+                    self.refuse(format!("{field}/blackboard/{key}"), error.message(), "correct the value")
+                };
+                agent.set(key, to_value(json)).map_err(refuse)?;
+                sets.entry(tick).or_default().push(Intervention::Set {
+                    agent: 0,
+                    key: key.as_str().into(),
+                    value: to_value(json),
+                });
+            }
+        }
+        inputs.interventions = sets;
+        let runs_to_its_end = test.ticks.is_empty() || test.outcome.is_some() || test.success_rate.is_some();
+        let ticks = if runs_to_its_end { test.max_ticks.unwrap_or(DEFAULT_TICKS).max(from) } else { from };
+        Ok(Case { test, line: 1, inputs, seeds, expectations, ticks })
+    }
+}

@@ -1,0 +1,4 @@
+//! The tests of this crate, as one program.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod situations;
