@@ -174,7 +174,7 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince
                 Message::Request(request) => session.handle(request),
                 Message::SaveRecording(path, done) => drop(done.send(save(&session, &path))),
                 Message::SendInputs(to) => {
-                    drop(session.inputs().map(|inputs| to.send(inputs.clone()).is_ok()))
+                    session.inputs().into_iter().for_each(|inputs| drop(to.send(inputs.clone())))
                 }
             }
         }

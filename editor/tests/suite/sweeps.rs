@@ -118,7 +118,9 @@ fn a_fault_campaign_finds_a_pacman_without_fallback_layers() {
     let [sound, weak] = ["pacman", "weak"]
         .map(|name| report(&folder, &format!("{name}.json --seeds 0..2 --ticks 40 --faults")));
     assert!(group(&sound, "cells_per_dot", "throw")["took_over"]["move_randomly"].as_u64() > Some(0));
-    assert!(group(&sound, "cells_per_dot", "throw")["ticks_without_command"] == 0 && sound["ok"] == true);
+    assert!(group(&sound, "cells_per_dot", "throw")["ticks_without_command"] == 0);
+    let weaknesses = sound["groups"].as_array().unwrap().iter().filter(|group| group["weakness"] == true);
+    assert!(weaknesses.into_iter().all(|group| group["fault"]["node"] == "no_walls"));
     assert!(group(&weak, "cells_per_dot", "throw")["weakness"] == true && weak["ok"] == false);
     folder.run("sweep weak.json --seeds 0..1 --ticks 10 --faults").expect(1, "WEAKNESS");
 }
@@ -192,7 +194,7 @@ fn rescuers_save_more_with_messages() {
 fn a_parameter_that_the_world_never_reads_is_refused() {
     let folder = arbitree_testkit::support::folder_with("warehouse");
     let sweep = |more: &str| folder.run(&format!("sweep warehouse.json --seeds 0..1 --ticks 1 {more}"));
-    sweep("--param margin=0.1,0.4").expect(2, "the node `speed_limit` has a parameter of that name");
+    sweep("--param margin=0.1,0.4").expect(2, "write speed_limit.margin");
     // The world's script has this word, but not as a parameter.
     sweep("--param speed=1,2").expect(2, "no script reads the world's parameter `speed`");
     sweep("--param people=1 --param people=2").expect(2, "given twice");

@@ -50,7 +50,7 @@ fn scores_with_curves_and_a_margin_decide_alike_in_the_engine_and_both_exports()
     }));
     document["interface"] = json!({ "observation": { "hunger": "float" }, "command": "int" });
     folder.write("g.json", document.to_string());
-    folder.write("eat.rhai", "import \"arbitree/curves\" as curves;\nfn cost(ctx, command) { curves::linear(ctx.world.hunger, 0, 100) }");
+    folder.write("eat.rhai", "import \"arbitree/curves\" as curves;\nfn cost(ctx, command, active) { curves::linear(ctx.world.hunger, 0, 100) }");
     let ticks = [(10, "rest"), (65, "rest"), (75, "eat"), (35, "eat"), (25, "rest")].map(
         |(hunger, node)| json!({ "observe": { "hunger": hunger }, "expect": format!("active(\"{node}\")") }),
     );

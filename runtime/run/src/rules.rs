@@ -39,9 +39,10 @@ impl Claim {
         let language = language.ok_or(("this program runs no scripts".into(), "remove it".into()))?;
         let instances = || setup.plans.iter().flat_map(|plan| &plan.compiled.instances);
         let is_known = |name: &str| instances().any(|it| &*it.id == name || &*it.key == name);
-        if let Some(name) =
-            named_nodes(text).into_iter().map(|range| &text[range]).find(|name| !is_known(name))
-        {
+        let absent = Vec::from_iter(
+            named_nodes(text).into_iter().map(|range| &text[range]).filter(|name| !is_known(name)),
+        );
+        if let Some(name) = absent.iter().find(|name| setup.document.node(name).is_none()) {
             let ids = Vec::from_iter(instances().map(|it| &*it.id).take(200));
             return Err((format!("no node `{name}` runs in this graph"), choose_from(name, &ids)));
         }
@@ -73,7 +74,10 @@ impl Claim {
                 (it.message.clone(), choose_from(&it.subject, &names))
             });
         let unreachable = warnings.into_iter().next().map(|(warning, fix)| (warning.message().into(), fix));
-        Ok((Self { text: text.into(), leaf }, unknown.or(unreachable)))
+        let draft = absent.first().map(|name| {
+            (format!("no root reaches the node `{name}`, so it is never active"), "connect it".into())
+        });
+        Ok((Self { text: text.into(), leaf }, unknown.or(unreachable).or(draft)))
     }
 
     /// An error says what it has thrown.

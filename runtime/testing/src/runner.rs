@@ -99,7 +99,10 @@ fn refute(run: &mut Run, claim: &Claim, role: Option<&str>) -> Option<(usize, St
         match claim.holds(agent, &world) {
             Ok(true) => None,
             Ok(false) => {
-                Some((index, format!("expected {}, but {}", claim.text, claim.reason(agent, &world))))
+                let reason = Some(claim.reason(agent, &world))
+                    .filter(|it| it.strip_suffix(" is false") != Some(&claim.text));
+                let reason = reason.map_or("which is false".into(), |reason| format!("but {reason}"));
+                Some((index, format!("expected {}, {reason}", claim.text)))
             }
             Err(cause) => Some((index, cause)),
         }

@@ -23,7 +23,8 @@ fn tests_run_again_when_a_file_changes_and_a_failure_opens_in_the_debugger() {
     window.wait_for("Tests (1 failed)");
     window.click("goes to the dirt and vacuums it");
     window.expect("This is the run of the test");
-    window.expect("the way left is blocked");
+    window.expect("Node head_for_dirt: applicable, rejected");
+    window.expect("At tick 1: expected active(\"vacuum\"), which is false");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use arbitree_core::{Kind, Policy, Setting};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
-use crate::ir::Operator::{Minus, Or, Plus};
+use crate::ir::Operator::{Minus, Or, Plus, Times};
 use crate::ir::{
     Block, Expr, Helper, Literal, Stmt, Type, all, any, assign, block, define, either, give, local, not,
     update, when,
@@ -163,7 +163,7 @@ impl Writer<'_> {
             self.interface.compiled().extensions.get(it.index as usize).copied().unwrap_or_default();
         let compare = block![
             define(COST, self.call(Job::Costs, it, [OPTION, MARK, OPTION.equals(INCUMBENT)])),
-            extension.highest.then(|| assign(COST, COST.times(-1.0))),
+            extension.highest.then(|| update(COST, Times, -1.0)),
             (extension.margin > 0.0)
                 .then(|| when(OPTION.equals(INCUMBENT), update(COST, Minus, extension.margin))),
             either(

@@ -53,3 +53,13 @@ fn a_bad_rule_is_an_error_with_a_fix() {
         assert!(problems.iter().any(|it| it.is_error() && it.to_string().contains(said)), "{problems:?}");
     }
 }
+
+#[test]
+fn a_rule_about_a_draft_only_warns() {
+    let mut document = with_rule(json!({ "always": "!active(\"draft\")" }));
+    document["nodes"]["draft"] = json!({ "type": "success" });
+    let prepared = usual_registry().prepare(&project(&document, &[]));
+    assert!(
+        prepared.setup.is_some() && prepared.problems.iter().any(|it| it.message.contains("never active"))
+    );
+}

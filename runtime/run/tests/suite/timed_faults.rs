@@ -5,7 +5,7 @@ use arbitree_testkit::support::{column, graph, prepare, project};
 use serde_json::json;
 
 const WORLD: &str =
-    "fn init(params, seed) { #{ x: 0.0 } } fn observe(agent) { this } fn step(commands) { this.x += 1.0; }";
+    "fn init(params, seed) { this.x = 0.0; } fn observe(agent) { this } fn step(commands) { this.x += 1.0; }";
 
 fn commands(fault: &str) -> String {
     let mut document = graph(json!({
