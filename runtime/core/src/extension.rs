@@ -15,7 +15,7 @@ pub struct Extension {
     /// On a cost arbitrator: the highest value wins.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "core::ops::Not::not"))]
     pub highest: bool,
-    /// On a cost arbitrator: the option in control counts as better by this much.
+    /// On a cost arbitrator: the last winner counts as better by this much.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_zero"))]
     pub margin: f64,
 }

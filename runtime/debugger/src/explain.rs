@@ -176,8 +176,11 @@ impl Tick<'_> {
         let cost = |option: NodeIndex| self.report(option).cost.map(number).unwrap_or_default();
         let (winner, kept) = self.report(arbitrator).decision.unwrap_or_default();
         let word = self.compiled.name_of_cost(arbitrator);
-        let margin =
-            self.compiled.extensions.get(arbitrator as usize).map_or(0.0, |extension| extension.margin);
+        let (highest, margin) = self
+            .compiled
+            .extensions
+            .get(arbitrator as usize)
+            .map_or((false, 0.0), |it| (it.highest, it.margin));
         let margin = match winner.filter(|&winner| margin > 0.0 && self.report(winner).was_busy) {
             Some(_) => format!(", and a rival must win by {}", number(margin)),
             None => String::new(),
@@ -196,7 +199,7 @@ impl Tick<'_> {
         let rivals = || self.program.children(arbitrator).filter(|&option| option != node);
         let runner_up = rivals()
             .filter_map(|option| Some((option, self.report(option).cost?)))
-            .min_by(|a, b| a.1.total_cmp(&b.1));
+            .min_by(|a, b| if highest { b.1.total_cmp(&a.1) } else { a.1.total_cmp(&b.1) });
         let out: Vec<&str> = rivals()
             .filter(|&option| self.report(option).outcome.is_some_and(OptionOutcome::is_rejection))
             .map(|option| self.name(option))

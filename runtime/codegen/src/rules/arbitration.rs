@@ -3,7 +3,7 @@
 //! Asking an option opens a layer of writes to the blackboard. It is still open if the option has passed.
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_core::{Kind, Policy, Setting};
+use arbitree_core::{Extension, Kind, Policy, Setting};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
@@ -135,6 +135,7 @@ impl Writer<'_> {
         ];
         block![
             define(INCUMBENT, holder.clone()),
+            (self.extension(it).margin > 0.0).then(|| define(LAST_WINNER, INCUMBENT)),
             when(all([has_incumbent, not(commits)]), [release, assign(INCUMBENT, NO_NODE)]),
             [
                 define(WINNER, NO_NODE),
@@ -157,15 +158,18 @@ impl Writer<'_> {
         ]
     }
 
+    fn extension(&self, it: &Subject) -> Extension {
+        self.interface.compiled().extensions.get(it.index as usize).copied().unwrap_or_default()
+    }
+
     fn cheapest(&mut self, it: &Subject, options: Expr, is_candidate: Expr) -> Block {
         let is_error = Helper::IsNan.of([COST]);
-        let extension =
-            self.interface.compiled().extensions.get(it.index as usize).copied().unwrap_or_default();
+        let extension = self.extension(it);
         let compare = block![
             define(COST, self.call(Job::Costs, it, [OPTION, MARK, OPTION.equals(INCUMBENT)])),
             extension.highest.then(|| update(COST, Times, -1.0)),
             (extension.margin > 0.0)
-                .then(|| when(OPTION.equals(INCUMBENT), update(COST, Minus, extension.margin))),
+                .then(|| when(OPTION.equals(LAST_WINNER), update(COST, Minus, extension.margin))),
             either(
                 all([not(is_error.clone()), any([WINNER.equals(NO_NODE), COST.below(LOWEST)])]),
                 block![assign(LOWEST, COST), self.wins(OPTION), Helper::DropBetween.run([START, MARK])],

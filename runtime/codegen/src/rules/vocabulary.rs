@@ -9,6 +9,7 @@ pub(super) const CHILD: Expr = local("child", Type::Node);
 pub(super) const OTHER: Expr = local("other", Type::Node);
 pub(super) const OPTION: Expr = local("option", Type::Node);
 pub(super) const INCUMBENT: Expr = local("incumbent", Type::Node);
+pub(super) const LAST_WINNER: Expr = local("last_winner", Type::Node);
 pub(super) const DISMISSED: Expr = local("dismissed", Type::Node);
 pub(super) const WINNER: Expr = local("winner", Type::Node);
 pub(super) const DRAWN: Expr = local("drawn", Type::U32);

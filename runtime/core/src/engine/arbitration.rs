@@ -24,7 +24,8 @@ struct Decision {
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// Leaves the winner's commands and writes in place, and all else undone.
     pub(super) fn decide(&mut self, arbitrator: NodeIndex, policy: Policy, verifiers: Span) -> OptionOutcome {
-        let mut incumbent = self.option_in_control(arbitrator);
+        let last_winner = self.option_in_control(arbitrator);
+        let mut incumbent = last_winner;
         if let Some(option) = incumbent.take_if(|option| !self.committed(*option)) {
             self.release(option, Loss::NotCommitted);
         }
@@ -45,7 +46,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if !kept {
             winner = match policy {
                 Policy::Priority => self.first_that_passes(&mut decision),
-                Policy::Cost => self.cheapest_that_passes(&mut decision),
+                Policy::Cost => self.cheapest_that_passes(&mut decision, last_winner),
                 Policy::Random => self.drawn_that_passes(&mut decision),
             };
         }
@@ -78,7 +79,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             .find(|&option| self.is_candidate(decision, option) && self.ask(decision, option))
     }
 
-    fn cheapest_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
+    /// The margin is for the `last_winner`, committed or not.
+    fn cheapest_that_passes(
+        &mut self,
+        decision: &mut Decision,
+        last_winner: Option<NodeIndex>,
+    ) -> Option<NodeIndex> {
         let start = decision.start;
         let Extension { highest, margin, .. } = self.extension(decision.arbitrator);
         let mut best: Option<(NodeIndex, f64)> = None;
@@ -92,8 +98,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 continue;
             }
             let is_incumbent = decision.incumbent == Some(option);
-            let ranked =
-                |cost: f64| (if highest { -cost } else { cost }) - if is_incumbent { margin } else { 0.0 };
+            let ranked = |cost: f64| {
+                (if highest { -cost } else { cost }) - if last_winner == Some(option) { margin } else { 0.0 }
+            };
             match self.cost(option, own.commands, is_incumbent).map(ranked) {
                 Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
                     best = Some((option, cost));

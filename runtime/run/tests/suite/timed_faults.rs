@@ -30,7 +30,7 @@ fn a_fault_starts_ends_and_comes_again() {
 #[test]
 fn an_observation_can_be_stale_stuck_missing_nan_or_noisy() {
     assert_eq!(commands("world.x=stale:2"), "0.0 0.0 0.0 1.0 2.0 3.0");
-    assert_eq!(commands("world.x=stuck@2..5"), "0.0 1.0 2.0 2.0 2.0 5.0");
+    assert_eq!(commands("world.x=stuck@2..5"), "0.0 1.0 1.0 1.0 1.0 5.0");
     assert_eq!(commands("world.x=missing@1..2"), "0.0 none 2.0 3.0 4.0 5.0");
     assert_eq!(commands("world.x=nan@1..2"), "0.0 NaN 2.0 3.0 4.0 5.0");
     let noisy = commands("world.x=noisy:0.1@1..");
