@@ -9,6 +9,7 @@ mod interface;
 mod load;
 mod log;
 mod new;
+mod prove;
 mod replay;
 mod report;
 mod run;
@@ -52,6 +53,7 @@ enum Command {
     Run(run::Arguments),
     Replay(replay::Arguments),
     Test(test::Arguments),
+    Prove(prove::Arguments),
     Sweep(sweep::Arguments),
     Report(report::Arguments),
     Merge(sweep::MergeArguments),
@@ -158,6 +160,7 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         Command::Log(arguments) => log::execute(&arguments, &mut out),
         Command::Sweep(arguments) => sweep::execute(&arguments, registry, &mut out),
         Command::Test(arguments) => test::execute(&arguments, registry, &mut out),
+        Command::Prove(arguments) => prove::execute(&arguments, registry, &mut out),
         Command::Report(arguments) => report::execute(&arguments, registry, &mut out),
         Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),

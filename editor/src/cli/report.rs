@@ -11,7 +11,7 @@ use arbitree_sweep::{Results, parse_seeds};
 use super::{Answer, CommandResult, Failure, load, sweep, test};
 use crate::report::{GENERATOR, Report};
 
-/// Test a graph, break it in every way, and write it all up as one HTML file
+/// Prove and test a graph, break it in every way, and write it all up as one HTML file
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  arbitree report robot.json -o robot.html --seeds 0..50\n\n\
 Without a flag that names faults, it runs with --faults and --observation-faults.")]
@@ -83,10 +83,15 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         tuning = Some((found.confirm(&sweep, variants(&tuned.as_it_is())?, &false.into())?, found));
     }
     let tests = arbitree_testing::run(&suites, Some(registry), sweep.threads, &false.into());
+    let (options, mut proofs) = (arbitree_proof::Options::default(), Vec::new());
+    arbitree_proof::prove(&setup, registry, &options, &mut |proof| proofs.push(proof));
+    let findings = arbitree_proof::findings(&setup, registry, &options);
     let report = Report {
         project,
         setup,
         tests,
+        proofs,
+        findings,
         campaign,
         tuning,
         sweep,
@@ -97,5 +102,5 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         .map_err(|error| format!("cannot write {}: {error}", arguments.out.display()))?;
     writeln!(out, "Wrote {}.", arguments.out.display())?;
     report.verdicts().iter().try_for_each(|(_, verdict)| writeln!(out, "{verdict}"))?;
-    Ok(Answer::fine_if(report.verdicts().iter().all(|(is_fine, _)| *is_fine)))
+    Ok(Answer::fine_if(report.verdicts().iter().all(|(is_fine, _)| *is_fine != Some(false))))
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use arbitree_graph::internal::display::counted;
 use arbitree_graph::internal::{text, write_atomically};
 use arbitree_graph::{Problem, Project};
 use arbitree_sim::Registry;
@@ -140,6 +141,13 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             let own = outcomes.split_off_mut(..suite.cases.len()).unwrap_or_default();
             check_export(suite, own, language, &typed.document.interface, registry)
                 .map_err(|cause| format!("{}: {cause}", suite.name))?;
+            let alike =
+                own.iter().filter(|outcome| outcome.failure.is_none() && outcome.skipped.is_none()).count();
+            say(format_args!(
+                "{}: the {target} export decides as the engine does in {}.",
+                suite.name,
+                counted(alike, "test")
+            ));
         }
     }
     if arguments.json {

@@ -90,6 +90,11 @@ pub(crate) enum Action {
     ToggleCoverage,
     /// Debugs the test at this place among the results.
     OpenFailure(usize),
+    /// These two take a claim.
+    OpenCounterexample(String),
+    SaveCounterexample(String),
+    ToggleClaimsOfLeaves,
+    GenerateTests,
     Refuse(String),
 }
 

@@ -14,6 +14,7 @@ use super::bookmarks::Bookmark;
 use super::calls::{self, CallCursor};
 use super::effect::{Effect, ViewChange};
 use super::navigation;
+use super::proofs::ProofState;
 use super::shown::ShownGraph;
 use super::sweep::SweepState;
 use super::tests::TestState;
@@ -92,6 +93,7 @@ pub(crate) struct Editor {
     pub(crate) camera: Option<(Pos2, f32)>,
     pub(crate) sweep: SweepState,
     pub(crate) tests: TestState,
+    pub(crate) proofs: ProofState,
     /// Where the pointer is on the graph, if it is over the canvas.
     pub(crate) pointer: Option<Pos2>,
     pub(crate) script_has_focus: bool,
@@ -119,6 +121,7 @@ impl Editor {
             wants_call_in_view: false,
             reveals_find: false,
             tests: TestState::default(),
+            proofs: ProofState::default(),
             focus: None,
             breakpoints: Vec::new(),
             disabled_breakpoints: Vec::new(),
@@ -193,7 +196,7 @@ impl Editor {
         (self.state, self.step, self.call, self.focus, self.notice, self.followed, self.draft_problems) =
             Default::default();
         (self.selection, self.subtree_path, self.collapsed, self.camera, self.xml) = Default::default();
-        (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted, self.tests) =
+        (self.breakpoints, self.disabled_breakpoints, self.watches, self.plotted, self.tests, self.proofs) =
             Default::default();
     }
 

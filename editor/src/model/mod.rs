@@ -20,6 +20,7 @@ pub(crate) mod navigation;
 pub(crate) mod pane;
 pub(crate) mod perform;
 pub(crate) mod placing;
+pub(crate) mod proofs;
 pub(crate) mod shown;
 pub(crate) mod sweep;
 pub(crate) mod templates;

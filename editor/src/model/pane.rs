@@ -26,6 +26,7 @@ pub(crate) enum Pane {
     Transitions,
     Statistics,
     Tests,
+    Proofs,
 }
 
 /// The tabs of each part of the window.
@@ -35,7 +36,15 @@ pub(crate) const GROUPS: [&[Pane]; 6] = [
     &[Pane::World, Pane::Observation, Pane::Health, Pane::Statistics],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Steps, Pane::Changes],
-    &[Pane::Script, Pane::Transitions, Pane::Blackboard, Pane::Problems, Pane::Tests, Pane::Log],
+    &[
+        Pane::Script,
+        Pane::Transitions,
+        Pane::Blackboard,
+        Pane::Problems,
+        Pane::Tests,
+        Pane::Proofs,
+        Pane::Log,
+    ],
 ];
 
 /// An arrangement of the panels.
@@ -58,7 +67,7 @@ impl Pane {
         match self {
             Self::Graph | Self::Outline | Self::Inspector | Self::Breakpoints | Self::Timeline => true,
             Self::Project => editor.edits_xml(),
-            Self::Tests => editor.state.connection.is_none(),
+            Self::Tests | Self::Proofs => editor.state.connection.is_none(),
             Self::Blackboard => can.is_live || !can.has_transitions,
             Self::Transitions | Self::Statistics => can.has_transitions,
             _ => !can.has_transitions,

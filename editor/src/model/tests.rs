@@ -7,7 +7,7 @@ use arbitree_agent::internal::script::{folder_of, join_path};
 use arbitree_debugger::{Change, Request};
 use arbitree_graph::{Folder, Problem, Project};
 use arbitree_sim::Registry;
-use arbitree_testing::{ENDING, Gap, Results, Suite, Test, TestFile};
+use arbitree_testing::{ENDING, Failure, Gap, Results, Suite, Test, TestFile};
 
 use super::editor::Editor;
 use super::effect::ViewChange;
@@ -81,19 +81,39 @@ pub(super) fn open_failure(editor: &mut Editor, place: usize) {
     let Some((name, failure)) = outcome.and_then(|it| Some((it.name.clone(), it.failure.clone()?))) else {
         return;
     };
+    show_run(editor, failure, &format!("the run of the test `{name}`"));
+}
+
+pub(super) fn show_run(editor: &mut Editor, failure: Failure, what: &str) {
     editor.send(Request::SelectAgent(failure.agent));
     editor.send(Change::Repeat(Box::new(failure.inputs)));
     editor.send(Request::GoTo(failure.tick));
     editor.change_view(ViewChange::Show(Pane::Graph));
-    editor.tell(Ok(format!("This is the run of the test `{name}`. Reset leaves it.")));
+    editor.tell(Ok(format!("This is {what}. Reset leaves it.")));
 }
 
-/// Adds it to the graph's first test file, or starts one.
-pub(crate) fn add(editor: &mut Editor, test: Test) -> Result<String, String> {
-    let (workspace, name) = (&mut editor.workspace, test.name.clone());
+/// Those of the graph's tests.
+pub(super) fn names(editor: &Editor) -> Vec<String> {
+    let files = files_of(&editor.workspace.folder, &editor.workspace.name).into_iter();
+    files
+        .flat_map(|(path, text)| TestFile::parse(&path, &text))
+        .flat_map(|file| file.tests)
+        .map(|test| test.name)
+        .collect()
+}
+
+/// Adds them to the graph's first test file, or starts one.
+pub(crate) fn add(editor: &mut Editor, tests: Vec<Test>) -> Result<String, String> {
+    let what = if let [only] = &tests[..] {
+        format!("the test `{}`", only.name)
+    } else {
+        format!("{} tests", tests.len())
+    };
+    let workspace = &mut editor.workspace;
     let (path, text) = match files_of(&workspace.folder, &workspace.name).into_iter().next() {
         Some((path, text)) => {
-            let added = TestFile::with_test(&path, &text, &test);
+            let added =
+                tests.iter().try_fold(text.to_string(), |text, test| TestFile::with_test(&path, &text, test));
             (path, added.map_err(|it| format!("The test is not saved. {}: {}.", it.place(), it.message))?)
         }
         None => {
@@ -101,11 +121,11 @@ pub(crate) fn add(editor: &mut Editor, test: Test) -> Result<String, String> {
             if workspace.folder.memory.contains_key(&path) || workspace.has_changed_on_disk(&path, None) {
                 return Err(format!("The test is not saved, as {path} is of another graph."));
             }
-            (path, TestFile::new(&workspace.name, vec![test]).to_text())
+            (path, TestFile::new(&workspace.name, tests).to_text())
         }
     };
     workspace.write_file(&path, &text)?;
     editor.tests.is_due = true;
     editor.change_view(ViewChange::Show(Pane::Tests));
-    Ok(format!("Added the test `{name}` to {path}."))
+    Ok(format!("Added {what} to {path}."))
 }

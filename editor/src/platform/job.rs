@@ -16,7 +16,7 @@ impl<T: Send + 'static> Job<T> {
     /// `None` if there is no thread to be had. `work` gets a flag that is set once its result is not wanted.
     pub(crate) fn start(
         ctx: &egui::Context,
-        work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
+        work: impl FnOnce(&Arc<AtomicBool>) -> T + Send + 'static,
     ) -> Option<Self> {
         let (ctx, (sender, result), cancel) = (ctx.clone(), bounded(1), Arc::new(AtomicBool::new(false)));
         let cancelled = cancel.clone();

@@ -32,7 +32,7 @@ impl Testing {
     pub(crate) fn poll(&mut self, ctx: &egui::Context, editor: &mut Editor) {
         if let Some(made) = Job::result(&mut self.capture) {
             let made = made.map_err(|cause| format!("No test was made: {cause}."));
-            let outcome = made.and_then(|test| tests::add(editor, test));
+            let outcome = made.and_then(|test| tests::add(editor, vec![test]));
             editor.tell(outcome);
         }
         if std::mem::take(&mut editor.tests.is_due) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use arbitree_graph::Project;
 use arbitree_graph::internal::display::{counted, printable};
+use arbitree_proof::{Finding, Proof, Verdict};
 use arbitree_run::Setup;
 use arbitree_sweep::{Confirmation, Group, Sweep, Tuning};
 use sha2::{Digest, Sha256};
@@ -17,6 +18,8 @@ pub(crate) struct Report {
     pub(crate) project: Project,
     pub(crate) setup: Arc<Setup>,
     pub(crate) tests: arbitree_testing::Results,
+    pub(crate) proofs: Vec<Proof>,
+    pub(crate) findings: Vec<Finding>,
     pub(crate) sweep: Sweep,
     pub(crate) campaign: arbitree_sweep::Results,
     pub(crate) tuning: Option<(Confirmation, Tuning)>,
@@ -50,8 +53,8 @@ fn findings(found: Vec<(&'static str, String)>) -> String {
 }
 
 impl Report {
-    /// Each says whether it is fine.
-    pub(crate) fn verdicts(&self) -> Vec<(bool, String)> {
+    /// Each says whether it is fine, unless it shows nothing either way.
+    pub(crate) fn verdicts(&self) -> Vec<(Option<bool>, String)> {
         let groups = self.campaign.report().groups;
         let (faulty, sound): (Vec<_>, Vec<_>) = groups.iter().partition(|group| group.label.fault.is_some());
         let count = |test: fn(&Group) -> bool| faulty.iter().filter(|group| test(group)).count();
@@ -64,18 +67,36 @@ impl Report {
         let successes: f64 = sound.iter().map(|group| group.success_rate * group.runs as f64).sum();
         let tests =
             if self.tests.outcomes.is_empty() { "there are none".into() } else { self.tests.in_words() };
+        let worst = self.proofs.iter().map(|proof| proof.verdict).max();
+        let claims = [Verdict::Proved, Verdict::Unknown, Verdict::Possible, Verdict::Broken]
+            .into_iter()
+            .filter_map(|verdict| {
+                let count = self.proofs.iter().filter(|proof| proof.verdict == verdict).count();
+                (count > 0).then(|| format!("{count} {}", verdict.name()))
+            });
+        let claims = if self.proofs.is_empty() {
+            "there are no claims".into()
+        } else {
+            Vec::from_iter(claims).join(", ")
+        };
         let (weak, idle) = (count(|group| group.weakness), count(|group| group.not_exercised));
         vec![
-            (self.tests.are_fine(), format!("Tests: {tests}.")),
             (
-                bad == 0,
+                worst
+                    .filter(|worst| matches!(worst, Verdict::Proved | Verdict::Broken))
+                    .map(|worst| worst == Verdict::Proved),
+                format!("Proofs: {claims}."),
+            ),
+            ((!self.tests.outcomes.is_empty()).then(|| self.tests.are_fine()), format!("Tests: {tests}.")),
+            (
+                (bad > 0 || successes > 0.0).then_some(bad == 0),
                 format!(
                     "Without faults: of {}, {successes:.0} succeed, and {bad} fail or lose their health.",
                     counted(rows().count(), "run")
                 ),
             ),
             (
-                weak == 0,
+                Some(weak == 0),
                 format!("Faults: {} tried, {weak} found a weakness, {idle} not exercised.", faulty.len()),
             ),
         ]
@@ -100,6 +121,28 @@ impl Report {
                 rules.iter().map(row),
             ),
         }
+    }
+
+    fn proofs(&self) -> String {
+        let row = |proof: &Proof| {
+            let run = proof.counterexample.iter().flat_map(|found| found.failure.details.clone());
+            let reason = Vec::from_iter([proof.reason.clone()].into_iter().chain(run)).join("\n");
+            (
+                if proof.verdict == Verdict::Broken { "bad" } else { "" },
+                vec![proof.claim.clone(), proof.verdict.name().into(), reason, proof.assumes.join("\n")],
+            )
+        };
+        let found = self
+            .findings
+            .iter()
+            .map(|found| ("", vec![found.kind.title().into(), found.nodes.join(", "), found.reason.clone()]));
+        let meaning = "A claim that is proved holds in every run of any length without a fault, given what it assumes. One that is broken was seen not to. For one that is possible or unknown, neither was shown.";
+        [
+            paragraph(meaning),
+            table(&["claim", "verdict", "reason", "assumes"], self.proofs.iter().map(row)),
+            table(&[], found),
+        ]
+        .concat()
     }
 
     fn tests(&self) -> String {
@@ -195,9 +238,10 @@ impl Report {
 
     pub(crate) fn to_html(&self) -> String {
         let (name, groups) = (escaped(&self.project.name), self.campaign.report().groups);
-        let verdict = |(is_fine, text): (bool, String)| match is_fine {
-            true => format!("<li>✓ {}</li>\n", escaped(&text)),
-            false => format!("<li class=\"bad\">✕ {}</li>\n", escaped(&text)),
+        let verdict = |(is_fine, text): (Option<bool>, String)| {
+            let (class, glyph) =
+                is_fine.map_or(("idle", "–"), |is_fine| if is_fine { ("", "✓") } else { ("bad", "✕") });
+            format!("<li class=\"{class}\">{glyph} {}</li>\n", escaped(&text))
         };
         let picture = crate::export::svg(&self.project, None);
         let tuning = self.tuning.as_ref().map(|(fresh, tuning)| {
@@ -215,6 +259,7 @@ impl Report {
         let sections = [
             ("Graph", Some(picture[picture.find("<svg").unwrap_or(0)..].into())),
             ("Rules", Some(self.rules(&groups))),
+            ("Proofs", Some(self.proofs())),
             ("Tests", Some(self.tests())),
             ("Fault campaign", Some(self.campaign(&groups))),
             ("Tuning", tuning),

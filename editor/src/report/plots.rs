@@ -84,16 +84,19 @@ pub(super) fn tuning(tuning: &Tuning) -> String {
             let cells = tuning.points.iter().filter_map(|point| {
                 let place = |name: &str, values: &[&arbitree_graph::Json]| values.iter().position(|value| Some(*value) == point.params.get(name));
                 let (x, y) = (column(place(across, columns)?, columns.len()), middle(place(up, rows)?));
-                let (opacity, cross) = (0.05 + 0.55 * tuning.merit(point.mean), if point.bad_runs > 0 { " ✕" } else { "" });
+                let (color, opacity, cross) = if point.bad_runs > 0 { (BAD, 0.2, " ✕") } else { (GOOD, 0.05 + 0.55 * tuning.merit(point.mean), "") };
                 let label = (width > 48.0 && height > 14.0).then(|| text(x, y + 4.0, "middle", &(number(point.mean) + cross)));
                 let (left, top) = (x - width / 2.0, y - height / 2.0);
-                Some(format!("<rect x=\"{left:.1}\" y=\"{top:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"{GOOD}\" fill-opacity=\"{opacity:.2}\"/>{}", label.unwrap_or_default()))
+                Some(format!("<rect x=\"{left:.1}\" y=\"{top:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"{color}\" fill-opacity=\"{opacity:.2}\"/>{}", label.unwrap_or_default()))
             });
             let scale = labels(rows)
                 .into_iter()
                 .enumerate()
                 .map(|(row, label)| text(LEFT - 8.0, middle(row) + 4.0, "end", &label));
-            let title = format!("{up}; each cell has {}, and darker is better", tuning.goal.metric);
+            let title = format!(
+                "{up}; each cell has {}, darker is better, and a cross has bad runs",
+                tuning.goal.metric
+            );
             frame(
                 across,
                 &labels(columns),

@@ -12,6 +12,8 @@ use crate::model::action::Action;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Lines {
     One,
+    /// One line, which wraps. Enter ends the input.
+    Wrapped,
     Many,
     Code,
 }
@@ -29,6 +31,7 @@ pub(crate) fn text<A: Into<Action>>(
     let mut text = out.staged_text(widget).unwrap_or(current).to_owned();
     let edit = match lines {
         Lines::One => TextEdit::singleline(&mut text),
+        Lines::Wrapped => TextEdit::multiline(&mut text).desired_rows(1).return_key(None),
         Lines::Many => TextEdit::multiline(&mut text).desired_rows(1),
         Lines::Code => TextEdit::multiline(&mut text).desired_rows(2).font(egui::TextStyle::Monospace),
     };
@@ -40,9 +43,15 @@ pub(crate) fn text<A: Into<Action>>(
     );
     if response.changed() {
         out.stage(widget, text.clone(), commit(text).into());
-        if lines != Lines::One {
+        if matches!(lines, Lines::Many | Lines::Code) {
             out.keep_through_escape();
         }
+    }
+    if lines == Lines::Wrapped
+        && response.has_focus()
+        && ui.input(|input| input.key_pressed(egui::Key::Enter))
+    {
+        response.surrender_focus();
     }
     response
 }

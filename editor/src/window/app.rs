@@ -16,6 +16,7 @@ use crate::model::perform::perform;
 use crate::model::sweep::SweepState;
 use crate::platform::analysis::Analysis;
 use crate::platform::files::{Files, Trusted};
+use crate::platform::proving::Proving;
 use crate::platform::simulation::Simulation;
 use crate::platform::sweep_job::SweepJob;
 use crate::platform::testing::Testing;
@@ -43,6 +44,7 @@ pub struct App {
     sweep: Option<SweepJob>,
     analysis: Analysis,
     testing: Testing,
+    proving: Proving,
     title: String,
 }
 
@@ -75,6 +77,7 @@ impl App {
             sweep: None,
             analysis: Analysis::default(),
             testing: Testing::default(),
+            proving: Proving::default(),
             title: String::new(),
             ctx,
         };
@@ -106,6 +109,7 @@ impl App {
         self.simulation.is_settled()
             && self.analysis.is_idle()
             && self.testing.is_idle()
+            && self.proving.is_idle()
             && !self.editor.tests.is_due
     }
 
@@ -118,6 +122,7 @@ impl App {
         self.files.poll(&mut self.editor);
         self.analysis.poll(&self.ctx, &mut self.editor);
         self.testing.poll(&self.ctx, &mut self.editor);
+        self.proving.poll(&self.ctx, &mut self.editor);
         self.carry_out_effects();
     }
 
@@ -139,7 +144,7 @@ impl App {
                 Effect::File(action) => self.files.perform(editor, action),
                 Effect::View(change) => {
                     if matches!(change, ViewChange::ResetForNewGraph) {
-                        (self.analysis, self.testing) = Default::default();
+                        (self.analysis, self.testing, self.proving) = Default::default();
                     }
                     self.views.apply(change, editor);
                 }

@@ -13,6 +13,7 @@ use arbitree_graph::{Problem, Project};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::ir::{Expr, Helper, Literal, Type, Variable};
+use crate::model::{Powers, Request};
 use crate::names::{Names, public_prefix, remark};
 use crate::options::Options;
 use crate::program::{live_nodes, other_roles, plan, with_code};
@@ -72,6 +73,7 @@ pub(crate) struct Leaf {
     pub(crate) calls: Vec<Call>,
     /// Its script is compiled, so the user writes nothing for it.
     pub(crate) is_compiled: bool,
+    pub(crate) powers: Powers,
     pub(crate) parameters: Vec<Parameter>,
     /// An argument for each parameter.
     pub(crate) instances: IndexMap<NodeIndex, Vec<Argument>>,
@@ -97,6 +99,16 @@ impl Interface {
         project: &Project,
         language: &dyn ScriptLanguage,
         options: &Options,
+    ) -> Result<(Self, Option<Scripts>), Refusal> {
+        Self::with(project, language, options, None)
+    }
+
+    /// With a request, it is for a proof.
+    pub(crate) fn with(
+        project: &Project,
+        language: &dyn ScriptLanguage,
+        options: &Options,
+        request: Option<&Request<'_>>,
     ) -> Result<(Self, Option<Scripts>), Refusal> {
         let mut reader = Reader::new(&project.folder);
         let (plan, mut names) = (plan(project, &mut reader, options)?, Names::default());
@@ -125,8 +137,9 @@ impl Interface {
         let groups = interface.instances_by_leaf();
         let ports = Vec::from_iter(groups.iter().map(|instances| interface.open_ports(instances)));
         (0..interface.compiled().slots.len() as Slot).for_each(|slot| interface.name_key(slot));
-        let compile =
-            || crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options);
+        let compile = || {
+            crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options, request)
+        };
         let scripts = options.scripts.then(compile).transpose().map_err(|problem| *problem)?;
         let mut problems = if options.scripts {
             interface.cases_too_rich()
@@ -139,16 +152,17 @@ impl Interface {
             let (source, id) =
                 (&interface.plan.sources[first as usize], &compiled.instances[first as usize].id);
             let mut leaf = interface.leaf(names.fragment(id, "leaf"), instances, &ports);
-            let functions = with_code(source, id, &mut problems, |code, folder| {
-                language.compile(code, folder, &[], &mut reader).map(|script| script.functions)
+            let script = with_code(source, id, &mut problems, |code, folder| {
+                language.compile(code, folder, &[], &mut reader)
             });
-            if let Some(functions) = functions {
-                leaf.calls.retain(|call| functions.iter().any(|(name, _)| name == call.name()));
+            if let Some(script) = script {
+                leaf.calls.retain(|call| script.functions.iter().any(|(name, _)| name == call.name()));
+                leaf.powers = request.map_or(Powers::ALL, |_| Powers::of(&script.syntax));
             }
             if let Some(scripts) = scripts.as_ref().filter(|scripts| scripts.leaves.contains(&first)) {
                 leaf.calls.retain(|&call| scripts.entries.contains_key(&(first, call)));
                 leaf.is_compiled = true;
-            } else if leaf.parameters.len() > MOST_ARGUMENTS {
+            } else if leaf.parameters.len() > MOST_ARGUMENTS && request.is_none() {
                 let message = format!("it would take more than {MOST_ARGUMENTS} arguments");
                 problems.push(interface.problem(
                     first,
@@ -372,6 +386,7 @@ impl Interface {
             name,
             remark: self.remark(nodes[0], &compiled.instances[nodes[0] as usize].id),
             is_compiled: false,
+            powers: Powers::ALL,
             calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
             parameters: parameters.collect(),
             instances,

@@ -33,6 +33,8 @@ pub(crate) struct LocalRun {
     baseline: Option<Baseline>,
     origin: Origin,
     rerun: Option<Rerun>,
+    /// While a test's run is on show, the faults that the user had set.
+    own_faults: Option<Vec<Fault>>,
     events: Vec<SourceEvent>,
 }
 
@@ -65,8 +67,12 @@ impl LocalRun {
 
     /// Starts anew with the latest graph, and the faults that are in force.
     fn restart(&mut self) {
-        let faults = self.history.as_ref().map(|history| history.cursor().run.faults().to_vec());
-        self.restart_with(faults.unwrap_or_default());
+        let faults = self.own_faults.take().unwrap_or_else(|| self.faults());
+        self.restart_with(faults);
+    }
+
+    fn faults(&self) -> Vec<Fault> {
+        self.history.as_ref().map(|history| history.cursor().run.faults().to_vec()).unwrap_or_default()
     }
 
     fn restart_with(&mut self, faults: Vec<Fault>) {
@@ -237,10 +243,12 @@ impl Source for LocalRun {
                 self.restart();
             }
             Change::Rerun { seed, faults } => {
+                self.own_faults = None;
                 self.seed = seed;
                 self.restart_with(faults);
             }
             Change::Repeat(inputs) => {
+                self.own_faults = self.own_faults.take().or_else(|| Some(self.faults()));
                 (self.seed, self.baseline, self.rerun) = (inputs.seed, None, None);
                 self.start(SourceEvent::Restarted, *inputs);
             }

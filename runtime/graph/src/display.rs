@@ -28,7 +28,8 @@ pub fn printable(text: &str) -> String {
 /// Two decimals at most, and none that are zero.
 pub fn number(value: f64) -> String {
     let text = format!("{value:.2}");
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0" } else { text }.into()
 }
 
 /// "1 error", "2 errors".

@@ -31,6 +31,8 @@ pub struct Document {
     pub nodes: IndexMap<Id, Arc<Node>>,
     /// What must hold in every run, by name and as the file has it.
     pub rules: JsonMap,
+    /// What proofs may take for granted of each observation, by name and as the file has it.
+    pub assumptions: JsonMap,
     pub direction: Direction,
     pub layout: IndexMap<Id, Position>,
     /// The nodes of each frame on the canvas, by its title.
@@ -317,7 +319,8 @@ impl Document {
                 &other.blackboard,
                 other.nodes.len(),
             )
-            && (&self.interface, &self.rules) == (&other.interface, &other.rules)
+            && (&self.interface, &self.rules, &self.assumptions)
+                == (&other.interface, &other.rules, &other.assumptions)
             && self.nodes.iter().all(alike)
     }
 }

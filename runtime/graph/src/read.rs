@@ -13,7 +13,7 @@ use crate::locate::{self, offset};
 use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
 
-const TOP_KEYS: [&str; 14] = [
+const TOP_KEYS: [&str; 15] = [
     "$schema",
     "version",
     "world",
@@ -24,6 +24,7 @@ const TOP_KEYS: [&str; 14] = [
     "blackboard",
     "nodes",
     "rules",
+    "assumptions",
     "direction",
     "layout",
     "frames",
@@ -226,6 +227,7 @@ impl<'a> Parser<'a> {
                 "xml" => document.xml = self.value(raw, key, "JSON"),
                 "blackboard" => document.blackboard = self.json_map(raw, key),
                 "rules" => document.rules = self.json_map(raw, key),
+                "assumptions" => document.assumptions = self.json_map(raw, key),
                 "nodes" => self.nodes(raw, &mut document)?,
                 "layout" => {
                     for (id, raw) in self.object(raw, key) {

@@ -42,6 +42,11 @@ impl Rule {
         match (text("always")?, text("when")?, text("then")?) {
             (Some(then), None, None) if within == 0 => Ok(Self { when: None, then, within }),
             (None, when @ Some(_), Some(then)) => Ok(Self { when, then, within }),
+            (Some(_), None, None) => Err(refuse(
+                "within",
+                "has `within` beside `always`",
+                "write `when` and `then`, or leave `within` out",
+            )),
             _ => Err(refuse("", "needs either `always`, or `when` and `then`", shape)),
         }
     }

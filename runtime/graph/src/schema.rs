@@ -47,6 +47,7 @@ pub fn json_schema() -> Json {
                     },
                 },
             },
+            "assumptions": { "type": "object", "additionalProperties": { "type": "string" } },
             "interface": {
                 "type": "object",
                 "additionalProperties": false,

@@ -14,7 +14,10 @@ impl Document {
     pub fn to_text(&self) -> String {
         let mut text = String::new();
         write_broken(&mut text, &self.to_json(), 0, |key| {
-            matches!(key, "interface" | "nodes" | "rules" | "layout" | "frames" | "blackboard")
+            matches!(
+                key,
+                "interface" | "nodes" | "rules" | "assumptions" | "layout" | "frames" | "blackboard"
+            )
         });
         text.push('\n');
         text
@@ -36,6 +39,7 @@ impl Document {
             ("blackboard", filled(self.blackboard.clone())),
             ("nodes", Some(self.nodes.iter().map(|(id, each)| (id.to_string(), node(each))).collect())),
             ("rules", filled(self.rules.clone())),
+            ("assumptions", filled(self.assumptions.clone())),
             ("direction", (self.direction == Direction::Down).then(|| "down".into())),
             ("layout", filled(layout.collect())),
             ("frames", filled(self.frames.iter().map(|(title, ids)| (title.clone(), json!(ids))).collect())),

@@ -241,6 +241,9 @@ impl FromStr for Fault {
             FaultKind::ALL.into_iter().chain(of_world).find(|kind| kind.name() == name).ok_or_else(|| {
                 let [of_nodes, of_fields] = [FaultKind::ALL, FaultKind::OF_OBSERVATIONS]
                     .map(|kinds| kinds.map(FaultKind::name).join(", "));
+                if FaultKind::OF_OBSERVATIONS.iter().any(|kind| kind.name() == name) {
+                    return format!("`{name}` is a fault of the observation; write {WORLD}{node}={name}");
+                }
                 format!("unknown fault `{name}`; use one of: {of_nodes}; or for {WORLD}FIELD: {of_fields}")
             })?;
         let fault = Self { node: node.into(), kind, amount, during: during.transpose()? };

@@ -249,9 +249,12 @@ impl Registry {
             unread_params,
             first_ids: FirstIds::default(),
             rules: Vec::new(),
+            assumptions: Vec::new(),
         });
         if let Some(setup) = &mut setup {
             setup.rules = crate::rules::compile(setup, self.language.as_deref(), &mut problems);
+            setup.assumptions =
+                crate::rules::compile_assumptions(setup, self.language.as_deref(), &mut problems);
         }
         if let Some(setup) = setup.as_ref().filter(|_| knows_agents) {
             let refusal = plans_of_agents(setup, &*setup.world, setup.world.agents()).err();

@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arbitree_agent::internal::script::{Code, Script};
+use arbitree_agent::internal::syntax::{Kind as Syntax, Program};
 use arbitree_agent::internal::types::{Interface, Type};
 use arbitree_agent::internal::typing::{FindingKind, Setting};
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Agent, Call, Leaf, Observation, Text};
+use arbitree_agent::{Agent, Call, Leaf, Observation, Status, Text};
+use arbitree_graph::internal::display::counted;
 use arbitree_graph::internal::rules::{Rule, named_nodes};
 use arbitree_graph::internal::{Reader, choose_from};
 use arbitree_graph::{Folder, Problem};
@@ -27,6 +29,31 @@ pub type Complaint = (String, String);
 /// The body of a verifier that gets the list of commands.
 pub fn body_of(expression: &str) -> String {
     format!("let commands = command; {expression}")
+}
+
+/// A status that there is none of, or a field of the observation without `ctx.world`.
+fn slip(program: &Program) -> Option<Complaint> {
+    let (statuses, mut declared, mut found) =
+        (Status::ALL.map(Status::name), vec!["ctx".into(), "command".into()], None);
+    program.files[program.main()].functions.first()?.body.walk(&mut |part| {
+match &part.kind {
+Syntax::Let { name, .. } => declared.push(name.clone()),
+Syntax::For { item, counter, .. } => declared.extend([item].into_iter().chain(counter).cloned()),
+Syntax::Closure { params, .. } => declared.extend(params.iter().cloned()),
+Syntax::Try { error, .. } => declared.extend(error.clone()),
+Syntax::Variable { module: None, name } if !declared.contains(name) => {
+found = Some((format!("there is no variable `{name}`"), format!("write a field of the observation as ctx.world.{name}")));
+}
+Syntax::Binary(_, left, right) if matches!(&left.kind, Syntax::Call { name, .. } if &*name.text == "status") => {
+if let Some(text) = right.as_text().filter(|text| !statuses.contains(&&***text)) {
+found = Some((format!("`{text}` is no status"), choose_from(text, &statuses)));
+}
+}
+_ => {}
+}
+true
+});
+    found
 }
 
 impl Claim {
@@ -54,10 +81,15 @@ impl Claim {
         if text.trim().is_empty() {
             return Err(("it is empty".into(), fix.into()));
         }
-        let Script { leaf, source, warnings, .. } =
+        let Script { leaf, source, warnings, syntax, .. } =
             language.compile(code, "", setup.queries, &mut Reader::new(&folder)).map_err(|error| {
                 // That brace is the one that was put around it.
                 let is_cut = error.message().contains("'}'") && !text.contains('}');
+                let fix = match () {
+                    () if text.contains("('") => "put strings in double quotes",
+                    () if text.contains(" = ") => "compare with `==`",
+                    () => fix,
+                };
                 (if is_cut { "it is not complete" } else { error.message() }.into(), fix.into())
             })?;
         let known = &*setup.interface.known;
@@ -77,7 +109,7 @@ impl Claim {
         let draft = absent.first().map(|name| {
             (format!("no root reaches the node `{name}`, so it is never active"), "connect it".into())
         });
-        Ok((Self { text: text.into(), leaf }, unknown.or(unreachable).or(draft)))
+        Ok((Self { text: text.into(), leaf }, slip(&syntax).or(unknown).or(unreachable).or(draft)))
     }
 
     /// An error says what it has thrown.
@@ -110,6 +142,48 @@ pub struct CompiledRule {
     then: Claim,
 }
 
+/// `owner` and `field` say where the text stands, for the problem that it may add.
+fn compile_noting(
+    text: &str,
+    setup: &Setup,
+    language: Option<&dyn ScriptLanguage>,
+    owner: &str,
+    field: String,
+    problems: &mut Vec<Problem>,
+) -> Option<Claim> {
+    let (claim, complaint) = match Claim::compile(text, setup, language) {
+        Ok((claim, warning)) => (Some(claim), warning),
+        Err(error) => (None, Some(error)),
+    };
+    let problem = if claim.is_some() { Problem::warning } else { Problem::error };
+    problems.extend(
+        complaint.map(|(message, fix)| {
+            problem(&setup.name, format!("in {owner}: {message}"), fix).in_field(field)
+        }),
+    );
+    claim
+}
+
+/// Adds a problem for each assumption that is wrong, and returns the others.
+pub(crate) fn compile_assumptions(
+    setup: &Setup,
+    language: Option<&dyn ScriptLanguage>,
+    problems: &mut Vec<Problem>,
+) -> Vec<(Text, Claim)> {
+    let compile = |(name, json): (&String, &arbitree_graph::Json)| {
+        let (owner, field) = (format!("the assumption `{name}`"), format!("assumptions/{name}"));
+        let Some(text) = json.as_str() else {
+            let fix = "write it as \"ctx.world.gap >= 0.0\"";
+            problems.push(
+                Problem::error(&setup.name, format!("{owner} must be Rhai in quotes"), fix).in_field(field),
+            );
+            return None;
+        };
+        Some((name.as_str().into(), compile_noting(text, setup, language, &owner, field, problems)?))
+    };
+    setup.document.assumptions.iter().filter_map(compile).collect()
+}
+
 /// Adds a problem for each rule that is wrong, and returns the others.
 pub(crate) fn compile(
     setup: &Setup,
@@ -121,16 +195,14 @@ pub(crate) fn compile(
         let source =
             Rule::read(&setup.name, &field, name, json).map_err(|problem| problems.push(*problem)).ok()?;
         let mut claim = |key: &str, text: &str| {
-            let (claim, complaint) = match Claim::compile(text, setup, language) {
-                Ok((claim, warning)) => (Some(claim), warning),
-                Err(error) => (None, Some(error)),
-            };
-            let problem = if claim.is_some() { Problem::warning } else { Problem::error };
-            problems.extend(complaint.map(|(message, fix)| {
-                problem(&setup.name, format!("in the rule `{name}`: {message}"), fix)
-                    .in_field(format!("{field}/{key}"))
-            }));
-            claim
+            compile_noting(
+                text,
+                setup,
+                language,
+                &format!("the rule `{name}`"),
+                format!("{field}/{key}"),
+                problems,
+            )
         };
         let (when, then) =
             (source.when.as_ref().map(|when| claim("when", when)), claim(source.key_of_then(), &source.then));
@@ -177,7 +249,11 @@ impl CompiledRule {
         let then = self.then.reason(agent, world);
         Some(match &self.when {
             Some(when) if since == tick => format!("{}, but {then}", when.reason(agent, world)),
-            Some(when) => format!("`{}` held at tick {since}, but {then} even now", when.text),
+            Some(when) => format!(
+                "`{}` held at tick {since}, and after {}, {then}",
+                when.text,
+                counted((tick - since) as usize, "tick")
+            ),
             None => then,
         })
     }

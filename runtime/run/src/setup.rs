@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::renaming::FirstIds;
-use crate::rules::CompiledRule;
+use crate::rules::{Claim, CompiledRule};
 use crate::world::World;
 
 /// A graph that is ready to run, with every file that it was made from. It never changes.
@@ -40,6 +40,7 @@ pub struct Setup {
     pub(crate) unread_params: Vec<String>,
     pub(crate) first_ids: FirstIds,
     pub(crate) rules: Vec<CompiledRule>,
+    pub(crate) assumptions: Vec<(Text, Claim)>,
 }
 
 impl Setup {
@@ -86,6 +87,7 @@ impl Setup {
             unread_params: Vec::new(),
             first_ids: FirstIds::default(),
             rules: Vec::new(),
+            assumptions: Vec::new(),
         })
     }
 
@@ -102,6 +104,11 @@ impl Setup {
 
     pub fn rules(&self) -> &[CompiledRule] {
         &self.rules
+    }
+
+    /// Each with its name.
+    pub fn assumptions(&self) -> &[(Text, Claim)] {
+        &self.assumptions
     }
 
     /// The world at its start, unless it is another program.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use arbitree_agent::Text;
-use arbitree_run::{Ending, Features, FlagKind, Severity};
+use arbitree_run::{Ending, FaultKind, Features, FlagKind, Severity};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
@@ -106,6 +106,9 @@ pub struct Group {
     /// For each rule, the runs that break it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub broken_rules: BTreeMap<Text, usize>,
+    /// The first seed on which only its fault ends the run in failure, freezes it or breaks a rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub harmful_seed: Option<u64>,
     /// In no run has its fault had a part, so its figures say nothing of that.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub not_exercised: bool,
@@ -264,6 +267,29 @@ impl Runs {
         self.rows.iter().filter(|row| row.outcome == Ending::Invalid).count()
     }
 
+    /// Whether its fault makes a node inapplicable that never applies without the fault either.
+    fn hides_an_idle_node(&self, sound: &Self) -> bool {
+        let fault = self
+            .label
+            .fault
+            .as_ref()
+            .filter(|fault| fault.kind == FaultKind::Inapplicable && self.label.second_fault.is_none());
+        fault
+            .and_then(|fault| sound.coverage.get(&fault.node))
+            .is_some_and(|coverage| coverage.applicable == Some(0))
+    }
+
+    fn harmful_seed(&self, sound: &Self) -> Option<u64> {
+        let by_seed: HashMap<u64, &Row> = sound.rows.iter().map(|row| (row.seed, row)).collect();
+        let is_worse = |own: &&Row| {
+            by_seed.get(&own.seed).is_some_and(|other| {
+                (own.outcome != other.outcome && matches!(own.outcome, Ending::Failure | Ending::Invalid))
+                    || own.broken_rules.iter().any(|rule| !other.broken_rules.contains(rule))
+            })
+        };
+        self.rows.iter().find(is_worse).map(|row| row.seed)
+    }
+
     fn group(&self, baseline: Option<&Self>) -> Group {
         let (rows, successes) =
             (&self.rows, self.rows.iter().filter(|row| row.outcome == Ending::Success).count());
@@ -307,7 +333,11 @@ impl Runs {
             took_over: most_first(self.took_over.clone().into_iter()),
             versus,
             broken_rules: counts(rows.iter().flat_map(|row| row.broken_rules.clone())),
-            not_exercised: rows.iter().all(|row| !row.is_exercised),
+            not_exercised: rows.iter().all(|row| !row.is_exercised)
+                || baseline.is_some_and(|sound| self.hides_an_idle_node(sound)),
+            harmful_seed: baseline
+                .filter(|_| self.label.fault.is_some())
+                .and_then(|sound| self.harmful_seed(sound)),
             weakness: self.label.fault.is_some() && (is_worse || baseline.is_some_and(is_weaker)),
         }
     }

@@ -62,12 +62,17 @@ impl Group {
             .flat_map(|versus| versus.newly_broken_rules.keys())
             .map(|rule| format!("breaks {rule}"));
         let frozen = self.outcomes.get(&arbitree_run::Ending::Invalid).map(|runs| format!("{runs} frozen"));
-        self.new_failures_in_words().into_iter().chain(rules).chain(frozen).collect()
+        self.new_failures_in_words()
+            .into_iter()
+            .chain(rules)
+            .chain(frozen)
+            .chain(self.harmful_seed.map(|seed| format!("as on seed {seed}")))
+            .collect()
     }
 
     /// The heading of [`Self::row_of_fault`].
     pub const FAULT_COLUMNS: [&str; 6] =
-        ["fault", "success", "seeds lost", "ticks without a command", "", "who took over"];
+        ["fault", "success", "seeds lost", "ticks without a command", "finding", "who took over"];
 
     pub fn row_of_fault(&self) -> Vec<String> {
         let fault = self.label.faults_in_words();
@@ -185,9 +190,23 @@ fn numbers(f: &mut Formatter<'_>, mut rows: Vec<Vec<String>>) -> fmt::Result {
 }
 
 fn faults<'a>(f: &mut Formatter<'_>, broken: impl Iterator<Item = &'a Group>) -> fmt::Result {
-    let rows =
-        Vec::from_iter([cells(Group::FAULT_COLUMNS)].into_iter().chain(broken.map(Group::row_of_fault)));
-    if rows.len() > 1 { writeln!(f).and_then(|()| table(f, &rows)) } else { Ok(()) }
+    let mut groups = Vec::from_iter(broken);
+    if groups.is_empty() {
+        return Ok(());
+    }
+    groups.sort_by_key(|group| (!group.weakness, group.not_exercised));
+    writeln!(f)?;
+    table(
+        f,
+        &Vec::from_iter(
+            [cells(Group::FAULT_COLUMNS)].into_iter().chain(groups.iter().map(|group| group.row_of_fault())),
+        ),
+    )?;
+    let weak = Vec::from_iter(
+        groups.iter().filter(|group| group.weakness).map(|group| group.label.faults_in_words()),
+    );
+    let named = if weak.is_empty() { ".".into() } else { format!(": {}", listed(weak.iter())) };
+    writeln!(f, "\n  {} of {} faults found a weakness{named}", weak.len(), groups.len())
 }
 
 impl Display for Report {

@@ -138,6 +138,15 @@ impl Tuning {
             .collect()
     }
 
+    /// Whether no point does better than another.
+    pub fn is_tie(&self) -> bool {
+        self.points.len() > 1
+            && self
+                .points
+                .iter()
+                .all(|point| (point.mean, point.bad_runs) == (self.points[0].mean, self.points[0].bad_runs))
+    }
+
     /// How good a mean is among those of all points, from 0 to 1.
     pub fn merit(&self, mean: f64) -> f64 {
         let (low, high) = self
@@ -205,7 +214,14 @@ impl Display for Tuning {
                 point.name(),
                 point.in_words(),
                 point.bad_runs.to_string(),
-                if place == self.best { "best" } else { "" }.into(),
+                if self.is_tie() {
+                    "tie"
+                } else if place == self.best {
+                    "best"
+                } else {
+                    ""
+                }
+                .into(),
             ]
         };
         let heading = vec![String::new(), self.goal.metric.clone(), "bad runs".into(), String::new()];
@@ -216,9 +232,16 @@ impl Display for Tuning {
 impl Display for Confirmation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self { seeds, winner, current, gain, interval: [low, high], confirmed } = self;
+        if [*gain, *low, *high] == [0.0; 3] && winner.bad_runs == current.bad_runs {
+            return write!(
+                f,
+                "Not confirmed: on each of the fresh seeds {seeds:?}, {} does just as the graph as it is.",
+                winner.name()
+            );
+        }
         write!(
             f,
-            "{}: on the fresh seeds {seeds:?}, {} gives {} with {} bad runs, and the graph as it is {} with {}. The gain is {} ({} to {}).",
+            "{}: on the fresh seeds {seeds:?}, {} gives {} with {} bad runs, and the graph as it is {} with {}. The gain is {} ({} to {}).{}",
             if *confirmed { "Confirmed" } else { "Not confirmed" },
             winner.name(),
             number(winner.mean),
@@ -227,7 +250,8 @@ impl Display for Confirmation {
             current.bad_runs,
             number(*gain),
             number(*low),
-            number(*high)
+            number(*high),
+            if !confirmed && *high > 0.0 { " More seeds may settle it." } else { "" }
         )
     }
 }

@@ -18,7 +18,7 @@ struct Moment {
 }
 
 /// Numbers that JSON lacks become the texts that tests have for them.
-fn written(value: &Value) -> Json {
+pub fn written(value: &Value) -> Json {
     match value {
         Value::Float(number) if !number.is_finite() => number.to_string().to_lowercase().into(),
         Value::List(items) => items.iter().map(written).collect(),
@@ -72,13 +72,13 @@ fn expectation(run: &Run, agent: usize) -> (String, String) {
 }
 
 /// Each tick has only what has changed.
-fn ticks_of(moments: &[Moment]) -> Vec<Tick> {
+pub fn ticks_of(observations: &[JsonMap]) -> Vec<Tick> {
     let (mut ticks, mut known) = (Vec::<Tick>::new(), JsonMap::new());
-    for (place, moment) in moments.iter().enumerate() {
+    for (place, seen) in observations.iter().enumerate() {
         let changed: JsonMap =
-            moment.seen.clone().into_iter().filter(|(key, value)| known.get(key) != Some(value)).collect();
+            seen.clone().into_iter().filter(|(key, value)| known.get(key) != Some(value)).collect();
         known.extend(changed.clone());
-        match ticks.last_mut().filter(|_| changed.is_empty() && place + 1 < moments.len()) {
+        match ticks.last_mut().filter(|_| changed.is_empty() && place + 1 < observations.len()) {
             Some(last) => last.repeat = Some(last.repeat.unwrap_or(1) + 1),
             None => ticks.push(Tick {
                 observe: Some(changed).filter(|it| !it.is_empty() || place == 0),
@@ -89,6 +89,32 @@ fn ticks_of(moments: &[Moment]) -> Vec<Tick> {
     ticks
 }
 
+/// The last moments up to this tick, and the run with that tick decided.
+fn moments_up_to(inputs: &RunInputs, agent: usize, tick: u64) -> Result<(Vec<Moment>, Run), String> {
+    let (mut run, mut moments) = (inputs.start().map_err(|error| error.to_string())?, Vec::new());
+    while run.tick() + (MOST_TICKS as u64) <= tick && run.ending().is_none() {
+        inputs.decide(&mut run, Tracing::Off);
+        run.apply();
+    }
+    while run.ending().is_none() {
+        moments.push(moment(&mut run, inputs, agent)?);
+        if run.tick() == tick {
+            return Ok((moments, run));
+        }
+        run.apply();
+    }
+    Err("the run has ended by this tick".into())
+}
+
+/// What an agent has observed in the last ticks up to this one, with the answers to its queries.
+pub fn observations_up_to(inputs: &RunInputs, agent: usize, tick: u64) -> Vec<JsonMap> {
+    moments_up_to(inputs, agent, tick)
+        .into_iter()
+        .flat_map(|(moments, _)| moments)
+        .map(|moment| moment.seen)
+        .collect()
+}
+
 /// The shortest test that passes, of those that lead up to this tick. It holds for the latest graph of `inputs`.
 pub fn test_of_tick(
     inputs: &RunInputs,
@@ -96,20 +122,13 @@ pub fn test_of_tick(
     tick: u64,
     registry: &Registry,
 ) -> Result<Test, String> {
-    let (mut run, mut moments) = (inputs.start().map_err(|error| error.to_string())?, Vec::new());
-    while run.tick() + (MOST_TICKS as u64) <= tick && run.ending().is_none() {
-        inputs.decide(&mut run, Tracing::Off);
-        run.apply();
-    }
-    loop {
-        if run.ending().is_some() {
-            return Err("the run has ended by this tick".into());
-        }
-        moments.push(moment(&mut run, inputs, agent)?);
-        if run.tick() == tick {
-            break;
-        }
-        run.apply();
+    let (moments, run) = moments_up_to(inputs, agent, tick)?;
+    if let Some(rule) =
+        run.health().flags().iter().filter(|flag| flag.tick == tick).find_map(|flag| flag.rule.as_ref())
+    {
+        return Err(format!(
+            "this tick breaks the rule `{rule}`, and a test that passes would approve of that"
+        ));
     }
     let ((name, expect), setup) = (expectation(&run, agent), inputs.last_setup());
     let role =
@@ -130,7 +149,8 @@ pub fn test_of_tick(
         .map(|last| {
             let mut blackboard = last[0].board.clone();
             blackboard.retain(|key, value| setup.document.blackboard.get(key) != Some(value));
-            Test { ticks: ticks_of(last), blackboard, ..base.clone() }
+            let seen = Vec::from_iter(last.iter().map(|moment| moment.seen.clone()));
+            Test { ticks: ticks_of(&seen), blackboard, ..base.clone() }
         });
     // What depends on the tick's number, as chance does, may take the world itself.
     let before = (tick > 0).then(|| Tick { repeat: Some(tick), ..Tick::default() });

@@ -82,6 +82,9 @@ impl TestFile {
             let fix = match names.next().filter(|_| message.starts_with("unknown")) {
                 Some(wrong) => arbitree_graph::internal::choose_from(wrong, &Vec::from_iter(names)),
                 None if message.starts_with("missing") => shape.into(),
+                None if message.ends_with("expected a string") => {
+                    "put it in quotes; seeds are a range such as \"0..50\"".into()
+                }
                 None => "correct the JSON there".into(),
             };
             let message = message.split(", expected one of").next().unwrap_or(message);

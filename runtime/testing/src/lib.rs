@@ -11,10 +11,10 @@ mod runner;
 mod situation;
 mod suite;
 
-pub use capture::test_of_tick;
+pub use capture::{observations_up_to, test_of_tick, ticks_of, written};
 pub use coverage::{Coverage, Gap};
 pub use exports::{Language, check_export};
 pub use file::{ENDING, Test, TestFile, Tick};
 pub use output::{junit, summary};
 pub use runner::{Failure, Outcome, Results, run};
-pub use suite::{Case, Suite};
+pub use suite::{Case, Suite, inputs_of};

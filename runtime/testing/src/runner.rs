@@ -82,7 +82,12 @@ fn details(inputs: &RunInputs, agent: usize, tick: u64, text: &str) -> Vec<Strin
         Some(format!("{name}: {}{reason}", why(compiled, &frame.reports, Completeness::Whole, node)))
     };
     let by = frame.commander.as_ref().map(|key| format!(", from {key}")).unwrap_or_default();
+    let faults =
+        Vec::from_iter(inputs.faults.iter().filter(|fault| fault.is_active(tick)).map(ToString::to_string));
     let facts = [
+        (!faults.is_empty()).then(|| {
+            format!("faults: {}; what is observed includes them, and rules see the truth", faults.join(", "))
+        }),
         (frame.observation.as_map().is_some_and(|map| !map.is_empty()))
             .then(|| format!("observed: {}", frame.observation.brief(400))),
         (!frame.commands.is_empty())

@@ -65,10 +65,15 @@ impl Suite {
         registry: &Registry,
     ) -> Result<Self, Vec<Problem>> {
         let prepared = registry.prepare(project);
+        let of_rules = Vec::from_iter(
+            prepared
+                .problems
+                .iter()
+                .filter(|problem| problem.field().is_some_and(|field| field.starts_with("rules/")))
+                .cloned(),
+        );
         let setup = prepared.setup.ok_or(prepared.problems)?;
-        let (setups, claims, starts, warnings) = Default::default();
-        let mut builder = Builder { name, project, registry, setups, claims, starts, warnings };
-        builder.setups.insert(key_of(&Test::default()), setup.clone());
+        let mut builder = Builder::new(name, project, registry, &setup);
         let (mut cases, mut errors, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for (place, test) in file.tests.into_iter().enumerate() {
             let field = format!("tests/{place}");
@@ -79,9 +84,16 @@ impl Suite {
         [&mut errors, &mut warnings, &mut places]
             .into_iter()
             .for_each(|problems| add_lines(problems, name, text));
+        // A slip in a rule can keep it from ever being broken.
+        warnings.extend(of_rules);
         cases.iter_mut().zip(places).for_each(|(case, place)| case.line = place.line.unwrap_or(1));
         if errors.is_empty() { Ok(Self { name: name.into(), setup, cases, warnings }) } else { Err(errors) }
     }
+}
+
+/// The run of one test, unless it is wrong.
+pub fn inputs_of(test: Test, setup: &Arc<Setup>, registry: &Registry) -> Option<RunInputs> {
+    Builder::new("", &setup.project(), registry, setup).case(test, "").ok().map(|case| case.inputs)
 }
 
 fn key_of(test: &Test) -> String {
@@ -89,7 +101,8 @@ fn key_of(test: &Test) -> String {
 }
 
 fn make_stub(project: &mut Project, id: &str, settings: &Json) -> Result<(), (String, String)> {
-    let leaves = project.document.nodes.iter().filter(|(_, node)| node.kind.has_logic());
+    let leaves =
+        project.document.nodes.iter().filter(|(_, node)| node.kind.has_logic() && node.children.is_empty());
     let leaves = Vec::from_iter(leaves.map(|(id, _)| &**id));
     if !leaves.contains(&id) {
         return Err((format!("the graph has no leaf `{id}`"), choose_from(id, &leaves)));
@@ -103,7 +116,20 @@ fn make_stub(project: &mut Project, id: &str, settings: &Json) -> Result<(), (St
     Ok(())
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(name: &'a str, project: &'a Project, registry: &'a Registry, setup: &Arc<Setup>) -> Self {
+        let (claims, starts, warnings) = Default::default();
+        Self {
+            name,
+            project,
+            registry,
+            setups: [(key_of(&Test::default()), setup.clone())].into(),
+            claims,
+            starts,
+            warnings,
+        }
+    }
+
     fn refuse(&self, field: String, message: impl Into<String>, fix: impl Into<String>) -> Box<Problem> {
         Problem::error(self.name, message, fix).in_field(field).into()
     }
@@ -194,8 +220,16 @@ impl Builder<'_> {
                 let holds =
                     query.map(|query| &query.result.holds).or(type_of_field(&known.observation, name));
                 let like = guarded(|| Ok(base.field(name))).ok().flatten().unwrap_or_default();
-                parts
-                    .insert(name.as_str().into(), fitted(to_value(json), holds.unwrap_or(&Type::Any), &like));
+                let value = fitted(to_value(json), holds.unwrap_or(&Type::Any), &like);
+                if like.as_float().is_some() && value.as_str().is_some() {
+                    let problem = Problem::warning(
+                        self.name,
+                        format!("`{name}` is a string here, and a number in the world"),
+                        "write it without quotes",
+                    );
+                    self.warnings.push(problem.in_field(format!("{field}/ticks/{place}/observe/{name}")));
+                }
+                parts.insert(name.as_str().into(), value);
             }
             observations.extend(tick.observe.as_ref().map(|_| (from, overlaid(&base, parts.clone()))));
             from += tick.repeat.unwrap_or(1);
@@ -268,6 +302,23 @@ impl Builder<'_> {
             for (key, json) in board {
                 let mut agent =
                     Agent::new(setup.plans[plan_of(&setup, test.role.as_deref())].compiled.clone(), 0, 0);
+                let keys =
+                    Vec::from_iter(agent.compiled().slots.iter().filter_map(|slot| slot.name.as_deref()));
+                let is_named =
+                    |text: &str| text.contains(&format!("\"{}\"", key.rsplit('/').next().unwrap_or(key)));
+                let mut exprs =
+                    setup.plans.iter().flat_map(|plan| &plan.sources).map(|source| &source.node.logic);
+                let is_read = exprs.any(|logic| {
+                    matches!(logic, Logic::Native(_)) || matches!(logic, Logic::Expr(body) if is_named(body))
+                });
+                if !keys.contains(&&**key) && !is_read && !setup.files.values().any(|text| is_named(text)) {
+                    let problem = Problem::warning(
+                        self.name,
+                        format!("nothing in the graph names the key `{key}`"),
+                        choose_from(key, &keys),
+                    );
+                    self.warnings.push(problem.in_field(format!("{field}/blackboard/{key}")));
+                }
                 let refuse = |error: arbitree_agent::LeafError| {
                     self.refuse(format!("{field}/blackboard/{key}"), error.message(), "correct the value")
                 };
@@ -282,6 +333,18 @@ impl Builder<'_> {
         inputs.interventions = sets;
         let runs_to_its_end = test.ticks.is_empty() || test.outcome.is_some() || test.success_rate.is_some();
         let ticks = if runs_to_its_end { test.max_ticks.unwrap_or(DEFAULT_TICKS).max(from) } else { from };
+        if let Some(late) = inputs
+            .faults
+            .iter()
+            .find(|fault| !(0..ticks.min(DEFAULT_TICKS * 100)).any(|tick| fault.is_active(tick)))
+        {
+            let problem = Problem::warning(
+                self.name,
+                format!("the test ends before the fault {late} begins"),
+                "add ticks, or let it begin earlier",
+            );
+            self.warnings.push(problem.in_field(format!("{field}/faults")));
+        }
         Ok(Case { test, line: 1, inputs, seeds, expectations, ticks })
     }
 }

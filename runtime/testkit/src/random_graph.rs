@@ -126,11 +126,16 @@ struct Generator {
 }
 
 pub fn random_graph(seed: u64) -> Json {
+    random_graph_of_depth(seed, 4)
+}
+
+pub fn random_graph_of_depth(seed: u64, depth: usize) -> Json {
     let mut generator = Generator { dice: Dice::new(seed), nodes: JsonMap::new(), subtree_roots: Vec::new() };
     let top =
         [Kind::Priority, Kind::Cost, Kind::Random, Kind::ParallelAll, Kind::ReactiveFallback, Kind::Sequence]
             [seed as usize % 6];
-    let root = generator.node(top, 4);
+    let root = generator.node(top, depth);
+    generator.nodes[&root]["disabled"] = false.into();
     json!({ "version": 1, "root": root, "on_finish": "restart", "blackboard": { "a": 0, "b": 1 }, "nodes": generator.nodes })
 }
 
@@ -224,8 +229,13 @@ impl Generator {
 
 /// The same graph with an interface, and with a script in the place of each native leaf.
 pub fn random_scripted_graph(seed: u64) -> arbitree_graph::Project {
+    with_scripts(random_graph(seed), "(ctx.random() * 1000.0).to_int()")
+}
+
+/// `draw` is Rhai for a number below 1,000, by which the scripts act.
+pub fn with_scripts(mut graph: Json, draw: &str) -> arbitree_graph::Project {
     const SCRIPT: &str = "fn roll(ctx, sides) {
-            let drawn = (ctx.random() * 1000.0).to_int();
+            let drawn = DRAW;
             if drawn < 40 { throw \"unlucky\"; }
             (drawn + (ctx.get(\"a\") ?? 0) + ctx.world.noise) % sides
         }
@@ -255,12 +265,12 @@ pub fn random_scripted_graph(seed: u64) -> arbitree_graph::Project {
         }",
     }
     };
-    let (mut graph, mut files) = (random_graph(seed), Vec::new());
+    let mut files = Vec::new();
     graph["interface"] = json!({ "observation": { "noise": "int" }, "command": "int" });
     for node in graph["nodes"].as_object_mut().unwrap().values_mut() {
         if let Some(Json::String(kind)) = node.as_object_mut().unwrap().remove("native") {
             node["script"] = format!("{kind}.rhai").into();
-            files.push((format!("{kind}.rhai"), SCRIPT.to_owned() + functions(&kind)));
+            files.push((format!("{kind}.rhai"), SCRIPT.replace("DRAW", draw) + functions(&kind)));
         }
     }
     crate::support::project(&graph, &Vec::from_iter(files.iter().map(|(name, text)| (&**name, &**text))))

@@ -81,7 +81,7 @@ pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Ite
     });
     let gap = key().and_then(|key| editor.tests.gap_at(key)).map(|gap| Tag {
         icon: Some(icons::WARNING),
-        text: gap.name().into(),
+        text: format!("{} in tests", gap.name()),
         color: palette.fallback,
     });
     faults

@@ -167,6 +167,7 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Blackboard => panels::blackboard(ui, editor, out),
             Pane::Problems => panels::problems(ui, editor, out),
             Pane::Tests => panels::tests(ui, editor, out),
+            Pane::Proofs => panels::proofs(ui, editor, out),
             Pane::Log => panels::log(ui, editor, out),
             Pane::Transitions => panels::transitions(ui, editor, out),
             Pane::Statistics => panels::statistics(ui, editor, out),
@@ -178,6 +179,13 @@ impl Behavior<Pane> for Panes<'_> {
         match (pane, self.editor.state.problems.len(), self.editor.tests.failures()) {
             (Pane::Problems, count @ 1.., _) => format!("Problems ({count})").into(),
             (Pane::Tests, _, count @ 1..) => format!("Tests ({count} failed)").into(),
+            (Pane::Proofs, ..) => {
+                match self.editor.proofs.proofs.iter().filter(|proof| proof.counterexample.is_some()).count()
+                {
+                    0 => pane.title().into(),
+                    count => format!("Proofs ({count} broken)").into(),
+                }
+            }
             _ => pane.title().into(),
         }
     }

@@ -1,7 +1,7 @@
 //! The graph's tests, and what they leave uncovered.
 
 use arbitree_testing::{Coverage, Outcome};
-use eframe::egui::{Label, RichText, Ui};
+use eframe::egui::{Label, RichText, Sense, Ui};
 
 use super::lists;
 use crate::model::action::Action;
@@ -68,11 +68,8 @@ fn test(ui: &mut Ui, place: usize, outcome: &Outcome, out: &mut Outbox) {
     let Some(failure) = &outcome.failure else { return };
     out.push_if(item.on_hover_text("Click to debug it.").clicked(), Action::OpenFailure(place));
     ui.indent(place, |ui| {
-        ui.add(
-            Label::new(widgets::plain(&format!("At {}: {}", failure.place(), failure.message)))
-                .wrap()
-                .selectable(true),
-        );
+        let message = Label::new(widgets::plain(&format!("At {}: {}", failure.place(), failure.message)));
+        out.push_if(ui.add(message.wrap().sense(Sense::CLICK)).clicked(), Action::OpenFailure(place));
         for line in &failure.details {
             ui.add(Label::new(RichText::new(widgets::plain(line)).weak()).wrap().selectable(true));
         }

@@ -11,7 +11,7 @@ use super::types::Type;
 
 /// The kinds of a script's values. Devices send these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Case {
+pub enum Case {
     Unit,
     Bool,
     Int,
@@ -31,18 +31,18 @@ pub(crate) enum Case {
 }
 
 impl Case {
-    pub(crate) const ALL: [Self; 12] = {
+    pub const ALL: [Self; 12] = {
         use Case::*;
         [Unit, Bool, Int, Float, Text, Choice, Record, List, Message, Context, World, Params]
     };
     /// Those of a [`Type::Value`].
-    pub(crate) const SCALARS: [Self; 5] = [Self::Unit, Self::Bool, Self::Int, Self::Float, Self::Text];
+    pub const SCALARS: [Self; 5] = [Self::Unit, Self::Bool, Self::Int, Self::Float, Self::Text];
 
-    pub(crate) fn has_payload(self) -> bool {
+    pub fn has_payload(self) -> bool {
         self.scalar() != Type::Nothing || matches!(self, Self::Record | Self::List)
     }
 
-    pub(crate) fn scalar(self) -> Type {
+    pub fn scalar(self) -> Type {
         match self {
             Self::Bool => Type::Bool,
             Self::Int => Type::Int,
@@ -54,11 +54,11 @@ impl Case {
     }
 
     /// Its name as a variant.
-    pub(crate) fn name(self) -> String {
+    pub fn name(self) -> String {
         if self == Self::Unit { "Unset".into() } else { format!("{self:?}") }
     }
 
-    pub(crate) fn description(self) -> &'static str {
+    pub fn description(self) -> &'static str {
         match self {
             Self::Unit => "()",
             Self::Bool => "a boolean",
@@ -73,16 +73,16 @@ impl Case {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Member {
+pub struct Member {
     /// As scripts name it.
-    pub(crate) key: Text,
+    pub key: Text,
     /// An identifier, which may be a keyword.
-    pub(crate) name: String,
-    pub(crate) holds: Type,
+    pub name: String,
+    pub holds: Type,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Form {
+pub enum Form {
     Record(Vec<Member>),
     Optional(Type),
     /// With the most items that it has room for.
@@ -92,9 +92,9 @@ pub(crate) enum Form {
 
 /// A type with parts. Its name tells it from all others.
 #[derive(Eq)]
-pub(crate) struct Data {
-    pub(crate) name: String,
-    pub(crate) form: Form,
+pub struct Data {
+    pub name: String,
+    pub form: Form,
 }
 
 impl PartialEq for Data {
@@ -117,11 +117,11 @@ impl std::fmt::Debug for Data {
 
 impl Data {
     /// Whether Rust needs a declaration for it. The others are instances of generic types.
-    pub(crate) fn is_nominal(&self) -> bool {
+    pub fn is_nominal(&self) -> bool {
         matches!(self.form, Form::Record(_) | Form::Either(_))
     }
 
-    pub(crate) fn parts(&self) -> Vec<&Type> {
+    pub fn parts(&self) -> Vec<&Type> {
         match &self.form {
             Form::Record(members) => members.iter().map(|member| &member.holds).collect(),
             Form::Optional(inner) | Form::List(inner, _) => vec![inner],
@@ -131,7 +131,7 @@ impl Data {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
+pub enum Op {
     World,
     Params,
     /// One of the module's constants.
@@ -160,56 +160,62 @@ pub(crate) enum Op {
     CommandCopy,
     /// What a compiled function has returned, or its error, as a hand-written one gives it.
     Result,
+    /// The rest serve proofs, and are in no export. These three are what a rule sees of the decision.
+    Commands,
+    IsActive(Text),
+    StatusOf(Text),
+    /// The interpreter goes on from here, where a compiled script has no room.
+    OutOfRoom,
 }
 
 impl Op {
-    pub(crate) fn of(self, result: Type, operands: impl IntoIterator<Item = Expr>) -> Expr {
+    pub fn of(self, result: Type, operands: impl IntoIterator<Item = Expr>) -> Expr {
         Expr::Op(self, result, operands.into_iter().collect())
     }
 
-    pub(crate) fn acts(&self) -> bool {
-        matches!(self, Self::Query(_) | Self::Failed | Self::Send | Self::Result)
+    pub fn acts(&self) -> bool {
+        matches!(self, Self::Query(_) | Self::Failed | Self::Send | Self::Result | Self::OutOfRoom)
     }
 
-    pub(crate) fn needs_graph(&self) -> bool {
+    pub fn needs_graph(&self) -> bool {
         self.acts() || matches!(self, Self::World | Self::Params | Self::CommandCopy)
     }
 }
 
 /// A function of the observation, which the user writes.
-pub(crate) struct Query {
-    pub(crate) name: String,
+pub struct Query {
+    pub name: String,
     /// As scripts name it.
-    pub(crate) key: Text,
-    pub(crate) arguments: Vec<Variable>,
-    pub(crate) result: Type,
+    pub key: Text,
+    pub arguments: Vec<Variable>,
+    pub result: Type,
     /// Whether anything may call it.
-    pub(crate) is_declared: bool,
+    pub is_declared: bool,
 }
 
-pub(crate) struct Definitions {
+pub struct Definitions {
     /// Each comes after its parts.
-    pub(crate) data: Vec<Arc<Data>>,
-    pub(crate) aliases: Vec<(String, Type)>,
+    pub data: Vec<Arc<Data>>,
+    pub aliases: Vec<(String, Type)>,
     /// All that any [`Type::Choice`] can be, each with an identifier.
-    pub(crate) choices: BTreeMap<Text, String>,
-    pub(crate) constants: Vec<Expr>,
-    pub(crate) world: Type,
-    pub(crate) command: Type,
+    pub choices: BTreeMap<Text, String>,
+    pub constants: Vec<Expr>,
+    pub world: Type,
+    pub command: Type,
     /// The struct of parameters with its first values, if there are any.
-    pub(crate) params: Option<Expr>,
-    pub(crate) queries: Vec<Query>,
-    pub(crate) is_32_bit: bool,
+    pub params: Option<Expr>,
+    pub queries: Vec<Query>,
+    pub is_32_bit: bool,
 }
 
 impl Definitions {
     /// With their places, which devices send.
-    pub(crate) fn declared_queries(&self) -> impl Iterator<Item = (usize, &Query)> {
+    pub fn declared_queries(&self) -> impl Iterator<Item = (usize, &Query)> {
         self.queries.iter().enumerate().filter(|(_, query)| query.is_declared)
     }
 
     /// The types of the observation, the command and the queries.
-    pub(crate) fn exchanged(&self) -> impl Iterator<Item = &Type> {
+    pub fn exchanged(&self) -> impl Iterator<Item = &Type> {
         let of_queries = self.declared_queries().flat_map(|(_, query)| {
             query.arguments.iter().map(|argument| &argument.holds).chain([&query.result])
         });
@@ -217,7 +223,7 @@ impl Definitions {
     }
 
     /// The types with parts that are among or within `types`, each after its own parts.
-    pub(crate) fn data_within<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> Vec<Arc<Data>> {
+    pub fn data_within<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> Vec<Arc<Data>> {
         let (mut names, mut waiting) = (BTreeSet::new(), Vec::from_iter(types));
         while let Some(holds) = waiting.pop() {
             match holds {

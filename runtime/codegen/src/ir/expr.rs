@@ -8,16 +8,16 @@ use super::data::Op;
 use super::helper::Helper;
 use super::types::Type;
 
-pub(crate) type Name = Cow<'static, str>;
+pub type Name = Cow<'static, str>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Variable {
-    pub(crate) name: Name,
-    pub(crate) holds: Type,
+pub struct Variable {
+    pub name: Name,
+    pub holds: Type,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Literal {
+pub enum Literal {
     Bool(bool),
     U32(u32),
     U64(u64),
@@ -40,7 +40,7 @@ pub(crate) enum Literal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operator {
+pub enum Operator {
     Equal,
     NotEqual,
     Less,
@@ -58,15 +58,15 @@ pub(crate) enum Operator {
 
 /// A call of a function that the user writes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct LeafCall {
-    pub(crate) leaf: Name,
-    pub(crate) call: Call,
+pub struct LeafCall {
+    pub leaf: Name,
+    pub call: Call,
     /// Those of this kind of function, and then the leaf's parameters.
-    pub(crate) arguments: Vec<Expr>,
+    pub arguments: Vec<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Expr {
+pub enum Expr {
     Literal(Literal),
     /// A parameter or local variable.
     Local(Variable),
@@ -96,29 +96,29 @@ pub(crate) enum Expr {
     Op(Op, Type, Vec<Expr>),
 }
 
-pub(crate) const fn local(name: &'static str, holds: Type) -> Expr {
+pub const fn local(name: &'static str, holds: Type) -> Expr {
     Expr::Local(Variable { name: Cow::Borrowed(name), holds })
 }
 
-pub(crate) const fn variant(of: Type, name: &'static str) -> Expr {
+pub const fn variant(of: Type, name: &'static str) -> Expr {
     Expr::Literal(Literal::Named(of, Cow::Borrowed(name)))
 }
 
-pub(crate) fn not(flag: Expr) -> Expr {
+pub fn not(flag: Expr) -> Expr {
     Expr::Not(Box::new(flag))
 }
 
-pub(crate) fn all(flags: impl IntoIterator<Item = Expr>) -> Expr {
+pub fn all(flags: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::All(flags.into_iter().collect())
 }
 
-pub(crate) fn any(flags: impl IntoIterator<Item = Expr>) -> Expr {
+pub fn any(flags: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::Any(flags.into_iter().collect())
 }
 
 impl Literal {
     /// A list or a map has no constant, and is unset.
-    pub(crate) fn of(value: &Value) -> Self {
+    pub fn of(value: &Value) -> Self {
         match value {
             Value::Bool(flag) => Self::Bool(*flag),
             Value::Int(whole) => Self::Int(*whole),
@@ -128,7 +128,7 @@ impl Literal {
         }
     }
 
-    pub(crate) fn zero(holds: &Type) -> Self {
+    pub fn zero(holds: &Type) -> Self {
         match holds {
             Type::Bool => Self::Bool(false),
             Type::Int => Self::Int(0),
@@ -139,7 +139,7 @@ impl Literal {
         }
     }
 
-    pub(crate) fn holds(&self) -> Type {
+    pub fn holds(&self) -> Type {
         match self {
             Self::Bool(_) => Type::Bool,
             Self::U32(_) => Type::U32,
@@ -159,18 +159,18 @@ impl Literal {
 
 impl Operator {
     /// It is the same in Rust and C.
-    pub(crate) fn symbol(self) -> &'static str {
+    pub fn symbol(self) -> &'static str {
         ["==", "!=", "<", ">", ">=", "+", "-", "*", "|", "<=", "/"][self as usize]
     }
 
-    pub(crate) fn compares(self) -> bool {
+    pub fn compares(self) -> bool {
         !matches!(self, Self::Plus | Self::Minus | Self::Times | Self::Or | Self::Over)
     }
 }
 
 impl LeafCall {
     /// What a leaf's function returns unless it fails.
-    pub(crate) fn result_of(call: Call) -> Type {
+    pub fn result_of(call: Call) -> Type {
         match call {
             Call::Applicable | Call::Committed | Call::Check | Call::Verify => Type::Bool,
             Call::Cost => Type::Float,
@@ -184,7 +184,7 @@ impl LeafCall {
 
 macro_rules! operators {
     ($($method:ident: $operator:ident),*) => {$(
-        pub(crate) fn $method(self, other: impl Into<Self>) -> Self {
+        pub fn $method(self, other: impl Into<Self>) -> Self {
             Self::Binary(Operator::$operator, Box::new(self), Box::new(other.into()))
         }
     )*};
@@ -193,23 +193,23 @@ macro_rules! operators {
 impl Expr {
     operators!(equals: Equal, differs_from: NotEqual, below: Less, above: Greater, at_least: AtLeast, plus: Plus, minus: Minus, times: Times, at_most: AtMost, over: Over);
 
-    pub(crate) fn at(self, place: Self) -> Self {
+    pub fn at(self, place: Self) -> Self {
         Self::Item(Box::new(self), Box::new(place))
     }
 
-    pub(crate) fn member(self, name: &'static str, holds: Type) -> Self {
+    pub fn member(self, name: &'static str, holds: Type) -> Self {
         Self::Member(Box::new(self), Variable { name: name.into(), holds })
     }
 
     /// A constant of the type `holds`, which is its own or [`Type::Value`].
-    pub(crate) fn constant(holds: &Type, value: &Value) -> Self {
+    pub fn constant(holds: &Type, value: &Value) -> Self {
         match Literal::of(value) {
             literal if literal.holds() == *holds => literal.into(),
             literal => Self::Dynamic(Box::new(literal.into())),
         }
     }
 
-    pub(crate) fn holds(&self) -> Type {
+    pub fn holds(&self) -> Type {
         match self {
             Self::Literal(literal) => literal.holds(),
             Self::Local(it)
@@ -233,7 +233,7 @@ impl Expr {
     }
 
     /// In the order in which they are evaluated.
-    pub(crate) fn operands(&self) -> impl Iterator<Item = &Self> {
+    pub fn operands(&self) -> impl Iterator<Item = &Self> {
         let (one, two, many): (Option<&Self>, Option<&Self>, &[Self]) = match self {
             Self::Dynamic(one) | Self::Member(one, _) | Self::Not(one) | Self::OneOf(one, _) => {
                 (Some(one), None, &[])
@@ -280,19 +280,19 @@ impl Expr {
     }
 
     /// Visits the operands, and then the expression itself.
-    pub(crate) fn visit(&self, visitor: &mut impl FnMut(&Self)) {
+    pub fn visit(&self, visitor: &mut impl FnMut(&Self)) {
         self.operands().for_each(|operand| operand.visit(visitor));
         visitor(self);
     }
 
     /// Rewrites the operands, and then the expression itself.
-    pub(crate) fn rewrite(&mut self, rewriter: &mut impl FnMut(&mut Self)) {
+    pub fn rewrite(&mut self, rewriter: &mut impl FnMut(&mut Self)) {
         self.operands_mut().for_each(|operand| operand.rewrite(rewriter));
         rewriter(self);
     }
 
     /// Whether it, apart from its operands, may change anything.
-    pub(crate) fn acts(&self) -> bool {
+    pub fn acts(&self) -> bool {
         match self {
             Self::Call(..) | Self::Leaf(_) => true,
             Self::Helper(helper, _) => helper.acts(),
@@ -303,18 +303,18 @@ impl Expr {
         }
     }
 
-    pub(crate) fn is_literal(&self) -> bool {
+    pub fn is_literal(&self) -> bool {
         matches!(self, Self::Literal(_))
     }
 
     /// Whether it is made of literals alone.
-    pub(crate) fn is_constant(&self) -> bool {
+    pub fn is_constant(&self) -> bool {
         self.is_literal()
             || matches!(self, Self::Op(Op::Record | Op::Items | Op::Wrap(_), _, parts) if parts.iter().all(Self::is_constant))
     }
 
     /// Whether it names a part of something that no tick changes.
-    pub(crate) fn is_read_only(&self) -> bool {
+    pub fn is_read_only(&self) -> bool {
         match self {
             Self::Member(owner, _) => owner.is_read_only(),
             Self::Op(Op::As(_), _, owner) => owner[0].is_read_only(),
@@ -323,7 +323,7 @@ impl Expr {
     }
 
     /// Whether it only names a value, and so costs nothing to repeat.
-    pub(crate) fn is_place(&self) -> bool {
+    pub fn is_place(&self) -> bool {
         match self {
             Self::Literal(_) | Self::Local(_) | Self::Field(_) | Self::Board(_) => true,
             Self::Member(..) | Self::Item(..) | Self::Op(Op::As(_) | Op::Wrap(_) | Op::Cast, ..) => {
@@ -333,12 +333,12 @@ impl Expr {
         }
     }
 
-    pub(crate) fn has_effects(&self) -> bool {
+    pub fn has_effects(&self) -> bool {
         self.acts() || self.operands().any(Self::has_effects)
     }
 
     /// The variable or field that an assignment to it changes.
-    pub(crate) fn root(&self) -> &Self {
+    pub fn root(&self) -> &Self {
         if let Self::Item(whole, _) | Self::Member(whole, _) = self { whole.root() } else { self }
     }
 }

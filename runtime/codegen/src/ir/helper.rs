@@ -6,7 +6,7 @@ use super::types::Type::{self, *};
 
 /// What a helper gets besides its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Receiver {
+pub enum Receiver {
     None,
     Context,
     Graph,
@@ -18,24 +18,24 @@ const ACTS: bool = true;
 macro_rules! helpers {
     ($($(#[$doc:meta])* $helper:ident: $name:literal, $receiver:ident, $acts:ident, [$($parameter:expr),*] -> $result:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Helper { $($(#[$doc])* $helper),* }
+        pub enum Helper { $($(#[$doc])* $helper),* }
 
         impl Helper {
-            pub(crate) const ALL: &[Self] = &[$(Self::$helper),*];
+            pub const ALL: &[Self] = &[$(Self::$helper),*];
 
-            pub(crate) fn name(self) -> &'static str {
+            pub fn name(self) -> &'static str {
                 match self { $(Self::$helper => $name),* }
             }
 
-            pub(crate) fn receiver(self) -> Receiver {
+            pub fn receiver(self) -> Receiver {
                 match self { $(Self::$helper => Receiver::$receiver),* }
             }
 
-            pub(crate) fn acts(self) -> bool {
+            pub fn acts(self) -> bool {
                 match self { $(Self::$helper => $acts),* }
             }
 
-            pub(crate) fn signature(self) -> (Vec<Type>, Type) {
+            pub fn signature(self) -> (Vec<Type>, Type) {
                 match self { $(Self::$helper => (vec![$($parameter),*], $result)),* }
             }
         }
@@ -134,16 +134,16 @@ helpers! {
 }
 
 impl Helper {
-    pub(crate) fn of(self, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+    pub fn of(self, arguments: impl IntoIterator<Item = Expr>) -> Expr {
         Expr::Helper(self, arguments.into_iter().collect())
     }
 
-    pub(crate) fn is_free_function(self, name: &str) -> bool {
+    pub fn is_free_function(self, name: &str) -> bool {
         self.receiver() == Receiver::None && self.name() == name
     }
 
     /// Calls it for its effect.
-    pub(crate) fn run<const N: usize>(self, arguments: [Expr; N]) -> Stmt {
+    pub fn run<const N: usize>(self, arguments: [Expr; N]) -> Stmt {
         Stmt::Do(self.of(arguments))
     }
 }

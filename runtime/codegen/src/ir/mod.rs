@@ -14,15 +14,16 @@ mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use data::{Case, Data, Definitions, Form, Member, Op, Query};
-pub(crate) use expr::{Expr, LeafCall, Literal, Name, Operator, Variable, all, any, local, not, variant};
-pub(crate) use helper::{Helper, Receiver};
-pub(crate) use stmt::{Arm, Block, Stmt, assign, block, define, either, give, mentions, update, visit, when};
-pub(crate) use types::Type;
+pub use data::{Case, Data, Definitions, Form, Member, Op, Query};
+pub use expr::{Expr, LeafCall, Literal, Name, Operator, Variable, all, any, local, not, variant};
+pub use helper::{Helper, Receiver};
+pub(crate) use stmt::block;
+pub use stmt::{Arm, Block, Stmt, assign, define, either, give, mentions, update, visit, when};
+pub use types::Type;
 
 /// A script's function is never inlined, so that it keeps its name and its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub enum Origin {
     Rule,
     Script,
     /// It changes the graph, or calls the user's code.
@@ -30,68 +31,68 @@ pub(crate) enum Origin {
 }
 
 #[derive(Clone)]
-pub(crate) struct Function {
-    pub(crate) name: String,
+pub struct Function {
+    pub name: String,
     /// A comment on the node that it belongs to.
-    pub(crate) remark: String,
-    pub(crate) origin: Origin,
-    pub(crate) parameters: Vec<Variable>,
-    pub(crate) result: Type,
-    pub(crate) body: Block,
+    pub remark: String,
+    pub origin: Origin,
+    pub parameters: Vec<Variable>,
+    pub result: Type,
+    pub body: Block,
 }
 
 /// Part of the state that lasts from tick to tick.
 #[derive(Clone)]
-pub(crate) struct Field {
-    pub(crate) holds: Type,
-    pub(crate) first: Literal,
+pub struct Field {
+    pub holds: Type,
+    pub first: Literal,
     /// `None` for an array with an item for each action.
-    pub(crate) owner: Option<arbitree_agent::NodeIndex>,
+    pub owner: Option<arbitree_agent::NodeIndex>,
     /// What it is to its owner.
-    pub(crate) word: &'static str,
+    pub word: &'static str,
 }
 
 #[derive(Default)]
-pub(crate) struct Module {
+pub struct Module {
     /// Calls name them by their place here. The first ticks the whole graph.
-    pub(crate) functions: Vec<Function>,
-    pub(crate) fields: BTreeMap<Name, Field>,
+    pub functions: Vec<Function>,
+    pub fields: BTreeMap<Name, Field>,
     /// Constant arrays.
-    pub(crate) tables: BTreeMap<Name, (Type, Vec<Literal>)>,
+    pub tables: BTreeMap<Name, (Type, Vec<Literal>)>,
     /// `None` unless scripts are compiled.
-    pub(crate) scripts: Option<Definitions>,
+    pub scripts: Option<Definitions>,
 }
 
 impl Module {
-    pub(crate) fn is_32_bit(&self) -> bool {
+    pub fn is_32_bit(&self) -> bool {
         self.scripts.as_ref().is_some_and(|scripts| scripts.is_32_bit)
     }
 
-    pub(crate) fn query(&self, place: usize) -> &str {
+    pub fn query(&self, place: usize) -> &str {
         self.scripts.as_ref().map_or("", |scripts| &scripts.queries[place].name)
     }
 
     /// The fields that say which option of an arbitrator has control.
-    pub(crate) fn holders(&self) -> impl Iterator<Item = &Name> {
+    pub fn holders(&self) -> impl Iterator<Item = &Name> {
         self.fields.iter().filter(|(_, field)| field.word == "holder").map(|(name, _)| name)
     }
 
     /// The operations of scripts that are in use.
-    pub(crate) fn ops(&self) -> indexmap::IndexSet<Op> {
+    pub fn ops(&self) -> indexmap::IndexSet<Op> {
         let mut ops = indexmap::IndexSet::new();
         self.visit(&mut |expr| ops.extend(if let Expr::Op(op, ..) = expr { Some(op.clone()) } else { None }));
         ops
     }
 
     /// The constants that are in use, with their places.
-    pub(crate) fn constants(&self) -> Vec<(usize, &Expr)> {
+    pub fn constants(&self) -> Vec<(usize, &Expr)> {
         let (ops, all) =
             (self.ops(), self.scripts.iter().flat_map(|scripts| scripts.constants.iter().enumerate()));
         all.filter(|(place, _)| ops.contains(&Op::Constant(*place))).collect()
     }
 
     /// The functions that the first one leads to, each after those that it calls. Calls form no circle.
-    pub(crate) fn callees_first(&self) -> Vec<usize> {
+    pub fn callees_first(&self) -> Vec<usize> {
         let (mut order, mut is_seen, mut waiting) =
             (Vec::new(), vec![false; self.functions.len()], vec![(0, false)]);
         while let Some((function, is_done)) = waiting.pop() {
@@ -112,12 +113,12 @@ impl Module {
     }
 
     /// Visits every expression of the functions that are in use.
-    pub(crate) fn visit(&self, visitor: &mut impl FnMut(&Expr)) {
+    pub fn visit(&self, visitor: &mut impl FnMut(&Expr)) {
         self.callees_first().into_iter().for_each(|function| visit(&self.functions[function].body, visitor));
     }
 
     /// For each function, whether it needs the graph, and not just its arguments.
-    pub(crate) fn needs_graph(&self) -> Vec<bool> {
+    pub fn needs_graph(&self) -> Vec<bool> {
         let mut needs = vec![false; self.functions.len()];
         for function in self.callees_first() {
             let mut found = function == 0;
@@ -138,7 +139,7 @@ impl Module {
 
     /// Names all that the code around the module must provide: helpers, members of the context, variants
     /// as `Type::Variant`, and `state`, `context`, `leaves` and `float` if there are such.
-    pub(crate) fn needs(&self) -> BTreeSet<Name> {
+    pub fn needs(&self) -> BTreeSet<Name> {
         let mut needs = BTreeSet::new();
         self.visit(&mut |expr| match expr {
             Expr::Helper(helper, _) => {

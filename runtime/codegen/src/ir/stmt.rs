@@ -2,16 +2,16 @@
 
 use super::expr::{Expr, Literal, Operator};
 
-pub(crate) type Block = Vec<Stmt>;
+pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Arm {
-    pub(crate) labels: Vec<Literal>,
-    pub(crate) body: Block,
+pub struct Arm {
+    pub labels: Vec<Literal>,
+    pub body: Block,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Stmt {
+pub enum Stmt {
     /// Declares a local variable, or assigns to it if one of that name is in scope.
     Let(Expr, Expr),
     /// With an operator, as in `+=`.
@@ -52,28 +52,28 @@ impl IntoIterator for Stmt {
     }
 }
 
-pub(crate) fn define(variable: Expr, value: impl Into<Expr>) -> Stmt {
+pub fn define(variable: Expr, value: impl Into<Expr>) -> Stmt {
     Stmt::Let(variable, value.into())
 }
 
-pub(crate) fn assign(place: Expr, value: impl Into<Expr>) -> Stmt {
+pub fn assign(place: Expr, value: impl Into<Expr>) -> Stmt {
     Stmt::Assign(place, None, value.into())
 }
 
-pub(crate) fn update(place: Expr, operator: Operator, value: impl Into<Expr>) -> Stmt {
+pub fn update(place: Expr, operator: Operator, value: impl Into<Expr>) -> Stmt {
     Stmt::Assign(place, Some(operator), value.into())
 }
 
 /// Returns a value.
-pub(crate) fn give(value: impl Into<Expr>) -> Stmt {
+pub fn give(value: impl Into<Expr>) -> Stmt {
     Stmt::Return(Some(value.into()))
 }
 
-pub(crate) fn when(condition: Expr, then: impl IntoIterator<Item = Stmt>) -> Stmt {
+pub fn when(condition: Expr, then: impl IntoIterator<Item = Stmt>) -> Stmt {
     either(condition, then, [])
 }
 
-pub(crate) fn either(
+pub fn either(
     condition: Expr,
     then: impl IntoIterator<Item = Stmt>,
     otherwise: impl IntoIterator<Item = Stmt>,
@@ -83,7 +83,7 @@ pub(crate) fn either(
 
 impl Stmt {
     /// Its own expressions, without those of its blocks.
-    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         match self {
             Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => {
                 [Some(one), Some(two)]
@@ -100,7 +100,7 @@ impl Stmt {
         .flatten()
     }
 
-    pub(crate) fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         match self {
             Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => {
                 [Some(one), Some(two)]
@@ -117,7 +117,7 @@ impl Stmt {
         .flatten()
     }
 
-    pub(crate) fn blocks(&self) -> Vec<&Block> {
+    pub fn blocks(&self) -> Vec<&Block> {
         match self {
             Self::If(_, then, otherwise) => vec![then, otherwise],
             Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => vec![body],
@@ -126,7 +126,7 @@ impl Stmt {
         }
     }
 
-    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Block> {
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
         match self {
             Self::If(_, then, otherwise) => vec![then, otherwise],
             Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => vec![body],
@@ -135,24 +135,24 @@ impl Stmt {
         }
     }
 
-    pub(crate) fn is_remark(&self) -> bool {
+    pub fn is_remark(&self) -> bool {
         matches!(self, Self::Remark(_))
     }
 
     /// Whether it, or a statement in it, passes `test`.
-    pub(crate) fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.blocks().into_iter().flatten().any(|inner| inner.has(test))
     }
 
     /// Whether it, or a statement in it, gives `variable` a value.
-    pub(crate) fn writes(&self, variable: &Expr) -> bool {
+    pub fn writes(&self, variable: &Expr) -> bool {
         self.has(
             &|stmt| matches!(stmt, Self::Let(place, _) | Self::Assign(place, ..) if place.root() == variable),
         )
     }
 
     /// Whether what follows it is never reached.
-    pub(crate) fn leaves(&self) -> bool {
+    pub fn leaves(&self) -> bool {
         match self {
             Self::Break | Self::Continue | Self::Return(_) => true,
             Self::While(Expr::Literal(Literal::Bool(true)), _) => !self.has(&|inner| *inner == Self::Break),
@@ -165,7 +165,7 @@ impl Stmt {
 }
 
 /// Visits every expression, assigned places included.
-pub(crate) fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
+pub fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
     for stmt in block {
         stmt.expressions().for_each(|expr| expr.visit(visitor));
         stmt.blocks().into_iter().for_each(|inner| visit(inner, visitor));
@@ -188,7 +188,7 @@ pub(super) fn replace(block: &mut Block, replacer: &mut impl FnMut(Stmt, &mut Bl
     }
 }
 
-pub(crate) fn mentions(block: &[Stmt], variable: &Expr) -> bool {
+pub fn mentions(block: &[Stmt], variable: &Expr) -> bool {
     let mut is_found = false;
     visit(block, &mut |expr| is_found |= expr == variable);
     is_found

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::data::{Data, Form, Member};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Type {
+pub enum Type {
     #[default]
     Unit,
     Bool,
@@ -50,30 +50,30 @@ pub(crate) enum Type {
 }
 
 impl Type {
-    pub(crate) fn array(self, length: usize) -> Self {
+    pub fn array(self, length: usize) -> Self {
         Self::Array(Box::new(self), length)
     }
 
-    pub(crate) fn or_error(self) -> Self {
+    pub fn or_error(self) -> Self {
         Self::Result(Box::new(self))
     }
 
-    pub(crate) fn form(&self) -> Option<&Form> {
+    pub fn form(&self) -> Option<&Form> {
         if let Self::Data(data) = self { Some(&data.form) } else { None }
     }
 
     /// Those of a record.
-    pub(crate) fn members(&self) -> &[Member] {
+    pub fn members(&self) -> &[Member] {
         if let Some(Form::Record(members)) = self.form() { members } else { &[] }
     }
 
     /// Its name within a longer one.
-    pub(crate) fn word(&self) -> String {
+    pub fn word(&self) -> String {
         if let Self::Data(data) = self { data.name.clone() } else { format!("{self:?}").to_lowercase() }
     }
 
     /// The size of one value in the state and how many there are, on a 32-bit machine.
-    pub(crate) fn bytes(&self) -> (usize, usize) {
+    pub fn bytes(&self) -> (usize, usize) {
         match self {
             Self::Bool | Self::Nothing => (1, 1),
             Self::Data(data) => {

@@ -63,6 +63,9 @@ impl RustPrinter<'_> {
             Op::Failed => format!("self.ctx.failed::<{}>()", name()),
             Op::Send => format!("self.ctx.send({})", operand(0)),
             Op::CommandCopy => format!("self.ctx.command_copy({})", operand(0)),
+            Op::Commands | Op::IsActive(_) | Op::StatusOf(_) | Op::OutOfRoom => {
+                unreachable!("only proofs have {op:?}")
+            }
             Op::Result => format!("to_result({}, self.ctx.raised.take())", operand(0)),
         }
     }

@@ -25,7 +25,7 @@ use vocabulary::*;
 
 /// What a function does for its node. Its name is this in lower case, then the node's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Job {
+pub enum Job {
     Tick,
     Rule,
     /// These three do for a child what their names say.
@@ -107,10 +107,19 @@ pub(crate) struct Rules {
     pub(crate) actions: Vec<NodeIndex>,
     /// For each node, its place among the actions, or 0.
     pub(crate) action_places: Vec<usize>,
+    /// What each of its functions does, and for which node.
+    pub(crate) jobs: HashMap<usize, (Job, NodeIndex)>,
 }
 
 impl Rules {
     pub(crate) fn of(interface: &Interface, scripts: Option<Scripts>) -> Self {
+        let mut rules = Self::unsimplified(interface, scripts);
+        rules.module.simplify();
+        debug_assert_eq!(rules.module.ill_typed(), None);
+        rules
+    }
+
+    pub(crate) fn unsimplified(interface: &Interface, scripts: Option<Scripts>) -> Self {
         let program = interface.compiled().program();
         let actions =
             Vec::from_iter(interface.live_nodes().filter(|&node| program.node(node).kind == Kind::Action));
@@ -145,14 +154,14 @@ impl Rules {
             writer.module.functions[place].body = body;
         }
         debug_assert_eq!(writer.module.ill_typed(), None);
-        writer.module.simplify();
-        debug_assert_eq!(writer.module.ill_typed(), None);
+
         let above = |node| std::iter::successors(Some(node), |&node| program.parent(node));
         let depth = |node| above(node).filter(|&node| program.node(node).option.is_some()).count();
         let place = |node| writer.actions.binary_search(&node).unwrap_or(0);
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
             action_places: (0..program.nodes.len() as NodeIndex).map(place).collect(),
+            jobs: writer.places.into_iter().map(|(job, place)| (place, job)).collect(),
             actions: writer.actions,
             module: writer.module,
         }

@@ -31,19 +31,23 @@ impl Contract {
             .interface
             .as_ref()
             .ok_or_else(|| lacks("compiled scripts need the graph's interface"))?;
-        let mut declared =
+        let declared =
             arbitree_graph::internal::interface::read(json).map_err(|error| error.problem(&project.name))?;
+        Ok(Self::new(declared))
+    }
+
+    pub(super) fn new(mut declared: Declared) -> Self {
         let command = Ty::of_declared(&declared.command).filter(|command| !command.cases().is_empty());
         if !matches!(declared.observation, DeclaredType::Record(_)) {
             declared.observation = DeclaredType::record(Vec::new());
         }
-        Ok(Self {
+        Self {
             observation: Ty::of_declared(&declared.observation).unwrap_or_default(),
             // Without a type for commands, only leaves that send none are compiled.
             command: command.unwrap_or(Ty::record([])),
             queries: declared.queries.iter().filter_map(typed).collect(),
             declared,
-        })
+        }
     }
 
     /// Lays its types out under their own names, and returns those of the observation and the command.

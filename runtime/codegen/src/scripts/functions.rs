@@ -97,6 +97,7 @@ impl<'a> Translator<'a> {
         let types = Vec::from_iter(arguments.into_iter().map(|argument| argument.ty));
         let key = Instance {
             node: self.frame.node,
+            claim: self.frame.claim,
             call: self.frame.call,
             callee,
             this: this.clone(),
@@ -219,7 +220,14 @@ impl<'a> Translator<'a> {
             );
         };
         self.check_top_levels()?;
-        let key = Instance { node, call, callee: (file, place), this: This::Memory, arguments: None };
+        let key = Instance {
+            node,
+            claim: self.frame.claim,
+            call,
+            callee: (file, place),
+            this: This::Memory,
+            arguments: None,
+        };
         let (instance, source) = (self.instances.insert_full(key).0, &functions[place]);
         let result = if call == Call::Command { Type::Unit } else { LeafCall::result_of(call) };
         let frame =
@@ -236,6 +244,9 @@ impl<'a> Translator<'a> {
 
     /// Declares the parameters that the rules pass, and makes the script's arguments of them.
     fn entry_arguments(&mut self, call: Call) -> Outcome<Vec<Val>> {
+        if self.frame.claim.is_some() {
+            return Ok(vec![Val::empty(Case::Context), self.commands_of_tick()]);
+        }
         let mut parameter = |name: &'static str, holds: Type| {
             self.frame.names.fragment(name, "local");
             Expr::Local(self.frame.parameters.push_mut(Variable { name: name.into(), holds }).clone())
@@ -268,8 +279,12 @@ impl<'a> Translator<'a> {
         Ok(arguments)
     }
 
+    pub(super) fn type_of_commands(&self) -> Ty {
+        self.contract.command.as_sent(&self.type_in(Holder::Commands))
+    }
+
     fn command_at_place(&mut self) -> Val {
-        let ty = self.contract.command.as_sent(&self.type_in(Holder::Commands));
+        let ty = self.type_of_commands();
         Val { expr: Op::CommandCopy.of(self.pass.layouts.of(&ty), [PLACE]), ty }
     }
 

@@ -62,6 +62,9 @@ impl Translator<'_> {
             (_, Some(Case::World)) if self.has_query(name) => {
                 return self.query(name, arguments.split_off(1));
             }
+            ("active" | "status", _) if self.frame.claim.is_some() && arguments.len() == 1 => {
+                return self.ask_of_node(name, arguments.remove(0));
+            }
             ("print" | "debug" | "to_string" | "to_debug", _) if arguments.len() == 1 => {
                 arguments.into_iter().for_each(|argument| self.discard(argument));
                 return Ok(if name.starts_with("to_") { Val::empty(Case::Message) } else { Val::unit() });

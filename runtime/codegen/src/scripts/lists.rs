@@ -222,6 +222,12 @@ impl Translator<'_> {
                 let end = number.map_or(length.clone().plus(whole(1)), |least| {
                     Helper::MaxInt.of([least, length.clone()])
                 });
+                if self.is_for_proof {
+                    self.push(when(
+                        end.clone().above(whole(room)),
+                        Stmt::Do(Op::OutOfRoom.of(Type::Unit, [])),
+                    ));
+                }
                 self.fail_unless(end.clone().at_most(whole(room)))?;
                 let put = |this: &mut Self, place| {
                     let place = this.item(list, place);

@@ -6,6 +6,7 @@
 //! at run time, as it is there.
 
 mod access;
+mod claims;
 mod context;
 mod contract;
 mod convert;
@@ -83,6 +84,7 @@ enum This {
 #[derive(PartialEq, Eq, Hash)]
 struct Instance {
     node: NodeIndex,
+    claim: Option<usize>,
     call: Call,
     callee: Callee,
     this: This,
@@ -93,6 +95,8 @@ struct Instance {
 /// The function that is being written.
 struct Frame {
     node: NodeIndex,
+    /// The place of the claim that it belongs to, if not to a leaf.
+    claim: Option<usize>,
     call: Call,
     script: Option<Rc<Script>>,
     file: usize,
@@ -124,6 +128,7 @@ impl Frame {
         Self {
             node,
             call,
+            claim: None,
             file: script.as_ref().map_or(0, |script| script.program.main()),
             script,
             at: Position(1, 1),
@@ -149,7 +154,7 @@ impl Frame {
     /// For a function that this one calls.
     fn inner(&self) -> Self {
         let blank = Self::new(self.node, self.call, self.script.clone());
-        Self { file: self.file, at: self.at, callers: self.callers.clone(), ..blank }
+        Self { claim: self.claim, file: self.file, at: self.at, callers: self.callers.clone(), ..blank }
     }
 
     /// Leaves after an error. Nothing reads the value.
@@ -173,6 +178,7 @@ struct Pass {
     instances: HashMap<usize, usize>,
     conversions: HashMap<(Ty, Ty, Misfit), usize>,
     entries: HashMap<(NodeIndex, Call), usize>,
+    claims: Vec<Result<usize, String>>,
     constants: IndexSet<Expr>,
     memories: BTreeMap<NodeIndex, (Name, Field)>,
     params: HashMap<NodeIndex, Val>,
@@ -188,6 +194,7 @@ struct Translator<'a> {
     interface: &'a mut Interface,
     contract: &'a Contract,
     is_32_bit: bool,
+    is_for_proof: bool,
     types: HashMap<Holder, Ty>,
     /// The variables that are assigned after they are declared.
     assigned: HashSet<Holder>,

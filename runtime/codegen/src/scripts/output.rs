@@ -15,6 +15,8 @@ pub(crate) struct Scripts {
     pub(crate) functions: Vec<Function>,
     /// The function for each call of each compiled node. A `set` node has one for [`Call::Rule`].
     pub(crate) entries: HashMap<(NodeIndex, Call), usize>,
+    /// For each claim of a proof its function, or why it has none.
+    pub(crate) claims: Vec<Result<usize, String>>,
     /// The first instance of each compiled leaf.
     pub(crate) leaves: BTreeSet<NodeIndex>,
     /// Each node's `this`.
@@ -95,6 +97,7 @@ impl Translator<'_> {
         Ok(Scripts {
             functions: self.pass.functions,
             entries: self.pass.entries,
+            claims: self.pass.claims,
             leaves,
             memories,
             definitions,

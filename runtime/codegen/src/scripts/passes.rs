@@ -15,6 +15,7 @@ use super::sources::{self, ScriptedLeaf};
 use super::ty::Ty;
 use super::{Frame, Holder, Outcome, Pass, Scripts, Stop, Translator};
 use crate::interface::Interface;
+use crate::model::Request;
 use crate::options::Options;
 
 /// A value takes about one pass for each variable, call and key on its way.
@@ -28,13 +29,22 @@ pub(crate) fn compile(
     language: &dyn ScriptLanguage,
     reader: &mut Reader<'_>,
     options: &Options,
+    request: Option<&Request<'_>>,
 ) -> Result<Scripts, Box<Problem>> {
-    let contract = Contract::of(project)?;
-    let mut leaves = sources::read(interface, groups, &contract.declared, language, reader);
+    let contract = request
+        .map_or_else(|| Contract::of(project), |request| Ok(Contract::new(request.interface.clone())))?;
+    let wanted = Vec::from_iter(
+        groups.iter().filter(|nodes| request.is_none_or(|request| (request.compiles)(nodes[0]))).cloned(),
+    );
+    let claims = Vec::from_iter(
+        request.iter().flat_map(|request| request.claims).map(|body| sources::claim(body, language, reader)),
+    );
+    let mut leaves = sources::read(interface, &wanted, &contract.declared, language, reader);
     let mut translator = Translator {
         interface,
         contract: &contract,
         is_32_bit: options.is_32_bit,
+        is_for_proof: request.is_some(),
         types: HashMap::new(),
         assigned: HashSet::new(),
         has_grown: false,
@@ -53,6 +63,7 @@ pub(crate) fn compile(
     let mut refusals = Vec::new();
     for _ in 0..MOST_PASSES {
         let refused = translator.translate_all(&leaves).map_err(of_graph)?;
+        translator.translate_claims(&claims);
         // While types grow, a refusal may be for a field that is yet to come.
         if translator.has_grown || translator.open_unwritten_keys(&leaves) {
             continue;
@@ -85,8 +96,10 @@ impl Translator<'_> {
             if let Err(Stop::Refused(mut problem)) =
                 leaf.nodes.iter().try_for_each(|&node| self.translate_leaf(leaf, node))
             {
-                problem.message = format!("the leaf is not compiled for a device: {}", problem.message);
-                problem.fix += "; or write this leaf by hand";
+                if !self.is_for_proof {
+                    problem.message = format!("the leaf is not compiled for a device: {}", problem.message);
+                    problem.fix += "; or write this leaf by hand";
+                }
                 refused.push((place, *problem));
             }
         }

@@ -70,6 +70,19 @@ impl Script {
     }
 }
 
+/// `None` if it has an error.
+pub(super) fn claim(
+    body: &str,
+    language: &dyn ScriptLanguage,
+    reader: &mut Reader<'_>,
+) -> Option<Rc<Script>> {
+    let program = language
+        .compile(Code::Body { call: Call::Verify, body, origin: "rule" }, "", &[], reader)
+        .ok()?
+        .syntax;
+    Some(Rc::new(Script { lines: vec![Vec::new(); program.files.len()], program, origin: Origin::Stub }))
+}
+
 /// Leaves out native leaves, and scripts with errors, which the interface reports.
 pub(super) fn read(
     interface: &Interface,

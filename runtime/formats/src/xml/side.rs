@@ -174,6 +174,7 @@ impl Side {
             (rest.world.clone(), rest.interface.clone(), rest.blackboard.clone());
         (document.on_finish, document.direction, document.rules) =
             (rest.on_finish, rest.direction, rest.rules.clone());
+        document.assumptions = rest.assumptions.clone();
         add_drafts(document, &rest, &ids);
         let mut lost = Vec::new();
         for (address, mut entry) in self.nodes {

@@ -141,6 +141,7 @@ pub enum Table {
     WorldParams,
     Blackboard,
     Rules,
+    Assumptions,
     /// An object within the interface, by the keys that lead to it.
     Interface(Vec<String>),
 }
@@ -329,6 +330,7 @@ impl Document {
                 outputs.as_object_mut().ok_or_else(|| EditError::NoSuchNode(id.clone()))?
             }
             Table::Rules => &mut self.rules,
+            Table::Assumptions => &mut self.assumptions,
             Table::Params(id) => &mut self.node_mut(id)?.params,
             Table::DeclaredParams(id) => &mut self.node_mut(id)?.declared_params,
             Table::Interface(path) => {

@@ -1,4 +1,4 @@
-//! The graph's rules.
+//! The graph's rules, and what proofs may assume.
 
 use arbitree_debugger::Breakpoint;
 use arbitree_graph::internal::edit::{Edit, Table};
@@ -6,11 +6,15 @@ use arbitree_graph::{Json, JsonMap};
 use eframe::egui::{Button, Ui};
 use serde_json::json;
 
+use super::table::Rows;
 use crate::model::action::Action;
 use crate::model::editor::Editor;
+use crate::model::effect::ViewChange;
+use crate::model::pane::Pane;
 use crate::views::fields::{self, Lines};
 use crate::views::outbox::{Outbox, TableField};
 use crate::views::panels::problem_remark;
+use crate::views::panels::proofs::glyph;
 use crate::views::theme::palette;
 use crate::views::{icons, widgets};
 
@@ -38,6 +42,30 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         out.push(set(&free.unwrap_or_default(), Some(json!({ "always": "true" }))));
         out.focus_in_table = Some(TableField { table: Table::Rules, row: rules.len(), is_value: false });
     }
+    widgets::section(ui, "Assumptions of proofs");
+    let (table, entries) = (&Table::Assumptions, &editor.document().assumptions);
+    Rows { title: "Assumptions", table, entries, first: ("assumption_#", "true".into()), hidden: &[] }.ui(
+        ui,
+        out,
+        |ui, out, value, set| {
+            fields::text(
+                ui,
+                out,
+                Lines::One,
+                value.as_str().unwrap_or_default(),
+                "ctx.world.gap >= 0.0",
+                |text| set(text.into()),
+            );
+        },
+    );
+    for problem in editor
+        .state
+        .problems
+        .iter()
+        .filter(|problem| problem.field().is_some_and(|field| field.starts_with("assumptions/")))
+    {
+        problem_remark(ui, problem);
+    }
 }
 
 fn set(name: &str, value: Option<Json>) -> Edit {
@@ -57,6 +85,14 @@ fn head(ui: &mut Ui, name: &str, takes_focus: bool, editor: &Editor, out: &mut O
         widgets::from_right(ui, |ui| {
             let remove = widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove {name}"));
             out.push_if(remove.clicked(), set(name, None));
+            if let Some(proof) = editor.proofs.of(name) {
+                let shown =
+                    ui.add(Button::new((glyph(ui, proof.verdict), proof.verdict.name())).frame(false));
+                out.push_if(
+                    shown.on_hover_text(widgets::plain(&proof.reason)).clicked(),
+                    Action::View(ViewChange::Show(Pane::Proofs)),
+                );
+            }
             let rename = |to: String| Edit::RenameEntry {
                 table: Table::Rules,
                 key: name.into(),
@@ -91,11 +127,11 @@ fn parts(ui: &mut Ui, name: &str, json: &Json, out: &mut Outbox) {
         "when",
         "Rhai, such as ctx.world.person < 1.0. Without it, the rule holds always.",
         |ui| {
-            fields::text(ui, out, Lines::Many, when, "always", |when| write(&when, then, within));
+            fields::text(ui, out, Lines::Wrapped, when, "always", |when| write(&when, then, within));
         },
     );
     widgets::row(ui, "then", "It may use commands, active(\"id\") and status(\"id\").", |ui| {
-        fields::text(ui, out, Lines::Many, then, "", |then| write(when, &then, within));
+        fields::text(ui, out, Lines::Wrapped, then, "", |then| write(when, &then, within));
     });
     if !when.is_empty() {
         widgets::row(ui, "within ticks", "With 0, it must hold in the same tick.", |ui| {

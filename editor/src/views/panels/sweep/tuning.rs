@@ -1,8 +1,8 @@
 //! A metric against the parameters of a sweep, and taking the best of them.
 
-use arbitree_graph::Json;
 use arbitree_graph::internal::display::number;
 use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::{Document, Json};
 use arbitree_run::params::edit_for;
 use arbitree_sweep::{Goal, Point, Tuning};
 use eframe::egui::{
@@ -27,6 +27,8 @@ pub(super) struct TuningView {
     goal: Goal,
     /// With the number of runs that it is of.
     known: Option<(usize, Tuning)>,
+    /// The setting that was last applied, and the graph with it.
+    applied: Option<(String, Document)>,
 }
 
 impl TuningView {
@@ -56,7 +58,7 @@ impl TuningView {
             let is_of_point = |it: &arbitree_sweep::Group| it.label.params == point.params;
             *group = progress.report.groups.iter().position(is_of_point).unwrap_or(*group);
         }
-        best(ui, tuning, editor, out);
+        best(ui, tuning, &mut self.applied, editor, out);
         ui.separator();
     }
 
@@ -74,17 +76,46 @@ impl TuningView {
     }
 }
 
-fn best(ui: &mut Ui, tuning: &Tuning, editor: &Editor, out: &mut Outbox) {
+fn best(
+    ui: &mut Ui,
+    tuning: &Tuning,
+    applied: &mut Option<(String, Document)>,
+    editor: &Editor,
+    out: &mut Outbox,
+) {
     let (point, state) = (&tuning.points[tuning.best], &editor.sweep);
+    if tuning.is_tie() {
+        return drop(ui.label(format!("All settings do alike in {}.", tuning.goal.metric)));
+    }
+    if tuning.points.iter().any(|point| point.bad_runs > 0) {
+        widgets::remark(
+            ui,
+            icons::ICON_CLOSE,
+            palette(ui).rejected,
+            "has runs that fail, break a rule or lose their health",
+        );
+    }
     ui.horizontal_wrapped(|ui| {
         ui.label(format!("Best: {}, with {} {}", point.name(), tuning.goal.metric, point.in_words()))
             .on_hover_text("It is the best of those with the fewest runs that fail or lose their health.");
-        if ui.add_enabled(!state.is_running, Button::new("Apply")).clicked() {
+        let is_applied = applied
+            .as_ref()
+            .is_some_and(|(name, graph)| *name == point.name() && graph.runs_like(editor.document()));
+        if ui
+            .add_enabled(
+                !state.is_running && !is_applied,
+                Button::new(if is_applied { "Applied" } else { "Apply" }),
+            )
+            .clicked()
+        {
             let project = editor.workspace.project();
             let edits = point.params.iter().map(|(name, value)| edit_for(&project, name, value.clone()));
-            out.push(
-                edits.collect::<Result<_, _>>().map_or_else(Action::Refuse, |edits| Edit::All(edits).into()),
-            );
+            let edit = edits.collect::<Result<_, _>>().map(Edit::All);
+            *applied = edit
+                .clone()
+                .ok()
+                .and_then(|edit| Some((point.name(), project.document.edited(edit).ok()?.0)));
+            out.push(edit.map_or_else(Action::Refuse, Action::from));
         }
         let confirm =
             Button::new(if state.is_confirming { "Confirming…" } else { "Confirm on fresh seeds" });
@@ -188,7 +219,11 @@ fn paint_cell(painter: &Painter, rect: Rect, point: &Point, merit: f64, palette:
     painter.rect_filled(
         rect.shrink(0.5),
         2.0,
-        palette.raised.lerp_to_gamma(palette.control, 0.55 * merit as f32),
+        if point.bad_runs > 0 {
+            palette.raised.lerp_to_gamma(palette.rejected, 0.25)
+        } else {
+            palette.raised.lerp_to_gamma(palette.control, 0.55 * merit as f32)
+        },
     );
     if rect.width() > 56.0 && rect.height() > 13.0 {
         painter.text(rect.center(), Align2::CENTER_CENTER, number(point.mean), font(11.0), palette.text);
@@ -196,7 +231,7 @@ fn paint_cell(painter: &Painter, rect: Rect, point: &Point, merit: f64, palette:
     if point.bad_runs > 0 {
         widgets::paint_icon(
             painter,
-            rect.right_center() - vec2(7.0, 0.0),
+            rect.center() - vec2((rect.width() / 2.0 - 7.0).clamp(0.0, 34.0), 0.0),
             icons::ICON_CLOSE,
             11.0,
             palette.rejected,

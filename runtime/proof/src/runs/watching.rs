@@ -1,0 +1,146 @@
+//! Watching one run for goals.
+
+use arbitree_agent::internal::IncidentKind;
+use arbitree_agent::internal::types::ExtraFields;
+use arbitree_agent::{NodeIndex, Step};
+use arbitree_core::{Event, Verdict};
+use arbitree_run::{FlagKind, Run, RunInputs, Severity, Tracing, plan_of};
+use indexmap::IndexSet;
+
+use crate::goal::Goal;
+use crate::limit::Deadline;
+use crate::root::Root;
+
+#[derive(Clone)]
+pub(super) struct Sighting {
+    pub(super) agent: usize,
+    pub(super) tick: u64,
+    /// The option that has control, or whose command is rejected.
+    pub(super) node: NodeIndex,
+    pub(super) cause: String,
+    /// Those that lower the run's health by the end of that tick.
+    pub(super) flags: Vec<FlagKind>,
+}
+
+pub(super) struct Watched {
+    /// The first of each goal.
+    pub(super) sightings: Vec<Option<Sighting>>,
+    /// How an observation went against the interface or an assumption. That ends the run.
+    pub(super) misfit: Option<String>,
+    pub(super) decisions: u64,
+}
+
+impl Root<'_> {
+    fn misfit(&self, run: &mut Run, agent: usize) -> Option<String> {
+        if let Some(wrong) = self
+            .has_interface()
+            .then(|| {
+                self.setup
+                    .interface()
+                    .known
+                    .observation
+                    .mismatch(&run.observation(agent), ExtraFields::Allowed)
+            })
+            .flatten()
+        {
+            return Some(format!("`ctx.world{}` {}", wrong.path, wrong.cause));
+        }
+        self.setup.assumptions().iter().find_map(|(name, claim)| {
+            let (world, agent) = (run.observed(agent).ok()?, run.agent_mut(agent)?);
+            (claim.holds(agent, &world) != Ok(true))
+                .then(|| format!("the assumption `{name}` does not hold: {}", claim.reason(agent, &world)))
+        })
+    }
+
+    /// The node concerned and what has happened, if the agent has just reached the goal.
+    fn reached(&self, run: &Run, index: usize, goal: &Goal) -> Option<(NodeIndex, String)> {
+        let (agent, compiled) = (&run.agents()[index], self.compiled());
+        let mut events = agent.trace().iter().filter_map(|entry| {
+            if let Step::Event(event) = entry.step { Some((entry.node, event)) } else { None }
+        });
+        let node = match goal {
+            Goal::NoCommand if agent.commands().is_empty() => {
+                let cause = agent.incidents().find_map(|incident| match incident.kind {
+                    IncidentKind::Silent(below) => Some(format!("`{}` has control without a command", below.as_ref().unwrap_or(incident.node))),
+                    _ => None,
+                });
+                return Some((0, cause.unwrap_or_else(|| "no option is applicable and passes".into())));
+            }
+            Goal::NoCommand => None,
+            Goal::RuleBroken(rule) => {
+                let flag = run.health().flags().iter().find(|flag| flag.rule.as_ref() == Some(&self.setup.rules()[*rule].name) && flag.agent == Some(index))?;
+                return Some((0, flag.cause.split_once("` is broken: ").map_or(&*flag.cause, |(_, cause)| cause).into()));
+            }
+            Goal::Throws(key) => {
+                return agent.incidents().find_map(|incident| match incident.kind {
+                    IncidentKind::Error(error) if incident.node == key => Some((0, format!("it throws: {error}"))),
+                    _ => None,
+                });
+            }
+            Goal::HasControl(key) => events.find(|(node, event)| *event == Event::Active && compiled.key(*node) == key),
+            Goal::Rejects(key) => events.find(|(_, event)| matches!(event, Event::Verified { verifier, verdict: Verdict::Rejected } if compiled.key(*verifier) == key)),
+        };
+        node.map(|(node, _)| (node, String::new()))
+    }
+
+    /// Runs for at most so many decisions of agents. `look` gets each one of this root's.
+    pub(super) fn watch(
+        &self,
+        inputs: &RunInputs,
+        most: u64,
+        goals: &[Goal],
+        deadline: &Deadline,
+        look: &mut dyn FnMut(&Run, usize),
+    ) -> Watched {
+        let mut watched = Watched { sightings: vec![None; goals.len()], misfit: None, decisions: 0 };
+        let Ok(mut run) = inputs.start() else { return watched };
+        let tracing = if goals.iter().any(|goal| matches!(goal, Goal::HasControl(_) | Goal::Rejects(_))) {
+            Tracing::All
+        } else {
+            Tracing::Off
+        };
+        let agents = Vec::from_iter(
+            (0..run.agents().len())
+                .filter(|&agent| plan_of(self.setup, run.world().role(agent).as_deref()) == self.plan),
+        );
+        while watched.decisions < most
+            && (goals.is_empty() || watched.sightings.iter().any(Option::is_none))
+            && deadline.check().is_ok()
+        {
+            run.decide(tracing);
+            if run.ending().is_some() {
+                break;
+            }
+            watched.decisions += run.agents().len() as u64;
+            for &agent in &agents {
+                watched.misfit =
+                    self.misfit(&mut run, agent).map(|cause| format!("in tick {}, {cause}", run.tick()));
+                if watched.misfit.is_some() {
+                    return watched;
+                }
+                look(&run, agent);
+                for (goal, sighting) in
+                    goals.iter().zip(&mut watched.sightings).filter(|(_, sighting)| sighting.is_none())
+                {
+                    *sighting = self.reached(&run, agent, goal).map(|(node, cause)| {
+                        let flags = run
+                            .health()
+                            .flags()
+                            .iter()
+                            .filter(|flag| flag.severity > Severity::Notice)
+                            .map(|flag| flag.flag);
+                        Sighting {
+                            agent,
+                            tick: run.tick(),
+                            node,
+                            cause,
+                            flags: IndexSet::<_>::from_iter(flags).into_iter().collect(),
+                        }
+                    });
+                }
+            }
+            run.apply();
+        }
+        watched
+    }
+}

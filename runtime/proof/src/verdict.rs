@@ -1,0 +1,81 @@
+//! What comes of trying to prove a claim.
+
+use arbitree_testing::{Failure, Test};
+use serde::Serialize;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Proved,
+    Unknown,
+    Possible,
+    Broken,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        ["proved", "unknown", "possible", "broken"][self as usize]
+    }
+}
+
+/// A test that the engine has been seen to fail.
+#[derive(Clone)]
+pub struct Counterexample {
+    pub test: Test,
+    pub failure: Failure,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Proof {
+    pub claim: String,
+    pub verdict: Verdict,
+    pub assumes: Vec<String>,
+    /// How many ticks are covered, if the verdict is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holds_for: Option<u64>,
+    /// How the verdict came about, and what to do next.
+    pub reason: String,
+    #[serde(skip)]
+    pub counterexample: Option<Counterexample>,
+}
+
+impl Proof {
+    pub(crate) fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self {
+            claim: String::new(),
+            verdict,
+            assumes: Vec::new(),
+            holds_for: None,
+            reason: reason.into(),
+            counterexample: None,
+        }
+    }
+
+    /// The name of the file for its counterexample.
+    pub fn file_name(&self) -> String {
+        self.claim.replace(|letter: char| letter.is_control() || "/\\:*?\"<>|".contains(letter), "_")
+            + arbitree_testing::ENDING
+    }
+
+    /// That of a claim which must hold for both.
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        if self.verdict != other.verdict {
+            return if self.verdict > other.verdict { self } else { other };
+        }
+        self.holds_for = self.holds_for.min(other.holds_for);
+        self.assumes = indexmap::IndexSet::<String>::from_iter(self.assumes.into_iter().chain(other.assumes))
+            .into_iter()
+            .collect();
+        self
+    }
+}
+
+impl std::fmt::Display for Proof {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:<9}{}: {}", self.verdict.name(), self.claim, self.reason)?;
+        let details = self.counterexample.iter().flat_map(|it| &it.failure.details);
+        details.into_iter().try_for_each(|detail| write!(f, "\n           {detail}"))?;
+        self.assumes.iter().try_for_each(|assumed| write!(f, "\n           assumes: {assumed}"))
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the prover as its users call it.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod claims;
