@@ -41,7 +41,7 @@ pub(crate) fn agents() {
     let walkers =
         WorldType::new("walkers", |params| Ok(Walkers(vec![0; params.whole("count", 1..=10_000)? as usize])));
     let registry = arbitree::registry().world(walkers);
-    let start = |count: usize| {
+    let start = |count: usize, is_on_one_core: bool| {
         let nodes = json!({
             "walk": { "type": "priority", "verifier": "in_bounds", "children": ["on", "back"] },
             "on": { "type": "behavior", "expr": "ctx.set(\"last\", ctx.world); 1" },
@@ -50,14 +50,20 @@ pub(crate) fn agents() {
         });
         let graph = json!({ "version": 1, "world": { "type": "walkers", "params": { "count": count } }, "root": "walk", "nodes": nodes });
         let mut run = Run::new(prepare(&registry, &graph, &[]), 0, &[]).unwrap();
+        if is_on_one_core {
+            run.keep_to_one_core();
+        }
         run.finish(8);
         run
     };
-    let (mut few, mut many) = (start(100), start(10_000));
+    let (mut few, mut many) = (start(100, true), start(10_000, true));
     let four = |run: &mut Run| (0..4).for_each(|_| run.step(Tracing::Off));
     let [base, time] = race([&mut || four(&mut few), &mut || four(&mut many)]);
     compare_times("an agent's tick among 10,000, against among 100", time / 40_000.0, base / 400.0);
-    let [base, bytes] = [100, 10_000].map(|count| peak_bytes(|| drop(start(count))));
+    let mut crowd = start(10_000, false);
+    let [one, all] = race([&mut || four(&mut many), &mut || four(&mut crowd)]);
+    compare_times("a tick of 10,000 scripted agents on one core, against all", one / 4.0, all / 4.0);
+    let [base, bytes] = [100, 10_000].map(|count| peak_bytes(|| drop(start(count, true))));
     compare_bytes("memory of 10,000 agents, against 100 times that of 100", bytes, 100.0 * base);
 }
 

@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Setting, Slot, Status, random};
+use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Plan, Setting, Slot, Status, random};
 use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
@@ -62,6 +62,9 @@ impl BoardEntry {
 #[derive(Clone)]
 pub struct Agent {
     pub(crate) compiled: Arc<Compiled>,
+    /// Made here and not with the program, which faults alter after it is compiled.
+    pub(crate) plans: Arc<[Plan]>,
+    pub(crate) has_clocks: bool,
     pub(crate) states: Vec<NodeState>,
     pub(crate) ctx: Context,
     pub(crate) watch: Watch,
@@ -87,7 +90,19 @@ impl Agent {
         ctx.board_bytes =
             (0..compiled.slots.len() as Slot).map(|slot| ctx.effects.board.get(slot).bytes).sum();
         let states = vec![NodeState::default(); compiled.nodes.len()];
-        Self { compiled, states, ctx, watch: Watch::default(), successor: None, applicability: Vec::new() }
+        let mut plans = vec![Plan::default(); states.len()];
+        Plan::fill(&mut plans, compiled.program());
+        let has_clocks = compiled.nodes.iter().any(|node| length_of_clock(node.kind).is_some());
+        Self {
+            compiled,
+            plans: plans.into(),
+            has_clocks,
+            states,
+            ctx,
+            watch: Watch::default(),
+            successor: None,
+            applicability: Vec::new(),
+        }
     }
 
     /// Decides on this tick's [`commands`](Self::commands), and returns the root's status.
@@ -97,6 +112,7 @@ impl Agent {
         let status =
             Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
                 .with_extensions(&self.compiled.extensions)
+                .with_plans(&self.plans)
                 .tick();
         self.end();
         status
@@ -113,18 +129,18 @@ impl Agent {
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
         let status = Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
             .with_extensions(&self.compiled.extensions)
+            .with_plans(&self.plans)
             .tick();
-        self.trace_clocks();
+        if self.has_clocks {
+            self.trace_clocks();
+        }
         self.end();
         status
     }
 
     fn trace_clocks(&mut self) {
         for (node, (it, state)) in (0..).zip(self.compiled.nodes.iter().zip(&self.states)) {
-            if let Kind::Wait { seconds }
-            | Kind::Delay { seconds }
-            | Kind::Timeout { seconds }
-            | Kind::Cooldown { seconds } = it.kind
+            if let Some(seconds) = length_of_clock(it.kind)
                 && let Some(start) = state.clock_start(it.kind)
             {
                 let length = match seconds {
@@ -230,8 +246,8 @@ impl Agent {
     /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
     pub fn forget_tick(&mut self) {
         self.ctx.effects.commands.clear();
-        self.ctx.trace.clear();
-        self.watch.incidents.clear();
+        clear(&mut self.ctx.trace, |entry| matches!(entry.step, Step::Event(_)));
+        clear(&mut self.watch.incidents, |(_, kind)| matches!(kind, IncidentKind::FallbackTaken));
         self.watch.former = None;
         self.watch.timeouts.clear();
         (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
@@ -325,5 +341,27 @@ impl Agent {
     /// Each node's `this`.
     pub fn memories(&self) -> &[Value] {
         &self.ctx.memories
+    }
+}
+
+fn length_of_clock(kind: Kind) -> Option<Setting> {
+    match kind {
+        Kind::Wait { seconds }
+        | Kind::Delay { seconds }
+        | Kind::Timeout { seconds }
+        | Kind::Cooldown { seconds } => Some(seconds),
+        _ => None,
+    }
+}
+
+/// Quicker than `Vec::clear`, which calls each item's `drop`, where most items own nothing.
+#[inline(always)]
+fn clear<T>(list: &mut Vec<T>, owns_nothing: impl Fn(&T) -> bool) {
+    while let Some(item) = list.last() {
+        if owns_nothing(item) {
+            core::mem::forget(list.pop());
+        } else {
+            list.pop();
+        }
     }
 }

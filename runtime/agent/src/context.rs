@@ -193,7 +193,11 @@ impl Context {
     /// Adds a command to this tick's. In a question it is an error.
     pub fn emit(&mut self, command: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the commands")?;
-        let command = command.into();
+        self.push_command(command.into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_command(&mut self, command: Value) -> LeafResult<()> {
         if matches!(command, Value::Text(_) | Value::List(_) | Value::Map(_)) {
             self.spend_tick_bytes(command.bytes())?;
         }
@@ -375,6 +379,7 @@ impl Context {
     }
 }
 
+#[cold]
 fn over_budget(message: &str) -> LeafError {
     LeafError::new(message).of_kind(ErrorKind::OverBudget)
 }

@@ -25,6 +25,16 @@ impl<'a> Host<'a> {
         Self { leaves, ctx, error: None, reason: Cow::Borrowed("") }
     }
 
+    /// Readies the context for a call of the node's leaf.
+    #[inline(always)]
+    fn enter(&mut self, node: NodeIndex, call: Call) -> &'a dyn Leaf {
+        (self.ctx.node, self.ctx.call, self.ctx.draws) = (node, Some(call), 0);
+        if !matches!(call, Call::Applicable | Call::Check) {
+            self.ctx.calls = self.ctx.calls.wrapping_add(1);
+        }
+        &*self.leaves[node as usize]
+    }
+
     #[inline(always)]
     fn call<T>(
         &mut self,
@@ -32,11 +42,7 @@ impl<'a> Host<'a> {
         call: Call,
         run: impl FnOnce(&dyn Leaf, &mut Context) -> LeafResult<T>,
     ) -> Result<T, Failed> {
-        (self.ctx.node, self.ctx.call, self.ctx.draws) = (node, Some(call), 0);
-        if !matches!(call, Call::Applicable | Call::Check) {
-            self.ctx.calls = self.ctx.calls.wrapping_add(1);
-        }
-        let leaf = &*self.leaves[node as usize];
+        let leaf = self.enter(node, call);
         // Only the answer leaves the guard: copying a whole result out of it stalls the processor.
         let mut answer = Err(Failed);
         if let Err(error) = guarded(|| run(leaf, self.ctx).map(|value| answer = Ok(value))) {
@@ -66,26 +72,43 @@ impl Leaves for Host<'_> {
         self.call(node, Call::Committed, |leaf, ctx| leaf.committed(ctx))
     }
 
+    #[inline(always)]
     fn gain_control(&mut self, node: NodeIndex) -> Result<(), Failed> {
         self.call(node, Call::GainControl, |leaf, ctx| leaf.gain_control(ctx))
     }
 
+    #[inline(always)]
     fn lose_control(&mut self, node: NodeIndex) -> Result<(), Failed> {
         self.call(node, Call::LoseControl, |leaf, ctx| leaf.lose_control(ctx))
     }
 
+    #[inline(always)]
     fn command(&mut self, node: NodeIndex) -> Result<(), Failed> {
-        self.call(node, Call::Command, |leaf, ctx| {
-            let mark = ctx.effects.commands.mark();
+        let mark = self.ctx.effects.commands.mark();
+        let leaf = self.enter(node, Call::Command);
+        let ctx = &mut *self.ctx;
+        let (mut whole, mut decimal) = (None, None);
+        // Numbers are taken out and wrapped again: copying a value that was just written stalls the processor.
+        let emitted = guarded(|| {
             match leaf.command(ctx) {
-                Ok(Value::Unit) if ctx.effects.commands.mark() > mark => Ok(()),
-                Ok(Value::Unit) => Err(LeafError::new("`command` returned nothing")),
-                Ok(command) => ctx.emit(command),
-                Err(error) => Err(error),
+                Ok(Value::Int(number)) => whole = Some(number),
+                Ok(Value::Float(number)) => decimal = Some(number),
+                other => return emit(ctx, other, mark),
             }
+            Ok(())
+        });
+        let emitted = match (whole, decimal) {
+            (Some(number), _) => ctx.push_command(Value::Int(number)),
+            (_, Some(number)) => ctx.push_command(Value::Float(number)),
+            _ => emitted,
+        };
+        emitted.map_err(|error| {
+            self.error = Some(error);
+            Failed
         })
     }
 
+    #[inline(always)]
     fn verify(&mut self, node: NodeIndex, command: &Value) -> Result<bool, Failed> {
         match self.call(node, Call::Verify, |leaf, ctx| leaf.verify(ctx, command))? {
             Ruling::Pass => Ok(true),
@@ -96,6 +119,7 @@ impl Leaves for Host<'_> {
         }
     }
 
+    #[inline(always)]
     fn cost(&mut self, node: NodeIndex, command: Option<&Value>, active: bool) -> Result<f64, Failed> {
         self.call(node, Call::Cost, |leaf, ctx| leaf.cost(ctx, command.unwrap_or(&Value::Unit), active))
     }
@@ -119,5 +143,15 @@ impl Leaves for Host<'_> {
 
     fn take_child_to_halt(&mut self) -> Option<usize> {
         self.ctx.child_to_halt.take()
+    }
+}
+
+/// Emits what `command` has returned. It may return nothing if it has emitted since `mark`.
+#[inline(never)]
+fn emit(ctx: &mut Context, command: LeafResult<Value>, mark: usize) -> LeafResult<()> {
+    match command? {
+        Value::Unit if ctx.effects.commands.mark() > mark => Ok(()),
+        Value::Unit => Err(LeafError::new("`command` returned nothing")),
+        command => ctx.push_command(command),
     }
 }

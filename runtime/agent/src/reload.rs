@@ -36,7 +36,7 @@ impl Agent {
         self.ctx.board_bytes = next.ctx.board_bytes;
 
         self.compiled = new.clone();
-        self.states = next.states;
+        (self.states, self.plans, self.has_clocks) = (next.states, next.plans, next.has_clocks);
         self.watch.former = Some((old.clone(), self.watch.incidents.len()));
         self.watch.swings.clear();
         self.watch.commander = 0;

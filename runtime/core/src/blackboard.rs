@@ -85,14 +85,25 @@ impl<V: BoardValue, S: Storage> Blackboard<V, S> {
     }
 
     /// Takes back the writes after `mark`.
+    #[inline(always)]
     pub fn undo(&mut self, mark: usize) {
+        if mark != self.log.len() {
+            self.undo_some(mark);
+        }
+    }
+
+    #[inline(never)]
+    fn undo_some(&mut self, mark: usize) {
         self.hide(mark..self.log.len());
         self.log.truncate(mark);
     }
 
     /// Makes all writes final.
+    #[inline]
     pub fn commit(&mut self) {
-        self.log.truncate(0);
+        if !self.log.is_empty() {
+            self.log.truncate(0);
+        }
     }
 
     /// Takes back writes in such a way that [`Self::reveal`] can apply them again.

@@ -18,10 +18,12 @@ impl<C: Clone, S: Storage> Default for Commands<C, S> {
 }
 
 impl<C: Clone, S: Storage> Commands<C, S> {
+    #[inline(always)]
     pub fn emit(&mut self, command: C) -> Result<(), Full> {
         self.list.try_push(command)
     }
 
+    #[inline(always)]
     pub fn as_slice(&self) -> &[C] {
         &self.list
     }
@@ -33,16 +35,25 @@ impl<C: Clone, S: Storage> Commands<C, S> {
     }
 
     /// The present end of the list.
+    #[inline(always)]
     pub fn mark(&self) -> usize {
         self.list.len() - self.parting
     }
 
     /// The commands emitted after `mark`.
+    #[inline(always)]
     pub fn since(&self, mark: usize) -> &[C] {
         &self.list[self.parting + mark..]
     }
 
+    /// The first command emitted after `mark`.
+    #[inline(always)]
+    pub(crate) fn at(&self, mark: usize) -> Option<&C> {
+        self.list.get(self.parting + mark)
+    }
+
     /// Drops the commands emitted after `mark`.
+    #[inline(always)]
     pub fn drop_since(&mut self, mark: usize) {
         self.list.truncate(self.parting + mark);
     }

@@ -14,6 +14,7 @@ mod commands;
 mod engine;
 mod extension;
 mod leaves;
+mod plan;
 mod program;
 pub mod random;
 mod state;
@@ -25,6 +26,8 @@ pub use commands::Commands;
 pub use engine::{Engine, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use extension::Extension;
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
+#[doc(hidden)]
+pub use plan::Plan;
 pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Setting, Span};
 pub use state::{Moment, NodeState, StateParts, Status};
 #[cfg(feature = "alloc")]

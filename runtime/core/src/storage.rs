@@ -55,6 +55,7 @@ impl Storage for Heap {
 
 #[cfg(feature = "alloc")]
 impl<T> List<T> for alloc::vec::Vec<T> {
+    #[inline(always)]
     fn try_push(&mut self, item: T) -> Result<(), Full> {
         // A runaway graph must get an error well before it has used up the memory.
         const MOST_ITEMS: usize = 1 << 20;
@@ -65,7 +66,11 @@ impl<T> List<T> for alloc::vec::Vec<T> {
         Ok(())
     }
 
+    #[inline(always)]
     fn truncate(&mut self, len: usize) {
-        alloc::vec::Vec::truncate(self, len);
+        // Mostly one item goes, for which this is quicker than dropping a slice.
+        while self.len() > len {
+            self.pop();
+        }
     }
 }

@@ -157,6 +157,10 @@ impl Fault {
         Self { during: self.during.or(period), ..self }
     }
 
+    pub fn has_period(&self) -> bool {
+        self.during.is_some()
+    }
+
     pub fn is_active(&self, tick: u64) -> bool {
         self.during.is_none_or(|Period { from, to, every }| {
             let since = tick.checked_sub(from).map(|since| every.map_or(since, |every| since % every));

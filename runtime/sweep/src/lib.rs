@@ -18,6 +18,8 @@ use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use arbitree_run::STACK_BYTES;
+
 pub use self::csv::CsvWriter;
 pub use difficulty::{Band, Difficulty};
 pub use line::{Coverage, Label, Line, Timing};
@@ -25,9 +27,6 @@ pub use report::{Group, Report, Results, Row, Timings, Versus};
 pub use statistics::Distribution;
 pub use tuning::{Confirmation, Goal, Point, Tuning};
 pub use variants::{Axes, Param, SweepError, Variant, parse_seeds};
-
-/// Scripts run fastest on a stack this large. It is only reserved, not used.
-pub const STACK_BYTES: usize = 256 << 20;
 
 #[derive(Clone)]
 #[non_exhaustive]

@@ -120,6 +120,7 @@ impl Line {
             Ok(run) => run,
             Err(error) => return Some(line(summary_of_failed_start(&error))),
         };
+        run.keep_to_one_core();
         let mut features =
             arbitree_agent::internal::guarded(|| Ok(run.world().features())).unwrap_or_default();
         features.retain(|_, value| value.is_finite());

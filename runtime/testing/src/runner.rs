@@ -8,9 +8,9 @@ use arbitree_agent::{Call, Value};
 use arbitree_debugger::{Completeness, History, Ticks, why};
 use arbitree_graph::internal::display::counted;
 use arbitree_graph::internal::rules::named_nodes;
+use arbitree_run::STACK_BYTES;
 use arbitree_run::rules::Claim;
 use arbitree_run::{Ending, Flag, Registry, Run, RunInputs, Severity, Tracing};
-use arbitree_sweep::STACK_BYTES;
 
 use crate::coverage::{Coverage, Seen};
 use crate::suite::{Case, Suite};

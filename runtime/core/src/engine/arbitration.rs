@@ -3,7 +3,7 @@
 use super::{Engine, Marks};
 use crate::extension::Extension;
 use crate::leaves::{Call, Leaves};
-use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
+use crate::program::{Kind, Mode, Node, NodeIndex, Policy, Span};
 
 use crate::state::Status;
 use crate::trace::{Event, Loss, OptionOutcome, Tracer};
@@ -74,12 +74,23 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     fn first_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
-        self.program
-            .children(decision.arbitrator)
-            .find(|&option| self.is_candidate(decision, option) && self.ask(decision, option))
+        let (mut option, end) = (decision.arbitrator + 1, self.node(decision.arbitrator).end);
+        // This one is not asked whether it is applicable.
+        let known = decision.incumbent.or(decision.dismissed);
+        loop {
+            option = self.first_applicable(option, known.filter(|&known| known >= option).unwrap_or(end));
+            if option == end {
+                return None;
+            }
+            if decision.dismissed != Some(option) && self.ask(decision, option) {
+                return Some(option);
+            }
+            option = self.node(option).end;
+        }
     }
 
     /// The margin is for the `last_winner`, committed or not.
+    #[inline(never)]
     fn cheapest_that_passes(
         &mut self,
         decision: &mut Decision,
@@ -88,26 +99,37 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         let start = decision.start;
         let Extension { highest, margin, .. } = self.extension(decision.arbitrator);
         let mut best: Option<(NodeIndex, f64)> = None;
-        for option in self.program.children(decision.arbitrator) {
-            if !self.is_candidate(decision, option) {
-                continue;
-            }
+        let (mut next, end) = (decision.arbitrator + 1, self.node(decision.arbitrator).end);
+        while next < end {
+            let (option, node) = (next, self.node(next));
+            next = node.end;
             // What lies between `start` and `own` is the best proposal so far, its writes hidden.
             let own = self.marks();
-            if !self.ask(decision, option) {
+            let passes = if self.run_end(option).is_some() {
+                (decision.incumbent == Some(option)
+                    || (decision.dismissed != Some(option) && self.behavior_applicable(option)))
+                    && self.ask_as::<true>(decision, option)
+            } else {
+                self.is_candidate(decision, option) && self.ask(decision, option)
+            };
+            if !passes {
                 continue;
             }
             let is_incumbent = decision.incumbent == Some(option);
             let ranked = |cost: f64| {
                 (if highest { -cost } else { cost }) - if last_winner == Some(option) { margin } else { 0.0 }
             };
-            match self.cost(option, own.commands, is_incumbent).map(ranked) {
+            match self.cost(option, node, own.commands, is_incumbent).map(ranked) {
                 Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
                     best = Some((option, cost));
                     let end = self.board().mark();
-                    self.board().hide(own.writes..end);
-                    self.board().forget(start.writes..own.writes);
-                    self.commands().drop_between(start.commands, own.commands);
+                    if end > start.writes {
+                        self.board().hide(own.writes..end);
+                        self.board().forget(start.writes..own.writes);
+                    }
+                    if own.commands > start.commands {
+                        self.commands().drop_between(start.commands, own.commands);
+                    }
                 }
                 Some(_) => self.undo(own),
                 None => {
@@ -123,15 +145,21 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// The summed cost of the commands since `mark`, or `None` on an error.
-    fn cost(&mut self, option: NodeIndex, mark: usize, active: bool) -> Option<f64> {
-        let estimator = self.node(option).option.and_then(|option| option.estimator);
+    #[inline(always)]
+    fn cost(&mut self, option: NodeIndex, node: &Node, mark: usize, active: bool) -> Option<f64> {
+        let estimator = node.option.and_then(|option| option.estimator);
         let Some(estimator) = estimator.filter(|&index| self.node(index).mode != Mode::Disabled) else {
             return Some(0.0);
         };
-        let mut cost = 0.0;
-        for place in 0..self.commands().since(mark).len().max(1) {
-            let command = self.commands().since(mark).get(place).cloned();
-            let result = self.leaves.cost(estimator, command.as_ref(), active);
+        let (mut cost, mut place) = (0.0, mark);
+        while let Some(command) = self.commands().at(place) {
+            let command = command.clone();
+            place += 1;
+            let result = self.leaves.cost(estimator, Some(&command), active);
+            cost += self.checked(estimator, Call::Cost, result)?;
+        }
+        if place == mark {
+            let result = self.leaves.cost(estimator, None, active);
             cost += self.checked(estimator, Call::Cost, result)?;
         }
         if cost.is_nan() {
@@ -158,21 +186,38 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     /// Asks an option and has it verified. If it does not pass, its effects are undone.
     fn ask(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
+        if self.run_end(option).is_some() {
+            self.ask_as::<true>(decision, option)
+        } else {
+            self.ask_as::<false>(decision, option)
+        }
+    }
+
+    /// `PLAIN` says that the option is a plain behavior.
+    #[inline(always)]
+    fn ask_as<const PLAIN: bool>(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
         // A command may change the answer, so it is found first. An arbitrator's follows from its options'.
-        let node = self.node(option);
-        let follows = matches!(node.kind, Kind::Arbitrator { .. })
-            && node.option.is_some_and(|option| option.when.is_none());
-        if T::EXPLAINS && !follows && self.tracer.applicability(option).is_none() {
-            self.explain(option);
+        if T::EXPLAINS && self.tracer.applicability(option).is_none() {
+            let node = self.node(option);
+            let follows = matches!(node.kind, Kind::Arbitrator { .. })
+                && node.option.is_some_and(|option| option.when.is_none());
+            if !follows {
+                self.explain(option);
+            }
         }
         self.trace(option, Event::Asked);
         let marks = self.marks();
-        self.asking += 1;
-        let mut outcome = self.propose(option);
-        self.asking -= 1;
+        let mut outcome = if PLAIN {
+            self.propose_behavior(option)
+        } else {
+            self.asking += 1;
+            let outcome = self.propose(option);
+            self.asking -= 1;
+            outcome
+        };
         if outcome.passes() {
             self.trace(option, Event::Proposed { mark: marks.commands });
-            outcome = self.judge(decision, option, marks.commands);
+            outcome = self.judge::<PLAIN>(decision, option, marks.commands);
         }
         self.trace(option, Event::Judged(outcome));
         decision.asked += 1;
@@ -184,13 +229,18 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Judges the commands since `mark`, which `option` proposes.
-    #[inline]
-    fn judge(&mut self, decision: &Decision, option: NodeIndex, mark: usize) -> OptionOutcome {
+    #[inline(always)]
+    fn judge<const PLAIN: bool>(
+        &mut self,
+        decision: &Decision,
+        option: NodeIndex,
+        mark: usize,
+    ) -> OptionOutcome {
         // A last resort is only exempt from verifiers.
         if self.commands().mark() == mark && self.extension(decision.arbitrator).require_command {
             return OptionOutcome::Rejected;
         }
-        let outcome = if self.is_made_to_be_rejected(option) {
+        let outcome = if !PLAIN && self.is_made_to_be_rejected(option) {
             OptionOutcome::Rejected
         } else {
             self.verify(option, decision.verifiers, mark)
@@ -206,15 +256,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     /// Gives a node control and has it emit its commands.
     pub(super) fn propose(&mut self, index: NodeIndex) -> OptionOutcome {
-        if !self.gain(index) {
-            return OptionOutcome::Error;
+        let kind = self.node(index).kind;
+        if !matches!(kind, Kind::Behavior) {
+            self.gain(index);
         }
-        match self.node(index).kind {
-            Kind::Behavior => {
-                let result = self.leaves.command(index);
-                self.checked(index, Call::Command, result)
-                    .map_or(OptionOutcome::Error, |()| OptionOutcome::Passed)
-            }
+        match kind {
+            Kind::Behavior => self.propose_behavior(index),
             Kind::Arbitrator { policy, verifiers } => self.decide(index, policy, verifiers),
             Kind::Subtree if self.program.arbitrates(index) => self.propose(index + 1),
             _ => {
@@ -229,6 +276,15 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
+    #[inline(always)]
+    fn propose_behavior(&mut self, index: NodeIndex) -> OptionOutcome {
+        if !self.gain_as_behavior(index) {
+            return OptionOutcome::Error;
+        }
+        let result = self.leaves.command(index);
+        self.checked(index, Call::Command, result).map_or(OptionOutcome::Error, |()| OptionOutcome::Passed)
+    }
+
     /// Takes control from all but the winner, whose writes they must not see.
     fn hand_over(&mut self, decision: &Decision, winner: Option<NodeIndex>) {
         let arbitrator = decision.arbitrator;
@@ -239,11 +295,23 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if T::EXPLAINS || !winner_alone {
             let writes = decision.start.writes..self.board().mark();
             self.board().hide(writes.clone());
-            for option in self.program.children(arbitrator).filter(|&option| Some(option) != winner) {
-                if T::EXPLAINS && !self.state(option).in_control {
-                    self.explain(option);
+            let loss = winner.map_or(Loss::DidNotPass, Loss::OutdoneBy);
+            let (mut option, end) = (arbitrator + 1, self.node(arbitrator).end);
+            while option < end {
+                let is_plain = self.run_end(option).is_some();
+                if Some(option) != winner {
+                    match self.states[option as usize].in_control {
+                        true if is_plain => self.release_behavior(option, loss),
+                        true => self.release(option, loss),
+                        false
+                            if T::EXPLAINS && !(is_plain && self.tracer.applicability(option).is_some()) =>
+                        {
+                            self.explain(option);
+                        }
+                        false => {}
+                    }
                 }
-                self.release(option, winner.map_or(Loss::DidNotPass, Loss::OutdoneBy));
+                option = if is_plain { option + 1 } else { self.node(option).end };
             }
             self.board().reveal(writes);
         }

@@ -3,7 +3,7 @@
 //! A rule only returns a status. Halting the children and resetting the node when it ends is the
 //! wrapper's job.
 
-use super::Engine;
+use super::{Engine, runs};
 use crate::blackboard::{BoardValue, Slot};
 use crate::leaves::{Call, Leaves, Next};
 use crate::program::{NodeIndex, Setting, Span};
@@ -47,7 +47,28 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     ) -> (Status, NodeIndex, Status) {
         let (nodes, mut fell_back) = (&self.program.nodes[..self.node(index).end as usize], false);
         while let Some(node) = nodes.get(child as usize) {
-            let (status, next) = self.tick_known(child, node);
+            if let Some(run_end) = self.run_end(child) {
+                let second = if fell_back { 0 } else { child + NodeIndex::from(so_far != Failure) };
+                let (leaves, tracer, run) = (&mut *self.leaves, &mut *self.tracer, child..run_end);
+                let (other, status) = match go_on {
+                    Success => {
+                        (runs::first_other_answer::<L, T, true>(leaves, tracer, run, index, 0), Failure)
+                    }
+                    _ => {
+                        (runs::first_other_answer::<L, T, false>(leaves, tracer, run, index, second), Success)
+                    }
+                };
+                fell_back |= second < run_end;
+                if other > child {
+                    so_far = go_on;
+                }
+                if other < run_end {
+                    return (status, other, so_far);
+                }
+                child = run_end;
+                continue;
+            }
+            let status = self.tick_node(child);
             if status != Skipped {
                 if go_on == Failure && so_far == Failure && !core::mem::replace(&mut fell_back, true) {
                     self.trace(index, Event::FallbackTaken);
@@ -57,7 +78,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 }
                 so_far = go_on;
             }
-            child = next;
+            child = node.end;
         }
         (so_far, 0, so_far)
     }

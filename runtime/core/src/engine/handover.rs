@@ -6,15 +6,20 @@ use crate::program::{Kind, NodeIndex};
 use crate::trace::{Event, Loss, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
-    /// Returns false if `gain_control` fails. The node has control even then, so that a loss follows.
-    #[inline]
+    /// Returns whether the node did not have control yet.
+    #[inline(always)]
     pub(super) fn gain(&mut self, index: NodeIndex) -> bool {
-        if self.state(index).in_control {
-            return true;
+        let is_new = !core::mem::replace(&mut self.state(index).in_control, true);
+        if is_new {
+            self.trace(index, Event::Gained);
         }
-        self.state(index).in_control = true;
-        self.trace(index, Event::Gained);
-        if !matches!(self.node(index).kind, Kind::Behavior) {
+        is_new
+    }
+
+    /// Returns false if `gain_control` fails. The behavior has control even then, so that a loss follows.
+    #[inline(always)]
+    pub(super) fn gain_as_behavior(&mut self, index: NodeIndex) -> bool {
+        if !self.gain(index) {
             return true;
         }
         self.state(index).started = self.moment.tick as u32;
@@ -30,9 +35,21 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
-    fn release_holder(&mut self, index: NodeIndex, loss: Loss) {
+    #[inline(always)]
+    fn lose(&mut self, index: NodeIndex, loss: Loss) {
         self.state(index).in_control = false;
         self.trace(index, Event::Lost(loss));
+    }
+
+    /// Takes control from a behavior that has it.
+    #[inline(always)]
+    pub(super) fn release_behavior(&mut self, index: NodeIndex, loss: Loss) {
+        self.lose(index, loss);
+        self.call_stop_function(index, Call::LoseControl);
+    }
+
+    fn release_holder(&mut self, index: NodeIndex, loss: Loss) {
+        self.lose(index, loss);
         let by = match loss {
             Loss::Above(ancestor) => ancestor,
             _ => index,
@@ -101,6 +118,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Calls `halt` or `lose_control`, whose writes are never undone.
+    #[inline(always)]
     fn call_stop_function(&mut self, index: NodeIndex, call: Call) {
         let marks = self.marks();
         let result = match call {
@@ -108,7 +126,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             _ => self.leaves.lose_control(index),
         };
         self.checked(index, call, result);
-        self.board().keep(marks.writes);
+        if self.board().mark() > marks.writes {
+            self.board().keep(marks.writes);
+        }
         self.round += 1;
         if self.commands().mark() > marks.commands {
             if self.state(index).started == self.moment.tick as u32 {

@@ -6,6 +6,7 @@ mod decorators;
 
 mod handover;
 mod questions;
+mod runs;
 mod tree;
 mod verification;
 mod weighted_draw;
@@ -16,6 +17,7 @@ use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
 use crate::extension::Extension;
 use crate::leaves::{Call, Failed, Leaves};
+use crate::plan::Plan;
 use crate::program::{Node, NodeIndex, Program, Setting};
 use crate::state::{Moment, NodeState, Status};
 use crate::trace::{Event, Loss, Tracer};
@@ -24,6 +26,7 @@ use crate::trace::{Event, Loss, Tracer};
 pub struct Engine<'a, L, T> {
     program: Program<'a>,
     extensions: &'a [Extension],
+    plans: &'a [Plan],
     states: &'a mut [NodeState],
     leaves: &'a mut L,
     tracer: &'a mut T,
@@ -53,12 +56,29 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     ) -> Self {
         // Rounds are numbered apart from tick to tick, so that no answer needs clearing.
         let round = moment.tick.wrapping_add(1) << 32;
-        Self { program, extensions: &[], states, leaves, tracer, moment, round, asking: 0, control_steps: 0 }
+        Self {
+            program,
+            extensions: &[],
+            plans: &[],
+            states,
+            leaves,
+            tracer,
+            moment,
+            round,
+            asking: 0,
+            control_steps: 0,
+        }
     }
 
     /// Gives each node the extension at its index. Nodes past the end of the list have the default.
     pub fn with_extensions(self, extensions: &'a [Extension]) -> Self {
         Self { extensions, ..self }
+    }
+
+    /// Ticks faster, with the same decisions and events. The plans must be those of this very program.
+    #[doc(hidden)]
+    pub fn with_plans(self, plans: &'a [Plan]) -> Self {
+        Self { plans, ..self }
     }
 
     /// Ticks the root, adding to the commands in the leaves' effects.
@@ -85,6 +105,12 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     #[inline(always)]
     fn node(&self, index: NodeIndex) -> &'a Node {
         self.program.node(index)
+    }
+
+    /// The end of the run of plain leaves that starts at this node, if it is one.
+    #[inline(always)]
+    fn run_end(&self, index: NodeIndex) -> Option<NodeIndex> {
+        self.plans.get(index as usize).map(|plan| plan.run_end).filter(|&end| end != 0)
     }
 
     fn extension(&self, index: NodeIndex) -> Extension {
@@ -116,6 +142,7 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         Marks { commands: self.commands().mark(), writes: self.board().mark() }
     }
 
+    #[inline(always)]
     fn undo(&mut self, marks: Marks) {
         self.commands().drop_since(marks.commands);
         self.board().undo(marks.writes);

@@ -1,6 +1,6 @@
 //! Whether an option is applicable or committed.
 
-use super::Engine;
+use super::{Engine, runs};
 use crate::leaves::{Call, Failed, Leaves};
 use crate::program::{Kind, Mode, NodeIndex};
 use crate::state::Status;
@@ -14,7 +14,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         let answer = !matches!(node.mode, Mode::Disabled | Mode::Inapplicable)
             && node.option.and_then(|option| option.when).is_none_or(|when| self.holds(when, true))
             && self.applicable_itself(index);
-        self.tell_applicable(index, answer)
+        runs::tell_applicable(self.leaves, self.tracer, index, answer)
     }
 
     #[inline]
@@ -28,46 +28,43 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if self.state(index).stamp == self.round {
             return self.state(index).applicable;
         }
-        let answer = self.any_option_applicable(index);
+        let end = self.node(index).end;
+        let answer = self.first_applicable(index + 1, end) < end;
         self.state(index).stamp = self.round;
         self.state(index).applicable = answer;
         answer
     }
 
-    fn any_option_applicable(&mut self, arbitrator: NodeIndex) -> bool {
-        let (nodes, mut option) = (&self.program.nodes[..self.node(arbitrator).end as usize], arbitrator + 1);
-        while let Some(node) = nodes.get(option as usize) {
-            // Plain behaviors are most of most arbitrators' options.
-            let is_plain = matches!(node.kind, Kind::Behavior)
-                && node.mode == Mode::Normal
-                && node.option.is_some_and(|option| option.when.is_none());
-            if if is_plain { self.behavior_applicable(option) } else { self.applicable(option) } {
-                return true;
+    /// The first applicable of the siblings from `option` up to `end`, or `end`.
+    #[inline(always)]
+    pub(super) fn first_applicable(&mut self, mut option: NodeIndex, end: NodeIndex) -> NodeIndex {
+        while option < end {
+            let is_applicable;
+            (option, is_applicable) = runs::first_applicable(
+                self.leaves,
+                self.tracer,
+                self.states,
+                self.plans,
+                option..end,
+                self.round,
+            );
+            if is_applicable || option == end || self.applicable(option) {
+                break;
             }
-            option = if is_plain { option + 1 } else { node.end };
+            option = self.node(option).end;
         }
-        false
+        option
     }
 
     #[inline(always)]
-    fn behavior_applicable(&mut self, index: NodeIndex) -> bool {
-        let round = self.round;
-        if self.state(index).stamp != round {
-            let result = self.leaves.applicable(index);
-            let answer = self.checked(index, Call::Applicable, result).unwrap_or(false);
-            let state = self.state(index);
-            (state.stamp, state.applicable) = (round, answer);
-        }
-        let answer = self.state(index).applicable;
-        self.tell_applicable(index, answer)
-    }
-
-    #[inline(always)]
-    fn tell_applicable(&mut self, index: NodeIndex, answer: bool) -> bool {
-        if T::EXPLAINS && self.tracer.applicability(index) != Some(answer) {
-            self.trace(index, Event::Applicable { answer, needed: true });
-        }
-        answer
+    pub(super) fn behavior_applicable(&mut self, index: NodeIndex) -> bool {
+        runs::behavior_applicable(
+            self.leaves,
+            self.tracer,
+            &mut self.states[index as usize],
+            index,
+            self.round,
+        )
     }
 
     /// Whether a `when` condition holds. A disabled one is passed over.
@@ -134,9 +131,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 self.explain_disabled(index);
                 return false;
             }
-            Kind::Arbitrator { .. } => {
-                self.program.children(index).fold(false, |any, option| self.explain(option) | any)
-            }
+            Kind::Arbitrator { .. } => self.explain_options(index),
             Kind::Subtree => self.explain(index + 1),
             Kind::Behavior if known.is_none() => {
                 let result = self.leaves.applicable(index);
@@ -153,6 +148,32 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         })
     }
 
+    /// The same for a behavior in a run, of which the trace has no answer yet.
+    #[inline(always)]
+    fn explain_plain(&mut self, index: NodeIndex) -> bool {
+        let result = self.leaves.applicable(index);
+        let answer = self.answer(index, Call::Applicable, result, false);
+        self.trace(index, Event::Applicable { answer, needed: false });
+        answer
+    }
+
+    /// Returns whether any is applicable.
+    fn explain_options(&mut self, arbitrator: NodeIndex) -> bool {
+        let (mut option, end, mut any) = (arbitrator + 1, self.node(arbitrator).end, false);
+        while option < end {
+            let Some(run_end) = self.run_end(option) else {
+                any |= self.explain(option);
+                option = self.node(option).end;
+                continue;
+            };
+            for option in option..run_end {
+                any |= self.tracer.applicability(option).unwrap_or_else(|| self.explain_plain(option));
+            }
+            option = run_end;
+        }
+        any
+    }
+
     fn explain_disabled(&mut self, disabled: NodeIndex) {
         for index in disabled..self.node(disabled).end {
             let asked = self.node(index).option.is_some() || self.program.arbitrates(index);
@@ -167,6 +188,19 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         let mut index = 0;
         while index < self.node(0).end {
             let node = self.node(index);
+            if let Some(run_end) = self.run_end(index) {
+                // Conditions have neither an answer to give here nor control.
+                for option in index..if node.option.is_some() { run_end } else { index } {
+                    if self.tracer.applicability(option).is_none() {
+                        self.explain(option);
+                    }
+                    if self.state(option).in_control {
+                        self.trace(option, Event::Active);
+                    }
+                }
+                index = run_end;
+                continue;
+            }
             if node.mode == Mode::Disabled {
                 self.explain_disabled(index);
                 index = node.end;

@@ -1,28 +1,23 @@
 //! Ticking a node of a behavior tree: the wrapper around every rule, and the leaves.
 
-use super::Engine;
+use super::{Engine, runs};
 use crate::blackboard::Slot;
 use crate::leaves::{Call, Leaves};
-use crate::program::{Kind, Mode, Node, NodeIndex};
+use crate::program::{Kind, Mode, NodeIndex};
 use crate::state::Status::{self, Failure, Running, Skipped, Success};
 use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     #[inline]
     pub(super) fn tick_node(&mut self, index: NodeIndex) -> Status {
-        self.tick_known(index, self.node(index)).0
-    }
-
-    /// Also returns the index behind the node's branch.
-    #[inline(always)]
-    pub(super) fn tick_known(&mut self, index: NodeIndex, node: &Node) -> (Status, NodeIndex) {
-        // Conditions are most of most trees, and have no state to look after.
+        let node = self.node(index);
+        // A condition has no state to look after.
         if matches!(node.kind, Kind::Condition) && node.mode == Mode::Normal {
             let status = self.condition(index);
             self.trace(index, Event::Returned(status));
-            return (status, index + 1);
+            return status;
         }
-        (self.tick_in_mode(index, node.mode), node.end)
+        self.tick_in_mode(index, node.mode)
     }
 
     /// Ticks the root of a tree that is an option, whose rejection is its arbitrator's business.
@@ -110,8 +105,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     #[inline(always)]
     fn condition(&mut self, index: NodeIndex) -> Status {
-        let result = self.leaves.check(index);
-        Status::from_success(self.checked(index, Call::Check, result).unwrap_or(false))
+        Status::from_success(runs::condition(self.leaves, self.tracer, index))
     }
 
     fn action(&mut self, index: NodeIndex) -> Option<Status> {

@@ -7,11 +7,15 @@ use crate::trace::{Event, OptionOutcome, Tracer, Verdict};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// Judges the commands since `mark`, which `node` proposes. The first objection ends it.
-    #[inline]
-    pub(super) fn verify(&mut self, node: NodeIndex, verifiers: Span, mark: usize) -> OptionOutcome {
-        for place in 0..self.commands().since(mark).len() {
+    #[inline(always)]
+    pub(super) fn verify(&mut self, node: NodeIndex, verifiers: Span, mut mark: usize) -> OptionOutcome {
+        if verifiers.start == verifiers.end {
+            return OptionOutcome::Passed;
+        }
+        while let Some(command) = self.commands().at(mark) {
+            let command = command.clone();
+            mark += 1;
             for &verifier in self.program.list(verifiers) {
-                let command = self.commands().since(mark)[place].clone();
                 let verdict = self.verdict(verifier, &command);
                 self.trace(node, Event::Verified { verifier, verdict });
                 match verdict {
@@ -24,7 +28,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         OptionOutcome::Passed
     }
 
-    #[inline]
+    #[inline(always)]
     fn verdict(&mut self, verifier: NodeIndex, command: &L::Command) -> Verdict {
         match self.node(verifier).mode {
             Mode::Disabled | Mode::Succeeds => Verdict::Passed,

@@ -1,6 +1,7 @@
 //! This crate's integration tests, as one program.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod cores;
 mod failures;
 mod rules;
 mod timed_faults;

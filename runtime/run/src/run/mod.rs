@@ -1,10 +1,14 @@
 //! A graph and its world, tick by tick.
 
+mod deciding;
+
+pub use deciding::STACK_BYTES;
+
 use std::any::Any;
 use std::sync::Arc;
 
 use arbitree_agent::internal::guarded;
-use arbitree_agent::{Agent, Clock, LeafError, Observation, Status, Value};
+use arbitree_agent::{Agent, LeafError, Observation, Status, Value};
 use arbitree_graph::OnFinish;
 use serde::{Deserialize, Serialize};
 
@@ -129,6 +133,7 @@ pub struct Run {
     sensors: Vec<Sensors>,
     /// By agent and rule.
     waiting: Vec<Waiting>,
+    keeps_to_one_core: bool,
 }
 
 impl Run {
@@ -171,6 +176,7 @@ impl Run {
             dice: Dice::new(seed),
             sensors: Vec::new(),
             waiting: Vec::new(),
+            keeps_to_one_core: false,
             setup,
             world,
             tick: 0,
@@ -213,75 +219,6 @@ impl Run {
             self.step(Tracing::Off);
         }
         self.summary()
-    }
-
-    /// The first half of a tick: every agent observes the world and decides on its commands.
-    pub fn decide(&mut self, tracing: Tracing) {
-        if self.ending.is_some() || std::mem::replace(&mut self.decided, true) {
-            return;
-        }
-        let clock = Clock::at(self.tick, self.setup.document.dt());
-        for index in 0..self.agents.len() {
-            if self.has_finished(index) {
-                self.agents[index].forget_tick();
-                continue;
-            }
-            let observation = match guarded(|| self.world.observe(index)) {
-                Ok(observation) => observation,
-                Err(error) => return self.freeze(FlagKind::WorldError, Some(index), &error),
-            };
-            if let Some(mismatch) = self
-                .supplied
-                .as_deref()
-                .unwrap_or(&self.setup.interface)
-                .check_observation(&*observation, self.tick)
-            {
-                self.health.raise_mismatch(self.tick, index, None, mismatch);
-            }
-            let truth = (!self.setup.rules.is_empty()).then(|| observation.clone());
-            let observation = self.sensed(index, observation);
-            let agent = &mut self.agents[index];
-            self.statuses[index] = if tracing == Tracing::All || tracing == Tracing::Agent(index) {
-                agent.tick_traced(observation, clock)
-            } else {
-                agent.tick(observation, clock)
-            };
-            for incident in agent.incidents() {
-                self.health.note(self.tick, index, incident);
-            }
-            if let Some(mismatch) = agent.commands().iter().find_map(|command| {
-                self.supplied.as_deref().unwrap_or(&self.setup.interface).check_command(command)
-            }) {
-                self.health.raise_mismatch(self.tick, index, Some(agent.last_to_command()), mismatch);
-            }
-            truth.iter().for_each(|truth| self.watch_rules(index, truth));
-        }
-    }
-
-    fn sensed(&mut self, agent: usize, truth: Arc<dyn Observation>) -> Arc<dyn Observation> {
-        if self.faults.iter().all(|fault| fault.field().is_none()) {
-            return truth;
-        }
-        self.sensors.resize(self.agents.len(), Sensors::default());
-        self.sensors[agent].observe(&truth, &self.faults, self.tick, &self.dice.fork(agent as u64));
-        self.sensors[agent].altered.clone().unwrap_or(truth)
-    }
-
-    /// Rules see the world as it is, whatever faults the observation has.
-    fn watch_rules(&mut self, index: usize, truth: &Arc<dyn Observation>) {
-        let (rules, tick) = (&self.setup.rules, self.tick);
-        self.waiting.resize(self.agents.len() * rules.len(), Waiting::new());
-        let agent = &mut self.agents[index];
-        for (rule, waiting) in rules.iter().zip(&mut self.waiting[index * rules.len()..]) {
-            let is_traced = agent.is_traced();
-            let wants_values = || is_traced || !self.health.has_broken(&rule.name);
-            let Some(cause) = rule.watch(waiting, agent, truth, tick, wants_values) else { continue };
-            let text = || format!("the rule `{}` is broken: {cause}", rule.name);
-            self.health.raise(FlagKind::RuleBroken, tick, Some(index), Some(&rule.name), text);
-            if is_traced {
-                agent.trace_broken_rule(rule.name.clone(), cause.into());
-            }
-        }
     }
 
     /// The second half: the world carries out the commands.
