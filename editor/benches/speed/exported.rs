@@ -11,7 +11,7 @@ use arbitree::exchange::{Export, Options};
 use arbitree::graph::{Folder, Project};
 use arbitree_scripting::Rhai;
 
-use crate::measure::{compare_times, seconds};
+use crate::measure::{compare_bytes, compare_times, peak_bytes, seconds, tree_of};
 
 fn run_in(folder: &Path, line: &str) -> String {
     let output = Command::new("sh").args(["-c", line]).current_dir(folder).output().unwrap();
@@ -93,4 +93,19 @@ pub(crate) fn warehouse() {
         run_in(&folder.path(""), "cc -O2 main.c warehouse.c -lm -o main && ./main").trim().parse().unwrap();
     let interpreted = (0..20).map(|_| interpret()).fold(f64::MAX, f64::min);
     compare_times("a tick of the warehouse, interpreted against compiled to C", interpreted, compiled);
+}
+
+/// The export of the largest graph, against loading and checking it.
+pub(crate) fn large() {
+    let text = tree_of(100_000).to_string().replace("\"condition\"", "\"action\"");
+    let load = || Project::parse("large.json", text.as_str().into(), Folder::default()).unwrap();
+    let mut check = || drop(arbitree::registry().prepare(&load()).setup.unwrap());
+    let mut export = || drop(arbitree::exchange::c(&load(), &Rhai::default(), &Options::default()).unwrap());
+    let quickest = |work: &mut dyn FnMut()| (0..3).map(|_| seconds(&mut *work)).fold(f64::INFINITY, f64::min);
+    compare_times(
+        "100,000 nodes to C, against loading and checking them",
+        quickest(&mut export),
+        quickest(&mut check),
+    );
+    compare_bytes("memory, likewise", peak_bytes(export), peak_bytes(check));
 }

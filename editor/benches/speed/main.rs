@@ -7,6 +7,7 @@ mod history;
 mod many;
 mod measure;
 mod monitor;
+mod proofs;
 mod scale;
 mod scripts;
 mod testing;
@@ -23,6 +24,8 @@ const PARTS: &[(&str, fn())] = &[
     ("serving", many::serving),
     ("sweeps", many::sweeps),
     ("tests", testing::run),
+    ("proofs", proofs::run),
+    ("largest", exported::large),
     ("canvas", window::canvas),
     ("timeline", window::timeline),
     ("history", history::run),

@@ -5,6 +5,17 @@ use arbitree::sim::{Run, Tracing};
 
 use crate::measure::{compare_bytes, compare_times, peak_bytes, race, tree_of};
 
+/// No two leaves have the same script.
+fn with_expressions(count: usize) -> String {
+    let mut graph = tree_of(count);
+    for (index, node) in graph["nodes"].as_object_mut().unwrap().values_mut().enumerate() {
+        if node["type"] == "condition" {
+            node["expr"] = format!("ctx.tick + {index} >= 0").into();
+        }
+    }
+    graph.to_string()
+}
+
 pub(crate) fn run() {
     let registry = &arbitree::registry();
     let [small, large] = [1_000, 10_000].map(|count| tree_of(count).to_string());
@@ -19,6 +30,11 @@ pub(crate) fn run() {
     let [mut few, mut many] = projects.each_ref().map(start);
     let [base, time] = race([&mut || few.step(Tracing::Off), &mut || many.step(Tracing::Off)]);
     compare_times("tick, likewise", time, base);
+    let [few, many] = [1_000, 10_000].map(with_expressions);
+    let [base, time] =
+        race([&mut || drop(start(&load(&few)).finish(10)), &mut || drop(start(&load(&many)).finish(10))]);
+    compare_times("all three with an expr in each leaf, likewise", time, base);
+
     let [base, bytes] = [small, large].map(|text| peak_bytes(|| start(&load(&text)).step(Tracing::Off)));
-    compare_bytes("memory for all three, likewise", bytes, base);
+    compare_bytes("memory for all three, with stubs", bytes, base);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use arbitree_proof::{Finding, Generated, Options, Proof, findings, generate_tests, prove};
 use arbitree_run::Setup;
@@ -13,6 +13,9 @@ use super::job::Job;
 use crate::model::editor::Editor;
 use crate::model::proofs;
 
+/// Edits often come in a row, and each would start the solver anew.
+const PAUSE_AFTER_AN_EDIT: Duration = Duration::from_millis(500);
+
 enum News {
     LacksSolver(bool),
     Proof(Box<Proof>),
@@ -22,6 +25,7 @@ enum News {
 pub(crate) struct Proving {
     /// The graph that was last taken up, and whether with the claims of its leaves.
     subject: Option<(Arc<Setup>, bool)>,
+    starts_at: Option<Instant>,
     job: Option<Job<Vec<Finding>>>,
     news: Option<Receiver<News>>,
     tests: Option<Job<Generated>>,
@@ -55,7 +59,12 @@ impl Proving {
         self.subject = subject;
         if !is_same {
             (editor.proofs.proofs, editor.proofs.findings, self.job, self.news) = Default::default();
+            self.starts_at = self.subject.as_ref().map(|_| Instant::now() + PAUSE_AFTER_AN_EDIT);
+        }
+        if self.starts_at.take_if(|time| *time <= Instant::now()).is_some() {
             self.start(ctx, editor);
+        } else if self.starts_at.is_some() {
+            ctx.request_repaint_after(PAUSE_AFTER_AN_EDIT);
         }
         let findings = Job::result(&mut self.job);
         for news in self.news.iter().flat_map(Receiver::try_iter) {
@@ -77,7 +86,7 @@ impl Proving {
             editor.tell(outcome);
         }
         (editor.proofs.is_running, editor.proofs.is_writing_tests) =
-            (self.job.is_some(), self.tests.is_some());
+            (self.job.is_some() || self.starts_at.is_some(), self.tests.is_some());
     }
 
     fn start(&mut self, ctx: &egui::Context, editor: &Editor) {

@@ -155,3 +155,22 @@ fn every_flag_is_in_the_table_and_every_command_has_an_example() {
         assert!(page("command-line.md").contains(&format!("| `{command} ")), "{command}");
     }
 }
+
+#[test]
+fn the_guard_of_the_games_page_passes_its_test() {
+    let (folder, listings) = (TestFolder::empty(), blocks(&page("games.md"), "json"));
+    folder.write("guard.json", &listings[0]);
+    folder.write("guard.test.json", &listings[1]);
+    folder.run("check --deny-warnings guard.json").expect(0, "no problems");
+    folder.run("test").expect(0, "1 passed");
+}
+
+#[test]
+fn the_rust_of_the_worlds_page_is_that_of_the_example() {
+    let example = std::fs::read_to_string(repository().join("editor/examples/own_world.rs")).unwrap();
+    let listings = blocks(&page("worlds.md"), "rust");
+    assert_eq!(listings.len(), 2);
+    for line in listings.iter().flat_map(|listing| listing.lines()) {
+        assert!(example.lines().any(|own| own == line), "{line}");
+    }
+}

@@ -14,6 +14,7 @@ mod interfaces;
 mod overwriting;
 mod program;
 mod promises;
+mod proofs;
 mod recordings;
 mod sandbox;
 mod silence;

@@ -1,12 +1,14 @@
-//! Files saved by version 1 must open whole in every later version. Never regenerate the fixtures.
+//! Files saved by a released version must open whole in every later version. Never regenerate the fixtures.
 
 use arbitree::graph::Project;
 use arbitree_debugger::Request;
 use arbitree_graph::internal::kinds::KINDS;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording};
 use arbitree_testkit::random_graph::registry;
-use arbitree_testkit::support::{repository, watch};
+use arbitree_testkit::support::{TestFolder, repository, watch};
 use serde_json::json;
+
+use crate::program::RunProgram;
 
 fn fixture(name: &str) -> std::path::PathBuf {
     repository().join("editor/tests/version_1").join(name)
@@ -60,4 +62,38 @@ fn a_bundle_of_version_2_runs_as_its_graph() {
     let (bytes, project) =
         (std::fs::read(fixture("graph.bundle")).unwrap(), Project::open(fixture("graph.json")).unwrap());
     assert_eq!(arbitree_testkit::bundles::assert_runs_like(&bytes, &project, 8).matches("Error").count(), 0);
+}
+
+/// A copy of these files of `version_2`.
+fn copy_of(names: &[&str]) -> TestFolder {
+    let folder = TestFolder::empty();
+    for name in names {
+        folder.write(name, std::fs::read(repository().join("editor/tests/version_2").join(name)).unwrap());
+    }
+    folder
+}
+
+#[test]
+fn a_graph_with_the_optional_keys_opens_whole_and_passes_its_test_file() {
+    let folder = copy_of(&["tank.json", "tank.rhai", "tank.test.json"]);
+    let project = Project::open(folder.path("tank.json")).unwrap();
+    assert_eq!(project.document.to_json(), folder.read("tank.json").parse::<serde_json::Value>().unwrap());
+    folder.run("check --deny-warnings tank.json").expect(0, "no problems");
+    folder.run("test").expect(0, "5 passed; 0 failed");
+}
+
+#[test]
+fn a_recording_with_timed_faults_replays() {
+    copy_of(&["faults.rec"]).run("replay faults.rec").expect(0, "The same commands in all 21 ticks.");
+}
+
+#[test]
+fn a_side_file_gives_its_stubs_and_keys() {
+    let lines = copy_of(&["door.xml", "door.arbitree"]).run("run door.xml --trace").lines();
+    assert_eq!((lines.len(), &lines[10]["commands"]), (12, &json!([22])));
+}
+
+#[test]
+fn a_sweeps_lines_are_merged() {
+    copy_of(&["sweep.jsonl"]).run("merge sweep.jsonl").expect(0, "success in 100% (51% to 100%) of 4 runs");
 }

@@ -18,7 +18,11 @@ fn a_stuck_run_says_so_and_reset_recovers() {
     let (folder, sticks) = (TestFolder::empty(), Arc::new(AtomicBool::new(true)));
     folder.write("g.json", graph(json!({ "b": { "type": "behavior", "native": "sticky" } })).to_string());
     let sticky = leaf::behavior(move |ctx| {
-        if ctx.tick() == 1 && sticks.swap(false, Relaxed) {
+        // Proofs try runs too, on a thread of their own.
+        if ctx.tick() == 1
+            && std::thread::current().name() == Some("simulation")
+            && sticks.swap(false, Relaxed)
+        {
             loop {
                 std::thread::park();
             }

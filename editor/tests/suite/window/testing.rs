@@ -1,6 +1,6 @@
-//! Rules, tests and tuning in the window.
+//! Rules, tests, proofs and tuning in the window.
 
-use arbitree_testkit::support::TestFolder;
+use arbitree_testkit::support::{TestFolder, folder_with};
 use eframe::egui::Key;
 use serde_json::json;
 
@@ -56,11 +56,28 @@ fn the_best_of_a_sweep_is_confirmed_and_applied() {
     let (folder, mut window) = room();
     window.click("Sweep");
     window.fill("Seeds", "0..2");
-    window.fill("Parameters", "detour.steps=4,5");
+    window.fill("Parameters", "detour.steps=4,9");
     window.click("Run sweep");
     window.wait_for("4 runs done");
+    window.expect("All settings do alike in success.");
+    window.click("Goal");
+    window.click("ticks");
+    window.expect("Best: detour.steps=9");
     window.click("Confirm on fresh seeds");
     window.wait_for("on the fresh seeds 2..4");
     window.click("Apply");
-    assert_eq!(window.saved(&folder, "room.json")["nodes"]["detour"]["params"]["steps"], 4);
+    assert_eq!(window.saved(&folder, "room.json")["nodes"]["detour"]["params"]["steps"], 9);
+}
+
+#[test]
+fn a_counterexample_opens_in_the_debugger_and_an_edit_is_proved_again() {
+    let folder = folder_with("warehouse");
+    let mut window = Window::open(&folder, Some("silent_mission.json"));
+    window.click("Proofs");
+    window.wait_for("has_command: broken");
+    window.click("Open the run");
+    window.expect("Run has silent ticks");
+    window.select("robot");
+    window.click("require_command");
+    window.wait_for("has_command: proved");
 }

@@ -8,7 +8,8 @@ use arbitree_run::process::Exchange;
 use arbitree_run::{Fault, FirstIds, Pointer, Run, Summary};
 use serde::{Deserialize, Serialize};
 
-/// The newest version of the format. It adds `simulator` and `pointer`, and is only written where they occur.
+/// The newest version of the format. It adds `simulator`, `pointer`, and faults of observations or with a period,
+/// and is only written where they occur.
 pub const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use arbitree_graph::internal::write_atomically;
 use arbitree_run::inputs::timeouts_of;
-use arbitree_run::{Intervention, Run, RunInputs, Setup, Tracing};
+use arbitree_run::{Fault, Intervention, Run, RunInputs, Setup, Tracing};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
@@ -23,9 +23,17 @@ impl<W: Write> Recorder<W> {
     pub fn start(out: W, inputs: &RunInputs) -> io::Result<Self> {
         let mut recorder = Self { out: GzEncoder::new(out, Compression::default()), written: None };
         let mut header = Header::new(inputs.seed, false);
-        let has_pointer =
-            inputs.interventions.values().flatten().any(|each| matches!(each, Intervention::Pointer(_)));
-        if has_pointer || inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some()) {
+        let has_newer_faults =
+            |faults: &[Fault]| faults.iter().any(|fault| fault.has_period() || fault.field().is_some());
+        let is_newer = |each: &Intervention| match each {
+            Intervention::Pointer(_) => true,
+            Intervention::Faults(faults) => has_newer_faults(faults),
+            _ => false,
+        };
+        if has_newer_faults(&inputs.faults)
+            || inputs.interventions.values().flatten().any(is_newer)
+            || inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some())
+        {
             header.arbitree_recording = VERSION;
         }
         recorder.line(&header)?;

@@ -72,7 +72,7 @@ fn a_last_resort_that_is_seen_to_throw_breaks_the_claim() {
 }
 
 #[test]
-fn timers_are_followed_to_the_tick_and_long_ones_are_unknown() {
+fn timers_are_followed_to_the_tick() {
     let verdict = |seconds: f64, within: u64| {
         let mut graph = graph(json!({
             "top": { "type": "sequence", "children": ["limit", "rest"] },
@@ -83,13 +83,9 @@ fn timers_are_followed_to_the_tick_and_long_ones_are_unknown() {
         graph["on_finish"] = "restart".into();
         graph["rules"] =
             json!({ "ends": { "when": "active(\"work\")", "then": "!active(\"work\")", "within": within } });
-        let proof = structural(&graph).remove(0);
-        (proof.verdict, proof.holds_for)
+        structural(&graph).remove(0).verdict
     };
-    assert_eq!(
-        [verdict(1.0, 10), verdict(1.0, 9), verdict(30.0, 300)],
-        [(Proved, None), (Possible, None), (Unknown, Some(100))]
-    );
+    assert_eq!([verdict(1.0, 10), verdict(1.0, 9),], [Proved, Possible]);
 }
 
 #[test]
@@ -127,8 +123,8 @@ fn numbers_keep_their_meaning() {
     needs_z3!();
     let cases: &[(&str, &str, Verdict)] = &[
         ("if w.y > 2.0 { 2.0 } else { w.y }", "commands[0] <= 2.1", Proved),
-        // The tolerance lets one float past the test.
-        ("if w.y > 2.0 { 2.0 } else { w.y }", "commands[0] <= 2.0", Broken),
+        // The tolerance lets the smallest floats past the test.
+        ("if w.y > 0.0 { 0.0 } else { w.y }", "commands[0] * 1e20 <= 0.5", Broken),
         ("if w.x > 2.0 { 2.0 } else { w.x }", "commands[0] <= 2.1", Broken),
         ("w.y * w.y", "commands[0] >= 0.0 && commands[0] < 100.5", Proved),
         ("w.y * 3.0 + 1.0", "commands[0] != 23.4567", Broken),

@@ -85,14 +85,16 @@ fn head(ui: &mut Ui, name: &str, takes_focus: bool, editor: &Editor, out: &mut O
         widgets::from_right(ui, |ui| {
             let remove = widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove {name}"));
             out.push_if(remove.clicked(), set(name, None));
-            if let Some(proof) = editor.proofs.of(name) {
+            // In a scope, so that the name's field keeps its id, and the focus, when a verdict comes.
+            ui.scope(|ui| {
+                let Some(proof) = editor.proofs.of(name) else { return };
                 let shown =
                     ui.add(Button::new((glyph(ui, proof.verdict), proof.verdict.name())).frame(false));
                 out.push_if(
                     shown.on_hover_text(widgets::plain(&proof.reason)).clicked(),
                     Action::View(ViewChange::Show(Pane::Proofs)),
                 );
-            }
+            });
             let rename = |to: String| Edit::RenameEntry {
                 table: Table::Rules,
                 key: name.into(),
