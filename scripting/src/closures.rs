@@ -20,7 +20,7 @@ pub(crate) fn register(engine: &mut Engine) {
 
 /// No closure outlives its call, as only data can be kept.
 pub(crate) fn cut_cycles() {
-    for mut variable in thread::captured(core::mem::take) {
+    while let Some(mut variable) = thread::captured(Vec::pop) {
         if let Some(mut value) = variable.write_lock::<Dynamic>() {
             value.deep_scan(|part| {
                 if let Some(mut closure) = part.write_lock::<FnPtr>() {

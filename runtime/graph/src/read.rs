@@ -144,9 +144,11 @@ impl<'a> Parser<'a> {
             self.expected(raw, key, "an object");
             return Vec::new();
         };
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::with_capacity(entries.len());
+        let mut are_first =
+            Vec::from_iter(entries.iter().map(|(name, _)| seen.insert(name.as_str()))).into_iter();
         entries.retain(|(name, value)| {
-            let first = seen.insert(name.clone());
+            let first = are_first.next() == Some(true);
             if !first && key == "nodes" {
                 self.node = Some(name.as_str().into());
                 self.report(value, format!("duplicate id `{name}`"), "rename or remove one of the two nodes");
@@ -293,6 +295,7 @@ impl<'a> Parser<'a> {
             );
             return None;
         }
+        document.nodes.reserve(entries.len());
         for (id, raw) in entries {
             let id = Id::from(id);
             self.node = Some(id.clone());

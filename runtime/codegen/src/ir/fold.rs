@@ -121,7 +121,7 @@ pub(super) fn effects_of(expr: Expr) -> Block {
 }
 
 pub(super) fn folded(block: Block) -> Block {
-    let (mut done, mut waiting) = (Block::new(), block);
+    let (mut done, mut waiting) = (Block::with_capacity(block.len()), block);
     waiting.reverse();
     while let Some(mut stmt) = waiting.pop().filter(|_| !done.last().is_some_and(Stmt::leaves)) {
         stmt.expressions_mut().for_each(|expr| expr.rewrite(&mut fold_top));
@@ -132,7 +132,7 @@ pub(super) fn folded(block: Block) -> Block {
             substitute(&mut waiting, variable, value);
             continue;
         }
-        stmt.blocks_mut().into_iter().for_each(|inner| *inner = folded(std::mem::take(inner)));
+        stmt.blocks_mut().for_each(|inner| *inner = folded(std::mem::take(inner)));
         for stmt in tidied(stmt) {
             push(&mut done, stmt);
         }

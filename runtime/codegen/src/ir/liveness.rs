@@ -20,7 +20,7 @@ fn read(expr: &Expr, live: &mut Live) {
 /// Given what is live at the block's end, and behind and at the head of the loop around it, returns what is live
 /// at its start.
 fn clean(block: &mut Block, mut live: Live, of_loop: &(Live, Live)) -> Live {
-    let mut kept = Block::new();
+    let mut kept = Block::with_capacity(block.len());
     while let Some(mut stmt) = block.pop() {
         match &mut stmt {
             // A declaration stays if later code assigns to the variable.
@@ -41,11 +41,7 @@ fn clean(block: &mut Block, mut live: Live, of_loop: &(Live, Live)) -> Live {
             Stmt::Break => live.clone_from(&of_loop.0),
             Stmt::Continue => live.clone_from(&of_loop.1),
             Stmt::If(..) | Stmt::Switch(..) => {
-                live = stmt
-                    .blocks_mut()
-                    .into_iter()
-                    .flat_map(|inner| clean(inner, live.clone(), of_loop))
-                    .collect();
+                live = stmt.blocks_mut().flat_map(|inner| clean(inner, live.clone(), of_loop)).collect();
             }
             Stmt::While(head, body) | Stmt::For(head, _, body) | Stmt::ForEach(head, _, body) => {
                 // A trial on a copy finds what the next pass reads.

@@ -93,23 +93,7 @@ impl Module {
 
     /// The functions that the first one leads to, each after those that it calls. Calls form no circle.
     pub fn callees_first(&self) -> Vec<usize> {
-        let (mut order, mut is_seen, mut waiting) =
-            (Vec::new(), vec![false; self.functions.len()], vec![(0, false)]);
-        while let Some((function, is_done)) = waiting.pop() {
-            if is_done {
-                order.push(function);
-            } else if !std::mem::replace(&mut is_seen[function], true) {
-                waiting.push((function, true));
-                let start = waiting.len();
-                visit(&self.functions[function].body, &mut |expr| {
-                    if let Expr::Call(callee, ..) = expr {
-                        waiting.push((*callee, false));
-                    }
-                });
-                waiting[start..].reverse();
-            }
-        }
-        order
+        callees_first(self.functions.len(), |function| callees_of(&self.functions[function].body))
     }
 
     /// Visits every expression of the functions that are in use.
@@ -167,4 +151,28 @@ impl Module {
         });
         needs
     }
+}
+
+/// The function of each call, in order.
+fn callees_of(body: &Block) -> Vec<usize> {
+    let mut callees = Vec::new();
+    visit(body, &mut |expr| {
+        if let Expr::Call(callee, ..) = expr {
+            callees.push(*callee);
+        }
+    });
+    callees
+}
+
+fn callees_first(count: usize, callees_of: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
+    let (mut order, mut is_seen, mut waiting) = (Vec::new(), vec![false; count], vec![(0, false)]);
+    while let Some((function, is_done)) = waiting.pop() {
+        if is_done {
+            order.push(function);
+        } else if !std::mem::replace(&mut is_seen[function], true) {
+            waiting.push((function, true));
+            waiting.extend(callees_of(function).into_iter().rev().map(|callee| (callee, false)));
+        }
+    }
+    order
 }

@@ -78,7 +78,14 @@ pub fn either(
     then: impl IntoIterator<Item = Stmt>,
     otherwise: impl IntoIterator<Item = Stmt>,
 ) -> Stmt {
-    Stmt::If(condition, then.into_iter().collect(), otherwise.into_iter().collect())
+    Stmt::If(condition, exactly(then), exactly(otherwise))
+}
+
+/// Most blocks have one statement, and a growing vector starts with room for four.
+fn exactly(statements: impl IntoIterator<Item = Stmt>) -> Block {
+    let mut block = Block::from_iter(statements);
+    block.shrink_to_fit();
+    block
 }
 
 impl Stmt {
@@ -117,22 +124,26 @@ impl Stmt {
         .flatten()
     }
 
-    pub fn blocks(&self) -> Vec<&Block> {
-        match self {
-            Self::If(_, then, otherwise) => vec![then, otherwise],
-            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => vec![body],
-            Self::Switch(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
-            _ => Vec::new(),
-        }
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (one, two, arms): (_, _, &[Arm]) = match self {
+            Self::If(_, then, otherwise) => (Some(then), Some(otherwise), &[]),
+            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => (Some(body), None, &[]),
+            Self::Switch(_, arms) => (None, None, arms),
+            _ => (None, None, &[]),
+        };
+        one.into_iter().chain(two).chain(arms.iter().map(|arm| &arm.body))
     }
 
-    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
-        match self {
-            Self::If(_, then, otherwise) => vec![then, otherwise],
-            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => vec![body],
-            Self::Switch(_, arms) => arms.iter_mut().map(|arm| &mut arm.body).collect(),
-            _ => Vec::new(),
-        }
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (one, two, arms): (_, _, &mut [Arm]) = match self {
+            Self::If(_, then, otherwise) => (Some(then), Some(otherwise), &mut []),
+            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => {
+                (Some(body), None, &mut [])
+            }
+            Self::Switch(_, arms) => (None, None, arms),
+            _ => (None, None, &mut []),
+        };
+        one.into_iter().chain(two).chain(arms.iter_mut().map(|arm| &mut arm.body))
     }
 
     pub fn is_remark(&self) -> bool {
@@ -141,7 +152,7 @@ impl Stmt {
 
     /// Whether it, or a statement in it, passes `test`.
     pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self) || self.blocks().into_iter().flatten().any(|inner| inner.has(test))
+        test(self) || self.blocks().flatten().any(|inner| inner.has(test))
     }
 
     /// Whether it, or a statement in it, gives `variable` a value.
@@ -157,7 +168,7 @@ impl Stmt {
             Self::Break | Self::Continue | Self::Return(_) => true,
             Self::While(Expr::Literal(Literal::Bool(true)), _) => !self.has(&|inner| *inner == Self::Break),
             Self::If(..) | Self::Switch(..) => {
-                self.blocks().iter().all(|block| block.last().is_some_and(Self::leaves))
+                self.blocks().all(|block| block.last().is_some_and(Self::leaves))
             }
             _ => false,
         }
@@ -168,7 +179,7 @@ impl Stmt {
 pub fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
     for stmt in block {
         stmt.expressions().for_each(|expr| expr.visit(visitor));
-        stmt.blocks().into_iter().for_each(|inner| visit(inner, visitor));
+        stmt.blocks().for_each(|inner| visit(inner, visitor));
     }
 }
 
@@ -176,14 +187,14 @@ pub fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
 pub(super) fn rewrite(block: &mut [Stmt], rewriter: &mut impl FnMut(&mut Expr)) {
     for stmt in block {
         stmt.expressions_mut().for_each(|expr| expr.rewrite(rewriter));
-        stmt.blocks_mut().into_iter().for_each(|inner| rewrite(inner, rewriter));
+        stmt.blocks_mut().for_each(|inner| rewrite(inner, rewriter));
     }
 }
 
 /// Replaces each statement with some others, innermost first.
 pub(super) fn replace(block: &mut Block, replacer: &mut impl FnMut(Stmt, &mut Block)) {
-    for mut stmt in std::mem::take(block) {
-        stmt.blocks_mut().into_iter().for_each(|inner| replace(inner, replacer));
+    for mut stmt in std::mem::replace(block, Block::with_capacity(block.len())) {
+        stmt.blocks_mut().for_each(|inner| replace(inner, replacer));
         replacer(stmt, block);
     }
 }

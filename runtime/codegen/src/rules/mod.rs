@@ -150,7 +150,8 @@ impl Rules {
         }
         writer.module.functions[0].body = writer.write_root();
         while let Some((job, node)) = writer.waiting.pop_first() {
-            let (place, body) = (writer.places[&(job, node)], writer.write(job, node));
+            let (place, mut body) = (writer.places[&(job, node)], writer.write(job, node));
+            body.shrink_to_fit();
             writer.module.functions[place].body = body;
         }
         debug_assert_eq!(writer.module.ill_typed(), None);
@@ -386,16 +387,22 @@ impl<'a> Writer<'a> {
         nodes: &[NodeIndex],
         mut arm: impl FnMut(&mut Self, &Subject) -> B,
     ) -> Block {
-        let arms = nodes.iter().map(|&index| {
+        let mut arms: Vec<Arm> = Vec::new();
+        for &index in nodes {
             // Named by the variable, all actions get the same arm.
             let it = if self.is_action(index) {
                 Subject { index, name: which.clone() }
             } else {
                 self.subject(index)
             };
-            Arm { labels: vec![self.interface.node(index)], body: arm(self, &it).into_iter().collect() }
-        });
-        vec![Stmt::Switch(which.clone(), arms.collect())]
+            let (label, mut body) = (self.interface.node(index), Block::from_iter(arm(self, &it)));
+            body.shrink_to_fit();
+            match arms.last_mut() {
+                Some(last) if last.body == body => last.labels.push(label),
+                _ => arms.push(Arm { labels: vec![label], body }),
+            }
+        }
+        vec![Stmt::Switch(which.clone(), arms)]
     }
 
     fn for_child<B: IntoIterator<Item = Stmt>>(

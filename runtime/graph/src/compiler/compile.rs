@@ -35,15 +35,21 @@ pub(super) fn compile(
     root: Place,
     leaf_of: &dyn Fn(Place) -> Option<Arc<dyn Leaf>>,
 ) -> Option<Plan> {
+    // Without subtrees and roles, this is the program's size.
+    let count = library.document(0).nodes.len() / library.roots().count().max(1);
     let mut compiler = Compiler {
         library,
         leaf_of,
         scopes: Scopes::default(),
-        places: Vec::new(),
-        instances: HashMap::new(),
-        ids_seen: HashSet::new(),
+        places: Vec::with_capacity(count),
+        instances: HashMap::with_capacity(count),
+        ids_seen: HashSet::with_capacity(count),
         params_made: 0,
     };
+    let compiled = &mut compiler.scopes.compiled;
+    compiled.nodes.reserve(count);
+    compiled.instances.reserve(count);
+    compiled.leaves.reserve(count);
     let scope = compiler.scopes.open("".into(), None);
     compiler.scopes.has_root_keys = library.document(0).xml.is_some();
     compiler.scopes.declare(scope, &library.document(0).blackboard);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use arbitree_agent::{Observation, Value, leaf};
 use arbitree_graph::{Json, Kind};
 use arbitree_sim::{Registry, Run, Tracing, Turn, World, WorldResult, WorldType};
-use arbitree_testkit::support::{graph, project, registry};
+use arbitree_testkit::support::{graph, project, usual_registry};
 use serde_json::json;
 
 /// The agent that cannot observe in the last tick.
@@ -60,7 +60,7 @@ fn commands_traces_and_health_are_the_same() {
     graph["interface"] = json!({ "observation": { "at": "int in -4..9" }, "command": "int in -3..5" });
     graph["rules"] =
         json!({ "returns": { "when": "ctx.world.at > 6", "then": "ctx.world.at < 3", "within": 2 } });
-    let mut all = start(registry(), graph, &["world.at=stale:2@4..8"]);
+    let mut all = start(usual_registry(), graph, &["world.at=stale:2@4..8"]);
     let mut one = all.clone();
     one.keep_to_one_core();
     while one.ending().is_none() {
@@ -89,7 +89,7 @@ fn native_leaves_are_called_in_order_on_the_callers_thread() {
         Ok(1.into())
     });
     let graph = graph(json!({ "step": { "type": "behavior", "native": "step" } }));
-    start(registry().native("step", Kind::Behavior, "", step), graph, &[]).step(Tracing::Off);
+    start(usual_registry().native("step", Kind::Behavior, "", step), graph, &[]).step(Tracing::Off);
     assert_eq!(
         *calls.lock().unwrap(),
         Vec::from_iter((0..600).map(|agent| (agent, std::thread::current().id())))
