@@ -7,8 +7,8 @@ use std::sync::Arc;
 use arbitree_codegen::RecordedRun;
 use arbitree_debugger::{Frame, History, Ticks};
 use arbitree_exchange::Options;
-use arbitree_graph::Project;
 use arbitree_graph::internal::display::counted;
+use arbitree_graph::{Id, Node, Project};
 use arbitree_link::recording::{HostRecording, Recording};
 use arbitree_run::RunInputs;
 use arbitree_sim::Registry;
@@ -100,6 +100,18 @@ fn recorded(
     let (project, _) = crate::device::with_interface(project, registry)
         .map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
     let setup = load::prepare(&arguments.file, &project, registry)?;
+    let has_other_params =
+        |(id, node): &(&Id, &Arc<Node>)| {
+            recording.inputs.setup.document.node(id).is_some_and(|recorded| {
+                (&recorded.params, &recorded.settings) != (&node.params, &node.settings)
+            })
+        };
+    if let Some((id, _)) = project.document.nodes.iter().find(has_other_params) {
+        say(format_args!(
+            "warning: {} was recorded with other parameters of `{id}`, so the check may fail",
+            path.display()
+        ));
+    }
     Ok(arbitree_device::evidence(&recording, &setup, arguments.role.as_deref())
         .map_err(|error| unfit(&error))?
         .into())

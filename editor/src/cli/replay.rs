@@ -38,6 +38,11 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             let against = arguments.against.as_deref().map(|path| load::setup(path, registry)).transpose()?;
             let divergence =
                 recording.replay(against).map_err(|error| format!("the world cannot start: {error}"))?;
+            if divergence.is_none() && !recording.has_commands() {
+                say(
+                    "warning: the recording has no commands, so only its length is compared; a test can say which nodes must run",
+                );
+            }
             (recording.ticks(), divergence, recording.cut_short)
         }
     };

@@ -58,7 +58,10 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         let (name, value) = param
             .split_once('=')
             .ok_or_else(|| format!("`{param}` is not NAME=VALUE, such as dock.low=30"))?;
-        params::set(&mut project, name, params::value_of(value))?;
+        let value = params::value_of(value);
+        params::warning_for(&project, name, &value)
+            .inspect(|warning| say(format_args!("warning: {warning}")));
+        params::set(&mut project, name, value)?;
     }
     let setup = load::prepare(&arguments.file, &project, &arguments.trust.registry_for(&project, registry)?)?;
     let is_given =

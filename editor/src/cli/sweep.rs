@@ -186,16 +186,18 @@ fn print<W: Write>(
     Ok(report)
 }
 
-/// What is no JSON is taken as text, so `1.5x` reaches a scripted world, which declares no types.
-fn warn_of_text_for_numbers(project: &Project, variants: &[Variant]) {
-    let Some(world) = &project.document.world else { return };
+fn warn_of_params(project: &Project, variants: &[Variant]) {
+    // What is no JSON is taken as text, so `1.5x` reaches a scripted world, which declares no types.
+    let text_for_number = |key: &str, value: &Json| {
+        let text = value.as_str()?;
+        project.document.world.as_ref()?.params.get(key)?.as_number()?;
+        Some(format!("`{key}` is a number in {}, and `{text}` is text", project.name))
+    };
     let given = variants.iter().flat_map(|variant| &variant.label.params);
-    let texts = given
-        .filter(|(key, _)| world.params.get(*key).is_some_and(Json::is_number))
-        .filter_map(|(key, value)| Some((key, value.as_str()?)));
-    for (key, text) in BTreeSet::from_iter(texts) {
-        say(format_args!("warning: `{key}` is a number in {}, and `{text}` is text", project.name));
-    }
+    let warnings = given.filter_map(|(key, value)| {
+        text_for_number(key, value).or_else(|| arbitree_run::params::warning_for(project, key, value))
+    });
+    BTreeSet::from_iter(warnings).iter().for_each(|warning| say(format_args!("warning: {warning}")));
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
@@ -205,7 +207,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         let project = load::project(path)?;
         let registry = &arguments.trust.registry_for(&project, registry)?;
         let of_graph = axes.variants(&path.display().to_string(), &project, registry).map_err(Failure::of)?;
-        warn_of_text_for_numbers(&project, &of_graph);
+        warn_of_params(&project, &of_graph);
         if variants.is_empty() && goal.is_some() {
             current = axes
                 .as_it_is()

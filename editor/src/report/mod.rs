@@ -79,7 +79,8 @@ impl Report {
         } else {
             Vec::from_iter(claims).join(", ")
         };
-        let (weak, idle) = (count(|group| group.weakness), count(|group| group.not_exercised));
+        let (weak, idle) =
+            (count(|group| group.weakness), count(|group| group.not_exercised && !group.weakness));
         vec![
             (
                 worst

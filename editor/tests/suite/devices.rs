@@ -45,6 +45,15 @@ fn a_changed_script_shows_in_the_check_and_in_the_stream() {
 }
 
 #[test]
+fn a_recording_with_other_parameters_gets_a_warning() {
+    let folder = folder_with("warehouse");
+    folder.run("run warehouse.json --ticks 9 --param dock.low=99.0 --record other.rec");
+    folder
+        .run("export warehouse.json --to c --scripts --check other.rec -o out")
+        .expect(0, "other parameters of `dock`");
+}
+
+#[test]
 fn what_cannot_be_done_is_refused_with_its_cause() {
     let folder = folder_with("warehouse");
     folder.run("run warehouse.json --ticks 9 --fault dock=throw --record faulty.rec");

@@ -63,6 +63,18 @@ fn nothing_starts_without_trust_and_a_recording_replays_without_the_program() {
 }
 
 #[test]
+fn a_parameter_that_the_graph_does_not_name_gets_a_warning() {
+    let folder = simulator(":", ":");
+    folder.replace("graph.json", "\"timeout\"", "\"params\":{\"outside\":0},\"timeout\"");
+    for command in ["run", "sweep --seeds 0..1"] {
+        folder
+            .run(&format!("{command} graph.json --trust --param outsde=1"))
+            .expect(0, "did you mean `outside`?");
+        assert_eq!(folder.run(&format!("{command} graph.json --trust --param outside=1")).err, "");
+    }
+}
+
+#[test]
 fn a_byte_order_mark_and_line_ends_of_windows_change_nothing() {
     let folder = simulator(r"printf '\357\273\277'", ":");
     folder.replace("sim.sh", "]}\"\n", "]}\r\"\n");
@@ -97,6 +109,7 @@ fn each_failure_is_a_world_error_with_its_cause_and_leaves_no_process() {
         ("echo Loading", "printed \"Loading\", which is no JSON object"),
         ("echo '{\"observation\":[1]}'", "answered without `observations`"),
         ("echo '{\"observations\":[1,2]}'", "2 observations for 1"),
+        ("echo '{\"observations\":[1],\"outcom\":\"failure\"}'", "did you mean `outcome`?"),
         ("sleep 600 & echo $! >> started; wait", "did not answer within 2 s"),
     ] {
         let folder = simulator(":", step);

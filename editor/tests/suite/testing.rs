@@ -125,3 +125,14 @@ fn a_metric_named_like_a_column_gets_a_column_of_its_own() {
         Vec::from_iter(output.out.lines().next().unwrap().split(',').filter(|name| name.contains("seed")));
     assert_eq!(heading, ["seed", "metric_seed"]);
 }
+
+#[test]
+fn a_parameter_is_held_against_its_declaration() {
+    let folder = TestFolder::empty();
+    folder.write("heat.rhai", "// @param low: float in 0..30 = 18.0\nfn command(ctx) { ctx.params.low }");
+    let nodes = json!({ "heat": { "type": "behavior", "script": "heat.rhai" } });
+    folder.write("room.json", json!({ "version": 1, "root": "heat", "nodes": nodes }).to_string());
+    folder.run("run room.json --ticks 1 --param heat.lo=9").expect(2, "did you mean `low`?");
+    folder.run("run room.json --ticks 1 --param heat.low=99").expect(0, "warning: `heat.low` is 99");
+    assert_eq!(folder.run("run room.json --ticks 1 --param heat.low=20").err, "");
+}

@@ -29,10 +29,9 @@ pub struct Export {
 
 /// A formatter or a checkout on Windows may change white space and commas, which is no edit.
 fn seal_of(words: &str, body: &str) -> String {
-    format!(
-        "/* {words} {:016x} */",
-        random::stream(&body.replace(|c: char| c.is_whitespace() || c == ',', ""))
-    )
+    let pieces = body.split(|c: char| c.is_whitespace() || c == ',');
+    let hash = pieces.flat_map(str::bytes).fold(0, |state, byte| random::mix(state, byte.into()));
+    format!("/* {words} {hash:016x} */")
 }
 
 pub(crate) fn sealed(body: &str) -> String {

@@ -42,7 +42,7 @@ pub fn import_with(
         Some(extension) if extension == "json" => {
             return Err(Problem::error(&name, "this is a graph already", "open it as it is").into());
         }
-        _ => xml::read(folder, Some(&name), lookup, &mut draft)?.map_or(Ok(()), Err)?,
+        _ => xml::import(folder, &name, lookup, language, &mut draft)?,
     }
     draft.finish(&format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy()))
 }

@@ -43,7 +43,7 @@ pub fn of_subtree(root: &Node) -> Vec<Declaration> {
 }
 
 /// Those that can be read without the interface's types. That is enough for their defaults.
-pub(crate) fn loosely(declarations: &[Declaration]) -> Vec<Field> {
+pub fn loosely(declarations: &[Declaration]) -> Vec<Field> {
     declarations
         .iter()
         .filter_map(|each| spec::parse(&each.name, &each.rest, &mut |_| Ok(Type::Any)).ok())

@@ -150,6 +150,7 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
 pub fn choose_from(wrong: &str, names: &[&str]) -> String {
     match nearest(wrong, names.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),
+        None if names.is_empty() => "there is none to choose from".into(),
         None => format!("use one of: {}", names.join(", ")),
     }
 }

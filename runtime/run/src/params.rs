@@ -2,38 +2,84 @@
 
 use std::sync::Arc;
 
-use arbitree_graph::internal::choose_from;
+use arbitree_agent::Text;
+use arbitree_agent::internal::types::ExtraFields;
 use arbitree_graph::internal::edit::{Edit, Table};
-use arbitree_graph::{Json, Logic, Project};
+use arbitree_graph::internal::interface::as_declared;
+use arbitree_graph::internal::params::{self, Declaration};
+use arbitree_graph::internal::{choose_from, nearest};
+use arbitree_graph::{Id, Json, Logic, Node, Project, to_value};
+use indexmap::IndexSet;
 
-/// The edit that sets `NODE.NAME`, a parameter or a setting. Any other name is the world's.
-pub fn edit_for(project: &Project, name: &str, value: Json) -> Result<Edit, String> {
-    let split = |(at, _)| Some((project.document.nodes.get_key_value(&name[..at])?, &name[at + 1..]));
-    let Some(((id, node), key)) = name.rmatch_indices('.').find_map(split) else {
-        return Ok(Edit::SetEntry { table: Table::WorldParams, key: name.into(), value: Some(value) });
-    };
-    let code = match &node.logic {
+/// The node and the key of `NODE.NAME`. An id may have dots of its own.
+fn split<'a>(project: &'a Project, name: &'a str) -> Option<(&'a Id, &'a Node, &'a str)> {
+    name.rmatch_indices('.').find_map(|(at, _)| {
+        let (id, node) = project.document.nodes.get_key_value(&name[..at])?;
+        Some((id, &**node, &name[at + 1..]))
+    })
+}
+
+fn code_of(project: &Project, node: &Node) -> Text {
+    match &node.logic {
         Logic::Script(path) => project.folder.read(path).unwrap_or_default(),
         Logic::Expr(body) => body.as_str().into(),
         _ => "".into(),
+    }
+}
+
+fn declarations(project: &Project, node: &Node) -> Vec<Declaration> {
+    let root = node.local_subtree_root().and_then(|root| project.document.node(root));
+    root.map_or_else(|| params::of_script(&code_of(project, node)), |root| params::of_subtree(root))
+}
+
+/// The edit that sets `NODE.NAME`, a parameter or a setting. Any other name is the world's.
+pub fn edit_for(project: &Project, name: &str, value: Json) -> Result<Edit, String> {
+    let Some((id, node, key)) = split(project, name) else {
+        return Ok(Edit::SetEntry { table: Table::WorldParams, key: name.into(), value: Some(value) });
     };
-    let declared = node.local_subtree_root().and_then(|root| project.document.node(root));
-    let is_param = node.params.contains_key(key)
+    let declared = declarations(project, node);
+    let mut known = IndexSet::<&str>::from_iter(node.params.keys().map(String::as_str));
+    known.extend(declared.iter().map(|declaration| &*declaration.name));
+    let is_param = known.contains(key)
         || matches!(node.logic, Logic::Native(_))
-        || declared.is_some_and(|root| root.declared_params.contains_key(key))
-        || code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == key);
+        || code_of(project, node)
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .any(|word| word == key);
     let settings =
         node.kind.spec().settings.iter().filter(|spec| !spec.is_for_stub || node.logic == Logic::Stub);
-    let settings = Vec::from_iter(settings.map(|spec| spec.name));
+    known.extend(settings.map(|spec| spec.name));
     let table = match () {
         () if is_param => Table::Params(id.clone()),
-        () if settings.contains(&key) => Table::Settings(id.clone()),
+        () if known.contains(key) => Table::Settings(id.clone()),
         () => {
-            let known = Vec::from_iter(node.params.keys().map(String::as_str).chain(settings));
-            return Err(format!("the node `{id}` has no parameter `{key}`; {}", choose_from(key, &known)));
+            return Err(format!(
+                "the node `{id}` has no parameter `{key}`; {}",
+                choose_from(key, &Vec::from_iter(known))
+            ));
         }
     };
     Ok(Edit::SetEntry { table, key: key.into(), value: Some(value) })
+}
+
+/// Why setting this in the unchanged `project` is likely a mistake, though it runs.
+pub fn warning_for(project: &Project, name: &str, value: &Json) -> Option<String> {
+    if let Some((_, node, key)) = split(project, name) {
+        let field =
+            params::loosely(&declarations(project, node)).into_iter().find(|field| &*field.name == key)?;
+        let mismatch =
+            field.holds.mismatch(&as_declared(to_value(value), &field.holds), ExtraFields::Allowed)?;
+        return Some(format!("`{name}{}` {}", mismatch.path, mismatch.cause));
+    }
+    // What a simulator reads cannot be seen from here.
+    let world = project.document.world.as_ref().filter(|world| world.command.is_some())?;
+    let near = nearest(name, world.params.keys().map(String::as_str))
+        .map(|near| format!("; did you mean `{near}`?"));
+    (!world.params.contains_key(name)).then(|| {
+        format!(
+            "the simulator gets `{name}`, which is not among the world's `params`{}",
+            near.unwrap_or_else(|| hint_for(project, name))
+        )
+    })
 }
 
 pub fn set(project: &mut Project, name: &str, value: Json) -> Result<(), String> {

@@ -100,6 +100,6 @@ fn finding(ui: &mut Ui, finding: &Finding, out: &mut Outbox) {
         for key in finding.nodes.iter().take(MOST_LISTED) {
             out.push_if(ui.link(key).clicked(), Action::RevealInstance(key.as_str().into()));
         }
-        ui.weak(widgets::plain(&finding.reason));
     });
+    ui.add(Label::new(RichText::new(widgets::plain(&finding.reason)).weak()).wrap());
 }

@@ -56,3 +56,33 @@ fn check_and_run_take_xml_and_leave_nothing_beside_it() {
     folder.run("run app/t.xml --path lib").expect(1, "Failure");
     assert_eq!(folder.path("app").read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn an_import_runs_as_the_tree_with_its_side_file_does() {
+    let folder = TestFolder::empty();
+    folder.write("t.xml", tree("<Sequence><Near/><Go/></Sequence>"));
+    let nodes =
+        json!({ "Main/Near": { "script": "near.rhai" }, "Main/Go": { "ticks": 3, "result": "failure" } });
+    folder
+        .write("t.arbitree", json!({ "graph": { "blackboard": { "gap": 2 } }, "nodes": nodes }).to_string());
+    folder.write("near.rhai", "import \"limits\" as limits;\nfn tick(ctx) { if ctx.get(\"gap\") < limits::most() { Status::Success } else { Status::Failure } }");
+    folder.write("limits.rhai", "fn most() { 3 }");
+    folder.run("import t.xml -o out/t.json").expect(0, "");
+    let ran = folder.run("run t.xml").expect(1, "`Go` failed");
+    assert_eq!(folder.run("run out/t.json").out, ran.out);
+    folder.run("export out/t.json --to xml -o back.xml").expect(0, "");
+    assert_eq!(folder.read("back.xml"), folder.read("t.xml"));
+}
+
+#[test]
+fn settings_for_a_node_of_the_library_get_a_warning_with_the_leaf_of_that_name() {
+    let folder = TestFolder::empty();
+    folder.write("t.xml", tree("<RecoveryNode name=\"Go\"><Go/><Back/></RecoveryNode>"));
+    folder.write("t.arbitree", json!({ "nodes": { "Main/Go": { "seconds": 2 } } }).to_string());
+    folder
+        .run("check t.xml")
+        .expect(0, "t.arbitree: warning: `Main/Go` is a RecoveryNode")
+        .expect(0, "`Main/Go#2`");
+    folder.run("run t.xml --record t.rec").expect(0, "Success");
+    folder.run("replay t.rec --against t.xml").expect(0, "the recording has no commands");
+}

@@ -98,8 +98,8 @@ impl<'a> Code<'a> {
             false => ["int64_t", "INT64", "double", "DBL", "", "64", "53", "1.0"],
         };
         let names = ["int", "INT", "float", "FLOAT", "f", "bits", "digits", "scale_of_zero"];
-        let numbers = names.into_iter().zip(numbers.map(String::from));
-        fill(&self.named(template), &self.needs, &Vec::from_iter(numbers.chain(parts.iter().cloned())))
+        let numbers = Vec::from_iter(names.into_iter().zip(numbers.map(String::from)));
+        fill(&self.named(template), &self.needs, &Vec::from_iter(numbers.iter().chain(parts)))
     }
 
     fn of_keys(&self, depth: usize, text: impl Fn(&Key, String) -> String) -> String {
@@ -189,7 +189,7 @@ impl<'a> Code<'a> {
         ];
         parts.push(("helpers", self.fill(include_str!("templates/helpers.c.in"), &parts)));
         parts.extend([
-            ("rules", CPrinter::new(&rules.module, &interface.name).definitions()),
+            ("rules", printer.clone().definitions()),
             (
                 "first_values",
                 first_keys

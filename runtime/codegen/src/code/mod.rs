@@ -60,6 +60,7 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
             &what,
             &supply,
             &lowered,
+            &code.needs,
             options.recorded.as_ref().map(|_| "cargo run --example check".into()),
         ),
         warnings: lowered.warnings(),
@@ -105,7 +106,7 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
             .methods()
             .map(|(leaf, call)| format!("{name}_{}_{}", leaf.name, call.name()))
             .collect(),
-        report: report(&what, &supply, &lowered, check),
+        report: report(&what, &supply, &lowered, &code.needs, check),
         warnings: lowered.warnings(),
     })
 }
@@ -135,11 +136,17 @@ fn needs(lowered: &Lowered) -> BTreeSet<Name> {
     needs
 }
 
-fn report(what: &str, supply: &[String], lowered: &Lowered, check: Option<String>) -> String {
+fn report(
+    what: &str,
+    supply: &[String],
+    lowered: &Lowered,
+    needs: &BTreeSet<Name>,
+    check: Option<String>,
+) -> String {
     const CONTEXT_BYTES: usize = 64;
     let Lowered { interface, rules, .. } = lowered;
     let layer = interface.keys.values().map(|key| key.holds.bytes().0 + 1).sum::<usize>().next_multiple_of(8);
-    let layers = if rules.module.needs().contains("begin") { rules.layers + 1 } else { 1 };
+    let layers = if needs.contains("begin") { rules.layers + 1 } else { 1 };
     let nodes: usize =
         rules.module.fields.values().map(|field| field.holds.bytes()).map(|(size, count)| size * count).sum();
     let bytes = CONTEXT_BYTES + layer * layers + nodes;

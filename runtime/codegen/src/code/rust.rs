@@ -52,7 +52,8 @@ impl<'a> Code<'a> {
         };
         let names = ["int", "float", "bits", "digits", "scale_of_zero", "of_c", "c", "of_command", "command"];
         let common = names.into_iter().zip(numbers.into_iter().chain(commands).map(String::from));
-        fill(template, &self.needs, &Vec::from_iter(common.chain(parts.iter().cloned())))
+        let common = Vec::from_iter(common);
+        fill(template, &self.needs, &Vec::from_iter(common.iter().chain(parts)))
     }
 
     /// The names of the world's and the command's types start with this.

@@ -6,7 +6,7 @@ use crate::ir::Name;
 
 /// Keeps the lines between `@if a b` and `@else` or `@end` only if `a` or `b` is needed, and then replaces
 /// each `@name@`. What is put in is not searched again, as it may be a user's text.
-pub(super) fn fill(template: &str, needs: &BTreeSet<Name>, parts: &[(&str, String)]) -> String {
+pub(super) fn fill(template: &str, needs: &BTreeSet<Name>, parts: &[&(&str, String)]) -> String {
     let (mut text, mut conditions) = (String::new(), Vec::new());
     for line in template.lines() {
         match (line, line.strip_prefix("@if ")) {
@@ -53,6 +53,6 @@ mod tests {
     fn only_needed_lines_stay_and_parts_stay_text() {
         let template = "@if a b\n@x@!\n@if c\nno\n@else\nyes\n@end\n@end\n@if c\nno\n@end\n@y@\n";
         let parts = [("x", "@y@\n@end".to_owned()), ("y", String::new())];
-        assert_eq!(fill(template, &["b".into()].into(), &parts), "@y@\n@end!\nyes\n");
+        assert_eq!(fill(template, &["b".into()].into(), &parts.each_ref()), "@y@\n@end!\nyes\n");
     }
 }

@@ -18,6 +18,7 @@ fn is_void(holds: &Type) -> bool {
     *holds == Type::Unit || *holds == Type::Unit.or_error()
 }
 
+#[derive(Clone)]
 pub(crate) struct CPrinter<'a> {
     pub(super) module: &'a Module,
     /// What all public names start with, and the same in upper case.

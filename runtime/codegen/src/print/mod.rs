@@ -12,7 +12,7 @@ pub(crate) use rust::RustPrinter;
 use crate::ir::{Expr, Operator};
 
 /// Lines of code that indent themselves.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Lines {
     text: String,
     depth: usize,

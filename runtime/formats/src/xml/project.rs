@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use arbitree_agent::internal::script::Code;
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_graph::internal::Reader;
 use arbitree_graph::internal::refusal::Refusal;
 use arbitree_graph::internal::text::{self, ReadError};
-use arbitree_graph::{Folder, Problem, Project};
+use arbitree_graph::{Folder, Logic, Problem, Project};
 use serde_json::json;
 
 use super::change::add_titles;
@@ -63,12 +66,14 @@ fn side_of(name: &str) -> String {
     if side == FOLDER && name != FOLDER { format!("{name}.{SIDE}") } else { side }
 }
 
-/// Opens an `.xml` file, a `.btproj` or a folder. Errors in the trees are no reason to refuse them.
-pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
-    let path = entry_of(path);
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let side_name = side_of(&name);
+/// Reads the trees with the models that the side file names. Returns that file, and the error that a cycle of calls is.
+fn read_with_side(
+    folder: &Path,
+    name: &str,
+    lookup: &Lookup,
+    draft: &mut Draft,
+) -> Result<(Side, Option<Refusal>), Refusal> {
+    let side_name = side_of(name);
     let side = match text::read(&folder.join(&side_name)) {
         Err(ReadError::Missing) => Side::default(),
         text => Side::parse(
@@ -77,14 +82,50 @@ pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
                 .map_err(|cause| Problem::error(&side_name, cause.to_string(), "correct it, or delete it"))?,
         )?,
     };
-    let (mut draft, mut lookup) = (Draft::default(), lookup.clone());
+    let mut lookup = lookup.clone();
     let (found, missing): (Vec<_>, Vec<_>) = side.models.iter().partition(|file| folder.join(file).is_file());
     lookup.models.extend(found.into_iter().map(|file| folder.join(file)));
     let missing = missing.into_iter().map(|file| {
         Problem::warning(&side_name, format!("the node models in `{file}` are not found"), "load them again")
     });
     draft.warnings.extend(missing);
-    super::read(folder, Some(&*name).filter(|name| *name != FOLDER), &lookup, &mut draft)?;
+    let cycle = super::read::read(folder, Some(name).filter(|name| *name != FOLDER), &lookup, draft)?;
+    Ok((side, cycle))
+}
+
+/// Reads a file as a graph that runs as [`open`] has it: with the side file's settings, and the scripts that they name.
+pub(crate) fn import(
+    folder: &Path,
+    name: &str,
+    lookup: &Lookup,
+    language: &dyn ScriptLanguage,
+    draft: &mut Draft,
+) -> Result<(), Refusal> {
+    let (side, cycle) = read_with_side(folder, name, lookup, draft)?;
+    cycle.map_or(Ok(()), Err)?;
+    draft.warnings.extend(side.apply(&side_of(name), &mut draft.document)?);
+    let on_disk = Folder::on_disk(folder);
+    let mut reader = Reader::new(&on_disk);
+    // Compiling reads the imports. What is wrong with a script is left to `check`.
+    for node in draft.document.nodes.values() {
+        if let Logic::Script(path) = &node.logic {
+            drop(language.compile(Code::File(path), "", &[], &mut reader));
+        }
+    }
+    if let Some(path) = draft.document.world.as_ref().and_then(|world| world.script.as_ref()) {
+        drop(language.compile_world(path, &mut reader));
+    }
+    draft.files.extend(reader.files);
+    Ok(())
+}
+
+/// Opens an `.xml` file, a `.btproj` or a folder. Errors in the trees are no reason to refuse them.
+pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
+    let path = entry_of(path);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let (side_name, mut draft) = (side_of(&name), Draft::default());
+    let (side, _) = read_with_side(folder, &name, lookup, &mut draft)?;
     let Draft { mut document, mut warnings, placeholders, .. } = draft;
     warnings.retain(|warning| warning.node.as_ref().is_none_or(|id| !placeholders.contains(id)));
     let mut origin = Origin::of(&document);

@@ -37,7 +37,7 @@ struct Importer<'a> {
 }
 
 /// `entry` is a file in `folder`; without one, the whole folder is read. Returns the error that a cycle of calls is.
-pub(crate) fn read(
+pub(super) fn read(
     folder: &Path,
     entry: Option<&str>,
     lookup: &Lookup,

@@ -154,8 +154,8 @@ impl Side {
         })
     }
 
-    /// Returns a warning for the settings whose node is gone.
-    pub(super) fn apply(mut self, name: &str, document: &mut Document) -> Result<Option<Problem>, Refusal> {
+    /// Returns warnings for the settings whose node is gone, or takes none.
+    pub(super) fn apply(mut self, name: &str, document: &mut Document) -> Result<Vec<Problem>, Refusal> {
         let mut json = Document::default().to_json();
         json.as_object_mut().into_iter().for_each(|blank| blank.append(&mut self.graph));
         let rest = Project::parse(name, json.to_string().into(), Folder::default());
@@ -176,7 +176,7 @@ impl Side {
             (rest.on_finish, rest.direction, rest.rules.clone());
         document.assumptions = rest.assumptions.clone();
         add_drafts(document, &rest, &ids);
-        let mut lost = Vec::new();
+        let (mut lost, mut warnings) = (Vec::new(), Vec::new());
         for (address, mut entry) in self.nodes {
             let Some(id) = ids.get(&address) else {
                 lost.extend((!entry.settings.is_empty()).then_some(address));
@@ -188,7 +188,19 @@ impl Side {
                 .into_iter()
                 .for_each(|title| document.frames.entry(title).or_default().push(id.clone()));
             let node = Arc::make_mut(&mut document.nodes[id]);
-            if node.kind.has_logic() && (entry.kind.is_some() || !entry.settings.is_empty()) {
+            if !node.kind.has_logic() || library_rule(node).is_some() {
+                let message = format!(
+                    "`{address}` is a {}, which follows the library's rule and takes no settings here",
+                    Head::of(&NodeOrigin::of(node)).name()
+                );
+                let next = format!("{address}#2");
+                let fix = if ids.contains_key(&next) {
+                    format!("did you mean `{next}`?")
+                } else {
+                    "remove them".into()
+                };
+                warnings.extend((!entry.settings.is_empty()).then(|| Problem::warning(name, message, fix)));
+            } else if entry.kind.is_some() || !entry.settings.is_empty() {
                 let mut take = |key: &str| {
                     entry.settings.shift_remove(key).and_then(|text| text.as_str().map(String::from))
                 };
@@ -207,8 +219,9 @@ impl Side {
         }
         let message =
             format!("it has settings for nodes that the XML no longer has: {:.300}", lost.join(", "));
-        Ok((!lost.is_empty())
-            .then(|| Problem::warning(name, message, "correct their addresses, or the next save drops them")))
+        let fix = "correct their addresses, or the next save drops them";
+        warnings.extend((!lost.is_empty()).then(|| Problem::warning(name, message, fix)));
+        Ok(warnings)
     }
 }
 

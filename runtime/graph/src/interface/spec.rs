@@ -76,7 +76,7 @@ pub(crate) fn parse(name: &str, line: &str, names: Names<'_>) -> Result<Field, S
 }
 
 /// A whole number that is given for a `float` becomes one, as scripts divide whole numbers otherwise.
-pub(crate) fn as_declared(value: Value, declared: &Type) -> Value {
+pub fn as_declared(value: Value, declared: &Type) -> Value {
     match (&value, declared.without_unit()) {
         (Value::Int(whole), Type::Float(_)) => Value::Float(*whole as f64),
         (Value::Float(_), Type::Int(_)) => value.as_int().map_or(value, Value::Int),

@@ -119,6 +119,12 @@ impl Recording {
         Ok(recording)
     }
 
+    #[doc(hidden)]
+    pub fn has_commands(&self) -> bool {
+        // A tick's line is an array of arrays.
+        self.commands.contains(|sign| !matches!(sign, '[' | ']' | ',' | '\n'))
+    }
+
     pub fn ticks(&self) -> u64 {
         self.inputs.known
     }

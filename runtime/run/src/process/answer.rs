@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use arbitree_agent::{Text, Value};
-use arbitree_graph::internal::choose_from;
+use arbitree_graph::internal::{choose_from, nearest};
 
 use crate::json;
 use crate::world::{Metrics, WorldOutcome};
@@ -54,6 +54,14 @@ impl Answer {
         let wrong = |key: &str, expected: &str, found: &Value| {
             format!("gave {} as `{key}`, which must be {expected}", found.brief(60))
         };
+        // Other keys are ignored, but a run that loses one of these would look healthy.
+        let unknown =
+            || all.as_map().into_iter().flatten().map(|entry| entry.0).filter(|key| !KEYS.contains(&&***key));
+        for meant in ["outcome", "metrics", "refusals"].into_iter().filter(|key| all.get(key).is_none()) {
+            if let Some(key) = unknown().find(|key| nearest(key, [meant]).is_some()) {
+                return Err(format!("answered with `{key}`; did you mean `{meant}`?"));
+            }
+        }
         let outcome = match all.get("outcome").unwrap_or(&Value::Unit) {
             Value::Unit => None,
             found if found.as_str() == Some("success") => Some(WorldOutcome::Success),
@@ -65,13 +73,8 @@ impl Answer {
             Some(found) => return Err(wrong("observations", "a list with an item for each agent", found)),
             None if outcome.is_some() => Vec::new(),
             None => {
-                let unknown = all
-                    .as_map()
-                    .into_iter()
-                    .flatten()
-                    .map(|entry| entry.0)
-                    .find(|key| !KEYS.contains(&&***key));
-                let hint = unknown.map(|key| format!(", but with `{key}`: {}", choose_from(key, &KEYS)));
+                let hint =
+                    unknown().next().map(|key| format!(", but with `{key}`: {}", choose_from(key, &KEYS)));
                 return Err(format!("answered without `observations`{}", hint.unwrap_or_default()));
             }
         };
