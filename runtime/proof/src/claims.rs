@@ -169,7 +169,7 @@ impl Root<'_> {
         };
         let mut advice = match (self.has_interface(), self.options.uses_solver) {
             (true, true) => None,
-            (true, false) => Some("z3 could settle it from the scripts"),
+            (true, false) => Some("z3 might settle it from the scripts"),
             (false, _) => Some(
                 "to follow the scripts, it needs an interface, which `arbitree interface --write` infers",
             ),
@@ -258,6 +258,6 @@ impl Root<'_> {
 const FROM_SCRIPTS: &str = "from the scripts";
 
 fn broken(found: Counterexample) -> Proof {
-    let reason = format!("in tick {}, {}", found.failure.tick, found.test.note);
+    let reason = format!("in tick {}, {}", found.tick, found.test.note);
     Proof { counterexample: Some(found), ..Proof::new(Verdict::Broken, reason) }
 }

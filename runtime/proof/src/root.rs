@@ -186,11 +186,14 @@ impl<'a> Root<'a> {
         spared: &[NodeIndex],
         assumed: &[Term],
     ) -> Question<'f> {
-        let not_throwing = spared.iter().map(|&node| !formulas.fates[node as usize].throws);
+        let is_past_model = terms.any(formulas.fates.iter().map(|fate| fate.is_past_model));
+        let none_throws = terms.all(spared.iter().map(|&node| !formulas.fates[node as usize].throws));
+        // Past the model, the formulas may show an error where the engine has none, so such a tick still counts.
+        let counts = terms.or(none_throws, is_past_model);
         Question {
             latches: &formulas.latches,
-            given: terms.all(not_throwing.chain([!formulas.has_ended]).chain(assumed.iter().copied())),
-            is_past_model: terms.any(formulas.fates.iter().map(|fate| fate.is_past_model)),
+            given: terms.all([counts, !formulas.has_ended].into_iter().chain(assumed.iter().copied())),
+            is_past_model,
             is_loose: formulas.is_loose,
             event,
         }

@@ -23,6 +23,9 @@ impl Verdict {
 #[derive(Clone)]
 pub struct Counterexample {
     pub test: Test,
+    /// The tick in which the claim is broken.
+    pub tick: u64,
+    /// It is of an earlier tick if the run breaks another rule first.
     pub failure: Failure,
 }
 
@@ -74,8 +77,16 @@ impl Proof {
 impl std::fmt::Display for Proof {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:<9}{}: {}", self.verdict.name(), self.claim, self.reason)?;
-        let details = self.counterexample.iter().flat_map(|it| &it.failure.details);
-        details.into_iter().try_for_each(|detail| write!(f, "\n           {detail}"))?;
+        for Counterexample { tick, failure, .. } in self.counterexample.iter() {
+            if failure.tick < *tick {
+                write!(
+                    f,
+                    "\n           as a test, it fails in tick {} already: {}",
+                    failure.tick, failure.message
+                )?;
+            }
+            failure.details.iter().try_for_each(|detail| write!(f, "\n           {detail}"))?;
+        }
         self.assumes.iter().try_for_each(|assumed| write!(f, "\n           assumes: {assumed}"))
     }
 }

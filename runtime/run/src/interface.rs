@@ -7,7 +7,7 @@ use arbitree_agent::internal::guarded;
 use arbitree_agent::internal::script::WorldScript;
 use arbitree_agent::internal::types::{ExtraFields, Field, Interface, QueryType, Record, Type};
 use arbitree_agent::{Observation, Query, Value};
-use arbitree_graph::internal::interface::{InterfaceError, read};
+use arbitree_graph::internal::interface::{InterfaceError, converted, read};
 use arbitree_graph::{Document, Json};
 
 use crate::health::Severity;
@@ -73,6 +73,15 @@ impl RunInterface {
             Value::map(record.fields.iter().filter_map(read))
         };
         (observation as &dyn Any).downcast_ref().cloned().unwrap_or_else(fields)
+    }
+
+    /// Gives the numbers in plain data their declared types, which exports and proofs count on.
+    pub(crate) fn as_declared(&self, observation: Arc<dyn Observation>) -> Arc<dyn Observation> {
+        let plain = self.declared.as_ref().zip((&*observation as &dyn Any).downcast_ref());
+        match plain.and_then(|((interface, _), plain)| converted(plain, &interface.observation)) {
+            Some(changed) => Arc::new(changed),
+            None => observation,
+        }
     }
 
     pub(crate) fn check_observation(

@@ -82,12 +82,9 @@ impl Display for Results {
         }
         for coverage in &self.coverage {
             let run = coverage.lines - coverage.lines_never_run.len();
-            writeln!(
-                f,
-                "coverage of {}: {run} of {} run",
-                coverage.graph,
-                counted(coverage.lines, "script line")
-            )?;
+            let lines = (coverage.lines > 0)
+                .then(|| format!(" {run} of {} run", counted(coverage.lines, "script line")));
+            writeln!(f, "coverage of {}:{}", coverage.graph, lines.unwrap_or_default())?;
             coverage.findings().iter().try_for_each(|(heading, text)| writeln!(f, "  {heading}: {text}"))?;
             writeln!(f)?;
         }

@@ -172,6 +172,15 @@ impl Window {
         self.write(text);
     }
 
+    /// Picks an entry of a list that drops down.
+    pub(crate) fn choose(&mut self, list: &str, entry: &str) {
+        self.click(list);
+        self.click_at(
+            self.0.get_by_role_and_label(egui::Role::Button, entry).rect().center(),
+            PointerButton::Primary,
+        );
+    }
+
     pub(crate) fn command(&mut self, name: &str) {
         self.chord(CTRL, Key::P);
         self.enter(name);

@@ -44,7 +44,7 @@ fn a_rule_is_added_and_stops_the_run() {
     window.click("Add to rules");
     window.enter("early");
     window.fill("then", "ctx.tick < 4");
-    window.key(Key::Escape);
+    window.key(Key::Enter);
     assert_eq!(window.saved(&folder, "room.json")["rules"], json!({ "early": { "always": "ctx.tick < 4" } }));
     window.click("Break when early is broken");
     window.command("Run to the next breakpoint");
@@ -60,8 +60,7 @@ fn the_best_of_a_sweep_is_confirmed_and_applied() {
     window.click("Run sweep");
     window.wait_for("4 runs done");
     window.expect("All settings do alike in success.");
-    window.click("Goal");
-    window.click("ticks");
+    window.choose("Goal", "ticks");
     window.expect("Best: detour.steps=9");
     window.click("Confirm on fresh seeds");
     window.wait_for("on the fresh seeds 2..4");

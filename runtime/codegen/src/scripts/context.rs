@@ -97,6 +97,10 @@ impl Translator<'_> {
 
     pub(super) fn emit(&mut self, command: Val) -> Outcome<Val> {
         let command = self.lasting(command)?;
+        if self.contract.declared.command == arbitree_agent::internal::types::Type::Any {
+            return self
+                .refuse("it sends a command, and the interface has no type for `command`", "declare one");
+        }
         let converted =
             self.convert(command.clone(), &self.contract.command.clone(), Misfit::IsRefused("the command"))?;
         self.grow(Holder::Commands, &command.ty)?;

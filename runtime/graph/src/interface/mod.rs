@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arbitree_agent::internal::types::{Choice, Field, Interface, QueryType, Record, Type};
-pub use spec::{BUILT_IN_TYPES, SpecError, as_declared};
+pub use spec::{BUILT_IN_TYPES, SpecError, as_declared, converted};
 pub use write::extended;
 
 use crate::document::{Json, JsonMap};

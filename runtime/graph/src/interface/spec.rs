@@ -1,5 +1,6 @@
 //! The line that declares a field or a parameter: `float in 0..100 (%) = 40 -- Charge left.`
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use arbitree_agent::Value;
@@ -77,14 +78,51 @@ pub(crate) fn parse(name: &str, line: &str, names: Names<'_>) -> Result<Field, S
 
 /// A whole number that is given for a `float` becomes one, as scripts divide whole numbers otherwise.
 pub fn as_declared(value: Value, declared: &Type) -> Value {
-    match (&value, declared.without_unit()) {
-        (Value::Int(whole), Type::Float(_)) => Value::Float(*whole as f64),
-        (Value::Float(_), Type::Int(_)) => value.as_int().map_or(value, Value::Int),
-        (Value::List(items), Type::List(item, _)) => {
-            Value::list(items.iter().map(|each| as_declared(each.clone(), &item)))
+    converted(&value, declared).unwrap_or(value)
+}
+
+/// The same, but `None` if no number in the value changes.
+pub fn converted(value: &Value, declared: &Type) -> Option<Value> {
+    let all = declared.alternatives();
+    let takes_whole = || all.iter().any(|each| matches!(each, Type::Int(_) | Type::Any));
+    let takes_decimal = || all.iter().any(|each| matches!(each, Type::Float(_) | Type::Any));
+    match value {
+        Value::Int(whole) if takes_decimal() && !takes_whole() => Some(Value::Float(*whole as f64)),
+        Value::Float(_) if takes_whole() && !takes_decimal() => value.as_int().map(Value::Int),
+        Value::List(items) => {
+            let item = one_type(all.iter().filter_map(|each| match each {
+                Type::List(item, _) => Some(&**item),
+                _ => None,
+            }))?;
+            let changes = items.iter().any(|each| converted(each, &item).is_some());
+            changes.then(|| Value::list(items.iter().map(|each| as_declared(each.clone(), &item))))
         }
-        _ => value,
+        Value::Map(map) => {
+            let of_field = |name: &str, part: &Value| {
+                let holds = one_type(all.iter().filter_map(|each| match each {
+                    Type::Record(record) => Some(&record.field(name)?.holds),
+                    _ => None,
+                }))?;
+                converted(part, &holds)
+            };
+            map.iter().any(|(name, part)| of_field(name, part).is_some()).then(|| {
+                Value::map(
+                    map.iter().map(|(name, part)| {
+                        (name.clone(), of_field(name, part).unwrap_or_else(|| part.clone()))
+                    }),
+                )
+            })
+        }
+        _ => None,
     }
+}
+
+/// Their union. This runs in every tick, so a single type is not copied.
+fn one_type<'a>(mut types: impl Iterator<Item = &'a Type>) -> Option<Cow<'a, Type>> {
+    let (first, second) = (types.next()?, types.next());
+    Some(second.map_or(Cow::Borrowed(first), |second| {
+        Cow::Owned(Type::either([first, second].into_iter().chain(types).cloned()))
+    }))
 }
 
 struct Parser<'a, 'n> {

@@ -100,15 +100,14 @@ impl Executor<'_> {
                 let is_holder = self.terms.is(&self.read_field(parent, "holder"), node.into());
                 may_be_active = self.terms.and(may_be_active, is_holder);
             }
-            let words = Vec::from_iter(
-                [Some(node), None]
-                    .iter()
-                    .filter_map(|owner| self.owned.get(owner))
-                    .flatten()
-                    .map(|(_, field)| *field),
+            let fields = Vec::from_iter(
+                [Some(node), None].iter().filter_map(|owner| self.owned.get(owner)).flatten().copied(),
             );
-            for field in words {
-                let Some((name, place)) = self.field_of(node, field.word) else { continue };
+            for (name, field) in fields {
+                // A field that the actions share has the same word as other nodes' own.
+                let Some((_, place)) = self.field_of(node, field.word).filter(|(own, _)| *own == name) else {
+                    continue;
+                };
                 let mut any = match &field.holds {
                     arbitree_codegen::ir::Type::Array(_, length) if place.is_none() => {
                         (0..*length).map(|_| self.build_field(field, &mut Self::input)).collect()

@@ -100,7 +100,7 @@ impl Root<'_> {
         test.allow = sighting.flags.into_iter().filter(|flag| !own_flags.contains(flag)).collect();
         test.ticks.last_mut()?.expect = (*goal == Goal::NoCommand).then(|| "commands.len() > 0".into());
         (test.name, test.note) = (claim.into(), sighting.cause);
-        Some(Counterexample { failure: self.failure_of(&test)??, test })
+        Some(Counterexample { tick: sighting.tick, failure: self.failure_of(&test)??, test })
     }
 
     /// The example as a test that passes.

@@ -67,7 +67,7 @@ impl Root<'_> {
                 .misfit
                 .map(|cause| format!("with seed {}, {cause}", inputs.seed))
         };
-        self.runs_of_world().find_map(misfit)
+        self.setup.document.world.as_ref().and_then(|_| self.runs_of_world().find_map(misfit))
     }
 
     /// The last observations if they suffice, and else the run of the world itself.

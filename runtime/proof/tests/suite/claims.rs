@@ -139,18 +139,60 @@ fn numbers_keep_their_meaning() {
         ("w.y.sin()", "commands[0] < 1.5", Proved),
         ("this.n = min((this.n ?? 0) + 1, 5); this.n", "commands[0] <= 5", Proved),
         (
-            "this.n = if w.n == 77 + (this.n ?? 0) { (this.n ?? 0) + 1 } else { 0 }; this.n",
+            "this.n = if w.n == 77 + (this.n ?? 0) { min((this.n ?? 0) + 1, 9) } else { 0 }; this.n",
             "commands[0] < 5",
             Broken,
         ),
         // What is not compiled may do anything.
         ("[1].map(|one| one)[0]", "commands[0] == 1", Possible),
-        ("let n = w.n; while n > 0 { n /= 2; } 1", "commands.is_empty() || commands[0] == 1", Possible),
+        (
+            "let n = 0; while n < 200 && n != w.n { n += 1; } 1",
+            "commands.is_empty() || commands[0] == 1",
+            Possible,
+        ),
     ];
     for &(script, rule, verdict) in cases {
         let proof = of_script(script, rule, json!({}));
         assert_eq!(proof.verdict, verdict, "{script}: {proof}");
     }
+}
+
+#[test]
+fn an_array_that_outgrows_the_formulas_is_not_taken_for_an_error_of_the_last_resort() {
+    needs_z3!();
+    let mut graph = with_last_resort(json!({ "type": "behavior", "expr": "1", "disabled": true }));
+    graph["nodes"]["stop"]["expr"] = "if this.a == () { this.a = []; } this.a.push(1); this.a.len()".into();
+    graph["interface"] = json!({ "command": "int" });
+    graph["rules"] = json!({ "few": { "always": "commands.is_empty() || commands[0] < 5000" } });
+    let proof = proofs_with(&project(&graph, &[]), &options(true)).remove(1);
+    assert_eq!(proof.verdict, Possible, "{proof}");
+}
+
+#[test]
+fn a_whole_number_that_is_observed_in_a_float_field_divides_as_the_proof_has_it() {
+    needs_z3!();
+    let mut graph = graph(json!({ "act": { "type": "behavior", "expr": "ctx.world.at.x[0] / 2" } }));
+    graph["interface"] = json!({ "observation": { "at": { "x": "float[1]" } }, "command": "float" });
+    graph["assumptions"] = json!({ "one": "ctx.world.at.x.len() == 1 && ctx.world.at.x[0] >= 1.0" });
+    graph["rules"] = json!({ "half": { "always": "commands[0] >= 0.4" } });
+    graph["world"] = json!({ "script": "world.rhai" });
+    let world = "fn init(params, seed) {} fn observe(agent) { #{ at: #{ x: [1] } } } fn step(commands) {}";
+    let project = project(&graph, &[("world.rhai", world)]);
+    assert_eq!(proofs_with(&project, &options(true))[1].verdict, Proved);
+    let mut run = arbitree_run::Run::new(prepare(&project), 0, &[]).unwrap();
+    run.decide(arbitree_run::Tracing::Off);
+    assert!(matches!(run.agents()[0].commands(), [arbitree_agent::Value::Float(0.5)]));
+}
+
+#[test]
+fn a_counterexample_names_its_own_tick_and_a_graph_without_a_world_no_false_assumption() {
+    let mut graph = graph(json!({ "act": { "type": "behavior", "expr": "1" } }));
+    graph["interface"] = json!({ "observation": { "x": "int" } });
+    graph["rules"] = json!({ "early": { "always": "ctx.tick < 3" }, "late": { "always": "ctx.tick < 5" } });
+    let late = structural(&graph).remove(2).to_string();
+    assert!(late.contains("in tick 5, ") && late.contains("it fails in tick 3 already"), "{late}");
+    let found = findings(&prepare(&project(&graph, &[])), &registry(), &options(false));
+    assert!(found.iter().all(|it| it.kind.title() != "false assumption"), "{found:?}");
 }
 
 #[test]

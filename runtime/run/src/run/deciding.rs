@@ -152,10 +152,15 @@ impl Run {
         }
     }
 
+    /// What the world shows an agent, without faults.
+    pub(super) fn true_observation(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
+        let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
+        guarded(|| self.world.observe(agent)).map(|seen| interface.as_declared(seen))
+    }
+
     /// An agent that has finished observes nothing.
     fn observe(&self, agent: usize) -> WorldResult<Decision> {
-        let observation =
-            (!self.has_finished(agent)).then(|| guarded(|| self.world.observe(agent))).transpose()?;
+        let observation = (!self.has_finished(agent)).then(|| self.true_observation(agent)).transpose()?;
         let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
         Ok(Decision {
             wrong_observation: observation

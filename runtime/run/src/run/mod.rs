@@ -437,7 +437,7 @@ impl Run {
     /// What an agent has got to see in the tick that has been decided, with its faults.
     pub fn observed(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
         let altered = self.sensors.get(agent).and_then(|sensors| sensors.altered.clone());
-        altered.map_or_else(|| guarded(|| self.world.observe(agent)), Ok)
+        altered.map_or_else(|| self.true_observation(agent), Ok)
     }
 
     /// The same as plain data.
