@@ -240,7 +240,7 @@ impl Behavior<Pane> for Panes<'_> {
     }
 
     fn tab_title_spacing(&self, _: &Visuals) -> f32 {
-        11.0
+        8.0
     }
 
     fn tab_bar_color(&self, visuals: &Visuals) -> Color32 {

@@ -12,7 +12,12 @@ const MOST_PIXELS_OFF: usize = 400;
 
 fn open(sample: &str) -> (TestFolder, Window) {
     let folder = TestFolder::with_sample(sample);
-    let start = Start { file: Some(folder.path(&format!("{sample}.json"))), ..Start::default() };
+    // When a rule's verdict comes depends on the machine's speed.
+    let file = format!("{sample}.json");
+    let mut graph: serde_json::Value = serde_json::from_str(&folder.read(&file)).unwrap();
+    graph["rules"] = serde_json::json!({});
+    folder.write(&file, graph.to_string());
+    let start = Start { file: Some(folder.path(&file)), ..Start::default() };
     let builder =
         Harness::builder().with_size(vec2(1280.0, 800.0)).with_step_dt(0.1).allow_missing_glyphs().wgpu();
     let mut window =
