@@ -29,7 +29,7 @@ fn code_of(project: &Project, node: &Node) -> Text {
 
 fn declarations(project: &Project, node: &Node) -> Vec<Declaration> {
     let root = node.local_subtree_root().and_then(|root| project.document.node(root));
-    root.map_or_else(|| params::of_script(&code_of(project, node)), |root| params::of_subtree(root))
+    root.map_or_else(|| params::of_script(&code_of(project, node)), params::of_subtree)
 }
 
 /// The edit that sets `NODE.NAME`, a parameter or a setting. Any other name is the world's.

@@ -216,7 +216,7 @@ fn warehouse(change: impl FnOnce(&mut Json)) -> Project {
     let folder = folder_with("warehouse");
     let mut graph: Json = serde_json::from_str(&folder.read("warehouse.json")).unwrap();
     graph["interface"] =
-        arbitree_run::inference::infer(&prepare(&Project::open(&folder.path("warehouse.json")).unwrap()))
+        arbitree_run::inference::infer(&prepare(&Project::open(folder.path("warehouse.json")).unwrap()))
             .unwrap();
     graph["rules"] = json!({
         "verified": { "always": "let v = commands[0].v; active(\"emergency_stop\") || v == 0.0 || v * v / 2.0 + 0.4 <= if v > 0.0 { ctx.world.ahead } else { ctx.world.behind }" },
@@ -224,7 +224,7 @@ fn warehouse(change: impl FnOnce(&mut Json)) -> Project {
     });
     change(&mut graph["nodes"]);
     folder.write("warehouse.json", graph.to_string());
-    prepare(&Project::open(&folder.path("warehouse.json")).unwrap()).project()
+    prepare(&Project::open(folder.path("warehouse.json")).unwrap()).project()
 }
 
 #[test]
