@@ -14,13 +14,13 @@ frames=0
 export XDG_DATA_HOME=$desk/settings
 trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$desk"' EXIT
 
-key() { for chord in "$@"; do xdotool key "$chord" sleep 0.25; done; }
-enter() { xdotool type --delay 15 "$1" && sleep 0.2 && key Return; }
+key() { for chord in "$@"; do xdotool key "$chord" sleep 0.4; done; }
+enter() { sleep 0.4 && xdotool type --delay 15 "$1" && sleep 0.4 && key Return; }
 click() { xdotool mousemove "$1" "$2" sleep 0.2 click "${@:3}" 1 sleep 0.4; }
 fill() { click "$1" "$2" && key ctrl+a && enter "$3"; }
 go_to() { fill 562 17 "$1" && sleep 0.5; }
 pick() { key ctrl+f && enter "$1"; }
-paste_script() { xclip -selection clipboard "$1" && click 800 620 && key ctrl+a ctrl+v ctrl+s Escape; }
+paste_script() { xclip -selection clipboard "$1" && click 800 615 && key ctrl+a ctrl+v ctrl+s Escape; }
 script() { paste_script "samples/pacman/$1.rhai"; }
 shot() { xdotool mousemove 1000 708 sleep 0.8 && import -window root -strip +dither -colors 255 "$1"; }
 open() {
@@ -31,8 +31,8 @@ open() {
 }
 
 open
-key ctrl+n
-click 1130 416 && click 1123 470
+key space ctrl+n && sleep 1
+click 1160 225 && click 1150 279
 click 330 230 --repeat 2 --delay 80 && enter priority
 key F2 && enter pacman
 key a && enter eat_closest_dot && key i && script eat_closest_dot
@@ -43,11 +43,12 @@ pick pacman && key v && enter no_walls && script no_walls
 pick eat_closest_dot && key a && enter move_randomly && key i && script move_randomly
 key a && enter stay_in_place && key i r && script stay_in_place
 pick avoid_ghost && key f ctrl+r && go_to 100
-click 24 530 && shot assets/tutorial-2.png
+click 17 557 && shot assets/tutorial-2.png
 
 key ctrl+r
 pick eat_closest_dot && key w && enter cost && key F2 && enter eat_dots
-click 1100 657 && enter cells_per_dot && script cells_per_dot
+xdotool mousemove 1020 640 click --repeat 15 --delay 50 5 sleep 1
+click 1123 496 && enter cells_per_dot && script cells_per_dot
 pick eat_dots && key v && enter no_walls
 pick eat_dots && key a && enter change_dot_cluster && key alt+Up i && script change_dot_cluster
 pick avoid_ghost && key a && enter chase_ghost && key alt+Up i && script chase_ghost
@@ -64,7 +65,7 @@ frame() { shot "$desk/frame-$((frames += 1)).png"; }
 open
 sleep 1 && key space ctrl+r && go_to 14 && frame
 go_to 60 && frame
-click 24 530 && frame
+click 17 557 && frame
 pick avoid_ghost && frame && shot assets/editor.png
 cat >"$desk/mended.rhai" <<'RHAI'
 fn applicable(ctx) {
@@ -79,5 +80,5 @@ fn command(ctx) {
 }
 RHAI
 paste_script "$desk/mended.rhai" && frame
-click 110 498 && frame
+click 150 523 && frame
 convert -delay 220 "$desk"/frame-*.png -layers Optimize assets/debugging.gif

@@ -1,5 +1,4 @@
 // Passes a command, or rejects it with a reason.
-// @param forbidden: any = "forbidden" -- The command to reject.
 fn verify(ctx, command) {
-    if command == ctx.params.forbidden { "that is not allowed" } else { true }
+    if command == "forbidden" { "that is not allowed" } else { true }
 }
