@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Builds firmware for a Cortex-M3, runs it under QEMU, and prints its sizes. Arguments go to `cargo build`.
+# ARBITREE may name a program that is built already.
 set -euo pipefail
 cd "$(dirname "$0")"
 
 out=$PWD/target/c
 built=target/thumbv7m-none-eabi/release
-arbitree() { (cd ../.. && cargo run --quiet --locked -- "$@"); }
+arbitree() { (cd ../.. && ${ARBITREE:-cargo run --quiet --locked --} "$@"); }
 compile() { arm-none-eabi-gcc -mcpu=cortex-m3 -mthumb -Os -std=c99 -Wall -Wextra -Werror -pedantic \
     -ffunction-sections -fdata-sections -Wl,--gc-sections "$@"; }
 link() { compile "$@" c/vectors.c --specs=nano.specs --specs=rdimon.specs -lm \
