@@ -109,7 +109,7 @@ pub(crate) fn canvas() {
     let mut windows = [100, 5_000].map(|count| Window::open(&tree_of(count), &[]));
     compare("all in view", &mut windows, Window::idle);
     let in_view = [windows[0].close_up("n55"), windows[1].close_up("n2555")];
-    assert!(in_view.iter().all(|cards| (15..60).contains(cards)), "{in_view:?}");
+    assert!(in_view.iter().all(|cards| (20..50).contains(cards)), "{in_view:?}");
     compare(&format!("{} and {} in view", in_view[1], in_view[0]), &mut windows, Window::idle);
     compare("laying out twice", &mut windows, |window| {
         window.key(Modifiers::SHIFT, Key::L);

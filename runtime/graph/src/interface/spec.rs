@@ -1,6 +1,7 @@
 //! The line that declares a field or a parameter: `float in 0..100 (%) = 40 -- Charge left.`
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arbitree_agent::Value;
@@ -94,24 +95,25 @@ pub fn converted(value: &Value, declared: &Type) -> Option<Value> {
                 Type::List(item, _) => Some(&**item),
                 _ => None,
             }))?;
-            let changes = items.iter().any(|each| converted(each, &item).is_some());
-            changes.then(|| Value::list(items.iter().map(|each| as_declared(each.clone(), &item))))
+            let mut changed: Option<Vec<Value>> = None;
+            for (place, each) in items.iter().enumerate() {
+                if let Some(new) = converted(each, &item) {
+                    changed.get_or_insert_with(|| items.to_vec())[place] = new;
+                }
+            }
+            changed.map(Value::list)
         }
         Value::Map(map) => {
-            let of_field = |name: &str, part: &Value| {
+            let changes = BTreeMap::from_iter(map.iter().filter_map(|(name, part)| {
                 let holds = one_type(all.iter().filter_map(|each| match each {
                     Type::Record(record) => Some(&record.field(name)?.holds),
                     _ => None,
                 }))?;
-                converted(part, &holds)
-            };
-            map.iter().any(|(name, part)| of_field(name, part).is_some()).then(|| {
-                Value::map(
-                    map.iter().map(|(name, part)| {
-                        (name.clone(), of_field(name, part).unwrap_or_else(|| part.clone()))
-                    }),
-                )
-            })
+                Some((name, converted(part, &holds)?))
+            }));
+            let entries =
+                map.iter().map(|(name, part)| (name.clone(), changes.get(name).unwrap_or(part).clone()));
+            (!changes.is_empty()).then(|| Value::map(entries))
         }
         _ => None,
     }
