@@ -15,6 +15,7 @@ use crate::error::guarded;
 use crate::host::Host;
 use crate::incident::{Incident, IncidentKind, Watch};
 use crate::leaf::{Leaf, LeafResult};
+use crate::lists::clear;
 use crate::observation::Observation;
 use crate::results::{FailedNode, ResultLog};
 use crate::trace::{Entry, Recorder, Step};
@@ -121,8 +122,11 @@ impl Agent {
     /// Makes the same decision as [`tick`](Self::tick), and leaves a [`trace`](Self::trace).
     pub fn tick_traced(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, true);
-        let busy = (0..).zip(&self.states).filter(|(_, state)| state.is_running() || state.has_control());
-        self.ctx.trace.extend(busy.map(|(node, _)| Entry { node, step: Step::WasBusy }));
+        for (node, state) in self.states.iter().enumerate() {
+            if state.is_running() | state.has_control() {
+                self.ctx.record(node as NodeIndex, Step::WasBusy);
+            }
+        }
         self.applicability.clear();
         self.applicability.resize(self.states.len(), None);
         let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
@@ -180,6 +184,7 @@ impl Agent {
         }
         // Holding on to the observation would make a copy-on-write world copy itself.
         (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);
+        self.ctx.reason = "".into();
     }
 
     /// The first option that has control and is no arbitrator.
@@ -246,8 +251,16 @@ impl Agent {
     /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
     pub fn forget_tick(&mut self) {
         self.ctx.effects.commands.clear();
-        clear(&mut self.ctx.trace, |entry| matches!(entry.step, Step::Event(_)));
-        clear(&mut self.watch.incidents, |(_, kind)| matches!(kind, IncidentKind::FallbackTaken));
+        clear(&mut self.ctx.trace, |entry| {
+            if !matches!(entry.step, Step::Event(_)) {
+                entry.step = Step::WasBusy;
+            }
+        });
+        clear(&mut self.watch.incidents, |(_, kind)| {
+            if !matches!(kind, IncidentKind::FallbackTaken) {
+                *kind = IncidentKind::FallbackTaken;
+            }
+        });
         self.watch.former = None;
         self.watch.timeouts.clear();
         (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
@@ -351,17 +364,5 @@ fn length_of_clock(kind: Kind) -> Option<Setting> {
         | Kind::Timeout { seconds }
         | Kind::Cooldown { seconds } => Some(seconds),
         _ => None,
-    }
-}
-
-/// Quicker than `Vec::clear`, which calls each item's `drop`, where most items own nothing.
-#[inline(always)]
-fn clear<T>(list: &mut Vec<T>, owns_nothing: impl Fn(&T) -> bool) {
-    while let Some(item) = list.last() {
-        if owns_nothing(item) {
-            core::mem::forget(list.pop());
-        } else {
-            list.pop();
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! What a leaf can see and do: `ctx`.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -69,6 +70,10 @@ pub struct Context {
     pub(crate) call: Option<Call>,
     pub(crate) draws: u32,
     pub(crate) child_to_halt: Option<usize>,
+    /// Of the last call that failed, until the tracer takes it.
+    pub(crate) error: Option<LeafError>,
+    /// Of the last rejection, likewise.
+    pub(crate) reason: Cow<'static, str>,
     /// Calls in this tick, less the kinds that tracing may add.
     pub(crate) calls: u32,
     /// Set while a tick is repeated.
@@ -193,15 +198,19 @@ impl Context {
     /// Adds a command to this tick's. In a question it is an error.
     pub fn emit(&mut self, command: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the commands")?;
-        self.push_command(command.into())
+        let command = command.into();
+        self.admit(&command)?;
+        self.effects.commands.emit_held(&mut Some(command));
+        Ok(())
     }
 
+    /// Counts a command against the limits of a tick.
     #[inline(always)]
-    pub(crate) fn push_command(&mut self, command: Value) -> LeafResult<()> {
+    pub(crate) fn admit(&mut self, command: &Value) -> LeafResult<()> {
         if matches!(command, Value::Text(_) | Value::List(_) | Value::Map(_)) {
             self.spend_tick_bytes(command.bytes())?;
         }
-        if self.emitted() >= MOST_COMMANDS || self.effects.commands.emit(command).is_err() {
+        if self.emitted() >= MOST_COMMANDS {
             return Err(over_budget("too many commands in one tick"));
         }
         Ok(())
@@ -354,10 +363,12 @@ impl Context {
     }
 
     /// How many commands this tick has so far.
+    #[inline]
     pub fn emitted(&self) -> usize {
         self.effects.commands.as_slice().len()
     }
 
+    #[inline]
     pub fn deadline(&self) -> Deadline {
         match &self.timeouts {
             None => Deadline::Applies,
@@ -368,6 +379,7 @@ impl Context {
 
     /// Runs `call`, and takes back its commands and writes if it misses the deadline: how far it
     /// got by then is a matter of chance.
+    #[inline(always)]
     pub fn undoing_timeouts<T>(&mut self, call: impl FnOnce(&mut Self) -> LeafResult<T>) -> LeafResult<T> {
         let (commands, writes) = (self.effects.commands.mark(), self.effects.board.mark());
         let result = call(self);

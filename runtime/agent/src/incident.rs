@@ -9,8 +9,10 @@ use arbitree_core::{Event, NodeIndex, OptionOutcome, Status, Tracer, Verdict};
 
 use crate::agent::Timeout;
 use crate::compiled::Compiled;
+use crate::context::Context;
 use crate::error::{ErrorKind, LeafError};
 use crate::host::Host;
+use crate::lists::push;
 use crate::value::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,32 +69,25 @@ const LONGEST_SWING: u32 = 3;
 impl Watch {
     /// Notes what the event means for health, and returns its error if it is one.
     #[inline(always)]
-    pub(crate) fn observe(
-        &mut self,
-        host: &mut Host<'_>,
-        node: NodeIndex,
-        event: Event,
-    ) -> Option<LeafError> {
+    pub(crate) fn observe(&mut self, ctx: &mut Context, node: NodeIndex, event: Event) -> Option<LeafError> {
         let kind = match event {
             Event::FallbackTaken => {
-                // This one is frequent, and unlike `push`, `extend` builds it in place.
-                self.incidents.extend(core::iter::once_with(|| (node, IncidentKind::FallbackTaken)));
+                self.fall_back(node);
                 return None;
             }
-            Event::Proposed { .. } if host.ctx.compiled.nodes[node as usize].end == node + 1 => {
+            Event::Proposed { .. } if ctx.compiled.nodes[node as usize].end == node + 1 => {
                 self.commander = node;
                 return None;
             }
-            Event::Returned(status) => return log_status(host, node, status),
+            Event::Returned(status) => return log_status(ctx, node, status),
             Event::Judged(outcome) if outcome.is_rejection() => {
                 if outcome == OptionOutcome::Failed {
-                    self.forget_swings(&host.ctx.compiled, node);
+                    self.forget_swings(&ctx.compiled, node);
                 }
-                return log_status(host, node, Status::Failure);
+                return log_status(ctx, node, Status::Failure);
             }
             Event::Verified { verifier, verdict: verdict @ (Verdict::Rejected | Verdict::Error) } => {
-                let ctx = &mut *host.ctx;
-                let reason = if verdict == Verdict::Error { "it threw an error" } else { &host.reason };
+                let reason = if verdict == Verdict::Error { "it threw an error" } else { &ctx.reason };
                 ctx.results.as_mut()?.add_rejection(
                     node,
                     ctx.moment.tick,
@@ -103,13 +98,13 @@ impl Watch {
             }
             Event::Decided { winner: Some(winner), .. } => {
                 self.has_winner = true;
-                if !(winner..host.ctx.compiled.nodes[winner as usize].end).contains(&self.commander) {
+                if !(winner..ctx.compiled.nodes[winner as usize].end).contains(&self.commander) {
                     self.commander = winner;
                 }
                 if self.swings.get(node as usize).is_some_and(|swings| swings.holder == winner) {
                     return None;
                 }
-                self.swing(host, node, winner)?
+                self.swing(ctx, node, winner)?
             }
             Event::LastResortWon => IncidentKind::LastResortWon,
             Event::NoCommand => IncidentKind::NoCommand,
@@ -119,12 +114,18 @@ impl Watch {
             | Event::CostIsNan
             | Event::NoSuchChild(_)
             | Event::TooManySteps => {
-                return Some(self.error(host, node, event));
+                return Some(self.error(ctx, node, event));
             }
             _ => return None,
         };
         self.incidents.push((node, kind));
         None
+    }
+
+    /// This incident is frequent. Inside the engine's large functions, the compiler would not inline its `push`.
+    #[inline(never)]
+    fn fall_back(&mut self, node: NodeIndex) {
+        push(&mut self.incidents, || (node, IncidentKind::FallbackTaken));
     }
 
     /// A tree that gives up control by failing, as a cooldown does, works as it was drawn.
@@ -137,8 +138,8 @@ impl Watch {
         }
     }
 
-    fn swing(&mut self, host: &Host<'_>, arbitrator: NodeIndex, winner: NodeIndex) -> Option<IncidentKind> {
-        let (compiled, tick) = (&host.ctx.compiled, host.ctx.moment.tick as u32);
+    fn swing(&mut self, ctx: &Context, arbitrator: NodeIndex, winner: NodeIndex) -> Option<IncidentKind> {
+        let (compiled, tick) = (&ctx.compiled, ctx.moment.tick as u32);
         self.swings.resize(compiled.nodes.len(), Swings::default());
         let last = self.swings[arbitrator as usize];
         let returned = last.before == winner && tick.wrapping_sub(last.since) <= LONGEST_SWING;
@@ -149,11 +150,11 @@ impl Watch {
     }
 
     #[cold]
-    fn error(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) -> LeafError {
+    fn error(&mut self, ctx: &mut Context, node: NodeIndex, event: Event) -> LeafError {
         let error = match event {
             Event::BadValue(slot) => {
-                let (key, value) = (host.ctx.slot_name(slot), host.ctx.value(slot));
-                match host.ctx.compiled.nodes[node as usize].kind {
+                let (key, value) = (ctx.slot_name(slot), ctx.value(slot));
+                match ctx.compiled.nodes[node as usize].kind {
                     arbitree_core::Kind::Set { to, .. } if to == slot => LeafError::new(format!(
                         "the key `{key}` is declared as {}, and the value is not",
                         value.type_name()
@@ -172,14 +173,14 @@ impl Watch {
                 LeafError::new("`next` went on choosing children and never returned a status")
                     .of_kind(ErrorKind::OverBudget)
             }
-            _ => host.error.take().unwrap_or_else(|| LeafError::new("failed")),
+            _ => ctx.error.take().unwrap_or_else(|| LeafError::new("failed")),
         };
         if !matches!(event, Event::Failed { needed: false, .. }) {
             if error.kind() == ErrorKind::Deadline {
-                self.timeouts.push(host.ctx.this_call());
+                self.timeouts.push(ctx.this_call());
             }
-            if let Some(results) = &mut host.ctx.results {
-                results.add_error(node, host.ctx.moment.tick, &error.to_string());
+            if let Some(results) = &mut ctx.results {
+                results.add_error(node, ctx.moment.tick, &error.to_string());
             }
             self.incidents.push((node, IncidentKind::Error(error.clone())));
         }
@@ -188,14 +189,14 @@ impl Watch {
 }
 
 #[inline(always)]
-fn log_status(host: &mut Host<'_>, node: NodeIndex, status: Status) -> Option<LeafError> {
-    host.ctx.results.as_mut()?.add_status(node, host.ctx.moment.tick, status);
+fn log_status(ctx: &mut Context, node: NodeIndex, status: Status) -> Option<LeafError> {
+    ctx.results.as_mut()?.add_status(node, ctx.moment.tick, status);
     None
 }
 
 impl Tracer<Host<'_>> for Watch {
     #[inline(always)]
     fn event(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) {
-        self.observe(host, node, event);
+        self.observe(host.ctx, node, event);
     }
 }

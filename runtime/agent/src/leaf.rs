@@ -7,6 +7,7 @@ use alloc::sync::Arc;
 use arbitree_core::{Call, Next, Status};
 
 use crate::context::Context;
+use crate::dispatch::Dispatch;
 use crate::error::LeafError;
 use crate::value::Value;
 
@@ -37,7 +38,7 @@ impl From<bool> for Ruling {
 ///
 /// One leaf serves all agents and all instances of its node, so its state belongs in
 /// [`Context::memory`], where it is rewound and kept across reloads.
-pub trait Leaf: Send + Sync {
+pub trait Leaf: Send + Sync + Dispatch {
     fn applicable(&self, _ctx: &mut Context) -> LeafResult<bool> {
         Ok(true)
     }

@@ -13,12 +13,14 @@ extern crate alloc;
 mod agent;
 mod compiled;
 mod context;
+mod dispatch;
 mod error;
 mod host;
 mod incident;
 #[cfg(feature = "std")]
 mod judging;
 pub mod leaf;
+mod lists;
 mod observation;
 mod ports;
 mod reload;

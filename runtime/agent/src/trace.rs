@@ -2,14 +2,15 @@
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
-use core::{iter, mem};
+use core::mem;
 
-use arbitree_core::{Call, Event, NodeIndex, Tracer, Verdict};
+use arbitree_core::{Call, Event, Leaves, NodeIndex, Tracer, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::error::LeafError;
 use crate::host::Host;
 use crate::incident::Watch;
+use crate::lists::push;
 use crate::value::{Text, Value};
 
 /// One step of a trace, and the node that it is about.
@@ -69,12 +70,12 @@ pub(crate) struct Recorder<'a> {
     pub(crate) applicability: &'a mut Vec<Option<bool>>,
 }
 
-impl Tracer<Host<'_>> for Recorder<'_> {
+impl<'h> Tracer<Host<'h>> for Recorder<'_> {
     const EXPLAINS: bool = true;
 
     #[inline(always)]
     fn event(&mut self, host: &mut Host<'_>, node: NodeIndex, event: Event) {
-        if let Some(error) = self.watch.observe(host, node, event) {
+        if let Some(error) = self.watch.observe(host.ctx, node, event) {
             let (call, needed) = match event {
                 Event::Failed { call, needed } => (call, needed),
                 _ => (Call::Rule, true),
@@ -85,7 +86,8 @@ impl Tracer<Host<'_>> for Recorder<'_> {
         match event {
             Event::Applicable { answer, .. } => self.applicability[node as usize] = Some(answer),
             Event::Verified { verdict: Verdict::Rejected, .. } | Event::PartingCommandDropped { .. } => {
-                ctx.record(node, Step::Reason(mem::take(&mut host.reason)));
+                let reason = mem::take(&mut ctx.reason);
+                ctx.record(node, Step::Reason(reason));
             }
             Event::Wrote(slot) => {
                 let (key, value) = (ctx.slot_name(slot), ctx.value(slot).clone());
@@ -93,12 +95,22 @@ impl Tracer<Host<'_>> for Recorder<'_> {
             }
             _ => {}
         }
-        // Unlike `push`, this makes room first and then builds the entry in place.
-        ctx.trace.extend(iter::once_with(|| Entry { node, step: Step::Event(event) }));
+        push(&mut ctx.trace, || Entry { node, step: Step::Event(event) });
         if let Event::Proposed { mark } = event {
-            let commands = ctx.effects.commands.since(mark).iter();
-            ctx.trace.extend(commands.map(|command| Entry { node, step: Step::Command(command.clone()) }));
+            for command in ctx.effects.commands.since(mark) {
+                push(&mut ctx.trace, || Entry { node, step: Step::Command(command.clone()) });
+            }
         }
+    }
+
+    #[inline(always)]
+    fn held_command(
+        &mut self,
+        host: &mut Host<'h>,
+        node: NodeIndex,
+        command: &<Host<'h> as Leaves>::Command,
+    ) {
+        push(&mut host.ctx.trace, || Entry { node, step: Step::Command(command.clone()) });
     }
 
     #[inline]

@@ -23,6 +23,15 @@ impl<C: Clone, S: Storage> Commands<C, S> {
         self.list.try_push(command)
     }
 
+    /// Emits a command that has been held back, if there is one. Its host has seen that there is room.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn emit_held(&mut self, held: &mut Option<C>) {
+        if let Some(command) = held.take() {
+            let _ = self.emit(command);
+        }
+    }
+
     #[inline(always)]
     pub fn as_slice(&self) -> &[C] {
         &self.list

@@ -1,5 +1,7 @@
 //! What the host supplies: the logic of the leaves.
 
+use core::ops::Range;
+
 use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
 use crate::program::NodeIndex;
@@ -114,6 +116,40 @@ pub trait Leaves {
     fn halt(&mut self, node: NodeIndex) -> Result<(), Failed>;
     /// `last` is the position and status of the child just ticked.
     fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed>;
+
+    /// Calls `gain_control` if the behavior `gains` it, and then `command`. Returns the call that has failed.
+    ///
+    /// A host may leave the last command in `held` and not emit it, if there is room for it. The engine
+    /// then judges it there, and emits it only if it is wanted.
+    #[doc(hidden)]
+    fn gain_and_command(
+        &mut self,
+        node: NodeIndex,
+        gains: bool,
+        _held: &mut Option<Self::Command>,
+    ) -> Result<(), Call> {
+        if gains {
+            self.gain_control(node).map_err(|Failed| Call::GainControl)?;
+        }
+        self.command(node).map_err(|Failed| Call::Command)
+    }
+
+    /// Calls `check` or else `applicable` of one leaf after another, while the answer is `GO_ON`. Returns
+    /// the first leaf with another answer or an error, or else the end of `run`.
+    #[doc(hidden)]
+    fn ask_while<const GO_ON: bool>(
+        &mut self,
+        call: Call,
+        run: Range<NodeIndex>,
+    ) -> (NodeIndex, Result<(), Failed>) {
+        for node in run.clone() {
+            let answer = if call == Call::Check { self.check(node) } else { self.applicable(node) };
+            if answer != Ok(GO_ON) {
+                return (node, answer.map(drop));
+            }
+        }
+        (run.end, Ok(()))
+    }
 
     /// The position of a child that the last call of `next` wants halted before the node goes on.
     #[doc(hidden)]

@@ -10,8 +10,11 @@ use crate::program::{Kind, Mode, NodeIndex, Program};
 pub struct Plan {
     /// For a leaf in a run, the index behind that run. Otherwise 0.
     pub(crate) run_end: NodeIndex,
-    /// For a plain option that is an arbitrator over one run, the end of that run. Otherwise 0.
-    pub(crate) options_end: NodeIndex,
+    /// For a plain node whose children are one run, the end of that run. Otherwise 0. Such a node is an
+    /// option that is an arbitrator, or a sequence or fallback in a tree.
+    pub(crate) children_end: NodeIndex,
+    /// Whether that node is a sequence.
+    pub(crate) is_sequence: bool,
 }
 
 impl Plan {
@@ -27,8 +30,13 @@ impl Plan {
                         let goes_on = next.run_end != 0 && program.node(node.end).parent == node.parent;
                         plan.run_end = if goes_on { next.run_end } else { node.end };
                     }
-                    (Kind::Arbitrator { .. }, Some(_)) if next.run_end == node.end => {
-                        plan.options_end = node.end
+                    (Kind::Arbitrator { .. }, Some(_))
+                    | (
+                        Kind::Sequence | Kind::Fallback | Kind::ReactiveSequence | Kind::ReactiveFallback,
+                        None,
+                    ) if next.run_end == node.end => {
+                        plan.children_end = node.end;
+                        plan.is_sequence = matches!(node.kind, Kind::Sequence | Kind::ReactiveSequence);
                     }
                     _ => {}
                 }

@@ -1,7 +1,7 @@
 //! What the engine tells about a tick.
 
 use crate::blackboard::Slot;
-use crate::leaves::Call;
+use crate::leaves::{Call, Leaves};
 use crate::program::NodeIndex;
 use crate::state::Status;
 
@@ -12,6 +12,14 @@ pub trait Tracer<L> {
 
     /// `leaves` is lent so that the tracer can fetch what only the host knows, such as a reason.
     fn event(&mut self, leaves: &mut L, node: NodeIndex, event: Event);
+
+    /// Follows [`Event::Proposed`] if the proposal ends with a command that the host has held back.
+    #[doc(hidden)]
+    fn held_command(&mut self, _leaves: &mut L, _node: NodeIndex, _command: &L::Command)
+    where
+        L: Leaves,
+    {
+    }
 
     /// Whether [`Event::Applicable`] has been told of `node` in this tick, and with what answer.
     fn applicability(&self, _node: NodeIndex) -> Option<bool> {

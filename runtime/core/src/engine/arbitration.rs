@@ -1,24 +1,25 @@
 //! How an arbitrator decides. A policy only orders the candidates; the rest is common to all.
 
-use super::{Engine, Marks};
-use crate::extension::Extension;
-use crate::leaves::{Call, Leaves};
-use crate::program::{Kind, Mode, Node, NodeIndex, Policy, Span};
+use core::ops::Range;
 
+use super::{Engine, Marks};
+
+use crate::leaves::Leaves;
+use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
 use crate::state::Status;
 use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
 /// One arbitrator's decision, while it is being made.
-struct Decision {
-    arbitrator: NodeIndex,
-    verifiers: Span,
-    start: Marks,
+pub(super) struct Decision<'a> {
+    pub(super) arbitrator: NodeIndex,
+    verifiers: &'a [NodeIndex],
+    pub(super) start: Marks,
     /// The option still in control.
-    incumbent: Option<NodeIndex>,
+    pub(super) incumbent: Option<NodeIndex>,
     /// An uninterruptible option that has had its turn.
-    dismissed: Option<NodeIndex>,
+    pub(super) dismissed: Option<NodeIndex>,
     asked: u32,
-    rejected: u32,
+    pub(super) rejected: u32,
 }
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
@@ -29,7 +30,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if let Some(option) = incumbent.take_if(|option| !self.committed(*option)) {
             self.release(option, Loss::NotCommitted);
         }
-        let start = self.marks();
+        let (start, verifiers) = (self.marks(), self.program.list(verifiers));
         let mut decision =
             Decision { arbitrator, verifiers, start, incumbent, dismissed: None, asked: 0, rejected: 0 };
 
@@ -69,7 +70,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     #[inline]
-    fn is_candidate(&mut self, decision: &Decision, option: NodeIndex) -> bool {
+    pub(super) fn is_candidate(&mut self, decision: &Decision, option: NodeIndex) -> bool {
         decision.incumbent == Some(option) || (decision.dismissed != Some(option) && self.applicable(option))
     }
 
@@ -89,87 +90,6 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
-    /// The margin is for the `last_winner`, committed or not.
-    #[inline(never)]
-    fn cheapest_that_passes(
-        &mut self,
-        decision: &mut Decision,
-        last_winner: Option<NodeIndex>,
-    ) -> Option<NodeIndex> {
-        let start = decision.start;
-        let Extension { highest, margin, .. } = self.extension(decision.arbitrator);
-        let mut best: Option<(NodeIndex, f64)> = None;
-        let (mut next, end) = (decision.arbitrator + 1, self.node(decision.arbitrator).end);
-        while next < end {
-            let (option, node) = (next, self.node(next));
-            next = node.end;
-            // What lies between `start` and `own` is the best proposal so far, its writes hidden.
-            let own = self.marks();
-            let passes = if self.run_end(option).is_some() {
-                (decision.incumbent == Some(option)
-                    || (decision.dismissed != Some(option) && self.behavior_applicable(option)))
-                    && self.ask_as::<true>(decision, option)
-            } else {
-                self.is_candidate(decision, option) && self.ask(decision, option)
-            };
-            if !passes {
-                continue;
-            }
-            let is_incumbent = decision.incumbent == Some(option);
-            let ranked = |cost: f64| {
-                (if highest { -cost } else { cost }) - if last_winner == Some(option) { margin } else { 0.0 }
-            };
-            match self.cost(option, node, own.commands, is_incumbent).map(ranked) {
-                Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
-                    best = Some((option, cost));
-                    let end = self.board().mark();
-                    if end > start.writes {
-                        self.board().hide(own.writes..end);
-                        self.board().forget(start.writes..own.writes);
-                    }
-                    if own.commands > start.commands {
-                        self.commands().drop_between(start.commands, own.commands);
-                    }
-                }
-                Some(_) => self.undo(own),
-                None => {
-                    self.undo(own);
-                    decision.rejected += 1;
-                    self.trace(option, Event::Judged(OptionOutcome::Error));
-                }
-            }
-        }
-        let end = self.board().mark();
-        self.board().reveal(start.writes..end);
-        best.map(|(option, _)| option)
-    }
-
-    /// The summed cost of the commands since `mark`, or `None` on an error.
-    #[inline(always)]
-    fn cost(&mut self, option: NodeIndex, node: &Node, mark: usize, active: bool) -> Option<f64> {
-        let estimator = node.option.and_then(|option| option.estimator);
-        let Some(estimator) = estimator.filter(|&index| self.node(index).mode != Mode::Disabled) else {
-            return Some(0.0);
-        };
-        let (mut cost, mut place) = (0.0, mark);
-        while let Some(command) = self.commands().at(place) {
-            let command = command.clone();
-            place += 1;
-            let result = self.leaves.cost(estimator, Some(&command), active);
-            cost += self.checked(estimator, Call::Cost, result)?;
-        }
-        if place == mark {
-            let result = self.leaves.cost(estimator, None, active);
-            cost += self.checked(estimator, Call::Cost, result)?;
-        }
-        if cost.is_nan() {
-            self.trace(estimator, Event::CostIsNan);
-            return None;
-        }
-        self.trace(option, Event::Cost { estimator, cost });
-        Some(cost)
-    }
-
     fn drawn_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
         let arbitrator = decision.arbitrator;
         for option in self.program.children(arbitrator) {
@@ -185,17 +105,27 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Asks an option and has it verified. If it does not pass, its effects are undone.
-    fn ask(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
-        if self.run_end(option).is_some() {
-            self.ask_as::<true>(decision, option)
-        } else {
-            self.ask_as::<false>(decision, option)
+    pub(super) fn ask(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
+        let (marks, mut held) = (self.marks(), None);
+        if self.run_end(option).is_none() {
+            return self.ask_as::<false>(decision, option, marks, &mut held);
         }
+        let passes = self.ask_as::<true>(decision, option, marks, &mut held);
+        if passes {
+            self.commands().emit_held(&mut held);
+        }
+        passes
     }
 
-    /// `PLAIN` says that the option is a plain behavior.
+    /// `PLAIN` says that the option is a plain behavior. Its last command may then be left in `held`.
     #[inline(always)]
-    fn ask_as<const PLAIN: bool>(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
+    pub(super) fn ask_as<const PLAIN: bool>(
+        &mut self,
+        decision: &mut Decision,
+        option: NodeIndex,
+        marks: Marks,
+        held: &mut Option<L::Command>,
+    ) -> bool {
         // A command may change the answer, so it is found first. An arbitrator's follows from its options'.
         if T::EXPLAINS && self.tracer.applicability(option).is_none() {
             let node = self.node(option);
@@ -206,9 +136,8 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             }
         }
         self.trace(option, Event::Asked);
-        let marks = self.marks();
         let mut outcome = if PLAIN {
-            self.propose_behavior(option)
+            self.gain_and_command(option, held)
         } else {
             self.asking += 1;
             let outcome = self.propose(option);
@@ -217,7 +146,10 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         };
         if outcome.passes() {
             self.trace(option, Event::Proposed { mark: marks.commands });
-            outcome = self.judge::<PLAIN>(decision, option, marks.commands);
+            if let Some(command) = held {
+                self.tracer.held_command(self.leaves, option, command);
+            }
+            outcome = self.judge::<PLAIN>(decision, option, marks.commands, held.as_ref());
         }
         self.trace(option, Event::Judged(outcome));
         decision.asked += 1;
@@ -228,22 +160,26 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         outcome.passes()
     }
 
-    /// Judges the commands since `mark`, which `option` proposes.
+    /// Judges the commands since `mark` and the `held` one, which `option` proposes.
     #[inline(always)]
     fn judge<const PLAIN: bool>(
         &mut self,
         decision: &Decision,
         option: NodeIndex,
         mark: usize,
+        held: Option<&L::Command>,
     ) -> OptionOutcome {
         // A last resort is only exempt from verifiers.
-        if self.commands().mark() == mark && self.extension(decision.arbitrator).require_command {
+        if held.is_none()
+            && self.commands().mark() == mark
+            && self.extension(decision.arbitrator).require_command
+        {
             return OptionOutcome::Rejected;
         }
         let outcome = if !PLAIN && self.is_made_to_be_rejected(option) {
             OptionOutcome::Rejected
         } else {
-            self.verify(option, decision.verifiers, mark)
+            self.verify(option, decision.verifiers, mark, held)
         };
         if !outcome.passes() && self.is_last_resort(option) { OptionOutcome::Waived } else { outcome }
     }
@@ -276,13 +212,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn propose_behavior(&mut self, index: NodeIndex) -> OptionOutcome {
-        if !self.gain_as_behavior(index) {
-            return OptionOutcome::Error;
-        }
-        let result = self.leaves.command(index);
-        self.checked(index, Call::Command, result).map_or(OptionOutcome::Error, |()| OptionOutcome::Passed)
+        let mut held = None;
+        let outcome = self.gain_and_command(index, &mut held);
+        self.commands().emit_held(&mut held);
+        outcome
     }
 
     /// Takes control from all but the winner, whose writes they must not see.
@@ -298,20 +233,19 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             let loss = winner.map_or(Loss::DidNotPass, Loss::OutdoneBy);
             let (mut option, end) = (arbitrator + 1, self.node(arbitrator).end);
             while option < end {
-                let is_plain = self.run_end(option).is_some();
+                if let Some(run_end) = self.run_end(option) {
+                    self.release_losers(option..run_end, winner, loss);
+                    option = run_end;
+                    continue;
+                }
                 if Some(option) != winner {
-                    match self.states[option as usize].in_control {
-                        true if is_plain => self.release_behavior(option, loss),
-                        true => self.release(option, loss),
-                        false
-                            if T::EXPLAINS && !(is_plain && self.tracer.applicability(option).is_some()) =>
-                        {
-                            self.explain(option);
-                        }
-                        false => {}
+                    if self.state(option).in_control {
+                        self.release(option, loss);
+                    } else if T::EXPLAINS {
+                        self.explain(option);
                     }
                 }
-                option = if is_plain { option + 1 } else { self.node(option).end };
+                option = self.node(option).end;
             }
             self.board().reveal(writes);
         }
@@ -321,6 +255,19 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             }
             if self.is_last_resort(winner) {
                 self.trace(arbitrator, Event::LastResortWon);
+            }
+        }
+    }
+
+    /// Takes control from the behaviors of a run, but for the winner.
+    #[inline(never)]
+    fn release_losers(&mut self, run: Range<NodeIndex>, winner: Option<NodeIndex>, loss: Loss) {
+        let winner = winner.unwrap_or(0);
+        for option in run.filter(|&option| option != winner) {
+            if self.state(option).in_control {
+                self.release_behavior(option, loss);
+            } else if T::EXPLAINS && self.tracer.applicability(option).is_none() {
+                self.explain(option);
             }
         }
     }

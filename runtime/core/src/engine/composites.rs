@@ -3,9 +3,12 @@
 //! A rule only returns a status. Halting the children and resetting the node when it ends is the
 //! wrapper's job.
 
+use core::ops::Range;
+
 use super::{Engine, runs};
 use crate::blackboard::{BoardValue, Slot};
 use crate::leaves::{Call, Leaves, Next};
+
 use crate::program::{NodeIndex, Setting, Span};
 use crate::state::Status::{self, Failure, Running, Skipped, Success};
 use crate::trace::{Event, Tracer};
@@ -45,30 +48,29 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         mut so_far: Status,
         go_on: Status,
     ) -> (Status, NodeIndex, Status) {
-        let (nodes, mut fell_back) = (&self.program.nodes[..self.node(index).end as usize], false);
-        while let Some(node) = nodes.get(child as usize) {
-            if let Some(run_end) = self.run_end(child) {
+        let (end, mut fell_back) = (self.node(index).end, false);
+        while child < end {
+            let plan = self.plan(child);
+            if plan.run_end != 0 {
                 let second = if fell_back { 0 } else { child + NodeIndex::from(so_far != Failure) };
-                let (leaves, tracer, run) = (&mut *self.leaves, &mut *self.tracer, child..run_end);
-                let (other, status) = match go_on {
-                    Success => {
-                        (runs::first_other_answer::<L, T, true>(leaves, tracer, run, index, 0), Failure)
-                    }
-                    _ => {
-                        (runs::first_other_answer::<L, T, false>(leaves, tracer, run, index, second), Success)
-                    }
-                };
-                fell_back |= second < run_end;
+                let other = self.run_of_conditions(child..plan.run_end, go_on, index, second);
+                fell_back |= second < plan.run_end;
                 if other > child {
                     so_far = go_on;
                 }
-                if other < run_end {
-                    return (status, other, so_far);
+                if other < plan.run_end {
+                    return (go_on.inverted(), other, so_far);
                 }
-                child = run_end;
+                child = plan.run_end;
                 continue;
             }
-            let status = self.tick_node(child);
+            let (status, next) = match plan.children_end {
+                0 => (self.tick_node(child), self.node(child).end),
+                // After a reload, it may still be running from the children that it had before.
+                next if self.state(child).running => (self.tick_node(child), next),
+                next if plan.is_sequence => (self.over_conditions::<true>(child, next), next),
+                next => (self.over_conditions::<false>(child, next), next),
+            };
             if status != Skipped {
                 if go_on == Failure && so_far == Failure && !core::mem::replace(&mut fell_back, true) {
                     self.trace(index, Event::FallbackTaken);
@@ -78,9 +80,34 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 }
                 so_far = go_on;
             }
-            child = node.end;
+            child = next;
         }
         (so_far, 0, so_far)
+    }
+
+    /// Ticks the conditions of `parent` while they return `go_on`. Returns the first that does not, or the run's end.
+    #[inline(never)]
+    fn run_of_conditions(
+        &mut self,
+        run: Range<NodeIndex>,
+        go_on: Status,
+        parent: NodeIndex,
+        second: NodeIndex,
+    ) -> NodeIndex {
+        match go_on {
+            Success => runs::conditions::<L, T, true>(self.leaves, self.tracer, run, parent, second),
+            _ => runs::conditions::<L, T, false>(self.leaves, self.tracer, run, parent, second),
+        }
+    }
+
+    /// Ticks a sequence or fallback of nothing but conditions. It never runs, so it has no state to look after.
+    #[inline(always)]
+    fn over_conditions<const GO_ON: bool>(&mut self, index: NodeIndex, end: NodeIndex) -> Status {
+        let other =
+            runs::conditions::<L, T, GO_ON>(self.leaves, self.tracer, index + 1..end, index, index + 2);
+        let status = Status::from_success((other < end) != GO_ON);
+        self.trace(index, Event::Returned(status));
+        status
     }
 
     /// Halts the child that was current before, if it is another.

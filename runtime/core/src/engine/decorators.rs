@@ -90,7 +90,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             return status;
         }
         self.trace(index, Event::Proposed { mark });
-        let outcome = self.verify(index, verifiers, mark);
+        let outcome = self.verify(index, self.program.list(verifiers), mark, None);
         self.trace(index, Event::Judged(outcome));
         if outcome.passes() {
             return status;

@@ -3,28 +3,37 @@
 use super::Engine;
 use crate::leaves::{Call, Leaves};
 use crate::program::{Kind, NodeIndex};
-use crate::trace::{Event, Loss, Tracer};
+use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
-    /// Returns whether the node did not have control yet.
     #[inline(always)]
-    pub(super) fn gain(&mut self, index: NodeIndex) -> bool {
-        let is_new = !core::mem::replace(&mut self.state(index).in_control, true);
-        if is_new {
+    pub(super) fn gain(&mut self, index: NodeIndex) {
+        if !core::mem::replace(&mut self.state(index).in_control, true) {
             self.trace(index, Event::Gained);
         }
-        is_new
     }
 
-    /// Returns false if `gain_control` fails. The behavior has control even then, so that a loss follows.
+    /// Gives a behavior control, and asks it for its command. It has control even if `gain_control`
+    /// fails, so that a loss follows.
     #[inline(always)]
-    pub(super) fn gain_as_behavior(&mut self, index: NodeIndex) -> bool {
-        if !self.gain(index) {
-            return true;
+    pub(super) fn gain_and_command(
+        &mut self,
+        index: NodeIndex,
+        held: &mut Option<L::Command>,
+    ) -> OptionOutcome {
+        let (tick, state) = (self.moment.tick, self.state(index));
+        let gains = !core::mem::replace(&mut state.in_control, true);
+        if gains {
+            state.started = tick as u32;
+            self.trace(index, Event::Gained);
         }
-        self.state(index).started = self.moment.tick as u32;
-        let result = self.leaves.gain_control(index);
-        self.checked(index, Call::GainControl, result).is_some()
+        match self.leaves.gain_and_command(index, gains, held) {
+            Ok(()) => OptionOutcome::Passed,
+            Err(call) => {
+                self.trace(index, Event::Failed { call, needed: true });
+                OptionOutcome::Error
+            }
+        }
     }
 
     /// Takes control from a node, down to its leaves.

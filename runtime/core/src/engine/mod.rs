@@ -2,8 +2,8 @@
 
 mod arbitration;
 mod composites;
+mod cost;
 mod decorators;
-
 mod handover;
 mod questions;
 mod runs;
@@ -75,7 +75,8 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         Self { extensions, ..self }
     }
 
-    /// Ticks faster, with the same decisions and events. The plans must be those of this very program.
+    /// Ticks faster, with the same decisions and events. A tracer that does not explain hears of a run's answers
+    /// once all are in. The plans must be those of this very program.
     #[doc(hidden)]
     pub fn with_plans(self, plans: &'a [Plan]) -> Self {
         Self { plans, ..self }
@@ -107,10 +108,15 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         self.program.node(index)
     }
 
+    #[inline(always)]
+    fn plan(&self, index: NodeIndex) -> Plan {
+        self.plans.get(index as usize).copied().unwrap_or_default()
+    }
+
     /// The end of the run of plain leaves that starts at this node, if it is one.
     #[inline(always)]
     fn run_end(&self, index: NodeIndex) -> Option<NodeIndex> {
-        self.plans.get(index as usize).map(|plan| plan.run_end).filter(|&end| end != 0)
+        Some(self.plan(index).run_end).filter(|&end| end != 0)
     }
 
     fn extension(&self, index: NodeIndex) -> Extension {

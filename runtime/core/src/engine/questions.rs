@@ -131,7 +131,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 self.explain_disabled(index);
                 return false;
             }
-            Kind::Arbitrator { .. } => self.explain_options(index),
+            Kind::Arbitrator { .. } => !self.has_no_applicable_option(index) && self.explain_options(index),
             Kind::Subtree => self.explain(index + 1),
             Kind::Behavior if known.is_none() => {
                 let result = self.leaves.applicable(index);
@@ -146,6 +146,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.trace(index, Event::Applicable { answer, needed: false });
             answer
         })
+    }
+
+    /// Whether the node is an arbitrator over one run, of which the trace says that none is applicable.
+    #[inline(always)]
+    fn has_no_applicable_option(&self, index: NodeIndex) -> bool {
+        self.plan(index).children_end != 0 && self.tracer.applicability(index) == Some(false)
     }
 
     /// The same for a behavior in a run, of which the trace has no answer yet.
@@ -199,6 +205,10 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                     }
                 }
                 index = run_end;
+                continue;
+            }
+            if self.has_no_applicable_option(index) && !self.state(index).in_control {
+                index = node.end;
                 continue;
             }
             if node.mode == Mode::Disabled {

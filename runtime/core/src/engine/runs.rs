@@ -4,7 +4,7 @@
 
 use core::ops::Range;
 
-use crate::leaves::{Call, Leaves};
+use crate::leaves::{Call, Failed, Leaves};
 use crate::plan::Plan;
 use crate::program::NodeIndex;
 use crate::state::{NodeState, Status};
@@ -55,25 +55,20 @@ pub(super) fn first_applicable<L: Leaves, T: Tracer<L>>(
 ) -> (NodeIndex, bool) {
     let mut option = options.start;
     while option < options.end
-        && let Some(&Plan { run_end, options_end }) = plans.get(option as usize)
+        && let Some(&Plan { run_end, children_end, .. }) = plans.get(option as usize)
     {
         if run_end != 0 {
-            let end = run_end.min(options.end);
-            option = first_in_run(leaves, tracer, states, option..end, round);
-            if option < end {
+            for state in &mut states[option as usize..run_end.min(options.end) as usize] {
+                if behavior_applicable(leaves, tracer, state, option, round) {
+                    return (option, true);
+                }
+                option += 1;
+            }
+        } else if children_end != 0 {
+            if arbitrator_applicable(leaves, tracer, states, option, children_end, round) {
                 return (option, true);
             }
-        } else if options_end != 0 {
-            if states[option as usize].stamp != round {
-                let answer =
-                    first_in_run(leaves, tracer, states, option + 1..options_end, round) < options_end;
-                let state = &mut states[option as usize];
-                (state.stamp, state.applicable) = (round, answer);
-            }
-            if tell_applicable(leaves, tracer, option, states[option as usize].applicable) {
-                return (option, true);
-            }
-            option = options_end;
+            option = children_end;
         } else {
             break;
         }
@@ -81,23 +76,39 @@ pub(super) fn first_applicable<L: Leaves, T: Tracer<L>>(
     (option, false)
 }
 
-/// The first applicable of a run of behaviors, or its end.
+/// Whether an arbitrator over one run of behaviors, which ends at `end`, is applicable.
 #[inline(always)]
-fn first_in_run<L: Leaves, T: Tracer<L>>(
+fn arbitrator_applicable<L: Leaves, T: Tracer<L>>(
     leaves: &mut L,
     tracer: &mut T,
     states: &mut [NodeState],
-    run: Range<NodeIndex>,
+    index: NodeIndex,
+    end: NodeIndex,
     round: u64,
-) -> NodeIndex {
-    let mut index = run.start;
-    for state in &mut states[run.start as usize..run.end as usize] {
-        if behavior_applicable(leaves, tracer, state, index, round) {
-            break;
+) -> bool {
+    if states[index as usize].stamp != round {
+        let first = first_other_answer::<L, T, false>(
+            leaves,
+            tracer,
+            Call::Applicable,
+            index + 1..end,
+            #[inline(always)]
+            |leaves, tracer, asked, applicable| {
+                for option in asked {
+                    tell_applicable(leaves, tracer, option, option == applicable);
+                }
+            },
+        );
+        // The options' answers are only needed again if the arbitrator is asked for a command.
+        if first < end {
+            for (option, state) in (index + 1..).zip(&mut states[index as usize + 1..=first as usize]) {
+                (state.stamp, state.applicable) = (round, option == first);
+            }
         }
-        index += 1;
+        let state = &mut states[index as usize];
+        (state.stamp, state.applicable) = (round, first < end);
     }
-    index
+    tell_applicable(leaves, tracer, index, states[index as usize].applicable)
 }
 
 #[inline(always)]
@@ -107,33 +118,65 @@ pub(super) fn condition<L: Leaves, T: Tracer<L>>(leaves: &mut L, tracer: &mut T,
 
 /// Ticks a run of conditions while they answer `GO_ON`. Returns the first that does not, or the run's end.
 /// With the child `second`, the fallback `parent` has fallen back.
-#[inline(never)]
-pub(super) fn first_other_answer<L: Leaves, T: Tracer<L>, const GO_ON: bool>(
+#[inline(always)]
+pub(super) fn conditions<L: Leaves, T: Tracer<L>, const GO_ON: bool>(
     leaves: &mut L,
     tracer: &mut T,
     run: Range<NodeIndex>,
     parent: NodeIndex,
     second: NodeIndex,
 ) -> NodeIndex {
-    let tell = |leaves: &mut L, tracer: &mut T, index, answer| {
-        tracer.event(leaves, index, Event::Returned(Status::from_success(answer)));
-        if !GO_ON && index == second {
-            fell_back(leaves, tracer, parent);
-        }
-    };
-    for index in run.clone() {
-        if condition(leaves, tracer, index) != GO_ON {
-            tell(leaves, tracer, index, !GO_ON);
-            return index;
-        }
-        tell(leaves, tracer, index, GO_ON);
-    }
-    run.end
+    first_other_answer::<L, T, GO_ON>(
+        leaves,
+        tracer,
+        Call::Check,
+        run,
+        #[inline(always)]
+        |leaves, tracer, asked, other| {
+            for index in asked.clone() {
+                tracer.event(leaves, index, Event::Returned(Status::from_success((index == other) != GO_ON)));
+            }
+            if !GO_ON && asked.contains(&second) {
+                tracer.event(leaves, parent, Event::FallbackTaken);
+            }
+        },
+    )
 }
 
-#[inline(never)]
-fn fell_back<L, T: Tracer<L>>(leaves: &mut L, tracer: &mut T, fallback: NodeIndex) {
-    tracer.event(leaves, fallback, Event::FallbackTaken);
+/// Asks the leaves of a run while they answer `GO_ON`. Returns the first that does not, or the run's end.
+/// `tell` hears which have been asked, and which has given the other answer, if that is among them.
+#[inline(always)]
+fn first_other_answer<L: Leaves, T: Tracer<L>, const GO_ON: bool>(
+    leaves: &mut L,
+    tracer: &mut T,
+    call: Call,
+    Range { mut start, end }: Range<NodeIndex>,
+    tell: impl Fn(&mut L, &mut T, Range<NodeIndex>, NodeIndex),
+) -> NodeIndex {
+    // In a trace, what a leaf notes stands just before its answer. Without one, the host can ask them all.
+    let mut has_failed = false;
+    if !T::EXPLAINS {
+        let (other, result) = leaves.ask_while::<GO_ON>(call, start..end);
+        if result.is_ok() {
+            tell(leaves, tracer, start..end.min(other + 1), other);
+            return other;
+        }
+        tell(leaves, tracer, start..other, other);
+        (start, has_failed) = (other, true);
+    }
+    for index in start..end {
+        let result = match call {
+            _ if core::mem::take(&mut has_failed) => Err(Failed),
+            Call::Check => leaves.check(index),
+            _ => leaves.applicable(index),
+        };
+        if result.unwrap_or_else(|_| failed(leaves, tracer, index, call)) != GO_ON {
+            tell(leaves, tracer, index..index + 1, index);
+            return index;
+        }
+        tell(leaves, tracer, index..index + 1, index + 1);
+    }
+    end
 }
 
 /// Records a question's error, which counts as false.

@@ -2,27 +2,55 @@
 
 use super::Engine;
 use crate::leaves::{Call, Leaves};
-use crate::program::{Kind, Mode, NodeIndex, Span};
+use crate::program::{Kind, Mode, NodeIndex};
 use crate::trace::{Event, OptionOutcome, Tracer, Verdict};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
-    /// Judges the commands since `mark`, which `node` proposes. The first objection ends it.
+    /// Judges the commands since `mark` and then the `held` one, which `node` proposes. The first objection ends it.
     #[inline(always)]
-    pub(super) fn verify(&mut self, node: NodeIndex, verifiers: Span, mut mark: usize) -> OptionOutcome {
-        if verifiers.start == verifiers.end {
-            return OptionOutcome::Passed;
+    pub(super) fn verify(
+        &mut self,
+        node: NodeIndex,
+        verifiers: &[NodeIndex],
+        mark: usize,
+        held: Option<&L::Command>,
+    ) -> OptionOutcome {
+        if self.commands().mark() > mark && !verifiers.is_empty() {
+            let outcome = self.verify_emitted(node, verifiers, mark);
+            if outcome != OptionOutcome::Passed {
+                return outcome;
+            }
         }
-        while let Some(command) = self.commands().at(mark) {
-            let command = command.clone();
+        let Some(command) = held else { return OptionOutcome::Passed };
+        self.verify_one(node, verifiers, command)
+    }
+
+    #[inline(never)]
+    fn verify_emitted(&mut self, node: NodeIndex, verifiers: &[NodeIndex], mut mark: usize) -> OptionOutcome {
+        let mut outcome = OptionOutcome::Passed;
+        while outcome == OptionOutcome::Passed
+            && let Some(command) = self.commands().at(mark).cloned()
+        {
+            outcome = self.verify_one(node, verifiers, &command);
             mark += 1;
-            for &verifier in self.program.list(verifiers) {
-                let verdict = self.verdict(verifier, &command);
-                self.trace(node, Event::Verified { verifier, verdict });
-                match verdict {
-                    Verdict::Passed => {}
-                    Verdict::Rejected => return OptionOutcome::Rejected,
-                    Verdict::Error => return OptionOutcome::Error,
-                }
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn verify_one(
+        &mut self,
+        node: NodeIndex,
+        verifiers: &[NodeIndex],
+        command: &L::Command,
+    ) -> OptionOutcome {
+        for &verifier in verifiers {
+            let verdict = self.verdict(verifier, command);
+            self.trace(node, Event::Verified { verifier, verdict });
+            match verdict {
+                Verdict::Passed => {}
+                Verdict::Rejected => return OptionOutcome::Rejected,
+                Verdict::Error => return OptionOutcome::Error,
             }
         }
         OptionOutcome::Passed
