@@ -40,6 +40,7 @@ impl Budget {
 }
 
 /// Runs `call` with a fresh budget.
+#[inline(always)]
 pub(crate) fn within<T>(operations: u32, deadline: Deadline, call: impl FnOnce() -> T) -> T {
     struct Cleanup;
     impl Drop for Cleanup {

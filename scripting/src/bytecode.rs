@@ -36,6 +36,7 @@ impl BytecodeScript {
 }
 
 impl Callable for BytecodeScript {
+    #[inline(always)]
     fn call(
         &self,
         name: &str,
@@ -44,14 +45,17 @@ impl Callable for BytecodeScript {
     ) -> ScriptResult<Dynamic> {
         let kept = MACHINE.take().filter(|machine| std::ptr::eq(machine.engine, self.engine));
         let mut machine = kept.unwrap_or_else(|| {
-            Box::new(Machine { engine: self.engine, vm: Vm::new(self.engine), scope: Scope::new() })
+            // `Vm::new` would lock and clear its trace of faults in every call.
+            let vm = Vm::with_global_state(self.engine, self.engine.new_global_runtime_state());
+            Box::new(Machine { engine: self.engine, vm, scope: Scope::new() })
         });
         let mut options = CallFnOptions::new().eval_ast(false);
         options.this_ptr = this;
         let result =
             machine.vm.call_fn_with_options(options, &mut machine.scope, &self.program, name, arguments);
-        // After an error, it may still hold what the script was working on.
-        MACHINE.set(Some(machine).filter(|_| result.is_ok()));
+        // After an error, it may still hold what the script was working on. One that was caught leaves a fault.
+        let is_clean = result.is_ok() && machine.vm.fault_trace().is_empty();
+        MACHINE.set(is_clean.then_some(machine));
         result
     }
 }

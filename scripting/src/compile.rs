@@ -40,7 +40,11 @@ impl ScriptCompiler for Rhai {
         files: &mut dyn ScriptFiles,
     ) -> Result<Script, LeafError> {
         let shared = engines::SHARED.get(queries);
-        let units = Units::load(shared, code, folder, files)?;
+        let mut units = Units::load(shared, code, folder, files)?;
+        // Only an import's errors need the name of their file, whose count of references each call would change.
+        if units.imported.is_empty() {
+            units.main.ast.clear_source();
+        }
         let functions = units.main.functions();
         let always_true =
             analysis::always_true(&units.main.written, &[Call::Applicable.name(), Call::Committed.name()]);

@@ -28,6 +28,7 @@ pub(crate) trait Callable: Send + Sync {
 pub(crate) struct Arguments<I>(pub(crate) I);
 
 impl<I: Iterator<Item = Dynamic>> rhai::FuncArgs for Arguments<I> {
+    #[inline(always)]
     fn parse<C: Extend<Dynamic>>(self, arguments: &mut C) {
         arguments.extend(self.0);
     }
@@ -96,14 +97,20 @@ impl<C: Callable> ScriptLeaf<C> {
             ctx.undoing_timeouts(|ctx| {
                 let mut this = self.uses_this.then(|| this_of(ctx));
                 let result = thread::lend(ctx, || self.code.call(call.name(), this.as_mut(), arguments));
-                let result = result.map_err(|error| explain(*error, &self.file, self.lines[call as usize]));
-                if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline) {
-                    return Err(timed_out());
+                let mut keep = || this.as_ref().map_or(Ok(()), |this| self.keep(ctx, call, this));
+                match result {
+                    // Moving it would stall the processor, which has just written it piece by piece.
+                    Ok(ref result) => keep().and_then(|()| read(result)),
+                    Err(error) => {
+                        let error = explain(*error, &self.file, self.lines[call as usize]);
+                        if error.kind() == ErrorKind::Deadline {
+                            return Err(timed_out());
+                        }
+                        // The call's own error matters more than one about `this`.
+                        let _ = keep();
+                        Err(error)
+                    }
                 }
-                let kept = this.map_or(Ok(()), |this| self.keep(ctx, call, &this));
-                let result = result?;
-                kept?;
-                read(&result)
             })
         })
     }

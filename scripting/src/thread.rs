@@ -17,7 +17,7 @@ const BETWEEN_MEMORY_READINGS: Duration = Duration::from_millis(5);
 
 thread_local! {
     static CONTEXT: RefCell<Context> = RefCell::default();
-    static BUDGET: Cell<Budget> = const { Cell::new(Budget::NONE) };
+    static BUDGET: RefCell<Budget> = const { RefCell::new(Budget::NONE) };
     static METER: Cell<Option<Meter>> = const { Cell::new(None) };
     static CAPTURED: RefCell<Vec<Dynamic>> = const { RefCell::new(Vec::new()) };
     static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
@@ -28,6 +28,7 @@ pub(crate) fn context<T>(act: impl FnOnce(&mut Context) -> T) -> T {
 }
 
 /// Makes `ctx` current while `call` runs, and gives it back even after a panic.
+#[inline(always)]
 pub(crate) fn lend<T>(ctx: &mut Context, call: impl FnOnce() -> T) -> T {
     struct Loan<'a>(&'a mut Context);
     impl Drop for Loan<'_> {
@@ -46,6 +47,7 @@ pub(crate) fn captured<T>(act: impl FnOnce(&mut Vec<Dynamic>) -> T) -> T {
 }
 
 /// Runs `call` on a stack that the deepest value cannot overflow.
+#[inline(always)]
 pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
     struct Running(bool);
     impl Drop for Running {
@@ -55,7 +57,7 @@ pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
     }
     silence_panics_in_scripts();
     let _running = Running(IS_RUNNING.replace(true));
-    BUDGET.set(budget);
+    update_budget(|current| *current = budget);
     METER.set(None);
     stacker::maybe_grow(crate::STACK_BYTES / 2, crate::STACK_BYTES, call)
 }
@@ -76,11 +78,12 @@ fn silence_panics_in_scripts() {
 }
 
 /// Returns the budget after the change.
+#[inline(always)]
 pub(crate) fn update_budget(change: impl FnOnce(&mut Budget)) -> Budget {
-    let mut budget = BUDGET.get();
-    change(&mut budget);
-    BUDGET.set(budget);
-    budget
+    BUDGET.with_borrow_mut(|budget| {
+        change(budget);
+        *budget
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -147,6 +147,7 @@ impl Interface {
             interface.values_too_rich(&project.name)
         };
         let mut names = Names::default();
+        interface.leaves.reserve_exact(groups.len());
         for (instances, ports) in groups.iter().zip(ports) {
             let (first, compiled) = (instances[0], interface.compiled());
             let (source, id) =

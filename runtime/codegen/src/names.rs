@@ -89,12 +89,14 @@ impl Names {
 
 /// One line that cannot end a comment, start one, or hide code.
 pub(crate) fn remark(text: &str) -> String {
-    let visible = |letter: char| match letter {
-        '"' | '\'' | '\\' => letter.to_string(),
-        _ if letter.is_whitespace() => " ".into(),
-        _ => letter.escape_debug().to_string(),
-    };
-    let line: String = text.chars().map(visible).collect();
+    let mut line = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            ' '..='~' => line.push(letter),
+            _ if letter.is_whitespace() => line.push(' '),
+            _ => line.extend(letter.escape_debug()),
+        }
+    }
     line.replace("*/", "* /").replace("/*", "/ *").replace("??/", "?? /")
 }
 

@@ -35,7 +35,7 @@ fn seal_of(words: &str, body: &str) -> String {
 }
 
 pub(crate) fn sealed(body: &str) -> String {
-    format!("{}\n{body}", seal_of(SEAL, body))
+    [&seal_of(SEAL, body), "\n", body].concat()
 }
 
 /// A starter that follows the graph for as long as nobody has edited it.

@@ -238,3 +238,17 @@ fn too_many_agents_times_nodes_are_refused() {
         "{problems:?}"
     );
 }
+
+#[test]
+fn errors_that_a_script_catches_leave_nothing_behind() {
+    let script = "fn fail() { throw 1; }
+fn command(ctx) { for i in 0..100 { try { fail(); } catch {} } 2 }";
+    let project = project(&guarded_by_a_fallback(), &[("bad.rhai", script)]);
+    let mut agent = Agent::new(arbitree_testkit::support::prepare(&project).plans[0].compiled.clone(), 0, 0);
+    let mut run = |ticks: std::ops::Range<u64>| {
+        ticks.for_each(|tick| _ = agent.tick(Arc::new(Value::Unit), Clock::at(tick, 0.1)))
+    };
+    run(0..4);
+    assert!(allocation_counter::measure(|| run(4..104)).bytes_current < 10_000);
+    assert_eq!(agent.commands(), [2.into()]);
+}

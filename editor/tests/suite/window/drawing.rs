@@ -195,6 +195,9 @@ fn an_idle_window_does_not_repaint() {
     let folder = TestFolder::with_sample("pacman");
     let mut window = Window::open(&folder, Some("pacman.json"));
     window.select("avoid_ghost");
+    // The proofs start after a pause, and each result asks for a frame.
+    window.click("Proofs");
+    window.wait_for(" proved");
     window.0.remove_cursor();
     window.0.run_steps(30);
     assert!(!window.0.ctx.has_requested_repaint(), "{:?}", window.0.ctx.repaint_causes());

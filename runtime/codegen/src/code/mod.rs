@@ -81,8 +81,9 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
     let lowered = Lowered::of(project, language, options)?;
     let (code, interface, name) = (c::Code::new(&lowered), &lowered.interface, &lowered.interface.name);
     c::check_texts(project, interface)?;
-    let mut generated =
-        vec![(format!("{name}.h"), sealed(&code.header())), (format!("{name}.c"), sealed(&code.source()))];
+    // Making the source takes the most memory, so the header comes after it.
+    let source = sealed(&code.source());
+    let mut generated = vec![(format!("{name}.h"), sealed(&code.header())), (format!("{name}.c"), source)];
     let mut supply = Vec::from_iter(interface.methods().map(|(leaf, call)| code.signature(leaf, call)));
     let (mut starters, mut what, mut check) =
         (Vec::new(), format!("`struct {name}_world`, and the leaves"), None);

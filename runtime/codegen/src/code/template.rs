@@ -7,7 +7,7 @@ use crate::ir::Name;
 /// Keeps the lines between `@if a b` and `@else` or `@end` only if `a` or `b` is needed, and then replaces
 /// each `@name@`. What is put in is not searched again, as it may be a user's text.
 pub(super) fn fill(template: &str, needs: &BTreeSet<Name>, parts: &[&(&str, String)]) -> String {
-    let (mut text, mut conditions) = (String::new(), Vec::new());
+    let (mut pieces, mut conditions) = (Vec::new(), Vec::new());
     for line in template.lines() {
         match (line, line.strip_prefix("@if ")) {
             (_, Some(names)) => conditions.push(names.split(' ').any(|name| needs.contains(name))),
@@ -15,17 +15,20 @@ pub(super) fn fill(template: &str, needs: &BTreeSet<Name>, parts: &[&(&str, Stri
             ("@end", _) => conditions.truncate(conditions.len().saturating_sub(1)),
             _ if conditions.contains(&false) => {}
             _ => {
-                let start = text.len();
+                let start = pieces.len();
                 for (place, piece) in line.split('@').enumerate() {
                     let part = parts.iter().find(|part| place % 2 == 1 && part.0 == piece);
-                    text += part.map_or(piece, |(_, part)| part.trim_end_matches('\n'));
+                    pieces.push(part.map_or(piece, |(_, part)| part.trim_end_matches('\n')));
                 }
                 // A part without text leaves no empty line.
-                text.extend((line.is_empty() || text.len() > start).then_some('\n'));
+                if line.is_empty() || pieces[start..].iter().any(|piece| !piece.is_empty()) {
+                    pieces.push("\n");
+                }
             }
         }
     }
-    text
+    // A text that grows would take up to twice the room.
+    pieces.concat()
 }
 
 /// The lines of each item, indented by `depth`.

@@ -1,6 +1,7 @@
 //! Working out what is constant within one function, and tidying its control flow.
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 use super::data::{Case, Form, Op};
 use super::expr::{Expr, Literal, Operator, all, any, local, not};
@@ -211,8 +212,13 @@ fn tidied(stmt: Stmt) -> Block {
 
 /// Merges equal arms, and puts the one with the most labels last, where it becomes the default.
 fn switch(value: Expr, arms: Vec<Arm>) -> Block {
-    let mut merged: IndexMap<Block, Vec<Literal>> = IndexMap::new();
-    arms.into_iter().for_each(|arm| merged.entry(arm.body).or_default().extend(arm.labels));
+    let mut merged: IndexMap<Block, Vec<Literal>> = IndexMap::with_capacity(arms.len());
+    for Arm { labels, body } in arms {
+        match merged.entry(body) {
+            Entry::Occupied(same) => same.into_mut().extend(labels),
+            Entry::Vacant(new) => drop(new.insert(labels)),
+        }
+    }
     let mut arms = Vec::from_iter(merged.into_iter().map(|(body, labels)| Arm { labels, body }));
     let Some(largest) =
         (0..arms.len()).max_by_key(|&place| (arms[place].body.is_empty(), arms[place].labels.len()))

@@ -20,6 +20,7 @@ struct Progress {
 
 impl Module {
     pub(crate) fn simplify(&mut self) {
+        self.functions.shrink_to_fit();
         let mut progress = Progress {
             callees: self.functions.iter().map(|function| callees_of(&function.body)).collect(),
             calls: Vec::new(),
@@ -177,8 +178,9 @@ fn fields_read(block: &Block, read: &mut HashSet<Name>) {
     }
 }
 
-/// Turns each `Let` of a variable that is in scope into an assignment.
+/// Turns each `Let` of a variable that is in scope into an assignment. As the last pass, it also frees spare room.
 fn declare_once(block: &mut Block, in_scope: &mut Vec<Expr>) {
+    block.shrink_to_fit();
     let outer = in_scope.len();
     for stmt in block {
         match stmt {

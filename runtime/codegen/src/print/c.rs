@@ -7,11 +7,14 @@ use crate::ir::{Block, Expr, Helper, Literal, Module, Op, Receiver, Stmt, Type, 
 use crate::names::c_member;
 
 pub(crate) fn string(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| match byte {
-        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    });
-    format!("\"{}\"", String::from_iter(escaped))
+    let mut quoted = String::from('"');
+    for byte in text.bytes() {
+        match byte {
+            b' '..=b'~' if !b"\"\\?".contains(&byte) => quoted.push(byte.into()),
+            _ => quoted += &format!("\\{byte:03o}"),
+        }
+    }
+    quoted + "\""
 }
 
 fn is_void(holds: &Type) -> bool {
@@ -97,13 +100,10 @@ impl<'a> CPrinter<'a> {
             Literal::Zero(_) => self.made(&constant.clone().into()),
             Literal::Text(text) => string(text),
             Literal::Unset => format!("{}unset()", self.prefix),
+            Literal::Named(Type::Node, name) => [&self.upper, "NODE_", name].concat(),
+            Literal::Named(Type::Key, name) => [&self.upper, "KEY_", name].concat(),
             Literal::Named(of, name) => {
-                let name = if matches!(of, Type::Node | Type::Key) {
-                    name.to_string()
-                } else {
-                    name.to_shouty_snake_case()
-                };
-                format!("{}{}_{name}", self.upper, format!("{of:?}").to_uppercase())
+                format!("{}{}_{}", self.upper, format!("{of:?}").to_uppercase(), name.to_shouty_snake_case())
             }
             Literal::NoNode => format!("{}NO_NODE", self.upper),
             Literal::Zeros(item, _) => if *item == Type::Bool { "{false}" } else { "{0}" }.into(),
@@ -149,6 +149,7 @@ impl<'a> CPrinter<'a> {
             self.block(&function.body, true);
             self.out.close();
         }
+        self.out.text.shrink_to_fit();
         self.out.text
     }
 

@@ -306,6 +306,7 @@ impl<'a> Writer<'a> {
         let node = if is_action { self.actions[0] } else { it.index };
         if is_action {
             parameters.insert(0, ACTION);
+            arguments.reserve_exact(1);
             arguments.insert(0, it.name.clone());
         }
         let place = *self.places.entry((job, node)).or_insert(self.module.functions.len());

@@ -4,4 +4,5 @@
 mod conformance;
 mod engine;
 mod properties;
+mod runs;
 mod silence;
