@@ -150,6 +150,10 @@ pub(crate) fn uses_this(ast: &AST) -> bool {
     !walk(ast, &mut |path| !matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_)))))
 }
 
+pub(crate) fn catches(ast: &AST) -> bool {
+    !walk(ast, &mut |path| !matches!(path.last(), Some(ASTNode::Stmt(Stmt::TryCatch(..)))))
+}
+
 /// The line on which the first function of this name opens its body.
 pub(crate) fn line_of(ast: &AST, name: &str) -> Option<usize> {
     ast.iter_fn_def()

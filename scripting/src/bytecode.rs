@@ -45,7 +45,7 @@ impl Callable for BytecodeScript {
     ) -> ScriptResult<Dynamic> {
         let kept = MACHINE.take().filter(|machine| std::ptr::eq(machine.engine, self.engine));
         let mut machine = kept.unwrap_or_else(|| {
-            // `Vm::new` would lock and clear its trace of faults in every call.
+            // `Vm::new` would lock and clear its record of errors in every call.
             let vm = Vm::with_global_state(self.engine, self.engine.new_global_runtime_state());
             Box::new(Machine { engine: self.engine, vm, scope: Scope::new() })
         });
@@ -53,7 +53,8 @@ impl Callable for BytecodeScript {
         options.this_ptr = this;
         let result =
             machine.vm.call_fn_with_options(options, &mut machine.scope, &self.program, name, arguments);
-        // After an error, it may still hold what the script was working on. One that was caught leaves a fault.
+        // After an error, it may still hold what the script was working on. Its record of caught errors
+        // is never cleared, and would grow.
         let is_clean = result.is_ok() && machine.vm.fault_trace().is_empty();
         MACHINE.set(is_clean.then_some(machine));
         result

@@ -41,8 +41,8 @@ impl ScriptCompiler for Rhai {
     ) -> Result<Script, LeafError> {
         let shared = engines::SHARED.get(queries);
         let mut units = Units::load(shared, code, folder, files)?;
-        // Only an import's errors need the name of their file, whose count of references each call would change.
-        if units.imported.is_empty() {
+        // Each call would copy the file's name into the VM. Only errors in imports and caught errors show it.
+        if units.imported.is_empty() && !analysis::catches(&units.main.written) {
             units.main.ast.clear_source();
         }
         let functions = units.main.functions();

@@ -8,7 +8,7 @@ use arbitree_codegen::RecordedRun;
 use arbitree_debugger::{Frame, History, Ticks};
 use arbitree_exchange::Options;
 use arbitree_graph::internal::display::counted;
-use arbitree_graph::{Id, Node, Project};
+use arbitree_graph::{Id, Logic, Node, Project};
 use arbitree_link::recording::{HostRecording, Recording};
 use arbitree_run::RunInputs;
 use arbitree_sim::Registry;
@@ -82,6 +82,13 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         })?;
     load::from_working_folder(exported.warnings, &arguments.file).iter().for_each(say);
     write!(out, "Wrote {}.\n{}", arguments.out.display(), exported.report)?;
+    let has_script = |node: &Arc<Node>| matches!(node.logic, Logic::Script(_) | Logic::Expr(_));
+    if matches!(arguments.to, Target::Rust | Target::C)
+        && !arguments.scripts
+        && project.document.nodes.values().any(has_script)
+    {
+        say("The graph's scripts are not in this export. With --scripts, they are compiled into it.");
+    }
     Ok(Answer::Fine)
 }
 

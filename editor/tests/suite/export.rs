@@ -20,6 +20,14 @@ fn compile_both(folder: &TestFolder, name: &str) {
 }
 
 #[test]
+fn an_export_without_the_scripts_says_how_to_get_them() {
+    let folder = TestFolder::with_sample("line_robot");
+    folder.run("export line_robot.json --to c -o plain").expect(0, "With --scripts");
+    let compiled = folder.run("export line_robot.json --to c --scripts -o compiled");
+    assert!(!compiled.expect(0, "Wrote").err.contains("--scripts"));
+}
+
+#[test]
 fn every_sample_compiles_cleanly() {
     for sample in arbitree_samples::SAMPLES {
         compile_both(&TestFolder::with_sample(sample.name), sample.name);

@@ -72,7 +72,7 @@ pub struct Context {
     pub(crate) child_to_halt: Option<usize>,
     /// Of the last call that failed, until the tracer takes it.
     pub(crate) error: Option<LeafError>,
-    /// Of the last rejection, likewise.
+    /// Of the last rejection, until a trace takes it or the tick ends.
     pub(crate) reason: Cow<'static, str>,
     /// Calls in this tick, less the kinds that tracing may add.
     pub(crate) calls: u32,

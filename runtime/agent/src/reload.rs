@@ -68,7 +68,7 @@ impl Agent {
         for &node in &stopped {
             engine.stop(node);
         }
-        self.ctx.tracing = tracing;
+        (self.ctx.tracing, self.ctx.reason) = (tracing, "".into());
         stopped
     }
 

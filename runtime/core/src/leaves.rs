@@ -134,14 +134,17 @@ pub trait Leaves {
         self.command(node).map_err(|Failed| Call::Command)
     }
 
-    /// Calls `check` or else `applicable` of one leaf after another, while the answer is `GO_ON`. Returns
+    /// Asks one leaf after another while the answer is `GO_ON`. `call` is `Check` or `Applicable`. Returns
     /// the first leaf with another answer or an error, or else the end of `run`.
     #[doc(hidden)]
     fn ask_while<const GO_ON: bool>(
         &mut self,
         call: Call,
         run: Range<NodeIndex>,
-    ) -> (NodeIndex, Result<(), Failed>) {
+    ) -> (NodeIndex, Result<(), Failed>)
+    where
+        Self: Sized,
+    {
         for node in run.clone() {
             let answer = if call == Call::Check { self.check(node) } else { self.applicable(node) };
             if answer != Ok(GO_ON) {

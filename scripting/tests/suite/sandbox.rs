@@ -252,3 +252,10 @@ fn command(ctx) { for i in 0..100 { try { fail(); } catch {} } 2 }";
     assert!(allocation_counter::measure(|| run(4..104)).bytes_current < 10_000);
     assert_eq!(agent.commands(), [2.into()]);
 }
+
+#[test]
+fn a_caught_error_names_its_file() {
+    let body =
+        "let file = 0; try { let none = []; file = none[1]; } catch (error) { file = error.source; } file";
+    assert_eq!(command_of(body), "bad.rhai");
+}

@@ -32,7 +32,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     ) -> Option<NodeIndex> {
         let start = decision.start;
         let Extension { highest, margin, .. } = self.extension(decision.arbitrator);
-        let (mut best, mut best_held): (Option<(NodeIndex, f64)>, _) = (None, None);
+        let mut best: Option<(NodeIndex, f64)> = None;
         let mut next = decision.arbitrator + 1;
         while next < end {
             let option = next;
@@ -61,7 +61,8 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             };
             match self.cost(option, own.commands, held.as_ref(), is_incumbent).map(ranked) {
                 Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
-                    (best, best_held) = (Some((option, cost)), held);
+                    best = Some((option, cost));
+                    self.commands().emit_held(&mut held);
                     let end = self.board().mark();
                     if end > start.writes {
                         self.board().hide(own.writes..end);
@@ -79,7 +80,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 }
             }
         }
-        self.commands().emit_held(&mut best_held);
+
         let end = self.board().mark();
         self.board().reveal(start.writes..end);
         best.map(|(option, _)| option)

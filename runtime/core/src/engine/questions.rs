@@ -154,7 +154,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         self.plan(index).children_end != 0 && self.tracer.applicability(index) == Some(false)
     }
 
-    /// The same for a behavior in a run, of which the trace has no answer yet.
+    /// Explains a behavior in a run, of which the trace has no answer yet.
     #[inline(always)]
     fn explain_plain(&mut self, index: NodeIndex) -> bool {
         let result = self.leaves.applicable(index);
