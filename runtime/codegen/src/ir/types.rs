@@ -39,7 +39,8 @@ pub enum Type {
     CommandRef,
     /// What a leaf returns. In C the error is a flag in the context.
     Result(Box<Type>),
-    Array(Box<Type>, usize),
+    /// A wider length would make every expression larger.
+    Array(Box<Type>, u32),
     /// A constant list, as a leaf takes it.
     List(Box<Type>),
     /// A value of a script that holds no information, such as `()`.
@@ -51,7 +52,7 @@ pub enum Type {
 
 impl Type {
     pub fn array(self, length: usize) -> Self {
-        Self::Array(Box::new(self), length)
+        Self::Array(Box::new(self), u32::try_from(length).unwrap_or(u32::MAX))
     }
 
     pub fn or_error(self) -> Self {
@@ -88,7 +89,7 @@ impl Type {
             }
             Self::U64 | Self::Int | Self::Float | Self::Text => (8, 1),
             Self::Value => (16, 1),
-            Self::Array(item, length) => (item.bytes().0, *length),
+            Self::Array(item, length) => (item.bytes().0, *length as usize),
             _ => (4, 1),
         }
     }

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::internal::Instance;
+use arbitree_agent::internal::stub::Stub;
 
-use arbitree_agent::{Leaf, Text};
+use arbitree_agent::{Leaf, Status, Text};
 use arbitree_core::{self as core, Extension, Mode, NodeIndex, OptionSettings, Policy, Span, random};
 
 use super::scopes::Scopes;
@@ -27,6 +28,8 @@ struct Compiler<'a> {
     instances: HashMap<(usize, Place), NodeIndex>,
     ids_seen: HashSet<Id>,
     params_made: usize,
+    /// All built-in nodes and most stubs share this one.
+    succeeding_stub: Arc<Stub>,
 }
 
 /// `None` if the program would be too large.
@@ -45,6 +48,7 @@ pub(super) fn compile(
         instances: HashMap::with_capacity(count),
         ids_seen: HashSet::with_capacity(count),
         params_made: 0,
+        succeeding_stub: Arc::new(Status::Success.into()),
     };
     let compiled = &mut compiler.scopes.compiled;
     compiled.nodes.reserve(count);
@@ -136,7 +140,10 @@ impl Compiler<'_> {
             compiled.extensions.push(extension);
         }
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
-        compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| Arc::new(node.stub())));
+        compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| match node.stub() {
+            stub if stub == *self.succeeding_stub => self.succeeding_stub.clone(),
+            stub => Arc::new(stub),
+        }));
         self.places.push(place);
         self.instances.insert((scope, place), index);
         Some(index)
