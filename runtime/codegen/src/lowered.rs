@@ -73,6 +73,9 @@ impl Lowered {
 }
 
 fn rich_keys_read_as_plain(project: &Project, interface: &Interface, module: &Module) -> Vec<Problem> {
+    if interface.keys.values().all(|key| key.holds.form().is_none()) {
+        return Vec::new();
+    }
     let mut read = HashSet::new();
     module.visit(&mut |expr| {
         read.extend(if let Expr::Helper(Helper::Get, key) = expr { key.first().cloned() } else { None })

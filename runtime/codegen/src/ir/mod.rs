@@ -86,9 +86,14 @@ impl Module {
 
     /// The constants that are in use, with their places.
     pub fn constants(&self) -> Vec<(usize, &Expr)> {
-        let (ops, all) =
-            (self.ops(), self.scripts.iter().flat_map(|scripts| scripts.constants.iter().enumerate()));
-        all.filter(|(place, _)| ops.contains(&Op::Constant(*place))).collect()
+        let Some(scripts) = &self.scripts else { return Vec::new() };
+        let ops = self.ops();
+        scripts
+            .constants
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| ops.contains(&Op::Constant(*place)))
+            .collect()
     }
 
     /// The functions that the first one leads to, each after those that it calls. Calls form no circle.
