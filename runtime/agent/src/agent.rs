@@ -251,6 +251,7 @@ impl Agent {
     /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
     pub fn forget_tick(&mut self) {
         self.ctx.effects.commands.clear();
+        // Items that may own memory are overwritten with a variant that owns none.
         clear(&mut self.ctx.trace, |entry| {
             if !matches!(entry.step, Step::Event(_)) {
                 entry.step = Step::WasBusy;

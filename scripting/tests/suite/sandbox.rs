@@ -164,6 +164,15 @@ fn replaced_functions_give_what_rhai_gives() {
     assert_eq!(command_of("[3.0, 1.0, 2.0].order(|x, y| x - y)"), json!([1.0, 2.0, 3.0]));
 }
 
+/// How many bytes the agent's next `ticks` leave allocated, after four that fill its caches.
+fn bytes_left_by(agent: &mut Agent, ticks: u64) -> i64 {
+    let mut run = |ticks: std::ops::Range<u64>| {
+        ticks.for_each(|tick| _ = agent.tick(Arc::new(Value::Unit), Clock::at(tick, 0.1)))
+    };
+    run(0..4);
+    allocation_counter::measure(|| run(4..4 + ticks)).bytes_current
+}
+
 #[test]
 fn closures_that_capture_themselves_are_freed() {
     let script = "fn helper() { let a = []; let b = [|| a]; a.push(|| b); a.pad(5000, 0); }
@@ -173,11 +182,7 @@ fn command(ctx) { helper(); let o = #{ cells: [] }; o.cells.pad(5000, 0); o.size
         arbitree_scripting::load_bundle(&arbitree_testkit::bundles::bundle(&project), |_| None).unwrap();
     for compiled in [bundled, arbitree_testkit::support::prepare(&project).plans[0].compiled.clone()] {
         let mut agent = Agent::new(compiled, 0, 0);
-        let mut run = |ticks: std::ops::Range<u64>| {
-            ticks.for_each(|tick| _ = agent.tick(Arc::new(Value::Unit), Clock::at(tick, 0.1)))
-        };
-        run(0..4);
-        assert!(allocation_counter::measure(|| run(4..24)).bytes_current < 10_000);
+        assert!(bytes_left_by(&mut agent, 20) < 10_000);
         assert_eq!(agent.commands(), [1.into()]);
     }
 }
@@ -245,11 +250,7 @@ fn errors_that_a_script_catches_leave_nothing_behind() {
 fn command(ctx) { for i in 0..100 { try { fail(); } catch {} } 2 }";
     let project = project(&guarded_by_a_fallback(), &[("bad.rhai", script)]);
     let mut agent = Agent::new(arbitree_testkit::support::prepare(&project).plans[0].compiled.clone(), 0, 0);
-    let mut run = |ticks: std::ops::Range<u64>| {
-        ticks.for_each(|tick| _ = agent.tick(Arc::new(Value::Unit), Clock::at(tick, 0.1)))
-    };
-    run(0..4);
-    assert!(allocation_counter::measure(|| run(4..104)).bytes_current < 10_000);
+    assert!(bytes_left_by(&mut agent, 100) < 10_000);
     assert_eq!(agent.commands(), [2.into()]);
 }
 

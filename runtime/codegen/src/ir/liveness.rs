@@ -10,7 +10,10 @@ use super::stmt::{Block, Stmt, mentions};
 type Live = HashSet<Expr>;
 
 pub(super) fn remove_dead_stores(body: &mut Block) {
-    let is_store = |stmt: &Stmt| matches!(stmt, Stmt::Let(place, _) | Stmt::Assign(place, ..) if matches!(place.root(), Expr::Local(_)));
+    let is_store = |stmt: &Stmt| match stmt {
+        Stmt::Let(place, _) | Stmt::Assign(place, ..) => matches!(place.root(), Expr::Local(_)),
+        _ => false,
+    };
     if body.iter().any(|stmt| stmt.has(&is_store)) {
         clean(body, Live::new(), &Default::default());
     }

@@ -306,6 +306,7 @@ impl<'a> Writer<'a> {
         let node = if is_action { self.actions[0] } else { it.index };
         if is_action {
             parameters.insert(0, ACTION);
+            // An empty vector would grow to four, in each of very many calls.
             arguments.reserve_exact(1);
             arguments.insert(0, it.name.clone());
         }

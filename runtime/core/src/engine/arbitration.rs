@@ -3,7 +3,6 @@
 use core::ops::Range;
 
 use super::{Engine, Marks};
-
 use crate::leaves::Leaves;
 use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
 use crate::state::Status;

@@ -8,7 +8,6 @@ use core::ops::Range;
 use super::{Engine, runs};
 use crate::blackboard::{BoardValue, Slot};
 use crate::leaves::{Call, Leaves, Next};
-
 use crate::program::{NodeIndex, Setting, Span};
 use crate::state::Status::{self, Failure, Running, Skipped, Success};
 use crate::trace::{Event, Tracer};

@@ -6,11 +6,14 @@ use crate::program::{Kind, NodeIndex};
 use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
+    /// Returns whether the node did not have control before.
     #[inline(always)]
-    pub(super) fn gain(&mut self, index: NodeIndex) {
-        if !core::mem::replace(&mut self.state(index).in_control, true) {
+    pub(super) fn gain(&mut self, index: NodeIndex) -> bool {
+        let is_new = !core::mem::replace(&mut self.state(index).in_control, true);
+        if is_new {
             self.trace(index, Event::Gained);
         }
+        is_new
     }
 
     /// Gives a behavior control, and asks it for its command. It has control even if `gain_control`
@@ -21,11 +24,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         index: NodeIndex,
         held: &mut Option<L::Command>,
     ) -> OptionOutcome {
-        let (tick, state) = (self.moment.tick, self.state(index));
-        let gains = !core::mem::replace(&mut state.in_control, true);
+        let gains = self.gain(index);
         if gains {
-            state.started = tick as u32;
-            self.trace(index, Event::Gained);
+            self.state(index).started = self.moment.tick as u32;
         }
         match self.leaves.gain_and_command(index, gains, held) {
             Ok(()) => OptionOutcome::Passed,
