@@ -6,10 +6,13 @@ use arbitree_agent::bundle::BundleError;
 use arbitree_agent::internal::bundle::Bundle;
 use arbitree_debugger::Frame;
 use arbitree_exchange::{Options, Refusal};
-use arbitree_graph::internal::{text, write_atomically};
+use arbitree_graph::internal::saving::{Replaces, Save};
+use arbitree_graph::internal::seal::Seal;
 use arbitree_graph::{Problem, Project};
 use arbitree_scripting::Rhai;
 use arbitree_sim::Registry;
+
+const NO_EXPORT: &str = "would be replaced, and is no earlier export of this kind, or has been edited";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Target {
@@ -72,12 +75,13 @@ impl Target {
 pub(crate) enum ExportError {
     Refused(Refusal),
     Unwritten(String),
-    /// It would do harm, which this describes, and was not forced.
-    NeedsForce(String),
 }
 
-/// What to tell the user of an export.
+/// An export that is ready to be written, and what to tell the user of it.
 pub(crate) struct Exported {
+    pub(crate) files: Save,
+    /// How it would change the meaning of the user's own leaves, which needs their consent.
+    pub(crate) changed_arguments: Option<String>,
     pub(crate) report: String,
     /// Those of `check`, and those of compiling scripts.
     pub(crate) warnings: Vec<Problem>,
@@ -101,20 +105,21 @@ pub(crate) fn export(
     options: &Options,
     frame: Option<&Frame>,
     out: &Path,
-    force: bool,
 ) -> Result<Exported, ExportError> {
-    let exported = |report, own: Vec<Problem>| {
+    let exported = |files, changed_arguments, report, own: Vec<Problem>| {
         let warnings = registry.prepare(project).problems.into_iter().filter(|problem| !problem.is_error());
-        Exported { report, warnings: warnings.chain(own).collect() }
+        Exported { files, changed_arguments, report, warnings: warnings.chain(own).collect() }
     };
-    let (language, picture) = (Rhai::default(), |text: String| (text.into_bytes(), String::new()));
-    let (bytes, report) = match target {
+    let language = Rhai::default();
+    let picture =
+        |text: String, seal: Seal| ((seal.on(&text).into_bytes(), seal.replaces(NO_EXPORT)), String::new());
+    let ((bytes, replaces), report) = match target {
         #[cfg(feature = "window")]
         Target::RustWithScripts | Target::CWithScripts => {
             let (target, mut options) =
                 (if target == Target::CWithScripts { Target::C } else { Target::Rust }, options.clone());
             options.scripts = true;
-            let work = || export(project, registry, target, &options, None, out, force);
+            let work = || export(project, registry, target, &options, None, out);
             return crate::large_stack::on_large_stack(work).map_err(ExportError::Unwritten)?;
         }
         Target::Rust | Target::C => {
@@ -126,53 +131,39 @@ pub(crate) fn export(
                 (project.clone(), None)
             };
             let export = generate(&project, &language, options)?;
-            if let Some(changes) = export.changed_arguments(out).filter(|_| !force) {
-                return Err(ExportError::NeedsForce(changes));
-            }
-            export.write_changing_arguments(out).map_err(ExportError::Unwritten)?;
-            return Ok(exported(export.report, inferred.into_iter().chain(export.warnings).collect()));
+            let (files, changed) =
+                (export.files_in(out).map_err(ExportError::Unwritten)?, export.changed_arguments(out));
+            let warnings = inferred.into_iter().chain(export.warnings).collect();
+            return Ok(exported(files, changed, export.report, warnings));
         }
         Target::Xml => arbitree_exchange::xml(project)
-            .map(|(text, report)| (arbitree_formats::xml::encoded(&project.document, &text), report))?,
-        Target::Svg => picture(svg(project, frame)),
+            .map(|(text, report)| (arbitree_formats::xml::exported_file(&project.document, &text), report))?,
+        Target::Svg => picture(svg(project, frame), Seal::of_markup("SVG")),
         Target::Png => {
-            (crate::raster::png(&svg(project, frame)).map_err(ExportError::Unwritten)?, String::new())
+            let png = crate::raster::png(&svg(project, frame)).map_err(ExportError::Unwritten)?;
+            ((png, Replaces::output(NO_EXPORT, crate::raster::is_unedited_png)), String::new())
         }
-        Target::Dot => picture(arbitree_exchange::dot(&project.document)),
-        Target::Mermaid => picture(arbitree_exchange::mermaid(&project.document)),
+        Target::Dot => {
+            picture(arbitree_exchange::dot(&project.document), Seal { kind: "DOT", comment: ["//", ""] })
+        }
+        Target::Mermaid => picture(
+            arbitree_exchange::mermaid(&project.document),
+            Seal { kind: "Mermaid", comment: ["%%", ""] },
+        ),
         Target::Bundle => {
             let queries = registry.world_of(&project.document).map_or(&[][..], |world| world.queries);
-            arbitree_exchange::bundle(project, &language, queries, options)?
+            let (bytes, report) = arbitree_exchange::bundle(project, &language, queries, options)?;
+            ((bytes, Replaces::output(NO_EXPORT, is_bundle)), report)
         }
     };
-    if !force && !may_replace(project, target, &bytes, out) {
-        return Err(ExportError::NeedsForce(format!(
-            "{} would be replaced, and is no earlier export of this kind. Choose another name",
-            out.display()
-        )));
-    }
-    write_atomically(out, &bytes)
-        .map_err(|error| ExportError::Unwritten(format!("cannot write {}: {error}", out.display())))?;
-    Ok(exported(report, Vec::new()))
+    let mut files = Save::default();
+    files.write(out, bytes, replaces);
+    Ok(exported(files, None, report, Vec::new()))
 }
 
-/// A slip of the shell's completion must not cost a file that somebody else wrote.
-fn may_replace(project: &Project, target: Target, new: &[u8], out: &Path) -> bool {
-    if !out.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
-        return true;
-    }
-    let new = String::from_utf8_lossy(new).replace('\0', "");
-    match target {
-        Target::Bundle => {
-            let is_readable =
-                |old: Vec<u8>| matches!(Bundle::from_bytes(&old), Ok(_) | Err(BundleError::Newer(2..256)));
-            out.metadata().is_ok_and(|old| old.len() < 1 << 30) && std::fs::read(out).is_ok_and(is_readable)
-        }
-        Target::Xml => arbitree_formats::is_xml_of(&project.document, &new, out, &Rhai::default()),
-        Target::Png => crate::raster::is_our_png(out),
-        Target::Svg | Target::Dot | Target::Mermaid => {
-            text::read(out).is_ok_and(|old| arbitree_picture::is_same_kind_of_picture(&old, &new))
-        }
-        _ => false,
-    }
+/// A bundle has a checksum, so one that can be read is unedited.
+fn is_bundle(path: &Path) -> bool {
+    let is_readable =
+        |old: Vec<u8>| matches!(Bundle::from_bytes(&old), Ok(_) | Err(BundleError::Newer(2..256)));
+    path.metadata().is_ok_and(|old| old.len() < 1 << 30) && std::fs::read(path).is_ok_and(is_readable)
 }

@@ -3,6 +3,7 @@
 use std::io::BufReader;
 use std::path::Path;
 
+use arbitree_graph::internal::saving::digest;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
 
@@ -10,8 +11,8 @@ use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
 const SCALE: f32 = 2.0;
 const LONGEST_SIDE: f32 = 16_000.0;
 const MOST_PIXELS: f32 = 40e6;
-/// Tells our files from others.
-const SOFTWARE: (&str, &str) = ("Software", "Arbitree");
+/// The keyword of a text with the digest of the pixels, by which an unedited picture is known again.
+const SEAL: &str = "Arbitree seal";
 
 /// The picture is opaque.
 pub(crate) fn pixels(svg: &str) -> Result<Pixmap, String> {
@@ -38,17 +39,26 @@ pub(crate) fn png(svg: &str) -> Result<Vec<u8>, String> {
     let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
     encoder.set_color(png::ColorType::Rgba);
     encoder
-        .add_text_chunk(SOFTWARE.0.into(), SOFTWARE.1.into())
+        .add_text_chunk(SEAL.into(), seal_of(pixels.data()))
         .and_then(|()| encoder.write_header()?.write_image_data(pixels.data()))
         .map_err(|error| format!("the picture cannot be encoded: {error}"))?;
     Ok(bytes)
 }
 
-pub(crate) fn is_our_png(path: &Path) -> bool {
-    let reader = std::fs::File::open(path)
-        .ok()
-        .and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
-    reader.is_some_and(|reader| {
-        reader.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == SOFTWARE)
-    })
+fn seal_of(pixels: &[u8]) -> String {
+    format!("{:016x}", digest(pixels))
+}
+
+pub(crate) fn is_unedited_png(path: &Path) -> bool {
+    let is_intact = || {
+        let mut reader =
+            png::Decoder::new(BufReader::new(std::fs::File::open(path).ok()?)).read_info().ok()?;
+        let seal =
+            reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == SEAL)?.text.clone();
+        let mut pixels =
+            vec![0; reader.output_buffer_size().filter(|size| *size <= 4 * MOST_PIXELS as usize)?];
+        reader.next_frame(&mut pixels).ok()?;
+        Some(seal == seal_of(&pixels))
+    };
+    is_intact() == Some(true)
 }

@@ -33,6 +33,8 @@ mod inspect;
 mod leaf;
 mod library;
 #[cfg(feature = "std")]
+mod locks;
+#[cfg(feature = "std")]
 mod outline;
 #[cfg(feature = "std")]
 mod parse;

@@ -1,11 +1,15 @@
 //! From a script's text to the syntax tree that runs.
 
+use arbitree_agent::Text;
 use rhai::{
     AST, ASTNode, Engine, Expr, OptimizationLevel, ParseError, ParseErrorType, Position, Scope, Stmt, Token,
 };
 
 use crate::analysis;
+use crate::closures::LOCKED;
 use crate::compare::Comparison;
+use crate::locks::self_locking_calls;
+use crate::syntax;
 
 /// How many steps a walk of the tree may take beyond one for each byte of the script.
 const MOST_REPEATED_STEPS: usize = 5_000_000;
@@ -58,7 +62,7 @@ pub(crate) fn parse(engine: &Engine, text: &str) -> Result<(AST, AST), ParseErro
     let written = as_written(engine, text)?;
     let marked = match &capturing_closures(&written)[..] {
         [] => written.clone(),
-        closures => engine.compile(with_marks(text, closures))?,
+        closures => engine.compile(with_marks(text, closures, &self_locking_calls(&written)))?,
     };
     // The optimizer copies constants into each other, outside all limits.
     let runnable = match analysis::constants_stay_small(&written) {
@@ -83,13 +87,19 @@ fn capturing_closures(ast: &AST) -> Vec<(usize, usize)> {
     places
 }
 
-/// Puts the `!` of [`crate::closures`] before each closure. Rhai has no way to change a function's tree.
-fn with_marks(text: &str, closures: &[(usize, usize)]) -> String {
+/// Puts the `!` of [`crate::closures`] before each closure, and a call that throws before each variable that would
+/// wait for its own lock. Rhai has no way to change a function's tree.
+fn with_marks(text: &str, closures: &[(usize, usize)], locked: &[(syntax::Position, Text)]) -> String {
     let mut marked = String::new();
     for (line, letters) in (1..).zip(text.split_inclusive('\n')) {
         for (column, letter) in (1..).zip(letters.chars()) {
             if letter == '|' && closures.binary_search(&(line, column)).is_ok() {
                 marked.push('!');
+            }
+            if let Ok(place) =
+                locked.binary_search_by_key(&syntax::Position(line as u32, column as u32), |it| it.0)
+            {
+                marked += &format!("{LOCKED}(\"{}\").", locked[place].1);
             }
             marked.push(letter);
         }

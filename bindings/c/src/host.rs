@@ -153,6 +153,6 @@ pub unsafe extern "C" fn arbitree_draw(host: Option<&Host>, json: *const c_char)
 pub extern "C" fn arbitree_reload(host: Option<&Host>) -> bool {
     with(host, false, |state| {
         state.binding.host.reload();
-        state.binding.host.trouble().map_or(Ok(true), |trouble| Err(trouble.into()))
+        state.binding.host.trouble_with_files().map_or(Ok(true), |trouble| Err(trouble.into()))
     })
 }

@@ -8,6 +8,7 @@ import gymnasium
 import numpy
 
 from arbitree import shapes
+from arbitree._actions import action_in
 from arbitree.world import Outcome, World
 
 __all__ = ["GymWorld"]
@@ -21,15 +22,19 @@ class GymWorld(World):
     info: dict[str, Any]
 
     def __init__(
-        self, name: str, *, idle: object = None, terminated: Outcome = "failure", pictures: bool = False
+        self,
+        name: str,
+        *,
+        idle: object = None,
+        terminated: Outcome = "failure",
+        truncated: Outcome = "failure",
+        pictures: bool = False,
     ) -> None:
-        """`idle` is the action for a tick without a command. `terminated` is the outcome of an episode that
-        ends before its time limit; one that reaches the limit has the other outcome."""
+        """`idle` is the action for a tick without a command. An episode's `info["is_success"]` gives its outcome.
+        Without that, `terminated` is the outcome of one that terminates, and one that lasts for all of its
+        `max_episode_steps` has the other. `truncated` is the outcome of one that is cut off in any other way."""
         self._name, self._idle, self._pictures = name, idle, pictures
-        self._outcomes: tuple[Outcome, Outcome] = (
-            terminated,
-            "success" if terminated == "failure" else "failure",
-        )
+        self._terminated, self._truncated = terminated, truncated
         self._made_with: dict[str, Any] | None = None
 
     def reset(self, seed: int, params: dict[str, Any], dt: float) -> None:
@@ -39,7 +44,7 @@ class GymWorld(World):
                 self.env.close()
             self.env, self._made_with = gymnasium.make(self._name, **arguments), arguments
         self.observation, self.info = self.env.reset(seed=seed)
-        self._reward = 0.0
+        self._reward, self._steps = 0.0, 0
         self._outcome: Outcome = None
 
     def observe(self, agent: int) -> object:
@@ -48,8 +53,7 @@ class GymWorld(World):
 
     def action(self, command: Any) -> Any:
         """The environment's action for the tick's last command."""
-        space = self.env.action_space
-        return numpy.asarray(command, space.dtype).reshape(space.shape) if space.shape else command
+        return action_in(self.env.action_space, command)
 
     def step(self, commands: list[list[Any]]) -> None:
         command = commands[0][-1] if commands[0] else self._idle
@@ -59,8 +63,19 @@ class GymWorld(World):
             )
         self.observation, reward, terminated, truncated, self.info = self.env.step(self.action(command))
         self._reward += float(reward)
+        self._steps += 1
         if terminated or truncated:
-            self._outcome = self._outcomes[0 if terminated else 1]
+            self._outcome = self._ending(terminated)
+
+    def _ending(self, terminated: bool) -> Outcome:
+        if "is_success" in self.info:
+            return "success" if self.info["is_success"] else "failure"
+        if terminated:
+            return self._terminated
+        limit = self.env.spec.max_episode_steps if self.env.spec else None
+        if limit is not None and self._steps >= limit:
+            return "success" if self._terminated == "failure" else "failure"
+        return self._truncated
 
     def outcome(self) -> Outcome:
         return self._outcome

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from arbitree._plain import plainer
+from arbitree._native import answer_line
 
 __all__ = ["Outcome", "World", "serve"]
 
@@ -119,7 +119,6 @@ def serve(world: World) -> None:
     with open(os.dup(1), "wb") as answers:
         # By its number, so that it also holds for libraries in C.
         os.dup2(2, 1)
-        encode = json.JSONEncoder(separators=(",", ":"), default=plainer).encode
         for line in sys.stdin.buffer:
-            answers.write(encode(_answer(world, json.loads(line))).encode() + b"\n")
+            answers.write(answer_line(_answer(world, json.loads(line))))
             answers.flush()

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use arbitree_binding::Binding;
 use pyo3::prelude::*;
@@ -10,6 +11,8 @@ use pyo3::types::{PyDict, PyTuple};
 use crate::context::PyContext;
 use crate::values::{to_python, to_value};
 use crate::{error, leaf};
+
+const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
 /// A graph that is ticked from a program's own loop.
 #[pyclass(module = "arbitree")]
@@ -35,14 +38,13 @@ impl Host {
     fn decide(&mut self, py: Python<'_>, observations: Vec<Bound<'_, PyAny>>) -> PyResult<()> {
         let values =
             observations.iter().map(|each| to_value(each, "observation")).collect::<PyResult<_>>()?;
+        let host = &mut self.binding()?.host;
+        // While an editor has the host paused, Python's other threads go on, and Ctrl+C is handled.
+        while host.address().is_some() && !py.detach(|| host.wait_for_turn(BETWEEN_SIGNAL_CHECKS)) {
+            py.check_signals()?;
+        }
         self.context.try_borrow_mut(py)?.observations = observations.into_iter().map(Bound::unbind).collect();
-        let binding = self.binding()?;
-        // An editor may pause the host, and Python's other threads must go on meanwhile.
-        let result = if binding.host.address().is_some() {
-            py.detach(|| binding.tick(values))
-        } else {
-            binding.tick(values)
-        };
+        let result = self.binding()?.tick(values);
         let mut context = self.context.try_borrow_mut(py)?;
         let (observations, interruption) =
             (std::mem::take(&mut context.observations), context.interruption.take());

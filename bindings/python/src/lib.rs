@@ -18,5 +18,6 @@ fn error(cause: impl ToString) -> PyErr {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<host::Host>()?;
     module.add_class::<context::PyContext>()?;
+    module.add_function(wrap_pyfunction!(values::answer_line, module)?)?;
     module.add("Error", module.py().get_type::<Error>())
 }

@@ -3,7 +3,7 @@
 use arbitree_agent::{Text, Value};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 /// It also stops at data that holds itself.
@@ -73,4 +73,11 @@ pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'
             Ok(entries.into_any())
         }
     }
+}
+
+/// A simulator's answer as a line of JSON. Its data is read as a host reads it.
+#[pyfunction]
+pub(crate) fn answer_line<'py>(answer: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+    let line = arbitree_run::json::text_with_nan(&to_value(answer, "answer")?, "NaN") + "\n";
+    Ok(PyBytes::new(answer.py(), line.as_bytes()))
 }

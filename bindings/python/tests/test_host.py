@@ -1,7 +1,13 @@
+import contextlib
 import dataclasses
 import enum
 import json
 import math
+import signal
+import socket
+import subprocess
+import sys
+import time
 
 import numpy
 import pytest
@@ -149,3 +155,50 @@ def test_a_tree_with_an_action_a_condition_and_a_verifier(tmp_path):
     assert host.tick({"speed": 1}) == [{"battery": 1, "mode": "fast"}]
     assert host.tick({"speed": 9}) == [0]
     assert (host.trace()["nodes"]["job"]["reason"], host.board()["driven"]) == ("too fast", 0)
+
+
+def test_reloading_survives_a_change_of_the_working_folder(graph, monkeypatch):
+    monkeypatch.chdir(graph.parent)
+    host = arbitree.Host(graph.name, {"charge": Charge})
+    monkeypatch.chdir("/")
+    graph.write_text(graph.read_text().replace("ctx.world.mode", "7"))
+    host.reload()
+    assert host.tick(Seen(50)) == [7] and host.trouble() is None
+
+
+PAUSED_HOST = """
+import sys, time, arbitree
+host = arbitree.Host(sys.argv[1], serve="127.0.0.1:0", token="t", allow_control=True)
+print(host.address(), flush=True)
+while True:
+    host.tick({"mode": 1})
+    time.sleep(0.01)
+"""
+
+
+def test_ctrl_c_ends_a_host_that_an_editor_has_paused(graph):
+    graph.write_text(graph.read_text().replace('"native": "charge"', '"expr": "1"'))
+    host = subprocess.Popen(
+        [sys.executable, "-c", PAUSED_HOST, graph], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+    address, port = host.stdout.readline().split(":")
+    with host, socket.create_connection((address, int(port))) as editor:
+
+        def send(cbor):
+            editor.sendall(len(cbor).to_bytes(4, "little") + cbor)
+
+        send(b"\xa1eHello\xa2harbitree\x01etokenat")
+        send(b"ePause")
+        heard = b""
+        while b"fpaused\xf5" not in heard:
+            heard += editor.recv(65536)
+        host.send_signal(signal.SIGINT)
+        # The pulses keep the pause on, so only the signal can end it.
+        for _ in range(600):
+            with contextlib.suppress(OSError):
+                send(b"ePulse")
+            if host.poll() is not None:
+                break
+            time.sleep(0.1)
+        host.kill()
+        assert "KeyboardInterrupt" in host.stderr.read()

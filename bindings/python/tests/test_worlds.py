@@ -40,6 +40,20 @@ serve(Tank())"""
     )
 
 
+def test_a_world_reads_its_data_as_a_host_does(tmp_path):
+    source = """
+import collections
+Point = collections.namedtuple("Point", "x y")
+class Field(World):
+    def reset(self, seed, params, dt): pass
+    def observe(self, agent): return {"at": [Point(1, 2.5)], True: float("nan"), "far": float("inf")}
+    def step(self, commands): pass
+serve(Field())"""
+    project(tmp_path, source, 'let w = ctx.world; [w.at[0].y, w["True"].is_nan(), w.far > 1e300]')
+    line = run(tmp_path, "run graph.json --trust --ticks 1 --trace").stdout.splitlines()[0]
+    assert json.loads(line)["commands"] == [[2.5, True, True]]
+
+
 def test_a_gymnasium_environment_runs_with_pictures_and_replays(tmp_path):
     source = "from arbitree.gym import GymWorld\nserve(GymWorld('CartPole-v1', pictures=True))"
     project(tmp_path, source, "let s = ctx.world.state; if s[2] + 0.5 * s[3] > 0.0 { 1 } else { 0 }")

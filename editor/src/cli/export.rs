@@ -52,7 +52,7 @@ pub(super) struct Arguments {
     /// The seed of that run
     #[arg(long, value_name = "N", default_value_t = 0, requires = "tick")]
     seed: u64,
-    /// Replace OUT whatever it holds; for rust and c, go on though arguments of leaves change their meaning
+    /// Replace files that are no unedited export; for rust and c, also let arguments of leaves change their meaning
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -70,16 +70,18 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     options.recorded =
         arguments.check.as_deref().map(|path| recorded(path, &project, arguments, registry)).transpose()?;
     let frame = arguments.tick.map(|tick| frame_at(tick, &project, arguments, registry)).transpose()?;
-    let exported =
-        export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out, arguments.force)
-            .map_err(|error| match error {
+    let exported = export(&project, registry, arguments.to, &options, frame.as_ref(), &arguments.out)
+        .map_err(|error| match error {
             ExportError::Refused(refusal) => load::refuse(&arguments.file, refusal.0),
             ExportError::Unwritten(cause) => cause.into(),
-            ExportError::NeedsForce(harm) if matches!(arguments.to, Target::Rust | Target::C) => {
-                format!("{harm}, and export with --force").into()
-            }
-            ExportError::NeedsForce(harm) => format!("{harm}, or use --force").into(),
         })?;
+    if let Some(changes) = exported.changed_arguments.filter(|_| !arguments.force) {
+        // One --force answers both, so both must have been said.
+        let edited =
+            exported.files.check().err().map(|edited| format!("\nThat also replaces this: {edited}"));
+        return Err(format!("{changes}, and export with --force{}", edited.unwrap_or_default()).into());
+    }
+    exported.files.agreed(|_| arguments.force).commit()?;
     load::from_working_folder(exported.warnings, &arguments.file).iter().for_each(say);
     write!(out, "Wrote {}.\n{}", arguments.out.display(), exported.report)?;
     let has_script = |node: &Arc<Node>| matches!(node.logic, Logic::Script(_) | Logic::Expr(_));

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use arbitree_graph::internal::write_atomically;
-
 use super::{Answer, CommandResult, complain, load, say};
 
 /// Rewrite graphs as the editor saves them
@@ -42,7 +40,6 @@ fn format(path: &Path, only_check: bool) -> CommandResult {
         say(format_args!("{} is not formatted", path.display()));
         return Ok(Answer::Bad);
     }
-    write_atomically(path, text.as_bytes())
-        .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    load::save_graph(path, &project)?;
     Ok(Answer::Fine)
 }

@@ -29,7 +29,7 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandResult {
     let import = arbitree_formats::import_with(&arguments.file, &arguments.xml.lookup()?, &Rhai::default())
         .map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
-    import.write(&arguments.out, arguments.force)?;
+    import.files_at(&arguments.out).agreed(|_| arguments.force).commit()?;
     load::from_working_folder(import.warnings.clone(), &arguments.file).iter().for_each(say);
     writeln!(
         out,

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arbitree_graph::internal::write_atomically;
 use arbitree_run::inference::infer;
 use arbitree_sim::Registry;
 
@@ -34,8 +33,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         say(format_args!("{}: the interface has all that the runs showed", path.display()));
     } else {
         Arc::make_mut(&mut project.document).interface = Some(interface);
-        write_atomically(path, project.document.to_text().as_bytes())
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        load::save_graph(path, &project)?;
         say(format_args!(
             "{}: saved the interface; `arbitree check` now checks the scripts against it",
             path.display()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arbitree_formats::xml::{self, Depth, Lookup, Opened};
 use arbitree_graph::internal::display::counted;
+use arbitree_graph::internal::saving::{Replaces, SaveError, save};
 use arbitree_graph::{OpenError, Problem, Project};
 use arbitree_run::process::Program;
 use arbitree_sim::{Registry, Setup};
@@ -46,9 +47,12 @@ impl XmlFlags {
     pub(super) fn lookup(&self) -> Result<Lookup, Failure> {
         match self.paths.iter().find(|path| !path.is_dir()) {
             Some(path) => Err(format!("--path {}: there is no such folder", path.display()).into()),
-            None => {
-                Ok(Lookup { paths: self.paths.clone(), root: self.root.clone(), models: self.models.clone() })
-            }
+            None => Ok(Lookup {
+                paths: self.paths.clone(),
+                root: self.root.clone(),
+                models: self.models.clone(),
+                trees: Vec::new(),
+            }),
         }
     }
 }
@@ -63,7 +67,7 @@ type Reading = Result<(Project, Vec<Problem>), Vec<Problem>>;
 /// With what only the XML can have wrong, from the project's folder.
 pub(super) fn open_xml(path: &Path, flags: &XmlFlags) -> Result<Reading, Failure> {
     path.metadata().map_err(|error| format!("{}: {error}", path.display()))?;
-    let with_problems = |Opened { project, warnings }| {
+    let with_problems = |Opened { project, warnings, .. }| {
         let mut problems = xml::problems(&project, Depth::Library);
         xml::locate(&project, &mut problems);
         (project, [warnings, problems].concat())
@@ -89,6 +93,15 @@ pub(super) fn project_with(path: &Path, flags: &XmlFlags) -> Result<Project, Fai
     }
 }
 
+/// The files that the graph at `path` is read from: for XML, also its includes, node models and side file.
+pub(super) fn files_of(path: &Path, flags: &XmlFlags) -> Result<Vec<PathBuf>, Failure> {
+    if !is_xml(path) {
+        return Ok(vec![path.into()]);
+    }
+    let opened = xml::open(path, &flags.lookup()?).map_err(|refusal| refuse(path, refusal.0))?;
+    Ok(opened.digests.keys().map(|file| xml::entry_of(path).with_file_name(file)).collect())
+}
+
 pub(super) fn project(path: &Path) -> Result<Project, Failure> {
     project_with(path, &XmlFlags::default())
 }
@@ -98,6 +111,15 @@ pub(super) fn graph(path: &Path) -> Result<Project, Failure> {
     Project::open(path).map_err(|error| match error {
         OpenError::Broken { problems, .. } => refuse(path, problems),
         error => error.to_string().into(),
+    })
+}
+
+/// Writes a graph back to the file that [`graph`] has read it from, unless that has changed meanwhile.
+pub(super) fn save_graph(path: &Path, project: &Project) -> Result<(), Failure> {
+    let as_read = project.text().cloned().map_or(Replaces::Nothing, Replaces::Text);
+    save(path, project.document.to_text(), as_read).map_err(|error| match error {
+        SaveError::Conflicts(_) => format!("{error}, and is left as it is; run the command again").into(),
+        error => error.into(),
     })
 }
 

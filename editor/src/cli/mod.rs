@@ -8,12 +8,14 @@ mod import;
 mod interface;
 mod load;
 mod log;
+mod merge;
 mod new;
 mod prove;
 mod replay;
 mod report;
 mod run;
 mod sweep;
+mod terminal;
 mod test;
 
 use std::io::{self, Write};
@@ -21,6 +23,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arbitree_formats::xml::Lookup;
+use arbitree_graph::internal::display::escape_controls;
+use arbitree_graph::internal::saving::SaveError;
 use arbitree_sim::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -56,7 +60,7 @@ enum Command {
     Prove(prove::Arguments),
     Sweep(sweep::Arguments),
     Report(report::Arguments),
-    Merge(sweep::MergeArguments),
+    Merge(merge::Arguments),
     Export(export::Arguments),
     Import(import::Arguments),
     Attach(attach::Arguments),
@@ -104,6 +108,16 @@ impl From<String> for Failure {
     }
 }
 
+/// For commands that have `--force`.
+impl From<SaveError> for Failure {
+    fn from(error: SaveError) -> Self {
+        match error {
+            SaveError::Conflicts(_) => Self::Message(format!("{error}; choose another name, or use --force")),
+            SaveError::Unwritable { .. } => Self::of(error),
+        }
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
@@ -143,7 +157,7 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
 }
 
 fn execute(command: Command, registry: &Registry) -> CommandResult {
-    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut out = io::BufWriter::new(terminal::Escaping::new(io::stdout().lock()));
     let answer = match command {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),
@@ -162,7 +176,7 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         Command::Test(arguments) => test::execute(&arguments, registry, &mut out),
         Command::Prove(arguments) => prove::execute(&arguments, registry, &mut out),
         Command::Report(arguments) => report::execute(&arguments, registry, &mut out),
-        Command::Merge(arguments) => sweep::merge(&arguments, &mut out),
+        Command::Merge(arguments) => merge::execute(&arguments, &mut out),
         Command::Import(arguments) => import::execute(&arguments, &mut out),
         Command::Completions { shell } => complete(shell, &mut out),
         Command::Interface(arguments) => interface::execute(&arguments, registry, &mut out),
@@ -209,7 +223,7 @@ fn open_window(
 
 /// Writes a line for a person to standard error. If that is closed, there is nobody to tell.
 fn say(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", escape_controls(&message.to_string(), &terminal::LAYOUT));
 }
 
 fn complain(failure: &Failure) -> Answer {

@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use arbitree_graph::internal::choose_from;
+use arbitree_graph::internal::saving::{Replaces, Save};
 use arbitree_samples::{SAMPLES, Sample};
 
-use super::{Answer, CommandResult};
+use super::{Answer, CommandResult, Failure};
 
 /// Start a project in a new folder
 #[derive(clap::Args)]
@@ -25,17 +26,14 @@ pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandRes
     let names: Vec<&str> = SAMPLES.iter().map(|sample| sample.name).collect();
     let sample = Sample::find(from)
         .ok_or_else(|| format!("there is no sample `{from}`; {}", choose_from(from, &names)))?;
+    let mut files = Save::default();
+    sample.files.iter().for_each(|(name, text)| files.write(&folder.join(name), *text, Replaces::Nothing));
     if let Some(taken) =
         sample.files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
     {
         return Err(format!("{} already exists; choose another folder", taken.display()).into());
     }
-    std::fs::create_dir_all(folder)
-        .map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
-    for (name, text) in sample.files {
-        let path = folder.join(name);
-        std::fs::write(&path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-    }
+    files.commit().map_err(Failure::of)?;
     let graph = folder.join(sample.graph());
     writeln!(
         out,

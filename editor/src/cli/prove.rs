@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use arbitree_graph::internal::display::{counted, printable};
-use arbitree_graph::internal::{text, write_atomically};
+use arbitree_graph::internal::saving::{Replaces, SaveError, digest, save};
+use arbitree_graph::internal::text;
 use arbitree_proof::{HOW_TO_GET_Z3, Options, Verdict, findings, generate_tests, prove};
 use arbitree_sim::Registry;
 use arbitree_testing::{ENDING, Test, TestFile};
 
-use super::{Answer, CommandResult, Failure, load, say, write_json_line};
+use super::{Answer, CommandResult, Failure, complain, load, say, write_json_line};
 
 /// Prove that the graph always has a command and keeps its rules, or find a run in which it does not
 #[derive(clap::Args)]
@@ -35,6 +36,9 @@ pub(super) struct Arguments {
     /// Write tests in which each option wins and each verifier rejects
     #[arg(long, value_name = "NEW.test.json")]
     write_tests: Option<PathBuf>,
+    /// Replace files that are no unedited counterexample of this graph
+    #[arg(long)]
+    force: bool,
     /// How long to try each claim
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
     seconds: u32,
@@ -45,36 +49,52 @@ pub(super) struct Arguments {
     xml: load::XmlFlags,
 }
 
-fn write_tests(path: &Path, graph: &Path, tests: Vec<Test>) -> Result<(), Failure> {
-    let write = || {
+/// The graph as a test file at `path` names it.
+fn graph_from(path: &Path, graph: &Path) -> Result<String, SaveError> {
+    let relative = || {
         let folder = path.with_file_name(".");
         std::fs::create_dir_all(folder.components().collect::<PathBuf>())?;
         let graph = graph.canonicalize()?;
-        let from_folder = pathdiff::diff_paths(&graph, folder.canonicalize()?).unwrap_or(graph);
-        write_atomically(
-            path,
-            TestFile::new(&from_folder.to_string_lossy().replace('\\', "/"), tests).to_text().as_bytes(),
-        )
+        Ok(pathdiff::diff_paths(&graph, folder.canonicalize()?).unwrap_or(graph))
     };
-    write().map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+    let relative = relative().map_err(|cause| SaveError::unwritable(path, cause))?;
+    Ok(relative.to_string_lossy().replace('\\', "/"))
 }
 
-/// Whether the file is not there, or holds only an earlier counterexample of this claim.
-fn may_replace(path: &Path, claim: &str) -> bool {
-    let tests = text::read(path).ok().and_then(|old| TestFile::parse("", &old).ok()).map(|file| file.tests);
-    !path.exists() || matches!(tests.as_deref(), Some([only]) if only.name == claim)
+/// A test's note ends in this and a digest, by which an unedited counterexample is known again.
+const SEAL: &str = " Seal: ";
+
+fn sealed(graph: &str, mut test: Test) -> TestFile {
+    let digest = digest(TestFile::new(graph, vec![test.clone()]).to_text().as_bytes());
+    test.note += &format!("{SEAL}{digest:016x}");
+    TestFile::new(graph, vec![test])
+}
+
+fn is_unedited_counterexample(path: &Path, graph: &str, claim: &str) -> bool {
+    let Some(file) = text::read(path).ok().and_then(|old| TestFile::parse("", &old).ok()) else {
+        return false;
+    };
+    let Some(test) = file.tests.first().filter(|test| test.name == claim) else { return false };
+    let note = test.note.rsplit_once(SEAL).unwrap_or_default().0.into();
+    file == sealed(graph, Test { note, ..test.clone() })
+}
+
+fn write_counterexample(path: &Path, test: Test, arguments: &Arguments) -> Result<(), SaveError> {
+    let (graph, claim) = (graph_from(path, &arguments.file)?, test.name.clone());
+    let text = sealed(&graph, test).to_text();
+    let otherwise = "holds other tests, is of another graph or has been edited, and is not replaced";
+    let replaces = Replaces::output(otherwise, move |old| is_unedited_counterexample(old, &graph, &claim));
+    save(path, text, replaces.or_anything(arguments.force))
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let Arguments { file, json, .. } = arguments;
-    match &arguments.write_tests {
-        Some(path) if path.exists() => {
-            return Err(format!("{} is there already; choose another name", path.display()).into());
-        }
-        Some(path) if !path.to_string_lossy().ends_with(ENDING) => {
+    let new_file = || Replaces::Nothing.or_anything(arguments.force);
+    if let Some(path) = &arguments.write_tests {
+        new_file().check(path)?;
+        if !path.to_string_lossy().ends_with(ENDING) {
             return Err(format!("the name of a test file must end in {ENDING}").into());
         }
-        _ => {}
     }
     let setup = load::prepare(file, &load::project_with(file, &arguments.xml)?, registry)?;
     let usual = Options::default();
@@ -101,15 +121,10 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
                 matches!(proof.verdict, Verdict::Possible | Verdict::Unknown) || !proof.assumes.is_empty();
             match (arguments.out.as_ref().map(|folder| folder.join(proof.file_name())), proof.counterexample)
             {
-                (Some(path), Some(_)) if !may_replace(&path, &proof.claim) => {
-                    say(format_args!(
-                        "error: {} holds other tests, and is not replaced; choose another folder",
-                        path.display()
-                    ));
-                    answer = Answer::Incomplete;
-                }
-                (Some(path), Some(found)) => write_tests(&path, file, vec![found.test])
-                    .map(|()| say(format_args!("Wrote {}.", path.display())))?,
+                (Some(path), Some(found)) => match write_counterexample(&path, found.test, arguments) {
+                    Ok(()) => say(format_args!("Wrote {}.", path.display())),
+                    Err(error) => answer = complain(&error.into()),
+                },
                 (None, Some(_)) if !json => writeln!(out, "           `-o DIR` saves this run as a test")?,
                 _ => {}
             }
@@ -142,7 +157,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             .for_each(|(name, cause)| say(format_args!("No test that {}: {cause}.", printable(name))));
         let count = generated.tests.len();
         if count > 0 {
-            write_tests(path, file, generated.tests)?;
+            save(path, TestFile::new(&graph_from(path, file)?, generated.tests).to_text(), new_file())?;
         }
         say(format_args!("Wrote {} to {}.", counted(count, "test"), path.display()));
     }

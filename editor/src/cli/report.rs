@@ -4,12 +4,15 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use arbitree_graph::internal::{text, write_atomically};
+use arbitree_graph::internal::saving::save;
+use arbitree_graph::internal::seal::Seal;
 use arbitree_sim::Registry;
 use arbitree_sweep::{Results, parse_seeds};
 
 use super::{Answer, CommandResult, Failure, load, sweep, test};
-use crate::report::{GENERATOR, Report};
+use crate::report::Report;
+
+const SEAL: Seal = Seal::of_markup("a report");
 
 /// Prove and test a graph, break it in every way, and write it all up as one HTML file
 #[derive(clap::Args)]
@@ -27,6 +30,9 @@ pub(super) struct Arguments {
     /// Test files or folders [default: those of the graph, in and below its folder]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     tests: Vec<PathBuf>,
+    /// Replace OUT even if it is no unedited report
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     plan: sweep::Plan,
     #[command(flatten)]
@@ -37,18 +43,15 @@ pub(super) struct Arguments {
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let Arguments { file, plan, trust, .. } = arguments;
-    if text::read(&arguments.out).is_ok_and(|old| !old.is_empty() && !old.contains(GENERATOR)) {
-        return Err(format!(
-            "{} would be replaced, and is no earlier report; choose another name",
-            arguments.out.display()
-        )
-        .into());
-    }
+    let replaces = SEAL
+        .replaces("would be replaced, and is no earlier report, or has been edited")
+        .or_anything(arguments.force);
+    replaces.check(&arguments.out)?;
     let project = load::project_with(file, &arguments.xml)?;
     let (trusted, folder) =
         (&trust.registry_for(&project, registry)?, project.folder.disk.clone().unwrap_or_default());
-    let (setup, mut suites, mut files) =
-        (load::prepare(file, &project, trusted)?, Vec::new(), vec![file.clone()]);
+    let (setup, mut suites, mut files) = (load::prepare(file, &project, trusted)?, Vec::new(), Vec::new());
+    files.extend(load::files_of(file, &arguments.xml)?);
     files.extend(setup.files.keys().map(|path| folder.join(path)));
     for path in if arguments.tests.is_empty() { std::slice::from_ref(&folder) } else { &arguments.tests }
         .iter()
@@ -98,8 +101,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         files,
         command: std::env::args().skip(1).collect(),
     };
-    write_atomically(&arguments.out, report.to_html().as_bytes())
-        .map_err(|error| format!("cannot write {}: {error}", arguments.out.display()))?;
+    save(&arguments.out, SEAL.on(&report.to_html()), replaces)?;
     writeln!(out, "Wrote {}.", arguments.out.display())?;
     report.verdicts().iter().try_for_each(|(_, verdict)| writeln!(out, "{verdict}"))?;
     Ok(Answer::fine_if(report.verdicts().iter().all(|(is_fine, _)| *is_fine != Some(false))))

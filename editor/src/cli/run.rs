@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::internal::display::{counted, one_line};
+use arbitree_graph::internal::saving::SaveError;
 use arbitree_link::recording::{self, Recorder};
 use arbitree_run::output::trace_lines;
 use arbitree_run::{RunInputs, params};
@@ -59,9 +60,9 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             .split_once('=')
             .ok_or_else(|| format!("`{param}` is not NAME=VALUE, such as dock.low=30"))?;
         let value = params::value_of(value);
-        params::warning_for(&project, name, &value)
-            .inspect(|warning| say(format_args!("warning: {warning}")));
+        let warning = params::warning_for(&project, name, &value);
         params::set(&mut project, name, value)?;
+        warning.inspect(|warning| say(format_args!("warning: {warning}")));
     }
     let setup = load::prepare(&arguments.file, &project, &arguments.trust.registry_for(&project, registry)?)?;
     let is_given =
@@ -82,16 +83,10 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         Run::new(inputs.setup.clone(), inputs.seed, &inputs.faults)
     };
     let mut run = run.map_err(|error| format!("the world cannot start: {error}"))?;
-    let unrecorded = |error: io::Error| {
-        let advice = if error.kind() == io::ErrorKind::AlreadyExists { ", or use --force" } else { "" };
-        format!("cannot write {}: {error}{advice}", arguments.record.clone().unwrap_or_default().display())
-    };
-    let mut recorder = arguments
-        .record
-        .as_deref()
-        .map(|path| Recorder::start(recording::create(path, arguments.force)?, &inputs))
-        .transpose()
-        .map_err(unrecorded)?;
+    let unrecorded = |cause| SaveError::unwritable(&arguments.record.clone().unwrap_or_default(), cause);
+    let file =
+        arguments.record.as_deref().map(|path| recording::create(path, arguments.force)).transpose()?;
+    let mut recorder = file.map(|file| Recorder::start(file, &inputs)).transpose().map_err(unrecorded)?;
     if let Some(note) = inputs.note_on_outside_files().filter(|_| recorder.is_some()) {
         say(format_args!("warning: {note}"));
     }
@@ -136,9 +131,9 @@ fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         let agent = if has_agents { format!("Agent {}: ", cause.agent) } else { String::new() };
         writeln!(out, "  {agent}{cause}")?;
     }
-    let width = summary.metrics.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+    let width = summary.metrics.keys().map(|name| one_line(name).chars().count()).max().unwrap_or(0);
     for (name, value) in &summary.metrics {
-        writeln!(out, "  {name:width$}  {}", value.brief(80))?;
+        writeln!(out, "  {:width$}  {}", one_line(name), value.brief(80))?;
     }
     writeln!(out, "Health: {}.", summary.health.severity().name())?;
     let mut flags: Vec<_> = summary.health.flags().iter().collect();

@@ -1,11 +1,11 @@
-//! `arbitree sweep` and `arbitree merge`
+//! `arbitree sweep`
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
 
-use arbitree_graph::{Json, Project};
+use arbitree_graph::Project;
 use arbitree_run::fault::Period;
 use arbitree_sim::{DEFAULT_TICKS, Fault, Registry};
 use arbitree_sweep::{
@@ -114,33 +114,14 @@ pub(super) fn run(sweep: &Sweep, take: &mut dyn FnMut(Line) -> io::Result<()>) -
     printed.and(swept)
 }
 
-/// Join the `--json` output of shards, or of an interrupted sweep, into one report
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  arbitree merge shard-*.jsonl")]
-pub(super) struct MergeArguments {
-    /// What `sweep --json` printed
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    #[command(flatten)]
-    format: Format,
-}
-
-#[derive(clap::Args)]
-struct Format {
+pub(super) struct Format {
     /// Print a line of JSON for each run, then the report
     #[arg(long)]
     json: bool,
     /// Print a row of CSV for each run
     #[arg(long, conflicts_with = "json")]
     csv: bool,
-}
-
-/// How the last line of `sweep --json` starts.
-const REPORT: &str = "{\"report\"";
-
-#[derive(serde::Deserialize)]
-struct LastLine {
-    shard: Option<(u64, u64)>,
 }
 
 fn shard(text: &str) -> Result<(u64, u64), String> {
@@ -151,9 +132,9 @@ fn shard(text: &str) -> Result<(u64, u64), String> {
 }
 
 /// Prints lines as they come, so that an interrupted sweep keeps them.
-fn print<W: Write>(
+pub(super) fn print<W: Write>(
     format: &Format,
-    shard: Option<(u64, u64)>,
+    shard: Option<((u64, u64), &Range<u64>)>,
     is_whole: bool,
     out: &mut W,
     produce: impl FnOnce(&mut dyn FnMut(Line) -> io::Result<()>) -> io::Result<()>,
@@ -174,7 +155,9 @@ fn print<W: Write>(
     let tuned = tune(&results)?;
     if format.json {
         let mut last = json!({ "report": report });
-        shard.iter().for_each(|shard| last["shard"] = json!(shard));
+        if let Some((shard, seeds)) = shard {
+            (last["shard"], last["seeds"]) = (json!(shard), json!([seeds.start, seeds.end]));
+        }
         tuned.iter().for_each(|(tuning, fresh)| {
             (last["tuning"], last["confirmation"]) = (json!(tuning), json!(fresh))
         });
@@ -187,16 +170,8 @@ fn print<W: Write>(
 }
 
 fn warn_of_params(project: &Project, variants: &[Variant]) {
-    // What is no JSON is taken as text, so `1.5x` reaches a scripted world, which declares no types.
-    let text_for_number = |key: &str, value: &Json| {
-        let text = value.as_str()?;
-        project.document.world.as_ref()?.params.get(key)?.as_number()?;
-        Some(format!("`{key}` is a number in {}, and `{text}` is text", project.name))
-    };
     let given = variants.iter().flat_map(|variant| &variant.label.params);
-    let warnings = given.filter_map(|(key, value)| {
-        text_for_number(key, value).or_else(|| arbitree_run::params::warning_for(project, key, value))
-    });
+    let warnings = given.filter_map(|(key, value)| arbitree_run::params::warning_for(project, key, value));
     BTreeSet::from_iter(warnings).iter().for_each(|warning| say(format_args!("warning: {warning}")));
 }
 
@@ -228,7 +203,8 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         let Some(tuning) = goal.map(|goal| results.tuning(&goal)).transpose()? else { return Ok(None) };
         tuning.confirm(&sweep, current, &false.into()).map(|confirmation| Some((tuning, confirmation)))
     };
-    let report = print(&arguments.format, arguments.shard, true, out, |take| run(&sweep, take), tune)?;
+    let shard = arguments.shard.map(|shard| (shard, &arguments.seeds));
+    let report = print(&arguments.format, shard, true, out, |take| run(&sweep, take), tune)?;
     let mut rates =
         report.groups.iter().filter(|group| group.label.fault.is_none()).map(|group| group.success_rate);
     if arguments.success_rate.is_none()
@@ -239,77 +215,4 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         say("warning: no run has succeeded; --success-rate makes that an exit status of 1");
     }
     Ok(Answer::fine_if(report.ok && rates.all(|rate| rate >= arguments.success_rate.unwrap_or(0.0))))
-}
-
-pub(super) fn merge(arguments: &MergeArguments, out: &mut impl Write) -> CommandResult {
-    let (mut lines, mut seen, mut finished) = (Vec::new(), HashSet::new(), BTreeSet::new());
-    let (mut unfinished, mut first_inputs) = (Vec::new(), HashMap::new());
-    for path in &arguments.files {
-        // A shard may well be larger than a graph may be.
-        let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
-        let text = arbitree_graph::internal::text::decode(&bytes)
-            .map_err(|error| format!("{}: {error}", path.display()))?;
-        // After a power cut, zeros stand where data had not reached the disk.
-        let text = text.trim_end_matches('\0');
-        let last_line =
-            text.lines().rfind(|line| !line.trim().is_empty()).filter(|line| line.starts_with(REPORT));
-        if last_line.is_none_or(|line| serde_json::from_str::<LastLine>(line).is_err()) {
-            unfinished.push(path.display().to_string());
-        }
-        let reports = text.lines().filter(|line| line.starts_with(REPORT));
-        finished.extend(reports.filter_map(|line| serde_json::from_str::<LastLine>(line).ok()?.shard));
-        for (number, line) in (1..)
-            .zip(text.split_inclusive('\n'))
-            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with(REPORT))
-        {
-            match serde_json::from_str::<Line>(line) {
-                Ok(line) => {
-                    let label = line.label.to_string();
-                    if let Some(inputs) = &line.inputs
-                        && let (first, first_path) =
-                            first_inputs.entry(label.clone()).or_insert((inputs.clone(), path))
-                        && first != inputs
-                    {
-                        return Err(format!("{}:{number}: `{label}` was run with another graph, script or --ticks than in {}; sweep it again, or merge these files apart", path.display(), first_path.display()).into());
-                    }
-                    lines.extend(seen.insert((label, line.seed)).then_some(line));
-                }
-                Err(error) if error.is_eof() && !line.ends_with('\n') => say(format_args!(
-                    "warning: {}:{number}: this line is cut short, and left out",
-                    path.display()
-                )),
-                Err(error) => {
-                    return Err(format!(
-                        "{}:{number}: this is no line of `sweep --json`: {error}",
-                        path.display()
-                    )
-                    .into());
-                }
-            }
-        }
-    }
-    lines.sort_by_key(|line| line.seed);
-    let lacks = |&(_, of): &(u64, u64)| (1..=of).map(|one| (one, of)).find(|shard| !finished.contains(shard));
-    let gap = match finished.iter().find_map(lacks) {
-        Some((one, of)) => {
-            Some(format!("shard {one}/{of} is missing or unfinished, so the report is of a part only"))
-        }
-        _ if lines.is_empty() => Some("the files hold no finished run".into()),
-        // With all shards there, an unfinished file is an attempt that was repeated.
-        _ if finished.is_empty() && !unfinished.is_empty() => Some(format!(
-            "the sweep did not finish in {}, so the report is of a part only",
-            unfinished.join(", ")
-        )),
-        None => None,
-    };
-    let answer = print(
-        &arguments.format,
-        None,
-        gap.is_none(),
-        out,
-        |take| lines.into_iter().try_for_each(take),
-        |_| Ok(None),
-    );
-    gap.iter().for_each(|gap| say(format_args!("warning: {gap}")));
-    Ok(Answer::fine_if(answer?.ok))
 }

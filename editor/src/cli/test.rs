@@ -4,12 +4,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::{text, write_atomically};
+use arbitree_graph::internal::saving::{Save, save};
+use arbitree_graph::internal::seal::Seal;
+use arbitree_graph::internal::text;
 use arbitree_graph::{Problem, Project};
 use arbitree_sim::Registry;
-use arbitree_testing::{ENDING, Language, Suite, TestFile, check_export, junit, summary};
+use arbitree_testing::{
+    ENDING, Language, Results, Suite, TestFile, check_export, junit, junit_of_error, summary,
+};
 
 use super::{Answer, CommandResult, Failure, load, say, write_json_line};
+
+const JUNIT: Seal = Seal::of_markup("JUnit");
 
 /// Run the tests of a graph, and report what they leave uncovered
 #[derive(clap::Args)]
@@ -24,6 +30,9 @@ pub(super) struct Arguments {
     /// Also write the results as JUnit's XML
     #[arg(long, value_name = "OUT")]
     junit: Option<PathBuf>,
+    /// Let --junit replace a file that is not Arbitree's unedited output
+    #[arg(long, requires = "junit")]
+    force: bool,
     /// Print a line of JSON for each test, then the summary
     #[arg(long)]
     json: bool,
@@ -106,6 +115,40 @@ pub(super) fn suite(
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
+    let results = match &arguments.junit {
+        Some(path) => run_with_junit(path, arguments, registry)?,
+        None => run(arguments, registry)?,
+    };
+    if arguments.json {
+        results.outcomes.iter().try_for_each(|outcome| write_json_line(out, &outcome.to_json()))?;
+        write_json_line(out, &summary(&results))?;
+    } else {
+        write!(out, "{results}")?;
+    }
+    Ok(Answer::fine_if(results.are_fine()))
+}
+
+/// However the tests end, the results of an earlier run do not stay to be taken for theirs.
+fn run_with_junit(path: &Path, arguments: &Arguments, registry: &Registry) -> Result<Results, Failure> {
+    let replaces =
+        || JUNIT.replaces("would be replaced, and is no JUnit file of Arbitree's, or has been edited");
+    replaces().or_anything(arguments.force).check(path)?;
+    if replaces().check(path).is_ok() && !path.is_symlink() {
+        let mut earlier = Save::default();
+        earlier.remove(path, replaces());
+        earlier.commit()?;
+    }
+    let results = run(arguments, registry);
+    let xml = match &results {
+        Ok(results) => junit(results),
+        Err(Failure::Message(cause)) => junit_of_error(cause),
+        Err(Failure::Output(cause)) => junit_of_error(&cause.to_string()),
+    };
+    save(path, JUNIT.on(&xml), replaces().or_anything(arguments.force))?;
+    results
+}
+
+fn run(arguments: &Arguments, registry: &Registry) -> Result<Results, Failure> {
     let mut suites = Vec::new();
     for given in &arguments.files {
         given.metadata().map_err(|error| format!("{}: {error}", given.display()))?;
@@ -150,22 +193,5 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             ));
         }
     }
-    if arguments.json {
-        results.outcomes.iter().try_for_each(|outcome| write_json_line(out, &outcome.to_json()))?;
-        write_json_line(out, &summary(&results))?;
-    } else {
-        write!(out, "{results}")?;
-    }
-    if let Some(path) = &arguments.junit {
-        if text::read(path).is_ok_and(|old| !old.trim().is_empty() && !old.contains("<testsuite")) {
-            return Err(format!(
-                "{} would be replaced, and is no JUnit file; choose another name",
-                path.display()
-            )
-            .into());
-        }
-        write_atomically(path, junit(&results).as_bytes())
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-    }
-    Ok(Answer::fine_if(results.are_fine()))
+    Ok(results)
 }

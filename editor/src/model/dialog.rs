@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use arbitree_graph::internal::saving::Conflict;
+
 use super::browser::Browser;
 use super::file_action::FileAction;
 use super::unsaved_work::UnsavedWork;
@@ -16,10 +18,13 @@ pub(crate) enum Dialog {
     Robot(String),
     /// The action would lose unsaved work.
     Unsaved(FileAction),
-    /// The file has changed on disk, and so has the graph here.
-    Conflict,
-    /// These files have changed on disk, and the action would replace them.
-    Overwrite(Vec<String>, FileAction),
+    /// Files have changed on disk, and so has the graph here. `both` has those of them with edits here.
+    Conflict {
+        changed: Vec<String>,
+        both: Vec<String>,
+    },
+    /// The action would replace these files, whose content would be lost.
+    Overwrite(Vec<Conflict>, FileAction),
     /// What an export would change, and the action that goes ahead.
     ChangedArguments(String, FileAction),
     UnsavedWork(Vec<Arc<UnsavedWork>>),

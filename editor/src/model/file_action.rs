@@ -38,10 +38,9 @@ pub(crate) enum FileAction {
     Ask(PathPurpose),
     Chosen(PathPurpose, PathBuf),
     Save,
-    /// Saves over a file that has changed on disk.
-    Overwrite,
     SaveScript,
-    OverwriteScript,
+    /// Does it again, now that the user has agreed to replace these files.
+    Replace(Vec<PathBuf>, Box<FileAction>),
     /// Exports although arguments of leaves change their meaning.
     ForceExport(Target, PathBuf),
     RevertScript,
@@ -49,7 +48,7 @@ pub(crate) enum FileAction {
     OpenScriptElsewhere,
     /// Takes the graph's file as it is on disk, as a step that can be undone.
     Reload,
-    /// Goes on with the edits, though the file has changed on disk.
+    /// Goes on with the edits, though files have changed on disk.
     KeepEdits,
     SaveThen(Box<FileAction>),
     DiscardThen(Box<FileAction>),

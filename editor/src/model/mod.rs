@@ -29,3 +29,4 @@ pub(crate) mod typing;
 pub(crate) mod unsaved_work;
 pub(crate) mod workspace;
 pub(crate) mod xml;
+pub(crate) mod xml_files;

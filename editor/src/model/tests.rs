@@ -5,7 +5,8 @@ use std::sync::atomic::AtomicBool;
 use arbitree_agent::Text;
 use arbitree_agent::internal::script::{folder_of, join_path};
 use arbitree_debugger::{Change, Request};
-use arbitree_graph::{Folder, Problem, Project};
+use arbitree_graph::internal::saving::Replaces;
+use arbitree_graph::{Folder, Problem, Project, ReadError};
 use arbitree_sim::Registry;
 use arbitree_testing::{ENDING, Failure, Gap, Results, Suite, Test, TestFile};
 
@@ -110,21 +111,23 @@ pub(crate) fn add(editor: &mut Editor, tests: Vec<Test>) -> Result<String, Strin
         format!("{} tests", tests.len())
     };
     let workspace = &mut editor.workspace;
-    let (path, text) = match files_of(&workspace.folder, &workspace.name).into_iter().next() {
+    let (path, text, replaces) = match files_of(&workspace.folder, &workspace.name).into_iter().next() {
         Some((path, text)) => {
             let added =
                 tests.iter().try_fold(text.to_string(), |text, test| TestFile::with_test(&path, &text, test));
-            (path, added.map_err(|it| format!("The test is not saved. {}: {}.", it.place(), it.message))?)
+            let added =
+                added.map_err(|it| format!("The test is not saved. {}: {}.", it.place(), it.message))?;
+            (path, added, Replaces::Text(text))
         }
         None => {
             let path = usual_file(&workspace.name);
-            if workspace.folder.memory.contains_key(&path) || workspace.has_changed_on_disk(&path, None) {
+            if workspace.folder.read(&path) != Err(ReadError::Missing) {
                 return Err(format!("The test is not saved, as {path} is of another graph."));
             }
-            (path, TestFile::new(&workspace.name, tests).to_text())
+            (path, TestFile::new(&workspace.name, tests).to_text(), Replaces::Nothing)
         }
     };
-    workspace.write_file(&path, &text)?;
+    workspace.replace_file(&path, &text, replaces)?;
     editor.tests.is_due = true;
     editor.change_view(ViewChange::Show(Pane::Tests));
     Ok(format!("Added {what} to {path}."))

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use arbitree_agent::Text;
 use serde::{Deserialize, Serialize};
 
-use super::workspace::{Draft, XmlFiles};
+use super::workspace::Draft;
+use super::xml_files::XmlFiles;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RecoveryCopy {

@@ -5,13 +5,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_formats::xml::Lookup;
 use arbitree_graph::internal::edit::UndoStack;
-use arbitree_graph::internal::text;
-use arbitree_graph::{Document, Folder, Problem, Project};
+use arbitree_graph::internal::saving::{Replaces, Save, save};
+use arbitree_graph::{Document, Folder, Project};
 use serde::{Deserialize, Serialize};
 
 use super::inventory::Inventory;
+use super::xml_files::XmlFiles;
 
 /// A script that has been typed in and not saved.
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,17 +19,6 @@ pub(crate) struct Draft {
     pub(crate) text: String,
     /// The file as it was when the typing began.
     pub(crate) base: Text,
-}
-
-/// What is known of the files of XML that is open as a document.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct XmlFiles {
-    pub(crate) lookup: Lookup,
-    /// Of each file as it was last read or written. A side file that is not there has none.
-    pub(crate) digests: BTreeMap<String, Option<u64>>,
-    /// Those of reading the files.
-    #[serde(skip)]
-    pub(crate) warnings: Vec<Problem>,
 }
 
 pub(crate) struct Workspace {
@@ -137,30 +126,33 @@ impl Workspace {
         }
     }
 
-    /// Whether a file on disk holds something other than `known`. One that is gone holds nothing to lose.
-    pub(crate) fn has_changed_on_disk(&self, path: &str, known: Option<&str>) -> bool {
-        match self.folder.disk.as_ref().map(|disk| text::read(&disk.join(path))) {
-            None | Some(Err(text::ReadError::Missing)) => false,
-            Some(found) => found.as_deref().ok().is_none_or(|found| Some(found) != known),
+    /// Adds the drafts of these scripts to `files`, for a graph in `folder`.
+    pub(crate) fn add_drafts(&self, scripts: &[String], folder: &Path, files: &mut Save) {
+        for (path, draft) in scripts.iter().filter_map(|path| self.drafts.get_key_value(path)) {
+            files.write(&folder.join(path), draft.text.as_str(), Replaces::Text(draft.base.clone()));
         }
     }
 
-    /// Those of `scripts` whose draft would replace a change that was made elsewhere.
-    pub(crate) fn scripts_changed_on_disk(&self, scripts: &[String]) -> Vec<String> {
-        let conflicts = |path: &&String| {
-            let draft = self.drafts.get(*path);
-            draft.is_some_and(|draft| {
-                [&*draft.base, &draft.text].iter().all(|known| self.has_changed_on_disk(path, Some(known)))
-            })
-        };
-        scripts.iter().filter(conflicts).cloned().collect()
+    /// The drafts of these scripts have been written, or go to memory if the graph is not on disk.
+    pub(crate) fn drafts_are_saved(&mut self, scripts: &[String]) {
+        for (path, draft) in Vec::from_iter(scripts.iter().filter_map(|path| self.drafts.remove_entry(path)))
+        {
+            self.keep_in_memory(&path, &draft.text);
+        }
+        self.files_changed();
     }
 
-    pub(crate) fn write_drafts(&mut self, scripts: &[String]) -> Result<(), String> {
-        scripts.iter().try_for_each(|path| match self.drafts.get(path).cloned() {
-            Some(draft) => self.write_file(path, &draft.text),
-            None => Ok(()),
-        })
+    fn keep_in_memory(&mut self, path: &str, text: &str) {
+        if self.folder.disk.is_none() {
+            self.folder.memory.insert(path.into(), text.into());
+            self.has_unsaved_files = true;
+        }
+    }
+
+    fn files_changed(&mut self) {
+        self.revision += 1;
+        self.reread_script();
+        self.take_inventory();
     }
 
     /// A path for a new script, named after a node.
@@ -180,23 +172,17 @@ impl Workspace {
             .unwrap_or_default()
     }
 
-    /// Writes a file beside the graph: to the disk if the graph is there, and else to memory.
+    /// Makes a new file beside the graph: on the disk if the graph is there, and else in memory.
     pub(crate) fn write_file(&mut self, path: &str, text: &str) -> Result<(), String> {
+        self.replace_file(path, text, Replaces::Nothing)
+    }
+
+    pub(crate) fn replace_file(&mut self, path: &str, text: &str, replaces: Replaces) -> Result<(), String> {
         if let Some(disk) = &self.folder.disk {
-            write_with_folders(&disk.join(path), text)?;
-        } else {
-            self.folder.memory.insert(path.into(), text.into());
-            self.has_unsaved_files = true;
+            save(&disk.join(path), text, replaces).map_err(|error| format!("Nothing was saved: {error}."))?;
         }
-        self.drafts.remove(path);
-        self.revision += 1;
-        self.reread_script();
-        self.take_inventory();
+        self.keep_in_memory(path, text);
+        self.files_changed();
         Ok(())
     }
-}
-
-pub(crate) fn write_with_folders(path: &Path, text: &str) -> Result<(), String> {
-    arbitree_graph::internal::write_with_folders(path, text)
-        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
 }

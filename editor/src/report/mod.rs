@@ -12,7 +12,7 @@ use arbitree_run::Setup;
 use arbitree_sweep::{Confirmation, Group, Sweep, Tuning};
 use sha2::{Digest, Sha256};
 
-pub(crate) const GENERATOR: &str = "<meta name=\"generator\" content=\"Arbitree\">";
+const GENERATOR: &str = "<meta name=\"generator\" content=\"Arbitree\">";
 
 pub(crate) struct Report {
     pub(crate) project: Project,
@@ -244,7 +244,7 @@ impl Report {
                 is_fine.map_or(("idle", "–"), |is_fine| if is_fine { ("", "✓") } else { ("bad", "✕") });
             format!("<li class=\"{class}\">{glyph} {}</li>\n", escaped(&text))
         };
-        let picture = crate::export::svg(&self.project, None);
+        let picture = crate::export::svg(&self.setup.shared_project(), None);
         let tuning = self.tuning.as_ref().map(|(fresh, tuning)| {
             let rows = tuning
                 .points

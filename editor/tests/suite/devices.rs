@@ -35,7 +35,8 @@ fn a_changed_script_shows_in_the_check_and_in_the_stream() {
     folder.replace("motion.rhai", "* 1.0", "* 0.9");
     folder
         .run("attach device.log --graph warehouse.json --no-window")
-        .expect(2, "from another version of warehouse.json");
+        .expect(1, "from another version of warehouse.json")
+        .expect(1, first);
     folder
         .run("export warehouse.json --to c --scripts --check good.rec -o out")
         .expect(0, "inferred from short runs");

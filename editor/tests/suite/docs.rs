@@ -10,7 +10,7 @@ fn pages() -> Vec<(std::path::PathBuf, String)> {
     let docs = repository().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let paths = docs
         .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([repository().join("README.md")]);
+        .chain(["README.md", "CHANGELOG.md"].map(|name| repository().join(name)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap().replace('\r', ""))).collect()
 }
 

@@ -97,3 +97,35 @@ fn a_side_file_gives_its_stubs_and_keys() {
 fn a_sweeps_lines_are_merged() {
     copy_of(&["sweep.jsonl"]).run("merge sweep.jsonl").expect(0, "success in 100% (51% to 100%) of 4 runs");
 }
+
+/// Each log, with the lines that the Arbitree which exported its firmware printed for it.
+fn device_logs(check: impl Fn(&TestFolder, &str, &str)) {
+    for name in ["warehouse", "pacman"] {
+        let folder = TestFolder::empty();
+        for file in
+            repository().join(format!("editor/tests/version_2/device_{name}")).read_dir().unwrap().flatten()
+        {
+            folder.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+        }
+        ["full.log", "brief.log"].into_iter().for_each(|log| check(&folder, &format!("{name}.json"), log));
+    }
+}
+
+#[test]
+fn a_devices_log_shows_its_steps_and_commands() {
+    device_logs(|folder, graph, log| {
+        let output = folder.run(&format!("attach {log} --graph {graph} --no-window"));
+        assert_eq!(output.out, folder.read("ticks.jsonl"), "{}", output.err);
+    });
+}
+
+#[test]
+fn a_devices_log_shows_them_also_if_the_export_now_has_another_state() {
+    device_logs(|folder, graph, log| {
+        let mut changed: serde_json::Value = folder.read(graph).parse().unwrap();
+        changed["blackboard"]["further_state"] = json!(1.5);
+        folder.write(graph, changed.to_string());
+        let output = folder.run(&format!("attach {log} --graph {graph} --no-window"));
+        assert_eq!(output.expect(1, "It does not name its nodes").out, folder.read("ticks.jsonl"));
+    });
+}

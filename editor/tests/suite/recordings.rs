@@ -108,14 +108,91 @@ fn files_from_outside_the_folder_are_packed_only_if_the_run_uses_them_and_are_na
     assert_eq!(Vec::from_iter(host.outside_files()), ["../common.rhai"]);
     drop(host);
     for name in ["run.rec", "host.rec"] {
-        let mut bytes = Vec::new();
-        std::io::copy(
-            &mut flate2::read::GzDecoder::new(std::fs::File::open(root.path(name)).unwrap()),
-            &mut bytes,
-        )
-        .unwrap();
-        let text = String::from_utf8_lossy(&bytes);
-        assert!(!text.contains("hunter2") && text.contains("a draft of our own"), "{text}");
+        let text = unpacked(&root, name);
+        assert!(
+            !text.contains("hunter2") && !text.contains("draft") && text.contains("Status::Running"),
+            "{text}"
+        );
         root.run(&format!("replay {name}")).expect(0, "The same commands");
     }
+}
+
+pub(crate) fn unpacked(folder: &TestFolder, name: &str) -> String {
+    let (file, mut bytes) = (std::fs::File::open(folder.path(name)).unwrap(), Vec::new());
+    std::io::copy(&mut flate2::read::GzDecoder::new(file), &mut bytes).unwrap();
+    String::from_utf8_lossy(&bytes).into()
+}
+
+#[test]
+fn a_subtree_file_and_a_host_share_no_world_and_a_rule_keeps_what_it_names() {
+    let root = TestFolder::empty();
+    let world = json!({ "command": ["sim", "--key", "hunter2"], "params": { "key": "hunter2" }, "dt": 0.5 });
+    let nodes = json!({ "go": { "type": "action", "expr": "Status::Running" }, "old": { "type": "action", "note": "hunter2" } });
+    root.write(
+        "part.json",
+        json!({ "version": 1, "world": world, "root": "old", "nodes": nodes }).to_string(),
+    );
+    root.write("limits.rhai", "fn most() { 3 }");
+    root.write("idea.rhai", "import \"limits\" as limits; fn tick(ctx) { \"hunter2\" }");
+    let nodes = json!({
+        "use": { "type": "subtree", "file": "part.json", "root": "go" },
+        "idea": { "type": "action", "script": "idea.rhai" },
+    });
+    let rule = json!({ "always": "import \"limits\" as limits; !active(\"idea\") && limits::most() == 3" });
+    root.write(
+        "g.json",
+        json!({ "version": 1, "world": world, "root": "use", "nodes": nodes, "rules": { "calm": rule } })
+            .to_string(),
+    );
+    let options = arbitree::sim::link::HostOptions::default().record(root.path("host.rec"));
+    let mut host =
+        arbitree::sim::link::Host::open(root.path("g.json"), arbitree::registry(), options).unwrap();
+    host.tick::<()>(&0).unwrap();
+    drop(host);
+    let text = unpacked(&root, "host.rec");
+    assert!(!text.contains("hunter2") && text.contains("\"dt\": 0.5"), "{text}");
+    root.run("replay host.rec").expect(0, "The same commands in all 1 tick.");
+}
+
+#[test]
+fn of_xml_from_outside_only_the_called_trees_are_passed_on() {
+    let root = TestFolder::empty();
+    root.write(
+        "other/lib.xml",
+        r#"<!-- hunter2 --><root BTCPP_format="4"><!-- hunter2 -->
+        <BehaviorTree ID="Dock"><!-- hunter2 --><Plug socket="left"/></BehaviorTree>
+        <BehaviorTree ID="Unused"><Login password="hunter2"/></BehaviorTree>
+        <TreeNodesModel><!-- hunter2 --><Action ID="Plug"><input_port name="socket"/></Action></TreeNodesModel></root>"#,
+    );
+    let main = r#"<root BTCPP_format="4"><include path="../other/lib.xml"/><BehaviorTree ID="M"><SubTree ID="Dock"/></BehaviorTree></root>"#;
+    root.write("p/m.xml", main);
+    root.run("run p/m.xml --record r.rec").expect(0, "outside the graph's folder: ../other/lib.xml");
+    root.run("import p/m.xml -o m.json").expect(0, "outside its folder: ../other/lib.xml");
+    root.run("report p/m.xml -o r.html --seeds 0..1");
+    for text in [unpacked(&root, "r.rec"), root.read("m.json"), root.read("r.html")] {
+        assert!(!text.contains("hunter2") && text.contains("Dock"), "{text}");
+    }
+    root.run("replay r.rec").expect(0, "The same commands");
+    root.run("export m.json --to xml -o again.xml").expect(0, "Wrote");
+    assert_eq!(root.read("again.xml"), main);
+}
+
+#[test]
+fn a_recording_that_unpacks_to_more_than_a_gibibyte_opens_in_little_memory() {
+    use std::io::Write;
+    let root = TestFolder::empty();
+    let fixture = arbitree_testkit::support::repository().join("editor/tests/version_2/simulator.rec");
+    root.write("small.rec", std::fs::read(fixture).unwrap());
+    let small = unpacked(&root, "small.rec");
+    let exchange = json!({ "simulator": { "request": "", "answer": { "Ok": " ".repeat(1 << 20) } } });
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(small.as_bytes()).unwrap();
+    let line = format!("{exchange}\n");
+    (0..1_030).for_each(|_| packer.write_all(line.as_bytes()).unwrap());
+    let packed = packer.finish().unwrap();
+    let used = allocation_counter::measure(|| {
+        let recording = Recording::read(packed.as_slice(), &registry()).unwrap();
+        assert_eq!((recording.ticks(), recording.replay(None).unwrap()), (5, None));
+    });
+    assert!(used.bytes_max < 64 << 20, "{used:?}");
 }

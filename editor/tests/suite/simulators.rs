@@ -34,6 +34,28 @@ pub(crate) fn simulator(reset: &str, step: &str) -> TestFolder {
     folder
 }
 
+/// Those whose ids are in the file `started`.
+fn expect_no_process(folder: &TestFolder) {
+    let has_ended =
+        |id| std::fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"));
+    let started = folder.read("started");
+    eventually("its processes end", || started.lines().all(has_ended));
+}
+
+/// Kills Arbitree once it has started so many processes.
+pub(crate) fn kill_and_expect_no_process(
+    arbitree: &mut std::process::Child,
+    folder: &TestFolder,
+    count: usize,
+) {
+    eventually("they start", || {
+        folder.path("started").exists() && folder.read("started").lines().count() >= count
+    });
+    arbitree.kill().unwrap();
+    arbitree.wait().unwrap();
+    expect_no_process(folder);
+}
+
 fn debug(folder: &TestFolder) -> Session {
     let mut session = Session::new(usual_registry().with_trust(|_| true));
     ask(&mut session, Request::Open(Project::open(folder.path("graph.json")).unwrap()));
@@ -111,18 +133,66 @@ fn each_failure_is_a_world_error_with_its_cause_and_leaves_no_process() {
         ("echo '{\"observations\":[1,2]}'", "2 observations for 1"),
         ("echo '{\"observations\":[1],\"outcom\":\"failure\"}'", "did you mean `outcome`?"),
         ("sleep 600 & echo $! >> started; wait", "did not answer within 2 s"),
+        ("setsid sleep 600 & echo $! >> started; exit 3", "has ended without an answer (exit status: 3)"),
+        ("(setsid sleep 600 & echo $! >> started); sleep 600", "did not answer within 2 s"),
+        ("env -i setsid sleep 600 & echo $! >> started; wait", "did not answer within 2 s"),
+        ("kill -s TTIN 0", "it seems to wait for the terminal"),
+        ("echo '{\"observations\":[{\"n\":0,\"range\":1}]}'", "answered twice to one request"),
     ] {
         let folder = simulator(":", step);
         folder.run("run graph.json --trust").expect(1, "WORLD_ERROR").expect(1, cause);
-        let has_ended = |id| {
-            std::fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"))
-        };
-        let started = folder.read("started");
-        eventually("its processes end", || started.lines().all(has_ended));
+        expect_no_process(&folder);
     }
     let folder = simulator(":", ":");
     folder.replace("graph.json", "\"sh\"", "\"no-such-simulator\"");
     folder.run("run graph.json --trust").expect(1, "there is no such program");
+}
+
+#[test]
+fn a_simulator_behind_a_wrapper_ends_at_its_timeout_and_with_a_killed_arbitree() {
+    let wrapped = || {
+        let folder = simulator(":", "setsid sleep 600 & echo $! >> started; wait");
+        folder.replace("graph.json", "[\"sh\"", "[\"timeout\",\"600\",\"sh\"");
+        folder
+    };
+    let folder = wrapped();
+    folder.run("run graph.json --trust").expect(1, "did not answer within 2 s");
+    expect_no_process(&folder);
+    let folder = wrapped();
+    folder.replace("graph.json", "\"timeout\":2", "\"timeout\":600");
+    kill_and_expect_no_process(&mut folder.command("run graph.json --trust").spawn().unwrap(), &folder, 2);
+}
+
+#[test]
+fn a_slow_simulator_that_is_one_answer_ahead_is_noticed() {
+    let folder = simulator(r#"echo '{"observations":[{"n":0,"range":1}]}'; sleep 0.1"#, "sleep 0.1; n=0");
+    folder.run("run graph.json --trust --ticks 70").expect(1, "answered twice to one request");
+}
+
+#[test]
+fn an_error_of_null_is_none() {
+    let folder = simulator(":", ":");
+    folder.replace("sim.sh", r#"\"takes"#, r#"\"error\":null,\"takes"#);
+    folder.run("run graph.json --trust").expect(0, "Success after 5");
+}
+
+#[test]
+fn the_arguments_of_a_simulator_are_in_no_recording_and_no_result() {
+    let folder = simulator(":", "[ $n = 3 ] && exit 1");
+    folder.replace("graph.json", "\"sim.sh\"", "\"sim.sh\",\"--api-key\",\"hunter2\"");
+    let run = folder.run("run graph.json --trust --json --record run.rec").expect(1, "`sh` has ended");
+    folder.run("report graph.json --trust --seeds 0..1 -o report.html");
+    for text in [run.out, crate::recordings::unpacked(&folder, "run.rec"), folder.read("report.html")] {
+        assert!(!text.contains("hunter2"), "{text}");
+    }
+    folder.run("replay run.rec --against graph.json").expect(0, "The same commands in all 3 ticks");
+}
+
+#[test]
+fn an_edit_that_is_saved_while_the_interface_is_inferred_is_kept() {
+    let folder = simulator(r#"sed -i 's/"go":{"type"/"go":{"note":"mine","type"/' graph.json"#, ":");
+    folder.run("interface graph.json --write --trust").expect(2, "graph.json has changed on disk");
+    assert!(folder.read("graph.json").contains("mine"));
 }
 
 #[test]

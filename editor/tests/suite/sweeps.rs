@@ -240,7 +240,71 @@ fn shards_of_different_sweeps_are_not_merged() {
     for other in ["longer", "edited"] {
         folder.run(&format!("merge one {other}")).expect(2, "another graph, script or --ticks than in one");
     }
-    folder.run("sweep warehouse.json --seeds 0..1 --ticks 1 --param people=four").expect(0, "`four` is text");
+}
+
+#[test]
+fn shards_of_different_seeds_are_refused_also_in_older_files() {
+    let folder = TestFolder::with_sample("room");
+    for is_older in [false, true] {
+        for (name, flags) in [
+            ("low_1", "0..4 --shard 1/2"),
+            ("low_2", "0..4 --shard 2/2"),
+            ("high_1", "4..8 --shard 1/2"),
+            ("high_2", "4..8 --shard 2/2"),
+            ("long_2", "0..8 --shard 2/2"),
+            ("dirty_2", "0..4 --shard 2/2 --param dirt=3"),
+        ] {
+            let out = folder.run(&format!("sweep room.json --ticks 2 --json --seeds {flags}")).out;
+            folder.write(name, if is_older { out.replace("\"seeds\":[", "\"other\":[") } else { out });
+        }
+        folder
+            .run("merge low_1 high_2")
+            .expect(2, "low_1 and high_2 are shards of different sweeps, with other --seeds");
+        folder.run("merge low_1 long_2").expect(2, "with other --seeds");
+        folder.run("merge low_1 dirty_2").expect(2, "with other graphs, parameters or faults");
+        folder.run("merge low_1 low_2 high_1 high_2").expect(0, "of 8 runs");
+    }
+}
+
+#[test]
+fn a_text_is_refused_where_a_parameter_is_a_number_or_a_flag() {
+    let folder = TestFolder::with_sample("room");
+    folder
+        .run("run room.json --param dirt=5,0")
+        .expect(2, "`dirt` is a number, such as 5 or 0.5, and \"5,0\" is text");
+    folder.run("sweep room.json --seeds 0..1 --param dirt=four").expect(2, "\"four\" is text");
+    folder.write(
+        "a.rhai",
+        "// @param low: float = 1.0\n// @param label: string = \"x\"\nfn command(ctx) { ctx.params.low }",
+    );
+    let nodes =
+        json!({ "a": { "type": "behavior", "script": "a.rhai", "params": { "on": true, "gain": 2 } } });
+    folder.write("g.json", json!({ "version": 1, "root": "a", "nodes": nodes }).to_string());
+    let run = |param: &str| folder.run(&format!("run g.json --ticks 1 --param {param}"));
+    run("a.low=0,5").expect(2, "is a number");
+    run("a.gain=2x").expect(2, "is a number");
+    run("a.on=True").expect(2, "is true or false");
+    run("a.label=5,0").expect(0, "");
+}
+
+#[test]
+fn no_cell_is_a_formula_in_a_spreadsheet_that_splits_at_semicolons() {
+    let folder = TestFolder::empty();
+    folder.write(
+        "w.rhai",
+        r#"fn init(params, seed) {} fn observe(agent) {} fn step(commands) {}
+        fn metrics() { #{ "a;=b": "x;=1+1; @y\n-2", list: ["z;=2"] } }"#,
+    );
+    let nodes = json!({ "a": { "type": "behavior", "expr": "1" } });
+    folder.write(
+        "g.json",
+        json!({ "version": 1, "world": { "script": "w.rhai" }, "root": "a", "nodes": nodes }).to_string(),
+    );
+    let table = folder.run("sweep g.json --seeds 0..1 --ticks 1 --csv").out;
+    assert!(
+        table.contains("a;'=b") && table.contains("\"x;'=1+1;' @y\n'-2\"") && table.contains(r"z\u003b=2"),
+        "{table}"
+    );
 }
 
 #[test]

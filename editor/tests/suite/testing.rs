@@ -136,3 +136,91 @@ fn a_parameter_is_held_against_its_declaration() {
     folder.run("run room.json --ticks 1 --param heat.low=99").expect(0, "warning: `heat.low` is 99");
     assert_eq!(folder.run("run room.json --ticks 1 --param heat.low=20").err, "");
 }
+
+fn with_tests(tests: &str) -> TestFolder {
+    let folder = TestFolder::empty();
+    folder.write(
+        "g.json",
+        r#"{ "version": 1, "root": "a", "nodes": { "a": { "type": "behavior", "expr": "1" } } }"#,
+    );
+    folder.write(
+        "g.test.json",
+        format!("{{ \"version\": 1.0, \"graph\": \"g.json\",\n\"tests\": [{tests}] }}"),
+    );
+    folder
+}
+
+#[test]
+fn junit_has_unique_names_and_never_an_earlier_runs_results() {
+    let test = |name: &str| json!({ "name": name, "ticks": [{ "expect": "true" }] }).to_string();
+    let folder = with_tests(&["same", "same", "same (2)"].map(test).join(","));
+    folder.run("test --junit r.xml").expect(0, "3 passed");
+    let xml = folder.read("r.xml");
+    let names =
+        Vec::from_iter(xml.split("<testcase name=\"").skip(1).map(|rest| rest.split('"').next().unwrap()));
+    assert_eq!(names, ["same", "same (2)", "same (2) (2)"]);
+    folder.replace("g.json", "behavior", "behaviour");
+    folder.run("test --junit r.xml").expect(2, "1 error");
+    assert!(
+        folder.read("r.xml").contains("<error message=\"g.json has 1 error\"")
+            && !folder.read("r.xml").contains("same")
+    );
+}
+
+#[test]
+fn a_test_file_takes_whole_decimals_and_explains_a_comment() {
+    let test =
+        r#"{ "name": "a", "seed": 3.0, "max_ticks": 1e1, "ticks": [{ "repeat": 2.0, "expect": "true" }] }"#;
+    with_tests(test).run("test").expect(0, "1 passed");
+    with_tests(&test.replace("2.0", "2.5"))
+        .run("test")
+        .expect(2, "g.test.json:2: error: 2.5 is no whole number");
+    with_tests(&format!("// Mine.\n{test}"))
+        .run("test")
+        .expect(2, "g.test.json:2: error: JSON has no comments");
+}
+
+#[test]
+fn a_report_has_the_hash_of_every_xml_file_and_the_side_file() {
+    let (folder, tree) = (TestFolder::empty(), arbitree_testkit::import::tree);
+    let main = tree("<Sequence><SubTree ID=\"Dock\"/><SubTree ID=\"Zap\"/></Sequence>");
+    folder.write(
+        "main.xml",
+        main.replacen("<BehaviorTree", "<include path=\"lib/dock.xml\"/><BehaviorTree", 1),
+    );
+    folder.write("lib/dock.xml", tree("<Plug/>").replace("Main", "Dock"));
+    folder.write("zap.xml", tree("<Beep/>").replace("Main", "Zap"));
+    folder.write("main.arbitree", r#"{ "nodes": { "Zap/Beep": { "ticks": 2 } } }"#);
+    folder.run("report main.xml -o r.html --seeds 0..1");
+    for file in ["main.xml", "lib/dock.xml", "zap.xml", "main.arbitree"] {
+        let hash = <sha2::Sha256 as sha2::Digest>::digest(folder.read(file));
+        assert!(folder.read("r.html").contains(&format!("<td>{file}</td><td>{hash:x}</td>")), "{file}");
+    }
+}
+
+#[test]
+fn no_name_steers_the_terminal() {
+    const NAME: &str = "a\u{1b}[2J\u{9b}\u{7}\rb";
+    let folder = with_tests(&json!({ "name": NAME, "ticks": [{ "expect": "false" }] }).to_string());
+    folder.write(
+        "w.rhai",
+        r#"fn init(params, seed) {} fn observe(agent) {} fn step(commands) {} fn metrics() { #{ "a\x1b[2J\x9b": 1 } }"#,
+    );
+    let nodes = json!({ NAME: { "type": "behavior", "expr": "1" } });
+    let rules = json!({ NAME: { "always": "false" } });
+    let graph = json!({ "version": 1, "world": { "script": "w.rhai" }, "root": NAME, "nodes": nodes, "rules": rules });
+    folder.write("g.json", graph.to_string());
+    for command in [
+        "run g.json --ticks 1",
+        "run g.json --ticks 1 --trace",
+        "test",
+        "sweep g.json --seeds 0..1 --ticks 1",
+    ] {
+        let output = folder.run(command);
+        let said = [output.out, output.err].concat();
+        assert!(
+            said.contains(r"a\u001b[2J\u009b") && !said.contains(|it: char| it.is_control() && it != '\n'),
+            "{said}"
+        );
+    }
+}

@@ -11,20 +11,24 @@ pub(crate) struct Writer<'a> {
     pub(crate) bytes: Vec<u8>,
 }
 
-fn cases_of(holds: &Type) -> Option<Vec<(Case, Type)>> {
+pub(crate) fn cases_of(holds: &Type) -> Option<Vec<(Case, Type)>> {
     match holds.form() {
         Some(Form::Either(cases)) => Some(cases.clone()),
         _ => (*holds == Type::Value).then(|| Case::SCALARS.map(|case| (case, case.scalar())).into()),
     }
 }
 
+pub(crate) fn put_number(bytes: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
 impl Writer<'_> {
-    pub(crate) fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.bytes.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.bytes.push(number as u8);
+    pub(crate) fn number(&mut self, number: u64) {
+        put_number(&mut self.bytes, number);
     }
 
     /// The error says which part does not fit, as the rest of a sentence that names the whole.
@@ -92,59 +96,35 @@ impl Writer<'_> {
 }
 
 /// Each method gives `None` for bytes that are not what it reads.
-pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
+pub(crate) struct Reader<'a> {
+    pub(crate) rest: &'a [u8],
+    /// How many more values it may give. Some take no bytes, and a description may ask for any number of those.
+    values_left: usize,
+    /// It refuses a flag or a choice that a sound device would not send, which helps to find where a value starts.
+    pub(crate) is_strict: bool,
+}
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, values_left: 100_000 + 8 * bytes.len(), is_strict: false }
+    }
+
+    pub(crate) fn spend(&mut self) -> Option<()> {
+        self.values_left.checked_sub(1).map(|left| self.values_left = left)
+    }
+
     pub(crate) fn number(&mut self) -> Option<u64> {
-        let length = self.0.iter().take(10).position(|byte| *byte < 0x80)? + 1;
-        let bytes = self.0.split_off(..length)?;
+        let length = self.rest.iter().take(10).position(|byte| *byte < 0x80)? + 1;
+        let bytes = self.rest.split_off(..length)?;
         Some(bytes.iter().rev().fold(0, |number, byte| (number << 7) | u64::from(byte & 0x7f)))
     }
 
-    /// A field that holds `()` is left out of its map. The state's counts, statuses and nodes are whole numbers.
-    pub(crate) fn value(&mut self, holds: &Type, scripts: &Definitions) -> Option<Value> {
-        if let Some(cases) = cases_of(holds) {
-            let number = self.number()?;
-            return self.value(&cases.iter().find(|(case, _)| *case as u64 == number)?.1, scripts);
-        }
-        Some(match (holds, holds.form()) {
-            (Type::Nothing, _) => Value::Unit,
-            (Type::Bool, _) => (self.number()? != 0).into(),
-            (Type::Int, _) => self.number().map(|bits| (bits >> 1) as i64 ^ -((bits & 1) as i64))?.into(),
-            // The shortest decimal of the narrow number reads as the device's user would write it.
-            (Type::Float, _) if scripts.is_32_bit => {
-                f32::from_bits((self.number()? as u32).swap_bytes()).to_string().parse::<f64>().ok()?.into()
-            }
-            (Type::Float, _) => f64::from_bits(self.number()?.swap_bytes()).into(),
-            (Type::Text, _) => {
-                let text = self.0.split_off(..self.0.iter().position(|byte| *byte == 0)? + 1)?;
-                String::from_utf8_lossy(&text[..text.len() - 1]).into_owned().into()
-            }
-            // A device may hold a number that is no choice, and then has the empty string for its name.
-            (Type::Choice, _) => {
-                scripts.choices.keys().nth(self.number()? as usize).cloned().unwrap_or_default().into()
-            }
-            (Type::Array(item, length), _) => {
-                (0..*length).map(|_| self.value(item, scripts)).collect::<Option<Vec<_>>>()?.into()
-            }
-            (_, Some(Form::Optional(inner))) => {
-                if self.number()? == 0 {
-                    Value::Unit
-                } else {
-                    self.value(inner, scripts)?
-                }
-            }
-            (_, Some(Form::List(item, room))) => {
-                let length = Some(self.number()? as usize).filter(|length| length <= room)?;
-                (0..length).map(|_| self.value(item, scripts)).collect::<Option<Vec<_>>>()?.into()
-            }
-            (_, Some(Form::Record(members))) => {
-                let parts = members
-                    .iter()
-                    .map(|member| Some((member.key.clone(), self.value(&member.holds, scripts)?)));
-                Value::map(parts.collect::<Option<Vec<_>>>()?.into_iter().filter(|(_, part)| !part.is_unit()))
-            }
-            _ => Value::Int(self.number()? as i64),
-        })
+    pub(crate) fn flag(&mut self) -> Option<bool> {
+        self.number().filter(|number| *number <= 1 || !self.is_strict).map(|number| number != 0)
+    }
+
+    pub(crate) fn text(&mut self) -> Option<String> {
+        let text = self.rest.split_off(..self.rest.iter().position(|byte| *byte == 0)? + 1)?;
+        Some(String::from_utf8_lossy(&text[..text.len() - 1]).into_owned())
     }
 }

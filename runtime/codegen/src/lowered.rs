@@ -11,8 +11,9 @@ use arbitree_graph::{Problem, Project};
 use crate::interface::Interface;
 use crate::ir::{Block, Expr, Helper, Literal, Module, Op, Stmt, Type};
 use crate::options::Options;
+use crate::print::items;
 use crate::rules::Rules;
-use crate::stream::export_number;
+use crate::stream::{Streamed, export_number, layout_of};
 
 pub(crate) struct Lowered {
     pub(crate) interface: Interface,
@@ -65,6 +66,20 @@ impl Lowered {
             refusals,
             notes,
         })
+    }
+
+    /// What the stream's templates are filled with, in either language.
+    pub(crate) fn stream_parts(&self) -> [(&'static str, String); 6] {
+        let streamed = layout_of(&self.interface, &self.rules.module).map(|layout| Streamed::of(&layout));
+        let Streamed { bytes, pieces, period } = streamed.unwrap_or_default();
+        [
+            ("export_number", self.export_number.to_string()),
+            ("fingerprint", self.fingerprint.to_string()),
+            ("description_bytes", bytes.len().to_string()),
+            ("description", items(bytes, 0)),
+            ("pieces", pieces.to_string()),
+            ("period", period.to_string()),
+        ]
     }
 
     pub(crate) fn warnings(&self) -> Vec<Problem> {

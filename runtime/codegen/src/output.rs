@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use arbitree_core::random;
-use arbitree_graph::internal::write_with_folders;
+use arbitree_graph::internal::saving::{Replaces, Save};
+use arbitree_graph::internal::text;
 
 use crate::arguments::changed_meanings;
 
@@ -43,8 +44,11 @@ pub(crate) fn sealed_starter((name, body): (String, String)) -> (String, String)
     (name, format!("{}\n{body}", seal_of(STARTER_SEAL, &body)))
 }
 
-fn is_untouched(words: &str, text: &str) -> bool {
-    text.split_once('\n').is_some_and(|(seal, body)| seal == seal_of(words, body))
+fn unedited(words: &'static str) -> Replaces {
+    Replaces::output("has code that was not generated", move |path| {
+        text::read(path)
+            .is_ok_and(|text| text.split_once('\n').is_some_and(|(seal, body)| seal == seal_of(words, body)))
+    })
 }
 
 impl Export {
@@ -56,10 +60,7 @@ impl Export {
 
     /// What to tell the user if this export gives arguments another meaning than the one in `folder` does.
     pub fn changed_arguments(&self, folder: &Path) -> Option<String> {
-        let old = self
-            .generated
-            .iter()
-            .filter_map(|(name, _)| arbitree_graph::internal::text::read(&folder.join(name)).ok());
+        let old = self.generated.iter().filter_map(|(name, _)| text::read(&folder.join(name)).ok());
         let new = self.generated.iter().map(|(_, text)| text.as_str());
         let changes = changed_meanings(&String::from_iter(old), &String::from_iter(new), &self.functions);
         (!changes.is_empty()).then(|| {
@@ -73,30 +74,24 @@ changes.join("\n  ")
 
     /// As [`write`](Self::write), for a user who has seen the [`changed_arguments`](Self::changed_arguments).
     pub fn write_changing_arguments(&self, folder: &Path) -> Result<(), String> {
+        self.files_in(folder)?.commit().map_err(|error| error.to_string())
+    }
+
+    /// The files to write. A starter that the user has edited is not among them.
+    #[doc(hidden)]
+    pub fn files_in(&self, folder: &Path) -> Result<Save, String> {
         if folder.is_file() {
             return Err(format!("{} is a file, and this export needs a folder", folder.display()));
         }
-        let exists = |name: &str| folder.join(name).symlink_metadata().is_ok_and(|found| found.len() > 0);
-        let is_ours = |words: &str, name: &str| {
-            arbitree_graph::internal::text::read(&folder.join(name))
-                .is_ok_and(|text| is_untouched(words, &text))
-        };
-        if let Some((name, _)) = self.generated.iter().find(|(name, _)| exists(name) && !is_ours(SEAL, name))
-        {
-            return Err(format!(
-                "{} has code that was not generated; move it away, or export to another folder",
-                folder.join(name).display()
-            ));
+        let mut save = Save::default();
+        for (name, text) in &self.generated {
+            save.write(&folder.join(name), text.as_str(), unedited(SEAL));
         }
-        for (name, text) in self
-            .generated
-            .iter()
-            .chain(self.starters.iter().filter(|(name, _)| !exists(name) || is_ours(STARTER_SEAL, name)))
-        {
-            let path = folder.join(name);
-            write_with_folders(&path, text)
-                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        for (name, text) in &self.starters {
+            if unedited(STARTER_SEAL).check(&folder.join(name)).is_ok() {
+                save.write(&folder.join(name), text.as_str(), unedited(STARTER_SEAL));
+            }
         }
-        Ok(())
+        Ok(save)
     }
 }

@@ -7,6 +7,7 @@
 
 mod evidence;
 mod frames;
+mod identify;
 mod port;
 mod repeat;
 mod source;

@@ -6,14 +6,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
+use socket2::{SockRef, TcpKeepalive};
 
 pub const DEFAULT_BAUD: u32 = 115_200;
 /// How long a read waits, and how long the thread does before it connects again.
 const PATIENCE: Duration = Duration::from_millis(250);
+/// A board that resets closes nothing. Only a probe finds out that it no longer knows the connection.
+const BETWEEN_PROBES: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Port {
     Log(PathBuf),
+    /// A FIFO, as an emulator or another program writes to.
+    Pipe(PathBuf),
     /// With its baud rate.
     Serial(String, u32),
     Tcp(String),
@@ -28,13 +33,20 @@ pub(crate) enum Input {
 }
 
 impl Port {
-    /// A file, a serial port such as `/dev/ttyUSB0` or `COM3`, or `HOST:PORT`.
+    /// A file, a FIFO, `HOST:PORT`, or a serial port such as `/dev/ttyUSB0` or `COM3`, or a link to one.
     pub fn parse(text: &str, baud: u32) -> Result<Self, String> {
-        let is_number = |digits: &str| digits.parse::<u16>().is_ok();
-        let is_serial = text.starts_with("/dev/") || text.strip_prefix("COM").is_some_and(is_number);
+        let (path, is_number) = (Path::new(text), |digits: &str| digits.parse::<u16>().is_ok());
+        let plain = text.trim_start_matches(r"\\.\").trim_end_matches(':').to_uppercase();
+        let is_com = plain.strip_prefix("COM").is_some_and(is_number);
         match text.rsplit_once(':') {
-            _ if Path::new(text).is_file() => Ok(Self::Log(text.into())),
-            _ if is_serial => Ok(Self::Serial(text.into(), baud)),
+            // On Windows, looking for a file of that name would open the port.
+            _ if is_com && (cfg!(windows) || !path.exists()) => Ok(Self::Serial(plain, baud)),
+            _ if is_pipe(text) => Ok(Self::Pipe(path.into())),
+            _ if path.is_file() => Ok(Self::Log(path.into())),
+            // A port, or the target of a link to one, is not there while its device is unplugged.
+            _ if !path.is_dir() && (path.symlink_metadata().is_ok() || text.starts_with("/dev/")) => {
+                Ok(Self::Serial(text.into(), baud))
+            }
             Some((host, port)) if !host.is_empty() && is_number(port) => Ok(Self::Tcp(text.into())),
             _ => Err(format!(
                 "`{text}` is no file, no serial port such as /dev/ttyUSB0 or COM3, and no HOST:PORT"
@@ -48,7 +60,7 @@ impl Port {
 
     pub(crate) fn name(&self) -> String {
         match self {
-            Self::Log(path) => path.display().to_string(),
+            Self::Log(path) | Self::Pipe(path) => path.display().to_string(),
             Self::Serial(name, _) | Self::Tcp(name) => name.clone(),
         }
     }
@@ -71,19 +83,35 @@ impl Port {
 
     fn open(&self) -> io::Result<Box<dyn Read>> {
         Ok(match self {
-            Self::Log(path) => Box::new(std::fs::File::open(path)?),
-            Self::Serial(name, baud) => Box::new(serialport::new(name, *baud).timeout(PATIENCE).open()?),
-            Self::Tcp(address) => {
-                let connect = |address| TcpStream::connect_timeout(&address, 20 * PATIENCE);
-                let none = Err(io::Error::other("the name has no address"));
-                let stream = address
-                    .to_socket_addrs()?
-                    .fold(none, |found, address| found.or_else(|_| connect(address)))?;
-                stream.set_read_timeout(Some(PATIENCE))?;
-                Box::new(stream)
+            Self::Log(path) | Self::Pipe(path) => Box::new(std::fs::File::open(path)?),
+            // A Pico, like many boards with USB of their own, sends nothing until DTR is set.
+            Self::Serial(name, baud) => {
+                Box::new(serialport::new(name, *baud).timeout(PATIENCE).dtr_on_open(true).open()?)
             }
+            Self::Tcp(address) => Box::new(connect(address)?),
         })
     }
+}
+
+fn connect(address: &str) -> io::Result<TcpStream> {
+    let connect = |address| TcpStream::connect_timeout(&address, 20 * PATIENCE);
+    let none = Err(io::Error::other("the name has no address"));
+    let stream =
+        address.to_socket_addrs()?.fold(none, |found, address| found.or_else(|_| connect(address)))?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    let probes = TcpKeepalive::new().with_time(BETWEEN_PROBES).with_interval(BETWEEN_PROBES);
+    SockRef::from(&stream).set_tcp_keepalive(&probes)?;
+    Ok(stream)
+}
+
+#[cfg(unix)]
+fn is_pipe(name: &str) -> bool {
+    std::fs::metadata(name).is_ok_and(|found| std::os::unix::fs::FileTypeExt::is_fifo(&found.file_type()))
+}
+
+#[cfg(not(unix))]
+fn is_pipe(name: &str) -> bool {
+    name.to_lowercase().starts_with(r"\\.\pipe\")
 }
 
 /// A read that times out sends no bytes, which finds out whether anyone still listens.
@@ -92,6 +120,12 @@ fn forward(mut source: Box<dyn Read>, sender: &Sender<Input>) -> io::Result<()> 
     loop {
         let count = match source.read(&mut buffer) {
             Ok(0) => return Ok(()),
+            // On Unix, this is the end of probes that got no answer. The read's own limit has no such code.
+            Err(error)
+                if cfg!(unix) && error.kind() == ErrorKind::TimedOut && error.raw_os_error().is_some() =>
+            {
+                return Err(error);
+            }
             Err(error)
                 if matches!(
                     error.kind(),
@@ -111,7 +145,20 @@ fn forward(mut source: Box<dyn Read>, sender: &Sender<Input>) -> io::Result<()> 
 fn reason(error: &io::Error) -> String {
     match error.kind() {
         ErrorKind::ConnectionRefused => "nothing listens there".into(),
+        ErrorKind::ConnectionReset | ErrorKind::TimedOut => "the device has gone, or has been reset".into(),
         ErrorKind::NotFound => "there is no such port".into(),
         _ => error.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_connection_is_probed_so_that_a_silent_reset_is_noticed() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let stream = connect(&listener.local_addr().unwrap().to_string()).unwrap();
+        assert!(SockRef::from(&stream).keepalive().unwrap());
     }
 }

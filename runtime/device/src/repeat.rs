@@ -18,6 +18,8 @@ const DIFFERS: &str = "The graph here decides this tick otherwise, so only the d
 pub(crate) struct Repeater {
     pub(crate) firmware: Firmware,
     pub(crate) setup: Arc<Setup>,
+    /// The place of the device's root among those of the graph.
+    pub(crate) root: usize,
 }
 
 /// What the device saw, with the answers that its queries got.
@@ -67,7 +69,7 @@ fn is_near(one: &Value, other: &Value, tolerance: f64) -> bool {
 
 impl Repeater {
     fn compiled(&self) -> &Arc<Compiled> {
-        &self.setup.plans[self.firmware.writer.root()].compiled
+        &self.setup.plans[self.root].compiled
     }
 
     fn tolerance(&self) -> f64 {
@@ -91,8 +93,8 @@ impl Repeater {
     }
 
     /// Returns whether the agent has decided as the device did.
-    fn repeat(&self, agent: &mut Agent, tick: &DeviceTick, before: &Before) -> bool {
-        let (observation, tolerance) = (before.observation.clone(), self.tolerance());
+    fn repeat(&self, agent: &mut Agent, tick: &DeviceTick) -> bool {
+        let (observation, tolerance) = (tick.observation.clone(), self.tolerance());
         let observation: Arc<dyn Observation> =
             match self.setup.queries.iter().any(|query| query.arguments.is_some()) {
                 true => Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance }),
@@ -115,7 +117,7 @@ impl Repeater {
         let mut agent = self.agent(tick.before.as_ref().unwrap_or(&Before::default()));
         let (board_before, memories_before) =
             (if tick.before.is_some() { agent.board() } else { Vec::new() }, agent.memories().to_vec());
-        let agrees = tick.before.as_ref().map(|before| self.repeat(&mut agent, &tick, before));
+        let agrees = tick.before.as_ref().map(|_| self.repeat(&mut agent, &tick));
         let (mut trace, board, memories) = match agrees {
             Some(true) => (agent.trace().to_vec(), agent.board(), agent.memories().to_vec()),
             _ => (steps::trace_of(agent.compiled(), &tick), board_before.clone(), memories_before.clone()),
@@ -132,7 +134,7 @@ impl Repeater {
             commander: (agrees == Some(true) && !tick.commands.is_empty())
                 .then(|| agent.last_to_command().clone()),
             commands: tick.commands,
-            observation: tick.before.map(|before| before.observation).unwrap_or_default(),
+            observation: tick.observation,
             board_before,
             board,
             memories_before,
@@ -154,7 +156,7 @@ impl Unpack for Repeater {
         let tick = self.firmware.read(message)?;
         let mut agent = self.agent(tick.before.as_ref()?);
         agent.inspect(wanted.clone());
-        self.repeat(&mut agent, &tick, tick.before.as_ref()?).then(|| agent.take_inspected_calls())
+        self.repeat(&mut agent, &tick).then(|| agent.take_inspected_calls())
     }
 }
 

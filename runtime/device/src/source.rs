@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_codegen::stream::{Firmware, Writer};
+use arbitree_codegen::stream::Writer;
 use arbitree_debugger::{Background, Capabilities, Connection, Frame, Source, SourceEvent, State, Ticks};
 use arbitree_graph::Project;
 use arbitree_graph::internal::display::counted;
@@ -15,8 +15,8 @@ use arbitree_run::{Setup, Summary};
 use crossbeam_channel::{Receiver, TryRecvError};
 
 use crate::frames::{Frames, Stretch};
+use crate::identify::{Export, Reading, other_version};
 use crate::port::{Input, Port};
-use crate::repeat::Repeater;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
@@ -32,6 +32,8 @@ pub struct Findings {
     pub first_difference: Option<u64>,
     /// Why the latest frame could not be read.
     pub refusal: Option<String>,
+    /// What is not shown, or not sure, as the export is not that of the graph here.
+    pub caveat: Option<String>,
 }
 
 impl Findings {
@@ -41,6 +43,7 @@ impl Findings {
         let no_frame = "No whole frame has come. Check that the firmware streams, and the baud rate.";
         let sentences = [
             self.refusal.clone(),
+            self.caveat.clone(),
             (self.ticks == 0 && self.damaged > 1 && self.refusal.is_none()).then(|| no_frame.into()),
             some(self.lost_ticks).map(|count| {
                 format!(
@@ -69,8 +72,10 @@ pub struct Device {
     waiting: VecDeque<Stretch>,
     /// Who wrote the damaged frames since the latest whole one. At the ends of a stream, no gap shows them.
     damaged_frames: Vec<Writer>,
-    /// The export that has written the latest frame, and its reader if that is this graph's.
-    writer: Option<(Writer, Result<Arc<Repeater>, String>)>,
+    /// The export that has written the latest frame.
+    export: Option<Export>,
+    /// How many of `waiting` have been searched for its description.
+    searched: usize,
     ticks: Option<ReceivedTicks>,
     /// Whether the latest tick could be repeated.
     has_reasons: bool,
@@ -100,7 +105,8 @@ impl Device {
             frames: Frames::default(),
             waiting: VecDeque::new(),
             damaged_frames: Vec::new(),
-            writer: None,
+            export: None,
+            searched: 0,
             ticks: None,
             has_reasons: false,
             findings: Findings::default(),
@@ -128,29 +134,37 @@ impl Device {
         self.ticks.as_ref().map(ReceivedTicks::latest)
     }
 
-    fn repeater(&mut self, writer: Writer) -> Result<Arc<Repeater>, String> {
-        if let Some((_, repeater)) = self.writer.as_ref().filter(|(known, _)| *known == writer) {
-            return repeater.clone();
-        }
-        let name = &self.project.name;
-        let repeater = match Firmware::of(&self.project, &*self.language, writer) {
-            Ok(Some(firmware)) if firmware.writer == writer => {
-                Ok(Arc::new(Repeater { firmware, setup: self.setup.clone() }))
-            }
-            Ok(_) => Err(format!(
-                "The stream is from another version of {name}, of its scripts or of Arbitree. Open the graph that was exported, or export this one."
-            )),
-            Err(refusal) => {
-                Err(format!("The stream cannot be read, as {name} cannot be exported: {refusal}"))
-            }
+    /// The frames of another export wait until its description has come, or will not.
+    fn can_read_next(&mut self) -> bool {
+        let Some(writer) = self.waiting.front().and_then(|next| Writer::of(next.as_ref().ok()?)) else {
+            return true;
         };
-        self.writer.insert((writer, repeater)).1.clone()
+        if self.export.as_ref().is_none_or(|export| export.writer != writer) {
+            (self.export, self.searched) =
+                (Some(Export::new(writer, &self.project, &self.setup, &*self.language)), 0);
+        }
+        let Some(export) = self.export.as_mut().filter(|export| export.reading.is_none()) else {
+            return true;
+        };
+        let is_its = |frame: &&Vec<u8>| Writer::of(frame) == Some(writer);
+        let mut is_over = self.has_ended;
+        for frame in self.waiting.range(std::mem::replace(&mut self.searched, self.waiting.len())..).flatten()
+        {
+            if is_its(&frame) { export.description.add(frame) } else { is_over = true }
+        }
+        let is_settled = is_over || export.description.is_whole() || export.description.is_overdue();
+        if is_settled {
+            export.settle(&self.setup, self.waiting.iter().flatten().filter(is_its).map(Vec::as_slice));
+        }
+        is_settled
     }
 
     fn take_frame(&mut self, message: &[u8]) {
-        let Some(repeater) = Writer::of(message).map(|writer| self.repeater(writer)) else { return };
-        self.findings.refusal = repeater.as_ref().err().cloned();
-        let Ok(repeater) = repeater else { return };
+        let export = self.export.as_ref().filter(|export| Writer::of(message) == Some(export.writer));
+        let Some(reading) = export.and_then(|export| export.reading.clone()) else { return };
+        self.findings.refusal = reading.as_ref().err().cloned();
+        let Ok(Reading { repeater, caveat }) = reading else { return };
+        self.findings.caveat = caveat;
         let Some((frame, agrees)) = repeater.show(message, &mut self.summary) else {
             return self.findings.damaged += 1;
         };
@@ -171,7 +185,7 @@ impl Device {
 
     /// Counts those that start as the latest whole frame does, which other text does not.
     fn take_damaged_frames(&mut self) -> u64 {
-        let known = self.writer.as_ref().map(|(writer, _)| *writer);
+        let known = self.export.as_ref().map(|export| export.writer);
         self.damaged_frames.drain(..).filter(|writer| Some(*writer) == known).count() as u64
     }
 
@@ -192,7 +206,10 @@ impl Device {
                 self.waiting.extend(bytes.iter().filter_map(|byte| self.frames.push(*byte)));
                 return !bytes.is_empty() || before.is_some();
             }
-            Input::Trouble(trouble) => self.connection.trouble = Some(trouble),
+            Input::Trouble(trouble) => {
+                self.waiting.extend(self.frames.finish());
+                self.connection.trouble = Some(trouble);
+            }
             Input::Ended => {
                 self.waiting.extend(self.frames.finish());
                 (self.has_ended, self.connection.trouble) =
@@ -228,7 +245,8 @@ impl Source for Device {
     }
 
     fn work(&mut self) -> Background {
-        let has_worked = match self.waiting.pop_front() {
+        let next = if self.can_read_next() { self.waiting.pop_front() } else { None };
+        let has_worked = match next {
             Some(Ok(message)) => {
                 self.take_frame(&message);
                 true
@@ -251,7 +269,7 @@ impl Source for Device {
     }
 
     fn expects_more(&self) -> bool {
-        self.input.is_some()
+        self.input.is_some() || !self.waiting.is_empty()
     }
 
     fn play(&mut self) {
@@ -270,6 +288,9 @@ impl Source for Device {
 
     fn state(&self) -> State {
         let mut sentences = self.findings.sentences();
+        if self.export.as_ref().is_some_and(|export| export.reading.is_none()) {
+            sentences.push(other_version(&self.project.name) + " Waiting for it to describe itself.");
+        }
         if sentences.is_empty() && self.ticks.is_none() && self.input.is_none() {
             sentences.push(format!("{} holds no frame of a device.", self.connection.source));
         }

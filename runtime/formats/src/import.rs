@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
+use arbitree_graph::internal::Reader;
 use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::{Reader, write_with_folders};
+use arbitree_graph::internal::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project};
 
 /// A graph made from another tool's file.
@@ -30,28 +31,20 @@ impl Import {
     /// Writes the graph to `path` with its scripts beside it. Unless told to `overwrite`, it writes
     /// nothing if that would replace the graph or change another file.
     pub fn write(&self, path: &Path, overwrite: bool) -> Result<(), String> {
-        let scripts = self
-            .project
-            .folder
-            .memory
-            .iter()
-            .map(|(name, text)| (path.with_file_name(name), text.to_string()));
-        let mut files = Vec::from_iter(
-            scripts.filter(|(path, text)| arbitree_graph::internal::text::read(path).as_ref() != Ok(text)),
-        );
-        files.push((path.into(), self.project.document.to_text()));
-        if let Some((taken, _)) =
-            files.iter().rev().find(|(path, _)| !overwrite && path.symlink_metadata().is_ok())
-        {
-            return Err(format!(
-                "{} already exists; choose another place, or replace it with --force",
-                taken.display()
-            ));
+        self.files_at(path).agreed(|_| overwrite).commit().map_err(|error| error.to_string())
+    }
+
+    #[doc(hidden)]
+    pub fn files_at(&self, path: &Path) -> Save {
+        let mut save = Save::default();
+        for (name, text) in &self.project.folder.memory {
+            let script = path.with_file_name(name);
+            if arbitree_graph::internal::text::read(&script).as_deref() != Ok(text) {
+                save.write(&script, text.as_bytes(), Replaces::Nothing);
+            }
         }
-        files.iter().try_for_each(|(path, text)| {
-            write_with_folders(path, text)
-                .map_err(|error| format!("cannot write {}: {error}", path.display()))
-        })
+        save.write(path, self.project.document.to_text(), Replaces::Nothing);
+        save
     }
 }
 
@@ -75,6 +68,8 @@ pub(crate) struct Draft {
     pub(crate) document: Document,
     pub(crate) files: BTreeMap<String, arbitree_agent::Text>,
     pub(crate) warnings: Vec<Problem>,
+    /// Of each XML file as it was read.
+    pub(crate) digests: crate::xml::Digests,
     /// Stand for trees that are empty. They do not run, and are no reason to refuse the rest.
     pub(crate) placeholders: Vec<Id>,
     locations: HashMap<Id, Location>,

@@ -9,4 +9,4 @@ pub mod xml;
 
 pub use dispatch::{import, import_with, is_foreign};
 pub use import::Import;
-pub use xml::{is_xml_of, xml};
+pub use xml::xml;

@@ -1,5 +1,7 @@
 //! Users' text and numbers, made fit for what Arbitree shows and writes.
 
+use std::borrow::Cow;
+
 use heck::ToSnakeCase;
 
 const LONGEST_IDENTIFIER: usize = 48;
@@ -23,6 +25,22 @@ pub fn printable(text: &str) -> String {
         },
         "\u{fffd}",
     )
+}
+
+/// `text` with each control character that `keep` does not name written as in JSON, so that a terminal shows it.
+pub fn escape_controls<'a>(text: &'a str, keep: &[char]) -> Cow<'a, str> {
+    let is_escaped = |letter: char| letter.is_control() && !keep.contains(&letter);
+    if !text.contains(is_escaped) {
+        return text.into();
+    }
+    let shown =
+        |letter: char| if is_escaped(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() };
+    text.chars().map(shown).collect()
+}
+
+/// A name that cannot pose as further lines of output.
+pub fn one_line(name: &str) -> Cow<'_, str> {
+    escape_controls(name, &[])
 }
 
 /// Two decimals at most, and none that are zero.

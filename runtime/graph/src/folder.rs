@@ -1,7 +1,6 @@
 //! The files around a graph: on disk, in memory, or both.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use arbitree_agent::internal::script::{ScriptFiles, join_path};
@@ -103,7 +102,8 @@ impl<'a> Reader<'a> {
     /// Whether a path that was read leads out of the graph's folder, by its own form or through a link.
     pub fn is_outside(&self, path: &str) -> bool {
         let is_below = |path: &Path| path.is_relative() && !path.starts_with("..");
-        let is_on_disk = self.folder.disk.is_some() && !self.folder.memory.contains_key(path);
+        let is_on_disk = self.folder.disk.as_ref().is_some_and(|disk| disk.join(path).exists())
+            && !self.folder.memory.contains_key(path);
         if is_on_disk { self.escapes(path, "") } else { !is_below(Path::new(path)) }
     }
 
@@ -128,35 +128,4 @@ impl ScriptFiles for Reader<'_> {
         }
         self.read_script(path)
     }
-}
-
-/// As [`write_atomically`], and makes the folders that the path lacks.
-pub fn write_with_folders(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    write_atomically(path, text.as_bytes())
-}
-
-/// Replaces a file in one step, so that a crash leaves the old content or the new, never a part.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    // Through a link, it is the linked file that is replaced.
-    let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // A device or a pipe is written to, never replaced.
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return std::fs::write(path, content);
-    }
-    let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
-    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    let mut file = tempfile::Builder::new()
-        .prefix(".arbitree-")
-        .make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(content)?;
-    if let Some(permissions) = permissions {
-        file.as_file().set_permissions(permissions)?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
 }

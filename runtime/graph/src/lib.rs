@@ -24,7 +24,7 @@ pub use problem::{Problem, Severity};
 pub use project::{OpenError, Project};
 pub use text::ReadError;
 
-use internal::{display, kinds, rules, text};
+use internal::{display, kinds, rules, saving, text};
 
 /// For Arbitree's other crates. Nothing in it is promised.
 #[doc(hidden)]
@@ -34,18 +34,23 @@ pub mod internal {
     pub mod edit;
     pub mod interface;
     pub mod kinds;
-
+    pub mod live_file;
     pub mod params;
     pub mod refusal;
     pub mod rules;
+    pub mod saving;
     pub mod schema;
+    pub mod seal;
+    pub mod sharing;
     pub mod text;
+    pub mod whole_number;
 
     pub use crate::compiler::{
         Build, Environment, Native, Natives, Plan, Source, build, plan, with_default_params,
     };
     pub use crate::document::{Link, board_key, board_reference};
-    pub use crate::folder::{Reader, write_atomically, write_with_folders};
+    pub use crate::folder::Reader;
     pub use crate::locate::add_lines;
     pub use crate::problem::{choose_from, nearest};
+    pub use crate::read::parse_json;
 }

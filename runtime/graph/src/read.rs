@@ -46,12 +46,17 @@ pub(crate) fn read(file: &str, text: &str) -> Reading {
     let mut parser = Parser { file, text, lines: None, node: None, reading: Reading::default() };
     match serde_json::from_str::<&RawValue>(text) {
         Ok(top) => parser.reading.document = parser.document(top),
-        Err(error) => parser.reading.problems.push(syntax_problem(file, text, &error)),
+        Err(error) => parser.reading.problems.push(graph_syntax_problem(file, text, &error)),
     }
     parser.reading
 }
 
-fn syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem {
+/// Reads any of Arbitree's other JSON files, with the same words for a slip as a graph gets.
+pub fn parse_json(file: &str, text: &str) -> Result<Json, Box<Problem>> {
+    serde_json::from_str(text).map_err(|error| syntax_problem(file, text, &error).into())
+}
+
+fn graph_syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem {
     if text.trim().is_empty() {
         return Problem::error(file, "the file is empty", "a graph needs `version`, `root` and `nodes`")
             .at_line(1);
@@ -60,12 +65,16 @@ fn syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem 
         return Problem::error(file, "this is XML, not a graph", "make one of it with `arbitree import`")
             .at_line(1);
     }
+    syntax_problem(file, text, error)
+}
+
+fn syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let (before, after) =
         text.split_at(text.floor_char_boundary(line_start + error.column().saturating_sub(1)));
     let (message, fix) = if after.starts_with("//") || after.starts_with("/*") || after.starts_with('#') {
-        ("JSON has no comments".into(), "remove the comment, or put it in the node's `note`")
+        ("JSON has no comments".into(), "remove the comment, or put it in a `note`")
     } else if after.starts_with([']', '}']) && before.trim_end().ends_with(',') {
         ("JSON allows no trailing comma".into(), "remove the comma before the closing bracket")
     } else {

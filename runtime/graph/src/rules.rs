@@ -91,6 +91,12 @@ pub fn named_nodes(expression: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// The Rhai of each part of each rule, and of each assumption.
+pub fn texts_of_claims(document: &crate::Document) -> impl Iterator<Item = &str> {
+    let of_rules = document.rules.values().filter_map(Json::as_object).flat_map(|rule| rule.values());
+    of_rules.chain(document.assumptions.values()).filter_map(Json::as_str)
+}
+
 pub(crate) fn rename_node(rules: &mut JsonMap, old: &str, new: &str) {
     let parts = rules.values_mut().filter_map(Json::as_object_mut).flat_map(JsonMap::values_mut);
     for text in parts.filter_map(|part| if let Json::String(text) = part { Some(text) } else { None }) {

@@ -90,6 +90,8 @@ fn exchange(
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.set_write_timeout(Some(TIMEOUT))?;
     outbox.try_iter().for_each(drop);
+    // A host that has started anew has a new token.
+    let token = token.or(crate::token::find(stream.peer_addr()?));
     framing::send(&mut &stream, &FromEditor::Hello { arbitree: wire::VERSION, token })?;
     let send_all = || loop {
         let message = match outbox.recv_timeout(HEARTBEAT) {

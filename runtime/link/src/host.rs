@@ -2,23 +2,28 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use arbitree_agent::internal::script::Watch;
 use arbitree_agent::{Agent, Observation, Status, Text, Value};
 use arbitree_debugger::{Before, Frame};
+use arbitree_graph::internal::display::escape_controls;
 use arbitree_graph::{Json, Project, to_json, to_value};
 use arbitree_run::output::trace_lines;
-use arbitree_run::{Drawing, Ending, Fault, Health, HostWorld, Registry, Run, Setup, Tracing, errors_among};
+use arbitree_run::{
+    Drawing, Ending, Fault, Health, HostWorld, Prepared, Registry, Run, Setup, Tracing, errors_among,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::payload::Tick;
 use crate::recording::HostRecordingWriter;
-use crate::server::{Serve, Server};
+use crate::server::{Serve, Server, Turn};
 
 /// Why a host cannot do what was asked.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +33,7 @@ pub struct HostError(String);
 /// As its message, which is what a `main` that returns it shows.
 impl std::fmt::Debug for HostError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&escape_controls(&self.0, &['\n', '\t']))
     }
 }
 
@@ -67,9 +72,32 @@ impl HostOptions {
         Self { serve: Some(serve), ..self }
     }
 
-    /// Writes every agent's trace to a recording.
+    /// Writes every agent's trace to a recording. An earlier one at `path` moves to the next free number, as in
+    /// `robot.1.rec`.
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { record: Some(path.into()), ..self }
+    }
+}
+
+/// What is wrong, apart from the run itself.
+#[derive(Default)]
+struct Trouble {
+    /// That of the files as they are now.
+    files: Option<String>,
+    /// That of the recording and the server, which no reload mends.
+    lasting: Vec<String>,
+    all: String,
+}
+
+impl Trouble {
+    fn set_files(&mut self, files: Option<String>) {
+        self.files = files;
+        self.all = Vec::from_iter(self.lasting.iter().chain(&self.files).map(String::as_str)).join("\n");
+    }
+
+    fn add_lasting(&mut self, trouble: Option<String>) {
+        self.lasting.extend(trouble);
+        self.set_files(self.files.clone());
     }
 }
 
@@ -79,8 +107,12 @@ pub struct Host {
     registry: Registry,
     run: Run,
     watch: Option<Box<dyn Watch>>,
-    trouble: Option<String>,
+    /// The files that the graph names, from its folder.
+    watched: BTreeSet<String>,
+    trouble: Trouble,
     server: Option<Server>,
+    /// The editor has let the next tick go ahead.
+    turn: Option<Turn>,
     host_recording: Option<HostRecordingWriter<File>>,
     sets: Vec<(usize, Text, Value)>,
     is_reloaded: bool,
@@ -91,8 +123,7 @@ pub struct Host {
 impl Host {
     /// Loads the graph at `path`, and by default reloads it whenever its files change.
     pub fn open(path: impl AsRef<Path>, registry: Registry, options: HostOptions) -> Result<Self, HostError> {
-        let (path, registry) =
-            (path.as_ref().to_owned(), registry.with_host_world(HostWorld::new(options.roles)));
+        let registry = registry.with_host_world(HostWorld::new(options.roles));
         let prepared = registry.prepare(&Project::open(&path).map_err(|error| HostError(error.to_string()))?);
         let setup =
             prepared.setup.clone().ok_or_else(|| HostError(errors_among(&prepared.problems).join("\n")))?;
@@ -101,23 +132,28 @@ impl Host {
                 .map_err(|error| HostError(format!("cannot serve the trace: {error}")))
         };
         let record = |path: PathBuf| {
-            let host_recording = crate::recording::create(&path, false)
-                .and_then(|file| HostRecordingWriter::start(file, options.seed));
-            host_recording.map_err(|error| HostError(format!("cannot write {}: {error}", path.display())))
+            let file =
+                crate::recording::create_for_host(&path).map_err(|error| HostError(error.to_string()))?;
+            HostRecordingWriter::start(file, options.seed)
+                .map_err(|error| HostError(format!("cannot write {}: {error}", path.display())))
         };
         let mut host = Self {
             run: Run::new(setup, options.seed, &[]).map_err(|error| HostError(error.to_string()))?,
             watch: registry.watch().filter(|_| options.reloads),
             server: options.serve.map(serve).transpose()?,
             host_recording: options.record.map(record).transpose()?,
-            trouble: None,
+            trouble: Trouble::default(),
+            turn: None,
             sets: Vec::new(),
             is_reloaded: false,
             traces: None,
-            path,
+            // The program may change its working folder later.
+            path: std::path::absolute(path).map_err(|error| HostError(error.to_string()))?,
+            watched: prepared.paths,
             registry,
         };
-        host.watch_files(prepared.paths);
+        host.trouble.add_lasting(host.server.as_ref().and_then(Server::trouble));
+        host.watch_files();
         Ok(host)
     }
 
@@ -152,7 +188,8 @@ impl Host {
                 self.run.agents().len()
             )));
         }
-        let (watched, faults) = self.server.as_ref().map(Server::before_tick).unwrap_or_default();
+        while !self.wait_for_turn(Duration::from_secs(60)) {}
+        let Turn { watched, faults } = self.turn.take().unwrap_or_default();
         if self.watch.as_ref().is_some_and(|watch| watch.has_changed()) {
             self.reload();
         }
@@ -205,24 +242,32 @@ impl Host {
             .as_mut()
             .map(|host_recording| host_recording.tick(self.run.setup(), tick_of(traced.clone())))
         {
-            (self.host_recording, self.trouble) = (None, Some(format!("the recording has stopped: {error}")));
+            self.host_recording = None;
+            self.trouble.add_lasting(Some(format!("the recording has stopped: {error}")));
         }
         self.run.apply();
     }
 
     /// Reads the files again. Those with errors stay as they were, and [`trouble`](Self::trouble) tells.
     pub fn reload(&mut self) {
-        let prepared = match Project::open(&self.path) {
-            Ok(project) => self.registry.prepare_over(&project, self.run.setup()),
-            Err(error) => return self.trouble = Some(error.to_string()),
-        };
-        self.trouble = Some(errors_among(&prepared.problems).join("\n")).filter(|errors| !errors.is_empty());
+        // Watching before and after the reading misses no change between the two.
+        self.watch_files();
+        match Project::open(&self.path) {
+            Ok(project) => self.take_files(self.registry.prepare_over(&project, self.run.setup())),
+            Err(error) => self.trouble.set_files(Some(error.to_string())),
+        }
+        self.watch_files();
+    }
+
+    fn take_files(&mut self, prepared: Prepared) {
+        self.trouble
+            .set_files(Some(errors_among(&prepared.problems).join("\n")).filter(|errors| !errors.is_empty()));
         if let Some(setup) = prepared.setup.filter(|setup| {
             setup.document != self.run.setup().document || setup.files != self.run.setup().files
         }) {
             self.take_over(setup, &self.run.faults().clone());
         }
-        self.watch_files(prepared.paths);
+        self.watched = prepared.paths;
     }
 
     fn take_over(&mut self, setup: Arc<Setup>, faults: &[Fault]) {
@@ -230,11 +275,11 @@ impl Host {
         self.is_reloaded = true;
     }
 
-    fn watch_files(&mut self, paths: impl IntoIterator<Item = String>) {
-        let files = paths.into_iter().map(|path| self.path.with_file_name(path)).chain([self.path.clone()]);
+    fn watch_files(&mut self) {
+        let files = self.watched.iter().map(|path| self.path.with_file_name(path)).chain([self.path.clone()]);
         let files = Vec::from_iter(files.map(|file| file.display().to_string()));
         if let Some(Err(cause)) = self.watch.as_mut().map(|watch| watch.follow(&files)) {
-            self.trouble = Some(cause.to_string());
+            self.trouble.set_files(Some(cause.to_string()));
         }
     }
 
@@ -279,9 +324,9 @@ impl Host {
         self.run.health()
     }
 
-    /// What is wrong with the files as they are now, or with the recording.
+    /// What is wrong with the files as they are now, with the recording, or with serving.
     pub fn trouble(&self) -> Option<&str> {
-        self.trouble.as_deref()
+        Some(&*self.trouble.all).filter(|all| !all.is_empty())
     }
 
     /// The files from outside the graph's folder that a recording holds, and an attached editor gets.
@@ -298,6 +343,18 @@ impl Host {
 /// For the bindings to other languages.
 #[doc(hidden)]
 impl Host {
+    /// Waits while an editor has the host paused, but no longer than `limit`. After true, the next tick does not wait.
+    pub fn wait_for_turn(&mut self, limit: Duration) -> bool {
+        let Some(server) = self.server.as_ref().filter(|_| self.turn.is_none()) else { return true };
+        self.turn = server.next_turn(limit);
+        self.turn.is_some()
+    }
+
+    /// What is wrong with the files alone.
+    pub fn trouble_with_files(&self) -> Option<&str> {
+        self.trouble.files.as_deref()
+    }
+
     pub fn keep_traces(&mut self) {
         self.traces = Some(Vec::new());
     }

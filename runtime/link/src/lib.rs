@@ -13,6 +13,7 @@ mod payload;
 mod received;
 pub mod recording;
 mod server;
+mod token;
 mod wire;
 
 pub use attached::AttachedHost;

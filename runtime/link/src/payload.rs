@@ -116,10 +116,11 @@ fn keys_of(setup: &Setup) -> Vec<Vec<Text>> {
 
 impl Graph {
     pub(crate) fn of(setup: &Setup) -> Self {
+        let shared = setup.shared_project();
         Self {
-            name: setup.name.clone(),
-            text: setup.document.to_text(),
-            files: setup.files_to_pack(),
+            name: shared.name,
+            text: shared.document.to_text(),
+            files: shared.folder.memory,
             keys: keys_of(setup),
             first_ids: setup.first_ids().clone(),
         }

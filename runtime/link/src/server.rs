@@ -12,6 +12,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use crate::framing;
 use crate::payload::{Graph, Tick};
+use crate::token::{self, TokenFile};
 use crate::wire::{self, FromEditor, FromHost, HEARTBEAT, TIMEOUT};
 
 /// Ticks that may wait for a slow editor. Further ones are dropped, and not even traced.
@@ -39,7 +40,8 @@ impl Serve {
         Self { address: address.into(), token: None, may_control: false }
     }
 
-    /// What an editor must know to attach. The link is not encrypted.
+    /// What an editor must know to attach. Without one, the host makes its own, which only editors of the same
+    /// user on this machine find. The link is not encrypted.
     pub fn token(self, token: &str) -> Self {
         Self { token: Some(token.into()).filter(|_| !token.is_empty()), ..self }
     }
@@ -59,12 +61,22 @@ struct ClientSettings {
     faults: Vec<Fault>,
 }
 
+/// What the editor wants of the next tick.
+#[derive(Default)]
+pub(crate) struct Turn {
+    /// The agent to trace, if the editor keeps up.
+    pub(crate) watched: Option<usize>,
+    pub(crate) faults: Vec<Fault>,
+}
+
 struct Shared {
     serve: Serve,
+    token: String,
+    /// `None` once the host has closed.
+    listener: Mutex<Option<TcpListener>>,
     run: u64,
     seed: u64,
     attached: AtomicBool,
-    closed: AtomicBool,
     clients: AtomicUsize,
     client_settings: Mutex<ClientSettings>,
     settings_changed: Condvar,
@@ -75,6 +87,8 @@ pub(crate) struct Server {
     shared: Arc<Shared>,
     ticks: Sender<(Arc<Setup>, Tick)>,
     pub(crate) address: SocketAddr,
+    /// For a token that the host has made itself: its file, or why it has none.
+    token_file: Option<Result<TokenFile, String>>,
 }
 
 impl Server {
@@ -86,41 +100,52 @@ impl Server {
         let listener = TcpListener::bind(addresses.as_slice())?;
         listener.set_nonblocking(true)?;
         let (address, (ticks, waiting)) = (listener.local_addr()?, bounded(MOST_WAITING));
+        let token = serve.token.clone().map_or_else(token::random, Ok)?;
+        let token_file = serve.token.is_none().then(|| TokenFile::write(address, &token));
         let shared = Arc::new(Shared {
             serve,
+            token,
+            listener: Some(listener).into(),
             run: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
             seed,
             attached: false.into(),
-            closed: false.into(),
             clients: 0.into(),
             client_settings: Mutex::default(),
             settings_changed: Condvar::new(),
             ticks: waiting,
         });
         let listening = shared.clone();
-        std::thread::Builder::new()
-            .name("arbitree link".into())
-            .spawn(move || listening.listen(&listener))?;
-        Ok(Self { shared, ticks, address })
+        std::thread::Builder::new().name("arbitree link".into()).spawn(move || listening.listen())?;
+        Ok(Self { shared, ticks, address, token_file })
+    }
+
+    /// Why no editor can attach. The host runs on all the same.
+    pub(crate) fn trouble(&self) -> Option<String> {
+        let cause = self.token_file.as_ref()?.as_ref().err()?;
+        Some(format!("no editor can attach until the host is given a token: {cause}"))
     }
 
     pub(crate) fn is_attached(&self) -> bool {
         self.shared.attached.load(Relaxed)
     }
 
-    /// Waits while the editor has the host paused. Returns the agent to trace, if the editor keeps up,
-    /// and the faults that it wants.
-    pub(crate) fn before_tick(&self) -> (Option<usize>, Vec<Fault>) {
+    /// Waits while the editor has the host paused, but no longer than `limit`. `None` if it is paused still.
+    pub(crate) fn next_turn(&self, limit: Duration) -> Option<Turn> {
         if !self.is_attached() {
-            return (None, Vec::new());
+            return Some(Turn::default());
         }
-        let waited = self
-            .shared
-            .settings_changed
-            .wait_while(self.shared.client_settings(), |settings| settings.paused && settings.steps == 0);
-        let mut client_settings = waited.unwrap_or_else(PoisonError::into_inner);
-        client_settings.steps = client_settings.steps.saturating_sub(1);
-        ((!self.ticks.is_full()).then_some(client_settings.agent), client_settings.faults.clone())
+        let is_paused = |settings: &mut ClientSettings| settings.paused && settings.steps == 0;
+        let waited =
+            self.shared.settings_changed.wait_timeout_while(self.shared.client_settings(), limit, is_paused);
+        let (mut settings, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        if is_paused(&mut settings) {
+            return None;
+        }
+        settings.steps = settings.steps.saturating_sub(1);
+        Some(Turn {
+            watched: (!self.ticks.is_full()).then_some(settings.agent),
+            faults: settings.faults.clone(),
+        })
     }
 
     pub(crate) fn offer(&self, setup: Arc<Setup>, tick: Tick) {
@@ -131,7 +156,12 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.shared.closed.store(true, Relaxed);
+        // The file goes first, as the next host on this port writes its own.
+        self.token_file = None;
+        if let Some(listener) = self.shared.listener().take() {
+            // A child of this process may hold a copy, which closing alone would leave listening.
+            let _ = socket2::SockRef::from(&listener).shutdown(Shutdown::Both);
+        }
     }
 }
 
@@ -140,9 +170,14 @@ impl Shared {
         self.client_settings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn listen(self: Arc<Self>, listener: &TcpListener) {
-        while !self.closed.load(Relaxed) {
-            match listener.accept() {
+    fn listener(&self) -> MutexGuard<'_, Option<TcpListener>> {
+        self.listener.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn listen(self: Arc<Self>) {
+        let accept = || self.listener().as_ref().map(TcpListener::accept);
+        while let Some(accepted) = accept() {
+            match accepted {
                 Ok((stream, _)) if self.clients.load(Relaxed) < MOST_CLIENTS => {
                     self.clients.fetch_add(1, Relaxed);
                     let shared = self.clone();
@@ -175,11 +210,13 @@ impl Shared {
             Ok(FromEditor::Hello { arbitree, .. }) if arbitree != wire::VERSION => {
                 "it speaks another version of the link".into()
             }
-            Ok(FromEditor::Hello { token, .. })
-                if self.serve.token.as_ref().is_some_and(|wanted| !is_right(&token, wanted)) =>
-            {
-                "the token is missing or wrong; give it with --token".into()
-            }
+            Ok(FromEditor::Hello { token, .. }) if !is_right(&token, &self.token) => match self.serve.token {
+                Some(_) => "the token is missing or wrong; give it with --token".into(),
+                None => {
+                    "the token is missing or wrong; the host's user has it in ~/.arbitree/tokens, for --token"
+                        .into()
+                }
+            },
             Ok(FromEditor::Hello { .. }) if self.attached.swap(true, Relaxed) => {
                 "another editor is attached".into()
             }

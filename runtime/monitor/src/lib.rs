@@ -14,12 +14,13 @@ mod filter;
 mod history;
 mod log;
 mod record;
+mod recorder;
 mod robot;
 mod summary;
 mod tree;
 mod zmtp;
 
-pub use btlog::Recorder;
 pub use log::{Log, LogError, LogSource, Session, is_log};
 pub use record::{Record, Transition};
+pub use recorder::Recorder;
 pub use robot::{DEFAULT_PORT, Robot, RobotAddress, SCHEME};

@@ -16,10 +16,10 @@ use crate::record::{IDLE, RECORD_BYTES, Record, Transition};
 use crate::tree::Tree;
 use crate::{btlog, database};
 
-const LARGEST_FILE: u64 = 640 << 20;
 /// So many records are taken in at a time.
 const BATCH: usize = 100_000;
 
+#[derive(PartialEq)]
 pub(crate) struct RawSession {
     pub(crate) number: i64,
     pub(crate) date: Option<String>,
@@ -82,15 +82,14 @@ fn contents(path: &Path) -> Result<Contents, String> {
         .read_to_end(&mut bytes)
         .map_err(|error| error.to_string())?;
     if bytes.starts_with(database::MAGIC) {
-        return database::read(path, database::is_cut(&bytes, length))
-            .map_err(|error| format!("it is damaged, or no log of BehaviorTree.CPP: {error}"));
+        return database::read(path);
     }
     if !bytes.starts_with(btlog::MAGIC) {
         return Err(
             "it is no log of BehaviorTree.CPP 4: it starts neither as a .btlog nor as a database".into()
         );
     }
-    if length > LARGEST_FILE {
+    if length > btlog::LARGEST_FILE {
         return Err("it is past the limit of 640 MiB".into());
     }
     file.read_to_end(&mut bytes).map_err(|error| error.to_string())?;

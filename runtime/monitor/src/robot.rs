@@ -14,12 +14,13 @@ use arbitree_run::{Fault, FaultKind, Setup, fault};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use crate::blackboard::{self, Readings};
-use crate::btlog::{self, Recorder};
+use crate::btlog;
 use crate::client::{Client, Hook, News, Order, Wanted};
 use crate::cursor::Cursor;
 use crate::filter::Filter;
 use crate::history::History;
 use crate::record::{AFTER, FAILURE, IDLE, Record, Transition};
+use crate::recorder::Recorder;
 use crate::tree::Tree;
 
 pub const SCHEME: &str = "btcpp://";
@@ -258,7 +259,7 @@ impl Robot {
     fn record(&mut self) {
         let Some((recorder, cursor)) = self.recorder.as_mut().zip(self.cursor.as_ref()) else { return };
         match recorder.keep_up(&cursor.history, self.origin.1) {
-            Ok(notice) => self.events.extend(notice.map(SourceEvent::Notice)),
+            Ok(notices) => self.events.extend(notices.into_iter().map(SourceEvent::Notice)),
             Err(cause) => {
                 self.recorder = None;
                 self.events.push(SourceEvent::Failed(cause));

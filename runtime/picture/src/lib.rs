@@ -123,29 +123,3 @@ pub fn mermaid(document: &Document) -> String {
     }
     text
 }
-
-/// Whether `old` is a picture from [`svg`], [`dot`] or [`mermaid`], in the same format as `new`, to which
-/// nobody has added.
-pub fn is_same_kind_of_picture(old: &str, new: &str) -> bool {
-    let format = |text: &str| {
-        let mut lines = text.lines();
-        let first = lines.next()?;
-        let is_node = |line: &str| {
-            line.strip_prefix("  n").is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
-        };
-        let starts = |line: &str, starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
-        if first == "digraph arbitree {" {
-            lines
-                .all(|line| {
-                    is_node(line) || starts(line, &["  rankdir=", "  ordering=", "  node [", "  edge [", "}"])
-                })
-                .then_some("dot")
-        } else if first == "flowchart LR" || first == "flowchart TB" {
-            lines.all(|line| is_node(line) && line.contains('"')).then_some("mermaid")
-        } else {
-            let has_background = lines.next()?.starts_with("<rect x=") && text.ends_with("</svg>\n");
-            (first.starts_with(svg::OPENING) && first.ends_with(svg::FONT) && has_background).then_some("svg")
-        }
-    };
-    format(old).is_some_and(|found| format(new) == Some(found))
-}

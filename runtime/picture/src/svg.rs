@@ -22,8 +22,8 @@ use crate::{legend, text};
 const MARGIN: f32 = 28.0;
 
 /// The first line starts and ends with these in every version, which tells our pictures from others.
-pub(super) const OPENING: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=";
-pub(super) const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\">";
+const OPENING: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=";
+const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\">";
 
 #[derive(Default)]
 struct Svg {

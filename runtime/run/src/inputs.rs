@@ -129,10 +129,13 @@ impl RunInputs {
 
     /// The same start, faults and blackboard edits with another graph, and no reloads.
     pub fn with_graph(&self, setup: Arc<Setup>) -> Self {
+        // A recording lacks the arguments of its simulator.
+        let has_same_world = setup.has_world_of(&self.setup)
+            || (self.answers.are_recorded() && setup.shared_world() == self.setup.shared_world());
         let mut inputs = Self {
             interventions: self.interventions.clone(),
             world: self.world.clone(),
-            answers: if setup.has_world_of(&self.setup) { self.answers.clone() } else { Answers::default() },
+            answers: if has_same_world { self.answers.clone() } else { Answers::default() },
             ..Self::new(setup, self.seed, self.faults.clone())
         };
         for interventions in inputs.interventions.values_mut() {

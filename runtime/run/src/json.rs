@@ -24,21 +24,23 @@ fn value_of(json: &JsonValue<'_>) -> Value {
 
 /// The other way. An infinity is `1e999`, which every reader of JSON that has such numbers takes for one.
 pub fn text_of(value: &Value) -> String {
+    text_with_nan(value, "null")
+}
+
+/// `nan` is what a NaN is written as.
+pub fn text_with_nan(value: &Value, nan: &str) -> String {
     let joined = |parts: Vec<String>| parts.join(",");
     match value {
+        Value::Float(number) if number.is_nan() => nan.into(),
         Value::Float(number) if number.is_infinite() => if *number > 0.0 { "1e999" } else { "-1e999" }.into(),
         Value::List(items) if !value.is_finite() => {
-            format!("[{}]", joined(items.iter().map(text_of).collect()))
+            format!("[{}]", joined(items.iter().map(|item| text_with_nan(item, nan)).collect()))
         }
         Value::Map(map) if !value.is_finite() => {
-            format!(
-                "{{{}}}",
-                joined(
-                    map.iter()
-                        .map(|(key, part)| format!("{}:{}", text_of(&key.clone().into()), text_of(part)))
-                        .collect()
-                )
-            )
+            let entry = |(key, part)| {
+                format!("{}:{}", text_of(&Value::Text(Clone::clone(key))), text_with_nan(part, nan))
+            };
+            format!("{{{}}}", joined(map.iter().map(entry).collect()))
         }
         _ => serde_json::to_string(value).unwrap_or_default(),
     }

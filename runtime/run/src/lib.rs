@@ -24,6 +24,8 @@ mod run;
 mod scripted;
 mod sensors;
 mod setup;
+mod sharing;
+pub mod spool;
 mod tally;
 mod world;
 mod world_type;

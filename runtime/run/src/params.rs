@@ -82,7 +82,39 @@ pub fn warning_for(project: &Project, name: &str, value: &Json) -> Option<String
     })
 }
 
+/// What a parameter is, where that is a number or a flag, and no text can be meant.
+fn takes_no_text(project: &Project, name: &str, text: &Json) -> Option<&'static str> {
+    let kind_of = |value: &Json| match value {
+        Json::Number(_) => Some("a number, such as 5 or 0.5"),
+        Json::Bool(_) => Some("true or false"),
+        _ => None,
+    };
+    let Some((_, node, key)) = split(project, name) else {
+        return kind_of(project.document.world.as_ref()?.params.get(name)?);
+    };
+    let declared =
+        params::loosely(&declarations(project, node)).into_iter().find(|field| &*field.name == key);
+    let Some(field) = declared else { return kind_of(node.params.get(key)?) };
+    let fits = |value: &Json| {
+        field.holds.mismatch(&as_declared(to_value(value), &field.holds), ExtraFields::Allowed).is_none()
+    };
+    if fits(text) {
+        return None;
+    }
+    node.params
+        .get(key)
+        .cloned()
+        .into_iter()
+        .chain([0.into(), true.into()])
+        .find(fits)
+        .as_ref()
+        .and_then(kind_of)
+}
+
 pub fn set(project: &mut Project, name: &str, value: Json) -> Result<(), String> {
+    if let Some(kind) = value.is_string().then(|| takes_no_text(project, name, &value)).flatten() {
+        return Err(format!("the parameter `{name}` is {kind}, and {value} is text"));
+    }
     let edit = edit_for(project, name, value)?;
     project.document = Arc::new(project.document.with_edit(edit).map_err(|error| error.to_string())?.0);
     Ok(())

@@ -9,6 +9,7 @@ use arbitree_agent::internal::types::{Interface, Type};
 use arbitree_agent::internal::typing::{Finding, FindingKind, Setting};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, Leaf, LeafError, Text};
+use arbitree_graph::internal::sharing::xml_file_of;
 use arbitree_graph::internal::{Environment, Native, Natives, Reader, build, choose_from};
 use arbitree_graph::{Document, Folder, JsonMap, Kind, Problem, Project};
 use indexmap::IndexMap;
@@ -190,6 +191,10 @@ impl Registry {
             self.create_world(project, &mut reader, &mut problems);
 
         let read_by_world = reader.files.clone();
+        if let Some(language) = self.language.as_deref() {
+            crate::rules::read_imports(&project.document, language, &mut reader);
+        }
+        let read_before_nodes = BTreeSet::from_iter(reader.files.keys().cloned());
 
         let interface =
             RunInterface::new(&project.document, self.world_of(&project.document), rules.as_deref())
@@ -225,18 +230,12 @@ impl Registry {
         // Other worlds know their agents only after a reset.
         let knows_agents = rules.is_some() || self.host_world.is_some();
         let paths = reader.files.keys().chain(&reader.missed).cloned().collect();
-        let is_used = |path: &String| read_by_world.contains_key(path) || !built.unused_files.contains(path);
-        let outside_files = reader
-            .files
-            .keys()
-            .filter(|path| reader.is_outside(path))
-            .map(|path| (path.clone(), is_used(path)))
-            .collect();
+        let unused_files = &built.unused_files - &read_before_nodes;
         let mut setup = world.filter(|_| !built.plans.is_empty()).map(|world| Setup {
             name: project.name.clone(),
             document: project.document.clone(),
             documents: built.documents,
-            files: reader.files,
+            files: reader.files.clone(),
             plans: built.plans,
             queries,
             interface,
@@ -245,7 +244,8 @@ impl Registry {
             world,
             // A script's world goes on from its state by the edited rules, where another must start anew.
             world_files: if rules.is_some() { BTreeMap::new() } else { read_by_world },
-            outside_files,
+            unused_files,
+            outside_files: BTreeSet::new(),
             unread_params,
             first_ids: FirstIds::default(),
             rules: Vec::new(),
@@ -255,6 +255,7 @@ impl Registry {
             setup.rules = crate::rules::compile(setup, self.language.as_deref(), &mut problems);
             setup.assumptions =
                 crate::rules::compile_assumptions(setup, self.language.as_deref(), &mut problems);
+            note_outside_files(setup, &reader);
         }
         if let Some(setup) = setup.as_ref().filter(|_| knows_agents) {
             let refusal = plans_of_agents(setup, &*setup.world, setup.world.agents()).err();
@@ -342,6 +343,18 @@ impl Registry {
             None => Ok(script.leaf),
         }
     }
+}
+
+/// Lists the used files that are outside the graph's folder.
+fn note_outside_files(setup: &mut Setup, reader: &Reader<'_>) {
+    let files = setup.files.keys().filter(|path| !setup.unused_files.contains(*path)).map(String::as_str);
+    let sources =
+        setup.plans.iter().flat_map(|plan| &plan.sources).filter(|source| source.node.xml.is_some());
+    let xml_files = sources.filter_map(|source| {
+        xml_file_of(setup.documents.get(&source.file).unwrap_or(&setup.document), &source.node)
+    });
+    let used = BTreeSet::from_iter(files.chain(xml_files));
+    setup.outside_files = used.into_iter().filter(|path| reader.is_outside(path)).map(String::from).collect();
 }
 
 #[derive(Default)]

@@ -10,9 +10,9 @@ use arbitree_agent::internal::typing::{FindingKind, Setting};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Agent, Call, Leaf, Observation, Status, Text};
 use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::rules::{Rule, named_nodes};
+use arbitree_graph::internal::rules::{Rule, named_nodes, texts_of_claims};
 use arbitree_graph::internal::{Reader, choose_from};
-use arbitree_graph::{Folder, Problem};
+use arbitree_graph::{Document, Folder, Problem};
 
 use crate::setup::Setup;
 
@@ -29,6 +29,19 @@ pub type Complaint = (String, String);
 /// The body of a verifier that gets the list of commands.
 pub fn body_of(expression: &str) -> String {
     format!("let commands = command; {expression}")
+}
+
+/// Reads the files that the graph's rules and assumptions import, so that the setup has them.
+pub(crate) fn read_imports(document: &Document, language: &dyn ScriptLanguage, reader: &mut Reader<'_>) {
+    for text in texts_of_claims(document).filter(|text| text.contains("import")) {
+        // What is wrong with it is reported when it is compiled for the run.
+        let _ = language.compile(
+            Code::Body { call: Call::Verify, body: &body_of(text), origin: "rule" },
+            "",
+            &[],
+            reader,
+        );
+    }
 }
 
 /// A status that there is none of, or a field of the observation without `ctx.world`.

@@ -1,6 +1,6 @@
 //! A graph that is ready to run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use arbitree_agent::internal::types::Type;
@@ -35,8 +35,10 @@ pub struct Setup {
     pub(crate) has_scripts: bool,
     pub(crate) world: Box<dyn World>,
     pub(crate) world_files: BTreeMap<String, Text>,
-    /// Those of `files` that are outside the graph's folder, and whether a run uses each.
-    pub(crate) outside_files: BTreeMap<String, bool>,
+    /// Those of `files` that only drafts and disabled nodes name.
+    pub(crate) unused_files: BTreeSet<String>,
+    /// The files outside the graph's folder that a run uses, XML among them.
+    pub(crate) outside_files: BTreeSet<String>,
     pub(crate) unread_params: Vec<String>,
     pub(crate) first_ids: FirstIds,
     pub(crate) rules: Vec<CompiledRule>,
@@ -46,7 +48,7 @@ pub struct Setup {
 impl Setup {
     /// The files from outside the graph's folder that a run uses, and that its recording therefore holds.
     pub fn outside_files(&self) -> impl Iterator<Item = &str> {
-        self.outside_files.iter().filter(|(_, is_used)| **is_used).map(|(path, _)| path.as_str())
+        self.outside_files.iter().map(String::as_str)
     }
 
     /// The graph with just the files that it was made from.
@@ -83,7 +85,8 @@ impl Setup {
             has_scripts: false,
             world: Box::new(HostWorld::new(Arc::new([None]))),
             world_files: BTreeMap::new(),
-            outside_files: BTreeMap::new(),
+            unused_files: BTreeSet::new(),
+            outside_files: BTreeSet::new(),
             unread_params: Vec::new(),
             first_ids: FirstIds::default(),
             rules: Vec::new(),
@@ -141,11 +144,5 @@ impl Setup {
     /// The world's parameters that it does not read.
     pub fn unread_params(&self) -> &[String] {
         &self.unread_params
-    }
-
-    /// The files that go into a recording, or to an attached editor.
-    pub fn files_to_pack(&self) -> BTreeMap<String, Text> {
-        let packed = self.files.iter().filter(|(path, _)| self.outside_files.get(*path) != Some(&false));
-        packed.map(|(path, text)| (path.clone(), text.clone())).collect()
     }
 }

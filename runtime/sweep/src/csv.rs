@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use arbitree_agent::Value;
+use arbitree_graph::Json;
 use serde_json::json;
 
 use crate::Line;
@@ -13,21 +14,29 @@ pub struct CsvWriter<W: Write> {
     metrics: Option<Vec<String>>,
 }
 
+/// A spreadsheet may start a cell after each of these. One that splits at them does not heed the quotes.
+const SEPARATORS: [char; 4] = [';', '\t', '\r', '\n'];
+
 /// A spreadsheet would take some texts for formulas, unless they start with an apostrophe.
 fn text(text: impl ToString) -> String {
-    let text = text.to_string();
-    if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}")
-    } else {
-        text
-    }
+    let harmless = |part: &str| {
+        let start = part.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"');
+        format!("{}{part}", if start.starts_with(['=', '+', '-', '@']) { "'" } else { "" })
+    };
+    let text = String::from_iter(text.to_string().split_inclusive(SEPARATORS).map(harmless));
+    if text.starts_with(['\t', '\r']) { format!("'{text}") } else { text }
+}
+
+/// In JSON, a `;` can only stand in a string, where its escape means the same.
+fn json_cell(json: Json) -> String {
+    json.to_string().replace(';', "\\u003b")
 }
 
 fn cell(value: Option<&Value>) -> String {
     match value {
         None | Some(Value::Unit) => String::new(),
         Some(Value::Text(found)) => text(found),
-        Some(other) => json!(other).to_string(),
+        Some(other) => json_cell(json!(other)),
     }
 }
 
@@ -72,7 +81,7 @@ impl<W: Write> CsvWriter<W> {
             )?;
         }
         let object = |entries: arbitree_graph::JsonMap| {
-            if entries.is_empty() { String::new() } else { json!(entries).to_string() }
+            if entries.is_empty() { String::new() } else { json_cell(json!(entries)) }
         };
         let others = summary.metrics.iter().filter(|(name, _)| !names.iter().any(|known| known == *name));
         let others = object(others.map(|(name, value)| (name.to_string(), json!(value))).collect());

@@ -1,12 +1,13 @@
 //! A test file as it is written.
 
+use arbitree_graph::internal::{parse_json, whole_number};
 use arbitree_graph::{Json, JsonMap, Problem};
 use arbitree_run::{Ending, FlagKind};
 use serde::{Deserialize, Serialize};
 
 /// How the names of test files end.
 pub const ENDING: &str = ".test.json";
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -15,7 +16,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TestFile {
-    version: u32,
+    #[serde(deserialize_with = "whole_number::required")]
+    version: u64,
     /// From the test file's folder.
     pub graph: String,
     pub tests: Vec<Test>,
@@ -27,7 +29,7 @@ pub struct Test {
     pub name: String,
     #[serde(skip_serializing_if = "is_default")]
     pub note: String,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "whole_number::required")]
     pub seed: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub seeds: Option<String>,
@@ -48,7 +50,7 @@ pub struct Test {
     pub outcome: Option<Ending>,
     #[serde(skip_serializing_if = "is_default")]
     pub success_rate: Option<f64>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "whole_number::optional")]
     pub max_ticks: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub ticks: Vec<Tick>,
@@ -64,7 +66,7 @@ pub struct Tick {
     #[serde(skip_serializing_if = "is_default")]
     pub expect: Option<String>,
     /// How many ticks it stands for, if not one.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "whole_number::optional")]
     pub repeat: Option<u64>,
 }
 
@@ -90,8 +92,8 @@ impl TestFile {
             let message = message.split(", expected one of").next().unwrap_or(message);
             Box::new(Problem::error(name, message, fix).at_line(error.line()))
         };
-        let version = serde_json::from_str::<Json>(text).map_err(refuse)?["version"].as_u64();
-        match version.filter(|version| *version > VERSION.into()) {
+        let version = whole_number::of(&parse_json(name, text)?["version"]);
+        match version.filter(|version| *version > VERSION) {
             Some(newer) => {
                 let message = format!("it has version {newer}, which is newer than this Arbitree reads");
                 Err(Problem::error(name, message, "use a later Arbitree").at_line(1).into())

@@ -1,9 +1,9 @@
 //! Results as text, as JSON and as JUnit's XML.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
 use arbitree_graph::Json;
-use arbitree_graph::internal::display::{counted, printable};
+use arbitree_graph::internal::display::{counted, one_line};
 use serde_json::json;
 
 use crate::runner::{Failure, Outcome, Results};
@@ -38,7 +38,7 @@ impl Outcome {
 }
 
 /// How many have passed, failed, and were skipped.
-fn counts(outcomes: &[Outcome]) -> [usize; 3] {
+pub(crate) fn counts(outcomes: &[Outcome]) -> [usize; 3] {
     let failed = outcomes.iter().filter(|outcome| outcome.failure.is_some()).count();
     let skipped = outcomes.iter().filter(|outcome| outcome.skipped.is_some()).count();
     [outcomes.len() - failed - skipped, failed, skipped]
@@ -69,7 +69,7 @@ impl Display for Results {
                 writeln!(
                     f,
                     "test {} ... {}",
-                    printable(name),
+                    one_line(name),
                     verdict.as_deref().unwrap_or(if failure.is_some() { "FAILED" } else { "ok" })
                 )?;
             }
@@ -77,7 +77,7 @@ impl Display for Results {
         }
         for Outcome { file, line, name, failure, .. } in &self.outcomes {
             failure.iter().try_for_each(|failure| {
-                writeln!(f, "---- {} ({file}:{line}) ----\n{failure}", printable(name))
+                writeln!(f, "---- {} ({file}:{line}) ----\n{failure}", one_line(name))
             })?;
         }
         for coverage in &self.coverage {
@@ -90,41 +90,4 @@ impl Display for Results {
         }
         writeln!(f, "test result: {}. {}", if self.are_fine() { "ok" } else { "FAILED" }, self.in_words())
     }
-}
-
-pub fn junit(results: &Results) -> String {
-    let text = |text: &str| {
-        quick_xml::escape::escape(Vec::from_iter(text.lines().map(printable)).join("\n")).into_owned()
-    };
-    let attributes = |outcomes: &[Outcome]| {
-        let ([_, failed, skipped], time) =
-            (counts(outcomes), outcomes.iter().map(|it| it.time.as_secs_f64()).sum::<f64>());
-        format!(
-            "tests=\"{}\" failures=\"{failed}\" errors=\"0\" skipped=\"{skipped}\" time=\"{time:.6}\"",
-            outcomes.len()
-        )
-    };
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n",
-        attributes(&results.outcomes)
-    );
-    for outcomes in results.outcomes.chunk_by(|one, other| one.file == other.file) {
-        let file = text(&outcomes[0].file);
-        let _ = writeln!(xml, "  <testsuite name=\"{file}\" {}>", attributes(outcomes));
-        for Outcome { name, line, failure, skipped, time, .. } in outcomes {
-            let failure = failure.as_ref().map(|it| {
-                format!("<failure message=\"{}\">{}</failure>", text(&it.message), text(&it.to_string()))
-            });
-            let inner = failure
-                .or(skipped.as_ref().map(|cause| format!("<skipped message=\"{}\"/>", text(cause))))
-                .unwrap_or_default();
-            let (name, time) = (text(name), time.as_secs_f64());
-            let _ = writeln!(
-                xml,
-                "    <testcase name=\"{name}\" classname=\"{file}\" file=\"{file}\" line=\"{line}\" time=\"{time:.6}\">{inner}</testcase>"
-            );
-        }
-        xml += "  </testsuite>\n";
-    }
-    xml + "</testsuites>\n"
 }

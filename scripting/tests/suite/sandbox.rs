@@ -164,6 +164,48 @@ fn replaced_functions_give_what_rhai_gives() {
     assert_eq!(command_of("[3.0, 1.0, 2.0].order(|x, y| x - y)"), json!([1.0, 2.0, 3.0]));
 }
 
+#[test]
+fn a_closure_that_uses_a_locked_variable_throws_without_asking_rhai_for_the_lock() {
+    for body in [
+        "let a = [1]; a.push(|| a.len()); 1",
+        "let a = [1]; a.map(|x| a.len())",
+        "let a = #{ items: [1] }; a.items.for_each(|| a.items.push(1)); 1",
+        "let a = [1]; let f = || a.len(); a.push([f]); 1",
+        "let a = [1]; let f = || a.len(); a.map(|x| f.call())",
+        "let a = 1; let f = |x| this += a + x; a.call(f, 2); 1",
+        "let a = #{ n: 1 }; a.get = || a.n; a.get()",
+        "let a = #{ n: 1 }; a.get = || a.n; a.get.call()",
+        "let a = (); a = |n| if n > 0 { a.call(n - 1) } else { 0 }; a.call(2)",
+        "let a = [3, 4]; a.map(|x| x).map(|x| a.len())",
+        "let a = [2, 1]; -a.filter(|x| x > a[0]).len()",
+    ] {
+        let error = rhai::Engine::new().eval::<rhai::Dynamic>(body).unwrap_err();
+        assert!(matches!(error.unwrap_inner(), rhai::EvalAltResult::ErrorDataRace(..)), "{body}: {error}");
+        let mut run =
+            start(&guarded_by_a_fallback(), &[("bad.rhai", &format!("fn command(ctx) {{ {body} }}"))]);
+        let reason = tick(&mut run)["nodes"]["bad"]["reason"].to_string();
+        assert!(
+            reason.contains("bad.rhai:1: a closure uses `a` while a method of `a` runs"),
+            "{body}: {reason}"
+        );
+    }
+    for body in [
+        "let a = [1]; let n = 2; a.map(|x| x * n)",
+        "let a = [1]; let f = || a.len(); a.push(f.call()); a",
+        "let a = [1]; let n = 2; a.map(|a| a * n)",
+        "let a = [1]; let f = || a.len(); let a = [5]; a.map(|x| f.call())",
+        "let a = [3, 4]; map(a, |x| a.len())",
+        "let a = #{ items: [] }; a.size = || a.items.len(); a.items.push(1); a.items",
+    ] {
+        let expected = rhai::Engine::new().eval::<rhai::Dynamic>(body).unwrap();
+        assert_eq!(
+            command_of(&format!("let it = {{ {body} }}; `${{it}}`")),
+            json!(expected.to_string()),
+            "{body}"
+        );
+    }
+}
+
 /// How many bytes the agent's next `ticks` leave allocated, after four that fill its caches.
 fn bytes_left_by(agent: &mut Agent, ticks: u64) -> i64 {
     let mut run = |ticks: std::ops::Range<u64>| {

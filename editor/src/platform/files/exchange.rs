@@ -35,30 +35,27 @@ impl Files {
         editor: &mut Editor,
         target: Target,
         path: &Path,
-        force: bool,
+        may_change_arguments: bool,
     ) -> Result<(), String> {
         let frame = pictured_tick(editor);
-        let exported = export(
-            &editor.workspace.project(),
-            &editor.registry,
-            target,
-            &Options::default(),
-            frame,
-            path,
-            force,
-        );
-        let Exported { report, warnings } = match exported {
+        let exported =
+            export(&editor.workspace.project(), &editor.registry, target, &Options::default(), frame, path);
+        let Exported { files, changed_arguments, report, warnings } = match exported {
             Ok(exported) => exported,
             Err(ExportError::Refused(refusal)) => {
                 return Err(format!("The graph cannot be exported.\n\n{refusal}"));
             }
             Err(ExportError::Unwritten(cause)) => return Err(cause),
-            Err(ExportError::NeedsForce(changes)) => {
-                self.dialogs
-                    .push(Dialog::ChangedArguments(changes, FileAction::ForceExport(target, path.into())));
-                return Ok(());
-            }
         };
+        let forced = FileAction::ForceExport(target, path.into());
+        if let Some(changes) = changed_arguments.filter(|_| !may_change_arguments) {
+            self.dialogs.push(Dialog::ChangedArguments(changes, forced));
+            return Ok(());
+        }
+        // The file dialog has asked about replacing a file, but not about a folder's content.
+        if !self.commit(files.agreed(|file| file == path), forced)? {
+            return Ok(());
+        }
         let report = String::from_iter(warnings.iter().take(200).map(|warning| format!("{warning}\n\n")))
             + report.as_str();
         let done = format!("Exported to {}", path.display());

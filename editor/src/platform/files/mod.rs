@@ -4,6 +4,7 @@ mod choosing;
 mod exchange;
 mod recovery;
 mod saving;
+mod saving_as;
 mod trust;
 mod watching;
 mod xml;
@@ -11,7 +12,7 @@ mod xml;
 use std::path::{Path, PathBuf};
 
 use arbitree_debugger::{Change, Request};
-use arbitree_formats::xml::{Change as XmlChange, Lookup, entry_of, is_document};
+use arbitree_formats::xml::{Lookup, entry_of, is_document};
 use arbitree_graph::Project;
 use arbitree_link::AttachedHost;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
@@ -43,6 +44,8 @@ pub(crate) struct Files {
     pub(crate) dialogs: Vec<Dialog>,
     /// What is to happen once the work is saved.
     after_save: Option<FileAction>,
+    /// The files that the user has agreed to replace, for the length of one action.
+    agreed: Vec<PathBuf>,
     watch: Watch,
     recovery: Option<Recovery>,
     system_dialogs: bool,
@@ -66,6 +69,7 @@ impl Files {
             ctx: ctx.clone(),
             dialogs: Vec::new(),
             after_save: None,
+            agreed: Vec::new(),
             watch: Watch::new(ctx.clone()),
             recovery: data_folder.map(Recovery::in_folder),
             system_dialogs,
@@ -149,27 +153,24 @@ impl Files {
             }
             FileAction::Chosen(PathPurpose::Import, path) => self.perform(editor, FileAction::Import(path)),
             FileAction::Import(path) => self.import(editor, &path)?,
-            FileAction::Chosen(PathPurpose::Models, path) => {
-                let folder = editor.workspace.folder.disk.clone().unwrap_or_default();
-                crate::model::xml::change(editor, XmlChange::LoadModels { folder, path })?;
-            }
-            FileAction::Chosen(PathPurpose::SaveAs, path) if is_document(&path) => {
-                self.save_xml_as(editor, &path)?
-            }
+            FileAction::Chosen(PathPurpose::Models, path) => xml::load_models(editor, path)?,
             FileAction::Chosen(PathPurpose::SaveAs, path) => self.save_as(editor, &path)?,
             FileAction::Chosen(PathPurpose::SaveRecording | PathPurpose::SaveLog, path) => {
                 editor.effects.push_back(Effect::SaveRecording(path))
             }
-            // The file dialog has asked about replacing a file, but not about a folder's content.
             FileAction::Chosen(PathPurpose::Export(target), path) => {
-                self.export(editor, target, &path, !target.extensions().is_empty())?
+                self.export(editor, target, &path, false)?
             }
             FileAction::ForceExport(target, path) => self.export(editor, target, &path, true)?,
             FileAction::CopyPicture => self.copy_picture(editor)?,
-            FileAction::Save => self.save(editor, false)?,
-            FileAction::Overwrite => self.save(editor, true)?,
-            FileAction::SaveScript => self.save_script(editor, false)?,
-            FileAction::OverwriteScript => self.save_script(editor, true)?,
+            FileAction::Save => self.save(editor)?,
+            FileAction::SaveScript => self.save_script(editor)?,
+            FileAction::Replace(agreed, action) => {
+                self.agreed = agreed;
+                let done = self.carry_out(editor, *action);
+                self.agreed.clear();
+                done?
+            }
             FileAction::RevertScript => {
                 let workspace = &mut editor.workspace;
                 workspace
@@ -182,7 +183,7 @@ impl Files {
             FileAction::KeepEdits => self.keep_edits(editor),
             FileAction::SaveThen(next) => {
                 self.after_save = Some(*next);
-                self.save(editor, false)?;
+                self.save(editor)?;
             }
             FileAction::DiscardThen(next) => self.carry_out(editor, *next)?,
         }

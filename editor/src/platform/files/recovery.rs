@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use arbitree_agent::Text;
-use arbitree_graph::internal::write_atomically;
+use arbitree_graph::internal::saving::{Replaces, save};
 use arbitree_graph::{Document, Folder, Project};
 use eframe::egui;
 
@@ -85,7 +85,7 @@ impl Recovery {
             files: workspace.folder.memory.clone(),
             drafts: workspace.drafts.clone(),
         };
-        write_atomically(&self.file, &serde_json::to_vec(&copy)?)
+        save(&self.file, serde_json::to_vec(&copy)?, Replaces::Anything).map_err(io::Error::other)
     }
 
     pub(super) fn close(self) {

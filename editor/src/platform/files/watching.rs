@@ -94,11 +94,17 @@ impl Files {
         let workspace = &mut editor.workspace;
         let Some(path) = workspace.path() else { return };
         workspace.trouble_on_disk = None;
-        let is_unchanged = match workspace.xml {
-            Some(_) => super::xml::changed_on_disk(workspace).is_empty(),
-            None => text::read(&path).ok().as_deref() == workspace.disk_text.as_deref(),
+        let changed = match &workspace.xml {
+            Some(xml) => {
+                let mut changed = super::xml::changed_on_disk(workspace);
+                changed
+                    .retain(|file, now| !workspace.has_graph_edits() || xml.postponed.get(file) != Some(now));
+                Vec::from_iter(changed.into_keys())
+            }
+            None if text::read(&path).ok().as_deref() == workspace.disk_text.as_deref() => Vec::new(),
+            None => vec![workspace.name.clone()],
         };
-        if is_unchanged {
+        if changed.is_empty() {
             return;
         }
         match read_again(workspace) {
@@ -109,22 +115,48 @@ impl Files {
                 ));
             }
             Ok(_) if !workspace.has_graph_edits() => self.reload_graph(editor),
-            Ok(_) if self.dialogs.iter().any(|dialog| matches!(dialog, Dialog::Conflict)) => {}
-            Ok(_) => self.dialogs.push(Dialog::Conflict),
+            Ok(_) => {
+                let edited =
+                    if workspace.xml.is_some() { super::xml::edited(workspace) } else { changed.clone() };
+                let both = changed.iter().filter(|file| edited.contains(file)).cloned().collect();
+                let asked = self.dialogs.iter_mut().find(|dialog| matches!(dialog, Dialog::Conflict { .. }));
+                match asked {
+                    Some(asked) => *asked = Dialog::Conflict { changed, both },
+                    None => self.dialogs.push(Dialog::Conflict { changed, both }),
+                }
+            }
         }
     }
 
     pub(super) fn reload_graph(&mut self, editor: &mut Editor) {
-        if let Some(document) = take_disk_as_saved(editor) {
-            editor.workspace.undo.replace(document);
-            self.watch.renew();
-            graph_changed(editor);
-            editor.tell(Ok(format!("Reloaded {}, which changed on disk.", editor.workspace.name)));
+        let workspace = &mut editor.workspace;
+        let Ok(mut on_disk) = read_again(workspace) else { return };
+        let mut changed = Vec::from_iter(super::xml::changed_on_disk(workspace).into_keys());
+        if changed.is_empty() {
+            changed.push(workspace.name.clone());
         }
+        if let Some((now, before)) = on_disk.xml.as_mut().zip(workspace.xml.take()) {
+            now.note_reloaded(before);
+        }
+        (workspace.disk_text, workspace.xml, workspace.saved) =
+            (on_disk.disk_text, on_disk.xml, on_disk.saved);
+        workspace.undo.replace(workspace.saved.clone());
+        self.watch.renew();
+        graph_changed(editor);
+        editor.tell(Ok(format!("Reloaded {}, which changed on disk.", changed.join(", "))));
     }
 
+    /// The next save may replace the changed files that have edits here, and leaves the others alone.
     pub(super) fn keep_edits(&mut self, editor: &mut Editor) {
-        take_disk_as_saved(editor);
+        let workspace = &mut editor.workspace;
+        let (changed, edited) = (super::xml::changed_on_disk(workspace), super::xml::edited(workspace));
+        if let Some(xml) = &mut workspace.xml {
+            let (replaced, postponed) = changed.into_iter().partition(|(file, _)| edited.contains(file));
+            xml.postponed = postponed;
+            xml.note_written(replaced);
+        } else if let Ok(on_disk) = read_again(workspace) {
+            (workspace.disk_text, workspace.saved) = (on_disk.disk_text, on_disk.saved);
+        }
         graph_changed(editor);
     }
 }
@@ -135,11 +167,4 @@ fn read_again(workspace: &Workspace) -> Result<Workspace, String> {
         Some(xml) => super::xml::open(&path, &xml.lookup),
         None => Project::open(path).map(Workspace::of).map_err(|error| error.to_string()),
     }
-}
-
-fn take_disk_as_saved(editor: &mut Editor) -> Option<Arc<arbitree_graph::Document>> {
-    let (on_disk, workspace) = (read_again(&editor.workspace).ok()?, &mut editor.workspace);
-    (workspace.disk_text, workspace.xml, workspace.saved) =
-        (on_disk.disk_text, on_disk.xml, on_disk.saved.clone());
-    Some(on_disk.saved)
 }

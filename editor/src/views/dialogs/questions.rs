@@ -1,7 +1,9 @@
 //! The dialog on show, and those that only ask a question.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use arbitree_graph::internal::saving::Conflict;
 use eframe::egui::{self, Modal, Ui};
 
 use super::buttons::{Answer, buttons};
@@ -28,8 +30,7 @@ pub(crate) fn dialog(ctx: &egui::Context, dialogs: &mut Vec<Dialog>, editor: &Ed
             contents(ui, dialog, editor, out)
         },
     );
-    let dismissed =
-        modal.should_close().then(|| matches!(dialog, Dialog::Conflict).then_some(FileAction::KeepEdits));
+    let dismissed = modal.should_close().then_some(None);
     if let Some(action) = modal.inner.or(dismissed) {
         dialogs.pop();
         out.push(action.unwrap_or(FileAction::Cancel));
@@ -62,21 +63,9 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox)
             ),
             [("Don't start", None), ("Start it", Some(FileAction::Trust(program.clone())))],
         ),
-        Dialog::Conflict => question(
-            ui,
-            &format!("{name} has changed on disk"),
-            "You have edits here too. If you load the file, Undo brings them back.",
-            [("Keep my edits", Some(FileAction::KeepEdits)), ("Load the file", Some(FileAction::Reload))],
-        ),
-        Dialog::Overwrite(files, replace) => {
-            let (verb, label) =
-                if files.len() == 1 { ("has", "Replace the file") } else { ("have", "Replace the files") };
-            question(
-                ui,
-                &format!("{} {verb} changed on disk", files.join(", ")),
-                "Saving replaces those changes with what you have here. If you cancel, nothing is lost, and Revert in the Script tab loads a script from disk.",
-                [("Cancel", None), (label, Some(replace.clone()))],
-            )
+        Dialog::Conflict { changed, both } => conflict_ui(ui, changed, both),
+        Dialog::Overwrite(conflicts, replace) => {
+            overwrite_ui(ui, conflicts, replace, editor.workspace.folder.disk.as_deref())
         }
         Dialog::ChangedArguments(changes, export) => question(
             ui,
@@ -89,6 +78,54 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox)
         Dialog::Report(title, text) => question(ui, title, text, [("Close", None)]),
         Dialog::UnsavedWork(unsaved) => unsaved_work_ui(ui, unsaved, out),
     }
+}
+
+fn conflict_ui(ui: &mut Ui, changed: &[String], both: &[String]) -> Answer {
+    let (title, load) = match changed {
+        [only] => (format!("{only} has changed on disk"), "Load the file"),
+        _ => (format!("{} have changed on disk", changed.join(", ")), "Load the files"),
+    };
+    let only_there = Vec::from_iter(changed.iter().filter(|file| !both.contains(file)).map(String::as_str));
+    let mut text = String::new();
+    if !both.is_empty() {
+        text +=
+            &format!("You have edits here too. If you keep them, saving replaces {}.\n\n", both.join(", "));
+    }
+    if !only_there.is_empty() {
+        text += &format!(
+            "You have no edits in {}. If you keep your other edits, that stays as it is on disk, and is loaded once you save.\n\n",
+            only_there.join(", ")
+        );
+    }
+    text += "If you load now, Undo brings your edits back.";
+    question(
+        ui,
+        &title,
+        &text,
+        [("Keep my edits", Some(FileAction::KeepEdits)), (load, Some(FileAction::Reload))],
+    )
+}
+
+fn overwrite_ui(ui: &mut Ui, conflicts: &[Conflict], replace: &FileAction, folder: Option<&Path>) -> Answer {
+    let name = |conflict: &Conflict| {
+        folder
+            .and_then(|folder| conflict.path.strip_prefix(folder).ok())
+            .unwrap_or(&conflict.path)
+            .display()
+            .to_string()
+    };
+    let (title, label) = match conflicts {
+        [only] => {
+            (format!("Replace {}?", only.path.file_name().unwrap_or_default().display()), "Replace the file")
+        }
+        _ => (format!("Replace {} files?", conflicts.len()), "Replace the files"),
+    };
+    let mut text = String::from_iter(conflicts.iter().map(|it| format!("{} {}.\n", name(it), it.cause)));
+    text += "\nWhat is on disk would be lost. If you cancel, nothing is written.";
+    if conflicts.iter().any(|it| it.path.extension().is_some_and(|extension| extension == "rhai")) {
+        text += " Revert in the Script tab loads a script from disk.";
+    }
+    question(ui, &title, &text, [("Cancel", None), (label, Some(replace.clone()))])
 }
 
 fn question<const N: usize>(

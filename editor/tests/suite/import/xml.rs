@@ -40,6 +40,7 @@ fn import_replaces_nothing_unless_told_to_and_takes_a_model() {
         folder.read("t.json").contains("\"condition\"")
             && folder.read("t.json").contains("\"params\": { \"id\": \"3\" }")
     );
+    folder.replace("t.json", "\"condition\"", "\"action\"");
     folder.run("import t.xml -o t.json").expect(2, "t.json already exists");
     folder.run("import t.xml -o second.json").expect(0, "");
     folder.run("import t.xml -o t.json --force").expect(0, "");

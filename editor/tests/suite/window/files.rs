@@ -66,7 +66,7 @@ fn a_file_changed_on_disk_reloads_or_asks() {
     window.select("wander");
     window.key(Key::Delete);
     window.chord(CTRL, Key::S);
-    window.expect("Saving replaces those changes");
+    window.expect("pacman.json has changed on disk since it was read");
     window.click("Cancel");
     folder.write("pacman.json", good.replace("\"wander\"", "\"roam\""));
     window.wait_for("You have edits here too");
@@ -85,8 +85,9 @@ fn a_failed_save_or_a_broken_file_says_why_and_loses_nothing() {
     window.click("Close");
     folder.write("other/no_walls.rhai", "// somebody's own");
     window.save_as(&folder, "other/pacman.json");
-    window.expect("already has another no_walls.rhai");
-    window.click("Close");
+    window.expect("no_walls.rhai already exists, with other content");
+    window.click("Cancel");
+    assert_eq!(folder.path("other").read_dir().unwrap().count(), 1);
     assert!(window.saved(&folder, "pacman.json")["nodes"]["hunt"].is_object());
     folder.write("broken.json", "{\n  \"version\": 1,,\n}");
     window.chord(CTRL, Key::O);
@@ -94,4 +95,15 @@ fn a_failed_save_or_a_broken_file_says_why_and_loses_nothing() {
     window.expect("broken.json:2");
     window.click("Close");
     window.expect("Node hunt:");
+}
+
+#[test]
+fn a_graph_saved_in_another_folder_still_finds_a_script_from_outside() {
+    let folder = TestFolder::empty();
+    folder.write("common.rhai", "fn command(ctx) { 7 }");
+    let nodes = serde_json::json!({ "go": { "type": "behavior", "script": "../common.rhai" } });
+    folder.write("a/g.json", arbitree_testkit::support::graph(nodes).to_string());
+    let mut window = Window::open(&folder, Some("a/g.json"));
+    window.save_as(&folder, "b/c/g.json");
+    folder.run("run b/c/g.json --ticks 1 --trace").expect(0, "\"commands\":[7]");
 }

@@ -4,6 +4,7 @@ use arbitree_testkit::support::TestFolder;
 use eframe::egui::Key;
 
 use super::{CTRL, Window};
+use crate::program::RunProgram;
 
 const MAIN: &str = r#"<root BTCPP_format="4">
     <BehaviorTree ID="Main">
@@ -85,4 +86,82 @@ fn a_new_condition_takes_what_is_typed_next() {
     window.enter("true");
     window.chord(CTRL, Key::S);
     assert_eq!(folder.read("main.xml"), MAIN.replace("}\" />", "}\" _skipIf=\"true\" />"));
+}
+
+fn edit_main(window: &mut Window) {
+    window.select("Plan");
+    window.fill("Port path", "{detour}");
+    window.key(Key::Enter);
+}
+
+#[test]
+fn keeping_my_edits_leaves_a_colleagues_change_of_another_file() {
+    let (folder, mut window) = open();
+    edit_main(&mut window);
+    let theirs = DOCK.replace("Spin angle=\"1\"", "Honk");
+    folder.write("dock.xml", &theirs);
+    window.wait_for("dock.xml has changed on disk");
+    window.click("Keep my edits");
+    window.chord(CTRL, Key::S);
+    assert_eq!(
+        [folder.read("main.xml"), folder.read("dock.xml")],
+        [MAIN.replace("route", "detour"), theirs.clone()]
+    );
+    window.wait_for("Reloaded dock.xml");
+
+    window.chord(CTRL, Key::Z);
+    window.chord(CTRL, Key::S);
+    window.expect("dock.xml has changed on disk, and Undo has brought its older version back");
+    window.click("Cancel");
+    assert_eq!(folder.read("dock.xml"), theirs);
+}
+
+#[test]
+fn keeping_my_edits_of_the_same_file_replaces_it() {
+    let (folder, mut window) = open();
+    edit_main(&mut window);
+    folder.replace("main.xml", "<Sequence>", "<Sequence><Honk/>");
+    window.wait_for("saving replaces main.xml");
+    window.click("Keep my edits");
+    window.chord(CTRL, Key::S);
+    assert_eq!(folder.read("main.xml"), MAIN.replace("route", "detour"));
+}
+
+#[test]
+fn one_read_only_file_keeps_all_from_being_saved() {
+    let (folder, mut window) = open();
+    let mut permissions = folder.path("main.xml").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("main.xml"), permissions).unwrap();
+    edit_main(&mut window);
+    window.click("Project");
+    window.click("Show Dock");
+    window.select("Spin");
+    window.fill("Port angle", "2");
+    window.chord(CTRL, Key::S);
+    window.expect("Nothing was saved");
+    assert_eq!([folder.read("main.xml"), folder.read("dock.xml")], [MAIN, DOCK]);
+}
+
+#[test]
+fn xml_saved_in_another_folder_finds_all_that_it_did_and_asks_about_a_side_file() {
+    let folder = TestFolder::empty();
+    let main = MAIN.replace("    <BehaviorTree", "    <include path=\"lib/zap.xml\"/>\n    <BehaviorTree");
+    folder.write("a/main.xml", main.replace("</Sequence>", "<SubTree ID=\"Zap\"/></Sequence>"));
+    folder.write("a/lib/zap.xml", DOCK.replace("Dock", "Zap"));
+    folder.write("a/dock.xml", DOCK);
+    folder.write("a/nodes.xml", MODELS);
+    folder.write("a/main.arbitree", r#"{ "nodes": { "Main/Plan": { "script": "plan.rhai" } } }"#);
+    folder.write("a/plan.rhai", "fn tick(ctx) { ctx.set(\"route\", 1); Status::Success }");
+    folder.write("b/c/copy.arbitree", "{ \"version\": 1 }");
+    let mut window = Window::open(&folder, Some("a/main.xml"));
+    window.save_as(&folder, "b/c/copy.xml");
+    window.expect("Replace copy.arbitree?");
+    assert!(!folder.path("b/c/copy.xml").exists());
+    window.click("Replace the file");
+    assert!(folder.read("b/c/copy.xml").contains("<include path=\"../../a/lib/zap.xml\"/>"));
+    assert!(folder.read("b/c/copy.arbitree").contains("../../a/nodes.xml"));
+    folder.run("check b/c/copy.xml --deny-warnings").expect(0, "no problems");
+    let trace = |file: &str| folder.run(&format!("run {file} --trace")).out;
+    assert_eq!(trace("b/c/copy.xml"), trace("a/main.xml"));
 }

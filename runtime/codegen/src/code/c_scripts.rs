@@ -85,8 +85,6 @@ impl Code<'_> {
             .chain(of_queries);
         let stream = [
             ("writers", self.visitors(Visit::Put, &scripts.data_within(streamed))),
-            ("export_number", self.lowered.export_number.to_string()),
-            ("fingerprint", self.lowered.fingerprint.to_string()),
             ("put_state", lines(2, &state, |(place, holds)| self.visit(Visit::Put, holds, place))),
             ("put_command", self.visit(Visit::Put, &scripts.command, "g->ctx.commands[place]")),
             ("put_holders", lines(1, module.holders(), |name| format!("put_number(to, g->state.{name});"))),
@@ -106,7 +104,13 @@ impl Code<'_> {
                 "first_params",
                 scripts.params.as_ref().map(|params| printer.initializer(params)).unwrap_or_default(),
             ),
-            ("stream", self.fill(include_str!("templates/stream.c.in"), &stream)),
+            (
+                "stream",
+                self.fill(
+                    include_str!("templates/stream.c.in"),
+                    &[&stream[..], &self.lowered.stream_parts()].concat(),
+                ),
+            ),
             ("operations", self.fill(include_str!("templates/scripts.c.in"), &operations)),
             ("asks", String::from_iter(asked().map(|(place, query)| self.ask(place, query)))),
             ("choice_names", items(scripts.choices.keys().map(|choice| c_string(choice)), 1)),

@@ -46,15 +46,19 @@ impl Code<'_> {
             ("choice_names", items(scripts.choices.keys().map(|choice| format!("{choice:?}")), 2)),
             ("node_count", self.lowered.interface.nodes.len().to_string()),
             ("types", lines(1, [types.trim_end()], String::from)),
-            ("export_number", self.lowered.export_number.to_string()),
-            ("fingerprint", self.lowered.fingerprint.to_string()),
             ("put_state", lines(3, state.chain(board), |place| format!("self.put({place});"))),
             ("put_holders", lines(2, module.holders(), |name| format!("self.put(graph.state.{name});"))),
             ("dt", printer.expr(&self.lowered.dt.into())),
             ("asks", lines(1, asked, |(place, query)| self.ask(place, query))),
         ];
         vec![
-            ("scripts", self.fill(include_str!("templates/scripts.rs.in"), &own)),
+            (
+                "scripts",
+                self.fill(
+                    include_str!("templates/scripts.rs.in"),
+                    &[&own[..], &self.lowered.stream_parts()].concat(),
+                ),
+            ),
             ("first_params", scripts.params.as_ref().map(|params| printer.expr(params)).unwrap_or_default()),
             ("queries", lines(1, scripts.declared_queries(), |(_, query)| self.query_signature(query) + ";")),
             (

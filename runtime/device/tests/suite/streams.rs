@@ -61,10 +61,15 @@ fn each_tick_of_a_random_graph_is_explained_as_in_a_local_run() {
         }
         let mut device = open(&log(&folder, "c.log"), &project);
         assert_eq!((device.findings().ticks, device.findings().sentences()), (60, vec![]), "seed {seed}");
+        let mut changed = project.clone();
+        Arc::make_mut(&mut changed.document).blackboard.insert("further_state".into(), json!(1.5));
+        let mut of_changed = open(&log(&folder, "c.log"), &changed);
+        assert!(of_changed.findings().sentences()[0].ends_with("without reasons."), "seed {seed}");
         let mut local = Agent::new(prepare(&project).plans[0].compiled.clone(), 7, 2);
         for (tick, observation) in (0..).zip(observations) {
             local.tick_traced(Arc::new(observation), Clock::at(tick, project.document.dt()));
             assert_eq!(frame_at(&mut device, tick).trace, local.trace(), "seed {seed}, tick {tick}");
+            assert_eq!(frame_at(&mut of_changed, tick).commands, frame_at(&mut device, tick).commands);
         }
     }
 }
@@ -208,12 +213,31 @@ fn another_version_is_said_to_be_so_and_a_comment_makes_none() {
             .unwrap()
             .starts_with("The stream is from another version of graph.json")
     );
-    assert_eq!(device.findings().ticks, 0);
+    assert_eq!(device.findings().ticks, 20);
+}
+
+#[test]
+fn a_log_names_its_nodes_and_types_for_a_graph_that_has_changed() {
+    let mut changed = graph(json!({
+        "top": { "type": "priority", "children": ["cool", "rest"] },
+        "cool": { "type": "behavior", "expr": "`${ctx.tick}`" },
+        "rest": { "type": "behavior", "expr": "\"off\"" },
+    }));
+    changed["nodes"]["top"]["children"] = json!(["rest", "cool"]);
+    let mut device = open(&LOG, &project(&changed, &[]));
+    assert!(device.findings().sentences()[0].ends_with("whose steps are left out: heat."));
+    let frame = frame_at(&mut device, 2);
+    assert_eq!(arbitree_agent::path_of_control(&frame.compiled, &frame.reports), [true, true, false]);
+    assert_eq!(json!([frame.observation, frame.commands]), json!([{ "warmth": 19.0 }, [0.0]]));
+
+    let other = open(&LOG, &sample("room"));
+    assert!(other.findings().ticks == 0 && other.findings().sentences()[0].contains("from another graph"));
 }
 
 #[test]
 fn frames_with_a_right_checksum_and_any_content_do_no_harm() {
     let project = thermostat(HEAT);
+    let other = thermostat(&HEAT.replace('<', "<="));
     let first = Vec::from_iter(LOG[1..].iter().copied().take_while(|byte| *byte != 0xC0));
     for_all(60, proptest::collection::vec((0..first.len() - 4, any::<u8>()), 1..4), |changes| {
         let mut frame = first[..first.len() - 4].to_vec();
@@ -221,6 +245,11 @@ fn frames_with_a_right_checksum_and_any_content_do_no_harm() {
         frame.extend(crc32fast::hash(&frame).to_le_bytes());
         let device = open(&[&LOG[..], &frame, &[0xC0]].concat(), &project);
         assert!(device.findings().ticks >= 20 && device.state().frame.is_some());
+        // The damaged frame takes the place of the first piece of the description.
+        assert!(
+            !open(&[&LOG[..first.len() + 2], &frame, &LOG[first.len() + 2..]].concat(), &other)
+                .expects_more()
+        );
     });
 }
 
@@ -250,4 +279,51 @@ fn a_device_is_read_from_a_serial_port() {
     wire.write_all(&LOG).unwrap();
     eventually("all ticks come", || (device.work(), device.findings().ticks == 20).1);
     assert_eq!(device.findings().sentences(), [""; 0]);
+}
+
+#[test]
+fn every_name_of_a_port_is_taken() {
+    for (name, port) in
+        [("com3", "COM3"), ("COM4:", "COM4"), (r"\\.\COM10", "COM10"), ("/dev/unplugged", "/dev/unplugged")]
+    {
+        assert_eq!(Port::parse(name, 9), Ok(Port::Serial(port.into(), 9)));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_device_is_read_through_a_link_and_from_a_fifo() {
+    use serialport::SerialPort;
+    let (folder, (mut wire, port)) = (TestFolder::empty(), serialport::TTYPort::pair().unwrap());
+    std::os::unix::fs::symlink(port.name().unwrap(), folder.path("link")).unwrap();
+    succeed(&folder, "mkfifo fifo");
+    let [mut linked, mut piped] = ["link", "fifo"].map(|name| {
+        attach(Port::parse(folder.path(name).to_str().unwrap(), 115_200).unwrap(), &thermostat(HEAT))
+    });
+    eventually("the port opens", || (linked.work(), linked.trouble().is_none()).1);
+    wire.write_all(&LOG).unwrap();
+    folder.write("fifo", &*LOG);
+    for device in [&mut linked, &mut piped] {
+        eventually("all ticks come", || (device.work(), device.findings().ticks == 20).1);
+    }
+}
+
+#[test]
+fn the_steps_of_a_log_without_a_description_are_found_behind_any_state() {
+    // Pac-Man's state holds a path, and so has no fixed length.
+    for (name, is_exact) in [("warehouse", true), ("pacman", false)] {
+        let folder =
+            arbitree_testkit::support::repository().join(format!("editor/tests/version_2/device_{name}"));
+        let mut project = Project::open(folder.join(format!("{name}.json"))).unwrap();
+        let document = Arc::make_mut(&mut project.document);
+        document.blackboard.insert("further_state".into(), json!(1.5));
+        let [mut full, mut brief] =
+            ["full.log", "brief.log"].map(|log| open(&std::fs::read(folder.join(log)).unwrap(), &project));
+        assert_eq!(full.findings().sentences()[0].contains("steps that it did not have"), !is_exact);
+        for tick in 0..100 {
+            let (shown, steps) =
+                (frame_at(&mut full, tick).trace.clone(), frame_at(&mut brief, tick).trace.clone());
+            assert!(if is_exact { shown == steps } else { shown.ends_with(&steps) }, "{name}, tick {tick}");
+        }
+    }
 }

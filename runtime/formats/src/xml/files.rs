@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use arbitree_graph::Problem;
 use arbitree_graph::internal::refusal::Refusal;
+use arbitree_graph::internal::saving::digest;
 use arbitree_graph::internal::text::read_bytes;
 
 use super::dom::{self, Element};
@@ -29,6 +30,9 @@ pub(super) struct File {
     pub(super) is_format_3: bool,
     /// The places of the files that it includes.
     pub(super) includes: Vec<usize>,
+    /// Of the bytes that were read.
+    pub(super) digest: u64,
+    is_included: bool,
     encoding: FileEncoding,
     identity: PathBuf,
     /// Its trees do not count.
@@ -42,8 +46,9 @@ impl File {
             pathdiff::diff_paths(path, folder).unwrap_or(path.into()).to_string_lossy().replace('\\', "/");
         let (name, start) =
             (arbitree_agent::internal::script::join_path("", &name), Location(name.into(), 1));
-        let (text, encoding) =
-            read_bytes(path).and_then(|bytes| encoding::decode(&bytes)).map_err(|cause| {
+        let ((text, encoding), digest) = read_bytes(path)
+            .and_then(|bytes| Ok((encoding::decode(&bytes)?, digest(&bytes))))
+            .map_err(|cause| {
                 from.unwrap_or(&start)
                     .error(format!("cannot read `{name}`: {cause}"), "correct the path or the file")
             })?;
@@ -81,6 +86,8 @@ impl File {
             root,
             is_format_3,
             includes: Vec::new(),
+            digest,
+            is_included: false,
             is_for_models: false,
             encoding,
             identity: path.canonicalize().unwrap_or(path.into()),
@@ -129,6 +136,7 @@ impl File {
         FileOrigin {
             path: self.name.clone(),
             is_format_3: self.is_format_3,
+            is_included: self.is_included,
             encoding: self.encoding.clone(),
             attributes: self.root.attributes.clone(),
             markup: self.root.markup.clone(),
@@ -198,7 +206,8 @@ impl Files {
             None => files.add_all_of_folder()?,
         }
         let near = files.candidates(&files_in(&folder, 1)).0;
-        let (models, near): (Vec<File>, Vec<File>) = near.into_iter().partition(File::has_only_models);
+        let (models, mut near): (Vec<File>, Vec<File>) = near.into_iter().partition(File::has_only_models);
+        near.splice(..0, files.candidates(&lookup.trees).0);
         files.add_called_trees(near, lookup.root.as_deref())?;
         for path in &lookup.models {
             let path = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.clone());
@@ -270,6 +279,7 @@ impl Files {
             }
             let included = self.add(included, chain)?;
             self.all[place].includes.push(included);
+            self.all[included].is_included = true;
         }
         chain.pop();
         Ok(place)

@@ -3,20 +3,24 @@
 //! A graph keeps the text of its files under `xml` keys, cut at the elements. Writing puts that text together
 //! again, and changes only what an edit has changed.
 
+mod addresses;
 mod adoption;
+mod anchor;
 mod builtins;
 mod change;
 mod check;
 mod dom;
 mod element;
 mod encoding;
+mod export;
 mod files;
 mod keys;
 mod models;
+mod moving;
 mod origin;
+mod outside;
 mod project;
 mod read;
-mod replace;
 mod rules;
 mod search;
 mod served;
@@ -28,12 +32,13 @@ mod write;
 pub use change::{Change, change, settle};
 pub use check::{Depth, locate, problems};
 pub use element::{Element, element, template, undeclared};
+pub use export::exported_file;
 pub use keys::keys;
 pub use models::{Category, Direction, Model, Models, Port};
+pub use moving::moved;
 pub(crate) use project::import;
-pub use project::{Contents, FOLDER, Lookup, Opened, entry_of, is_document, open, save};
-pub use replace::is_xml_of;
+pub use project::{Contents, Digests, FOLDER, Lookup, Opened, entry_of, is_document, open, save, side_of};
 pub use rules::has_library_rule;
 pub use served::{Served, ServedNode, served};
 pub use trees::{Tree, trees};
-pub use write::{encoded, xml};
+pub use write::xml;

@@ -2,11 +2,13 @@
 
 use arbitree_core::random;
 use arbitree_graph::{Document, Folder, Json, Logic, Node};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::dom::{Attributes, Markup};
 use super::encoding::FileEncoding;
+use super::side::Entry;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -80,8 +82,14 @@ pub(super) struct Origin {
     /// The files of node models that were loaded in the window.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) loaded_models: Vec<String>,
-    /// The seal of the first file's content, whatever its white space.
-    pub(super) source_seal: String,
+    /// The side file's `trees`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) further_trees: Vec<String>,
+    /// The side file's entries whose nodes are not found, and its root if that is not. A save keeps them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) unplaced: IndexMap<String, Entry>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) missing_root: Option<String>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -90,6 +98,9 @@ pub(super) struct FileOrigin {
     /// From the first file's folder.
     pub(super) path: String,
     pub(super) is_format_3: bool,
+    /// Another file has an `<include>` for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) is_included: bool,
     #[serde(skip_serializing_if = "FileEncoding::is_plain")]
     pub(super) encoding: FileEncoding,
     /// These are of `<root>`.

@@ -7,6 +7,7 @@ use arbitree_agent::internal::script::Code;
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::internal::Reader;
 use arbitree_graph::internal::refusal::Refusal;
+use arbitree_graph::internal::saving::digest;
 use arbitree_graph::internal::text::{self, ReadError};
 use arbitree_graph::{Folder, Logic, Problem, Project};
 use serde_json::json;
@@ -31,15 +32,23 @@ pub struct Lookup {
     pub root: Option<String>,
     /// Files with node models.
     pub models: Vec<PathBuf>,
+    /// Files with trees that may be called.
+    #[serde(default)]
+    pub trees: Vec<PathBuf>,
 }
 
 /// The content of each file by its path from the project's folder. The side file has none if it is not needed.
 pub type Contents = BTreeMap<String, Option<Vec<u8>>>;
 
+/// The digest of each file by its path from the project's folder. A side file that is not there has none.
+pub type Digests = BTreeMap<String, Option<u64>>;
+
 pub struct Opened {
     pub project: Project,
     /// Those of reading the files. [`problems`](super::problems) has the rest.
     pub warnings: Vec<Problem>,
+    /// Of the files as they were read.
+    pub digests: Digests,
 }
 
 /// Whether [`open`] is for this path, or for a project with this name.
@@ -60,8 +69,8 @@ pub fn entry_of(path: &Path) -> PathBuf {
     }
 }
 
-/// The side file of `project.xml` must not be that of the folder.
-fn side_of(name: &str) -> String {
+/// The name of a project's side file. That of `project.xml` must not be that of the folder.
+pub fn side_of(name: &str) -> String {
     let side = Path::new(name).with_extension(SIDE).to_string_lossy().into_owned();
     if side == FOLDER && name != FOLDER { format!("{name}.{SIDE}") } else { side }
 }
@@ -74,7 +83,9 @@ fn read_with_side(
     draft: &mut Draft,
 ) -> Result<(Side, Option<Refusal>), Refusal> {
     let side_name = side_of(name);
-    let side = match text::read(&folder.join(&side_name)) {
+    let bytes = text::read_bytes(&folder.join(&side_name));
+    draft.digests.insert(side_name.clone(), bytes.as_deref().ok().map(digest));
+    let side = match bytes.and_then(|bytes| text::decode(&bytes)) {
         Err(ReadError::Missing) => Side::default(),
         text => Side::parse(
             &side_name,
@@ -83,6 +94,7 @@ fn read_with_side(
         )?,
     };
     let mut lookup = lookup.clone();
+    lookup.trees.extend(side.trees.iter().filter_map(|file| folder.join(file).canonicalize().ok()));
     let (found, missing): (Vec<_>, Vec<_>) = side.models.iter().partition(|file| folder.join(file).is_file());
     lookup.models.extend(found.into_iter().map(|file| folder.join(file)));
     let missing = missing.into_iter().map(|file| {
@@ -104,6 +116,7 @@ pub(crate) fn import(
     let (side, cycle) = read_with_side(folder, name, lookup, draft)?;
     cycle.map_or(Ok(()), Err)?;
     draft.warnings.extend(side.apply(&side_of(name), &mut draft.document)?);
+    super::outside::leave_out_unused(folder, name, draft);
     let on_disk = Folder::on_disk(folder);
     let mut reader = Reader::new(&on_disk);
     // Compiling reads the imports. What is wrong with a script is left to `check`.
@@ -126,12 +139,14 @@ pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let (side_name, mut draft) = (side_of(&name), Draft::default());
     let (side, _) = read_with_side(folder, &name, lookup, &mut draft)?;
-    let Draft { mut document, mut warnings, placeholders, .. } = draft;
+    let Draft { mut document, mut warnings, placeholders, digests, .. } = draft;
     warnings.retain(|warning| warning.node.as_ref().is_none_or(|id| !placeholders.contains(id)));
     let mut origin = Origin::of(&document);
     (origin.loaded_models, origin.is_root_chosen) = (side.models.clone(), side.root.is_some());
     let trees = super::trees(&document);
     let chosen = trees.iter().find(|tree| lookup.root.is_none() && Some(&tree.name) == side.root.as_ref());
+    origin.further_trees = side.trees.clone();
+    origin.missing_root = side.root.clone().filter(|root| trees.iter().all(|tree| tree.name != *root));
     let main = trees.iter().find(|tree| document.root.is_none() && tree.name == origin.main);
     document.root = chosen.or(main).map(|tree| tree.top.clone()).or(document.root);
     document.xml = Some(json!(origin));
@@ -143,7 +158,7 @@ pub fn open(path: &Path, lookup: &Lookup) -> Result<Opened, Refusal> {
         Problem::warning(&other, message, "open that tree, or make the settings here too")
     }));
     add_titles(&mut document);
-    Ok(Opened { project: Project::new(name, document, Folder::on_disk(folder)), warnings })
+    Ok(Opened { project: Project::new(name, document, Folder::on_disk(folder)), warnings, digests })
 }
 
 /// What each of the project's files holds once it is saved.

@@ -45,10 +45,10 @@ pub(super) fn read(
 ) -> Result<Option<Refusal>, Refusal> {
     let Files { all: files, warnings, .. } = Files::load(folder, entry, lookup)?;
     draft.warnings.extend(warnings);
+    draft.digests.extend(files.iter().map(|file| (file.name.clone(), Some(file.digest))));
     let mut origin = Origin {
         files: files.iter().map(File::origin).collect(),
         is_folder: entry.is_none(),
-        source_seal: super::replace::seal_of_content(&files[0].text),
         ..Origin::default()
     };
     let models = Models::of_origin(&origin);

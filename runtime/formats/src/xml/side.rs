@@ -4,24 +4,32 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arbitree_graph::internal::refusal::Refusal;
+use arbitree_graph::internal::{parse_json, whole_number};
 use arbitree_graph::{Document, Folder, Id, Json, JsonMap, Kind, Logic, Position, Problem, Project};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::addresses::Addresses;
+use super::anchor::Surroundings;
+use super::dom::Attributes;
 use super::models::{Category, Models};
 use super::origin::{NodeOrigin, Origin};
 use super::rules::{Head, library_rule, set_head};
 use super::trees::Trees;
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Side {
-    version: u32,
+    #[serde(deserialize_with = "whole_number::required")]
+    version: u64,
     /// Files of node models, from the side file's folder.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) models: Vec<String>,
+    /// Further files in which to look for called trees, from the side file's folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) trees: Vec<String>,
     /// The tree to run, where no XML file can say it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) root: Option<String>,
@@ -33,9 +41,9 @@ pub(super) struct Side {
     nodes: IndexMap<String, Entry>,
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Entry {
+pub(super) struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<Position>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,29 +53,18 @@ struct Entry {
     /// A stub's settings, or one of `script`, `expr` and `native`.
     #[serde(flatten)]
     settings: JsonMap,
+    /// By these two, its node is found again: see [`super::anchor`].
+    #[serde(skip_serializing_if = "Attributes::is_empty")]
+    ports: Attributes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    near: Option<String>,
 }
 
-/// Each node of a tree by its address: `Tree/Name`, with `#2` for the second of that name. Unlike an id, it depends
-/// only on the node's own tree.
-fn addresses(document: &Document, trees: &Trees) -> Vec<(String, Id)> {
-    let (mut found, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
-    let mut numbered =
-        |name: String| match *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
-            1 => name,
-            count => format!("{name}#{count}"),
-        };
-    for (top, mark) in &trees.marks {
-        let (tree, mut waiting) = (numbered(mark.name.clone()), vec![top]);
-        while let Some((id, node)) = waiting
-            .pop()
-            .and_then(|id| document.nodes.get_key_value(id))
-            .filter(|_| found.len() < document.nodes.len())
-        {
-            found.push((numbered(format!("{tree}/{}", Head::of(&NodeOrigin::of(node)).title())), id.clone()));
-            waiting.extend(node.children.iter().rev().map(|child| &child.node));
-        }
+impl Entry {
+    /// Whether it changes a run, and not just the canvas.
+    fn has_settings(&self) -> bool {
+        self.kind.is_some() || !self.settings.is_empty()
     }
-    found
 }
 
 impl Side {
@@ -75,26 +72,23 @@ impl Side {
         let refuse = |message: String| {
             Problem::error(name, message, "correct it, or delete it: the trees do not need it")
         };
-        let side: Self = serde_json::from_str(text).map_err(|error| {
-            refuse(format!("the side file cannot be read: {error}")).at_line(error.line())
-        })?;
-        if side.version > VERSION {
-            Err(refuse(format!(
-                "the side file has version {}, which is newer than this Arbitree reads",
-                side.version
-            ))
-            .into())
-        } else {
-            Ok(side)
+        let json = parse_json(name, text).map_err(|problem| *problem)?;
+        if let Some(newer) = whole_number::of(&json["version"]).filter(|version| *version > VERSION) {
+            let message =
+                format!("the side file has version {newer}, which is newer than this Arbitree reads");
+            return Err(Problem::error(name, message, "use a later Arbitree").into());
         }
+        serde_json::from_str(text).map_err(|error| {
+            refuse(format!("the side file cannot be read: {error}")).at_line(error.line()).into()
+        })
     }
 
     /// `None` if there is nothing to keep. Each node's origin must say what its element is.
     pub(super) fn text_of(document: &Document, origin: &Origin, trees: &Trees) -> Option<String> {
-        let (addresses, models) = (addresses(document, trees), Models::of_origin(origin));
+        let (addresses, models) = (Addresses::of(document, trees), Models::of_origin(origin));
         let frames: HashMap<&Id, &String> =
             document.frames.iter().flat_map(|(title, ids)| ids.iter().map(move |id| (id, title))).collect();
-        let entry = |(address, id): &(String, Id)| {
+        let entry = |(address, id): (&String, &Id)| {
             let (node, head) = (&document.nodes[id], Head::of(&NodeOrigin::of(&document.nodes[id])));
             let mut entry = Entry {
                 at: document.layout.get(id).copied(),
@@ -122,9 +116,16 @@ impl Side {
                 entry.kind = (node.kind != Kind::Control && is_condition != (node.kind == Kind::Condition))
                     .then(|| node.kind.name().into());
             }
-            (entry != Entry::default()).then(|| (address.clone(), entry))
+            if entry == Entry::default() {
+                return None;
+            }
+            if entry.has_settings() || addresses.is_ambiguous(address) {
+                let (ports, surroundings) = addresses.anchor(address)?;
+                (entry.ports, entry.near) = (ports, Some(surroundings.to_string()));
+            }
+            Some((address.clone(), entry))
         };
-        let by_id: HashMap<&Id, &String> = addresses.iter().map(|(address, id)| (id, address)).collect();
+        let by_id: HashMap<&Id, &String> = addresses.ids.iter().map(|(address, id)| (id, address)).collect();
         let mut rest = document.clone();
         (rest.root, rest.xml) = (None, None);
         rest.nodes.retain(|id, _| !by_id.contains_key(id));
@@ -143,18 +144,28 @@ impl Side {
         let mut side = Self {
             version: 0,
             models: origin.loaded_models.clone(),
+            trees: origin.further_trees.clone(),
             root: None,
             graph,
-            nodes: addresses.iter().filter_map(entry).collect(),
+            nodes: addresses.ids.iter().filter_map(entry).collect(),
         };
+        for (address, entry) in &origin.unplaced {
+            let mut free = std::iter::once(address.clone()).chain(addresses.numbered_like(address));
+            side.nodes
+                .insert(free.find(|free| !side.nodes.contains_key(free)).unwrap_or_default(), entry.clone());
+        }
         side.root =
             root.map(|mark| mark.name.clone()).filter(|name| *name != origin.main || origin.is_root_chosen);
+        if root.is_none_or(|mark| mark.name == origin.main) && origin.missing_root.is_some() {
+            side.root.clone_from(&origin.missing_root);
+        }
         (side != Self::default()).then(|| {
             serde_json::to_string_pretty(&Self { version: VERSION, ..side }).unwrap_or_default() + "\n"
         })
     }
 
-    /// Returns warnings for the settings whose node is gone, or takes none.
+    /// Returns warnings for the settings whose node is gone, or takes none. Entries without a node are kept in the
+    /// document's origin, so that a save does not lose them.
     pub(super) fn apply(mut self, name: &str, document: &mut Document) -> Result<Vec<Problem>, Refusal> {
         let mut json = Document::default().to_json();
         json.as_object_mut().into_iter().for_each(|blank| blank.append(&mut self.graph));
@@ -168,23 +179,27 @@ impl Side {
                 )
             })?
             .document;
-        let ids: HashMap<String, Id> =
-            addresses(document, &Trees::of(document, &Origin::of(document))).into_iter().collect();
+        let mut origin = Origin::of(document);
+        let addresses = Addresses::of(document, &Trees::of(document, &origin));
+        let ids = &addresses.ids;
         (document.world, document.interface, document.blackboard) =
             (rest.world.clone(), rest.interface.clone(), rest.blackboard.clone());
         (document.on_finish, document.direction, document.rules) =
             (rest.on_finish, rest.direction, rest.rules.clone());
         document.assumptions = rest.assumptions.clone();
-        add_drafts(document, &rest, &ids);
-        let (mut lost, mut warnings) = (Vec::new(), Vec::new());
-        for (address, mut entry) in self.nodes {
-            let Some(id) = ids.get(&address) else {
-                lost.extend((!entry.settings.is_empty()).then_some(address));
-                continue;
-            };
+        add_drafts(document, &rest, ids);
+        let (placed, unplaced) = place(self.nodes, &addresses);
+        let mut warnings = warnings_of(name, &placed, &unplaced, &addresses);
+        if !unplaced.is_empty() {
+            origin.unplaced = unplaced;
+            document.xml = Some(serde_json::json!(origin));
+        }
+        for (address, mut entry) in placed {
+            let id = &ids[&address];
             document.layout.extend(entry.at.map(|at| (id.clone(), at)));
             entry
                 .frame
+                .take()
                 .into_iter()
                 .for_each(|title| document.frames.entry(title).or_default().push(id.clone()));
             let node = Arc::make_mut(&mut document.nodes[id]);
@@ -200,7 +215,7 @@ impl Side {
                     "remove them".into()
                 };
                 warnings.extend((!entry.settings.is_empty()).then(|| Problem::warning(name, message, fix)));
-            } else if entry.kind.is_some() || !entry.settings.is_empty() {
+            } else if entry.has_settings() {
                 let mut take = |key: &str| {
                     entry.settings.shift_remove(key).and_then(|text| text.as_str().map(String::from))
                 };
@@ -217,16 +232,71 @@ impl Side {
                 set_head(node, Head::of(&NodeOrigin::of(node)));
             }
         }
-        let message =
-            format!("it has settings for nodes that the XML no longer has: {:.300}", lost.join(", "));
-        let fix = "correct their addresses, or the next save drops them";
-        warnings.extend((!lost.is_empty()).then(|| Problem::warning(name, message, fix)));
         Ok(warnings)
     }
 }
 
+type Entries = IndexMap<String, Entry>;
+
+/// The entries by the addresses that their nodes have now, and those that have no node.
+fn place(entries: Entries, addresses: &Addresses) -> (Entries, Entries) {
+    let (mut placed, mut unplaced) = (Entries::new(), Entries::new());
+    let mut found = Vec::from_iter(entries.into_iter().map(|(address, entry)| {
+        let now = addresses.find(&address, &entry.ports, entry.near.as_deref().and_then(Surroundings::parse));
+        (now, address, entry)
+    }));
+    // Of two entries that lead to one node, the one with that node's ports is right.
+    found.sort_by_cached_key(|(now, _, entry)| {
+        now.and_then(|now| addresses.anchor(now))
+            .is_none_or(|(ports, _)| entry.near.is_none() || ports != entry.ports)
+    });
+    for (now, address, entry) in found {
+        match now.filter(|now| !placed.contains_key(*now)) {
+            Some(now) => drop(placed.insert(now.clone(), entry)),
+            // A tree that is merely not found keeps the places of its cards too.
+            None if entry.has_settings() || !addresses.has_tree_of(&address) => {
+                drop(unplaced.insert(address, entry))
+            }
+            None => {}
+        }
+    }
+    (placed, unplaced)
+}
+
+fn warnings_of(file: &str, placed: &Entries, unplaced: &Entries, addresses: &Addresses) -> Vec<Problem> {
+    let with_settings = |entries: &Entries, is_meant: &dyn Fn(&str, &Entry) -> bool| {
+        let meant =
+            entries.iter().filter(|(address, entry)| entry.has_settings() && is_meant(address, entry));
+        Vec::from_iter(meant.map(|(address, _)| address.as_str())).join(", ")
+    };
+    let goes_by_number = |address: &str, entry: &Entry| {
+        entry.near.is_none() && entry.ports.is_empty() && addresses.is_ambiguous(address)
+    };
+    let warnings = [
+        (
+            "it has settings for trees that are not found",
+            with_settings(unplaced, &|address, _| !addresses.has_tree_of(address)),
+            "name their folder with --path; the settings are kept meanwhile",
+        ),
+        (
+            "it has settings for nodes that the XML no longer has, or that cannot be told from another",
+            with_settings(unplaced, &|address, _| addresses.has_tree_of(address)),
+            "correct their addresses and remove their `near`, or remove them; they are kept meanwhile",
+        ),
+        (
+            "these settings go by their node's number alone, which shifts when a node of that name is added",
+            with_settings(placed, &goes_by_number),
+            "see that each is on the right node, and save in the editor; or add the node's `ports` to the entry",
+        ),
+    ];
+    let warnings = warnings.into_iter().filter(|(_, listed, _)| !listed.is_empty());
+    warnings
+        .map(|(what, listed, fix)| Problem::warning(file, format!("{what}: {listed:.300}"), fix))
+        .collect()
+}
+
 /// `ids` has the trees' nodes by their addresses, by which drafts call them.
-fn add_drafts(document: &mut Document, rest: &Document, ids: &HashMap<String, Id>) {
+fn add_drafts(document: &mut Document, rest: &Document, ids: &IndexMap<String, Id>) {
     let mut new_ids = HashMap::new();
     for (id, node) in &rest.nodes {
         let new = document.free_id(id);

@@ -10,7 +10,7 @@ use arbitree_graph::{Document, Folder, Id, Kind, MOST_LEVELS, Node, Problem, Pro
 use super::adoption::{Adopted, adopt};
 use super::builtins::NoCounterpart;
 use super::dom::{Attributes, Markup};
-use super::origin::{FileOrigin, NodeOrigin, Origin, Part, seal, seal_of_text};
+use super::origin::{FileOrigin, NodeOrigin, Part, seal, seal_of_text};
 use super::rules::Head;
 use super::tag::{is_model_name, is_name, reindent, rewrite};
 use super::trees::{Mark, is_placeholder};
@@ -63,12 +63,31 @@ pub(super) fn write(project: &Project) -> Result<Written, Refusal> {
         writer.file(file, adopted.trees.marks.iter().filter(|(_, mark)| mark.file == place));
         writer.text
     };
-    let texts = adopted.origin.files.iter().enumerate().map(write).collect();
+    let texts: Vec<String> = adopted.origin.files.iter().enumerate().map(write).collect();
+    adopted.origin.files.iter().zip(&texts).try_for_each(|(file, text)| check_names(file, text))?;
     refuse_if_any(
         project,
         refused.iter().map(|(id, cause)| cannot_hold(&project.name, id, cause)).collect(),
     )?;
     Ok(Written { document, adopted, texts })
+}
+
+/// A character reference can stand in a value, but not in the name of a tag or an attribute.
+fn check_names(file: &FileOrigin, text: &str) -> Result<(), Refusal> {
+    let lacked = file.encoding.lacks(text);
+    if lacked.is_empty() {
+        return Ok(());
+    }
+    for element in super::dom::parse(&file.path, text)?.descendants() {
+        let mut names = element.attributes.keys().chain([&element.tag]);
+        if let Some(name) = names.find(|name| name.contains(|letter| lacked.contains(&letter))) {
+            return Err(element.location.error(
+                format!("the encoding that the file declares lacks a letter of the name `{name}`"),
+                "choose another name, or declare and save the file as UTF-8",
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A file that has named no main tree stays so, for as long as that means the same.
@@ -134,11 +153,6 @@ pub fn xml(project: &Project) -> Result<(String, String), Refusal> {
         texts.swap_remove(0),
         remarks.into_iter().filter(|remark| remark.0).map(|remark: (bool, String)| remark.1 + "\n").collect(),
     ))
-}
-
-/// The text from [`xml`] in the encoding of the file that the graph came from.
-pub fn encoded(document: &Document, text: &str) -> Vec<u8> {
-    Origin::of(document).files[0].encoding.encode(text)
 }
 
 struct Writer<'a> {

@@ -142,7 +142,10 @@ fn stub_settings_go_to_the_side_file_and_follow_their_node() {
     let mut open = Open::new().edit(Edit::SetEntry { table, key: "ticks".into(), value: Some(json!(3)) });
     assert_eq!(open.saved(), [MAIN, DOCK]);
     let side: serde_json::Value = serde_json::from_str(&open.folder.read("main.arbitree")).unwrap();
-    assert_eq!(side, json!({ "version": 1, "nodes": { "Dock/Plug": { "ticks": 3 } } }));
+    assert_eq!(
+        side,
+        json!({ "version": 1, "nodes": { "Dock/Plug": { "ticks": 3, "near": "1 1 72be 0 0" } } })
+    );
     open.folder.replace("main.xml", "<Sequence>", "<Sequence><Plug/>");
     let document = xml::open(&open.folder.path("main.xml"), &Lookup::default()).unwrap().project.document;
     let ticks = ["Plug", "Plug_2"].map(|id| document.nodes[id].settings.get("ticks").cloned());
@@ -160,4 +163,18 @@ fn a_model_that_two_files_declare_changes_in_both() {
     open.project = xml::open(&open.folder.path("main.xml"), &Lookup::default()).unwrap().project;
     let files = open.change(Change::RenameModel { id: "Spin".into(), to: "Turn".into() }).saved();
     assert!(files.iter().all(|text| text.contains("ID=\"Turn\"") && !text.contains("Spin")));
+}
+
+#[test]
+fn a_name_that_the_declared_encoding_lacks_is_refused() {
+    let mut open = Open::new();
+    open.folder.write(
+        "lib/dock.xml",
+        format!("<?xml version=\"1.0\" encoding=\"US-ASCII\"?>{}", DOCK.replace("Plug", "Spin")),
+    );
+    open.project = xml::open(&open.folder.path("main.xml"), &Lookup::default()).unwrap().project;
+    let open = open.change(Change::RenameModel { id: "Spin".into(), to: "Drehenö".into() });
+    assert!(
+        xml::save(&open.project).unwrap_err().to_string().contains("lacks a letter of the name `Drehenö`")
+    );
 }

@@ -7,4 +7,5 @@ mod forester;
 mod nav2;
 mod opening;
 mod readers;
+mod side_files;
 mod xml;

@@ -12,7 +12,7 @@ fn file(name: &str) -> PathBuf {
 }
 
 fn said(path: &Path, lookup: &Lookup) -> Vec<String> {
-    let Opened { project, warnings } = xml::open(path, lookup).unwrap();
+    let Opened { project, warnings, .. } = xml::open(path, lookup).unwrap();
     let mut problems = xml::problems(&project, Depth::Library);
     xml::locate(&project, &mut problems);
     warnings.iter().chain(&problems).map(ToString::to_string).collect()

@@ -14,7 +14,7 @@ pub enum RecordingError {
     NotARecording,
     #[error("the recording has version {0}, which is newer than this Arbitree reads ({VERSION})")]
     TooNew(u64),
-    #[error("it unpacks to more than the limit of 1 GiB")]
+    #[error("one tick, or its graphs and edits together, are past the limit of 1 GiB")]
     TooLarge,
     #[error("the recording is cut short before its first tick")]
     CutBeforeStart,

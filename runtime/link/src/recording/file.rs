@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::Path;
 
+use arbitree_graph::internal::live_file::{self, Earlier};
+use arbitree_graph::internal::saving::{Replaces, SaveError};
 use flate2::read::GzDecoder;
 
 use super::error::RecordingError;
 use super::format::{Header, VERSION};
 
-/// What a recording may unpack to.
-pub(super) const MOST_BYTES: u64 = 1 << 30;
 const LONGEST_HEADER: u64 = 4_096;
 /// A whole gzip file ends with its unpacked size, of which this many bytes may be zero.
 const MOST_ZEROS_IN_SIZE: u64 = 3;
@@ -28,17 +28,24 @@ fn is_recording(path: &Path) -> bool {
     first_line(path).is_ok_and(|(line, _)| serde_json::from_str::<Header>(&line).is_ok())
 }
 
+fn only_a_recording() -> Replaces {
+    Replaces::output("would be replaced, and is no recording", is_recording)
+}
+
 /// Unless told to `force` it, this replaces only an older recording: a slip of the shell's completion must
 /// not cost a graph or a backup.
-pub fn create(path: &Path, force: bool) -> io::Result<File> {
-    if !force && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) && !is_recording(path)
-    {
-        return Err(io::Error::new(
-            io::ErrorKind::AlreadyExists,
-            "the file exists and is no recording; choose another name",
-        ));
-    }
-    File::create(path)
+pub fn create(path: &Path, force: bool) -> Result<File, SaveError> {
+    live_file::create(path, &only_a_recording().or_anything(force), Earlier::Replaced).map(|(file, _)| file)
+}
+
+/// A host that starts anew keeps the recording of its last run, which may be that of a crash.
+pub(crate) fn create_for_host(path: &Path) -> Result<File, SaveError> {
+    let is_empty = first_line(path).is_ok_and(|(_, mut rest)| {
+        // The message that ends a host's recording is shorter than this.
+        rest.read_exact(&mut [0; 16]).is_err()
+    });
+    let earlier = if is_empty { Earlier::Replaced } else { Earlier::Kept };
+    live_file::create(path, &only_a_recording(), earlier).map(|(file, _)| file)
 }
 
 /// The file without the zeros that a power cut leaves where data had not reached the disk.
@@ -57,8 +64,8 @@ pub(super) fn written_part(path: &Path) -> io::Result<Take<File>> {
         }
     }
     file.rewind()?;
-    let is_whole = length - end <= MOST_ZEROS_IN_SIZE
-        || io::copy(&mut GzDecoder::new(&file).take(MOST_BYTES), &mut io::sink()).is_ok();
+    let is_whole =
+        length - end <= MOST_ZEROS_IN_SIZE || io::copy(&mut GzDecoder::new(&file), &mut io::sink()).is_ok();
     file.rewind()?;
     Ok(file.take(if is_whole { length } else { end }))
 }

@@ -8,6 +8,8 @@ use arbitree_run::process::Exchange;
 use arbitree_run::{Fault, FirstIds, Pointer, Run, Summary};
 use serde::{Deserialize, Serialize};
 
+use super::error::RecordingError;
+
 /// The newest version of the format. It adds `simulator`, `pointer`, and faults of observations or with a period,
 /// and is only written where they occur.
 pub const VERSION: u64 = 2;
@@ -53,6 +55,27 @@ pub(super) enum Record {
     /// All before this line was there from the start; all behind it are interventions.
     Start,
     End(Summary),
+}
+
+/// The most bytes of a single line, and of all lines together that a reader keeps in memory.
+pub(super) const MOST_BYTES: u64 = 1 << 30;
+
+/// The JSON of the [`Exchange`] in a line, if it is one as Arbitree writes it.
+pub(super) fn exchange_in(line: &str) -> Option<&str> {
+    line.strip_prefix("{\"simulator\":")?.strip_suffix('}')
+}
+
+/// Counts lines against [`MOST_BYTES`], alike for writing and reading. There may be any number of ticks.
+#[derive(Default)]
+pub(super) struct Allowance(u64);
+
+impl Allowance {
+    pub(super) fn take(&mut self, line: &str) -> Result<(), RecordingError> {
+        if !line.starts_with('[') && exchange_in(line).is_none() {
+            self.0 += line.len() as u64;
+        }
+        if self.0.max(line.len() as u64) < MOST_BYTES { Ok(()) } else { Err(RecordingError::TooLarge) }
+    }
 }
 
 /// The line of a tick that has been decided.

@@ -12,6 +12,7 @@ mod source;
 mod write;
 
 pub use error::RecordingError;
+pub(crate) use file::create_for_host;
 pub use file::{create, is_gzip};
 pub use format::VERSION;
 pub use hosted::HostRecording;

@@ -2,15 +2,17 @@
 
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use arbitree_graph::{Folder, Project};
+use arbitree_run::process::Exchange;
+use arbitree_run::spool::Spool;
 use arbitree_run::{FirstIds, Intervention, Prepared, Registry, RunInputs, Setup, Summary, errors_among};
 use flate2::read::GzDecoder;
 
 use super::error::RecordingError;
-use super::file::{MOST_BYTES, is_gzip, parse_header, written_part};
-use super::format::Record;
+use super::file::{is_gzip, parse_header, written_part};
+use super::format::{Allowance, MOST_BYTES, Record, exchange_in};
 
 pub struct Recording {
     pub inputs: RunInputs,
@@ -19,29 +21,30 @@ pub struct Recording {
     /// Whether the file lacks its end, as after a crash.
     pub cut_short: bool,
     /// The line of each tick.
-    pub(super) commands: String,
+    pub(super) commands: Mutex<Spool>,
+    has_commands: bool,
 }
 
 struct Lines<R> {
-    source: std::io::Take<BufReader<GzDecoder<R>>>,
+    source: BufReader<GzDecoder<R>>,
+    allowance: Allowance,
     number: usize,
     cut_short: bool,
 }
 
 impl<R: Read> Lines<R> {
-    /// The next whole line.
+    /// The next whole line, without its line break.
     fn next(&mut self) -> Result<Option<String>, RecordingError> {
         let mut line = Vec::new();
         self.number += 1;
-        match self.source.read_until(b'\n', &mut line) {
+        match self.source.by_ref().take(MOST_BYTES).read_until(b'\n', &mut line) {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => self.cut_short = true,
             Err(error) => return Err(self.damaged(error)),
-            Ok(_) if self.source.limit() == 0 => {
-                return Err(RecordingError::TooLarge);
+            Ok(_) if line.pop_if(|last| *last == b'\n').is_some() => {
+                let line = String::from_utf8(line).map_err(|error| self.damaged(error))?;
+                return self.allowance.take(&line).map(|()| Some(line));
             }
-            Ok(_) if line.ends_with(b"\n") => {
-                return String::from_utf8(line).map(Some).map_err(|error| self.damaged(error));
-            }
+            Ok(length) if length as u64 == MOST_BYTES => return Err(RecordingError::TooLarge),
             Ok(_) => {}
         }
         Ok(None)
@@ -73,7 +76,8 @@ impl Recording {
 
     pub fn read(source: impl Read, registry: &Registry) -> Result<Self, RecordingError> {
         let mut lines = Lines {
-            source: BufReader::new(GzDecoder::new(source)).take(MOST_BYTES),
+            source: BufReader::with_capacity(1 << 16, GzDecoder::new(source)),
+            allowance: Allowance::default(),
             number: 0,
             cut_short: false,
         };
@@ -81,13 +85,21 @@ impl Recording {
             inputs: read_start(&mut lines, registry)?,
             summary: None,
             cut_short: false,
-            commands: String::new(),
+            commands: Mutex::default(),
+            has_commands: false,
         };
-        let inputs = &mut recording.inputs;
+        let (inputs, mut commands) = (&mut recording.inputs, Spool::default());
         while let Some(line) = lines.next()? {
             if line.starts_with('[') {
-                recording.commands.push_str(&line);
+                // A tick's line is an array of arrays.
+                recording.has_commands |= line.contains(|sign| !matches!(sign, '[' | ']' | ','));
+                commands.push(&line)?;
                 inputs.known += 1;
+                continue;
+            }
+            if let Some(exchange) = exchange_in(&line) {
+                serde_json::from_str::<Exchange>(exchange).map_err(|error| lines.damaged(error))?;
+                inputs.answers.add_recorded(exchange)?;
                 continue;
             }
             let intervention = match lines.record(&line)? {
@@ -100,7 +112,7 @@ impl Recording {
                 Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
                 Record::Pointer(pointer) => Intervention::Pointer(pointer),
                 Record::Simulator(exchange) => {
-                    inputs.answers.add_recorded(exchange);
+                    inputs.answers.add_recorded(&serde_json::json!(exchange).to_string())?;
                     continue;
                 }
                 Record::Timeouts(timeouts) => {
@@ -115,14 +127,14 @@ impl Recording {
             };
             inputs.interventions.entry(inputs.known).or_default().push(intervention);
         }
+        recording.commands = commands.into();
         recording.cut_short = lines.cut_short || recording.summary.is_none();
         Ok(recording)
     }
 
     #[doc(hidden)]
     pub fn has_commands(&self) -> bool {
-        // A tick's line is an array of arrays.
-        self.commands.contains(|sign| !matches!(sign, '[' | ']' | ',' | '\n'))
+        self.has_commands
     }
 
     pub fn ticks(&self) -> u64 {

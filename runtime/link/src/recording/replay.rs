@@ -1,6 +1,6 @@
 //! Running a recording again, to see whether it still goes the same way.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use arbitree_graph::Json;
 use arbitree_run::{Ending, Run, Setup, Tracing, WorldResult};
@@ -28,11 +28,13 @@ impl Recording {
     pub fn replay(&self, against: Option<Arc<Setup>>) -> WorldResult<Option<Divergence>> {
         let inputs = against.map_or_else(|| self.inputs.clone(), |setup| self.inputs.with_graph(setup));
         let mut run = inputs.start()?;
-        for (tick, recorded) in (0..).zip(self.commands.lines()) {
+        let mut commands = self.commands.lock().unwrap_or_else(PoisonError::into_inner);
+        for tick in 0..commands.lines() as u64 {
+            let recorded = commands.line(tick as usize).map_err(|error| error.to_string())?;
             inputs.decide(&mut run, Tracing::Off);
             let replayed = run.ending().is_none().then(|| commands_line(&run));
-            if replayed.as_deref() != Some(recorded) {
-                return Ok(Some(difference(tick, Some(recorded), replayed.as_deref(), &run)));
+            if replayed.as_deref() != recorded {
+                return Ok(Some(difference(tick, recorded, replayed.as_deref(), &run)));
             }
             run.apply();
         }

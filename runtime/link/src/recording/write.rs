@@ -3,25 +3,30 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use arbitree_graph::internal::write_atomically;
+use arbitree_graph::internal::saving::{self, Replaces};
 use arbitree_run::inputs::timeouts_of;
 use arbitree_run::{Fault, Intervention, Run, RunInputs, Setup, Tracing};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
 
-use super::format::{Header, Record, VERSION, commands_line};
+use super::format::{Allowance, Header, Record, VERSION, commands_line};
 
 /// Records a run as it goes.
 pub struct Recorder<W: Write> {
     out: GzEncoder<W>,
     /// How far a simulator's answers have been written.
     written: Option<usize>,
+    allowance: Allowance,
 }
 
 impl<W: Write> Recorder<W> {
     pub fn start(out: W, inputs: &RunInputs) -> io::Result<Self> {
-        let mut recorder = Self { out: GzEncoder::new(out, Compression::default()), written: None };
+        let mut recorder = Self {
+            out: GzEncoder::new(out, Compression::default()),
+            written: None,
+            allowance: Allowance::default(),
+        };
         let mut header = Header::new(inputs.seed, false);
         let has_newer_faults =
             |faults: &[Fault]| faults.iter().any(|fault| fault.has_period() || fault.field().is_some());
@@ -45,7 +50,13 @@ impl<W: Write> Recorder<W> {
     }
 
     fn line(&mut self, line: &impl Serialize) -> io::Result<()> {
-        writeln!(self.out, "{}", serde_json::to_string(line)?)
+        self.text_line(&serde_json::to_string(line)?)
+    }
+
+    /// Refuses what a reader would, so that the recording opens up to here.
+    fn text_line(&mut self, line: &str) -> io::Result<()> {
+        self.allowance.take(line).map_err(io::Error::other)?;
+        writeln!(self.out, "{line}")
     }
 
     /// Records a change that comes before the next tick.
@@ -65,7 +76,7 @@ impl<W: Write> Recorder<W> {
         if !timeouts.is_empty() {
             self.line(&Record::Timeouts(timeouts))?;
         }
-        writeln!(self.out, "{}", commands_line(run))?;
+        self.text_line(&commands_line(run))?;
         self.out.flush()
     }
 
@@ -82,15 +93,16 @@ impl<W: Write> Recorder<W> {
 }
 
 fn graph(setup: &Setup) -> Record {
+    let shared = setup.shared_project();
     Record::Graph {
-        name: setup.name.clone(),
-        text: setup.document.to_text(),
-        files: setup.files_to_pack(),
+        name: shared.name,
+        text: shared.document.to_text(),
+        files: shared.folder.memory,
         first_ids: setup.first_ids().clone(),
     }
 }
 
-/// Repeats the ticks of a run from its inputs, and saves them.
+/// Repeats the ticks of a run from its inputs, and saves them. The user has agreed to replace the file.
 pub fn save(inputs: &RunInputs, path: &Path) -> io::Result<()> {
     if inputs.world.is_some() {
         return Err(io::Error::other("a test stands in for this run's world; Reset runs the world itself"));
@@ -112,5 +124,5 @@ pub fn save(inputs: &RunInputs, path: &Path) -> io::Result<()> {
             break;
         }
     }
-    write_atomically(path, &recorder.finish(&run)?)
+    saving::save(path, recorder.finish(&run)?, Replaces::Anything).map_err(io::Error::other)
 }

@@ -236,3 +236,30 @@ fn both_ends_refuse_oversized_and_malformed_messages() {
         until(&mut viewer, said, |state| trouble(state).contains(said));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_host_without_a_token_makes_one_that_only_its_user_can_read() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = folder();
+    let mut host = host(&folder, HostOptions::default().serve(loopback()));
+    let address = host.address().unwrap();
+    let file = std::env::home_dir().unwrap().join(format!(".arbitree/tokens/127.0.0.1-{}", address.port()));
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
+    for wrong in ["", "barley"] {
+        until(&mut attach(&address.to_string(), Some(wrong)), "a refusal", |state| {
+            (tick(&mut host, 0), trouble(state).contains("~/.arbitree/tokens")).1
+        });
+    }
+    drop(host);
+    assert!(!file.exists());
+}
+
+#[test]
+fn a_closed_host_frees_its_port_at_once() {
+    let folder = folder();
+    let address = host(&folder, HostOptions::default().serve(loopback())).address().unwrap().to_string();
+    for _ in 0..20 {
+        host(&folder, HostOptions::default().without_reloading().serve(Serve::at(&address)));
+    }
+}

@@ -94,7 +94,20 @@ fn the_view_can_go_back_while_the_robot_goes_on_and_all_is_saved() {
         (listed("saved.btlog"), vec!["Plug running".into()])
     );
     folder.write("notes.txt", "mine");
-    assert!(Recorder::new(folder.path("notes.txt"), false).err().unwrap().contains("--force"));
+    folder
+        .write("robots.btlog", std::fs::read(arbitree_testkit::publisher::capture("success.btlog")).unwrap());
+    for theirs in ["notes.txt", "robots.btlog"] {
+        assert!(Recorder::new(folder.path(theirs), false).err().unwrap().contains("--force"));
+    }
+
+    drop(session);
+    let publisher = Publisher::start();
+    let mut session = attach(&publisher, Some(Recorder::new(folder.path("all.btlog"), false).unwrap()));
+    send(&publisher, &mut session, record(10, 1, 1));
+    assert_eq!(
+        (listed("all.1.btlog"), listed("all.btlog")),
+        (listed("saved.btlog"), vec!["round running".into()])
+    );
 }
 
 #[test]

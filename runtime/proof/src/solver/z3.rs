@@ -3,9 +3,10 @@
 //! It is told what a costly term means only once a solution has depended on a wrong value of that term.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use arbitree_run::process::Guarded;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use rustc_hash::FxHashSet;
 
@@ -29,7 +30,7 @@ pub fn has_z3() -> bool {
 }
 
 pub(super) struct Z3 {
-    child: Child,
+    _process: Guarded,
     input: Sender<String>,
     lines: Receiver<String>,
     deadline: Deadline,
@@ -41,14 +42,6 @@ pub(super) struct Z3 {
     unknowns: Vec<Term>,
     defined: FxHashSet<Term>,
     clauses: Vec<Vec<Term>>,
-}
-
-impl Drop for Z3 {
-    fn drop(&mut self) {
-        // It may have ended already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
 }
 
 fn words(answer: &str) -> impl Iterator<Item = &str> {
@@ -65,10 +58,10 @@ impl Z3 {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
-        let mut child = command.spawn().map_err(|error| Limit::Solver(error.to_string()))?;
+        let mut guarded = Guarded::spawn(&mut command).map_err(|error| Limit::Solver(error.to_string()))?;
         let ((input, questions), (answers, lines)) = (unbounded::<String>(), unbounded());
         // With a thread for each pipe, a solver that hangs cannot hold up the deadline.
-        if let Some((mut to, from)) = child.stdin.take().zip(child.stdout.take()) {
+        if let Some((mut to, from)) = guarded.process.stdin.take().zip(guarded.process.stdout.take()) {
             std::thread::spawn(move || questions.iter().try_for_each(|text| to.write_all(text.as_bytes())));
             std::thread::spawn(move || {
                 BufReader::new(from).lines().map_while(Result::ok).try_for_each(|line| answers.send(line))
@@ -76,7 +69,18 @@ impl Z3 {
         }
         let (declared, unknowns, defined, clauses) = Default::default();
         let unsent = format!("(set-option :produce-unsat-cores true)\n{}", smtlib::PRELUDE);
-        Ok(Self { child, input, lines, deadline, is_exact, unsent, declared, unknowns, defined, clauses })
+        Ok(Self {
+            _process: guarded,
+            input,
+            lines,
+            deadline,
+            is_exact,
+            unsent,
+            declared,
+            unknowns,
+            defined,
+            clauses,
+        })
     }
 
     fn declare(&mut self, terms: &Terms, roots: &[Term]) {

@@ -40,7 +40,7 @@ pub(super) fn object(line: &str) -> Result<Value, String> {
         not_json(&if line.starts_with('{') { format!(" ({cause})") } else { String::new() })
     })?;
     all.as_map().ok_or_else(|| not_json(""))?;
-    match all.get("error") {
+    match all.get("error").filter(|error| !error.is_unit()) {
         Some(error) => {
             Err(format!("has failed: {}", error.as_str().map_or_else(|| error.brief(500), Into::into)))
         }

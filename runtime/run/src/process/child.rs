@@ -3,21 +3,30 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use arbitree_agent::Text;
+use arbitree_agent::{Text, Value};
 use arbitree_graph::internal::text;
 
-const LONGEST_ANSWER: u64 = 64 << 20;
+use super::answer::object;
+use super::guarded::{Guarded, State};
+use super::pipes::Pipes;
+
+const LONGEST_ANSWER: usize = 64 << 20;
 const LONGEST_ERROR_LINE: u64 = 2_000;
 const KEPT_ERROR_LINES: usize = 200;
 const QUOTED_ERROR_LINES: usize = 12;
 /// How long a process has to end by itself once its input is closed.
 const GRACE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(50);
+/// After so many answers, and after the first, second, fourth and so on, it waits to see whether another follows.
+const ANSWERS_BETWEEN_PAUSES: u64 = 64;
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+/// The first answer also takes the time to start, which says nothing of the next.
+const LONGEST_FIRST_PAUSE: Duration = Duration::from_millis(10);
 
 /// A command, and the folder that it runs in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -38,13 +47,9 @@ impl std::fmt::Display for Program {
     }
 }
 
-/// What the threads around a process share.
-struct Shared {
-    process: process::Child,
-    /// It kills all that the process has started once its input closes, which it also does if Arbitree is killed.
-    guard: Option<process::Child>,
-    deadline: Option<Instant>,
-    has_timed_out: bool,
+/// A program as messages name it. They go into recordings and reports, and its arguments may hold a password.
+pub(crate) fn name_of_program(command: &[String]) -> &str {
+    command.first().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default()
 }
 
 #[derive(Default)]
@@ -55,9 +60,11 @@ struct ErrorOutput {
 
 pub(super) struct Child {
     pub(super) program: Program,
-    input: Option<ChildStdin>,
-    output: BufReader<ChildStdout>,
-    shared: Arc<Mutex<Shared>>,
+    process: Guarded,
+    pipes: Pipes,
+    /// What it has written after its last answer.
+    received: Vec<u8>,
+    answers: u64,
     errors: Arc<Mutex<ErrorOutput>>,
     error_reader: JoinHandle<()>,
 }
@@ -66,40 +73,12 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Shared {
-    fn kill(&mut self) {
-        // These only fail for a process that has ended.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-        let _ = self.guard.as_mut().map(process::Child::wait);
-    }
-}
-
-/// Puts `command` into a process group with a guard.
-#[cfg(unix)]
-fn guard(command: &mut Command) -> io::Result<Option<process::Child>> {
-    use std::os::unix::process::CommandExt;
-    let mut guard = Command::new("/bin/sh");
-    guard
-        .args(["-c", "read _; kill -KILL 0"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let guard = guard.process_group(0).spawn()?;
-    command.process_group(guard.id() as i32);
-    Ok(Some(guard))
-}
-
-#[cfg(not(unix))]
-fn guard(_: &mut Command) -> io::Result<Option<process::Child>> {
-    Ok(None)
-}
-
 impl Child {
     pub(super) fn start(program: &Program) -> Result<Self, String> {
+        let name = program.command.first().map_or("", String::as_str);
         Self::spawn(program).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => format!("`{program}` cannot be started: there is no such program"),
-            _ => format!("`{program}` cannot be started: {error}"),
+            ErrorKind::NotFound => format!("`{name}` cannot be started: there is no such program"),
+            _ => format!("`{name}` cannot be started: {error}"),
         })
     }
 
@@ -109,23 +88,26 @@ impl Child {
         let mut command = Command::new(if is_path { program.folder.join(name) } else { name.into() });
         // Python would hold back an answer that is printed without a flush.
         command.args(arguments).current_dir(&program.folder).env("PYTHONUNBUFFERED", "1");
-        let mut guard = guard(&mut command)?;
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut process = spawned.inspect_err(|_| drop(guard.as_mut().map(process::Child::wait)))?;
-        let (input, pipes) = (process.stdin.take(), process.stdout.take().zip(process.stderr.take()));
-        let (output, error_output) = pipes.ok_or(ErrorKind::BrokenPipe)?;
-        let shared = Arc::new(Mutex::new(Shared { process, guard, deadline: None, has_timed_out: false }));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = Guarded::spawn_with_descendants(&mut command)?;
+        let inner = &mut process.process;
+        let ((input, output), error_output) = inner
+            .stdin
+            .take()
+            .zip(inner.stdout.take())
+            .zip(inner.stderr.take())
+            .ok_or(ErrorKind::BrokenPipe)?;
         let errors = Arc::<Mutex<ErrorOutput>>::default();
-        let (watched, kept) = (Arc::downgrade(&shared), errors.clone());
-        thread::Builder::new().name("simulator's timer".into()).spawn(move || enforce_deadlines(&watched))?;
+        let kept = errors.clone();
         let error_reader = thread::Builder::new()
             .name("simulator's errors".into())
             .spawn(move || read_errors(error_output, &kept))?;
         Ok(Self {
             program: program.clone(),
-            input,
-            output: BufReader::new(output),
-            shared,
+            process,
+            pipes: Pipes::new(input, output)?,
+            received: Vec::new(),
+            answers: 0,
             errors,
             error_reader,
         })
@@ -133,49 +115,86 @@ impl Child {
 
     /// `request` has no line break. After an error the process is of no more use.
     pub(super) fn ask(&mut self, request: &str, limit: Duration) -> Result<String, String> {
-        lock(&self.shared).deadline = Instant::now().checked_add(limit);
-        // If it has ended, what it wrote before says more than the broken pipe.
-        let _ = self.input.as_mut().map(|input| input.write_all(format!("{request}\n").as_bytes()));
-        let mut line = Vec::new();
-        let _ = (&mut self.output).take(LONGEST_ANSWER).read_until(b'\n', &mut line);
-        let mut shared = lock(&self.shared);
-        shared.deadline = None;
-        let has_timed_out = shared.has_timed_out;
-        drop(shared);
-        match line.last() {
-            _ if has_timed_out => Err(self.failure(&format!(
-                "did not answer within {} s; if it needs longer, raise the world's `timeout`",
-                limit.as_secs_f64()
-            ))),
-            Some(b'\n') => text::decode(&line)
-                .map(|line| line.trim().to_owned())
-                .map_err(|_| self.failure("wrote a line that is not UTF-8")),
-            _ if line.len() as u64 == LONGEST_ANSWER => Err(self.failure("wrote a line of more than 64 MiB")),
-            _ => {
-                let status = self.wait_for_end().map_or("closed its output".into(), |status| {
+        self.expect_silence()?;
+        let started = Instant::now();
+        self.pipes.send(format!("{request}\n").into());
+        let line = self.next_line(started, limit).map_err(|cause| self.failure(&cause))?;
+        let line = text::decode(&line).map_err(|_| self.failure("wrote a line that is not UTF-8"))?;
+        self.answers += 1;
+        // A slow simulator that is one answer ahead has written nothing more yet, so only a pause shows it.
+        if self.answers.is_power_of_two() || self.answers.is_multiple_of(ANSWERS_BETWEEN_PAUSES) {
+            let longest = if self.answers == 1 { LONGEST_FIRST_PAUSE } else { LONGEST_PAUSE };
+            self.pause((2 * started.elapsed()).min(longest));
+        }
+        Ok(line.trim().to_owned())
+    }
+
+    fn next_line(&mut self, started: Instant, limit: Duration) -> Result<Vec<u8>, String> {
+        let mut searched = 0;
+        loop {
+            if let Some(end) = self.received[searched..].iter().position(|byte| *byte == b'\n') {
+                let rest = self.received.split_off(searched + end + 1);
+                return Ok(std::mem::replace(&mut self.received, rest));
+            }
+            searched = self.received.len();
+            if searched >= LONGEST_ANSWER {
+                return Err("wrote a line of more than 64 MiB".into());
+            }
+            let Some(left) = limit.checked_sub(started.elapsed()) else { return Err(self.lateness(limit)) };
+            let is_open = self.pipes.receive(&mut self.received, left.min(POLL));
+            // A process that it has started may hold the output open. A launcher that succeeds may leave it to that.
+            if !is_open || (self.received.len() == searched && self.process.state() == State::Failed) {
+                let status = self.wait_for_end().then(|| self.process.kill()).flatten();
+                return Err(status.map_or("closed its output".into(), |status| {
                     format!("has ended without an answer ({status})")
-                });
-                Err(self.failure(&status))
+                }));
             }
         }
     }
 
-    fn wait_for_end(&mut self) -> Option<process::ExitStatus> {
+    fn lateness(&mut self, limit: Duration) -> String {
+        let cause = match self.process.state() {
+            State::Stopped => "it seems to wait for the terminal, as for a password, and cannot have that",
+            State::Succeeded => "it has ended",
+            _ => "if it needs longer, raise the world's `timeout`",
+        };
+        format!("did not answer within {} s; {cause}", limit.as_secs_f64())
+    }
+
+    /// Each answer after a second one would be taken for that of the next request.
+    fn expect_silence(&mut self) -> Result<(), String> {
+        self.pause(Duration::ZERO);
+        let further = String::from_utf8_lossy(&self.received);
+        let further = further.trim_start().lines().next().unwrap_or_default();
+        // Other text and an `error` are reported when they are read as the next answer.
+        if !further.starts_with('{') || further.starts_with("{\"error\"") && object(further).is_err() {
+            return Ok(());
+        }
+        let start = Value::from(further).brief(120);
+        Err(self.failure(&format!("answered twice to one request, the second time with {start}")))
+    }
+
+    /// Waits for output that was not asked for, at most for this long.
+    fn pause(&mut self, time: Duration) {
+        if self.received.is_empty() {
+            self.pipes.receive(&mut self.received, time);
+        }
+    }
+
+    /// Closes its input, and returns whether it has then ended by itself.
+    fn wait_for_end(&mut self) -> bool {
         let (started, mut pause) = (Instant::now(), Duration::from_millis(1));
-        self.input = None;
-        loop {
-            let status = lock(&self.shared).process.try_wait().ok()?;
-            if status.is_some() || started.elapsed() > GRACE {
-                return status;
-            }
+        self.pipes.close_input();
+        while self.process.state() == State::Running && started.elapsed() < GRACE {
             thread::sleep(pause);
             pause = POLL.min(2 * pause);
         }
+        matches!(self.process.state(), State::Succeeded | State::Failed)
     }
 
     /// Stops the process, and says what it has done wrong, with its last error output.
     pub(super) fn failure(&mut self, what: &str) -> String {
-        lock(&self.shared).kill();
+        self.process.kill();
         let started = Instant::now();
         while !self.error_reader.is_finished() && started.elapsed() < GRACE {
             thread::sleep(Duration::from_millis(1));
@@ -189,7 +208,7 @@ impl Child {
         );
         format!(
             "`{}` {what}{}{last}",
-            self.program,
+            name_of_program(&self.program.command),
             if last.is_empty() { "" } else { ". Its last error output:" }
         )
     }
@@ -205,21 +224,6 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         self.wait_for_end();
-        lock(&self.shared).kill();
-    }
-}
-
-/// Killing the process ends the read or write that waits for it, which spares each tick a change of threads.
-fn enforce_deadlines(shared: &Weak<Mutex<Shared>>) {
-    while let Some(shared) = shared.upgrade() {
-        let mut state = lock(&shared);
-        if state.deadline.take_if(|deadline| *deadline < Instant::now()).is_some() {
-            state.has_timed_out = true;
-            state.kill();
-        }
-        drop(state);
-        drop(shared);
-        thread::sleep(POLL);
     }
 }
 

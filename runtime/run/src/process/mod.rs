@@ -2,6 +2,10 @@
 
 mod answer;
 mod child;
+mod guarded;
+#[cfg_attr(unix, path = "pipes_unix.rs")]
+#[cfg_attr(not(unix), path = "pipes_threads.rs")]
+mod pipes;
 mod transcript;
 
 use std::borrow::Cow;
@@ -18,6 +22,8 @@ use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldR
 use answer::Answer;
 pub use child::Program;
 use child::lock;
+pub(crate) use child::name_of_program;
+pub use guarded::Guarded;
 pub use transcript::Exchange;
 use transcript::{Launch, Transcript};
 
@@ -39,8 +45,13 @@ impl Program {
 pub struct Answers(Arc<Mutex<Transcript>>);
 
 impl Answers {
-    pub fn add_recorded(&self, exchange: Exchange) {
-        lock(&self.0).add_recorded(exchange);
+    /// `exchange` is the JSON of a recording's next [`Exchange`].
+    pub fn add_recorded(&self, exchange: &str) -> std::io::Result<()> {
+        lock(&self.0).add_recorded(exchange)
+    }
+
+    pub(crate) fn are_recorded(&self) -> bool {
+        lock(&self.0).is_recorded()
     }
 }
 
@@ -63,7 +74,9 @@ impl ProcessWorld {
         let (settings, program) = (project.document.world.clone().unwrap_or_default(), Program::of(project));
         let program = move || match program.clone() {
             Some(program) if trust.as_ref().is_some_and(|trust| trust(&program)) => Ok(program),
-            Some(program) => Err(format!("`{program}` was not started, as it is not trusted")),
+            Some(program) => {
+                Err(format!("`{}` was not started, as it is not trusted", name_of_program(&program.command)))
+            }
             None => Err("the simulator cannot start, as the graph is in no folder; save it first".into()),
         };
         let timeout =

@@ -9,9 +9,10 @@ use std::time::Duration;
 use arbitree_agent::{Text, Value};
 
 use super::answer::{Answer, object};
-use super::child::{Child, Program};
+use super::child::{Child, Program, name_of_program};
 use crate::drawing::Point;
 use crate::scripted::shapes;
+use crate::spool::Spool;
 
 /// Past this, the oldest answers are forgotten, and asked for again if they are needed.
 const MOST_BYTES: usize = 256 << 20;
@@ -53,8 +54,8 @@ pub(crate) struct Transcript {
     entries: Vec<Entry>,
     /// Whether a debugger or a recording needs the answers again.
     pub(super) is_kept: bool,
-    /// It was read from a recording, so no process may add to it.
-    is_recorded: bool,
+    /// The exchanges of a recording as JSON, in place of `entries`. No process may add to them.
+    recorded: Option<Spool>,
     bytes: usize,
     forgotten: usize,
     /// Each with the entry that it has answered last. The last was used last.
@@ -78,6 +79,9 @@ impl Transcript {
         before: Option<usize>,
         request: &str,
     ) -> (usize, Result<Answer, String>) {
+        if self.recorded.is_some() {
+            return self.recorded_answer(before, request);
+        }
         let known = match before {
             Some(before) => self.entries[before]
                 .next
@@ -122,7 +126,7 @@ impl Transcript {
         self.entries[place].answer = Some(answer);
         (self.bytes, self.forgotten) =
             (self.bytes + size(&self.entries[place].answer), self.forgotten.min(place));
-        while self.bytes > MOST_BYTES && !self.is_recorded && self.forgotten + 1 < self.entries.len() {
+        while self.bytes > MOST_BYTES && self.forgotten + 1 < self.entries.len() {
             let answer = &mut self.entries[self.forgotten].answer;
             if self.forgotten != place && matches!(answer, Some(Ok(_))) {
                 self.bytes -= size(&answer.take());
@@ -139,12 +143,6 @@ impl Transcript {
     }
 
     fn ask_process(&mut self, launch: &Launch, place: usize) -> Result<(String, Answer), String> {
-        if self.is_recorded {
-            return Err(
-                "the recording has no answer of the simulator to this; open the graph itself to run on"
-                    .into(),
-            );
-        }
         let waiting = self.processes.iter().position(|(at, _)| Some(*at) == self.entries[place].before);
         let (mut child, way) = match waiting {
             Some(waiting) => (self.processes.remove(waiting).1, vec![place]),
@@ -161,7 +159,7 @@ impl Transcript {
             if *entry.fingerprint.get_or_insert(answer.fingerprint()) != answer.fingerprint() {
                 return Err(format!(
                     "`{}` is not deterministic: run again with the same seed and commands, it observed something else after {step} steps. Take all its chance from the seed",
-                    child.program
+                    name_of_program(&child.program.command)
                 ));
             }
             let printed = child.take_printed();
@@ -190,7 +188,9 @@ impl Transcript {
         agent: usize,
         command: &Value,
     ) -> Vec<Point> {
-        let paths = &mut self.entries[place].paths;
+        let Some(paths) = self.entries.get_mut(place).map(|entry| &mut entry.paths) else {
+            return Vec::new();
+        };
         if let Some((.., path)) = paths.iter().find(|known| (known.0, &known.1) == (agent, command)) {
             return path.clone();
         }
@@ -212,6 +212,9 @@ impl Transcript {
 
     /// Since the latest step was asked for. The pointer may have moved several times after that.
     pub(super) fn printed(&self, place: usize) -> Vec<Text> {
+        if self.recorded.is_some() {
+            return Vec::new();
+        }
         let before_pointer = |&place: &usize| {
             self.entries[place].before.filter(|_| self.entries[place].request.starts_with("{\"pointer\""))
         };
@@ -220,7 +223,12 @@ impl Transcript {
     }
 
     /// The exchanges after the entry `written` up to `place`, and with `is_last` one that has failed after that.
-    pub(super) fn exchanges(&self, written: Option<usize>, place: usize, is_last: bool) -> Vec<Exchange> {
+    pub(super) fn exchanges(&mut self, written: Option<usize>, place: usize, is_last: bool) -> Vec<Exchange> {
+        if self.recorded.is_some() {
+            let failed = self.recorded_exchange(place + 1).filter(|next| is_last && next.answer.is_err());
+            let places = written.map_or(0, |written| written + 1)..=place;
+            return places.filter_map(|place| self.recorded_exchange(place)).chain(failed).collect();
+        }
         let back = std::iter::successors(Some(place), |&place| self.entries[place].before)
             .take_while(|&place| Some(place) != written);
         let failed = self.entries[place]
@@ -234,10 +242,27 @@ impl Transcript {
         places.into_iter().rev().filter_map(|place| exchange(&self.entries[place])).collect()
     }
 
-    /// Adds the next exchange of a recording.
-    pub(super) fn add_recorded(&mut self, exchange: Exchange) {
-        self.is_recorded = true;
-        let place = self.add(self.entries.len().checked_sub(1), exchange.request);
-        self.keep(place, exchange.answer);
+    /// Adds the next exchange of a recording, as its JSON.
+    pub(super) fn add_recorded(&mut self, exchange: &str) -> std::io::Result<()> {
+        self.recorded.get_or_insert_default().push(exchange)
+    }
+
+    pub(super) fn is_recorded(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    fn recorded_exchange(&mut self, place: usize) -> Option<Exchange> {
+        serde_json::from_str(self.recorded.as_mut()?.line(place).ok()??).ok()
+    }
+
+    /// A recording has one exchange after another, and no branches.
+    fn recorded_answer(&mut self, before: Option<usize>, request: &str) -> (usize, Result<Answer, String>) {
+        let place = before.map_or(0, |before| before + 1);
+        let answer = match self.recorded_exchange(place) {
+            Some(found) if before.is_none() || &*found.request == request => found.answer,
+            _ => Err("the recording has no answer of the simulator to this; open the graph itself to run on"
+                .into()),
+        };
+        (place, answer.as_deref().map_err(|error| error.to_string()).and_then(Answer::parse))
     }
 }

@@ -1,0 +1,59 @@
+//! What is known of the files of XML that is open as a document.
+
+use std::collections::BTreeSet;
+
+use arbitree_formats::xml::{Contents, Digests, Lookup};
+use arbitree_graph::Problem;
+use arbitree_graph::internal::saving::{Replaces, digest};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct XmlFiles {
+    pub(crate) lookup: Lookup,
+    /// Of each file as it was last read or written.
+    pub(crate) digests: Digests,
+    /// Of what a save would have written then. A file has been edited here if that is now something else.
+    pub(crate) unedited: Digests,
+    /// Of files that have changed on disk and have no edits here. They are loaded once the edits are saved.
+    pub(crate) postponed: Digests,
+    /// Versions that a change on disk has replaced, and that Undo can bring back.
+    pub(crate) outdated: BTreeSet<(String, Option<u64>)>,
+    /// Those of reading the files.
+    #[serde(skip)]
+    pub(crate) warnings: Vec<Problem>,
+}
+
+pub(crate) fn digests_of(contents: &Contents) -> Digests {
+    contents.iter().map(|(file, content)| (file.clone(), content.as_deref().map(digest))).collect()
+}
+
+impl XmlFiles {
+    pub(crate) fn is_edited(&self, file: &str, content: Option<&[u8]>) -> bool {
+        self.unedited.get(file) != Some(&content.map(digest))
+    }
+
+    /// What the file must hold for `content` to replace it unasked.
+    pub(crate) fn replaced_by(&self, file: &str, content: Option<&[u8]>) -> Replaces {
+        if self.outdated.contains(&(file.into(), content.map(digest))) {
+            return Replaces::output(
+                "has changed on disk, and Undo has brought its older version back",
+                |_| false,
+            );
+        }
+        self.digests.get(file).copied().flatten().map_or(Replaces::Nothing, Replaces::Digest)
+    }
+
+    /// The files now hold these contents.
+    pub(crate) fn note_written(&mut self, written: Digests) {
+        self.outdated.retain(|(file, old)| written.get(file) != Some(old));
+        self.unedited.extend(written.clone());
+        self.digests.extend(written);
+    }
+
+    /// The files have been read again, and were as in `before` until then.
+    pub(crate) fn note_reloaded(&mut self, before: Self) {
+        self.outdated.extend(before.outdated.into_iter().chain(before.unedited));
+        self.outdated.retain(|(file, old)| self.unedited.get(file) != Some(old));
+    }
+}

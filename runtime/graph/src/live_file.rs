@@ -1,0 +1,76 @@
+//! The file of a recording, which grows while its program runs. Only one program at a time may write it.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::saving::{Replaces, SaveError, behind_links};
+
+/// What becomes of an earlier recording at the same path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Earlier {
+    Replaced,
+    /// It is of something that cannot be run again, and moves to the next free number: `robot.1.rec`.
+    Kept,
+}
+
+/// An empty file that no other recorder can take until it is closed, and where the earlier one now is.
+pub fn create(
+    path: &Path,
+    replaces: &Replaces,
+    earlier: Earlier,
+) -> Result<(File, Option<PathBuf>), SaveError> {
+    replaces.check(path)?;
+    create_checked(path, earlier).map_err(|cause| SaveError::unwritable(path, cause))
+}
+
+fn create_checked(path: &Path, earlier: Earlier) -> io::Result<(File, Option<PathBuf>)> {
+    match path.metadata() {
+        Ok(found) if !found.is_file() => return Ok((File::create(path)?, None)),
+        Ok(found) if found.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
+        _ => {}
+    }
+    let path = behind_links(path);
+    let file = open_alone(&path)?;
+    if earlier == Earlier::Replaced || file.metadata()?.len() == 0 {
+        return file.set_len(0).map(|()| (file, None));
+    }
+    let moved = free_path(&path, 1);
+    std::fs::rename(&path, &moved)?;
+    Ok((open_alone(&path)?, Some(moved)))
+}
+
+/// The first of `NAME.first.EXTENSION` and the later numbers that no file has.
+pub fn free_path(path: &Path, first: usize) -> PathBuf {
+    let numbered = |number: usize| {
+        let extension = path.extension().unwrap_or_default();
+        path.with_extension(number.to_string()).with_added_extension(extension)
+    };
+    (first..).map(numbered).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+fn in_use() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "another program is recording to it; give each its own file")
+}
+
+#[cfg(not(windows))]
+fn open_alone(path: &Path) -> io::Result<File> {
+    let file = OpenOptions::new().append(true).create(true).open(path)?;
+    // A file system without locks is no reason not to record.
+    if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) { Err(in_use()) } else { Ok(file) }
+}
+
+/// A lock on Windows would keep readers out too.
+#[cfg(windows)]
+fn open_alone(path: &Path) -> io::Result<File> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ_AND_DELETE: u32 = 1 | 4;
+    const SHARING_VIOLATION: i32 = 32;
+    let file = OpenOptions::new()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .share_mode(SHARE_READ_AND_DELETE)
+        .open(path);
+    file.map_err(|error| if error.raw_os_error() == Some(SHARING_VIOLATION) { in_use() } else { error })
+}
