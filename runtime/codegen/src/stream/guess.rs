@@ -34,7 +34,8 @@ impl Layout {
         let starts = (0..whole.len()).filter(|&start| start == 0 || whole[start - 1] < 0x80);
         let course = |start: usize| {
             reader.rest = &whole[start..];
-            let course = self.inputs(&header, &mut reader).and_then(|_| self.course(&mut reader))?;
+            self.inputs(&header, &mut reader)?;
+            let (length, course) = (reader.rest.len(), self.course(&mut reader)?);
             // Small numbers read as steps of the root. Before its children, the root only gains control.
             let starts_well = match course.steps[..] {
                 [(0, first), ref rest @ ..] => {
@@ -42,9 +43,9 @@ impl Layout {
                 }
                 _ => true,
             };
-            (starts_well && ends_with_root(&course)).then_some(course)
+            (starts_well && ends_with_root(&course)).then_some((length, course))
         };
-        starts.filter_map(course).max_by_key(|course| course.steps.len())
+        starts.filter_map(course).max_by_key(|(length, _)| *length).map(|(_, course)| course)
     }
 
     /// Takes the first state that fits all of `frames`: its own, or else the fewest plain numbers. With none, it
