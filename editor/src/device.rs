@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::types::Type;
+use arbitree_agent::types::Type;
 use arbitree_device::{Device, Port};
 use arbitree_exchange::Refusal;
-use arbitree_graph::internal::interface::{extended, read};
+use arbitree_graph::interface::{extended, read};
 use arbitree_graph::{Problem, Project};
 use arbitree_run::inference::infer;
 use arbitree_run::process::Program;
+use arbitree_run::{Registry, Setup};
 use arbitree_scripting::Rhai;
-use arbitree_sim::{Registry, Setup};
 
 /// The graph with the interface that its scripts are compiled against: its own, with what only its world
 /// supplies. `None` if that leaves the observation or the command without a type.

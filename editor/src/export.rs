@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use arbitree_agent::bundle::BundleError;
-use arbitree_agent::internal::bundle::Bundle;
+use arbitree_agent::bundle::{Bundle, BundleError};
 use arbitree_debugger::Frame;
 use arbitree_exchange::{Options, Refusal};
-use arbitree_graph::internal::saving::{Replaces, Save};
-use arbitree_graph::internal::seal::Seal;
+use arbitree_graph::saving::{Replaces, Save};
+use arbitree_graph::seal::Seal;
 use arbitree_graph::{Problem, Project};
+use arbitree_run::Registry;
 use arbitree_scripting::Rhai;
-use arbitree_sim::Registry;
 
 const NO_EXPORT: &str = "would be replaced, and is no earlier export of this kind, or has been edited";
 
@@ -94,7 +93,7 @@ impl From<Refusal> for ExportError {
 }
 
 pub(crate) fn svg(project: &Project, frame: Option<&Frame>) -> String {
-    arbitree_exchange::svg(&project.document, frame.map(|frame| (&*frame.compiled, &*frame.reports)))
+    arbitree_picture::svg(&project.document, frame.map(|frame| (&*frame.compiled, &*frame.reports)))
 }
 
 /// A picture shows the tick of `frame`.
@@ -136,7 +135,7 @@ pub(crate) fn export(
             let warnings = inferred.into_iter().chain(export.warnings).collect();
             return Ok(exported(files, changed, export.report, warnings));
         }
-        Target::Xml => arbitree_exchange::xml(project)
+        Target::Xml => arbitree_formats::xml(project)
             .map(|(text, report)| (arbitree_formats::xml::exported_file(&project.document, &text), report))?,
         Target::Svg => picture(svg(project, frame), Seal::of_markup("SVG")),
         Target::Png => {
@@ -144,10 +143,10 @@ pub(crate) fn export(
             ((png, Replaces::output(NO_EXPORT, crate::raster::is_unedited_png)), String::new())
         }
         Target::Dot => {
-            picture(arbitree_exchange::dot(&project.document), Seal { kind: "DOT", comment: ["//", ""] })
+            picture(arbitree_picture::dot(&project.document), Seal { kind: "DOT", comment: ["//", ""] })
         }
         Target::Mermaid => picture(
-            arbitree_exchange::mermaid(&project.document),
+            arbitree_picture::mermaid(&project.document),
             Seal { kind: "Mermaid", comment: ["%%", ""] },
         ),
         Target::Bundle => {

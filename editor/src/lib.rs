@@ -28,12 +28,12 @@ mod model;
 mod platform;
 mod raster;
 mod report;
+pub mod sim;
 #[cfg(feature = "window")]
 mod views;
 
 /// Public only so that tests and benchmarks can drive the window.
 #[cfg(feature = "window")]
-#[doc(hidden)]
 pub mod window;
 
 use std::process::ExitCode;
@@ -41,7 +41,6 @@ use std::process::ExitCode;
 pub use arbitree_agent as agent;
 pub use arbitree_exchange as exchange;
 pub use arbitree_graph as graph;
-pub use arbitree_sim as sim;
 
 /// Rhai and the samples' worlds. Add your own worlds and native leaves to it.
 pub fn registry() -> sim::Registry {

@@ -3,7 +3,7 @@
 use std::io::BufReader;
 use std::path::Path;
 
-use arbitree_graph::internal::saving::digest;
+use arbitree_graph::saving::digest;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
 

@@ -10,11 +10,10 @@ mod pacman;
 mod rescue;
 
 use arbitree_graph::{Folder, OpenError, Project};
-use arbitree_sim::{Registry, WorldType};
+use arbitree_run::{Registry, WorldType};
 
 /// A graph that comes with Arbitree.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Sample {
     pub name: &'static str,
     pub title: &'static str,

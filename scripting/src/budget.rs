@@ -4,7 +4,7 @@
 
 use core::time::Duration;
 
-use arbitree_agent::internal::Deadline;
+use arbitree_agent::Deadline;
 
 use crate::{closures, thread};
 

@@ -6,8 +6,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem;
 
-use arbitree_agent::bundle::BundleError;
-use arbitree_agent::internal::bundle::Bundle;
+use arbitree_agent::bundle::{Bundle, BundleError};
 use arbitree_agent::{Compiled, Leaf};
 use rhai::grain::{Program, SharedProgram, Vm};
 use rhai::{CallFnOptions, Dynamic, Engine, Module, Scope, Shared};

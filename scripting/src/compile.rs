@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use arbitree_agent::internal::bundle::Bytecode;
-use arbitree_agent::internal::script::{
-    self, Code, Outline, Script, ScriptCompiler, ScriptFiles, Snippet, WorldScript, folder_of, join_path,
+use arbitree_agent::bundle::Bytecode;
+use arbitree_agent::script::{
+    self, Code, Outline, Script, ScriptFiles, ScriptLanguage, Snippet, WorldScript, folder_of, join_path,
 };
-use arbitree_agent::internal::typing::{Candidate, Setting};
-use arbitree_agent::internal::{Deadline, guarded};
-use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Call, Leaf, LeafError, Query, Text};
+use arbitree_agent::typing::{Candidate, Setting};
+use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
 use crate::budget::{self, LEAF_OPERATIONS};
@@ -29,9 +27,7 @@ const LONGEST_IMPORT_CHAIN: usize = 32;
 #[non_exhaustive]
 pub struct Rhai {}
 
-impl ScriptLanguage for Rhai {}
-
-impl ScriptCompiler for Rhai {
+impl ScriptLanguage for Rhai {
     fn compile(
         &self,
         code: Code<'_>,

@@ -1,10 +1,9 @@
 //! What could be typed at a place in a script. A name that nothing has is put there, and the type check
 //! says what it would have accepted.
 
-use arbitree_agent::internal::script::{Code, ScriptFiles};
-use arbitree_agent::internal::typing::{Candidate, Checkable, Setting};
-use arbitree_agent::internal::{Deadline, guarded};
-use arbitree_agent::{LeafError, Text};
+use arbitree_agent::script::{Code, ScriptFiles};
+use arbitree_agent::typing::{Candidate, Checkable, Setting};
+use arbitree_agent::{Deadline, LeafError, Text, guarded};
 use rhai::{Engine, ParseErrorType};
 
 use crate::compile::Units;

@@ -3,8 +3,7 @@
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 
-use arbitree_agent::internal::{Deadline, guarded};
-use arbitree_agent::{LeafError, Text};
+use arbitree_agent::{Deadline, LeafError, Text, guarded};
 use rhai::{Engine, EvalAltResult, Module, ModuleResolver, Position, Shared};
 
 use crate::budget::{self, LEAF_OPERATIONS};

@@ -2,9 +2,8 @@
 
 use alloc::format;
 
-use arbitree_agent::internal::Deadline;
 use arbitree_agent::{
-    Call, Context, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
+    Call, Context, Deadline, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
 };
 use rhai::{Dynamic, INT};
 

@@ -52,17 +52,12 @@ mod watch;
 #[cfg(feature = "std")]
 mod world;
 
+pub use api::CONTEXT_REFERENCE;
 pub use bundle::load_bundle;
 #[cfg(feature = "std")]
 pub use compile::Rhai;
-
-/// For Arbitree's editor. Nothing in it is promised.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::api::CONTEXT_REFERENCE;
-    #[cfg(feature = "watch")]
-    pub use crate::watch::Watcher;
-}
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
 
 /// The stack that a thread should have if it runs scripts. On a smaller one each call first
 /// allocates a stack of its own, which is safe but slower.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arbitree_agent::internal::script::Outline;
+use arbitree_agent::script::Outline;
 use rhai::{AST, ASTNode, Expr, Position, Stmt};
 
 use crate::analysis::visit_all;
@@ -69,7 +69,7 @@ pub(crate) fn first_field(chain: &Expr) -> Option<(&str, Position)> {
 
 #[cfg(test)]
 mod tests {
-    use arbitree_agent::internal::script::{ScriptCompiler, Snippet};
+    use arbitree_agent::script::{ScriptLanguage, Snippet};
 
     use crate::Rhai;
 

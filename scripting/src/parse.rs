@@ -5,11 +5,10 @@ use rhai::{
     AST, ASTNode, Engine, Expr, OptimizationLevel, ParseError, ParseErrorType, Position, Scope, Stmt, Token,
 };
 
-use crate::analysis;
 use crate::closures::LOCKED;
 use crate::compare::Comparison;
 use crate::locks::self_locking_calls;
-use crate::syntax;
+use crate::{analysis, syntax};
 
 /// How many steps a walk of the tree may take beyond one for each byte of the script.
 const MOST_REPEATED_STEPS: usize = 5_000_000;

@@ -136,7 +136,7 @@ impl Flag {
     }
 }
 
-impl arbitree_agent::internal::script::Watch for Flag {
+impl arbitree_agent::script::Watch for Flag {
     fn follow(&mut self, files: &[String]) -> Result<(), LeafError> {
         self.0
             .as_mut()

@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use arbitree_agent::internal::Deadline;
-use arbitree_agent::internal::script::{Surroundings, WorldScript};
-use arbitree_agent::{LeafError, LeafResult, Text, Value};
+use arbitree_agent::script::{Surroundings, WorldScript};
+use arbitree_agent::{Deadline, LeafError, LeafResult, Text, Value};
 use rhai::{Array, Dynamic, Engine, INT, Map};
 
 use crate::budget::{self, WORLD_OPERATIONS};

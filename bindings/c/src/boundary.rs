@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::ffi::{CStr, CString, c_char};
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::{LeafResult, Value};
+use arbitree_agent::{LeafResult, Value, guarded};
 use arbitree_run::json;
 
 thread_local! {

@@ -6,7 +6,7 @@ use std::ptr::null;
 
 use arbitree_agent::{Call, Context, LeafError, LeafResult, Value};
 use arbitree_binding::{ForeignLeaf, TYPES};
-use arbitree_graph::internal::choose_from;
+use arbitree_graph::choose_from;
 
 use crate::boundary::{Found, Texts, c_string, exported, follow, text, value};
 

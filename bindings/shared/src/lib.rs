@@ -1,6 +1,4 @@
 //! A host and its native leaves in terms of plain values, for the bindings to other languages.
-//!
-//! This crate promises nothing. The tests of both bindings cover it.
 
 mod host;
 mod leaf;

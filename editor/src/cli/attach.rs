@@ -8,7 +8,7 @@ use arbitree_agent::path_of_control;
 use arbitree_debugger::{Background, Source, SourceEvent};
 use arbitree_device::{DEFAULT_BAUD, Port};
 use arbitree_monitor::{Recorder, Robot, RobotAddress, SCHEME};
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use serde_json::json;
 
 use super::{Answer, CommandResult, Failure, load, say, write_json_line};

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use arbitree_formats::xml::{self, Depth};
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_graph::{OpenError, Problem, Project};
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use serde_json::json;
 
 use super::{Answer, CommandResult, Failure, complain, load, say, write_json_line};

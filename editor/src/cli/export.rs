@@ -4,14 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arbitree_codegen::RecordedRun;
 use arbitree_debugger::{Frame, History, Ticks};
-use arbitree_exchange::Options;
-use arbitree_graph::internal::display::counted;
+use arbitree_exchange::{Options, RecordedRun};
+use arbitree_graph::display::counted;
 use arbitree_graph::{Id, Logic, Node, Project};
 use arbitree_link::recording::{HostRecording, Recording};
-use arbitree_run::RunInputs;
-use arbitree_sim::Registry;
+use arbitree_run::{Registry, RunInputs};
 
 use super::{Answer, CommandResult, Failure, load, say};
 use crate::export::{ExportError, Target, export};

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_scripting::Rhai;
 
 use super::{Answer, CommandResult, load, say};

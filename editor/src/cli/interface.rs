@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use arbitree_run::Registry;
 use arbitree_run::inference::infer;
-use arbitree_sim::Registry;
 
 use super::{Answer, CommandResult, Failure, load, say};
 

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_formats::xml::{self, Depth, Lookup, Opened};
-use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::saving::{Replaces, SaveError, save};
+use arbitree_graph::display::counted;
+use arbitree_graph::saving::{Replaces, SaveError, save};
 use arbitree_graph::{OpenError, Problem, Project};
 use arbitree_run::process::Program;
-use arbitree_sim::{Registry, Setup};
+use arbitree_run::{Registry, Setup};
 
 use super::{Failure, say};
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use arbitree_debugger::time;
-use arbitree_graph::internal::display::printable;
+use arbitree_graph::display::printable;
 use arbitree_monitor::{Log, Transition};
 use serde::Serialize;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use arbitree_graph::internal::text;
+use arbitree_graph::text;
 use arbitree_sweep::Line;
 
 use super::sweep::{Format, print};

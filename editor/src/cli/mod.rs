@@ -23,9 +23,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arbitree_formats::xml::Lookup;
-use arbitree_graph::internal::display::escape_controls;
-use arbitree_graph::internal::saving::SaveError;
-use arbitree_sim::Registry;
+use arbitree_graph::display::escape_controls;
+use arbitree_graph::saving::SaveError;
+use arbitree_run::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::attachment::Attachment;

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use arbitree_graph::internal::choose_from;
-use arbitree_graph::internal::saving::{Replaces, Save};
+use arbitree_graph::choose_from;
+use arbitree_graph::saving::{Replaces, Save};
 use arbitree_samples::{SAMPLES, Sample};
 
 use super::{Answer, CommandResult, Failure};

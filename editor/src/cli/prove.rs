@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use arbitree_graph::internal::display::{counted, printable};
-use arbitree_graph::internal::saving::{Replaces, SaveError, digest, save};
-use arbitree_graph::internal::text;
+use arbitree_graph::display::{counted, printable};
+use arbitree_graph::saving::{Replaces, SaveError, digest, save};
+use arbitree_graph::text;
 use arbitree_proof::{HOW_TO_GET_Z3, Options, Verdict, findings, generate_tests, prove};
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use arbitree_testing::{ENDING, Test, TestFile};
 
 use super::{Answer, CommandResult, Failure, complain, load, say, write_json_line};

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use arbitree_graph::Json;
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_link::recording::{HostRecording, Recording};
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use serde_json::json;
 
 use super::{Answer, CommandResult, Failure, load, say, write_json_line};

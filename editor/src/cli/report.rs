@@ -4,9 +4,9 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use arbitree_graph::internal::saving::save;
-use arbitree_graph::internal::seal::Seal;
-use arbitree_sim::Registry;
+use arbitree_graph::saving::save;
+use arbitree_graph::seal::Seal;
+use arbitree_run::Registry;
 use arbitree_sweep::{Results, parse_seeds};
 
 use super::{Answer, CommandResult, Failure, load, sweep, test};

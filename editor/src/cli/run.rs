@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use arbitree_graph::internal::display::{counted, one_line};
-use arbitree_graph::internal::saving::SaveError;
+use arbitree_graph::display::{counted, one_line};
+use arbitree_graph::saving::SaveError;
 use arbitree_link::recording::{self, Recorder};
 use arbitree_run::output::trace_lines;
-use arbitree_run::{RunInputs, params};
-use arbitree_sim::{DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Run, Severity, Summary, Tracing};
+use arbitree_run::{
+    DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Run, RunInputs, Severity, Summary, Tracing, params,
+};
 use serde_json::json;
 
 use super::{Answer, CommandResult, Failure, load, say, write_json_line};

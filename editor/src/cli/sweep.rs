@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use arbitree_graph::Project;
 use arbitree_run::fault::Period;
-use arbitree_sim::{DEFAULT_TICKS, Fault, Registry};
+use arbitree_run::{DEFAULT_TICKS, Fault, Registry};
 use arbitree_sweep::{
     Axes, Confirmation, CsvWriter, Goal, Line, Param, Report, Results, Sweep, Tuning, Variant, parse_seeds,
 };

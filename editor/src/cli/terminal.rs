@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use arbitree_graph::internal::display::escape_controls;
+use arbitree_graph::display::escape_controls;
 
 pub(super) const LAYOUT: [char; 2] = ['\n', '\t'];
 

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::saving::{Save, save};
-use arbitree_graph::internal::seal::Seal;
-use arbitree_graph::internal::text;
-use arbitree_graph::{Problem, Project};
-use arbitree_sim::Registry;
+use arbitree_graph::display::counted;
+use arbitree_graph::saving::{Save, save};
+use arbitree_graph::seal::Seal;
+use arbitree_graph::{Problem, Project, text};
+use arbitree_run::Registry;
 use arbitree_testing::{
     ENDING, Language, Results, Suite, TestFile, check_export, junit, junit_of_error, summary,
 };
@@ -80,7 +79,7 @@ pub(super) fn read(path: &Path) -> Result<(TestFile, String, PathBuf), Failure> 
             "give its path from the test file's folder",
         );
         let mut problems = [problem.in_field("graph")];
-        arbitree_graph::internal::add_lines(&mut problems, &name, &text);
+        arbitree_graph::add_lines(&mut problems, &name, &text);
         return Err(refuse(&name, problems.into()));
     }
     Ok((file, text, graph))

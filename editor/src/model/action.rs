@@ -2,9 +2,9 @@
 
 use arbitree_debugger::{Breakpoint, Change, Heading, Request, Series, Speed};
 use arbitree_formats::xml::Change as XmlChange;
-use arbitree_graph::internal::edit::{Edit, Socket};
+use arbitree_graph::edit::{Edit, Socket};
 use arbitree_graph::{Id, Kind};
-use arbitree_sim::Fault;
+use arbitree_run::Fault;
 use eframe::egui::{Pos2, Vec2};
 
 use super::calls::CallCursor;

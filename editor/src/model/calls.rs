@@ -1,6 +1,6 @@
 //! Looking into the calls of scripts in the tick on show.
 
-use arbitree_agent::internal::inspection::{InspectedCall, LineStep};
+use arbitree_agent::inspection::{InspectedCall, LineStep};
 use arbitree_debugger::{Breakpoint, Heading, Request};
 
 use super::editor::Editor;

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::{ScriptCompiler, Snippet, folder_of};
-use arbitree_graph::internal::edit::{Edit, Port, Socket, Table};
-use arbitree_graph::internal::{Environment, Link, Reader};
-use arbitree_graph::{Document, Folder, Id, Json, Logic, Position, Project, ReadError};
+use arbitree_agent::script::{ScriptLanguage, Snippet, folder_of};
+use arbitree_graph::edit::{Edit, Port, Socket, Table};
+use arbitree_graph::{
+    Document, Environment, Folder, Id, Json, Link, Logic, Position, Project, ReadError, Reader,
+};
 use arbitree_picture::scene::Card;
 use arbitree_scripting::Rhai;
 use eframe::egui::Vec2;
@@ -155,7 +156,7 @@ fn files_of(editor: &Editor, fragment: &Document) -> BTreeMap<String, String> {
     let (natives, language) = (editor.registry.natives(), Rhai::default());
     let read = || {
         let mut reader = Reader::new(&project.folder);
-        arbitree_graph::internal::build(
+        arbitree_graph::build(
             &project,
             &mut reader,
             Environment { interface: &Default::default(), natives, language: Some(&language), queries: &[] },

@@ -1,9 +1,8 @@
 //! The action that each command stands for. The match has no default, so no command can lack one.
 
 use arbitree_debugger::{Change, Heading, Request};
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::edit::{Edit, Field, Port, Socket};
-use arbitree_graph::{Child, Direction, Id, Logic};
+use arbitree_graph::edit::{Edit, Field, Port, Socket};
+use arbitree_graph::{Child, Direction, Id, Link, Logic};
 use eframe::egui::Vec2;
 
 use super::action::{Action, Join, Purpose};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_graph::internal::saving::Conflict;
+use arbitree_graph::saving::Conflict;
 
 use super::browser::Browser;
 use super::file_action::FileAction;

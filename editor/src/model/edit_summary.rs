@@ -1,6 +1,6 @@
 //! What has changed from one version of a graph to another, in a few words.
 
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_graph::{Document, Id, Node};
 
 fn named(ids: &[&Id]) -> String {

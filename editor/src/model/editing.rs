@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use arbitree_debugger::{Breakpoint, Change};
-use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, UndoStack};
-use arbitree_graph::internal::{Link, params};
-use arbitree_graph::{Document, Id, Json, Logic, ReadError};
+use arbitree_graph::edit::{Edit, Field, Port, Socket, UndoStack};
+use arbitree_graph::{Document, Id, Json, Link, Logic, ReadError, params};
 use eframe::egui::{Pos2, Rect};
 
 use super::action::Join;

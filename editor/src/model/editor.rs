@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Series, Speed, State, Transitions};
 use arbitree_graph::{Document, Id, Logic, Node, Problem};
-use arbitree_sim::{Registry, Setup};
+use arbitree_run::{Registry, Setup};
 use eframe::egui::Pos2;
 use indexmap::IndexSet;
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::script::{Outline, ScriptCompiler, Snippet};
-use arbitree_graph::internal::kinds::KINDS;
-use arbitree_graph::internal::params::{self, Declaration};
+use arbitree_agent::script::{Outline, ScriptLanguage, Snippet};
+use arbitree_graph::kinds::KINDS;
+use arbitree_graph::params::{self, Declaration};
 use arbitree_graph::{Document, Folder, Kind, Project};
 use arbitree_scripting::Rhai;
 

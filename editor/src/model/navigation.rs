@@ -1,8 +1,7 @@
 //! Finding one's way: selecting, revealing, walking, entering subtrees.
 
-use arbitree_agent::internal::script::{folder_of, join_path};
-use arbitree_graph::internal::Link;
-use arbitree_graph::{Id, Kind, Logic};
+use arbitree_agent::script::{folder_of, join_path};
+use arbitree_graph::{Id, Kind, Link, Logic};
 use eframe::egui::Vec2;
 
 use super::editor::{Editor, EnteredSubtree};

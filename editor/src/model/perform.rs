@@ -1,7 +1,7 @@
 //! Carrying out actions.
 
 use arbitree_debugger::{Change, Heading, Request, is_stop};
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 
 use super::action::Action;
 use super::calls::{self, CallCursor};

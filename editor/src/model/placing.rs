@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::edit::{Edit, Port, Socket};
-use arbitree_graph::{Document, Id};
+use arbitree_graph::edit::{Edit, Port, Socket};
+use arbitree_graph::{Document, Id, Link};
 use arbitree_picture::geometry::{BETWEEN_LEVELS, axes, position};
 use arbitree_picture::layout::{Forest, make_way};
 use eframe::egui::Rect;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_graph::Project;
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use arbitree_sweep::{Axes, Confirmation, Goal, Report, Results, Sweep, Variant, parse_seeds};
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub(crate) struct SweepForm {
 
 impl Default for SweepForm {
     fn default() -> Self {
-        let (seeds, ticks) = ("0..100".into(), arbitree_sim::DEFAULT_TICKS.to_string());
+        let (seeds, ticks) = ("0..100".into(), arbitree_run::DEFAULT_TICKS.to_string());
         Self {
             seeds,
             ticks,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arbitree_graph::internal::kinds::{EveryKind, Group, KINDS};
+use arbitree_graph::kinds::{Group, KINDS};
 use arbitree_graph::{Id, Kind, Logic, Node};
 
 use super::editor::Editor;
@@ -115,8 +115,8 @@ pub(crate) fn is_template(text: &str) -> bool {
 
 /// The text of a new script. A type with a built-in rule has none.
 pub(crate) fn script_for(kind: Kind) -> &'static str {
-    use EveryKind as K;
-    match kind.into() {
+    use Kind as K;
+    match kind {
         K::Behavior => include_str!("templates/behavior.rhai"),
         K::Verifier => include_str!("templates/verifier.rhai"),
         K::Estimator => include_str!("templates/estimator.rhai"),

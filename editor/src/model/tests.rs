@@ -3,11 +3,11 @@
 use std::sync::atomic::AtomicBool;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::script::{folder_of, join_path};
+use arbitree_agent::script::{folder_of, join_path};
 use arbitree_debugger::{Change, Request};
-use arbitree_graph::internal::saving::Replaces;
+use arbitree_graph::saving::Replaces;
 use arbitree_graph::{Folder, Problem, Project, ReadError};
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use arbitree_testing::{ENDING, Failure, Gap, Results, Suite, Test, TestFile};
 
 use super::editor::Editor;

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::ScriptCompiler;
-use arbitree_agent::internal::types::{Field, Interface, Type};
-use arbitree_agent::internal::typing::{Candidate, Setting};
-use arbitree_graph::internal::Reader;
-use arbitree_graph::internal::params::{self, Declaration};
-use arbitree_graph::{JsonMap, Logic, Node, to_json};
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::{Field, Interface, Type};
+use arbitree_agent::typing::{Candidate, Setting};
+use arbitree_graph::params::{self, Declaration};
+use arbitree_graph::{JsonMap, Logic, Node, Reader, to_json};
 use arbitree_scripting::Rhai;
 
 use super::editor::Editor;

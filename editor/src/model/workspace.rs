@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_graph::internal::edit::UndoStack;
-use arbitree_graph::internal::saving::{Replaces, Save, save};
+use arbitree_graph::edit::UndoStack;
+use arbitree_graph::saving::{Replaces, Save, save};
 use arbitree_graph::{Document, Folder, Project};
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arbitree_formats::xml::{Contents, Digests, Lookup};
 use arbitree_graph::Problem;
-use arbitree_graph::internal::saving::{Replaces, digest};
+use arbitree_graph::saving::{Replaces, digest};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]

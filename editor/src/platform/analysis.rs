@@ -83,7 +83,7 @@ impl Analysis {
             self.compiled = Some((revision, setup.clone()));
             self.compilation = Job::start(ctx, move |_| {
                 let project = crate::device::with_known_interface(&project, Some(&setup))?;
-                arbitree_codegen::uncompiled_leaves(&project, &arbitree_scripting::Rhai::default()).ok()
+                arbitree_exchange::uncompiled_leaves(&project, &arbitree_scripting::Rhai::default()).ok()
             });
         }
     }

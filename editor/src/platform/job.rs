@@ -1,7 +1,8 @@
 //! One piece of work on a thread of its own.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_channel::{Receiver, TryRecvError, bounded};
 use eframe::egui;

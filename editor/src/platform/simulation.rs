@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use arbitree_debugger::{Change, Request, Session, State};
 use arbitree_link::recording;
-use arbitree_run::RunInputs;
-use arbitree_sim::Registry;
+use arbitree_run::{Registry, RunInputs};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use eframe::egui;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arbitree_graph::Project;
-use arbitree_graph::internal::display::{counted, printable};
+use arbitree_graph::display::{counted, printable};
 use arbitree_proof::{Finding, Proof, Verdict};
 use arbitree_run::Setup;
 use arbitree_sweep::{Confirmation, Group, Sweep, Tuning};

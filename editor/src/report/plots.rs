@@ -1,6 +1,6 @@
 //! The report's plots, as SVG.
 
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 use arbitree_sweep::{Row, Tuning};
 
 use super::escaped;

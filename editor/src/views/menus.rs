@@ -3,8 +3,8 @@
 use arbitree_debugger::{Breakpoint, Transitions, Trigger};
 use arbitree_graph::Id;
 use arbitree_run::fault::fits;
+use arbitree_run::{Fault, FaultKind};
 use arbitree_samples::SAMPLES;
-use arbitree_sim::{Fault, FaultKind};
 use clap::ValueEnum;
 use eframe::egui::{Button, Pos2, Ui};
 

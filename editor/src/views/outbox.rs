@@ -4,7 +4,7 @@ use eframe::egui::{self, Id, Key, Ui};
 
 use super::widgets;
 use crate::model::action::Action;
-use arbitree_graph::internal::edit::Table;
+use arbitree_graph::edit::Table;
 
 /// What has been typed or dragged, and is not an edit yet.
 struct Staged {

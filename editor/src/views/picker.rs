@@ -1,8 +1,8 @@
 //! A list to search by typing: nodes to add, commands, nodes to go to, types.
 
 use arbitree_formats::xml::Change;
-use arbitree_graph::internal::edit::Edit;
-use arbitree_graph::internal::kinds::{Group, KINDS};
+use arbitree_graph::edit::Edit;
+use arbitree_graph::kinds::{Group, KINDS};
 use arbitree_graph::{Id, Kind, Node};
 use eframe::egui::{self, Area, Key, Modifiers, Order, Pos2, TextEdit, Ui, vec2};
 

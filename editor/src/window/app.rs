@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use arbitree_formats::xml::{self, Lookup};
+use arbitree_run::Registry;
 use arbitree_samples::SAMPLES;
-use arbitree_sim::Registry;
 use eframe::egui::{self, ViewportCommand};
 
 use crate::attachment::Attachment;

@@ -2,9 +2,10 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use arbitree_sim::Registry;
+use arbitree_run::Registry;
 use eframe::egui::ViewportBuilder;
 
 use super::app::{App, Start};

@@ -1,6 +1,6 @@
 //! Files that are made from the code are current. `UPDATE=1 cargo test generated` rewrites them.
 
-use arbitree_graph::internal::schema;
+use arbitree_graph::schema;
 use arbitree_testkit::support::repository;
 
 #[track_caller]
@@ -31,7 +31,8 @@ fn the_node_reference() {
 #[test]
 fn the_outlines_of_icons() {
     use skrifa::instance::{LocationRef, Size};
-    use skrifa::outline::{DrawSettings, pen::PathElement};
+    use skrifa::outline::DrawSettings;
+    use skrifa::outline::pen::PathElement;
     use skrifa::{FontRef, MetadataProvider};
 
     let font = egui_material_icons::font_insert();

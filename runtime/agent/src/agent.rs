@@ -45,14 +45,12 @@ pub struct Timeout {
 
 /// A key of the blackboard, with what it holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct BoardEntry {
     /// Within a subtree, `use/key`.
     pub key: Text,
     pub value: Value,
 }
 
-#[doc(hidden)]
 impl BoardEntry {
     pub fn new(key: Text, value: Value) -> Self {
         Self { key, value }
@@ -245,8 +243,6 @@ impl Agent {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Agent {
     /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
     pub fn forget_tick(&mut self) {

@@ -14,8 +14,8 @@ use arbitree_core::{Call, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
-use crate::internal::stub::Stub;
 use crate::leaf::Leaf;
+use crate::stub::Stub;
 use crate::value::Text;
 
 /// The newest version of the format. Version 2 has extensions, and bytecode that calls Arbitree's own

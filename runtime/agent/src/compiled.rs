@@ -13,29 +13,21 @@ use crate::value::{Text, Value};
 /// A compiled graph. It never changes, and agents share it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Compiled {
-    #[doc(hidden)]
     pub nodes: Vec<Node>,
-    #[doc(hidden)]
     pub links: Vec<u32>,
     /// By node. It ends after the last that is not the default.
     #[serde(default)]
-    #[doc(hidden)]
     pub extensions: Vec<Extension>,
     /// One for each node, or none if no node has been renamed. See [`Self::identity`].
     #[serde(skip)]
-    #[doc(hidden)]
     pub identities: Vec<Text>,
     /// One for each node.
-    #[doc(hidden)]
     pub instances: Vec<Instance>,
     /// One for each node; built-in nodes have a stub that is never called.
     #[serde(skip)]
-    #[doc(hidden)]
     pub leaves: Vec<Arc<dyn Leaf>>,
     /// The root's scope, then one for each use of a subtree.
-    #[doc(hidden)]
     pub scopes: Vec<Scope>,
-    #[doc(hidden)]
     pub slots: Vec<SlotInfo>,
 }
 
@@ -57,8 +49,6 @@ impl Compiled {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Compiled {
     /// What stands for a node from one reload to the next: its key, as it was before any renaming.
     pub fn identity(&self, node: NodeIndex) -> &Text {

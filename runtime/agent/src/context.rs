@@ -82,7 +82,7 @@ pub struct Context {
     pub(crate) remarks: u32,
     pub(crate) trace: Vec<Entry>,
     #[cfg(feature = "std")]
-    pub(crate) inspecting: Option<Box<crate::internal::inspection::Inspecting>>,
+    pub(crate) inspecting: Option<Box<crate::inspection::Inspecting>>,
     #[cfg(feature = "std")]
     pub(crate) queries: Option<Box<NotedQueries>>,
     #[cfg(feature = "std")]
@@ -354,8 +354,6 @@ impl Context {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Context {
     /// The node's id behind those of the subtrees that it is in.
     pub fn key(&self) -> &Text {

@@ -21,7 +21,6 @@ pub enum ErrorKind {
 
 /// A line of a script.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Place {
     pub file: Text,
     pub line: Option<u32>,
@@ -63,8 +62,6 @@ impl LeafError {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl LeafError {
     pub fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;

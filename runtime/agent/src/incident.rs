@@ -16,7 +16,6 @@ use crate::lists::push;
 use crate::value::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Incident<'a> {
     /// The node's key.
     pub node: &'a Text,
@@ -24,7 +23,6 @@ pub struct Incident<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum IncidentKind {
     FallbackTaken,
     LastResortWon,

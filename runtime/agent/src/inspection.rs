@@ -92,8 +92,6 @@ pub(crate) struct Inspecting {
 
 const VALUES_FOR_REASONS: usize = 200_000;
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Agent {
     /// Has the next tick look inside its calls.
     pub fn inspect(&mut self, wanted: Inspection) {
@@ -106,8 +104,6 @@ impl Agent {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Context {
     #[inline]
     pub fn note_query(&mut self, name: &Text, arguments: &[crate::Value], answer: Option<&crate::Value>) {

@@ -11,7 +11,7 @@ use arbitree_core::{Call, NodeState, Status};
 use crate::agent::Agent;
 use crate::context::Context;
 use crate::error::guarded;
-use crate::internal::inspection::Inspection;
+use crate::inspection::Inspection;
 use crate::leaf::{Leaf, LeafResult, Ruling};
 use crate::observation::Observation;
 use crate::results::ResultLog;
@@ -25,8 +25,6 @@ pub(crate) struct Decided {
     results: Option<Box<ResultLog>>,
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Agent {
     /// The leaf is asked as a verifier, of the list of the tick's commands.
     pub fn judge(&mut self, leaf: &dyn Leaf, world: &Arc<dyn Observation>) -> LeafResult<bool> {
@@ -61,8 +59,6 @@ impl Agent {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Context {
     /// `Running` if a node with this id or key has control or is running, or else how it has ended in this tick.
     pub fn status_of(&self, name: &str) -> LeafResult<Option<Status>> {

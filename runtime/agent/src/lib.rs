@@ -11,12 +11,15 @@
 extern crate alloc;
 
 mod agent;
+pub mod bundle;
 mod compiled;
 mod context;
 mod dispatch;
 mod error;
 mod host;
 mod incident;
+#[cfg(feature = "std")]
+pub mod inspection;
 #[cfg(feature = "std")]
 mod judging;
 pub mod leaf;
@@ -26,51 +29,26 @@ mod ports;
 mod reload;
 mod report;
 mod results;
+pub mod script;
 mod soundness;
 mod stored;
+pub mod stub;
+pub mod syntax;
 mod trace;
+pub mod types;
+pub mod typing;
 mod value;
 
-pub use agent::{Agent, BoardEntry, Clock};
+pub use agent::{Agent, BoardEntry, Clock, Timeout};
 pub use arbitree_core::{Call, Next, NodeIndex, Status};
-pub use compiled::Compiled;
-pub use context::Context;
-pub use error::{ErrorKind, LeafError, Place};
+pub use compiled::{Compiled, Instance, Param, Scope, SlotInfo};
+pub use context::{Context, Deadline};
+pub use error::{ErrorKind, LeafError, Place, guarded};
+pub use incident::{Incident, IncidentKind};
 pub use leaf::{Leaf, LeafResult, Ruling};
 pub use observation::{Observation, Query};
+pub use ports::Key;
 pub use report::{NodeReport, Verification, path_of_control, reports};
+pub use results::FailedNode;
 pub use trace::{Entry, Step};
 pub use value::{Map, Text, Value};
-
-/// A graph with its scripts as bytecode, for a device. `arbitree-scripting` loads it.
-pub mod bundle {
-    pub use crate::internal::bundle::BundleError;
-}
-
-/// The languages that leaves are written in.
-pub mod script {
-    /// A scripting language, such as `arbitree_scripting::Rhai`. Only Arbitree implements this.
-    pub trait ScriptLanguage: crate::internal::script::ScriptCompiler {}
-}
-
-/// For Arbitree's other crates. Nothing in it is promised.
-#[doc(hidden)]
-#[path = "."]
-pub mod internal {
-    pub mod bundle;
-    #[cfg(feature = "std")]
-    pub mod inspection;
-    pub mod script;
-    pub mod stub;
-    pub mod syntax;
-    pub mod types;
-    pub mod typing;
-
-    pub use crate::agent::Timeout;
-    pub use crate::compiled::{Instance, Param, Scope, SlotInfo};
-    pub use crate::context::Deadline;
-    pub use crate::error::guarded;
-    pub use crate::incident::{Incident, IncidentKind};
-    pub use crate::ports::Key;
-    pub use crate::results::FailedNode;
-}

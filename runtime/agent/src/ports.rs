@@ -11,8 +11,6 @@ use crate::value::{Text, Value};
 #[derive(Clone, Debug)]
 pub struct Key(usize, pub Text);
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Context {
     pub fn place(&self) -> (&Compiled, NodeIndex) {
         (&self.compiled, self.node)

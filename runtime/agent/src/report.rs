@@ -1,9 +1,8 @@
 //! What a trace says about each node.
 
-use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::vec;
 use alloc::vec::Vec;
+use alloc::{format, vec};
 
 use arbitree_core::{Event, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict};
 

@@ -74,7 +74,8 @@ pub struct Script {
     pub warnings: Vec<(LeafError, String)>,
 }
 
-pub trait ScriptCompiler: Send + Sync {
+/// A scripting language, such as `arbitree_scripting::Rhai`.
+pub trait ScriptLanguage: Send + Sync {
     /// `folder` is that of the graph file which holds the leaf; `queries` are those of its world.
     fn compile(
         &self,

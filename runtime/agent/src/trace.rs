@@ -21,7 +21,6 @@ pub struct Entry {
     pub step: Step,
 }
 
-#[doc(hidden)]
 impl Entry {
     pub fn new(node: NodeIndex, step: Step) -> Self {
         Self { node, step }

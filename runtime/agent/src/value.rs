@@ -91,7 +91,6 @@ impl Value {
     }
 
     /// Roughly the memory that it takes, if it shares none.
-    #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {

@@ -1,7 +1,5 @@
 //! The nodes of BehaviorTree.CPP and Nav2 that no node type of Arbitree matches exactly, as native leaves.
 //! Their parameters are the ports of the XML. It needs a heap, but not `std`.
-//!
-//! This crate promises nothing.
 #![no_std]
 
 extern crate alloc;

@@ -8,8 +8,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use arbitree_agent::internal::Key;
-use arbitree_agent::{Call, Context, Leaf, LeafError, LeafResult, Next, NodeIndex, Status, Value};
+use arbitree_agent::{Call, Context, Key, Leaf, LeafError, LeafResult, Next, NodeIndex, Status, Value};
 use arbitree_core::Kind;
 
 use crate::values;

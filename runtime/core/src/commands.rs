@@ -24,7 +24,6 @@ impl<C: Clone, S: Storage> Commands<C, S> {
     }
 
     /// Emits a command that has been held back, if there is one. Its host has seen that there is room.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn emit_held(&mut self, held: &mut Option<C>) {
         if let Some(command) = held.take() {

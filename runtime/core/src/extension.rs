@@ -5,7 +5,6 @@
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 // A reader that skipped a setting which it does not know would decide otherwise without a word.
 #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
-#[non_exhaustive]
 pub struct Extension {
     /// On an arbitrator: an option that proposes no command is rejected.
     pub require_command: bool,

@@ -121,7 +121,6 @@ pub trait Leaves {
     ///
     /// A host may leave the last command in `held` and not emit it, if there is room for it. The engine
     /// then judges it there, and emits it only if it is wanted.
-    #[doc(hidden)]
     fn gain_and_command(
         &mut self,
         node: NodeIndex,
@@ -136,7 +135,6 @@ pub trait Leaves {
 
     /// Asks one leaf after another while the answer is `GO_ON`. `call` is `Check` or `Applicable`. Returns
     /// the first leaf with another answer or an error, or else the end of `run`.
-    #[doc(hidden)]
     fn ask_while<const GO_ON: bool>(
         &mut self,
         call: Call,
@@ -155,7 +153,6 @@ pub trait Leaves {
     }
 
     /// The position of a child that the last call of `next` wants halted before the node goes on.
-    #[doc(hidden)]
     fn take_child_to_halt(&mut self) -> Option<usize> {
         None
     }

@@ -26,7 +26,6 @@ pub use commands::Commands;
 pub use engine::{Engine, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use extension::Extension;
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
-#[doc(hidden)]
 pub use plan::Plan;
 pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Setting, Span};
 pub use state::{Moment, NodeState, StateParts, Status};
@@ -34,6 +33,3 @@ pub use state::{Moment, NodeState, StateParts, Status};
 pub use storage::Heap;
 pub use storage::{Fixed, Full, List, Storage};
 pub use trace::{Event, Loss, OptionOutcome, Tracer, Untraced, Verdict};
-
-/// Another name for [`OptionOutcome`].
-pub use OptionOutcome as Outcome;

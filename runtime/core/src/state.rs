@@ -87,7 +87,6 @@ pub struct NodeState {
 
 /// What a [`NodeState`] holds between ticks, for taking up a run that has happened on a device.
 #[derive(Clone, Copy, Debug, Default)]
-#[doc(hidden)]
 pub struct StateParts {
     pub is_running: bool,
     pub has_control: bool,
@@ -99,7 +98,6 @@ pub struct StateParts {
     pub started: u32,
 }
 
-#[doc(hidden)]
 impl From<StateParts> for NodeState {
     fn from(
         StateParts { is_running, has_control, latch, ended, cursor, count, stamp, started }: StateParts,
@@ -128,7 +126,6 @@ impl NodeState {
     }
 
     /// When the clock of a node of this kind started, in microseconds, if it is counting.
-    #[doc(hidden)]
     pub fn clock_start(&self, kind: Kind) -> Option<u64> {
         let counts = match kind {
             Kind::Cooldown { .. } => self.latch,

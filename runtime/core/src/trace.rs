@@ -14,7 +14,6 @@ pub trait Tracer<L> {
     fn event(&mut self, leaves: &mut L, node: NodeIndex, event: Event);
 
     /// Follows [`Event::Proposed`] if the proposal ends with a command that the host has held back.
-    #[doc(hidden)]
     fn held_command(&mut self, _leaves: &mut L, _node: NodeIndex, _command: &L::Command)
     where
         L: Leaves,

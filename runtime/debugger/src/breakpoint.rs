@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use arbitree_agent::internal::inspection::Inspection;
+use arbitree_agent::inspection::Inspection;
 use arbitree_agent::{BoardEntry, NodeReport, Status, Text};
 use arbitree_run::{Registry, Setup};
 use serde::{Deserialize, Serialize};

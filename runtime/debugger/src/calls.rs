@@ -1,6 +1,6 @@
 //! Which calls of scripts belong to a node, and to a step of the trace.
 
-use arbitree_agent::internal::inspection::InspectedCall;
+use arbitree_agent::inspection::InspectedCall;
 use arbitree_agent::{Call, NodeIndex, Step};
 use arbitree_core::Event;
 

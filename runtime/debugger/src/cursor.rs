@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Agent, BoardEntry, Clock, NodeReport, Observation, Value, reports};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing};
 

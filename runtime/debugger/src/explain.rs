@@ -2,7 +2,7 @@
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
 use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program};
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 
 /// How much of a tick some reports hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, Value};
+use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, Value, guarded};
 use arbitree_graph::Document;
 use arbitree_run::{Drawing, Ending, Fault, Point, Refusal, Run, Setup, Summary};
 use indexmap::IndexMap;

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Observation, Value};
 use arbitree_run::inputs::{SetError, timeouts_of};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing, WorldResult};

@@ -1,6 +1,4 @@
 //! The debugger without its window: one [`Session`] over any [`Source`] of traces.
-//!
-//! This crate promises nothing.
 
 mod breakpoint;
 mod calls;

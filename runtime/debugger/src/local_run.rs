@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
+use arbitree_agent::guarded;
 use arbitree_graph::{Document, Kind, Node, Problem, Project};
 use arbitree_run::{Drawing, Fault, FlagKind, Intervention, Registry, Run, RunInputs, Setup};
 

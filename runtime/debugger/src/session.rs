@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::inspection::Inspection;
+use arbitree_agent::inspection::Inspection;
 use arbitree_run::{Registry, RunInputs, Setup};
 
 use crate::breakpoint::{Breakpoint, CompiledBreakpoints};

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{Status, Text, Value};
 use arbitree_graph::Project;
 use arbitree_run::{Fault, Pointer, RunInputs, Setup};

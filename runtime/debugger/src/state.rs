@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arbitree_agent::internal::inspection::InspectedCall;
+use arbitree_agent::inspection::InspectedCall;
 use arbitree_agent::{LeafResult, Value};
 use arbitree_graph::Problem;
 use arbitree_run::{Drawing, Setup};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Value};
 use arbitree_core::{Event, Loss, OptionOutcome, Verdict};
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 
 use crate::frame::Frame;
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{
     Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value,
 };

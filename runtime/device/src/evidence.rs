@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::{Agent, Clock, LeafError};
-use arbitree_codegen::{Answer, RecordedRun, RecordedTick};
+use arbitree_exchange::{Answer, RecordedRun, RecordedTick};
 use arbitree_link::recording::Recording;
 use arbitree_run::{Intervention, RunInputs, Setup, Tracing, plan_of};
 

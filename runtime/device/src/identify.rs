@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_codegen::stream::{Description, Firmware, Writer};
+use arbitree_exchange::stream::{Description, Firmware, Writer};
 use arbitree_graph::Project;
 use arbitree_run::Setup;
 

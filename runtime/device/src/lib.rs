@@ -2,8 +2,6 @@
 //!
 //! A frame of the stream holds all that its tick starts from. So the engine can repeat any tick by itself,
 //! to explain it, and a lost frame costs no other.
-//!
-//! This crate promises nothing.
 
 mod evidence;
 mod frames;

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::Param;
-use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
-use arbitree_agent::{Agent, Clock, Compiled, Entry, NodeIndex, Observation, Step, Value, reports};
-use arbitree_codegen::Answer;
-use arbitree_codegen::stream::{Before, DeviceTick, Firmware};
+use arbitree_agent::inspection::{InspectedCall, Inspection};
+use arbitree_agent::{Agent, Clock, Compiled, Entry, NodeIndex, Observation, Param, Step, Value, reports};
 use arbitree_debugger::{AgentMark, Frame};
+use arbitree_exchange::Answer;
+use arbitree_exchange::stream::{Before, DeviceTick, Firmware};
 use arbitree_link::Unpack;
 use arbitree_run::{Setup, Summary};
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_codegen::stream::Writer;
 use arbitree_debugger::{Background, Capabilities, Connection, Frame, Source, SourceEvent, State, Ticks};
+use arbitree_exchange::stream::Writer;
 use arbitree_graph::Project;
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_link::ReceivedTicks;
 use arbitree_run::{Setup, Summary};
 use crossbeam_channel::{Receiver, TryRecvError};

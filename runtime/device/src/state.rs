@@ -1,8 +1,8 @@
 //! The engine's state from what an export remembers.
 
 use arbitree_agent::{NodeIndex, Status, Value};
-use arbitree_codegen::stream::status_of;
 use arbitree_core::{Kind, NodeState, Program, StateParts};
+use arbitree_exchange::stream::status_of;
 
 /// Returns each node's state and its `this`. An export leaves out what never matters, which stays at its default.
 pub(crate) fn restored(

@@ -1,8 +1,8 @@
 //! A device's steps beside the engine's.
 
 use arbitree_agent::{Call, Compiled, Entry, LeafError, NodeIndex, Status, Step};
-use arbitree_codegen::stream::{DeviceEvent, DeviceTick};
 use arbitree_core::{Event, Loss, Mode, OptionOutcome};
+use arbitree_exchange::stream::{DeviceEvent, DeviceTick};
 
 /// Whether the engine has taken the device's course. Questions are left out, as it asks more of them.
 pub(crate) fn has_same_course(compiled: &Compiled, trace: &[Entry], tick: &DeviceTick) -> bool {

@@ -1,20 +1,40 @@
-//! Gets Arbitree graphs out to embedded targets, and in from other tools.
+//! Exports a graph for a device, as Rust, as C or as a bundle.
 //!
 //! A build script can generate the Rust export, for `include!(concat!(env!("OUT_DIR"), "/graph.rs"))`:
 //!
 //! ```no_run
-//! # fn build(language: &dyn arbitree_agent::script::ScriptLanguage) -> Result<(), Box<dyn std::error::Error>> {
+//! # fn build() -> Result<(), Box<dyn std::error::Error>> {
 //! use arbitree_exchange::{Options, rust_module};
 //!
-//! // `language` is `&arbitree_scripting::Rhai::default()`.
 //! let project = arbitree_graph::Project::open("robot.json")?;
-//! let module = rust_module(&project, language, &Options::default())?;
+//! let module = rust_module(&project, &arbitree_scripting::Rhai::default(), &Options::default())?;
 //! std::fs::write(std::env::var("OUT_DIR")? + "/graph.rs", module)?;
 //! # Ok(())
 //! # }
 //! ```
 
-pub use arbitree_codegen::{Export, Options, bundle, c, rust, rust_module};
-pub use arbitree_formats::{Import, import, xml};
-pub use arbitree_graph::internal::refusal::Refusal;
-pub use arbitree_picture::{dot, mermaid, svg};
+mod arguments;
+mod bundle;
+mod code;
+mod encoding;
+mod interface;
+pub mod ir;
+mod lowered;
+pub mod model;
+mod names;
+mod options;
+mod output;
+mod print;
+mod program;
+mod recorded;
+mod rules;
+mod scripts;
+pub mod stream;
+
+pub use arbitree_graph::refusal::Refusal;
+pub use bundle::bundle;
+pub use code::{c, rust, rust_module};
+pub use lowered::uncompiled_leaves;
+pub use options::Options;
+pub use output::Export;
+pub use recorded::{Answer, RecordedRun, RecordedTick};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::internal::refusal::Refusal;
+use arbitree_graph::refusal::Refusal;
 use arbitree_graph::{Folder, Problem};
 
 use crate::import::{Draft, Import};

@@ -4,14 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use arbitree_graph::internal::Reader;
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::saving::{Replaces, Save};
-use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project};
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::saving::{Replaces, Save};
+use arbitree_graph::{Document, Folder, Id, MOST_NODES, Node, Problem, Project, Reader};
 
 /// A graph made from another tool's file.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Import {
     /// Its scripts are in memory.
     pub project: Project,
@@ -34,12 +32,11 @@ impl Import {
         self.files_at(path).agreed(|_| overwrite).commit().map_err(|error| error.to_string())
     }
 
-    #[doc(hidden)]
     pub fn files_at(&self, path: &Path) -> Save {
         let mut save = Save::default();
         for (name, text) in &self.project.folder.memory {
             let script = path.with_file_name(name);
-            if arbitree_graph::internal::text::read(&script).as_deref() != Ok(text) {
+            if arbitree_graph::text::read(&script).as_deref() != Ok(text) {
                 save.write(&script, text.as_bytes(), Replaces::Nothing);
             }
         }
@@ -106,8 +103,7 @@ impl Draft {
     /// Refuses a graph that cannot run, at the places in the source that are to blame.
     pub(crate) fn finish(self, name: &str) -> Result<Import, Refusal> {
         let project = Project::new(name, self.document, Folder::in_memory(self.files));
-        let mut problems =
-            arbitree_graph::internal::plan(&project, &mut Reader::new(&project.folder)).problems;
+        let mut problems = arbitree_graph::plan(&project, &mut Reader::new(&project.folder)).problems;
         problems.extend(crate::xml::problems(&project, crate::xml::Depth::Import));
         problems.retain(|problem| problem.node.as_ref().is_some_and(|id| !self.placeholders.contains(id)));
         for problem in &mut problems {

@@ -1,6 +1,4 @@
 //! Reads the trees of BehaviorTree.CPP and Forester, and writes those of BehaviorTree.CPP.
-//!
-//! This crate promises nothing. Use it through `arbitree-exchange`.
 
 mod dispatch;
 mod forester;

@@ -17,7 +17,6 @@ pub type Position = [f64; 2];
 
 /// A graph, finished or not. Nodes are shared between clones, so a clone is cheap.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Document {
     pub schema: Option<String>,
     pub world: Option<WorldSettings>,
@@ -43,7 +42,6 @@ pub struct Document {
 
 /// The file's `world`.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct WorldSettings {
     /// The `type` of a world that the host registered.
     pub name: Option<String>,
@@ -58,7 +56,6 @@ pub struct WorldSettings {
 
 /// What happens once a tree at the root has succeeded or failed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum OnFinish {
     #[default]
     Stop,
@@ -75,7 +72,6 @@ pub enum Direction {
 
 /// A node as it is drawn and saved.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Node {
     pub kind: Kind,
     pub name: Option<String>,
@@ -99,7 +95,6 @@ pub struct Node {
 
 /// Where a leaf gets its functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Logic {
     #[default]
     Stub,
@@ -110,7 +105,6 @@ pub enum Logic {
 
 /// A child with its settings as an option.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Child {
     pub node: Id,
     pub interruptible: bool,
@@ -170,7 +164,6 @@ impl Child {
         Self { node: node.into(), ..Self::default() }
     }
 
-    #[doc(hidden)]
     pub fn has_settings(&self) -> bool {
         self.interruptible
             || self.last_resort
@@ -185,7 +178,6 @@ impl Child {
     }
 
     /// Its `when` and its estimator.
-    #[doc(hidden)]
     pub fn helpers(&self) -> impl Iterator<Item = &str> {
         self.when.iter().chain(&self.estimator).map(|id| &**id)
     }
@@ -226,8 +218,6 @@ impl Node {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Node {
     /// Whether both differ in no more than name and note.
     pub fn runs_like(&self, other: &Self) -> bool {
@@ -325,8 +315,6 @@ impl Document {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Document {
     /// The node that has `id` as a child, and the child's position.
     pub fn parent_of(&self, id: &str) -> Option<(&Id, usize)> {

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use arbitree_agent::internal::script::{ScriptFiles, join_path};
+use arbitree_agent::script::{ScriptFiles, join_path};
 use arbitree_agent::{LeafError, Text};
 
 use crate::text::{self, ReadError};
 
 /// Where a graph's scripts and subtree files are found. Paths are relative to the graph's file.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Folder {
     /// `None` for a built-in sample, a recording, or a graph that was never saved.
     pub disk: Option<PathBuf>,
@@ -41,7 +40,6 @@ impl Folder {
     }
 
     /// The files with this extension in the folder and a few levels below, sorted.
-    #[doc(hidden)]
     pub fn list(&self, extension: &str) -> Vec<String> {
         const DEEPEST: usize = 3;
         // A graph may be saved in a home folder, which must not be searched to its end.

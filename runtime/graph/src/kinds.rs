@@ -194,23 +194,12 @@ const fn logic(name: &'static str, group: Group, functions: &'static [Call], hel
     KindSpec { functions, ..rule(name, group, (0, 0), STUB.split_at(3).0, help) }
 }
 
-/// Declares the enums and the table from one list, so that none of them can lack a type.
+/// Declares the enum and the table from one list, so that neither can lack a type.
 macro_rules! kinds {
     ($($kind:ident: $spec:expr,)*) => {
         /// A node's `type`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
         pub enum Kind { $($kind),* }
-
-        /// [`Kind`] for a match in another crate that must fail to compile when a type is added.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum EveryKind { $($kind),* }
-
-        impl From<Kind> for EveryKind {
-            fn from(kind: Kind) -> Self {
-                match kind { $(Kind::$kind => Self::$kind),* }
-            }
-        }
 
         pub static KINDS: &[KindSpec] = {
             use Group::{Arbitration, Decorator, Flow, Leaf};

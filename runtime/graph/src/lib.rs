@@ -2,55 +2,41 @@
 
 mod check;
 mod compiler;
+pub mod display;
 mod document;
+pub mod edit;
 mod folder;
+pub mod interface;
 mod kind;
+pub mod kinds;
 mod limits;
+pub mod live_file;
 mod locate;
+pub mod params;
 mod problem;
 mod project;
 mod read;
+pub mod refusal;
+pub mod rules;
+pub mod saving;
+pub mod schema;
+pub mod seal;
+pub mod sharing;
 mod stub;
+pub mod text;
+pub mod whole_number;
 mod write;
 
+pub use compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan, with_default_params};
 pub use document::{
-    Child, Direction, Document, Id, Json, JsonMap, Logic, Node, OnFinish, Position, WorldSettings, to_json,
-    to_value,
+    Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
+    board_key, board_reference, to_json, to_value,
 };
-pub use folder::Folder;
+pub use folder::{Folder, Reader};
 pub use kinds::Kind;
 pub use limits::{FORMAT_VERSION, MOST_LEVELS, MOST_NODES};
-pub use problem::{Problem, Severity};
+pub use locate::add_lines;
+pub use problem::{Problem, Severity, choose_from, nearest};
 pub use project::{OpenError, Project};
+pub use read::parse_json;
 pub use text::ReadError;
-
-use internal::{display, kinds, rules, saving, text};
-
-/// For Arbitree's other crates. Nothing in it is promised.
-#[doc(hidden)]
-#[path = "."]
-pub mod internal {
-    pub mod display;
-    pub mod edit;
-    pub mod interface;
-    pub mod kinds;
-    pub mod live_file;
-    pub mod params;
-    pub mod refusal;
-    pub mod rules;
-    pub mod saving;
-    pub mod schema;
-    pub mod seal;
-    pub mod sharing;
-    pub mod text;
-    pub mod whole_number;
-
-    pub use crate::compiler::{
-        Build, Environment, Native, Natives, Plan, Source, build, plan, with_default_params,
-    };
-    pub use crate::document::{Link, board_key, board_reference};
-    pub use crate::folder::Reader;
-    pub use crate::locate::add_lines;
-    pub use crate::problem::{choose_from, nearest};
-    pub use crate::read::parse_json;
-}

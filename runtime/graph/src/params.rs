@@ -1,6 +1,6 @@
 //! Declared parameters: a script's `// @param` lines, and the `declared_params` of a subtree's root.
 
-use arbitree_agent::internal::types::{Field, Interface, Type};
+use arbitree_agent::types::{Field, Interface, Type};
 use arbitree_agent::{Text, Value};
 
 use super::interface::spec::{self, as_declared};

@@ -19,7 +19,6 @@ pub enum Severity {
 
 /// Something wrong with a graph or its files: where, why, and how to mend it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Problem {
     pub severity: Severity,
     /// From the graph's folder.
@@ -83,8 +82,6 @@ impl Problem {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Problem {
     /// Places it in a node's `expr`, after this many characters.
     pub fn in_expr(self, offset: usize) -> Self {
@@ -114,7 +111,6 @@ impl Problem {
         self.node.iter().chain(&self.other_nodes)
     }
 
-    #[doc(hidden)]
     pub fn field(&self) -> Option<&str> {
         self.field.as_deref()
     }

@@ -15,7 +15,6 @@ use crate::text::{self, ReadError};
 
 /// A graph's document, and the folder in which its scripts and subtrees are found.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Project {
     /// The graph file's name within the folder.
     pub name: String,
@@ -92,8 +91,6 @@ impl Project {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Project {
     /// Says which text the document was read from, so that problems get their lines.
     pub fn with_text(self, text: Option<Text>) -> Self {

@@ -1,16 +1,14 @@
 //! The settings of a leaf that has no logic yet.
 
 use arbitree_agent::Status;
-use arbitree_agent::internal::stub::{Duration, Stub};
+use arbitree_agent::stub::{Duration, Stub};
 
+use crate::display::{counted, number};
 use crate::document::{Json, Node, board_key, to_value};
-use crate::internal::display::{counted, number};
 
 /// A longer series is a job for a script.
 pub(crate) const MOST_RESULTS: usize = 100;
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Node {
     /// An output that is named after a parameter with a blackboard reference goes to that key, as a port's does.
     pub fn stub(&self) -> Stub {

@@ -4,14 +4,13 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 
 /// The largest file that is read.
 pub const MOST_BYTES: u64 = 64 << 20;
 
 /// Why a text file cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ReadError {
     #[error("there is no such file")]
     Missing,
@@ -49,11 +48,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
 
 /// With the length of the byte-order mark.
 pub fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=127, 0, _, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    })
+    Encoding::for_bom(bytes).unwrap_or((UTF_8, 0))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {

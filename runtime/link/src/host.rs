@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbitree_agent::internal::script::Watch;
+use arbitree_agent::script::Watch;
 use arbitree_agent::{Agent, Observation, Status, Text, Value};
 use arbitree_debugger::{Before, Frame};
-use arbitree_graph::internal::display::escape_controls;
+use arbitree_graph::display::escape_controls;
 use arbitree_graph::{Json, Project, to_json, to_value};
 use arbitree_run::output::trace_lines;
 use arbitree_run::{
@@ -340,8 +340,6 @@ impl Host {
     }
 }
 
-/// For the bindings to other languages.
-#[doc(hidden)]
 impl Host {
     /// Waits while an editor has the host paused, but no longer than `limit`. After true, the next tick does not wait.
     pub fn wait_for_turn(&mut self, limit: Duration) -> bool {

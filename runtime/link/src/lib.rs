@@ -2,8 +2,6 @@
 //!
 //! A host sends each tick whole, so the editor needs neither its world nor its native leaves, and a tick
 //! that is dropped costs no other.
-//!
-//! This crate promises nothing. Use it through `arbitree-sim`.
 
 mod attached;
 mod client;

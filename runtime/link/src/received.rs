@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use arbitree_agent::internal::inspection::{InspectedCall, Inspection};
+use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_debugger::{
     Connection, Frame, HISTORY_BYTES, Heading, Log, Overview, State, TickView, Ticks, Totals,
 };

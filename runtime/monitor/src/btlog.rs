@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use arbitree_graph::internal::live_file::free_path;
-use arbitree_graph::internal::saving::{Replaces, Save};
+use arbitree_graph::live_file::free_path;
+use arbitree_graph::saving::{Replaces, Save};
 
 use crate::history::History;
 use crate::log::{Contents, RawSession};

@@ -2,8 +2,6 @@
 //!
 //! These have transitions and no ticks. Where the debugger expects a tick's number, it gets the transition's time
 //! in nanoseconds, raised where needed so that each has its own.
-//!
-//! This crate promises nothing.
 
 mod blackboard;
 mod btlog;

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arbitree_graph::internal::live_file::{self, Earlier, free_path};
-use arbitree_graph::internal::saving::Replaces;
+use arbitree_graph::live_file::{self, Earlier, free_path};
+use arbitree_graph::saving::Replaces;
 
 use crate::btlog::{LARGEST_FILE, MAGIC, header};
 use crate::history::History;

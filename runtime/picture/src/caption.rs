@@ -1,7 +1,6 @@
 //! What a card says of its node whatever the tick, and the room that this takes.
 
-use arbitree_graph::internal::board_key;
-use arbitree_graph::{Json, Kind, Logic, Node, to_value};
+use arbitree_graph::{Json, Kind, Logic, Node, board_key, to_value};
 
 use crate::text::{clipped, width, wrapped};
 

@@ -1,7 +1,7 @@
 //! What a node's card says about one tick. The canvas and the SVG export both draw this.
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 
 /// What a colour stands for. Each theme picks the colour itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The gaps between cards, the places of their pins, and the shape of wires, in graph coordinates.
 
-use arbitree_graph::internal::edit::Port;
+use arbitree_graph::edit::Port;
 use arbitree_graph::{Direction, Position};
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
 

@@ -1,7 +1,6 @@
 //! The glyphs on cards: Google's Material Symbols, under the Apache License 2.0.
 
 use arbitree_graph::Kind;
-use arbitree_graph::internal::kinds::EveryKind;
 
 use crate::card::Symbol;
 
@@ -82,8 +81,8 @@ icons! {
 }
 
 pub fn of_kind(kind: Kind) -> Icon {
-    use EveryKind as K;
-    match kind.into() {
+    use Kind as K;
+    match kind {
         K::Priority => FORMAT_LIST_NUMBERED,
         K::Cost => BALANCE,
         K::Random => CASINO,

@@ -1,6 +1,4 @@
 //! How a graph is laid out and painted, on the canvas and as SVG, and the sources for Graphviz and Mermaid.
-//!
-//! This crate promises nothing. Use it through `arbitree-exchange`.
 
 pub mod caption;
 pub mod card;
@@ -17,9 +15,8 @@ pub mod text;
 
 use std::fmt::Write;
 
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::display::printable;
-use arbitree_graph::{Direction, Document, Node};
+use arbitree_graph::display::printable;
+use arbitree_graph::{Direction, Document, Link, Node};
 
 pub use svg::svg;
 

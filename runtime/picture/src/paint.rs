@@ -1,7 +1,7 @@
 //! Painting cards, wires and frames, for the canvas and for pictures alike.
 
-use arbitree_graph::internal::edit::Port;
-use arbitree_graph::internal::kinds::Group;
+use arbitree_graph::edit::Port;
+use arbitree_graph::kinds::Group;
 use arbitree_graph::{Document, Kind};
 use ecolor::Color32;
 use emath::{Pos2, Rect, Vec2, pos2, vec2};

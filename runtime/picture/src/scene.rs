@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::edit::{Port, Socket};
-use arbitree_graph::{Direction, Document, Id, Node, Position};
+use arbitree_graph::edit::{Port, Socket};
+use arbitree_graph::{Direction, Document, Id, Link, Node, Position};
 use emath::{Pos2, Rect, Vec2, vec2};
 
 use crate::caption::{Caption, NAME_SIZE};

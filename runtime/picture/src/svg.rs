@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use arbitree_agent::{Compiled, NodeReport, path_of_control};
 use arbitree_graph::Document;
-use arbitree_graph::internal::display::{number, printable};
-use arbitree_graph::internal::edit::Port;
+use arbitree_graph::display::{number, printable};
+use arbitree_graph::edit::Port;
 use ecolor::Color32;
 use emath::{Pos2, Rect};
 use quick_xml::escape::escape;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::NodeIndex;
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_run::{Registry, Setup};
 use indexmap::IndexSet;
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arbitree_agent::NodeIndex;
-use arbitree_codegen::model::Model;
 use arbitree_core::Kind;
+use arbitree_exchange::model::Model;
 use arbitree_graph::Logic;
 use arbitree_run::{Registry, Setup};
 use serde::Serialize;
@@ -140,7 +140,7 @@ impl Root<'_> {
         for node in (0..program.node(0).end).filter(|&node| !never_runs(node)) {
             let (kind, is_stub) =
                 (program.node(node).kind, model.plan.sources[node as usize].node.logic == Logic::Stub);
-            let sends = |leaf: &arbitree_codegen::model::Leaf| {
+            let sends = |leaf: &arbitree_exchange::model::Leaf| {
                 kind == Kind::Behavior || (kind == Kind::Action && leaf.powers.emits && !is_stub)
             };
             if model.leaves[node as usize].as_ref().is_some_and(sends) {

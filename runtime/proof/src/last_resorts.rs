@@ -1,8 +1,8 @@
 //! Last resorts: which leaves are assumed not to throw, and the usual reason why there is always a command.
 
 use arbitree_agent::{Call, NodeIndex, Status};
-use arbitree_codegen::model::Model;
 use arbitree_core::{Kind, Policy, Program};
+use arbitree_exchange::model::Model;
 use arbitree_graph::Logic;
 
 fn options_above(

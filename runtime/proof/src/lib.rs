@@ -1,6 +1,4 @@
 //! Proves claims of a graph for runs of any length, or finds a run that breaks them.
-//!
-//! This crate promises nothing.
 
 mod checking;
 mod claims;

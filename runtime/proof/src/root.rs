@@ -4,10 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use arbitree_agent::internal::types::Interface;
+use arbitree_agent::types::Interface;
 use arbitree_agent::{Compiled, NodeIndex};
-use arbitree_codegen::model::{ITEMS, Model, Request};
-use arbitree_graph::internal::rules::Rule;
+use arbitree_exchange::model::{ITEMS, Model, Request};
+use arbitree_graph::rules::Rule;
 use arbitree_graph::{JsonMap, OnFinish, Problem};
 use arbitree_run::rules::body_of;
 use arbitree_run::{Registry, Setup};
@@ -117,9 +117,8 @@ impl<'a> Root<'a> {
         }
         let can_infer =
             || self.compiled().nodes.len() <= MOST_NODES_TO_INFER && self.setup.first_world(0).is_some();
-        let infer = || {
-            arbitree_graph::internal::interface::read(&arbitree_run::inference::infer(self.setup).ok()?).ok()
-        };
+        let infer =
+            || arbitree_graph::interface::read(&arbitree_run::inference::infer(self.setup).ok()?).ok();
         self.inferred.get_or_init(|| can_infer().then(infer).flatten()).as_ref()
     }
 

@@ -10,7 +10,6 @@ const MOST_CAUSES: usize = 20;
 
 /// A node that made a run fail, or that had control when the world ended it as a failure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FailureCause {
     pub agent: usize,
     pub node: Text,

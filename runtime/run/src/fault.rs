@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{Compiled, Context, Leaf, LeafResult, Next, NodeIndex, Ruling, Status, Text, Value};
 use arbitree_core::{Kind, Mode};
-use arbitree_graph::internal::choose_from;
+use arbitree_graph::choose_from;
 use serde::{Deserialize, Serialize};
 
 use crate::setup::Setup;
@@ -15,7 +15,6 @@ use crate::setup::Setup;
 /// A way to break a node on purpose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum FaultKind {
     Throw,
     Reject,
@@ -33,7 +32,6 @@ pub enum FaultKind {
 impl FaultKind {
     pub const ALL: [Self; 5] = [Self::Throw, Self::Reject, Self::Inapplicable, Self::Success, Self::Failure];
 
-    #[doc(hidden)]
     pub const OF_OBSERVATIONS: [Self; 5] = [Self::Stale, Self::Stuck, Self::Noisy, Self::Missing, Self::Nan];
 
     pub fn name(self) -> &'static str {
@@ -88,7 +86,6 @@ fn stands_for_option(compiled: &Compiled, index: NodeIndex) -> bool {
 /// A node that is broken on purpose. It parses from `NODE=KIND`, or `world.FIELD=KIND` for an observation, each
 /// perhaps with `@FROM..TO/EVERY` for the ticks in which it holds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Fault {
     /// An id, for all instances of that node, or the key `use/inner` of one.
     pub node: Text,
@@ -149,8 +146,6 @@ impl Fault {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Fault {
     /// A fault that has ticks of its own keeps those.
     pub fn during(self, period: Option<Period>) -> Self {

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use arbitree_agent::internal::{Incident, IncidentKind};
-use arbitree_agent::{ErrorKind, Text};
+use arbitree_agent::{ErrorKind, Incident, IncidentKind, Text};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -246,7 +245,6 @@ impl Health {
                     raise(FlagKind::ScriptOverBudget, &|| error.to_string());
                 }
             }
-            _ => {}
         }
     }
 }

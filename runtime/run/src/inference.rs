@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::internal::types::{Choice, ExtraFields, Field, Interface, Type};
-use arbitree_agent::{LeafError, Value};
+use arbitree_agent::types::{Choice, ExtraFields, Field, Interface, Type};
+use arbitree_agent::{LeafError, Value, guarded};
 use arbitree_graph::Json;
-use arbitree_graph::internal::interface::extended;
+use arbitree_graph::interface::extended;
 
 use crate::run::{Run, Tracing};
 use crate::setup::Setup;

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::internal::Timeout;
-use arbitree_agent::{LeafError, Text, Value};
+use arbitree_agent::{LeafError, Text, Timeout, Value};
 
 use crate::fault::Fault;
 use crate::process::Answers;

@@ -3,11 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::internal::script::WorldScript;
-use arbitree_agent::internal::types::{ExtraFields, Field, Interface, QueryType, Record, Type};
-use arbitree_agent::{Observation, Query, Value};
-use arbitree_graph::internal::interface::{InterfaceError, converted, read};
+use arbitree_agent::script::WorldScript;
+use arbitree_agent::types::{ExtraFields, Field, Interface, QueryType, Record, Type};
+use arbitree_agent::{Observation, Query, Value, guarded};
+use arbitree_graph::interface::{InterfaceError, converted, read};
 use arbitree_graph::{Document, Json};
 
 use crate::health::Severity;

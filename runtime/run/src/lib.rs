@@ -1,6 +1,4 @@
 //! Worlds, and runs of a graph in one, with their faults and health.
-//!
-//! This crate promises nothing. Use it through `arbitree-sim`.
 
 mod blank;
 mod dice;

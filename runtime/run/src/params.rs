@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::types::ExtraFields;
-use arbitree_graph::internal::edit::{Edit, Table};
-use arbitree_graph::internal::interface::as_declared;
-use arbitree_graph::internal::params::{self, Declaration};
-use arbitree_graph::internal::{choose_from, nearest};
-use arbitree_graph::{Id, Json, Logic, Node, Project, to_value};
+use arbitree_agent::types::ExtraFields;
+use arbitree_graph::edit::{Edit, Table};
+use arbitree_graph::interface::as_declared;
+use arbitree_graph::params::{self, Declaration};
+use arbitree_graph::{Id, Json, Logic, Node, Project, choose_from, nearest, to_value};
 use indexmap::IndexSet;
 
 /// The node and the key of `NODE.NAME`. An id may have dots of its own.

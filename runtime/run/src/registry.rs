@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::internal::script::{Code, Watch, WorldScript, join_path};
-use arbitree_agent::internal::types::{Interface, Type};
-use arbitree_agent::internal::typing::{Finding, FindingKind, Setting};
-use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Call, Leaf, LeafError, Text};
-use arbitree_graph::internal::sharing::xml_file_of;
-use arbitree_graph::internal::{Environment, Native, Natives, Reader, build, choose_from};
-use arbitree_graph::{Document, Folder, JsonMap, Kind, Problem, Project};
+use arbitree_agent::script::{Code, ScriptLanguage, Watch, WorldScript, join_path};
+use arbitree_agent::types::{Interface, Type};
+use arbitree_agent::typing::{Finding, FindingKind, Setting};
+use arbitree_agent::{Call, Leaf, LeafError, Text, guarded};
+use arbitree_graph::sharing::xml_file_of;
+use arbitree_graph::{
+    Document, Environment, Folder, JsonMap, Kind, Native, Natives, Problem, Project, Reader, build,
+    choose_from,
+};
 use indexmap::IndexMap;
 
 use crate::blank;
@@ -39,7 +39,6 @@ pub struct Registry {
 }
 
 /// What came of preparing a project.
-#[non_exhaustive]
 pub struct Prepared {
     /// `None` if one of the problems is an error.
     pub setup: Option<Arc<Setup>>,
@@ -139,8 +138,6 @@ impl Registry {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Registry {
     pub fn with_host_world(self, host_world: HostWorld) -> Self {
         Self { host_world: Some(host_world), ..self }
@@ -337,7 +334,7 @@ impl Registry {
                 Err(LeafError::new(format!(
                     "{}; {}",
                     finding.message,
-                    arbitree_graph::internal::choose_from(&finding.subject, &names)
+                    arbitree_graph::choose_from(&finding.subject, &names)
                 )))
             }
             None => Ok(script.leaf),

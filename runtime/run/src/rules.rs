@@ -3,16 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::{Code, Script};
-use arbitree_agent::internal::syntax::{Kind as Syntax, Program};
-use arbitree_agent::internal::types::{Interface, Type};
-use arbitree_agent::internal::typing::{FindingKind, Setting};
-use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::script::{Code, Script, ScriptLanguage};
+use arbitree_agent::syntax::{Kind as Syntax, Program};
+use arbitree_agent::types::{Interface, Type};
+use arbitree_agent::typing::{FindingKind, Setting};
 use arbitree_agent::{Agent, Call, Leaf, Observation, Status, Text};
-use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::rules::{Rule, named_nodes, texts_of_claims};
-use arbitree_graph::internal::{Reader, choose_from};
-use arbitree_graph::{Document, Folder, Problem};
+use arbitree_graph::display::counted;
+use arbitree_graph::rules::{Rule, named_nodes, texts_of_claims};
+use arbitree_graph::{Document, Folder, Problem, Reader, choose_from};
 
 use crate::setup::Setup;
 

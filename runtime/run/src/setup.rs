@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::internal::types::Type;
+use arbitree_agent::types::Type;
 use arbitree_agent::{Query, Text};
-use arbitree_graph::internal::{Plan, Reader};
-use arbitree_graph::{Document, Folder, Project};
+use arbitree_graph::{Document, Folder, Plan, Project, Reader};
 use indexmap::IndexMap;
 
 use crate::host_world::HostWorld;
@@ -16,7 +15,6 @@ use crate::rules::{Claim, CompiledRule};
 use crate::world::World;
 
 /// A graph that is ready to run, with every file that it was made from. It never changes.
-#[non_exhaustive]
 pub struct Setup {
     /// The graph file's name.
     pub name: String,
@@ -26,7 +24,6 @@ pub struct Setup {
     /// The text of every script, subtree file and world file.
     pub files: BTreeMap<String, Text>,
     /// One for each of the document's roots.
-    #[doc(hidden)]
     pub plans: Vec<Plan>,
     pub queries: &'static [Query],
     pub(crate) interface: RunInterface,
@@ -57,8 +54,6 @@ impl Setup {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Setup {
     /// Whether both give the same runs. Positions, names and notes do not count.
     pub fn runs_like(&self, other: &Self) -> bool {
@@ -72,7 +67,7 @@ impl Setup {
 
     /// The graph with stubs for its leaves and no world: enough to show a run that happens elsewhere.
     pub fn outline(project: &Project) -> Option<Self> {
-        let built = arbitree_graph::internal::plan(project, &mut Reader::new(&project.folder));
+        let built = arbitree_graph::plan(project, &mut Reader::new(&project.folder));
         (!built.plans.is_empty()).then(|| Self {
             name: project.name.clone(),
             document: project.document.clone(),
@@ -118,15 +113,14 @@ impl Setup {
     pub fn first_world(&self, seed: u64) -> Option<Box<dyn World>> {
         let mut world = self.world.clone();
         let is_program = (&*world as &dyn std::any::Any).is::<crate::process::ProcessWorld>();
-        (!is_program && arbitree_agent::internal::guarded(|| world.reset(seed)).is_ok()).then_some(world)
+        (!is_program && arbitree_agent::guarded(|| world.reset(seed)).is_ok()).then_some(world)
     }
 
     /// The names in the observation, as far as they are known without a run.
     pub fn observed_fields(&self) -> Vec<Text> {
         let Type::Record(record) = &self.interface.known.observation else {
-            let seen = self
-                .first_world(0)
-                .and_then(|world| arbitree_agent::internal::guarded(|| world.observe(0)).ok());
+            let seen =
+                self.first_world(0).and_then(|world| arbitree_agent::guarded(|| world.observe(0)).ok());
             let plain = seen.map(|seen| self.interface.plain(&*seen)).unwrap_or_default();
             return plain.as_map().into_iter().flat_map(|fields| fields.keys().cloned()).collect();
         };

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use arbitree_graph::internal::sharing::used_part;
+use arbitree_graph::sharing::used_part;
 use arbitree_graph::{Folder, Project, WorldSettings};
 
 use crate::host_world::HostWorld;
@@ -12,8 +12,6 @@ use crate::setup::Setup;
 /// Stands for the arguments of a world's program, which may hold a password.
 const LEFT_OUT: &str = "(arguments left out)";
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Setup {
     /// The graph and its files, as far as a run uses them.
     pub fn shared_project(&self) -> Project {

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// Numbers of ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Tally {
     pub applicable: u64,
     pub asked: u64,

@@ -98,12 +98,10 @@ pub trait World: DynClone + Any + Send + Sync {
         Vec::new()
     }
 
-    #[doc(hidden)]
     fn takes_pointer(&self) -> bool {
         false
     }
 
-    #[doc(hidden)]
     fn point(&mut self, _pointer: Pointer) -> WorldResult<()> {
         Ok(())
     }
@@ -129,7 +127,6 @@ pub enum PointerKind {
 
 /// A command that the world did not carry out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Refusal {
     pub agent: usize,
     pub reason: String,

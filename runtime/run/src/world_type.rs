@@ -5,14 +5,12 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arbitree_agent::{Query, Text};
-use arbitree_graph::internal::Reader;
-use arbitree_graph::{Json, JsonMap, to_value};
+use arbitree_graph::{Json, JsonMap, Reader, to_value};
 
 use crate::world::{World, WorldResult};
 
 /// A parameter that a world declares.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ParamSpec {
     pub name: &'static str,
     pub default: Json,
@@ -23,7 +21,6 @@ type Create = dyn Fn(&mut WorldParams<'_, '_>) -> WorldResult<Box<dyn World>> + 
 
 /// A world's name and parameters, and how to make one.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct WorldType {
     pub name: &'static str,
     pub help: &'static str,

@@ -12,7 +12,6 @@ const MOST_FEATURES: usize = 200;
 
 /// The runs whose scores lie in one fifth of their order.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Band {
     /// The lowest and the highest.
     pub scores: [f64; 2],
@@ -23,7 +22,6 @@ pub struct Band {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Difficulty {
     pub graph: String,
     pub weights: IndexMap<String, f64>,

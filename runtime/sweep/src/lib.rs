@@ -1,8 +1,6 @@
 //! Many runs of some graphs, over seeds, parameters, scenarios and faults, and what they show.
 //!
 //! A [`Sweep`] yields a [`Line`] for each run. A [`Report`] is made from lines alone, so shards can be merged.
-//!
-//! This crate promises nothing.
 
 mod csv;
 mod difficulty;
@@ -16,7 +14,8 @@ mod variants;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use arbitree_run::STACK_BYTES;
 
@@ -29,7 +28,6 @@ pub use tuning::{Confirmation, Goal, Point, Tuning};
 pub use variants::{Axes, Param, SweepError, Variant, parse_seeds};
 
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Sweep {
     pub variants: Vec<Variant>,
     pub seeds: Range<u64>,

@@ -17,7 +17,6 @@ use crate::variants::Variant;
 
 /// Tells a sweep's variants apart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Label {
     pub graph: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -51,7 +50,6 @@ impl fmt::Display for Label {
 
 /// In how many ticks of all agents each of these held for a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Coverage {
     /// Only options and behaviors are asked that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -70,14 +68,12 @@ impl Coverage {
 
 /// Wall-clock figures, which differ from one sweep to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Timing {
     /// The mean for one agent's tick, with its trace.
     pub decision_micros: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Line {
     #[serde(flatten)]
     pub label: Label,
@@ -121,8 +117,7 @@ impl Line {
             Err(error) => return Some(line(summary_of_failed_start(&error))),
         };
         run.keep_to_one_core();
-        let mut features =
-            arbitree_agent::internal::guarded(|| Ok(run.world().features())).unwrap_or_default();
+        let mut features = arbitree_agent::guarded(|| Ok(run.world().features())).unwrap_or_default();
         features.retain(|_, value| value.is_finite());
         // Agents of one role share a program, and so their tallies.
         let mut tallies: IndexMap<usize, (usize, Vec<Tally>)> = IndexMap::new();

@@ -14,7 +14,6 @@ use crate::statistics::{Distribution, mean, rank_correlation, rate_interval};
 
 /// What is kept of each run.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Row {
     pub seed: u64,
     pub outcome: Ending,
@@ -59,7 +58,6 @@ pub struct Results(IndexMap<String, Runs>);
 
 /// A variant against another on the same seeds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Versus {
     /// The same variant without its fault, or else the first graph in the same setting.
     pub baseline: Label,
@@ -77,7 +75,6 @@ pub struct Versus {
 
 /// All runs of one variant.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Group {
     #[serde(flatten)]
     pub label: Label,
@@ -120,7 +117,6 @@ pub struct Group {
 
 /// All that depends on the wall clock.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Timings {
     /// One for each group.
     pub decision_micros: Vec<Option<Distribution>>,
@@ -129,7 +125,6 @@ pub struct Timings {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Report {
     pub runs: usize,
     /// No run without a fault failed or lost its health, and no fault found a weakness.

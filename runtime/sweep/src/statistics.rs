@@ -6,7 +6,6 @@ use serde::Serialize;
 const Z: f64 = 1.959_964;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Distribution {
     pub mean: f64,
     /// The sample's standard deviation.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 
 use crate::{Difficulty, Distribution, Group, Report};
 

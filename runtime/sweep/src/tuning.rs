@@ -4,9 +4,8 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicBool;
 
-use arbitree_graph::internal::choose_from;
-use arbitree_graph::internal::display::number;
-use arbitree_graph::{Json, JsonMap};
+use arbitree_graph::display::number;
+use arbitree_graph::{Json, JsonMap, choose_from};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;

@@ -5,8 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use arbitree_graph::internal::text;
-use arbitree_graph::{Document, Json, JsonMap, Project};
+use arbitree_graph::{Document, Json, JsonMap, Project, text};
 use arbitree_run::fault::{self, Period, WORLD, fits};
 use arbitree_run::{Fault, FaultKind, Registry, Setup, errors_among, params};
 use indexmap::IndexSet;
@@ -119,7 +118,6 @@ impl FromStr for Param {
 
 /// One graph in one setting, ready to run on any seed.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Variant {
     pub label: Label,
     pub setup: Arc<Setup>,
@@ -143,7 +141,6 @@ impl Variant {
 
 /// Every graph is run in every combination of these.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Axes {
     pub params: Vec<Param>,
     /// Paths of JSON files with world parameters, or of files for the world's scenario parameter.
@@ -308,8 +305,7 @@ fn faults_of(setup: &Setup) -> IndexSet<Fault> {
 
 /// Noise and NaN are left out for a field that starts as true, false or a text.
 fn faults_of_fields(setup: &Setup) -> Vec<Fault> {
-    let first =
-        setup.first_world(0).and_then(|world| arbitree_agent::internal::guarded(|| world.observe(0)).ok());
+    let first = setup.first_world(0).and_then(|world| arbitree_agent::guarded(|| world.observe(0)).ok());
     let first = first.map(|seen| setup.interface().plain(&*seen)).unwrap_or_default();
     let of_field = |name: arbitree_agent::Text| {
         let is_no_number =

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use arbitree_agent::internal::inspection::Inspection;
-use arbitree_agent::internal::script::{CURVES, Code};
-use arbitree_agent::internal::syntax::Kind as Syntax;
+use arbitree_agent::inspection::Inspection;
+use arbitree_agent::script::{CURVES, Code};
+use arbitree_agent::syntax::Kind as Syntax;
 use arbitree_agent::{Agent, Compiled, Text, reports};
 use arbitree_core::{Kind, Mode};
-use arbitree_graph::internal::Reader;
-use arbitree_graph::{Folder, Logic};
+use arbitree_graph::{Folder, Logic, Reader};
 use arbitree_run::{Registry, Setup, Tally};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -57,15 +56,15 @@ pub(crate) struct Seen {
 /// The lines with a statement in the functions of the scripts that the graph's nodes use.
 fn lines_of(setup: &Setup, registry: &Registry) -> Vec<(Text, u32)> {
     let (folder, mut lines) = (Folder::in_memory(setup.files.clone()), BTreeSet::new());
-    let of_plan = |plan: &arbitree_graph::internal::Plan| {
+    let of_plan = |plan: &arbitree_graph::Plan| {
         let nodes =
             plan.sources.iter().zip(&plan.compiled.instances).filter(|(source, _)| !source.node.disabled);
         Vec::from_iter(nodes.filter_map(|(source, instance)| {
             let Logic::Script(path) = &source.node.logic else { return None };
-            let folder = arbitree_agent::internal::script::folder_of(
+            let folder = arbitree_agent::script::folder_of(
                 plan.compiled.scopes[instance.scope].file.as_deref().unwrap_or_default(),
             );
-            Some((arbitree_agent::internal::script::join_path(folder, path), folder.to_owned()))
+            Some((arbitree_agent::script::join_path(folder, path), folder.to_owned()))
         }))
     };
     for (path, home) in BTreeSet::from_iter(setup.plans.iter().flat_map(of_plan)) {

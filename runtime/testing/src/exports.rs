@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use arbitree_codegen::{Options, RecordedRun};
 use arbitree_device::recorded_run;
+use arbitree_exchange::{Options, RecordedRun};
 use arbitree_graph::{Json, Project};
 use arbitree_run::{Registry, RunInputs};
 use indexmap::IndexMap;
@@ -37,11 +37,11 @@ fn difference(
     registry: &Registry,
     folder: &Path,
 ) -> Result<Option<String>, String> {
-    let generate = if language == Language::C { arbitree_codegen::c } else { arbitree_codegen::rust };
+    let generate = if language == Language::C { arbitree_exchange::c } else { arbitree_exchange::rust };
     let rhai = registry.script_language().ok_or("this program runs no scripts")?;
     let export = generate(project, rhai, options).map_err(|refusal| refusal.to_string())?;
     if let Some(leaf) =
-        arbitree_codegen::uncompiled_leaves(project, rhai).map_err(|refusal| refusal.to_string())?.first()
+        arbitree_exchange::uncompiled_leaves(project, rhai).map_err(|refusal| refusal.to_string())?.first()
     {
         return Err(format!("not every leaf is compiled: {leaf}"));
     }

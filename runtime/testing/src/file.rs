@@ -1,7 +1,6 @@
 //! A test file as it is written.
 
-use arbitree_graph::internal::{parse_json, whole_number};
-use arbitree_graph::{Json, JsonMap, Problem};
+use arbitree_graph::{Json, JsonMap, Problem, parse_json, whole_number};
 use arbitree_run::{Ending, FlagKind};
 use serde::{Deserialize, Serialize};
 
@@ -82,7 +81,7 @@ impl TestFile {
             let shape = "a test file is { \"version\": 1, \"graph\": \"FILE\", \"tests\": [ … ] }";
             let mut names = message.split('`').skip(1).step_by(2);
             let fix = match names.next().filter(|_| message.starts_with("unknown")) {
-                Some(wrong) => arbitree_graph::internal::choose_from(wrong, &Vec::from_iter(names)),
+                Some(wrong) => arbitree_graph::choose_from(wrong, &Vec::from_iter(names)),
                 None if message.starts_with("missing") => shape.into(),
                 None if message.ends_with("expected a string") => {
                     "put it in quotes; seeds are a range such as \"0..50\"".into()

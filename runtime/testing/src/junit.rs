@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use arbitree_graph::internal::display::printable;
+use arbitree_graph::display::printable;
 
 use crate::output::counts;
 use crate::runner::{Outcome, Results};

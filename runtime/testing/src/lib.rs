@@ -1,6 +1,4 @@
 //! Tests of a graph: situations with what must happen in them, and whole runs over seeds.
-//!
-//! This crate promises nothing.
 
 mod capture;
 mod coverage;

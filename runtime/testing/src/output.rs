@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use arbitree_graph::Json;
-use arbitree_graph::internal::display::{counted, one_line};
+use arbitree_graph::display::{counted, one_line};
 use serde_json::json;
 
 use crate::runner::{Failure, Outcome, Results};

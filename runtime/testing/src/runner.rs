@@ -1,16 +1,16 @@
 //! Running cases on all cores, and saying why one fails.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use arbitree_agent::internal::inspection::Inspection;
+use arbitree_agent::inspection::Inspection;
 use arbitree_agent::{Call, Value};
 use arbitree_debugger::{Completeness, History, Ticks, why};
-use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::rules::named_nodes;
-use arbitree_run::STACK_BYTES;
+use arbitree_graph::display::counted;
+use arbitree_graph::rules::named_nodes;
 use arbitree_run::rules::Claim;
-use arbitree_run::{Ending, Flag, Registry, Run, RunInputs, Severity, Tracing};
+use arbitree_run::{Ending, Flag, Registry, Run, RunInputs, STACK_BYTES, Severity, Tracing};
 
 use crate::coverage::{Coverage, Seen};
 use crate::suite::{Case, Suite};
@@ -73,7 +73,7 @@ fn details(inputs: &RunInputs, agent: usize, tick: u64, text: &str) -> Vec<Strin
     names.dedup();
     let explain = |name: &str| {
         let node = compiled.instances.iter().position(|it| &*it.id == name || &*it.key == name)? as u32;
-        let is_telling = |call: &&arbitree_agent::internal::inspection::InspectedCall| {
+        let is_telling = |call: &&arbitree_agent::inspection::InspectedCall| {
             frame.concerns(call, node)
                 && matches!(call.call, Call::Applicable | Call::Check | Call::Committed)
         };

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::internal::types::Type;
+use arbitree_agent::types::Type;
 use arbitree_agent::{Observation, Value};
 use arbitree_run::{Turn, World, WorldResult};
 

@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::internal::types::Type;
-use arbitree_agent::{Agent, Map, Observation, Text, Value};
-use arbitree_graph::internal::{add_lines, choose_from};
-use arbitree_graph::{Json, Logic, Problem, Project, to_value};
+use arbitree_agent::types::Type;
+use arbitree_agent::{Agent, Map, Observation, Text, Value, guarded};
+use arbitree_graph::{Json, Logic, Problem, Project, add_lines, choose_from, to_value};
 use arbitree_run::overlay::overlaid;
 use arbitree_run::rules::Claim;
 use arbitree_run::{DEFAULT_TICKS, Fault, Intervention, Registry, RunInputs, Setup, fault, params, plan_of};

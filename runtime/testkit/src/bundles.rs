@@ -3,8 +3,8 @@
 use arbitree_agent::{Agent, Clock};
 use arbitree_exchange::Options;
 use arbitree_graph::Project;
+use arbitree_run::{Run, Tracing};
 use arbitree_scripting::{Rhai, load_bundle};
-use arbitree_sim::{Run, Tracing};
 
 use crate::random_graph::registry;
 use crate::support::prepare;

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use arbitree_debugger::{Frame, History, Request, Session, State, Ticks};
 use arbitree_graph::Project;
-use arbitree_run::{Intervention, RunInputs};
-use arbitree_sim::{Dice, Fault, FaultKind};
+use arbitree_run::{Dice, Fault, FaultKind, Intervention, RunInputs};
 
 use crate::random_graph::registry;
 use crate::support::prepare;

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use arbitree_agent::{Agent, Clock, Value};
-use arbitree_codegen::{Export, Options, RecordedRun, RecordedTick};
+use arbitree_exchange::{Export, Options, RecordedRun, RecordedTick};
 use arbitree_graph::Project;
 use arbitree_scripting::Rhai;
 
@@ -51,7 +51,7 @@ pub fn checked_against_interpreter(
 /// Builds an export's check as C with sanitizers, and compiles it as C++ too. Returns what the check prints.
 /// It leaves its stream in `c.log`.
 pub fn run_c_check(folder: &TestFolder, project: &Project, options: &Options) -> String {
-    let export = arbitree_codegen::c(project, &Rhai::default(), options).unwrap();
+    let export = arbitree_exchange::c(project, &Rhai::default(), options).unwrap();
     export.write(&folder.path("")).unwrap();
     let name = export.generated[0].0.trim_end_matches(".h");
     let write = "void $_write($_context *ctx, const uint8_t *bytes, size_t count) {
@@ -79,7 +79,7 @@ pub fn run_c_check(folder: &TestFolder, project: &Project, options: &Options) ->
 
 /// The same in Rust, with Clippy and `rust.log`. `leaves` has the methods of those that are not compiled.
 pub fn run_rust_check(folder: &TestFolder, project: &Project, options: &Options, leaves: &str) -> String {
-    let export: Export = arbitree_codegen::rust(project, &Rhai::default(), options).unwrap();
+    let export: Export = arbitree_exchange::rust(project, &Rhai::default(), options).unwrap();
     export.write(&folder.path("")).unwrap();
     // The tests have no registry, so `std` stands in for the crate `libm`.
     let one = ["sqrt", "floor", "ceil", "round", "trunc", "sin", "cos"].map(|name| {

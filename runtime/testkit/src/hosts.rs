@@ -3,8 +3,8 @@
 use arbitree_agent::leaf;
 use arbitree_debugger::State;
 use arbitree_graph::Kind;
-use arbitree_sim::link::{Host, HostOptions, Serve};
-use arbitree_sim::{Color, Drawing};
+use arbitree_link::{Host, HostOptions, Serve};
+use arbitree_run::{Color, Drawing};
 use serde_json::json;
 
 use crate::support::{TestFolder, graph};

@@ -1,13 +1,13 @@
 //! What the tests of import share.
 
-use arbitree_exchange::Import;
+use arbitree_formats::Import;
 use arbitree_graph::{Json, to_json};
-use arbitree_sim::Run;
+use arbitree_run::Run;
 
 use crate::support::{TestFolder, prepare};
 
 pub fn try_import(root: &TestFolder, file: &str) -> Result<Import, String> {
-    arbitree_exchange::import(&root.path(file), &[], &arbitree_scripting::Rhai::default())
+    arbitree_formats::import(&root.path(file), &[], &arbitree_scripting::Rhai::default())
         .map_err(|refusal| refusal.to_string())
 }
 

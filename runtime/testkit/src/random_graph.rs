@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use arbitree_agent::{Context, Leaf, LeafResult, Next, Ruling, Status, Value};
-use arbitree_graph::internal::kinds::KINDS;
+use arbitree_graph::kinds::KINDS;
 use arbitree_graph::{Json, JsonMap, Kind};
-use arbitree_sim::{Dice, Registry};
+use arbitree_run::{Dice, Registry};
 use serde_json::json;
 
 thread_local! {

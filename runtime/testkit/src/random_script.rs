@@ -1,7 +1,7 @@
 //! Random scripts of the kind that can be compiled, with overflows, bad indexes and values of the wrong type.
 
 use arbitree_agent::Value;
-use arbitree_sim::Dice;
+use arbitree_run::Dice;
 use serde_json::{Value as Json, json};
 
 /// The module that the scripts import as `m`.

@@ -1,7 +1,7 @@
 //! What the tests of worlds share.
 
 use arbitree_graph::Json;
-use arbitree_sim::Run;
+use arbitree_run::Run;
 use serde_json::json;
 
 use crate::support::{graph, start};

@@ -1,6 +1,6 @@
 //! The grid with each agent and its target.
 
-use arbitree_sim::{Color, Drawing, Point};
+use arbitree_run::{Color, Drawing, Point};
 
 use super::Crowd;
 use super::grid::{Cell, Grid};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use arbitree_agent::{LeafError, Text};
-use arbitree_sim::Dice;
+use arbitree_run::Dice;
 
 /// A cell's number, row by row.
 pub(super) type Cell = usize;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_sim::{Dice, Features};
+use arbitree_run::{Dice, Features};
 
 use super::grid::{Cell, FAR, Grid};
 

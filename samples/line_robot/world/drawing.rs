@@ -1,6 +1,6 @@
 //! The line's picture, which has the same size however many cells there are.
 
-use arbitree_sim::{Color, Drawing, Point};
+use arbitree_run::{Color, Drawing, Point};
 
 use super::Line;
 

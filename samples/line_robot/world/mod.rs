@@ -5,7 +5,7 @@ mod drawing;
 use std::sync::Arc;
 
 use arbitree_agent::{Observation, Query, Value};
-use arbitree_sim::{Drawing, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType};
+use arbitree_run::{Drawing, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType};
 
 const CHARGE_PER_TICK: i64 = 5;
 

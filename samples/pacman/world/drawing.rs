@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use arbitree_sim::{Color, Drawing, Point};
+use arbitree_run::{Color, Drawing, Point};
 
 use super::Game;
 use super::ghost::Ghost;

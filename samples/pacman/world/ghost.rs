@@ -1,6 +1,6 @@
 //! How ghosts move.
 
-use arbitree_sim::Dice;
+use arbitree_run::Dice;
 
 use super::maze::{Cell, Direction, Maze, Tile};
 

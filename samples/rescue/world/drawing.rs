@@ -1,6 +1,6 @@
 //! The city's picture, and what one unit sees of it.
 
-use arbitree_sim::{Color, Drawing, Point};
+use arbitree_run::{Color, Drawing, Point};
 
 use super::city::{CELLS, Cell, City, HEIGHT, REFUGE, Role, WIDTH, Whereabouts, distance, is_road, xy};
 use super::senses::{SIGHT, Senses};

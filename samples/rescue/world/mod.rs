@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arbitree_agent::{Observation, Value};
-use arbitree_sim::{
+use arbitree_run::{
     Dice, Drawing, Metrics, Point, Turn, World, WorldOutcome, WorldParams, WorldResult, WorldType,
 };
 

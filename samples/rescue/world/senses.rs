@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use arbitree_agent::{Observation, Query, Value};
-use arbitree_sim::Dice;
+use arbitree_run::Dice;
 
 use super::city::{CELLS, Cell, City, REFUGE, Whereabouts, distance, is_road, neighbours};
 

@@ -1,6 +1,6 @@
 //! The disaster. Each simulator reads the same state, and only says what it would change.
 
-use arbitree_sim::Dice;
+use arbitree_run::Dice;
 
 use super::city::{CELLS, Cell, City, Effect, REFUGE, Whereabouts, distance, is_road, neighbours};
 

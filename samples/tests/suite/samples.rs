@@ -1,8 +1,8 @@
 //! The samples do what their descriptions say.
 
 use arbitree_agent::Value;
+use arbitree_run::{Ending, Run};
 use arbitree_samples::SAMPLES;
-use arbitree_sim::{Ending, Run};
 use arbitree_testkit::samples::with_params;
 use arbitree_testkit::support::{flags, graph, prepare, sample, start, tick};
 use serde_json::json;

@@ -7,10 +7,9 @@ mod recorder;
 
 use std::sync::{Arc, OnceLock};
 
-use arbitree_agent::internal::inspection::CallDetails;
-use arbitree_agent::internal::script::arguments;
-use arbitree_agent::internal::{Deadline, guarded};
-use arbitree_agent::{Call, Context, Query};
+use arbitree_agent::inspection::CallDetails;
+use arbitree_agent::script::arguments;
+use arbitree_agent::{Call, Context, Deadline, Query, guarded};
 use rhai::Dynamic;
 
 use crate::api::Ctx;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::{Deadline, guarded};
-use arbitree_agent::{Query, Text};
+use arbitree_agent::{Deadline, Query, Text, guarded};
 use rhai::Engine;
 
 use super::recorder::{self, Probe};

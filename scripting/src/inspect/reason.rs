@@ -1,6 +1,6 @@
 //! Finding the expression that decided a function's answer, from the last value of each of its parts.
 
-use arbitree_agent::internal::inspection::Reason;
+use arbitree_agent::inspection::Reason;
 
 use super::probes::{is_read, short_name};
 use super::recorder::{Latest, cut};

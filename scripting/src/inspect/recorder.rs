@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::inspection::{LineStep, LineValue, Lines};
+use arbitree_agent::inspection::{LineStep, LineValue, Lines};
 use rhai::{Dynamic, Engine, EvalAltResult, EvalContext, INT, Position};
 
 use crate::error::ScriptResult;

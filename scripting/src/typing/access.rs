@@ -1,7 +1,7 @@
 //! Reading and writing fields and items.
 
-use arbitree_agent::internal::types::Record;
-use arbitree_agent::internal::typing::{Candidate, FindingKind, Site};
+use arbitree_agent::types::Record;
+use arbitree_agent::typing::{Candidate, FindingKind, Site};
 use arbitree_agent::{Status, Text};
 
 use super::ty::{Entry, Shape, Ty, Unit};

@@ -3,7 +3,7 @@
 use std::mem;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::typing::Candidate;
+use arbitree_agent::typing::Candidate;
 
 use super::Checker;
 use super::access::WORLD;

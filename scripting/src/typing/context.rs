@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::types::{Record, Type};
-use arbitree_agent::internal::typing::{Candidate, FindingKind, Site};
+use arbitree_agent::types::{Record, Type};
+use arbitree_agent::typing::{Candidate, FindingKind, Site};
 
 use super::Checker;
 use super::ty::{Shape, Ty};

@@ -1,7 +1,7 @@
 //! Whether what a script gives is what it should.
 
-use arbitree_agent::internal::types::{Record, Type};
-use arbitree_agent::internal::typing::{Candidate, FindingKind, Site};
+use arbitree_agent::types::{Record, Type};
+use arbitree_agent::typing::{Candidate, FindingKind, Site};
 use arbitree_agent::{Call, Status};
 
 use super::Checker;

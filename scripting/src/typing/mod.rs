@@ -12,13 +12,10 @@ mod ty;
 
 use std::collections::{BTreeSet, HashSet};
 
-use arbitree_agent::internal::script::arguments;
-use arbitree_agent::internal::types::Interface;
-use arbitree_agent::internal::typing::{
-    Candidate, Checkable, Checked, Finding, FindingKind, Setting, Site, covers,
-};
-use arbitree_agent::internal::{Deadline, guarded};
-use arbitree_agent::{Call, Text};
+use arbitree_agent::script::arguments;
+use arbitree_agent::types::Interface;
+use arbitree_agent::typing::{Candidate, Checkable, Checked, Finding, FindingKind, Setting, Site, covers};
+use arbitree_agent::{Call, Deadline, Text, guarded};
 use state::State;
 use ty::{Facts, Shape, Ty};
 

@@ -1,7 +1,7 @@
 //! What is known at one point of a function.
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::typing::covers;
+use arbitree_agent::typing::covers;
 
 use super::ty::{Facts, Ty, Unit};
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::types::{Choice, Field, Record, Type};
-use arbitree_agent::internal::typing::Site;
+use arbitree_agent::types::{Choice, Field, Record, Type};
+use arbitree_agent::typing::Site;
 
 /// A type with more parts than this counts as unknown, so that no script can make one grow without end.
 const MOST_PARTS: usize = 500;

@@ -2,7 +2,7 @@
 
 use arbitree_agent::{Agent, Clock, Value};
 use arbitree_graph::Json;
-use arbitree_sim::{Run, Tracing};
+use arbitree_run::{Run, Tracing};
 use arbitree_testkit::bundles::{assert_runs_like, bundle};
 use arbitree_testkit::support::{graph, prepare, project, repository, start, tick};
 use serde_json::json;

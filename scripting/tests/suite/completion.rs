@@ -1,11 +1,10 @@
 //! What is offered at the cursor.
 
 use arbitree_agent::Call;
-use arbitree_agent::internal::script::ScriptCompiler;
-use arbitree_agent::internal::types::{Field, Type};
-use arbitree_agent::internal::typing::Setting;
-use arbitree_graph::Folder;
-use arbitree_graph::internal::{Reader, interface};
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::{Field, Type};
+use arbitree_agent::typing::Setting;
+use arbitree_graph::{Folder, Reader, interface};
 use arbitree_scripting::Rhai;
 
 #[test]

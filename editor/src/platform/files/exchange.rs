@@ -4,7 +4,7 @@ use std::path::Path;
 
 use arbitree_debugger::Frame;
 use arbitree_exchange::Options;
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use eframe::egui::ColorImage;
 
 use super::Files;
@@ -70,7 +70,7 @@ impl Files {
     /// The graph is new work: saving it asks for a place, and never touches the source.
     pub(super) fn import(&mut self, editor: &mut Editor, path: &Path) -> Result<(), String> {
         // Deep trees need more stack than the window's thread may have.
-        let read = || arbitree_exchange::import(path, &[], &arbitree_scripting::Rhai::default());
+        let read = || arbitree_formats::import(path, &[], &arbitree_scripting::Rhai::default());
         let import = on_large_stack(read)?
             .map_err(|refusal| format!("{} cannot be imported.\n\n{refusal}", path.display()))?;
         let stubs = format!(

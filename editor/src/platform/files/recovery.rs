@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use arbitree_agent::Text;
-use arbitree_graph::internal::saving::{Replaces, save};
+use arbitree_graph::saving::{Replaces, save};
 use arbitree_graph::{Document, Folder, Project};
 use eframe::egui;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use arbitree_graph::internal::saving::{Replaces, Save, SaveError};
+use arbitree_graph::saving::{Replaces, Save, SaveError};
 
 use super::Files;
 use crate::model::dialog::Dialog;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::script::join_path;
+use arbitree_agent::script::join_path;
 use arbitree_formats::xml;
-use arbitree_graph::internal::saving::{Replaces, Save};
+use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Json, Kind, Logic, Project};
 
 use super::Files;
@@ -107,7 +107,7 @@ impl Files {
 fn own_copy(text: &Text) -> Replaces {
     let text = text.clone();
     Replaces::output("already exists, with other content", move |path| {
-        arbitree_graph::internal::text::read(path).is_ok_and(|found| found == *text)
+        arbitree_graph::text::read(path).is_ok_and(|found| found == *text)
     })
 }
 

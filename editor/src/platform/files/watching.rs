@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use arbitree_graph::Project;
-use arbitree_graph::internal::text;
-use arbitree_scripting::internal::Watcher;
+use arbitree_graph::{Project, text};
+use arbitree_scripting::Watcher;
 use eframe::egui;
 
 use super::Files;

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use arbitree_formats::xml::{self, Change, Contents, Digests, Lookup};
 use arbitree_graph::Project;
-use arbitree_graph::internal::saving::{Save, digest};
-use arbitree_graph::internal::text::read_bytes;
+use arbitree_graph::saving::{Save, digest};
+use arbitree_graph::text::read_bytes;
 
 use super::Files;
 use crate::large_stack::on_large_stack;

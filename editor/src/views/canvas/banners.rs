@@ -2,7 +2,7 @@
 
 use arbitree_agent::Status;
 use arbitree_debugger::{Change, TickView};
-use arbitree_sim::Ending;
+use arbitree_run::Ending;
 use eframe::egui::{self, Color32, Ui};
 
 use crate::model::action::Action;

@@ -1,6 +1,6 @@
 //! Frames around cards. The title is the handle: it selects the cards, and drags them.
 
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 use arbitree_picture::geometry::{FRAME_TITLE_HEIGHT, around_frame};
 use arbitree_picture::paint;
 use eframe::egui::{PointerButton, Rect, Role, Ui, Vec2};

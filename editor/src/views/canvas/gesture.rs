@@ -1,8 +1,7 @@
 //! Drags on the canvas. A gesture changes nothing until it ends, and then makes one edit.
 
-use arbitree_graph::Id;
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::edit::{Edit, EditError, Port, Socket};
+use arbitree_graph::edit::{Edit, EditError, Port, Socket};
+use arbitree_graph::{Id, Link};
 use eframe::egui::{Pos2, Rect, Vec2};
 
 use super::wires;

@@ -1,7 +1,7 @@
 //! What the pointer can do to a card: click it, drag it, pull wires from it, toggle its flags.
 
 use arbitree_debugger::why;
-use arbitree_graph::internal::edit::{Edit, Field, Port, Socket};
+use arbitree_graph::edit::{Edit, Field, Port, Socket};
 use arbitree_picture::card::{Tone, badges};
 use eframe::egui::{self, CursorIcon, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 
@@ -169,7 +169,7 @@ fn tooltip(ui: &mut Ui, card: &Card, editor: &Editor) {
         None => ui.label(node.kind.spec().help),
     };
     for (key, value) in node.params.iter().take(12) {
-        let value = arbitree_graph::internal::board_key(value)
+        let value = arbitree_graph::board_key(value)
             .map_or_else(|| arbitree_graph::to_value(value).brief(80), |key| format!("{{{key}}}"));
         ui.weak(format!("{key}: {value}"));
     }

@@ -15,7 +15,7 @@ mod wires;
 use std::collections::HashSet;
 
 use arbitree_graph::Id;
-use arbitree_graph::internal::edit::{Edit, Port, Socket};
+use arbitree_graph::edit::{Edit, Port, Socket};
 use arbitree_picture::paint::Surface;
 use camera::Camera;
 use card::LEGIBLE_ZOOM;

@@ -1,6 +1,6 @@
 //! Painting wires and pins.
 
-use arbitree_graph::internal::edit::Port;
+use arbitree_graph::edit::Port;
 use arbitree_picture::card::Tone;
 use arbitree_picture::geometry::{Path, is_structural};
 use arbitree_picture::paint::{Surface, wire_stroke};

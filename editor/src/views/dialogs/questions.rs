@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use arbitree_graph::internal::saving::Conflict;
+use arbitree_graph::saving::Conflict;
 use eframe::egui::{self, Modal, Ui};
 
 use super::buttons::{Answer, buttons};

@@ -2,7 +2,7 @@
 
 use arbitree_agent::Value;
 use arbitree_debugger::{Breakpoint, Change, time};
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 use arbitree_graph::{to_json, to_value};
 use eframe::egui::{self, Label, ScrollArea, Ui};
 

@@ -1,8 +1,8 @@
 //! The flags that the run has raised up to the tick on show.
 
 use arbitree_debugger::Request;
-use arbitree_graph::internal::display::counted;
-use arbitree_sim::Severity;
+use arbitree_graph::display::counted;
+use arbitree_run::Severity;
 use eframe::egui::Ui;
 
 use super::lists;

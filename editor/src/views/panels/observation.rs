@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use arbitree_agent::Value;
-use arbitree_agent::internal::types::{Field, Type};
+use arbitree_agent::types::{Field, Type};
 use arbitree_debugger::{PathStep, Series, ValuePath};
 use eframe::egui::{self, Button, Label, RichText, ScrollArea, Ui};
 

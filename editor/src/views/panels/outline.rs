@@ -1,7 +1,7 @@
 //! The graph as an indented list.
 
 use arbitree_graph::Id;
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 use arbitree_picture::card::{Tone, badges};
 use arbitree_picture::scene::Card;
 use eframe::egui::{AtomExt as _, Button, Response, RichText, ScrollArea, Sense, Ui, vec2};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{NodeIndex, NodeReport};
 use arbitree_debugger::Frame;
-use arbitree_sim::{Color, Drawing, Point, Shape as Plain};
+use arbitree_run::{Color, Drawing, Point, Shape as Plain};
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{
     self, Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, TextureHandle, Vec2, vec2,

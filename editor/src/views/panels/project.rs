@@ -1,7 +1,7 @@
 //! The trees of XML that is open, with who calls each, and its node models.
 
 use arbitree_formats::xml::{Category, Change, Tree};
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 use eframe::egui::{self, CollapsingHeader, Label, RichText, Ui};
 
 use super::{lists, models};

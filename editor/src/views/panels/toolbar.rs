@@ -1,7 +1,7 @@
 //! The transport on top, and the status line at the bottom.
 
 use arbitree_debugger::{Change, Request, Speed};
-use arbitree_sim::{FlagKind, Severity};
+use arbitree_run::{FlagKind, Severity};
 use eframe::egui::{self, Button, ComboBox, Label, RichText, Ui};
 
 use crate::model::action::Action;

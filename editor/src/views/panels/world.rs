@@ -1,8 +1,7 @@
 //! The world in the tick on show, with its figures.
 
 use arbitree_debugger::{Change, Frame, Request};
-use arbitree_run::{Pointer, PointerKind};
-use arbitree_sim::Ending;
+use arbitree_run::{Ending, Pointer, PointerKind};
 use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
 
 use super::picture::Picture;
@@ -130,7 +129,7 @@ pub(super) fn ending_in_words(ending: Ending, ticks: u64) -> String {
         Ending::TickLimit => "No outcome",
         Ending::Invalid => "INVALID: frozen",
     };
-    format!("{ending} after {}", arbitree_graph::internal::display::counted(ticks as usize, "tick"))
+    format!("{ending} after {}", arbitree_graph::display::counted(ticks as usize, "tick"))
 }
 
 fn figures_ui(ui: &mut Ui, frame: &Frame) {

@@ -41,7 +41,7 @@ fn other_peoples_trees_import_run_and_go_back() {
             }
         };
         if path.extension().unwrap() == "xml" {
-            let written = arbitree::exchange::xml(&import.project).unwrap().0;
+            let written = arbitree_formats::xml(&import.project).unwrap().0;
             assert!(written == std::fs::read_to_string(&path).unwrap(), "{}", path.display());
         }
         std::sync::Arc::make_mut(&mut import.project.document).on_finish = arbitree::graph::OnFinish::Restart;

@@ -77,7 +77,6 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
 
     /// Ticks faster, with the same decisions and events. A tracer that does not explain hears of a run's answers
     /// once all are in. The plans must be those of this very program.
-    #[doc(hidden)]
     pub fn with_plans(self, plans: &'a [Plan]) -> Self {
         Self { plans, ..self }
     }

@@ -1,6 +1,6 @@
 //! Graphs whose every tick is known from arbitration_graphs and BehaviorTree.CPP.
 
-use arbitree_sim::Run;
+use arbitree_run::Run;
 use arbitree_testkit::conformance::cases;
 use arbitree_testkit::support::{prepare, tick};
 use serde_json::json;

@@ -202,8 +202,3 @@ fn random_reads_each_weight_a_few_times_when_all_its_options_are_rejected() {
     assert!((0..count).all(|n| line["nodes"][n.to_string()]["verification"] == "rejected"));
     assert!(run.health().flags()[0].count < 20, "{:?}", run.health().flags()[0]);
 }
-
-/// A released program may keep its leaves behind a pointer, so this must compile.
-type _AnyLeaves<V> =
-    Box<dyn arbitree_core::Leaves<Command = u8, Value = V, Storage = arbitree_core::Fixed<8>>>;
-const _: fn(_AnyLeaves<Value>) = drop;

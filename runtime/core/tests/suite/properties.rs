@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use arbitree_agent::internal::Param;
-use arbitree_agent::{Compiled, NodeIndex};
+use arbitree_agent::{Compiled, NodeIndex, Param};
 use arbitree_core::{Kind, Mode};
-use arbitree_graph::internal::kinds::KINDS;
-use arbitree_sim::Tracing;
+use arbitree_graph::kinds::KINDS;
+use arbitree_run::Tracing;
 use arbitree_testkit::random_graph::{HANDOVERS, random_graph};
 use arbitree_testkit::support::{for_all, graph, prepare, project, start};
 use proptest::prelude::any;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::internal::IncidentKind;
-use arbitree_agent::{Agent, Clock, Status, Value};
+use arbitree_agent::{Agent, Clock, IncidentKind, Status, Value};
 use arbitree_graph::Json;
 use arbitree_testkit::support::{graph, prepare, project};
 use serde_json::json;

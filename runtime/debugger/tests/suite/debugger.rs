@@ -4,8 +4,7 @@ use arbitree_debugger::{
     Breakpoint, Change, Completeness, Heading, History, Mark, Origin, Request, State, Ticks, Trigger,
     describe_step, is_stop, why,
 };
-use arbitree_run::RunInputs;
-use arbitree_sim::Dice;
+use arbitree_run::{Dice, RunInputs};
 use arbitree_testkit::debugger::{ask, essence, eventful_history, open};
 use arbitree_testkit::random_graph::random_graph;
 use arbitree_testkit::samples::with_params;

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, channel};
 use arbitree_agent::Value;
 use arbitree_debugger::{Change, Heading, Request, Session, State};
 use arbitree_graph::Project;
-use arbitree_scripting::internal::Watcher;
+use arbitree_scripting::Watcher;
 use arbitree_testkit::debugger::{ask, open};
 use arbitree_testkit::support::{TestFolder, eventually, graph, prepare, project, start, tick};
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! A node that is renamed in a live run stays the same node.
 
 use arbitree_debugger::{Change, Request, Session, State};
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 use arbitree_graph::{Json, Project};
 use arbitree_link::recording::{self, Recording};
 use arbitree_testkit::debugger::{ask, open};
@@ -10,7 +10,7 @@ use arbitree_testkit::support::{TestFolder, graph, project};
 use serde_json::json;
 
 fn edit(session: &mut Session, project: &mut Project, edit: Edit) -> State {
-    project.document = project.document.edited(edit).unwrap().0.into();
+    project.document = project.document.with_edit(edit).unwrap().0.into();
     ask(session, Change::Update(project.clone()))
 }
 
@@ -76,7 +76,7 @@ fn renaming_every_node_changes_no_decision_draw_or_key() {
                 renamed.handle(request);
                 renamed.work(std::time::Duration::ZERO);
             }
-            project.document = project.document.edited(rename(id, &format!("new_{id}"))).unwrap().0.into();
+            project.document = project.document.with_edit(rename(id, &format!("new_{id}"))).unwrap().0.into();
             renamed.handle(Change::Update(project.clone()));
         }
         for tick in [10, 30, 45, 46, 47, 60] {

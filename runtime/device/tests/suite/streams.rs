@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::{Arc, LazyLock};
 
-use arbitree_agent::internal::inspection::Inspection;
+use arbitree_agent::inspection::Inspection;
 use arbitree_agent::{Agent, Clock, Value};
 use arbitree_debugger::{Background, Breakpoint, Frame, Heading, Request, Source};
 use arbitree_device::{Device, Port, evidence};
@@ -82,7 +82,7 @@ fn pac_mans_queries_are_checked_and_streamed() {
     arbitree_link::recording::save(&inputs, &folder.path("run.rec")).unwrap();
     let recording =
         Recording::open(&folder.path("run.rec"), &arbitree_testkit::support::usual_registry()).unwrap();
-    let mut options = arbitree_codegen::Options::default();
+    let mut options = arbitree_exchange::Options::default();
     (options.scripts, options.recorded) =
         (true, Some(evidence(&recording, &inputs.setup, None).unwrap().into()));
     let same = format!("The same decisions in all {} ticks.\n", recording.ticks());
@@ -113,9 +113,9 @@ const HEAT: &str = "fn applicable(ctx) { ctx.world.warmth < ctx.params.low }\nfn
 
 /// Firmware that is calibrated from tick 10 on.
 fn thermostat_log(flags: &str) -> Vec<u8> {
-    let (folder, mut options) = (TestFolder::empty(), arbitree_codegen::Options::default());
+    let (folder, mut options) = (TestFolder::empty(), arbitree_exchange::Options::default());
     options.scripts = true;
-    arbitree_codegen::c(&thermostat(HEAT), &Rhai::default(), &options)
+    arbitree_exchange::c(&thermostat(HEAT), &Rhai::default(), &options)
         .unwrap()
         .write(&folder.path(""))
         .unwrap();

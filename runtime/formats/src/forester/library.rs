@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::{folder_of, join_path};
-use arbitree_graph::Folder;
-use arbitree_graph::internal::choose_from;
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::text::Lines;
+use arbitree_agent::script::{folder_of, join_path};
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::text::Lines;
+use arbitree_graph::{Folder, choose_from};
 
 use super::syntax::{self, Definition, FromEnd, Item};
 use crate::import::Location;

@@ -6,11 +6,12 @@ mod syntax;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use arbitree_agent::internal::script::{Code, folder_of, join_path};
-use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::{Reader, board_key, board_reference, choose_from};
-use arbitree_graph::{Child, Folder, Id, Json, JsonMap, Kind, Logic, MOST_LEVELS, Node, Problem};
+use arbitree_agent::script::{Code, ScriptLanguage, folder_of, join_path};
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::{
+    Child, Folder, Id, Json, JsonMap, Kind, Logic, MOST_LEVELS, Node, Problem, Reader, board_key,
+    board_reference, choose_from,
+};
 use library::{File, ROS_CORE, STANDARD};
 use syntax::{Argument, Call, DECORATORS, Definition, FLOWS, Term};
 

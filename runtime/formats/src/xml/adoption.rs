@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_graph::internal::{Link, board_key};
-use arbitree_graph::{Document, Folder, Id, Kind, Logic, Node};
+use arbitree_graph::{Document, Folder, Id, Kind, Link, Logic, Node, board_key};
 
 use super::builtins::{NoCounterpart, kind_of};
 use super::change::{add_model, set_port};

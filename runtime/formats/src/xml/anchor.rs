@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use arbitree_graph::internal::saving::digest;
+use arbitree_graph::saving::digest;
 
 use super::dom::Attributes;
 

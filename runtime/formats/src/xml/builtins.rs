@@ -1,16 +1,15 @@
 //! The library's nodes as Arbitree's node types, and the values of ports.
 
 use arbitree_btcpp::values;
-use arbitree_graph::internal::kinds::{EveryKind, KINDS};
-use arbitree_graph::internal::{board_key, board_reference};
-use arbitree_graph::{Json, Kind, Node};
+use arbitree_graph::kinds::KINDS;
+use arbitree_graph::{Json, Kind, Node, board_key, board_reference};
 
 use super::dom::Attributes;
 
 /// The tag that export writes for a type with a built-in rule.
 fn tag_of(kind: Kind) -> Option<&'static str> {
-    use EveryKind as K;
-    Some(match kind.into() {
+    use Kind as K;
+    Some(match kind {
         K::Sequence => "Sequence",
         K::Fallback => "Fallback",
         K::ReactiveSequence => "ReactiveSequence",

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 use arbitree_graph::{Child, Document, Folder, Id, Kind, Node};
 use serde_json::json;
 

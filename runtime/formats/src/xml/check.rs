@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use arbitree_btcpp::script::Script;
 use arbitree_btcpp::{POSTCONDITIONS, PRECONDITIONS, values};
-use arbitree_graph::internal::display::counted;
-use arbitree_graph::internal::{Reader, choose_from, nearest, plan};
-use arbitree_graph::{Document, Id, Kind, Logic, Node, Problem, Project, Severity};
+use arbitree_graph::display::counted;
+use arbitree_graph::{
+    Document, Id, Kind, Logic, Node, Problem, Project, Reader, Severity, choose_from, nearest, plan,
+};
 use indexmap::IndexMap;
 
 use super::adoption::adopt;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::text::Lines;
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::text::Lines;
 use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 use serde::{Deserialize, Serialize};

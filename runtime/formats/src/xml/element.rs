@@ -128,9 +128,8 @@ impl Setting<'_> {
             return Ok(head);
         }
         let takes_only_keys = self.sharing_attribute(&head.tag) == "__shared_blackboard";
-        let needs_more =
-            node.params.values().any(|value| arbitree_graph::internal::board_key(value).is_none())
-                || (node.flag("share_blackboard") && !node.params.is_empty());
+        let needs_more = node.params.values().any(|value| arbitree_graph::board_key(value).is_none())
+            || (node.flag("share_blackboard") && !node.params.is_empty());
         if takes_only_keys && needs_more {
             // The plain call's values are keys without braces, which the other would take as text.
             head = head.of_type("SubTreePlus");
@@ -153,10 +152,8 @@ impl Setting<'_> {
                 .insert(self.sharing_attribute(&tag).into(), node.flag("share_blackboard").to_string());
         }
         if self.sharing_attribute(&tag) == "__shared_blackboard" {
-            for (port, key) in node
-                .params
-                .iter()
-                .filter_map(|(port, value)| Some((port, arbitree_graph::internal::board_key(value)?)))
+            for (port, key) in
+                node.params.iter().filter_map(|(port, value)| Some((port, arbitree_graph::board_key(value)?)))
             {
                 if head.get(port).is_some_and(|text| text.starts_with('{'))
                     && implied.params.get(port) != node.params.get(port)

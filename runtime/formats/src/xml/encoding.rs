@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arbitree_graph::internal::text::{ReadError, encoding_of};
+use arbitree_graph::text::{ReadError, encoding_of};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use quick_xml::events::Event;
 use serde::{Deserialize, Serialize};

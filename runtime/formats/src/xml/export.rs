@@ -1,9 +1,9 @@
 //! The file that an export to XML writes, and which files it may replace.
 
 use arbitree_graph::Document;
-use arbitree_graph::internal::saving::Replaces;
-use arbitree_graph::internal::seal::Seal;
-use arbitree_graph::internal::text::read_bytes;
+use arbitree_graph::saving::Replaces;
+use arbitree_graph::seal::Seal;
+use arbitree_graph::text::read_bytes;
 
 use super::encoding::decode;
 use super::origin::{Origin, seal_of_text};

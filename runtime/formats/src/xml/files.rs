@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use arbitree_graph::Problem;
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::saving::digest;
-use arbitree_graph::internal::text::read_bytes;
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::saving::digest;
+use arbitree_graph::text::read_bytes;
 
 use super::dom::{self, Element};
 use super::encoding::{self, FileEncoding};
@@ -44,8 +44,7 @@ impl File {
     pub(super) fn read(folder: &Path, path: &Path, from: Option<&Location>) -> Result<Self, Refusal> {
         let name =
             pathdiff::diff_paths(path, folder).unwrap_or(path.into()).to_string_lossy().replace('\\', "/");
-        let (name, start) =
-            (arbitree_agent::internal::script::join_path("", &name), Location(name.into(), 1));
+        let (name, start) = (arbitree_agent::script::join_path("", &name), Location(name.into(), 1));
         let ((text, encoding), digest) = read_bytes(path)
             .and_then(|bytes| Ok((encoding::decode(&bytes)?, digest(&bytes))))
             .map_err(|cause| {

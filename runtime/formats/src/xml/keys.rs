@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use arbitree_btcpp::script::Script;
-use arbitree_graph::internal::{Plan, board_key};
-use arbitree_graph::{Document, Id, Kind, Logic, Node, Project};
+use arbitree_graph::{Document, Id, Kind, Logic, Node, Plan, Project, board_key};
 use indexmap::IndexMap;
 
 use super::builtins::{key_in, kind_of};

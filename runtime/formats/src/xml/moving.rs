@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::join_path;
-use arbitree_graph::internal::refusal::Refusal;
+use arbitree_agent::script::join_path;
+use arbitree_graph::refusal::Refusal;
 use arbitree_graph::{Document, Project};
 use serde_json::json;
 

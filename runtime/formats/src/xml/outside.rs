@@ -4,9 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use arbitree_graph::internal::Reader;
-use arbitree_graph::internal::sharing::{remove_xml_comments, retain_nodes, xml_file_of};
-use arbitree_graph::{Document, Folder, Id, Problem, Project};
+use arbitree_graph::sharing::{remove_xml_comments, retain_nodes, xml_file_of};
+use arbitree_graph::{Document, Folder, Id, Problem, Project, Reader};
 use quick_xml::events::Event;
 use serde_json::json;
 

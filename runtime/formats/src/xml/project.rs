@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use arbitree_agent::internal::script::Code;
-use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::internal::Reader;
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::saving::digest;
-use arbitree_graph::internal::text::{self, ReadError};
-use arbitree_graph::{Folder, Logic, Problem, Project};
+use arbitree_agent::script::{Code, ScriptLanguage};
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::saving::digest;
+use arbitree_graph::text::{self, ReadError};
+use arbitree_graph::{Folder, Logic, Problem, Project, Reader};
 use serde_json::json;
 
 use super::change::add_titles;

@@ -3,9 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use arbitree_graph::internal::choose_from;
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::{Child, Id, Kind, Node};
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::{Child, Id, Kind, Node, choose_from};
 use serde_json::json;
 
 use super::dom::{Attributes, Element};

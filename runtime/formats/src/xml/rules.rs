@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use arbitree_btcpp::script::Script;
 use arbitree_btcpp::{CONDITIONS, POSTCONDITIONS, PRECONDITIONS, PREFIX, PREFIX_OF_FORMAT_3, values};
-use arbitree_graph::internal::{board_key, board_reference};
-use arbitree_graph::{Document, Folder, Id, Json, Kind, Logic, MOST_LEVELS, Node};
+use arbitree_graph::{
+    Document, Folder, Id, Json, Kind, Logic, MOST_LEVELS, Node, board_key, board_reference,
+};
 
 use super::builtins::{self, key_in, key_or_text};
 use super::dom::Attributes;

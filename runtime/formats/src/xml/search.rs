@@ -86,6 +86,6 @@ impl Search {
 }
 
 fn is_package(folder: &Path, package: &str) -> bool {
-    arbitree_graph::internal::text::read(&folder.join("package.xml"))
+    arbitree_graph::text::read(&folder.join("package.xml"))
         .is_ok_and(|manifest| manifest.contains(&format!("<name>{package}</name>")))
 }

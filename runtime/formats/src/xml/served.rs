@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_graph::internal::refusal::Refusal;
+use arbitree_graph::refusal::Refusal;
 use arbitree_graph::{Child, Document, Folder, Id, Kind, MOST_LEVELS, Node, Problem, Project};
 use serde_json::json;
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_graph::internal::refusal::Refusal;
-use arbitree_graph::internal::{parse_json, whole_number};
-use arbitree_graph::{Document, Folder, Id, Json, JsonMap, Kind, Logic, Position, Problem, Project};
+use arbitree_graph::refusal::Refusal;
+use arbitree_graph::{
+    Document, Folder, Id, Json, JsonMap, Kind, Logic, Position, Problem, Project, parse_json, whole_number,
+};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! Writing tags, and changing written ones as little as possible.
 
-use arbitree_graph::internal::display::printable;
+use arbitree_graph::display::printable;
 use quick_xml::events::Event;
 
 use super::dom::{Attributes, Markup, unescaped};

@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_graph::internal::Link;
-use arbitree_graph::{Document, Id, Kind, MOST_LEVELS, Node};
+use arbitree_graph::{Document, Id, Kind, Link, MOST_LEVELS, Node};
 use indexmap::IndexMap;
 
 use super::origin::{NodeOrigin, Origin, Part};

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use arbitree_graph::internal::display::printable;
-use arbitree_graph::internal::refusal::{Refusal, refuse_if_any};
-use arbitree_graph::internal::{Link, Reader, plan, with_default_params};
-use arbitree_graph::{Document, Folder, Id, Kind, MOST_LEVELS, Node, Problem, Project};
+use arbitree_graph::display::printable;
+use arbitree_graph::refusal::{Refusal, refuse_if_any};
+use arbitree_graph::{
+    Document, Folder, Id, Kind, Link, MOST_LEVELS, Node, Problem, Project, Reader, plan, with_default_params,
+};
 
 use super::adoption::{Adopted, adopt};
 use super::builtins::NoCounterpart;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_formats::xml::{self, Category, Change, Direction, Lookup, Models, Port};
-use arbitree_graph::internal::edit::{Edit, Table};
+use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Child, Document, Project};
 use arbitree_testkit::support::TestFolder;
 use serde_json::json;
@@ -54,7 +54,7 @@ impl Open {
     }
 
     fn edit(self, edit: Edit) -> Self {
-        let edited = self.project.document.edited(edit).unwrap().0;
+        let edited = self.project.document.with_edit(edit).unwrap().0;
         self.take(edited)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use arbitree_formats::xml::{self, Depth, Lookup, Opened};
-use arbitree_sim::{Ending, Run};
+use arbitree_run::{Ending, Run};
 use arbitree_testkit::import::{board, tree};
 use arbitree_testkit::support::{TestFolder, prepare};
 

@@ -1,7 +1,7 @@
 //! Every reader, on files as people save them and on damaged ones.
 
 use arbitree_graph::Project;
-use arbitree_sim::Run;
+use arbitree_run::Run;
 use arbitree_testkit::damage::{damaged, damages};
 use arbitree_testkit::import::try_import;
 use arbitree_testkit::support::{TestFolder, for_all};
@@ -41,7 +41,7 @@ fn read(folder: &TestFolder, file: &str) -> Result<String, String> {
         true => Project::open(folder.path(file)).map_err(|error| error.to_string())?,
         false => try_import(folder, file)?.project,
     };
-    let _ = (arbitree_exchange::xml(&project), arbitree_exchange::svg(&project.document, None));
+    let _ = (arbitree_formats::xml(&project), arbitree_picture::svg(&project.document, None));
     let prepared = arbitree_testkit::random_graph::registry().prepare(&project);
     let mut run = Run::new(prepared.setup.ok_or_else(|| prepared.problems[0].to_string())?, 0, &[])
         .map_err(|error| error.to_string())?;

@@ -1,16 +1,16 @@
 //! BehaviorTree.CPP's XML, in and out.
 
-use arbitree_graph::internal::edit::{Edit, Table};
+use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Kind, Project};
-use arbitree_sim::Ending;
+use arbitree_run::Ending;
 use arbitree_testkit::import::{board, import_text, start, tree, try_import, warnings};
 use arbitree_testkit::support::{TestFolder, column, graph, project, sample};
 use arbitree_testkit::xml::{RICH, events};
 use serde_json::json;
 
 fn exported(project: &Project, edits: Vec<Edit>) -> Result<String, String> {
-    let document = project.document.edited(Edit::All(edits)).unwrap().0;
-    arbitree_exchange::xml(&Project::new("g.json", document, project.folder.clone()))
+    let document = project.document.with_edit(Edit::All(edits)).unwrap().0;
+    arbitree_formats::xml(&Project::new("g.json", document, project.folder.clone()))
         .map(|(text, _)| text)
         .map_err(|refusal| refusal.to_string())
 }
@@ -33,7 +33,7 @@ fn edits_go_into_the_xml_and_leave_the_rest_alone() {
     assert_eq!(events(&exported(&project, edits).unwrap()), events(&expected));
     let rewritten = Edit::Set {
         id: "Script".into(),
-        field: arbitree_graph::internal::edit::Field::Logic(arbitree_graph::Logic::Expr("1".into())),
+        field: arbitree_graph::edit::Field::Logic(arbitree_graph::Logic::Expr("1".into())),
     };
     assert!(
         exported(&project, vec![rewritten])

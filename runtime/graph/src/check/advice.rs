@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use arbitree_agent::internal::script::Script;
+use arbitree_agent::script::Script;
 use arbitree_agent::{Call, Status};
 
 use super::{Findings, Place, commitment, waiting};

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::join_path;
-use arbitree_agent::internal::types::Field;
+use arbitree_agent::script::join_path;
+use arbitree_agent::types::Field;
 
 use super::{Library, Place};
 use crate::document::Logic;
 use crate::folder::Folder;
-use crate::internal::params;
+use crate::params;
 
 impl Library {
     /// Scripts are read from `folder` directly, since an export without them does not depend on them otherwise.

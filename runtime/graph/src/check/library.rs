@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::{folder_of, join_path};
+use arbitree_agent::script::{folder_of, join_path};
 
 use super::PerPlace;
 use crate::document::{Document, Id, Link, Node};

@@ -45,8 +45,7 @@ pub(super) fn check_document(findings: &mut Findings<'_>) {
             );
         }
     }
-    let unreadable =
-        main.document.interface.as_ref().and_then(|json| crate::internal::interface::read(json).err());
+    let unreadable = main.document.interface.as_ref().and_then(|json| crate::interface::read(json).err());
     findings.problems.extend(unreadable.map(|error| error.problem(&main.name)));
 }
 

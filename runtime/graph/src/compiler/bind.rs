@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::{self, Code, Script, join_path};
-use arbitree_agent::internal::typing::Checkable;
+use arbitree_agent::script::{self, Code, Script, join_path};
+use arbitree_agent::typing::Checkable;
 use arbitree_agent::{Leaf, LeafError};
 
 use super::Environment;

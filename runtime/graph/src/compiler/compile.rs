@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_agent::internal::Instance;
-use arbitree_agent::internal::stub::Stub;
+use arbitree_agent::Instance;
+use arbitree_agent::stub::Stub;
 
 use arbitree_agent::{Leaf, Status, Text};
 use arbitree_core::{self as core, Extension, Mode, NodeIndex, OptionSettings, Policy, Span, random};

@@ -9,8 +9,8 @@ mod users;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arbitree_agent::internal::types::{Interface, Type};
 use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::{Interface, Type};
 use arbitree_agent::{Compiled, Leaf, Query};
 use indexmap::IndexMap;
 
@@ -59,7 +59,6 @@ pub struct Plan {
 }
 
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Build {
     /// One for each of [`Document::roots`]; none if there is an error.
     pub plans: Vec<Plan>,

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use arbitree_agent::internal::{Param, Scope, SlotInfo};
-use arbitree_agent::{Compiled, Text, Value};
+use arbitree_agent::{Compiled, Param, Scope, SlotInfo, Text, Value};
 use arbitree_core::{Setting, Slot};
 
 use crate::document::{Json, JsonMap, board_key, to_value};

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::script::join_path;
-use arbitree_agent::internal::types::{ExtraFields, Field, Interface, Type};
-use arbitree_agent::internal::typing::{Checked, Finding, FindingKind, Setting, Site};
+use arbitree_agent::script::join_path;
+use arbitree_agent::types::{ExtraFields, Field, Interface, Type};
+use arbitree_agent::typing::{Checked, Finding, FindingKind, Setting, Site};
 
 use super::bind::BoundScript;
 use super::users::Users;
 use crate::check::{Findings, Library, Place};
 use crate::document::{Logic, to_value};
 use crate::folder::Reader;
-use crate::internal::params::{self, Declaration};
+use crate::params::{self, Declaration};
 use crate::problem::{Problem, choose_from, nearest};
 
 /// The rest are left out, since each may take a search of the graph.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{EditError, Edited};
 use crate::document::{Child, Direction, Document, Id, Json, Link, Node, Position, board_key};
-use crate::internal::params;
 use crate::kinds::Kind;
+use crate::params;
 
 impl Document {
     /// A node, and all its descendants.

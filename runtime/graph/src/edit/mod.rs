@@ -20,7 +20,6 @@ use crate::kinds::{Kind, SettingType};
 
 /// One change. It is made whole, or refused with a reason and not made at all.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Edit {
     /// `id` gets a number if it is taken. The first node that can be the root becomes it.
     Add {
@@ -119,7 +118,6 @@ pub enum Edit {
 
 /// A part of a node, or of its settings as an option.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Field {
     Name(String),
     Note(String),
@@ -181,11 +179,6 @@ impl Document {
     pub fn with_edit(&self, edit: Edit) -> Result<(Self, Vec<Id>), EditError> {
         let mut document = self.clone();
         document.apply(edit).map(|made| (document, made))
-    }
-
-    /// The same under its released name and signature.
-    pub fn edited(&self, edit: Edit) -> Result<(Self, Vec<Id>), String> {
-        self.with_edit(edit).map_err(|error| error.to_string())
     }
 
     fn apply(&mut self, edit: Edit) -> Edited {

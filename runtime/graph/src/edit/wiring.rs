@@ -106,11 +106,6 @@ impl Document {
         }
     }
 
-    /// The same under its released name and signature.
-    pub fn refusal(&self, socket: &Socket, target: &str) -> Option<String> {
-        self.connection_error(socket, target).map(|error| error.to_string())
-    }
-
     pub(super) fn connect(&mut self, socket: &Socket, target: &Id) -> Result<(), EditError> {
         self.connection_error(socket, target).map_or(Ok(()), Err)?;
         let (id, target) = (&socket.node, target.clone());

@@ -6,7 +6,7 @@ mod write;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arbitree_agent::internal::types::{Choice, Field, Interface, QueryType, Record, Type};
+use arbitree_agent::types::{Choice, Field, Interface, QueryType, Record, Type};
 pub use spec::{BUILT_IN_TYPES, SpecError, as_declared, converted};
 pub use write::extended;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arbitree_agent::Value;
-use arbitree_agent::internal::types::{Bounds, Choice, ExtraFields, Field, Type};
+use arbitree_agent::types::{Bounds, Choice, ExtraFields, Field, Type};
 
 use crate::document::{Json, to_value};
 use crate::problem::choose_from;

@@ -1,6 +1,6 @@
 //! Adding inferred types to an interface.
 
-use arbitree_agent::internal::types::{Interface, Type};
+use arbitree_agent::types::{Interface, Type};
 use heck::ToUpperCamelCase;
 use serde_json::json;
 
@@ -128,7 +128,7 @@ impl Writer {
         let stem = if is_point {
             "Point".into()
         } else {
-            crate::internal::display::identifier(field, "part").to_upper_camel_case()
+            crate::display::identifier(field, "part").to_upper_camel_case()
         };
         let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}{number}")));
         let name = names.find(|name| !self.types.contains_key(name)).unwrap_or(stem.clone());

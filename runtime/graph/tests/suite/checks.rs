@@ -1,7 +1,7 @@
 //! `arbitree check` finds every problem at once, and no input makes it panic.
 
 use arbitree_graph::{Folder, OpenError, Project};
-use arbitree_sim::{Dice, Run};
+use arbitree_run::{Dice, Run};
 use arbitree_testkit::damage::{damaged, damages};
 use arbitree_testkit::random_graph::{random_graph, registry};
 use arbitree_testkit::support::for_all;

@@ -1,9 +1,9 @@
 //! Edits undo exactly, and those that restructure a graph keep its decisions.
 
-use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, Table, UndoStack};
-use arbitree_graph::internal::kinds::KINDS;
+use arbitree_graph::edit::{Edit, Field, Port, Socket, Table, UndoStack};
+use arbitree_graph::kinds::KINDS;
 use arbitree_graph::{Direction, Document, Folder, Id, Logic, Node, Project};
-use arbitree_sim::{Dice, Run};
+use arbitree_run::{Dice, Run};
 use arbitree_testkit::random_graph::{random_graph, registry};
 use arbitree_testkit::support::{column, for_all, prepare, project, sample};
 use proptest::collection::vec;
@@ -131,10 +131,10 @@ fn extracting_and_inlining_any_node_of_pacman_changes_no_decision() {
     };
     let expected = commands(&original.document);
     for id in original.document.branch("pacman").into_iter().collect::<std::collections::BTreeSet<_>>() {
-        let (extracted, made) = original.document.edited(Edit::Extract(id.clone())).unwrap();
+        let (extracted, made) = original.document.with_edit(Edit::Extract(id.clone())).unwrap();
         assert_eq!(commands(&extracted), expected, "{id}");
         assert!(
-            extracted.edited(Edit::Inline(made[0].clone())).unwrap().0.runs_like(&original.document),
+            extracted.with_edit(Edit::Inline(made[0].clone())).unwrap().0.runs_like(&original.document),
             "{id}"
         );
     }
@@ -143,8 +143,9 @@ fn extracting_and_inlining_any_node_of_pacman_changes_no_decision() {
 #[test]
 fn a_connection_that_cannot_be_says_why() {
     let document = sample("pacman").document;
-    let refusal =
-        |node: &str, port, target| document.refusal(&Socket { node: node.into(), port }, target).unwrap();
+    let refusal = |node: &str, port, target| {
+        document.connection_error(&Socket { node: node.into(), port }, target).unwrap().to_string()
+    };
     assert!(refusal("eat_dots", Port::Children, "pacman").contains("cycle"));
     assert!(refusal("eat_dots", Port::Children, "avoid_ghost").contains("already has the parent `pacman`"));
     assert_eq!(refusal("pacman", Port::Verifier, "cells_per_dot"), "an estimator cannot be a verifier");
@@ -158,17 +159,18 @@ fn an_option_gets_its_settings_back_when_it_is_wired_again() {
     });
     let start = arbitree_testkit::support::project(&arbitree_testkit::support::graph(nodes), &[]).document;
     for loosen in [
-        Edit::Disconnect(vec![("top".into(), arbitree_graph::internal::Link::Child(0))]),
+        Edit::Disconnect(vec![("top".into(), arbitree_graph::Link::Child(0))]),
         Edit::Delete(vec!["top".into()]),
     ] {
         let loose = start
-            .edited(Edit::All(vec![loosen, Edit::Rename { id: "clear".into(), to: "free".into() }]))
+            .with_edit(Edit::All(vec![loosen, Edit::Rename { id: "clear".into(), to: "free".into() }]))
             .unwrap()
             .0;
         let saved = arbitree_testkit::support::project(&loose.to_json(), &[]).document;
         let socket = Socket { node: "other".into(), port: Port::Children };
         let nodes =
-            saved.edited(Edit::Connect { socket, target: "go".into() }).unwrap().0.to_json()["nodes"].take();
+            saved.with_edit(Edit::Connect { socket, target: "go".into() }).unwrap().0.to_json()["nodes"]
+                .take();
         assert_eq!(
             nodes["other"]["children"][0],
             serde_json::json!({ "node": "go", "interruptible": true, "when": "free" })

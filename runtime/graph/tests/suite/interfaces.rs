@@ -1,8 +1,8 @@
 //! Interfaces and declared parameters.
 
-use arbitree_agent::internal::types::{ExtraFields, Interface};
-use arbitree_graph::internal::edit::Edit;
-use arbitree_graph::internal::interface::{declaration, read};
+use arbitree_agent::types::{ExtraFields, Interface};
+use arbitree_graph::edit::Edit;
+use arbitree_graph::interface::{declaration, read};
 use arbitree_graph::{Json, Kind, Problem, to_value};
 use arbitree_testkit::support::{column, for_all, graph, project, start, usual_registry};
 use serde_json::json;

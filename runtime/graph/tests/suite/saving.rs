@@ -1,8 +1,8 @@
 //! The one way in which files are written.
 
-use arbitree_graph::internal::live_file::{self, Earlier};
-use arbitree_graph::internal::saving::{Replaces, Save, SaveError, digest, save};
-use arbitree_graph::internal::seal::Seal;
+use arbitree_graph::live_file::{self, Earlier};
+use arbitree_graph::saving::{Replaces, Save, SaveError, digest, save};
+use arbitree_graph::seal::Seal;
 use arbitree_testkit::support::TestFolder;
 
 #[test]

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::Path;
 
-use arbitree_graph::internal::live_file::{self, Earlier};
-use arbitree_graph::internal::saving::{Replaces, SaveError};
+use arbitree_graph::live_file::{self, Earlier};
+use arbitree_graph::saving::{Replaces, SaveError};
 use flate2::read::GzDecoder;
 
 use super::error::RecordingError;

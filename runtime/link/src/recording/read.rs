@@ -132,7 +132,6 @@ impl Recording {
         Ok(recording)
     }
 
-    #[doc(hidden)]
     pub fn has_commands(&self) -> bool {
         self.has_commands
     }

@@ -11,7 +11,6 @@ use super::read::Recording;
 
 /// The first tick whose commands differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Divergence {
     #[serde(rename = "diverged_at")]
     pub tick: u64,

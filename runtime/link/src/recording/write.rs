@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use arbitree_graph::internal::saving::{self, Replaces};
+use arbitree_graph::saving::{self, Replaces};
 use arbitree_run::inputs::timeouts_of;
 use arbitree_run::{Fault, Intervention, Run, RunInputs, Setup, Tracing};
 use flate2::Compression;

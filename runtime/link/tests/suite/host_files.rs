@@ -1,7 +1,7 @@
 //! A host's recording, and its graph's files as they are deployed.
 
+use arbitree_link::HostOptions;
 use arbitree_link::recording::HostRecording;
-use arbitree_sim::link::HostOptions;
 use arbitree_testkit::hosts::{folder, host, tick, try_host};
 use arbitree_testkit::support::{TestFolder, eventually};
 

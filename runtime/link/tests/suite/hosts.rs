@@ -6,8 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use arbitree_debugger::{Breakpoint, Change, Completeness, Heading, Request, Session, State, why};
-use arbitree_link::AttachedHost;
-use arbitree_sim::link::{HostOptions, Serve};
+use arbitree_link::{AttachedHost, HostOptions, Serve};
 use arbitree_testkit::hosts::{folder, host, loopback, tick, trouble, try_host};
 use arbitree_testkit::support::{eventually, watch};
 use serde_json::json;

@@ -1,6 +1,7 @@
 //! Databases that a logger is writing, or was when it was killed.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use arbitree_monitor::Log;
 use arbitree_testkit::publisher::capture;

@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use arbitree_graph::internal::Link;
-use arbitree_graph::{Document, Id};
+use arbitree_graph::{Document, Id, Link};
 use emath::{Pos2, vec2};
 
 use super::tidy::{Item, Style, tidy};

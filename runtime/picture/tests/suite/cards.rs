@@ -2,7 +2,7 @@
 
 use arbitree_agent::{path_of_control, reports};
 use arbitree_picture::card::{Look, Symbol, Tone};
-use arbitree_sim::{Run, Tracing};
+use arbitree_run::{Run, Tracing};
 use arbitree_testkit::support::{flags, graph, start, tick};
 use serde_json::json;
 

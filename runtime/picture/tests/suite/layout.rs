@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::edit::Edit;
 use arbitree_graph::{Direction, Document, Json};
 use arbitree_picture::geometry::is_structural;
 use arbitree_picture::layout::make_way;

@@ -4,7 +4,7 @@
 //! do not depend on the way taken.
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_codegen::ir::Helper;
+use arbitree_exchange::ir::Helper;
 use rustc_hash::FxHashMap;
 
 use super::Executor;

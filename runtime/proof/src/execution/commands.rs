@@ -3,8 +3,8 @@
 //! Each statement that may send one has a slot of its own, which is filled on some condition. A place in the
 //! list is the number of a slot, and so two places are equal if the slots between them are empty.
 
-use arbitree_codegen::ir;
-use arbitree_codegen::model::ITEMS;
+use arbitree_exchange::ir;
+use arbitree_exchange::model::ITEMS;
 
 use super::Executor;
 use super::data::Domain;

@@ -1,6 +1,6 @@
 //! Values of the types of the intermediate form.
 
-use arbitree_codegen::ir::{Case, Form, Type};
+use arbitree_exchange::ir::{Case, Form, Type};
 
 use super::{Executor, SKIPPED};
 use crate::logic::{FALSE, Sort, Value};

@@ -1,9 +1,9 @@
 //! Expressions, and calls of the module's functions.
 
 use arbitree_agent::Call;
-use arbitree_codegen::ir::{self, Case, Expr, Form, Literal, Op, Type};
-use arbitree_codegen::model::Job;
 use arbitree_core::Kind;
+use arbitree_exchange::ir::{self, Case, Expr, Form, Literal, Op, Type};
+use arbitree_exchange::model::Job;
 
 use super::{Executor, FAILURE, Frame, REJECTED};
 use crate::limit::Limited;

@@ -1,7 +1,7 @@
 //! The helpers of the rules, which an export gets from its template.
 
 use arbitree_agent::Call;
-use arbitree_codegen::ir::{self, Case, Helper, Type};
+use arbitree_exchange::ir::{self, Case, Helper, Type};
 
 use super::data::Domain;
 use super::{Executor, FAILURE, RUNNING, SKIPPED, SUCCESS};

@@ -109,7 +109,7 @@ impl Executor<'_> {
                     continue;
                 };
                 let mut any = match &field.holds {
-                    arbitree_codegen::ir::Type::Array(_, length) if place.is_none() => {
+                    arbitree_exchange::ir::Type::Array(_, length) if place.is_none() => {
                         (0..*length).map(|_| self.build_field(field, &mut Self::input)).collect()
                     }
                     _ => self.build_field(field, &mut Self::input),

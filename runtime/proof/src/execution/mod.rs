@@ -18,9 +18,9 @@ mod tick;
 use std::collections::BTreeSet;
 
 use arbitree_agent::{Call, NodeIndex, Text};
-use arbitree_codegen::ir::{Arm, Case, Definitions, Field, Literal};
-use arbitree_codegen::model::Model;
 use arbitree_core::Program;
+use arbitree_exchange::ir::{Arm, Case, Definitions, Field, Literal};
+use arbitree_exchange::model::Model;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
@@ -172,7 +172,7 @@ impl<'m> Executor<'m> {
 
     /// The number that stands for a node, a key, a status or the like.
     fn number_of(&mut self, literal: &Literal) -> i64 {
-        use arbitree_codegen::ir::Type;
+        use arbitree_exchange::ir::Type;
         match literal {
             Literal::Named(Type::Node, name) => self.model.nodes[&**name].into(),
             Literal::Named(Type::Key, name) => self.board.place_of(name) as i64,

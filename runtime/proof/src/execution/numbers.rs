@@ -1,6 +1,6 @@
 //! Rhai's operations on numbers, with their errors.
 
-use arbitree_codegen::ir::Helper;
+use arbitree_exchange::ir::Helper;
 
 use super::Executor;
 use crate::logic::{Operator, TRUE, Value};

@@ -1,8 +1,8 @@
 //! The observation and the answers of queries: anything that fits the interface.
 
-use arbitree_agent::internal::types::{Field, Type as Declared};
+use arbitree_agent::types::{Field, Type as Declared};
 use arbitree_agent::{Text, Value as Plain};
-use arbitree_codegen::ir::{Case, Definitions, Form, Type};
+use arbitree_exchange::ir::{Case, Definitions, Form, Type};
 use arbitree_graph::JsonMap;
 use arbitree_run::overlay::key_of_query;
 use arbitree_testing::written;
@@ -51,7 +51,7 @@ impl Executor<'_> {
         let bounds = if let [only] = bounds[..] { only.filter(|[low, high]| low <= high) } else { None };
         let domain = match (holds, holds.form()) {
             (_, Some(Form::Record(members))) => {
-                let member = |member: &arbitree_codegen::ir::Member| {
+                let member = |member: &arbitree_exchange::ir::Member| {
                     let of = |each: &Declared| {
                         if let Declared::Record(record) = each {
                             Some(field_type(&record.fields, &member.key))
@@ -103,7 +103,7 @@ impl Executor<'_> {
 
     pub(super) fn query(&mut self, place: usize, arguments: Vec<Value>) -> Value {
         let (query, arguments) = (&self.definitions.queries[place], Value::from_iter(arguments));
-        let is_it = |declared: &&arbitree_agent::internal::types::QueryType| {
+        let is_it = |declared: &&arbitree_agent::types::QueryType| {
             declared.result.name == query.key && declared.arguments.len() == query.arguments.len()
         };
         let declared = self

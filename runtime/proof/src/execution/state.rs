@@ -1,8 +1,8 @@
 //! What lasts from tick to tick, as latches.
 
 use arbitree_agent::{NodeIndex, Status};
-use arbitree_codegen::ir::{Field, Type};
 use arbitree_core::{Kind, Setting};
+use arbitree_exchange::ir::{Field, Type};
 
 use super::data::Domain;
 use super::{Executor, FAILURE, NONE, SKIPPED, SUCCESS};
@@ -230,7 +230,7 @@ impl<'m> Executor<'m> {
 
     /// Of several instances, one that is active counts, and else the last that has ended.
     pub(super) fn status_by_name(&mut self, name: &str) -> Value {
-        use arbitree_codegen::ir::Case;
+        use arbitree_exchange::ir::Case;
         let mut status = self.wrapped(Case::Unit, Value::Nothing);
         let mut prefer = |this: &mut Self, condition: Term, wanted: Status| {
             let text = this.text(&wanted.name().into());

@@ -1,8 +1,8 @@
 //! Statements: branches, loops and assignments.
 
-use arbitree_codegen::ir::{self, Arm, Block, Expr, Form, Helper, Stmt};
-use arbitree_codegen::model::Job;
 use arbitree_core::Kind;
+use arbitree_exchange::ir::{self, Arm, Block, Expr, Form, Helper, Stmt};
+use arbitree_exchange::model::Job;
 
 use super::{Executor, Way};
 use crate::limit::Limited;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use arbitree_agent::internal::types::Interface;
+use arbitree_agent::types::Interface;
 use arbitree_agent::{Call, NodeIndex, Status, Text};
-use arbitree_codegen::ir::{self, Expr, Helper, Literal, Type};
-use arbitree_codegen::model::Model;
 use arbitree_core::Kind;
+use arbitree_exchange::ir::{self, Expr, Helper, Literal, Type};
+use arbitree_exchange::model::Model;
 use arbitree_graph::JsonMap;
-use arbitree_graph::internal::rules::Rule;
+use arbitree_graph::rules::Rule;
 use indexmap::IndexSet;
 
 use super::data::Domain;
@@ -259,7 +259,7 @@ impl Formulas {
             next: Value::Flag(if setting.stops { ends } else { FALSE }),
             group: it.latches.len(),
         });
-        let is_constant = |(place, key): &(usize, &arbitree_codegen::model::Key)| {
+        let is_constant = |(place, key): &(usize, &arbitree_exchange::model::Key)| {
             !it.written_keys.contains(place) && it.board.read.contains(&*key.label)
         };
         Ok(Self {

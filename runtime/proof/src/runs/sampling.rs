@@ -1,6 +1,6 @@
 //! Looking for goals by chance: in the graph's world, and in observations that are made up from that world's.
 
-use arbitree_agent::internal::types::ExtraFields;
+use arbitree_agent::types::ExtraFields;
 use arbitree_graph::{Json, JsonMap, Logic, to_value};
 use arbitree_run::{Dice, Run, RunInputs};
 use arbitree_testing::{Test, Tick, inputs_of, observations_up_to, written};

@@ -57,9 +57,7 @@ impl Root<'_> {
         let world = self.setup.first_world(seed)?;
         let agent = (0..world.agents())
             .find(|&agent| arbitree_run::plan_of(self.setup, world.role(agent).as_deref()) == self.plan)?;
-        Some(written(
-            &self.setup.interface().plain(&*arbitree_agent::internal::guarded(|| world.observe(agent)).ok()?),
-        ))
+        Some(written(&self.setup.interface().plain(&*arbitree_agent::guarded(|| world.observe(agent)).ok()?)))
     }
 
     /// `None` unless the observations take the engine to the goal.

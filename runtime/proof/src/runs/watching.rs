@@ -1,8 +1,7 @@
 //! Watching one run for goals.
 
-use arbitree_agent::internal::IncidentKind;
-use arbitree_agent::internal::types::ExtraFields;
-use arbitree_agent::{NodeIndex, Step};
+use arbitree_agent::types::ExtraFields;
+use arbitree_agent::{IncidentKind, NodeIndex, Step};
 use arbitree_core::{Event, Verdict};
 use arbitree_run::{FlagKind, Run, RunInputs, Severity, Tracing, plan_of};
 use indexmap::IndexSet;

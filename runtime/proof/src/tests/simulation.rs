@@ -1,6 +1,6 @@
 //! The formulas of scripts, worked out for random observations, against the engine and the interpreter.
 
-use arbitree_agent::internal::IncidentKind;
+use arbitree_agent::IncidentKind;
 use arbitree_graph::{Json, Project};
 use arbitree_run::{Dice, Tracing};
 use arbitree_testing::{Test, inputs_of, ticks_of};

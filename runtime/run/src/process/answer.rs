@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use arbitree_agent::{Text, Value};
-use arbitree_graph::internal::{choose_from, nearest};
+use arbitree_graph::{choose_from, nearest};
 
 use crate::json;
 use crate::world::{Metrics, WorldOutcome};

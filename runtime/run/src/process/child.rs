@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use arbitree_agent::{Text, Value};
-use arbitree_graph::internal::text;
+use arbitree_graph::text;
 
 use super::answer::object;
 use super::guarded::{Guarded, State};

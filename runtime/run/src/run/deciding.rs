@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::{Agent, Clock, Observation, Status};
+use arbitree_agent::{Agent, Clock, Observation, Status, guarded};
 use arbitree_graph::Logic;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -104,7 +103,6 @@ impl Run {
     }
 
     /// Makes the agents decide one after another, for callers that fill the cores with whole runs.
-    #[doc(hidden)]
     pub fn keep_to_one_core(&mut self) {
         self.keeps_to_one_core = true;
     }

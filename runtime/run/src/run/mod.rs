@@ -7,8 +7,7 @@ pub use deciding::STACK_BYTES;
 use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::internal::guarded;
-use arbitree_agent::{Agent, LeafError, Observation, Status, Value};
+use arbitree_agent::{Agent, LeafError, Observation, Status, Value, guarded};
 use arbitree_graph::OnFinish;
 use serde::{Deserialize, Serialize};
 
@@ -67,7 +66,6 @@ pub enum Tracing {
 
 /// What `arbitree run` reports of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Summary {
     pub ticks: u64,
     pub outcome: Ending,
@@ -85,7 +83,6 @@ impl Summary {
     }
 }
 
-#[doc(hidden)]
 impl Summary {
     /// Of a run whose world is elsewhere.
     pub fn of_unknown_world() -> Self {
@@ -258,7 +255,6 @@ impl Run {
         self.watch_progress();
     }
 
-    #[doc(hidden)]
     pub fn has_finished(&self, agent: usize) -> bool {
         self.statuses[agent] != Status::Running && self.setup.document.on_finish == OnFinish::Stop
     }
@@ -393,8 +389,6 @@ impl Run {
     }
 }
 
-/// For Arbitree's other crates.
-#[doc(hidden)]
 impl Run {
     /// A copy to go on from, without what only the last tick needed, and roughly its size.
     pub fn snapshot(&self) -> (Self, usize) {

@@ -6,7 +6,7 @@ pub(crate) mod unread;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::internal::script::{Surroundings, WorldScript};
+use arbitree_agent::script::{Surroundings, WorldScript};
 use arbitree_agent::{LeafError, Map, Observation, Text, Value};
 use arbitree_core::random;
 
@@ -14,7 +14,7 @@ use crate::drawing::{Drawing, Point};
 use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldResult};
 
 /// The functions of a world's script with their arguments. The first three are required. `path_of` and
-/// `pointer` are not here: a released world may have helpers of those names, with other arguments.
+/// `pointer` are not here: a world may have helpers of those names, with other arguments.
 const WORLD_FUNCTIONS: [(&str, &[&str]); 12] = [
     ("init", &["params", "seed"]),
     ("observe", &["agent"]),

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use arbitree_agent::Text;
-use arbitree_agent::internal::script::Snippet;
-use arbitree_agent::script::ScriptLanguage;
-use arbitree_graph::internal::nearest;
-use arbitree_graph::{Logic, Problem, Project};
+use arbitree_agent::script::{ScriptLanguage, Snippet};
+use arbitree_graph::{Logic, Problem, Project, nearest};
 
 /// `read` are those that `init` reads. If it hands them on as a whole, one counts as read if any code names it.
 pub(crate) fn params(

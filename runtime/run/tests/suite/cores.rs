@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use arbitree_agent::{Observation, Value, leaf};
 use arbitree_graph::{Json, Kind};
-use arbitree_sim::{Registry, Run, Tracing, Turn, World, WorldResult, WorldType};
+use arbitree_run::{Registry, Run, Tracing, Turn, World, WorldResult, WorldType};
 use arbitree_testkit::support::{graph, project, usual_registry};
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! A failed run names the leaves that made it fail.
 
 use arbitree_graph::Json;
-use arbitree_sim::Tracing;
+use arbitree_run::Tracing;
 use arbitree_testkit::failures::action;
 use arbitree_testkit::support::{graph, start};
 use serde_json::json;

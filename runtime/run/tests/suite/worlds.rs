@@ -5,7 +5,7 @@ use std::time::Duration;
 use arbitree_agent::leaf;
 use arbitree_debugger::{Change, Request, Session, State};
 use arbitree_graph::Kind;
-use arbitree_sim::{Ending, Run, Shape, Tracing};
+use arbitree_run::{Ending, Run, Shape, Tracing};
 use arbitree_testkit::support::{column, flags, graph, prepare, project, sample, start};
 use arbitree_testkit::worlds::{COUNTER, counting, with};
 use serde_json::json;

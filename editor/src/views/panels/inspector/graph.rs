@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arbitree_graph::OnFinish;
-use arbitree_graph::internal::edit::{Edit, Table};
+use arbitree_graph::edit::{Edit, Table};
 use eframe::egui::{ComboBox, Ui};
 use serde_json::Number;
 

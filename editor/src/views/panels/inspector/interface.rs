@@ -1,7 +1,7 @@
 //! The graph's interface: the types of its observations, commands and queries.
 
-use arbitree_graph::internal::edit::{Edit, Table};
-use arbitree_graph::internal::interface::{BUILT_IN_TYPES, read};
+use arbitree_graph::edit::{Edit, Table};
+use arbitree_graph::interface::{BUILT_IN_TYPES, read};
 use arbitree_graph::{Json, JsonMap};
 use eframe::egui::{CollapsingHeader, Ui};
 use serde_json::json;

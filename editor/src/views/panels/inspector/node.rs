@@ -1,9 +1,8 @@
 //! A node's settings.
 
-use arbitree_graph::internal::Link;
-use arbitree_graph::internal::edit::{Edit, Field, Port, Socket, Table};
-use arbitree_graph::internal::kinds::{SettingSpec, SettingType};
-use arbitree_graph::{Child, Id, Json, Kind, Logic, Node};
+use arbitree_graph::edit::{Edit, Field, Port, Socket, Table};
+use arbitree_graph::kinds::{SettingSpec, SettingType};
+use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
 use eframe::egui::{self, Ui};
 
 use super::params;

@@ -1,9 +1,8 @@
 //! A node's parameters. Those that its script or subtree declares get a widget that fits their type.
 
-use arbitree_agent::internal::types::{ExtraFields, Field, Type};
-use arbitree_graph::internal::board_key;
-use arbitree_graph::internal::edit::{Edit, Table};
-use arbitree_graph::{Id, Json, Kind, Logic, Node, to_json, to_value};
+use arbitree_agent::types::{ExtraFields, Field, Type};
+use arbitree_graph::edit::{Edit, Table};
+use arbitree_graph::{Id, Json, Kind, Logic, Node, board_key, to_json, to_value};
 use eframe::egui::{ComboBox, Ui};
 
 use super::interface;
@@ -84,8 +83,7 @@ fn declared_ui(
             &format!("More for {}", field.name),
         ))
         .show(|ui| {
-            let reference =
-                arbitree_graph::internal::board_reference(keys.first().map_or("key", String::as_str));
+            let reference = arbitree_graph::board_reference(keys.first().map_or("key", String::as_str));
             let reset = default
                 .as_ref()
                 .map_or("Leave it out".into(), |default| format!("Back to the default, {default}"));

@@ -1,7 +1,7 @@
 //! The graph's rules, and what proofs may assume.
 
 use arbitree_debugger::Breakpoint;
-use arbitree_graph::internal::edit::{Edit, Table};
+use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Json, JsonMap};
 use eframe::egui::{Button, Ui};
 use serde_json::json;

@@ -1,9 +1,9 @@
 //! What the selected node did in the tick on show, and why.
 
-use arbitree_agent::internal::inspection::InspectedCall;
+use arbitree_agent::inspection::InspectedCall;
 use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use arbitree_graph::{Id, Logic, Node};
 use arbitree_picture::card::Tone;
 use eframe::egui::{self, Label, RichText, Ui};

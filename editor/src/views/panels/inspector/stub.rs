@@ -1,7 +1,7 @@
 //! What a leaf without logic answers.
 
 use arbitree_agent::Status;
-use arbitree_graph::internal::edit::{Edit, Table};
+use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Id, Json, JsonMap, Kind, Node};
 use eframe::egui::{ComboBox, Ui};
 

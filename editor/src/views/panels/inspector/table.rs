@@ -1,6 +1,6 @@
 //! A table of named values that the user makes up.
 
-use arbitree_graph::internal::edit::{Edit, Table};
+use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Json, JsonMap};
 use eframe::egui::{Key, Ui};
 

@@ -1,7 +1,7 @@
 //! A node of a tree that is watched by its transitions.
 
 use arbitree_debugger::{Frame, Transitions, duration};
-use arbitree_graph::internal::display::counted;
+use arbitree_graph::display::counted;
 use eframe::egui::{Label, RichText, Ui};
 
 use crate::model::action::Action;

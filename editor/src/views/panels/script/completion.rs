@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use arbitree_agent::internal::typing::Candidate;
+use arbitree_agent::typing::Candidate;
 use eframe::egui::text_edit::TextEditOutput;
 use eframe::egui::{self, Area, Event, EventFilter, Id, Key, Modifiers, Order, Ui};
 

@@ -1,8 +1,8 @@
 //! The script panel's top row: which file is shown, and what can be done with it.
 
 use arbitree_agent::Query;
-use arbitree_agent::internal::types::Type;
-use arbitree_scripting::internal::CONTEXT_REFERENCE;
+use arbitree_agent::types::Type;
+use arbitree_scripting::CONTEXT_REFERENCE;
 use eframe::egui::{self, ComboBox, Label, RichText, ScrollArea, Ui};
 
 use crate::model::action::Action;

@@ -10,7 +10,7 @@ mod marks;
 mod search;
 mod stepping;
 
-use arbitree_agent::internal::script::{ScriptCompiler, Snippet, folder_of, join_path};
+use arbitree_agent::script::{ScriptLanguage, Snippet, folder_of, join_path};
 use arbitree_graph::Logic;
 use arbitree_scripting::Rhai;
 use code::{Code, CodeView};

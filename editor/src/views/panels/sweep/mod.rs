@@ -104,7 +104,7 @@ impl SweepView {
             ui.weak(if done < runs {
                 format!("Cancelled after {done} of {runs} runs")
             } else {
-                format!("{} done", arbitree_graph::internal::display::counted(runs as usize, "run"))
+                format!("{} done", arbitree_graph::display::counted(runs as usize, "run"))
             });
         }
     }

@@ -1,6 +1,6 @@
 //! A mark for each run. A click opens it.
 
-use arbitree_sim::{Ending, Severity};
+use arbitree_run::{Ending, Severity};
 use arbitree_sweep::Row;
 use eframe::egui::{RichText, Role, Sense, Ui, WidgetInfo, vec2};
 use egui_plot::{MarkerShape, PlotResponse, Points, uniform_grid_spacer};

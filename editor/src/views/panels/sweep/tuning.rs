@@ -1,7 +1,7 @@
 //! A metric against the parameters of a sweep, and taking the best of them.
 
-use arbitree_graph::internal::display::number;
-use arbitree_graph::internal::edit::Edit;
+use arbitree_graph::display::number;
+use arbitree_graph::edit::Edit;
 use arbitree_graph::{Document, Json};
 use arbitree_run::params::edit_for;
 use arbitree_sweep::{Goal, Point, Tuning};
@@ -114,7 +114,7 @@ fn best(
             *applied = edit
                 .clone()
                 .ok()
-                .and_then(|edit| Some((point.name(), project.document.edited(edit).ok()?.0)));
+                .and_then(|edit| Some((point.name(), project.document.with_edit(edit).ok()?.0)));
             out.push(edit.map_or_else(Action::Refuse, Action::from));
         }
         let confirm =

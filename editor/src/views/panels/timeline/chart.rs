@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arbitree_debugger::{Lane, Mark, Overview, Series};
-use arbitree_graph::internal::display::number;
+use arbitree_graph::display::number;
 use eframe::egui::{
     Align2, Color32, Pos2, Rangef, Rect, Role, Sense, Shape, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };

@@ -1,0 +1,296 @@
+//! The C that an export with its scripts has besides: types, the stream, skeletons and the check.
+
+use super::c::Code;
+use super::template::lines;
+use crate::ir::{Case, Data, Definitions, Form, LeafCall, Literal, Op, Query, Type};
+use crate::names::c_member;
+use crate::print::{c_member_of, c_string, items};
+
+/// What is done with each part of a value.
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    /// It is written to the stream.
+    Put,
+    /// It is read from a recording, or compared with one.
+    Walk,
+}
+
+impl Code<'_> {
+    pub(super) fn query_signature(&self, query: &Query) -> String {
+        self.query_head(query, &self.named(&format!("$_query_{}", query.name)))
+    }
+
+    fn query_head(&self, query: &Query, name: &str) -> String {
+        let arguments = query
+            .arguments
+            .iter()
+            .map(|argument| format!(", {}", self.printer.declaration(&argument.holds, &argument.name)));
+        self.printer.declaration(
+            &query.result,
+            &format!("{name}({}_context *ctx{})", self.interface.name, String::from_iter(arguments)),
+        )
+    }
+
+    fn setters(&self) -> impl Iterator<Item = (String, &crate::interface::Key)> {
+        let rich = self.interface.keys.values().filter(|key| key.holds.form().is_some());
+        rich.map(|key| {
+            let value = self.printer.declaration(&key.holds, "value");
+            (self.named(&format!("bool $_set_{}($_context *ctx, {value})", key.name)), key)
+        })
+    }
+
+    fn zero(&self, holds: &Type) -> String {
+        self.printer.expr(&Literal::zero(holds).into())
+    }
+
+    /// The parts of the header.
+    pub(super) fn declarations(&self, scripts: &Definitions) -> Vec<(&'static str, String)> {
+        let (printer, name) = (&self.printer, &self.interface.name);
+        let aliases = scripts.aliases.iter().map(|(alias, holds)| {
+            format!("typedef {};\n", printer.declaration(holds, &format!("{name}_{alias}")))
+        });
+        let types = scripts.data.iter().map(|data| printer.typedef(data)).chain(aliases);
+        vec![
+            (
+                "choices",
+                lines(1, scripts.choices.keys(), |choice| {
+                    printer.literal(&Literal::Choice(choice.clone())) + ","
+                }),
+            ),
+            ("kinds", items(Case::ALL.map(|case| printer.kind(case)), 0)),
+            ("types", Vec::from_iter(types).join("\n")),
+            ("setters", lines(0, self.setters(), |(head, _)| head + ";")),
+            ("queries", lines(0, scripts.declared_queries(), |(_, query)| self.query_signature(query) + ";")),
+        ]
+    }
+
+    /// The parts of the source.
+    pub(super) fn definitions(&self, scripts: &Definitions) -> Vec<(&'static str, String)> {
+        let (printer, module) = (&self.printer, &self.rules.module);
+        let ops = module.ops();
+        let asked = || scripts.declared_queries().filter(|(place, _)| ops.contains(&Op::Query(*place)));
+        let state = module.fields.iter().map(|(name, field)| (format!("g->state.{name}"), &field.holds));
+        let board =
+            self.interface.keys.values().map(|key| (format!("g->ctx.now.board.{}", key.name), &key.holds));
+        let (state, params) =
+            (Vec::from_iter(state.chain(board)), scripts.params.as_ref().map(|params| params.holds()));
+        let of_queries = asked().flat_map(|(_, query)| {
+            query.arguments.iter().map(|argument| &argument.holds).chain([&query.result])
+        });
+        let streamed = state
+            .iter()
+            .map(|part| part.1)
+            .chain([&scripts.world, &scripts.command])
+            .chain(&params)
+            .chain(of_queries);
+        let stream = [
+            ("writers", self.visitors(Visit::Put, &scripts.data_within(streamed))),
+            ("put_state", lines(2, &state, |(place, holds)| self.visit(Visit::Put, holds, place))),
+            ("put_command", self.visit(Visit::Put, &scripts.command, "g->ctx.commands[place]")),
+            ("put_holders", lines(1, module.holders(), |name| format!("put_number(to, g->state.{name});"))),
+        ];
+        let operations = [
+            ("dt", printer.expr(&self.lowered.dt.into())),
+            ("choice_count", scripts.choices.len().to_string()),
+        ];
+        let setter = |(head, key): (String, &crate::interface::Key)| {
+            let (name, constant) = (&key.name, printer.literal(&key.constant()));
+            format!(
+                "{head} {{\n    if (is_question(ctx)) {{\n        ctx->raised = true;\n        return false;\n    }}\n    ctx->now.board.{name} = value;\n    return ctx->now.written[{constant}] = true;\n}}"
+            )
+        };
+        vec![
+            (
+                "first_params",
+                scripts.params.as_ref().map(|params| printer.initializer(params)).unwrap_or_default(),
+            ),
+            (
+                "stream",
+                self.fill(
+                    include_str!("templates/stream.c.in"),
+                    &[&stream[..], &self.lowered.stream_parts()].concat(),
+                ),
+            ),
+            ("operations", self.fill(include_str!("templates/scripts.c.in"), &operations)),
+            ("asks", String::from_iter(asked().map(|(place, query)| self.ask(place, query)))),
+            ("choice_names", items(scripts.choices.keys().map(|choice| c_string(choice)), 1)),
+            ("setter_bodies", Vec::from_iter(self.setters().map(setter)).join("\n\n")),
+        ]
+    }
+
+    /// Calls the user's query, unless the call has failed, and tells the stream of it.
+    fn ask(&self, place: usize, query: &Query) -> String {
+        let names = String::from_iter(query.arguments.iter().map(|argument| format!(", {}", argument.name)));
+        let parts = [
+            ("head", self.query_head(query, &format!("ask_{}", query.name))),
+            ("zero", self.zero(&query.result)),
+            ("answer", self.printer.declaration(&query.result, "answer_")),
+            ("call", format!("{}_query_{}(ctx{names})", self.interface.name, query.name)),
+            ("place", place.to_string()),
+            (
+                "put_arguments",
+                lines(2, &query.arguments, |argument| {
+                    self.visit(Visit::Put, &argument.holds, &argument.name).replace("(to, ", "(to_, ")
+                }),
+            ),
+            ("put_answer", self.visit(Visit::Put, &query.result, "answer_").replace("(to, ", "(to_, ")),
+        ];
+        format!("\n{}", self.fill(include_str!("templates/query.c.in"), &parts))
+    }
+
+    /// A statement that visits the value in `place`.
+    fn visit(&self, visit: Visit, holds: &Type, place: &str) -> String {
+        let start = |what: &str| {
+            if visit == Visit::Put { format!("put_{what}(to, ") } else { format!("walk_{what}(") }
+        };
+        let what = match holds {
+            Type::Nothing => return format!("(void){place};"),
+            Type::Array(item, length) => {
+                let each = self.visit(visit, item, &format!("{place}[place]"));
+                return format!("for (size_t place = 0; place < {length}; place++) {{\n    {each}\n}}");
+            }
+            Type::Data(data) => return format!("{}&{place});", start(&format!("data_{}", data.name))),
+            Type::Value => return format!("{}&{place});", start("value")),
+            Type::Int | Type::Float | Type::Text => holds.word(),
+            _ => "number".into(),
+        };
+        match visit {
+            Visit::Put => format!("{}{place});", start(&what)),
+            Visit::Walk => format!("{place} = ({}){}{place});", self.printer.type_name(holds), start(&what)),
+        }
+    }
+
+    fn visitors(&self, visit: Visit, all: &[std::sync::Arc<Data>]) -> String {
+        let visitor = |data: &std::sync::Arc<Data>| {
+            let (holds, part) = (Type::Data(data.clone()), |holds: &Type, member: &str| {
+                self.visit(visit, holds, &format!("data->{member}"))
+            });
+            let body = match &data.form {
+                Form::Record(members) if members.is_empty() => {
+                    if visit == Visit::Put { "(void)to, (void)data;" } else { "(void)data;" }.into()
+                }
+                Form::Record(members) => {
+                    let name = |key: &str| {
+                        if visit == Visit::Walk {
+                            format!("check.field = {};\n", c_string(key))
+                        } else {
+                            "(void)to;\n".into()
+                        }
+                    };
+                    let has_parts = members.iter().any(|member| member.holds != Type::Nothing);
+                    let member = |member: &crate::ir::Member| match visit == Visit::Put && has_parts {
+                        true => part(&member.holds, &c_member(&member.name)),
+                        false => name(&member.key) + part(&member.holds, &c_member(&member.name)).as_str(),
+                    };
+                    Vec::from_iter(members.iter().map(member)).join("\n")
+                }
+                Form::Optional(inner) => format!(
+                    "{}\nif (data->present) {{\n    {}\n}}",
+                    part(&Type::Bool, "present"),
+                    part(inner, "value")
+                ),
+                Form::List(item, room) => {
+                    let length = match visit {
+                        Visit::Put => {
+                            format!("put_number(to, data->length < {room} ? data->length : {room});")
+                        }
+                        Visit::Walk => part(&Type::Index, "length"),
+                    };
+                    format!(
+                        "{length}\nfor (size_t place = 0; place < data->length && place < {room}; place++) {{\n    {}\n}}",
+                        part(item, "items[place]")
+                    )
+                }
+                Form::Either(cases) => {
+                    let kind = match visit {
+                        Visit::Put => "put_number(to, data->kind);".into(),
+                        Visit::Walk => self.named("data->kind = ($_kind)walk_number(data->kind);"),
+                    };
+                    let payloads =
+                        cases.iter().filter(|(case, _)| case.has_payload()).map(|(case, inner)| {
+                            format!(
+                                "\nif (data->kind == {}) {{\n    {}\n}}",
+                                self.printer.kind(*case),
+                                part(inner, &c_member_of(&holds, *case))
+                            )
+                        });
+                    kind + String::from_iter(payloads).as_str()
+                }
+            };
+            let (name, data) = (&data.name, self.printer.declaration(&holds, "*data"));
+            let head = if visit == Visit::Put {
+                format!("put_data_{name}(stream_writer *to, const {data})")
+            } else {
+                format!("walk_data_{name}({data})")
+            };
+            format!("static void {head} {{\n{}}}\n", lines(1, [body], |body| body))
+        };
+        Vec::from_iter(all.iter().map(visitor)).join("\n")
+    }
+
+    /// Files for the user to fill in. Until then, each of their functions fails.
+    pub(super) fn skeletons(&self, scripts: &Definitions) -> Vec<(String, String)> {
+        let name = &self.interface.name;
+        let function = |head: String, result: &Type, arguments: Vec<String>| {
+            let unused =
+                String::from_iter(arguments.iter().map(|argument| format!("    (void){argument};\n")));
+            let result = if *result == Type::Unit {
+                String::new()
+            } else {
+                format!("    return {};\n", self.zero(result))
+            };
+            format!("\n{head} {{\n{unused}    {name}_fail(ctx);\n{result}}}\n")
+        };
+        let leaves = self.interface.methods().map(|(leaf, call)| {
+            let own =
+                arbitree_agent::script::arguments(call)[1..].iter().map(|argument| argument.to_string());
+            let parameters = leaf
+                .parameters
+                .iter()
+                .flat_map(|parameter| [parameter.name.clone()].into_iter().chain(parameter.length.clone()));
+            let result = Some(LeafCall::result_of(call))
+                .filter(|result| *result != Type::Command)
+                .unwrap_or(scripts.command.clone());
+            function(self.signature(leaf, call), &result, own.chain(parameters).collect())
+        });
+        let queries = scripts.declared_queries().map(|(_, query)| {
+            function(
+                self.query_signature(query),
+                &query.result,
+                query.arguments.iter().map(|argument| argument.name.to_string()).collect(),
+            )
+        });
+        let files = [("leaves", String::from_iter(leaves)), ("queries", String::from_iter(queries))];
+        let file = |(what, functions): (&str, String)| {
+            let text = format!(
+                "/* Your {what}. Each fails until you write it. */\n\n#include \"{name}.h\"\n{functions}"
+            );
+            (format!("{name}_{what}.c"), text)
+        };
+        files.into_iter().filter(|(_, functions)| !functions.is_empty()).map(file).collect()
+    }
+
+    pub(super) fn check(&self, scripts: &Definitions, recorded: &[u8]) -> String {
+        let query = |(place, query): (usize, &Query)| {
+            let compare = lines(2, &query.arguments, |argument| {
+                self.visit(Visit::Walk, &argument.holds, &argument.name)
+            });
+            format!(
+                "\n{} {{\n    {} = {};\n    for (begin_query(); next_answer({place});) {{\n{compare}        if (is_answer()) {{\n            {}\n            return answer_;\n        }}\n    }}\n    end_query(ctx, {});\n    return answer_;\n}}\n",
+                self.query_signature(query),
+                self.printer.declaration(&query.result, "answer_"),
+                self.zero(&query.result),
+                self.visit(Visit::Walk, &query.result, "answer_"),
+                c_string(&query.key),
+            )
+        };
+        let parts = [
+            ("recorded", items(recorded, 0)),
+            ("tolerance", super::tolerance(scripts, &self.needs).into()),
+            ("walkers", self.visitors(Visit::Walk, &scripts.data_within(scripts.exchanged()))),
+            ("queries", String::from_iter(scripts.declared_queries().map(query))),
+            ("walk_command", self.visit(Visit::Walk, &scripts.command, "command")),
+        ];
+        self.fill(include_str!("templates/check.c.in"), &parts)
+    }
+}

@@ -1,0 +1,35 @@
+//! What can be chosen for an export.
+
+/// How a graph is exported for a device.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How many commands Rust and C have room for in a tick, rival proposals included.
+    pub commands: usize,
+    /// Exports the root of this role, in place of the graph's root.
+    pub role: Option<String>,
+    /// Compiles the leaves' scripts into the Rust or C too. The graph must have an interface.
+    pub scripts: bool,
+    /// With `scripts`: how many items an array without a bound has room for.
+    pub items: usize,
+    /// With `scripts`: makes `int` and `float` 32 bits wide, and not 64.
+    pub is_32_bit: bool,
+    /// With `scripts`: adds a program that checks the export against this run.
+    pub recorded: Option<std::sync::Arc<crate::RecordedRun>>,
+    /// The program goes on to check these, each from a fresh start.
+    pub further: Vec<crate::RecordedRun>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            commands: 8,
+            role: None,
+            scripts: false,
+            items: 32,
+            is_32_bit: false,
+            recorded: None,
+            further: Vec::new(),
+        }
+    }
+}
