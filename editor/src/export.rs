@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use arbitree_agent::bundle::{Bundle, BundleError};
 use arbitree_debugger::Frame;
 use arbitree_exchange::{Options, Refusal};
 use arbitree_graph::saving::{Replaces, Save};
@@ -10,6 +9,7 @@ use arbitree_graph::seal::Seal;
 use arbitree_graph::{Problem, Project};
 use arbitree_run::Registry;
 use arbitree_scripting::Rhai;
+use arbitree_stored::bundle::{Bundle, BundleError};
 
 const NO_EXPORT: &str = "would be replaced, and is no earlier export of this kind, or has been edited";
 
@@ -119,7 +119,7 @@ pub(crate) fn export(
                 (if target == Target::CWithScripts { Target::C } else { Target::Rust }, options.clone());
             options.scripts = true;
             let work = || export(project, registry, target, &options, None, out);
-            return crate::large_stack::on_large_stack(work).map_err(ExportError::Unwritten)?;
+            return arbitree_agent::threads::on_large_stack(work).map_err(ExportError::Unwritten)?;
         }
         Target::Rust | Target::C => {
             let generate =

@@ -21,7 +21,6 @@ mod attachment;
 mod cli;
 mod device;
 mod export;
-mod large_stack;
 #[cfg(feature = "window")]
 mod model;
 #[cfg(feature = "window")]

@@ -6,8 +6,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem;
 
-use arbitree_agent::bundle::{Bundle, BundleError};
 use arbitree_agent::{Compiled, Leaf};
+use arbitree_stored::bundle::{Bundle, BundleError};
 use rhai::grain::{Program, SharedProgram, Vm};
 use rhai::{CallFnOptions, Dynamic, Engine, Module, Scope, Shared};
 

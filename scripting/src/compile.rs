@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use arbitree_agent::bundle::Bytecode;
 use arbitree_agent::script::{
-    self, Code, Outline, Script, ScriptFiles, ScriptLanguage, Snippet, WorldScript, folder_of, join_path,
+    self, Bytecode, Code, Outline, Script, ScriptFiles, ScriptLanguage, Snippet, WorldScript, folder_of,
+    join_path,
 };
 use arbitree_agent::typing::{Candidate, Setting};
 use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};

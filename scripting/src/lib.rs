@@ -58,7 +58,3 @@ pub use bundle::load_bundle;
 pub use compile::Rhai;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
-
-/// The stack that a thread should have if it runs scripts. On a smaller one each call first
-/// allocates a stack of its own, which is safe but slower.
-pub const STACK_BYTES: usize = 256 << 20;

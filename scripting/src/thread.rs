@@ -59,7 +59,8 @@ pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
     let _running = Running(IS_RUNNING.replace(true));
     update_budget(|current| *current = budget);
     METER.set(None);
-    stacker::maybe_grow(crate::STACK_BYTES / 2, crate::STACK_BYTES, call)
+    use arbitree_agent::threads::STACK_BYTES;
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, call)
 }
 
 /// A panic under a script becomes that call's error, with its message. Others are printed as before.

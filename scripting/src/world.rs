@@ -32,7 +32,9 @@ pub(crate) fn engine() -> Engine {
     let refuse = |agent: INT, reason: &str| {
         let refusal = (usize::try_from(agent).unwrap_or(0), reason.chars().take(500).collect());
         SURROUNDINGS.with_borrow_mut(|around| {
-            around.refusals.extend((around.refusals.len() < 100_000).then_some(refusal))
+            if around.refusals.len() < 100_000 {
+                around.refusals.push(refusal);
+            }
         });
     };
     let shape = |kind: &str, parts: &[(&str, Dynamic)]| -> Map {

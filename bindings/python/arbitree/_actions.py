@@ -6,6 +6,8 @@ from typing import Any
 import numpy
 from gymnasium import Space, spaces
 
+from arbitree.world import CommandError
+
 
 def action_in(space: Space[Any], command: Any, name: str = "command") -> Any:
     """`name` is what an error calls this part of the command."""
@@ -15,8 +17,8 @@ def action_in(space: Space[Any], command: Any, name: str = "command") -> Any:
     return action
 
 
-def _misfit(space: Space[Any], command: Any, name: str, verb: str) -> ValueError:
-    return ValueError(f"`{name}` is {command!r:.80}, which {verb} the action space {space}")
+def _misfit(space: Space[Any], command: Any, name: str, verb: str) -> CommandError:
+    return CommandError(f"`{name}` is {command!r:.80}, which {verb} the action space {space}")
 
 
 def _is_list(command: Any) -> bool:
@@ -66,4 +68,6 @@ def _numbers(space: Space[Any], command: Any, name: str) -> Any:
         action = given.astype(space.dtype)
     if action.dtype.kind != "f" and (action != given).any():
         raise _misfit(space, command, name, "does not fit the whole numbers of")
+    if (numpy.isinf(action) & ~numpy.isinf(given)).any():
+        raise _misfit(space, command, name, "is too large for the numbers of")
     return action.reshape(shape)

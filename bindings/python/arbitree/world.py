@@ -14,6 +14,10 @@ __all__ = ["Outcome", "World", "serve"]
 Outcome = Literal["success", "failure"] | None
 
 
+class CommandError(ValueError):
+    """The graph's command is one that the world cannot take. It ends the run without a traceback."""
+
+
 class World(abc.ABC):
     """Write the three abstract methods, and any of the others."""
 
@@ -120,5 +124,9 @@ def serve(world: World) -> None:
         # By its number, so that it also holds for libraries in C.
         os.dup2(2, 1)
         for line in sys.stdin.buffer:
-            answers.write(answer_line(_answer(world, json.loads(line))))
+            try:
+                answer = _answer(world, json.loads(line))
+            except CommandError as error:
+                answer = {"error": f"{error}; correct the graph's command"}
+            answers.write(answer_line(answer))
             answers.flush()

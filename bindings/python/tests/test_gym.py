@@ -69,6 +69,7 @@ def test_an_action_fits_its_space_in_every_part():
         (spaces.Discrete(3), 3, "is outside"),
         (spaces.Discrete(3), "1", "is no number"),
         (spaces.Box(-1, 1, (2,)), [5.0, 0.0], "is outside"),
+        (spaces.Box(-numpy.inf, numpy.inf, (1,)), [1e300], "is too large"),
         (spaces.Box(-1, 1, (2, 3)), [[0, 0]] * 3, "does not have the shape"),
         (spaces.Dict(v=spaces.Box(-1, 1, (2,))), {"v": [0.5]}, "`command.v` is [0.5]"),
         (spaces.Dict(v=spaces.Discrete(2)), {"v": 1, "w": 1}, "does not have just the keys"),

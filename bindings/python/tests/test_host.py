@@ -1,6 +1,7 @@
 import contextlib
 import dataclasses
 import enum
+import gzip
 import json
 import math
 import signal
@@ -202,3 +203,36 @@ def test_ctrl_c_ends_a_host_that_an_editor_has_paused(graph):
             time.sleep(0.1)
         host.kill()
         assert "KeyboardInterrupt" in host.stderr.read()
+
+
+FORKING = """
+import os, sys, arbitree
+
+def opened():
+    charge = type("Charge", (), {"applicable": lambda *_: True, "command": lambda *_: 1})
+    return arbitree.Host(sys.argv[1], {"charge": charge}, record=sys.argv[2], serve="127.0.0.1:0")
+
+host = opened()
+host.tick({"battery": 1.0})
+if os.fork() == 0:
+    host.tick({"battery": 1.0})
+    assert "forked" in host.trouble()
+    host.close()
+    sys.exit(0)
+assert os.wait()[1] == 0 and len(os.listdir(os.path.expanduser("~/.arbitree/tokens"))) == 1
+host.tick({"battery": 1.0})
+end, hold = os.pipe()
+if os.fork() == 0:
+    os.close(hold)
+    os._exit(len(os.read(end, 1)))
+host.close()
+opened().close()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
+def test_a_forked_process_leaves_the_recording_and_the_token_to_its_parent(graph, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    subprocess.run([sys.executable, "-c", FORKING, graph, tmp_path / "r.rec"], check=True, timeout=60)
+    recorded = gzip.decompress((tmp_path / "r.1.rec").read_bytes())
+    assert recorded.count(b"Tick") == 2 and recorded.endswith(b"End")

@@ -41,10 +41,5 @@ fn main() {
             part();
         }
     };
-    std::thread::Builder::new()
-        .stack_size(arbitree_scripting::STACK_BYTES)
-        .spawn(run)
-        .unwrap()
-        .join()
-        .unwrap();
+    arbitree_agent::threads::with_large_stack("benchmark").spawn(run).unwrap().join().unwrap();
 }

@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     to: Target,
     /// The file to write; a folder for rust and c
     #[arg(short, long, value_name = "OUT")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
     /// For rust and c: room for this many commands in a tick, rival proposals included
     #[arg(long, value_name = "N", default_value_t = Options::default().commands as u16, value_parser = clap::value_parser!(u16).range(1..))]
     commands: u16,

@@ -27,13 +27,8 @@ pub(super) fn execute(arguments: &Arguments) -> CommandResult {
 fn format(path: &Path, only_check: bool) -> CommandResult {
     let project = load::graph(path)?;
     let text = project.document.to_text();
-    // A checkout on Windows has other line ends, which is no reason to fail a check.
-    let unchanged = if only_check {
-        project.text().is_some_and(|old| **old == text)
-    } else {
-        std::fs::read(path).is_ok_and(|old| old == text.as_bytes())
-    };
-    if unchanged {
+    // Other line ends, as in a checkout on Windows, are no reason to fail a check or to rewrite a file.
+    if project.text().is_some_and(|old| **old == text) {
         return Ok(Answer::Fine);
     }
     if only_check {

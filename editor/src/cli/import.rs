@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     file: PathBuf,
     /// The graph to write; the scripts that it needs go beside it
     #[arg(short, long, value_name = "OUT.json")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
     /// Replace files that exist
     #[arg(long)]
     force: bool,

@@ -146,11 +146,11 @@ impl Trust {
     /// The registry to run a graph with. It is an error if that would start a program unasked.
     pub(super) fn registry_for(&self, project: &Project, registry: &Registry) -> Result<Registry, Failure> {
         match Program::of(project) {
-            Some(program) if !self.trust => Err(format!(
-                "the world of {} is the program `{program}`; add --trust to let it start",
-                project.name
-            )
-            .into()),
+            Some(program) if !self.trust => {
+                // The error may go into a JUnit file, and so must not hold the program's arguments.
+                say(format_args!("The world of {} is the program `{program}`.", project.name));
+                Err(format!("the world of {} is a program; add --trust to let it start", project.name).into())
+            }
             _ => Ok(registry.clone().with_trust(|_| true)),
         }
     }

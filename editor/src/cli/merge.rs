@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use arbitree_graph::text;
-use arbitree_sweep::Line;
+use arbitree_sweep::{Label, Line};
 
 use super::sweep::{Format, print};
 use super::{Answer, CommandResult, say};
@@ -74,6 +74,8 @@ struct Merged<'a> {
     seen: HashSet<(String, u64)>,
     /// For each label, the hash of its inputs, and the first file with that.
     inputs: HashMap<String, (String, &'a Path)>,
+    /// For each path of a graph, the one that the report gives it.
+    spellings: BTreeMap<String, String>,
     shards: Vec<Shard<'a>>,
     unfinished: Vec<String>,
 }
@@ -113,8 +115,26 @@ impl<'a> Merged<'a> {
         Ok(())
     }
 
+    /// Machines may keep a graph in different folders. It is the same if its name and inputs are, and its seeds are new.
+    fn earlier_spelling(&self, line: &Line, path: &Path) -> Option<String> {
+        let name = |graph: &str| graph.rsplit(['/', '\\']).next().map(String::from);
+        let is_same = |graph: &&String| {
+            let label = Label { graph: graph.to_string(), ..line.label.clone() }.to_string();
+            self.inputs
+                .get(&label)
+                .is_some_and(|(inputs, first)| Some(inputs) == line.inputs.as_ref() && *first != path)
+                && !self.seen.contains(&(label, line.seed))
+        };
+        self.spellings.values().filter(|graph| name(graph) == name(&line.label.graph)).find(is_same).cloned()
+    }
+
     /// Returns the run's label and seed.
-    fn add(&mut self, line: Line, path: &'a Path) -> Result<(String, u64), String> {
+    fn add(&mut self, mut line: Line, path: &'a Path) -> Result<(String, u64), String> {
+        if !self.spellings.contains_key(&line.label.graph) {
+            let spelling = self.earlier_spelling(&line, path).unwrap_or_else(|| line.label.graph.clone());
+            self.spellings.insert(line.label.graph.clone(), spelling);
+        }
+        line.label.graph = self.spellings[&line.label.graph].clone();
         let run = (line.label.to_string(), line.seed);
         if let Some(inputs) = &line.inputs
             && let (first, first_path) = self.inputs.entry(run.0.clone()).or_insert((inputs.clone(), path))
@@ -154,7 +174,11 @@ impl<'a> Merged<'a> {
                     "{} and {} are shards of different sweeps, with other {}, so some runs were never made; give every shard the same flags",
                     shard.path.display(),
                     other.path.display(),
-                    if other.has_seeds_of(shard) { "graphs, parameters or faults" } else { "--seeds" }
+                    if other.has_seeds_of(shard) {
+                        "graphs, paths of scenarios, parameters or faults"
+                    } else {
+                        "--seeds"
+                    }
                 ));
             }
         }

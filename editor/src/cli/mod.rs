@@ -22,6 +22,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use arbitree_agent::threads::on_large_stack;
 use arbitree_formats::xml::Lookup;
 use arbitree_graph::display::escape_controls;
 use arbitree_graph::saving::SaveError;
@@ -29,7 +30,6 @@ use arbitree_run::Registry;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::attachment::Attachment;
-use crate::large_stack::on_large_stack;
 
 /// A visual editor and debugger for arbitration graphs and behavior trees.
 #[derive(Parser)]
@@ -157,7 +157,22 @@ pub(crate) fn main(registry: Registry) -> ExitCode {
 }
 
 fn execute(command: Command, registry: &Registry) -> CommandResult {
-    let mut out = io::BufWriter::new(terminal::Escaping::new(io::stdout().lock()));
+    let written_file = match &command {
+        Command::Export(arguments) => Some(&arguments.out),
+        Command::Import(arguments) => Some(&arguments.out),
+        Command::Report(arguments) => Some(&arguments.out),
+        Command::Run(arguments) => arguments.record.as_ref(),
+        Command::Test(arguments) => arguments.junit.as_ref(),
+        _ => None,
+    };
+    // A file that goes to the standard output has that to itself.
+    let stream: Box<dyn Write> =
+        if written_file.is_some_and(|path| arbitree_graph::saving::is_standard_output(path)) {
+            Box::new(io::stderr())
+        } else {
+            Box::new(io::stdout().lock())
+        };
+    let mut out = io::BufWriter::new(terminal::Escaping::new(stream));
     let answer = match command {
         Command::New(arguments) => new::execute(&arguments, &mut out),
         Command::Check(arguments) => check::execute(&arguments, registry, &mut out),

@@ -61,42 +61,50 @@ fn graph_from(path: &Path, graph: &Path) -> Result<String, SaveError> {
     Ok(relative.to_string_lossy().replace('\\', "/"))
 }
 
-/// A test's note ends in this and a digest, by which an unedited counterexample is known again.
+/// The last test's note ends in this and a digest, by which an unedited file is known again.
 const SEAL: &str = " Seal: ";
 
-fn sealed(graph: &str, mut test: Test) -> TestFile {
-    let digest = digest(TestFile::new(graph, vec![test.clone()]).to_text().as_bytes());
-    test.note += &format!("{SEAL}{digest:016x}");
-    TestFile::new(graph, vec![test])
+/// `claim` is that of a counterexample, and empty for generated tests. Neither passes for the other.
+fn sealed(graph: &str, claim: &str, tests: Vec<Test>) -> TestFile {
+    let mut file = TestFile::new(graph, tests);
+    let digest = digest((file.to_text() + claim).as_bytes());
+    if let Some(last) = file.tests.last_mut() {
+        last.note += &format!("{SEAL}{digest:016x}");
+    }
+    file
 }
 
-fn is_unedited_counterexample(path: &Path, graph: &str, claim: &str) -> bool {
-    let Some(file) = text::read(path).ok().and_then(|old| TestFile::parse("", &old).ok()) else {
-        return false;
+fn only_unedited(graph: &str, claim: &str, force: bool) -> Replaces {
+    let (graph, claim) = (graph.to_owned(), claim.to_owned());
+    let is_unedited = move |path: &Path| {
+        let file = TestFile::parse("", &text::read(path).ok()?).ok()?;
+        let mut tests = file.tests.clone();
+        let note = &mut tests.last_mut()?.note;
+        note.truncate(note.rfind(SEAL)?);
+        Some(file == sealed(&graph, &claim, tests))
     };
-    let Some(test) = file.tests.first().filter(|test| test.name == claim) else { return false };
-    let note = test.note.rsplit_once(SEAL).unwrap_or_default().0.into();
-    file == sealed(graph, Test { note, ..test.clone() })
+    let otherwise = "holds other tests, is of another graph or has been edited, and is not replaced";
+    Replaces::output(otherwise, move |path| is_unedited(path) == Some(true)).or_anything(force)
+}
+
+fn write_tests(path: &Path, claim: &str, tests: Vec<Test>, arguments: &Arguments) -> Result<(), SaveError> {
+    let graph = graph_from(path, &arguments.file)?;
+    save(path, sealed(&graph, claim, tests).to_text(), only_unedited(&graph, claim, arguments.force))
 }
 
 fn write_counterexample(path: &Path, test: Test, arguments: &Arguments) -> Result<(), SaveError> {
-    let (graph, claim) = (graph_from(path, &arguments.file)?, test.name.clone());
-    let text = sealed(&graph, test).to_text();
-    let otherwise = "holds other tests, is of another graph or has been edited, and is not replaced";
-    let replaces = Replaces::output(otherwise, move |old| is_unedited_counterexample(old, &graph, &claim));
-    save(path, text, replaces.or_anything(arguments.force))
+    write_tests(path, &test.name.clone(), vec![test], arguments)
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let Arguments { file, json, .. } = arguments;
-    let new_file = || Replaces::Nothing.or_anything(arguments.force);
+    let setup = load::prepare(file, &load::project_with(file, &arguments.xml)?, registry)?;
     if let Some(path) = &arguments.write_tests {
-        new_file().check(path)?;
         if !path.to_string_lossy().ends_with(ENDING) {
             return Err(format!("the name of a test file must end in {ENDING}").into());
         }
+        only_unedited(&graph_from(path, file)?, "", arguments.force).check(path)?;
     }
-    let setup = load::prepare(file, &load::project_with(file, &arguments.xml)?, registry)?;
     let usual = Options::default();
     let options = Options {
         time: Duration::from_secs(arguments.seconds.into()),
@@ -156,10 +164,12 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             .iter()
             .for_each(|(name, cause)| say(format_args!("No test that {}: {cause}.", printable(name))));
         let count = generated.tests.len();
-        if count > 0 {
-            save(path, TestFile::new(&graph_from(path, file)?, generated.tests).to_text(), new_file())?;
+        if count == 0 {
+            say(format_args!("No test was found, so {} is not written.", path.display()));
+        } else {
+            write_tests(path, "", generated.tests, arguments)?;
+            say(format_args!("Wrote {} to {}.", counted(count, "test"), path.display()));
         }
-        say(format_args!("Wrote {} to {}.", counted(count, "test"), path.display()));
     }
     Ok(answer)
 }

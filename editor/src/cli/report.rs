@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     file: PathBuf,
     /// The file to write
     #[arg(short, long, value_name = "OUT")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
     /// From A up to B, which is left out
     #[arg(long, value_name = "A..B", value_parser = parse_seeds, default_value = "0..10")]
     seeds: Range<u64>,

@@ -37,7 +37,7 @@ pub(super) struct Arguments {
     observations: bool,
     /// Save the run, for `replay` or for the editor
     #[arg(long, value_name = "OUT")]
-    record: Option<PathBuf>,
+    pub(super) record: Option<PathBuf>,
     /// Replace OUT even if it is no recording
     #[arg(long, requires = "record")]
     force: bool,

@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     filter: Option<String>,
     /// Also write the results as JUnit's XML
     #[arg(long, value_name = "OUT")]
-    junit: Option<PathBuf>,
+    pub(super) junit: Option<PathBuf>,
     /// Let --junit replace a file that is not Arbitree's unedited output
     #[arg(long, requires = "junit")]
     force: bool,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::script::{ScriptLanguage, Snippet, folder_of};
+use arbitree_agent::threads::on_large_stack;
 use arbitree_graph::edit::{Edit, Port, Socket, Table};
 use arbitree_graph::{
     Document, Environment, Folder, Id, Json, Link, Logic, Position, Project, ReadError, Reader,
@@ -18,7 +19,6 @@ use super::editor::Editor;
 use super::effect::ViewChange;
 use super::shown::Lock;
 use super::workspace::is_inside;
-use crate::large_stack::on_large_stack;
 use arbitree_picture::geometry::{axes, position};
 
 const MOST_STEPS_ASIDE: u8 = 40;
@@ -362,7 +362,9 @@ fn pasting(
             socket: Socket { node: parent.clone(), port: Port::Children },
             target: copy.clone(),
         });
-        edits.extend((was_cut && parent == arbitrator).then_some(Edit::Reorder { child: copy, to: *place }));
+        if was_cut && parent == arbitrator {
+            edits.push(Edit::Reorder { child: copy, to: *place });
+        }
     }
     Ok(edits)
 }

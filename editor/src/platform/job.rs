@@ -21,11 +21,10 @@ impl<T: Send + 'static> Job<T> {
     ) -> Option<Self> {
         let (ctx, (sender, result), cancel) = (ctx.clone(), bounded(1), Arc::new(AtomicBool::new(false)));
         let cancelled = cancel.clone();
-        let thread =
-            std::thread::Builder::new().stack_size(arbitree_scripting::STACK_BYTES).spawn(move || {
-                let _ = sender.send(work(&cancelled));
-                ctx.request_repaint();
-            });
+        let thread = arbitree_agent::threads::with_large_stack("job").spawn(move || {
+            let _ = sender.send(work(&cancelled));
+            ctx.request_repaint();
+        });
         thread.ok().map(|_| Self { result, cancel })
     }
 

@@ -59,9 +59,7 @@ impl Simulation {
             let _ = outbox.try_send(report);
             window.request_repaint();
         };
-        std::thread::Builder::new()
-            .name("simulation".into())
-            .stack_size(arbitree_scripting::STACK_BYTES)
+        arbitree_agent::threads::with_large_stack("simulation")
             .spawn(move || serve(session, &inbox, &clock, publish))?;
         Ok(Self {
             registry,

@@ -47,10 +47,7 @@ impl SweepJob {
             drop(sender);
             ctx.request_repaint();
         };
-        std::thread::Builder::new()
-            .stack_size(arbitree_scripting::STACK_BYTES)
-            .spawn(work)
-            .map_err(|error| error.to_string())?;
+        arbitree_agent::threads::with_large_stack("sweep").spawn(work).map_err(|error| error.to_string())?;
         Ok(Self { cancel, news, confirmation: None })
     }
 

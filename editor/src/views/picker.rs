@@ -20,7 +20,7 @@ use crate::model::templates::{self, Template};
 const WIDTH: f32 = 340.0;
 const MOST_SHOWN: usize = 200;
 
-struct Entry {
+struct Candidate {
     icon: Icon,
     title: String,
     aside: String,
@@ -122,7 +122,7 @@ impl Picker {
         }
     }
 
-    fn list_ui(&mut self, ui: &mut Ui, entries: &[Entry], keyed: bool) -> Option<usize> {
+    fn list_ui(&mut self, ui: &mut Ui, entries: &[Candidate], keyed: bool) -> Option<usize> {
         if matches!(self.purpose, Purpose::Rename(_) | Purpose::RenameFrame(_)) {
             return None;
         }
@@ -161,7 +161,7 @@ impl Picker {
         clicked
     }
 
-    fn entries(&self, editor: &Editor, ctx: &egui::Context) -> Vec<Entry> {
+    fn entries(&self, editor: &Editor, ctx: &egui::Context) -> Vec<Candidate> {
         let query = self.query.trim();
         let of_kinds = |fits: &dyn Fn(Kind) -> bool, edit: &dyn Fn(Kind) -> Edit| {
             let specs = KINDS.iter().filter(|spec| fits(spec.kind));
@@ -189,7 +189,7 @@ impl Picker {
                 entry(icons::of_kind(node.kind), &id, group, &help, change(node.into()))
             }))
         };
-        let all: Vec<Entry> = match &self.purpose {
+        let all: Vec<Candidate> = match &self.purpose {
             Purpose::Rename(id) if editor.edits_xml() => {
                 let text = Some(query.to_owned()).filter(|name| !name.is_empty());
                 return vec![entry(
@@ -294,14 +294,15 @@ impl Picker {
                 all
             }
         };
-        let mut ranked: Vec<(u8, Entry)> = all
+        let mut ranked: Vec<(u8, Candidate)> = all
             .into_iter()
             .filter_map(|entry| {
                 Some((rank(query, &entry.title, &format!("{} {}", entry.aside, entry.help))?, entry))
             })
             .collect();
         ranked.sort_by_key(|(rank, _)| *rank);
-        let mut entries: Vec<Entry> = ranked.into_iter().map(|(_, entry)| entry).take(MOST_SHOWN).collect();
+        let mut entries: Vec<Candidate> =
+            ranked.into_iter().map(|(_, entry)| entry).take(MOST_SHOWN).collect();
         if let Purpose::Add { at, join } = &self.purpose
             && !query.is_empty()
         {
@@ -337,12 +338,12 @@ impl Picker {
     }
 }
 
-fn entry(icon: Icon, title: &str, aside: &str, help: &str, action: impl Into<Action>) -> Entry {
-    Entry { icon, title: title.into(), aside: aside.into(), help: help.into(), action: action.into() }
+fn entry(icon: Icon, title: &str, aside: &str, help: &str, action: impl Into<Action>) -> Candidate {
+    Candidate { icon, title: title.into(), aside: aside.into(), help: help.into(), action: action.into() }
 }
 
 /// Verifiers and estimators may serve many nodes, so those in the graph come first.
-fn existing_helpers(editor: &Editor, join: &Join) -> Vec<Entry> {
+fn existing_helpers(editor: &Editor, join: &Join) -> Vec<Candidate> {
     let Join::To(socket) = join else { return Vec::new() };
     let helpers = editor.document().nodes.iter().filter(|(id, node)| {
         node.kind.is_helper() && editor.document().connection_error(socket, id).is_none()

@@ -19,9 +19,9 @@ fn a_recording_replaces_only_a_recording() {
         .expect(2, "--force");
     assert_eq!(std::fs::read(folder.path("backup.tar.gz")).unwrap(), backup);
     folder.run("run pacman.json --ticks 2 --record backup.tar.gz --force").expect(0, "");
-    for old in ["graph.rec", "host.rec"] {
+    for (old, status, said) in [("graph.rec", 0, ""), ("host.rec", 2, "is a host's recording")] {
         folder.write(old, std::fs::read(repository().join("editor/tests/version_1").join(old)).unwrap());
-        folder.run(&format!("run pacman.json --ticks 2 --record {old}")).expect(0, "");
+        folder.run(&format!("run pacman.json --ticks 2 --record {old}")).expect(status, said);
     }
 }
 
@@ -194,4 +194,20 @@ fn an_export_that_would_swap_arguments_stops_and_names_them() {
         folder.replace("warehouse.json", "\"mass\": 7.0", "\"full\": 90.0");
         export("--force").expect(0, signature);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_goes_to_the_standard_output_has_it_to_itself_and_replaces_nothing() {
+    let folder = TestFolder::with_sample("line_robot");
+    let redirected = |line: &str, before: &str| {
+        let mut file = std::fs::File::create(folder.path("out")).unwrap();
+        file.write_all(before.as_bytes()).unwrap();
+        assert!(folder.command(line).stdout(file).output().unwrap().status.success());
+    };
+    folder.run("export line_robot.json --to dot -o own").expect(0, "Wrote");
+    redirected("export line_robot.json --to dot -o /dev/stdout", "before\n");
+    assert_eq!(folder.read("out"), format!("before\n{}", folder.read("own")));
+    redirected("run line_robot.json --ticks 3 --record /dev/stdout", "");
+    folder.run("replay out").expect(0, "3 ticks");
 }

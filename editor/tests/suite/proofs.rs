@@ -81,10 +81,12 @@ fn without_a_solver_it_says_how_to_get_one() {
 }
 
 #[test]
-fn written_tests_pass_and_replace_no_file() {
+fn written_tests_pass_and_replace_no_edit() {
     let folder = TestFolder::with_sample("room");
     let line = "prove room.json --no-solver --seconds 5 --write-tests new.test.json";
     folder.run(line).expect(1, "to new.test.json");
     folder.run("test new.test.json").expect(0, "test no_bumps rejects ... ok");
-    folder.run(line).expect(2, "already exists");
+    folder.run(line).expect(1, "to new.test.json");
+    folder.replace("new.test.json", "no_bumps rejects", "mine");
+    folder.run(line).expect(2, "has been edited");
 }

@@ -161,7 +161,7 @@ fn of_xml_from_outside_only_the_called_trees_are_passed_on() {
         "other/lib.xml",
         r#"<!-- hunter2 --><root BTCPP_format="4"><!-- hunter2 -->
         <BehaviorTree ID="Dock"><!-- hunter2 --><Plug socket="left"/></BehaviorTree>
-        <BehaviorTree ID="Unused"><Login password="hunter2"/></BehaviorTree>
+        <BehaviorTree ID="Use_hunter2"><Login password="hunter2"/></BehaviorTree>
         <TreeNodesModel><!-- hunter2 --><Action ID="Plug"><input_port name="socket"/></Action></TreeNodesModel></root>"#,
     );
     let main = r#"<root BTCPP_format="4"><include path="../other/lib.xml"/><BehaviorTree ID="M"><SubTree ID="Dock"/></BehaviorTree></root>"#;

@@ -70,7 +70,7 @@ fn count_after(session: &mut Session, request: impl Into<Request>) -> serde_json
 fn nothing_starts_without_trust_and_a_recording_replays_without_the_program() {
     let folder = simulator(":", ":");
     for command in ["run graph.json", "sweep graph.json --seeds 0..2", "interface graph.json"] {
-        folder.run(command).expect(2, "`sh sim.sh`; add --trust");
+        folder.run(command).expect(2, "`sh sim.sh`").expect(2, "add --trust");
     }
     for command in ["check graph.json", "fmt graph.json", "export graph.json --to c -o out"] {
         folder.run(command).expect(0, "");
@@ -256,4 +256,21 @@ fn a_world_in_rhai_may_have_helpers_named_path_of_and_pointer() {
     let mut session = arbitree_testkit::debugger::open(project(&graph, &[("world.rhai", world)]));
     assert_eq!(count_after(&mut session, Request::GoTo(2)), 6);
     assert!(!session.state().takes_pointer);
+}
+
+#[test]
+fn a_simulators_arguments_are_in_no_error_that_is_kept() {
+    let folder = simulator("echo \"unknown: $*\" >&2; exit 2", ":");
+    folder.replace("graph.json", "\"sim.sh\"", "\"sim.sh\",\"--key\",\"hunter2\"");
+    let tests = json!([{ "name": "ends", "outcome": "success" }]);
+    folder.write("a.test.json", json!({ "version": 1, "graph": "graph.json", "tests": tests }).to_string());
+    folder.run("test a.test.json --junit untrusted.xml").expect(2, "add --trust");
+    let swept = folder.run("sweep graph.json --trust --seeds 0..1 --json").out;
+    assert!(swept.contains("unknown: --key (argument)"), "{swept}");
+    folder.replace("graph.json", "\"sh\",\"sim.sh\",\"--key\",\"", "\"sh sim.sh --key ");
+    let joined = folder.run("sweep graph.json --trust --seeds 0..1 --json").out;
+    assert!(joined.contains("an item of its own"), "{joined}");
+    for kept in [folder.read("untrusted.xml"), swept, joined] {
+        assert!(!kept.contains("hunter2"), "{kept}");
+    }
 }

@@ -234,6 +234,8 @@ fn shards_of_different_sweeps_are_not_merged() {
     folder.write("longer", shard("--shard 2/2 --ticks 3"));
     folder.write("dock.rhai", folder.read("dock.rhai").replace('\n', "\r\n"));
     folder.write("two", shard("--shard 2/2 --ticks 2"));
+    folder.write("elsewhere", folder.read("two").replace("warehouse.json", "/ci/7/warehouse.json"));
+    folder.run("merge one elsewhere").expect(0, "of 2 runs");
     folder.replace("dock.rhai", "0.1", "0.2");
     folder.write("edited", shard("--shard 2/2 --ticks 2"));
     folder.run("merge one two").expect(0, "of 2 runs");
@@ -261,7 +263,9 @@ fn shards_of_different_seeds_are_refused_also_in_older_files() {
             .run("merge low_1 high_2")
             .expect(2, "low_1 and high_2 are shards of different sweeps, with other --seeds");
         folder.run("merge low_1 long_2").expect(2, "with other --seeds");
-        folder.run("merge low_1 dirty_2").expect(2, "with other graphs, parameters or faults");
+        folder
+            .run("merge low_1 dirty_2")
+            .expect(2, "with other graphs, paths of scenarios, parameters or faults");
         folder.run("merge low_1 low_2 high_1 high_2").expect(0, "of 8 runs");
     }
 }
@@ -272,6 +276,7 @@ fn a_text_is_refused_where_a_parameter_is_a_number_or_a_flag() {
     folder
         .run("run room.json --param dirt=5,0")
         .expect(2, "`dirt` is a number, such as 5 or 0.5, and \"5,0\" is text");
+    folder.run("run room.json --param dirt=true").expect(2, "and true is not");
     folder.run("sweep room.json --seeds 0..1 --param dirt=four").expect(2, "\"four\" is text");
     folder.write(
         "a.rhai",

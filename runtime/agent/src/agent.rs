@@ -44,7 +44,7 @@ pub struct Timeout {
 }
 
 /// A key of the blackboard, with what it holds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BoardEntry {
     /// Within a subtree, `use/key`.
     pub key: Text,
@@ -110,7 +110,6 @@ impl Agent {
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
         let status =
             Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
-                .with_extensions(&self.compiled.extensions)
                 .with_plans(&self.plans)
                 .tick();
         self.end();
@@ -130,7 +129,6 @@ impl Agent {
         let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
         let status = Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
-            .with_extensions(&self.compiled.extensions)
             .with_plans(&self.plans)
             .tick();
         if self.has_clocks {

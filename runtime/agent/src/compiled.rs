@@ -4,27 +4,21 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use arbitree_core::{Extension, Node, NodeIndex, Program, Slot};
-use serde::{Deserialize, Serialize};
+use arbitree_core::{Node, NodeIndex, Program, Slot};
 
 use crate::leaf::Leaf;
 use crate::value::{Text, Value};
 
 /// A compiled graph. It never changes, and agents share it.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Compiled {
     pub nodes: Vec<Node>,
     pub links: Vec<u32>,
-    /// By node. It ends after the last that is not the default.
-    #[serde(default)]
-    pub extensions: Vec<Extension>,
     /// One for each node, or none if no node has been renamed. See [`Self::identity`].
-    #[serde(skip)]
     pub identities: Vec<Text>,
     /// One for each node.
     pub instances: Vec<Instance>,
     /// One for each node; built-in nodes have a stub that is never called.
-    #[serde(skip)]
     pub leaves: Vec<Arc<dyn Leaf>>,
     /// The root's scope, then one for each use of a subtree.
     pub scopes: Vec<Scope>,
@@ -47,9 +41,7 @@ impl Compiled {
     pub fn find(&self, key: &str) -> Option<NodeIndex> {
         self.instances.iter().position(|instance| &*instance.key == key).map(|index| index as NodeIndex)
     }
-}
 
-impl Compiled {
     /// What stands for a node from one reload to the next: its key, as it was before any renaming.
     pub fn identity(&self, node: NodeIndex) -> &Text {
         self.identities.get(node as usize).unwrap_or_else(|| self.key(node))
@@ -64,15 +56,11 @@ impl Compiled {
 
     /// What the estimators of an arbitrator give.
     pub fn name_of_cost(&self, arbitrator: NodeIndex) -> &'static str {
-        if self.extensions.get(arbitrator as usize).is_some_and(|extension| extension.highest) {
+        if self.program().node(arbitrator).kind.ranking().is_some_and(|ranking| ranking.highest) {
             "score"
         } else {
             "cost"
         }
-    }
-
-    pub fn requires_command(&self, arbitrator: NodeIndex) -> bool {
-        self.extensions.get(arbitrator as usize).is_some_and(|extension| extension.require_command)
     }
 
     /// The slot of a key that the graph names, or else the scope in which a new key would live.
@@ -88,7 +76,7 @@ impl Compiled {
 }
 
 /// Ties a node of the program to the node of the document that it came from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Instance {
     pub id: Text,
     /// The id behind those of the subtree uses that lead to it: `use/inner`.
@@ -98,7 +86,7 @@ pub struct Instance {
 }
 
 /// A leaf's parameters, with the places where the blackboard is read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Param {
     Fixed(Value),
     Board(Slot),
@@ -106,7 +94,7 @@ pub enum Param {
     Map(Vec<(Text, Param)>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
     /// What the keys of its nodes start with: empty, or `use/`.
     pub prefix: Text,
@@ -114,13 +102,12 @@ pub struct Scope {
     /// The scope that holds every key not in `keys`.
     pub shares: Option<usize>,
     /// It does not share the keys that start with `_`.
-    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
     pub has_private_keys: bool,
     /// The graph file of its nodes, unless that is the main one.
     pub file: Option<Text>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SlotInfo {
     /// The key behind its scope's prefix. Constants of the program have none.
     pub name: Option<Text>,

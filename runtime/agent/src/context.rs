@@ -8,7 +8,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
 
-use arbitree_core::{Call, Effects, Heap, Moment, NodeIndex, Slot, WriteError, random};
+use arbitree_core::{Call, Effects, Moment, NodeIndex, Slot, WriteError, random};
 
 use crate::agent::Timeout;
 use crate::compiled::{Compiled, Instance, Param};
@@ -53,7 +53,7 @@ pub(crate) struct NotedQueries(pub(crate) Vec<NotedQuery>);
 #[derive(Clone, Default)]
 pub struct Context {
     pub(crate) compiled: Arc<Compiled>,
-    pub(crate) effects: Effects<Value, Stored, Heap>,
+    pub(crate) effects: Effects<Value, Stored>,
     /// At least the size of the blackboard. It is only counted anew when this passes the limit.
     pub(crate) board_bytes: usize,
     pub(crate) tick_bytes: usize,

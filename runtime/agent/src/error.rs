@@ -4,13 +4,10 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::value::Text;
 
 /// Whether a leaf failed by itself or was stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     Thrown,
     /// A limit on operations, depth or size. It trips alike in every run.
@@ -20,7 +17,7 @@ pub enum ErrorKind {
 }
 
 /// A line of a script.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     pub file: Text,
     pub line: Option<u32>,
@@ -33,7 +30,7 @@ impl fmt::Display for Place {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     kind: ErrorKind,
     message: String,
@@ -41,7 +38,7 @@ struct Details {
 }
 
 /// A leaf's error. It costs that leaf's option the tick, and nothing more.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LeafError(Box<Details>);
 
 impl LeafError {
@@ -60,9 +57,7 @@ impl LeafError {
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
-}
 
-impl LeafError {
     pub fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
         self

@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 use core::ops::Range;
 
-use arbitree_core::{Call, Effects, Failed, Heap, Leaves, Next, NodeIndex, Status};
+use arbitree_core::{Call, Effects, Failed, Leaves, Next, NodeIndex, Status};
 
 use crate::context::Context;
 use crate::leaf::Leaf;
@@ -29,10 +29,9 @@ impl<'a> Host<'a> {
 impl Leaves for Host<'_> {
     type Command = Value;
     type Value = Stored;
-    type Storage = Heap;
 
     #[inline(always)]
-    fn effects(&mut self) -> &mut Effects<Value, Stored, Heap> {
+    fn effects(&mut self) -> &mut Effects<Value, Stored> {
         &mut self.ctx.effects
     }
 

@@ -11,7 +11,6 @@
 extern crate alloc;
 
 mod agent;
-pub mod bundle;
 mod compiled;
 mod context;
 mod dispatch;
@@ -30,10 +29,11 @@ mod reload;
 mod report;
 mod results;
 pub mod script;
-mod soundness;
 mod stored;
 pub mod stub;
 pub mod syntax;
+#[cfg(feature = "std")]
+pub mod threads;
 mod trace;
 pub mod types;
 pub mod typing;

@@ -190,7 +190,9 @@ fn judge(
             Some("none of its options passed".into())
         }
         OptionOutcome::Failed => report.reason.take().or_else(|| Some("the tree failed".into())),
-        OptionOutcome::Rejected if report.silent && compiled.requires_command(arbitrator) => {
+        OptionOutcome::Rejected
+            if report.silent && compiled.program().node(arbitrator).kind.requires_command() =>
+        {
             Some(format!("no command, and {} requires one", compiled.instances[arbitrator as usize].id))
         }
         OptionOutcome::Waived | OptionOutcome::Rejected | OptionOutcome::Error => {

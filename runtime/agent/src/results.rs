@@ -134,7 +134,7 @@ impl ResultLog {
             // These end by all their children together, of which some may have ended ticks ago.
             let counts_earlier = match kind {
                 Kind::Fallback => status == Status::Failure,
-                Kind::Sequence | Kind::SequenceWithMemory => status == Status::Success,
+                Kind::Sequence | Kind::SequenceWithMemory { .. } => status == Status::Success,
                 Kind::Parallel { .. } | Kind::ParallelAll { .. } => true,
                 _ => false,
             };

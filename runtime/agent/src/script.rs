@@ -8,7 +8,6 @@ use alloc::vec::Vec;
 
 use arbitree_core::{Call, random};
 
-use super::bundle::Bytecode;
 use super::typing::{Candidate, Checkable, Setting};
 use crate::error::LeafError;
 use crate::leaf::Leaf;
@@ -207,4 +206,16 @@ pub fn join_path(folder: &str, path: &str) -> String {
 /// The folder of a path that [`join_path`] gave.
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// One file of a script, compiled for a bundle.
+#[derive(Clone)]
+pub struct Bytecode {
+    pub path: Text,
+    pub code: Vec<u8>,
+    /// The file that each of its imports stands for.
+    pub imports: alloc::collections::BTreeMap<String, Text>,
+    /// The line of each function of a leaf that it has, by [`Call`].
+    pub lines: [Option<u32>; Call::ALL.len()],
+    pub uses_this: bool,
 }

@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use arbitree_core::{Next, Status};
-use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::leaf::{Leaf, LeafResult, Ruling};
@@ -12,7 +11,7 @@ use crate::value::{Text, Value};
 /// Times that differ by less than this many seconds are the same, as sums of ticks are not exact.
 pub const SLACK: f64 = 1e-4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Duration {
     Seconds(f64),
     Ticks(u32),
@@ -20,7 +19,7 @@ pub enum Duration {
 
 /// An action gives its next result each time that it has run. Other leaves are only asked, and cannot count,
 /// so each of their results holds for a stretch of the run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Stub {
     /// The last one repeats.
     pub results: Vec<Status>,

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use core::mem;
 
 use arbitree_core::{Call, Event, Leaves, NodeIndex, Tracer, Verdict};
-use serde::{Deserialize, Serialize};
 
 use crate::error::LeafError;
 use crate::host::Host;
@@ -14,8 +13,7 @@ use crate::lists::push;
 use crate::value::{Text, Value};
 
 /// One step of a trace, and the node that it is about.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub node: NodeIndex,
     pub step: Step,
@@ -28,8 +26,7 @@ impl Entry {
 }
 
 /// An [`Event`] of the engine, or one with the details that the engine does not hold.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Event(Event),
     /// The node was running, or had control, when the tick began.

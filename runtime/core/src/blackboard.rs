@@ -3,7 +3,7 @@
 use core::mem;
 use core::ops::Range;
 
-use crate::storage::{Full, List, Storage};
+use crate::list::{Full, List};
 
 /// The place of a value on the blackboard. Keys and scopes are resolved to slots on compiling.
 pub type Slot = u32;
@@ -42,18 +42,18 @@ struct Write<V> {
 
 /// One agent's blackboard, all scopes together.
 #[derive(Clone)]
-pub struct Blackboard<V: Clone, S: Storage> {
-    cells: S::List<Cell<V>>,
-    log: S::List<Write<V>>,
+pub struct Blackboard<V: Clone> {
+    cells: List<Cell<V>>,
+    log: List<Write<V>>,
 }
 
-impl<V: Clone, S: Storage> Default for Blackboard<V, S> {
+impl<V: Clone> Default for Blackboard<V> {
     fn default() -> Self {
         Self { cells: Default::default(), log: Default::default() }
     }
 }
 
-impl<V: BoardValue, S: Storage> Blackboard<V, S> {
+impl<V: BoardValue> Blackboard<V> {
     /// Adds a slot. A `typed` one only ever takes values of the type of `first`.
     pub fn declare(&mut self, first: V, typed: bool) -> Result<Slot, Full> {
         let slot = self.cells.len() as Slot;

@@ -1,23 +1,23 @@
 //! The commands of one tick.
 
-use crate::storage::{Full, List, Storage};
+use crate::list::{Full, List};
 
 /// What the graph asks of the world in this tick, in order.
 #[derive(Clone)]
-pub struct Commands<C: Clone, S: Storage> {
-    list: S::List<C>,
+pub struct Commands<C: Clone> {
+    list: List<C>,
     /// How many commands at the front came from a halt. Marks count from behind them, so that
     /// a halt does not move the marks that options hold.
     parting: usize,
 }
 
-impl<C: Clone, S: Storage> Default for Commands<C, S> {
+impl<C: Clone> Default for Commands<C> {
     fn default() -> Self {
         Self { list: Default::default(), parting: 0 }
     }
 }
 
-impl<C: Clone, S: Storage> Commands<C, S> {
+impl<C: Clone> Commands<C> {
     #[inline(always)]
     pub fn emit(&mut self, command: C) -> Result<(), Full> {
         self.list.try_push(command)

@@ -6,7 +6,6 @@ use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
 use crate::program::NodeIndex;
 use crate::state::Status;
-use crate::storage::Storage;
 
 /// A leaf's call went wrong. The host keeps the details, in whatever form it can afford.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +13,6 @@ pub struct Failed;
 
 /// Which function of a leaf is meant. The numbers go into random draws and never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Call {
     Applicable = 0,
     Committed = 1,
@@ -80,12 +78,12 @@ pub enum Next {
 
 /// All that leaves can change in a tick, apart from their own state.
 #[derive(Clone)]
-pub struct Effects<C: Clone, V: Clone, S: Storage> {
-    pub commands: Commands<C, S>,
-    pub board: Blackboard<V, S>,
+pub struct Effects<C: Clone, V: Clone> {
+    pub commands: Commands<C>,
+    pub board: Blackboard<V>,
 }
 
-impl<C: Clone, V: Clone, S: Storage> Default for Effects<C, V, S> {
+impl<C: Clone, V: Clone> Default for Effects<C, V> {
     fn default() -> Self {
         Self { commands: Commands::default(), board: Blackboard::default() }
     }
@@ -97,9 +95,8 @@ impl<C: Clone, V: Clone, S: Storage> Default for Effects<C, V, S> {
 pub trait Leaves {
     type Command: Clone;
     type Value: BoardValue;
-    type Storage: Storage;
 
-    fn effects(&mut self) -> &mut Effects<Self::Command, Self::Value, Self::Storage>;
+    fn effects(&mut self) -> &mut Effects<Self::Command, Self::Value>;
 
     fn applicable(&mut self, node: NodeIndex) -> Result<bool, Failed>;
     fn committed(&mut self, node: NodeIndex) -> Result<bool, Failed>;

@@ -1,4 +1,4 @@
-//! The tick engine of Arbitree: arbitrators and behavior trees, without `std` and without a heap.
+//! The tick engine of Arbitree: arbitrators and behavior trees, without `std`.
 //!
 //! An [`Engine`] walks a flat, immutable [`Program`]. All that changes lives with the caller: one
 //! [`NodeState`] for each node, and the [`Effects`] that the [`Leaves`] write to. A [`Tracer`] hears
@@ -6,30 +6,25 @@
 
 #![no_std]
 
-#[cfg(feature = "alloc")]
 extern crate alloc;
 
 mod blackboard;
 mod commands;
 mod engine;
-mod extension;
 mod leaves;
+mod list;
 mod plan;
 mod program;
 pub mod random;
 mod state;
-mod storage;
 mod trace;
 
 pub use blackboard::{Blackboard, BoardValue, Slot, WriteError};
 pub use commands::Commands;
 pub use engine::{Engine, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
-pub use extension::Extension;
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
+pub use list::Full;
 pub use plan::Plan;
-pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Setting, Span};
-pub use state::{Moment, NodeState, StateParts, Status};
-#[cfg(feature = "alloc")]
-pub use storage::Heap;
-pub use storage::{Fixed, Full, List, Storage};
+pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Ranking, Setting, Span};
+pub use state::{Moment, NodeState, StateVariable, Status};
 pub use trace::{Event, Loss, OptionOutcome, Tracer, Untraced, Verdict};

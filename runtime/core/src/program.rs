@@ -56,7 +56,6 @@ impl<'a> Program<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Node {
     pub kind: Kind,
     pub mode: Mode,
@@ -72,7 +71,6 @@ pub struct Node {
 
 /// A range of [`Program::links`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -80,14 +78,12 @@ pub struct Span {
 
 /// A number that is fixed, or read from the blackboard at use.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Setting {
     Fixed(f64),
     Board(Slot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct OptionSettings {
     pub interruptible: bool,
     pub last_resort: bool,
@@ -97,17 +93,25 @@ pub struct OptionSettings {
     pub estimator: Option<NodeIndex>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+/// How an arbitrator orders its options.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Policy {
     Priority,
-    Cost,
+    Cost(Ranking),
     Random,
+}
+
+/// How a cost arbitrator compares the values of its estimators.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ranking {
+    /// The highest value wins, and not the lowest.
+    pub highest: bool,
+    /// The last winner counts as better by this much.
+    pub margin: f64,
 }
 
 /// Whether a node runs by its rule, is switched off, or is made to misbehave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Mode {
     Normal,
     Disabled,
@@ -119,11 +123,12 @@ pub enum Mode {
 
 /// A node's rule. In counts, a negative number means "no limit" or "all".
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Kind {
     Arbitrator {
         policy: Policy,
         verifiers: Span,
+        /// An option that proposes no command is rejected.
+        require_command: bool,
     },
     Behavior,
     Verifier,
@@ -132,7 +137,10 @@ pub enum Kind {
     Fallback,
     ReactiveSequence,
     ReactiveFallback,
-    SequenceWithMemory,
+    SequenceWithMemory {
+        /// It goes on to the next child in the same tick.
+        at_once: bool,
+    },
     Parallel {
         successes: Setting,
         failures: Setting,
@@ -185,4 +193,15 @@ pub enum Kind {
     },
     Success,
     Failure,
+}
+
+impl Kind {
+    #[inline]
+    pub fn requires_command(&self) -> bool {
+        matches!(self, Self::Arbitrator { require_command: true, .. })
+    }
+
+    pub fn ranking(&self) -> Option<Ranking> {
+        if let Self::Arbitrator { policy: Policy::Cost(ranking), .. } = self { Some(*ranking) } else { None }
+    }
 }

@@ -4,7 +4,6 @@ use crate::program::{Kind, NodeIndex};
 
 /// What a node of a behavior tree returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Status {
     Success,
     Failure,
@@ -62,57 +61,92 @@ pub struct Moment {
 /// One node's share of the run state. The default is the state before the first tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NodeState {
-    pub(crate) running: bool,
-    pub(crate) in_control: bool,
+    pub running: bool,
+    pub in_control: bool,
     /// A fact that the node's rule must keep: a child ran, an earlier child failed, a delay is over.
-    pub(crate) latch: bool,
+    pub latch: bool,
     /// Set by a `random` parent: not asked yet.
     pub(crate) candidate: bool,
     /// Set by a `random` parent: the bits of a sum of its candidates' weights.
     pub(crate) weight_sum: u64,
     /// Set by a `parallel` parent: how this child ended.
-    pub(crate) ended: Option<Status>,
+    pub ended: Option<Status>,
     /// The answer that `stamp` dates.
     pub(crate) applicable: bool,
     /// The child to resume or the option in control. The root is nobody's child, so 0 is "none".
-    pub(crate) cursor: NodeIndex,
+    pub cursor: NodeIndex,
     /// Attempts so far.
-    pub(crate) count: u32,
+    pub count: u32,
     /// When the node started, in its rule's unit; for an arbitrator, behavior or condition, the
     /// round of questions in which it last answered.
-    pub(crate) stamp: u64,
-    /// The low bits of the tick in which an action started or a behavior gained control.
-    pub(crate) started: u32,
-}
-
-/// What a [`NodeState`] holds between ticks, for taking up a run that has happened on a device.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct StateParts {
-    pub is_running: bool,
-    pub has_control: bool,
-    pub latch: bool,
-    pub ended: Option<Status>,
-    pub cursor: NodeIndex,
-    pub count: u32,
     pub stamp: u64,
+    /// The low bits of the tick in which an action started or a behavior gained control.
     pub started: u32,
 }
 
-impl From<StateParts> for NodeState {
-    fn from(
-        StateParts { is_running, has_control, latch, ended, cursor, count, stamp, started }: StateParts,
-    ) -> Self {
-        Self {
-            running: is_running,
-            in_control: has_control,
-            latch,
-            ended,
-            cursor,
-            count,
-            stamp,
-            started,
-            ..Self::default()
+/// Something that a node remembers from tick to tick. Exports and proofs keep each as a variable of its own, and the
+/// engine packs them into a [`NodeState`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StateVariable {
+    /// Whether the node returned `running` when it was last ticked.
+    Running,
+    /// Whether the behavior has control.
+    Control,
+    /// The arbitrator's option in control.
+    Holder,
+    /// The tick in which the leaf started.
+    Started,
+    /// The position of the child to resume.
+    Cursor,
+    /// What the first child of an `if_then_else` returned.
+    Test,
+    /// What the last child that finished has returned.
+    Result,
+    /// Whether any child of a sequence with memory has succeeded.
+    AnySucceeded,
+    /// How many children of a parallel node have succeeded.
+    Successes,
+    /// How many children of a parallel node have failed.
+    Failures,
+    /// For each child of a parallel node, whether it has finished.
+    Ended,
+    /// How often a `retry` or `repeat` has run its child.
+    Attempts,
+    /// When the node's clock started, in microseconds.
+    Since,
+    /// Whether a delay has passed.
+    Over,
+    /// Whether a cooldown is counting.
+    Cooling,
+    /// A script's own state.
+    This,
+}
+
+impl StateVariable {
+    /// Its name in exported code. A device streams its variables in the order of these names.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Control => "control",
+            Self::Holder => "holder",
+            Self::Started => "started",
+            Self::Cursor => "cursor",
+            Self::Test => "test",
+            Self::Result => "result",
+            Self::AnySucceeded | Self::Successes => "succeeded",
+            Self::Failures => "failed",
+            Self::Ended => "ended",
+            Self::Attempts => "attempts",
+            Self::Since => "since",
+            Self::Over => "over",
+            Self::Cooling => "cooling",
+            Self::This => "this",
         }
+    }
+
+    /// Whether it says that its node is active.
+    pub fn is_activity(self) -> bool {
+        matches!(self, Self::Running | Self::Control)
     }
 }
 

@@ -37,7 +37,6 @@ impl<L> Tracer<L> for Untraced {
 
 /// One step of a tick. `needed` is false for what was asked only to explain the tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Event {
     Applicable {
         answer: bool,
@@ -97,7 +96,6 @@ pub enum Event {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Verdict {
     Passed,
     Rejected,
@@ -106,7 +104,6 @@ pub enum Verdict {
 
 /// How asking an option came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum OptionOutcome {
     Passed,
     /// A last resort passed although its arbitrator's verifier objected.
@@ -134,7 +131,6 @@ impl OptionOutcome {
 
 /// Why a node lost control.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Loss {
     NotCommitted,
     /// It was asked and did not pass.

@@ -1,7 +1,7 @@
 //! Why a node ran, or did not, in plain words.
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
-use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program};
+use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program, Ranking};
 use arbitree_graph::display::number;
 
 /// How much of a tick some reports hold.
@@ -28,10 +28,9 @@ pub fn why(
     sentences.extend(tick.choice(node));
     sentences.extend(tick.aftermath(node));
     let report = tick.report(node);
-    sentences.extend(
-        (report.has_failed && report.status != Some(Status::Failure))
-            .then(|| "It had failed earlier in this tick, and was started again".into()),
-    );
+    if report.has_failed && report.status != Some(Status::Failure) {
+        sentences.push("It had failed earlier in this tick, and was started again".into());
+    }
     sentences.extend(tick.report(node).seconds_left.map(|left| format!("Time left: {} s", number(left))));
     if sentences.is_empty() {
         sentences.push("Nothing is reported of it".into());
@@ -176,11 +175,7 @@ impl Tick<'_> {
         let cost = |option: NodeIndex| self.report(option).cost.map(number).unwrap_or_default();
         let (winner, kept) = self.report(arbitrator).decision.unwrap_or_default();
         let word = self.compiled.name_of_cost(arbitrator);
-        let (highest, margin) = self
-            .compiled
-            .extensions
-            .get(arbitrator as usize)
-            .map_or((false, 0.0), |it| (it.highest, it.margin));
+        let Ranking { highest, margin } = self.program.node(arbitrator).kind.ranking().unwrap_or_default();
         let margin = match winner.filter(|&winner| margin > 0.0 && self.report(winner).was_busy) {
             Some(_) => format!(", and a rival must win by {}", number(margin)),
             None => String::new(),
@@ -223,7 +218,7 @@ impl Tick<'_> {
             None if !out.is_empty() => format!("Has control, because {} did not pass", out.join(" and ")),
             None => match self.policy(arbitrator) {
                 Some(Policy::Random) => "Has control: it was drawn, and passed".into(),
-                Some(Policy::Cost) => "Has control: it is the only candidate".into(),
+                Some(Policy::Cost(_)) => "Has control: it is the only candidate".into(),
                 _ if report.applicable == Some(false) => {
                     "Has control: it is still committed, and nothing before it is applicable".into()
                 }

@@ -174,7 +174,9 @@ impl History {
         if self.last() >= self.inputs.known {
             self.inputs.known = self.last() + 1;
             let timeouts = timeouts_of(&self.head.run);
-            self.inputs.timeouts.extend((!timeouts.is_empty()).then(|| (self.head.tick(), timeouts)));
+            if !timeouts.is_empty() {
+                self.inputs.timeouts.insert(self.head.tick(), timeouts);
+            }
         }
     }
 

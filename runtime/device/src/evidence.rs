@@ -63,7 +63,9 @@ pub fn recorded_run(
         let mut answers = Vec::new();
         for (query, arguments, result) in asker.tick_noting_queries(seen.clone(), clock) {
             let answer = Answer { query, arguments, result };
-            answers.extend((!answers.contains(&answer)).then_some(answer));
+            if !answers.contains(&answer) {
+                answers.push(answer);
+            }
         }
         let observation = setup.interface().plain(&*seen);
         drop(seen);

@@ -121,7 +121,9 @@ impl Repeater {
             Some(true) => (agent.trace().to_vec(), agent.board(), agent.memories().to_vec()),
             _ => (steps::trace_of(agent.compiled(), &tick), board_before.clone(), memories_before.clone()),
         };
-        trace.extend((agrees == Some(false)).then(|| Entry::new(0, Step::Note(DIFFERS.into()))));
+        if agrees == Some(false) {
+            trace.push(Entry::new(0, Step::Note(DIFFERS.into())));
+        }
         summary.ticks = tick.tick;
         if agrees == Some(true) {
             summary.note_incidents(tick.tick, &agent);

@@ -1,53 +1,58 @@
 //! The engine's state from what an export remembers.
 
 use arbitree_agent::{NodeIndex, Status, Value};
-use arbitree_core::{Kind, NodeState, Program, StateParts};
+use arbitree_core::{Kind, NodeState, Program, StateVariable};
 use arbitree_exchange::stream::status_of;
 
 /// Returns each node's state and its `this`. An export leaves out what never matters, which stays at its default.
 pub(crate) fn restored(
     program: Program<'_>,
-    state: &[(NodeIndex, &'static str, Value)],
+    state: &[(NodeIndex, StateVariable, Value)],
 ) -> (Vec<NodeState>, Vec<Value>) {
     let count = program.nodes.len();
-    let (mut parts, mut memories) = (vec![StateParts::default(); count], vec![Value::Unit; count]);
-    for (node, word, value) in state {
+    let (mut states, mut memories) = (vec![NodeState::default(); count], vec![Value::Unit; count]);
+    for (node, variable, value) in state {
         let (flag, number) = (value.as_bool() == Some(true), value.as_int().unwrap_or(0));
         let (own, is_finished) =
-            (&mut parts[*node as usize], status_of(number).is_some_and(Status::is_finished));
+            (&mut states[*node as usize], status_of(number).is_some_and(Status::is_finished));
         let child = |place: i64| program.children(*node).nth(place as usize).unwrap_or(0);
-        match *word {
-            "this" => memories[*node as usize] = value.clone(),
-            "running" => own.is_running = flag,
-            "control" => own.has_control = flag,
-            "holder" => {
+        match variable {
+            StateVariable::This => memories[*node as usize] = value.clone(),
+            StateVariable::Running => own.running = flag,
+            StateVariable::Control => own.in_control = flag,
+            StateVariable::Holder => {
                 own.cursor = program.children(*node).find(|child| i64::from(*child) == number).unwrap_or(0)
             }
-            "cursor" => own.cursor = child(number),
-            "test" if is_finished => {
-                own.cursor = child(if status_of(number) == Some(Status::Success) { 1 } else { 2 })
+            StateVariable::Cursor => own.cursor = child(number),
+            StateVariable::Test => {
+                let branch = if status_of(number) == Some(Status::Success) { 1 } else { 2 };
+                if is_finished {
+                    own.cursor = child(branch);
+                }
             }
-            "result" => {
+            StateVariable::Result => {
                 (own.latch, own.count) = (is_finished, u32::from(status_of(number) == Some(Status::Success)))
             }
-            "over" | "cooling" => own.latch = flag,
-            "succeeded" if value.as_bool().is_some() => own.latch = flag,
-            "attempts" => own.count = number as u32,
-            "since" => own.stamp = number as u64,
-            "started" => own.started = number as u32,
+            StateVariable::Over | StateVariable::Cooling | StateVariable::AnySucceeded => own.latch = flag,
+            StateVariable::Attempts => own.count = number as u32,
+            StateVariable::Since => own.stamp = number as u64,
+            StateVariable::Started => own.started = number as u32,
             // Only the number of successes matters, and not which children had them.
-            "ended" => {
-                let counted = state.iter().find(|(other, word, _)| other == node && *word == "succeeded");
+            StateVariable::Ended => {
+                let counted = state
+                    .iter()
+                    .find(|(other, variable, _)| other == node && *variable == StateVariable::Successes);
                 let successes = counted.and_then(|(.., count)| count.as_int()).unwrap_or(0);
                 let ended = program
                     .children(*node)
                     .zip(value.as_list().unwrap_or_default())
                     .filter(|(_, flag)| **flag == true.into());
                 for (place, (child, _)) in (0..).zip(ended) {
-                    parts[child as usize].ended = Some(Status::from_success(place < successes));
+                    states[child as usize].ended = Some(Status::from_success(place < successes));
                 }
             }
-            _ => {}
+            // The engine counts these from how each child has ended.
+            StateVariable::Successes | StateVariable::Failures => {}
         }
     }
     // An export halts whichever other child runs, and the engine remembers which that is.
@@ -57,9 +62,8 @@ pub(crate) fn restored(
             Kind::WhileDoElse => 1,
             _ => continue,
         };
-        let running =
-            program.children(node).skip(first_branch).find(|child| parts[*child as usize].is_running);
-        parts[node as usize].cursor = running.unwrap_or(0);
+        let running = program.children(node).skip(first_branch).find(|child| states[*child as usize].running);
+        states[node as usize].cursor = running.unwrap_or(0);
     }
-    (parts.into_iter().map(NodeState::from).collect(), memories)
+    (states, memories)
 }

@@ -28,7 +28,9 @@ fn arguments(text: &str) -> Vec<String> {
             _ => {
                 depth = (depth + usize::from("([{".contains(letter)))
                     .saturating_sub(usize::from(")]}".contains(letter)));
-                last.extend((had_space && is_in_name(letter) && last.ends_with(is_in_name)).then_some(' '));
+                if had_space && is_in_name(letter) && last.ends_with(is_in_name) {
+                    last.push(' ');
+                }
                 last.push(letter);
             }
         }

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use arbitree_agent::Query;
-use arbitree_agent::bundle::{Bundle, LeafSource};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
 use arbitree_graph::{Logic, Project, Reader};
+use arbitree_stored::bundle::{Bundle, LeafSource};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::options::Options;
@@ -25,9 +25,7 @@ pub fn bundle(
     let mut leaves = Vec::new();
     for ((source, instance), live) in plan.sources.iter().zip(&plan.compiled.instances).zip(live_nodes(&plan))
     {
-        let stub = source.node.stub();
-        let mut leaf =
-            if stub.is_plain() { LeafSource::Stub(stub.result(0)) } else { LeafSource::SetUpStub(stub) };
+        let mut leaf = LeafSource::Stub(source.node.stub());
         if let Logic::Native(name) = &source.node.logic
             && live
         {
@@ -47,7 +45,7 @@ pub fn bundle(
 
     let calls = queries.iter().filter_map(|query| Some((query.name.into(), query.arguments?.len())));
     let bundle = Bundle {
-        version: arbitree_agent::bundle::VERSION,
+        version: arbitree_stored::bundle::VERSION,
         program: (*plan.compiled).clone(),
         leaves,
         scripts: scripts.into_values().collect(),

@@ -35,7 +35,9 @@ pub fn uncompiled_leaves(project: &Project, language: &dyn ScriptLanguage) -> Re
         let (_, scripts) =
             Interface::of(project, language, &Options { scripts: true, role, ..Options::default() })?;
         for refusal in scripts.into_iter().flat_map(|scripts| scripts.refusals) {
-            refusals.extend((!refusals.contains(&refusal)).then_some(refusal));
+            if !refusals.contains(&refusal) {
+                refusals.push(refusal);
+            }
         }
     }
     Ok(refusals)
@@ -134,7 +136,9 @@ fn keep_used_definitions(interface: &Interface, module: &mut Module) {
     scripts.data = scripts.data_within(types.iter().chain(scripts.exchanged()));
     scripts.aliases.retain(|(_, holds)| !matches!(holds, Type::Data(data) if !scripts.data.contains(data)));
     // Neither language has an enum without variants that can be made.
-    choices.extend((choices.is_empty() && scripts.choices.is_empty()).then(|| "none".into()));
+    if choices.is_empty() && scripts.choices.is_empty() {
+        choices.push("none".into());
+    }
     scripts.choices.extend(choices.into_iter().map(|choice| (choice, String::new())));
     // Rust's variants have no underscores, and `Self` and `ALL` are taken.
     let mut taken = HashSet::from(["self".to_owned()]);

@@ -1,10 +1,10 @@
 //! The file of a recording, which grows while its program runs. Only one program at a time may write it.
 
 use std::fs::{File, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::saving::{Replaces, SaveError, behind_links};
+use crate::saving::{Replaces, SaveError, behind_links, standard_stream};
 
 /// What becomes of an earlier recording at the same path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,30 +14,54 @@ pub enum Earlier {
     Kept,
 }
 
-/// An empty file that no other recorder can take until it is closed, and where the earlier one now is.
+/// A file that no other recorder can take until this is dropped.
+#[derive(Debug)]
+pub struct LiveFile(File);
+
+impl Write for LiveFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl Drop for LiveFile {
+    fn drop(&mut self) {
+        // A child process may hold a copy of the file, which closing alone would leave locked.
+        let _ = self.0.unlock();
+    }
+}
+
+/// Returns an empty file, and where the earlier one now is.
 pub fn create(
     path: &Path,
     replaces: &Replaces,
     earlier: Earlier,
-) -> Result<(File, Option<PathBuf>), SaveError> {
+) -> Result<(LiveFile, Option<PathBuf>), SaveError> {
     replaces.check(path)?;
     create_checked(path, earlier).map_err(|cause| SaveError::unwritable(path, cause))
 }
 
-fn create_checked(path: &Path, earlier: Earlier) -> io::Result<(File, Option<PathBuf>)> {
+fn create_checked(path: &Path, earlier: Earlier) -> io::Result<(LiveFile, Option<PathBuf>)> {
+    if let Some(stream) = standard_stream(path) {
+        return Ok((LiveFile(stream), None));
+    }
     match path.metadata() {
-        Ok(found) if !found.is_file() => return Ok((File::create(path)?, None)),
+        Ok(found) if !found.is_file() => return Ok((LiveFile(File::create(path)?), None)),
         Ok(found) if found.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
         _ => {}
     }
     let path = behind_links(path);
-    let file = open_alone(&path)?;
-    if earlier == Earlier::Replaced || file.metadata()?.len() == 0 {
-        return file.set_len(0).map(|()| (file, None));
+    let file = LiveFile(open_alone(&path)?);
+    if earlier == Earlier::Replaced || file.0.metadata()?.len() == 0 {
+        return file.0.set_len(0).map(|()| (file, None));
     }
     let moved = free_path(&path, 1);
     std::fs::rename(&path, &moved)?;
-    Ok((open_alone(&path)?, Some(moved)))
+    Ok((LiveFile(open_alone(&path)?), Some(moved)))
 }
 
 /// The first of `NAME.first.EXTENSION` and the later numbers that no file has.

@@ -49,7 +49,9 @@ impl Replaces {
 
     fn conflict(&self, path: &Path) -> Option<Conflict> {
         const CHANGED: &str = "has changed on disk since it was read";
-        if !path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+        if !path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+            || standard_stream(path).is_some()
+        {
             return None;
         }
         let (may_replace, cause) = match self {
@@ -168,7 +170,9 @@ impl Save {
         for (change, staged) in self.changes.iter().zip(staged) {
             let done = match staged {
                 Staged::Rename(file, target) => file.persist(target).map_err(io::Error::from),
-                Staged::Stream(content) => std::fs::write(&change.path, content),
+                Staged::Stream(content) => standard_stream(&change.path)
+                    .map_or_else(|| File::create(&change.path), Ok)
+                    .and_then(|mut stream| stream.write_all(content)),
                 Staged::Remove => std::fs::remove_file(&change.path),
             };
             if let Err(cause) = done {
@@ -187,6 +191,9 @@ impl Save {
 
 impl Change {
     fn is_done(&self) -> bool {
+        if standard_stream(&self.path).is_some() {
+            return self.content.is_none();
+        }
         let Some(content) = &self.content else { return !self.path.is_file() };
         self.path.metadata().is_ok_and(|found| found.is_file() && found.len() == content.len() as u64)
             && std::fs::read(&self.path).is_ok_and(|found| found == *content)
@@ -202,7 +209,7 @@ impl Change {
             _ => {}
         }
         let Some(content) = &self.content else { return Ok(Staged::Remove) };
-        if found.as_ref().is_some_and(|found| !found.is_file()) {
+        if found.as_ref().is_some_and(|found| !found.is_file()) || standard_stream(&self.path).is_some() {
             return Ok(Staged::Stream(content));
         }
         let is_read_again = self.path.extension().is_some_and(|extension| extension == "json");
@@ -222,6 +229,30 @@ impl Change {
         file.as_file().sync_all()?;
         Ok(Staged::Rename(file.into_temp_path(), target))
     }
+}
+
+/// Whether the path is a name of this program's standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    cfg!(unix) && ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path)
+}
+
+/// The shell may have sent a standard stream to a file, which opening it anew would replace.
+#[cfg(unix)]
+pub(crate) fn standard_stream(path: &Path) -> Option<File> {
+    use std::os::fd::AsFd;
+    let stream = if is_standard_output(path) {
+        io::stdout().as_fd().try_clone_to_owned()
+    } else if ["/dev/stderr", "/dev/fd/2", "/proc/self/fd/2"].map(Path::new).contains(&path) {
+        io::stderr().as_fd().try_clone_to_owned()
+    } else {
+        return None;
+    };
+    stream.ok().map(File::from)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn standard_stream(_: &Path) -> Option<File> {
+    None
 }
 
 /// Through a link, it is the linked file that is replaced, or made.

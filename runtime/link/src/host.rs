@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +12,7 @@ use arbitree_agent::script::Watch;
 use arbitree_agent::{Agent, Observation, Status, Text, Value};
 use arbitree_debugger::{Before, Frame};
 use arbitree_graph::display::escape_controls;
+use arbitree_graph::live_file::LiveFile;
 use arbitree_graph::{Json, Project, to_json, to_value};
 use arbitree_run::output::trace_lines;
 use arbitree_run::{
@@ -113,11 +113,19 @@ pub struct Host {
     server: Option<Server>,
     /// The editor has let the next tick go ahead.
     turn: Option<Turn>,
-    host_recording: Option<HostRecordingWriter<File>>,
+    host_recording: Option<HostRecordingWriter<LiveFile>>,
     sets: Vec<(usize, Text, Value)>,
     is_reloaded: bool,
     /// The latest tick of each agent as `run --trace` prints it, if that is wanted.
     traces: Option<Vec<Json>>,
+    /// The id of the process that the recording, the server and the watch belong to.
+    process: u32,
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.let_go_after_fork();
+    }
 }
 
 impl Host {
@@ -147,6 +155,7 @@ impl Host {
             sets: Vec::new(),
             is_reloaded: false,
             traces: None,
+            process: std::process::id(),
             // The program may change its working folder later.
             path: std::path::absolute(path).map_err(|error| HostError(error.to_string()))?,
             watched: prepared.paths,
@@ -213,6 +222,15 @@ impl Host {
         }
     }
 
+    /// A forked process shares its parent's files and sockets. Writing or closing them would spoil them for the parent.
+    fn let_go_after_fork(&mut self) {
+        if std::mem::replace(&mut self.process, std::process::id()) != self.process {
+            std::mem::forget((self.host_recording.take(), self.server.take(), self.watch.take()));
+            let cause = "a forked process does not record, serve or reload; open the host after the fork";
+            self.trouble.add_lasting(Some(cause.into()));
+        }
+    }
+
     fn traces_all(&self) -> bool {
         self.host_recording.is_some() || self.traces.is_some()
     }
@@ -250,6 +268,7 @@ impl Host {
 
     /// Reads the files again. Those with errors stay as they were, and [`trouble`](Self::trouble) tells.
     pub fn reload(&mut self) {
+        self.let_go_after_fork();
         // Watching before and after the reading misses no change between the two.
         self.watch_files();
         match Project::open(&self.path) {
@@ -343,6 +362,9 @@ impl Host {
 impl Host {
     /// Waits while an editor has the host paused, but no longer than `limit`. After true, the next tick does not wait.
     pub fn wait_for_turn(&mut self, limit: Duration) -> bool {
+        if self.host_recording.is_some() || self.server.as_ref().is_some_and(Server::is_attached) {
+            self.let_go_after_fork();
+        }
         let Some(server) = self.server.as_ref().filter(|_| self.turn.is_none()) else { return true };
         self.turn = server.next_turn(limit);
         self.turn.is_some()

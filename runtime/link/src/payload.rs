@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use arbitree_agent::{BoardEntry, Entry, Step, Text, Value, reports};
+use arbitree_agent::{Entry, Step, Text, Value, reports};
 use arbitree_core::{Event, Loss};
 use arbitree_debugger::{AgentMark, Frame};
 use arbitree_graph::{Folder, OpenError, Project};
 use arbitree_run::fault::{active_at, inject};
 use arbitree_run::{Drawing, Fault, FirstIds, Point, Refusal, Setup, Summary, plan_of};
+use arbitree_stored::{converted, trace};
 use serde::{Deserialize, Serialize};
 
 /// Later ticks would not be exact on the timeline, which counts in `f64`.
@@ -54,12 +55,12 @@ pub(crate) struct Tick {
 pub(crate) struct AgentTick {
     pub(crate) tick: u64,
     pub(crate) agent: usize,
-    trace: Vec<Entry>,
+    trace: Vec<trace::Entry>,
     pub(crate) commands: Vec<Value>,
     commander: Option<Text>,
     pub(crate) observation: Value,
-    board_before: Vec<BoardEntry>,
-    board: Vec<BoardEntry>,
+    board_before: Vec<trace::BoardEntry>,
+    board: Vec<trace::BoardEntry>,
     memories_before: Vec<Value>,
     memories: Vec<Value>,
     drawing: Drawing,
@@ -83,12 +84,12 @@ impl From<Frame> for AgentTick {
         Self {
             tick: frame.tick,
             agent: frame.agent,
-            trace: frame.trace,
+            trace: converted(frame.trace),
             commands: frame.commands,
             commander: frame.commander,
             observation: frame.observation,
-            board_before: frame.board_before,
-            board: frame.board,
+            board_before: converted(frame.board_before),
+            board: converted(frame.board),
             memories_before: frame.memories_before,
             memories: frame.memories,
             drawing: frame.drawing,
@@ -149,15 +150,16 @@ impl Tick {
         let role = markers.get(sent.agent).and_then(|marker| marker.role.as_deref());
         let compiled =
             inject(&setup.plans[plan_of(setup, role)].compiled, &active_at(&sent.faults, sent.tick));
+        let trace: Vec<Entry> = converted(sent.trace);
         let is_node = |node: u32| (node as usize) < compiled.nodes.len();
         let fits = |entry: &Entry| is_node(entry.node) && other_node(&entry.step).is_none_or(is_node);
-        if sent.tick > LAST_TICK || !sent.trace.iter().all(fits) {
+        if sent.tick > LAST_TICK || !trace.iter().all(fits) {
             return Err(PayloadError::TraceDoesNotFit);
         }
         Ok(Frame {
             document: setup.document.clone(),
             documents: setup.documents.clone(),
-            reports: reports(&compiled, &sent.trace),
+            reports: reports(&compiled, &trace),
             compiled,
             proposals: Vec::new(),
             drawing,
@@ -167,12 +169,12 @@ impl Tick {
                 .collect(),
             tick: sent.tick,
             agent: sent.agent,
-            trace: sent.trace,
+            trace,
             commands: sent.commands,
             commander: sent.commander,
             observation: sent.observation,
-            board_before: sent.board_before,
-            board: sent.board,
+            board_before: converted(sent.board_before),
+            board: converted(sent.board),
             memories_before: sent.memories_before,
             memories: sent.memories,
             observed: sent.observed,

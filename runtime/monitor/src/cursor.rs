@@ -12,7 +12,7 @@ use arbitree_debugger::{
 use arbitree_run::Metrics;
 
 use crate::filter::Filter;
-use crate::history::{Chunk, Entry, History, SNAPSHOT, States};
+use crate::history::{Chunk, History, PackedTransition, SNAPSHOT, States};
 use crate::record::{AFTER, FAILURE, RUNNING, SUCCESS};
 use crate::summary::Summary;
 use crate::tree::Tree;
@@ -46,21 +46,21 @@ fn report_of(code: u8, node: usize) -> NodeReport {
 /// One transition. Only its own node has a report, so that a breakpoint stops just there.
 struct Moment {
     tree: Arc<Tree>,
-    entry: Entry,
+    entry: PackedTransition,
     seconds_to_next: f64,
     is_match: bool,
     reports: Vec<NodeReport>,
 }
 
 impl Moment {
-    fn new(tree: &Arc<Tree>, entry: Entry) -> Self {
+    fn new(tree: &Arc<Tree>, entry: PackedTransition) -> Self {
         let reports = vec![NodeReport::default(); tree.nodes.len()];
         let mut moment = Self { tree: tree.clone(), entry, seconds_to_next: 0.0, is_match: false, reports };
         moment.set(tree, entry);
         moment
     }
 
-    fn set(&mut self, tree: &Arc<Tree>, entry: Entry) {
+    fn set(&mut self, tree: &Arc<Tree>, entry: PackedTransition) {
         if !Arc::ptr_eq(tree, &self.tree) {
             return *self = Self::new(tree, entry);
         }
@@ -142,7 +142,7 @@ impl Cursor {
 
     fn visit<'a>(
         &self,
-        entries: impl Iterator<Item = (&'a Chunk, Entry)>,
+        entries: impl Iterator<Item = (&'a Chunk, PackedTransition)>,
         visit: &mut dyn FnMut(&dyn TickView),
     ) {
         let mut moment = None;
@@ -155,14 +155,14 @@ impl Cursor {
     }
 
     fn rows(&self) -> Vec<TransitionRow> {
-        let row = |(chunk, entry): (&Chunk, Entry)| {
+        let row = |(chunk, entry): (&Chunk, PackedTransition)| {
             let node = (entry.status != SNAPSHOT).then(|| {
                 let key = chunk.tree.compiled().key(entry.node.into()).clone();
                 (key, chunk.tree.names[usize::from(entry.node)].clone())
             });
             TransitionRow { at: entry.at, node, state: state_of(entry.code()) }
         };
-        let is_match = |(chunk, entry): &(&Chunk, Entry)| self.filter.matches(&chunk.tree, *entry);
+        let is_match = |(chunk, entry): &(&Chunk, PackedTransition)| self.filter.matches(&chunk.tree, *entry);
         let earlier = self.history.entries(0..self.at() + 1).rev().take(FARTHEST_ROW).filter(is_match);
         let mut rows = Vec::from_iter(earlier.take(ROWS).map(row));
         rows.reverse();
@@ -264,11 +264,11 @@ impl Ticks for Cursor {
         range: Range<u64>,
         visit: &mut dyn FnMut(&dyn TickView),
     ) {
-        let has_breakpoint = |tree: &Tree, entry: Entry| {
+        let has_breakpoint = |tree: &Tree, entry: PackedTransition| {
             let id = &tree.compiled().instances[usize::from(entry.node)].id;
             breakpoints.iter().any(|breakpoint| matches!(breakpoint, Breakpoint::Node(node, _) if node == id))
         };
-        let is_wanted = |(chunk, entry): &(&Chunk, Entry)| match mark {
+        let is_wanted = |(chunk, entry): &(&Chunk, PackedTransition)| match mark {
             Some(Mark::Match) => self.filter.matches(&chunk.tree, *entry),
             Some(mark) => entry.has(mark),
             None => has_breakpoint(&chunk.tree, *entry),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use crate::history::{Entry, SNAPSHOT};
+use crate::history::{PackedTransition, SNAPSHOT};
 use crate::record::{AFTER, FAILURE, IDLE, RUNNING, SUCCESS};
 use crate::tree::Tree;
 
@@ -37,7 +37,7 @@ impl Filter {
         Self { text, ..filter }
     }
 
-    pub(crate) fn matches(&self, tree: &Arc<Tree>, entry: Entry) -> bool {
+    pub(crate) fn matches(&self, tree: &Arc<Tree>, entry: PackedTransition) -> bool {
         if entry.status == SNAPSHOT || !(self.codes.is_empty() || self.codes.contains(&entry.code())) {
             return self.text.trim().is_empty();
         }

@@ -20,7 +20,7 @@ const WAS_RUNNING: u8 = 1;
 /// It is packed, as there may be tens of millions.
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
-pub(crate) struct Entry {
+pub(crate) struct PackedTransition {
     pub(crate) at: u64,
     pub(crate) node: u16,
     pub(crate) status: u8,
@@ -29,7 +29,7 @@ pub(crate) struct Entry {
 
 pub(crate) const MARKS: [Mark; 3] = [Mark::Failure, Mark::Halt, Mark::Recovery];
 
-impl Entry {
+impl PackedTransition {
     pub(crate) fn was_running(self) -> bool {
         self.flags & WAS_RUNNING != 0
     }
@@ -54,7 +54,7 @@ pub(crate) struct States {
 }
 
 impl States {
-    pub(crate) fn apply(&mut self, tree: &Tree, Entry { at, node, status, .. }: Entry) {
+    pub(crate) fn apply(&mut self, tree: &Tree, PackedTransition { at, node, status, .. }: PackedTransition) {
         if status == SNAPSHOT {
             return;
         }
@@ -82,7 +82,7 @@ pub(crate) struct Chunk {
     pub(crate) tree: Arc<Tree>,
     pub(crate) start: States,
     /// There is at least one.
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<PackedTransition>,
 }
 
 impl Chunk {
@@ -91,7 +91,8 @@ impl Chunk {
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Entry>() * self.entries.capacity() + size_of::<(u8, u64)>() * self.start.codes.len()
+        size_of::<PackedTransition>() * self.entries.capacity()
+            + size_of::<(u8, u64)>() * self.start.codes.len()
     }
 }
 
@@ -135,7 +136,7 @@ impl History {
             bytes: 0,
         };
         history.count_runs_under_way(&[]);
-        history.begin_chunk(Entry { at, node: 0, status: SNAPSHOT, flags: 0 });
+        history.begin_chunk(PackedTransition { at, node: 0, status: SNAPSHOT, flags: 0 });
         history
     }
 
@@ -145,7 +146,7 @@ impl History {
         trees.find(|tree| *tree.xml == *xml).cloned()
     }
 
-    fn begin_chunk(&mut self, first: Entry) {
+    fn begin_chunk(&mut self, first: PackedTransition) {
         if let Some(chunk) = self.chunks.back_mut() {
             chunk.entries.shrink_to_fit();
             self.bytes += chunk.bytes();
@@ -196,7 +197,7 @@ impl History {
         }
         self.states = States { since: vec![at; codes.len()], codes, set_at: at };
         self.count_runs_under_way(&before);
-        self.begin_chunk(Entry { at, node: 0, status: SNAPSHOT, flags: 0 });
+        self.begin_chunk(PackedTransition { at, node: 0, status: SNAPSHOT, flags: 0 });
     }
 
     /// A run whose start was not seen counts too, unless the node was running `before`.
@@ -224,7 +225,7 @@ impl History {
             | u8::from(fails && (it.is_action || node == 0)) << 1
             | u8::from(halts && it.is_action) << 2
             | u8::from(recovers) << 3;
-        let entry = Entry { at, node: node as u16, status, flags };
+        let entry = PackedTransition { at, node: node as u16, status, flags };
         match self.chunks.back_mut().filter(|chunk| chunk.entries.len() < chunk.entries.capacity()) {
             Some(chunk) => chunk.entries.push(entry),
             None => self.begin_chunk(entry),
@@ -260,7 +261,10 @@ impl History {
         (chunk, self.chunks[chunk].entries.partition_point(|entry| entry.at <= at).saturating_sub(1))
     }
 
-    pub(crate) fn entries(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (&Chunk, Entry)> {
+    pub(crate) fn entries(
+        &self,
+        range: Range<u64>,
+    ) -> impl DoubleEndedIterator<Item = (&Chunk, PackedTransition)> {
         let (first, last) = (self.place_of(range.start).0, self.place_of(range.end.max(range.start)).0);
         self.chunks.range(first..=last).flat_map(move |chunk| {
             let before = |at: u64| chunk.entries.partition_point(|entry| entry.at < at);

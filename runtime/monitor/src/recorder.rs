@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arbitree_graph::live_file::{self, Earlier, free_path};
+use arbitree_graph::live_file::{self, Earlier, LiveFile, free_path};
 use arbitree_graph::saving::Replaces;
 
 use crate::btlog::{LARGEST_FILE, MAGIC, header};
@@ -18,7 +18,7 @@ const MARK: &str = "<!-- Recorded by Arbitree -->\n";
 
 struct LogFile {
     xml: Arc<str>,
-    out: BufWriter<File>,
+    out: BufWriter<LiveFile>,
     bytes: u64,
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbitree_debugger::{Activity, Overview};
 
-use crate::history::{Entry, History, MARKS, SNAPSHOT, States};
+use crate::history::{History, MARKS, PackedTransition, SNAPSHOT, States};
 use crate::record::{FAILURE, RUNNING, SUCCESS};
 use crate::tree::Tree;
 
@@ -32,7 +32,7 @@ impl Summary {
 
     /// `since` is when the entry's node got the state that it had before.
     #[inline]
-    pub(crate) fn add(&mut self, tree: &Tree, entry: Entry, since: u64) {
+    pub(crate) fn add(&mut self, tree: &Tree, entry: PackedTransition, since: u64) {
         let (node, at) = (usize::from(entry.node), entry.at);
         for mark in MARKS.into_iter().filter(|&mark| entry.has(mark)) {
             self.overview.add_mark(mark, at);

@@ -52,7 +52,7 @@ pub fn heading(port: Port, direction: Direction) -> Vec2 {
 
 /// How the wire from its parent reaches a card.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Entry {
+pub enum Approach {
     /// In the direction of growth.
     #[default]
     Ahead,
@@ -66,7 +66,7 @@ pub enum Entry {
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub rect: Rect,
-    pub entry: Entry,
+    pub entry: Approach,
     pub lists_children: bool,
     pub direction: Direction,
 }
@@ -98,7 +98,7 @@ impl Place {
     /// Where the wire from a parent arrives.
     pub fn inlet(self) -> Pos2 {
         match (self.direction, self.entry) {
-            (Direction::Down, Entry::Ahead) => self.rect.center_top(),
+            (Direction::Down, Approach::Ahead) => self.rect.center_top(),
             _ => pos2(self.rect.left(), self.rect.top() + self.rect.height().min(HEAD_HEIGHT) / 2.0),
         }
     }
@@ -108,8 +108,8 @@ impl Place {
         let (start, end, heading) = (self.pin(port), to.inlet(), heading(port, self.direction));
         match to.entry {
             _ if !is_structural(port) => Path::curve(start, to.rect.clamp(start), heading),
-            Entry::Listed if port == Port::Children => Path::rounded(&[start, pos2(start.x, end.y), end]),
-            Entry::Stacked(rise) if port == Port::Children => {
+            Approach::Listed if port == Port::Children => Path::rounded(&[start, pos2(start.x, end.y), end]),
+            Approach::Stacked(rise) if port == Port::Children => {
                 let top = pos2(end.x - TRUNK, to.rect.top() - rise);
                 Path(
                     [Path::curve(start, top, heading).0, Path::rounded(&[top, pos2(top.x, end.y), end]).0]

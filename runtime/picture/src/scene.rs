@@ -8,7 +8,7 @@ use arbitree_graph::{Direction, Document, Id, Link, Node, Position};
 use emath::{Pos2, Rect, Vec2, vec2};
 
 use crate::caption::{Caption, NAME_SIZE};
-use crate::geometry::{self, Entry, FRAME_MARGIN, FRAME_TITLE_HEIGHT, INDENT, Path, Place};
+use crate::geometry::{self, Approach, FRAME_MARGIN, FRAME_TITLE_HEIGHT, INDENT, Path, Place};
 use crate::layout::{self, Forest};
 use crate::routing::Router;
 use crate::text;
@@ -23,7 +23,7 @@ pub struct Card {
     pub caption: Caption,
     /// For a row: the card that it is on, and the link to it.
     pub host: Option<(usize, (Id, Link))>,
-    entry: Entry,
+    entry: Approach,
     lists_children: bool,
     /// The parent's card, and this one's position among its children.
     pub parent: Option<(usize, usize)>,
@@ -120,7 +120,7 @@ impl Scene {
                 rect: rects[index],
                 caption: std::mem::take(&mut forest.captions[index]),
                 host,
-                entry: Entry::Ahead,
+                entry: Approach::Ahead,
                 lists_children: false,
                 parent,
                 depth,
@@ -161,14 +161,14 @@ impl Scene {
                 rect.top() >= above.bottom() && indents.contains(&(rect.left() - above.left()))
             }) {
                 self.cards[parent].lists_children = true;
-                children.iter().for_each(|&child| self.cards[child].entry = Entry::Listed);
+                children.iter().for_each(|&child| self.cards[child].entry = Approach::Listed);
             } else if self.direction == Direction::Down {
                 let stacks = rects.chunk_by(|(_, upper), (_, lower)| {
                     (upper.left() - lower.left()).abs() < 8.0 && lower.top() > upper.top()
                 });
                 for stack in stacks.filter(|stack| stack.len() > 1) {
                     stack.iter().for_each(|&(child, rect)| {
-                        self.cards[child].entry = Entry::Stacked(rect.top() - stack[0].1.top())
+                        self.cards[child].entry = Approach::Stacked(rect.top() - stack[0].1.top())
                     });
                 }
             }
@@ -224,8 +224,8 @@ impl Scene {
     /// The rank that a child of `parent` would have at `point`, going by the places of the others.
     pub fn rank_at(&self, parent: &str, point: Pos2) -> usize {
         let is_before = |card: &Card| match (self.direction, card.entry) {
-            (Direction::Down, Entry::Ahead) => card.rect.center().x <= point.x,
-            (Direction::Down, Entry::Stacked(_)) if !card.rect.x_range().contains(point.x) => {
+            (Direction::Down, Approach::Ahead) => card.rect.center().x <= point.x,
+            (Direction::Down, Approach::Stacked(_)) if !card.rect.x_range().contains(point.x) => {
                 card.rect.center().x <= point.x
             }
             _ => card.rect.center().y <= point.y,

@@ -56,7 +56,9 @@ pub fn wrapped(text: &str, size: f32, room: f32, most: usize) -> Vec<String> {
         lines.push(rest[..end].replace(char::is_control, " "));
         rest = rest[end..].trim_start();
     }
-    lines.extend((!rest.is_empty()).then(|| clipped(rest, size, room)));
+    if !rest.is_empty() {
+        lines.push(clipped(rest, size, room));
+    }
     lines
 }
 

@@ -79,7 +79,9 @@ pub fn findings(setup: &Arc<Setup>, registry: &Registry, options: &Options) -> V
                     .iter()
                     .position(|known| known.kind == kind && known.reason == reason)
                     .unwrap_or(all.len());
-                all.extend((place == all.len()).then(|| Finding { kind, nodes: Vec::new(), reason }));
+                if place == all.len() {
+                    all.push(Finding { kind, nodes: Vec::new(), reason });
+                }
                 let key = node
                     .map(|node| root.compiled().key(node).to_string())
                     .filter(|key| !all[place].nodes.contains(key));

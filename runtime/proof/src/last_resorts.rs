@@ -47,7 +47,7 @@ fn is_never_silent(model: &Model, node: NodeIndex) -> bool {
         || program.children(node).all(|child| !model.live[child as usize] || is_never_silent(model, child));
     match program.node(node).kind {
         Kind::Behavior => true,
-        Kind::Arbitrator { .. } => model.plan.compiled.requires_command(node) || all_below(),
+        Kind::Arbitrator { .. } => program.node(node).kind.requires_command() || all_below(),
         _ => program.arbitrates(node) && all_below(),
     }
 }
@@ -60,11 +60,11 @@ fn guarantor(model: &Model, node: NodeIndex) -> Option<NodeIndex> {
         Kind::Behavior => {
             (always_applies(model, node) && is_within_last_resort(program, node)).then_some(node)
         }
-        Kind::Arbitrator { policy, verifiers } => program.children(node).find_map(|child| {
+        Kind::Arbitrator { policy, verifiers, .. } => program.children(node).find_map(|child| {
             let option = program.node(child).option?;
             let may_be_rejected = !option.last_resort && program.list(verifiers).iter().copied().any(is_live);
             let may_be_out = option.when.is_some_and(is_live)
-                || (policy == Policy::Cost && option.estimator.is_some_and(is_live));
+                || (matches!(policy, Policy::Cost(_)) && option.estimator.is_some_and(is_live));
             if may_be_rejected || may_be_out { None } else { guarantor(model, child) }
         }),
         _ => guarantor(model, node + 1),

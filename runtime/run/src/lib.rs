@@ -38,7 +38,7 @@ pub use inputs::{Intervention, RunInputs};
 pub use interface::RunInterface;
 pub use registry::{Prepared, Registry, errors_among};
 pub use renaming::FirstIds;
-pub use run::{DEFAULT_TICKS, Ending, Run, STACK_BYTES, Summary, Tracing, plan_of, summary_of_failed_start};
+pub use run::{DEFAULT_TICKS, Ending, Run, Summary, Tracing, plan_of, summary_of_failed_start};
 pub use scripted::shapes::drawing as drawing_of;
 pub use setup::Setup;
 pub use tally::Tally;

@@ -7,7 +7,7 @@ use arbitree_agent::types::ExtraFields;
 use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::interface::as_declared;
 use arbitree_graph::params::{self, Declaration};
-use arbitree_graph::{Id, Json, Logic, Node, Project, choose_from, nearest, to_value};
+use arbitree_graph::{Id, Json, Logic, Node, Project, board_key, choose_from, nearest, to_value};
 use indexmap::IndexSet;
 
 /// The node and the key of `NODE.NAME`. An id may have dots of its own.
@@ -81,11 +81,15 @@ pub fn warning_for(project: &Project, name: &str, value: &Json) -> Option<String
     })
 }
 
-/// What a parameter is, where that is a number or a flag, and no text can be meant.
-fn takes_no_text(project: &Project, name: &str, text: &Json) -> Option<&'static str> {
+/// What a parameter is, where that is a number or a flag, and `given` is something else.
+fn expected_kind(project: &Project, name: &str, given: &Json) -> Option<&'static str> {
+    // The first leaves the parameter out, and the second reads it from the blackboard.
+    if given.is_null() || board_key(given).is_some() {
+        return None;
+    }
     let kind_of = |value: &Json| match value {
-        Json::Number(_) => Some("a number, such as 5 or 0.5"),
-        Json::Bool(_) => Some("true or false"),
+        Json::Number(_) if !given.is_number() => Some("a number, such as 5 or 0.5"),
+        Json::Bool(_) if !given.is_boolean() => Some("true or false"),
         _ => None,
     };
     let Some((_, node, key)) = split(project, name) else {
@@ -97,7 +101,7 @@ fn takes_no_text(project: &Project, name: &str, text: &Json) -> Option<&'static 
     let fits = |value: &Json| {
         field.holds.mismatch(&as_declared(to_value(value), &field.holds), ExtraFields::Allowed).is_none()
     };
-    if fits(text) {
+    if fits(given) {
         return None;
     }
     node.params
@@ -111,8 +115,9 @@ fn takes_no_text(project: &Project, name: &str, text: &Json) -> Option<&'static 
 }
 
 pub fn set(project: &mut Project, name: &str, value: Json) -> Result<(), String> {
-    if let Some(kind) = value.is_string().then(|| takes_no_text(project, name, &value)).flatten() {
-        return Err(format!("the parameter `{name}` is {kind}, and {value} is text"));
+    if let Some(kind) = expected_kind(project, name, &value) {
+        let found = if value.is_string() { "text" } else { "not" };
+        return Err(format!("the parameter `{name}` is {kind}, and {value} is {found}"));
     }
     let edit = edit_for(project, name, value)?;
     project.document = Arc::new(project.document.with_edit(edit).map_err(|error| error.to_string())?.0);

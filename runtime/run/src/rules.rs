@@ -252,7 +252,9 @@ impl CompiledRule {
             Ok(false) => {}
             outcome => return (waiting.clear(), outcome.err()).1,
         }
-        waiting.extend((begins && self.source.within > 0).then_some(tick));
+        if begins && self.source.within > 0 {
+            waiting.push_back(tick);
+        }
         let since = due.or((begins && self.source.within == 0).then_some(tick))?;
         if !wants_values() {
             return Some(String::new());

@@ -17,8 +17,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use arbitree_run::STACK_BYTES;
-
 pub use self::csv::CsvWriter;
 pub use difficulty::{Band, Difficulty};
 pub use line::{Coverage, Label, Line, Timing};
@@ -80,7 +78,7 @@ impl Sweep {
                 std::iter::repeat_n(finished, self.threads.clamp(1, runs.clamp(1, 1_024) as usize))
             {
                 if let Err(error) =
-                    std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(finished))
+                    arbitree_agent::threads::with_large_stack("sweep").spawn_scoped(scope, || work(finished))
                 {
                     drop(lines);
                     return Err(error);

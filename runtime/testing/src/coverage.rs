@@ -118,9 +118,15 @@ impl Coverage {
         let (mut ran, mut rejected, mut fell_back) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for (compiled, tallies) in all.iter().flat_map(|seen| seen.tallies.values()) {
             for (instance, tally) in compiled.instances.iter().zip(tallies) {
-                ran.extend((tally.ran > 0).then_some(&instance.key));
-                rejected.extend((tally.rejected > 0).then_some(&instance.key));
-                fell_back.extend((tally.fallbacks > 0).then_some(&instance.key));
+                if tally.ran > 0 {
+                    ran.insert(&instance.key);
+                }
+                if tally.rejected > 0 {
+                    rejected.insert(&instance.key);
+                }
+                if tally.fallbacks > 0 {
+                    fell_back.insert(&instance.key);
+                }
             }
         }
         let mut gaps = IndexMap::from(Gap::ALL.map(|gap| (gap, Vec::new())));

@@ -10,7 +10,7 @@ use arbitree_debugger::{Completeness, History, Ticks, why};
 use arbitree_graph::display::counted;
 use arbitree_graph::rules::named_nodes;
 use arbitree_run::rules::Claim;
-use arbitree_run::{Ending, Flag, Registry, Run, RunInputs, STACK_BYTES, Severity, Tracing};
+use arbitree_run::{Ending, Flag, Registry, Run, RunInputs, Severity, Tracing};
 
 use crate::coverage::{Coverage, Seen};
 use crate::suite::{Case, Suite};
@@ -198,10 +198,9 @@ fn judge(case: &Case, attempts: Vec<Attempt>) -> Option<Failure> {
     if let Some(mut failure) = failed.first().and_then(|(_, attempt)| attempt.failure.clone()) {
         // Until here, its details hold only the text whose nodes are to be explained.
         failure.details = details(&failure.inputs, failure.agent, failure.tick, &failure.details.concat());
-        failure.details.extend(
-            (attempts.len() > 1)
-                .then(|| format!("{} of {} seeds fail: {named}", failed.len(), attempts.len())),
-        );
+        if attempts.len() > 1 {
+            failure.details.push(format!("{} of {} seeds fail: {named}", failed.len(), attempts.len()));
+        }
         return Some(failure);
     }
     let (wanted, (named, lost)) =
@@ -248,7 +247,7 @@ pub fn run(suites: &[Suite], coverage: Option<&Registry>, threads: usize, cancel
         (seen, attempts)
     };
     let (seen, attempts): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+        let spawn = |_| arbitree_agent::threads::with_large_stack("tests").spawn_scoped(scope, work).ok();
         let others = Vec::from_iter((1..threads.min(jobs.len())).filter_map(spawn));
         let joined = others
             .into_iter()

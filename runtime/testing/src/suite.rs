@@ -142,8 +142,9 @@ impl<'a> Builder<'a> {
                 .map_err(|(message, fix)| self.refuse(format!("{field}/stubs/{id}"), message, fix))?;
         }
         for (name, value) in &test.params {
-            params::set(&mut project, name, value.clone())
-                .map_err(|cause| self.refuse(format!("{field}/params/{name}"), cause, "correct its name"))?;
+            params::set(&mut project, name, value.clone()).map_err(|cause| {
+                self.refuse(format!("{field}/params/{name}"), cause, "correct the parameter")
+            })?;
         }
         let prepared = self.registry.prepare(&project);
         let error = || {

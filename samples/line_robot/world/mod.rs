@@ -156,7 +156,9 @@ impl World for Line {
             ("position".into(), self.now.robot.into()),
             ("refused".into(), self.now.refused.into()),
         ]);
-        metrics.extend((self.battery > 0).then(|| ("charge".into(), self.now.charge.into())));
+        if self.battery > 0 {
+            metrics.insert("charge".into(), self.now.charge.into());
+        }
         metrics
     }
 

@@ -78,7 +78,9 @@ impl Senses {
                 .iter()
                 .filter(|civilian| civilian.needs_help() && civilian.whereabouts == Whereabouts::At(cell));
             civilians.extend(here.map(|civilian| (cell, civilian.buried)));
-            blockades.extend((plot.blockade > 0).then_some((cell, plot.blockade)));
+            if plot.blockade > 0 {
+                blockades.push((cell, plot.blockade));
+            }
             if plot.fire > 0 || (is_far && !is_road(cell) && dice.chance(IMAGINED)) {
                 fires.push((cell, plot.fire + dice.below(3) as u8));
             }

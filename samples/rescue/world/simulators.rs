@@ -53,7 +53,9 @@ fn fire(city: &City, dice: &mut Dice, effects: &mut Vec<Effect>) {
     for cell in buildings() {
         let plot = city.plots[cell];
         if plot.fire == 0 {
-            effects.extend((plot.collapsed && dice.chance(0.0015)).then_some(Effect::Heat(cell, 2)));
+            if plot.collapsed && dice.chance(0.0015) {
+                effects.push(Effect::Heat(cell, 2));
+            }
             continue;
         }
         effects.extend([Effect::Burn(cell), Effect::Heat(cell, i32::from(dice.chance(0.5)))]);

@@ -4,7 +4,7 @@ use arbitree_agent::types::Record;
 use arbitree_agent::typing::{Candidate, FindingKind, Site};
 use arbitree_agent::{Status, Text};
 
-use super::ty::{Entry, Shape, Ty, Unit};
+use super::ty::{MapField, Shape, Ty, Unit};
 use super::{CURSOR, Checker, quoted};
 use crate::syntax::{Expr, Kind, Name};
 
@@ -205,7 +205,7 @@ impl<'a> Checker<'a> {
             (Shape::List(item), None) => Ty::list(Ty::clone(item).or(value.clone())),
             (Shape::Map(entries, origin), Some((name, site))) => {
                 let others = entries.iter().filter(|entry| entry.name != *name).cloned();
-                let entry = Entry { name: name.clone(), site: site.clone(), holds: value.clone() };
+                let entry = MapField { name: name.clone(), site: site.clone(), holds: value.clone() };
                 Shape::Map(others.chain([entry]).collect(), origin.clone()).into()
             }
             _ => Ty::unknown(),

@@ -6,7 +6,7 @@ use arbitree_agent::{Call, Status};
 
 use super::Checker;
 use super::access::word;
-use super::ty::{Entry, Shape, Ty, Unit};
+use super::ty::{MapField, Shape, Ty, Unit};
 use crate::syntax::Function;
 
 impl Checker<'_> {
@@ -121,9 +121,9 @@ impl Checker<'_> {
         }
     }
 
-    fn fit_record(&mut self, entries: &[Entry], record: &Record, site: &Site, what: &str) {
+    fn fit_record(&mut self, entries: &[MapField], record: &Record, site: &Site, what: &str) {
         let mut is_misspelled = false;
-        for Entry { name, site, holds } in entries {
+        for MapField { name, site, holds } in entries {
             if let Some(field) = record.field(name) {
                 self.fit(holds, &field.holds, site, &format!("`{name}` of {what}"));
             } else if !record.is_open {

@@ -5,7 +5,7 @@ use std::mem;
 use arbitree_agent::{Text, Value};
 
 use super::state::State;
-use super::ty::{Entry, Facts, Shape, Ty, Unit, common};
+use super::ty::{Facts, MapField, Shape, Ty, Unit, common};
 use super::{Checker, LoopExits, quoted};
 use crate::syntax::{Arm, Case, Expr, Kind};
 
@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
                 Ty::list(if item.kinds().is_none_or(|kinds| kinds.len() > 1) { Ty::unknown() } else { item })
             }
             Kind::Map(entries) => {
-                let entries = entries.iter().map(|(name, value)| Entry {
+                let entries = entries.iter().map(|(name, value)| MapField {
                     name: name.text.clone(),
                     site: self.site(name.at),
                     holds: self.value(value),

@@ -37,14 +37,14 @@ pub(super) enum Shape {
     Literal(Text, Site),
     Record(Arc<Record>),
     /// A map that the script writes out.
-    Map(Rc<[Entry]>, Site),
+    Map(Rc<[MapField]>, Site),
     List(Rc<Ty>),
     Context,
     Params,
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Entry {
+pub(super) struct MapField {
     pub(super) name: Text,
     pub(super) site: Site,
     pub(super) holds: Ty,

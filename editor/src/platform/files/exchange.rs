@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use arbitree_agent::threads::on_large_stack;
 use arbitree_debugger::Frame;
 use arbitree_exchange::Options;
 use arbitree_graph::display::counted;
@@ -9,7 +10,6 @@ use eframe::egui::ColorImage;
 
 use super::Files;
 use crate::export::{ExportError, Exported, Target, export};
-use crate::large_stack::on_large_stack;
 use crate::model::dialog::Dialog;
 use crate::model::editor::Editor;
 use crate::model::file_action::FileAction;
@@ -87,7 +87,9 @@ impl Files {
         workspace.has_unsaved_files = true;
         self.switch_to(editor, workspace, None);
         let title = format!("Imported {}", path.file_name().unwrap_or_default().display());
-        self.dialogs.extend((!remarks.is_empty()).then(|| Dialog::Report(title, remarks.join("\n\n"))));
+        if !remarks.is_empty() {
+            self.dialogs.push(Dialog::Report(title, remarks.join("\n\n")));
+        }
         Ok(())
     }
 }

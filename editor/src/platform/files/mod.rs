@@ -133,8 +133,9 @@ impl Files {
             }
             FileAction::AttachTo(Attachment::Device(port)) => {
                 let (project, registry) = (editor.workspace.project(), &editor.registry);
-                let device =
-                    crate::large_stack::on_large_stack(|| crate::device::attach(port, &project, registry))??;
+                let device = arbitree_agent::threads::on_large_stack(|| {
+                    crate::device::attach(port, &project, registry)
+                })??;
                 self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(device))));
             }
             FileAction::OpenRun(inputs, tick) => self.open_run(editor, *inputs, tick),
@@ -197,7 +198,7 @@ impl Files {
             self.open_xml(editor, &path)?;
         } else if is_log(&path) {
             let like = editor.workspace.undo.document();
-            let log = crate::large_stack::on_large_stack(|| Log::read(&path, Some(like)))?;
+            let log = arbitree_agent::threads::on_large_stack(|| Log::read(&path, Some(like)))?;
             let source = LogSource::new(log.map_err(|error| error.to_string())?);
             self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(source))));
         } else if arbitree_formats::is_foreign(&path) {

@@ -118,7 +118,9 @@ impl Files {
     pub(crate) fn offer_recovery(&mut self) {
         let orphans: Vec<Arc<UnsavedWork>> =
             self.recovery.iter().flat_map(Recovery::orphans).map(Arc::new).collect();
-        self.dialogs.extend((!orphans.is_empty()).then_some(Dialog::UnsavedWork(orphans)));
+        if !orphans.is_empty() {
+            self.dialogs.push(Dialog::UnsavedWork(orphans));
+        }
     }
 
     pub(super) fn recover(&mut self, editor: &mut Editor, unsaved: &UnsavedWork) -> Result<(), String> {

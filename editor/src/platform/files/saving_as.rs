@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use arbitree_agent::Text;
 use arbitree_agent::script::join_path;
+use arbitree_agent::threads::on_large_stack;
 use arbitree_formats::xml;
 use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Json, Kind, Logic, Project};
 
 use super::Files;
-use crate::large_stack::on_large_stack;
 use crate::model::dialog::Dialog;
 use crate::model::editor::Editor;
 use crate::model::file_action::{FileAction, PathPurpose};

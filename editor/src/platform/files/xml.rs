@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use arbitree_agent::threads::on_large_stack;
 use arbitree_formats::xml::{self, Change, Contents, Digests, Lookup};
 use arbitree_graph::Project;
 use arbitree_graph::saving::{Save, digest};
 use arbitree_graph::text::read_bytes;
 
 use super::Files;
-use crate::large_stack::on_large_stack;
 use crate::model::dialog::Dialog;
 use crate::model::editor::Editor;
 use crate::model::workspace::Workspace;

@@ -116,7 +116,9 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
     if let Some([first, others @ ..]) = editor.frame().map(|frame| &frame.summary.causes[..]) {
         let mut choices = vec![("Show it", Action::RevealInstance(first.node.clone()))];
         let more = format!("{} more", others.len());
-        choices.extend((!others.is_empty()).then_some((more.as_str(), Action::Show(Pane::Health))));
+        if !others.is_empty() {
+            choices.push((more.as_str(), Action::Show(Pane::Health)));
+        }
         banner(icons::ICON_CLOSE, palette.rejected, &format!("Failure: {first}"), choices);
     }
     if let Some(decision) = editor.frame().map(TickView::decision).filter(|_| !state.moving) {

@@ -14,12 +14,12 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor) -> Answer {
     ui.weak("Draw a decision graph, watch it run, and ask why.");
     ui.add_space(8.0);
     ui.horizontal(|ui| {
-        chosen.extend(widgets::button(ui, icons::ICON_ADD, "New graph").clicked().then_some(FileAction::New));
-        chosen.extend(
-            widgets::button(ui, icons::ICON_FOLDER_OPEN, "Open…")
-                .clicked()
-                .then_some(FileAction::Ask(PathPurpose::Open)),
-        );
+        if widgets::button(ui, icons::ICON_ADD, "New graph").clicked() {
+            chosen.push(FileAction::New);
+        }
+        if widgets::button(ui, icons::ICON_FOLDER_OPEN, "Open…").clicked() {
+            chosen.push(FileAction::Ask(PathPurpose::Open));
+        }
     });
     widgets::section(ui, "Samples");
     for sample in SAMPLES {
@@ -34,9 +34,9 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor) -> Answer {
             .right_text("")
             .gap(10.0)
             .min_size(vec2(ui.available_width(), 46.0));
-        chosen.extend(
-            ui.add(button).accessible_name(sample.title).clicked().then_some(FileAction::OpenSample(sample)),
-        );
+        if ui.add(button).accessible_name(sample.title).clicked() {
+            chosen.push(FileAction::OpenSample(sample));
+        }
     }
     if !editor.recent.is_empty() {
         widgets::section(ui, "Recent");
@@ -49,7 +49,9 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor) -> Answer {
             &path.display().to_string(),
             "",
         );
-        chosen.extend(item.clicked().then(|| FileAction::Open(path.clone())));
+        if item.clicked() {
+            chosen.push(FileAction::Open(path.clone()));
+        }
     }
     chosen.pop().map(Some)
 }

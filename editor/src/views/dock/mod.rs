@@ -99,7 +99,9 @@ impl Dock {
 
     pub(crate) fn show(&mut self, pane: Pane) {
         let (tree, wanted, enlarged) = self.in_use();
-        wanted.extend((!wanted.contains(&pane)).then_some(pane));
+        if !wanted.contains(&pane) {
+            wanted.push(pane);
+        }
         let group = tree.tiles.find_pane(&pane).and_then(|tile| tree.tiles.parent_of(tile));
         enlarged.take_if(|enlarged| Some(*enlarged) != group);
         tree.make_active(|_, tile| matches!(tile, Tile::Pane(found) if *found == pane));

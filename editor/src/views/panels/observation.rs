@@ -120,7 +120,9 @@ pub(crate) fn observation(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         rows.push(Row::Title(title));
         let count = rows.len();
         Tree { open: &open, series, before, rows: &mut rows }.add_parts(whole, &ValuePath::default(), holds);
-        rows.extend((rows.len() == count).then_some(Row::Note(nothing)));
+        if rows.len() == count {
+            rows.push(Row::Note(nothing));
+        }
     }
     lists::rows(ui, ScrollArea::vertical(), rows.len(), |ui, index| match &rows[index] {
         Row::Title(title) => drop(ui.label(widgets::section_title(title))),

@@ -20,7 +20,7 @@ fn a_stuck_run_says_so_and_reset_recovers() {
     let sticky = leaf::behavior(move |ctx| {
         // Proofs try runs too, on a thread of their own.
         if ctx.tick() == 1
-            && std::thread::current().name() == Some("simulation")
+            && std::thread::current().name() == Some("arbitree simulation")
             && sticks.swap(false, Relaxed)
         {
             loop {

@@ -46,7 +46,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if !kept {
             winner = match policy {
                 Policy::Priority => self.first_that_passes(&mut decision),
-                Policy::Cost => self.cheapest_that_passes(&mut decision, last_winner),
+                Policy::Cost(ranking) => self.cheapest_that_passes(&mut decision, ranking, last_winner),
                 Policy::Random => self.drawn_that_passes(&mut decision),
             };
         }
@@ -171,7 +171,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         // A last resort is only exempt from verifiers.
         if held.is_none()
             && self.commands().mark() == mark
-            && self.extension(decision.arbitrator).require_command
+            && self.node(decision.arbitrator).kind.requires_command()
         {
             return OptionOutcome::Rejected;
         }
@@ -197,7 +197,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
         match kind {
             Kind::Behavior => self.propose_behavior(index),
-            Kind::Arbitrator { policy, verifiers } => self.decide(index, policy, verifiers),
+            Kind::Arbitrator { policy, verifiers, .. } => self.decide(index, policy, verifiers),
             Kind::Subtree if self.program.arbitrates(index) => self.propose(index + 1),
             _ => {
                 let mark = self.commands().mark();

@@ -117,7 +117,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
-    pub(super) fn sequence_with_memory(&mut self, index: NodeIndex) -> Status {
+    pub(super) fn sequence_with_memory(&mut self, index: NodeIndex, at_once: bool) -> Status {
         let end = self.node(index).end;
         let mut child = self.state(index).cursor.max(index + 1);
         while child < end {
@@ -129,7 +129,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             }
             self.state(index).latch |= status == Success;
             child = self.node(child).end;
-            if status == Success && !resumed && child < end && !self.extension(index).at_once {
+            if status == Success && !resumed && child < end && !at_once {
                 self.state(index).cursor = child;
                 return Running;
             }

@@ -2,9 +2,8 @@
 
 use super::Engine;
 use super::arbitration::Decision;
-use crate::extension::Extension;
 use crate::leaves::{Call, Leaves};
-use crate::program::{Mode, NodeIndex};
+use crate::program::{Mode, NodeIndex, Ranking};
 use crate::trace::{Event, OptionOutcome, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
@@ -12,13 +11,14 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     pub(super) fn cheapest_that_passes(
         &mut self,
         decision: &mut Decision,
+        ranking: Ranking,
         last_winner: Option<NodeIndex>,
     ) -> Option<NodeIndex> {
         let end = self.node(decision.arbitrator).end;
         if self.run_end(decision.arbitrator + 1) == Some(end) {
-            self.cheapest_as::<true>(decision, end, last_winner)
+            self.cheapest_as::<true>(decision, ranking, end, last_winner)
         } else {
-            self.cheapest_as::<false>(decision, end, last_winner)
+            self.cheapest_as::<false>(decision, ranking, end, last_winner)
         }
     }
 
@@ -27,11 +27,11 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     fn cheapest_as<const PLAIN: bool>(
         &mut self,
         decision: &mut Decision,
+        Ranking { highest, margin }: Ranking,
         end: NodeIndex,
         last_winner: Option<NodeIndex>,
     ) -> Option<NodeIndex> {
         let start = decision.start;
-        let Extension { highest, margin, .. } = self.extension(decision.arbitrator);
         let mut best: Option<(NodeIndex, f64)> = None;
         let mut next = decision.arbitrator + 1;
         while next < end {

@@ -15,7 +15,6 @@ pub use composites::{STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 
 use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
-use crate::extension::Extension;
 use crate::leaves::{Call, Failed, Leaves};
 use crate::plan::Plan;
 use crate::program::{Node, NodeIndex, Program, Setting};
@@ -25,7 +24,6 @@ use crate::trace::{Event, Loss, Tracer};
 /// Borrows all that one tick needs.
 pub struct Engine<'a, L, T> {
     program: Program<'a>,
-    extensions: &'a [Extension],
     plans: &'a [Plan],
     states: &'a mut [NodeState],
     leaves: &'a mut L,
@@ -56,23 +54,7 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     ) -> Self {
         // Rounds are numbered apart from tick to tick, so that no answer needs clearing.
         let round = moment.tick.wrapping_add(1) << 32;
-        Self {
-            program,
-            extensions: &[],
-            plans: &[],
-            states,
-            leaves,
-            tracer,
-            moment,
-            round,
-            asking: 0,
-            control_steps: 0,
-        }
-    }
-
-    /// Gives each node the extension at its index. Nodes past the end of the list have the default.
-    pub fn with_extensions(self, extensions: &'a [Extension]) -> Self {
-        Self { extensions, ..self }
+        Self { program, plans: &[], states, leaves, tracer, moment, round, asking: 0, control_steps: 0 }
     }
 
     /// Ticks faster, with the same decisions and events. A tracer that does not explain hears of a run's answers
@@ -118,10 +100,6 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         Some(self.plan(index).run_end).filter(|&end| end != 0)
     }
 
-    fn extension(&self, index: NodeIndex) -> Extension {
-        self.extensions.get(index as usize).copied().unwrap_or_default()
-    }
-
     #[inline(always)]
     fn state(&mut self, index: NodeIndex) -> &mut NodeState {
         &mut self.states[index as usize]
@@ -133,12 +111,12 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     }
 
     #[inline(always)]
-    fn commands(&mut self) -> &mut Commands<L::Command, L::Storage> {
+    fn commands(&mut self) -> &mut Commands<L::Command> {
         &mut self.leaves.effects().commands
     }
 
     #[inline(always)]
-    fn board(&mut self) -> &mut Blackboard<L::Value, L::Storage> {
+    fn board(&mut self) -> &mut Blackboard<L::Value> {
         &mut self.leaves.effects().board
     }
 

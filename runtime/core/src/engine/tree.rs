@@ -75,7 +75,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             Kind::Fallback => self.in_order(index, Failure),
             Kind::ReactiveSequence => self.reactive(index, Success),
             Kind::ReactiveFallback => self.reactive(index, Failure),
-            Kind::SequenceWithMemory => self.sequence_with_memory(index),
+            Kind::SequenceWithMemory { at_once } => self.sequence_with_memory(index, at_once),
             Kind::Parallel { successes, failures } => self.parallel(index, successes, failures)?,
             Kind::ParallelAll { failures } => self.parallel_all(index, failures)?,
             Kind::IfThenElse => self.if_then_else(index),

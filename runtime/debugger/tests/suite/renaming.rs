@@ -86,7 +86,7 @@ fn renaming_every_node_changes_no_decision_draw_or_key() {
                     session.work(std::time::Duration::ZERO);
                 }
                 let frame = session.state().frame.unwrap();
-                json!([frame.commands, frame.memories, frame.board]).to_string().replace("new_", "")
+                format!("{:?}", (&frame.commands, &frame.memories, &frame.board)).replace("new_", "")
             });
             assert_eq!(plain, renamed, "graph {seed}, tick {tick}");
         }

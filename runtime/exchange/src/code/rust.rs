@@ -69,7 +69,9 @@ impl<'a> Code<'a> {
             format!("ctx: {access}Context{of_command}"),
             format!("world: &{owner}World"),
         ];
-        all.extend(self.needs.contains("queries").then(|| "queries: &dyn Queries".into()));
+        if self.needs.contains("queries") {
+            all.push("queries: &dyn Queries".into());
+        }
         match call {
             Call::Verify => all.push(format!("command: &{owner}Command")),
             Call::Cost => all.extend([format!("command: Option<&{owner}Command>"), "active: bool".into()]),

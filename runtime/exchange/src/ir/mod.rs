@@ -12,6 +12,8 @@ mod simplify;
 mod stmt;
 mod types;
 
+use arbitree_core::StateVariable;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use data::{Case, Data, Definitions, Form, Member, Op, Query};
@@ -26,6 +28,8 @@ pub use types::Type;
 pub enum Origin {
     Rule,
     Script,
+    /// It converts a script's value to another type, and belongs to no line.
+    Conversion,
     /// It changes the graph, or calls the user's code.
     ScriptThatChanges,
 }
@@ -49,7 +53,7 @@ pub struct Field {
     /// `None` for an array with an item for each action.
     pub owner: Option<arbitree_agent::NodeIndex>,
     /// What it is to its owner.
-    pub word: &'static str,
+    pub variable: StateVariable,
 }
 
 #[derive(Default)]
@@ -74,7 +78,7 @@ impl Module {
 
     /// The fields that say which option of an arbitrator has control.
     pub fn holders(&self) -> impl Iterator<Item = &Name> {
-        self.fields.iter().filter(|(_, field)| field.word == "holder").map(|(name, _)| name)
+        self.fields.iter().filter(|(_, field)| field.variable == StateVariable::Holder).map(|(name, _)| name)
     }
 
     /// The operations of scripts that are in use.
@@ -133,7 +137,9 @@ impl Module {
         self.visit(&mut |expr| match expr {
             Expr::Helper(helper, _) => {
                 needs.insert(helper.name().into());
-                needs.extend((helper.receiver() == Receiver::Context).then_some("context".into()));
+                if helper.receiver() == Receiver::Context {
+                    needs.insert("context".into());
+                }
             }
             Expr::Context(member) => needs.extend([member.name.clone(), "context".into()]),
             Expr::Board(_) => needs.extend(["context".into()]),
@@ -145,7 +151,9 @@ impl Module {
             Expr::Op(Op::Math(name), ..) if !["fabs", "fmod"].contains(name) => {
                 needs.insert("libm".into());
                 let is_exact = ["sqrt", "floor", "ceil", "round", "trunc"].contains(name);
-                needs.extend((!is_exact).then_some("inexact".into()));
+                if !is_exact {
+                    needs.insert("inexact".into());
+                }
             }
             Expr::Literal(Literal::Float(_)) => needs.extend(["float".into()]),
             Expr::Literal(Literal::NoNode) => needs.extend(["no_node".into()]),

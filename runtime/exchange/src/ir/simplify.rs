@@ -1,5 +1,7 @@
 //! Simplifying across functions: inlining trivial ones, and dropping what nothing reads.
 
+use arbitree_core::StateVariable;
+
 use std::collections::HashSet;
 
 use super::expr::{Expr, Name};
@@ -108,7 +110,7 @@ impl Module {
         let count = self.fields.len();
         // A device streams these for the debugger to show, whether it reads them or not.
         let is_shown = |field: &super::Field| {
-            self.scripts.is_some() && ["this", "running", "control"].contains(&field.word)
+            self.scripts.is_some() && (field.variable == StateVariable::This || field.variable.is_activity())
         };
         read.extend(self.fields.iter().filter(|(_, field)| is_shown(field)).map(|(name, _)| name.clone()));
         self.fields.retain(|name, _| read.contains(name));
@@ -225,7 +227,12 @@ mod tests {
             ],
             fields: [(
                 "unread".into(),
-                Field { holds: Type::Bool, first: Literal::Bool(false), owner: None, word: "" },
+                Field {
+                    holds: Type::Bool,
+                    first: Literal::Bool(false),
+                    owner: None,
+                    variable: StateVariable::Over,
+                },
             )]
             .into(),
             ..Module::default()

@@ -121,7 +121,14 @@ impl<'a> RustPrinter<'a> {
                 .map(|parameter| format!("{}: {}", parameter.name, self.type_name(&parameter.holds)));
             let parameters = Vec::from_iter(
                 self.needs_graph[index]
-                    .then(|| if function.origin == Origin::Script { "&self" } else { "&mut self" }.to_owned())
+                    .then(|| {
+                        if matches!(function.origin, Origin::Script | Origin::Conversion) {
+                            "&self"
+                        } else {
+                            "&mut self"
+                        }
+                        .to_owned()
+                    })
                     .into_iter()
                     .chain(parameters),
             );

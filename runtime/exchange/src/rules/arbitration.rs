@@ -3,7 +3,7 @@
 //! Asking an option opens a layer of writes to the blackboard. It is still open if the option has passed.
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_core::{Extension, Kind, Policy, Setting};
+use arbitree_core::{Kind, Policy, Ranking, Setting};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
@@ -32,7 +32,7 @@ impl Writer<'_> {
         let itself = match self.node(it.index).kind {
             _ if !self.is_live(it.index) => return false.into(),
             Kind::Behavior if self.has(it, Call::Applicable) => self.ask(it.index, Call::Applicable),
-            Kind::Arbitrator { .. } => self.call(Job::Any, it, []),
+            Kind::Arbitrator { .. } => self.call(Job::AnyApplicable, it, []),
             Kind::Subtree => self.applicable(&self.first_child(it)),
             _ => true.into(),
         };
@@ -46,7 +46,11 @@ impl Writer<'_> {
             return block![give(self.applicable(&self.subject(only)))];
         }
         let search = self.options(it).map(|(options, _)| {
-            Stmt::ForEach(OPTION, options, block![when(self.call(Job::Applies, it, [OPTION]), give(true))])
+            Stmt::ForEach(
+                OPTION,
+                options,
+                block![when(self.call(Job::OptionIsApplicable, it, [OPTION]), give(true))],
+            )
         });
         block![search, give(false)]
     }
@@ -61,7 +65,10 @@ impl Writer<'_> {
                 let holder = self.holder(it);
                 all([
                     holder.clone().differs_from(NO_NODE),
-                    any([self.call(Job::Commits, it, [holder]), self.call(Job::Any, it, [])]),
+                    any([
+                        self.call(Job::OptionIsCommitted, it, [holder]),
+                        self.call(Job::AnyApplicable, it, []),
+                    ]),
                 ])
             }
             Kind::Subtree if self.program.arbitrates(it.index) => self.committed(&self.first_child(it)),
@@ -105,37 +112,43 @@ impl Writer<'_> {
         else {
             return block![give(EMPTY)];
         };
-        let (holder, release) = (self.holder(it), self.run(Job::Releases, it, [INCUMBENT]));
+        let (holder, release) = (self.holder(it), self.run(Job::OptionRelease, it, [INCUMBENT]));
         let (has_incumbent, commits) =
-            (INCUMBENT.differs_from(NO_NODE), self.call(Job::Commits, it, [INCUMBENT]));
-        let has_steadfast =
+            (INCUMBENT.differs_from(NO_NODE), self.call(Job::OptionIsCommitted, it, [INCUMBENT]));
+        let has_uninterruptible =
             self.live_children(it.index).into_iter().any(|option| !self.is_interruptible(option));
-        let first = has_steadfast.then(|| {
+        let first = has_uninterruptible.then(|| {
             let dismiss = block![release.clone(), assign(DISMISSED, INCUMBENT), assign(INCUMBENT, NO_NODE)];
             when(
-                all([has_incumbent.clone(), self.call(Job::Steadfast, it, [INCUMBENT])]),
+                all([has_incumbent.clone(), self.call(Job::OptionIsUninterruptible, it, [INCUMBENT])]),
                 self.ask_option(it, INCUMBENT, self.wins(INCUMBENT), dismiss),
             )
         });
-        let may_be_asked = if has_steadfast { OPTION.differs_from(DISMISSED) } else { true.into() };
-        let is_candidate =
-            any([OPTION.equals(INCUMBENT), all([may_be_asked, self.call(Job::Applies, it, [OPTION])])]);
+        let may_be_asked = if has_uninterruptible { OPTION.differs_from(DISMISSED) } else { true.into() };
+        let is_candidate = any([
+            OPTION.equals(INCUMBENT),
+            all([may_be_asked, self.call(Job::OptionIsApplicable, it, [OPTION])]),
+        ]);
         let choice = match policy {
             Policy::Priority => {
                 let ask = self.ask_option(it, OPTION, block![self.wins(OPTION), Stmt::Break], Vec::new());
                 block![Stmt::ForEach(OPTION, options.clone(), block![when(is_candidate, ask)])]
             }
-            Policy::Cost => self.cheapest(it, options.clone(), is_candidate),
+            Policy::Cost(ranking) => self.cheapest(it, ranking, options.clone(), is_candidate),
             Policy::Random => self.drawn(it, options.clone(), count, is_candidate),
         };
         let has_won = block![
             self.has_board().then(|| Helper::Reveal.run([WRITES])),
-            when(any([ANY_REJECTED, self.call(Job::Resort, it, [WINNER])]), trace(&it.name, "FallbackTaken")),
+            when(
+                any([ANY_REJECTED, self.call(Job::OptionIsLastResort, it, [WINNER])]),
+                trace(&it.name, "FallbackTaken")
+            ),
             give(PASSED),
         ];
         block![
             define(INCUMBENT, holder.clone()),
-            (self.extension(it).margin > 0.0).then(|| define(LAST_WINNER, INCUMBENT)),
+            matches!(policy, Policy::Cost(ranking) if ranking.margin > 0.0)
+                .then(|| define(LAST_WINNER, INCUMBENT)),
             when(all([has_incumbent, not(commits)]), [release, assign(INCUMBENT, NO_NODE)]),
             [
                 define(WINNER, NO_NODE),
@@ -145,12 +158,12 @@ impl Writer<'_> {
             ],
             define(WRITES, BOARD_NOW),
             first,
-            when(if has_steadfast { WINNER.equals(NO_NODE) } else { true.into() }, choice),
+            when(if has_uninterruptible { WINNER.equals(NO_NODE) } else { true.into() }, choice),
             assign(holder, WINNER),
             Stmt::ForEach(
                 OPTION,
                 options,
-                block![when(OPTION.differs_from(WINNER), self.run(Job::Releases, it, [OPTION]))]
+                block![when(OPTION.differs_from(WINNER), self.run(Job::OptionRelease, it, [OPTION]))]
             ),
             when(WINNER.differs_from(NO_NODE), has_won),
             when(all([ANY_REJECTED, not(ANY_EMPTY)]), give(REJECTED)),
@@ -158,18 +171,13 @@ impl Writer<'_> {
         ]
     }
 
-    fn extension(&self, it: &Subject) -> Extension {
-        self.interface.compiled().extensions.get(it.index as usize).copied().unwrap_or_default()
-    }
-
-    fn cheapest(&mut self, it: &Subject, options: Expr, is_candidate: Expr) -> Block {
+    fn cheapest(&mut self, it: &Subject, ranking: Ranking, options: Expr, is_candidate: Expr) -> Block {
         let is_error = Helper::IsNan.of([COST]);
-        let extension = self.extension(it);
         let compare = block![
-            define(COST, self.call(Job::Costs, it, [OPTION, MARK, OPTION.equals(INCUMBENT)])),
-            extension.highest.then(|| update(COST, Times, -1.0)),
-            (extension.margin > 0.0)
-                .then(|| when(OPTION.equals(LAST_WINNER), update(COST, Minus, extension.margin))),
+            define(COST, self.call(Job::OptionCost, it, [OPTION, MARK, OPTION.equals(INCUMBENT)])),
+            ranking.highest.then(|| update(COST, Times, -1.0)),
+            (ranking.margin > 0.0)
+                .then(|| when(OPTION.equals(LAST_WINNER), update(COST, Minus, ranking.margin))),
             either(
                 all([not(is_error.clone()), any([WINNER.equals(NO_NODE), COST.below(LOWEST)])]),
                 block![assign(LOWEST, COST), self.wins(OPTION), Helper::DropBetween.run([START, MARK])],
@@ -199,7 +207,7 @@ impl Writer<'_> {
     pub(super) fn write_costs(&mut self, it: &Subject) -> Block {
         let has_more = all([any([PLACE.equals(MARK), PLACE.below(mark())]), not(Helper::IsNan.of([COST]))]);
         let add = [
-            update(COST, Plus, self.call(Job::Estimate, it, [OPTION, PLACE, ACTIVE])),
+            update(COST, Plus, self.call(Job::EstimateCommand, it, [OPTION, PLACE, ACTIVE])),
             update(PLACE, Plus, 1),
         ];
         block![define(COST, 0.0), define(PLACE, MARK), Stmt::While(has_more, add.into()), give(COST)]
@@ -209,7 +217,7 @@ impl Writer<'_> {
     fn drawn(&mut self, it: &Subject, options: Expr, count: u32, is_candidate: Expr) -> Block {
         let waiting = local("waiting", Type::Bool.array(count as usize));
         let (is_waiting, option) = (waiting.clone().at(PLACE), options.clone().at(PLACE));
-        let weigh = define(WEIGHT, self.call(Job::Weighs, it, [option.clone()]));
+        let weigh = define(WEIGHT, self.call(Job::OptionWeight, it, [option.clone()]));
         let sum = block![
             weigh.clone(),
             update(TOTAL, Plus, WEIGHT),
@@ -240,13 +248,16 @@ impl Writer<'_> {
 
     pub(super) fn write_ask(&mut self, it: &Subject) -> Block {
         let reject = block![trace(&OPTION, "Rejected"), assign(OUTCOME, REJECTED)];
-        let requires_command = self.interface.compiled().requires_command(it.index);
-        let objection =
-            either(self.call(Job::Resort, it, [OPTION]), trace(&OPTION, "Waived"), reject.clone());
+        let requires_command = self.node(it.index).kind.requires_command();
+        let objection = either(
+            self.call(Job::OptionIsLastResort, it, [OPTION]),
+            trace(&OPTION, "Waived"),
+            reject.clone(),
+        );
         block![
             define(MARK, mark()),
             self.layer(Helper::Begin),
-            define(OUTCOME, self.call(Job::Proposes, it, [OPTION])),
+            define(OUTCOME, self.call(Job::OptionPropose, it, [OPTION])),
             requires_command.then(|| when(all([OUTCOME.equals(PASSED), mark().equals(MARK)]), reject)),
             when(all([OUTCOME.equals(PASSED), not(self.verified(it))]), objection),
             when(
@@ -267,11 +278,15 @@ impl Writer<'_> {
 
     /// Whether the commands since [`MARK`] pass a node's verifiers.
     pub(super) fn verified(&mut self, it: &Subject) -> Expr {
-        if self.verifiers(it.index).is_empty() { true.into() } else { self.call(Job::Verified, it, [MARK]) }
+        if self.verifiers(it.index).is_empty() {
+            true.into()
+        } else {
+            self.call(Job::AllCommandsPass, it, [MARK])
+        }
     }
 
     pub(super) fn write_verified(&mut self, it: &Subject) -> Block {
-        let passes = all([PLACE.below(mark()), self.call(Job::Passes, it, [PLACE])]);
+        let passes = all([PLACE.below(mark()), self.call(Job::PassesOwnVerifiers, it, [PLACE])]);
         block![
             define(PLACE, MARK),
             Stmt::While(passes, block![update(PLACE, Plus, 1)]),

@@ -1,7 +1,7 @@
 //! The rules of nodes with several children.
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_core::{Kind, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL, Setting};
+use arbitree_core::{Kind, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL, Setting, StateVariable};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
@@ -24,7 +24,11 @@ impl Writer<'_> {
     /// Sequences and fallbacks: goes on while children return `go_on`. One that `resumes` is not reactive.
     pub(super) fn in_order(&mut self, it: &Subject, go_on: Expr, resumes: bool) -> Block {
         let (can_run, (children, count)) = (self.can_run[it.index as usize], self.children(it));
-        let result = if resumes && can_run { self.field_until_end(it, "result", NO_STATUS) } else { RESULT };
+        let result = if resumes && can_run {
+            self.field_until_end(it, StateVariable::Result, NO_STATUS)
+        } else {
+            RESULT
+        };
         let step = |tick: Expr, may_fall_back: bool, before_return: Option<Stmt>| {
             let falls_back =
                 all([result.clone().equals(FAILURE), STATUS.differs_from(SKIPPED), not(FELL_BACK)]);
@@ -37,18 +41,18 @@ impl Writer<'_> {
             ]
         };
         let steps = if resumes && can_run {
-            let cursor = self.field_until_end(it, "cursor", Literal::U32(0));
-            let tick = self.call(Job::Ticks, it, [children.at(cursor.clone())]);
+            let cursor = self.field_until_end(it, StateVariable::Cursor, Literal::U32(0));
+            let tick = self.call(Job::ChildTick, it, [children.at(cursor.clone())]);
             block![Stmt::While(
                 cursor.clone().below(count),
                 block![step(tick, count > 1, None), update(cursor, Plus, 1)]
             )]
         } else if can_run || count as usize > MOST_UNROLLED {
-            let halt_others = when(STATUS.equals(RUNNING), self.run(Job::Only, it, [CHILD]));
+            let halt_others = when(STATUS.equals(RUNNING), self.run(Job::KeepOnly, it, [CHILD]));
             block![Stmt::ForEach(
                 CHILD,
                 children,
-                step(self.call(Job::Ticks, it, [CHILD]), count > 1, Some(halt_others))
+                step(self.call(Job::ChildTick, it, [CHILD]), count > 1, Some(halt_others))
             )]
         } else {
             let children = self.live_children(it.index).into_iter().enumerate();
@@ -59,21 +63,17 @@ impl Writer<'_> {
         block![define(RESULT, SKIPPED), define(FELL_BACK, false), steps, give(result)]
     }
 
-    pub(super) fn sequence_with_memory(&mut self, it: &Subject) -> Block {
+    pub(super) fn sequence_with_memory(&mut self, it: &Subject, pauses: bool) -> Block {
         let (children, count) = self.children(it);
-        let (cursor, succeeded) =
-            (self.field(it, "cursor", Literal::U32(0)), self.field(it, "succeeded", Literal::Bool(false)));
+        let (cursor, succeeded) = (
+            self.field(it, StateVariable::Cursor, Literal::U32(0)),
+            self.field(it, StateVariable::AnySucceeded, Literal::Bool(false)),
+        );
         let has_more = cursor.clone().below(count);
-        let pauses = !self
-            .interface
-            .compiled()
-            .extensions
-            .get(it.index as usize)
-            .is_some_and(|extension| extension.at_once);
         let step = block![
             define(CHILD, children.at(cursor.clone())),
-            pauses.then(|| define(RESUMED, self.call(Job::Runs, it, [CHILD]))),
-            define(STATUS, self.call(Job::Ticks, it, [CHILD])),
+            pauses.then(|| define(RESUMED, self.call(Job::ChildIsRunning, it, [CHILD]))),
+            define(STATUS, self.call(Job::ChildTick, it, [CHILD])),
             when(any([STATUS.equals(RUNNING), STATUS.equals(FAILURE)]), give(STATUS)),
             update(succeeded.clone(), Or, STATUS.equals(SUCCESS)),
             update(cursor.clone(), Plus, 1),
@@ -93,14 +93,16 @@ impl Writer<'_> {
     /// Also returns the fields with the numbers of children that have succeeded and failed.
     fn tick_unfinished(&mut self, it: &Subject) -> (Stmt, [Expr; 2]) {
         let (children, count) = self.children(it);
-        let [succeeded, failed] =
-            ["succeeded", "failed"].map(|word| self.field_until_end(it, word, Literal::U32(0)));
-        let ended = self.field_until_end(it, "ended", Literal::Zeros(Type::Bool, count as usize)).at(PLACE);
+        let [succeeded, failed] = [StateVariable::Successes, StateVariable::Failures]
+            .map(|count| self.field_until_end(it, count, Literal::U32(0)));
+        let ended = self
+            .field_until_end(it, StateVariable::Ended, Literal::Zeros(Type::Bool, count as usize))
+            .at(PLACE);
         let count_if = |status: Expr, counter: &Expr, otherwise: Option<Stmt>| {
             either(STATUS.equals(status), update(counter.clone(), Plus, 1), otherwise)
         };
         let tick = block![
-            define(STATUS, self.call(Job::Ticks, it, [children.at(PLACE)])),
+            define(STATUS, self.call(Job::ChildTick, it, [children.at(PLACE)])),
             assign(ended.clone(), Helper::IsFinished.of([STATUS])),
             count_if(
                 SUCCESS,
@@ -174,7 +176,7 @@ impl Writer<'_> {
         if !self.can_run[it.index as usize] {
             return self.while_do_else(it);
         }
-        let test = self.field_until_end(it, "test", NO_STATUS);
+        let test = self.field_until_end(it, StateVariable::Test, NO_STATUS);
         block![
             when(not(Helper::IsFinished.of([test.clone()])), assign(test.clone(), self.tick_child(it))),
             self.take_branch(it, test, false)
@@ -214,7 +216,7 @@ impl Writer<'_> {
                 Helper::ToStep.of([
                     true.into(),
                     child.clone(),
-                    self.call(Job::Ticks, it, [children.at(child)])
+                    self.call(Job::ChildTick, it, [children.at(child)])
                 ])
             ),
         ];

@@ -1,7 +1,7 @@
 //! Gaining control, losing it, and being halted.
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_core::Kind;
+use arbitree_core::{Kind, StateVariable};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
@@ -15,17 +15,17 @@ const MOST_UNROLLED: usize = 3;
 
 impl Writer<'_> {
     pub(super) fn has_control(&mut self, it: &Subject) -> Expr {
-        self.field(it, "control", Literal::Bool(false))
+        self.field(it, StateVariable::Control, Literal::Bool(false))
     }
 
     /// The option that has control under an arbitrator.
     pub(super) fn holder(&mut self, it: &Subject) -> Expr {
-        self.field(it, "holder", Literal::NoNode)
+        self.field(it, StateVariable::Holder, Literal::NoNode)
     }
 
     /// The tick in which a leaf started. One that is stopped in the same tick sends nothing.
     fn started(&mut self, it: &Subject) -> Expr {
-        self.field(it, "started", Literal::U64(0))
+        self.field(it, StateVariable::Started, Literal::U64(0))
     }
 
     pub(super) fn note_start(&mut self, it: &Subject) -> Option<Stmt> {
@@ -35,7 +35,9 @@ impl Writer<'_> {
     /// Gives a node control, unless it has it. It is out if `gain_control` fails.
     pub(super) fn gain(&mut self, it: &Subject) -> Stmt {
         let mut gain = block![assign(self.has_control(it), true), trace(&it.name, "Gained")];
-        gain.extend(self.has(it, Call::LoseControl).then(|| assign(self.started(it), TICK)));
+        if self.has(it, Call::LoseControl) {
+            gain.push(assign(self.started(it), TICK));
+        }
         if self.has(it, Call::GainControl) {
             let (called, result) = self.act(it, Call::GainControl);
             gain.extend(block![called, when(not(Helper::FinishCall.of([result])), give(REJECTED))]);
@@ -52,7 +54,7 @@ impl Writer<'_> {
                 let holder = self.holder(it);
                 Some(when(
                     holder.clone().differs_from(NO_NODE),
-                    [self.run(Job::Releases, it, [holder.clone()]), assign(holder, NO_NODE)],
+                    [self.run(Job::OptionRelease, it, [holder.clone()]), assign(holder, NO_NODE)],
                 ))
             }
             Kind::Subtree if self.program.arbitrates(it.index) => {
@@ -83,7 +85,7 @@ impl Writer<'_> {
             |child: &Expr| spared.clone().map_or(true.into(), |spared| spared.differs_from(child.clone()));
         let children = Vec::from_iter(self.program.children(node));
         if children.iter().filter(|&&child| self.can_run[child as usize]).count() > MOST_UNROLLED {
-            let halt = when(is_other(&OTHER), self.run(Job::Halts, &self.subject(node), [OTHER]));
+            let halt = when(is_other(&OTHER), self.run(Job::ChildHalt, &self.subject(node), [OTHER]));
             return block![Stmt::ForEach(OTHER, self.table("children", node, &children), block![halt])];
         }
         let halt = |child| {
@@ -110,7 +112,8 @@ impl Writer<'_> {
         let nodes = if self.is_action(it.index) { self.actions.clone() } else { vec![it.index] };
         let verify = nodes.into_iter().any(|node| self.has_verifiers_above(node)).then(|| {
             let drop_one = Helper::DropBetween.run([PLACE, PLACE.plus(1)]);
-            let judge = either(self.call(Job::Allows, it, [PLACE]), update(PLACE, Plus, 1), drop_one);
+            let judge =
+                either(self.call(Job::PassesOuterVerifiers, it, [PLACE]), update(PLACE, Plus, 1), drop_one);
             [define(PLACE, MARK), Stmt::While(PLACE.below(mark()), block![judge])]
         });
         block![
@@ -139,7 +142,8 @@ impl Writer<'_> {
             return true.into();
         };
         let above = self.subject(parent);
-        let passes = (!self.is_last_resort(node)).then(|| self.call(Job::Passes, &above, [PLACE]));
-        all(passes.into_iter().chain([self.call(Job::Allows, &above, [PLACE])]))
+        let passes =
+            (!self.is_last_resort(node)).then(|| self.call(Job::PassesOwnVerifiers, &above, [PLACE]));
+        all(passes.into_iter().chain([self.call(Job::PassesOuterVerifiers, &above, [PLACE])]))
     }
 }

@@ -12,7 +12,7 @@ mod vocabulary;
 use std::collections::{BTreeSet, HashMap};
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_core::{Kind, Node, Program, Setting, Slot};
+use arbitree_core::{Kind, Node, Program, Setting, Slot, StateVariable};
 
 use crate::interface::Interface;
 use crate::ir::{
@@ -22,41 +22,43 @@ use crate::ir::{
 use crate::scripts::Scripts;
 use vocabulary::*;
 
-/// What a function does for its node. Its name is this in lower case, then the node's.
+/// What a function does for its node. Its name is this in snake case, then the node's. So that no two functions get
+/// one name, no variant's name may be the first words of another's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Job {
     Tick,
     Rule,
-    /// These three do for a child what their names say.
-    Ticks,
-    Runs,
-    Halts,
-    /// The child that a switch takes.
-    Pick,
+    // Each `Child` job takes one of the node's children.
+    ChildTick,
+    ChildIsRunning,
+    ChildHalt,
+    /// Returns the child that a switch takes.
+    MatchingCase,
     /// Halts every child but one.
-    Only,
+    KeepOnly,
     Decide,
-    /// Whether any option is applicable.
-    Any,
-    /// These take one of an arbitrator's options.
-    Applies,
-    Commits,
-    Steadfast,
-    Resort,
-    Weighs,
+    AnyApplicable,
+    // Each `Option` job takes one of an arbitrator's options.
+    OptionIsApplicable,
+    OptionIsCommitted,
+    OptionIsUninterruptible,
+    OptionIsLastResort,
+    OptionWeight,
+    /// Asks an option for its commands, and judges them.
     Ask,
-    Proposes,
-    Releases,
-    Estimate,
-    Costs,
+    OptionPropose,
+    OptionRelease,
+    /// Returns the cost of one of an option's commands.
+    EstimateCommand,
+    OptionCost,
     Propose,
     Release,
     /// Whether the commands since a mark pass the node's verifiers.
-    Verified,
-    /// Whether one command does.
-    Passes,
+    AllCommandsPass,
+    /// Whether one command passes the node's verifiers.
+    PassesOwnVerifiers,
     /// Whether one command passes the verifiers above the node.
-    Allows,
+    PassesOuterVerifiers,
     Halt,
     /// Calls `halt` or `lose_control`.
     Stop,
@@ -70,20 +72,23 @@ impl Job {
     fn signature(self) -> (Vec<Expr>, Type) {
         match self {
             Self::Tick | Self::Rule => (vec![], Type::Status),
-            Self::Ticks => (vec![CHILD], Type::Status),
-            Self::Runs => (vec![CHILD], Type::Bool),
-            Self::Halts | Self::Only => (vec![CHILD], Type::Unit),
-            Self::Pick => (vec![], Type::Node),
+            Self::ChildTick => (vec![CHILD], Type::Status),
+            Self::ChildIsRunning => (vec![CHILD], Type::Bool),
+            Self::ChildHalt | Self::KeepOnly => (vec![CHILD], Type::Unit),
+            Self::MatchingCase => (vec![], Type::Node),
             Self::Decide | Self::Propose => (vec![], Type::Outcome),
-            Self::Any => (vec![], Type::Bool),
-            Self::Applies | Self::Commits | Self::Steadfast | Self::Resort => (vec![OPTION], Type::Bool),
-            Self::Weighs => (vec![OPTION], Type::Float),
-            Self::Ask | Self::Proposes => (vec![OPTION], Type::Outcome),
-            Self::Releases => (vec![OPTION], Type::Unit),
-            Self::Estimate => (vec![OPTION, PLACE, ACTIVE], Type::Float),
-            Self::Costs => (vec![OPTION, MARK, ACTIVE], Type::Float),
-            Self::Verified => (vec![MARK], Type::Bool),
-            Self::Passes | Self::Allows => (vec![PLACE], Type::Bool),
+            Self::AnyApplicable => (vec![], Type::Bool),
+            Self::OptionIsApplicable
+            | Self::OptionIsCommitted
+            | Self::OptionIsUninterruptible
+            | Self::OptionIsLastResort => (vec![OPTION], Type::Bool),
+            Self::OptionWeight => (vec![OPTION], Type::Float),
+            Self::Ask | Self::OptionPropose => (vec![OPTION], Type::Outcome),
+            Self::OptionRelease => (vec![OPTION], Type::Unit),
+            Self::EstimateCommand => (vec![OPTION, PLACE, ACTIVE], Type::Float),
+            Self::OptionCost => (vec![OPTION, MARK, ACTIVE], Type::Float),
+            Self::AllCommandsPass => (vec![MARK], Type::Bool),
+            Self::PassesOwnVerifiers | Self::PassesOuterVerifiers => (vec![PLACE], Type::Bool),
             Self::Release | Self::Halt | Self::Stop | Self::End => (vec![], Type::Unit),
             Self::Call(call) => leaves::signature(Call::ALL[call]),
         }
@@ -239,30 +244,34 @@ impl<'a> Writer<'a> {
         match job {
             Job::Tick => self.write_tick(it),
             Job::Rule => self.write_rule(it),
-            Job::Ticks => self.for_child(node, |this, child| give(this.tick(child))),
-            Job::Runs => self.for_child(node, |this, child| give(this.running(child))),
-            Job::Halts => self.for_child(node, Self::halt),
-            Job::Pick => self.write_pick(node),
-            Job::Only => self.halt_children(node, Some(CHILD)),
+            Job::ChildTick => self.for_child(node, |this, child| give(this.tick(child))),
+            Job::ChildIsRunning => self.for_child(node, |this, child| give(this.running(child))),
+            Job::ChildHalt => self.for_child(node, Self::halt),
+            Job::MatchingCase => self.write_pick(node),
+            Job::KeepOnly => self.halt_children(node, Some(CHILD)),
             Job::Decide => self.write_decide(it),
-            Job::Any => self.write_any(it),
-            Job::Applies => self.for_option(node, |this, option| give(this.applicable(option))),
-            Job::Commits => self.for_option(node, |this, option| give(this.committed(option))),
-            Job::Steadfast => {
+            Job::AnyApplicable => self.write_any(it),
+            Job::OptionIsApplicable => self.for_option(node, |this, option| give(this.applicable(option))),
+            Job::OptionIsCommitted => self.for_option(node, |this, option| give(this.committed(option))),
+            Job::OptionIsUninterruptible => {
                 self.for_option(node, |this, option| give(!this.is_interruptible(option.index)))
             }
-            Job::Resort => self.for_option(node, |this, option| give(this.is_last_resort(option.index))),
-            Job::Weighs => self.for_option(node, |this, option| this.weight(option)),
+            Job::OptionIsLastResort => {
+                self.for_option(node, |this, option| give(this.is_last_resort(option.index)))
+            }
+            Job::OptionWeight => self.for_option(node, |this, option| this.weight(option)),
             Job::Ask => self.write_ask(it),
-            Job::Proposes => self.for_option(node, |this, option| give(this.call(Job::Propose, option, []))),
-            Job::Releases => self.for_option(node, |this, option| this.run(Job::Release, option, [])),
-            Job::Estimate => self.for_option(node, |this, option| give(this.estimate(option.index))),
-            Job::Costs => self.write_costs(it),
+            Job::OptionPropose => {
+                self.for_option(node, |this, option| give(this.call(Job::Propose, option, [])))
+            }
+            Job::OptionRelease => self.for_option(node, |this, option| this.run(Job::Release, option, [])),
+            Job::EstimateCommand => self.for_option(node, |this, option| give(this.estimate(option.index))),
+            Job::OptionCost => self.write_costs(it),
             Job::Propose => self.write_propose(it),
             Job::Release => self.write_release(it),
-            Job::Verified => self.write_verified(it),
-            Job::Passes => self.write_passes(node),
-            Job::Allows => self.for_each_action(it, |this, node| give(this.allows(node))),
+            Job::AllCommandsPass => self.write_verified(it),
+            Job::PassesOwnVerifiers => self.write_passes(node),
+            Job::PassesOuterVerifiers => self.for_each_action(it, |this, node| give(this.allows(node))),
             Job::Halt => self.write_halt(it),
             Job::Stop => self.write_stop(it),
             Job::Call(call) => self.write_call(it, Call::ALL[call]),
@@ -311,7 +320,7 @@ impl<'a> Writer<'a> {
         }
         let place = *self.places.entry((job, node)).or_insert(self.module.functions.len());
         if place == self.module.functions.len() {
-            let (word, owner) = (format!("{job:?}").to_lowercase(), &self.interface.nodes[node as usize]);
+            let (word, owner) = (heck::AsSnakeCase(format!("{job:?}")), &self.interface.nodes[node as usize]);
             let name = match job {
                 Job::Call(call) if is_action => format!("action_call_{}", Call::ALL[call].name()),
                 Job::Call(call) => format!("call_{owner}_{}", Call::ALL[call].name()),
@@ -345,29 +354,32 @@ impl<'a> Writer<'a> {
     }
 
     /// Part of a node's state. Actions have theirs in arrays, which start as zeros.
-    fn field(&mut self, it: &Subject, word: &'static str, first: Literal) -> Expr {
+    fn field(&mut self, it: &Subject, variable: StateVariable, first: Literal) -> Expr {
+        let word = variable.name();
         let (name, first): (Name, _) = match self.is_action(it.index) {
             true => (format!("actions_{word}").into(), Literal::Zeros(first.holds(), self.actions.len())),
             false => (format!("{word}_{}", self.interface.nodes[it.index as usize]).into(), first),
         };
         let field = Expr::Field(Variable { name: name.clone(), holds: first.holds() });
         let owner = Some(it.index).filter(|&node| !self.is_action(node));
-        self.module.fields.insert(name, Field { holds: first.holds(), first, owner, word });
+        self.module.fields.insert(name, Field { holds: first.holds(), first, owner, variable });
         if self.is_action(it.index) { field.at(Helper::ActionPlace.of([it.name.clone()])) } else { field }
     }
 
     /// A field that goes back to its first value when the node ends.
-    fn field_until_end(&mut self, it: &Subject, word: &'static str, first: Literal) -> Expr {
-        let field = self.field(it, word, first.clone());
+    fn field_until_end(&mut self, it: &Subject, variable: StateVariable, first: Literal) -> Expr {
+        let field = self.field(it, variable, first.clone());
         let (reset, resets) =
             (crate::ir::assign(field.clone(), first), self.reset_at_end.entry(it.index).or_default());
-        resets.extend((!resets.contains(&reset)).then_some(reset));
+        if !resets.contains(&reset) {
+            resets.push(reset);
+        }
         field
     }
 
     fn running(&mut self, it: &Subject) -> Expr {
         if self.can_run[it.index as usize] {
-            self.field(it, "running", Literal::Bool(false))
+            self.field(it, StateVariable::Running, Literal::Bool(false))
         } else {
             false.into()
         }

@@ -1,7 +1,7 @@
 //! What surrounds every rule of a tree, and the rules of leaves and decorators.
 
 use arbitree_agent::Call;
-use arbitree_core::{Kind, Setting};
+use arbitree_core::{Kind, Setting, StateVariable};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
@@ -48,15 +48,15 @@ impl Writer<'_> {
             Kind::Fallback => self.in_order(it, FAILURE, true),
             Kind::ReactiveSequence => self.in_order(it, SUCCESS, false),
             Kind::ReactiveFallback => self.in_order(it, FAILURE, false),
-            Kind::SequenceWithMemory => self.sequence_with_memory(it),
+            Kind::SequenceWithMemory { at_once } => self.sequence_with_memory(it, !at_once),
             Kind::Parallel { successes, failures } => self.parallel(it, successes, failures),
             Kind::ParallelAll { failures } => self.parallel_all(it, failures),
             Kind::IfThenElse => self.if_then_else(it),
             Kind::WhileDoElse => self.while_do_else(it),
             Kind::Switch { .. } => block![
-                define(CHILD, self.call(Job::Pick, it, [])),
-                self.run(Job::Only, it, [CHILD]),
-                give(self.call(Job::Ticks, it, [CHILD])),
+                define(CHILD, self.call(Job::MatchingCase, it, [])),
+                self.run(Job::KeepOnly, it, [CHILD]),
+                give(self.call(Job::ChildTick, it, [CHILD])),
             ],
             Kind::Control => self.control(it),
             Kind::Retry { times } => self.again(it, times, FAILURE),
@@ -71,7 +71,7 @@ impl Writer<'_> {
                 give(self.tick_child(it)),
             ],
             Kind::Delay { seconds } => {
-                let over = self.field_until_end(it, "over", Literal::Bool(false));
+                let over = self.field_until_end(it, StateVariable::Over, Literal::Bool(false));
                 let wait = block![self.clock(it, seconds), when(not(ELAPSED), give(RUNNING))];
                 block![when(not(over.clone()), wait), assign(over, true), give(self.tick_child(it))]
             }
@@ -80,7 +80,7 @@ impl Writer<'_> {
             }
             Kind::Cooldown { seconds } => self.cooldown(it, seconds),
             Kind::RunOnce { then_skip } => {
-                let result = self.field(it, "result", NO_STATUS);
+                let result = self.field(it, StateVariable::Result, NO_STATUS);
                 block![
                     when(
                         Helper::IsFinished.of([result.clone()]),
@@ -137,7 +137,7 @@ impl Writer<'_> {
     /// `retry` and `repeat`: starts the child again while it returns `go_on`.
     fn again(&mut self, it: &Subject, times: Setting, go_on: Expr) -> Block {
         let is_endless = matches!(times, Setting::Fixed(times) if times < 0.0 || times as u32 == UNLIMITED);
-        let attempts = self.field_until_end(it, "attempts", Literal::U32(0));
+        let attempts = self.field_until_end(it, StateVariable::Attempts, Literal::U32(0));
         let has_more = if is_endless { true.into() } else { attempts.clone().below(TIMES) };
         let attempt = block![
             define(RESUMED, self.running(&self.first_child(it))),
@@ -157,26 +157,32 @@ impl Writer<'_> {
         };
         block![
             read,
-            define(ELAPSED, Helper::HasElapsed.of([self.field(it, "since", Literal::U64(0)), micros]))
+            define(
+                ELAPSED,
+                Helper::HasElapsed.of([self.field(it, StateVariable::Since, Literal::U64(0)), micros])
+            )
         ]
     }
 
     /// The same for the time since the node started.
     fn clock(&mut self, it: &Subject, seconds: Setting) -> Block {
         block![
-            when(not(self.running(it)), assign(self.field(it, "since", Literal::U64(0)), MICROS)),
+            when(
+                not(self.running(it)),
+                assign(self.field(it, StateVariable::Since, Literal::U64(0)), MICROS)
+            ),
             self.elapsed(it, seconds)
         ]
     }
 
     fn cooldown(&mut self, it: &Subject, seconds: Setting) -> Block {
-        let cooling = self.field(it, "cooling", Literal::Bool(false));
+        let cooling = self.field(it, StateVariable::Cooling, Literal::Bool(false));
         block![
             self.elapsed(it, seconds),
             when(all([not(ELAPSED), cooling.clone()]), give(FAILURE)),
             define(STATUS, self.tick_child(it)),
             assign(cooling, Helper::IsFinished.of([STATUS])),
-            assign(self.field(it, "since", Literal::U64(0)), MICROS),
+            assign(self.field(it, StateVariable::Since, Literal::U64(0)), MICROS),
             give(STATUS),
         ]
     }

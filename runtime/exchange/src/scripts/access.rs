@@ -2,6 +2,7 @@
 
 use arbitree_agent::Text;
 use arbitree_agent::syntax::{Expr as Syntax, Kind, Position};
+use arbitree_core::StateVariable;
 
 use super::ty::Ty;
 use super::values::{Step, Val};
@@ -125,7 +126,7 @@ impl<'a> Translator<'a> {
                             holds: holds.clone(),
                             first: Literal::Zero(holds.clone()),
                             owner: Some(self.frame.node),
-                            word: "this",
+                            variable: StateVariable::This,
                         },
                     ),
                 );

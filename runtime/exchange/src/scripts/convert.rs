@@ -5,7 +5,7 @@ use arbitree_agent::Text;
 use super::ty::Ty;
 use super::values::Val;
 use super::{Frame, Outcome, Stop, Translator};
-use crate::ir::{Case, Expr, Helper, Literal, Op, Stmt, Type, Variable, assign, give};
+use crate::ir::{Case, Expr, Helper, Literal, Op, Origin, Stmt, Type, Variable, assign, give};
 
 /// What to do about a value that cannot be of the wanted type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -121,7 +121,7 @@ impl Translator<'_> {
             };
             let may_fit = value.ty.cases().into_iter().any(|case| case != Case::Unit && fits(case));
             let name = format!("to_{}", holds.word());
-            let function = self.write_function(frame, &name, String::new(), |this| {
+            let function = self.write_function(frame, &name, Origin::Conversion, String::new(), |this| {
                 this.frame.parameters.push(parameter);
                 this.split(given, &mut |this, one| {
                     let converted = match one.case() {

@@ -220,7 +220,9 @@ impl Translator<'_> {
                     arm.cases.iter().filter(|label| matches!(label, Label::Range(..)) == wants_ranges);
                 let matches = labels.map(|label| self.matches(&value, label)).collect::<Outcome<Vec<_>>>()?;
                 let possible = Vec::from_iter(matches.into_iter().filter(|test| *test != false.into()));
-                tests.extend((!possible.is_empty()).then(|| (any(possible), arm)));
+                if !possible.is_empty() {
+                    tests.push((any(possible), arm));
+                }
             }
         }
         let default = arms.iter().find(|arm| arm.cases.is_empty()).map(|arm| (true.into(), arm));

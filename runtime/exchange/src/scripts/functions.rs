@@ -92,7 +92,9 @@ impl<'a> Translator<'a> {
             } else {
                 argument.clone()
             };
-            passed.extend((argument.expr.holds() != Type::Nothing).then_some(argument.expr));
+            if argument.expr.holds() != Type::Nothing {
+                passed.push(argument.expr);
+            }
         }
         let types = Vec::from_iter(arguments.into_iter().map(|argument| argument.ty));
         let key = Instance {
@@ -165,7 +167,7 @@ impl<'a> Translator<'a> {
         let about = remark(&format!("{}: {}", file.map_or("", |file| file), source.name));
         frame.callers.push(callee);
         frame.at = source.body.at;
-        self.write_function(frame, name, about, |this| {
+        self.write_function(frame, name, Origin::Script, about, |this| {
             bind(this)?;
             this.translate(&source.body, Use::Returned)
         })
@@ -176,6 +178,7 @@ impl<'a> Translator<'a> {
         &mut self,
         frame: Frame,
         name: &str,
+        origin: Origin,
         remark: String,
         write: impl FnOnce(&mut Self) -> Outcome<Val>,
     ) -> Outcome<usize> {
@@ -186,16 +189,20 @@ impl<'a> Translator<'a> {
             return Err(refused);
         }
         let exit = frame.exit();
-        frame.code.extend((!frame.code.last().is_some_and(Stmt::leaves)).then(|| exit.clone()));
+        if !frame.code.last().is_some_and(Stmt::leaves) {
+            frame.code.push(exit.clone());
+        }
         let changes = guard_changes(&mut frame.code, !frame.is_entry, &exit) || frame.changes_graph;
         let (key, next) = ((frame.parameters, frame.result, frame.code), self.pass.functions.len() + 1);
         let place = *self.pass.by_code.entry(key.clone()).or_insert(next);
         if place == next {
-            self.pass.ordered.extend((changes || frame.is_ordered).then_some(place));
+            if changes || frame.is_ordered {
+                self.pass.ordered.insert(place);
+            }
             self.pass.functions.push(Function {
                 name: format!("run_{}", self.pass.function_names.fragment(name, "function")),
                 remark,
-                origin: if changes { Origin::ScriptThatChanges } else { Origin::Script },
+                origin: if changes { Origin::ScriptThatChanges } else { origin },
                 parameters: key.0,
                 result: key.1,
                 body: key.2,

@@ -130,6 +130,7 @@ impl Translator<'_> {
         let function = self.write_function(
             frame,
             &name,
+            crate::ir::Origin::Script,
             self.interface.remark(node, self.interface.compiled().key(node)),
             |this| {
                 let value = match this.interface.keys.contains_key(&from) {

@@ -62,7 +62,9 @@ impl<'a> Translator<'a> {
 
     /// Evaluates it just for its errors.
     pub(super) fn discard(&mut self, value: Val) {
-        self.frame.code.extend(value.expr.has_effects().then_some(Stmt::Do(value.expr)));
+        if value.expr.has_effects() {
+            self.frame.code.push(Stmt::Do(value.expr));
+        }
     }
 
     pub(super) fn new_local(&mut self, name: &str, value: Expr) -> Expr {

@@ -2,6 +2,7 @@
 
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Compiled, NodeIndex, Text, Value};
+use arbitree_core::StateVariable;
 use arbitree_graph::Project;
 use arbitree_graph::refusal::Refusal;
 
@@ -37,7 +38,7 @@ struct Meaning {
     /// The names of the nodes in the struct of parameters.
     nodes: Vec<String>,
     actions: Vec<NodeIndex>,
-    fields: Vec<(Option<NodeIndex>, &'static str)>,
+    fields: Vec<(Option<NodeIndex>, StateVariable)>,
     keys: Vec<Text>,
     queries: Vec<Text>,
     has_seed: bool,
@@ -104,7 +105,7 @@ impl Firmware {
         let ([has_seed, has_agent], slots) = (has_seed_and_agent(&rules.module), &interface.compiled().slots);
         let meaning = Meaning {
             nodes: interface.nodes.clone(),
-            fields: rules.module.fields.values().map(|field| (field.owner, field.word)).collect(),
+            fields: rules.module.fields.values().map(|field| (field.owner, field.variable)).collect(),
             keys: interface
                 .keys
                 .keys()
@@ -195,12 +196,12 @@ impl Meaning {
         let mut number = |has: bool| if has { values.next()?.as_int() } else { Some(0) };
         (before.seed, before.agent) =
             (number(self.has_seed)? as u64, number(self.has_agent)? as u32 as usize);
-        for (&(owner, word), value) in self.fields.iter().zip(values.by_ref()) {
+        for (&(owner, variable), value) in self.fields.iter().zip(values.by_ref()) {
             match owner {
-                Some(node) => before.state.push((node, word, value)),
+                Some(node) => before.state.push((node, variable, value)),
                 None => {
                     let of_actions = self.actions.iter().zip(value.as_list()?);
-                    before.state.extend(of_actions.map(|(node, value)| (*node, word, value.clone())));
+                    before.state.extend(of_actions.map(|(node, value)| (*node, variable, value.clone())));
                 }
             }
         }

@@ -11,6 +11,7 @@ mod guess;
 mod layout;
 
 use arbitree_agent::{NodeIndex, Status, Text, Value};
+use arbitree_core::StateVariable;
 pub use description::Description;
 pub(crate) use description::Streamed;
 pub use firmware::Firmware;
@@ -87,8 +88,8 @@ pub struct Before {
     /// The agent's own seed, made from the run's and its number.
     pub seed: u64,
     pub agent: usize,
-    /// What each node remembers, by the word that the rules have for it.
-    pub state: Vec<(NodeIndex, &'static str, Value)>,
+    /// What each node remembers.
+    pub state: Vec<(NodeIndex, StateVariable, Value)>,
     pub board: Vec<(Text, Value)>,
     /// Those of each node, if any differ from the graph's.
     pub params: Vec<(NodeIndex, Value)>,

@@ -76,7 +76,9 @@ impl Trace {
                 _ => "",
             };
             verifier_threw = matches!(step, Step::Event(Event::Verified { verdict: Verdict::Error, .. }));
-            steps.extend((!event.is_empty()).then(|| format!("{}:{event}", agent.compiled().key(*node))));
+            if !event.is_empty() {
+                steps.push(format!("{}:{event}", agent.compiled().key(*node)));
+            }
         }
         Self::of(steps.iter().map(String::as_str))
     }

@@ -1,9 +1,9 @@
 //! Bundles run as their graphs do, and damaged ones are refused.
 
-use arbitree_agent::bundle::{Bundle, BundleError};
 use arbitree_agent::{Agent, Clock};
 use arbitree_run::Dice;
 use arbitree_scripting::load_bundle;
+use arbitree_stored::bundle::{Bundle, BundleError};
 use arbitree_testkit::bundles::{assert_runs_like, bundle};
 use arbitree_testkit::random_graph::{random_graph, registry};
 use arbitree_testkit::support::{graph, project, sample};

@@ -107,8 +107,9 @@ impl<'a> Expander<'a> {
                 Kind::Success
             });
         }
-        node.settings
-            .extend((node.kind == Kind::SequenceWithMemory).then(|| ("at_once".into(), true.into())));
+        if node.kind == Kind::SequenceWithMemory {
+            node.settings.insert("at_once".into(), true.into());
+        }
         let id = self.draft.add(name, node, location)?;
         let children = body
             .iter()

@@ -129,7 +129,9 @@ pub(super) fn adopt(document: &mut Document, folder: &Folder, names_by_id: bool)
         let mut head = match setting.head(node, &old, trees.called_by(node).or(name), folder) {
             Ok(head) => head,
             Err(cause) => {
-                refused.extend(in_trees.contains(id).then(|| (id.clone(), cause)));
+                if in_trees.contains(id) {
+                    refused.push((id.clone(), cause));
+                }
                 continue;
             }
         };

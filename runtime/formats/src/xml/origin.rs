@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::dom::{Attributes, Markup};
 use super::encoding::FileEncoding;
-use super::side::Entry;
+use super::side::SideNode;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -87,7 +87,7 @@ pub(super) struct Origin {
     pub(super) further_trees: Vec<String>,
     /// The side file's entries whose nodes are not found, and its root if that is not. A save keeps them.
     #[serde(skip_serializing_if = "is_default")]
-    pub(super) unplaced: IndexMap<String, Entry>,
+    pub(super) unplaced: IndexMap<String, SideNode>,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) missing_root: Option<String>,
 }

@@ -12,6 +12,7 @@ use serde_json::json;
 use super::dom::Markup;
 use super::models::list_in;
 use super::origin::{Origin, Part, seal_of_text};
+use super::trees::Trees;
 use super::write::write;
 use crate::import::Draft;
 
@@ -68,13 +69,17 @@ pub(super) fn leave_out_unused(folder: &Path, name: &str, draft: &mut Draft) {
             named.insert(file);
         }
     }
-    for file in origin.files.iter_mut().filter(|file| outside.contains(&file.path)) {
+    let marks = Trees::of(&draft.document, &origin).marks;
+    let called = HashSet::<_>::from_iter(marks.values().map(|mark| (mark.file, mark.part)));
+    for (index, file) in origin.files.iter_mut().enumerate().filter(|(_, file)| outside.contains(&file.path))
+    {
         file.markup = Markup::default();
         // Trees go by their place in the content, so each part stays.
-        for part in &mut file.content {
+        for (position, part) in file.content.iter_mut().enumerate() {
             let is_models = list_in(part).is_some();
             match part {
-                Part::Tree { markup, .. } => *markup = None,
+                Part::Tree { markup, .. } if called.contains(&(index, Some(position))) => *markup = None,
+                Part::Tree { .. } => *part = Part::Text(String::new()),
                 Part::Text(text) => *text = if is_models { without_comments(text) } else { String::new() },
                 Part::Included { .. } => {}
             }

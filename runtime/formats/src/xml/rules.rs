@@ -173,11 +173,15 @@ impl Setting<'_> {
         let (mut node, flag) = (Node::new(Kind::Subtree), self.sharing_attribute(&head.tag));
         let shares = head.get(flag).and_then(|flag| values::to_bool(&flag.into())) == Some(true);
         node.settings.insert("root".into(), Json::Null);
-        node.settings.extend(shares.then(|| ("share_blackboard".into(), true.into())));
+        if shares {
+            node.settings.insert("share_blackboard".into(), true.into());
+        }
         if shares && flag == "__shared_blackboard" {
             return node;
         }
-        node.settings.extend(shares.then(|| ("private_keys".into(), true.into())));
+        if shares {
+            node.settings.insert("private_keys".into(), true.into());
+        }
         let declared = self
             .models
             .own
@@ -343,7 +347,9 @@ impl<'a> Heads<'a> {
                 Some(Kind::Set) => watches_writes,
                 _ => false,
             };
-            needy.extend(needs.then_some(id));
+            if needs {
+                needy.insert(id);
+            }
         }
         needy
     }

@@ -120,9 +120,9 @@ impl<'a> Builder<'a> {
 fn elements(document: &Document, top: &Id) -> Vec<(Id, String)> {
     let (mut found, mut waiting) = (Vec::new(), vec![top]);
     while let Some((id, node)) = waiting.pop().and_then(|id| document.nodes.get_key_value(id)) {
-        found.extend(
-            (!is_conditions(node)).then(|| (id.clone(), Head::of(&NodeOrigin::of(node)).name().into())),
-        );
+        if !is_conditions(node) {
+            found.push((id.clone(), Head::of(&NodeOrigin::of(node)).name().into()));
+        }
         waiting.extend(
             node.children
                 .iter()

@@ -39,12 +39,12 @@ pub(super) struct Side {
     graph: JsonMap,
     /// By address.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    nodes: IndexMap<String, Entry>,
+    nodes: IndexMap<String, SideNode>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Entry {
+pub(super) struct SideNode {
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<Position>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,13 +55,19 @@ pub(super) struct Entry {
     #[serde(flatten)]
     settings: JsonMap,
     /// By these two, its node is found again: see [`super::anchor`].
-    #[serde(skip_serializing_if = "Attributes::is_empty")]
+    #[serde(skip_serializing_if = "Attributes::is_empty", deserialize_with = "ports_as_texts")]
     ports: Attributes,
     #[serde(skip_serializing_if = "Option::is_none")]
     near: Option<String>,
 }
 
-impl Entry {
+/// XML has only texts, so a port that is typed as `20` is `"20"`.
+fn ports_as_texts<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Attributes, D::Error> {
+    let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), Into::into);
+    Ok(JsonMap::deserialize(source)?.into_iter().map(|(port, value)| (port, text(value))).collect())
+}
+
+impl SideNode {
     /// Whether it changes a run, and not just the canvas.
     fn has_settings(&self) -> bool {
         self.kind.is_some() || !self.settings.is_empty()
@@ -91,10 +97,10 @@ impl Side {
             document.frames.iter().flat_map(|(title, ids)| ids.iter().map(move |id| (id, title))).collect();
         let entry = |(address, id): (&String, &Id)| {
             let (node, head) = (&document.nodes[id], Head::of(&NodeOrigin::of(&document.nodes[id])));
-            let mut entry = Entry {
+            let mut entry = SideNode {
                 at: document.layout.get(id).copied(),
                 frame: frames.get(id).map(|title| title.to_string()),
-                ..Entry::default()
+                ..SideNode::default()
             };
             if node.kind.has_logic() && library_rule(node).is_none() {
                 let logic = [
@@ -117,7 +123,7 @@ impl Side {
                 entry.kind = (node.kind != Kind::Control && is_condition != (node.kind == Kind::Condition))
                     .then(|| node.kind.name().into());
             }
-            if entry == Entry::default() {
+            if entry == SideNode::default() {
                 return None;
             }
             if entry.has_settings() || addresses.is_ambiguous(address) {
@@ -215,7 +221,9 @@ impl Side {
                 } else {
                     "remove them".into()
                 };
-                warnings.extend((!entry.settings.is_empty()).then(|| Problem::warning(name, message, fix)));
+                if !entry.settings.is_empty() {
+                    warnings.push(Problem::warning(name, message, fix));
+                }
             } else if entry.has_settings() {
                 let mut take = |key: &str| {
                     entry.settings.shift_remove(key).and_then(|text| text.as_str().map(String::from))
@@ -237,7 +245,7 @@ impl Side {
     }
 }
 
-type Entries = IndexMap<String, Entry>;
+type Entries = IndexMap<String, SideNode>;
 
 /// The entries by the addresses that their nodes have now, and those that have no node.
 fn place(entries: Entries, addresses: &Addresses) -> (Entries, Entries) {
@@ -265,12 +273,12 @@ fn place(entries: Entries, addresses: &Addresses) -> (Entries, Entries) {
 }
 
 fn warnings_of(file: &str, placed: &Entries, unplaced: &Entries, addresses: &Addresses) -> Vec<Problem> {
-    let with_settings = |entries: &Entries, is_meant: &dyn Fn(&str, &Entry) -> bool| {
+    let with_settings = |entries: &Entries, is_meant: &dyn Fn(&str, &SideNode) -> bool| {
         let meant =
             entries.iter().filter(|(address, entry)| entry.has_settings() && is_meant(address, entry));
         Vec::from_iter(meant.map(|(address, _)| address.as_str())).join(", ")
     };
-    let goes_by_number = |address: &str, entry: &Entry| {
+    let goes_by_number = |address: &str, entry: &SideNode| {
         entry.near.is_none() && entry.ports.is_empty() && addresses.is_ambiguous(address)
     };
     let warnings = [

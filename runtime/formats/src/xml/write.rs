@@ -230,7 +230,9 @@ impl<'a> Writer<'a> {
         let indent = markup.indent().unwrap_or(&self.step).to_owned();
         let (inner, is_empty) =
             (format!("{indent}{}", self.step), self.document.node(top).is_none_or(is_placeholder));
-        attributes.extend((!mark.name.is_empty()).then(|| ("ID".into(), mark.name.clone())));
+        if !mark.name.is_empty() {
+            attributes.insert("ID".into(), mark.name.clone());
+        }
         let closing = format!("{}{}{indent}", self.lines(&inner, last_comments), self.newline);
         let has_content = !is_empty || markup.open.is_empty();
         rewrite(&mut markup, "BehaviorTree", &attributes, has_content.then_some(&closing));
@@ -253,7 +255,9 @@ impl<'a> Writer<'a> {
             for (name, code) in origin.attributes.into_iter().filter(|_| !node.disabled) {
                 conditions.insert(name, code).is_none().then_some(())?;
             }
-            conditions.extend(node.disabled.then(|| ("_skipIf".into(), "true".into())));
+            if node.disabled {
+                conditions.insert("_skipIf".into(), "true".into());
+            }
             notes.extend(node.note.as_deref().filter(|note| seal_of_text(note) != origin.note_seal));
             node = self.document.node(&child.node)?;
         }

@@ -26,7 +26,9 @@ impl KnownAnswers {
             true => self.conditional.insert(behavior),
             false => self.always_applicable.insert(behavior),
         };
-        self.always_committed.extend(is_always(Call::Committed).then_some(behavior));
+        if is_always(Call::Committed) {
+            self.always_committed.insert(behavior);
+        }
     }
 }
 

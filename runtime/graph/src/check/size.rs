@@ -89,7 +89,9 @@ fn report_cycle(findings: &mut Findings<'_>, cycle: &[Frame]) {
         _ => format!("{} ({})", library.id(frame.place), library.file_name(frame.place)),
     };
     let mut names: Vec<String> = cycle.iter().take(MOST_NAMED).map(name).collect();
-    names.extend((cycle.len() > MOST_NAMED).then(|| "…".into()));
+    if cycle.len() > MOST_NAMED {
+        names.push("…".into());
+    }
     names.push(name(first));
     let field = if library.node(last.place).children.is_empty() { "root" } else { "children" };
     findings.error(

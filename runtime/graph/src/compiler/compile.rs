@@ -7,7 +7,7 @@ use arbitree_agent::Instance;
 use arbitree_agent::stub::Stub;
 
 use arbitree_agent::{Leaf, Status, Text};
-use arbitree_core::{self as core, Extension, Mode, NodeIndex, OptionSettings, Policy, Span, random};
+use arbitree_core::{self as core, Mode, NodeIndex, OptionSettings, Policy, Ranking, Span, random};
 
 use super::scopes::Scopes;
 use super::{Plan, Source};
@@ -129,16 +129,6 @@ impl Compiler<'_> {
             option: None,
             stream,
         });
-        let mut extension = Extension::default();
-        (extension.require_command, extension.at_once) = (node.flag("require_command"), node.flag("at_once"));
-        if node.kind.setting("margin").is_some() {
-            extension.highest = node.flag("highest");
-            extension.margin = node.settings.get("margin").and_then(crate::Json::as_f64).unwrap_or(0.0);
-        }
-        if extension != Extension::default() {
-            compiled.extensions.resize(index as usize, Extension::default());
-            compiled.extensions.push(extension);
-        }
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
         compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| match node.stub() {
             stub if stub == *self.succeeding_stub => self.succeeding_stub.clone(),
@@ -155,10 +145,18 @@ impl Compiler<'_> {
         let mut number = |name: &str, absent: f64| scopes.setting(scope, node.settings.get(name), absent);
         let json = |name: &str| node.settings.get(name).unwrap_or(&Json::Null);
         let verifiers = Span::default();
+        let arbitrator = |policy| core::Kind::Arbitrator {
+            policy,
+            verifiers,
+            require_command: node.flag("require_command"),
+        };
         match node.kind {
-            Kind::Priority => core::Kind::Arbitrator { policy: Policy::Priority, verifiers },
-            Kind::Cost => core::Kind::Arbitrator { policy: Policy::Cost, verifiers },
-            Kind::Random => core::Kind::Arbitrator { policy: Policy::Random, verifiers },
+            Kind::Priority => arbitrator(Policy::Priority),
+            Kind::Cost => arbitrator(Policy::Cost(Ranking {
+                highest: node.flag("highest"),
+                margin: json("margin").as_f64().unwrap_or(0.0),
+            })),
+            Kind::Random => arbitrator(Policy::Random),
             Kind::Behavior => core::Kind::Behavior,
             Kind::Verifier => core::Kind::Verifier,
             Kind::Estimator => core::Kind::Estimator,
@@ -166,7 +164,7 @@ impl Compiler<'_> {
             Kind::Fallback => core::Kind::Fallback,
             Kind::ReactiveSequence => core::Kind::ReactiveSequence,
             Kind::ReactiveFallback => core::Kind::ReactiveFallback,
-            Kind::SequenceWithMemory => core::Kind::SequenceWithMemory,
+            Kind::SequenceWithMemory => core::Kind::SequenceWithMemory { at_once: node.flag("at_once") },
             Kind::Parallel => core::Kind::Parallel {
                 successes: number("successes", UNLIMITED),
                 failures: number("failures", 1.0),

@@ -70,13 +70,8 @@ fn a_live_file_has_one_writer_and_may_keep_the_earlier_ones() {
     let folder = TestFolder::empty();
     let create = |earlier| live_file::create(&folder.path("a.rec"), &Replaces::Anything, earlier);
     for text in ["first", "second", "third"] {
-        // A process that another test is starting holds copies of all open files for a moment.
-        let mut created = None;
-        arbitree_testkit::support::eventually("the file is free", || {
-            created = create(Earlier::Kept).ok();
-            created.is_some()
-        });
-        std::io::Write::write_all(&mut created.as_mut().unwrap().0, text.as_bytes()).unwrap();
+        let (mut file, _) = create(Earlier::Kept).unwrap();
+        std::io::Write::write_all(&mut file, text.as_bytes()).unwrap();
         assert!(create(Earlier::Replaced).unwrap_err().to_string().contains("another program is recording"));
     }
     assert_eq!(["a.1.rec", "a.2.rec", "a.rec"].map(|name| folder.read(name)), ["first", "second", "third"]);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::Path;
 
-use arbitree_graph::live_file::{self, Earlier};
+use arbitree_graph::live_file::{self, Earlier, LiveFile};
 use arbitree_graph::saving::{Replaces, SaveError};
 use flate2::read::GzDecoder;
 
@@ -23,23 +23,28 @@ pub fn is_gzip(path: &Path) -> bool {
         && start == [0x1f, 0x8b]
 }
 
-/// Whether a file has the header of a recording, of any version.
-fn is_recording(path: &Path) -> bool {
-    first_line(path).is_ok_and(|(line, _)| serde_json::from_str::<Header>(&line).is_ok())
+/// The header of a recording of any version.
+fn header_of(path: &Path) -> Option<Header> {
+    serde_json::from_str(&first_line(path).ok()?.0).ok()
 }
 
 fn only_a_recording() -> Replaces {
-    Replaces::output("would be replaced, and is no recording", is_recording)
+    Replaces::output("would be replaced, and is no recording", |path| header_of(path).is_some())
 }
 
-/// Unless told to `force` it, this replaces only an older recording: a slip of the shell's completion must
+/// Unless told to `force` it, this replaces only the recording of another run: a slip of the shell's completion must
 /// not cost a graph or a backup.
-pub fn create(path: &Path, force: bool) -> Result<File, SaveError> {
-    live_file::create(path, &only_a_recording().or_anything(force), Earlier::Replaced).map(|(file, _)| file)
+pub fn create(path: &Path, force: bool) -> Result<LiveFile, SaveError> {
+    let replaces = if header_of(path).is_some_and(|header| header.traces) {
+        Replaces::output("is a host's recording, which cannot be made again", |_| false)
+    } else {
+        only_a_recording()
+    };
+    live_file::create(path, &replaces.or_anything(force), Earlier::Replaced).map(|(file, _)| file)
 }
 
 /// A host that starts anew keeps the recording of its last run, which may be that of a crash.
-pub(crate) fn create_for_host(path: &Path) -> Result<File, SaveError> {
+pub(crate) fn create_for_host(path: &Path) -> Result<LiveFile, SaveError> {
     let is_empty = first_line(path).is_ok_and(|(_, mut rest)| {
         // The message that ends a host's recording is shorter than this.
         rest.read_exact(&mut [0; 16]).is_err()

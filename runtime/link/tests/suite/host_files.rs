@@ -10,13 +10,8 @@ fn a_host_keeps_the_recording_of_its_last_run_and_shares_it_with_no_other() {
     let folder = folder();
     let open = || try_host(&folder.path("g.json"), HostOptions::default().record(folder.path("r.rec")));
     for ticks in [3, 0, 5] {
-        // A process that another test is starting holds copies of all open files for a moment.
-        let mut opened = None;
-        eventually("the file is free", || {
-            opened = open().ok();
-            opened.is_some()
-        });
-        (0..ticks).for_each(|n| drop(tick(opened.as_mut().unwrap(), n)));
+        let mut opened = open().unwrap();
+        (0..ticks).for_each(|n| drop(tick(&mut opened, n)));
         assert!(open().err().unwrap().contains("another program is recording to it"));
     }
     let registry = arbitree_testkit::support::usual_registry().native(

@@ -112,7 +112,7 @@ impl<'m> Executor<'m> {
         // To a rule, an option that is rejected has failed.
         let is_rejected = match job {
             Some((Job::Ask, _)) => self.terms.is(&result, REJECTED),
-            Some((Job::Costs, _)) => self.terms.operate(Operator::IsNan, &result, &result).flag(),
+            Some((Job::OptionCost, _)) => self.terms.operate(Operator::IsNan, &result, &result).flag(),
             _ => FALSE,
         };
         for (option, condition) in

@@ -1,7 +1,7 @@
 //! The helpers of the rules, which an export gets from its template.
 
 use arbitree_agent::Call;
-use arbitree_exchange::ir::{self, Case, Helper, Type};
+use arbitree_exchange::ir::{self, Case, Helper, Origin, Type};
 
 use super::data::Domain;
 use super::{Executor, FAILURE, RUNNING, SKIPPED, SUCCESS};
@@ -111,8 +111,7 @@ impl Executor<'_> {
             Helper::DropSince => self.drop_between(self.known(first) as usize, usize::MAX),
             Helper::DropBetween => self.drop_between(self.known(first) as usize, self.known(second) as usize),
             Helper::PutFirst => self.put_first(self.known(first) as usize),
-            // Only the functions that convert a value have no remark.
-            Helper::Fail if self.model.module.functions[self.frame.function].remark.is_empty() => {
+            Helper::Fail if self.model.module.functions[self.frame.function].origin == Origin::Conversion => {
                 self.fail_to_fit(TRUE)
             }
             Helper::Fail => self.fail(TRUE),

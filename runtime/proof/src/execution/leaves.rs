@@ -1,7 +1,7 @@
 //! Calls of leaves: of those that are compiled, and of those that may do anything.
 
 use arbitree_agent::{Call, NodeIndex};
-use arbitree_core::Kind;
+use arbitree_core::{Kind, StateVariable};
 
 use super::data::Domain;
 use super::{Entered, Executor, NONE, RUNNING};
@@ -97,15 +97,16 @@ impl Executor<'_> {
             let (it, parent) = (program.node(node), program.node(node).parent);
             let mut may_be_active = if parent == control { TRUE } else { self.is_active(parent) };
             if it.option.is_some() {
-                let is_holder = self.terms.is(&self.read_field(parent, "holder"), node.into());
+                let is_holder = self.terms.is(&self.read_field(parent, StateVariable::Holder), node.into());
                 may_be_active = self.terms.and(may_be_active, is_holder);
             }
             let fields = Vec::from_iter(
                 [Some(node), None].iter().filter_map(|owner| self.owned.get(owner)).flatten().copied(),
             );
             for (name, field) in fields {
-                // A field that the actions share has the same word as other nodes' own.
-                let Some((_, place)) = self.field_of(node, field.word).filter(|(own, _)| *own == name) else {
+                // A field that the actions share is the same variable as other nodes' own.
+                let Some((_, place)) = self.field_of(node, field.variable).filter(|(own, _)| *own == name)
+                else {
                     continue;
                 };
                 let mut any = match &field.holds {
@@ -114,10 +115,10 @@ impl Executor<'_> {
                     }
                     _ => self.build_field(field, &mut Self::input),
                 };
-                if ["running", "control"].contains(&field.word) {
+                if field.variable.is_activity() {
                     any = Value::Flag(self.terms.and(any.flag(), may_be_active));
                 }
-                let new = self.terms.select(here, &any, &self.read_field(node, field.word));
+                let new = self.terms.select(here, &any, &self.read_field(node, field.variable));
                 self.fields
                     .insert(name, place.map_or(new.clone(), |place| self.fields[name].with_part(place, new)));
             }

@@ -1,7 +1,7 @@
 //! What lasts from tick to tick, as latches.
 
 use arbitree_agent::{NodeIndex, Status};
-use arbitree_core::{Kind, Setting};
+use arbitree_core::{Kind, Setting, StateVariable};
 use arbitree_exchange::ir::{Field, Type};
 
 use super::data::Domain;
@@ -22,9 +22,8 @@ impl<'m> Executor<'m> {
     fn domain_of(&self, field: &Field) -> Option<Domain> {
         let (owner, kind) =
             (field.owner.unwrap_or(0), field.owner.map(|owner| self.program.node(owner).kind));
-        let item = if let Type::Array(item, _) = &field.holds { item } else { &field.holds };
-        Some(match (field.word, item, kind) {
-            ("holder", ..) => Domain::Wholes(
+        Some(match (field.variable, kind) {
+            (StateVariable::Holder, ..) => Domain::Wholes(
                 [NONE]
                     .into_iter()
                     .chain(
@@ -35,10 +34,9 @@ impl<'m> Executor<'m> {
                     )
                     .collect(),
             ),
-            ("started", ..) => Domain::up_to(1),
+            (StateVariable::Started, ..) => Domain::up_to(1),
             (
-                "since",
-                _,
+                StateVariable::Since,
                 Some(
                     Kind::Wait { seconds }
                     | Kind::Delay { seconds }
@@ -54,14 +52,30 @@ impl<'m> Executor<'m> {
                 };
                 Domain::up_to(ticks.min(self.setting.ticks_counted))
             }
-            ("attempts", _, Some(Kind::Retry { times } | Kind::Repeat { times })) => match times {
+            (StateVariable::Attempts, Some(Kind::Retry { times } | Kind::Repeat { times })) => match times {
                 Setting::Fixed(times) if times <= self.setting.ticks_counted as f64 => {
                     Domain::up_to(times as usize)
                 }
                 _ => Domain::Int(Some([0, u32::MAX.into()])),
             },
-            (_, Type::U32, _) => Domain::up_to(self.program.children(owner).count()),
-            _ => return None,
+            (StateVariable::Cursor | StateVariable::Successes | StateVariable::Failures, ..) => {
+                Domain::up_to(self.program.children(owner).count())
+            }
+            // Each of these may hold any value of its type.
+            (
+                StateVariable::Running
+                | StateVariable::Control
+                | StateVariable::Test
+                | StateVariable::Result
+                | StateVariable::AnySucceeded
+                | StateVariable::Ended
+                | StateVariable::Attempts
+                | StateVariable::Since
+                | StateVariable::Over
+                | StateVariable::Cooling
+                | StateVariable::This,
+                ..,
+            ) => return None,
         })
     }
 
@@ -186,7 +200,11 @@ impl<'m> Executor<'m> {
     }
 
     /// The name of a node's field, and its place there if actions share it.
-    pub(super) fn field_of(&self, node: NodeIndex, word: &str) -> Option<(&'m str, Option<usize>)> {
+    pub(super) fn field_of(
+        &self,
+        node: NodeIndex,
+        variable: StateVariable,
+    ) -> Option<(&'m str, Option<usize>)> {
         let action = self.model.actions.binary_search(&node).ok();
         let of_actions = self
             .owned
@@ -197,18 +215,21 @@ impl<'m> Executor<'m> {
             .map(|field| (field, action));
         let mut fields =
             self.owned.get(&Some(node)).into_iter().flatten().map(|field| (field, None)).chain(of_actions);
-        fields.find(|((_, field), _)| field.word == word).map(|((name, _), place)| (*name, place))
+        fields.find(|((_, field), _)| field.variable == variable).map(|((name, _), place)| (*name, place))
     }
 
-    pub(super) fn read_field(&self, node: NodeIndex, word: &str) -> Value {
+    pub(super) fn read_field(&self, node: NodeIndex, variable: StateVariable) -> Value {
         let read = |(name, place): (&str, Option<usize>)| {
             place.map_or(self.fields[name].clone(), |place| self.fields[name].part(place))
         };
-        self.field_of(node, word).map(read).unwrap_or_default()
+        self.field_of(node, variable).map(read).unwrap_or_default()
     }
 
     pub(super) fn is_active(&mut self, node: NodeIndex) -> Term {
-        self.terms.any(["running", "control"].map(|word| self.read_field(node, word).flag()))
+        self.terms.any(
+            [StateVariable::Running, StateVariable::Control]
+                .map(|variable| self.read_field(node, variable).flag()),
+        )
     }
 
     fn named(&self, name: &str) -> Vec<NodeIndex> {

@@ -1,6 +1,6 @@
 //! Statements: branches, loops and assignments.
 
-use arbitree_core::Kind;
+use arbitree_core::{Kind, StateVariable};
 use arbitree_exchange::ir::{self, Arm, Block, Expr, Form, Helper, Stmt};
 use arbitree_exchange::model::Job;
 
@@ -212,7 +212,7 @@ impl<'m> Executor<'m> {
                 })
             }
             Some((cursor @ Expr::Field(field), _))
-                if self.model.module.fields[&field.name].word == "cursor" =>
+                if self.model.module.fields[&field.name].variable == StateVariable::Cursor =>
             {
                 self.repeat(|this, place| {
                     let (before, known) = (this.value(cursor)?, this.terms.whole(place as i64));
@@ -274,7 +274,7 @@ impl<'m> Executor<'m> {
     fn assign(&mut self, place: &'m Expr, value: Value) -> Limited<()> {
         if let Expr::Field(field) = place
             && let Some((Job::Decide, _)) = self.model.jobs.get(&self.frame.function)
-            && self.model.module.fields[&field.name].word == "holder"
+            && self.model.module.fields[&field.name].variable == StateVariable::Holder
         {
             for (winner, condition) in
                 self.terms.wholes(&value).into_iter().filter(|(winner, _)| *winner >= 0)

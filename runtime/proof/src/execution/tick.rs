@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use arbitree_agent::types::Interface;
 use arbitree_agent::{Call, NodeIndex, Status, Text};
-use arbitree_core::Kind;
+use arbitree_core::{Kind, StateVariable};
 use arbitree_exchange::ir::{self, Expr, Helper, Literal, Type};
 use arbitree_exchange::model::Model;
 use arbitree_graph::JsonMap;
@@ -157,7 +157,7 @@ impl<'m> Executor<'m> {
         let (keys, result, cells) = (self.board.layer(), run(self)?, &mut cells.into_iter());
         for ((name, field), now) in model.module.fields.iter().zip(before) {
             let (first, mut next) = (self.literal(&field.first), self.fields[&**name].clone());
-            if ["since", "started"].contains(&field.word) {
+            if matches!(field.variable, StateVariable::Since | StateVariable::Started) {
                 next = self.aged(&now, &next);
             }
             self.connect(&now, &first, &next, cells);

@@ -103,7 +103,9 @@ impl Root<'_> {
         for inputs in self.runs_of_world() {
             let (places, goals) = open(&found);
             let mut keep = |run: &Run, agent| {
-                seen.extend(run.tick().is_multiple_of(16).then(|| written(&run.observation(agent))))
+                if run.tick().is_multiple_of(16) {
+                    seen.push(written(&run.observation(agent)));
+                }
             };
             let sightings = if goals.is_empty() {
                 Vec::new()
@@ -116,7 +118,9 @@ impl Root<'_> {
             }
         }
         let declared = &self.setup.interface().known.observation;
-        seen.extend(seen.is_empty().then(|| written(&declared.example())));
+        if seen.is_empty() {
+            seen.push(written(&declared.example()));
+        }
         seen.retain(|json| json.as_object().is_some_and(|fields| !fields.is_empty()));
         let (numbers, mut dice, mut decisions) = (self.numbers(), Dice::new(0), 0);
         while decisions < self.budget()

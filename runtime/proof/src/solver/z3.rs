@@ -87,7 +87,9 @@ impl Z3 {
         for term in terms.parts(roots.iter().copied(), &mut self.declared) {
             let node = terms.node(term);
             self.unsent += &smtlib::declaration(terms, term);
-            self.unknowns.extend(smtlib::is_unknown(node).then_some(term));
+            if smtlib::is_unknown(node) {
+                self.unknowns.push(term);
+            }
         }
     }
 

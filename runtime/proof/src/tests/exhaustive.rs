@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use arbitree_agent::{Compiled, NodeIndex, Value};
-use arbitree_core::{
-    Effects, Engine, Event, Failed, Heap, Kind, Leaves, Moment, Next, NodeState, Status, Tracer,
-};
+use arbitree_core::{Effects, Engine, Event, Failed, Kind, Leaves, Moment, Next, NodeState, Status, Tracer};
 
 const MOST_TICKS: usize = 5_000;
 /// No timer of the graphs is longer.
@@ -42,7 +40,7 @@ pub(super) struct Powers<'a> {
 }
 
 struct AnyLeaves<'a> {
-    effects: Effects<Value, Value, Heap>,
+    effects: Effects<Value, Value>,
     choices: &'a mut Choices,
     powers: &'a Powers<'a>,
     compiled: &'a Compiled,
@@ -76,9 +74,8 @@ impl AnyLeaves<'_> {
 impl Leaves for AnyLeaves<'_> {
     type Command = Value;
     type Value = Value;
-    type Storage = Heap;
 
-    fn effects(&mut self) -> &mut Effects<Value, Value, Heap> {
+    fn effects(&mut self) -> &mut Effects<Value, Value> {
         &mut self.effects
     }
 
@@ -151,7 +148,9 @@ impl<L> Tracer<L> for Tick {
             Event::Decided { winner, .. } => self.won.extend(winner),
             _ => {}
         }
-        self.ran.extend(matches!(event, Event::Returned(_) | Event::Gained).then_some(node));
+        if matches!(event, Event::Returned(_) | Event::Gained) {
+            self.ran.push(node);
+        }
     }
 }
 
@@ -203,9 +202,7 @@ pub(super) fn explore(
                 (states.clone(), Tick { statuses: vec![None; compiled.nodes.len()], ..Tick::default() });
             let mut leaves =
                 AnyLeaves { effects: effects.clone(), choices: &mut choices, powers, compiled, steps: 0 };
-            Engine::new(compiled.program(), &mut states, &mut leaves, &mut tick, moment)
-                .with_extensions(&compiled.extensions)
-                .tick();
+            Engine::new(compiled.program(), &mut states, &mut leaves, &mut tick, moment).tick();
             let mut effects = leaves.effects;
             (tick.commands, tick.active) = (
                 effects.commands.as_slice().len(),

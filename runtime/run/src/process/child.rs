@@ -12,6 +12,7 @@ use arbitree_agent::{Text, Value};
 use arbitree_graph::text;
 
 use super::answer::object;
+use super::arguments::{name_of_program, path_of_program, without_arguments};
 use super::guarded::{Guarded, State};
 use super::pipes::Pipes;
 
@@ -47,11 +48,6 @@ impl std::fmt::Display for Program {
     }
 }
 
-/// A program as messages name it. They go into recordings and reports, and its arguments may hold a password.
-pub(crate) fn name_of_program(command: &[String]) -> &str {
-    command.first().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default()
-}
-
 #[derive(Default)]
 struct ErrorOutput {
     lines: VecDeque<Text>,
@@ -75,8 +71,11 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Child {
     pub(super) fn start(program: &Program) -> Result<Self, String> {
-        let name = program.command.first().map_or("", String::as_str);
+        let name = path_of_program(&program.command);
         Self::spawn(program).map_err(|error| match error.kind() {
+            ErrorKind::NotFound if program.command.first().is_some_and(|first| first != name) => format!(
+                "`{name} …` cannot be started: there is no such program; make each argument an item of its own in `command`"
+            ),
             ErrorKind::NotFound => format!("`{name}` cannot be started: there is no such program"),
             _ => format!("`{name}` cannot be started: {error}"),
         })
@@ -206,11 +205,9 @@ impl Child {
                 .skip(lines.len().saturating_sub(QUOTED_ERROR_LINES))
                 .map(|line| format!("\n    {line}")),
         );
-        format!(
-            "`{}` {what}{}{last}",
-            name_of_program(&self.program.command),
-            if last.is_empty() { "" } else { ". Its last error output:" }
-        )
+        let heading = if last.is_empty() { "" } else { ". Its last error output:" };
+        let (what, last) = (without_arguments(what, &self.program), without_arguments(&last, &self.program));
+        format!("`{}` {what}{heading}{last}", name_of_program(&self.program.command))
     }
 
     /// The lines of its error output since this was last asked.

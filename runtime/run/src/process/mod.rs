@@ -1,6 +1,7 @@
 //! A world in another process, which answers lines of JSON.
 
 mod answer;
+mod arguments;
 mod child;
 mod guarded;
 #[cfg_attr(unix, path = "pipes_unix.rs")]
@@ -20,9 +21,9 @@ use crate::drawing::{Drawing, Point};
 use crate::scripted::shapes;
 use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldResult};
 use answer::Answer;
+pub(crate) use arguments::name_of_program;
 pub use child::Program;
 use child::lock;
-pub(crate) use child::name_of_program;
 pub use guarded::Guarded;
 pub use transcript::Exchange;
 use transcript::{Launch, Transcript};

@@ -9,7 +9,8 @@ use std::time::Duration;
 use arbitree_agent::{Text, Value};
 
 use super::answer::{Answer, object};
-use super::child::{Child, Program, name_of_program};
+use super::arguments::name_of_program;
+use super::child::{Child, Program};
 use crate::drawing::Point;
 use crate::scripted::shapes;
 use crate::spool::Spool;
@@ -38,7 +39,7 @@ pub struct Exchange {
     answer: Result<Text, Text>,
 }
 
-struct Entry {
+struct RoundTrip {
     before: Option<usize>,
     next: Vec<usize>,
     request: Text,
@@ -51,7 +52,7 @@ struct Entry {
 /// The first entry is the reset.
 #[derive(Default)]
 pub(crate) struct Transcript {
-    entries: Vec<Entry>,
+    entries: Vec<RoundTrip>,
     /// Whether a debugger or a recording needs the answers again.
     pub(super) is_kept: bool,
     /// The exchanges of a recording as JSON, in place of `entries`. No process may add to them.
@@ -107,7 +108,7 @@ impl Transcript {
     fn add(&mut self, before: Option<usize>, request: Text) -> usize {
         let place = self.entries.len();
         before.into_iter().for_each(|before| self.entries[before].next.push(place));
-        self.entries.push(Entry {
+        self.entries.push(RoundTrip {
             before,
             next: Vec::new(),
             request,
@@ -237,8 +238,9 @@ impl Transcript {
             .copied()
             .filter(|&next| is_last && matches!(self.entries[next].answer, Some(Err(_))));
         let places = Vec::from_iter(failed.take(1).chain(back));
-        let exchange =
-            |entry: &Entry| Some(Exchange { request: entry.request.clone(), answer: entry.answer.clone()? });
+        let exchange = |entry: &RoundTrip| {
+            Some(Exchange { request: entry.request.clone(), answer: entry.answer.clone()? })
+        };
         places.into_iter().rev().filter_map(|place| exchange(&self.entries[place])).collect()
     }
 

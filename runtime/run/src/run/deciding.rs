@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use arbitree_agent::threads::STACK_BYTES;
 use arbitree_agent::{Agent, Clock, Observation, Status, guarded};
 use arbitree_graph::Logic;
 use rayon::prelude::*;
@@ -20,9 +21,6 @@ const FEWEST_AGENTS_FOR_ALL_CORES: usize = 256;
 /// How many agents' observations are held at once.
 const AGENTS_IN_A_BATCH: usize = 16_384;
 const AGENTS_IN_A_JOB: usize = 32;
-
-/// Scripts run fastest on a stack this large. It is only reserved, not used.
-pub const STACK_BYTES: usize = 256 << 20;
 
 /// `None` if there is one core, or no thread can be started.
 static THREADS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {

@@ -2,8 +2,6 @@
 
 mod deciding;
 
-pub use deciding::STACK_BYTES;
-
 use std::any::Any;
 use std::sync::Arc;
 

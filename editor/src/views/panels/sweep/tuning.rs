@@ -171,9 +171,9 @@ fn chart<'a>(ui: &mut Ui, tuning: &'a Tuning) -> Option<&'a Point> {
     };
     for (height, text) in scale {
         label(pos2(area.left() - 6.0, height), Align2::RIGHT_CENTER, &text);
-        painter.extend(
-            up.is_none().then(|| eframe::egui::Shape::hline(area.x_range(), height, (1.0, palette.line))),
-        );
+        if up.is_none() {
+            painter.add(eframe::egui::Shape::hline(area.x_range(), height, (1.0, palette.line)));
+        }
     }
     let mut hovered = None;
     for (index, point) in tuning.points.iter().enumerate() {

@@ -1,22 +1,24 @@
 //! A program with its scripts as bytecode, in one file.
 //!
 //! The file is `ARBT`, the format's version and the CRC-32 of the rest, both as little-endian `u32`,
-//! and then a [`Bundle`] in CBOR.
+//! and then the body in CBOR.
 
-use alloc::collections::BTreeMap;
+mod leaves;
+mod program;
+mod soundness;
+
 use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-use arbitree_core::{Call, Status};
+use arbitree_agent::script::Bytecode;
+use arbitree_agent::stub::Stub;
+use arbitree_agent::{Compiled, Leaf, Text};
 use serde::{Deserialize, Serialize};
 
-use crate::compiled::Compiled;
-use crate::leaf::Leaf;
-use crate::stub::Stub;
-use crate::value::Text;
+use crate::counterpart::converted;
 
 /// The newest version of the format. Version 2 has extensions, and bytecode that calls Arbitree's own
 /// comparisons; a reader of version 1 would skip the first and fail on the second.
@@ -25,10 +27,8 @@ const MAGIC: [u8; 4] = *b"ARBT";
 /// Parameters are nested as deeply as JSON allows, and each level may take three here.
 const DEEPEST: usize = 400;
 
-#[derive(Serialize, Deserialize)]
 pub struct Bundle {
-    /// Of the format. It is stored in the file's header.
-    #[serde(skip)]
+    /// The version of the format.
     pub version: u32,
     /// Its own leaves do not count.
     pub program: Compiled,
@@ -41,27 +41,22 @@ pub struct Bundle {
     pub dt: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone)]
 pub enum LeafSource {
-    Stub(Status),
+    Stub(Stub),
     Native(Text),
-    /// By its place in [`Bundle::scripts`].
+    /// By its index in [`Bundle::scripts`].
     Script(usize),
-    /// A stub that does more than give one result.
-    SetUpStub(Stub),
 }
 
-/// One file of a script.
+/// The stored form of a [`Bundle`].
 #[derive(Serialize, Deserialize)]
-pub struct Bytecode {
-    pub path: Text,
-    #[serde(with = "serde_bytes")]
-    pub code: Vec<u8>,
-    /// The file that each of its imports stands for.
-    pub imports: BTreeMap<String, Text>,
-    /// The line of each function of a leaf that it has, by [`Call`].
-    pub lines: [Option<u32>; Call::ALL.len()],
-    pub uses_this: bool,
+struct Body {
+    program: program::Program,
+    leaves: Vec<leaves::Leaf>,
+    scripts: Vec<leaves::Script>,
+    queries: Vec<(Text, usize)>,
+    dt: f64,
 }
 
 /// Why a bundle cannot be loaded.
@@ -96,9 +91,16 @@ impl core::error::Error for BundleError {}
 
 impl Bundle {
     pub fn to_bytes(&self) -> Vec<u8> {
+        let stored = Body {
+            program: self.program.clone().into(),
+            leaves: converted(self.leaves.clone()),
+            scripts: converted(self.scripts.clone()),
+            queries: self.queries.clone(),
+            dt: self.dt,
+        };
         let mut body = Vec::new();
         // Writing to memory cannot fail.
-        let _ = ciborium::into_writer(self, &mut body);
+        let _ = ciborium::into_writer(&stored, &mut body);
         [&MAGIC, &self.version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body[..]].concat()
     }
 
@@ -116,12 +118,14 @@ impl Bundle {
             }
             _ => {}
         }
-        let bundle: Self = ciborium::de::from_reader_with_recursion_limit(body, DEEPEST)
-            .map_err(|error| BundleError::Damaged(format!("{error}")))?;
-        let is_sound = bundle.program.is_sound() && bundle.leaves.len() == bundle.program.nodes.len();
-        is_sound
-            .then_some(Self { version, ..bundle })
-            .ok_or_else(|| damaged("its program is not well formed"))
+        let Body { program, leaves, scripts, queries, dt } =
+            ciborium::de::from_reader_with_recursion_limit(body, DEEPEST)
+                .map_err(|error| BundleError::Damaged(format!("{error}")))?;
+        let program = Compiled::from(program);
+        if !soundness::is_sound(&program) || leaves.len() != program.nodes.len() {
+            return Err(damaged("its program is not well formed"));
+        }
+        Ok(Self { version, program, leaves: converted(leaves), scripts: converted(scripts), queries, dt })
     }
 
     /// The program with its leaves. `script` loads one by its place in [`Self::scripts`].
@@ -131,8 +135,7 @@ impl Bundle {
         mut script: impl FnMut(usize) -> Option<Arc<dyn Leaf>>,
     ) -> Result<Compiled, BundleError> {
         let leaves = self.leaves.into_iter().map(|leaf| match leaf {
-            LeafSource::Stub(result) => Ok(Arc::new(Stub::from(result)) as Arc<dyn Leaf>),
-            LeafSource::SetUpStub(stub) => Ok(Arc::new(stub) as Arc<dyn Leaf>),
+            LeafSource::Stub(stub) => Ok(Arc::new(stub) as Arc<dyn Leaf>),
             LeafSource::Native(name) => native(&name).ok_or(BundleError::MissingNative(name)),
             LeafSource::Script(place) => {
                 script(place).ok_or_else(|| BundleError::Damaged("it lacks a script".into()))

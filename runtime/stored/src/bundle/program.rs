@@ -1,0 +1,213 @@
+//! A compiled graph, as a bundle holds it.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use arbitree_agent::{Compiled, Text, Value};
+use arbitree_core::{self as live, Ranking};
+use serde::{Deserialize, Serialize};
+
+use crate::counterpart::{converted, counterpart};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Program {
+    nodes: Vec<Node>,
+    links: Vec<u32>,
+    /// By node, up to the last that is not the default. Version 1 has none.
+    #[serde(default)]
+    extensions: Vec<Extension>,
+    instances: Vec<Instance>,
+    scopes: Vec<Scope>,
+    slots: Vec<SlotInfo>,
+}
+
+impl From<Compiled> for Program {
+    fn from(compiled: Compiled) -> Self {
+        let mut extensions = Vec::from_iter(compiled.nodes.iter().map(|node| Extension::of(node.kind)));
+        while extensions.pop_if(|last| *last == Extension::default()).is_some() {}
+        Self {
+            nodes: converted(compiled.nodes),
+            links: compiled.links,
+            extensions,
+            instances: converted(compiled.instances),
+            scopes: converted(compiled.scopes),
+            slots: converted(compiled.slots),
+        }
+    }
+}
+
+/// The program has no leaves yet.
+impl From<Program> for Compiled {
+    fn from(stored: Program) -> Self {
+        let mut nodes: Vec<live::Node> = converted(stored.nodes);
+        nodes.iter_mut().zip(stored.extensions).for_each(|(node, extension)| extension.apply(&mut node.kind));
+        Self {
+            nodes,
+            links: stored.links,
+            instances: converted(stored.instances),
+            scopes: converted(stored.scopes),
+            slots: converted(stored.slots),
+            ..Self::default()
+        }
+    }
+}
+
+/// The settings that version 2 has beside the [`Kind`] of version 1.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+// A reader that skipped a setting which it does not know would decide otherwise without a word.
+#[serde(default, deny_unknown_fields)]
+struct Extension {
+    require_command: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    at_once: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    highest: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    margin: f64,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Extension {
+    fn of(kind: live::Kind) -> Self {
+        let Ranking { highest, margin } = kind.ranking().unwrap_or_default();
+        let at_once = kind == live::Kind::SequenceWithMemory { at_once: true };
+        Self { require_command: kind.requires_command(), at_once, highest, margin }
+    }
+
+    fn apply(self, kind: &mut live::Kind) {
+        if let live::Kind::SequenceWithMemory { at_once } = kind {
+            *at_once = self.at_once;
+        }
+        if let live::Kind::Arbitrator { policy, require_command, .. } = kind {
+            *require_command = self.require_command;
+            if let live::Policy::Cost(ranking) = policy {
+                *ranking = Ranking { highest: self.highest, margin: self.margin };
+            }
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Node {
+    kind: Kind,
+    mode: Mode,
+    parent: u32,
+    end: u32,
+    option: Option<OptionSettings>,
+    stream: u64,
+}
+
+impl From<live::Node> for Node {
+    fn from(live::Node { kind, mode, parent, end, option, stream }: live::Node) -> Self {
+        Self { kind: kind.into(), mode: mode.into(), parent, end, option: option.map(Into::into), stream }
+    }
+}
+
+impl From<Node> for live::Node {
+    fn from(Node { kind, mode, parent, end, option, stream }: Node) -> Self {
+        Self { kind: kind.into(), mode: mode.into(), parent, end, option: option.map(Into::into), stream }
+    }
+}
+
+counterpart!(enum Kind for live::Kind {
+    Arbitrator { policy: Policy, verifiers: Span } + { require_command = false },
+    Behavior,
+    Verifier,
+    Estimator,
+    Sequence,
+    Fallback,
+    ReactiveSequence,
+    ReactiveFallback,
+    SequenceWithMemory + { at_once = false },
+    Parallel { successes: Setting, failures: Setting },
+    ParallelAll { failures: Setting },
+    IfThenElse,
+    WhileDoElse,
+    Switch { variable: u32, cases: Span },
+    Control,
+    Retry { times: Setting },
+    Repeat { times: Setting },
+    Inverter,
+    ForceSuccess,
+    ForceFailure,
+    UntilFailure,
+    Timeout { seconds: Setting },
+    Delay { seconds: Setting },
+    Cooldown { seconds: Setting },
+    RunOnce { then_skip: bool },
+    Verify { verifiers: Span },
+    Subtree,
+    Action,
+    Condition,
+    Wait { seconds: Setting },
+    Set { from: u32, to: u32 },
+    Success,
+    Failure,
+});
+
+counterpart!(enum Policy for live::Policy { Priority, Cost + { 0 = Ranking::default() }, Random });
+
+counterpart!(enum Mode for live::Mode { Normal, Disabled, Inapplicable, Rejected, Succeeds, Fails });
+
+counterpart!(enum Setting for live::Setting { Fixed(number: f64), Board(slot: u32) });
+
+counterpart!(struct Span for live::Span { start: u32, end: u32 });
+
+counterpart!(struct OptionSettings for live::OptionSettings {
+    interruptible: bool,
+    last_resort: bool,
+    weight: Setting,
+    when: Option<u32>,
+    estimator: Option<u32>,
+});
+
+counterpart!(struct Instance for arbitree_agent::Instance { id: Text, key: Text, scope: usize, params: Param });
+
+counterpart!(struct Scope for arbitree_agent::Scope {
+    prefix: Text,
+    keys: BTreeMap<Text, u32>,
+    shares: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    has_private_keys: bool,
+    file: Option<Text>,
+});
+
+counterpart!(struct SlotInfo for arbitree_agent::SlotInfo { name: Option<Text>, first: Value, typed: bool });
+
+#[derive(Serialize, Deserialize)]
+enum Param {
+    Fixed(Value),
+    Board(u32),
+    List(Vec<Param>),
+    Map(Vec<(Text, Param)>),
+}
+
+impl From<arbitree_agent::Param> for Param {
+    fn from(live: arbitree_agent::Param) -> Self {
+        use arbitree_agent::Param as Live;
+        match live {
+            Live::Fixed(value) => Self::Fixed(value),
+            Live::Board(slot) => Self::Board(slot),
+            Live::List(items) => Self::List(converted(items)),
+            Live::Map(entries) => {
+                Self::Map(entries.into_iter().map(|(key, item)| (key, item.into())).collect())
+            }
+        }
+    }
+}
+
+impl From<Param> for arbitree_agent::Param {
+    fn from(stored: Param) -> Self {
+        match stored {
+            Param::Fixed(value) => Self::Fixed(value),
+            Param::Board(slot) => Self::Board(slot),
+            Param::List(items) => Self::List(converted(items)),
+            Param::Map(entries) => {
+                Self::Map(entries.into_iter().map(|(key, item)| (key, item.into())).collect())
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Declaring a stored type together with its conversions from and to the live one.
+
+use alloc::vec::Vec;
+
+/// Declares a stored type whose variants and fields have the names of a live type's, with `From` in both directions.
+///
+/// `Variant + { field = value }` names fields that only the live variant has, with the values that reading gives them.
+macro_rules! counterpart {
+    ($visibility:vis enum $name:ident for $live:ty {
+        $($variant:ident
+            $(($item:ident: $item_type:ty))?
+            $({ $($field:ident: $field_type:ty),* })?
+            $(+ { $($added:tt = $value:expr),* })?
+        ),* $(,)?
+    }) => {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        $visibility enum $name {
+            $($variant $(($item_type))? $({ $($field: $field_type),* })?),*
+        }
+
+        const _: () = {
+            type Live = $live;
+
+            impl From<Live> for $name {
+                fn from(live: Live) -> Self {
+                    match live {$(
+                        Live::$variant { $(0: $item,)? $($($field,)*)? $($($added: _,)*)? } => {
+                            Self::$variant { $(0: $item.into(),)? $($($field: $field.into(),)*)? }
+                        }
+                    )*}
+                }
+            }
+
+            impl From<$name> for Live {
+                fn from(stored: $name) -> Self {
+                    match stored {$(
+                        $name::$variant { $(0: $item,)? $($($field,)*)? } => Self::$variant {
+                            $(0: $item.into(),)? $($($field: $field.into(),)*)? $($($added: $value,)*)?
+                        },
+                    )*}
+                }
+            }
+        };
+    };
+    ($visibility:vis struct $name:ident for $live:ty {
+        $($(#[$attribute:meta])* $field:ident: $field_type:ty),* $(,)?
+    }) => {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        $visibility struct $name {
+            $($(#[$attribute])* $field: $field_type),*
+        }
+
+        const _: () = {
+            type Live = $live;
+
+            impl From<Live> for $name {
+                fn from(Live { $($field),* }: Live) -> Self {
+                    Self { $($field: $field.into()),* }
+                }
+            }
+
+            impl From<$name> for Live {
+                fn from($name { $($field),* }: $name) -> Self {
+                    Self { $($field: $field.into()),* }
+                }
+            }
+        };
+    };
+}
+
+pub(crate) use counterpart;
+
+/// Converts each item to its counterpart.
+pub fn converted<T, U: From<T>>(items: impl IntoIterator<Item = T>) -> Vec<U> {
+    items.into_iter().map(U::from).collect()
+}
