@@ -2,7 +2,8 @@
 //!
 //! A variable that a closure captures is locked while one of its methods runs, as in `a.map(|x| a.len())`. Rhai makes
 //! that an error, but first sleeps for 50 ms in the hope that another thread lets go. It has no way to ask for a lock
-//! without that, so such calls are found in the text, and made to throw at once.
+//! without that, so such calls are found in the text, and made to throw at once. Where the text leaves a doubt,
+//! the call is left to Rhai, as a needless throw is worse than a slow one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,6 +15,9 @@ use crate::syntax::{Expr, Kind, Position};
 /// These keep their argument, and do not call it.
 const STORING_METHODS: [&str; 5] = ["append", "insert", "pad", "push", "set"];
 
+/// Stands for the items of an array, among the fields of a variable.
+const ITEMS: &str = "[]";
+
 type Names = BTreeSet<Text>;
 
 /// Where each such call starts, and the variable's name.
@@ -21,10 +25,10 @@ pub(crate) fn self_locking_calls(ast: &AST) -> Vec<(Position, Text)> {
     let program = crate::syntax::lower([(&Text::default(), &BTreeMap::new(), ast)].into_iter());
     let mut found = Vec::new();
     for file in &program.files {
-        let bodies = file.functions.iter().map(|function| function.body.statements());
-        for statements in bodies.chain([&file.top_level[..]]) {
+        let bodies = file.functions.iter().map(|function| (&function.params[..], function.body.statements()));
+        for (params, statements) in bodies.chain([(&[][..], &file.top_level[..])]) {
             let mut scope = Scope::default();
-            statements.iter().for_each(|statement| scope.visit(statement));
+            scope.within(&Vec::from_iter(params), |scope| statements.iter().for_each(|it| scope.visit(it)));
             found.extend(scope.found);
         }
     }
@@ -37,8 +41,10 @@ pub(crate) fn self_locking_calls(ast: &AST) -> Vec<(Position, Text)> {
 #[derive(Default)]
 struct Variable {
     name: Text,
+    /// Rhai takes no lock on a constant.
+    is_const: bool,
     /// The variables that the closures in it have captured, by the field that holds each closure. The empty name
-    /// stands for the variable itself and for its items.
+    /// stands for the variable itself.
     closures: BTreeMap<Text, BTreeSet<usize>>,
 }
 
@@ -64,7 +70,11 @@ fn start_of_chain(expr: &Expr) -> &Expr {
 
 /// The field that a chain ends in, or else the empty name.
 fn last_field(expr: &Expr) -> Text {
-    if let Kind::Field { name, .. } = &expr.kind { name.text.clone() } else { Text::default() }
+    match &expr.kind {
+        Kind::Field { name, .. } => name.text.clone(),
+        Kind::Index { .. } => ITEMS.into(),
+        _ => Text::default(),
+    }
 }
 
 impl Scope {
@@ -92,6 +102,8 @@ impl Scope {
             Kind::Closure { .. } => free_names(value).iter().filter_map(|name| self.find(name)).collect(),
             Kind::Array(items) => items.iter().flat_map(|item| self.captured_by(item)).collect(),
             Kind::Map(entries) => entries.iter().flat_map(|(_, item)| self.captured_by(item)).collect(),
+            // Which item it is, is not known.
+            Kind::Index { .. } => BTreeSet::new(),
             _ => {
                 let Some(holder) = value.root().and_then(name_of).and_then(|name| self.find(name)) else {
                     return BTreeSet::new();
@@ -120,6 +132,7 @@ impl Scope {
         if let Kind::Map(entries) = &value.kind {
             return entries.iter().for_each(|(name, item)| self.store(holder, name.text.clone(), item));
         }
+        let field = if matches!(value.kind, Kind::Array(_)) { ITEMS.into() } else { field };
         let captured = self.captured_by(value);
         self.variables[holder].closures.entry(field).or_default().extend(captured);
     }
@@ -134,10 +147,11 @@ impl Scope {
                 self.visit(over);
                 self.within(&Vec::from_iter(counter.iter().chain([item])), |scope| scope.visit(body));
             }
-            Kind::Let { name, value, .. } => {
+            Kind::Let { name, value, is_const, .. } => {
                 self.visit(value);
                 // The value still sees an older variable of that name.
                 let holder = self.declare(name);
+                self.variables[holder].is_const = *is_const;
                 self.visible.pop();
                 self.store(holder, Text::default(), value);
                 self.visible.push(holder);
@@ -160,7 +174,7 @@ impl Scope {
         match &expr.kind {
             Kind::Assign { target, operator, value } => {
                 let holder = self.find(name_of(target.root()?)?)?;
-                if name_of(target).is_some() && operator.is_none() && self.captured_by(value).is_empty() {
+                if name_of(target).is_some() && operator.is_none() {
                     self.variables[holder].closures.clear();
                 }
                 self.store(holder, last_field(target), value);
@@ -173,16 +187,18 @@ impl Scope {
                 if &*name.text == "call" {
                     used.extend(self.captured_by(of));
                 }
-                used.extend(self.variables[locked].closures.get(&name.text).into_iter().flatten());
+                if name_of(of).is_some() {
+                    used.extend(self.variables[locked].closures.get(&name.text).into_iter().flatten());
+                }
                 if STORING_METHODS.contains(&&*name.text) {
                     arguments
                         .iter()
                         .filter(|_| of.root().is_some())
-                        .for_each(|argument| self.store(locked, last_field(of), argument));
+                        .for_each(|argument| self.store(locked, ITEMS.into(), argument));
                 } else {
                     used = self.reached_from(used);
                 }
-                if used.contains(&locked) {
+                if used.contains(&locked) && !self.variables[locked].is_const {
                     self.found.push((root.at, self.variables[locked].name.clone()));
                 }
             }

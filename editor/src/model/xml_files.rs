@@ -51,6 +51,19 @@ impl XmlFiles {
         self.digests.extend(written);
     }
 
+    /// The user has seen that these files have `changed` on disk, and prefers the versions that are `edited` here.
+    pub(crate) fn keep_edits(&mut self, changed: Digests, edited: &[String]) {
+        // The question did not name the files that were postponed before, so its answer does not cover them.
+        let (replaced, postponed): (Digests, _) = changed
+            .into_iter()
+            .partition(|(file, now)| edited.contains(file) && self.postponed.get(file) != Some(now));
+        // Undoing the edits gives a version that nobody has chosen over the one on disk.
+        self.outdated
+            .extend(replaced.keys().filter_map(|file| Some((file.clone(), *self.unedited.get(file)?))));
+        self.postponed = postponed;
+        self.note_written(replaced);
+    }
+
     /// The files have been read again, and were as in `before` until then.
     pub(crate) fn note_reloaded(&mut self, before: Self) {
         self.outdated.extend(before.outdated.into_iter().chain(before.unedited));

@@ -189,8 +189,21 @@ fn a_closure_that_uses_a_locked_variable_throws_without_asking_rhai_for_the_lock
             "{body}: {reason}"
         );
     }
+    for (script, name) in [
+        ("fn sum(a) { a.map(|x| a.len()) } fn command(ctx) { sum([1]) }", "a"),
+        ("fn command(ctx) { ctx.tick.to_string().split().map(|x| ctx.tick) }", "ctx"),
+    ] {
+        let mut run = start(&guarded_by_a_fallback(), &[("bad.rhai", script)]);
+        let reason = tick(&mut run)["nodes"]["bad"]["reason"].to_string();
+        assert!(reason.contains(&format!("a closure uses `{name}` while")), "{script}: {reason}");
+    }
     for body in [
         "let a = [1]; let n = 2; a.map(|x| x * n)",
+        "const A = [1, 2]; A.map(|x| x + A.len())",
+        "let a = [1]; let n = 2; let f = || a.len(); f = || n; a.map(|x| f.call())",
+        "let o = #{ items: [1], n: 1 }; o.len = || o.n; o.items.len()",
+        "let a = [1]; let t = [|| a.len(), || 7]; let g = t[1]; a.map(|x| g.call())",
+        "let a = [1]; let t = [|| a.len()]; a.map(|x| x + t.len())",
         "let a = [1]; let f = || a.len(); a.push(f.call()); a",
         "let a = [1]; let n = 2; a.map(|a| a * n)",
         "let a = [1]; let f = || a.len(); let a = [5]; a.map(|x| f.call())",

@@ -150,9 +150,7 @@ impl Files {
         let workspace = &mut editor.workspace;
         let (changed, edited) = (super::xml::changed_on_disk(workspace), super::xml::edited(workspace));
         if let Some(xml) = &mut workspace.xml {
-            let (replaced, postponed) = changed.into_iter().partition(|(file, _)| edited.contains(file));
-            xml.postponed = postponed;
-            xml.note_written(replaced);
+            xml.keep_edits(changed, &edited);
         } else if let Ok(on_disk) = read_again(workspace) {
             (workspace.disk_text, workspace.saved) = (on_disk.disk_text, on_disk.saved);
         }

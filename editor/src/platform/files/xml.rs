@@ -75,8 +75,12 @@ pub(super) fn to_write(workspace: &Workspace) -> Result<Contents, String> {
         let known = xml.digests.get(file).copied().flatten();
         *file == side && known != Some(digest(content)) && known == digest_on_disk(workspace, file)
     };
+    let is_deleted = |file: &String| {
+        xml.digests.get(file).is_some_and(Option::is_some) && digest_on_disk(workspace, file).is_none()
+    };
     contents.retain(|file, content| {
         xml.is_edited(file, content.as_deref())
+            || is_deleted(file)
             || content.as_ref().is_some_and(|content| gains_anchors(file, content))
     });
     Ok(contents)

@@ -128,6 +128,47 @@ fn keeping_my_edits_of_the_same_file_replaces_it() {
 }
 
 #[test]
+fn keeping_my_edits_covers_only_the_files_that_the_question_named() {
+    let (folder, mut window) = open();
+    edit_main(&mut window);
+    folder.replace("dock.xml", "angle=\"1\"", "angle=\"9\"");
+    window.wait_for("dock.xml has changed on disk");
+    window.click("Keep my edits");
+    window.click("Project");
+    window.click("Show Dock");
+    window.select("Spin");
+    window.fill("Port angle", "2");
+    window.key(Key::Enter);
+    folder.replace("main.xml", "<Sequence>", "<Sequence><Honk/>");
+    window.wait_for("saving replaces main.xml");
+    window.click("Keep my edits");
+    window.chord(CTRL, Key::S);
+    window.expect("dock.xml has changed on disk since it was read");
+    assert!(folder.read("dock.xml").contains("angle=\"9\""));
+}
+
+#[test]
+fn undoing_kept_edits_does_not_write_the_old_version_unasked() {
+    let (folder, mut window) = open();
+    edit_main(&mut window);
+    folder.replace("main.xml", "<Sequence>", "<Sequence><Honk/>");
+    window.wait_for("saving replaces main.xml");
+    window.click("Keep my edits");
+    window.chord(CTRL, Key::Z);
+    window.chord(CTRL, Key::S);
+    window.expect("Undo has brought its older version back");
+    assert!(folder.read("main.xml").contains("Honk"));
+}
+
+#[test]
+fn a_save_restores_a_file_that_was_deleted() {
+    let (folder, mut window) = open();
+    std::fs::remove_file(folder.path("main.xml")).unwrap();
+    window.chord(CTRL, Key::S);
+    assert_eq!(folder.read("main.xml"), MAIN);
+}
+
+#[test]
 fn one_read_only_file_keeps_all_from_being_saved() {
     let (folder, mut window) = open();
     let mut permissions = folder.path("main.xml").metadata().unwrap().permissions();

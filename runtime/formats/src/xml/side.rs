@@ -157,6 +157,13 @@ impl Side {
             nodes: addresses.ids.iter().filter_map(entry).collect(),
         };
         for (address, entry) in &origin.unplaced {
+            // An entry that has only its address would mean another node at any other.
+            let is_unanchored = entry.ports.is_empty() && entry.near.is_none();
+            if let Some(own) = side.nodes.get_mut(address).filter(|own| is_unanchored && !own.has_settings())
+            {
+                (own.kind, own.settings) = (entry.kind.clone(), entry.settings.clone());
+                continue;
+            }
             let mut free = std::iter::once(address.clone()).chain(addresses.numbered_like(address));
             side.nodes
                 .insert(free.find(|free| !side.nodes.contains_key(free)).unwrap_or_default(), entry.clone());
@@ -195,12 +202,8 @@ impl Side {
             (rest.on_finish, rest.direction, rest.rules.clone());
         document.assumptions = rest.assumptions.clone();
         add_drafts(document, &rest, ids);
-        let (placed, unplaced) = place(self.nodes, &addresses);
+        let (placed, mut unplaced) = place(self.nodes, &addresses);
         let mut warnings = warnings_of(name, &placed, &unplaced, &addresses);
-        if !unplaced.is_empty() {
-            origin.unplaced = unplaced;
-            document.xml = Some(serde_json::json!(origin));
-        }
         for (address, mut entry) in placed {
             let id = &ids[&address];
             document.layout.extend(entry.at.map(|at| (id.clone(), at)));
@@ -223,6 +226,7 @@ impl Side {
                 };
                 if !entry.settings.is_empty() {
                     warnings.push(Problem::warning(name, message, fix));
+                    unplaced.insert(address, SideNode { at: None, ..entry });
                 }
             } else if entry.has_settings() {
                 let mut take = |key: &str| {
@@ -240,6 +244,10 @@ impl Side {
                 (node.logic, node.settings) = (logic.unwrap_or(node.logic.clone()), entry.settings);
                 set_head(node, Head::of(&NodeOrigin::of(node)));
             }
+        }
+        if !unplaced.is_empty() {
+            origin.unplaced = unplaced;
+            document.xml = Some(serde_json::json!(origin));
         }
         Ok(warnings)
     }

@@ -100,3 +100,22 @@ fn what_belongs_to_a_tree_that_is_not_found_is_kept() {
     save(&folder);
     assert_eq!(folder.read("t.arbitree").parse::<serde_json::Value>().unwrap(), side);
 }
+
+#[test]
+fn settings_for_a_node_that_takes_none_outlast_a_save() {
+    let folder = TestFolder::empty();
+    write_sequence(&folder, "Go:dock");
+    let name = &xml::trees(&open(&folder).project.document)[0].name;
+    let nodes = json!({
+        format!("{name}/Sequence"): { "at": [1, 2], "result": "failure" },
+        format!("{name}/Go"): { "result": "running", "ports": { "speed": 2 } },
+    });
+    folder.replace("t.xml", "goal=\"dock\"", "speed=\"2\"");
+    folder.write("t.arbitree", json!({ "version": 1, "nodes": nodes }).to_string());
+    for _ in 0..2 {
+        save(&folder);
+        let (place, warnings) = failing(&folder);
+        assert!(place == Some(0) && warnings.contains("takes no settings here"), "{warnings}");
+        assert_eq!(folder.read("t.arbitree").matches("failure").count(), 1);
+    }
+}

@@ -193,7 +193,9 @@ impl Child {
 
     /// Stops the process, and says what it has done wrong, with its last error output.
     pub(super) fn failure(&mut self, what: &str) -> String {
-        self.process.kill();
+        let remark =
+            if self.process.kill().is_some() { "" } else { ". It could not be ended, and may still run" };
+        self.pipes.close_input();
         let started = Instant::now();
         while !self.error_reader.is_finished() && started.elapsed() < GRACE {
             thread::sleep(Duration::from_millis(1));
@@ -207,7 +209,7 @@ impl Child {
         );
         let heading = if last.is_empty() { "" } else { ". Its last error output:" };
         let (what, last) = (without_arguments(what, &self.program), without_arguments(&last, &self.program));
-        format!("`{}` {what}{heading}{last}", name_of_program(&self.program.command))
+        format!("`{}` {what}{remark}{heading}{last}", name_of_program(&self.program.command))
     }
 
     /// The lines of its error output since this was last asked.

@@ -21,15 +21,16 @@ pub struct Guarded {
 }
 
 impl Guarded {
-    /// Ends it, and returns how it has ended.
+    /// Ends it, and returns how it has ended. `None` if it runs on, as a process of another user does.
     pub fn kill(&mut self) -> Option<ExitStatus> {
         // The guard goes first: it finds the other processes through this one. Waiting closes its input.
         if let Some(mut guard) = self.guard.take() {
             let _ = guard.wait();
         }
-        // This only fails for a process that has ended.
-        let _ = self.process.kill();
-        self.process.wait().ok()
+        match self.process.kill() {
+            Ok(()) => self.process.wait().ok(),
+            Err(_) => self.process.try_wait().ok().flatten(),
+        }
     }
 }
 
