@@ -6,7 +6,6 @@ use arbitree_device::Port;
 use arbitree_monitor::RobotAddress;
 
 #[derive(Clone)]
-#[cfg_attr(not(feature = "window"), allow(dead_code))]
 pub(crate) enum Attachment {
     /// It runs an export of the open graph.
     Device(Port),

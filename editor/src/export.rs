@@ -31,44 +31,6 @@ pub(crate) enum Target {
     Dot,
     /// For Markdown
     Mermaid,
-    /// The window has these two, for what `--scripts` does.
-    #[cfg(feature = "window")]
-    #[value(skip)]
-    RustWithScripts,
-    #[cfg(feature = "window")]
-    #[value(skip)]
-    CWithScripts,
-}
-
-#[cfg(feature = "window")]
-impl Target {
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Self::RustWithScripts => "Rust with scripts",
-            Self::CWithScripts => "C with scripts",
-            Self::Rust => "Rust crate",
-            Self::C => "C header and source",
-            Self::Bundle => "Bundle with bytecode",
-            Self::Xml => "BehaviorTree.CPP XML",
-            Self::Svg => "SVG picture",
-            Self::Png => "PNG picture",
-            Self::Dot => "Graphviz DOT",
-            Self::Mermaid => "Mermaid",
-        }
-    }
-
-    /// None for a folder.
-    pub(crate) fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Rust | Self::C | Self::RustWithScripts | Self::CWithScripts => &[],
-            Self::Bundle => &["bundle"],
-            Self::Xml => &["xml"],
-            Self::Svg => &["svg"],
-            Self::Png => &["png"],
-            Self::Dot => &["dot"],
-            Self::Mermaid => &["mmd"],
-        }
-    }
 }
 
 pub(crate) enum ExportError {
@@ -113,14 +75,6 @@ pub(crate) fn export(
     let picture =
         |text: String, seal: Seal| ((seal.on(&text).into_bytes(), seal.replaces(NO_EXPORT)), String::new());
     let ((bytes, replaces), report) = match target {
-        #[cfg(feature = "window")]
-        Target::RustWithScripts | Target::CWithScripts => {
-            let (target, mut options) =
-                (if target == Target::CWithScripts { Target::C } else { Target::Rust }, options.clone());
-            options.scripts = true;
-            let work = || export(project, registry, target, &options, None, out);
-            return arbitree_agent::threads::on_large_stack(work).map_err(ExportError::Unwritten)?;
-        }
         Target::Rust | Target::C => {
             let generate =
                 if target == Target::Rust { arbitree_exchange::rust } else { arbitree_exchange::c };

@@ -22,14 +22,10 @@ mod cli;
 mod device;
 mod export;
 #[cfg(feature = "window")]
-mod model;
-#[cfg(feature = "window")]
 mod platform;
 mod raster;
 mod report;
 pub mod sim;
-#[cfg(feature = "window")]
-mod views;
 
 /// Public only so that tests and benchmarks can drive the window.
 #[cfg(feature = "window")]

@@ -4,15 +4,15 @@
 use std::sync::Arc;
 
 use arbitree_graph::{Json, Problem, Project};
+use arbitree_model::editing::take_interface;
+use arbitree_model::editor::Editor;
+use arbitree_model::workspace::Workspace;
 use arbitree_run::Setup;
 use arbitree_run::inference::infer;
 
 use eframe::egui;
 
 use super::job::Job;
-use crate::model::editing::take_interface;
-use crate::model::editor::Editor;
-use crate::model::workspace::Workspace;
 
 #[derive(Default)]
 pub(crate) struct Analysis {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use arbitree_model::editor::Editor;
+use arbitree_model::proofs;
 use arbitree_proof::{Finding, Generated, Options, Proof, findings, generate_tests, prove};
 use arbitree_run::Setup;
 use crossbeam_channel::{Receiver, unbounded};
 use eframe::egui;
 
 use super::job::Job;
-use crate::model::editor::Editor;
-use crate::model::proofs;
 
 /// Edits often come in a row, and each would start the solver anew.
 const PAUSE_AFTER_AN_EDIT: Duration = Duration::from_millis(500);

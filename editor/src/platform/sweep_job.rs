@@ -7,13 +7,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use arbitree_graph::Project;
+use arbitree_model::sweep::{Plan, SweepForm, SweepProgress, SweepState};
 use arbitree_run::Registry;
 use arbitree_sweep::{Confirmation, Goal, Results};
 use crossbeam_channel::{Receiver, TryRecvError, unbounded};
 use eframe::egui;
 
 use super::job::Job;
-use crate::model::sweep::{Plan, SweepForm, SweepProgress, SweepState};
 
 /// Dropping it cancels it.
 pub(crate) struct SweepJob {

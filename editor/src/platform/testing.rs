@@ -1,13 +1,13 @@
 //! Running the graph's tests, and making a test of a tick, in the background.
 
+use arbitree_model::editor::Editor;
+use arbitree_model::tests::{self, TestRun};
 use arbitree_run::RunInputs;
 use arbitree_testing::{Test, test_of_tick};
 use crossbeam_channel::Receiver;
 use eframe::egui;
 
 use super::job::Job;
-use crate::model::editor::Editor;
-use crate::model::tests::{self, TestRun};
 
 #[derive(Default)]
 pub(crate) struct Testing {

@@ -3,24 +3,24 @@
 use std::path::PathBuf;
 
 use arbitree_formats::xml::{self, Lookup};
+use arbitree_model::action::Action;
+use arbitree_model::editor::Editor;
+use arbitree_model::effect::{Effect, ViewChange};
+use arbitree_model::file_action::FileAction;
+use arbitree_model::perform::perform;
+use arbitree_model::sweep::SweepState;
 use arbitree_run::Registry;
 use arbitree_samples::SAMPLES;
+use arbitree_views::Views;
 use eframe::egui::{self, ViewportCommand};
 
 use crate::attachment::Attachment;
-use crate::model::action::Action;
-use crate::model::editor::Editor;
-use crate::model::effect::{Effect, ViewChange};
-use crate::model::file_action::FileAction;
-use crate::model::perform::perform;
-use crate::model::sweep::SweepState;
 use crate::platform::analysis::Analysis;
 use crate::platform::files::{Files, Trusted};
 use crate::platform::proving::Proving;
 use crate::platform::simulation::Simulation;
 use crate::platform::sweep_job::SweepJob;
 use crate::platform::testing::Testing;
-use crate::views::Views;
 
 /// How the window starts.
 #[derive(Clone, Debug, Default)]
@@ -99,8 +99,12 @@ impl App {
 
     /// If a device's graph could not be opened, that error stays on show.
     pub(super) fn attach(&mut self, attachment: Attachment) {
-        if self.editor.workspace.folder.disk.is_some() || matches!(attachment, Attachment::Robot(..)) {
-            self.perform(FileAction::AttachTo(attachment).into());
+        match attachment {
+            Attachment::Robot(address, record) => {
+                self.perform(FileAction::AttachToRobot(address, record).into())
+            }
+            Attachment::Device(_) if self.editor.workspace.folder.disk.is_none() => {}
+            Attachment::Device(port) => self.perform(FileAction::AttachToDevice(port).into()),
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use arbitree_model::browser::Browser;
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
+use arbitree_model::file_action::{FileAction, PathPurpose};
+
 use super::Files;
-use crate::model::browser::Browser;
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
-use crate::model::file_action::{FileAction, PathPurpose};
 
 /// Elsewhere the desktop may have no dialog, and a missing one answers just as Cancel does.
 const DESKTOP_HAS_DIALOG: bool = cfg!(any(windows, target_os = "macos"));

@@ -6,17 +6,31 @@ use arbitree_agent::threads::on_large_stack;
 use arbitree_debugger::Frame;
 use arbitree_exchange::Options;
 use arbitree_graph::display::counted;
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
+use arbitree_model::export_format::ExportFormat;
+use arbitree_model::file_action::FileAction;
+use arbitree_model::workspace::Workspace;
 use eframe::egui::ColorImage;
 
 use super::Files;
 use crate::export::{ExportError, Exported, Target, export};
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
-use crate::model::file_action::FileAction;
-use crate::model::workspace::Workspace;
 
 fn pictured_tick(editor: &Editor) -> Option<&Frame> {
     editor.frame().filter(|_| editor.pictures_show_tick && !editor.state.shows_older_graph)
+}
+
+fn target_of(format: ExportFormat) -> Target {
+    match format {
+        ExportFormat::Rust | ExportFormat::RustWithScripts => Target::Rust,
+        ExportFormat::C | ExportFormat::CWithScripts => Target::C,
+        ExportFormat::Bundle => Target::Bundle,
+        ExportFormat::Xml => Target::Xml,
+        ExportFormat::Svg => Target::Svg,
+        ExportFormat::Png => Target::Png,
+        ExportFormat::Dot => Target::Dot,
+        ExportFormat::Mermaid => Target::Mermaid,
+    }
 }
 
 impl Files {
@@ -33,13 +47,16 @@ impl Files {
     pub(super) fn export(
         &mut self,
         editor: &mut Editor,
-        target: Target,
+        format: ExportFormat,
         path: &Path,
         may_change_arguments: bool,
     ) -> Result<(), String> {
-        let frame = pictured_tick(editor);
+        let (project, registry, frame) =
+            (editor.workspace.project(), &editor.registry, pictured_tick(editor));
+        let mut options = Options::default();
+        options.scripts = matches!(format, ExportFormat::RustWithScripts | ExportFormat::CWithScripts);
         let exported =
-            export(&editor.workspace.project(), &editor.registry, target, &Options::default(), frame, path);
+            on_large_stack(|| export(&project, registry, target_of(format), &options, frame, path))?;
         let Exported { files, changed_arguments, report, warnings } = match exported {
             Ok(exported) => exported,
             Err(ExportError::Refused(refusal)) => {
@@ -47,7 +64,7 @@ impl Files {
             }
             Err(ExportError::Unwritten(cause)) => return Err(cause),
         };
-        let forced = FileAction::ForceExport(target, path.into());
+        let forced = FileAction::ForceExport(format, path.into());
         if let Some(changes) = changed_arguments.filter(|_| !may_change_arguments) {
             self.dialogs.push(Dialog::ChangedArguments(changes, forced));
             return Ok(());

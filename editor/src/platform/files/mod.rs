@@ -16,6 +16,12 @@ use arbitree_formats::xml::{Lookup, entry_of, is_document};
 use arbitree_graph::Project;
 use arbitree_link::AttachedHost;
 use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
+use arbitree_model::effect::{Effect, ViewChange};
+use arbitree_model::file_action::{FileAction, PathPurpose};
+use arbitree_model::pane::Pane;
+use arbitree_model::workspace::Workspace;
 use arbitree_monitor::{Log, LogSource, Recorder, Robot, is_log};
 use arbitree_run::RunInputs;
 use arbitree_run::process::Program;
@@ -24,14 +30,6 @@ use eframe::egui::{self, ViewportCommand};
 use recovery::Recovery;
 pub(crate) use trust::Trusted;
 use watching::Watch;
-
-use crate::attachment::Attachment;
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
-use crate::model::effect::{Effect, ViewChange};
-use crate::model::file_action::{FileAction, PathPurpose};
-use crate::model::pane::Pane;
-use crate::model::workspace::Workspace;
 
 const MOST_RECENT: usize = 10;
 
@@ -88,7 +86,8 @@ impl Files {
                 | FileAction::Open(_)
                 | FileAction::Import(_)
                 | FileAction::OpenSample(_)
-                | FileAction::AttachTo(_)
+                | FileAction::AttachToDevice(_)
+                | FileAction::AttachToRobot(..)
                 | FileAction::Recover(_)
                 | FileAction::Quit
         );
@@ -125,13 +124,13 @@ impl Files {
                 self.dialogs.push(Dialog::Device(String::new(), arbitree_device::DEFAULT_BAUD))
             }
             FileAction::AskForRobot => self.dialogs.push(Dialog::Robot(String::new())),
-            FileAction::AttachTo(Attachment::Robot(address, record)) => {
+            FileAction::AttachToRobot(address, record) => {
                 let recorder = record.map(|(path, force)| Recorder::new(path, force)).transpose()?;
                 let like = Some(editor.workspace.undo.document().clone());
                 let robot = Robot::attach(address, like, recorder).map_err(|error| error.to_string())?;
                 self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(robot))));
             }
-            FileAction::AttachTo(Attachment::Device(port)) => {
+            FileAction::AttachToDevice(port) => {
                 let (project, registry) = (editor.workspace.project(), &editor.registry);
                 let device = arbitree_agent::threads::on_large_stack(|| {
                     crate::device::attach(port, &project, registry)

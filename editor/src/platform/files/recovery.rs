@@ -11,13 +11,13 @@ use std::time::{Duration, SystemTime};
 use arbitree_agent::Text;
 use arbitree_graph::saving::{Replaces, save};
 use arbitree_graph::{Document, Folder, Project};
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
+use arbitree_model::unsaved_work::{RecoveryCopy, UnsavedWork};
+use arbitree_model::workspace::Workspace;
 use eframe::egui;
 
 use super::Files;
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
-use crate::model::unsaved_work::{RecoveryCopy, UnsavedWork};
-use crate::model::workspace::Workspace;
 
 /// A burst of edits is written once, this many seconds after its first.
 const DELAY: f64 = 0.5;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use arbitree_graph::saving::{Replaces, Save, SaveError};
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editing::graph_changed;
+use arbitree_model::editor::Editor;
+use arbitree_model::file_action::{FileAction, PathPurpose};
+use arbitree_model::xml_files::digests_of;
 
 use super::Files;
-use crate::model::dialog::Dialog;
-use crate::model::editing::graph_changed;
-use crate::model::editor::Editor;
-use crate::model::file_action::{FileAction, PathPurpose};
-use crate::model::xml_files::digests_of;
 
 impl Files {
     /// Returns whether the files were written. If some are in the way, it asks, and a yes does `again`.

@@ -10,14 +10,14 @@ use arbitree_agent::threads::on_large_stack;
 use arbitree_formats::xml;
 use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Json, Kind, Logic, Project};
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
+use arbitree_model::file_action::{FileAction, PathPurpose};
+use arbitree_model::templates::is_template;
+use arbitree_model::tests;
+use arbitree_model::workspace::is_inside;
 
 use super::Files;
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
-use crate::model::file_action::{FileAction, PathPurpose};
-use crate::model::templates::is_template;
-use crate::model::tests;
-use crate::model::workspace::is_inside;
 
 /// The path without links, as far as it exists.
 fn real(path: &Path) -> PathBuf {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arbitree_debugger::Change;
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
 use arbitree_run::process::Program;
 
 use super::Files;
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
 
 /// The programs that the user has allowed, each in its folder. The threads that run graphs look at them too.
 #[derive(Clone, Default)]

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arbitree_graph::{Project, text};
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editing::graph_changed;
+use arbitree_model::editor::Editor;
+use arbitree_model::workspace::Workspace;
 use arbitree_scripting::Watcher;
 use eframe::egui;
 
 use super::Files;
-use crate::model::dialog::Dialog;
-use crate::model::editing::graph_changed;
-use crate::model::editor::Editor;
-use crate::model::workspace::Workspace;
 
 pub(super) struct Watch {
     watcher: std::io::Result<Watcher>,

@@ -7,12 +7,12 @@ use arbitree_formats::xml::{self, Change, Contents, Digests, Lookup};
 use arbitree_graph::Project;
 use arbitree_graph::saving::{Save, digest};
 use arbitree_graph::text::read_bytes;
+use arbitree_model::dialog::Dialog;
+use arbitree_model::editor::Editor;
+use arbitree_model::workspace::Workspace;
+use arbitree_model::xml_files::{XmlFiles, digests_of};
 
 use super::Files;
-use crate::model::dialog::Dialog;
-use crate::model::editor::Editor;
-use crate::model::workspace::Workspace;
-use crate::model::xml_files::{XmlFiles, digests_of};
 
 fn digest_on_disk(workspace: &Workspace, file: &str) -> Option<u64> {
     read_bytes(&workspace.folder.disk.as_ref()?.join(file)).ok().as_deref().map(digest)
@@ -39,7 +39,7 @@ pub(super) fn open(path: &Path, lookup: &Lookup) -> Result<Workspace, String> {
 
 pub(super) fn load_models(editor: &mut Editor, path: PathBuf) -> Result<(), String> {
     let folder = editor.workspace.folder.disk.clone().unwrap_or_default();
-    crate::model::xml::change(editor, Change::LoadModels { folder, path })?;
+    arbitree_model::xml::change(editor, Change::LoadModels { folder, path })?;
     let workspace = &mut editor.workspace;
     for (file, unedited) in digests_of(&contents(&workspace.project()).unwrap_or_default()) {
         let on_disk = digest_on_disk(workspace, &file);

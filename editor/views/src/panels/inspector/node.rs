@@ -1,0 +1,375 @@
+//! A node's settings.
+
+use arbitree_graph::edit::{Edit, Field, Port, Socket, Table};
+use arbitree_graph::kinds::{SettingSpec, SettingType};
+use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
+use arbitree_model::action::{Action, Join, Purpose};
+use arbitree_model::command::Command;
+use arbitree_model::editor::Editor;
+use eframe::egui::{self, Ui};
+
+use super::params;
+use crate::fields::{self, Allowed, Lines};
+use crate::icons;
+use crate::outbox::{Outbox, TableField};
+use crate::widgets::{self, row, section};
+
+const MOST_LINKS: usize = 60;
+
+pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
+    let set = |field| Edit::Set { id: id.clone(), field };
+    let keys = editor.board_keys();
+    if node.kind.has_logic() {
+        ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
+        if node.logic != Logic::Stub {
+            on_a_device(ui, id, node, editor);
+        }
+    }
+    for spec in node.kind.spec().settings.iter().filter(|spec| !spec.is_for_stub) {
+        if matches!(spec.holds, SettingType::Flag { .. }) {
+            // The names of flags are too long for the column of labels.
+            setting(ui, id, node, spec, &keys, editor, out);
+        } else {
+            row(ui, spec.name, spec.help, |ui| setting(ui, id, node, spec, &keys, editor, out));
+        }
+    }
+    if node.kind.has_logic() && node.logic == Logic::Stub {
+        ui.push_id("stub", |ui| super::stub::ui(ui, id, node, out));
+    }
+    for key in node.settings.keys().filter(|key| node.kind.setting(key).is_none()) {
+        let remove = Edit::SetEntry { table: Table::Settings(id.clone()), key: key.clone(), value: None };
+        row(ui, key, "This type has no such setting.", |ui| {
+            out.push_if(ui.button("Remove").clicked(), remove)
+        });
+    }
+    let has_only_cost = node.kind == Kind::Estimator
+        && node.logic == Logic::Stub
+        && node.params.keys().all(|key| key == "cost");
+    if (node.kind.takes_params() || !node.params.is_empty()) && !has_only_cost {
+        params::given(ui, id, node, &keys, editor, out);
+    }
+    params::declared_by_root(ui, id, node, editor, out);
+    if let Some((option, arbitrator)) = editor.scene.card(id).and_then(|card| editor.scene.option(card)) {
+        section(ui, &format!("As an option of {}", arbitrator.id));
+        ui.horizontal(|ui| {
+            let interruptible = ui
+                .checkbox(&mut option.interruptible.clone(), "Interruptible")
+                .on_hover_text("A better option may take over while it is committed.");
+            out.push_if(interruptible.changed(), set(Field::Interruptible(!option.interruptible)));
+            let last_resort = ui
+                .checkbox(&mut option.last_resort.clone(), "Last resort")
+                .on_hover_text("It passes whatever its arbitrator's verifier says.");
+            out.push_if(last_resort.changed(), set(Field::LastResort(!option.last_resort)));
+        });
+        if arbitrator.node.kind == Kind::Random {
+            let (weight, allowed) = (
+                option.weight.clone().unwrap_or(1.0.into()),
+                Allowed { keys: Some(&keys), number: Some((false, 0.0)) },
+            );
+            row(ui, "weight", "Its share of the draws.", |ui| {
+                fields::value(ui, out, &weight, allowed, |weight| set(Field::Weight(Some(weight))))
+            });
+        }
+    }
+    if let Some(kept) = &node.as_option {
+        kept_option(ui, kept);
+    }
+    links(ui, id, editor, out);
+    section(ui, "Node");
+    row(ui, "id", "What other nodes and the output call it.", |ui| {
+        drop(fields::text(ui, out, Lines::One, id, "", |to| Edit::Rename {
+            id: id.clone(),
+            to: to.trim().into(),
+        }))
+    });
+    row(ui, "name", "Shown in place of the id.", |ui| {
+        drop(fields::text(ui, out, Lines::One, node.name.as_deref().unwrap_or_default(), id, |name| {
+            set(Field::Name(name))
+        }))
+    });
+    note(ui, id, node, out);
+    row(ui, "type", node.kind.spec().help, |ui| {
+        out.push_if(
+            widgets::button(ui, icons::of_kind(node.kind), node.kind.name()).clicked(),
+            Command::ChangeKind,
+        );
+    });
+    row(ui, "disabled", "It is skipped, with all below it.", |ui| {
+        out.push_if(
+            ui.checkbox(&mut node.disabled.clone(), ()).changed(),
+            set(Field::Disabled(!node.disabled)),
+        )
+    });
+}
+
+pub(super) fn note(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
+    let set = |note: String| Edit::Set { id: id.clone(), field: Field::Note(note.trim_end().into()) };
+    row(ui, "note", "It is shown on the card.", |ui| {
+        drop(fields::text(ui, out, Lines::Many, node.note.as_deref().unwrap_or_default(), "", set))
+    });
+}
+
+/// The row is there before its answer is. One that came later would take the focus from the fields below.
+fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
+    let refusal = editor.uncompiled.iter().flatten().find(|problem| problem.node.as_ref() == Some(id));
+    row(ui, "on a device", "What becomes of it in an export with scripts.", |ui| {
+        match (refusal, &node.logic) {
+            (Some(problem), _) => {
+                let reason = problem.message.split_once(": ").map_or(&*problem.message, |split| split.1);
+                ui.add(egui::Label::new(widgets::plain(&format!("Hand-written, as {reason}."))).wrap())
+                    .on_hover_text(widgets::plain(&problem.to_string()));
+            }
+            (None, Logic::Native(_)) => drop(ui.weak("Hand-written")),
+            (None, _) if node.disabled => drop(ui.weak("Left out")),
+            (None, _) if editor.uncompiled.is_none() || editor.shown.instance(id).is_none() => {
+                drop(ui.weak("Not known"))
+            }
+            (None, _) => drop(ui.weak("Compiled")),
+        }
+    });
+}
+
+fn kept_option(ui: &mut Ui, kept: &Child) {
+    let settings = [
+        kept.interruptible.then(|| "interruptible".into()),
+        kept.last_resort.then(|| "last resort".into()),
+        kept.when.as_ref().map(|id| format!("when {id}")),
+        kept.estimator.as_ref().map(|id| format!("estimator {id}")),
+        kept.weight.as_ref().map(|weight| format!("weight {weight}")),
+    ];
+    section(ui, "As an option");
+    ui.label(Vec::from_iter(settings.into_iter().flatten()).join(", "));
+    ui.weak("These apply again once it is wired to an arbitrator.");
+}
+
+pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
+    let set = |logic| Edit::Set { id: id.clone(), field: Field::Logic(logic) };
+    let scripts = Vec::from_iter(
+        editor
+            .workspace
+            .inventory
+            .scripts
+            .iter()
+            .filter(|script| script.kind == Some(node.kind))
+            .map(|script| script.path.clone()),
+    );
+    let natives = Vec::from_iter(
+        editor
+            .registry
+            .natives()
+            .iter()
+            .filter(|(_, native)| native.kind == node.kind)
+            .map(|(name, _)| name.clone()),
+    );
+    section(ui, "Logic");
+    let example = match node.kind {
+        Kind::Behavior => "ctx.node",
+        Kind::Estimator => "1.0",
+        Kind::Action | Kind::Control => "Status::Success",
+        _ => "true",
+    };
+    let choices = [
+        ("Stub", Some(Logic::Stub)),
+        ("Script", scripts.first().cloned().map(Logic::Script)),
+        ("Expression", Some(Logic::Expr(example.into()))),
+        ("Native", natives.first().cloned().map(Logic::Native)),
+    ];
+    let current = [
+        matches!(node.logic, Logic::Stub),
+        matches!(node.logic, Logic::Script(_)),
+        matches!(node.logic, Logic::Expr(_)),
+        matches!(node.logic, Logic::Native(_)),
+    ];
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for ((name, logic), is_current) in choices
+            .into_iter()
+            .zip(current)
+            .filter(|((name, logic), is_current)| *is_current || logic.is_some() || *name == "Script")
+        {
+            if ui.selectable_label(is_current, name).accessible_name(format!("{name} logic")).clicked()
+                && !is_current
+            {
+                out.push(logic.map_or_else(|| Action::NewScript(id.clone()), |logic| set(logic).into()));
+            }
+        }
+        widgets::from_right(ui, |ui| {
+            out.push_if(
+                widgets::icon_button(ui, icons::ICON_NOTE_ADD, "New script from a template").clicked(),
+                Action::NewScript(id.clone()),
+            )
+        });
+    });
+    match &node.logic {
+        Logic::Script(path) => row(ui, "script", "From the graph's folder.", |ui| {
+            fields::choice_or_text(ui, out, path, &scripts, |path| set(Logic::Script(path)))
+        }),
+        Logic::Native(name) => row(ui, "native", "A leaf that this program registers.", |ui| {
+            fields::choice_or_text(ui, out, name, &natives, |name| set(Logic::Native(name)))
+        }),
+        Logic::Expr(body) => drop(
+            fields::text(ui, out, Lines::Code, body, "", |body| set(Logic::Expr(body)))
+                .accessible_name("expression"),
+        ),
+        _ => {}
+    }
+}
+
+fn setting(
+    ui: &mut Ui,
+    id: &Id,
+    node: &Node,
+    spec: &SettingSpec,
+    keys: &[String],
+    editor: &Editor,
+    out: &mut Outbox,
+) {
+    let set = |value: Option<Json>| Edit::SetEntry {
+        table: Table::Settings(id.clone()),
+        key: spec.name.into(),
+        value,
+    };
+    let (current, text) = (node.settings.get(spec.name), node.text_setting(spec.name).unwrap_or_default());
+    let set_text = |text: String| set((!text.is_empty()).then(|| text.into()));
+    let number = match spec.holds {
+        SettingType::Count { least } => Some((true, f64::from(least))),
+        SettingType::Seconds | SettingType::Amount => Some((false, 0.0)),
+        SettingType::Flag { .. } => {
+            return out.push_if(
+                ui.checkbox(&mut node.flag(spec.name), spec.name).on_hover_text(spec.help).changed(),
+                set(Some((!node.flag(spec.name)).into())),
+            );
+        }
+        SettingType::Key => return fields::choice_or_text(ui, out, text, keys, set_text),
+        SettingType::File => {
+            return fields::choice_or_text(ui, out, text, &editor.workspace.inventory.graphs, set_text);
+        }
+        SettingType::NodeId => {
+            let tops = editor
+                .scene
+                .cards
+                .iter()
+                .filter(|card| card.parent.is_none() && !card.node.kind.is_helper() && card.id != *id);
+            return fields::choice_or_text(
+                ui,
+                out,
+                text,
+                &Vec::from_iter(tops.take(200).map(|card| card.id.to_string())),
+                set_text,
+            );
+        }
+        SettingType::Result | SettingType::Outputs => return,
+        SettingType::Values => {
+            return fields::value_as_it_is(
+                ui,
+                out,
+                current.unwrap_or(&Json::Array(Vec::new())),
+                Allowed::ANY_CONSTANT,
+                |value| set(Some(value)),
+            );
+        }
+        SettingType::Value => None,
+    };
+    let row = node.kind.spec().settings.iter().position(|other| other.name == spec.name).unwrap_or_default();
+    let field = TableField { table: Table::Settings(id.clone()), row, is_value: true };
+    let Some(current) = current else {
+        let first = if matches!(spec.holds, SettingType::Seconds) {
+            1.0.into()
+        } else if spec.name == "times" {
+            3.into()
+        } else {
+            1.into()
+        };
+        if ui.button(spec.absent.unwrap_or("missing")).on_hover_text("Click to set a value.").clicked() {
+            out.push(set(Some(first)));
+            out.focus_in_table = Some(field);
+        }
+        return;
+    };
+    out.focus_next_field = out.focus_in_table.take_if(|wanted| *wanted == field).is_some();
+    widgets::from_right(ui, |ui| {
+        if let Some(absent) = spec.absent {
+            out.push_if(
+                widgets::field_button(ui, icons::ICON_CLOSE, &format!("Back to {absent}")).clicked(),
+                set(None),
+            );
+        }
+        fields::value(ui, out, current, Allowed { keys: Some(keys), number }, |value| set(Some(value)));
+    });
+}
+
+/// What is wired to each of the node's pins.
+fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
+    let Some(card) = editor.scene.card(id) else { return };
+    let place = card.parent.map(|(_, place)| place);
+    for (index, port) in editor.scene.ports(card).filter(|port| *port != Port::SubtreeRoot).enumerate() {
+        if index == 0 {
+            section(ui, "Wired to");
+        }
+        let holder = if matches!(port, Port::When | Port::OptionEstimator) {
+            editor.scene.option(card).map_or(card, |(_, parent)| parent)
+        } else {
+            card
+        };
+        let wired = holder.node.links().filter(|(link, _)| match (port, *link) {
+            (Port::Children, Link::Child(_))
+            | (Port::Verifier, Link::Verifier(_))
+            | (Port::Estimator, Link::Estimator) => true,
+            (Port::When, Link::When(option)) | (Port::OptionEstimator, Link::OptionEstimator(option)) => {
+                Some(option) == place
+            }
+            _ => false,
+        });
+        row(ui, port.name(), "", |ui| {
+            ui.vertical(|ui| {
+                ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
+                wired.take(MOST_LINKS).for_each(|(link, target)| {
+                    link_ui(ui, &holder.id, link, target, holder.node.children.len() > 1, out)
+                });
+                if port == Port::Children
+                    && holder.node.children.len() >= holder.node.kind.spec().most_children
+                {
+                    return;
+                }
+                let add = Purpose::Add { at: None, join: Join::To(Socket { node: id.clone(), port }) };
+                out.push_if(
+                    widgets::icon_button(ui, icons::ICON_ADD, &format!("Add to {}", port.name())).clicked(),
+                    Action::Pick(add),
+                );
+            });
+        });
+    }
+}
+
+fn link_ui(ui: &mut Ui, holder: &Id, link: Link, target: &str, has_siblings: bool, out: &mut Outbox) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding.x = 2.0;
+        widgets::from_right(ui, |ui| {
+            out.push_if(
+                widgets::icon_button(ui, icons::ICON_LINK_OFF, &format!("Disconnect {target}")).clicked(),
+                Edit::Disconnect(vec![(holder.clone(), link)]),
+            );
+            let mut text = target.to_owned();
+            if let Link::Child(place) = link
+                && has_siblings
+            {
+                text = format!("{}  {target}", place + 1);
+                for (icon, word, to) in [
+                    (icons::ICON_ARROW_DOWNWARD, "later", place + 1),
+                    (icons::ICON_ARROW_UPWARD, "earlier", place.saturating_sub(1)),
+                ] {
+                    out.push_if(
+                        widgets::icon_button(ui, icon, &format!("Move {target} {word}")).clicked(),
+                        Edit::Reorder { child: target.into(), to },
+                    );
+                }
+            }
+            widgets::the_rest(ui, |ui| {
+                out.push_if(
+                    ui.add(egui::Button::new(text).frame_when_inactive(false).truncate()).clicked(),
+                    Action::Reveal(None, target.into()),
+                )
+            });
+        });
+    });
+}

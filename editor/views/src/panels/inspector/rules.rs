@@ -1,0 +1,148 @@
+//! The graph's rules, and what proofs may assume.
+
+use arbitree_debugger::Breakpoint;
+use arbitree_graph::edit::{Edit, Table};
+use arbitree_graph::{Json, JsonMap};
+use arbitree_model::action::Action;
+use arbitree_model::editor::Editor;
+use arbitree_model::effect::ViewChange;
+use arbitree_model::pane::Pane;
+use eframe::egui::{Button, Ui};
+use serde_json::json;
+
+use super::table::Rows;
+use crate::fields::{self, Lines};
+use crate::outbox::{Outbox, TableField};
+use crate::panels::problem_remark;
+use crate::panels::proofs::glyph;
+use crate::theme::palette;
+use crate::{icons, widgets};
+
+const MOST_SHOWN: usize = 100;
+
+pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    let rules = &editor.document().rules;
+    widgets::section(ui, "Rules");
+    let wanted = out.focus_in_table.take_if(|field| field.table == Table::Rules);
+    for (row, (name, json)) in rules.iter().take(MOST_SHOWN).enumerate() {
+        ui.push_id(row, |ui| {
+            head(ui, name, wanted.as_ref().is_some_and(|field| field.row == row), editor, out);
+            parts(ui, name, json, out);
+        });
+        let is_own = |field: &str| {
+            field.strip_prefix("rules/").is_some_and(|rest| rest.split('/').next() == Some(name))
+        };
+        for problem in editor.state.problems.iter().filter(|problem| problem.field().is_some_and(is_own)) {
+            problem_remark(ui, problem);
+        }
+        ui.add_space(6.0);
+    }
+    if widgets::icon_button(ui, icons::ICON_ADD, "Add to rules").clicked() {
+        let free = (1..).map(|number: u32| format!("rule_{number}")).find(|name| !rules.contains_key(name));
+        out.push(set(&free.unwrap_or_default(), Some(json!({ "always": "true" }))));
+        out.focus_in_table = Some(TableField { table: Table::Rules, row: rules.len(), is_value: false });
+    }
+    widgets::section(ui, "Assumptions of proofs");
+    let (table, entries) = (&Table::Assumptions, &editor.document().assumptions);
+    Rows { title: "Assumptions", table, entries, first: ("assumption_#", "true".into()), hidden: &[] }.ui(
+        ui,
+        out,
+        |ui, out, value, set| {
+            fields::text(
+                ui,
+                out,
+                Lines::One,
+                value.as_str().unwrap_or_default(),
+                "ctx.world.gap >= 0.0",
+                |text| set(text.into()),
+            );
+        },
+    );
+    for problem in editor
+        .state
+        .problems
+        .iter()
+        .filter(|problem| problem.field().is_some_and(|field| field.starts_with("assumptions/")))
+    {
+        problem_remark(ui, problem);
+    }
+}
+
+fn set(name: &str, value: Option<Json>) -> Edit {
+    Edit::SetEntry { table: Table::Rules, key: name.into(), value }
+}
+
+fn head(ui: &mut Ui, name: &str, takes_focus: bool, editor: &Editor, out: &mut Outbox) {
+    ui.horizontal(|ui| {
+        let (breakpoint, help) = (Breakpoint::Rule(name.into()), format!("Break when {name} is broken"));
+        let color = if editor.probes.breakpoints.contains(&breakpoint) {
+            palette(ui).selection
+        } else {
+            palette(ui).wire
+        };
+        let toggle = ui.add(Button::new(icons::ICON_PAUSE_CIRCLE.rich_text().color(color)).frame(false));
+        out.push_if(
+            toggle.accessible_name(&help).on_hover_text(help).clicked(),
+            Action::ToggleBreakpoint(breakpoint),
+        );
+        widgets::from_right(ui, |ui| {
+            let remove = widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove {name}"));
+            out.push_if(remove.clicked(), set(name, None));
+            // In a scope, so that the name's field keeps its id, and the focus, when a verdict comes.
+            ui.scope(|ui| {
+                let Some(proof) = editor.proofs.of(name) else { return };
+                let shown =
+                    ui.add(Button::new((glyph(ui, proof.verdict), proof.verdict.name())).frame(false));
+                out.push_if(
+                    shown.on_hover_text(widgets::plain(&proof.reason)).clicked(),
+                    Action::View(ViewChange::Show(Pane::Proofs)),
+                );
+            });
+            let rename = |to: String| Edit::RenameEntry {
+                table: Table::Rules,
+                key: name.into(),
+                to: to.trim().into(),
+            };
+            out.focus_next_field = takes_focus;
+            fields::text(ui, out, Lines::One, name, "", rename).accessible_name(format!("Name of {name}"));
+        });
+    });
+}
+
+/// A rule without a `when` is written as `always`.
+fn parts(ui: &mut Ui, name: &str, json: &Json, out: &mut Outbox) {
+    let text = |key: &str| json[key].as_str();
+    let (when, then) =
+        (text("when").unwrap_or_default(), text("then").or(text("always")).unwrap_or_default());
+    let within = json["within"].as_u64().unwrap_or(0);
+    let write = |when: &str, then: &str, within: u64| {
+        let is_always = when.trim().is_empty();
+        let entries = [
+            (if is_always { "always" } else { "when" }, Some(json!(if is_always { then } else { when }))),
+            ("then", (!is_always).then(|| json!(then))),
+            ("within", (!is_always && within > 0).then(|| json!(within))),
+            ("note", json.get("note").cloned()),
+        ];
+        let entries =
+            JsonMap::from_iter(entries.into_iter().filter_map(|(key, part)| Some((key.into(), part?))));
+        set(name, Some(entries.into()))
+    };
+    widgets::row(
+        ui,
+        "when",
+        "Rhai, such as ctx.world.person < 1.0. Without it, the rule holds always.",
+        |ui| {
+            fields::text(ui, out, Lines::Wrapped, when, "always", |when| write(&when, then, within));
+        },
+    );
+    widgets::row(ui, "then", "It may use commands, active(\"id\") and status(\"id\").", |ui| {
+        fields::text(ui, out, Lines::Wrapped, then, "", |then| write(when, &then, within));
+    });
+    if !when.is_empty() {
+        widgets::row(ui, "within ticks", "With 0, it must hold in the same tick.", |ui| {
+            fields::number(ui, out, &within.into(), true, 0.0, |ticks| {
+                write(when, then, ticks.as_u64().unwrap_or(0))
+            });
+        });
+    }
+}
