@@ -91,7 +91,7 @@ impl Agent {
         let states = vec![NodeState::default(); compiled.nodes.len()];
         let mut plans = vec![Plan::default(); states.len()];
         Plan::fill(&mut plans, compiled.program());
-        let has_clocks = compiled.nodes.iter().any(|node| length_of_clock(node.kind).is_some());
+        let has_clocks = compiled.nodes.iter().any(|node| node.kind.retention().clock.is_some());
         Self {
             compiled,
             plans: plans.into(),
@@ -140,7 +140,7 @@ impl Agent {
 
     fn trace_clocks(&mut self) {
         for (node, (it, state)) in (0..).zip(self.compiled.nodes.iter().zip(&self.states)) {
-            if let Some(seconds) = length_of_clock(it.kind)
+            if let Some(seconds) = it.kind.retention().clock
                 && let Some(start) = state.clock_start(it.kind)
             {
                 let length = match seconds {
@@ -349,15 +349,5 @@ impl Agent {
     /// Each node's `this`.
     pub fn memories(&self) -> &[Value] {
         &self.ctx.memories
-    }
-}
-
-fn length_of_clock(kind: Kind) -> Option<Setting> {
-    match kind {
-        Kind::Wait { seconds }
-        | Kind::Delay { seconds }
-        | Kind::Timeout { seconds }
-        | Kind::Cooldown { seconds } => Some(seconds),
-        _ => None,
     }
 }

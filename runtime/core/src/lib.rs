@@ -26,5 +26,5 @@ pub use leaves::{Call, Effects, Failed, Leaves, Next};
 pub use list::Full;
 pub use plan::Plan;
 pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Ranking, Setting, Span};
-pub use state::{Moment, NodeState, StateVariable, Status};
+pub use state::{Moment, NodeState, Retention, StateVariable, Status};
 pub use trace::{Event, Loss, OptionOutcome, Tracer, Untraced, Verdict};

@@ -1,6 +1,6 @@
 //! What the engine remembers between ticks.
 
-use crate::program::{Kind, NodeIndex};
+use crate::program::{Kind, NodeIndex, Setting};
 
 /// What a node of a behavior tree returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,6 +84,57 @@ pub struct NodeState {
     pub started: u32,
 }
 
+/// How the state of a kind of node lasts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Retention {
+    /// The seconds that its clock counts to, if it has one.
+    pub clock: Option<Setting>,
+    /// A halt does not reset it.
+    pub outlasts_halt: bool,
+}
+
+impl Kind {
+    #[inline]
+    pub fn retention(&self) -> Retention {
+        match *self {
+            Self::Wait { seconds } | Self::Delay { seconds } | Self::Timeout { seconds } => {
+                Retention { clock: Some(seconds), outlasts_halt: false }
+            }
+            Self::Cooldown { seconds } => Retention { clock: Some(seconds), outlasts_halt: true },
+            Self::SequenceWithMemory { .. } | Self::RunOnce { .. } => {
+                Retention { clock: None, outlasts_halt: true }
+            }
+            Self::Arbitrator { .. }
+            | Self::Behavior
+            | Self::Verifier
+            | Self::Estimator
+            | Self::Sequence
+            | Self::Fallback
+            | Self::ReactiveSequence
+            | Self::ReactiveFallback
+            | Self::Parallel { .. }
+            | Self::ParallelAll { .. }
+            | Self::IfThenElse
+            | Self::WhileDoElse
+            | Self::Switch { .. }
+            | Self::Control
+            | Self::Retry { .. }
+            | Self::Repeat { .. }
+            | Self::Inverter
+            | Self::ForceSuccess
+            | Self::ForceFailure
+            | Self::UntilFailure
+            | Self::Verify { .. }
+            | Self::Subtree
+            | Self::Action
+            | Self::Condition
+            | Self::Set { .. }
+            | Self::Success
+            | Self::Failure => Retention::default(),
+        }
+    }
+}
+
 /// Something that a node remembers from tick to tick. Exports and proofs keep each as a variable of its own, and the
 /// engine packs them into a [`NodeState`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,12 +212,9 @@ impl NodeState {
 
     /// When the clock of a node of this kind started, in microseconds, if it is counting.
     pub fn clock_start(&self, kind: Kind) -> Option<u64> {
-        let counts = match kind {
-            Kind::Cooldown { .. } => self.latch,
-            Kind::Wait { .. } | Kind::Delay { .. } | Kind::Timeout { .. } => self.running && !self.latch,
-            _ => false,
-        };
-        counts.then_some(self.stamp)
+        let Retention { clock, outlasts_halt } = kind.retention();
+        let counts = if outlasts_halt { self.latch } else { self.running && !self.latch };
+        (clock.is_some() && counts).then_some(self.stamp)
     }
 
     /// This state for the same node in an edited program. `moved` gives a child's new index.

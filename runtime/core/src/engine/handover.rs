@@ -121,7 +121,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.halt(child, by);
             self.state(child).ended = None;
         }
-        if !matches!(kind, Kind::SequenceWithMemory { .. } | Kind::RunOnce { .. } | Kind::Cooldown { .. }) {
+        if !kind.retention().outlasts_halt {
             let state = self.state(index);
             (state.cursor, state.count, state.latch) = (0, 0, false);
         }

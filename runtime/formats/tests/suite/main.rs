@@ -4,7 +4,6 @@
 mod conformance;
 mod document;
 mod forester;
-mod nav2;
 mod opening;
 mod readers;
 mod side_files;

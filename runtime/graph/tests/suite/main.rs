@@ -5,5 +5,4 @@ mod checks;
 mod edits;
 mod interfaces;
 mod saving;
-mod stubs;
 mod warnings;

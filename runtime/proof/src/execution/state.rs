@@ -35,15 +35,8 @@ impl<'m> Executor<'m> {
                     .collect(),
             ),
             (StateVariable::Started, ..) => Domain::up_to(1),
-            (
-                StateVariable::Since,
-                Some(
-                    Kind::Wait { seconds }
-                    | Kind::Delay { seconds }
-                    | Kind::Timeout { seconds }
-                    | Kind::Cooldown { seconds },
-                ),
-            ) => {
+            (StateVariable::Since, Some(kind)) => {
+                let seconds = kind.retention().clock?;
                 let (length, slack) = self.tick_length();
                 let ticks = if let Setting::Fixed(seconds) = seconds {
                     (((seconds * 1e6 + 0.5).floor() + slack) / length).ceil() as usize

@@ -1,0 +1,4 @@
+//! This crate's integration tests, as one program.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod nav2;
