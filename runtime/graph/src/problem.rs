@@ -32,7 +32,7 @@ pub struct Problem {
     pub fix: String,
     /// The key of the node or document from which the line is found.
     #[serde(skip)]
-    pub(crate) field: Option<String>,
+    pub field: Option<String>,
     /// If that field is a string: how many of its characters come before the problem.
     #[serde(skip)]
     pub(crate) offset_in_field: Option<usize>,

@@ -117,8 +117,13 @@ pub fn problems(project: &Project, depth: Depth) -> Vec<Problem> {
 pub fn locate(project: &Project, problems: &mut [Problem]) {
     let origin = Origin::of(&project.document);
     for problem in problems.iter_mut().filter(|problem| problem.file == project.name) {
-        let at = problem.node.as_ref().and_then(|id| NodeOrigin::of(project.document.node(id)?).at);
-        if let Some((file, line, _)) = at {
+        let Some(node) = problem.node.as_ref().and_then(|id| project.document.node(id)) else { continue };
+        let key = problem.field.as_deref().and_then(|field| field.split('/').next()).unwrap_or_default();
+        let is_setting = node.settings.contains_key(key) || ["expr", "script"].contains(&key);
+        // The XML has no place for the settings and the logic of the user's own nodes.
+        if is_setting && node.kind.has_logic() && super::rules::library_rule(node).is_none() {
+            (problem.file, problem.line, problem.column) = (super::side_of(&project.name), None, None);
+        } else if let Some((file, line, _)) = NodeOrigin::of(node).at {
             (problem.file, problem.line) = (origin.file(file).path.clone(), Some(line));
         }
     }

@@ -119,3 +119,21 @@ fn settings_for_a_node_that_takes_none_outlast_a_save() {
         assert_eq!(folder.read("t.arbitree").matches("failure").count(), 1);
     }
 }
+
+#[test]
+fn a_misspelt_setting_is_reported_in_the_side_file() {
+    let folder = TestFolder::empty();
+    write_sequence(&folder, "Go");
+    let address = format!("{}/Go", xml::trees(&open(&folder).project.document)[0].name);
+    folder.write(
+        "t.arbitree",
+        json!({ "version": 1, "nodes": { address: { "reslt": "failure" } } }).to_string(),
+    );
+    let project = open(&folder).project;
+    let mut problems = arbitree_testkit::support::usual_registry().prepare(&project).problems;
+    xml::locate(&project, &mut problems);
+    assert!(
+        problems[0].to_string().starts_with("t.arbitree: error: node `Go`: unknown setting"),
+        "{problems:?}"
+    );
+}

@@ -2,9 +2,12 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::process::{ChildStdin, ChildStdout};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+/// A quick simulator answers sooner than a sleeping thread wakes, so a wait stays awake for this long.
+const LONGEST_SPIN: Duration = Duration::from_micros(100);
 
 pub(super) struct Pipes {
     input: Option<ChildStdin>,
@@ -44,8 +47,16 @@ impl Pipes {
         if let Some(input) = self.input.as_ref().filter(|_| !self.unsent.is_empty()) {
             waiting.push(PollFd::new(input, PollFlags::OUT));
         }
-        let is_readable = poll(&mut waiting, Timespec::try_from(limit).ok().as_ref()).is_ok()
-            && !waiting[0].revents().is_empty();
+        let mut ready_within = |limit: Duration| poll(&mut waiting, Timespec::try_from(limit).ok().as_ref());
+        let (started, mut ready) = (Instant::now(), ready_within(Duration::ZERO));
+        while ready == Ok(0) && started.elapsed() < limit.min(LONGEST_SPIN) {
+            std::thread::yield_now();
+            ready = ready_within(Duration::ZERO);
+        }
+        if ready == Ok(0) && limit > LONGEST_SPIN {
+            ready = ready_within(limit - LONGEST_SPIN);
+        }
+        let is_readable = ready.is_ok() && !waiting[0].revents().is_empty();
         if !self.unsent.is_empty() {
             self.write_some();
         }
