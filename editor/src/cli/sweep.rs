@@ -80,12 +80,15 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn axes(&self) -> Axes {
-        let mut axes = Axes::default();
-        (axes.params, axes.scenarios, axes.named_faults) =
-            (self.params.clone(), self.scenarios.clone(), self.named_faults.clone());
-        (axes.faults, axes.observation_faults, axes.pairs, axes.during) =
-            (self.faults, self.observation_faults, self.pairs, self.during);
-        axes
+        Axes {
+            params: self.params.clone(),
+            scenarios: self.scenarios.clone(),
+            named_faults: self.named_faults.clone(),
+            faults: self.faults,
+            observation_faults: self.observation_faults,
+            pairs: self.pairs,
+            during: self.during,
+        }
     }
 
     pub(super) fn goal(&self) -> Option<Goal> {

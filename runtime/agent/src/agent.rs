@@ -120,7 +120,7 @@ impl Agent {
     pub fn tick_traced(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, true);
         for (node, state) in self.states.iter().enumerate() {
-            if state.is_running() | state.has_control() {
+            if state.running | state.in_control {
                 self.ctx.record(node as NodeIndex, Step::WasBusy);
             }
         }
@@ -173,7 +173,7 @@ impl Agent {
             && let Some(option) = self.option_in_control()
         {
             let mut below = option + 1..self.compiled.program().node(option).end;
-            let running = below.rfind(|&node| self.states[node as usize].is_running());
+            let running = below.rfind(|&node| self.states[node as usize].running);
             self.watch
                 .incidents
                 .push((option, IncidentKind::Silent(running.map(|node| self.compiled.key(node).clone()))));
@@ -188,7 +188,7 @@ impl Agent {
         let program = self.compiled.program();
         (0..program.node(0).end).find(|&node| {
             let stands_for_options = program.arbitrates(node) && program.node(node).kind != Kind::Behavior;
-            self.states[node as usize].has_control()
+            self.states[node as usize].in_control
                 && program.node(node).option.is_some()
                 && !stands_for_options
         })
@@ -239,9 +239,7 @@ impl Agent {
             self.ctx.named_slots().map(|(key, slot)| BoardEntry { key, value: self.ctx.value(slot).clone() });
         entries.filter(|entry| !entry.value.is_unit()).collect()
     }
-}
 
-impl Agent {
     /// Drops the last tick's commands, trace and incidents, as for an agent that sits one out.
     pub fn forget_tick(&mut self) {
         self.ctx.effects.commands.clear();

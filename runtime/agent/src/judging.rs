@@ -66,7 +66,7 @@ impl Context {
         let named = (0..).zip(&self.compiled.instances).filter(|(_, it)| &*it.id == name || &*it.key == name);
         let status = |(node, _): (u32, _)| {
             let state = &decided.states[node as usize];
-            if state.is_running() || state.has_control() {
+            if state.running || state.in_control {
                 return Some(Status::Running);
             }
             let (tick, status) = decided.results.as_ref()?.returned(node)?;

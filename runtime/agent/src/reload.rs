@@ -53,7 +53,7 @@ impl Agent {
 
     /// Stops the nodes that have no heir, with the old logic, and lists those that were busy.
     fn stop_all_without(&mut self, heirs: &[Option<NodeIndex>]) -> Vec<NodeIndex> {
-        let busy = self.states.iter().map(|state| state.is_running() || state.has_control());
+        let busy = self.states.iter().map(|state| state.running || state.in_control);
         let stopped: Vec<NodeIndex> = (0..)
             .zip(busy)
             .filter(|&(index, busy)| busy && heirs[index as usize].is_none())

@@ -202,14 +202,6 @@ impl StateVariable {
 }
 
 impl NodeState {
-    pub fn is_running(&self) -> bool {
-        self.running
-    }
-
-    pub fn has_control(&self) -> bool {
-        self.in_control
-    }
-
     /// When the clock of a node of this kind started, in microseconds, if it is counting.
     pub fn clock_start(&self, kind: Kind) -> Option<u64> {
         let Retention { clock, outlasts_halt } = kind.retention();

@@ -55,7 +55,7 @@ pub(crate) fn trace_of(compiled: &Compiled, tick: &DeviceTick) -> Vec<Entry> {
     for &node in tick.in_control.iter().filter(|&&node| program.node(node).option.is_some()) {
         let arbitrator = program.node(node).parent;
         trace.push(Entry::new(arbitrator, Step::Event(Event::Decided { winner: Some(node), kept: false })));
-        if tick.status.eq(&Status::Running) {
+        if tick.status == Status::Running {
             trace.push(Entry::new(node, Step::Event(Event::Active)));
         }
     }

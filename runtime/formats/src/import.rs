@@ -26,12 +26,7 @@ impl Import {
         self.project.document.nodes.iter().filter(|(_, node)| is_stub(node)).map(|(id, _)| &**id).collect()
     }
 
-    /// Writes the graph to `path` with its scripts beside it. Unless told to `overwrite`, it writes
-    /// nothing if that would replace the graph or change another file.
-    pub fn write(&self, path: &Path, overwrite: bool) -> Result<(), String> {
-        self.files_at(path).agreed(|_| overwrite).commit().map_err(|error| error.to_string())
-    }
-
+    /// The graph at `path`, with its scripts beside it. They replace no other file.
     pub fn files_at(&self, path: &Path) -> Save {
         let mut save = Save::default();
         for (name, text) in &self.project.folder.memory {

@@ -216,9 +216,7 @@ impl Node {
     pub fn stub_result(&self) -> Status {
         self.stub().result(usize::MAX)
     }
-}
 
-impl Node {
     /// Whether both differ in no more than name and note.
     pub fn runs_like(&self, other: &Self) -> bool {
         let bare = |node: &Self| Self { name: None, note: None, as_option: None, ..node.clone() };
@@ -313,9 +311,7 @@ impl Document {
                 == (&other.interface, &other.rules, &other.assumptions)
             && self.nodes.iter().all(alike)
     }
-}
 
-impl Document {
     /// The node that has `id` as a child, and the child's position.
     pub fn parent_of(&self, id: &str) -> Option<(&Id, usize)> {
         self.nodes.iter().find_map(|(parent, node)| {

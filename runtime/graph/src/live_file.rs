@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::saving::{Replaces, SaveError, behind_links, standard_stream};
+use crate::saving::{Replaces, SaveError, behind_links, is_stream, open_stream};
 
 /// What becomes of an earlier recording at the same path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,13 +46,11 @@ pub fn create(
 }
 
 fn create_checked(path: &Path, earlier: Earlier) -> io::Result<(LiveFile, Option<PathBuf>)> {
-    if let Some(stream) = standard_stream(path) {
-        return Ok((LiveFile(stream), None));
+    if is_stream(path) {
+        return Ok((LiveFile(open_stream(path)?), None));
     }
-    match path.metadata() {
-        Ok(found) if !found.is_file() => return Ok((LiveFile(File::create(path)?), None)),
-        Ok(found) if found.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
-        _ => {}
+    if path.metadata().is_ok_and(|found| found.permissions().readonly()) {
+        return Err(io::Error::other("the file is read-only"));
     }
     let path = behind_links(path);
     let file = LiveFile(open_alone(&path)?);

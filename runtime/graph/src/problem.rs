@@ -32,7 +32,7 @@ pub struct Problem {
     pub fix: String,
     /// The key of the node or document from which the line is found.
     #[serde(skip)]
-    pub field: Option<String>,
+    pub(crate) field: Option<String>,
     /// If that field is a string: how many of its characters come before the problem.
     #[serde(skip)]
     pub(crate) offset_in_field: Option<usize>,
@@ -80,9 +80,7 @@ impl Problem {
             .chain(self.column)
             .fold(self.file.clone(), |place, number| format!("{place}:{number}"))
     }
-}
 
-impl Problem {
     /// Places it in a node's `expr`, after this many characters.
     pub fn in_expr(self, offset: usize) -> Self {
         Self { offset_in_field: Some(offset), ..self }.in_field("expr")

@@ -89,9 +89,7 @@ impl Project {
     pub fn text(&self) -> Option<&Text> {
         self.text.as_ref()
     }
-}
 
-impl Project {
     /// Says which text the document was read from, so that problems get their lines.
     pub fn with_text(self, text: Option<Text>) -> Self {
         Self { text, ..self }

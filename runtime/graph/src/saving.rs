@@ -49,9 +49,7 @@ impl Replaces {
 
     fn conflict(&self, path: &Path) -> Option<Conflict> {
         const CHANGED: &str = "has changed on disk since it was read";
-        if !path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
-            || standard_stream(path).is_some()
-        {
+        if is_stream(path) || !path.metadata().is_ok_and(|found| found.len() > 0) {
             return None;
         }
         let (may_replace, cause) = match self {
@@ -170,9 +168,9 @@ impl Save {
         for (change, staged) in self.changes.iter().zip(staged) {
             let done = match staged {
                 Staged::Rename(file, target) => file.persist(target).map_err(io::Error::from),
-                Staged::Stream(content) => standard_stream(&change.path)
-                    .map_or_else(|| File::create(&change.path), Ok)
-                    .and_then(|mut stream| stream.write_all(content)),
+                Staged::Stream(content) => {
+                    open_stream(&change.path).and_then(|mut stream| stream.write_all(content))
+                }
                 Staged::Remove => std::fs::remove_file(&change.path),
             };
             if let Err(cause) = done {
@@ -191,11 +189,11 @@ impl Save {
 
 impl Change {
     fn is_done(&self) -> bool {
-        if standard_stream(&self.path).is_some() {
+        if is_stream(&self.path) {
             return self.content.is_none();
         }
         let Some(content) = &self.content else { return !self.path.is_file() };
-        self.path.metadata().is_ok_and(|found| found.is_file() && found.len() == content.len() as u64)
+        self.path.metadata().is_ok_and(|found| found.len() == content.len() as u64)
             && std::fs::read(&self.path).is_ok_and(|found| found == *content)
     }
 
@@ -209,7 +207,7 @@ impl Change {
             _ => {}
         }
         let Some(content) = &self.content else { return Ok(Staged::Remove) };
-        if found.as_ref().is_some_and(|found| !found.is_file()) || standard_stream(&self.path).is_some() {
+        if is_stream(&self.path) {
             return Ok(Staged::Stream(content));
         }
         let is_read_again = self.path.extension().is_some_and(|extension| extension == "json");
@@ -231,6 +229,15 @@ impl Change {
     }
 }
 
+/// Whether the path names something other than a file of its own, such as a pipe, a device or the standard output.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    standard_stream(path).is_some() || path.metadata().is_ok_and(|found| !found.is_file())
+}
+
+pub(crate) fn open_stream(path: &Path) -> io::Result<File> {
+    standard_stream(path).map_or_else(|| File::create(path), Ok)
+}
+
 /// Whether the path is a name of this program's standard output.
 pub fn is_standard_output(path: &Path) -> bool {
     cfg!(unix) && ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path)
@@ -238,7 +245,7 @@ pub fn is_standard_output(path: &Path) -> bool {
 
 /// The shell may have sent a standard stream to a file, which opening it anew would replace.
 #[cfg(unix)]
-pub(crate) fn standard_stream(path: &Path) -> Option<File> {
+fn standard_stream(path: &Path) -> Option<File> {
     use std::os::fd::AsFd;
     let stream = if is_standard_output(path) {
         io::stdout().as_fd().try_clone_to_owned()
@@ -251,7 +258,7 @@ pub(crate) fn standard_stream(path: &Path) -> Option<File> {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn standard_stream(_: &Path) -> Option<File> {
+fn standard_stream(_: &Path) -> Option<File> {
     None
 }
 

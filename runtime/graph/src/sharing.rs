@@ -51,7 +51,7 @@ pub fn used_part(project: &Project, is_outside: impl Fn(&str) -> bool) -> (Docum
     for (file, used) in library.files.iter().zip(&used).skip(1) {
         let Ok(whole) = Project::open_in(project.folder.clone(), &file.name) else { continue };
         let mut part = pruned(&whole.document, used, &is_outside);
-        // Only the main graph's count.
+        // A run takes these from the main graph alone.
         part.world = None;
         part.roles.clear();
         part.rules.clear();

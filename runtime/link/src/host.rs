@@ -357,9 +357,7 @@ impl Host {
     pub fn address(&self) -> Option<SocketAddr> {
         self.server.as_ref().map(|server| server.address)
     }
-}
 
-impl Host {
     /// Waits while an editor has the host paused, but no longer than `limit`. After true, the next tick does not wait.
     pub fn wait_for_turn(&mut self, limit: Duration) -> bool {
         if self.host_recording.is_some() || self.server.as_ref().is_some_and(Server::is_attached) {

@@ -144,9 +144,7 @@ impl Fault {
     pub fn new(node: impl Into<Text>, kind: FaultKind) -> Self {
         Self { node: node.into(), kind, amount: None, during: None }
     }
-}
 
-impl Fault {
     /// A fault that has ticks of its own keeps those.
     pub fn during(self, period: Option<Period>) -> Self {
         Self { during: self.during.or(period), ..self }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_agent::types::ExtraFields;
+use arbitree_agent::types::{ExtraFields, Field};
 use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::interface::as_declared;
 use arbitree_graph::params::{self, Declaration};
@@ -29,6 +29,10 @@ fn code_of(project: &Project, node: &Node) -> Text {
 fn declarations(project: &Project, node: &Node) -> Vec<Declaration> {
     let root = node.local_subtree_root().and_then(|root| project.document.node(root));
     root.map_or_else(|| params::of_script(&code_of(project, node)), params::of_subtree)
+}
+
+fn declared_field(project: &Project, node: &Node, key: &str) -> Option<Field> {
+    params::loosely(&declarations(project, node)).into_iter().find(|field| &*field.name == key)
 }
 
 /// The edit that sets `NODE.NAME`, a parameter or a setting. Any other name is the world's.
@@ -63,8 +67,7 @@ pub fn edit_for(project: &Project, name: &str, value: Json) -> Result<Edit, Stri
 /// Why setting this in the unchanged `project` is likely a mistake, though it runs.
 pub fn warning_for(project: &Project, name: &str, value: &Json) -> Option<String> {
     if let Some((_, node, key)) = split(project, name) {
-        let field =
-            params::loosely(&declarations(project, node)).into_iter().find(|field| &*field.name == key)?;
+        let field = declared_field(project, node, key)?;
         let mismatch =
             field.holds.mismatch(&as_declared(to_value(value), &field.holds), ExtraFields::Allowed)?;
         return Some(format!("`{name}{}` {}", mismatch.path, mismatch.cause));
@@ -83,7 +86,7 @@ pub fn warning_for(project: &Project, name: &str, value: &Json) -> Option<String
 
 /// What a parameter is, where that is a number or a flag, and `given` is something else.
 fn expected_kind(project: &Project, name: &str, given: &Json) -> Option<&'static str> {
-    // The first leaves the parameter out, and the second reads it from the blackboard.
+    // Any parameter may be left out with `null`, or be read from the blackboard with `{key}`.
     if given.is_null() || board_key(given).is_some() {
         return None;
     }
@@ -95,9 +98,7 @@ fn expected_kind(project: &Project, name: &str, given: &Json) -> Option<&'static
     let Some((_, node, key)) = split(project, name) else {
         return kind_of(project.document.world.as_ref()?.params.get(name)?);
     };
-    let declared =
-        params::loosely(&declarations(project, node)).into_iter().find(|field| &*field.name == key);
-    let Some(field) = declared else { return kind_of(node.params.get(key)?) };
+    let Some(field) = declared_field(project, node, key) else { return kind_of(node.params.get(key)?) };
     let fits = |value: &Json| {
         field.holds.mismatch(&as_declared(to_value(value), &field.holds), ExtraFields::Allowed).is_none()
     };

@@ -136,9 +136,7 @@ impl Registry {
         created.world = world.map_err(|error| problems.push(world_problem(project, &error))).ok();
         created
     }
-}
 
-impl Registry {
     pub fn with_host_world(self, host_world: HostWorld) -> Self {
         Self { host_world: Some(host_world), ..self }
     }

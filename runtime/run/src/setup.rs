@@ -52,9 +52,7 @@ impl Setup {
     pub fn project(&self) -> Project {
         Project::new(&self.name, self.document.clone(), Folder::in_memory(self.files.clone()))
     }
-}
 
-impl Setup {
     /// Whether both give the same runs. Positions, names and notes do not count.
     pub fn runs_like(&self, other: &Self) -> bool {
         self.document.runs_like(&other.document) && self.files == other.files

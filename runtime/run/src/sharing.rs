@@ -26,9 +26,7 @@ impl Setup {
     pub(crate) fn shared_world(&self) -> Option<WorldSettings> {
         let mut world = self.document.world.clone()?;
         if (&*self.world as &dyn Any).is::<HostWorld>() {
-            let dt = world.dt;
-            world = WorldSettings::default();
-            world.dt = dt;
+            world = WorldSettings { dt: world.dt, ..WorldSettings::default() };
         }
         if let Some(command) = &mut world.command {
             let arguments = (command.len() > 1).then(|| LEFT_OUT.into());

@@ -118,7 +118,7 @@ pub fn locate(project: &Project, problems: &mut [Problem]) {
     let origin = Origin::of(&project.document);
     for problem in problems.iter_mut().filter(|problem| problem.file == project.name) {
         let Some(node) = problem.node.as_ref().and_then(|id| project.document.node(id)) else { continue };
-        let key = problem.field.as_deref().and_then(|field| field.split('/').next()).unwrap_or_default();
+        let key = problem.field().and_then(|field| field.split('/').next()).unwrap_or_default();
         let is_setting = node.settings.contains_key(key) || ["expr", "script"].contains(&key);
         // The XML has no place for the settings and the logic of the user's own nodes.
         if is_setting && node.kind.has_logic() && super::rules::library_rule(node).is_none() {

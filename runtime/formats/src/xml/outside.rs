@@ -44,8 +44,7 @@ fn reached_from<'a>(document: &'a Document, starts: impl Iterator<Item = &'a Id>
 
 /// `name` is the file in `folder` that is being imported.
 pub(super) fn leave_out_unused(folder: &Path, name: &str, draft: &mut Draft) {
-    let (on_disk, whole, mut origin) =
-        (Folder::on_disk(folder), draft.document.clone(), Origin::of(&draft.document));
+    let (on_disk, mut origin) = (Folder::on_disk(folder), Origin::of(&draft.document));
     // Only a side file could keep these.
     origin.unplaced.clear();
     draft.document.xml = Some(json!(origin));
@@ -55,6 +54,7 @@ pub(super) fn leave_out_unused(folder: &Path, name: &str, draft: &mut Draft) {
     if outside.is_empty() {
         return;
     }
+    let whole = draft.document.clone();
     let outside_file_of =
         |id: &Id| xml_file_of(&whole, &whole.nodes[id]).filter(|file| outside.contains(*file));
     let used = reached_from(

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arbitree_graph::refusal::Refusal;
+use arbitree_graph::sharing::retain_nodes;
 use arbitree_graph::{
     Document, Folder, Id, Json, JsonMap, Kind, Logic, Position, Problem, Project, parse_json, whole_number,
 };
@@ -135,9 +136,7 @@ impl Side {
         let by_id: HashMap<&Id, &String> = addresses.ids.iter().map(|(address, id)| (id, address)).collect();
         let mut rest = document.clone();
         (rest.root, rest.xml) = (None, None);
-        rest.nodes.retain(|id, _| !by_id.contains_key(id));
-        rest.layout.retain(|id, _| !by_id.contains_key(id));
-        rest.frames.retain(|_, ids| (ids.retain(|id| !by_id.contains_key(id)), !ids.is_empty()).1);
+        retain_nodes(&mut rest, |id| !by_id.contains_key(id));
         for node in rest.nodes.values_mut().map(Arc::make_mut) {
             node.xml.iter_mut().filter_map(Json::as_object_mut).for_each(|xml| drop(xml.shift_remove("at")));
             let callee = node.local_subtree_root().and_then(|root| by_id.get(&Id::from(root)));

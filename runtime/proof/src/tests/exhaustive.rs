@@ -206,7 +206,7 @@ pub(super) fn explore(
             let mut effects = leaves.effects;
             (tick.commands, tick.active) = (
                 effects.commands.as_slice().len(),
-                states.iter().map(|state| state.is_running() || state.has_control()).collect(),
+                states.iter().map(|state| state.running || state.in_control).collect(),
             );
             effects.commands.clear();
             let (memory, board) = (

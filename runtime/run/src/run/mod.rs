@@ -79,9 +79,7 @@ impl Summary {
     pub fn is_fine(&self) -> bool {
         self.outcome != Ending::Failure && self.health.ok()
     }
-}
 
-impl Summary {
     /// Of a run whose world is elsewhere.
     pub fn of_unknown_world() -> Self {
         Self {
@@ -385,9 +383,7 @@ impl Run {
             },
         }
     }
-}
 
-impl Run {
     /// A copy to go on from, without what only the last tick needed, and roughly its size.
     pub fn snapshot(&self) -> (Self, usize) {
         let mut snapshot = self.clone();
