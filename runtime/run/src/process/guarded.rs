@@ -40,13 +40,17 @@ impl Drop for Guarded {
     }
 }
 
-/// The guard reads the id of the process, which is also that of its group. With a mark as `$1`, it also looks in
-/// /proc for processes that have left the group: descendants, and those whose environment has the mark. It stops
+/// The guard reads the id of the process, which is also that of its group. If `$2` is set, it also looks in /proc
+/// for processes that have left the group: descendants, and those whose environment has the mark `$1`. It stops
 /// them all before it kills any, so that none can start another unseen.
+///
+/// Arbitree may be killed before it has sent the id. The guard then lets the process finish starting, and finds
+/// it by the mark.
 #[cfg(unix)]
 const GUARD: &str = r#"
 trap '' HUP INT QUIT TERM TSTP TTIN TTOU
-read -r root || exit
+search=$2
+read -r root || { search=yes; sleep 1; }
 read -r _
 all=' '
 hold() {
@@ -60,41 +64,47 @@ hold() {
     done
 }
 before=
-while [ -n "$1" ] && [ "$before" != "$all" ]; do
-    hold "$root"
+while [ -n "$search" ] && [ "$before" != "$all" ]; do
+    [ -z "$root" ] || hold "$root"
     before=$all
     for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do
         file=${file#/proc/}
         hold "${file%/environ}"
     done
 done
-kill -s KILL -- "-$root" $all
+kill -s KILL -- ${root:+"-$root"} $all
 "#;
 
 #[cfg(unix)]
 impl Guarded {
     /// For a program that starts no others.
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        Self::spawn_marked(command, "")
+        Self::spawn_guarded(command, false)
     }
 
     /// For a program that may start others, also in sessions of their own.
     pub fn spawn_with_descendants(command: &mut Command) -> io::Result<Self> {
+        Self::spawn_guarded(command, true)
+    }
+
+    /// Starts a guard for `command`, and marks the command's environment for it.
+    fn start_guard(command: &mut Command, has_descendants: bool) -> io::Result<Child> {
         use std::hash::BuildHasher;
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
         // The mark is in the name, so that a process under two guards has both.
         let mark =
             format!("ARBITREE_CHILD_{:016x}", std::hash::RandomState::new().hash_one(std::process::id()));
-        Self::spawn_marked(command.env(&mark, "1"), &mark)
+        command.env(&mark, "1").process_group(0);
+        let mut guard = Command::new("/bin/sh");
+        guard.args(["-c", GUARD, "arbitree-guard", &mark, if has_descendants { "yes" } else { "" }]);
+        guard.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
     }
 
-    fn spawn_marked(command: &mut Command, mark: &str) -> io::Result<Self> {
+    fn spawn_guarded(command: &mut Command, has_descendants: bool) -> io::Result<Self> {
         use std::io::Write;
-        use std::os::unix::process::CommandExt;
-        use std::process::Stdio;
-        let mut guard = Command::new("/bin/sh");
-        guard.args(["-c", GUARD, "arbitree-guard", mark]).process_group(0);
-        let mut guard = guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        let process = command.process_group(0).spawn().inspect_err(|_| drop(guard.wait()))?;
+        let mut guard = Self::start_guard(command, has_descendants)?;
+        let process = command.spawn().inspect_err(|_| drop(guard.kill().and_then(|()| guard.wait())))?;
         let told = guard.stdin.as_mut().map_or(Ok(()), |input| writeln!(input, "{}", process.id()));
         let guarded = Self { process, guard: Some(guard) };
         told.map(|()| guarded)
@@ -129,5 +139,21 @@ impl Guarded {
             Ok(Some(status)) if status.success() => State::Succeeded,
             _ => State::Failed,
         }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+
+    use super::*;
+
+    #[test]
+    fn a_guard_that_never_got_the_id_still_ends_the_process() {
+        let mut command = Command::new("sleep");
+        let mut guard = Guarded::start_guard(command.arg("60"), false).unwrap();
+        let mut process = command.spawn().unwrap();
+        guard.wait().unwrap();
+        assert_eq!(process.wait().unwrap().signal(), Some(9));
     }
 }
