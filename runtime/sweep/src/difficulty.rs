@@ -1,11 +1,10 @@
 //! How hard each scenario is by its static features, after SteerPlex (Berseth, Kapadia and Faloutsos, 2013).
 
 use indexmap::{IndexMap, IndexSet};
-use nalgebra::DMatrix;
 use serde::Serialize;
 
 use crate::report::Row;
-use crate::statistics::{correlation, mean, rank_correlation, standardized};
+use crate::statistics::{correlation, eigenpairs, mean, rank_correlation, standardized};
 
 const BANDS: usize = 5;
 const MOST_FEATURES: usize = 200;
@@ -36,16 +35,12 @@ pub struct Difficulty {
 /// Each feature's share of the variance that the principal components carry. Those count that carry at
 /// least as much as one feature does: over all components, every feature would have the same share.
 fn weights(columns: &[Vec<f64>]) -> Vec<f64> {
-    let eigen = DMatrix::from_fn(columns.len(), columns.len(), |one, other| {
-        correlation(&columns[one], &columns[other])
-    })
-    .symmetric_eigen();
-    let principal = || (0..columns.len()).filter(|&component| eigen.eigenvalues[component] > 1.0 - 1e-9);
-    let total: f64 = principal().map(|component| eigen.eigenvalues[component]).sum();
+    let row = |one: &Vec<f64>| columns.iter().map(|other| correlation(one, other)).collect();
+    let mut principal = eigenpairs(columns.iter().map(row).collect());
+    principal.retain(|(variance, _)| *variance > 1.0 - 1e-9);
+    let total: f64 = principal.iter().map(|(variance, _)| variance).sum();
     let carried = |feature: usize| {
-        principal()
-            .map(|component| eigen.eigenvalues[component] * eigen.eigenvectors[(feature, component)].powi(2))
-            .sum::<f64>()
+        principal.iter().map(|(variance, direction)| variance * direction[feature].powi(2)).sum::<f64>()
     };
     (0..columns.len()).map(|feature| carried(feature) / total).collect()
 }

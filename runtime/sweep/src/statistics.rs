@@ -93,9 +93,62 @@ pub(crate) fn rank_correlation(pairs: impl IntoIterator<Item = (f64, f64)>) -> O
     Some(correlation(&standardized(&ranks(&one))?, &standardized(&ranks(&other))?))
 }
 
+/// The eigenvalues of a correlation matrix, each with its unit eigenvector.
+///
+/// Jacobi rotations make the rows orthogonal. As the matrix is symmetric and has no negative eigenvalue, each row
+/// is then an eigenvector times its eigenvalue. The vector of an eigenvalue near 0 has no meaning.
+pub(crate) fn eigenpairs(mut rows: Vec<Vec<f64>>) -> Vec<(f64, Vec<f64>)> {
+    const MOST_SWEEPS: usize = 60;
+    let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(x, y)| x * y).sum::<f64>();
+    for _ in 0..MOST_SWEEPS {
+        let mut has_rotated = false;
+        for index in 1..rows.len() {
+            let (earlier, later) = rows.split_at_mut(index);
+            let other = &mut later[0];
+            for one in earlier {
+                let overlap = dot(one, other);
+                if overlap.abs() > 1e-13 {
+                    has_rotated = true;
+                    let (sin, cos) = (0.5 * (2.0 * overlap / (dot(one, one) - dot(other, other))).atan()).sin_cos();
+                    for (x, y) in one.iter_mut().zip(other.iter_mut()) {
+                        (*x, *y) = (cos * *x + sin * *y, cos * *y - sin * *x);
+                    }
+                }
+            }
+        }
+        if !has_rotated {
+            break;
+        }
+    }
+    let pair = |row: Vec<f64>| {
+        let length = dot(&row, &row).sqrt();
+        (length, row.iter().map(|x| x / length).collect())
+    };
+    rows.into_iter().map(pair).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn eigenpairs_solve_their_equation_also_with_repeated_features() {
+        let column = |feature: u64| {
+            let draw = |run| arbitree_core::random::unit(arbitree_core::random::mix(feature % 17, run << 8));
+            standardized(&Vec::from_iter((0..30).map(draw))).unwrap()
+        };
+        let columns = Vec::from_iter((0..40).map(column));
+        let row = |one: &Vec<f64>| Vec::from_iter(columns.iter().map(|other| correlation(one, other)));
+        let matrix = Vec::from_iter(columns.iter().map(row));
+        let pairs = eigenpairs(matrix.clone());
+        assert!((pairs.iter().map(|(value, _)| value).sum::<f64>() - 40.0).abs() < 1e-5);
+        for (value, vector) in pairs.iter().filter(|(value, _)| *value > 0.5) {
+            for (row, expected) in matrix.iter().zip(vector) {
+                let found: f64 = row.iter().zip(vector).map(|(x, y)| x * y).sum();
+                assert!((found - value * expected).abs() < 1e-9, "{found} against {}", value * expected);
+            }
+        }
+    }
 
     #[test]
     fn figures_agree_with_worked_examples() {

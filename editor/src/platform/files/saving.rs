@@ -129,7 +129,7 @@ impl Files {
         if !script.ends_with(".rhai") {
             return Err(format!("{script} is not a .rhai file. Open it from your editor."));
         }
-        opener::open(folder.join(script)).map_err(|error| {
+        open::that_detached(folder.join(script)).map_err(|error| {
             format!(
                 "No program could open {}: {error}.\n\nOpen it in any editor; each save takes effect here.",
                 folder.join(script).display()
