@@ -3,28 +3,24 @@
 use std::io::BufReader;
 use std::path::Path;
 
-use arbitree_graph::saving::digest;
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
+use resvg::usvg::{Options, Tree};
 
 /// Pixels for each unit of the canvas, unless the graph is too large for that.
 const SCALE: f32 = 2.0;
 const LONGEST_SIDE: f32 = 16_000.0;
 const MOST_PIXELS: f32 = 40e6;
-/// The keyword of a text with the digest of the pixels, by which an unedited picture is known again.
+/// The keyword of a text with the checksum of the pixels, by which an unedited picture is known again.
 const SEAL: &str = "Arbitree seal";
 
 /// The picture is opaque.
 pub(crate) fn pixels(svg: &str) -> Result<Pixmap, String> {
-    let fonts = FontdbResolver::new(|| {
-        let mut fonts = fontdb::Database::new();
-        fonts.load_font_data(arbitree_picture::text::FONT.into());
-        // They have the letters that ours lacks.
-        fonts.load_system_fonts();
-        fonts
-    });
-    let tree = Tree::from_str(svg, &Options::default(), &Resolvers { font: &fonts, ..Resolvers::default() })
-        .map_err(|error| format!("the picture cannot be drawn: {error}"))?;
+    let mut options = Options::default();
+    options.fontdb_mut().load_font_data(arbitree_picture::text::FONT.into());
+    // The system's fonts have the letters that ours lacks.
+    options.fontdb_mut().load_system_fonts();
+    let tree =
+        Tree::from_str(svg, &options).map_err(|error| format!("the picture cannot be drawn: {error}"))?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let scale = SCALE.min(LONGEST_SIDE / width.max(height)).min((MOST_PIXELS / (width * height)).sqrt());
     let mut pixels = Pixmap::new((width * scale) as u32, (height * scale) as u32)
@@ -46,7 +42,9 @@ pub(crate) fn png(svg: &str) -> Result<Vec<u8>, String> {
 }
 
 fn seal_of(pixels: &[u8]) -> String {
-    format!("{:016x}", digest(pixels))
+    let mut checksum = flate2::Crc::new();
+    checksum.update(pixels);
+    format!("{:08x}", checksum.sum())
 }
 
 pub(crate) fn is_unedited_png(path: &Path) -> bool {

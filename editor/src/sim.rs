@@ -11,5 +11,5 @@ pub use arbitree_run::{
 
 /// A graph that runs in your program's own loop, where the editor can watch it.
 pub mod link {
-    pub use arbitree_link::{Host, HostError, HostOptions, Serve};
+    pub use arbitree_host::{Host, HostError, HostOptions, Serve};
 }

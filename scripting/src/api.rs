@@ -6,28 +6,13 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 
-use arbitree_agent::{Observation, Query, Status, Text, Value};
+use arbitree_agent::builtins::{ContextField, ContextMethod};
+use arbitree_agent::{Observation, Status, Text, Value};
 use rhai::{Dynamic, Engine, INT, Module};
 
 use crate::convert::{to_dynamic, to_value};
 use crate::error::{ScriptResult, raise};
 use crate::thread;
-
-/// The fields and functions of `ctx`.
-pub const CONTEXT_REFERENCE: &[Query] = &[
-    Query::field("world", "This agent's observation."),
-    Query::field("params", "The node's parameters."),
-    Query::field("node", "The node's id."),
-    Query::field("children", "How many children the node has."),
-    Query::field("agent", "The agent's number, from 0."),
-    Query::field("tick", "The tick's number, from 0."),
-    Query::field("time", "The world's time in seconds."),
-    Query::call("get", &["key"], "A blackboard value, or () if the key is not set."),
-    Query::call("set", &["key", "value"], "Writes a blackboard value."),
-    Query::call("emit", &["command"], "Adds a command to this tick's."),
-    Query::call("random", &[], "A repeatable random number, from 0.0 up to 1.0."),
-    Query::call("note", &["text"], "Explains this call's result in the debugger."),
-];
 
 /// Stands for the current context.
 #[derive(Clone, Copy)]
@@ -54,30 +39,45 @@ pub(crate) fn register(engine: &mut Engine, queries: impl Iterator<Item = (Text,
 }
 
 fn register_context(engine: &mut Engine) {
-    engine
-        .register_type_with_name::<Ctx>("ctx")
-        .register_get("world", |_: &mut Ctx| {
-            thread::context(|ctx| ctx.observation().map_or(Dynamic::UNIT, view))
-        })
-        .register_get("params", |_: &mut Ctx| thread::context(|ctx| to_dynamic(&ctx.params())))
-        .register_get("node", |_: &mut Ctx| {
-            thread::context(|ctx| Dynamic::from(rhai::ImmutableString::from(&**ctx.node())))
-        })
-        .register_get("children", |_: &mut Ctx| thread::context(|ctx| ctx.children() as INT))
-        .register_get("agent", |_: &mut Ctx| thread::context(|ctx| ctx.agent() as INT))
-        .register_get("tick", |_: &mut Ctx| thread::context(|ctx| ctx.tick() as INT))
-        .register_get("time", |_: &mut Ctx| thread::context(|ctx| ctx.time()))
-        .register_fn("get", |_: &mut Ctx, key: &str| thread::context(|ctx| to_dynamic(ctx.get(key))))
-        .register_fn("random", |_: &mut Ctx| thread::context(|ctx| ctx.random()))
-        .register_fn("note", |_: &mut Ctx, text: Dynamic| thread::context(|ctx| ctx.note(&text.to_string())))
-        .register_fn("set", |_: &mut Ctx, key: &str, value: Dynamic| -> ScriptResult<()> {
-            let value = data("the value", &value)?;
-            thread::context(|ctx| ctx.set(key, value)).map_err(raise)
-        })
-        .register_fn("emit", |_: &mut Ctx, command: Dynamic| -> ScriptResult<()> {
-            let command = data("the command", &command)?;
-            thread::context(|ctx| ctx.emit(command)).map_err(raise)
+    engine.register_type_with_name::<Ctx>("ctx");
+    for &field in ContextField::ALL {
+        engine.register_get(field.reference().name, move |_: &mut Ctx| {
+            thread::context(|ctx| match field {
+                ContextField::World => ctx.observation().map_or(Dynamic::UNIT, view),
+                ContextField::Params => to_dynamic(&ctx.params()),
+                ContextField::Node => rhai::ImmutableString::from(&**ctx.node()).into(),
+                ContextField::Children => (ctx.children() as INT).into(),
+                ContextField::Agent => (ctx.agent() as INT).into(),
+                ContextField::Tick => (ctx.tick() as INT).into(),
+                ContextField::Time => ctx.time().into(),
+            })
         });
+    }
+    for method in ContextMethod::ALL {
+        let name = method.reference().name;
+        match method {
+            ContextMethod::Get => engine
+                .register_fn(name, |_: &mut Ctx, key: &str| thread::context(|ctx| to_dynamic(ctx.get(key)))),
+            ContextMethod::Random => {
+                engine.register_fn(name, |_: &mut Ctx| thread::context(|ctx| ctx.random()))
+            }
+            ContextMethod::Note => engine.register_fn(name, |_: &mut Ctx, text: Dynamic| {
+                thread::context(|ctx| ctx.note(&text.to_string()))
+            }),
+            ContextMethod::Set => {
+                engine.register_fn(name, |_: &mut Ctx, key: &str, value: Dynamic| -> ScriptResult<()> {
+                    let value = data("the value", &value)?;
+                    thread::context(|ctx| ctx.set(key, value)).map_err(raise)
+                })
+            }
+            ContextMethod::Emit => {
+                engine.register_fn(name, |_: &mut Ctx, command: Dynamic| -> ScriptResult<()> {
+                    let command = data("the command", &command)?;
+                    thread::context(|ctx| ctx.emit(command)).map_err(raise)
+                })
+            }
+        };
+    }
 }
 
 /// What rules and tests may ask.

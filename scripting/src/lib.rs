@@ -52,7 +52,6 @@ mod watch;
 #[cfg(feature = "std")]
 mod world;
 
-pub use api::CONTEXT_REFERENCE;
 pub use bundle::load_bundle;
 #[cfg(feature = "std")]
 pub use compile::Rhai;

@@ -8,12 +8,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use arbitree_agent::Text;
+use arbitree_agent::builtins::{Builtin, Effect};
 use rhai::AST;
 
 use crate::syntax::{Expr, Kind, Position};
-
-/// These keep their argument, and do not call it.
-const STORING_METHODS: [&str; 5] = ["append", "insert", "pad", "push", "set"];
 
 /// Stands for the items of an array, among the fields of a variable.
 const ITEMS: &str = "[]";
@@ -190,7 +188,10 @@ impl Scope {
                 if name_of(of).is_some() {
                     used.extend(self.variables[locked].closures.get(&name.text).into_iter().flatten());
                 }
-                if STORING_METHODS.contains(&&*name.text) {
+                // These keep their argument, and do not call it.
+                if Builtin::named(&name.text)
+                    .is_some_and(|it| matches!(it.effect, Effect::Stores | Effect::Merges))
+                {
                     arguments
                         .iter()
                         .filter(|_| of.root().is_some())

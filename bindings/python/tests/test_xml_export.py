@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[3]
 CONFORMANCE = ROOT / "runtime/core/tests/conformance"
-GRAPHS = sorted(ROOT.glob("runtime/formats/tests/awkward_names/*.json"))
+GRAPHS = sorted(ROOT.glob("runtime/btcpp/formats/tests/awkward_names/*.json"))
 
 
 def export(graph, folder):

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{Observation, Value};
 use arbitree_graph::{Kind, choose_from, to_json, to_value};
-use arbitree_link::{Host, HostOptions, Serve};
+use arbitree_host::{Host, HostOptions, Serve};
 use arbitree_run::{Registry, drawing_of};
 use arbitree_scripting::Rhai;
 

@@ -4,33 +4,25 @@ use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arbitree_debugger::{Breakpoint, Completeness, Frame, Request, Series, Speed, State, Transitions};
-use arbitree_graph::{Document, Id, Logic, Node, Problem};
-use arbitree_run::{Registry, Setup};
-use egui::Pos2;
-use indexmap::IndexSet;
-
-use super::bookmarks::Bookmark;
-use super::calls::{self, CallCursor};
-use super::effect::{Effect, ViewChange};
-use super::navigation;
-use super::proofs::ProofState;
-use super::shown::ShownGraph;
-use super::sweep::SweepState;
-use super::tests::TestState;
-use super::workspace::Workspace;
-use super::xml::XmlView;
+use arbitree_agent::Text;
+use arbitree_agent::script::{folder_of, join_path};
+use arbitree_debugger::{Completeness, Frame, Request, Speed, State, Transitions};
+use arbitree_graph::{Document, Id, Node, Problem};
 use arbitree_picture::scene::Scene;
+use arbitree_run::Registry;
+use egui::Pos2;
 
-/// A subtree that has been entered.
-#[derive(Clone, Debug, PartialEq)]
-pub struct EnteredSubtree {
-    /// The key of the subtree node: `outer/use`.
-    pub key: String,
-    /// The file of its root, unless that is the main one.
-    pub file: Option<String>,
-    pub root: Id,
-}
+use crate::requests::effect::Effect;
+use crate::requests::folder_action::FolderAction;
+use crate::requests::view_change::ViewChange;
+use crate::state::bookmark::Bookmark;
+use crate::state::focus::{CanvasFocus, Probes, TickCursor};
+use crate::state::proofs::ProofState;
+use crate::state::shown::ShownGraph;
+use crate::state::sweep::SweepState;
+use crate::state::tests::TestState;
+use crate::state::workspace::Workspace;
+use crate::state::xml_view::XmlView;
 
 /// A line for the status bar.
 pub struct Notice {
@@ -38,40 +30,8 @@ pub struct Notice {
     pub is_error: bool,
     /// It refuses the name of a key or parameter, and so stays while that one's value is typed.
     pub refuses_name: bool,
-    /// Scripts that have just been saved, of which the run has not yet said whether it takes them.
-    saved_scripts: Vec<String>,
-}
-
-/// Which part of the graph the user is looking at.
-#[derive(Default)]
-pub struct CanvasFocus {
-    pub selection: IndexSet<Id>,
-    pub subtree_path: Vec<EnteredSubtree>,
-    pub collapsed: HashSet<Id>,
-    /// The canvas's centre and zoom, if the user has set them.
-    pub camera: Option<(Pos2, f32)>,
-    /// The selected node's logic, as the script panel has last followed it.
-    pub(crate) followed: Option<Logic>,
-    /// The node whose lines the run was last asked for.
-    pub(crate) traced_node: Option<Id>,
-}
-
-/// A place inside the tick on show.
-#[derive(Default)]
-pub struct TickCursor {
-    /// How many entries of the tick's trace are shown, unless all are.
-    pub step: Option<usize>,
-    pub call: Option<CallCursor>,
-}
-
-/// What the user has asked the run to stop at, or to report.
-#[derive(Default)]
-pub struct Probes {
-    pub breakpoints: Vec<Breakpoint>,
-    /// Those of the breakpoints that the run is not told of.
-    pub disabled_breakpoints: Vec<Breakpoint>,
-    pub watches: Vec<String>,
-    pub plotted: Vec<Series>,
+    /// The text and path of each script that has just been saved, until the run says whether it takes them.
+    pub(crate) saved_scripts: Vec<(Option<Text>, String)>,
 }
 
 pub struct Editor {
@@ -120,7 +80,7 @@ pub struct Editor {
     /// These two follow from the rest, through [`Self::refresh`].
     pub shown: ShownGraph,
     pub scene: Arc<Scene>,
-    scene_inputs: (HashSet<Id>, Option<Id>),
+    pub(crate) scene_inputs: (HashSet<Id>, Option<Id>),
 }
 
 impl Editor {
@@ -164,6 +124,14 @@ impl Editor {
     /// The graph on the canvas. It may be a subtree's file, or the graph of an earlier tick.
     pub fn document(&self) -> &Arc<Document> {
         &self.shown.document
+    }
+
+    /// A path that the graph on show gives, from the main graph's folder.
+    pub fn path_of(&self, path: &str) -> String {
+        join_path(
+            self.focus.subtree_path.last().and_then(|entered| entered.file.as_deref()).map_or("", folder_of),
+            path,
+        )
     }
 
     pub fn frame(&self) -> Option<&Frame> {
@@ -216,37 +184,12 @@ impl Editor {
         self.draft_problems = None;
     }
 
-    pub fn change_view(&mut self, change: ViewChange) {
-        self.effects.push_back(Effect::View(change));
+    pub(crate) fn ask_of_folder(&mut self, action: FolderAction) {
+        self.effects.push_back(Effect::Folder(action));
     }
 
-    /// Takes in a new report of the run. `is_up_to_date` says that it answers all requests.
-    pub fn take_state(&mut self, state: State, is_up_to_date: bool) {
-        if state.frame.as_ref().map(|frame| frame.tick) != self.frame().map(|frame| frame.tick) {
-            self.cursor = TickCursor::default();
-        }
-        if state.calls.len() != self.state.calls.len() {
-            self.cursor.call = None;
-        }
-        let has_stopped = state.breakpoint_stops > self.state.breakpoint_stops;
-        if state.message.is_some() {
-            self.notice = None;
-        }
-        let is_new =
-            |setup: &&Arc<Setup>| self.state.setup.as_ref().is_none_or(|old| !Arc::ptr_eq(old, setup));
-        if let Some(setup) = state.setup.as_ref().filter(is_new).filter(|_| state.connection.is_some()) {
-            self.workspace.mirror(setup.project());
-        }
-        self.state = state;
-        if has_stopped {
-            calls::go_to_breakpoint(self);
-        }
-        if is_up_to_date {
-            self.judge_saved_scripts();
-        }
-        if is_up_to_date && !self.state.moving && std::mem::take(&mut self.reveals_find) {
-            navigation::reveal_transition(self);
-        }
+    pub fn change_view(&mut self, change: ViewChange) {
+        self.effects.push_back(Effect::View(change));
     }
 
     /// Whether the reports on show hold all that happened in their tick.
@@ -269,74 +212,8 @@ impl Editor {
     }
 
     /// Tells of a save now, and adds what has become of its scripts once the run has answered.
-    pub fn tell_of_save(&mut self, text: String, saved_scripts: Vec<String>) {
+    pub fn tell_of_save(&mut self, text: String, saved_scripts: Vec<(Option<Text>, String)>) {
         self.tests.is_due = true;
         self.notice = Some(Notice { text, is_error: false, refuses_name: false, saved_scripts });
-    }
-
-    fn judge_saved_scripts(&mut self) {
-        let Some(notice) = self.notice.as_mut().filter(|notice| !notice.saved_scripts.is_empty()) else {
-            return;
-        };
-        let (paths, problems) = (std::mem::take(&mut notice.saved_scripts), &self.state.problems);
-        let running =
-            |path: &String| self.state.setup.as_ref().and_then(|setup| setup.files.get(path).cloned());
-        let is_taken =
-            |path: &String| running(path).is_some() && running(path) == self.workspace.folder.read(path).ok();
-        let refused = paths.iter().find(|path| self.state.paths.contains(*path) && !is_taken(path));
-        let errors = || problems.iter().filter(|problem| problem.is_error());
-        let verdict = match refused {
-            Some(path) => {
-                let error = errors().find(|error| error.file == *path).or_else(|| errors().next());
-                let cause =
-                    error.map(|error| format!(" {}: {}", error.place(), error.message)).unwrap_or_default();
-                format!("{path} was kept, but the run refused it.{cause}")
-            }
-            None if problems.iter().any(|problem| paths.contains(&problem.file)) => {
-                "See Problems for its warnings.".into()
-            }
-            None if paths.iter().all(is_taken) => "It is in effect.".into(),
-            None => return,
-        };
-
-        notice.is_error = refused.is_some();
-        notice.text = if notice.is_error { verdict } else { format!("{} {verdict}", notice.text) };
-    }
-
-    /// Brings what is derived up to date. Layout is redone only if the graph has changed.
-    pub fn refresh(&mut self) {
-        let before = self.document().clone();
-        self.shown.update(&self.workspace, &self.state, &mut self.focus.subtree_path, self.cursor.step);
-        self.refresh_xml();
-        self.shown.index_problems(
-            &self.state.problems,
-            self.focus
-                .subtree_path
-                .last()
-                .and_then(|entered| entered.file.as_ref())
-                .unwrap_or(&self.workspace.name),
-        );
-        let focus = self
-            .shown_tree()
-            .map(|tree| &tree.top)
-            .or(self.focus.subtree_path.last().map(|entered| &entered.root))
-            .cloned();
-        let same_inputs = self.scene_inputs.0 == self.focus.collapsed && self.scene_inputs.1 == focus;
-        if !Arc::ptr_eq(&before, self.document()) || !same_inputs {
-            self.scene = Arc::new(match self.shown_part() {
-                Some(part) => Scene::of(&part, &self.focus.collapsed, None),
-                None => Scene::of(self.document(), &self.focus.collapsed, focus.as_deref()),
-            });
-            self.scene_inputs = (self.focus.collapsed.clone(), focus);
-            self.focus.selection.retain(|id| self.shown.document.nodes.contains_key(id));
-        }
-        if self.selected().map(|(_, node)| &node.logic) != self.focus.followed.as_ref() {
-            navigation::follow_selection(self);
-        }
-        self.update_focus();
-        self.follow_edited_lines();
-        if self.follows_run {
-            navigation::follow_run(self);
-        }
     }
 }

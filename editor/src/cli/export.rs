@@ -8,7 +8,7 @@ use arbitree_debugger::{Frame, History, Ticks};
 use arbitree_exchange::{Options, RecordedRun};
 use arbitree_graph::display::counted;
 use arbitree_graph::{Id, Logic, Node, Project};
-use arbitree_link::recording::{HostRecording, Recording};
+use arbitree_host::recording::{HostRecording, Recording};
 use arbitree_run::{Registry, RunInputs};
 
 use super::{Answer, CommandResult, Failure, load, say};

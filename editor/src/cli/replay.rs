@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use arbitree_graph::Json;
 use arbitree_graph::display::counted;
-use arbitree_link::recording::{HostRecording, Recording};
+use arbitree_host::recording::{HostRecording, Recording};
 use arbitree_run::Registry;
 use serde_json::json;
 

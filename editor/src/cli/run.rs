@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use arbitree_graph::display::{counted, one_line};
 use arbitree_graph::saving::SaveError;
-use arbitree_link::recording::{self, Recorder};
+use arbitree_host::recording::{self, Recorder};
 use arbitree_run::output::trace_lines;
 use arbitree_run::{
     DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Run, RunInputs, Severity, Summary, Tracing, params,

@@ -5,12 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use arbitree_model::editor::Editor;
-use arbitree_model::proofs;
 use arbitree_proof::{Finding, Generated, Options, Proof, findings, generate_tests, prove};
 use arbitree_run::Setup;
 use crossbeam_channel::{Receiver, unbounded};
 use eframe::egui;
 
+use super::files::tests;
 use super::job::Job;
 
 /// Edits often come in a row, and each would start the solver anew.
@@ -82,7 +82,7 @@ impl Proving {
                 Job::start(ctx, move |cancel| generate_tests(&setup, &registry, &options(false, cancel)));
         }
         if let Some(generated) = Job::result(&mut self.tests) {
-            let outcome = proofs::add_generated(editor, generated);
+            let outcome = tests::add_generated(editor, generated);
             editor.tell(outcome);
         }
         (editor.proofs.is_running, editor.proofs.is_writing_tests) =

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use arbitree_debugger::{Change, Request, Session, State};
-use arbitree_link::recording;
+use arbitree_host::recording;
 use arbitree_run::{Registry, RunInputs};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
 use eframe::egui;

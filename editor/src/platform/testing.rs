@@ -1,12 +1,13 @@
 //! Running the graph's tests, and making a test of a tick, in the background.
 
 use arbitree_model::editor::Editor;
-use arbitree_model::tests::{self, TestRun};
+use arbitree_model::state::tests::TestRun;
 use arbitree_run::RunInputs;
 use arbitree_testing::{Test, test_of_tick};
 use crossbeam_channel::Receiver;
 use eframe::egui;
 
+use super::files::tests;
 use super::job::Job;
 
 #[derive(Default)]
@@ -37,7 +38,7 @@ impl Testing {
         }
         if std::mem::take(&mut editor.tests.is_due) {
             let (project, registry) = (editor.workspace.project(), editor.registry.clone());
-            self.run = Job::start(ctx, move |cancel| TestRun::of(&project, &registry, cancel));
+            self.run = Job::start(ctx, move |cancel| tests::run(&project, &registry, cancel));
         }
         editor.tests.last = Job::result(&mut self.run).or(editor.tests.last.take());
         editor.tests.is_running = self.run.is_some();

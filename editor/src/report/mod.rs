@@ -10,9 +10,8 @@ use arbitree_graph::display::{counted, printable};
 use arbitree_proof::{Finding, Proof, Verdict};
 use arbitree_run::Setup;
 use arbitree_sweep::{Confirmation, Group, Sweep, Tuning};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
-
-const GENERATOR: &str = "<meta name=\"generator\" content=\"Arbitree\">";
 
 pub(crate) struct Report {
     pub(crate) project: Project,
@@ -28,27 +27,24 @@ pub(crate) struct Report {
     pub(crate) command: Vec<String>,
 }
 
-fn escaped(text: &str) -> String {
-    quick_xml::escape::escape(Vec::from_iter(text.lines().map(printable)).join("\n")).into()
-}
-
-fn paragraph(text: &str) -> String {
-    format!("<p>{}</p>\n", escaped(text))
+/// Shows control characters, other than line breaks, as escapes.
+fn visible(text: &str) -> String {
+    Vec::from_iter(text.lines().map(printable)).join("\n")
 }
 
 /// Each row comes with its class.
-fn table<S: AsRef<str>>(heading: &[&str], rows: impl IntoIterator<Item = (&'static str, Vec<S>)>) -> String {
-    let heading = String::from_iter(heading.iter().map(|cell| format!("<th>{}</th>", escaped(cell))));
-    let row = |(class, cells): (&str, Vec<S>)| {
-        format!(
-            "<tr class=\"{class}\">{}</tr>\n",
-            String::from_iter(cells.iter().map(|cell| format!("<td>{}</td>", escaped(cell.as_ref()))))
-        )
-    };
-    format!("<table>\n<tr>{heading}</tr>\n{}</table>\n", String::from_iter(rows.into_iter().map(row)))
+fn table<S: AsRef<str>>(heading: &[&str], rows: impl IntoIterator<Item = (&'static str, Vec<S>)>) -> Markup {
+    html! {
+        table {
+            tr { @for cell in heading { th { (visible(cell)) } } }
+            @for (class, cells) in rows {
+                tr class=(class) { @for cell in cells { td { (visible(cell.as_ref())) } } }
+            }
+        }
+    }
 }
 
-fn findings(found: Vec<(&'static str, String)>) -> String {
+fn findings(found: Vec<(&'static str, String)>) -> Markup {
     table(&[], found.into_iter().map(|(heading, text)| ("", vec![heading.into(), text])))
 }
 
@@ -103,7 +99,7 @@ impl Report {
         ]
     }
 
-    fn rules(&self, groups: &[Group]) -> String {
+    fn rules(&self, groups: &[Group]) -> Markup {
         let row = |rule: &arbitree_run::rules::CompiledRule| {
             let breaking = || groups.iter().filter(|group| group.broken_rules.contains_key(&rule.name));
             let sound: usize = breaking()
@@ -116,7 +112,7 @@ impl Report {
             (if sound > 0 { "bad" } else { "" }, cells)
         };
         match self.setup.rules() {
-            [] => paragraph("The graph has no rules."),
+            [] => html! { p { "The graph has no rules." } },
             rules => table(
                 &["rule", "says", "runs without a fault that break it", "faults under which it breaks"],
                 rules.iter().map(row),
@@ -124,7 +120,7 @@ impl Report {
         }
     }
 
-    fn proofs(&self) -> String {
+    fn proofs(&self) -> Markup {
         let row = |proof: &Proof| {
             let run = proof.counterexample.iter().flat_map(|found| found.failure.details.clone());
             let reason = Vec::from_iter([proof.reason.clone()].into_iter().chain(run)).join("\n");
@@ -138,15 +134,14 @@ impl Report {
             .iter()
             .map(|found| ("", vec![found.kind.title().into(), found.nodes.join(", "), found.reason.clone()]));
         let meaning = "A claim that is proved holds in every run of any length without a fault, given what it assumes. One that is broken was seen not to. For one that is possible or unknown, neither was shown.";
-        [
-            paragraph(meaning),
-            table(&["claim", "verdict", "reason", "assumes"], self.proofs.iter().map(row)),
-            table(&[], found),
-        ]
-        .concat()
+        html! {
+            p { (meaning) }
+            (table(&["claim", "verdict", "reason", "assumes"], self.proofs.iter().map(row)))
+            (table(&[], found))
+        }
     }
 
-    fn tests(&self) -> String {
+    fn tests(&self) -> Markup {
         let row = |outcome: &arbitree_testing::Outcome| {
             let said = outcome.failure.as_ref().map_or("ok".into(), |failure| format!("FAILED at {failure}"));
             (
@@ -154,24 +149,21 @@ impl Report {
                 vec![outcome.name.clone(), format!("{}:{}", outcome.file, outcome.line), said],
             )
         };
-        let coverage = self.tests.coverage.iter().map(|coverage| {
-            let run = coverage.lines - coverage.lines_never_run.len();
-            format!(
-                "<h2>Coverage</h2>\n{}{}",
-                paragraph(&format!("The tests run {run} of {}.", counted(coverage.lines, "script line"))),
-                findings(coverage.findings())
-            )
-        });
-        match &self.tests.outcomes[..] {
-            [] => paragraph("The graph has no tests."),
-            outcomes => {
-                table(&["test", "file", "result"], outcomes.iter().map(row))
-                    + String::from_iter(coverage).as_str()
+        if self.tests.outcomes.is_empty() {
+            return html! { p { "The graph has no tests." } };
+        }
+        html! {
+            (table(&["test", "file", "result"], self.tests.outcomes.iter().map(row)))
+            @for coverage in &self.tests.coverage {
+                @let run = coverage.lines - coverage.lines_never_run.len();
+                h2 { "Coverage" }
+                p { "The tests run " (run) " of " (counted(coverage.lines, "script line")) "." }
+                (findings(coverage.findings()))
             }
         }
     }
 
-    fn campaign(&self, groups: &[Group]) -> String {
+    fn campaign(&self, groups: &[Group]) -> Markup {
         let of_setting = |(place, sound): (usize, &Group)| {
             let is_own =
                 |group: &&Group| group.label.fault.is_some() && group.label.scenario == sound.label.scenario;
@@ -188,29 +180,25 @@ impl Report {
             };
             let mut figures = sound.distributions(None);
             let heading = figures.remove(0);
-            [
-                format!("<h3>{}</h3>\n", escaped(&sound.label.to_string())),
-                paragraph(&format!(
-                    "Without a fault: success in {} of {} runs.",
-                    sound.success_in_words(),
-                    sound.runs
-                )),
-                plots::runs(self.campaign.rows(place)),
-                table(
-                    &Vec::from_iter(heading.iter().map(String::as_str)),
-                    figures.into_iter().map(|row| ("", row)),
-                ),
-                findings(sound.findings()),
-                table(&Group::FAULT_COLUMNS, faulty.iter().map(|group| (class(group), group.row_of_fault()))),
-            ]
-            .concat()
+            let heading = Vec::from_iter(heading.iter().map(String::as_str));
+            html! {
+                h3 { (visible(&sound.label.to_string())) }
+                p { "Without a fault: success in " (sound.success_in_words()) " of " (sound.runs) " runs." }
+                (plots::runs(self.campaign.rows(place)))
+                (table(&heading, figures.into_iter().map(|row| ("", row))))
+                (findings(sound.findings()))
+                (table(&Group::FAULT_COLUMNS, faulty.iter().map(|group| (class(group), group.row_of_fault()))))
+            }
         };
         let meaning = "A fault is a weakness if, on a seed where the graph does not do so by itself, it ends a run in failure, breaks a rule, leaves a tick without a command or freezes the run. A seed that is only lost has ended at the tick limit, as after a safe stop.";
         let settings = groups.iter().enumerate().filter(|(_, group)| group.label.fault.is_none());
-        [paragraph(meaning)].into_iter().chain(settings.map(of_setting)).collect()
+        html! {
+            p { (meaning) }
+            @for setting in settings { (of_setting(setting)) }
+        }
     }
 
-    fn repeating(&self) -> String {
+    fn repeating(&self) -> Markup {
         let quoted = |word: &String| match word
             .chars()
             .all(|letter| letter.is_alphanumeric() || "-_./=:,@".contains(letter))
@@ -226,53 +214,58 @@ impl Report {
             ))
         };
         let Sweep { seeds, ticks, .. } = &self.sweep;
-        format!(
-            "{}<p><code>arbitree {}</code></p>\n<div class=\"files\">{}</div>\n",
-            paragraph(&format!(
-                "Arbitree {} ran the seeds {seeds:?}, each for at most {ticks} ticks.",
-                env!("CARGO_PKG_VERSION")
-            )),
-            escaped(&Vec::from_iter(self.command.iter().map(quoted)).join(" ")),
-            table(&["file", "SHA-256"], self.files.iter().filter_map(hash))
-        )
+        let version = env!("CARGO_PKG_VERSION");
+        html! {
+            p { (format!("Arbitree {version} ran the seeds {seeds:?}, each for at most {ticks} ticks.")) }
+            p { code { "arbitree " (visible(&Vec::from_iter(self.command.iter().map(quoted)).join(" "))) } }
+            div.files { (table(&["file", "SHA-256"], self.files.iter().filter_map(hash))) }
+        }
     }
 
     pub(crate) fn to_html(&self) -> String {
-        let (name, groups) = (escaped(&self.project.name), self.campaign.report().groups);
-        let verdict = |(is_fine, text): (Option<bool>, String)| {
-            let (class, glyph) =
-                is_fine.map_or(("idle", "–"), |is_fine| if is_fine { ("", "✓") } else { ("bad", "✕") });
-            format!("<li class=\"{class}\">{glyph} {}</li>\n", escaped(&text))
-        };
+        let (name, groups) = (visible(&self.project.name), self.campaign.report().groups);
         let picture = crate::export::svg(&self.setup.shared_project(), None);
-        let tuning = self.tuning.as_ref().map(|(fresh, tuning)| {
-            let rows = tuning
-                .points
-                .iter()
-                .map(|point| ("", vec![point.name(), point.in_words(), point.bad_runs.to_string()]));
-            [
-                plots::tuning(tuning),
-                paragraph(&fresh.to_string()),
-                table(&["", &tuning.goal.metric, "bad runs"], rows),
-            ]
-            .concat()
-        });
-        let sections = [
-            ("Graph", Some(picture[picture.find("<svg").unwrap_or(0)..].into())),
-            ("Rules", Some(self.rules(&groups))),
-            ("Proofs", Some(self.proofs())),
-            ("Tests", Some(self.tests())),
-            ("Fault campaign", Some(self.campaign(&groups))),
-            ("Tuning", tuning),
-            ("To repeat this", Some(self.repeating())),
-        ];
-        format!(
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{GENERATOR}\n<title>{name}</title>\n<style>\n{}</style>\n<h1>{name}</h1>\n<ul>\n{}</ul>\n{}</html>\n",
-            include_str!("style.css"),
-            String::from_iter(self.verdicts().into_iter().map(verdict)),
-            String::from_iter(
-                sections.into_iter().filter_map(|(title, body)| Some(format!("<h2>{title}</h2>\n{}", body?)))
-            )
-        )
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                meta charset="utf-8";
+                meta name="generator" content="Arbitree";
+                title { (name) }
+                style { (PreEscaped(include_str!("style.css"))) }
+                h1 { (name) }
+                ul {
+                    @for (is_fine, text) in self.verdicts() {
+                        @let (class, glyph) = match is_fine {
+                            Some(true) => ("", "✓"),
+                            Some(false) => ("bad", "✕"),
+                            None => ("idle", "–"),
+                        };
+                        li class=(class) { (glyph) " " (visible(&text)) }
+                    }
+                }
+                h2 { "Graph" }
+                // The picture has escaped its own texts.
+                (PreEscaped(&picture[picture.find("<svg").unwrap_or(0)..]))
+                h2 { "Rules" } (self.rules(&groups))
+                h2 { "Proofs" } (self.proofs())
+                h2 { "Tests" } (self.tests())
+                h2 { "Fault campaign" } (self.campaign(&groups))
+                @if let Some((fresh, tuning)) = &self.tuning {
+                    h2 { "Tuning" } (tuned(fresh, tuning))
+                }
+                h2 { "To repeat this" } (self.repeating())
+            }
+        };
+        page.into_string() + "\n"
+    }
+}
+
+fn tuned(fresh: &Confirmation, tuning: &Tuning) -> Markup {
+    let points = tuning.points.iter();
+    let rows = points.map(|point| ("", vec![point.name(), point.in_words(), point.bad_runs.to_string()]));
+    html! {
+        (plots::tuning(tuning))
+        p { (visible(&fresh.to_string())) }
+        (table(&["", &tuning.goal.metric, "bad runs"], rows))
     }
 }

@@ -1,14 +1,16 @@
 //! One frame of the window: take in news, draw the views, carry out what they ask.
 
+use arbitree_model::requests::folder_action::FolderAction;
 use std::path::PathBuf;
 
 use arbitree_formats::xml::{self, Lookup};
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
-use arbitree_model::effect::{Effect, ViewChange};
-use arbitree_model::file_action::FileAction;
-use arbitree_model::perform::perform;
-use arbitree_model::sweep::SweepState;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::effect::Effect;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::view_change::ViewChange;
+use arbitree_model::state::sweep::SweepState;
+use arbitree_model::updates::perform::perform;
 use arbitree_run::Registry;
 use arbitree_samples::SAMPLES;
 use arbitree_views::Views;
@@ -16,7 +18,7 @@ use eframe::egui::{self, ViewportCommand};
 
 use crate::attachment::Attachment;
 use crate::platform::analysis::Analysis;
-use crate::platform::files::{Files, Trusted};
+use crate::platform::files::{Files, Trusted, folder};
 use crate::platform::proving::Proving;
 use crate::platform::simulation::Simulation;
 use crate::platform::sweep_job::SweepJob;
@@ -140,12 +142,18 @@ impl App {
     fn carry_out_effects(&mut self) {
         let editor = &mut self.editor;
         while let Some(effect) = editor.effects.pop_front() {
+            folder::read_what_is_due(&mut editor.workspace);
             match effect {
                 Effect::Run(request) => self.simulation.send(request),
                 Effect::SaveRecording(path) => {
                     self.simulation.save_recording(path, self.files.outcomes.0.clone())
                 }
                 Effect::File(action) => self.files.perform(editor, action),
+                Effect::Folder(action) => {
+                    if let Err(cause) = folder::perform(editor, action) {
+                        editor.tell(Err(cause));
+                    }
+                }
                 Effect::View(change) => {
                     if matches!(change, ViewChange::ResetForNewGraph) {
                         (self.analysis, self.testing, self.proving) = Default::default();
@@ -184,7 +192,7 @@ impl App {
         }
         editor.refresh();
         // Bringing the model up to date may have asked for more.
-        if !editor.effects.is_empty() {
+        if folder::read_what_is_due(&mut editor.workspace) || !editor.effects.is_empty() {
             self.carry_out_effects();
         }
     }
@@ -206,7 +214,7 @@ impl App {
                     .disk
                     .as_ref()
                     .and_then(|folder| path.strip_prefix(folder).ok());
-                Action::AddScript(within.unwrap_or(&path).to_string_lossy().replace('\\', "/"))
+                FolderAction::AddScript(within.unwrap_or(&path).to_string_lossy().replace('\\', "/")).into()
             }
             false => FileAction::Open(path).into(),
         };

@@ -140,7 +140,7 @@ fn the_tutorials_scripts_are_those_of_the_sample() {
 
 #[test]
 fn every_flag_is_in_the_table_and_every_command_has_an_example() {
-    let source = std::fs::read_to_string(repository().join("runtime/run/src/health.rs")).unwrap();
+    let source = std::fs::read_to_string(repository().join("runtime/running/run/src/health.rs")).unwrap();
     let flags = Vec::from_iter(source.split('"').filter(|part| {
         part.contains('_') && part.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
     }));

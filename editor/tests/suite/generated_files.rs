@@ -52,7 +52,7 @@ fn the_outlines_of_icons() {
         format!("{:x} {}\n", icon.code(), String::from_iter(path))
     };
     assert_current(
-        "runtime/picture/src/icon_outlines.txt",
+        "editor/picture/src/icon_outlines.txt",
         &String::from_iter(arbitree_picture::icons::ALL.iter().map(line)),
     );
 }

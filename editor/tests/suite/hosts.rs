@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use arbitree::sim::link::HostOptions;
 use arbitree_debugger::Request;
-use arbitree_link::recording::{HostRecording, RecordedHost};
+use arbitree_host::recording::{HostRecording, RecordedHost};
 use arbitree_testkit::hosts::{folder, host, tick, trouble};
 use arbitree_testkit::support::watch;
 use serde_json::json;

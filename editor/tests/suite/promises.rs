@@ -3,7 +3,7 @@
 use arbitree::graph::Project;
 use arbitree_debugger::Request;
 use arbitree_graph::kinds::KINDS;
-use arbitree_link::recording::{HostRecording, RecordedHost, Recording};
+use arbitree_host::recording::{HostRecording, RecordedHost, Recording};
 use arbitree_testkit::random_graph::registry;
 use arbitree_testkit::support::{TestFolder, repository, watch};
 use serde_json::json;

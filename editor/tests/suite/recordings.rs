@@ -1,6 +1,6 @@
 //! Recordings as regression tests.
 
-use arbitree_link::recording::Recording;
+use arbitree_host::recording::Recording;
 use arbitree_testkit::random_graph::registry;
 use arbitree_testkit::support::TestFolder;
 use serde_json::json;
@@ -57,7 +57,7 @@ fn a_recording_whose_tail_is_zeros_opens_up_to_there() {
             root.write("zeros.rec", [&whole[..cut], &[0; 4_096]].concat());
             let [cut, zeros] = ["cut", "zeros"].map(|name| {
                 let path = root.path(&format!("{name}.rec"));
-                match arbitree_link::recording::HostRecording::at(&path) {
+                match arbitree_host::recording::HostRecording::at(&path) {
                     Some(host_recording) => {
                         host_recording.replay(&arbitree_testkit::random_graph::registry(), None).unwrap()
                     }

@@ -1,8 +1,8 @@
 //! Shortcuts: reading them, and showing them.
 
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
 use eframe::egui::{self, Event};
 
 use super::outbox::Outbox;

@@ -4,11 +4,13 @@ use arbitree_formats::xml::Change;
 use arbitree_graph::edit::Edit;
 use arbitree_graph::kinds::{Group, KINDS};
 use arbitree_graph::{Id, Kind, Node};
-use arbitree_model::action::{Action, Join, Purpose};
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
-use arbitree_model::pane::Pane;
-use arbitree_model::templates::{self, Template};
+use arbitree_model::queries::templates::{self};
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
+use arbitree_model::requests::pane::Pane;
+use arbitree_model::requests::view_change::{Join, Purpose};
+use arbitree_model::state::template::Template;
 use eframe::egui::{self, Area, Key, Modifiers, Order, Pos2, TextEdit, Ui, vec2};
 
 use super::canvas::Canvas;

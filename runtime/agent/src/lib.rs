@@ -11,6 +11,8 @@
 extern crate alloc;
 
 mod agent;
+pub mod builtins;
+pub mod cases;
 mod compiled;
 mod context;
 mod dispatch;

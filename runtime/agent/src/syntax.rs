@@ -154,12 +154,12 @@ pub enum Kind {
 
 /// An arm of a `switch`. One without cases is the `_`.
 pub struct Arm {
-    pub cases: Vec<Case>,
+    pub cases: Vec<Label>,
     pub guard: Option<Expr>,
     pub body: Expr,
 }
 
-pub enum Case {
+pub enum Label {
     Value(Value),
     Char(char),
     /// Its first and last number, and whether the last is included.

@@ -6,6 +6,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+use crate::cases::{Case, Cases};
 use crate::value::{Text, Value};
 
 /// The lowest and highest value of a number, both included.
@@ -184,7 +185,7 @@ impl Type {
                 })
             }
             (Self::Either(all), _) => {
-                let mut alike = all.iter().filter(|each| each.is_of_kind(value));
+                let mut alike = all.iter().filter(|each| Cases::fitting(each).has(Case::of(value)));
                 let Some(first) = alike.next() else { return wrong() };
                 first
                     .mismatch(value, extra)
@@ -192,19 +193,6 @@ impl Type {
             }
             _ => wrong(),
         }
-    }
-
-    fn is_of_kind(&self, value: &Value) -> bool {
-        matches!(
-            (self, value),
-            (Self::Unit, Value::Unit)
-                | (Self::Bool, Value::Bool(_))
-                | (Self::Int(_), Value::Int(_))
-                | (Self::Float(_), Value::Int(_) | Value::Float(_))
-                | (Self::Text | Self::Choice(_), Value::Text(_))
-                | (Self::Record(_), Value::Map(_))
-                | (Self::List(..), Value::List(_))
-        )
     }
 
     /// A plain value of this type, to start from.

@@ -9,8 +9,8 @@ use arbitree_graph::{Logic, Project, Reader};
 use arbitree_stored::bundle::{Bundle, LeafSource};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::options::Options;
-use crate::program::{live_nodes, other_roles, plan, with_code};
+use crate::options::{Options, other_roles};
+use arbitree_ir::program::{live_nodes, plan, with_code};
 
 /// The bytes of a bundle, and what to tell the user of it. `queries` are those of the graph's world.
 pub fn bundle(
@@ -20,7 +20,7 @@ pub fn bundle(
     options: &Options,
 ) -> Result<(Vec<u8>, String), Refusal> {
     let mut reader = Reader::new(&project.folder);
-    let plan = plan(project, &mut reader, options)?;
+    let plan = plan(project, &mut reader, options.role.as_deref())?;
     let (mut scripts, mut natives, mut problems) = (IndexMap::new(), IndexSet::new(), Vec::new());
     let mut leaves = Vec::new();
     for ((source, instance), live) in plan.sources.iter().zip(&plan.compiled.instances).zip(live_nodes(&plan))

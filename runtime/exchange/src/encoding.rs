@@ -4,7 +4,7 @@
 
 use arbitree_agent::Value;
 
-use crate::ir::{Case, Definitions, Form, Type};
+use arbitree_ir::{Case, Definitions, Form, Type};
 
 pub(crate) struct Writer<'a> {
     pub(crate) scripts: &'a Definitions,
@@ -14,7 +14,7 @@ pub(crate) struct Writer<'a> {
 pub(crate) fn cases_of(holds: &Type) -> Option<Vec<(Case, Type)>> {
     match holds.form() {
         Some(Form::Either(cases)) => Some(cases.clone()),
-        _ => (*holds == Type::Value).then(|| Case::SCALARS.map(|case| (case, case.scalar())).into()),
+        _ => (*holds == Type::Value).then(|| Case::SCALARS.map(|case| (case, Type::scalar(case))).into()),
     }
 }
 

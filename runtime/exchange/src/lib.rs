@@ -17,18 +17,11 @@ mod arguments;
 mod bundle;
 mod code;
 mod encoding;
-mod interface;
-pub mod ir;
 mod lowered;
-pub mod model;
-mod names;
 mod options;
 mod output;
 mod print;
-mod program;
 mod recorded;
-mod rules;
-mod scripts;
 pub mod stream;
 
 pub use arbitree_graph::refusal::Refusal;

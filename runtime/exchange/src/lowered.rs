@@ -8,12 +8,12 @@ use arbitree_graph::display::identifier;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
 use arbitree_graph::{Problem, Project};
 
-use crate::interface::Interface;
-use crate::ir::{Block, Expr, Helper, Literal, Module, Op, Stmt, Type};
-use crate::options::Options;
+use crate::options::{Options, other_roles};
 use crate::print::items;
-use crate::rules::Rules;
 use crate::stream::{Streamed, export_number, layout_of};
+use arbitree_ir::interface::Interface;
+use arbitree_ir::rules::Rules;
+use arbitree_ir::{Block, Expr, Helper, Literal, Module, Op, Stmt, Type};
 
 pub(crate) struct Lowered {
     pub(crate) interface: Interface,
@@ -23,6 +23,9 @@ pub(crate) struct Lowered {
     /// Differs between exports that decide differently, or that stream their data differently.
     pub(crate) fingerprint: u32,
     pub(crate) dt: f64,
+    /// How many commands a tick has room for.
+    pub(crate) capacity: usize,
+    pub(crate) other_roles: String,
     refusals: Vec<Problem>,
     notes: Vec<Problem>,
 }
@@ -33,7 +36,7 @@ pub fn uncompiled_leaves(project: &Project, language: &dyn ScriptLanguage) -> Re
     let mut refusals = Vec::new();
     for role in [None].into_iter().chain(roles) {
         let (_, scripts) =
-            Interface::of(project, language, &Options { scripts: true, role, ..Options::default() })?;
+            Interface::of(project, language, &Options { scripts: true, role, ..Options::default() }.of_ir())?;
         for refusal in scripts.into_iter().flat_map(|scripts| scripts.refusals) {
             if !refusals.contains(&refusal) {
                 refusals.push(refusal);
@@ -49,7 +52,7 @@ impl Lowered {
         language: &dyn ScriptLanguage,
         options: &Options,
     ) -> Result<Self, Refusal> {
-        let (interface, mut scripts) = Interface::of(project, language, options)?;
+        let (interface, mut scripts) = Interface::of(project, language, &options.of_ir())?;
         let (mut refusals, notes) = scripts
             .as_mut()
             .map(|scripts| (std::mem::take(&mut scripts.refusals), std::mem::take(&mut scripts.notes)))
@@ -63,6 +66,8 @@ impl Lowered {
             export_number: export_number(options, role),
             fingerprint: fingerprint(&interface, &rules.module),
             dt: project.document.dt(),
+            capacity: options.commands.max(1),
+            other_roles: other_roles(project, options),
             interface,
             rules,
             refusals,

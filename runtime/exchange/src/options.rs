@@ -33,3 +33,19 @@ impl Default for Options {
         }
     }
 }
+
+impl Options {
+    pub(crate) fn of_ir(&self) -> arbitree_ir::Options<'_> {
+        let Self { scripts, items, is_32_bit, .. } = *self;
+        arbitree_ir::Options { role: self.role.as_deref(), scripts, items, is_32_bit }
+    }
+}
+
+/// Tells of the roots that an export does not hold.
+pub(crate) fn other_roles(project: &arbitree_graph::Project, options: &Options) -> String {
+    let others = project.document.roles.keys().filter(|role| Some(*role) != options.role.as_ref());
+    match Vec::from_iter(others.map(String::as_str)).join(", ") {
+        none if none.is_empty() => none,
+        roles => format!("These roles have roots of their own, and need an export each: {roles}.\n"),
+    }
+}

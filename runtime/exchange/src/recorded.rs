@@ -5,8 +5,8 @@ use arbitree_graph::refusal::Refusal;
 use arbitree_graph::{Problem, Project};
 
 use crate::encoding::Writer;
-use crate::ir::Definitions;
 use crate::lowered::Lowered;
+use arbitree_ir::Definitions;
 
 /// What one agent saw and decided.
 #[derive(Clone, Debug, Default)]

@@ -1,12 +1,13 @@
 //! A graph as it is drawn and saved.
 
+use crate::settings::{FILE, ROOT};
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use arbitree_agent::{Status, Text, Value};
 use indexmap::IndexMap;
 
-use crate::kinds::{Kind, SettingType};
+use crate::kinds::Kind;
 
 /// A node's key in its document.
 pub type Id = Text;
@@ -78,7 +79,7 @@ pub struct Node {
     pub note: Option<String>,
     pub disabled: bool,
     pub logic: Logic,
-    /// Those of its type, such as `times`. Unknown ones are kept, and reported by the checks.
+    /// Its [settings](crate::settings) as they are written. Unknown ones are kept, and reported by the checks.
     pub settings: JsonMap,
     pub params: JsonMap,
     /// On the root of a subtree: the `params` that its uses give, each with its type as text.
@@ -202,16 +203,6 @@ impl Node {
         }
     }
 
-    pub fn text_setting(&self, name: &str) -> Option<&str> {
-        self.settings.get(name)?.as_str()
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        let default =
-            self.kind.setting(name).is_some_and(|spec| spec.holds == SettingType::Flag { default: true });
-        self.settings.get(name).and_then(Json::as_bool).unwrap_or(default)
-    }
-
     /// Of a series of results, the last, which repeats.
     pub fn stub_result(&self) -> Status {
         self.stub().result(usize::MAX)
@@ -234,7 +225,7 @@ impl Node {
         match &self.logic {
             _ if self.disabled => "disabled".into(),
             _ if self.kind == Kind::Subtree => {
-                let target = self.text_setting("file").or(self.text_setting("root"));
+                let target = self.get(FILE).or(self.get(ROOT));
                 match target {
                     Some(target) if !entries.is_empty() => format!("{} ({target})", entries.join(", ")),
                     _ => target.map_or("subtree".into(), |target| format!("subtree {target}")),
@@ -257,8 +248,7 @@ impl Node {
 
     /// The root of a subtree that is in the same file.
     pub fn local_subtree_root(&self) -> Option<&str> {
-        self.text_setting("root")
-            .filter(|_| self.kind == Kind::Subtree && !self.settings.contains_key("file"))
+        self.get(ROOT).filter(|_| !self.has(FILE))
     }
 
     /// Every node of the same file that this one names.

@@ -21,6 +21,7 @@ pub mod rules;
 pub mod saving;
 pub mod schema;
 pub mod seal;
+pub mod settings;
 pub mod sharing;
 mod stub;
 pub mod text;

@@ -1,11 +1,12 @@
 //! The JSON Schema of the file, and the reference of node types, both made from the table of kinds.
 
+use crate::settings::SettingType;
 use std::fmt::Write;
 
 use serde_json::json;
 
 use crate::document::{Json, JsonMap};
-use crate::kinds::{Group, KINDS, Kind, KindSpec, SettingType};
+use crate::kinds::{Group, KINDS, Kind, KindSpec};
 use crate::limits::FORMAT_VERSION;
 
 /// Lets other editors complete and check a graph. `arbitree check` knows more, such as dangling ids.

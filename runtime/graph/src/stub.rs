@@ -1,29 +1,27 @@
 //! The settings of a leaf that has no logic yet.
 
+use crate::settings::{Number, STUB_OUTPUTS, STUB_RESULT, STUB_SECONDS, STUB_TICKS};
 use arbitree_agent::Status;
 use arbitree_agent::stub::{Duration, Stub};
 
 use crate::display::{counted, number};
-use crate::document::{Json, Node, board_key, to_value};
+use crate::document::{Node, board_key, to_value};
 
 /// A longer series is a job for a script.
 pub(crate) const MOST_RESULTS: usize = 100;
+/// A leaf with logic must not have these. It may keep its `result`, for when it is a stub again.
+pub(crate) const ONLY_FOR_STUBS: [&str; 3] =
+    [STUB_SECONDS.spec.name, STUB_TICKS.spec.name, STUB_OUTPUTS.spec.name];
 
 impl Node {
     /// An output that is named after a parameter with a blackboard reference goes to that key, as a port's does.
     pub fn stub(&self) -> Stub {
-        let results = match self.settings.get("result") {
-            Some(Json::Array(series)) if !series.is_empty() => series,
-            single => single.map_or(&[Json::Null][..], std::slice::from_ref),
-        };
-        let status = |result: &Json| result.as_str().and_then(Status::from_name).unwrap_or(Status::Success);
-        let amount = |name: &str| self.settings.get(name)?.as_f64();
-        let outputs = self.settings.get("outputs").and_then(Json::as_object).into_iter().flatten();
+        let outputs = self.get(STUB_OUTPUTS).into_iter().flatten();
         let key = |name: &String| self.params.get(name).and_then(board_key).unwrap_or(name).into();
         Stub {
-            results: results.iter().map(status).collect(),
-            duration: (amount("seconds").map(Duration::Seconds))
-                .or(amount("ticks").map(|ticks| Duration::Ticks(ticks as u32))),
+            results: self.get(STUB_RESULT).unwrap_or_else(|| vec![Status::Success]),
+            duration: (self.get(STUB_SECONDS).and_then(Number::fixed).map(Duration::Seconds))
+                .or(self.get(STUB_TICKS).and_then(Number::fixed).map(|ticks| Duration::Ticks(ticks as u32))),
             outputs: outputs.map(|(name, value)| (key(name), to_value(value))).collect(),
         }
     }

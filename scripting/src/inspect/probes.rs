@@ -1,5 +1,7 @@
 //! Making the copy of a script that has probes.
 
+use arbitree_agent::builtins::{Builtin, ContextMethod, Gives};
+use arbitree_agent::cases::Case;
 use std::sync::Arc;
 
 use arbitree_agent::{Deadline, Query, Text, guarded};
@@ -88,6 +90,11 @@ pub(super) fn is_read(expr: &Expr) -> bool {
     }
 }
 
+fn gives_nothing(function: &str) -> bool {
+    let gives = ContextMethod::named(function).map(ContextMethod::gives);
+    gives.or_else(|| Some(Builtin::named(function)?.gives)) == Some(Gives::Always(Case::Unit))
+}
+
 /// `hp` for `ctx.world.hp`, and `nearest(…)` for a call.
 pub(super) fn short_name(expr: &Expr) -> String {
     let text = match &expr.kind {
@@ -142,7 +149,7 @@ impl Style for Probing<'_> {
             return text;
         }
         let is_effect = matches!(&expr.kind, Kind::Method { name, .. } | Kind::Call { name, .. }
-            if matches!(&*name.text, "emit" | "set" | "note" | "print" | "push" | "sort"));
+            if gives_nothing(&name.text));
         self.add(expr, (is_read(expr) && !is_effect).then(|| short_name(expr)));
         if is_effect { text } else { format!("{}({}, {text})", recorder::VALUE, expr.id) }
     }

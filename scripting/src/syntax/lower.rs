@@ -8,7 +8,7 @@ use rhai::{
     StmtBlock, SwitchCasesCollection,
 };
 
-use super::{Arm, Case, Expr, File, Function, Kind, Name, Position, Program};
+use super::{Arm, Expr, File, Function, Kind, Label, Name, Position, Program};
 use crate::compare::Comparison;
 use crate::convert::to_value;
 
@@ -172,17 +172,17 @@ impl Lowering {
             let value = || {
                 case.value
                     .as_char()
-                    .map_or_else(|_| Case::Value(to_value(&case.value).unwrap_or_default()), Case::Char)
+                    .map_or_else(|_| Label::Value(to_value(&case.value).unwrap_or_default()), Label::Char)
             };
             case.blocks.iter().for_each(|&arm| arms[arm].cases.push(value()));
         }
         for range in &switch.ranges {
             match range {
                 RangeCase::ExclusiveInt(range, arm) => {
-                    arms[*arm].cases.push(Case::Range(range.start, range.end, false))
+                    arms[*arm].cases.push(Label::Range(range.start, range.end, false))
                 }
                 RangeCase::InclusiveInt(range, arm) => {
-                    arms[*arm].cases.push(Case::Range(*range.start(), *range.end(), true))
+                    arms[*arm].cases.push(Label::Range(*range.start(), *range.end(), true))
                 }
             }
         }

@@ -4,5 +4,5 @@
 mod lower;
 pub(crate) mod print;
 
-pub(crate) use arbitree_agent::syntax::{Arm, Case, Expr, File, Function, Kind, Name, Position, Program};
+pub(crate) use arbitree_agent::syntax::{Arm, Expr, File, Function, Kind, Label, Name, Position, Program};
 pub(crate) use lower::lower;

@@ -2,7 +2,7 @@
 
 use arbitree_agent::Value;
 
-use super::{Arm, Case, Expr, Kind};
+use super::{Arm, Expr, Kind, Label};
 
 /// Changes how parts are printed.
 pub(crate) trait Style {
@@ -125,9 +125,9 @@ impl Printer<'_> {
 
     fn arm(&mut self, arm: &Arm) -> String {
         let cases = Vec::from_iter(arm.cases.iter().map(|case| match case {
-            Case::Value(value) => literal(value),
-            Case::Char(letter) => quoted(&letter.to_string(), '\''),
-            Case::Range(first, last, is_included) => {
+            Label::Value(value) => literal(value),
+            Label::Char(letter) => quoted(&letter.to_string(), '\''),
+            Label::Range(first, last, is_included) => {
                 format!("{first}..{}{last}", if *is_included { "=" } else { "" })
             }
         }));

@@ -1,5 +1,7 @@
 //! Reading and writing fields and items.
 
+use arbitree_agent::builtins::Builtin;
+use arbitree_agent::cases::Case;
 use arbitree_agent::types::Record;
 use arbitree_agent::typing::{Candidate, FindingKind, Site};
 use arbitree_agent::{Status, Text};
@@ -49,8 +51,8 @@ impl<'a> Checker<'a> {
 
     fn member(&mut self, owner: &Ty, of: &Expr, name: &Text, site: Site) -> Ty {
         let of_shape = |shape: &Shape| match shape {
-            Shape::Context => Some(self.context_field(name, &site)),
-            Shape::Params => Some(self.param(name, &site)),
+            Shape::Plain(Case::Context) => Some(self.context_field(name, &site)),
+            Shape::Plain(Case::Params) => Some(self.param(name, &site)),
             Shape::Record(record) => {
                 record.field(name).map(|field| Ty::from(&field.holds)).or(record.is_open.then(Ty::unknown))
             }
@@ -61,28 +63,7 @@ impl<'a> Checker<'a> {
                     .map_or_else(Ty::unknown, |entry| entry.holds.clone()),
             ),
             Shape::Unknown => Some(Ty::unknown()),
-            // Rhai offers some functions as fields too.
-            _ => matches!(
-                &**name,
-                "len"
-                    | "is_empty"
-                    | "tag"
-                    | "bytes"
-                    | "chars"
-                    | "bits"
-                    | "floor"
-                    | "ceiling"
-                    | "round"
-                    | "int"
-                    | "fraction"
-                    | "is_zero"
-                    | "is_odd"
-                    | "is_even"
-                    | "is_nan"
-                    | "is_finite"
-                    | "is_infinite"
-            )
-            .then(Ty::unknown),
+            _ => Builtin::named(name).is_some_and(|builtin| builtin.is_property).then(Ty::unknown),
         };
         let found = owner.shapes.iter().filter_map(of_shape).reduce(Ty::or).filter(|_| &**name != CURSOR);
         let value = found.unwrap_or_else(|| {
@@ -121,7 +102,7 @@ impl<'a> Checker<'a> {
         {
             let message = format!("{}{} has no field `{name}`", quoted(of), of_type(record));
             self.report_unknown(site, name, message, "add it to the interface", candidates);
-        } else if owner.kinds().is_some_and(|kinds| !kinds.is_empty()) {
+        } else if owner.cases().is_some_and(|cases| !cases.is_empty()) {
             let message = format!("{} is {}, which has no field `{name}`", quoted(of), owner.described());
             let fix = if owner.item().is_some() {
                 "take an item first, as with `[0]`"

@@ -3,6 +3,8 @@
 use std::mem;
 
 use arbitree_agent::Text;
+use arbitree_agent::builtins::{Builtin, Effect, Function as Modelled, Gives, Passes};
+use arbitree_agent::cases::{Case, Cases};
 use arbitree_agent::typing::Candidate;
 
 use super::Checker;
@@ -123,7 +125,7 @@ impl<'a> Checker<'a> {
         }
         let Some((first, rest)) = arguments.split_first() else { return Ty::unknown() };
         let receiver = self.followed(first);
-        if is_maths(&name.text) {
+        if Builtin::named(&name.text).is_some_and(Builtin::is_of_numbers) {
             self.require_present(&receiver, first);
         }
         self.built_in(first, &receiver, name, rest)
@@ -138,10 +140,8 @@ impl<'a> Checker<'a> {
         is_optional: bool,
     ) -> Ty {
         let is_own = self.program.callee(self.file, call).is_some();
-        let receiver = self.receiver(
-            of,
-            is_optional || is_own || matches!(&*name.text, "type_of" | "to_string" | "to_debug"),
-        );
+        let takes_any = Builtin::named(&name.text).is_some_and(|builtin| builtin.owners == Cases::ANY);
+        let receiver = self.receiver(of, is_optional || is_own || takes_any);
         if let Some(result) = self.call_own(call, arguments) {
             self.hand_over(&receiver);
             self.may_change(of, &receiver);
@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
 
     fn replace(&mut self, place: &'a Expr, holds: Ty) {
         // A change to a part of `ctx` goes to a copy.
-        let is_context = |holds: &mut Ty| holds.has(&Shape::Context);
+        let is_context = |holds: &mut Ty| holds.has(Case::Context);
         if let Some(Expr { kind: Kind::Variable { name, .. }, .. }) = place.root()
             && !self.state.variable(name).is_some_and(is_context)
         {
@@ -176,7 +176,7 @@ impl<'a> Checker<'a> {
 
     /// A function of Rhai's or of Arbitree's, whose first argument is `of`.
     fn built_in(&mut self, of: &'a Expr, receiver: &Ty, name: &Name, arguments: &'a [Expr]) -> Ty {
-        if receiver.has(&Shape::Context) {
+        if receiver.has(Case::Context) {
             if let Some(result) = self.context_method(name, arguments) {
                 return result;
             }
@@ -184,21 +184,11 @@ impl<'a> Checker<'a> {
             if let Some(result) = self.query(name, arguments) {
                 return result;
             }
-            let is_of_maps = matches!(
-                &*name.text,
-                "len"
-                    | "keys"
-                    | "values"
-                    | "contains"
-                    | "get"
-                    | "is_empty"
-                    | "to_json"
-                    | "type_of"
-                    | "to_string"
-                    | "to_debug"
-                    | "print"
-                    | "debug"
-            );
+            let is_of_maps = Builtin::named(&name.text).is_some_and(|builtin| {
+                builtin.owners.has(Case::World)
+                    && builtin.effect == Effect::Reads
+                    && builtin.passes == Passes::Nothing
+            });
             if !is_of_maps
                 && !self.setting.interface.queries.is_empty()
                 && self
@@ -216,89 +206,55 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        if let ("contains", [key]) = (&*name.text, arguments) {
-            let key = self.value(key);
+        let Some(builtin) = Builtin::called(&name.text, 1 + arguments.len()) else {
+            self.hand_over(receiver);
+            arguments.iter().for_each(|argument| drop(self.value(argument)));
+            self.may_change(of, receiver);
+            return Ty::unknown();
+        };
+        if builtin.function == Some(Modelled::Contains) {
+            let key = self.value(&arguments[0]);
             return self.contains(receiver, &key, of);
         }
         self.hand_over(receiver);
-        let item = receiver.item().cloned().filter(|_| receiver.shapes.len() == 1);
-        let of_closure = match (&item, &*name.text) {
-            (Some(item), "sort" | "sort_by" | "dedup") => vec![item.clone(); 2],
-            (Some(item), "reduce" | "reduce_rev") => vec![Ty::unknown(), item.clone()],
-            (
-                Some(item),
-                "map" | "filter" | "some" | "all" | "find" | "find_map" | "index_of" | "retain" | "drain",
-            ) => vec![item.clone()],
-            _ => Vec::new(),
+        self.of_table(builtin, of, receiver, arguments)
+    }
+
+    /// Checks a call by its row in the table of built-ins.
+    fn of_table(&mut self, builtin: &Builtin, of: &'a Expr, receiver: &Ty, arguments: &'a [Expr]) -> Ty {
+        let item = receiver.item().filter(|_| receiver.shapes.len() == 1);
+        let passed = match (item, builtin.passes) {
+            (None, _) | (_, Passes::Nothing) => Vec::new(),
+            (Some(item), Passes::Item) => vec![item.clone()],
+            (Some(item), Passes::TwoItems) => vec![item.clone(); 2],
+            (Some(item), Passes::SumAndItem) => vec![Ty::unknown(), item.clone()],
         };
         let values = Vec::from_iter(arguments.iter().map(|argument| match &argument.kind {
-            Kind::Closure { params, body } => self.closure(params, body, &of_closure),
-            _ if is_maths(&name.text) => self.present(argument),
+            Kind::Closure { params, body } => self.closure(params, body, &passed),
+            _ if builtin.is_of_numbers() => self.present(argument),
             _ => self.value(argument),
         }));
+        if builtin.function == Some(Modelled::TypeOf) {
+            self.note_test(receiver);
+            self.state.facts.extend(receiver.path.clone());
+        }
+        match (builtin.effect, item, values.last()) {
+            (Effect::Reads, ..) | (Effect::Changes, Some(_), _) => {}
+            (Effect::Stores, Some(item), Some(added)) => {
+                self.replace(of, Ty::list(item.clone().or(added.clone())))
+            }
+            _ => self.may_change(of, receiver),
+        }
         let has_closure = matches!(arguments.first(), Some(Expr { kind: Kind::Closure { .. }, .. }));
-        match (&*name.text, item, &values[..]) {
-            ("type_of", ..) => {
-                self.note_test(receiver);
-                self.state.facts.extend(receiver.path.clone());
-                Shape::Text.into()
-            }
-            ("len" | "to_int" | "sign" | "index_of", ..) => Shape::Int.into(),
-            ("abs" | "min" | "max", None, _) => {
-                super::operators::number_from(values.iter().chain([receiver]))
-            }
-            (name, None, _) if is_maths(name) => Shape::Float.into(),
-            (
-                "is_empty" | "some" | "all" | "is_nan" | "is_finite" | "is_infinite" | "starts_with"
-                | "ends_with",
-                ..,
-            ) => Ty::bool(),
-            ("to_string" | "to_debug" | "to_json" | "to_upper" | "to_lower", ..) => Shape::Text.into(),
-            ("push", Some(item), [added]) | ("insert" | "pad" | "set", Some(item), [_, added]) => {
-                self.replace(of, Ty::list(item.or(added.clone())));
-                Ty::unit()
-            }
-            ("map", Some(_), [result]) if has_closure => Ty::list(result.clone()),
-            ("filter" | "extract" | "split" | "retain" | "drain", Some(item), _) => Ty::list(item),
-            ("find" | "get" | "pop" | "shift" | "remove", Some(item), _) => item.or(Ty::unit()),
-            (
-                "sort" | "reverse" | "dedup" | "clear" | "truncate" | "chop" | "reduce" | "reduce_rev"
-                | "find_map" | "keys" | "values" | "get" | "print" | "debug",
-                ..,
-            ) => Ty::unknown(),
-            _ => {
-                self.may_change(of, receiver);
-                Ty::unknown()
-            }
+        match (builtin.gives, item) {
+            // A world without an interface may have a query of this name.
+            (Gives::Always(Case::Unit), None) => Ty::unknown(),
+            (Gives::Always(case), _) => case.into(),
+            (Gives::Number, _) => super::operators::number_from(values.iter().chain([receiver])),
+            (Gives::Item, Some(item)) => item.clone().or(Ty::unit()),
+            (Gives::Items, Some(item)) => Ty::list(item.clone()),
+            (Gives::Results, Some(_)) if has_closure => Ty::list(values[0].clone()),
+            _ => Ty::unknown(),
         }
     }
-}
-
-/// Whether a function takes only numbers. All but the first five give a decimal.
-fn is_maths(name: &str) -> bool {
-    matches!(
-        name,
-        "abs"
-            | "min"
-            | "max"
-            | "sign"
-            | "to_int"
-            | "to_float"
-            | "sqrt"
-            | "sin"
-            | "cos"
-            | "tan"
-            | "asin"
-            | "acos"
-            | "atan"
-            | "hypot"
-            | "exp"
-            | "ln"
-            | "log"
-            | "floor"
-            | "ceiling"
-            | "round"
-            | "to_degrees"
-            | "to_radians"
-    )
 }

@@ -3,29 +3,32 @@
 use std::sync::Arc;
 
 use arbitree_agent::Text;
+use arbitree_agent::builtins::{ContextField, ContextMethod, Gives, context_reference};
+use arbitree_agent::cases::Case;
 use arbitree_agent::types::{Record, Type};
 use arbitree_agent::typing::{Candidate, FindingKind, Site};
 
 use super::Checker;
 use super::ty::{Shape, Ty};
-use crate::api::CONTEXT_REFERENCE;
 use crate::syntax::{Expr, Name};
+
+fn result(gives: Gives) -> Ty {
+    if let Gives::Always(case) = gives { case.into() } else { Ty::unknown() }
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn context_field(&mut self, name: &Text, site: &Site) -> Ty {
-        match &**name {
-            "world" if self.setting.interface.observation == Type::Any => {
+        match ContextField::named(name) {
+            Some(ContextField::World) if self.setting.interface.observation == Type::Any => {
                 Shape::Record(Arc::new(Record { is_open: true, ..Record::default() })).into()
             }
-            "world" => Ty::from(&self.setting.interface.observation),
-            "params" => Shape::Params.into(),
-            "node" => Shape::Text.into(),
-            "children" | "agent" | "tick" => Shape::Int.into(),
-            "time" => Shape::Float.into(),
-            _ => {
+            Some(ContextField::World) => Ty::from(&self.setting.interface.observation),
+            Some(ContextField::Params) => Case::Params.into(),
+            Some(field) => result(field.gives()),
+            None => {
                 let is_observed = matches!(&self.setting.interface.observation, Type::Record(record) if record.field(name).is_some());
                 let fix = if is_observed { format!("write `ctx.world.{name}`") } else { String::new() };
-                let candidates = CONTEXT_REFERENCE.iter().filter(|_| !is_observed).map(|query| Candidate {
+                let candidates = context_reference().filter(|_| !is_observed).map(|query| Candidate {
                     name: query.name.into(),
                     description: query.help.into(),
                     arguments: query.arguments.map(<[_]>::len),
@@ -71,18 +74,18 @@ impl<'a> Checker<'a> {
 
     /// `None` if `ctx` has no such function.
     pub(super) fn context_method(&mut self, name: &Name, arguments: &'a [Expr]) -> Option<Ty> {
-        match (&*name.text, arguments) {
-            ("random", []) => return Some(Shape::Float.into()),
-            ("note", [text]) => drop(self.value(text)),
-            ("emit", [command]) => {
-                let value = self.value(command);
-                self.check_command(&value, &self.site(command.at));
+        let method = ContextMethod::called(&name.text, arguments.len())?;
+        match method {
+            ContextMethod::Random => {}
+            ContextMethod::Note => drop(self.value(&arguments[0])),
+            ContextMethod::Emit => {
+                let value = self.value(&arguments[0]);
+                self.check_command(&value, &self.site(arguments[0].at));
             }
-            ("get", [key]) => return Some(self.read_key(key)),
-            ("set", [key, value]) => self.write_key(key, value),
-            _ => return None,
+            ContextMethod::Get => return Some(self.read_key(&arguments[0])),
+            ContextMethod::Set => self.write_key(&arguments[0], &arguments[1]),
         }
-        Some(Ty::unit())
+        Some(result(method.gives()))
     }
 
     fn read_key(&mut self, key: &'a Expr) -> Ty {

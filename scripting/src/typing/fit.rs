@@ -1,5 +1,6 @@
 //! Whether what a script gives is what it should.
 
+use arbitree_agent::cases::{Case, Cases};
 use arbitree_agent::types::{Record, Type};
 use arbitree_agent::typing::{Candidate, FindingKind, Site};
 use arbitree_agent::{Call, Status};
@@ -12,19 +13,17 @@ use crate::syntax::Function;
 impl Checker<'_> {
     pub(super) fn check_result(&mut self, call: Call, function: &Function, result: &Ty) {
         let site = self.site(function.body.statements().last().unwrap_or(&function.body).at);
-        let (kinds, wanted): (&[&str], _) = match call {
+        let (cases, wanted) = match call {
             Call::Command => return self.check_command(result, &site),
-            Call::Applicable | Call::Committed | Call::Check => (&["true or false"], "true or false"),
-            Call::Verify => (&["true or false", "a string"], "true, false or a reason"),
-            Call::Cost => (&["a number"], "a number"),
-            Call::Tick => (&["a string"], "Status::Success, Status::Failure or Status::Running"),
-            Call::Next => (&["a number", "a string"], "a child's index or a Status"),
+            Call::Applicable | Call::Committed | Call::Check => (Cases::BOOL, "true or false"),
+            Call::Verify => (Cases::BOOL.or(Cases::STRING), "true, false or a reason"),
+            Call::Cost => (Cases::NUMBER, "a number"),
+            Call::Tick => (Cases::STRING, "Status::Success, Status::Failure or Status::Running"),
+            Call::Next => (Cases::NUMBER.or(Cases::STRING), "a child's index or a Status"),
             _ => return,
         };
         let must = format!("`{}` must return {wanted}", call.name());
-        if *result != Ty::default()
-            && result.kinds().is_some_and(|found| kinds.iter().all(|kind| !found.contains(kind)))
-        {
+        if *result != Ty::default() && result.cases().is_some_and(|found| !found.overlaps(cases)) {
             self.report(
                 site,
                 format!("{must}, but returns {}", result.described()),
@@ -80,7 +79,8 @@ impl Checker<'_> {
         let alternatives = wanted.alternatives();
         let mut may_fit = value.may_be_bool() && alternatives.contains(&Type::Bool);
         for shape in &value.shapes {
-            let alike = Vec::from_iter(alternatives.iter().filter(|each| is_of_kind(shape, each)));
+            let is_alike = |each: &&Type| shape.case().is_none_or(|case| Cases::fitting(each).has(case));
+            let alike = Vec::from_iter(alternatives.iter().filter(is_alike));
             may_fit |= !alike.is_empty();
             match (shape, &alike[..]) {
                 (Shape::Literal(text, site), [Type::Choice(first), ..]) => {
@@ -106,9 +106,9 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        if !may_fit && value.kinds().is_some_and(|kinds| !kinds.is_empty()) {
+        if !may_fit && value.cases().is_some_and(|cases| !cases.is_empty()) {
             let fix =
-                if value.has(&Shape::Float) && alternatives.iter().any(|each| matches!(each, Type::Int(_))) {
+                if value.has(Case::Float) && alternatives.iter().any(|each| matches!(each, Type::Int(_))) {
                     "convert it with `.to_int()`"
                 } else {
                     "correct the value, or the declared type"
@@ -150,19 +150,4 @@ impl Checker<'_> {
             );
         }
     }
-}
-
-fn is_of_kind(shape: &Shape, wanted: &Type) -> bool {
-    matches!(
-        (shape, wanted),
-        (Shape::Unknown, _)
-            | (Shape::Int, Type::Int(_) | Type::Float(_))
-            | (Shape::Float, Type::Float(_))
-            | (
-                Shape::Char | Shape::Text | Shape::Choice(_) | Shape::Literal(..),
-                Type::Text | Type::Choice(_)
-            )
-            | (Shape::Record(_) | Shape::Map(..) | Shape::Params, Type::Record(_))
-            | (Shape::List(_), Type::List(..))
-    )
 }

@@ -2,12 +2,13 @@
 
 use std::mem;
 
+use arbitree_agent::cases::Case;
 use arbitree_agent::{Text, Value};
 
 use super::state::State;
 use super::ty::{Facts, MapField, Shape, Ty, Unit, common};
 use super::{Checker, LoopExits, quoted};
-use crate::syntax::{Arm, Case, Expr, Kind};
+use crate::syntax::{Arm, Expr, Kind, Label};
 
 /// Variables whose types still change after this many rounds of a loop count as unknown.
 const MOST_ROUNDS: usize = 3;
@@ -22,7 +23,7 @@ impl<'a> Checker<'a> {
 
     /// Any parameter may be read by what gets `ctx` or `ctx.params` as a whole.
     pub(super) fn hand_over(&mut self, value: &Ty) {
-        self.checked.params_read.take_if(|_| value.has(&Shape::Context) || value.has(&Shape::Params));
+        self.checked.params_read.take_if(|_| value.has(Case::Context) || value.has(Case::Params));
     }
 
     /// The type of a value whose uses are checked too.
@@ -38,15 +39,15 @@ impl<'a> Checker<'a> {
     fn evaluate(&mut self, expr: &'a Expr) -> Ty {
         match &expr.kind {
             Kind::Literal(value) => self.literal(value, expr),
-            Kind::Char(_) => Shape::Char.into(),
+            Kind::Char(_) => Case::Text.into(),
             Kind::Interpolation(parts) => {
                 parts.iter().for_each(|part| drop(self.value(part)));
-                Shape::Text.into()
+                Case::Text.into()
             }
             Kind::Array(items) => {
                 let item = items.iter().map(|item| self.value(item)).fold(Ty::default(), Ty::or);
                 // Items of different kinds make a tuple, in which each place has a type of its own.
-                Ty::list(if item.kinds().is_none_or(|kinds| kinds.len() > 1) { Ty::unknown() } else { item })
+                Ty::list(if item.is_of_one_family() { item } else { Ty::unknown() })
             }
             Kind::Map(entries) => {
                 let entries = entries.iter().map(|(name, value)| MapField {
@@ -107,7 +108,7 @@ impl<'a> Checker<'a> {
                     checker
                         .state
                         .variables
-                        .extend(counter.clone().map(|counter| (counter, Shape::Int.into())));
+                        .extend(counter.clone().map(|counter| (counter, Case::Int.into())));
                     checker.value(body);
                 })
             }
@@ -146,8 +147,8 @@ impl<'a> Checker<'a> {
         match value {
             Value::Unit => Ty::unit(),
             Value::Bool(value) => Ty::exactly(*value),
-            Value::Int(_) => Shape::Int.into(),
-            Value::Float(_) => Shape::Float.into(),
+            Value::Int(_) => Case::Int.into(),
+            Value::Float(_) => Case::Float.into(),
             Value::Text(text) => Shape::Literal(text.clone(), self.site(expr.at)).into(),
             Value::List(_) | Value::Map(_) => Ty::unknown(),
         }
@@ -188,7 +189,7 @@ impl<'a> Checker<'a> {
     /// A value that must be true or false.
     pub(super) fn condition(&mut self, expr: &'a Expr) -> Ty {
         let test = self.present(expr);
-        if !test.may_be_bool() && test.kinds().is_some_and(|kinds| !kinds.is_empty()) {
+        if !test.may_be_bool() && test.cases().is_some_and(|cases| !cases.is_empty()) {
             let fix = if test.unit == Unit::Never {
                 "compare it with something"
             } else {
@@ -246,7 +247,7 @@ impl<'a> Checker<'a> {
 
     fn switch(&mut self, value: &'a Expr, arms: &'a [Arm]) -> Ty {
         let subject = self.value(value);
-        if arms.iter().flat_map(|arm| &arm.cases).any(|case| matches!(case, Case::Value(Value::Unit))) {
+        if arms.iter().flat_map(|arm| &arm.cases).any(|case| matches!(case, Label::Value(Value::Unit))) {
             self.note_test(&subject);
             self.state.facts.extend(subject.path.clone());
         }
@@ -256,7 +257,7 @@ impl<'a> Checker<'a> {
             let mut test = Ty::exactly(arm.cases.is_empty());
             for case in &arm.cases {
                 let case =
-                    if let Case::Value(case) = case { self.literal(case, &arm.body) } else { Ty::unknown() };
+                    if let Label::Value(case) = case { self.literal(case, &arm.body) } else { Ty::unknown() };
                 test = test.or(self.equality(&subject, &case, value));
             }
             if let Some(guard) = &arm.guard {

@@ -12,6 +12,7 @@ mod ty;
 
 use std::collections::{BTreeSet, HashSet};
 
+use arbitree_agent::cases::Case;
 use arbitree_agent::script::arguments;
 use arbitree_agent::types::Interface;
 use arbitree_agent::typing::{Candidate, Checkable, Checked, Finding, FindingKind, Setting, Site, covers};
@@ -140,7 +141,7 @@ impl<'a> Checker<'a> {
 
     fn argument_named(&self, name: &str) -> Ty {
         match name {
-            "ctx" => Ty::from(Shape::Context).at(Some("ctx".into())),
+            "ctx" => Ty::from(Case::Context).at(Some("ctx".into())),
             "command" => Ty::from(&self.setting.interface.command).at(Some("command".into())),
             "active" => Ty::bool(),
             _ => Ty::unknown(),

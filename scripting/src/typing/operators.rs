@@ -4,18 +4,19 @@ use super::access::word;
 use super::ty::{Facts, Shape, Ty, Unit};
 use super::{Checker, quoted};
 use crate::syntax::Expr;
+use arbitree_agent::cases::{Case, Cases};
 
 /// The result of arithmetic on these.
 pub(super) fn number_from<'t>(operands: impl Iterator<Item = &'t Ty> + Clone) -> Ty {
     let is_number = |operand: &Ty| {
         !operand.shapes.is_empty()
-            && operand.shapes.iter().all(|shape| matches!(shape, Shape::Int | Shape::Float))
+            && operand.shapes.iter().all(|shape| shape.case().is_some_and(|case| Cases::NUMBER.has(case)))
     };
     if !operands.clone().all(is_number) {
         return Ty::unknown();
     }
-    let int = operands.clone().all(|operand| operand.has(&Shape::Int)).then_some(Shape::Int);
-    let float = operands.clone().any(|operand| operand.has(&Shape::Float)).then_some(Shape::Float);
+    let int = operands.clone().all(|operand| operand.has(Case::Int)).then_some(Shape::Plain(Case::Int));
+    let float = operands.clone().any(|operand| operand.has(Case::Float)).then_some(Shape::Plain(Case::Float));
     Ty { shapes: int.into_iter().chain(float).collect(), ..Ty::default() }
 }
 
@@ -36,7 +37,7 @@ impl<'a> Checker<'a> {
     pub(super) fn binary(&mut self, operator: &str, left: &'a Expr, right: &'a Expr) -> Ty {
         let one = self.value(left);
         let other = if operator == "in" { self.receiver(right, false) } else { self.value(right) };
-        let is_text = |value: &Ty| value.kinds().is_none_or(|kinds| kinds.contains("a string"));
+        let is_text = |value: &Ty| value.cases().is_none_or(|cases| cases.overlaps(Cases::STRING));
         match operator {
             "in" => return self.contains(&other, &one, left),
             "==" => return self.equality(&one, &other, left),
@@ -46,7 +47,7 @@ impl<'a> Checker<'a> {
                 return if one.is_unknown() || other.is_unknown() {
                     Ty::unknown()
                 } else {
-                    Shape::Text.into()
+                    Case::Text.into()
                 };
             }
             _ => {}
@@ -56,9 +57,10 @@ impl<'a> Checker<'a> {
         }
         for (value, expr) in [(&one, left), (&other, right)] {
             self.require_present(value, expr);
-            let is_unfit = |kind: &&str| matches!(*kind, "a map" | "an array");
             if operator != "+"
-                && value.kinds().is_some_and(|kinds| !kinds.is_empty() && kinds.iter().all(is_unfit))
+                && value
+                    .cases()
+                    .is_some_and(|cases| !cases.is_empty() && cases.is_within(Cases::MAP.or(Cases::LIST)))
             {
                 let message =
                     format!("{} is {}, which `{operator}` does not take", quoted(expr), value.described());
@@ -75,16 +77,16 @@ impl<'a> Checker<'a> {
                     ..Ty::default()
                 }
             }
-            ".." | "..=" => Ty::list(Shape::Int.into()),
+            ".." | "..=" => Ty::list(Case::Int.into()),
             _ => number_from([&one, &other].into_iter()),
         }
     }
 
     fn require_comparable(&mut self, one: &Ty, other: &Ty, left: &Expr) {
-        if let Some((kinds, others)) = one.kinds().zip(other.kinds())
-            && !kinds.is_empty()
+        if let Some((cases, others)) = one.cases().zip(other.cases())
+            && !cases.is_empty()
             && !others.is_empty()
-            && kinds.is_disjoint(&others)
+            && !cases.iter().any(|case| case.family().overlaps(others))
             && !self.may_not_run
         {
             let message = format!(
@@ -134,7 +136,7 @@ impl<'a> Checker<'a> {
         let is_open = value
             .shapes
             .iter()
-            .any(|shape| matches!(shape, Shape::Unknown | Shape::Text | Shape::Literal(..)));
+            .any(|shape| matches!(shape, Shape::Unknown | Shape::Plain(Case::Text) | Shape::Literal(..)));
         for shape in &against.shapes {
             let Shape::Literal(text, site) = shape else { continue };
             let same = value.shapes.iter().filter_map(|shape| match shape {
@@ -164,7 +166,7 @@ impl<'a> Checker<'a> {
             self.hand_over(all);
             return Ty::bool();
         };
-        if all.has(&Shape::Params) {
+        if all.has(Case::Params) {
             self.note_param(key);
         }
         let field = Ty::unknown().at(all.path.as_ref().map(|path| format!("{path}.{key}").into()));

@@ -1,10 +1,11 @@
-//! All that a value may be at some place in a script.
+//! All that a value may be at some point in a script: its cases, and for messages where each comes from.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use arbitree_agent::Text;
+use arbitree_agent::cases::{Case, Cases};
 use arbitree_agent::types::{Choice, Field, Record, Type};
 use arbitree_agent::typing::Site;
 
@@ -28,10 +29,8 @@ pub(super) enum Unit {
 #[derive(Clone, PartialEq)]
 pub(super) enum Shape {
     Unknown,
-    Int,
-    Float,
-    Char,
-    Text,
+    /// A case of which nothing more is known.
+    Plain(Case),
     Choice(Arc<Choice>),
     /// A string that the script or its node writes out.
     Literal(Text, Site),
@@ -39,8 +38,18 @@ pub(super) enum Shape {
     /// A map that the script writes out.
     Map(Rc<[MapField]>, Site),
     List(Rc<Ty>),
-    Context,
-    Params,
+}
+
+impl Shape {
+    pub(super) fn case(&self) -> Option<Case> {
+        Some(match self {
+            Self::Unknown => return None,
+            Self::Plain(case) => *case,
+            Self::Choice(_) | Self::Literal(..) => Case::Choice,
+            Self::Record(_) | Self::Map(..) => Case::Record,
+            Self::List(_) => Case::List,
+        })
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -67,15 +76,25 @@ impl From<Shape> for Ty {
     }
 }
 
+impl From<Case> for Ty {
+    fn from(case: Case) -> Self {
+        match case {
+            Case::Unit => Self::unit(),
+            Case::Bool => Self::bool(),
+            _ => Shape::Plain(case).into(),
+        }
+    }
+}
+
 impl From<&Type> for Ty {
     fn from(declared: &Type) -> Self {
         match declared {
             Type::Any => Self::unknown(),
             Type::Unit => Self { unit: Unit::Declared, ..Self::default() },
             Type::Bool => Self::bool(),
-            Type::Int(_) => Shape::Int.into(),
-            Type::Float(_) => Shape::Float.into(),
-            Type::Text => Shape::Text.into(),
+            Type::Int(_) => Case::Int.into(),
+            Type::Float(_) => Case::Float.into(),
+            Type::Text => Case::Text.into(),
             Type::Choice(choice) => Shape::Choice(choice.clone()).into(),
             Type::Record(record) => Shape::Record(record.clone()).into(),
             Type::List(item, _) => Self::list(Self::from(&**item)),
@@ -117,12 +136,12 @@ impl Ty {
         Self { path, ..self }
     }
 
-    pub(super) fn has(&self, shape: &Shape) -> bool {
-        self.shapes.contains(shape)
+    pub(super) fn has(&self, case: Case) -> bool {
+        self.shapes.iter().any(|shape| shape.case() == Some(case))
     }
 
     pub(super) fn is_unknown(&self) -> bool {
-        self.has(&Shape::Unknown)
+        self.shapes.contains(&Shape::Unknown)
     }
 
     pub(super) fn may_be_bool(&self) -> bool {
@@ -158,7 +177,11 @@ impl Ty {
                 (Some(Shape::List(own)), Shape::List(item)) => {
                     *own = Rc::new(Self::clone(own).or(Self::clone(&item)))
                 }
-                (_, shape) => self.shapes.extend((!self.has(&shape)).then_some(shape)),
+                (_, shape) => {
+                    if !self.shapes.contains(&shape) {
+                        self.shapes.push(shape);
+                    }
+                }
             }
         }
         let ([own_false, own_true], [other_false, other_true]) = (self.truth, other.truth);
@@ -185,32 +208,28 @@ impl Ty {
         if self.parts() > MOST_PARTS { Self::unknown() } else { self }
     }
 
-    /// A word for each kind of thing that it may be, other than `()`. `None` if that is not known.
-    pub(super) fn kinds(&self) -> Option<BTreeSet<&'static str>> {
-        let kind = |shape: &Shape| match shape {
-            Shape::Int | Shape::Float => Some("a number"),
-            Shape::Char | Shape::Text | Shape::Choice(_) | Shape::Literal(..) => Some("a string"),
-            Shape::Record(_) | Shape::Map(..) | Shape::Params => Some("a map"),
-            Shape::List(_) => Some("an array"),
-            Shape::Unknown | Shape::Context => None,
-        };
-        self.shapes.iter().map(kind).chain(self.may_be_bool().then_some(Some("true or false"))).collect()
+    /// The cases that it may be, other than `()`. `None` if that is not known, or it may be `ctx`.
+    pub(super) fn cases(&self) -> Option<Cases> {
+        let start = if self.may_be_bool() { Cases::BOOL } else { Cases::default() };
+        let cases =
+            self.shapes.iter().try_fold(start, |all, shape| Some(all.or(Cases::of(&[shape.case()?]))));
+        cases.filter(|cases| !cases.has(Case::Context))
     }
 
-    /// Its kinds for a message.
+    /// Whether it is known, and all its cases are of one family, such as numbers.
+    pub(super) fn is_of_one_family(&self) -> bool {
+        self.cases().is_some_and(|cases| cases.iter().all(|case| cases.is_within(case.family())))
+    }
+
     pub(super) fn described(&self) -> String {
-        match Vec::from_iter(self.kinds().unwrap_or_default()) {
-            _ if self.shapes == [Shape::Float] => "a decimal number".into(),
-            kinds if kinds.is_empty() => "nothing".into(),
-            kinds => kinds.join(" or "),
-        }
+        self.cases().unwrap_or_default().in_words()
     }
 
     /// What is known of it, as a type. What is not known is left out.
     pub(super) fn known(&self) -> Type {
         let of_shapes = self.shapes.iter().map(|shape| match shape {
-            Shape::Int => Type::Int(None),
-            Shape::Float => Type::Float(None),
+            Shape::Plain(Case::Int) => Type::Int(None),
+            Shape::Plain(Case::Float) => Type::Float(None),
             Shape::Literal(text, _) => {
                 Type::Choice(Arc::new(Choice { name: None, values: vec![text.clone()] }))
             }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use arbitree_model::browser::Browser;
-use arbitree_model::dialog::Dialog;
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::{FileAction, PathPurpose};
+use arbitree_model::requests::browser::Browser;
+use arbitree_model::requests::browser::PathPurpose;
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::requests::file_action::FileAction;
 
 use super::Files;
 
@@ -28,6 +29,20 @@ fn suggestion(editor: &Editor, purpose: PathPurpose) -> (PathBuf, String) {
     (folder, name.to_string_lossy().into_owned())
 }
 
+/// The folders, and then the files with one of these extensions. Each says whether it is a file.
+fn entries(folder: &Path, extensions: &[&str]) -> Result<Vec<(bool, String)>, String> {
+    let all = folder.read_dir().map_err(|error| format!("This folder cannot be read: {error}"))?;
+    let fits = |path: &PathBuf| {
+        path.is_dir()
+            || path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
+    };
+    let paths = all.flatten().take(20_000).map(|entry| entry.path()).filter(fits);
+    let named = paths.filter_map(|path| Some((!path.is_dir(), path.file_name()?.to_str()?.to_owned())));
+    let mut found = Vec::from_iter(named.filter(|(_, name)| !name.starts_with('.')));
+    found.sort_by_key(|(is_file, name)| (*is_file, name.to_lowercase()));
+    Ok(found)
+}
+
 impl Files {
     pub(super) fn ask_for_path(&mut self, editor: &mut Editor, purpose: PathPurpose) {
         if self.system_dialogs && DESKTOP_HAS_DIALOG {
@@ -39,7 +54,33 @@ impl Files {
 
     fn browse(&mut self, editor: &Editor, purpose: PathPurpose) {
         let (folder, name) = suggestion(editor, purpose);
-        self.dialogs.push(Dialog::Browser(Browser::new(purpose, folder, name, self.system_dialogs)));
+        self.show_folder(Browser {
+            purpose,
+            offers_desktop: self.system_dialogs,
+            folder,
+            name,
+            entries: Ok([].into()),
+            to_replace: None,
+            wants_focus: true,
+        });
+    }
+
+    pub(super) fn show_folder(&mut self, browser: Browser) {
+        let folder = browser.folder.canonicalize().unwrap_or(browser.folder);
+        let entries = entries(&folder, browser.purpose.extensions()).map(Into::into);
+        self.dialogs.push(Dialog::Browser(Browser { folder, entries, wants_focus: true, ..browser }));
+    }
+
+    pub(super) fn accept(&mut self, editor: &mut Editor, browser: Browser) {
+        let (purpose, typed) = (browser.purpose, browser.typed());
+        let (path, wants_file) = (purpose.complete(typed.clone()), !purpose.extensions().is_empty());
+        if wants_file && typed.is_dir() {
+            self.show_folder(Browser { folder: typed, name: String::new(), ..browser });
+        } else if wants_file && !purpose.reads() && path.exists() && !browser.has_warned() {
+            self.dialogs.push(Dialog::Browser(Browser { to_replace: Some(path), ..browser }));
+        } else {
+            self.perform(editor, FileAction::Chosen(purpose, path));
+        }
     }
 
     pub(super) fn ask_desktop(&mut self, editor: &mut Editor, purpose: PathPurpose) {

@@ -1,10 +1,13 @@
 //! Opening and saving, and all that keeps work from being lost.
 
 mod choosing;
+mod clipboard;
 mod exchange;
+pub(crate) mod folder;
 mod recovery;
 mod saving;
 mod saving_as;
+pub(crate) mod tests;
 mod trust;
 mod watching;
 mod xml;
@@ -14,14 +17,16 @@ use std::path::{Path, PathBuf};
 use arbitree_debugger::{Change, Request};
 use arbitree_formats::xml::{Lookup, entry_of, is_document};
 use arbitree_graph::Project;
-use arbitree_link::AttachedHost;
-use arbitree_link::recording::{HostRecording, RecordedHost, Recording, is_gzip};
-use arbitree_model::dialog::Dialog;
+use arbitree_host::AttachedHost;
+use arbitree_host::recording::{HostRecording, RecordedHost, Recording, is_gzip};
 use arbitree_model::editor::Editor;
-use arbitree_model::effect::{Effect, ViewChange};
-use arbitree_model::file_action::{FileAction, PathPurpose};
-use arbitree_model::pane::Pane;
-use arbitree_model::workspace::Workspace;
+use arbitree_model::requests::browser::PathPurpose;
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::requests::effect::Effect;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::pane::Pane;
+use arbitree_model::requests::view_change::ViewChange;
+use arbitree_model::state::workspace::Workspace;
 use arbitree_monitor::{Log, LogSource, Recorder, Robot, is_log};
 use arbitree_run::RunInputs;
 use arbitree_run::process::Program;
@@ -147,6 +152,8 @@ impl Files {
             FileAction::DiscardUnsaved(unsaved) => recovery::remove(&unsaved.file),
             FileAction::Cancel => self.after_save = None,
             FileAction::AskDesktop(purpose) => self.ask_desktop(editor, purpose),
+            FileAction::Browse(browser) => self.show_folder(*browser),
+            FileAction::Accept(browser) => self.accept(editor, *browser),
             FileAction::Ask(purpose) => self.ask_for_path(editor, purpose),
             FileAction::Chosen(PathPurpose::Open | PathPurpose::OpenFolder, path) => {
                 self.perform(editor, FileAction::Open(path))

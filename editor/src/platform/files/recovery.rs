@@ -11,10 +11,10 @@ use std::time::{Duration, SystemTime};
 use arbitree_agent::Text;
 use arbitree_graph::saving::{Replaces, save};
 use arbitree_graph::{Document, Folder, Project};
-use arbitree_model::dialog::Dialog;
 use arbitree_model::editor::Editor;
-use arbitree_model::unsaved_work::{RecoveryCopy, UnsavedWork};
-use arbitree_model::workspace::Workspace;
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::state::unsaved_work::{RecoveryCopy, UnsavedWork};
+use arbitree_model::state::workspace::Workspace;
 use eframe::egui;
 
 use super::Files;

@@ -3,13 +3,19 @@
 use std::path::PathBuf;
 
 use arbitree_graph::saving::{Replaces, Save, SaveError};
-use arbitree_model::dialog::Dialog;
-use arbitree_model::editing::graph_changed;
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::{FileAction, PathPurpose};
-use arbitree_model::xml_files::digests_of;
+use arbitree_model::requests::browser::PathPurpose;
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::state::xml_files::digests_of;
+use arbitree_model::updates::editing::graph_changed;
 
 use super::Files;
+
+fn tell_of_save(editor: &mut Editor, done: String, scripts: Vec<String>) {
+    let with_text = |path: String| (editor.workspace.folder.read(&path).ok(), path);
+    editor.tell_of_save(done, scripts.into_iter().map(with_text).collect());
+}
 
 impl Files {
     /// Returns whether the files were written. If some are in the way, it asks, and a yes does `again`.
@@ -81,10 +87,12 @@ impl Files {
     ) {
         let workspace = &mut editor.workspace;
         workspace.drafts_are_saved(&scripts);
+        workspace.reread_script();
+        workspace.is_inventory_due = true;
         (workspace.saved, workspace.disk_text) = (workspace.undo.document().clone(), text.map(Into::into));
         (workspace.has_unsaved_files, workspace.trouble_on_disk) = (false, None);
         graph_changed(editor);
-        editor.tell_of_save(done, scripts);
+        tell_of_save(editor, done, scripts);
         super::remember(editor, path);
         self.go_on_after_save(editor);
     }
@@ -114,7 +122,7 @@ impl Files {
             None => format!("Changed {path}; save the graph to keep it."),
         };
         graph_changed(editor);
-        editor.tell_of_save(done, scripts);
+        tell_of_save(editor, done, scripts);
         Ok(())
     }
 

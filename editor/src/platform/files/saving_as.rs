@@ -1,21 +1,23 @@
 //! Saving a graph or XML under another name, with all that it needs in its new folder.
 
+use arbitree_graph::settings::FILE;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::tests;
 use arbitree_agent::Text;
 use arbitree_agent::script::join_path;
 use arbitree_agent::threads::on_large_stack;
 use arbitree_formats::xml;
 use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Json, Kind, Logic, Project};
-use arbitree_model::dialog::Dialog;
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::{FileAction, PathPurpose};
-use arbitree_model::templates::is_template;
-use arbitree_model::tests;
-use arbitree_model::workspace::is_inside;
+use arbitree_model::queries::templates::is_template;
+use arbitree_model::requests::browser::PathPurpose;
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::state::workspace::is_inside;
 
 use super::Files;
 
@@ -162,7 +164,8 @@ fn redirect_outside_paths(
         if let Logic::Script(path) = &mut node.logic {
             redirect(path);
         }
-        if let (Kind::Subtree, Some(Json::String(path))) = (node.kind, node.settings.get_mut("file")) {
+        if let (Kind::Subtree, Some(Json::String(path))) = (node.kind, node.settings.get_mut(FILE.spec.name))
+        {
             redirect(path);
         }
     }

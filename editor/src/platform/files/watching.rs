@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arbitree_graph::{Project, text};
-use arbitree_model::dialog::Dialog;
-use arbitree_model::editing::graph_changed;
 use arbitree_model::editor::Editor;
-use arbitree_model::workspace::Workspace;
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::state::workspace::Workspace;
+use arbitree_model::updates::editing::graph_changed;
 use arbitree_scripting::Watcher;
 use eframe::egui;
 
@@ -84,7 +84,7 @@ impl Files {
         if changed || has_new_paths {
             self.look_at_graph_file(editor);
             editor.workspace.reread_script();
-            editor.workspace.take_inventory();
+            editor.workspace.is_inventory_due = true;
             graph_changed(editor);
         }
     }

@@ -7,10 +7,10 @@ use arbitree_formats::xml::{self, Change, Contents, Digests, Lookup};
 use arbitree_graph::Project;
 use arbitree_graph::saving::{Save, digest};
 use arbitree_graph::text::read_bytes;
-use arbitree_model::dialog::Dialog;
 use arbitree_model::editor::Editor;
-use arbitree_model::workspace::Workspace;
-use arbitree_model::xml_files::{XmlFiles, digests_of};
+use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::state::workspace::Workspace;
+use arbitree_model::state::xml_files::{XmlFiles, digests_of};
 
 use super::Files;
 
@@ -39,7 +39,7 @@ pub(super) fn open(path: &Path, lookup: &Lookup) -> Result<Workspace, String> {
 
 pub(super) fn load_models(editor: &mut Editor, path: PathBuf) -> Result<(), String> {
     let folder = editor.workspace.folder.disk.clone().unwrap_or_default();
-    arbitree_model::xml::change(editor, Change::LoadModels { folder, path })?;
+    arbitree_model::updates::editing::change_xml(editor, Change::LoadModels { folder, path })?;
     let workspace = &mut editor.workspace;
     for (file, unedited) in digests_of(&contents(&workspace.project()).unwrap_or_default()) {
         let on_disk = digest_on_disk(workspace, &file);

@@ -2,12 +2,12 @@
 
 use arbitree_agent::Status;
 use arbitree_debugger::{Change, TickView};
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::FileAction;
-use arbitree_model::pane::Pane;
-use arbitree_model::shown::Lock;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::pane::Pane;
+use arbitree_model::state::shown::Lock;
 use arbitree_run::Ending;
 use eframe::egui::{self, Color32, Ui};
 

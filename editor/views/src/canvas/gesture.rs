@@ -2,9 +2,10 @@
 
 use arbitree_graph::edit::{Edit, EditError, Port, Socket};
 use arbitree_graph::{Id, Link};
-use arbitree_model::action::{Action, Join, Purpose};
 use arbitree_model::editor::Editor;
-use arbitree_model::placing::make_room;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::view_change::{Join, Purpose};
+use arbitree_model::updates::placing::make_room;
 use eframe::egui::{Pos2, Rect, Vec2};
 
 use super::wires;

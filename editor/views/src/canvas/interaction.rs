@@ -2,9 +2,11 @@
 
 use arbitree_debugger::why;
 use arbitree_graph::edit::{Edit, Field, Port, Socket};
-use arbitree_model::action::{Action, Join, Purpose};
-use arbitree_model::command::Command;
+use arbitree_graph::settings::ROOT;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
+use arbitree_model::requests::view_change::{Join, Purpose};
 use arbitree_picture::card::{Tone, badges};
 use eframe::egui::{self, CursorIcon, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 
@@ -107,7 +109,7 @@ impl Canvas {
                 Port::Estimator => card.node.estimator.iter().any(has_wire),
                 Port::When => option.is_some_and(|option| option.when.iter().any(has_wire)),
                 Port::OptionEstimator => option.is_some_and(|option| option.estimator.iter().any(has_wire)),
-                Port::SubtreeRoot => card.node.settings.contains_key("root"),
+                Port::SubtreeRoot => card.node.has(ROOT),
             };
             if is_wired || shows_all || port == Port::Children {
                 let edge = if pin.hovered() {

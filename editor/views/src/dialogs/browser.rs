@@ -1,7 +1,10 @@
 //! The built-in file dialog.
 
-use arbitree_model::browser::Browser;
-use arbitree_model::file_action::{FileAction, PathPurpose};
+use std::path::PathBuf;
+
+use arbitree_model::requests::browser::Browser;
+use arbitree_model::requests::browser::PathPurpose;
+use arbitree_model::requests::file_action::FileAction;
 use eframe::egui::{self, Key, TextEdit, Ui};
 
 use super::buttons::{Answer, buttons};
@@ -9,7 +12,7 @@ use crate::theme::palette;
 use crate::{icons, widgets};
 
 pub(super) fn ui(browser: &mut Browser, ui: &mut Ui) -> Answer {
-    let mut asks_desktop = false;
+    let (mut asks_desktop, mut entered) = (false, None);
     ui.horizontal(|ui| {
         ui.heading(browser.purpose.title());
         widgets::from_right(ui, |ui| {
@@ -22,11 +25,11 @@ pub(super) fn ui(browser: &mut Browser, ui: &mut Ui) -> Answer {
     }
     ui.horizontal(|ui| {
         if widgets::icon_button(ui, icons::ICON_ARROW_UPWARD, "Parent folder").clicked() {
-            browser.go_to(browser.folder.join(".."));
+            entered = Some(browser.folder.join(".."));
         }
         ui.add(egui::Label::new(browser.folder.display().to_string()).truncate());
     });
-    let mut accepted = entries_ui(browser, ui);
+    let mut accepted = entries_ui(browser, ui, &mut entered);
     let (id, hint) = (ui.scope_id().with("name"), "File name, or a whole path");
     // A field without the focus forgets its selection.
     if ui.memory(|memory| memory.has_focus(id)) && std::mem::take(&mut browser.wants_focus) {
@@ -39,12 +42,7 @@ pub(super) fn ui(browser: &mut Browser, ui: &mut Ui) -> Answer {
     if browser.wants_focus || ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
     }
-    let typed = match browser.name.trim().strip_prefix("~/").zip(std::env::home_dir()) {
-        Some((rest, home)) => home.join(rest),
-        None => browser.folder.join(browser.name.trim()),
-    };
-    let path = browser.purpose.complete(typed.clone());
-    let is_warned = browser.to_replace.as_ref() == Some(&path);
+    let is_warned = browser.has_warned();
     if is_warned {
         widgets::remark(ui, icons::ICON_WARNING, palette(ui).fallback, "This file exists. Replace it?");
     }
@@ -57,24 +55,18 @@ pub(super) fn ui(browser: &mut Browser, ui: &mut Ui) -> Answer {
     } else {
         "Save"
     };
-    let choice = FileAction::Chosen(browser.purpose, path.clone());
-    match buttons(ui, [(verb, Some(choice.clone())), ("Cancel", None)]) {
-        Some(None) => return Some(None),
-        None if !accepted => {}
-        _ if browser.purpose.extensions().is_empty() => return Some(Some(choice)),
-        _ if typed.is_dir() => {
-            browser.name.clear();
-            browser.go_to(typed);
-        }
-        _ if !browser.purpose.reads() && path.exists() && !is_warned => browser.to_replace = Some(path),
-        _ => return Some(Some(choice)),
+    let accept = FileAction::Accept(Box::new(browser.clone()));
+    match (buttons(ui, [(verb, Some(accept.clone())), ("Cancel", None)]), entered) {
+        (Some(None), _) => Some(None),
+        (_, Some(folder)) => Some(Some(FileAction::Browse(Box::new(Browser { folder, ..browser.clone() })))),
+        (None, None) if !accepted => None,
+        _ => Some(Some(accept)),
     }
-    None
 }
 
-/// Returns whether a file was double-clicked.
-fn entries_ui(browser: &mut Browser, ui: &mut Ui) -> bool {
-    let (mut entered, mut accepted) = (None, false);
+/// Returns whether a file was double-clicked. `entered` gets a folder that was clicked.
+fn entries_ui(browser: &mut Browser, ui: &mut Ui, entered: &mut Option<PathBuf>) -> bool {
+    let mut accepted = false;
     egui::Frame::new().fill(palette(ui).field).corner_radius(4).inner_margin(4).show(ui, |ui| {
         let list = egui::ScrollArea::vertical()
             .id_salt(&browser.folder)
@@ -90,7 +82,7 @@ fn entries_ui(browser: &mut Browser, ui: &mut Ui) -> bool {
                     browser.name.clone_from(name);
                     accepted = item.double_clicked();
                 } else if item.clicked() {
-                    entered = Some(browser.folder.join(name));
+                    *entered = Some(browser.folder.join(name));
                 }
             }
             if entries.is_empty() {
@@ -105,6 +97,5 @@ fn entries_ui(browser: &mut Browser, ui: &mut Ui) -> bool {
             }
         });
     });
-    entered.into_iter().for_each(|folder| browser.go_to(folder));
     accepted
 }

@@ -1,7 +1,8 @@
 //! The start page: samples, recent files, and a blank canvas.
 
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::{FileAction, PathPurpose};
+use arbitree_model::requests::browser::PathPurpose;
+use arbitree_model::requests::file_action::FileAction;
 use arbitree_samples::SAMPLES;
 use eframe::egui::{Button, RichText, Ui, vec2};
 

@@ -1,9 +1,9 @@
 //! The breakpoints and faults that are set.
 
 use arbitree_debugger::{Breakpoint, Change, Transitions};
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
 use eframe::egui::{Label, Ui};
 
 use super::lists;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use arbitree_agent::Value;
 use arbitree_agent::types::{Field, Type};
 use arbitree_debugger::{PathStep, Series, ValuePath};
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
 use eframe::egui::{self, Button, Label, RichText, ScrollArea, Ui};
 
 use super::blackboard::short;

@@ -1,8 +1,10 @@
 //! The nodes that can be added, to drag onto the canvas or to click.
 
-use arbitree_model::action::{Action, Join};
 use arbitree_model::editor::Editor;
-use arbitree_model::templates::{self, Template};
+use arbitree_model::queries::templates::{self};
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::view_change::Join;
+use arbitree_model::state::template::Template;
 use eframe::egui::{self, CollapsingHeader, Rect, Role, Sense, TextEdit, Ui, WidgetInfo, vec2};
 
 use super::lists;

@@ -2,9 +2,9 @@
 
 use arbitree_formats::xml::{Category, Change, Tree};
 use arbitree_graph::edit::Edit;
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
 use eframe::egui::{self, CollapsingHeader, Label, RichText, Ui};
 
 use super::{lists, models};

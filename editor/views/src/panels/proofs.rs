@@ -1,7 +1,8 @@
 //! The graph's claims with their verdicts, and what else the proofs have found.
 
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::folder_action::FolderAction;
 use arbitree_proof::{Finding, HOW_TO_GET_Z3, Proof, Verdict};
 use eframe::egui::{Button, Label, RichText, Ui};
 
@@ -80,7 +81,10 @@ fn claim(ui: &mut Ui, proof: &Proof, out: &mut Outbox) {
         ui.label(format!("{}: {}", proof.claim, proof.verdict.name()));
         if proof.counterexample.is_some() {
             out.push_if(ui.link("Open the run").clicked(), Action::OpenCounterexample(proof.claim.clone()));
-            out.push_if(ui.link("Save as a test").clicked(), Action::SaveCounterexample(proof.claim.clone()));
+            out.push_if(
+                ui.link("Save as a test").clicked(),
+                FolderAction::SaveCounterexample(proof.claim.clone()),
+            );
         } else if proof.verdict == Verdict::Proved {
             ui.weak(&proof.reason);
         }

@@ -3,9 +3,9 @@
 use arbitree_agent::Step;
 use arbitree_core::{Event, Verdict};
 use arbitree_debugger::{describe_step, is_stop};
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
 use super::lists;

@@ -1,18 +1,16 @@
 //! The C around the rules: the header, the blackboard, and the helpers.
 
-use std::collections::BTreeSet;
-
 use arbitree_agent::{Call, NodeIndex, Value};
 use arbitree_graph::Project;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
 
-use super::template::{fill, lines};
-use crate::interface::{Argument, Interface, Key, Leaf};
-use crate::ir::{LeafCall, Literal, Name, Type};
+use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
-use crate::names::LONGEST_TEXT;
 use crate::print::{CPrinter, c_string, items};
-use crate::rules::Rules;
+use arbitree_ir::interface::{Argument, Interface, Key, Leaf};
+use arbitree_ir::names::LONGEST_TEXT;
+use arbitree_ir::rules::Rules;
+use arbitree_ir::{LeafCall, Literal, Needs, Type};
 
 /// Refuses the texts that a C string cannot hold.
 pub(super) fn check_texts(project: &Project, interface: &Interface) -> Result<(), Refusal> {
@@ -50,7 +48,7 @@ pub(super) struct Code<'a> {
     pub(super) interface: &'a Interface,
     pub(super) rules: &'a Rules,
     pub(super) printer: CPrinter<'a>,
-    pub(super) needs: BTreeSet<Name>,
+    pub(super) needs: Needs,
 }
 
 impl<'a> Code<'a> {
@@ -92,14 +90,14 @@ impl<'a> Code<'a> {
     }
 
     /// Fills in a template, with the names of the number types too.
-    pub(super) fn fill(&self, template: &str, parts: &[(&str, String)]) -> String {
+    pub(super) fn fill(&self, template: &str, parts: &[Part]) -> String {
         let numbers = match self.rules.module.is_32_bit() {
-            true => ["int32_t", "INT32", "float", "FLT", "f", "32", "24", "1.862645e-9f"],
-            false => ["int64_t", "INT64", "double", "DBL", "", "64", "53", "1.0"],
+            true => ["int32_t", "INT32", "float", "f", "32", "24"],
+            false => ["int64_t", "INT64", "double", "", "64", "53"],
         };
-        let names = ["int", "INT", "float", "FLOAT", "f", "bits", "digits", "scale_of_zero"];
+        let names = ["int", "INT", "float", "f", "bits", "digits"];
         let numbers = Vec::from_iter(names.into_iter().zip(numbers.map(String::from)));
-        fill(&self.named(template), &self.needs, &Vec::from_iter(numbers.iter().chain(parts)))
+        fill(&self.named(template), &self.needs, &numbers, parts)
     }
 
     fn of_keys(&self, depth: usize, text: impl Fn(&Key, String) -> String) -> String {
@@ -119,7 +117,7 @@ impl<'a> Code<'a> {
         });
         let mut parts = vec![
             ("tick_micros", interface.tick_micros.to_string()),
-            ("capacity", interface.commands.to_string()),
+            ("capacity", self.lowered.capacity.to_string()),
             (
                 "nodes",
                 lines(1, 0..interface.nodes.len() as NodeIndex, |node| {
@@ -173,10 +171,9 @@ impl<'a> Code<'a> {
         let copy = |key: &Key, constant| {
             format!("if (writes->written[{constant}]) {{\n    board->{0} = writes->board.{0};\n}}", key.name)
         };
-        let mut parts = vec![
-            ("calls", items(Call::ALL.map(|call| printer.expr(&call.into())), 0)),
+        let of_helpers = [
             ("streams", items(compiled.nodes.iter().map(|node| format!("UINT64_C({:#x})", node.stream)), 1)),
-            ("action_places", items(&rules.action_places, 1)),
+            ("action_indices", items(&rules.action_indices, 1)),
             (
                 "gets",
                 lines(2, interface.plain_keys(), |key| self.get(key, &printer.literal(&key.constant()))),
@@ -187,8 +184,9 @@ impl<'a> Code<'a> {
             ),
             ("copies", self.of_keys(1, copy)),
         ];
-        parts.push(("helpers", self.fill(include_str!("templates/helpers.c.in"), &parts)));
-        parts.extend([
+        let mut parts = vec![
+            ("calls", items(Call::ALL.map(|call| printer.expr(&call.into())), 0)),
+            ("helpers", self.fill(include_str!("templates/helpers.c.in"), &of_helpers)),
             ("rules", printer.clone().definitions()),
             (
                 "first_values",
@@ -200,7 +198,7 @@ impl<'a> Code<'a> {
             ("names", items(compiled.instances.iter().map(|instance| c_string(&instance.key)), 1)),
             ("children", items(interface.child_counts(), 1)),
             ("instances", items(interface.instance_numbers(), 1)),
-        ]);
+        ];
         parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
         self.fill(include_str!("templates/graph.c.in"), &parts)
     }

@@ -1,10 +1,10 @@
 //! The C that an export with its scripts has besides: types, the stream, skeletons and the check.
 
 use super::c::Code;
-use super::template::lines;
-use crate::ir::{Case, Data, Definitions, Form, LeafCall, Literal, Op, Query, Type};
-use crate::names::c_member;
+use super::template::{Part, lines};
 use crate::print::{c_member_of, c_string, items};
+use arbitree_ir::names::c_member;
+use arbitree_ir::{Case, Data, Definitions, Form, LeafCall, Literal, Op, Query, Type};
 
 /// What is done with each part of a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ impl Code<'_> {
         )
     }
 
-    fn setters(&self) -> impl Iterator<Item = (String, &crate::interface::Key)> {
+    fn setters(&self) -> impl Iterator<Item = (String, &arbitree_ir::interface::Key)> {
         let rich = self.interface.keys.values().filter(|key| key.holds.form().is_some());
         rich.map(|key| {
             let value = self.printer.declaration(&key.holds, "value");
@@ -44,7 +44,7 @@ impl Code<'_> {
     }
 
     /// The parts of the header.
-    pub(super) fn declarations(&self, scripts: &Definitions) -> Vec<(&'static str, String)> {
+    pub(super) fn declarations(&self, scripts: &Definitions) -> Vec<Part> {
         let (printer, name) = (&self.printer, &self.interface.name);
         let aliases = scripts.aliases.iter().map(|(alias, holds)| {
             format!("typedef {};\n", printer.declaration(holds, &format!("{name}_{alias}")))
@@ -65,7 +65,7 @@ impl Code<'_> {
     }
 
     /// The parts of the source.
-    pub(super) fn definitions(&self, scripts: &Definitions) -> Vec<(&'static str, String)> {
+    pub(super) fn definitions(&self, scripts: &Definitions) -> Vec<Part> {
         let (printer, module) = (&self.printer, &self.rules.module);
         let ops = module.ops();
         let asked = || scripts.declared_queries().filter(|(place, _)| ops.contains(&Op::Query(*place)));
@@ -93,7 +93,7 @@ impl Code<'_> {
             ("dt", printer.expr(&self.lowered.dt.into())),
             ("choice_count", scripts.choices.len().to_string()),
         ];
-        let setter = |(head, key): (String, &crate::interface::Key)| {
+        let setter = |(head, key): (String, &arbitree_ir::interface::Key)| {
             let (name, constant) = (&key.name, printer.literal(&key.constant()));
             format!(
                 "{head} {{\n    if (is_question(ctx)) {{\n        ctx->raised = true;\n        return false;\n    }}\n    ctx->now.board.{name} = value;\n    return ctx->now.written[{constant}] = true;\n}}"
@@ -178,7 +178,7 @@ impl Code<'_> {
                         }
                     };
                     let has_parts = members.iter().any(|member| member.holds != Type::Nothing);
-                    let member = |member: &crate::ir::Member| match visit == Visit::Put && has_parts {
+                    let member = |member: &arbitree_ir::Member| match visit == Visit::Put && has_parts {
                         true => part(&member.holds, &c_member(&member.name)),
                         false => name(&member.key) + part(&member.holds, &c_member(&member.name)).as_str(),
                     };

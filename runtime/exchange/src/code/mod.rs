@@ -8,16 +8,14 @@ mod rust;
 mod rust_scripts;
 mod template;
 
-use std::collections::BTreeSet;
-
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::Project;
 use arbitree_graph::refusal::Refusal;
 
-use crate::ir::{Name, Type};
 use crate::lowered::Lowered;
 use crate::options::Options;
 use crate::output::{Export, sealed, sealed_starter};
+use arbitree_ir::{Needs, Type};
 
 /// A `no_std` crate.
 pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options) -> Result<Export, Refusal> {
@@ -38,7 +36,7 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
             let module = path.trim_start_matches("src/").trim_end_matches(".rs");
             root += &format!("\nmod {module};\npub use {module}::*;\n");
         }
-        if code.needs.contains("libm") {
+        if code.needs["libm"] {
             manifest += "\n[dependencies]\nlibm = \"0.2\"\n";
             supply.push("the crate `libm`, if your Cargo.toml lacks it".into());
         }
@@ -120,7 +118,7 @@ fn in_skeletons(starters: &[(String, String)]) -> String {
 }
 
 /// The conditions of the templates that hold.
-fn needs(lowered: &Lowered) -> BTreeSet<Name> {
+fn needs(lowered: &Lowered) -> Needs {
     let (interface, module) = (&lowered.interface, &lowered.rules.module);
     let (mut needs, scripts) = (module.needs(), module.scripts.as_ref());
     let facts = [
@@ -133,21 +131,15 @@ fn needs(lowered: &Lowered) -> BTreeSet<Name> {
         ("params", scripts.is_some_and(|scripts| scripts.params.is_some())),
         ("queries", scripts.is_some_and(|scripts| scripts.declared_queries().next().is_some())),
     ];
-    needs.extend(facts.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()));
+    needs.extend(facts.map(|(name, holds)| (name.into(), holds)));
     needs
 }
 
-fn report(
-    what: &str,
-    supply: &[String],
-    lowered: &Lowered,
-    needs: &BTreeSet<Name>,
-    check: Option<String>,
-) -> String {
+fn report(what: &str, supply: &[String], lowered: &Lowered, needs: &Needs, check: Option<String>) -> String {
     const CONTEXT_BYTES: usize = 64;
     let Lowered { interface, rules, .. } = lowered;
     let layer = interface.keys.values().map(|key| key.holds.bytes().0 + 1).sum::<usize>().next_multiple_of(8);
-    let layers = if needs.contains("begin") { rules.layers + 1 } else { 1 };
+    let layers = if needs["begin"] { rules.layers + 1 } else { 1 };
     let nodes: usize =
         rules.module.fields.values().map(|field| field.holds.bytes()).map(|(size, count)| size * count).sum();
     let bytes = CONTEXT_BYTES + layer * layers + nodes;
@@ -163,18 +155,18 @@ fn report(
     report += &match &rules.module.scripts {
         Some(scripts) => {
             let params = scripts.params.as_ref().map_or(0, |params| params.holds().bytes().0);
-            let all = bytes + params + interface.commands * scripts.command.bytes().0;
+            let all = bytes + params + lowered.capacity * scripts.command.bytes().0;
             let bits = if scripts.is_32_bit { "at most" } else { "about" };
             format!(
                 "The state takes {bits} {} bytes, with room for {} commands.\n",
                 all.next_multiple_of(8),
-                interface.commands
+                lowered.capacity
             )
         }
         None => format!(
             "The state takes about {} bytes, plus room for {} of your commands.\n",
             bytes.next_multiple_of(8),
-            interface.commands
+            lowered.capacity
         ),
     };
     report.extend(
@@ -182,12 +174,12 @@ fn report(
             format!("To check it against the recording, run this in its folder:\n  {command}\n")
         }),
     );
-    report + interface.other_roles.as_str()
+    report + lowered.other_roles.as_str()
 }
 
 /// How far a check lets floats differ, relative to their size. The last bits of sin and its kin add up.
-fn tolerance(scripts: &crate::ir::Definitions, needs: &BTreeSet<Name>) -> &'static str {
-    match (scripts.is_32_bit, needs.contains("inexact")) {
+fn tolerance(scripts: &arbitree_ir::Definitions, needs: &Needs) -> &'static str {
+    match (scripts.is_32_bit, needs["inexact"]) {
         (true, _) => "1e-4",
         (false, true) => "1e-9",
         (false, false) => "0.0",

@@ -1,14 +1,12 @@
 //! The Rust around the rules: the user's trait, the blackboard, and the helpers.
 
-use std::collections::BTreeSet;
-
 use arbitree_agent::Call;
 
-use super::template::{fill, lines};
-use crate::interface::{Key, Leaf};
-use crate::ir::{Expr, LeafCall, Literal, Name, Type};
+use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
 use crate::print::{RustPrinter, items};
+use arbitree_ir::interface::{Key, Leaf};
+use arbitree_ir::{Expr, LeafCall, Literal, Needs, Type};
 
 /// Clippy objects to more.
 const FEW_ARGUMENTS: usize = 7;
@@ -16,7 +14,7 @@ const FEW_ARGUMENTS: usize = 7;
 pub(super) struct Code<'a> {
     pub(super) lowered: &'a Lowered,
     pub(super) printer: RustPrinter<'a>,
-    pub(super) needs: BTreeSet<Name>,
+    pub(super) needs: Needs,
 }
 
 impl<'a> Code<'a> {
@@ -28,37 +26,37 @@ impl<'a> Code<'a> {
             key.first.visit(&mut |part| has_float |= matches!(part, Expr::Literal(Literal::Float(_))))
         });
         let facts = [
-            ("float_key", has_float),
+            ("float_key", has_float || code.needs["float_key"]),
             (
                 "many_arguments",
                 interface.methods().any(|(leaf, call)| code.parameters(leaf, call).len() > FEW_ARGUMENTS),
             ),
             ("tables", !module.tables.is_empty() || !module.constants().is_empty()),
         ];
-        code.needs.extend(facts.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into()));
+        code.needs.extend(facts.map(|(name, holds)| (name.into(), holds)));
         code
     }
 
     /// Fills in a template, with the names of the number types too. With scripts, the command's type is known.
-    pub(super) fn fill(&self, template: &str, parts: &[(&str, String)]) -> String {
+    pub(super) fn fill(&self, template: &str, parts: &[Part]) -> String {
         let numbers = match self.lowered.rules.module.is_32_bit() {
-            true => ["i32", "f32", "32", "24", "1.862645e-9"],
-            false => ["i64", "f64", "64", "53", "1.0"],
+            true => ["i32", "f32", "32", "24"],
+            false => ["i64", "f64", "64", "53"],
         };
-        let commands = if self.needs.contains("scripts") {
+        let commands = if self.needs["scripts"] {
             ["", "Command", "", "Command"]
         } else {
             ["<C>", "C", "<L::Command>", "L::Command"]
         };
-        let names = ["int", "float", "bits", "digits", "scale_of_zero", "of_c", "c", "of_command", "command"];
+        let names = ["int", "float", "bits", "digits", "of_c", "c", "of_command", "command"];
         let common = names.into_iter().zip(numbers.into_iter().chain(commands).map(String::from));
         let common = Vec::from_iter(common);
-        fill(template, &self.needs, &Vec::from_iter(common.iter().chain(parts)))
+        fill(template, &self.needs, &common, parts)
     }
 
     /// The names of the world's and the command's types start with this.
     fn owner(&self) -> &'static str {
-        if self.needs.contains("scripts") { "" } else { "Self::" }
+        if self.needs["scripts"] { "" } else { "Self::" }
     }
 
     fn parameters(&self, leaf: &Leaf, call: Call) -> Vec<String> {
@@ -69,7 +67,7 @@ impl<'a> Code<'a> {
             format!("ctx: {access}Context{of_command}"),
             format!("world: &{owner}World"),
         ];
-        if self.needs.contains("queries") {
+        if self.needs["queries"] {
             all.push("queries: &dyn Queries".into());
         }
         match call {
@@ -150,11 +148,11 @@ impl<'a> Code<'a> {
                 lines(1, &leaf.calls, |&call| self.signature(leaf, call) + ";")
             )
         });
-        let calls = Call::ALL.into_iter().filter(|call| needs.contains(&*format!("Call::{call:?}")));
+        let calls = Call::ALL.into_iter().filter(|call| needs[&*format!("Call::{call:?}")]);
         let printer = RustPrinter::new(&rules.module);
         let mut parts = vec![
             ("tick_micros", interface.tick_micros.to_string()),
-            ("capacity", interface.commands.to_string()),
+            ("capacity", self.lowered.capacity.to_string()),
             ("methods", Vec::from_iter(methods).join("\n")),
             (
                 "board_fields",
@@ -182,7 +180,7 @@ impl<'a> Code<'a> {
             ("children", items(interface.child_counts(), 0)),
             ("instances", items(interface.instance_numbers(), 0)),
             ("streams", items(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)), 0)),
-            ("action_places", items(&rules.action_places, 2)),
+            ("action_indices", items(&rules.action_indices, 2)),
             (
                 "fields",
                 lines(1, fields, |(name, field)| {
@@ -197,7 +195,8 @@ impl<'a> Code<'a> {
             ),
             ("calls", lines(2, calls, |call| format!("{call:?} = {},", call as u32))),
             ("tables", printer.tables()),
-            ("rules", printer.functions()),
+            ("helpers", RustPrinter::new(&rules.module).free_functions()),
+            ("rules", printer.methods()),
         ];
         parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.definitions(scripts)));
         self.fill(include_str!("templates/graph.rs.in"), &parts)

@@ -3,10 +3,10 @@
 use heck::ToUpperCamelCase;
 
 use super::rust::Code;
-use super::template::lines;
-use crate::ir::{Definitions, Op, Query};
+use super::template::{Part, lines};
 use crate::output::sealed;
 use crate::print::items;
+use arbitree_ir::{Definitions, Op, Query};
 
 impl Code<'_> {
     fn query_parameters(&self, query: &Query) -> String {
@@ -26,7 +26,7 @@ impl Code<'_> {
     }
 
     /// The parts of the module.
-    pub(super) fn definitions(&self, scripts: &Definitions) -> Vec<(&'static str, String)> {
+    pub(super) fn definitions(&self, scripts: &Definitions) -> Vec<Part> {
         let (printer, module) = (&self.printer, &self.lowered.rules.module);
         let choices = || scripts.choices.values().map(|name| name.to_upper_camel_case());
         let aliases = scripts.aliases.iter().map(|(alias, holds)| {
@@ -61,10 +61,7 @@ impl Code<'_> {
             ),
             ("first_params", scripts.params.as_ref().map(|params| printer.expr(params)).unwrap_or_default()),
             ("queries", lines(1, scripts.declared_queries(), |(_, query)| self.query_signature(query) + ";")),
-            (
-                "queries_parameter",
-                if self.needs.contains("queries") { ", queries: &dyn Queries" } else { "" }.into(),
-            ),
+            ("queries_parameter", if self.needs["queries"] { ", queries: &dyn Queries" } else { "" }.into()),
         ]
     }
 
@@ -124,10 +121,7 @@ impl Code<'_> {
         ];
         let main = [
             ("crate", format!("{}_graph", self.lowered.interface.name)),
-            (
-                "leaves",
-                if self.needs.contains("methods") { "graph::OwnLeaves::default()" } else { "()" }.into(),
-            ),
+            ("leaves", if self.needs["methods"] { "graph::OwnLeaves::default()" } else { "()" }.into()),
         ];
         vec![
             (

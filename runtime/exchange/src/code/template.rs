@@ -1,25 +1,35 @@
 //! Filling in the fixed text around the rules.
 
-use std::collections::BTreeSet;
+use arbitree_ir::Needs;
 
-use crate::ir::Name;
+/// A name in a template, and the text that it stands for.
+pub(crate) type Part = (&'static str, String);
 
 /// Keeps the lines between `@if a b` and `@else` or `@end` only if `a` or `b` is needed, and then replaces
 /// each `@name@`. What is put in is not searched again, as it may be a user's text.
-pub(super) fn fill(template: &str, needs: &BTreeSet<Name>, parts: &[&(&str, String)]) -> String {
+///
+/// An unknown condition or part panics, as does one of `own` that the template lacks. An export with scripts has
+/// every part, so each of its tests checks all names, also on the lines that it leaves out.
+pub(super) fn fill(template: &str, needs: &Needs, shared: &[Part], own: &[Part]) -> String {
+    for (name, _) in own {
+        debug_assert!(template.contains(&format!("@{name}@")), "the template lacks the part `{name}`");
+    }
+    let part = |name: &str| {
+        let found = own.iter().chain(shared).find(|part| part.0 == name);
+        found.unwrap_or_else(|| unreachable!("no part is called `{name}`")).1.trim_end_matches('\n')
+    };
     let (mut pieces, mut conditions) = (Vec::new(), Vec::new());
     for line in template.lines() {
+        let mut filled =
+            (0..).zip(line.split('@')).map(|(index, it)| if index % 2 == 1 { part(it) } else { it });
         match (line, line.strip_prefix("@if ")) {
-            (_, Some(names)) => conditions.push(names.split(' ').any(|name| needs.contains(name))),
+            (_, Some(names)) => conditions.push(names.split(' ').filter(|name| needs[*name]).count() > 0),
             ("@else", _) => conditions.iter_mut().rev().take(1).for_each(|holds| *holds = !*holds),
-            ("@end", _) => conditions.truncate(conditions.len().saturating_sub(1)),
-            _ if conditions.contains(&false) => {}
+            ("@end", _) => assert!(conditions.pop().is_some(), "an `@end` has no `@if`"),
+            _ if conditions.contains(&false) => debug_assert!(!needs["scripts"] || filled.all(|_| true)),
             _ => {
                 let start = pieces.len();
-                for (place, piece) in line.split('@').enumerate() {
-                    let part = parts.iter().find(|part| place % 2 == 1 && part.0 == piece);
-                    pieces.push(part.map_or(piece, |(_, part)| part.trim_end_matches('\n')));
-                }
+                pieces.extend(filled);
                 // A part without text leaves no empty line.
                 if line.is_empty() || pieces[start..].iter().any(|piece| !piece.is_empty()) {
                     pieces.push("\n");
@@ -27,6 +37,7 @@ pub(super) fn fill(template: &str, needs: &BTreeSet<Name>, parts: &[&(&str, Stri
             }
         }
     }
+    assert!(conditions.is_empty(), "an `@if` has no `@end`");
     // A text that grows would take up to twice the room.
     pieces.concat()
 }
@@ -52,10 +63,21 @@ pub(super) fn lines<T>(
 mod tests {
     use super::*;
 
+    fn filled(template: &str) -> String {
+        let needs = [("a", false), ("b", true), ("scripts", true)].map(|(name, holds)| (name.into(), holds));
+        fill(template, &needs.into(), &[("y", String::new())], &[("x", "@y@\n@end".to_owned())])
+    }
+
     #[test]
     fn only_needed_lines_stay_and_parts_stay_text() {
-        let template = "@if a b\n@x@!\n@if c\nno\n@else\nyes\n@end\n@end\n@if c\nno\n@end\n@y@\n";
-        let parts = [("x", "@y@\n@end".to_owned()), ("y", String::new())];
-        assert_eq!(fill(template, &["b".into()].into(), &parts.each_ref()), "@y@\n@end!\nyes\n");
+        let template = "@if a b\n@x@!\n@if a\nno\n@else\nyes\n@end\n@end\n@if a\nno\n@end\n@y@\n";
+        assert_eq!(filled(template), "@y@\n@end!\nyes\n");
+    }
+
+    #[test]
+    fn a_wrong_name_is_found_also_where_it_is_left_out() {
+        for template in ["@x@\n@if a\n@z@\n@end", "@x@\n@if b c\n@end", "@y@", "@x@\n@if a", "@x@\n@end"] {
+            assert!(std::panic::catch_unwind(|| filled(template)).is_err(), "{template}");
+        }
     }
 }

@@ -3,8 +3,8 @@
 use heck::ToShoutySnakeCase;
 
 use super::{Lines, items, operation};
-use crate::ir::{Block, Expr, Helper, Literal, Module, Op, Receiver, Stmt, Type, any};
-use crate::names::c_member;
+use arbitree_ir::names::c_member;
+use arbitree_ir::{Block, Expr, Function, Helper, Literal, Module, Op, Origin, Receiver, Stmt, Type, any};
 
 pub(crate) fn string(text: &str) -> String {
     let mut quoted = String::from('"');
@@ -124,39 +124,46 @@ impl<'a> CPrinter<'a> {
             let declaration = self.declaration(&constant.holds(), &format!("table_{place}"));
             self.out.line(&format!("static const {declaration} = {};", self.initializer(constant)));
         }
+        let helpers = self.module.helpers().into_iter().filter_map(|helper| {
+            Some((helper.function(self.module.is_32_bit())?, helper.receiver() == Receiver::Graph))
+        });
+        let own = self.module.callees_first().into_iter();
+        let own = own.map(|index| (&self.module.functions[index], self.needs_graph[index]));
         let mut remark = "";
-        for index in self.module.callees_first() {
-            let function = &self.module.functions[index];
+        for (function, needs_graph) in Vec::from_iter(helpers.chain(own)) {
             if !self.out.text.is_empty() {
                 self.out.line("");
             }
             if std::mem::replace(&mut remark, &function.remark) != function.remark && !remark.is_empty() {
                 self.out.line(&format!("/* {remark} */"));
             }
-            let parameters = function
-                .parameters
-                .iter()
-                .map(|parameter| self.declaration(&parameter.holds, &parameter.name));
-            let graph = self.needs_graph[index].then(|| format!("{}graph *g", self.prefix));
-            let parameters = Vec::from_iter(graph.into_iter().chain(parameters)).join(", ");
-            let head = format!(
-                "{}({})",
-                self.private(&function.name),
-                if parameters.is_empty() { "void" } else { &parameters }
-            );
-            self.out.open(&format!("static {}", self.declaration(&function.result, &head)));
-            self.declare_lists(&function.body);
-            self.block(&function.body, true);
-            self.out.close();
+            self.function(function, needs_graph);
         }
         self.out.text.shrink_to_fit();
         self.out.text
     }
 
+    fn function(&mut self, function: &Function, needs_graph: bool) {
+        let parameters =
+            function.parameters.iter().map(|parameter| self.declaration(&parameter.holds, &parameter.name));
+        let graph = needs_graph.then(|| format!("{}graph *g", self.prefix));
+        let parameters = Vec::from_iter(graph.into_iter().chain(parameters)).join(", ");
+        let head = format!(
+            "{}({})",
+            self.private(&function.name),
+            if parameters.is_empty() { "void" } else { &parameters }
+        );
+        let inline = if function.origin == Origin::Helper { "inline " } else { "" };
+        self.out.open(&format!("static {inline}{}", self.declaration(&function.result, &head)));
+        self.declare_lists(&function.body);
+        self.block(&function.body, true);
+        self.out.close();
+    }
+
     /// C++ has no compound literals, so each list of arguments is a variable.
     fn declare_lists(&mut self, body: &Block) {
         self.lists.clear();
-        crate::ir::visit(body, &mut |expr| {
+        arbitree_ir::visit(body, &mut |expr| {
             if let Expr::List(holds, items) = expr
                 && !items.is_empty()
                 && !self.lists.contains(expr)
@@ -360,6 +367,11 @@ impl<'a> CPrinter<'a> {
                 format!("ctx_reveal(&g->ctx, &{})", self.expr(&arguments[0]))
             }
             Expr::Helper(helper, arguments) => match helper.receiver() {
+                receiver if helper.function(false).is_some() => self.call(
+                    &self.private(helper.name()),
+                    (receiver == Receiver::Graph).then_some("g"),
+                    arguments,
+                ),
                 Receiver::None => self.call(helper.name(), None, arguments),
                 Receiver::Context => self.call(&format!("ctx_{}", helper.name()), Some("&g->ctx"), arguments),
                 Receiver::Graph => self.call(helper.name(), Some("g"), arguments),

@@ -1,8 +1,8 @@
 //! The C for the values and operations of compiled scripts.
 
 use super::c::CPrinter;
-use crate::ir::{Case, Data, Expr, Form, Literal, Op, Type};
-use crate::names::c_member;
+use arbitree_ir::names::c_member;
+use arbitree_ir::{Case, Data, Expr, Form, Literal, Op, Type};
 
 /// The member that holds a case, in a union of the scripts' or in the template's value.
 pub(crate) fn member_of(holds: &Type, case: Case) -> String {

@@ -9,7 +9,7 @@ pub(crate) use c::{CPrinter, string as c_string};
 pub(crate) use c_data::member_of as c_member_of;
 pub(crate) use rust::RustPrinter;
 
-use crate::ir::{Expr, Operator};
+use arbitree_ir::{Expr, Operator};
 
 /// Lines of code that indent themselves.
 #[derive(Clone, Default)]
@@ -46,7 +46,7 @@ fn precedence(expr: &Expr) -> u8 {
     match expr {
         Expr::All(_) | Expr::Any(_) | Expr::Binary(Operator::Or, ..) => 0,
         Expr::Binary(operator, ..) if operator.compares() => 1,
-        Expr::Binary(Operator::Times | Operator::Over, ..) => 3,
+        Expr::Binary(Operator::Times | Operator::Over | Operator::Remainder, ..) => 3,
         Expr::Binary(..) => 2,
         _ => 4,
     }

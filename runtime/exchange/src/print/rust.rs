@@ -3,8 +3,11 @@
 use arbitree_agent::Call;
 
 use super::{Lines, items, operation};
-use crate::ir::{Block, Expr, Helper, LeafCall, Literal, Module, Op, Origin, Receiver, Stmt, Type, mentions};
-use crate::names::rust_member;
+use arbitree_ir::names::rust_member;
+use arbitree_ir::{
+    Block, Expr, Function, Helper, LeafCall, Literal, Module, Op, Origin, Receiver, Stmt, Type, Variable,
+    mentions,
+};
 
 pub(crate) struct RustPrinter<'a> {
     pub(super) module: &'a Module,
@@ -83,7 +86,7 @@ impl<'a> RustPrinter<'a> {
     }
 
     pub(crate) fn tables(&self) -> String {
-        let table = |(name, (holds, found)): (&crate::ir::Name, &(Type, Vec<Literal>))| {
+        let table = |(name, (holds, found)): (&arbitree_ir::Name, &(Type, Vec<Literal>))| {
             let holds = self.type_name(&holds.clone().array(found.len()));
             format!(
                 "    static {}: {holds} = [{}];\n",
@@ -106,8 +109,8 @@ impl<'a> RustPrinter<'a> {
             .collect()
     }
 
-    /// The methods, callers first.
-    pub(crate) fn functions(mut self) -> String {
+    /// The methods, callers first, and the helpers that need the graph.
+    pub(crate) fn methods(mut self) -> String {
         let mut remark = "";
         self.out.depth = 2;
         for index in self.module.callees_first().into_iter().rev() {
@@ -115,35 +118,49 @@ impl<'a> RustPrinter<'a> {
             if std::mem::replace(&mut remark, &function.remark) != function.remark && !remark.is_empty() {
                 self.out.line(&format!("// {remark}"));
             }
-            let parameters = function
-                .parameters
-                .iter()
-                .map(|parameter| format!("{}: {}", parameter.name, self.type_name(&parameter.holds)));
-            let parameters = Vec::from_iter(
-                self.needs_graph[index]
-                    .then(|| {
-                        if matches!(function.origin, Origin::Script | Origin::Conversion) {
-                            "&self"
-                        } else {
-                            "&mut self"
-                        }
-                        .to_owned()
-                    })
-                    .into_iter()
-                    .chain(parameters),
-            );
-            let result = if function.result == Type::Unit {
-                String::new()
-            } else {
-                format!(" -> {}", self.type_name(&function.result))
-            };
-            let visibility = if index == 0 { "pub(super) " } else { "" };
-            self.out.open(&format!("{visibility}fn {}({}){result}", function.name, parameters.join(", ")));
-            self.block(&function.body, true);
-            self.out.close();
-            self.out.line("");
+            self.function(function, self.needs_graph[index], if index == 0 { "pub(super) " } else { "" });
+        }
+        self.helpers(Receiver::Graph)
+    }
+
+    /// The helpers that need only their arguments.
+    pub(crate) fn free_functions(mut self) -> String {
+        self.out.depth = 1;
+        self.helpers(Receiver::None)
+    }
+
+    fn helpers(mut self, receiver: Receiver) -> String {
+        for helper in self.module.helpers().into_iter().filter(|helper| helper.receiver() == receiver) {
+            if let Some(function) = helper.function(self.module.is_32_bit()) {
+                self.function(function, receiver == Receiver::Graph, "");
+            }
         }
         self.out.text
+    }
+
+    fn function(&mut self, function: &Function, needs_graph: bool, visibility: &str) {
+        let receiver = needs_graph.then(|| match function.origin {
+            Origin::Script | Origin::Conversion | Origin::Helper => "&self".to_owned(),
+            Origin::Rule | Origin::ScriptThatChanges => "&mut self".to_owned(),
+        });
+        let parameter =
+            |parameter: &Variable| format!("{}: {}", parameter.name, self.type_name(&parameter.holds));
+        let parameters =
+            Vec::from_iter(receiver.into_iter().chain(function.parameters.iter().map(parameter)));
+        let result = match &function.result {
+            Type::Unit => String::new(),
+            result => format!(" -> {}", self.type_name(result)),
+        };
+        self.out.open(&format!("{visibility}fn {}({}){result}", function.name, parameters.join(", ")));
+        self.block(&function.body, true);
+        self.out.close();
+        self.out.line("");
+    }
+
+    /// An expression that is no operand. Rust warns of brackets around it.
+    fn whole_expr(&self, expr: &Expr) -> String {
+        let text = self.expr(expr);
+        if matches!(expr, Expr::Op(Op::Cast, ..)) { text[1..text.len() - 1].into() } else { text }
     }
 
     /// The last statement of a block that `is_last` in its function needs no `return`.
@@ -172,7 +189,7 @@ impl<'a> RustPrinter<'a> {
                 self.out.line(&format!(
                     "let {mutable}{}{holds} = {};",
                     self.expr(variable),
-                    self.expr(value)
+                    self.whole_expr(value)
                 ));
             }
             Stmt::Remark(text) => self.out.line(&format!("// {text}")),
@@ -248,8 +265,8 @@ impl<'a> RustPrinter<'a> {
                 )
             }
             Stmt::Do(expr) => self.expr(expr),
-            Stmt::Return(Some(value)) if is_last => self.expr(value),
-            Stmt::Return(Some(value)) => format!("return {}", self.expr(value)),
+            Stmt::Return(Some(value)) if is_last => self.whole_expr(value),
+            Stmt::Return(Some(value)) => format!("return {}", self.whole_expr(value)),
             Stmt::Return(None) => "return".into(),
             Stmt::Break => "break".into(),
             Stmt::Continue => "continue".into(),

@@ -3,8 +3,8 @@
 use heck::ToUpperCamelCase;
 
 use super::rust::RustPrinter;
-use crate::ir::{Case, Data, Expr, Form, Op, Type};
-use crate::names::rust_member;
+use arbitree_ir::names::rust_member;
+use arbitree_ir::{Case, Data, Expr, Form, Op, Type};
 
 impl RustPrinter<'_> {
     pub(super) fn data_name(&self, data: &Data) -> String {

@@ -11,11 +11,11 @@ use super::frame::{Course, Header, Start};
 use super::layout::{Layout, Shape};
 use super::{Before, DeviceTick, IS_32_BIT, ITEMS_SHIFT, Writer};
 use crate::encoding::Reader;
-use crate::interface::Interface;
-use crate::ir::{Module, Op};
 use crate::lowered::Lowered;
 use crate::options::Options;
 use crate::recorded::Answer;
+use arbitree_ir::interface::Interface;
+use arbitree_ir::{Module, Op};
 
 /// An export of a graph, as far as it takes to read its frames.
 pub struct Firmware {
@@ -47,7 +47,7 @@ struct Meaning {
 
 fn has_seed_and_agent(module: &Module) -> [bool; 2] {
     let needs = module.needs();
-    [needs.contains("next_random") || needs.contains("draw"), needs.contains("agent")]
+    [needs["next_random"] || needs["draw"], needs["agent"]]
 }
 
 /// `None` for an export without scripts, which has no stream.

@@ -5,7 +5,7 @@
 use arbitree_agent::{Text, Value};
 
 use crate::encoding::{Reader, cases_of, put_number};
-use crate::ir::{Form, Type};
+use arbitree_ir::{Form, Type};
 
 const VERSION: u64 = 1;
 const DEEPEST: usize = 128;

@@ -1,5 +1,6 @@
 //! Warnings about graphs that run, but hardly as meant.
 
+use crate::settings::REQUIRE_COMMAND;
 use std::collections::HashSet;
 
 use arbitree_agent::script::Script;
@@ -59,7 +60,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
         if node.kind.is_arbitrator() && !node.disabled {
             warn_of_conditional_last_resort(findings, place, node, answers, roots.contains(&place));
             warn_of_disabled_conditions(findings, place, node);
-            if node.flag("require_command") {
+            if node.get(REQUIRE_COMMAND) {
                 waiting::warn_of_waits(findings, place, &mut below_require_command);
             }
             if is_sound {

@@ -1,5 +1,6 @@
 //! Finds options that are not interruptible, and that may never give up control.
 
+use crate::settings::TIMES;
 use std::collections::HashMap;
 
 use arbitree_agent::Status;
@@ -81,7 +82,7 @@ impl<'a> Endless<'a> {
         let node = self.library.node(place);
         let cause = match node.kind {
             _ if node.disabled => None,
-            Kind::Repeat | Kind::Retry if !node.settings.contains_key("times") => Some(place),
+            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(place),
             Kind::UntilFailure => Some(place),
             Kind::Action => {
                 (node.logic == Logic::Stub && node.stub_result() == Status::Running).then_some(place)

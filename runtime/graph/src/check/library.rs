@@ -1,5 +1,6 @@
 //! A graph and the subtree files that it uses, with the links between them resolved.
 
+use crate::settings::{FILE, ROOT};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -128,9 +129,7 @@ impl Library {
 
     fn subtree_path(&self, place: Place) -> Option<String> {
         let node = self.node(place);
-        node.text_setting("file")
-            .filter(|_| node.kind == Kind::Subtree)
-            .map(|path| join_path(self.folder(place), path))
+        node.get(FILE).filter(|_| node.kind == Kind::Subtree).map(|path| join_path(self.folder(place), path))
     }
 
     /// The file in which a subtree's root is, or why it cannot be had.
@@ -144,8 +143,8 @@ impl Library {
     pub(crate) fn subtree_root(&self, place: Place) -> Option<Place> {
         let node = self.node(place);
         let file = self.subtree_file(place).ok().filter(|_| node.kind == Kind::Subtree)?;
-        let file_root = || self.document(file).root.as_deref().filter(|_| node.settings.contains_key("file"));
-        self.find(file, node.text_setting("root").or_else(file_root)?)
+        let file_root = || self.document(file).root.as_deref().filter(|_| node.has(FILE));
+        self.find(file, node.get(ROOT).or_else(file_root)?)
     }
 
     /// Where a link of the node at `place` leads, given the `id` that it names.

@@ -4,6 +4,7 @@ use super::{Findings, PerPlace, Place};
 use crate::document::{Link, Node};
 use crate::kinds::Kind;
 use crate::problem::{Problem, nearest};
+use crate::settings::{CASES, FILE, ROOT};
 
 pub(super) fn check_roots(findings: &mut Findings<'_>) {
     let main = &findings.library.files[0];
@@ -104,8 +105,7 @@ fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
             format!("{} takes {}, but has {count}", node.kind.with_article(), spec.children_in_words());
         findings.error(place, "children", message, fix);
     }
-    if let Some(cases) =
-        node.settings.get("cases").and_then(|cases| cases.as_array()).filter(|_| node.kind == Kind::Switch)
+    if let Some(cases) = node.get(CASES)
         && cases.len() + 1 != count
     {
         let message = format!(
@@ -124,25 +124,23 @@ fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
 
 fn check_subtree(findings: &mut Findings<'_>, place: Place, node: &Node) {
     let library = findings.library;
-    match (node.text_setting("file"), library.subtree_file(place)) {
+    match (node.get(FILE), library.subtree_file(place)) {
         (Some(path), Err(cause)) => findings.error(
             place,
             "file",
             format!("cannot use `{path}`: {cause}"),
             "correct the path or the file",
         ),
-        (Some(path), Ok(file)) => {
-            match node.text_setting("root").or(library.document(file).root.as_deref()) {
-                Some(root) => check_target(findings, place, Link::SubtreeRoot, file, root),
-                None => findings.error(
-                    place,
-                    "file",
-                    format!("`{path}` has no root"),
-                    "name one of its nodes in `root`",
-                ),
-            }
-        }
-        (None, _) if !node.settings.contains_key("root") => {
+        (Some(path), Ok(file)) => match node.get(ROOT).or(library.document(file).root.as_deref()) {
+            Some(root) => check_target(findings, place, Link::SubtreeRoot, file, root),
+            None => findings.error(
+                place,
+                "file",
+                format!("`{path}` has no root"),
+                "name one of its nodes in `root`",
+            ),
+        },
+        (None, _) if !node.has(ROOT) => {
             findings.error(
                 place,
                 "type",

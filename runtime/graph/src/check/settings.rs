@@ -2,9 +2,10 @@
 
 use super::{Findings, Place};
 use crate::document::{Child, Json, Link, Logic, Node, board_key};
-use crate::kinds::{Kind, SettingType};
+use crate::kinds::Kind;
 use crate::problem::{Problem, choose_from};
-use crate::stub::MOST_RESULTS;
+use crate::settings::{CASES, FAILURES, Number, STUB_SECONDS, STUB_TICKS, SUCCESSES, SettingType};
+use crate::stub::{MOST_RESULTS, ONLY_FOR_STUBS};
 
 pub(super) fn check_document(findings: &mut Findings<'_>) {
     let main = &findings.library.files[0];
@@ -111,7 +112,7 @@ fn brief(value: &Json) -> String {
 
 fn fits(holds: SettingType, value: &Json) -> bool {
     let number =
-        |valid: &dyn Fn(f64) -> bool| board_key(value).is_some() || value.as_f64().is_some_and(valid);
+        |valid: &dyn Fn(f64) -> bool| Number::of(value).is_some_and(|it| it.fixed().is_none_or(valid));
     match holds {
         SettingType::Count { least } => {
             number(&|count| count.fract() == 0.0 && (f64::from(least)..=4e9).contains(&count))
@@ -123,11 +124,7 @@ fn fits(holds: SettingType, value: &Json) -> bool {
         SettingType::Value => true,
         SettingType::Values => value.is_array(),
         SettingType::Result => {
-            let series = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            (1..=MOST_RESULTS).contains(&series.len())
-                && series
-                    .iter()
-                    .all(|result| matches!(result.as_str(), Some("success" | "failure" | "running")))
+            crate::settings::results(value).is_some_and(|series| series.len() <= MOST_RESULTS)
         }
         SettingType::Outputs => value.is_object(),
     }
@@ -158,7 +155,7 @@ fn check_stub(findings: &mut Findings<'_>, place: Place, node: &Node) {
     let is_set = |name: &str| {
         node.settings.contains_key(name) && node.kind.setting(name).is_some_and(|spec| spec.is_for_stub)
     };
-    for name in ["seconds", "ticks", "outputs"].into_iter().filter(|name| is_set(name)) {
+    for name in ONLY_FOR_STUBS.into_iter().filter(|name| is_set(name)) {
         if node.logic != Logic::Stub {
             findings.error(
                 place,
@@ -175,17 +172,17 @@ fn check_stub(findings: &mut Findings<'_>, place: Place, node: &Node) {
             );
         }
     }
-    if is_set("seconds") && is_set("ticks") {
+    if is_set(STUB_SECONDS.spec.name) && is_set(STUB_TICKS.spec.name) {
         findings.error(place, "ticks", "a stub has `seconds` or `ticks`, not both", "remove one of them");
     }
 }
 
 fn check_thresholds(findings: &mut Findings<'_>, place: Place, node: &Node) {
     let children = node.children.len();
-    for key in ["successes", "failures"] {
-        if node.kind.setting(key).is_some()
-            && children > 0
-            && node.settings.get(key).and_then(Json::as_f64).is_some_and(|count| count > children as f64)
+    for setting in [SUCCESSES, FAILURES] {
+        let key = setting.spec.name;
+        if children > 0
+            && node.get(setting).and_then(Number::fixed).is_some_and(|count| count > children as f64)
         {
             findings.error(
                 place,
@@ -199,7 +196,8 @@ fn check_thresholds(findings: &mut Findings<'_>, place: Place, node: &Node) {
 
 /// A reference must be well formed, and only a leaf's parameters may hold one deep inside.
 fn check_references(findings: &mut Findings<'_>, place: Place, node: &Node) {
-    let settings = node.settings.iter().map(|(key, value)| (key.clone(), value, usize::from(key == "cases")));
+    let settings =
+        node.settings.iter().map(|(key, value)| (key.clone(), value, usize::from(key == CASES.spec.name)));
     let deepest = if node.kind == Kind::Subtree { 0 } else { usize::MAX };
     let params = node.params.iter().map(|(key, value)| (format!("params/{key}"), value, deepest));
     for (field, value, deepest) in settings.chain(params) {

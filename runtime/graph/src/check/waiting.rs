@@ -1,5 +1,6 @@
 //! Finds waits that can never end, because `require_command` rejects their option as soon as they begin.
 
+use crate::settings::SECONDS;
 use std::collections::HashSet;
 
 use super::{Findings, Place};
@@ -14,7 +15,7 @@ pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: Place, seen
         if node.disabled || !seen.insert(place) {
             continue;
         }
-        let takes_time = node.settings.get("seconds").is_some_and(|seconds| seconds.as_f64() != Some(0.0));
+        let takes_time = node.get(SECONDS).is_some_and(|seconds| seconds.fixed() != Some(0.0));
         match node.kind {
             // Another child may give the command meanwhile.
             Kind::Parallel | Kind::ParallelAll | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::Control => {}

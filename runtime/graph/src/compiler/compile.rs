@@ -14,6 +14,7 @@ use super::{Plan, Source};
 use crate::check::{Library, Place};
 use crate::document::{Child, Id, Json, Node};
 use crate::kinds::Kind;
+use crate::settings::*;
 
 /// Caps on what a few lines of nested subtrees can multiply into.
 const MOST_PARTS: usize = 1_000_000;
@@ -87,13 +88,13 @@ impl Compiler<'_> {
     fn open_scope(&mut self, place: Place, index: NodeIndex, outer: usize) -> Option<usize> {
         let node = self.library.node(place);
         let prefix = format!("{}/", self.scopes.compiled.key(index));
-        let inner = self.scopes.open(prefix.into(), node.flag("share_blackboard").then_some(outer));
+        let inner = self.scopes.open(prefix.into(), node.get(SHARE_BLACKBOARD).then_some(outer));
         self.scopes.pass_params(outer, inner, &node.params);
-        self.scopes.compiled.scopes[inner].has_private_keys = node.flag("private_keys");
+        self.scopes.compiled.scopes[inner].has_private_keys = node.get(PRIVATE_KEYS);
         let file = self.library.subtree_file(place).ok()?;
         self.scopes.compiled.scopes[inner].file =
             (file != 0).then(|| self.library.files[file].name.as_str().into());
-        if node.settings.contains_key("file") {
+        if node.has(FILE) {
             self.scopes.declare(inner, &self.library.document(file).blackboard);
         }
         Some(inner)
@@ -142,19 +143,16 @@ impl Compiler<'_> {
     fn rule(&mut self, node: &Node, scope: usize) -> core::Kind {
         const UNLIMITED: f64 = -1.0;
         let scopes = &mut self.scopes;
-        let mut number = |name: &str, absent: f64| scopes.setting(scope, node.settings.get(name), absent);
-        let json = |name: &str| node.settings.get(name).unwrap_or(&Json::Null);
+        let mut number =
+            |setting: Setting<Number<'static>>, absent: f64| scopes.setting(scope, node.get(setting), absent);
         let verifiers = Span::default();
-        let arbitrator = |policy| core::Kind::Arbitrator {
-            policy,
-            verifiers,
-            require_command: node.flag("require_command"),
-        };
+        let arbitrator =
+            |policy| core::Kind::Arbitrator { policy, verifiers, require_command: node.get(REQUIRE_COMMAND) };
         match node.kind {
             Kind::Priority => arbitrator(Policy::Priority),
             Kind::Cost => arbitrator(Policy::Cost(Ranking {
-                highest: node.flag("highest"),
-                margin: json("margin").as_f64().unwrap_or(0.0),
+                highest: node.get(HIGHEST),
+                margin: node.get(MARGIN).and_then(Number::fixed).unwrap_or(0.0),
             })),
             Kind::Random => arbitrator(Policy::Random),
             Kind::Behavior => core::Kind::Behavior,
@@ -164,45 +162,41 @@ impl Compiler<'_> {
             Kind::Fallback => core::Kind::Fallback,
             Kind::ReactiveSequence => core::Kind::ReactiveSequence,
             Kind::ReactiveFallback => core::Kind::ReactiveFallback,
-            Kind::SequenceWithMemory => core::Kind::SequenceWithMemory { at_once: node.flag("at_once") },
+            Kind::SequenceWithMemory => core::Kind::SequenceWithMemory { at_once: node.get(AT_ONCE) },
             Kind::Parallel => core::Kind::Parallel {
-                successes: number("successes", UNLIMITED),
-                failures: number("failures", 1.0),
+                successes: number(SUCCESSES, UNLIMITED),
+                failures: number(FAILURES, 1.0),
             },
-            Kind::ParallelAll => core::Kind::ParallelAll { failures: number("failures", 1.0) },
+            Kind::ParallelAll => core::Kind::ParallelAll { failures: number(FAILURES, 1.0) },
             Kind::IfThenElse => core::Kind::IfThenElse,
             Kind::WhileDoElse => core::Kind::WhileDoElse,
             Kind::Switch => {
-                let cases = json("cases")
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .map(|case| scopes.operand(scope, case))
-                    .collect();
+                let cases =
+                    node.get(CASES).into_iter().flatten().map(|case| scopes.operand(scope, case)).collect();
                 core::Kind::Switch {
-                    variable: scopes.operand(scope, json("variable")),
+                    variable: scopes.operand(scope, node.get(VARIABLE).unwrap_or(&Json::Null)),
                     cases: self.add_list(cases),
                 }
             }
             Kind::Control => core::Kind::Control,
-            Kind::Retry => core::Kind::Retry { times: number("times", UNLIMITED) },
-            Kind::Repeat => core::Kind::Repeat { times: number("times", UNLIMITED) },
+            Kind::Retry => core::Kind::Retry { times: number(TIMES, UNLIMITED) },
+            Kind::Repeat => core::Kind::Repeat { times: number(TIMES, UNLIMITED) },
             Kind::Inverter => core::Kind::Inverter,
             Kind::ForceSuccess => core::Kind::ForceSuccess,
             Kind::ForceFailure => core::Kind::ForceFailure,
             Kind::UntilFailure => core::Kind::UntilFailure,
-            Kind::Timeout => core::Kind::Timeout { seconds: number("seconds", 0.0) },
-            Kind::Delay => core::Kind::Delay { seconds: number("seconds", 0.0) },
-            Kind::Cooldown => core::Kind::Cooldown { seconds: number("seconds", 0.0) },
-            Kind::RunOnce => core::Kind::RunOnce { then_skip: node.flag("then_skip") },
+            Kind::Timeout => core::Kind::Timeout { seconds: number(SECONDS, 0.0) },
+            Kind::Delay => core::Kind::Delay { seconds: number(SECONDS, 0.0) },
+            Kind::Cooldown => core::Kind::Cooldown { seconds: number(SECONDS, 0.0) },
+            Kind::RunOnce => core::Kind::RunOnce { then_skip: node.get(THEN_SKIP) },
             Kind::Verify => core::Kind::Verify { verifiers },
             Kind::Subtree => core::Kind::Subtree,
             Kind::Action => core::Kind::Action,
             Kind::Condition => core::Kind::Condition,
-            Kind::Wait => core::Kind::Wait { seconds: number("seconds", 0.0) },
+            Kind::Wait => core::Kind::Wait { seconds: number(SECONDS, 0.0) },
             Kind::Set => core::Kind::Set {
-                from: scopes.operand(scope, json("value")),
-                to: scopes.slot(scope, node.text_setting("key").unwrap_or_default()),
+                from: scopes.operand(scope, node.get(VALUE).unwrap_or(&Json::Null)),
+                to: scopes.slot(scope, node.get(KEY).unwrap_or_default()),
             },
             Kind::Success => core::Kind::Success,
             Kind::Failure => core::Kind::Failure,
@@ -245,7 +239,7 @@ impl Compiler<'_> {
                 .filter(|_| arbitrator.kind == Kind::Cost),
         )?;
         let scope = self.scopes.compiled.instances[index as usize].scope;
-        let weight = self.scopes.setting(scope, child.weight.as_ref(), 1.0);
+        let weight = self.scopes.setting(scope, child.weight.as_ref().and_then(Number::of), 1.0);
         Some(OptionSettings {
             interruptible: child.interruptible,
             last_resort: child.last_resort,

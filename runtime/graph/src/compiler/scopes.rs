@@ -1,5 +1,6 @@
 //! Giving each blackboard key of each scope its slot.
 
+use crate::settings::Number;
 use std::collections::HashMap;
 
 use arbitree_agent::{Compiled, Param, Scope, SlotInfo, Text, Value};
@@ -81,10 +82,10 @@ impl Scopes {
         }
     }
 
-    pub(super) fn setting(&mut self, scope: usize, json: Option<&Json>, absent: f64) -> Setting {
-        match json.and_then(board_key) {
-            Some(key) => Setting::Board(self.slot(scope, key)),
-            None => Setting::Fixed(json.and_then(Json::as_f64).unwrap_or(absent)),
+    pub(super) fn setting(&mut self, scope: usize, number: Option<Number<'_>>, absent: f64) -> Setting {
+        match number.unwrap_or(Number::Fixed(absent)) {
+            Number::Board(key) => Setting::Board(self.slot(scope, key)),
+            Number::Fixed(number) => Setting::Fixed(number),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The type check of a graph: each script for each node that uses it, and the parameters of nodes.
 //! All that it finds are warnings.
 
+use crate::settings::{KEY, STUB_OUTPUTS};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -328,15 +329,10 @@ fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<
             .keys()
             .filter(|_| node.kind == crate::Kind::Subtree)
             .chain(node.declared_params.keys());
-        let outputs = node
-            .settings
-            .get("outputs")
-            .and_then(crate::Json::as_object)
-            .into_iter()
-            .flat_map(|outputs| outputs.keys());
+        let outputs = node.get(STUB_OUTPUTS).into_iter().flat_map(|outputs| outputs.keys());
         let outputs =
             outputs.map(|name| node.params.get(name).and_then(crate::document::board_key).unwrap_or(name));
-        passed.map(String::as_str).chain(node.text_setting("key")).chain(outputs)
+        passed.map(String::as_str).chain(node.get(KEY)).chain(outputs)
     });
     of_files
         .chain(of_nodes)

@@ -1,5 +1,6 @@
 //! Edits that restructure a branch: wrapping it, extracting it to a subtree, and inlining one.
 
+use crate::settings::{ROOT, SHARE_BLACKBOARD};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -61,7 +62,7 @@ impl Document {
 
     fn redirect_subtrees(&mut self, old: &Id, new: &Id) {
         for node in self.nodes.values_mut().filter(|node| node.local_subtree_root() == Some(old)) {
-            Arc::make_mut(node).settings.insert("root".into(), (**new).into());
+            Arc::make_mut(node).set(ROOT, Some(new));
         }
     }
 
@@ -87,7 +88,8 @@ impl Document {
         self.runnable(id.clone())?;
         let user = self.free_id(&format!("use_{id}"));
         let mut node = Node::new(Kind::Subtree);
-        node.settings.extend([("root".into(), (**id).into()), ("share_blackboard".into(), true.into())]);
+        node.set(ROOT, Some(id));
+        node.set(SHARE_BLACKBOARD, true);
         self.substitute(id, &user)?;
         self.nodes.insert(user.clone(), Arc::new(node));
         let branch = self.branch(id);
@@ -152,7 +154,7 @@ impl Document {
             // Which keys a script uses cannot be seen from here.
             if node.logic != crate::document::Logic::Stub
                 || node.kind == Kind::Set
-                || node.flag("share_blackboard")
+                || node.get(SHARE_BLACKBOARD)
             {
                 return Err(EditError::MayUseParam { id: id.clone(), key: key.clone() });
             }

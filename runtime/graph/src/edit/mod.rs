@@ -8,6 +8,7 @@ mod renaming;
 mod undo;
 mod wiring;
 
+use crate::settings::{STUB_OUTPUTS, SettingType};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ pub use undo::UndoStack;
 pub use wiring::{Port, Socket};
 
 use crate::document::{Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position};
-use crate::kinds::{Kind, SettingType};
+use crate::kinds::Kind;
 
 /// One change. It is made whole, or refused with a reason and not made at all.
 #[derive(Clone, Debug, PartialEq)]
@@ -155,10 +156,9 @@ impl Node {
         node
     }
 
-    /// `result` stays, for when the leaf is a stub again.
     fn drop_stub_settings(&mut self) {
         if self.logic != Logic::Stub {
-            self.settings.retain(|key, _| !["seconds", "ticks", "outputs"].contains(&key.as_str()));
+            self.settings.retain(|key, _| !crate::stub::ONLY_FOR_STUBS.contains(&key.as_str()));
         }
     }
 
@@ -316,7 +316,7 @@ impl Document {
         Ok(match table {
             Table::Settings(id) => &mut self.node_mut(id)?.settings,
             Table::Outputs(id) => {
-                let outputs = self.node_mut(id)?.settings.entry("outputs").or_insert(Json::Null);
+                let outputs = self.node_mut(id)?.settings.entry(STUB_OUTPUTS.spec.name).or_insert(Json::Null);
                 if !outputs.is_object() {
                     *outputs = JsonMap::new().into();
                 }

@@ -1,5 +1,6 @@
 //! Making and cutting links between nodes.
 
+use crate::settings::{FILE, ROOT};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -63,10 +64,8 @@ impl Node {
             .retain_mut(|child| map(Link::Child(0), &child.node).map(|id| child.node = id).is_some());
         self.verifiers = self.verifiers.iter().filter_map(|id| map(Link::Verifier(0), id)).collect();
         self.estimator = self.estimator.as_ref().and_then(|id| map(Link::Estimator, id));
-        match self.local_subtree_root().map(|id| map(Link::SubtreeRoot, &id.into())) {
-            Some(Some(id)) => drop(self.settings.insert("root".into(), (*id).into())),
-            Some(None) => drop(self.settings.shift_remove("root")),
-            None => {}
+        if let Some(root) = self.local_subtree_root().map(|id| map(Link::SubtreeRoot, &id.into())) {
+            self.set(ROOT, root.as_deref());
         }
     }
 }
@@ -116,9 +115,9 @@ impl Document {
             Port::When => self.option_mut(id)?.when = Some(target),
             Port::OptionEstimator => self.option_mut(id)?.estimator = Some(target),
             Port::SubtreeRoot => {
-                let settings = &mut self.node_mut(id)?.settings;
-                settings.shift_remove("file");
-                settings.insert("root".into(), (*target).into());
+                let node = self.node_mut(id)?;
+                node.set(FILE, None);
+                node.set(ROOT, Some(&target));
             }
         }
         Ok(())
@@ -185,7 +184,7 @@ impl Document {
                 Link::Estimator => node.estimator = None,
                 Link::When(place) => node.children[place].when = None,
                 Link::OptionEstimator(place) => node.children[place].estimator = None,
-                Link::SubtreeRoot => drop(node.settings.shift_remove("root")),
+                Link::SubtreeRoot => node.set(ROOT, None),
             }
         }
         Ok(())

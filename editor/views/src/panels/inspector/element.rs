@@ -2,10 +2,11 @@
 
 use arbitree_btcpp::{POSTCONDITIONS, PRECONDITIONS};
 use arbitree_formats::xml::{Category, Change, Element, Port, has_library_rule};
+use arbitree_graph::settings::SHARE_BLACKBOARD;
 use arbitree_graph::{Id, Kind, Logic, Node};
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
 use eframe::egui::{self, Label, RichText, Ui};
 
 use crate::fields::{self, Lines};
@@ -44,7 +45,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, element: &Element, editor: &
         drop(fields::text(ui, out, Lines::One, text("name"), &element.name, |name| set(id, "name", name)))
     });
     if let Some(flag) = element.sharing_attribute {
-        let shares = node.flag("share_blackboard");
+        let shares = node.get(SHARE_BLACKBOARD);
         let toggled = ui
             .checkbox(&mut shares.clone(), flag)
             .on_hover_text("The tree uses the keys of its caller.")

@@ -1,12 +1,13 @@
 //! The settings of the graph as a whole: its world, rules, roles and its blackboard.
 
+use arbitree_model::requests::folder_action::FolderAction;
 use std::collections::BTreeSet;
 
 use arbitree_graph::OnFinish;
 use arbitree_graph::edit::{Edit, Table};
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::FileAction;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::file_action::FileAction;
 use eframe::egui::{ComboBox, Ui};
 use serde_json::Number;
 
@@ -47,7 +48,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 ui.selectable_label(false, "New script…")
                     .on_hover_text("A world of your own, in Rhai.")
                     .clicked(),
-                Action::NewWorldScript,
+                FolderAction::NewWorldScript,
             );
             let program = ui
                 .selectable_label(settings.command.is_some(), "A program")

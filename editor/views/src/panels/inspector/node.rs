@@ -1,11 +1,13 @@
 //! A node's settings.
 
 use arbitree_graph::edit::{Edit, Field, Port, Socket, Table};
-use arbitree_graph::kinds::{SettingSpec, SettingType};
+use arbitree_graph::settings::{SettingSpec, SettingType, SettingValue};
 use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
-use arbitree_model::action::{Action, Join, Purpose};
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
+use arbitree_model::requests::folder_action::FolderAction;
+use arbitree_model::requests::view_change::{Join, Purpose};
 use eframe::egui::{self, Ui};
 
 use super::params;
@@ -190,13 +192,16 @@ pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mu
             if ui.selectable_label(is_current, name).accessible_name(format!("{name} logic")).clicked()
                 && !is_current
             {
-                out.push(logic.map_or_else(|| Action::NewScript(id.clone()), |logic| set(logic).into()));
+                out.push(logic.map_or_else(
+                    || Action::from(FolderAction::NewScript(id.clone())),
+                    |logic| set(logic).into(),
+                ));
             }
         }
         widgets::from_right(ui, |ui| {
             out.push_if(
                 widgets::icon_button(ui, icons::ICON_NOTE_ADD, "New script from a template").clicked(),
-                Action::NewScript(id.clone()),
+                FolderAction::NewScript(id.clone()),
             )
         });
     });
@@ -229,15 +234,16 @@ fn setting(
         key: spec.name.into(),
         value,
     };
-    let (current, text) = (node.settings.get(spec.name), node.text_setting(spec.name).unwrap_or_default());
+    let current = node.settings.get(spec.name);
+    let text = current.and_then(Json::as_str).unwrap_or_default();
     let set_text = |text: String| set((!text.is_empty()).then(|| text.into()));
     let number = match spec.holds {
         SettingType::Count { least } => Some((true, f64::from(least))),
         SettingType::Seconds | SettingType::Amount => Some((false, 0.0)),
         SettingType::Flag { .. } => {
             return out.push_if(
-                ui.checkbox(&mut node.flag(spec.name), spec.name).on_hover_text(spec.help).changed(),
-                set(Some((!node.flag(spec.name)).into())),
+                ui.checkbox(&mut bool::read(spec, current), spec.name).on_hover_text(spec.help).changed(),
+                set(Some((!bool::read(spec, current)).into())),
             );
         }
         SettingType::Key => return fields::choice_or_text(ui, out, text, keys, set_text),

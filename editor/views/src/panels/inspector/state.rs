@@ -5,9 +5,9 @@ use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
 use arbitree_graph::display::counted;
 use arbitree_graph::{Id, Logic, Node};
-use arbitree_model::action::Action;
-use arbitree_model::calls::CallCursor;
 use arbitree_model::editor::Editor;
+use arbitree_model::requests::action::Action;
+use arbitree_model::state::focus::CallCursor;
 use arbitree_picture::card::Tone;
 use eframe::egui::{self, Label, RichText, Ui};
 

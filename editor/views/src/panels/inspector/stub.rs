@@ -2,6 +2,7 @@
 
 use arbitree_agent::Status;
 use arbitree_graph::edit::{Edit, Table};
+use arbitree_graph::settings::{STUB_OUTPUTS, STUB_RESULT, STUB_SECONDS, STUB_TICKS, SettingValue};
 use arbitree_graph::{Id, Json, JsonMap, Kind, Node};
 use eframe::egui::{ComboBox, Ui};
 
@@ -29,7 +30,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
         duration(ui, id, node, out);
     }
     if node.kind == Kind::Action {
-        let (outputs, none) = (node.settings.get("outputs").and_then(Json::as_object), JsonMap::new());
+        let (outputs, none) = (node.get(STUB_OUTPUTS), JsonMap::new());
         table::ui(ui, "Outputs", &Table::Outputs(id.clone()), outputs.unwrap_or(&none), None, out);
     }
 }
@@ -52,11 +53,8 @@ fn meaning(kind: Kind, result: Status) -> &'static str {
 
 fn result(ui: &mut Ui, id: &Id, kind: Kind, results: &[Status], place: usize, out: &mut Outbox) {
     let replace = |with: &[Status]| {
-        let value = match &[&results[..place], with, &results[place + 1..]].concat()[..] {
-            [only] => only.name().into(),
-            series => series.iter().map(|result| result.name()).collect(),
-        };
-        set(id, "result", Some(value))
+        let series = [&results[..place], with, &results[place + 1..]].concat();
+        set(id, STUB_RESULT.spec.name, Vec::<Status>::write(Some(series)))
     };
     let (current, can_run) = (results[place], !matches!(kind, Kind::Condition | Kind::Verifier));
     row(ui, if place == 0 { "result" } else { "then" }, "What it answers. The last result repeats.", |ui| {
@@ -82,11 +80,11 @@ fn result(ui: &mut Ui, id: &Id, kind: Kind, results: &[Status], place: usize, ou
 }
 
 fn duration(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
-    const UNITS: [&str; 2] = ["seconds", "ticks"];
+    const UNITS: [&str; 2] = [STUB_SECONDS.spec.name, STUB_TICKS.spec.name];
     let (label, absent) =
         if node.kind == Kind::Action { ("runs for", "no time") } else { ("each holds", "one tick") };
     let current = UNITS.into_iter().find_map(|unit| Some((unit, node.settings.get(unit)?.as_number()?)));
-    row(ui, label, node.kind.setting("seconds").map_or("", |spec| spec.help), |ui| {
+    row(ui, label, STUB_SECONDS.spec.help, |ui| {
         if let Some((unit, amount)) = current {
             let (is_whole, least) = if unit == "ticks" { (true, 1.0) } else { (false, 0.0) };
             fields::number(ui, out, amount, is_whole, least, |amount| set(id, unit, Some(amount.into())));

@@ -1,13 +1,14 @@
 //! The script panel's top row: which file is shown, and what can be done with it.
 
 use arbitree_agent::Query;
+use arbitree_agent::builtins::context_reference;
 use arbitree_agent::types::Type;
-use arbitree_model::action::Action;
-use arbitree_model::command::Command;
 use arbitree_model::editor::Editor;
-use arbitree_model::effect::ViewChange;
-use arbitree_model::file_action::FileAction;
-use arbitree_scripting::CONTEXT_REFERENCE;
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::command::Command;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::folder_action::FolderAction;
+use arbitree_model::requests::view_change::ViewChange;
 use eframe::egui::{self, ComboBox, Label, RichText, ScrollArea, Ui};
 
 use crate::outbox::Outbox;
@@ -32,7 +33,7 @@ pub(super) fn header(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             let find = widgets::icon_button(ui, icons::ICON_SEARCH, "Find and replace (Ctrl+F)");
             out.push_if(find.clicked(), Action::View(ViewChange::FindInScript));
             let add = widgets::icon_button(ui, icons::ICON_ADD_BOX, "Add a node with this script");
-            out.push_if(add.clicked(), Action::AddScript(path.cloned().unwrap_or_default()));
+            out.push_if(add.clicked(), FolderAction::AddScript(path.cloned().unwrap_or_default()));
             out.push_if(
                 widgets::icon_button(ui, icons::ICON_OPEN_IN_NEW, "Open in external editor").clicked(),
                 FileAction::OpenScriptElsewhere,
@@ -82,7 +83,7 @@ fn reference(ui: &mut Ui, editor: &Editor) {
         }
         ui.weak("The Observation tab has the values.");
         widgets::section(ui, "Every script");
-        for Query { name, arguments, help, .. } in CONTEXT_REFERENCE {
+        for Query { name, arguments, help, .. } in context_reference() {
             entry(
                 ui,
                 format!(

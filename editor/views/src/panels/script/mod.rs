@@ -12,9 +12,9 @@ mod stepping;
 
 use arbitree_agent::script::{ScriptLanguage, Snippet, folder_of, join_path};
 use arbitree_graph::Logic;
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
-use arbitree_model::workspace::is_inside;
+use arbitree_model::requests::folder_action::FolderAction;
+use arbitree_model::state::workspace::is_inside;
 use arbitree_scripting::Rhai;
 use code::{Code, CodeView};
 use eframe::egui::{self, Ui};
@@ -107,7 +107,7 @@ impl ScriptView {
                 for module in self.missing_imports(editor, path, text) {
                     out.push_if(
                         widgets::button(ui, icons::ICON_NOTE_ADD, &format!("Create {module}")).clicked(),
-                        Action::NewModule(module.clone()),
+                        FolderAction::NewModule(module.clone()),
                     );
                 }
             });
@@ -130,7 +130,10 @@ impl ScriptView {
             widgets::empty(ui, &format!("{id} has no script."));
             if node.kind.has_logic() && editor.shown.lock.is_none() {
                 ui.vertical_centered(|ui| {
-                    out.push_if(ui.button("Give it a new script").clicked(), Action::NewScript(id.clone()))
+                    out.push_if(
+                        ui.button("Give it a new script").clicked(),
+                        FolderAction::NewScript(id.clone()),
+                    )
                 });
             }
             return;
@@ -155,7 +158,7 @@ impl ScriptView {
     }
 
     fn missing_imports(&mut self, editor: &Editor, path: &str, text: &str) -> &[String] {
-        let (workspace, key) = (&editor.workspace, (path.to_owned(), editor.workspace.revision));
+        let key = (path.to_owned(), editor.workspace.revision);
         if self.missing_imports.0 != key {
             let imports = Rhai::default()
                 .outline(Snippet::File(text))
@@ -165,10 +168,9 @@ impl ScriptView {
                 .into_iter()
                 .filter(|name| !name.is_empty())
                 .map(|name| format!("{}.rhai", name.trim_end_matches(".rhai")));
+            let known = editor.known_scripts().memory;
             let is_missing = |file: &String| {
-                [folder_of(path), ""]
-                    .iter()
-                    .all(|folder| workspace.folder.read(&join_path(folder, file)).is_err())
+                [folder_of(path), ""].iter().all(|folder| !known.contains_key(&join_path(folder, file)))
             };
             let paths = files.filter(is_missing).map(|file| join_path(folder_of(path), &file));
             self.missing_imports = (key, paths.filter(|path| is_inside(path)).take(3).collect());

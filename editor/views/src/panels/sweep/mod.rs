@@ -3,10 +3,10 @@
 mod plot;
 mod tuning;
 
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
-use arbitree_model::file_action::FileAction;
-use arbitree_model::sweep::{SweepForm, SweepProgress};
+use arbitree_model::requests::action::Action;
+use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::state::sweep::{SweepForm, SweepProgress};
 use arbitree_run::RunInputs;
 use arbitree_sweep::{Group, Row};
 use eframe::egui::{self, ComboBox, Grid, Label, ProgressBar, RichText, TextEdit, Ui};

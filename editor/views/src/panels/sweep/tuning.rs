@@ -3,9 +3,9 @@
 use arbitree_graph::display::number;
 use arbitree_graph::edit::Edit;
 use arbitree_graph::{Document, Json};
-use arbitree_model::action::Action;
 use arbitree_model::editor::Editor;
-use arbitree_model::sweep::SweepProgress;
+use arbitree_model::requests::action::Action;
+use arbitree_model::state::sweep::SweepProgress;
 use arbitree_run::params::edit_for;
 use arbitree_sweep::{Goal, Point, Tuning};
 use eframe::egui::{

@@ -1,0 +1,98 @@
+//! What the editor knows of types: declared parameters, and what can be typed in a script.
+
+use arbitree_graph::settings::{FILE, ROOT};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::{Field, Interface, Type};
+use arbitree_agent::typing::{Candidate, Setting};
+use arbitree_graph::params::{self, Declaration};
+use arbitree_graph::{Folder, JsonMap, Logic, Node, Reader, to_json};
+use arbitree_scripting::Rhai;
+
+use crate::editor::Editor;
+
+const MOST_KEYS: usize = 200;
+
+impl Editor {
+    pub fn interface(&self) -> Arc<Interface> {
+        self.state.setup.as_ref().map(|setup| setup.interface().known.clone()).unwrap_or_default()
+    }
+
+    /// Those that cannot be read are left out. The Problems tab says why.
+    pub fn read_declarations(&self, declarations: &[Declaration]) -> Vec<Field> {
+        let interface = self.interface();
+        declarations.iter().filter_map(|declaration| declaration.read(&interface).ok()).collect()
+    }
+
+    /// The parameters that a node's script or subtree declares.
+    pub fn declared_params(&self, node: &Node) -> Vec<Field> {
+        let inventory = &self.workspace.inventory;
+        match (&node.logic, node.local_subtree_root(), node.get(FILE)) {
+            (Logic::Script(path), ..) => {
+                inventory.script(&self.path_of(path)).map(|script| self.read_declarations(&script.declared))
+            }
+            (_, Some(root), _) => {
+                self.document().node(root).map(|root| self.read_declarations(&params::of_subtree(root)))
+            }
+            (.., Some(file)) => inventory.subtree_params.get(&self.path_of(file)).and_then(|document| {
+                let root = document.node(node.get(ROOT).or(document.root.as_deref())?)?;
+                Some(self.read_declarations(&params::of_subtree(root)))
+            }),
+            _ => None,
+        }
+        .unwrap_or_default()
+    }
+
+    /// The keys that are declared, or that the run has written.
+    pub fn board_keys(&self) -> Vec<String> {
+        let written = self
+            .frame()
+            .into_iter()
+            .flat_map(|frame| &frame.board)
+            .filter_map(|entry| entry.key.rsplit('/').next());
+        let keys: BTreeSet<&str> =
+            self.document().blackboard.keys().map(String::as_str).chain(written).take(MOST_KEYS).collect();
+        keys.into_iter().map(Into::into).collect()
+    }
+
+    /// What could be typed at the byte `cursor` of a script. Its parameters are those of the selected node,
+    /// or else of the first node that uses it.
+    pub fn completions(&self, path: &str, text: &str, cursor: usize) -> Vec<Candidate> {
+        let mut nodes = self
+            .selected()
+            .map(|(_, node)| node)
+            .into_iter()
+            .chain(self.document().nodes.values().map(|node| &**node));
+        let user = nodes.find(|node| matches!(&node.logic, Logic::Script(own) if self.path_of(own) == path));
+        let kind = user.map(|node| node.kind).or_else(|| self.workspace.inventory.script(path)?.kind);
+        let declared = self.read_declarations(&params::of_script(text));
+        let mut given = first_values(&declared);
+        given.extend(user.map(|node| node.params.clone()).unwrap_or_default());
+        let key = |name: String| match self.document().blackboard.get(&name) {
+            Some(first) => params::of_value(&name, first),
+            None => Field::new(name, Type::Any),
+        };
+        let setting = Setting {
+            interface: &self.interface(),
+            calls: kind.map_or(&[], |kind| kind.spec().functions),
+            params: &params::typed(&given, &declared),
+            keys: &Vec::from_iter(self.board_keys().into_iter().map(key)),
+        };
+        Rhai::default().complete(path, text, cursor, &setting, &mut Reader::new(&self.known_scripts()))
+    }
+
+    /// The scripts that the run or the inventory has read, as a folder in memory.
+    pub fn known_scripts(&self) -> Folder {
+        let of_run = self.state.setup.iter().flat_map(|setup| &setup.files);
+        let listed = self.workspace.inventory.scripts.iter().map(|script| (&script.path, &script.text));
+        Folder::in_memory(of_run.chain(listed).map(|(path, text)| (path, text.clone())))
+    }
+}
+
+/// Each parameter's default, or else a plain value of its type.
+pub fn first_values(declared: &[Field]) -> JsonMap {
+    let first = |field: &Field| to_json(&field.default.clone().unwrap_or_else(|| field.holds.example()));
+    declared.iter().map(|field| (field.name.to_string(), first(field))).collect()
+}

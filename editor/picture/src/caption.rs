@@ -1,0 +1,166 @@
+//! What a card says of its node whatever the tick, and the room that this takes.
+
+use arbitree_graph::settings::{FILE, ROOT};
+use arbitree_graph::{Json, Kind, Logic, Node, board_key, to_value};
+
+use crate::text::{clipped, width, wrapped};
+
+pub const NAME_SIZE: f32 = 14.0;
+pub const DETAIL_SIZE: f32 = 11.5;
+/// A card's name and its second line.
+pub const HEAD_HEIGHT: f32 = 42.0;
+pub const LINE_HEIGHT: f32 = 14.0;
+/// A condition, verifier or estimator on its user's card.
+pub const ROW_HEIGHT: f32 = 23.0;
+pub const NAME_LEFT: f32 = 29.0;
+pub const DETAIL_LEFT: f32 = 13.0;
+pub const MARGIN: f32 = 8.0;
+pub const BADGES_WIDTH: f32 = 52.0;
+pub const FLAGS_WIDTH: f32 = 36.0;
+
+const LEAST_WIDTH: f32 = 124.0;
+/// An option's second line says why it lost, which takes room.
+const LEAST_OPTION_WIDTH: f32 = 200.0;
+const MOST_WIDTH: f32 = 480.0;
+/// Parameters widen a leaf up to this. Other cards stay narrower, as their widths add up along a branch.
+const MOST_WIDTH_FOR_DETAIL: [f32; 2] = [232.0, 164.0];
+const MOST_NOTE_LINES: usize = 5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Caption {
+    pub name: String,
+    /// The second line, for as long as the tick has nothing to say there.
+    pub detail: String,
+    /// Parameters that have no room in the second line.
+    pub third_line: Option<String>,
+    pub note: Vec<String>,
+    pub width: f32,
+}
+
+impl Caption {
+    /// `least_width` is what the rows on the card need.
+    pub fn of(id: &str, node: &Node, is_option: bool, least_width: f32) -> Self {
+        let (name, entries) = (node.title(id), entries(node));
+        let kind = type_of(node).filter(|kind| !repeats(name, kind));
+        let whole = Vec::from_iter(kind.iter().chain(&entries).map(String::as_str)).join(" · ");
+        let has_children = node.kind.takes_children();
+        let beside_name = NAME_LEFT + MARGIN + if is_option { FLAGS_WIDTH } else { 0.0 };
+        let line_width = |line: &str| DETAIL_LEFT + width(line, DETAIL_SIZE) + BADGES_WIDTH + 1.0;
+        let for_type = kind.as_deref().map_or(0.0, line_width);
+        // A stub that is set up, and a script of the XML's, have nothing else to tell what they do.
+        let says_it_all = node.stub_in_words().is_some()
+            || node.params.keys().any(|key| key == "code" || key.starts_with('_'));
+        let widths = [
+            beside_name + width(name, NAME_SIZE) + 1.0,
+            for_type,
+            line_width(&whole).min(if says_it_all {
+                MOST_WIDTH / 1.5
+            } else {
+                MOST_WIDTH_FOR_DETAIL[usize::from(has_children)]
+            }),
+            if is_option || node.note.is_some() || node.kind.is_helper() {
+                LEAST_OPTION_WIDTH
+            } else {
+                LEAST_WIDTH
+            },
+            least_width,
+        ];
+        let card = widths.into_iter().fold(0.0, f32::max).min(MOST_WIDTH).ceil();
+        let room = card - DETAIL_LEFT - MARGIN;
+        let third_line = entries.filter(|_| has_children && line_width(&whole) > card);
+        Self {
+            name: clipped(name, NAME_SIZE, card - beside_name),
+            detail: if third_line.is_some() { kind.unwrap_or_default() } else { whole },
+            third_line: third_line.map(|line| clipped(&line, DETAIL_SIZE, room)),
+            note: wrapped(node.note.as_deref().unwrap_or_default(), DETAIL_SIZE, room, MOST_NOTE_LINES),
+            width: card,
+        }
+    }
+
+    /// For a node that is a row on its user's card.
+    pub fn of_row(id: &str, node: &Node) -> Self {
+        let name = clipped(node.title(id), NAME_SIZE, MOST_WIDTH - 2.0 * BADGES_WIDTH);
+        let width = NAME_LEFT
+            + width(&name, NAME_SIZE)
+            + if node.kind == Kind::Condition { 2.7 } else { 2.0 } * BADGES_WIDTH;
+        Self { name, detail: entries(node).unwrap_or_default(), width, ..Self::default() }
+    }
+
+    /// Of the card without its rows.
+    pub fn height(&self) -> f32 {
+        let note = if self.note.is_empty() { 0.0 } else { 6.0 + LINE_HEIGHT * self.note.len() as f32 };
+        self.head_height() + note
+    }
+
+    pub fn head_height(&self) -> f32 {
+        HEAD_HEIGHT + if self.third_line.is_some() { LINE_HEIGHT } else { 0.0 }
+    }
+}
+
+/// Whether a name is no more than the type, with a number perhaps.
+fn repeats(name: &str, kind: &str) -> bool {
+    let letters =
+        |text: &str| String::from_iter(text.chars().filter(|letter| letter.is_alphabetic())).to_lowercase();
+    letters(name) == letters(kind)
+}
+
+fn is_open_as_xml(node: &Node) -> bool {
+    node.xml.as_ref().is_some_and(|xml| xml.get("title").is_some())
+}
+
+/// The type as its author knows it: an XML element, a native, or the script that a control node follows.
+fn type_of(node: &Node) -> Option<String> {
+    let imported = node.xml.as_ref().and_then(|xml| xml.get("tag")?.as_str());
+    let is_custom =
+        |tag: &&str| !["", "Action", "Condition", "Control", "Decorator", "SubTree"].contains(tag);
+    let model = || node.xml.as_ref()?.get("attributes")?.get("ID")?.as_str();
+    let kind = match (&node.logic, imported.filter(is_custom).or_else(model)) {
+        _ if node.disabled => "disabled",
+        _ if node.kind == Kind::Subtree && is_open_as_xml(node) => model().unwrap_or("SubTree"),
+        _ if node.kind == Kind::Subtree => node.get(FILE).or(node.get(ROOT)).unwrap_or("subtree"),
+        (_, Some(tag)) if node.kind.has_logic() || is_open_as_xml(node) => tag,
+        (Logic::Native(_), _) if imported == Some("") => return None,
+        (Logic::Stub, _) if node.stub_in_words().is_some() => return None,
+        (Logic::Native(name), _) => name,
+        (Logic::Script(path), _) if node.kind == Kind::Control => {
+            path.rsplit('/').next().unwrap_or(path).trim_end_matches(".rhai")
+        }
+        (Logic::Expr(_), _) => return None,
+        _ => return Some(node.kind.name().replace('_', " ")),
+    };
+    Some(kind.into())
+}
+
+/// An expression, what a stub does, and the first settings and parameters.
+fn entries(node: &Node) -> Option<String> {
+    let brief = |value: &Json| match (board_key(value), value) {
+        (Some(key), _) => format!("{{{key}}}"),
+        (_, Json::String(text)) if !text.is_empty() => text.chars().take(60).collect(),
+        _ => to_value(value).brief(24),
+    };
+    let entry = |(key, value): (&String, &Json)| match board_key(value) {
+        Some(board) if board == key => format!("{{{key}}}"),
+        _ if value.as_str() == Some(key) || key == "code" => brief(value),
+        _ if key == "seconds" => format!("{} s", brief(value)),
+        _ => format!("{key} {}", brief(value)),
+    };
+    let logic = match &node.logic {
+        Logic::Expr(body) => body.trim().lines().next().map(String::from),
+        // All the leaves of an imported tree are stubs, so there only one that was set up says so.
+        Logic::Stub if node.kind.has_logic() => {
+            let words = node.stub_in_words().map(|words| format!("stub: {words}"));
+            words.or_else(|| node.xml.is_none().then(|| "stub".into()))
+        }
+        _ => None,
+    };
+    let is_built_in = !node.kind.has_logic() && node.kind != Kind::Subtree;
+    // Where XML is open, a built-in node shows its ports in place of its settings.
+    let ports =
+        node.xml.as_ref().filter(|_| is_open_as_xml(node)).and_then(|xml| xml.get("attributes")?.as_object());
+    let is_port = |(key, _): &(&String, &Json)| {
+        is_built_in && !key.starts_with('_') && !["name", "ID"].contains(&key.as_str())
+    };
+    let settings = ports.unwrap_or(&node.settings).iter().filter(is_port);
+    let entries = Vec::from_iter(logic.into_iter().chain(settings.chain(&node.params).take(4).map(entry)));
+    (!entries.is_empty()).then(|| entries.join(", "))
+}

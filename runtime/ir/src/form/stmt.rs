@@ -1,0 +1,206 @@
+//! Statements, and short ways to write them.
+
+use super::expr::{Expr, Literal, Operator};
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Arm {
+    pub labels: Vec<Literal>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Stmt {
+    /// Declares a local variable, or assigns to it if one of that name is in scope.
+    Let(Expr, Expr),
+    /// With an operator, as in `+=`.
+    Assign(Expr, Option<Operator>, Expr),
+    Do(Expr),
+    If(Expr, Block, Block),
+    While(Expr, Block),
+    /// Counts a variable from 0 to just below a number.
+    For(Expr, u32, Block),
+    /// Gives a variable each item of a table.
+    ForEach(Expr, Expr, Block),
+    /// The variable is one of the labels. No arm may break out of a loop.
+    Switch(Expr, Vec<Arm>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    /// A comment of one line.
+    Remark(String),
+}
+
+/// Joins statements, blocks and optional statements into a block.
+macro_rules! block {
+    ($($part:expr),* $(,)?) => {{
+        let mut block = $crate::form::Block::new();
+        $(block.extend($part);)*
+        block
+    }};
+}
+
+pub(crate) use block;
+
+impl IntoIterator for Stmt {
+    type Item = Self;
+    type IntoIter = std::iter::Once<Self>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        std::iter::once(self)
+    }
+}
+
+pub fn define(variable: Expr, value: impl Into<Expr>) -> Stmt {
+    Stmt::Let(variable, value.into())
+}
+
+pub fn assign(place: Expr, value: impl Into<Expr>) -> Stmt {
+    Stmt::Assign(place, None, value.into())
+}
+
+pub fn update(place: Expr, operator: Operator, value: impl Into<Expr>) -> Stmt {
+    Stmt::Assign(place, Some(operator), value.into())
+}
+
+/// Returns a value.
+pub fn give(value: impl Into<Expr>) -> Stmt {
+    Stmt::Return(Some(value.into()))
+}
+
+pub fn when(condition: Expr, then: impl IntoIterator<Item = Stmt>) -> Stmt {
+    either(condition, then, [])
+}
+
+pub fn either(
+    condition: Expr,
+    then: impl IntoIterator<Item = Stmt>,
+    otherwise: impl IntoIterator<Item = Stmt>,
+) -> Stmt {
+    Stmt::If(condition, exactly(then), exactly(otherwise))
+}
+
+/// Most blocks have one statement, and a growing vector starts with room for four.
+fn exactly(statements: impl IntoIterator<Item = Stmt>) -> Block {
+    let mut block = Block::from_iter(statements);
+    block.shrink_to_fit();
+    block
+}
+
+impl Stmt {
+    /// Its own expressions, without those of its blocks.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        match self {
+            Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => {
+                [Some(one), Some(two)]
+            }
+            Self::Do(one)
+            | Self::If(one, ..)
+            | Self::While(one, _)
+            | Self::For(one, ..)
+            | Self::Switch(one, _) => [Some(one), None],
+            Self::Return(value) => [value.as_ref(), None],
+            Self::Break | Self::Continue | Self::Remark(_) => [None, None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        match self {
+            Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => {
+                [Some(one), Some(two)]
+            }
+            Self::Do(one)
+            | Self::If(one, ..)
+            | Self::While(one, _)
+            | Self::For(one, ..)
+            | Self::Switch(one, _) => [Some(one), None],
+            Self::Return(value) => [value.as_mut(), None],
+            Self::Break | Self::Continue | Self::Remark(_) => [None, None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (one, two, arms): (_, _, &[Arm]) = match self {
+            Self::If(_, then, otherwise) => (Some(then), Some(otherwise), &[]),
+            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => (Some(body), None, &[]),
+            Self::Switch(_, arms) => (None, None, arms),
+            _ => (None, None, &[]),
+        };
+        one.into_iter().chain(two).chain(arms.iter().map(|arm| &arm.body))
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (one, two, arms): (_, _, &mut [Arm]) = match self {
+            Self::If(_, then, otherwise) => (Some(then), Some(otherwise), &mut []),
+            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => {
+                (Some(body), None, &mut [])
+            }
+            Self::Switch(_, arms) => (None, None, arms),
+            _ => (None, None, &mut []),
+        };
+        one.into_iter().chain(two).chain(arms.iter_mut().map(|arm| &mut arm.body))
+    }
+
+    pub fn is_remark(&self) -> bool {
+        matches!(self, Self::Remark(_))
+    }
+
+    /// Whether it, or a statement in it, passes `test`.
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.blocks().flatten().any(|inner| inner.has(test))
+    }
+
+    /// Whether it, or a statement in it, gives `variable` a value.
+    pub fn writes(&self, variable: &Expr) -> bool {
+        self.has(
+            &|stmt| matches!(stmt, Self::Let(place, _) | Self::Assign(place, ..) if place.root() == variable),
+        )
+    }
+
+    /// Whether what follows it is never reached.
+    pub fn leaves(&self) -> bool {
+        match self {
+            Self::Break | Self::Continue | Self::Return(_) => true,
+            Self::While(Expr::Literal(Literal::Bool(true)), _) => !self.has(&|inner| *inner == Self::Break),
+            Self::If(..) | Self::Switch(..) => {
+                self.blocks().all(|block| block.last().is_some_and(Self::leaves))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Visits every expression, assigned places included.
+pub fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
+    for stmt in block {
+        stmt.expressions().for_each(|expr| expr.visit(visitor));
+        stmt.blocks().for_each(|inner| visit(inner, visitor));
+    }
+}
+
+/// Rewrites every expression, assigned places included.
+pub(super) fn rewrite(block: &mut [Stmt], rewriter: &mut impl FnMut(&mut Expr)) {
+    for stmt in block {
+        stmt.expressions_mut().for_each(|expr| expr.rewrite(rewriter));
+        stmt.blocks_mut().for_each(|inner| rewrite(inner, rewriter));
+    }
+}
+
+/// Replaces each statement with some others, innermost first.
+pub(super) fn replace(block: &mut Block, replacer: &mut impl FnMut(Stmt, &mut Block)) {
+    for mut stmt in std::mem::replace(block, Block::with_capacity(block.len())) {
+        stmt.blocks_mut().for_each(|inner| replace(inner, replacer));
+        replacer(stmt, block);
+    }
+}
+
+pub fn mentions(block: &[Stmt], variable: &Expr) -> bool {
+    let mut is_found = false;
+    visit(block, &mut |expr| is_found |= expr == variable);
+    is_found
+}

@@ -1,0 +1,16 @@
+//! The intermediate form (IR) of a graph: its rules and its scripts as typed functions without a heap.
+//!
+//! [`rules`] writes the engine's rules for one graph, and [`scripts`] compiles its leaves. Exports print the result,
+//! and proofs run it on symbols.
+
+mod form;
+pub mod interface;
+pub mod model;
+pub mod names;
+mod options;
+pub mod program;
+pub mod rules;
+pub mod scripts;
+
+pub use form::*;
+pub use options::Options;

@@ -1,0 +1,472 @@
+//! The engine's rules, spelled out for one graph as a few small functions for each node.
+//!
+//! All actions share their functions, which take the action as their first argument.
+
+mod arbitration;
+mod composites;
+mod handover;
+mod leaves;
+mod tree;
+mod vocabulary;
+
+use std::collections::{BTreeSet, HashMap};
+
+use arbitree_agent::{Call, NodeIndex};
+use arbitree_core::{Kind, Node, Program, Setting, Slot, StateVariable};
+
+use crate::form::{
+    Arm, Block, Expr, Field, Function, Helper, Literal, Module, Name, Origin, Stmt, Type, Variable, block,
+    define, give, when,
+};
+use crate::interface::Interface;
+use crate::scripts::Scripts;
+use vocabulary::*;
+
+/// What a function does for its node. Its name is this in snake case, then the node's. So that no two functions get
+/// one name, no variant's name may be the first words of another's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Job {
+    Tick,
+    Rule,
+    // Each `Child` job takes one of the node's children.
+    ChildTick,
+    ChildIsRunning,
+    ChildHalt,
+    /// Returns the child that a switch takes.
+    MatchingCase,
+    /// Halts every child but one.
+    KeepOnly,
+    Decide,
+    AnyApplicable,
+    // Each `Option` job takes one of an arbitrator's options.
+    OptionIsApplicable,
+    OptionIsCommitted,
+    OptionIsUninterruptible,
+    OptionIsLastResort,
+    OptionWeight,
+    /// Asks an option for its commands, and judges them.
+    Ask,
+    OptionPropose,
+    OptionRelease,
+    /// Returns the cost of one of an option's commands.
+    EstimateCommand,
+    OptionCost,
+    Propose,
+    Release,
+    /// Whether the commands since a mark pass the node's verifiers.
+    AllCommandsPass,
+    /// Whether one command passes the node's verifiers.
+    PassesOwnVerifiers,
+    /// Whether one command passes the verifiers above the node.
+    PassesOuterVerifiers,
+    Halt,
+    /// Calls `halt` or `lose_control`.
+    Stop,
+    /// Calls a function of a leaf, by its place in [`Call::ALL`].
+    Call(usize),
+    /// Resets the node. It comes last, when all fields to reset are known.
+    End,
+}
+
+impl Job {
+    fn signature(self) -> (Vec<Expr>, Type) {
+        match self {
+            Self::Tick | Self::Rule => (vec![], Type::Status),
+            Self::ChildTick => (vec![CHILD], Type::Status),
+            Self::ChildIsRunning => (vec![CHILD], Type::Bool),
+            Self::ChildHalt | Self::KeepOnly => (vec![CHILD], Type::Unit),
+            Self::MatchingCase => (vec![], Type::Node),
+            Self::Decide | Self::Propose => (vec![], Type::Outcome),
+            Self::AnyApplicable => (vec![], Type::Bool),
+            Self::OptionIsApplicable
+            | Self::OptionIsCommitted
+            | Self::OptionIsUninterruptible
+            | Self::OptionIsLastResort => (vec![OPTION], Type::Bool),
+            Self::OptionWeight => (vec![OPTION], Type::Float),
+            Self::Ask | Self::OptionPropose => (vec![OPTION], Type::Outcome),
+            Self::OptionRelease => (vec![OPTION], Type::Unit),
+            Self::EstimateCommand => (vec![OPTION, PLACE, ACTIVE], Type::Float),
+            Self::OptionCost => (vec![OPTION, MARK, ACTIVE], Type::Float),
+            Self::AllCommandsPass => (vec![MARK], Type::Bool),
+            Self::PassesOwnVerifiers | Self::PassesOuterVerifiers => (vec![PLACE], Type::Bool),
+            Self::Release | Self::Halt | Self::Stop | Self::End => (vec![], Type::Unit),
+            Self::Call(call) => leaves::signature(Call::ALL[call]),
+        }
+    }
+}
+
+/// A node, and the expression that names it where the code stands.
+#[derive(Clone)]
+struct Subject {
+    index: NodeIndex,
+    name: Expr,
+}
+
+/// The rules of a graph.
+pub struct Rules {
+    pub module: Module,
+    /// How many layers of writes to the blackboard can be open at once.
+    pub layers: usize,
+    /// The actions that are not disabled, in order.
+    pub actions: Vec<NodeIndex>,
+    /// For each node, its place among the actions, or 0.
+    pub action_indices: Vec<usize>,
+    /// What each of its functions does, and for which node.
+    pub jobs: HashMap<usize, (Job, NodeIndex)>,
+}
+
+impl Rules {
+    pub fn of(interface: &Interface, scripts: Option<Scripts>) -> Self {
+        let mut rules = Self::unsimplified(interface, scripts);
+        rules.module.simplify();
+        debug_assert_eq!(rules.module.ill_typed(), None);
+        rules
+    }
+
+    pub fn unsimplified(interface: &Interface, scripts: Option<Scripts>) -> Self {
+        let program = interface.compiled().program();
+        let actions =
+            Vec::from_iter(interface.live_nodes().filter(|&node| program.node(node).kind == Kind::Action));
+        let mut writer = Writer {
+            interface,
+            program,
+            can_run: can_run(interface),
+            actions,
+            module: Module::default(),
+            entries: HashMap::new(),
+            places: HashMap::new(),
+            waiting: BTreeSet::new(),
+            reset_at_end: HashMap::new(),
+        };
+        let root = Function {
+            name: "root".into(),
+            remark: "The whole graph".into(),
+            origin: Origin::Rule,
+            parameters: Vec::new(),
+            result: Type::Status,
+            body: Vec::new(),
+        };
+        writer.module.functions.push(root);
+        if let Some(scripts) = scripts {
+            writer.module.functions.extend(scripts.functions);
+            writer.module.fields.extend(scripts.memories);
+            (writer.module.scripts, writer.entries) = (Some(scripts.definitions), scripts.entries);
+        }
+        writer.module.functions[0].body = writer.write_root();
+        while let Some((job, node)) = writer.waiting.pop_first() {
+            let (place, mut body) = (writer.places[&(job, node)], writer.write(job, node));
+            body.shrink_to_fit();
+            writer.module.functions[place].body = body;
+        }
+        debug_assert_eq!(writer.module.ill_typed(), None);
+
+        let above = |node| std::iter::successors(Some(node), |&node| program.parent(node));
+        let depth = |node| above(node).filter(|&node| program.node(node).option.is_some()).count();
+        let place = |node| writer.actions.binary_search(&node).unwrap_or(0);
+        Self {
+            layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
+            action_indices: (0..program.nodes.len() as NodeIndex).map(place).collect(),
+            jobs: writer.places.into_iter().map(|(job, place)| (place, job)).collect(),
+            actions: writer.actions,
+            module: writer.module,
+        }
+    }
+}
+
+/// Whether each node can ever return `running`. Those that cannot need no state, and no halting.
+fn can_run(interface: &Interface) -> Vec<bool> {
+    use arbitree_graph::Kind as K;
+    let program = interface.compiled().program();
+    let mut can_run = vec![false; program.nodes.len()];
+    for (index, node) in program.nodes.iter().enumerate().rev().filter(|(index, _)| interface.live[*index]) {
+        can_run[index] |= match interface.plan.sources[index].node.kind {
+            K::Priority
+            | K::Cost
+            | K::Random
+            | K::Behavior
+            | K::Action
+            | K::Control
+            | K::SequenceWithMemory
+            | K::Parallel
+            | K::ParallelAll
+            | K::Retry
+            | K::Repeat
+            | K::UntilFailure
+            | K::Delay
+            | K::Wait
+            | K::Timeout => true,
+            K::Verifier
+            | K::Estimator
+            | K::Sequence
+            | K::Fallback
+            | K::ReactiveSequence
+            | K::ReactiveFallback
+            | K::IfThenElse
+            | K::WhileDoElse
+            | K::Switch
+            | K::Inverter
+            | K::ForceSuccess
+            | K::ForceFailure
+            | K::Cooldown
+            | K::RunOnce
+            | K::Verify
+            | K::Subtree
+            | K::Condition
+            | K::Set
+            | K::Success
+            | K::Failure => false,
+        };
+        can_run[node.parent as usize] |= can_run[index];
+    }
+    can_run
+}
+
+struct Writer<'a> {
+    interface: &'a Interface,
+    program: Program<'a>,
+    can_run: Vec<bool>,
+    /// Those that are not disabled, in order. The first stands for all of them.
+    actions: Vec<NodeIndex>,
+    module: Module,
+    /// The compiled function for each call of a scripted node.
+    entries: HashMap<(NodeIndex, Call), usize>,
+    /// Where each function is in the module.
+    places: HashMap<(Job, NodeIndex), usize>,
+    waiting: BTreeSet<(Job, NodeIndex)>,
+    /// The assignments that reset each node.
+    reset_at_end: HashMap<NodeIndex, Block>,
+}
+
+impl<'a> Writer<'a> {
+    fn write(&mut self, job: Job, node: NodeIndex) -> Block {
+        let it =
+            &if self.is_action(node) { Subject { index: node, name: ACTION } } else { self.subject(node) };
+        match job {
+            Job::Tick => self.write_tick(it),
+            Job::Rule => self.write_rule(it),
+            Job::ChildTick => self.for_child(node, |this, child| give(this.tick(child))),
+            Job::ChildIsRunning => self.for_child(node, |this, child| give(this.running(child))),
+            Job::ChildHalt => self.for_child(node, Self::halt),
+            Job::MatchingCase => self.write_pick(node),
+            Job::KeepOnly => self.halt_children(node, Some(CHILD)),
+            Job::Decide => self.write_decide(it),
+            Job::AnyApplicable => self.write_any(it),
+            Job::OptionIsApplicable => self.for_option(node, |this, option| give(this.applicable(option))),
+            Job::OptionIsCommitted => self.for_option(node, |this, option| give(this.committed(option))),
+            Job::OptionIsUninterruptible => {
+                self.for_option(node, |this, option| give(!this.is_interruptible(option.index)))
+            }
+            Job::OptionIsLastResort => {
+                self.for_option(node, |this, option| give(this.is_last_resort(option.index)))
+            }
+            Job::OptionWeight => self.for_option(node, |this, option| this.weight(option)),
+            Job::Ask => self.write_ask(it),
+            Job::OptionPropose => {
+                self.for_option(node, |this, option| give(this.call(Job::Propose, option, [])))
+            }
+            Job::OptionRelease => self.for_option(node, |this, option| this.run(Job::Release, option, [])),
+            Job::EstimateCommand => self.for_option(node, |this, option| give(this.estimate(option.index))),
+            Job::OptionCost => self.write_costs(it),
+            Job::Propose => self.write_propose(it),
+            Job::Release => self.write_release(it),
+            Job::AllCommandsPass => self.write_verified(it),
+            Job::PassesOwnVerifiers => self.write_passes(node),
+            Job::PassesOuterVerifiers => self.for_each_action(it, |this, node| give(this.allows(node))),
+            Job::Halt => self.write_halt(it),
+            Job::Stop => self.write_stop(it),
+            Job::Call(call) => self.write_call(it, Call::ALL[call]),
+            Job::End => self.write_end(it),
+        }
+    }
+
+    fn node(&self, node: NodeIndex) -> &'a Node {
+        self.program.node(node)
+    }
+
+    fn is_live(&self, node: NodeIndex) -> bool {
+        self.interface.live[node as usize]
+    }
+
+    fn is_action(&self, node: NodeIndex) -> bool {
+        self.is_live(node) && self.node(node).kind == Kind::Action
+    }
+
+    fn subject(&self, index: NodeIndex) -> Subject {
+        Subject { index, name: self.interface.node(index).into() }
+    }
+
+    /// The only child of a decorator or subtree, or the first of any other node.
+    fn first_child(&self, parent: &Subject) -> Subject {
+        self.subject(parent.index + 1)
+    }
+
+    fn live_children(&self, node: NodeIndex) -> Vec<NodeIndex> {
+        self.program.children(node).filter(|&child| self.is_live(child)).collect()
+    }
+
+    /// A call of one of a node's functions, which will then be written.
+    fn call<const N: usize>(&mut self, job: Job, it: &Subject, arguments: [Expr; N]) -> Expr {
+        self.call_with(job, it, arguments.into())
+    }
+
+    fn call_with(&mut self, job: Job, it: &Subject, mut arguments: Vec<Expr>) -> Expr {
+        let (is_action, (mut parameters, result)) = (self.is_action(it.index), job.signature());
+        let node = if is_action { self.actions[0] } else { it.index };
+        if is_action {
+            parameters.insert(0, ACTION);
+            // An empty vector would grow to four, in each of very many calls.
+            arguments.reserve_exact(1);
+            arguments.insert(0, it.name.clone());
+        }
+        let place = *self.places.entry((job, node)).or_insert(self.module.functions.len());
+        if place == self.module.functions.len() {
+            let (word, owner) = (heck::AsSnakeCase(format!("{job:?}")), &self.interface.nodes[node as usize]);
+            let name = match job {
+                Job::Call(call) if is_action => format!("action_call_{}", Call::ALL[call].name()),
+                Job::Call(call) => format!("call_{owner}_{}", Call::ALL[call].name()),
+                _ if is_action => format!("action_{word}"),
+                _ => format!("{word}_{owner}"),
+            };
+            let remark = if is_action {
+                "Every action".into()
+            } else {
+                self.interface.remark(node, self.interface.compiled().key(node))
+            };
+            self.module.functions.push(Function {
+                name,
+                remark,
+                origin: Origin::Rule,
+                parameters: parameters.into_iter().filter_map(Expr::into_local).collect(),
+                result: result.clone(),
+                body: Vec::new(),
+            });
+            self.waiting.insert((job, node));
+        }
+        Expr::Call(place, result, arguments)
+    }
+
+    /// The same for its effect.
+    fn run<const N: usize>(&mut self, job: Job, it: &Subject, arguments: [Expr; N]) -> Stmt {
+        Stmt::Do(self.call(job, it, arguments))
+    }
+
+    /// Part of a node's state. Actions have theirs in arrays, which start as zeros.
+    fn field(&mut self, it: &Subject, variable: StateVariable, first: Literal) -> Expr {
+        let word = variable.name();
+        let (name, first): (Name, _) = match self.is_action(it.index) {
+            true => (format!("actions_{word}").into(), Literal::Zeros(first.holds(), self.actions.len())),
+            false => (format!("{word}_{}", self.interface.nodes[it.index as usize]).into(), first),
+        };
+        let field = Expr::Field(Variable { name: name.clone(), holds: first.holds() });
+        let owner = Some(it.index).filter(|&node| !self.is_action(node));
+        self.module.fields.insert(name, Field { holds: first.holds(), first, owner, variable });
+        if self.is_action(it.index) { field.at(Helper::ActionIndex.of([it.name.clone()])) } else { field }
+    }
+
+    /// A field that goes back to its first value when the node ends.
+    fn field_until_end(&mut self, it: &Subject, variable: StateVariable, first: Literal) -> Expr {
+        let field = self.field(it, variable, first.clone());
+        let (reset, resets) =
+            (crate::form::assign(field.clone(), first), self.reset_at_end.entry(it.index).or_default());
+        if !resets.contains(&reset) {
+            resets.push(reset);
+        }
+        field
+    }
+
+    fn running(&mut self, it: &Subject) -> Expr {
+        if self.can_run[it.index as usize] {
+            self.field(it, StateVariable::Running, Literal::Bool(false))
+        } else {
+            false.into()
+        }
+    }
+
+    fn table(&mut self, word: &str, owner: NodeIndex, nodes: &[NodeIndex]) -> Expr {
+        let name: Name = format!("{word}_{}", self.interface.nodes[owner as usize]).into();
+        let holds = Type::Node.array(nodes.len());
+        let items = || (Type::Node, nodes.iter().map(|&node| self.interface.node(node)).collect());
+        self.module.tables.entry(name.clone()).or_insert_with(items);
+        Expr::Table(Variable { name, holds })
+    }
+
+    /// Does `arm` for the one of `nodes` that `which` names.
+    fn switch<B: IntoIterator<Item = Stmt>>(
+        &mut self,
+        which: &Expr,
+        nodes: &[NodeIndex],
+        mut arm: impl FnMut(&mut Self, &Subject) -> B,
+    ) -> Block {
+        let mut arms: Vec<Arm> = Vec::new();
+        for &index in nodes {
+            // Named by the variable, all actions get the same arm.
+            let it = if self.is_action(index) {
+                Subject { index, name: which.clone() }
+            } else {
+                self.subject(index)
+            };
+            let (label, mut body) = (self.interface.node(index), Block::from_iter(arm(self, &it)));
+            body.shrink_to_fit();
+            match arms.last_mut() {
+                Some(last) if last.body == body => last.labels.push(label),
+                _ => arms.push(Arm { labels: vec![label], body }),
+            }
+        }
+        vec![Stmt::Switch(which.clone(), arms)]
+    }
+
+    fn for_child<B: IntoIterator<Item = Stmt>>(
+        &mut self,
+        node: NodeIndex,
+        arm: impl FnMut(&mut Self, &Subject) -> B,
+    ) -> Block {
+        self.switch(&CHILD, &Vec::from_iter(self.program.children(node)), arm)
+    }
+
+    fn for_option<B: IntoIterator<Item = Stmt>>(
+        &mut self,
+        node: NodeIndex,
+        arm: impl FnMut(&mut Self, &Subject) -> B,
+    ) -> Block {
+        self.switch(&OPTION, &self.live_children(node), arm)
+    }
+
+    /// Does `arm` for a node or, in the function that actions share, for the action concerned.
+    fn for_each_action(&mut self, it: &Subject, mut arm: impl FnMut(&mut Self, NodeIndex) -> Stmt) -> Block {
+        match self.is_action(it.index) {
+            true => self.switch(&ACTION, &self.actions.clone(), |this, action| arm(this, action.index)),
+            false => vec![arm(self, it.index)],
+        }
+    }
+
+    /// Opens or closes a layer of writes, unless there is no blackboard.
+    fn layer(&self, helper: Helper) -> Option<Stmt> {
+        (!self.interface.keys.is_empty()).then(|| helper.run([]))
+    }
+
+    fn operand(&self, slot: Slot) -> Expr {
+        match self.interface.keys.get(&slot) {
+            Some(key) => Helper::Get.of([key.constant().into()]),
+            None => Expr::constant(&Type::Value, &self.interface.compiled().slots[slot as usize].first),
+        }
+    }
+
+    /// Reads a number from the blackboard into `variable`. Without one, the node fails.
+    fn read_or_fail(&self, it: &Subject, variable: Expr, slot: Slot) -> Block {
+        let number = Helper::ReadNumber.of([it.name.clone(), self.operand(slot)]);
+        block![define(variable.clone(), number), when(Helper::IsNan.of([variable]), give(FAILURE))]
+    }
+
+    /// Defines `variable` as a count, for which a negative number stands for `unlimited`.
+    fn count(&self, it: &Subject, variable: Expr, setting: Setting, least: u32, unlimited: u32) -> Block {
+        match setting {
+            Setting::Fixed(count) => {
+                vec![define(variable, if count < 0.0 { unlimited } else { (count as u32).max(least) })]
+            }
+            Setting::Board(slot) => block![
+                self.read_or_fail(it, NUMBER, slot),
+                define(variable, Helper::ToCount.of([NUMBER, least.into(), unlimited.into()])),
+            ],
+        }
+    }
+}

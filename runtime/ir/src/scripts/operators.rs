@@ -1,0 +1,233 @@
+//! Rhai's operators, for each combination of cases.
+
+use arbitree_agent::cases::Cases;
+use arbitree_agent::syntax::{Expr as Syntax, Kind};
+
+use super::convert::{to_float, to_text, whole};
+use super::flow::within;
+use super::ty::Ty;
+use super::values::Val;
+use super::{Outcome, Translator};
+use crate::form::{Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, all, any, assign, not};
+
+const COMPARISONS: [(&str, Operator, Helper); 5] = [
+    ("==", Operator::Equal, Helper::IsEqual),
+    ("<", Operator::Less, Helper::IsLess),
+    ("<=", Operator::AtMost, Helper::IsAtMost),
+    (">", Operator::Greater, Helper::IsGreater),
+    (">=", Operator::AtLeast, Helper::IsAtLeast),
+];
+
+pub(super) fn is_text(case: Case) -> bool {
+    Cases::STRING.has(case)
+}
+
+/// A number of either kind as a float.
+pub(super) fn as_float(number: &Val) -> Option<Expr> {
+    match number.case() {
+        Case::Int => Some(to_float(number.expr.clone())),
+        Case::Float => Some(number.expr.clone()),
+        _ => None,
+    }
+}
+
+/// Whether the interpreter may have only whole numbers here.
+pub(super) fn may_be_whole(numbers: &[Val]) -> bool {
+    numbers.iter().all(|number| number.case() == Case::Int || number.ty.may_be_whole)
+}
+
+impl Translator<'_> {
+    pub(super) fn unary(&mut self, operator: &str, operand: Val) -> Outcome<Val> {
+        let expr = match (operator, operand.case()) {
+            ("+", Case::Int | Case::Float) => operand.expr,
+            ("-", Case::Int) => Helper::Subtract.of([whole(0), operand.expr]),
+            ("-", Case::Float) => Op::Negate.of(Type::Float, [operand.expr]),
+            ("!", Case::Bool) => not(operand.expr),
+            _ => return self.fail(),
+        };
+        Ok(Val { ty: operand.ty, expr })
+    }
+
+    pub(super) fn binary(&mut self, operator: &str, operands: Vec<Val>) -> Outcome<Val> {
+        if operator == "!=" {
+            return self.binary("==", operands).map(|is_equal| Val::flag(not(is_equal.expr)));
+        }
+        if operator.starts_with("..") {
+            return self
+                .refuse("it uses a range as a value", "write the range in the `for` or after the `in`");
+        }
+        self.split_all(operands, &mut |this, mut operands| {
+            if operands.iter().all(|operand| operand.case() != Case::Unit) {
+                operands = operands.into_iter().map(|operand| this.data(operand)).collect::<Outcome<_>>()?;
+            }
+            match COMPARISONS.into_iter().find(|comparison| comparison.0 == operator) {
+                Some((_, exact, tolerant)) => {
+                    this.compare(exact, tolerant, &operands[0], &operands[1]).map(Val::flag)
+                }
+                None => this.arithmetic(operator, operands),
+            }
+        })
+    }
+
+    fn compare(&mut self, exact: Operator, tolerant: Helper, left: &Val, right: &Val) -> Outcome<Expr> {
+        let (one, other, is_equality) = (left.expr.clone(), right.expr.clone(), exact == Operator::Equal);
+        let as_text = |text: &Val| {
+            if text.case() == Case::Choice { to_text(text.expr.clone()) } else { text.expr.clone() }
+        };
+        Ok(match (left.case(), right.case()) {
+            // C compilers warn of this.
+            (Case::Int | Case::Bool | Case::Choice, _) if one == other && !one.has_effects() => {
+                (!matches!(exact, Operator::Less | Operator::Greater)).into()
+            }
+            (Case::Int, Case::Int) => Expr::Binary(exact, one.into(), other.into()),
+            _ if let (Some(one), Some(other)) = (as_float(left), as_float(right)) => {
+                tolerant.of([one, other])
+            }
+            (Case::Bool, Case::Bool) | (Case::Choice, Case::Choice) if is_equality => {
+                match one.is_literal() && other.is_literal() {
+                    true => false.into(),
+                    false => one.equals(other),
+                }
+            }
+            (Case::Choice | Case::Text, Case::Choice | Case::Text) if is_equality => {
+                Helper::IsSameText.of([as_text(left), as_text(right)])
+            }
+            (Case::Record, Case::Record) if is_equality => self.same_records(left, right)?,
+            (Case::List, Case::List) if is_equality => self.same_lists(left, right)?,
+            (one, other) if is_text(one) && is_text(other) && is_equality => return self.refuse_message(),
+            (one, other) if one != Case::Unit && (one == other || (is_text(one) && is_text(other))) => {
+                return self.refuse(
+                    format!("it asks which of {} and another is less", one.in_words()),
+                    "compare numbers",
+                );
+            }
+            (one, other) => {
+                self.discard(left.clone());
+                self.discard(right.clone());
+                (is_equality && one == other).into()
+            }
+        })
+    }
+
+    fn same_records(&mut self, left: &Val, right: &Val) -> Outcome<Expr> {
+        // An absent field and one that holds `()` have one layout, and Rhai tells them apart.
+        if left.ty.fields.values().chain(right.ty.fields.values()).any(|field| field.has(Case::Unit)) {
+            return self.refuse("it compares maps whose fields may be absent", "compare their fields");
+        }
+        let (left, right) = (self.stable(left.clone()), self.stable(right.clone()));
+        if !left.ty.fields.keys().eq(right.ty.fields.keys()) {
+            return Ok(false.into());
+        }
+        let mut tests = Vec::new();
+        for name in left.ty.fields.keys() {
+            let parts = vec![self.member(&left, name), self.member(&right, name)];
+            tests.push(self.binary("==", parts)?.expr);
+        }
+        Ok(all(tests))
+    }
+
+    fn same_lists(&mut self, left: &Val, right: &Val) -> Outcome<Expr> {
+        let (left, right) = (self.stable(left.clone()), self.stable(right.clone()));
+        let (length, other_length) = (self.length(&left), self.length(&right));
+        let is_same = self.new_local(
+            "is_same",
+            if length == other_length { true.into() } else { length.clone().equals(other_length.clone()) },
+        );
+        let end = Helper::MinInt.of([length, other_length]);
+        self.each_place(whole(0), end, |this, place| {
+            let items = vec![this.item(&left, place.clone()), this.item(&right, place)];
+            let is_equal = this.binary("==", items)?.expr;
+            this.push(crate::form::when(not(is_equal), [assign(is_same.clone(), false), Stmt::Break]));
+            Ok(Val::unit())
+        })?;
+        Ok(is_same)
+    }
+
+    fn arithmetic(&mut self, operator: &str, operands: Vec<Val>) -> Outcome<Val> {
+        let (left, right) = (&operands[0], &operands[1]);
+        match (left.case(), right.case()) {
+            (Case::Int, Case::Int) => {
+                let helper = match operator {
+                    "+" => Helper::Add,
+                    "-" => Helper::Subtract,
+                    "*" => Helper::Multiply,
+                    "/" => Helper::Divide,
+                    "%" => Helper::Remainder,
+                    "**" => Helper::Power,
+                    "<<" => Helper::ShiftLeft,
+                    ">>" => Helper::ShiftRight,
+                    "&" => Helper::BitsAnd,
+                    "|" => Helper::BitsOr,
+                    "^" => Helper::BitsXor,
+                    _ => return self.fail(),
+                };
+                Ok(Val::new(Case::Int, helper.of([left.expr.clone(), right.expr.clone()])))
+            }
+            _ if let (Some(one), Some(other)) = (as_float(left), as_float(right)) => {
+                let may_be_whole = may_be_whole(&operands);
+                let expr = match operator {
+                    "+" => one.plus(other),
+                    "-" => one.minus(other),
+                    "*" => one.times(other),
+                    _ if may_be_whole => return self.refuse_whole(),
+                    "/" => one.over(other),
+                    "%" => Op::Math("fmod").of(Type::Float, [one, other]),
+                    "**" => Op::Math("pow").of(Type::Float, [one, other]),
+                    _ => return self.fail(),
+                };
+                Ok(Val { ty: Ty::float(may_be_whole), expr })
+            }
+            (Case::Bool, Case::Bool) => {
+                let (one, other) = (self.stable(left.clone()).expr, self.stable(right.clone()).expr);
+                Ok(Val::flag(match operator {
+                    "&" => all([one, other]),
+                    "|" => any([one, other]),
+                    "^" => return self.binary("!=", vec![Val::flag(one), Val::flag(other)]),
+                    _ => return self.fail(),
+                }))
+            }
+            (Case::List, _) | (Case::Record, Case::Record) if operator == "+" => {
+                self.refuse("it joins arrays or maps with `+`", "use `push`, or set the fields one by one")
+            }
+            (one, other)
+                if (operator == "+" && (is_text(one) || is_text(other)))
+                    || (operator == "-" && is_text(one) && is_text(other)) =>
+            {
+                operands.into_iter().for_each(|part| self.discard(part));
+                Ok(Val::empty(Case::Message))
+            }
+            _ => self.fail(),
+        }
+    }
+
+    pub(super) fn is_in(&mut self, item: &Syntax, all: &Syntax) -> Outcome<Val> {
+        match &all.kind {
+            Kind::Binary(operator, first, last) if operator.starts_with("..") => {
+                let mut numbers = Vec::new();
+                for number in self.values([&**first, last, item])? {
+                    if number.ty.may_be_whole {
+                        return self.refuse_whole();
+                    }
+                    let number = self.expect(number, Case::Int)?;
+                    numbers.push(self.stable(number).expr);
+                }
+                let is_inclusive = &**operator == "..=";
+                // A literal in place of the number keeps C compilers from warning of `x < x`.
+                if numbers[..2].contains(&numbers[2]) && !matches!(numbers[2], Expr::Literal(Literal::Int(_)))
+                {
+                    numbers[2] = self.new_local("number", numbers[2].clone());
+                }
+                Ok(Val::flag(within(
+                    numbers[2].clone(),
+                    numbers[0].clone(),
+                    numbers[1].clone(),
+                    is_inclusive,
+                )))
+            }
+            _ => {
+                let arguments = self.values([all, item])?;
+                self.call_library("contains", arguments)
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Translating all leaves until their types no longer grow.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::{Call, NodeIndex};
+use arbitree_core::{Kind, Slot};
+use arbitree_graph::{Problem, Project, Reader};
+use indexmap::IndexSet;
+
+use super::contract::Contract;
+use super::layout::Layouts;
+use super::sources::{self, ScriptedLeaf};
+use super::ty::Ty;
+use super::{Frame, Holder, Outcome, Pass, Scripts, Stop, Translator};
+use crate::interface::Interface;
+use crate::model::Request;
+use crate::options::Options;
+
+/// A value takes about one pass for each variable, call and key on its way.
+const MOST_PASSES: usize = 300;
+
+/// `groups` has the instances of each leaf. An error is one of the whole graph.
+pub fn compile(
+    project: &Project,
+    interface: &mut Interface,
+    groups: &[Vec<NodeIndex>],
+    language: &dyn ScriptLanguage,
+    reader: &mut Reader<'_>,
+    options: &Options<'_>,
+    request: Option<&Request<'_>>,
+) -> Result<Scripts, Box<Problem>> {
+    let contract = request
+        .map_or_else(|| Contract::of(project), |request| Ok(Contract::new(request.interface.clone())))?;
+    let wanted = Vec::from_iter(
+        groups.iter().filter(|nodes| request.is_none_or(|request| (request.compiles)(nodes[0]))).cloned(),
+    );
+    let claims = Vec::from_iter(
+        request.iter().flat_map(|request| request.claims).map(|body| sources::claim(body, language, reader)),
+    );
+    let mut leaves = sources::read(interface, &wanted, &contract.declared, language, reader);
+    let mut translator = Translator {
+        interface,
+        contract: &contract,
+        is_32_bit: options.is_32_bit,
+        is_for_proof: request.is_some(),
+        types: HashMap::new(),
+        assigned: HashSet::new(),
+        has_grown: false,
+        instances: IndexSet::new(),
+        pass: Pass { layouts: Layouts::new(options.items), ..Pass::default() },
+        frame: Frame::new(0, Call::Rule, None),
+    };
+    let of_graph = |stop: Stop| match stop {
+        Stop::Refused(problem) => Problem::error(&project.name, problem.message, problem.fix),
+        Stop::Left => Problem::error(&project.name, "its types cannot be worked out", "simplify its keys"),
+    };
+    contract
+        .types()
+        .try_for_each(|ty| translator.check_size(ty))
+        .map_err(|stop| of_graph(stop).in_field("interface"))?;
+    let mut refusals = Vec::new();
+    for _ in 0..MOST_PASSES {
+        let refused = translator.translate_all(&leaves).map_err(of_graph)?;
+        translator.translate_claims(&claims);
+        // While types grow, a refusal may be for a field that is yet to come.
+        if translator.has_grown || translator.open_unwritten_keys(&leaves) {
+            continue;
+        }
+        if refused.is_empty() {
+            return translator
+                .into_scripts(
+                    leaves.iter().map(|leaf| leaf.nodes[0]).collect(),
+                    refusals,
+                    groups.len() > leaves.len(),
+                )
+                .map_err(|stop| of_graph(stop).into());
+        }
+        for (place, refusal) in refused.into_iter().rev() {
+            leaves.remove(place);
+            refusals.insert(0, refusal);
+        }
+    }
+    Err(of_graph(Stop::Left).into())
+}
+
+impl Translator<'_> {
+    /// Makes one pass. Returns the places of the leaves that it has refused, with the reasons.
+    fn translate_all(&mut self, leaves: &[ScriptedLeaf]) -> Outcome<Vec<(usize, Problem)>> {
+        self.pass = Pass { layouts: Layouts::new(self.pass.layouts.spare), ..Pass::default() };
+        (self.pass.world, self.pass.command) = self.contract.declare(&mut self.pass.layouts);
+        self.has_grown = false;
+        let mut refused = Vec::new();
+        for (place, leaf) in leaves.iter().enumerate() {
+            if let Err(Stop::Refused(mut problem)) =
+                leaf.nodes.iter().try_for_each(|&node| self.translate_leaf(leaf, node))
+            {
+                if !self.is_for_proof {
+                    problem.message = format!("the leaf is not compiled for a device: {}", problem.message);
+                    problem.fix += "; or write this leaf by hand";
+                }
+                refused.push((place, *problem));
+            }
+        }
+        for node in Vec::from_iter(self.interface.live_nodes()) {
+            if let Kind::Set { from, to } = self.interface.compiled().program().node(node).kind {
+                self.translate_set(node, from, to)?;
+            }
+        }
+        Ok(refused)
+    }
+
+    fn translate_leaf(&mut self, leaf: &ScriptedLeaf, node: NodeIndex) -> Outcome<()> {
+        self.frame = Frame::new(node, Call::Rule, None);
+        self.store_params(&leaf.declared)?;
+        for (call, script) in &leaf.calls {
+            self.frame = Frame::new(node, *call, Some(script.clone()));
+            let function = self.entry()?;
+            self.pass.entries.insert((node, *call), function);
+        }
+        Ok(())
+    }
+
+    /// A `set` node copies as a script would, so that it can copy records and arrays.
+    fn translate_set(&mut self, node: NodeIndex, from: Slot, to: Slot) -> Outcome<()> {
+        let (frame, name) = (
+            Frame { is_entry: true, ..Frame::new(node, Call::Rule, None) },
+            self.interface.nodes[node as usize].clone(),
+        );
+        let function = self.write_function(
+            frame,
+            &name,
+            crate::form::Origin::Script,
+            self.interface.remark(node, self.interface.compiled().key(node)),
+            |this| {
+                let value = match this.interface.keys.contains_key(&from) {
+                    true => this.read_key(from)?,
+                    false => this.constant(&this.interface.compiled().slots[from as usize].first.clone())?,
+                };
+                this.write_key(to, value)
+            },
+        )?;
+        self.pass.entries.insert((node, Call::Rule), function);
+        Ok(())
+    }
+
+    /// A key that is read and never gets a value is the firmware's to set, to any plain value.
+    /// Returns whether there was a new one.
+    fn open_unwritten_keys(&mut self, leaves: &[ScriptedLeaf]) -> bool {
+        let slots = &self.interface.compiled().slots;
+        let is_unwritten = |slot: &Slot| {
+            slots[*slot as usize].first.is_unit() && self.type_in(Holder::Key(*slot)) != Ty::any_scalar()
+        };
+        let mut open = Vec::from_iter(
+            self.pass.keys_read.difference(&self.pass.keys_written).copied().filter(is_unwritten),
+        );
+        open.retain(|slot| self.type_in(Holder::Key(*slot)).cases().len() < 2);
+        // A script that sets a key may not have got that far yet, for want of one of the others.
+        let named = BTreeSet::from_iter(
+            leaves.iter().flat_map(|leaf| leaf.calls.first()).flat_map(|(_, script)| script.keys_set()),
+        );
+        let is_named = |slot: &Slot| {
+            slots[*slot as usize]
+                .name
+                .iter()
+                .any(|name| named.contains(name.rsplit('/').next().unwrap_or_default()))
+        };
+        if !open.iter().all(is_named) {
+            open.retain(|slot| !is_named(slot));
+        }
+        self.types.extend(open.iter().map(|&slot| (Holder::Key(slot), Ty::any_scalar())));
+        !open.is_empty()
+    }
+}
