@@ -24,7 +24,7 @@ pub(crate) fn with_known_interface(project: &Project, setup: Option<&Arc<Setup>>
     (declared.observation != Type::Any && declared.command != Type::Any).then_some(project)
 }
 
-/// The same, but what is not known is inferred. Then there is a warning that says so.
+/// The project with a whole interface. What is not known is inferred, and a warning says so.
 pub(crate) fn with_interface(
     project: &Project,
     registry: &Registry,

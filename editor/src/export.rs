@@ -25,7 +25,7 @@ pub(crate) enum Target {
     Xml,
     /// A picture like the canvas
     Svg,
-    /// The same in pixels
+    /// That picture in pixels
     Png,
     /// For Graphviz
     Dot,

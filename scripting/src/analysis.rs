@@ -100,9 +100,10 @@ pub(crate) fn unreachable_variables(ast: &AST) -> Vec<(Position, String, String)
             && namespace.is_empty()
             && let Some(&is_constant) = is_constant.get(name.as_str())
         {
-            let fix = match is_constant {
-                true => format!("write `global::{name}`"),
-                false => format!("make it a `const` and write `global::{name}`, or keep it in `this`"),
+            let fix = if is_constant {
+                format!("write `global::{name}`")
+            } else {
+                format!("make it a `const` and write `global::{name}`, or keep it in `this`")
             };
             found.push((*at, format!("a function cannot see `{name}` of the top level by that name"), fix));
         }

@@ -49,7 +49,7 @@ struct Variable {
 #[derive(Default)]
 struct Scope {
     variables: Vec<Variable>,
-    /// The places in `variables` of those that can be seen here. The innermost is last.
+    /// The indices in `variables` of those that can be seen here. The innermost is last.
     visible: Vec<usize>,
     found: Vec<(Position, Text)>,
 }
@@ -77,7 +77,7 @@ fn last_field(expr: &Expr) -> Text {
 
 impl Scope {
     fn find(&self, name: &str) -> Option<usize> {
-        self.visible.iter().rev().copied().find(|&place| &*self.variables[place].name == name)
+        self.visible.iter().rev().copied().find(|&index| &*self.variables[index].name == name)
     }
 
     fn declare(&mut self, name: &Text) -> usize {
@@ -118,9 +118,9 @@ impl Scope {
     /// Those, and all that the closures in them have captured in turn.
     fn reached_from(&self, captured: BTreeSet<usize>) -> BTreeSet<usize> {
         let (mut waiting, mut reached) = (Vec::from_iter(captured), BTreeSet::new());
-        while let Some(place) = waiting.pop() {
-            if reached.insert(place) {
-                waiting.extend(self.variables[place].closures.get("").into_iter().flatten());
+        while let Some(index) = waiting.pop() {
+            if reached.insert(index) {
+                waiting.extend(self.variables[index].closures.get("").into_iter().flatten());
             }
         }
         reached

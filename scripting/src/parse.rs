@@ -50,9 +50,10 @@ pub(crate) fn describe(error: &ParseError) -> String {
 
 pub(crate) fn as_written(engine: &Engine, text: &str) -> Result<AST, ParseError> {
     let written = engine.compile(text)?;
-    match analysis::can_be_walked(&written, text.len() + MOST_REPEATED_STEPS) {
-        true => Ok(written),
-        false => Err(ParseError(Box::new(ParseErrorType::ExprTooDeep), Position::START)),
+    if analysis::can_be_walked(&written, text.len() + MOST_REPEATED_STEPS) {
+        Ok(written)
+    } else {
+        Err(ParseError(Box::new(ParseErrorType::ExprTooDeep), Position::START))
     }
 }
 
@@ -64,9 +65,10 @@ pub(crate) fn parse(engine: &Engine, text: &str) -> Result<(AST, AST), ParseErro
         closures => engine.compile(with_marks(text, closures, &self_locking_calls(&written)))?,
     };
     // The optimizer copies constants into each other, outside all limits.
-    let runnable = match analysis::constants_stay_small(&written) {
-        true => engine.optimize_ast(&Scope::new(), marked, OptimizationLevel::Simple),
-        false => marked,
+    let runnable = if analysis::constants_stay_small(&written) {
+        engine.optimize_ast(&Scope::new(), marked, OptimizationLevel::Simple)
+    } else {
+        marked
     };
     Ok((written, runnable))
 }

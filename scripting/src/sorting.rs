@@ -81,7 +81,7 @@ fn sort(ctx: NativeCallContext<'_>, items: &mut Array, comparer: FnPtr) -> Scrip
             return Err("the function to sort by gives answers that contradict each other".into());
         }
     }
-    *items = order.into_iter().map(|place| Dynamic::take(&mut items[place])).collect();
+    *items = order.into_iter().map(|index| Dynamic::take(&mut items[index])).collect();
     Ok(())
 }
 
@@ -90,10 +90,10 @@ fn merge_sort(
     goes_before: &mut impl FnMut(usize, usize) -> ScriptResult<bool>,
 ) -> ScriptResult<()> {
     if order.len() <= LONGEST_INSERTED {
-        for mut place in 1..order.len() {
-            while place > 0 && goes_before(order[place], order[place - 1])? {
-                order.swap(place, place - 1);
-                place -= 1;
+        for mut index in 1..order.len() {
+            while index > 0 && goes_before(order[index], order[index - 1])? {
+                order.swap(index, index - 1);
+                index -= 1;
             }
         }
         return Ok(());

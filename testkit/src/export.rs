@@ -77,7 +77,7 @@ pub fn run_c_check(folder: &TestFolder, project: &Project, options: &Options) ->
     attempt(folder, "./check_c").1
 }
 
-/// The same in Rust, with Clippy and `rust.log`. `leaves` has the methods of those that are not compiled.
+/// Runs the check of a Rust export, with Clippy and `rust.log`. `leaves` has the methods of those that are not compiled.
 pub fn run_rust_check(folder: &TestFolder, project: &Project, options: &Options, leaves: &str) -> String {
     let export: Export = arbitree_exchange::rust(project, &Rhai::default(), options).unwrap();
     export.write(&folder.path("")).unwrap();

@@ -55,8 +55,8 @@ pub struct Publisher {
 }
 
 fn message(frames: &[&[u8]]) -> Vec<u8> {
-    let frame = |(place, frame): (usize, &&[u8])| {
-        [&[2 | u8::from(place + 1 < frames.len())], &(frame.len() as u64).to_be_bytes()[..], frame].concat()
+    let frame = |(index, frame): (usize, &&[u8])| {
+        [&[2 | u8::from(index + 1 < frames.len())], &(frame.len() as u64).to_be_bytes()[..], frame].concat()
     };
     frames.iter().enumerate().flat_map(frame).collect()
 }

@@ -320,12 +320,12 @@ fn expand(kind: char, depth: usize, dice: &mut Dice, by: usize) -> String {
         _ => all[dice.below(all.len())],
     };
     let mut text = String::new();
-    for (place, piece) in pattern.split('<').enumerate() {
+    for (index, piece) in pattern.split('<').enumerate() {
         match piece.as_bytes() {
-            [kind, b'>', ..] if place > 0 && (KINDS.contains(*kind as char) || b"SE".contains(kind)) => {
+            [kind, b'>', ..] if index > 0 && (KINDS.contains(*kind as char) || b"SE".contains(kind)) => {
                 text += &(expand(*kind as char, depth.saturating_sub(1), dice, by) + &piece[2..]);
             }
-            _ => text.extend([if place > 0 { "<" } else { "" }, piece]),
+            _ => text.extend([if index > 0 { "<" } else { "" }, piece]),
         }
     }
     text

@@ -32,7 +32,7 @@ impl World for Walkers {
         self.0
             .iter_mut()
             .enumerate()
-            .for_each(|(agent, place)| *place += turn.commands(agent)[0].as_int().unwrap());
+            .for_each(|(agent, position)| *position += turn.commands(agent)[0].as_int().unwrap());
         Ok(())
     }
 }

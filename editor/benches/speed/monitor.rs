@@ -19,7 +19,7 @@ fn tree() -> String {
         let leaves = String::from_iter((1..=LEAVES).map(|leaf| format!("<Work _uid=\"{}\"/>", uid + leaf)));
         format!("<Sequence _uid=\"{uid}\">{leaves}</Sequence>")
     };
-    let branches = String::from_iter((0..BRANCHES).map(|place| branch(2 + place * (LEAVES + 1))));
+    let branches = String::from_iter((0..BRANCHES).map(|index| branch(2 + index * (LEAVES + 1))));
     format!(
         "<root><BehaviorTree ID=\"Main\"><Sequence _uid=\"1\">{branches}</Sequence></BehaviorTree></root>"
     )
@@ -31,7 +31,7 @@ fn tick(micros: u64, branches: u16) -> Vec<u8> {
         let leaves = |status| (1..=LEAVES).map(move |leaf| (uid + leaf, status));
         [(uid, 1)].into_iter().chain(leaves(2)).chain(leaves(0)).chain([(uid, 2), (uid, 0)])
     };
-    let inner = (0..branches).flat_map(|place| branch(2 + place * (LEAVES + 1)));
+    let inner = (0..branches).flat_map(|index| branch(2 + index * (LEAVES + 1)));
     let all = [(1, 1)].into_iter().chain(inner).chain([(1, 2), (1, 0)]);
     all.zip(micros..).flat_map(|((uid, status), micros)| record(micros, uid, status)).collect()
 }

@@ -77,7 +77,7 @@ pub struct Editor {
     pub script_has_focus: bool,
     /// What the window has yet to carry out, in order.
     pub effects: VecDeque<Effect>,
-    /// These two follow from the rest, through [`Self::refresh`].
+    /// `shown` and `scene` follow from the rest, through [`Self::refresh`].
     pub shown: ShownGraph,
     pub scene: Arc<Scene>,
     pub(crate) scene_inputs: (HashSet<Id>, Option<Id>),

@@ -64,14 +64,14 @@ pub enum Approach {
 
 /// A card as wires see it.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct Footprint {
     pub rect: Rect,
     pub entry: Approach,
     pub lists_children: bool,
     pub direction: Direction,
 }
 
-impl Place {
+impl Footprint {
     pub fn moved(self, by: Vec2) -> Self {
         Self { rect: self.rect.translate(by), ..self }
     }
@@ -89,9 +89,10 @@ impl Place {
             Port::Estimator => 2.0,
             Port::OptionEstimator => 3.0,
         };
-        match is_down {
-            true => pos2(rect.right(), rect.top() + rect.height() * (0.14 + 0.24 * share)),
-            false => pos2(rect.left() + rect.width() * (0.3 + 0.18 * share), rect.bottom()),
+        if is_down {
+            pos2(rect.right(), rect.top() + rect.height() * (0.14 + 0.24 * share))
+        } else {
+            pos2(rect.left() + rect.width() * (0.3 + 0.18 * share), rect.bottom())
         }
     }
 

@@ -32,24 +32,24 @@ struct Wire {
 fn wires(document: &Document) -> impl Iterator<Item = Wire> {
     document.nodes.values().enumerate().flat_map(move |(index, node)| {
         node.links().filter_map(move |(link, target)| {
-            let option = |place: usize| document.nodes.get_index_of(&node.children[place].node);
+            let option = |position: usize| document.nodes.get_index_of(&node.children[position].node);
             let (from, label) = match link {
-                Link::Child(place) => (index, rank(node, place)),
+                Link::Child(position) => (index, rank(node, position)),
                 Link::Verifier(_) => (index, "verifier".into()),
                 Link::Estimator => (index, "estimator".into()),
                 Link::SubtreeRoot => (index, "root".into()),
-                Link::When(place) => (option(place)?, "when".into()),
-                Link::OptionEstimator(place) => (option(place)?, "estimator".into()),
+                Link::When(position) => (option(position)?, "when".into()),
+                Link::OptionEstimator(position) => (option(position)?, "estimator".into()),
             };
             Some(Wire { from, to: document.nodes.get_index_of(target)?, link, label })
         })
     })
 }
 
-fn rank(parent: &Node, place: usize) -> String {
-    let child = &parent.children[place];
+fn rank(parent: &Node, index: usize) -> String {
+    let child = &parent.children[index];
     let flags = [(child.interruptible, ", interruptible"), (child.last_resort, ", last resort")];
-    flags.into_iter().filter(|flag| flag.0).fold((place + 1).to_string(), |label, flag| label + flag.1)
+    flags.into_iter().filter(|flag| flag.0).fold((index + 1).to_string(), |label, flag| label + flag.1)
 }
 
 fn lines_of(id: &str, node: &Node) -> [String; 2] {

@@ -8,7 +8,7 @@ use emath::{Pos2, Rect, Vec2, pos2, vec2};
 
 use crate::caption::{BADGES_WIDTH, DETAIL_LEFT, DETAIL_SIZE, LINE_HEIGHT, MARGIN, NAME_LEFT, NAME_SIZE};
 use crate::card::{Badge, Look, Tone};
-use crate::geometry::{FRAME_TITLE_HEIGHT, Path, Place};
+use crate::geometry::{FRAME_TITLE_HEIGHT, Footprint, Path};
 use crate::icons::{self, Icon};
 use crate::palette::Palette;
 use crate::scene::{Card, Scene};
@@ -114,7 +114,7 @@ pub fn badge(surface: &mut impl Surface, centre: Pos2, badge: Badge, size: f32, 
 pub struct Painted<'a> {
     pub scene: &'a Scene,
     pub card: &'a Card,
-    pub place: Place,
+    pub footprint: Footprint,
     pub look: &'a Look,
     pub tags: &'a [Tag],
     pub palette: &'a Palette,
@@ -122,7 +122,7 @@ pub struct Painted<'a> {
 
 impl Painted<'_> {
     fn at(&self, x: f32, y: f32) -> Pos2 {
-        self.place.rect.min + vec2(x, y)
+        self.footprint.rect.min + vec2(x, y)
     }
 
     fn ink(&self) -> Color32 {
@@ -134,7 +134,7 @@ impl Painted<'_> {
         if self.card.host.is_some() {
             return self.row(surface);
         }
-        let (caption, palette, card_width) = (&self.card.caption, self.palette, self.place.rect.width());
+        let (caption, palette, card_width) = (&self.card.caption, self.palette, self.footprint.rect.width());
         surface.icon(
             self.at(NAME_LEFT - 10.0, LINES[0]),
             icons::of_kind(self.card.node.kind),
@@ -163,7 +163,7 @@ impl Painted<'_> {
     }
 
     pub fn body(&self, surface: &mut impl Surface) {
-        let (rect, rounding, palette) = (self.place.rect, rounding(self.card), self.palette);
+        let (rect, rounding, palette) = (self.footprint.rect, rounding(self.card), self.palette);
         let is_row = self.card.host.is_some();
         let (fill, edge) = match self.look.tone {
             Tone::Dim => (palette.card.lerp_to_gamma(palette.canvas, 0.6), (1.0, palette.line)),
@@ -183,7 +183,7 @@ impl Painted<'_> {
     }
 
     fn row(&self, surface: &mut impl Surface) {
-        let (rect, name) = (self.place.rect, &self.card.caption.name);
+        let (rect, name) = (self.footprint.rect, &self.card.caption.name);
         let (middle, size) = (rect.height() / 2.0, NAME_SIZE - 1.0);
         surface.icon(self.at(14.0, middle), icons::of_kind(self.card.node.kind), 13.0, self.ink());
         surface.text(self.at(25.0, middle), name, size, self.ink());
@@ -208,13 +208,13 @@ impl Painted<'_> {
 
     /// Returns the width that they take.
     fn badges(&self, surface: &mut impl Surface) -> f32 {
-        let places: &[(usize, f32)] = match self.card.node.kind {
+        let badges: &[(usize, f32)] = match self.card.node.kind {
             Kind::Verifier | Kind::Estimator => &[(1, 20.0)],
             _ => &[(0, 43.0), (1, 28.0), (2, 13.0)],
         };
-        for &(place, from_right) in places {
-            let centre = self.at(self.place.rect.width() - from_right, LINES[1]);
-            match self.look.badges[place] {
+        for &(index, from_right) in badges {
+            let centre = self.at(self.footprint.rect.width() - from_right, LINES[1]);
+            match self.look.badges[index] {
                 Some(found) => badge(surface, centre, found, 14.0, self.palette),
                 None => surface.circle(
                     centre,
@@ -224,7 +224,7 @@ impl Painted<'_> {
                 ),
             }
         }
-        places[0].1 + BADGES_WIDTH - 43.0
+        badges[0].1 + BADGES_WIDTH - 43.0
     }
 
     fn note(&self, surface: &mut impl Surface) {
@@ -246,7 +246,8 @@ impl Painted<'_> {
 
     fn flags(&self, surface: &mut impl Surface) {
         let Some((option, _)) = self.scene.option(self.card) else { return };
-        let flags = flag_rects(self.place.rect).into_iter().zip([option.interruptible, option.last_resort]);
+        let flags =
+            flag_rects(self.footprint.rect).into_iter().zip([option.interruptible, option.last_resort]);
         for ((rect, set), icons) in flags.zip(FLAG_ICONS) {
             // Both locks say something; an anchor that is not set is only a place to click.
             let unset = if icons[0] == icons[1] { self.palette.line } else { self.palette.weak };
@@ -278,7 +279,7 @@ impl Painted<'_> {
     pub fn rank(&self, surface: &mut impl Surface) {
         let has_siblings =
             |(parent, _): &(usize, usize)| self.scene.cards[*parent].node.kind.spec().most_children > 1;
-        let Some((_, place)) = self.card.parent.filter(has_siblings) else { return };
+        let Some((_, index)) = self.card.parent.filter(has_siblings) else { return };
         let palette = self.palette;
         let (fill, edge, ink) = match self.look.tone {
             tone @ (Tone::Control | Tone::Rejected) => {
@@ -286,7 +287,7 @@ impl Painted<'_> {
             }
             tone => (palette.raised, palette.wire, palette.color_of(tone)),
         };
-        let (centre, number) = (self.place.inlet(), (place + 1).to_string());
+        let (centre, number) = (self.footprint.inlet(), (index + 1).to_string());
         let size = if number.len() < 3 { 12.0 } else { 8.0 };
         surface.circle(centre, 8.5, fill, (1.0, edge));
         surface.text(centre - vec2(width(&number, size) / 2.0, 0.0), &number, size, ink);

@@ -44,12 +44,12 @@ impl<'a> Router<'a> {
             lines
         });
         // Even places are lines, and odd ones the stretches between them.
-        let place = |axis: usize, at: f32| 2 * lines[axis].partition_point(|&line| line < at);
+        let index = |axis: usize, at: f32| 2 * lines[axis].partition_point(|&line| line < at);
         let columns = 2 * lines[0].len() + 1;
         let mut blocked = vec![false; columns * (2 * lines[1].len() + 1)];
         for card in near.iter().map(|card| card.expand(CLEARANCE - 1.0)) {
             let [across, down] =
-                [0, 1].map(|axis| place(axis, card.min[axis]).saturating_sub(1)..place(axis, card.max[axis]));
+                [0, 1].map(|axis| index(axis, card.min[axis]).saturating_sub(1)..index(axis, card.max[axis]));
             down.for_each(|row| blocked[row * columns..][across.clone()].fill(true));
         }
         let point = |[x, y]: [usize; 2]| pos2(lines[0][x / 2], lines[1][y / 2]);
@@ -84,7 +84,7 @@ impl<'a> Router<'a> {
             let way = (target.expand(CLEARANCE).clamp(point(at)) - point(at)).abs();
             (way.x + way.y) as u32
         };
-        let first = ([place(0, start.x), place(1, start.y)], usize::from(heading.y > 0.0));
+        let first = ([index(0, start.x), index(1, start.y)], usize::from(heading.y > 0.0));
         let (route, _) = astar(&first, steps, estimate, |&(at, _)| has_arrived(point(at)))?;
         let turns = route.windows(2).filter(|pair| pair[0].1 != pair[1].1).map(|pair| point(pair[0].0));
         let last = point(route.last()?.0);

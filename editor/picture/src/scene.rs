@@ -8,7 +8,7 @@ use arbitree_graph::{Direction, Document, Id, Link, Node, Position};
 use emath::{Pos2, Rect, Vec2, vec2};
 
 use crate::caption::{Caption, NAME_SIZE};
-use crate::geometry::{self, Approach, FRAME_MARGIN, FRAME_TITLE_HEIGHT, INDENT, Path, Place};
+use crate::geometry::{self, Approach, FRAME_MARGIN, FRAME_TITLE_HEIGHT, Footprint, INDENT, Path};
 use crate::layout::{self, Forest};
 use crate::routing::Router;
 use crate::text;
@@ -105,7 +105,8 @@ impl Scene {
             if focused.as_ref().is_some_and(|focused| !focused.contains(id) && running.contains(id)) {
                 continue;
             }
-            let parent = forest.parents[index].and_then(|(parent, place)| Some((cards[parent]?, place)));
+            let parent =
+                forest.parents[index].and_then(|(parent, position)| Some((cards[parent]?, position)));
             let anchor = forest.anchors[index].and_then(|anchor| cards[anchor]);
             let host = anchor
                 .zip(forest.rows[index].map(|(user, link)| (document.nodes.keys()[user].clone(), link)));
@@ -189,7 +190,7 @@ impl Scene {
             let Wire { from, port, to, .. } = self.wires[index];
             if !geometry::is_structural(port)
                 && let Some(route) = router.route(
-                    self.place(&self.cards[from]).pin(port),
+                    self.footprint(&self.cards[from]).pin(port),
                     geometry::heading(port, self.direction),
                     self.cards[to].rect,
                 )
@@ -207,8 +208,8 @@ impl Scene {
         Some(Frame { title: title.into(), cards, rect: geometry::around_frame(bounds) })
     }
 
-    pub fn place(&self, card: &Card) -> Place {
-        Place {
+    pub fn footprint(&self, card: &Card) -> Footprint {
+        Footprint {
             rect: card.rect,
             entry: card.entry,
             lists_children: card.lists_children,
@@ -236,14 +237,14 @@ impl Scene {
 
     fn wires_of<'a>(&'a self, index: usize, card: &'a Card) -> impl Iterator<Item = Wire> + 'a {
         card.node.links().filter_map(move |(link, target)| {
-            let option = |place: usize| self.find(&card.node.children[place].node);
+            let option = |position: usize| self.find(&card.node.children[position].node);
             let (from, port) = match link {
                 Link::Child(_) => (index, Port::Children),
                 Link::Verifier(_) => (index, Port::Verifier),
                 Link::Estimator => (index, Port::Estimator),
                 Link::SubtreeRoot => (index, Port::SubtreeRoot),
-                Link::When(place) => (option(place)?, Port::When),
-                Link::OptionEstimator(place) => (option(place)?, Port::OptionEstimator),
+                Link::When(position) => (option(position)?, Port::When),
+                Link::OptionEstimator(position) => (option(position)?, Port::OptionEstimator),
             };
             let to = self.find(target).filter(|&to| self.cards[to].host.is_none())?;
             let bounds = self.cards[from].rect.union(self.cards[to].rect).expand(90.0);
@@ -265,9 +266,9 @@ impl Scene {
 
     /// The card's settings as an option, and its arbitrator.
     pub fn option(&self, card: &Card) -> Option<(&arbitree_graph::Child, &Card)> {
-        let (parent, place) = card.parent?;
+        let (parent, index) = card.parent?;
         let parent = &self.cards[parent];
-        parent.node.kind.is_arbitrator().then(|| (&parent.node.children[place], parent))
+        parent.node.kind.is_arbitrator().then(|| (&parent.node.children[index], parent))
     }
 
     /// The pins from which wires can start on a card.
@@ -298,8 +299,9 @@ impl Scene {
     }
 
     pub fn path(&self, wire: &Wire) -> Path {
-        let direct =
-            || self.place(&self.cards[wire.from]).wire_to(wire.port, self.place(&self.cards[wire.to]));
+        let direct = || {
+            self.footprint(&self.cards[wire.from]).wire_to(wire.port, self.footprint(&self.cards[wire.to]))
+        };
         wire.route.clone().unwrap_or_else(direct)
     }
 
@@ -334,7 +336,7 @@ fn sketch(scene: &Scene) -> Vec<Rect> {
     let taken: BTreeSet<[u32; 2]> = scene
         .cards
         .iter()
-        .map(|card| <[f32; 2]>::from((card.rect.center() - bounds.min) / cell).map(|place| place as u32))
+        .map(|card| <[f32; 2]>::from((card.rect.center() - bounds.min) / cell).map(|index| index as u32))
         .collect();
     taken
         .into_iter()

@@ -139,7 +139,8 @@ pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> Str
     for (card, look) in scene.cards.iter().zip(&looks) {
         let _ = writeln!(svg.elements, "<g><title>{}</title>", title(card, look));
         let tags = &paint::tags_of(document, card, &LIGHT);
-        let painted = Painted { scene: &scene, card, place: scene.place(card), look, tags, palette: &LIGHT };
+        let painted =
+            Painted { scene: &scene, card, footprint: scene.footprint(card), look, tags, palette: &LIGHT };
         painted.paint(&mut svg);
         painted.rank(&mut svg);
         svg.elements.push_str("</g>\n");

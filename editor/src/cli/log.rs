@@ -46,11 +46,10 @@ pub(super) fn execute(arguments: &Arguments, out: &mut impl Write) -> CommandRes
             writeln!(out, "{}", printable(&session.title()))?;
         }
         for transition @ Transition { micros, uid, node, status } in session.transitions() {
-            match arguments.json {
-                true => write_json_line(out, &Line { transition, session: number })?,
-                false => {
-                    writeln!(out, "{:>14}  {status:8} {} ({uid})", time(1_000 * micros), printable(node))?
-                }
+            if arguments.json {
+                write_json_line(out, &Line { transition, session: number })?
+            } else {
+                writeln!(out, "{:>14}  {status:8} {} ({uid})", time(1_000 * micros), printable(node))?
             }
         }
     }

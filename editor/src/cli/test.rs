@@ -104,9 +104,10 @@ pub(super) fn suite(
         &if needs_world { trust.registry_for(project, registry)? } else { registry.clone() },
     );
     let suite = Suite::new(&name, &text, file, project, registry).map_err(|problems| {
-        match problems.iter().all(|problem| problem.file == name) {
-            true => refuse(&name, problems),
-            false => load::refuse(&graph, problems),
+        if problems.iter().all(|problem| problem.file == name) {
+            refuse(&name, problems)
+        } else {
+            load::refuse(&graph, problems)
         }
     })?;
     suite.warnings.iter().for_each(say);

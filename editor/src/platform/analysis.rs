@@ -49,9 +49,10 @@ impl Analysis {
     /// Takes in what has ended, and checks the drafts again if they have changed.
     pub(crate) fn poll(&mut self, ctx: &egui::Context, editor: &mut Editor) {
         if let Some((before, inferred)) = Job::result(&mut self.inference) {
-            let outcome = match editor.workspace.undo.document().interface == before {
-                true => inferred.and_then(|interface| take_interface(editor, interface)),
-                false => Err("The interface was edited meanwhile. Infer it again.".into()),
+            let outcome = if editor.workspace.undo.document().interface == before {
+                inferred.and_then(|interface| take_interface(editor, interface))
+            } else {
+                Err("The interface was edited meanwhile. Infer it again.".into())
             };
             editor.tell(outcome);
         }

@@ -56,8 +56,8 @@ impl Report {
         let count = |test: fn(&Group) -> bool| faulty.iter().filter(|group| test(group)).count();
         let rows = || {
             (0..groups.len())
-                .filter(|&place| groups[place].label.fault.is_none())
-                .flat_map(|place| self.campaign.rows(place))
+                .filter(|&index| groups[index].label.fault.is_none())
+                .flat_map(|index| self.campaign.rows(index))
         };
         let bad = rows().filter(|row| row.is_bad()).count();
         let successes: f64 = sound.iter().map(|group| group.success_rate * group.runs as f64).sum();
@@ -164,7 +164,7 @@ impl Report {
     }
 
     fn campaign(&self, groups: &[Group]) -> Markup {
-        let of_setting = |(place, sound): (usize, &Group)| {
+        let of_setting = |(index, sound): (usize, &Group)| {
             let is_own =
                 |group: &&Group| group.label.fault.is_some() && group.label.scenario == sound.label.scenario;
             let mut faulty = Vec::from_iter(groups.iter().filter(is_own));
@@ -184,7 +184,7 @@ impl Report {
             html! {
                 h3 { (visible(&sound.label.to_string())) }
                 p { "Without a fault: success in " (sound.success_in_words()) " of " (sound.runs) " runs." }
-                (plots::runs(self.campaign.rows(place)))
+                (plots::runs(self.campaign.rows(index)))
                 (table(&heading, figures.into_iter().map(|row| ("", row))))
                 (findings(sound.findings()))
                 (table(&Group::FAULT_COLUMNS, faulty.iter().map(|group| (class(group), group.row_of_fault()))))
@@ -199,12 +199,12 @@ impl Report {
     }
 
     fn repeating(&self) -> Markup {
-        let quoted = |word: &String| match word
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || "-_./=:,@".contains(letter))
-        {
-            true => word.clone(),
-            false => format!("'{}'", word.replace('\'', "'\\''")),
+        let quoted = |word: &String| {
+            if word.chars().all(|letter| letter.is_alphanumeric() || "-_./=:,@".contains(letter)) {
+                word.clone()
+            } else {
+                format!("'{}'", word.replace('\'', "'\\''"))
+            }
         };
         let hash = |path: &PathBuf| {
             let digest = Sha256::digest(std::fs::read(path).ok()?);

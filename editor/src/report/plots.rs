@@ -24,8 +24,8 @@ fn text(x: f64, y: f64, anchor: &str, words: &str) -> Markup {
 }
 
 /// The middle of one of `count` columns.
-fn column(place: usize, count: usize) -> f64 {
-    LEFT + (WIDTH - LEFT) * (place as f64 + 0.5) / count as f64
+fn column(index: usize, count: usize) -> f64 {
+    LEFT + (WIDTH - LEFT) * (index as f64 + 0.5) / count as f64
 }
 
 fn frame(across: &str, labels: &[String], up: &str, content: Markup) -> Markup {

@@ -205,8 +205,8 @@ impl App {
         }
         let dropped =
             self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        let take = |path: PathBuf| match path.extension().is_some_and(|extension| extension == "rhai") {
-            true => {
+        let take = |path: PathBuf| {
+            if path.extension().is_some_and(|extension| extension == "rhai") {
                 let within = self
                     .editor
                     .workspace
@@ -215,8 +215,9 @@ impl App {
                     .as_ref()
                     .and_then(|folder| path.strip_prefix(folder).ok());
                 FolderAction::AddScript(within.unwrap_or(&path).to_string_lossy().replace('\\', "/")).into()
+            } else {
+                FileAction::Open(path).into()
             }
-            false => FileAction::Open(path).into(),
         };
         quits.then_some(FileAction::Quit.into()).into_iter().chain(dropped.map(take)).collect()
     }

@@ -7,7 +7,6 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Plan, Setting, Slot, Status, random};
-use serde::{Deserialize, Serialize};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
@@ -36,11 +35,12 @@ impl Clock {
 }
 
 /// Names a call that missed the wall-clock deadline, so that a repeat of its tick can follow suit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timeout {
-    pub(crate) node: NodeIndex,
-    pub(crate) call: u8,
-    pub(crate) place: u32,
+    pub node: NodeIndex,
+    pub call: Call,
+    /// Tells the calls of one function in a tick apart.
+    pub index: u32,
 }
 
 /// A key of the blackboard, with what it holds.
@@ -158,8 +158,11 @@ impl Agent {
     fn begin(&mut self, world: Arc<dyn Observation>, clock: Clock, tracing: bool) -> Moment {
         self.forget_tick();
         let ctx = &mut self.ctx;
-        (ctx.world, ctx.time, ctx.tracing, ctx.calls, ctx.remarks) =
-            (Some(world), clock.seconds, tracing, 0, 0);
+        ctx.world = Some(world);
+        ctx.time = clock.seconds;
+        ctx.tracing = tracing;
+        ctx.calls = 0;
+        ctx.remarks = 0;
         (ctx.moment.tick, ctx.moment.micros) = (clock.tick, (clock.seconds * 1e6 + 0.5) as u64);
         if let Some(successor) = self.successor.take() {
             self.switch_to(successor);
@@ -179,7 +182,9 @@ impl Agent {
                 .push((option, IncidentKind::Silent(running.map(|node| self.compiled.key(node).clone()))));
         }
         // Holding on to the observation would make a copy-on-write world copy itself.
-        (self.ctx.world, self.ctx.call, self.ctx.timeouts) = (None, None, None);
+        self.ctx.world = None;
+        self.ctx.call = None;
+        self.ctx.timeouts = None;
         self.ctx.reason = "".into();
     }
 
@@ -256,12 +261,16 @@ impl Agent {
         });
         self.watch.former = None;
         self.watch.timeouts.clear();
-        (self.watch.commander, self.watch.has_winner, self.ctx.tick_bytes) = (0, false, 0);
+        self.watch.commander = 0;
+        self.watch.has_winner = false;
+        self.ctx.tick_bytes = 0;
     }
 
     /// Takes on the state that the same graph has on a device. `seed` is the agent's own, as the device has it.
     pub fn resume(&mut self, seed: u64, states: Vec<NodeState>, memories: Vec<Value>) {
-        (self.ctx.moment.seed, self.states, self.ctx.memories) = (seed, states, memories);
+        self.ctx.moment.seed = seed;
+        self.states = states;
+        self.ctx.memories = memories;
     }
 
     /// A traced tick. Returns each call that scripts have made of the world's queries, with its answer.

@@ -244,8 +244,8 @@ impl Context {
 
     pub(crate) fn this_call(&self) -> Timeout {
         let call = self.call.unwrap_or(Call::Rule);
-        let place = if matches!(call, Call::Applicable | Call::Check) { 0 } else { self.calls };
-        Timeout { node: self.node, call: call as u8, place }
+        let index = if matches!(call, Call::Applicable | Call::Check) { 0 } else { self.calls };
+        Timeout { node: self.node, call, index }
     }
 
     fn may_change(&self, what: &str) -> LeafResult<()> {

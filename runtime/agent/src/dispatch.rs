@@ -132,7 +132,9 @@ fn call<T>(
     call: Call,
     run: impl FnOnce(&mut Context) -> LeafResult<T>,
 ) -> Answer<T> {
-    (ctx.node, ctx.call, ctx.draws) = (node, Some(call), 0);
+    ctx.node = node;
+    ctx.call = Some(call);
+    ctx.draws = 0;
     if !matches!(call, Call::Applicable | Call::Check) {
         ctx.calls = ctx.calls.wrapping_add(1);
     }

@@ -36,7 +36,7 @@ pub struct InspectedCall {
 pub struct CallDetails {
     pub reason: Option<Reason>,
     pub lines: Option<Lines>,
-    /// The first breakpoint that it reached, by its place in the list, and in which step.
+    /// The first breakpoint that it reached, by its index in the list, and in which step.
     pub hit: Option<(usize, usize)>,
     /// The places of all that it reached.
     pub reached: Vec<usize>,
@@ -138,6 +138,9 @@ impl Context {
         } else {
             call(&mut self.clone())
         }
-        (self.trace, self.results, self.tracing, self.draws) = (trace, results, tracing, draws);
+        self.trace = trace;
+        self.results = results;
+        self.tracing = tracing;
+        self.draws = draws;
     }
 }

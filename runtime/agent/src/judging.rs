@@ -30,10 +30,15 @@ impl Agent {
     pub fn judge(&mut self, leaf: &dyn Leaf, world: &Arc<dyn Observation>) -> LeafResult<bool> {
         let (commands, ctx) = (Value::from(self.commands().to_vec()), &mut self.ctx);
         ctx.decided = Some(Decided { states: mem::take(&mut self.states), results: ctx.results.take() });
-        (ctx.world, ctx.node, ctx.call, ctx.draws) = (Some(world.clone()), 0, Some(Call::Verify), 0);
+        ctx.world = Some(world.clone());
+        ctx.node = 0;
+        ctx.call = Some(Call::Verify);
+        ctx.draws = 0;
         let tracing = mem::take(&mut ctx.tracing);
         let ruling = guarded(|| leaf.verify(ctx, &commands));
-        (ctx.world, ctx.call, ctx.tracing) = (None, None, tracing);
+        ctx.world = None;
+        ctx.call = None;
+        ctx.tracing = tracing;
         if let Some(decided) = ctx.decided.take() {
             (self.states, ctx.results) = (decided.states, decided.results);
         }

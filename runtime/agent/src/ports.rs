@@ -12,7 +12,7 @@ use crate::value::{Text, Value};
 pub struct Key(usize, pub Text);
 
 impl Context {
-    pub fn place(&self) -> (&Compiled, NodeIndex) {
+    pub fn graph_and_node(&self) -> (&Compiled, NodeIndex) {
         (&self.compiled, self.node)
     }
 

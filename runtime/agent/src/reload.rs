@@ -18,13 +18,14 @@ impl Agent {
     pub(crate) fn switch_to(&mut self, new: Arc<Compiled>) {
         let old = self.compiled.clone();
         let namesakes = old.counterparts_in(&new);
-        let heirs = heirs(&old, &new, &namesakes);
-        let stopped = self.stop_all_without(&heirs);
+        let new_index_of = new_indices(&old, &new, &namesakes);
+        let stopped = self.stop_all_without(&new_index_of);
 
         let mut next = Agent::new(new.clone(), 0, self.ctx.agent);
-        for (index, (heir, namesake)) in heirs.iter().zip(&namesakes).enumerate() {
-            if let Some(heir) = *heir {
-                next.states[heir as usize] = self.states[index].carried_over(|child| heirs[child as usize]);
+        for (index, (new_index, namesake)) in new_index_of.iter().zip(&namesakes).enumerate() {
+            if let Some(new_index) = *new_index {
+                next.states[new_index as usize] =
+                    self.states[index].carried_over(|child| new_index_of[child as usize]);
             }
             if let Some(namesake) = *namesake {
                 next.ctx.memories[namesake as usize] = mem::take(&mut self.ctx.memories[index]);
@@ -36,7 +37,9 @@ impl Agent {
         self.ctx.board_bytes = next.ctx.board_bytes;
 
         self.compiled = new.clone();
-        (self.states, self.plans, self.has_clocks) = (next.states, next.plans, next.has_clocks);
+        self.states = next.states;
+        self.plans = next.plans;
+        self.has_clocks = next.has_clocks;
         self.watch.former = Some((old.clone(), self.watch.incidents.len()));
         self.watch.swings.clear();
         self.watch.commander = 0;
@@ -51,15 +54,15 @@ impl Agent {
         }
     }
 
-    /// Stops the nodes that have no heir, with the old logic, and lists those that were busy.
-    fn stop_all_without(&mut self, heirs: &[Option<NodeIndex>]) -> Vec<NodeIndex> {
+    /// Stops the nodes that have no counterpart, with the old logic, and lists those that were busy.
+    fn stop_all_without(&mut self, new_index_of: &[Option<NodeIndex>]) -> Vec<NodeIndex> {
         let busy = self.states.iter().map(|state| state.running || state.in_control);
         let stopped: Vec<NodeIndex> = (0..)
             .zip(busy)
-            .filter(|&(index, busy)| busy && heirs[index as usize].is_none())
+            .filter(|&(index, busy)| busy && new_index_of[index as usize].is_none())
             .map(|(index, _)| index)
             .collect();
-        // Entries would name nodes by their old places, so this part goes untraced.
+        // Entries would name nodes by their old indices, so this part goes untraced.
         let tracing = mem::replace(&mut self.ctx.tracing, false);
         let moment = self.ctx.moment;
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
@@ -96,24 +99,24 @@ impl Agent {
 }
 
 /// For each old node, the new one that goes on with its state: same key, rule and parent.
-fn heirs(old: &Compiled, new: &Compiled, namesakes: &[Option<NodeIndex>]) -> Vec<Option<NodeIndex>> {
-    let mut heirs: Vec<Option<NodeIndex>> = Vec::with_capacity(old.nodes.len());
+fn new_indices(old: &Compiled, new: &Compiled, namesakes: &[Option<NodeIndex>]) -> Vec<Option<NodeIndex>> {
+    let mut new_index_of: Vec<Option<NodeIndex>> = Vec::with_capacity(old.nodes.len());
     for (index, namesake) in (0..).zip(namesakes) {
-        let heir = namesake.filter(|&heir| {
-            let (before, after) = (old.program().node(index), new.program().node(heir));
-            let same_place = match (old.program().parent(index), new.program().parent(heir)) {
-                (Some(before), Some(after)) => heirs[before as usize] == Some(after),
-                (None, None) => (index == 0) == (heir == 0),
+        let new_index = namesake.filter(|&new_index| {
+            let (before, after) = (old.program().node(index), new.program().node(new_index));
+            let has_same_parent = match (old.program().parent(index), new.program().parent(new_index)) {
+                (Some(before), Some(after)) => new_index_of[before as usize] == Some(after),
+                (None, None) => (index == 0) == (new_index == 0),
                 _ => false,
             };
             let switched_off =
                 after.mode != before.mode && !matches!(after.mode, Mode::Normal | Mode::Rejected);
             let same_rule = mem::discriminant(&before.kind) == mem::discriminant(&after.kind)
                 && (before.kind != Kind::Subtree
-                    || old.program().arbitrates(index) == new.program().arbitrates(heir));
-            same_place && same_rule && !switched_off
+                    || old.program().arbitrates(index) == new.program().arbitrates(new_index));
+            has_same_parent && same_rule && !switched_off
         });
-        heirs.push(heir);
+        new_index_of.push(new_index);
     }
-    heirs
+    new_index_of
 }

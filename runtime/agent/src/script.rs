@@ -20,7 +20,7 @@ pub const CURVES: &str = "arbitree/curves.rhai";
 /// Reads a script by its path from the graph's folder.
 pub trait ScriptFiles {
     fn read_script(&mut self, path: &str) -> Result<Text, LeafError>;
-    /// The same for an `import`, which must stay within `folder`.
+    /// Reads the file of an `import`, which must stay within `folder`.
     fn read_import(&mut self, path: &str, folder: &str) -> Result<Text, LeafError>;
 }
 

@@ -35,8 +35,8 @@ impl From<Status> for Stub {
 }
 
 impl Stub {
-    pub fn result(&self, place: usize) -> Status {
-        self.results.get(place).or(self.results.last()).copied().unwrap_or(Status::Success)
+    pub fn result(&self, index: usize) -> Status {
+        self.results.get(index).or(self.results.last()).copied().unwrap_or(Status::Success)
     }
 
     /// Whether it gives one result at once, and does no more.
@@ -58,7 +58,7 @@ impl Stub {
             return only;
         }
         let (now, length) = self.clock(ctx);
-        self.result((1..self.results.len()).take_while(|&place| now >= place as f64 * length - SLACK).count())
+        self.result((1..self.results.len()).take_while(|&index| now >= index as f64 * length - SLACK).count())
     }
 
     fn run(&self, ctx: &mut Context) -> LeafResult<Status> {

@@ -160,7 +160,7 @@ impl BoardValue for Value {
 /// Writes the value much as a script would.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let separator = |place: usize| if place == 0 { "" } else { ", " };
+        let separator = |index: usize| if index == 0 { "" } else { ", " };
         match self {
             Self::Unit => f.write_str("()"),
             Self::Bool(value) => write!(f, "{value}"),
@@ -172,14 +172,14 @@ impl fmt::Display for Value {
                 items
                     .iter()
                     .enumerate()
-                    .try_for_each(|(place, item)| write!(f, "{}{item}", separator(place)))?;
+                    .try_for_each(|(index, item)| write!(f, "{}{item}", separator(index)))?;
                 f.write_str("]")
             }
             Self::Map(map) => {
                 f.write_str("{")?;
                 map.iter()
                     .enumerate()
-                    .try_for_each(|(place, (key, value))| write!(f, "{}{key}: {value}", separator(place)))?;
+                    .try_for_each(|(index, (key, value))| write!(f, "{}{key}: {value}", separator(index)))?;
                 f.write_str("}")
             }
         }

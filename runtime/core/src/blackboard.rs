@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::list::{Full, List};
 
-/// The place of a value on the blackboard. Keys and scopes are resolved to slots on compiling.
+/// The index of a value on the blackboard. Keys and scopes are resolved to slots on compiling.
 pub type Slot = u32;
 
 /// What the built-in nodes need to know of a value.

@@ -2,7 +2,7 @@
 
 use crate::blackboard::Slot;
 
-/// A node's place in its [`Program`].
+/// A node's index in its [`Program`].
 pub type NodeIndex = u32;
 
 /// A graph with its subtrees expanded, in pre-order: node 0 is the root and each node's descendants

@@ -23,8 +23,8 @@ pub fn stream(name: &str) -> u64 {
 }
 
 /// The draw number `place` of a call, in `0.0..1.0`.
-pub fn draw(moment: Moment, stream: u64, call: Call, place: u32) -> f64 {
-    let site = (call as u64) << 32 | u64::from(place);
+pub fn draw(moment: Moment, stream: u64, call: Call, index: u32) -> f64 {
+    let site = (call as u64) << 32 | u64::from(index);
     unit(mix(mix(mix(moment.seed, stream), moment.tick), site))
 }
 

@@ -56,9 +56,10 @@ impl Writer<'_> {
             (Type::Int, _, Value::Int(whole)) if !is_32_bit || i32::try_from(*whole).is_ok() => {
                 self.number(((whole << 1) ^ (whole >> 63)) as u64);
             }
-            (Type::Float, ..) if let Some(number) = value.as_float() => self.number(match is_32_bit {
-                true => (number as f32).to_bits().swap_bytes().into(),
-                false => number.to_bits().swap_bytes(),
+            (Type::Float, ..) if let Some(number) = value.as_float() => self.number(if is_32_bit {
+                (number as f32).to_bits().swap_bytes().into()
+            } else {
+                number.to_bits().swap_bytes()
             }),
             (Type::Text, _, Value::Text(text)) if !text.contains('\0') => {
                 self.bytes.extend(text.bytes().chain([0]))
@@ -79,8 +80,8 @@ impl Writer<'_> {
             }
             (_, Some(Form::List(item, _)), Value::List(items)) => {
                 self.number(items.len() as u64);
-                for (place, each) in items.iter().enumerate() {
-                    self.value(item, each).map_err(|cause| format!("[{place}]{cause}"))?;
+                for (index, each) in items.iter().enumerate() {
+                    self.value(item, each).map_err(|cause| format!("[{index}]{cause}"))?;
                 }
             }
             (_, Some(Form::Record(members)), _) if members.is_empty() || value.as_map().is_some() => {

@@ -135,8 +135,8 @@ fn keep_used_definitions(interface: &Interface, module: &mut Module) {
     interface.keys.values().for_each(|key| key.first.visit(&mut note));
     types.extend(module.fields.values().map(|field| field.holds.clone()));
     let Some(scripts) = &mut module.scripts else { return };
-    for (place, query) in scripts.queries.iter_mut().enumerate() {
-        query.is_declared |= ops.contains(&Op::Query(place));
+    for (index, query) in scripts.queries.iter_mut().enumerate() {
+        query.is_declared |= ops.contains(&Op::Query(index));
     }
     scripts.data = scripts.data_within(types.iter().chain(scripts.exchanged()));
     scripts.aliases.retain(|(_, holds)| !matches!(holds, Type::Data(data) if !scripts.data.contains(data)));

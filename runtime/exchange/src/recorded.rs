@@ -93,13 +93,13 @@ impl Answer {
     /// `None` for a call that the export cannot make.
     fn encoded(&self, scripts: &Definitions) -> Result<Option<Vec<u8>>, String> {
         let mut queries = scripts.declared_queries();
-        let Some((place, query)) = queries
+        let Some((index, query)) = queries
             .find(|(_, query)| query.key == self.query && query.arguments.len() == self.arguments.len())
         else {
             return Ok(None);
         };
         let mut writer = Writer { scripts, bytes: Vec::new() };
-        writer.number(place as u64);
+        writer.number(index as u64);
         if query
             .arguments
             .iter()

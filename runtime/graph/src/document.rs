@@ -150,8 +150,8 @@ impl Link {
 
     pub(crate) fn field(self) -> String {
         match self {
-            Self::Child(place) | Self::When(place) | Self::OptionEstimator(place) => {
-                format!("children/{place}")
+            Self::Child(index) | Self::When(index) | Self::OptionEstimator(index) => {
+                format!("children/{index}")
             }
             Self::Verifier(_) => "verifier".into(),
             Self::Estimator => "estimator".into(),
@@ -253,16 +253,16 @@ impl Node {
 
     /// Every node of the same file that this one names.
     pub fn links(&self) -> impl Iterator<Item = (Link, &str)> {
-        let children = self.children.iter().enumerate().flat_map(|(place, child)| {
+        let children = self.children.iter().enumerate().flat_map(|(index, child)| {
             [
-                Some((Link::Child(place), &*child.node)),
-                child.when.as_deref().map(|id| (Link::When(place), id)),
-                child.estimator.as_deref().map(|id| (Link::OptionEstimator(place), id)),
+                Some((Link::Child(index), &*child.node)),
+                child.when.as_deref().map(|id| (Link::When(index), id)),
+                child.estimator.as_deref().map(|id| (Link::OptionEstimator(index), id)),
             ]
         });
         children
             .flatten()
-            .chain(self.verifiers.iter().enumerate().map(|(place, id)| (Link::Verifier(place), &**id)))
+            .chain(self.verifiers.iter().enumerate().map(|(index, id)| (Link::Verifier(index), &**id)))
             .chain(self.estimator.as_deref().map(|id| (Link::Estimator, id)))
             .chain(self.local_subtree_root().map(|id| (Link::SubtreeRoot, id)))
     }

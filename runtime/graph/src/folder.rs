@@ -13,7 +13,7 @@ use crate::text::{self, ReadError};
 pub struct Folder {
     /// `None` for a built-in sample, a recording, or a graph that was never saved.
     pub disk: Option<PathBuf>,
-    /// These hide files on disk.
+    /// A file in memory hides one of the same path on disk.
     pub memory: BTreeMap<String, Text>,
 }
 

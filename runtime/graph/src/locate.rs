@@ -93,7 +93,7 @@ impl<'a> Parts<'a> {
                     items(raw)?
                         .into_iter()
                         .enumerate()
-                        .map(|(place, item)| (place.to_string(), item))
+                        .map(|(index, item)| (index.to_string(), item))
                         .collect(),
                 )
             };

@@ -162,8 +162,8 @@ fn write_inline(text: &mut String, value: &Json, limit: usize) -> bool {
     };
     let (brackets, parts) = parts(value);
     text.push_str(brackets[0]);
-    for (place, (key, part)) in parts.enumerate() {
-        text.push_str(if place == 0 { padding } else { ", " });
+    for (index, (key, part)) in parts.enumerate() {
+        text.push_str(if index == 0 { padding } else { ", " });
         write_key(text, key);
         if !write_inline(text, part, limit) {
             return false;

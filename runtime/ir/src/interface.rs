@@ -365,10 +365,10 @@ impl Interface {
             .map(|&node| (node, arguments_of(node).into_iter().map(|found| found.1).collect()))
             .collect();
         let mut names = Names::default();
-        let parameters = arguments_of(nodes[0]).into_iter().enumerate().map(|(place, (name, argument))| {
+        let parameters = arguments_of(nodes[0]).into_iter().enumerate().map(|(index, (name, argument))| {
             let name = names.whole(&name, "param");
             Parameter {
-                holds: common(instances.values().map(|arguments| self.type_of(&arguments[place]))),
+                holds: common(instances.values().map(|arguments| self.type_of(&arguments[index]))),
                 length: matches!(argument, Argument::List(_))
                     .then(|| names.whole(&format!("{name}_length"), "param")),
                 name,
@@ -408,14 +408,14 @@ fn flatten(param: &Param, name: String, found: &mut Vec<(String, Argument)>) {
             return found.push((name, Argument::List(items.to_vec())));
         }
         Param::Fixed(Value::List(items)) => {
-            items.iter().enumerate().map(|(place, item)| (place.to_string(), fixed(item))).collect()
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), fixed(item))).collect()
         }
         Param::Fixed(Value::Map(map)) => {
             map.iter().map(|(key, item)| (key.to_string(), fixed(item))).collect()
         }
         Param::Fixed(value) => return found.push((name, Argument::Constant(value.clone()))),
         Param::List(items) => {
-            items.iter().enumerate().map(|(place, item)| (place.to_string(), item.clone())).collect()
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), item.clone())).collect()
         }
         Param::Map(entries) => {
             // Sorted as a map of constants is, so that tying a parameter to a key moves no argument.

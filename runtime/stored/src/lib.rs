@@ -11,4 +11,4 @@ pub mod bundle;
 mod counterpart;
 pub mod trace;
 
-pub use counterpart::converted;
+pub use counterpart::{converted, optional};

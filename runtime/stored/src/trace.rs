@@ -6,7 +6,7 @@ use alloc::string::String;
 use arbitree_agent::{Text, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::counterpart::counterpart;
+use crate::counterpart;
 
 counterpart!(pub struct Entry for arbitree_agent::Entry { node: u32, step: Step });
 

@@ -40,7 +40,7 @@ struct Crowd {
     /// `None` once an agent has arrived.
     cells: Vec<Option<Cell>>,
     tick: usize,
-    /// These two are the reference agent's.
+    /// `moves` and `has_collided` are the reference agent's.
     moves: usize,
     has_collided: bool,
     collisions: usize,
@@ -103,7 +103,10 @@ impl World for Crowd {
                 .ok_or_else(|| format!("the ground has no room for {} crossing paths", others + 1))?,
         );
         self.cells = self.scenario.walks.iter().map(|walk| Some(walk.path[0])).collect();
-        (self.tick, self.moves, self.has_collided, self.collisions) = (0, 0, false, 0);
+        self.tick = 0;
+        self.moves = 0;
+        self.has_collided = false;
+        self.collisions = 0;
         Ok(())
     }
 

@@ -30,7 +30,9 @@ impl Ghost {
 
     pub(super) fn send_home(&mut self, maze: &Maze) {
         let home = maze.ghost_starts.iter().copied().max_by_key(|&cell| maze.way_out[cell]);
-        (self.cell, self.scared_for, self.waiting) = (home.unwrap_or(self.cell), 0, 30);
+        self.cell = home.unwrap_or(self.cell);
+        self.scared_for = 0;
+        self.waiting = 30;
     }
 
     /// Whether it is out in the maze, where it can meet Pac-Man.

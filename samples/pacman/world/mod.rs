@@ -93,8 +93,9 @@ impl Game {
         let maze = &self.maze;
         // With the way back open, turning round is safe from the first tick on.
         let back = Direction::ALL.into_iter().rev().find(|&way| !maze.is_wall(maze.next(maze.start, way)));
-        (self.pacman, self.heading, self.tick) =
-            (maze.start, back.map_or(Direction::Left, Direction::opposite), 0);
+        self.pacman = maze.start;
+        self.heading = back.map_or(Direction::Left, Direction::opposite);
+        self.tick = 0;
         self.ghosts = (0..self.ghost_count).map(|number| Ghost::at_start(maze, number)).collect();
     }
 
@@ -162,7 +163,10 @@ fn directions(command: &Value) -> Result<Vec<Direction>, String> {
 
 impl World for Game {
     fn reset(&mut self, seed: u64) -> WorldResult<()> {
-        (self.dice, self.score, self.ghosts_eaten, self.wall_hits) = (Dice::new(seed), 0, 0, 0);
+        self.dice = Dice::new(seed);
+        self.score = 0;
+        self.ghosts_eaten = 0;
+        self.wall_hits = 0;
         self.new_game();
         Ok(())
     }

@@ -149,7 +149,9 @@ impl World for Rescue {
             heard: Vec::new(),
         });
         self.city = City { tick: 0, plots: vec![Plot::default(); CELLS], civilians, units: units.collect() };
-        (self.dice, self.senses, self.dropped_commands) = (dice, Vec::new(), 0);
+        self.dice = dice;
+        self.senses = Vec::new();
+        self.dropped_commands = 0;
         self.sense();
         Ok(())
     }

@@ -168,7 +168,7 @@ impl Style for Probing<'_> {
             self.add(statement, written.as_ref().map(|(_, label)| label.clone()));
         }
         match written {
-            Some((place, _)) => format!("{step} {id}; {text}; {}({id}, {place}); ()", recorder::VALUE),
+            Some((index, _)) => format!("{step} {id}; {text}; {}({id}, {index}); ()", recorder::VALUE),
             None => format!("{step} {id}; {text}"),
         }
     }

@@ -11,7 +11,7 @@ pub(crate) trait Style {
         None
     }
 
-    /// The same, from its usual text. It is not asked about what may be changed in place, such as the
+    /// The text of an expression, given its usual text. It is not asked about what may be changed in place, such as the
     /// `list` of `list.push(1)`.
     fn value(&mut self, _expr: &Expr, text: String) -> String {
         text
@@ -111,7 +111,7 @@ impl Printer<'_> {
     }
 
     /// What a chain goes on from, or what may be changed in place.
-    fn place(&mut self, expr: &Expr) -> String {
+    fn target(&mut self, expr: &Expr) -> String {
         if precedence(expr) == TIGHTEST { self.bare(expr) } else { self.value(expr, TIGHTEST) }
     }
 
@@ -165,15 +165,15 @@ impl Printer<'_> {
             Kind::Variable { module, name } => format!("{}{name}", prefix(module)),
             Kind::This => "this".into(),
             Kind::Field { of, name, is_optional } => {
-                format!("{}{}.{}", self.place(of), mark(is_optional, "?"), name.text)
+                format!("{}{}.{}", self.target(of), mark(is_optional, "?"), name.text)
             }
             Kind::Index { of, index, is_optional } => {
-                format!("{}{}[{}]", self.place(of), mark(is_optional, "?"), self.value(index, 0))
+                format!("{}{}[{}]", self.target(of), mark(is_optional, "?"), self.value(index, 0))
             }
             Kind::Method { of, name, arguments, is_optional } => {
                 format!(
                     "{}{}.{}({})",
-                    self.place(of),
+                    self.target(of),
                     mark(is_optional, "?"),
                     name.text,
                     self.joined(arguments, ", ", 0)
@@ -182,7 +182,7 @@ impl Printer<'_> {
             Kind::Call { module, name, arguments, shares_scope } => {
                 // A built-in function may change a variable that is its first argument.
                 let argument = |(index, argument): (usize, &Expr)| match argument.kind {
-                    Kind::Variable { .. } | Kind::This if index == 0 => self.place(argument),
+                    Kind::Variable { .. } | Kind::This if index == 0 => self.target(argument),
                     _ => self.value(argument, 0),
                 };
                 let arguments = Vec::from_iter(arguments.iter().enumerate().map(argument)).join(", ");
@@ -194,7 +194,7 @@ impl Printer<'_> {
                 match &**operator {
                     // Passing the variable on would copy a collection for each look into it.
                     "in" if matches!(right.kind, Kind::Variable { .. }) => {
-                        format!("{left} in {}", self.place(right))
+                        format!("{left} in {}", self.target(right))
                     }
                     ".." | "..=" => format!("{left}{operator}{}", self.value(right, TIGHTEST)),
                     _ => format!("{left} {operator} {}", self.value(right, own + 1)),
@@ -267,7 +267,7 @@ impl Printer<'_> {
             Kind::Assign { target, operator, value } => {
                 format!(
                     "{} {}= {}",
-                    self.place(target),
+                    self.target(target),
                     operator.as_deref().unwrap_or_default(),
                     self.value(value, 0)
                 )

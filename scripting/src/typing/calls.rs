@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Forgets what is in a variable that unknown code may have changed.
-    fn may_change(&mut self, place: &'a Expr, holds: &Ty) {
+    fn may_change(&mut self, target: &'a Expr, holds: &Ty) {
         let is_data = |shape: &Shape| {
             matches!(
                 shape,
@@ -160,17 +160,17 @@ impl<'a> Checker<'a> {
             )
         };
         if holds.shapes.iter().any(is_data) && holds.path.as_deref() != Some(WORLD) {
-            self.replace(place, Ty::unknown());
+            self.replace(target, Ty::unknown());
         }
     }
 
-    fn replace(&mut self, place: &'a Expr, holds: Ty) {
+    fn replace(&mut self, target: &'a Expr, holds: Ty) {
         // A change to a part of `ctx` goes to a copy.
         let is_context = |holds: &mut Ty| holds.has(Case::Context);
-        if let Some(Expr { kind: Kind::Variable { name, .. }, .. }) = place.root()
+        if let Some(Expr { kind: Kind::Variable { name, .. }, .. }) = target.root()
             && !self.state.variable(name).is_some_and(is_context)
         {
-            self.assign(place, holds);
+            self.assign(target, holds);
         }
     }
 

@@ -234,9 +234,9 @@ impl<'a> Checker<'a> {
 
     fn first_present(&mut self, operands: &'a [Expr]) -> Ty {
         let mut result = Ty::default();
-        for (place, operand) in (1..).zip(operands) {
+        for (index, operand) in (1..).zip(operands) {
             let mut value = self.value(operand);
-            if place < operands.len() {
+            if index < operands.len() {
                 self.note_test(&value);
                 value.unit = Unit::Never;
             }

@@ -21,7 +21,7 @@ impl Editor {
     pub fn shown_tree(&self) -> Option<&Tree> {
         let (trees, entered) = (&self.xml.trees, self.focus.subtree_path.last().map(|entered| &entered.root));
         let with_top = |top: Option<&Id>| trees.iter().find(|tree| Some(&tree.top) == top);
-        let chosen = self.xml.chosen_tree.and_then(|place| trees.get(place));
+        let chosen = self.xml.chosen_tree.and_then(|index| trees.get(index));
         with_top(entered)
             .or(chosen)
             .or(with_top(self.document().root.as_ref()))

@@ -19,7 +19,7 @@ use crate::state::template::Template;
 pub enum Action {
     Edit(Edit),
     Xml(XmlChange),
-    /// Shows one of the XML's trees, by its place.
+    /// Shows one of the XML's trees, by its index.
     ShowTree(usize),
     Run(Request),
     Command(Command),
@@ -39,7 +39,7 @@ pub enum Action {
     Select(Vec<Id>),
     /// Selects a node and brings it into view. The file is `None` for the one on show.
     Reveal(Option<String>, Id),
-    /// The same for a node of the running program, by its key.
+    /// Reveals a node of the running program, by its key.
     RevealInstance(Id),
     /// Selects the next card that way.
     Walk(Vec2),
@@ -84,7 +84,7 @@ pub enum Action {
     RunTests,
     SaveTickAsTest,
     ToggleCoverage,
-    /// Debugs the test at this place among the results.
+    /// Debugs the test at this index among the results.
     OpenFailure(usize),
     /// Debugs the run that breaks this claim.
     OpenCounterexample(String),

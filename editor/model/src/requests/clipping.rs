@@ -18,9 +18,9 @@ pub struct Clipping {
     pub(crate) needed: Vec<Id>,
     /// The graph that they came from.
     pub(crate) source: String,
-    /// For each copied option, its arbitrator and its place there.
+    /// For each copied option, its arbitrator and its index there.
     pub(crate) options: Vec<(Id, Id, usize)>,
-    /// For each child that was not copied with its parent, that parent and its place there.
+    /// For each child that was not copied with its parent, that parent and its index there.
     pub(crate) children_left: Vec<(Id, Id, usize)>,
     /// The world of their graph, if they read it.
     pub(crate) world: Option<String>,

@@ -9,7 +9,7 @@ pub(crate) enum Needs {
     Selection,
     OneNode,
     Run,
-    /// These four need a run whose source can do that.
+    /// `Seeking` to `Reruns` each need a run whose source has that capability.
     Seeking,
     Steps,
     Faults,

@@ -52,7 +52,7 @@ pub struct Probes {
 /// A call that the user has chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CallCursor {
-    /// Its place among the calls of the tick.
+    /// Its index among the calls of the tick.
     pub index: usize,
     /// The step within it, unless the whole call is shown.
     pub step: Option<usize>,

@@ -57,8 +57,9 @@ impl SweepForm {
         let folder = project.folder.disk.clone().unwrap_or_default();
         axes.scenarios =
             names(&self.scenarios).into_iter().map(|name| folder.join(name).display().to_string()).collect();
-        (axes.faults, axes.observation_faults, axes.pairs) =
-            (self.faults, self.observation_faults, self.pairs);
+        axes.faults = self.faults;
+        axes.observation_faults = self.observation_faults;
+        axes.pairs = self.pairs;
         axes.during = Some(self.during.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose()?;
         let mut variants = axes.variants(&project.name, project, registry)?;
         for name in names(&self.graphs) {

@@ -27,8 +27,9 @@ impl Editor {
         let found = self.bookmarks.iter().find(|(other, _)| Some(other) == path.as_ref());
         let Some((_, mut bookmark)) = found.cloned() else { return };
         bookmark.collapsed.retain(|id| self.workspace.undo.document().node(id).is_some());
-        (self.focus.collapsed, self.probes.watches, self.probes.plotted) =
-            (bookmark.collapsed, bookmark.watches, bookmark.plotted);
+        self.focus.collapsed = bookmark.collapsed;
+        self.probes.watches = bookmark.watches;
+        self.probes.plotted = bookmark.plotted;
         (self.probes.breakpoints, self.probes.disabled_breakpoints) =
             (bookmark.breakpoints, bookmark.disabled_breakpoints);
         self.send_breakpoints();

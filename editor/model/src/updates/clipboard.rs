@@ -47,13 +47,13 @@ pub(crate) fn copy(editor: &mut Editor) {
     let options =
         document.nodes.iter().filter(|(id, node)| node.kind.is_arbitrator() && fragment.node(id).is_none());
     let options = options.flat_map(|(id, node)| {
-        (0..).zip(&node.children).map(move |(place, child)| (child.node.clone(), id.clone(), place))
+        (0..).zip(&node.children).map(move |(index, child)| (child.node.clone(), id.clone(), index))
     });
     let options = options.filter(|(child, ..)| fragment.node(child).is_some()).collect();
     let children = fragment.nodes.keys().flat_map(|id| {
         (0..)
             .zip(&document.nodes[id].children)
-            .map(move |(place, child)| (child.node.clone(), id.clone(), place))
+            .map(move |(index, child)| (child.node.clone(), id.clone(), index))
     });
     let children_left = children.filter(|(child, ..)| fragment.node(child).is_none()).collect();
     let needed = fragment_of(editor, &document.needed_by(&fragment));
@@ -81,20 +81,20 @@ pub(crate) fn duplication(editor: &Editor) -> Edit {
     let mut fragment = fragment_of(editor, &ids);
     let tops = editor.scene.cards.iter().filter(|card| ids.contains(&card.id));
     let tops = tops
-        .filter_map(|card| card.parent.map(|(parent, place)| (&card.id, &editor.scene.cards[parent], place)));
+        .filter_map(|card| card.parent.map(|(parent, index)| (&card.id, &editor.scene.cards[parent], index)));
     let has_room = |parent: &Card| parent.node.kind.spec().most_children > parent.node.children.len();
     let tops = Vec::from_iter(tops.filter(|(_, parent, _)| !ids.contains(&parent.id) && has_room(parent)));
-    let Some(&(_, last_parent, last_place)) = tops.last() else {
+    let Some(&(_, last_parent, last_index)) = tops.last() else {
         return Edit::Paste { fragment: Box::new(fragment), offset: free_offset(editor, &ids) };
     };
     fragment.layout.clear();
     let paste = Edit::Paste { fragment: Box::new(fragment.clone()), offset: Position::default() };
     let copies = document.with_edit(paste.clone()).map(|(_, copies)| copies).unwrap_or_default();
     // From the last to the first, so that the places of the others still hold.
-    let joins = tops.iter().rev().filter_map(|&(id, parent, place)| {
+    let joins = tops.iter().rev().filter_map(|&(id, parent, index)| {
         let copy = copies.get(fragment.nodes.get_index_of(id)?)?;
         let socket = Socket { node: parent.id.clone(), port: Port::Children };
-        let to = 1 + if parent.id == last_parent.id { last_place } else { place };
+        let to = 1 + if parent.id == last_parent.id { last_index } else { index };
         Some([Edit::Connect { socket, target: copy.clone() }, Edit::Reorder { child: copy.clone(), to }])
     });
     Edit::All([paste].into_iter().chain(joins.flatten()).collect())
@@ -203,7 +203,7 @@ fn pasting(
     let paste = Edit::Paste { fragment: Box::new(fragment.clone()), offset };
     let (_, copies) = document.with_edit(paste.clone()).map_err(|error| error.to_string())?;
     let mut edits = Vec::from_iter(keys.chain([paste]));
-    for (child, parent, place) in &clipping.children_left {
+    for (child, parent, position) in &clipping.children_left {
         let was_cut = is_source && fragment.node(parent).is_some() && document.node(parent).is_none();
         if was_cut
             && document.node(child).is_some()
@@ -213,7 +213,7 @@ fn pasting(
             let socket = Socket { node: parent.clone(), port: Port::Children };
             edits.extend([
                 Edit::Connect { socket, target: child.clone() },
-                Edit::Reorder { child: child.clone(), to: *place },
+                Edit::Reorder { child: child.clone(), to: *position },
             ]);
         }
     }
@@ -221,7 +221,7 @@ fn pasting(
     let selected = editor
         .selected()
         .filter(|(id, node)| node.kind.is_arbitrator() && !(is_source && fragment.node(id).is_some()));
-    for (option, arbitrator, place) in &clipping.options {
+    for (option, arbitrator, position) in &clipping.options {
         let Some(copy) = fragment.nodes.get_index_of(option).map(|index| copies[index].clone()) else {
             continue;
         };
@@ -234,7 +234,7 @@ fn pasting(
             target: copy.clone(),
         });
         if was_cut && parent == arbitrator {
-            edits.push(Edit::Reorder { child: copy, to: *place });
+            edits.push(Edit::Reorder { child: copy, to: *position });
         }
     }
     Ok(edits)

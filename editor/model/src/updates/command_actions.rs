@@ -18,12 +18,12 @@ use crate::requests::view_change::{Join, Purpose};
 pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, String> {
     let selection = Vec::from_iter(editor.focus.selection.iter().cloned());
     let one = || editor.selected().map(|(id, _)| id.clone()).ok_or("Select one node first.");
-    let place = |id: &Id| {
+    let parent_of = |id: &Id| {
         editor
             .scene
             .card(id)
             .and_then(|card| card.parent)
-            .map(|(parent, place)| (editor.scene.cards[parent].id.clone(), place))
+            .map(|(parent, index)| (editor.scene.cards[parent].id.clone(), index))
     };
     let add_to = |node, port| Action::Pick(Purpose::Add { at: None, join: Join::To(Socket { node, port }) });
     Ok(match command {
@@ -66,15 +66,16 @@ pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::AddChild if editor.selected().is_some_and(|(_, node)| node.kind.takes_children()) => {
             add_to(one()?, Port::Children)
         }
-        Command::AddChild => {
-            add_to(place(&one()?).ok_or("This node takes no children, and has no parent.")?.0, Port::Children)
-        }
+        Command::AddChild => add_to(
+            parent_of(&one()?).ok_or("This node takes no children, and has no parent.")?.0,
+            Port::Children,
+        ),
         Command::AddVerifier => add_to(one()?, Port::Verifier),
         Command::Rename => Action::Pick(Purpose::Rename(one()?)),
         Command::ChangeKind => Action::Pick(Purpose::ChangeKind(one()?)),
         Command::Wrap => Action::Pick(Purpose::Wrap(selection)),
         Command::MoveEarlier | Command::MoveLater => {
-            let (_, from) = place(&one()?).ok_or("This node has no parent.")?;
+            let (_, from) = parent_of(&one()?).ok_or("This node has no parent.")?;
             Edit::Reorder {
                 child: one()?,
                 to: if command == Command::MoveLater { from + 1 } else { from.saturating_sub(1) },
@@ -83,7 +84,7 @@ pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         }
         Command::Detach => {
             let children =
-                selection.iter().filter_map(place).map(|(parent, place)| (parent, Link::Child(place)));
+                selection.iter().filter_map(parent_of).map(|(parent, index)| (parent, Link::Child(index)));
             let rows =
                 selection.iter().filter_map(|id| Some(editor.scene.card(id)?.host.as_ref()?.1.clone()));
             Edit::Disconnect(children.chain(rows).collect()).into()

@@ -22,7 +22,7 @@ use arbitree_picture::geometry::{heading, position};
 
 pub fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
     may_edit(editor)?;
-    let (before, places) = (editor.document().clone(), placing::places_something(&edit));
+    let (before, moves_cards) = (editor.document().clone(), placing::places_something(&edit));
     // A new script that nobody has typed in follows its node's type.
     let new_template = match &edit {
         Edit::ChangeKind { id, kind }
@@ -42,7 +42,7 @@ pub fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
         }
         _ => placing::with_positions(editor, edit),
     };
-    if places {
+    if moves_cards {
         editor.change_view(ViewChange::HoldStill);
     }
     let refusal = |cause| format!("That cannot be done: {cause}.");
@@ -153,7 +153,7 @@ pub fn addition(editor: &Editor, id: &Id, node: Node, at: Option<Pos2>, join: Jo
     if let Join::To(Socket { node: parent, port: Port::Children }) = &join {
         // A sibling that is added by key follows the selected node.
         let selected = editor.selected().and_then(|(id, _)| editor.document().parent_of(id));
-        let after_selected = selected.filter(|(holder, _)| *holder == parent).map(|(_, place)| place + 1);
+        let after_selected = selected.filter(|(holder, _)| *holder == parent).map(|(_, index)| index + 1);
         let rank = at.map(|at| editor.scene.rank_at(parent, at)).or(after_selected);
         edits.extend(rank.map(|to| Edit::Reorder { child: id.clone(), to }));
         let frame = editor.document().frames.iter().find(|(_, ids)| ids.contains(parent));

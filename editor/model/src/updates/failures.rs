@@ -7,9 +7,9 @@ use crate::editor::Editor;
 use crate::requests::pane::Pane;
 use crate::requests::view_change::ViewChange;
 
-/// Shows the run of the failed test at this place, at the tick of its failure.
-pub(crate) fn open_failure(editor: &mut Editor, place: usize) {
-    let outcome = editor.tests.last.as_ref().and_then(|run| run.results.outcomes.get(place));
+/// Shows the run of the failed test at this index, at the tick of its failure.
+pub(crate) fn open_failure(editor: &mut Editor, index: usize) {
+    let outcome = editor.tests.last.as_ref().and_then(|run| run.results.outcomes.get(index));
     let Some((name, failure)) = outcome.and_then(|it| Some((it.name.clone(), it.failure.clone()?))) else {
         return;
     };

@@ -62,15 +62,15 @@ fn uncover(editor: &mut Editor, id: &Id) {
 fn show_tree_of(editor: &mut Editor, id: &Id) {
     let ancestors = std::iter::successors(Some(id), |id| Some(editor.document().parent_of(id)?.0));
     let top = ancestors.take(2 * MOST_LEVELS).last();
-    if let Some(place) =
+    if let Some(index) =
         editor.xml.trees.iter().position(|tree| Some(&tree.top) == top).filter(|_| editor.shows_one_tree())
     {
-        show_tree(editor, place);
+        show_tree(editor, index);
     }
 }
 
-pub(crate) fn show_tree(editor: &mut Editor, place: usize) {
-    editor.xml.chosen_tree = Some(place);
+pub(crate) fn show_tree(editor: &mut Editor, index: usize) {
+    editor.xml.chosen_tree = Some(index);
     editor.focus.subtree_path.clear();
     editor.change_view(crate::requests::view_change::ViewChange::Fit);
     editor.update_scene();

@@ -34,9 +34,9 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
     match action {
         Action::Edit(edit) => editing::apply(editor, edit)?,
         Action::Xml(change) => editing::change_xml(editor, change)?,
-        Action::ShowTree(place) => {
+        Action::ShowTree(index) => {
             editor.focus.selection.clear();
-            navigation::show_tree(editor, place);
+            navigation::show_tree(editor, index);
             editor.change_view(ViewChange::Show(Pane::Graph));
         }
         Action::Run(request) => {
@@ -71,7 +71,7 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         Action::ToggleClaimsOfLeaves => editor.proofs.includes_leaves ^= true,
         Action::GenerateTests => editor.proofs.wants_tests = true,
         Action::ToggleCoverage => editor.tests.shows_coverage ^= true,
-        Action::OpenFailure(place) => failures::open_failure(editor, place),
+        Action::OpenFailure(index) => failures::open_failure(editor, index),
         Action::Add { template, at, join } => editing::add(editor, *template, at, join)?,
         Action::Paste(text) => editor.ask_of_folder(FolderAction::Paste(text)),
         Action::Folder(action) => editor.ask_of_folder(action),

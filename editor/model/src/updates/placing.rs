@@ -47,7 +47,8 @@ pub(crate) fn with_positions(editor: &Editor, edit: Edit) -> Edit {
     let (before, scene) = (editor.document(), &editor.scene);
     let is_in_tree =
         |id: &Id| scene.card(id).is_some_and(|card| card.depth > 0 || !card.node.children.is_empty());
-    let moves_by_hand = matches!(&edit, Edit::Place(places) if places.iter().any(|(id, _)| is_in_tree(id)));
+    let moves_by_hand =
+        matches!(&edit, Edit::Place(positions) if positions.iter().any(|(id, _)| is_in_tree(id)));
     if scene.is_automatic && !moves_by_hand {
         let has_positions = !before.layout.is_empty() || places_something(&edit);
         let Some((after, _)) = has_positions.then(|| before.with_edit(edit.clone()).ok()).flatten() else {
@@ -68,9 +69,10 @@ pub(crate) fn with_positions(editor: &Editor, edit: Edit) -> Edit {
     let shifted = || {
         let (pinned, _) = before.with_edit(pin.clone()).ok()?;
         let (after, _) = pinned.with_edit(edit.clone()).ok()?;
-        let mut places = make_way(&pinned, &after);
-        places.retain(|(id, _)| !editor.edits_xml() || scene.find(id).is_some() || before.node(id).is_none());
-        Some(Edit::Place(places))
+        let mut positions = make_way(&pinned, &after);
+        positions
+            .retain(|(id, _)| !editor.edits_xml() || scene.find(id).is_some() || before.node(id).is_none());
+        Some(Edit::Place(positions))
     };
     let shifts = (any_part(&edit, &shifts_siblings) && !keeps_places).then(shifted).flatten();
     Edit::All([pin, edit].into_iter().chain(shifts).collect())

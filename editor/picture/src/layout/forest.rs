@@ -120,7 +120,8 @@ impl Forest {
         while let Some(index) = waiting.pop() {
             let Some((id, node)) = document.nodes.get_index(index) else { continue };
             self.order.push(index);
-            let option = self.parents[index].map(|(parent, place)| &document.nodes[parent].children[place]);
+            let option =
+                self.parents[index].map(|(parent, position)| &document.nodes[parent].children[position]);
             let helpers = option
                 .and_then(|option| option.when.as_ref())
                 .into_iter()
@@ -138,14 +139,14 @@ impl Forest {
                 folded.push(index);
                 continue;
             }
-            for (place, child) in node
+            for (position, child) in node
                 .children
                 .iter()
                 .enumerate()
-                .filter_map(|(place, child)| Some((place, take(&child.node)?)))
+                .filter_map(|(position, child)| Some((position, take(&child.node)?)))
             {
                 self.items[index].below.push(child);
-                (self.parents[child], self.anchors[child]) = (Some((index, place)), Some(index));
+                (self.parents[child], self.anchors[child]) = (Some((index, position)), Some(index));
             }
             waiting.extend(self.items[index].below.iter().rev());
         }

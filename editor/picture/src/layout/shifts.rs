@@ -21,11 +21,11 @@ pub fn make_way(before: &Document, after: &Document) -> Vec<(Id, Position)> {
         let anchor = old.anchors[index]?;
         Some(saved(id)? - saved(&before.nodes.keys()[anchor])? - (old_tidy[index] - old_tidy[anchor]))
     };
-    let mut places = vec![Pos2::ZERO; after.nodes.len()];
+    let mut positions = vec![Pos2::ZERO; after.nodes.len()];
     for &index in &new.order {
         let id = &after.nodes.keys()[index];
         let Some(anchor) = new.anchors[index] else {
-            places[index] = after.layout.get(id).copied().map_or(new_tidy[index], point);
+            positions[index] = after.layout.get(id).copied().map_or(new_tidy[index], point);
             continue;
         };
         let model = match new.parents[index] {
@@ -44,8 +44,8 @@ pub fn make_way(before: &Document, after: &Document) -> Vec<(Id, Position)> {
             None => Some(id),
         };
         let deviation = model.and_then(deviation).unwrap_or(Vec2::ZERO);
-        places[index] = places[anchor] + (new_tidy[index] - new_tidy[anchor]) + deviation;
+        positions[index] = positions[anchor] + (new_tidy[index] - new_tidy[anchor]) + deviation;
     }
     let cards = new.order.iter().filter(|&&index| new.rows[index].is_none());
-    cards.map(|&index| (after.nodes.keys()[index].clone(), position(places[index]))).collect()
+    cards.map(|&index| (after.nodes.keys()[index].clone(), position(positions[index]))).collect()
 }

@@ -151,11 +151,10 @@ impl Tidier<'_> {
             count: 1 + children.iter().map(|child| child.count).sum::<usize>(),
             ..Block::default()
         };
-        let lists = match is_down {
-            true => {
-                block.levels <= self.style.listed_levels && block.count <= MOST_LISTED && block.levels > 0
-            }
-            false => self.style.listed_levels > 0 && children.len() == 1 && item.beside.is_empty(),
+        let lists = if is_down {
+            block.levels <= self.style.listed_levels && block.count <= MOST_LISTED && block.levels > 0
+        } else {
+            self.style.listed_levels > 0 && children.len() == 1 && item.beside.is_empty()
         };
         self.cover(&mut block, Rect::from_min_size(Pos2::ZERO, item.size));
         for &helper in &item.beside {

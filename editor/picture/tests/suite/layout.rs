@@ -32,9 +32,9 @@ fn no_card_covers_another_and_no_wire_to_a_helper_passes_behind_one() {
         graph["nodes"]["shared"] = json!({ "type": "verifier" });
         let scene = scene(&document(&graph, vec![Edit::Tidy(direction)]));
         let cards = Vec::from_iter(scene.cards.iter().filter(|card| card.host.is_none()));
-        for (place, card) in cards.iter().enumerate() {
+        for (index, card) in cards.iter().enumerate() {
             assert!(
-                !cards[..place].iter().any(|other| other.rect.intersects(card.rect)),
+                !cards[..index].iter().any(|other| other.rect.intersects(card.rect)),
                 "seed {seed}: {}",
                 card.id
             );
@@ -74,8 +74,8 @@ fn cards_that_were_placed_by_hand_change_places_with_their_ranks() {
     let graph = graph(
         json!({ "top": { "type": "sequence", "children": ["a", "b", "c"] }, "a": leaf, "b": leaf, "c": leaf }),
     );
-    let places = [("top", 0.0, 0.0), ("a", 400.0, -200.0), ("b", 400.0, 0.0), ("c", 400.0, 300.0)];
-    let before = document(&graph, vec![Edit::Place(places.map(|(id, x, y)| (id.into(), [x, y])).into())]);
+    let positions = [("top", 0.0, 0.0), ("a", 400.0, -200.0), ("b", 400.0, 0.0), ("c", 400.0, 300.0)];
+    let before = document(&graph, vec![Edit::Place(positions.map(|(id, x, y)| (id.into(), [x, y])).into())]);
     let after = before.with_edit(Edit::Reorder { child: "c".into(), to: 0 }).unwrap().0;
     let after = after.with_edit(Edit::Place(make_way(&before, &after))).unwrap().0;
     assert_eq!(["c", "a", "b"].map(|id| after.layout[id][1]), [-200.0, 0.0, 300.0]);

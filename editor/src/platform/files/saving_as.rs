@@ -80,7 +80,9 @@ impl Files {
         }
         let workspace = &mut editor.workspace;
         workspace.undo.replace(project.document);
-        (workspace.name, workspace.folder, workspace.xml) = (name, Folder::on_disk(&folder), None);
+        workspace.name = name;
+        workspace.folder = Folder::on_disk(&folder);
+        workspace.xml = None;
         self.watch.renew();
         self.tell_of_files_left_behind(editor, &along);
         self.saved(editor, format!("Saved {}.", path.display()), path, Some(text), scripts);

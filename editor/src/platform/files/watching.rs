@@ -137,8 +137,9 @@ impl Files {
         if let Some((now, before)) = on_disk.xml.as_mut().zip(workspace.xml.take()) {
             now.note_reloaded(before);
         }
-        (workspace.disk_text, workspace.xml, workspace.saved) =
-            (on_disk.disk_text, on_disk.xml, on_disk.saved);
+        workspace.disk_text = on_disk.disk_text;
+        workspace.xml = on_disk.xml;
+        workspace.saved = on_disk.saved;
         workspace.undo.replace(workspace.saved.clone());
         self.watch.renew();
         graph_changed(editor);

@@ -41,10 +41,10 @@ fn sessions(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             egui::ComboBox::from_id_salt("session").selected_text(&about.sessions[about.session]).show_ui(
                 ui,
                 |ui| {
-                    for (place, title) in about.sessions.iter().enumerate() {
+                    for (index, title) in about.sessions.iter().enumerate() {
                         out.push_if(
-                            ui.selectable_label(place == about.session, title).clicked(),
-                            Change::SelectSession(place),
+                            ui.selectable_label(index == about.session, title).clicked(),
+                            Change::SelectSession(index),
                         );
                     }
                 },
@@ -61,10 +61,10 @@ fn breadcrumb(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     strip(ui, palette(ui).line, |ui| {
         if let Some(shown) = tree {
             let choices = |ui: &mut Ui| {
-                for (place, tree) in editor.xml.trees.iter().enumerate() {
+                for (index, tree) in editor.xml.trees.iter().enumerate() {
                     let entry = egui::Button::selectable(tree.top == shown.top, &tree.name)
                         .right_text(egui::RichText::new(&tree.file).weak().small());
-                    out.push_if(ui.add(entry).clicked(), Action::ShowTree(place));
+                    out.push_if(ui.add(entry).clicked(), Action::ShowTree(index));
                 }
             };
             let list = egui::ComboBox::from_id_salt("tree").selected_text(&shown.name).height(420.0);

@@ -2,7 +2,7 @@
 
 use arbitree_model::editor::Editor;
 use arbitree_picture::card::{Badge, Look, Symbol, Tone};
-use arbitree_picture::geometry::Place;
+use arbitree_picture::geometry::Footprint;
 use arbitree_picture::paint::{self, Painted, Surface};
 use arbitree_picture::scene::Card;
 use arbitree_picture::text::{clipped, width};
@@ -17,15 +17,22 @@ pub(super) const LEGIBLE_ZOOM: f32 = 0.5;
 /// Below this one, a name has no room either.
 const NAMED_ZOOM: f32 = 0.2;
 
-pub(super) fn paint(screen: &mut Screen<'_>, card: &Card, place: Place, editor: &Editor, palette: &Palette) {
+pub(super) fn paint(
+    screen: &mut Screen<'_>,
+    card: &Card,
+    footprint: Footprint,
+    editor: &Editor,
+    palette: &Palette,
+) {
     let zoom = screen.camera.zoom;
     if zoom < NAMED_ZOOM {
-        paint_block(screen, card, place.rect, editor, palette);
-        return paint_marks(screen, card, place.rect, editor, palette);
+        paint_block(screen, card, footprint.rect, editor, palette);
+        return paint_marks(screen, card, footprint.rect, editor, palette);
     }
-    let (look, tags) = match zoom < LEGIBLE_ZOOM {
-        true => (look::status(editor, card), Vec::new()),
-        false => (look::of(editor, card), look::tags(editor, card, palette)),
+    let (look, tags) = if zoom < LEGIBLE_ZOOM {
+        (look::status(editor, card), Vec::new())
+    } else {
+        (look::of(editor, card), look::tags(editor, card, palette))
     };
     // Outlines come first, as tags lie across them.
     let is_stepped = editor.shown.stepped().is_some_and(|node| editor.shown.instance(&card.id) == Some(node));
@@ -35,7 +42,7 @@ pub(super) fn paint(screen: &mut Screen<'_>, card: &Card, place: Place, editor: 
         (is_stepped, gap + 3.0, palette.text),
     ] {
         if shown {
-            let rect = screen.camera.screen_rect(place.rect).expand(gap);
+            let rect = screen.camera.screen_rect(footprint.rect).expand(gap);
             screen.painter.rect_stroke(
                 rect,
                 paint::rounding(card) * zoom + gap,
@@ -44,11 +51,11 @@ pub(super) fn paint(screen: &mut Screen<'_>, card: &Card, place: Place, editor: 
             );
         }
     }
-    let painted = Painted { scene: &editor.scene, card, place, look: &look, tags: &tags, palette };
+    let painted = Painted { scene: &editor.scene, card, footprint, look: &look, tags: &tags, palette };
     if zoom < LEGIBLE_ZOOM {
         painted.body(screen);
-        paint_name(screen, card, place.rect, &look, palette);
-        paint_marks(screen, card, place.rect, editor, palette);
+        paint_name(screen, card, footprint.rect, &look, palette);
+        paint_marks(screen, card, footprint.rect, editor, palette);
     } else {
         painted.paint(screen);
         painted.rank(screen);
@@ -104,8 +111,8 @@ fn paint_block(screen: &Screen<'_>, card: &Card, rect: Rect, editor: &Editor, pa
 /// Faults and breakpoints keep their size on the screen, so that none is overlooked.
 fn paint_marks(screen: &mut Screen<'_>, card: &Card, rect: Rect, editor: &Editor, palette: &Palette) {
     let size = 13.0 / screen.camera.zoom;
-    for (place, mark) in look::marks(editor, card, palette).enumerate() {
-        let centre = rect.min + vec2(size * (place as f32 + 0.2), 0.0);
+    for (footprint, mark) in look::marks(editor, card, palette).enumerate() {
+        let centre = rect.min + vec2(size * (footprint as f32 + 0.2), 0.0);
         screen.circle(centre, size * 0.6, palette.canvas, (0.0, Color32::TRANSPARENT));
         mark.icon.into_iter().for_each(|icon| screen.icon(centre, icon, size, mark.color));
     }

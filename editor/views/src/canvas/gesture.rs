@@ -123,7 +123,7 @@ fn connect(editor: &Editor, socket: Socket, target: &Id) -> Result<Edit, EditErr
 fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
     let (scene, document) = (&editor.scene, editor.document());
     let cards = || editor.focus.selection.iter().filter_map(|id| Some(scene.whole(scene.card(id)?)));
-    let mut places: Vec<_> =
+    let mut positions: Vec<_> =
         cards().map(|card| (card.id.clone(), position(card.rect.min + offset))).collect();
     // What a collapsed card hides goes with it.
     for id in cards()
@@ -131,7 +131,8 @@ fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
         .flat_map(|card| document.reach([&*card.id], |link| link != Link::SubtreeRoot))
     {
         let saved = document.layout.get(&id).filter(|_| scene.find(&id).is_none());
-        places.extend(saved.map(|[x, y]| (id.clone(), [x + f64::from(offset.x), y + f64::from(offset.y)])));
+        positions
+            .extend(saved.map(|[x, y]| (id.clone(), [x + f64::from(offset.x), y + f64::from(offset.y)])));
     }
     let fits = |id: &Id| {
         scene.card(id).is_some_and(|card| {
@@ -148,10 +149,10 @@ fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
     match insertion {
         Some((index, child, room, insert)) => DropPreview {
             wires: vec![index],
-            ..DropPreview::of(Edit::All(vec![Edit::Place(places), room, insert]))
+            ..DropPreview::of(Edit::All(vec![Edit::Place(positions), room, insert]))
         }
         .saying(format!("Insert above {child}")),
-        None => DropPreview::of(Edit::Place(places)),
+        None => DropPreview::of(Edit::Place(positions)),
     }
 }
 
@@ -179,8 +180,8 @@ fn backwards(editor: &Editor, id: &Id, pointer: Pos2) -> DropPreview {
             };
             DropPreview::on_card(target, edit)
         }
-        (None, Some((parent, place))) => {
-            DropPreview::of(Edit::Disconnect(vec![(scene.cards[parent].id.clone(), Link::Child(place))]))
+        (None, Some((parent, index))) => {
+            DropPreview::of(Edit::Disconnect(vec![(scene.cards[parent].id.clone(), Link::Child(index))]))
                 .saying("Disconnect")
         }
         (None, None) if let Some((_, link)) = &card.host => {

@@ -15,7 +15,7 @@ use super::{Canvas, look, wires};
 use crate::menus;
 use crate::outbox::Outbox;
 use crate::theme::palette;
-use arbitree_picture::geometry::{PIN_REACH, Place};
+use arbitree_picture::geometry::{Footprint, PIN_REACH};
 use arbitree_picture::paint::flag_rects;
 use arbitree_picture::scene::Card;
 
@@ -35,9 +35,16 @@ pub(super) fn widget(
 }
 
 impl Canvas {
-    pub(super) fn card_ui(&mut self, ui: &Ui, card: &Card, place: Place, editor: &Editor, out: &mut Outbox) {
+    pub(super) fn card_ui(
+        &mut self,
+        ui: &Ui,
+        card: &Card,
+        footprint: Footprint,
+        editor: &Editor,
+        out: &mut Outbox,
+    ) {
         let id = &card.id;
-        let head = Rect::from_min_size(place.rect.min, card.head().size());
+        let head = Rect::from_min_size(footprint.rect.min, card.head().size());
         let response = widget(ui, self.camera.screen_rect(head), id, Role::Button, || {
             let badges =
                 editor.shown.report(id).into_iter().flat_map(|(_, report)| badges(report, false)).flatten();
@@ -56,7 +63,7 @@ impl Canvas {
                 ("last resort", option.last_resort, Field::LastResort(!option.last_resort)),
             ];
             for (rect, (name, set, field)) in
-                flag_rects(place.rect).map(|rect| self.camera.screen_rect(rect)).into_iter().zip(flags)
+                flag_rects(footprint.rect).map(|rect| self.camera.screen_rect(rect)).into_iter().zip(flags)
             {
                 let flag = widget(ui, rect, (id, name), Role::Button, || format!("{id} {name}"))
                     .on_hover_cursor(CursorIcon::PointingHand);
@@ -91,7 +98,14 @@ impl Canvas {
         }
     }
 
-    pub(super) fn pins_ui(&mut self, ui: &Ui, card: &Card, place: Place, editor: &Editor, out: &mut Outbox) {
+    pub(super) fn pins_ui(
+        &mut self,
+        ui: &Ui,
+        card: &Card,
+        footprint: Footprint,
+        editor: &Editor,
+        out: &mut Outbox,
+    ) {
         let (id, zoom, palette, tone) = (&card.id, self.camera.zoom, palette(ui), look::tone(editor, card));
         let is_near = self.pointer.is_some_and(|pointer| card.rect.expand(PIN_REACH).contains(pointer));
         let shows_all = is_near || editor.selected().is_some_and(|(selected, _)| selected == id);
@@ -99,7 +113,7 @@ impl Canvas {
             |helper: &arbitree_graph::Id| editor.scene.card(helper).is_some_and(|card| card.host.is_none());
         let grip = |centre| Rect::from_center_size(centre, Vec2::splat((1.8 * PIN_REACH * zoom).max(10.0)));
         for port in editor.scene.ports(card) {
-            let centre = self.camera.screen(place.pin(port));
+            let centre = self.camera.screen(footprint.pin(port));
             let pin =
                 widget(ui, grip(centre), (id, port), Role::Button, || format!("{id} {} pin", port.name()));
             let option = editor.scene.option(card).map(|(option, _)| option);
@@ -144,7 +158,7 @@ impl Canvas {
             });
         }
         let port = if card.node.kind.is_helper() { Port::Verifier } else { Port::Children };
-        let centre = self.camera.screen(place.inlet());
+        let centre = self.camera.screen(footprint.inlet());
         let inlet = widget(ui, grip(centre), (id, "inlet"), Role::Button, || format!("{id} inlet"));
         let has_rank = card
             .parent

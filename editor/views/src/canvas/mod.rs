@@ -67,7 +67,9 @@ impl Canvas {
     }
 
     pub(crate) fn choose_view(&mut self, centre: Pos2, zoom: f32) {
-        (self.camera.centre, self.camera.zoom, self.steered) = (centre, zoom, true);
+        self.camera.centre = centre;
+        self.camera.zoom = zoom;
+        self.steered = true;
     }
 
     pub(crate) fn reveal(&mut self, id: Id) {
@@ -126,14 +128,14 @@ impl Canvas {
             .cards
             .iter()
             .enumerate()
-            .map(|(index, card)| (card, scene.place(card).moved(offset_of(index))));
-        let cards = Vec::from_iter(cards.filter(|(_, place)| visible.intersects(place.rect)));
-        cards.iter().for_each(|&(card, place)| card::paint(screen, card, place, editor, palette(ui)));
+            .map(|(index, card)| (card, scene.footprint(card).moved(offset_of(index))));
+        let cards = Vec::from_iter(cards.filter(|(_, footprint)| visible.intersects(footprint.rect)));
+        cards.iter().for_each(|&(card, footprint)| card::paint(screen, card, footprint, editor, palette(ui)));
         wires::paint(screen, editor, true, &preview.wires, offset_of, palette(ui));
         if self.camera.zoom >= LEGIBLE_ZOOM {
-            cards.iter().for_each(|&(card, place)| self.card_ui(ui, card, place, editor, out));
+            cards.iter().for_each(|&(card, footprint)| self.card_ui(ui, card, footprint, editor, out));
             // Pins come last, as they are on the edge of rows too.
-            cards.iter().for_each(|&(card, place)| self.pins_ui(ui, card, place, editor, out));
+            cards.iter().for_each(|&(card, footprint)| self.pins_ui(ui, card, footprint, editor, out));
         }
         self.paint_gesture(ui, editor, &preview);
         self.steered |= minimap::ui(ui, &editor.scene, &mut self.camera);
@@ -291,12 +293,14 @@ impl Canvas {
         let (palette, painter, camera, direction) =
             (palette(ui), ui.painter(), &self.camera, editor.scene.direction);
         let color = if matches!(preview.words, Some(Err(_))) { palette.rejected } else { palette.selection };
-        let place = |id: &Id| editor.scene.card(id).map(|card| editor.scene.place(card));
+        let footprint = |id: &Id| editor.scene.card(id).map(|card| editor.scene.footprint(card));
         let wire = match &self.gesture {
             Some(Gesture::Wire(Socket { node, port })) => {
-                place(node).map(|place| (place.pin(*port), pointer, *port))
+                footprint(node).map(|footprint| (footprint.pin(*port), pointer, *port))
             }
-            Some(Gesture::Backwards(id)) => place(id).map(|place| (pointer, place.inlet(), Port::Children)),
+            Some(Gesture::Backwards(id)) => {
+                footprint(id).map(|footprint| (pointer, footprint.inlet(), Port::Children))
+            }
             _ => None,
         };
         if let Some((start, end, port)) = wire {

@@ -44,7 +44,8 @@ pub(super) fn paint(
         {
             continue;
         }
-        let [from, to] = [wire.from, wire.to].map(|end| scene.place(&scene.cards[end]).moved(offset(end)));
+        let [from, to] =
+            [wire.from, wire.to].map(|end| scene.footprint(&scene.cards[end]).moved(offset(end)));
         let is_curved = screen.camera.zoom >= CURVED_ZOOM;
         let path = match &wire.route {
             Some(route) if !is_dragged => route.clone(),

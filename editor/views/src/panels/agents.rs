@@ -45,17 +45,17 @@ pub(super) fn list(ui: &mut Ui, frame: &Frame, out: &mut Outbox) {
 
 /// Rings the selected agent, and picks the one that is clicked.
 pub(super) fn pick(picture: &Picture, frame: &Frame, response: Response, out: &mut Outbox) {
-    let place = |agent: usize| Some(picture.point(frame.agents.get(agent)?.position?));
+    let on_screen = |agent: usize| Some(picture.point(frame.agents.get(agent)?.position?));
     let ring = |agent: usize, width: f32| {
         let stroke = Stroke::new(width, palette_on(picture.background).selection);
         picture.painter.extend(
-            place(agent)
+            on_screen(agent)
                 .map(|centre| Shape::circle_stroke(centre, picture.length(0.6).clamp(7.0, REACH), stroke)),
         );
     };
     ring(frame.agent, 2.0);
     let Some(pointer) = response.hover_pos() else { return };
-    let gaps = (0..frame.agents.len()).filter_map(|agent| Some((place(agent)?.distance(pointer), agent)));
+    let gaps = (0..frame.agents.len()).filter_map(|agent| Some((on_screen(agent)?.distance(pointer), agent)));
     if let Some((_, agent)) =
         gaps.filter(|(gap, _)| *gap < REACH).min_by(|one, other| one.0.total_cmp(&other.0))
     {

@@ -54,9 +54,9 @@ pub(super) fn ui(ui: &mut Ui, model: &Model, out: &mut Outbox) {
             });
         });
     }
-    for (place, port) in model.ports.iter().enumerate() {
+    for (index, port) in model.ports.iter().enumerate() {
         ui.separator();
-        ui.push_id(place, |ui| port_ui(ui, model, port, out));
+        ui.push_id(index, |ui| port_ui(ui, model, port, out));
     }
     ui.separator();
     ui.horizontal(|ui| {

@@ -62,12 +62,12 @@ struct Dragged(Id);
 /// A node that is dropped on the upper or lower half of a line goes before or after that node.
 fn offer_drop(ui: &Ui, line: &Response, card: &Card, editor: &Editor, out: &mut Outbox) -> Option<()> {
     let (Dragged(child), scene) = (&*line.dnd_hover_payload::<Dragged>()?, &editor.scene);
-    let ((parent, place), (old_parent, old_place)) = (card.parent?, scene.card(child)?.parent?);
+    let ((parent, index), (old_parent, old_index)) = (card.parent?, scene.card(child)?.parent?);
     let is_after = ui.ctx().pointer_interact_pos()?.y > line.rect.center().y;
-    let gap = place + usize::from(is_after);
+    let gap = index + usize::from(is_after);
     let reorder = Edit::Reorder {
         child: child.clone(),
-        to: gap - usize::from(parent == old_parent && old_place < gap),
+        to: gap - usize::from(parent == old_parent && old_index < gap),
     };
     let rewire = (parent != old_parent)
         .then(|| Edit::Rewire { child: child.clone(), parent: scene.cards[parent].id.clone() });

@@ -154,7 +154,6 @@ impl Picture {
                     color(*ink),
                 );
             }
-            _ => {}
         }
     }
 

@@ -26,8 +26,8 @@ pub(crate) fn project(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     }
     lists::scrolling(ui, |ui| {
         section(ui, "Trees");
-        for (place, tree) in editor.xml.trees.iter().enumerate() {
-            ui.push_id(place, |ui| ui.horizontal(|ui| tree_row(ui, place, tree, editor, out)));
+        for (index, tree) in editor.xml.trees.iter().enumerate() {
+            ui.push_id(index, |ui| ui.horizontal(|ui| tree_row(ui, index, tree, editor, out)));
             ui.horizontal_wrapped(|ui| callers(ui, tree, editor, out));
             ui.add_space(4.0);
         }
@@ -41,8 +41,8 @@ pub(crate) fn project(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             });
             out.push_if(ui.button(Command::LoadModels.label()).clicked(), Command::LoadModels);
         });
-        for (place, model) in editor.xml.models.of_files().enumerate() {
-            CollapsingHeader::new(format!("{}   ({})", model.id, model.category.tag())).id_salt(place).show(
+        for (index, model) in editor.xml.models.of_files().enumerate() {
+            CollapsingHeader::new(format!("{}   ({})", model.id, model.category.tag())).id_salt(index).show(
                 ui,
                 |ui| {
                     ui.set_max_width(480.0);
@@ -67,13 +67,13 @@ fn name_field(
     });
 }
 
-fn tree_row(ui: &mut Ui, place: usize, tree: &Tree, editor: &Editor, out: &mut Outbox) {
+fn tree_row(ui: &mut Ui, index: usize, tree: &Tree, editor: &Editor, out: &mut Outbox) {
     let (name, is_root) = (&tree.name, editor.document().root.as_ref() == Some(&tree.top));
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         out.push_if(
             widgets::icon_button(ui, icons::ICON_VISIBILITY, &format!("Show {name}")).clicked(),
-            Action::ShowTree(place),
+            Action::ShowTree(index),
         );
         ui.add_enabled_ui(!is_root, |ui| {
             out.push_if(
@@ -103,9 +103,9 @@ fn callers(ui: &mut Ui, tree: &Tree, editor: &Editor, out: &mut Outbox) {
         false if callers.is_empty() => "Nothing calls it.",
         false => "Called by",
     });
-    for (place, calls) in callers.iter().take(MOST_CALLERS).enumerate() {
+    for (index, calls) in callers.iter().take(MOST_CALLERS).enumerate() {
         let times = if calls.len() > 1 { format!(" ×{}", calls.len()) } else { String::new() };
-        let comma = if place + 1 < callers.len() { "," } else { "" };
+        let comma = if index + 1 < callers.len() { "," } else { "" };
         let link = ui.link(format!("{}{times}{comma}", calls[0].0));
         out.push_if(link.clicked(), Action::Reveal(None, calls[0].1.clone()));
     }

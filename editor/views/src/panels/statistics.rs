@@ -21,7 +21,7 @@ const COLUMNS: [Column; 4] = [
     ("running", 64.0, |node| node.running),
 ];
 
-/// The name's place, and then those of the columns.
+/// The name's index, and then those of the columns.
 fn cells(row: Rect) -> impl Iterator<Item = Rect> {
     let name = row.with_max_x(row.right() - 8.0 - COLUMNS.iter().map(|column| column.1).sum::<f32>());
     let next = |last: &mut Rect, column: &Column| {
@@ -36,18 +36,18 @@ pub(crate) fn statistics(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         return widgets::empty(ui, NOTHING_YET);
     };
     let (palette, size) = (palette(ui), vec2(ui.available_width(), ui.spacing().interact_size.y));
-    let paint = |ui: &Ui, place: usize, cell: Rect, text: &str, color| match place {
+    let paint = |ui: &Ui, column: usize, cell: Rect, text: &str, color| match column {
         0 => paint_line(ui.painter(), cell, text, 13.0, color),
         _ => drop(ui.painter().text(cell.right_center(), Align2::RIGHT_CENTER, text, font(12.0), color)),
     };
     // The first stands for the order of the tree.
     let mut sorted_by: usize = ui.data(|data| data.get_temp(ui.scope_id())).unwrap_or(0);
     let titles = ["node"].into_iter().chain(COLUMNS.map(|column| column.0));
-    for (place, (cell, title)) in cells(ui.allocate_space(size).1).zip(titles).enumerate() {
-        let head = ui.interact(cell, ui.scope_id().with(place), Sense::CLICK).on_hover_text("Sort by this");
+    for (column, (cell, title)) in cells(ui.allocate_space(size).1).zip(titles).enumerate() {
+        let head = ui.interact(cell, ui.scope_id().with(column), Sense::CLICK).on_hover_text("Sort by this");
         head.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Sort by {title}")));
-        sorted_by = if head.clicked() { place } else { sorted_by };
-        paint(ui, place, cell, title, if place == sorted_by { palette.selection } else { palette.weak });
+        sorted_by = if head.clicked() { column } else { sorted_by };
+        paint(ui, column, cell, title, if column == sorted_by { palette.selection } else { palette.weak });
     }
     ui.data_mut(|data| data.insert_temp(ui.scope_id(), sorted_by));
     let mut nodes = Vec::from_iter(about.statistics.iter().enumerate());
@@ -78,13 +78,13 @@ pub(crate) fn statistics(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let name = format!("{}{}", about.names[node], within.unwrap_or_default());
         let texts = Vec::from_iter([name].into_iter().chain(texts).chain([duration(counts.running)]));
         let indent = if sorted_by == 0 { 6.0 * ancestors.take(10).count() as f32 } else { 0.0 };
-        for (place, (cell, text)) in cells(row.with_min_x(row.left() + indent)).zip(&texts).enumerate() {
+        for (column, (cell, text)) in cells(row.with_min_x(row.left() + indent)).zip(&texts).enumerate() {
             paint(
                 ui,
-                place,
+                column,
                 cell,
                 text,
-                if place > 0 && text.starts_with('0') { palette.wire } else { palette.text },
+                if column > 0 && text.starts_with('0') { palette.wire } else { palette.text },
             );
         }
         let key = frame.compiled.key(node as u32);

@@ -50,8 +50,8 @@ pub(crate) fn tests(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         outcomes.sort_by_key(|(_, outcome)| outcome.failure.is_none());
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for (place, outcome) in outcomes.into_iter().take(MOST_LISTED) {
-                test(ui, place, outcome, out);
+            for (index, outcome) in outcomes.into_iter().take(MOST_LISTED) {
+                test(ui, index, outcome, out);
             }
         });
         run.results.coverage.iter().for_each(|found| coverage(ui, found, out));

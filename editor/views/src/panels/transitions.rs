@@ -54,10 +54,10 @@ pub(crate) fn transitions(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let has_moved = ui
         .data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(ui.scope_id()), shown.clone()))
         != shown;
-    let (place, height) =
+    let (position, height) =
         (about.rows.partition_point(|row| row.at <= frame.tick), ui.spacing().interact_size.y);
     let most = about.rows.len() as f32 * height - ui.available_height();
-    let offset = (place as f32 * height - ui.available_height() / 2.0).min(most).max(0.0);
+    let offset = (position as f32 * height - ui.available_height() / 2.0).min(most).max(0.0);
     let area = if has_moved {
         ScrollArea::vertical().vertical_scroll_offset(offset)
     } else {

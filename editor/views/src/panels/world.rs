@@ -117,8 +117,8 @@ fn pass_pointer(ui: &Ui, picture: &Picture, response: &egui::Response, frame: &F
         (Some(_), false) => &[PointerKind::Release],
     };
     ui.data_mut(|data| data.insert_temp(id, is_held.then_some(at)));
-    let place = picture.to_screen.inverse() * at;
-    let [x, y] = [place.x, place.y].map(|part| (f64::from(part) * 1e4).round() / 1e4);
+    let point = picture.to_screen.inverse() * at;
+    let [x, y] = [point.x, point.y].map(|part| (f64::from(part) * 1e4).round() / 1e4);
     kinds.iter().for_each(|&kind| out.push(Request::from(Change::Point(Pointer { kind, x, y }))));
 }
 

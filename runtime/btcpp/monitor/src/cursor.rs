@@ -132,11 +132,11 @@ impl Cursor {
         &self.moment.tree
     }
 
-    fn stand_on(&mut self, chunk: usize, place: usize) {
+    fn stand_on(&mut self, chunk: usize, index: usize) {
         let (chunks, entries) = (&self.history.chunks, &self.history.chunks[chunk].entries);
         let next =
-            entries.get(place + 1).map(|next| next.at).or(chunks.get(chunk + 1).map(|next| next.first()));
-        self.moment.set(&chunks[chunk].tree, entries[place]);
+            entries.get(index + 1).map(|next| next.at).or(chunks.get(chunk + 1).map(|next| next.first()));
+        self.moment.set(&chunks[chunk].tree, entries[index]);
         self.moment.seconds_to_next = next.map_or(0.0, |next| (next - self.at()) as f64 / 1e9);
     }
 
@@ -218,21 +218,21 @@ impl Ticks for Cursor {
     }
 
     fn seek(&mut self, at: u64) {
-        let (index, place) = self.history.place_of(at);
+        let (index, position) = self.history.place_of(at);
         let chunk = &self.history.chunks[index];
         self.states.clone_from(&chunk.start);
-        chunk.entries[..=place].iter().for_each(|&entry| self.states.apply(&chunk.tree, entry));
-        self.stand_on(index, place);
+        chunk.entries[..=position].iter().for_each(|&entry| self.states.apply(&chunk.tree, entry));
+        self.stand_on(index, position);
     }
 
     fn forward(&mut self) -> bool {
-        let (index, place) = self.history.place_of(self.at());
+        let (index, position) = self.history.place_of(self.at());
         let chunk = &self.history.chunks[index];
         // The cursor's own transition may have been dropped as too old.
-        match chunk.entries.get(place + 1).filter(|_| chunk.first() <= self.at()) {
+        match chunk.entries.get(position + 1).filter(|_| chunk.first() <= self.at()) {
             Some(&next) => {
                 self.states.apply(&chunk.tree, next);
-                self.stand_on(index, place + 1);
+                self.stand_on(index, position + 1);
             }
             None => {
                 let Some(next) = self.history.first_after(self.at()) else { return false };

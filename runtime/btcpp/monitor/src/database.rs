@@ -70,10 +70,10 @@ impl Stamps {
 
     /// Whether the file is shorter than its header says.
     fn is_cut(&self) -> bool {
-        let number = |place: std::ops::Range<usize>| {
+        let number = |index: std::ops::Range<usize>| {
             self.database
                 .start
-                .get(place)
+                .get(index)
                 .into_iter()
                 .flatten()
                 .fold(0, |number, &byte| number << 8 | u64::from(byte))
@@ -181,8 +181,8 @@ fn read_up_to(
     })?;
     let mut sessions =
         definitions.take_while(|session| session.is_ok() || !is_cut).collect::<Result<Vec<_>, _>>()?;
-    let places: HashMap<i64, usize> =
-        sessions.iter().enumerate().map(|(place, session)| (session.number, place)).collect();
+    let indices: HashMap<i64, usize> =
+        sessions.iter().enumerate().map(|(index, session)| (session.number, index)).collect();
     // The column had another name before version 4.6.
     let uid = if database.column_exists(None::<&str>, "Transitions", "uid")? { "uid" } else { "node_uid" };
     let mut query = database.prepare(&format!(
@@ -196,8 +196,8 @@ fn read_up_to(
             break;
         }
         let micros = (time.saturating_sub(*start.get_or_insert(time)).max(0) as u64).min(LATEST_MICROS / 2);
-        match places.get(&session) {
-            Some(&place) => sessions[place].records.extend(Record { micros, uid, status }.bytes()),
+        match indices.get(&session) {
+            Some(&index) => sessions[index].records.extend(Record { micros, uid, status }.bytes()),
             None if is_cut => break,
             None => return Err(rusqlite::Error::IntegralValueOutOfRange(1, session)),
         }

@@ -255,7 +255,7 @@ impl History {
         statistics
     }
 
-    /// The chunk and the place in it of the last entry that is not after `at`, or else of the first.
+    /// The chunk and the index in it of the last entry that is not after `at`, or else of the first.
     pub(crate) fn place_of(&self, at: u64) -> (usize, usize) {
         let chunk = self.chunks.partition_point(|chunk| chunk.first() <= at).saturating_sub(1);
         (chunk, self.chunks[chunk].entries.partition_point(|entry| entry.at <= at).saturating_sub(1))

@@ -109,20 +109,21 @@ impl Log {
             let tree = known
                 .map_or_else(|| Tree::read(&name, xml, like).map(Arc::new), Ok)
                 .map_err(|cause| refuse(format!("its tree is damaged: {cause}")))?;
-            if let Some((place, Record { uid, status, .. })) =
+            if let Some((index, Record { uid, status, .. })) =
                 Record::all_in(&records).enumerate().find(|(_, record)| tree.node_of(*record).is_none())
             {
                 let what = match tree.node_with(uid) {
                     Some(_) => format!("has the status {status}, which there is not"),
                     None => format!("is of the node {uid}, which the tree does not have"),
                 };
-                return Err(refuse(format!("it is damaged: transition {} {what}", place + 1)));
+                return Err(refuse(format!("it is damaged: transition {} {what}", index + 1)));
             }
             sessions.push(Session { number, date, tree, records });
         }
-        match sessions.is_empty() {
-            true => Err(refuse("it has no whole session".into())),
-            false => Ok(Self { sessions, is_cut, name, start }),
+        if sessions.is_empty() {
+            Err(refuse("it has no whole session".into()))
+        } else {
+            Ok(Self { sessions, is_cut, name, start })
         }
     }
 }
@@ -191,8 +192,10 @@ impl Source for LogSource {
     fn change(&mut self, change: Change) {
         match change {
             Change::Search(text) => self.cursor.filter = Filter::new(text),
-            Change::SelectSession(place) if place < self.log.sessions.len() => {
-                (self.session, self.cursor, self.taken) = (place, start_of(&self.log.sessions[place]), 0);
+            Change::SelectSession(index) if index < self.log.sessions.len() => {
+                self.session = index;
+                self.cursor = start_of(&self.log.sessions[index]);
+                self.taken = 0;
                 self.events.push(SourceEvent::Restarted);
             }
             _ => {}

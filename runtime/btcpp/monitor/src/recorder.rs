@@ -81,7 +81,7 @@ impl Recorder {
         let is_same_tree = self.tree.replace(tree.clone()).is_some_and(|last| Arc::ptr_eq(&last, tree));
         let known = self.files.iter().rposition(|file| is_same_tree || file.xml == tree.xml);
         let mut file = match known {
-            Some(place) => self.files.remove(place),
+            Some(index) => self.files.remove(index),
             None => self.start_file(tree, start)?,
         };
         for (_, record) in history.records(from..u64::MAX) {

@@ -339,8 +339,9 @@ impl Source for Robot {
             }
             Change::Resume(result) => return self.order(Order::Resume(result)),
             Change::AllowControl(allowed) => {
-                (self.connection.may_control, self.pauses, self.faults) =
-                    (allowed, Vec::new(), Arc::default());
+                self.connection.may_control = allowed;
+                self.pauses = Vec::new();
+                self.faults = Arc::default();
             }
             Change::SetPauses(keys) if may_control => self.pauses = keys,
             Change::SetFaults(mut faults) => {
@@ -363,8 +364,9 @@ impl Source for Robot {
             return State { connection: Some(connection), ..State::default() };
         };
         cursor.state(connection, |frame, about| {
-            (about.overflows, about.pauses, about.paused_at) =
-                (self.overflows, self.pauses.clone(), self.paused_at.clone());
+            about.overflows = self.overflows;
+            about.pauses = self.pauses.clone();
+            about.paused_at = self.paused_at.clone();
             frame.faults = self.faults.clone();
             // The states hold until the next transition, and so a reading up to then belongs to them.
             let next = cursor.history.first_after(cursor.at());

@@ -82,10 +82,10 @@ impl Tree {
 
     fn find_recoveries(&mut self, parent: NodeIndex) {
         let children = Vec::from_iter(self.compiled().program().children(parent));
-        for (place, &child) in children.iter().enumerate() {
-            let before = place.checked_sub(1).map(|before| children[before]);
+        for (index, &child) in children.iter().enumerate() {
+            let before = index.checked_sub(1).map(|before| children[before]);
             self.nodes[child as usize].recovery = match (&*self.nodes[parent as usize].tag, before) {
-                ("RecoveryNode" | "TryCatch", Some(_)) if place + 1 == children.len() => Recovery::Always,
+                ("RecoveryNode" | "TryCatch", Some(_)) if index + 1 == children.len() => Recovery::Always,
                 ("RetryUntilSuccessful", _) => Recovery::AfterFailureOf(child as u16),
                 // A condition that is false is no trouble to recover from.
                 (tag, Some(before)) if tag.ends_with("Fallback") && !self.is_condition(before) => {

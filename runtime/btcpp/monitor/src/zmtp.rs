@@ -42,21 +42,18 @@ impl Socket {
         let (mut socket, property) = (Self(BufReader::new(stream)), b"\x0bSocket-Type\0\0\0\x03");
         socket.write(COMMAND, &[&[b"\x05READY", &property[..], kind.as_bytes()].concat()])?;
         let ready = socket.frame()?.1;
-        match ready
-            .windows(property.len() + 3)
-            .any(|part| part.strip_prefix(property) == Some(peer.as_bytes()))
+        if ready.windows(property.len() + 3).any(|part| part.strip_prefix(property) == Some(peer.as_bytes()))
         {
-            true => Ok(socket),
-            false => {
-                Err(nonsense("that is another kind of socket; of a publisher's two ports, name the lower"))
-            }
+            Ok(socket)
+        } else {
+            Err(nonsense("that is another kind of socket; of a publisher's two ports, name the lower"))
         }
     }
 
     fn write(&mut self, flags: u8, frames: &[&[u8]]) -> io::Result<()> {
         let mut bytes = Vec::new();
-        for (place, frame) in frames.iter().enumerate() {
-            let flags = flags | if place + 1 < frames.len() { MORE } else { 0 };
+        for (index, frame) in frames.iter().enumerate() {
+            let flags = flags | if index + 1 < frames.len() { MORE } else { 0 };
             match u8::try_from(frame.len()) {
                 Ok(length) => bytes.extend([flags, length]),
                 Err(_) => bytes.extend([flags | LONG].into_iter().chain((frame.len() as u64).to_be_bytes())),
@@ -78,9 +75,10 @@ impl Socket {
         if length > LONGEST_FRAME {
             return Err(nonsense("it sends a message past the limit of 64 MiB"));
         }
-        match (&mut self.0).take(length).read_to_end(&mut frame)? as u64 == length {
-            true => Ok((flags[0], frame)),
-            false => Err(ErrorKind::UnexpectedEof.into()),
+        if (&mut self.0).take(length).read_to_end(&mut frame)? as u64 == length {
+            Ok((flags[0], frame))
+        } else {
+            Err(ErrorKind::UnexpectedEof.into())
         }
     }
 

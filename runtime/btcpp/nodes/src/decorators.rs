@@ -139,7 +139,9 @@ pub(crate) fn each(node: &mut Node<'_>, last: Last, holds: ItemType) -> LeafResu
         return Ok(Return(if status == Failure { Failure } else { Running }));
     }
     if node.status.is_none() || node.value.is_unit() {
-        (node.value, node.cursor, node.flag) = (queue(node, holds)?, 0, false);
+        node.value = queue(node, holds)?;
+        node.cursor = 0;
+        node.flag = false;
     }
     if !node.flag {
         let Some(item) = node.value.as_list().and_then(|items| items.get(node.cursor)).cloned() else {

@@ -104,7 +104,7 @@ impl<'a> Node<'a> {
 
     /// Whether the parent has left this node's status as it was after the last tick.
     fn keeps_status(&self) -> bool {
-        let (compiled, mut node) = self.ctx.place();
+        let (compiled, mut node) = self.ctx.graph_and_node();
         let (program, was_skipped) = (compiled.program(), self.status == Some(Status::Skipped));
         while let Some(parent) = program.parent(node) {
             if let Some(mut kept) = statuses(self.ctx.memory_of(parent)) {
@@ -129,7 +129,7 @@ impl<'a> Node<'a> {
 
     /// The status that the library leaves a child with when that returns `Skipped`.
     fn status_after_skip(&self, position: usize) -> Kept {
-        let (compiled, node) = self.ctx.place();
+        let (compiled, node) = self.ctx.graph_and_node();
         let child: NodeIndex = compiled.program().children(node).nth(position)?;
         match (statuses(self.ctx.memory_of(child)), compiled.program().node(child).kind) {
             (Some(mut kept), _) => kept.next()?,
@@ -158,7 +158,10 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn forget_progress(node: &mut Node<'_>) -> LeafResult<()> {
-        (node.cursor, node.count, node.skipped, node.flag) = (0, 0, 0, false);
+        node.cursor = 0;
+        node.count = 0;
+        node.skipped = 0;
+        node.flag = false;
         Ok(())
     }
 

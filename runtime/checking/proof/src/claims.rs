@@ -29,7 +29,7 @@ pub fn prove(
             .rules()
             .iter()
             .enumerate()
-            .map(|(place, rule)| (rule.name.to_string(), Goal::RuleBroken(place)));
+            .map(|(index, rule)| (rule.name.to_string(), Goal::RuleBroken(index)));
         let leaves = roots.iter().filter(|_| options.claims_no_throws).flat_map(|root| {
             let sources = root.compiled().instances.iter().zip(&setup.plans[root.plan].sources);
             sources

@@ -75,17 +75,17 @@ pub fn findings(setup: &Arc<Setup>, registry: &Registry, options: &Options) -> V
                 ));
             }
             for (kind, node, reason) in found {
-                let place = all
+                let index = all
                     .iter()
                     .position(|known| known.kind == kind && known.reason == reason)
                     .unwrap_or(all.len());
-                if place == all.len() {
+                if index == all.len() {
                     all.push(Finding { kind, nodes: Vec::new(), reason });
                 }
                 let key = node
                     .map(|node| root.compiled().key(node).to_string())
-                    .filter(|key| !all[place].nodes.contains(key));
-                all[place].nodes.extend(key);
+                    .filter(|key| !all[index].nodes.contains(key));
+                all[index].nodes.extend(key);
             }
         }
         all

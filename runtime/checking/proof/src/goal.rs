@@ -8,9 +8,9 @@ use crate::logic::{Term, Terms};
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Goal {
     NoCommand,
-    /// By its place among the rules.
+    /// By its index among the rules.
     RuleBroken(usize),
-    /// These name a node by its key.
+    /// The goals from here on name a node by its key.
     Throws(Text),
     HasControl(Text),
     Rejects(Text),

@@ -78,7 +78,7 @@ pub(crate) struct Root<'a> {
     pub(crate) setup: &'a Arc<Setup>,
     pub(crate) registry: &'a Registry,
     pub(crate) options: &'a Options,
-    /// Its place among the plans.
+    /// Its index among the plans.
     pub(crate) plan: usize,
     pub(crate) role: Option<&'a str>,
     rules: Vec<Rule>,

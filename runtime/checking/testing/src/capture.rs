@@ -74,14 +74,14 @@ fn expectation(run: &Run, agent: usize) -> (String, String) {
 /// Each tick has only what has changed.
 pub fn ticks_of(observations: &[JsonMap]) -> Vec<Tick> {
     let (mut ticks, mut known) = (Vec::<Tick>::new(), JsonMap::new());
-    for (place, seen) in observations.iter().enumerate() {
+    for (index, seen) in observations.iter().enumerate() {
         let changed: JsonMap =
             seen.clone().into_iter().filter(|(key, value)| known.get(key) != Some(value)).collect();
         known.extend(changed.clone());
-        match ticks.last_mut().filter(|_| changed.is_empty() && place + 1 < observations.len()) {
+        match ticks.last_mut().filter(|_| changed.is_empty() && index + 1 < observations.len()) {
             Some(last) => last.repeat = Some(last.repeat.unwrap_or(1) + 1),
             None => ticks.push(Tick {
-                observe: Some(changed).filter(|it| !it.is_empty() || place == 0),
+                observe: Some(changed).filter(|it| !it.is_empty() || index == 0),
                 ..Tick::default()
             }),
         }

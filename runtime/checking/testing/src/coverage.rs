@@ -109,7 +109,7 @@ impl Seen {
             tallies.iter_mut().zip(&reports).for_each(|(tally, report)| tally.add(report));
             reached.extend(lines);
         }
-        reached.into_iter().rev().for_each(|place| drop(self.lines_left.remove(place)));
+        reached.into_iter().rev().for_each(|index| drop(self.lines_left.remove(index)));
     }
 }
 

@@ -62,9 +62,10 @@ fn difference(
                 .current_dir(folder),
         )?
     };
-    match is_same || said.contains(" differs: ") {
-        true => Ok((!is_same).then_some(said)),
-        false => Err(format!("the export's check does not run:\n{said:.2000}")),
+    if is_same || said.contains(" differs: ") {
+        Ok((!is_same).then_some(said))
+    } else {
+        Err(format!("the export's check does not run:\n{said:.2000}"))
     }
 }
 
@@ -98,7 +99,7 @@ pub fn check_export(
     registry: &Registry,
 ) -> Result<(), String> {
     let mut groups = IndexMap::<_, Vec<(usize, RunInputs, RecordedRun)>>::new();
-    for (place, (case, outcome)) in suite
+    for (index, (case, outcome)) in suite
         .cases
         .iter()
         .zip(&mut *outcomes)
@@ -115,7 +116,7 @@ pub fn check_export(
         for seed in case.seeds.clone().take(MOST_SEEDS).filter(|_| outcome.skipped.is_none()) {
             let inputs = RunInputs { seed, answers: Default::default(), ..case.inputs.clone() };
             let run = recorded_run(&inputs, case.ticks, setup, role).map_err(|error| error.to_string())?;
-            groups.entry(key.clone()).or_default().push((place, inputs, run));
+            groups.entry(key.clone()).or_default().push((index, inputs, run));
         }
     }
     for mut runs in groups.into_values() {
@@ -138,7 +139,7 @@ pub fn check_export(
                 break;
             };
             let number = number_after(&said, "That is in run ").unwrap_or(0) as usize;
-            let Some((place, inputs, _)) = runs.drain(..=number.min(runs.len() - 1)).next_back() else {
+            let Some((index, inputs, _)) = runs.drain(..=number.min(runs.len() - 1)).next_back() else {
                 break;
             };
             let (tick, details) = (
@@ -146,7 +147,7 @@ pub fn check_export(
                 said.lines().filter(|line| !line.starts_with("That is")),
             );
             let message = format!("the {language:?} export decides otherwise");
-            outcomes[place].failure = Some(Failure {
+            outcomes[index].failure = Some(Failure {
                 tick,
                 agent: 0,
                 message,

@@ -225,12 +225,12 @@ pub fn run(suites: &[Suite], coverage: Option<&Registry>, threads: usize, cancel
     let graph_of = Vec::from_iter(
         suites.iter().map(|suite| suites.iter().position(|other| is_same_graph(suite, other)).unwrap_or(0)),
     );
-    let start = |(place, suite): (usize, &Suite)| {
-        Some(Seen::nothing_of(&suite.setup, coverage.filter(|_| graph_of[place] == place)?))
+    let start = |(index, suite): (usize, &Suite)| {
+        Some(Seen::nothing_of(&suite.setup, coverage.filter(|_| graph_of[index] == index)?))
     };
     let starts = Vec::from_iter(suites.iter().enumerate().map(start));
     let cases = || {
-        suites.iter().enumerate().flat_map(|(place, suite)| suite.cases.iter().map(move |case| (place, case)))
+        suites.iter().enumerate().flat_map(|(index, suite)| suite.cases.iter().map(move |case| (index, case)))
     };
     let jobs = Vec::from_iter(
         cases().flat_map(|(suite, case)| case.seeds.clone().map(move |seed| (suite, case, seed))),
@@ -266,9 +266,9 @@ pub fn run(suites: &[Suite], coverage: Option<&Registry>, threads: usize, cancel
         );
         Outcome { file, name, line: case.line, failure: judge(case, own), skipped: None, time }
     });
-    let coverage = starts.iter().enumerate().filter_map(|(place, start)| {
+    let coverage = starts.iter().enumerate().filter_map(|(index, start)| {
         let (setup, all) =
-            (&suites[place].setup, Vec::from_iter(seen.iter().filter_map(|seen| seen[place].as_ref())));
+            (&suites[index].setup, Vec::from_iter(seen.iter().filter_map(|seen| seen[index].as_ref())));
         Some(Coverage::of(&setup.name, setup, start.as_ref()?, &all))
     });
     Results { outcomes: outcomes.collect(), coverage: coverage.collect() }

@@ -22,8 +22,8 @@ impl World for Situation {
     }
 
     fn observe(&self, _: usize) -> WorldResult<Arc<dyn Observation>> {
-        let place = self.observations.partition_point(|(from, _)| *from <= self.tick);
-        Ok(self.observations[place - 1].1.clone())
+        let index = self.observations.partition_point(|(from, _)| *from <= self.tick);
+        Ok(self.observations[index - 1].1.clone())
     }
 
     fn step(&mut self, _: &mut Turn<'_>) -> WorldResult<()> {

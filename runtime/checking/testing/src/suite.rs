@@ -73,8 +73,8 @@ impl Suite {
         let setup = prepared.setup.ok_or(prepared.problems)?;
         let mut builder = Builder::new(name, project, registry, &setup);
         let (mut cases, mut errors, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        for (place, test) in file.tests.into_iter().enumerate() {
-            let field = format!("tests/{place}");
+        for (index, test) in file.tests.into_iter().enumerate() {
+            let field = format!("tests/{index}");
             places.push(Problem::error(name, "", "").in_field(&field));
             builder.case(test, &field).map_or_else(|problem| errors.push(*problem), |case| cases.push(case));
         }
@@ -199,7 +199,7 @@ impl<'a> Builder<'a> {
             .clone();
         let (known, mut parts, mut from) = (&setup.interface().known, Map::new(), 0);
         let mut observations = vec![(0, base.clone())];
-        for (place, tick) in test.ticks.iter().enumerate() {
+        for (index, tick) in test.ticks.iter().enumerate() {
             for (name, json) in tick.observe.iter().flatten() {
                 let query = known
                     .queries
@@ -211,7 +211,7 @@ impl<'a> Builder<'a> {
                         Vec::from_iter(names.iter().map(|name| &**name)),
                     );
                     return Err(self.refuse(
-                        format!("{field}/ticks/{place}/observe/{name}"),
+                        format!("{field}/ticks/{index}/observe/{name}"),
                         message,
                         choose_from(name, &names),
                     ));
@@ -226,7 +226,7 @@ impl<'a> Builder<'a> {
                         format!("`{name}` is a string here, and a number in the world"),
                         "write it without quotes",
                     );
-                    self.warnings.push(problem.in_field(format!("{field}/ticks/{place}/observe/{name}")));
+                    self.warnings.push(problem.in_field(format!("{field}/ticks/{index}/observe/{name}")));
                 }
                 parts.insert(name.as_str().into(), value);
             }
@@ -273,14 +273,14 @@ impl<'a> Builder<'a> {
 
     fn case(&mut self, test: Test, field: &str) -> Result<Case, Box<Problem>> {
         let (seeds, setup) = (self.check_shape(&test, field)?, self.setup(&test, field)?);
-        let fault = |(place, text): (usize, &String)| {
+        let fault = |(index, text): (usize, &String)| {
             let checked = |fault: Fault| {
                 fault::check(&fault, &setup).map(|()| fault).map_err(|error| error.to_string())
             };
             let fix = "write it as for --fault, such as \"dock=throw@5..10\"";
             text.parse()
                 .and_then(checked)
-                .map_err(|cause| self.refuse(format!("{field}/faults/{place}"), cause, fix))
+                .map_err(|cause| self.refuse(format!("{field}/faults/{index}"), cause, fix))
         };
         let faults = test.faults.iter().enumerate().map(fault).collect::<Result<_, _>>()?;
         let mut inputs = RunInputs::new(setup.clone(), seeds.start, faults);
@@ -289,8 +289,8 @@ impl<'a> Builder<'a> {
         }
         let (mut expectations, mut boards, mut from) =
             (Vec::new(), vec![(0, &test.blackboard, field.to_owned())], 0);
-        for (place, tick) in test.ticks.iter().enumerate() {
-            let (ticks, field) = (from..from + tick.repeat.unwrap_or(1), format!("{field}/ticks/{place}"));
+        for (index, tick) in test.ticks.iter().enumerate() {
+            let (ticks, field) = (from..from + tick.repeat.unwrap_or(1), format!("{field}/ticks/{index}"));
             if let Some(text) = &tick.expect {
                 expectations.push((ticks.clone(), self.claim(text, &setup, format!("{field}/expect"))?));
             }

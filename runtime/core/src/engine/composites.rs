@@ -14,7 +14,7 @@ use crate::trace::{Event, Tracer};
 
 /// How often a `control` node may be asked in one tick, beyond once for each child.
 pub const STEPS_OF_ONE_CONTROL: usize = 256;
-/// The same for all of them together, as nesting multiplies their steps.
+/// The most steps of all `control` nodes together, as nesting multiplies their steps.
 pub const STEPS_OF_ALL_CONTROLS: u32 = 16_384;
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {

@@ -123,7 +123,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
         if !kind.retention().outlasts_halt {
             let state = self.state(index);
-            (state.cursor, state.count, state.latch) = (0, 0, false);
+            state.cursor = 0;
+            state.count = 0;
+            state.latch = false;
         }
     }
 

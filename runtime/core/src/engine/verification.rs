@@ -74,14 +74,14 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     /// Puts first those commands since `mark` that pass every verifier above `node`, and drops the rest.
     pub(super) fn send_parting_commands(&mut self, node: NodeIndex, mark: usize) {
-        let mut place = mark;
-        while let Some(command) = self.commands().since(place).first().cloned() {
+        let mut index = mark;
+        while let Some(command) = self.commands().since(index).first().cloned() {
             match self.objector_above(node, &command) {
                 Some(verifier) => {
                     self.trace(node, Event::PartingCommandDropped { verifier });
-                    self.commands().drop_between(place, place + 1);
+                    self.commands().drop_between(index, index + 1);
                 }
-                None => place += 1,
+                None => index += 1,
             }
         }
         self.commands().put_first(mark);

@@ -76,9 +76,9 @@ impl Cursor {
         });
         self.run.decide(Tracing::Agent(self.agent));
         if !Arc::ptr_eq(&program, self.agent().compiled()) {
-            // The nodes have new places, so the old memories must follow them there.
-            let places = self.agent().compiled().counterparts_in(&program).into_iter();
-            let moved = places
+            // The nodes have new indices, so the old memories must follow them there.
+            let indices = self.agent().compiled().counterparts_in(&program).into_iter();
+            let moved = indices
                 .map(|old| old.map(|old| self.before.memories[old as usize].clone()).unwrap_or_default());
             self.before.memories = moved.collect();
         }

@@ -226,7 +226,9 @@ impl History {
         let kept = self.snapshot_before(self.overview.ticks.end);
         self.bytes -= self.snapshots.drain(kept + 1..).map(|snapshot| snapshot.bytes).sum::<usize>();
         let snapshot = &self.snapshots[kept];
-        (self.head, self.totals, self.behind) = (self.cursor_of(snapshot), snapshot.totals.clone(), None);
+        self.head = self.cursor_of(snapshot);
+        self.totals = snapshot.totals.clone();
+        self.behind = None;
         self.note_head();
         while self.last() < tick && self.extend() {}
         Ok(())
@@ -262,9 +264,10 @@ impl Ticks for History {
     /// A run that has ended goes on showing its last decision, which is that of the tick before.
     fn calls(&self, wanted: &Inspection) -> Vec<InspectedCall> {
         let cursor = self.cursor();
-        match cursor.run.setup().has_scripts() && !cursor.can_repeat() && self.tick() > self.first() {
-            true => self.cursor_at(self.tick() - 1).repeat_with(wanted),
-            false => cursor.repeat_with(wanted),
+        if cursor.run.setup().has_scripts() && !cursor.can_repeat() && self.tick() > self.first() {
+            self.cursor_at(self.tick() - 1).repeat_with(wanted)
+        } else {
+            cursor.repeat_with(wanted)
         }
     }
 

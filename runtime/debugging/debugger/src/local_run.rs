@@ -249,7 +249,9 @@ impl Source for LocalRun {
             }
             Change::Repeat(inputs) => {
                 self.own_faults = self.own_faults.take().or_else(|| Some(self.faults()));
-                (self.seed, self.baseline, self.rerun) = (inputs.seed, None, None);
+                self.seed = inputs.seed;
+                self.baseline = None;
+                self.rerun = None;
                 self.start(SourceEvent::Restarted, *inputs);
             }
             Change::SetFaults(faults) => self.intervene(Intervention::Faults(faults)),

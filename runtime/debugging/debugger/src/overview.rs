@@ -65,7 +65,7 @@ pub enum Series {
     Metric(Text),
     Cost(Text),
     Key(Text),
-    /// These two are worked out only when they are asked for.
+    /// `Observed` and `Command` are worked out only when they are asked for.
     Observed(ValuePath),
     /// Within the list of a tick's commands.
     Command(ValuePath),
@@ -174,15 +174,15 @@ impl Overview {
         *cell(&mut self.marks[mark as usize], bucket, false) = true;
     }
 
-    /// The place of a node's lane, which is added if there is room.
+    /// The index of a node's lane, which is added if there is room.
     pub fn lane_of(&mut self, compiled: &Arc<Compiled>, node: NodeIndex) -> Option<usize> {
         self.follow_renames(compiled);
         let key = compiled.key(node);
         let has_room = self.lanes.len() < MOST_LANES || self.lanes.contains_key(key);
         let lane = has_room.then(|| self.lanes.entry(key.clone()))?;
-        let place = lane.index();
+        let index = lane.index();
         lane.or_default().node = Some(node);
-        Some(place)
+        Some(index)
     }
 
     pub fn add_activity(&mut self, lane: usize, activity: Activity, ticks: RangeInclusive<u64>) {

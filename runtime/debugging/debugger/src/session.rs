@@ -171,7 +171,9 @@ impl Session {
                 (SourceEvent::Restarted, Motion::Playing { .. }) => self.detail = None,
                 (SourceEvent::Restarted, _) => (self.detail, self.motion) = (None, Motion::Still),
                 (SourceEvent::Rewritten, Motion::Rebuilding { .. } | Motion::Searching { .. }) => {
-                    (self.detail, self.message, self.motion) = (None, None, Motion::Still);
+                    self.detail = None;
+                    self.message = None;
+                    self.motion = Motion::Still;
                 }
                 (SourceEvent::Rewritten, _) => (self.detail, self.message) = (None, None),
                 (SourceEvent::GoTo(tick), _) => self.go_to(tick),

@@ -83,7 +83,7 @@ pub enum SourceEvent {
     Rebuild { last: u64, then: u64 },
     /// For the user to read.
     Notice(String),
-    /// The same, and the session should stop.
+    /// It has something to tell, and the session should stop.
     Failed(String),
 }
 
@@ -125,7 +125,7 @@ pub trait Ticks {
         Vec::new()
     }
 
-    /// The same for a tick that is being scanned.
+    /// The calls of a tick that is being scanned.
     fn calls_in(&self, tick: &dyn TickView, wanted: &Inspection) -> Vec<InspectedCall> {
         tick.calls(wanted)
     }

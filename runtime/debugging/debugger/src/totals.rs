@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 #[derive(Clone, Default)]
 pub struct Totals {
     pub ticks: u64,
-    places: Arc<IndexMap<Text, ()>>,
+    indices: Arc<IndexMap<Text, ()>>,
     tallies: Vec<Tally>,
     /// Where the nodes of the latest program have their tallies.
     latest: Option<(Arc<Compiled>, Arc<[usize]>)>,
@@ -18,7 +18,7 @@ pub struct Totals {
 
 impl Totals {
     pub fn get(&self, identity: &str) -> Option<&Tally> {
-        self.tallies.get(self.places.get_index_of(identity)?)
+        self.tallies.get(self.indices.get_index_of(identity)?)
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -27,19 +27,19 @@ impl Totals {
 
     pub fn add(&mut self, compiled: &Arc<Compiled>, reports: &[NodeReport]) {
         self.latest.take_if(|(program, _)| !Arc::ptr_eq(program, compiled));
-        let (_, places) = self.latest.get_or_insert_with(|| {
-            let places = Arc::make_mut(&mut self.places);
+        let (_, indices) = self.latest.get_or_insert_with(|| {
+            let indices = Arc::make_mut(&mut self.indices);
             (
                 compiled.clone(),
                 (0..compiled.nodes.len() as u32)
-                    .map(|node| places.insert_full(compiled.identity(node).clone(), ()).0)
+                    .map(|node| indices.insert_full(compiled.identity(node).clone(), ()).0)
                     .collect(),
             )
         });
-        self.tallies.resize(self.places.len(), Tally::default());
+        self.tallies.resize(self.indices.len(), Tally::default());
         self.ticks += 1;
-        for (&place, report) in places.iter().zip(reports) {
-            self.tallies[place].add(report);
+        for (&index, report) in indices.iter().zip(reports) {
+            self.tallies[index].add(report);
         }
     }
 }

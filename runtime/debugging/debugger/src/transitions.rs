@@ -53,7 +53,7 @@ pub struct Transitions {
     pub count: u64,
     /// How often the source has lost transitions.
     pub overflows: u64,
-    /// These three are by node of the frame's program. A state has its time, if that is known.
+    /// `nodes`, `names` and `statistics` are by node of the frame's program. A state has its time, if that is known.
     pub nodes: Vec<(NodeState, Option<u64>)>,
     pub names: Arc<[Text]>,
     pub statistics: Vec<NodeStatistics>,

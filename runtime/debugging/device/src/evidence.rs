@@ -38,7 +38,7 @@ pub fn evidence(
     recorded_run(inputs, recording.ticks(), setup, role)
 }
 
-/// The same for at most so many ticks of a run without faults or reloads.
+/// The evidence of at most so many ticks of a run without faults or reloads.
 pub fn recorded_run(
     inputs: &RunInputs,
     most: u64,

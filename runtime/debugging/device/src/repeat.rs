@@ -17,7 +17,7 @@ const DIFFERS: &str = "The graph here decides this tick otherwise, so only the d
 pub(crate) struct Repeater {
     pub(crate) firmware: Firmware,
     pub(crate) setup: Arc<Setup>,
-    /// The place of the device's root among those of the graph.
+    /// The index of the device's root among those of the graph.
     pub(crate) root: usize,
 }
 
@@ -95,9 +95,10 @@ impl Repeater {
     fn repeat(&self, agent: &mut Agent, tick: &DeviceTick) -> bool {
         let (observation, tolerance) = (tick.observation.clone(), self.tolerance());
         let observation: Arc<dyn Observation> =
-            match self.setup.queries.iter().any(|query| query.arguments.is_some()) {
-                true => Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance }),
-                false => Arc::new(observation),
+            if self.setup.queries.iter().any(|query| query.arguments.is_some()) {
+                Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance })
+            } else {
+                Arc::new(observation)
             };
         let clock = Some(Clock::at(tick.tick, self.setup.document.dt()))
             .filter(|clock| (clock.seconds * 1e6 + 0.5) as u64 == tick.micros);

@@ -15,7 +15,7 @@ pub(crate) fn restored(
         let (flag, number) = (value.as_bool() == Some(true), value.as_int().unwrap_or(0));
         let (own, is_finished) =
             (&mut states[*node as usize], status_of(number).is_some_and(Status::is_finished));
-        let child = |place: i64| program.children(*node).nth(place as usize).unwrap_or(0);
+        let child = |index: i64| program.children(*node).nth(index as usize).unwrap_or(0);
         match variable {
             StateVariable::This => memories[*node as usize] = value.clone(),
             StateVariable::Running => own.running = flag,
@@ -47,8 +47,8 @@ pub(crate) fn restored(
                     .children(*node)
                     .zip(value.as_list().unwrap_or_default())
                     .filter(|(_, flag)| **flag == true.into());
-                for (place, (child, _)) in (0..).zip(ended) {
-                    states[child as usize].ended = Some(Status::from_success(place < successes));
+                for (index, (child, _)) in (0..).zip(ended) {
+                    states[child as usize].ended = Some(Status::from_success(index < successes));
                 }
             }
             // The engine counts these from how each child has ended.

@@ -91,9 +91,10 @@ impl<'a> Code<'a> {
 
     /// Fills in a template, with the names of the number types too.
     pub(super) fn fill(&self, template: &str, parts: &[Part]) -> String {
-        let numbers = match self.rules.module.is_32_bit() {
-            true => ["int32_t", "INT32", "float", "f", "32", "24"],
-            false => ["int64_t", "INT64", "double", "", "64", "53"],
+        let numbers = if self.rules.module.is_32_bit() {
+            ["int32_t", "INT32", "float", "f", "32", "24"]
+        } else {
+            ["int64_t", "INT64", "double", "", "64", "53"]
         };
         let names = ["int", "INT", "float", "f", "bits", "digits"];
         let numbers = Vec::from_iter(names.into_iter().zip(numbers.map(String::from)));

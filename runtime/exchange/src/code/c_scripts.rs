@@ -68,7 +68,7 @@ impl Code<'_> {
     pub(super) fn definitions(&self, scripts: &Definitions) -> Vec<Part> {
         let (printer, module) = (&self.printer, &self.rules.module);
         let ops = module.ops();
-        let asked = || scripts.declared_queries().filter(|(place, _)| ops.contains(&Op::Query(*place)));
+        let asked = || scripts.declared_queries().filter(|(index, _)| ops.contains(&Op::Query(*index)));
         let state = module.fields.iter().map(|(name, field)| (format!("g->state.{name}"), &field.holds));
         let board =
             self.interface.keys.values().map(|key| (format!("g->ctx.now.board.{}", key.name), &key.holds));
@@ -85,8 +85,8 @@ impl Code<'_> {
             .chain(of_queries);
         let stream = [
             ("writers", self.visitors(Visit::Put, &scripts.data_within(streamed))),
-            ("put_state", lines(2, &state, |(place, holds)| self.visit(Visit::Put, holds, place))),
-            ("put_command", self.visit(Visit::Put, &scripts.command, "g->ctx.commands[place]")),
+            ("put_state", lines(2, &state, |(index, holds)| self.visit(Visit::Put, holds, index))),
+            ("put_command", self.visit(Visit::Put, &scripts.command, "g->ctx.commands[index]")),
             ("put_holders", lines(1, module.holders(), |name| format!("put_number(to, g->state.{name});"))),
         ];
         let operations = [
@@ -112,21 +112,21 @@ impl Code<'_> {
                 ),
             ),
             ("operations", self.fill(include_str!("templates/scripts.c.in"), &operations)),
-            ("asks", String::from_iter(asked().map(|(place, query)| self.ask(place, query)))),
+            ("asks", String::from_iter(asked().map(|(index, query)| self.ask(index, query)))),
             ("choice_names", items(scripts.choices.keys().map(|choice| c_string(choice)), 1)),
             ("setter_bodies", Vec::from_iter(self.setters().map(setter)).join("\n\n")),
         ]
     }
 
     /// Calls the user's query, unless the call has failed, and tells the stream of it.
-    fn ask(&self, place: usize, query: &Query) -> String {
+    fn ask(&self, index: usize, query: &Query) -> String {
         let names = String::from_iter(query.arguments.iter().map(|argument| format!(", {}", argument.name)));
         let parts = [
             ("head", self.query_head(query, &format!("ask_{}", query.name))),
             ("zero", self.zero(&query.result)),
             ("answer", self.printer.declaration(&query.result, "answer_")),
             ("call", format!("{}_query_{}(ctx{names})", self.interface.name, query.name)),
-            ("place", place.to_string()),
+            ("index", index.to_string()),
             (
                 "put_arguments",
                 lines(2, &query.arguments, |argument| {
@@ -138,25 +138,27 @@ impl Code<'_> {
         format!("\n{}", self.fill(include_str!("templates/query.c.in"), &parts))
     }
 
-    /// A statement that visits the value in `place`.
-    fn visit(&self, visit: Visit, holds: &Type, place: &str) -> String {
+    /// A statement that visits the value in `target`.
+    fn visit(&self, visit: Visit, holds: &Type, target: &str) -> String {
         let start = |what: &str| {
             if visit == Visit::Put { format!("put_{what}(to, ") } else { format!("walk_{what}(") }
         };
         let what = match holds {
-            Type::Nothing => return format!("(void){place};"),
+            Type::Nothing => return format!("(void){target};"),
             Type::Array(item, length) => {
-                let each = self.visit(visit, item, &format!("{place}[place]"));
-                return format!("for (size_t place = 0; place < {length}; place++) {{\n    {each}\n}}");
+                let each = self.visit(visit, item, &format!("{target}[index]"));
+                return format!("for (size_t index = 0; index < {length}; index++) {{\n    {each}\n}}");
             }
-            Type::Data(data) => return format!("{}&{place});", start(&format!("data_{}", data.name))),
-            Type::Value => return format!("{}&{place});", start("value")),
+            Type::Data(data) => return format!("{}&{target});", start(&format!("data_{}", data.name))),
+            Type::Value => return format!("{}&{target});", start("value")),
             Type::Int | Type::Float | Type::Text => holds.word(),
             _ => "number".into(),
         };
         match visit {
-            Visit::Put => format!("{}{place});", start(&what)),
-            Visit::Walk => format!("{place} = ({}){}{place});", self.printer.type_name(holds), start(&what)),
+            Visit::Put => format!("{}{target});", start(&what)),
+            Visit::Walk => {
+                format!("{target} = ({}){}{target});", self.printer.type_name(holds), start(&what))
+            }
         }
     }
 
@@ -178,9 +180,12 @@ impl Code<'_> {
                         }
                     };
                     let has_parts = members.iter().any(|member| member.holds != Type::Nothing);
-                    let member = |member: &arbitree_ir::Member| match visit == Visit::Put && has_parts {
-                        true => part(&member.holds, &c_member(&member.name)),
-                        false => name(&member.key) + part(&member.holds, &c_member(&member.name)).as_str(),
+                    let member = |member: &arbitree_ir::Member| {
+                        if visit == Visit::Put && has_parts {
+                            part(&member.holds, &c_member(&member.name))
+                        } else {
+                            name(&member.key) + part(&member.holds, &c_member(&member.name)).as_str()
+                        }
                     };
                     Vec::from_iter(members.iter().map(member)).join("\n")
                 }
@@ -197,8 +202,8 @@ impl Code<'_> {
                         Visit::Walk => part(&Type::Index, "length"),
                     };
                     format!(
-                        "{length}\nfor (size_t place = 0; place < data->length && place < {room}; place++) {{\n    {}\n}}",
-                        part(item, "items[place]")
+                        "{length}\nfor (size_t index = 0; index < data->length && index < {room}; index++) {{\n    {}\n}}",
+                        part(item, "items[index]")
                     )
                 }
                 Form::Either(cases) => {
@@ -271,12 +276,12 @@ impl Code<'_> {
     }
 
     pub(super) fn check(&self, scripts: &Definitions, recorded: &[u8]) -> String {
-        let query = |(place, query): (usize, &Query)| {
+        let query = |(index, query): (usize, &Query)| {
             let compare = lines(2, &query.arguments, |argument| {
                 self.visit(Visit::Walk, &argument.holds, &argument.name)
             });
             format!(
-                "\n{} {{\n    {} = {};\n    for (begin_query(); next_answer({place});) {{\n{compare}        if (is_answer()) {{\n            {}\n            return answer_;\n        }}\n    }}\n    end_query(ctx, {});\n    return answer_;\n}}\n",
+                "\n{} {{\n    {} = {};\n    for (begin_query(); next_answer({index});) {{\n{compare}        if (is_answer()) {{\n            {}\n            return answer_;\n        }}\n    }}\n    end_query(ctx, {});\n    return answer_;\n}}\n",
                 self.query_signature(query),
                 self.printer.declaration(&query.result, "answer_"),
                 self.zero(&query.result),

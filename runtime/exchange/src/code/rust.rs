@@ -39,9 +39,10 @@ impl<'a> Code<'a> {
 
     /// Fills in a template, with the names of the number types too. With scripts, the command's type is known.
     pub(super) fn fill(&self, template: &str, parts: &[Part]) -> String {
-        let numbers = match self.lowered.rules.module.is_32_bit() {
-            true => ["i32", "f32", "32", "24"],
-            false => ["i64", "f64", "64", "53"],
+        let numbers = if self.lowered.rules.module.is_32_bit() {
+            ["i32", "f32", "32", "24"]
+        } else {
+            ["i64", "f64", "64", "53"]
         };
         let commands = if self.needs["scripts"] {
             ["", "Command", "", "Command"]

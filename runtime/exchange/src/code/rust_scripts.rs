@@ -38,7 +38,7 @@ impl Code<'_> {
         let board =
             self.lowered.interface.keys.values().map(|key| format!("graph.ctx.now.board.{}", key.name));
         let ops = module.ops();
-        let asked = scripts.declared_queries().filter(|(place, _)| ops.contains(&Op::Query(*place)));
+        let asked = scripts.declared_queries().filter(|(index, _)| ops.contains(&Op::Query(*index)));
         let own = [
             ("choices", lines(1, choices(), |name| name + ",")),
             ("choice_count", scripts.choices.len().to_string()),
@@ -46,10 +46,10 @@ impl Code<'_> {
             ("choice_names", items(scripts.choices.keys().map(|choice| format!("{choice:?}")), 2)),
             ("node_count", self.lowered.interface.nodes.len().to_string()),
             ("types", lines(1, [types.trim_end()], String::from)),
-            ("put_state", lines(3, state.chain(board), |place| format!("self.put({place});"))),
+            ("put_state", lines(3, state.chain(board), |index| format!("self.put({index});"))),
             ("put_holders", lines(2, module.holders(), |name| format!("self.put(graph.state.{name});"))),
             ("dt", printer.expr(&self.lowered.dt.into())),
-            ("asks", lines(1, asked, |(place, query)| self.ask(place, query))),
+            ("asks", lines(1, asked, |(index, query)| self.ask(index, query))),
         ];
         vec![
             (
@@ -66,12 +66,12 @@ impl Code<'_> {
     }
 
     /// Calls the user's query, unless the call has failed.
-    fn ask(&self, place: usize, query: &Query) -> String {
+    fn ask(&self, index: usize, query: &Query) -> String {
         let each = |text: fn(&str) -> String| {
             String::from_iter(query.arguments.iter().map(|argument| text(&argument.name)))
         };
         format!(
-            "\nfn ask_{name}(&mut self{}) -> {} {{\n    if self.ctx.has_failed() {{\n        return Data::ZERO;\n    }}\n    self.answer({place}, |_writer| {{{} }}, self.queries.{name}(self.world{}))\n}}",
+            "\nfn ask_{name}(&mut self{}) -> {} {{\n    if self.ctx.has_failed() {{\n        return Data::ZERO;\n    }}\n    self.answer({index}, |_writer| {{{} }}, self.queries.{name}(self.world{}))\n}}",
             self.query_parameters(query),
             self.printer.type_name(&query.result),
             each(|name| format!(" _writer.put({name});")),
@@ -106,13 +106,13 @@ impl Code<'_> {
 
     pub(super) fn check(&self, recorded: &[u8]) -> Vec<(String, String)> {
         let Some(scripts) = &self.lowered.rules.module.scripts else { return Vec::new() };
-        let query = |(place, query): (usize, &Query)| {
+        let query = |(index, query): (usize, &Query)| {
             let tests = Vec::from_iter(
                 query.arguments.iter().map(|argument| format!("_reader.is_same({})", argument.name)),
             );
             let test = if tests.is_empty() { "true".into() } else { tests.join(" && ") };
             let head = self.query_signature(query).replacen("world: &World", "_: &World", 1);
-            format!("{head} {{\n    self.find({place}, {:?}, |_reader| {test})\n}}", query.key)
+            format!("{head} {{\n    self.find({index}, {:?}, |_reader| {test})\n}}", query.key)
         };
         let parts = [
             ("recorded", items(recorded, 0)),

@@ -120,8 +120,8 @@ impl<'a> CPrinter<'a> {
                 items(found.iter().map(|item| self.literal(item)), 0)
             ));
         }
-        for (place, constant) in self.module.constants() {
-            let declaration = self.declaration(&constant.holds(), &format!("table_{place}"));
+        for (position, constant) in self.module.constants() {
+            let declaration = self.declaration(&constant.holds(), &format!("table_{position}"));
             self.out.line(&format!("static const {declaration} = {};", self.initializer(constant)));
         }
         let helpers = self.module.helpers().into_iter().filter_map(|helper| {
@@ -180,17 +180,17 @@ impl<'a> CPrinter<'a> {
 
     /// At the end of a block that `is_last` in its function, a `return` without a value is left out.
     fn block(&mut self, block: &Block, is_last: bool) {
-        for (place, stmt) in (1..).zip(block) {
-            self.stmt(stmt, is_last && place == block.len());
+        for (index, stmt) in (1..).zip(block) {
+            self.stmt(stmt, is_last && index == block.len());
         }
     }
 
     fn stmt(&mut self, stmt: &Stmt, is_last: bool) {
         match stmt {
             Stmt::Assign(array, None, Expr::Literal(Literal::Zeros(item, length))) => {
-                self.out.open(&format!("for (uint32_t place = 0; place < {length}; place++)"));
+                self.out.open(&format!("for (uint32_t index = 0; index < {length}; index++)"));
                 self.out.line(&format!(
-                    "{}[place] = {};",
+                    "{}[index] = {};",
                     self.expr(array),
                     if *item == Type::Bool { "false" } else { "0" }
                 ));
@@ -238,11 +238,11 @@ impl<'a> CPrinter<'a> {
             }
             Stmt::Switch(value, arms) => {
                 self.out.open(&format!("switch ({})", self.expr(value)));
-                for (place, arm) in (1..).zip(arms) {
+                for (index, arm) in (1..).zip(arms) {
                     let mut labels = Vec::from_iter(
                         arm.labels.iter().map(|label| format!("case {}:", self.literal(label))),
                     );
-                    let last = labels.pop().filter(|_| place < arms.len());
+                    let last = labels.pop().filter(|_| index < arms.len());
                     labels.iter().filter(|_| last.is_some()).for_each(|label| self.out.line(label));
                     let (label, end) = (
                         last.unwrap_or("default:".into()),
@@ -296,10 +296,10 @@ impl<'a> CPrinter<'a> {
                 self.declaration(&variable.holds(), &self.expr(variable)),
                 self.initializer(value)
             )],
-            Stmt::Assign(place, operator, value) => {
+            Stmt::Assign(target, operator, value) => {
                 vec![format!(
                     "{} {}= {};",
-                    self.expr(place),
+                    self.expr(target),
                     operator.map_or("", |operator| operator.symbol()),
                     self.expr(value)
                 )]
@@ -347,7 +347,7 @@ impl<'a> CPrinter<'a> {
             Expr::Member(owner, member) if matches!(**owner, Expr::Op(Op::World, ..)) => {
                 format!("g->ctx.world->{}", c_member(&member.name))
             }
-            Expr::Item(array, place) => format!("{}[{}]", self.expr(array), self.expr(place)),
+            Expr::Item(array, index) => format!("{}[{}]", self.expr(array), self.expr(index)),
             Expr::Member(owner, member) => format!("{}.{}", self.expr(owner), c_member(&member.name)),
             Expr::OneOf(value, labels) => format!(
                 "({})",

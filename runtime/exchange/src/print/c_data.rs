@@ -106,7 +106,7 @@ impl CPrinter<'_> {
         }
     }
 
-    /// The same as an expression.
+    /// A value as an expression, which needs a compound literal.
     pub(super) fn made(&self, expr: &Expr) -> String {
         match self.initializer(expr) {
             braces if braces.starts_with('{') => {
@@ -117,12 +117,12 @@ impl CPrinter<'_> {
     }
 
     pub(super) fn operation(&self, expr: &Expr, op: &Op, holds: &Type, operands: &[Expr]) -> String {
-        let operand = |place: usize| self.expr(&operands[place]);
+        let operand = |index: usize| self.expr(&operands[index]);
         let tight = || super::tightly(&operands[0], operand(0));
         match op {
             Op::World => "(*g->ctx.world)".into(),
             Op::Params => "g->params".into(),
-            Op::Constant(place) => format!("table_{place}"),
+            Op::Constant(index) => format!("table_{index}"),
             Op::Record | Op::Items | Op::Wrap(_) => self.made(expr),
             Op::Is(case) => match operands[0].holds().form() {
                 Some(Form::Optional(_)) => {
@@ -144,8 +144,8 @@ impl CPrinter<'_> {
                 None,
                 operands,
             ),
-            Op::Query(place) => {
-                self.call(&format!("ask_{}", self.module.query(*place)), Some("&g->ctx"), operands)
+            Op::Query(index) => {
+                self.call(&format!("ask_{}", self.module.query(*index)), Some("&g->ctx"), operands)
             }
             Op::Failed => format!("(ctx_fail(&g->ctx), {})", self.expr(&Literal::zero(holds).into())),
             Op::Send => self.call("ctx_send", Some("&g->ctx"), operands),

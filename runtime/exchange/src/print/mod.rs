@@ -64,9 +64,8 @@ fn float(bits: u64, is_32_bit: bool) -> String {
 
 /// Prints the operators, which are the same in both languages. `None` for any other expression.
 fn operation(expr: &Expr, print: impl Fn(&Expr) -> String) -> Option<String> {
-    let operand = |operand: &Expr, least: u8| match precedence(operand) < least {
-        true => format!("({})", print(operand)),
-        false => print(operand),
+    let operand = |operand: &Expr, least: u8| {
+        if precedence(operand) < least { format!("({})", print(operand)) } else { print(operand) }
     };
     let joined = |flags: &[Expr], operator: &str| {
         Vec::from_iter(flags.iter().map(|flag| operand(flag, 1))).join(operator)

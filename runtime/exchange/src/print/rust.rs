@@ -94,9 +94,9 @@ impl<'a> RustPrinter<'a> {
                 items(found.iter().map(|each| self.literal(each)), 1)
             )
         };
-        let constant = |(place, constant): (usize, &Expr)| {
+        let constant = |(index, constant): (usize, &Expr)| {
             format!(
-                "    static TABLE_{place}: {} = {};\n",
+                "    static TABLE_{index}: {} = {};\n",
                 self.type_name(&constant.holds()),
                 self.expr(constant)
             )
@@ -165,8 +165,8 @@ impl<'a> RustPrinter<'a> {
 
     /// The last statement of a block that `is_last` in its function needs no `return`.
     fn block(&mut self, block: &Block, is_last: bool) {
-        for (place, stmt) in block.iter().enumerate() {
-            self.stmt(stmt, &block[place + 1..], is_last && place + 1 == block.len());
+        for (index, stmt) in block.iter().enumerate() {
+            self.stmt(stmt, &block[index + 1..], is_last && index + 1 == block.len());
         }
     }
 
@@ -225,8 +225,8 @@ impl<'a> RustPrinter<'a> {
             }
             Stmt::Switch(value, arms) => {
                 self.out.open(&format!("match {}", self.expr(value)));
-                for (place, arm) in (1..).zip(arms) {
-                    let labels = if place == arms.len() { "_".into() } else { self.pattern(&arm.labels) };
+                for (index, arm) in (1..).zip(arms) {
+                    let labels = if index == arms.len() { "_".into() } else { self.pattern(&arm.labels) };
                     match &arm.body[..] {
                         [] => self.out.line(&format!("{labels} => {{}}")),
                         [only]
@@ -256,10 +256,10 @@ impl<'a> RustPrinter<'a> {
     /// A statement that is also an expression, without its semicolon.
     fn simple(&self, stmt: &Stmt, is_last: bool) -> Option<String> {
         Some(match stmt {
-            Stmt::Assign(place, operator, value) => {
+            Stmt::Assign(target, operator, value) => {
                 format!(
                     "{} {}= {}",
-                    self.expr(place),
+                    self.expr(target),
                     operator.map_or("", |operator| operator.symbol()),
                     self.expr(value)
                 )
@@ -288,12 +288,12 @@ impl<'a> RustPrinter<'a> {
             Expr::Board(key) => format!("self.ctx.now.board.{}", key.name),
             Expr::Dynamic(value) => format!("Value::{:?}({})", value.holds(), self.expr(value)),
             Expr::List(_, items) => format!("&[{}]", self.list(items)),
-            Expr::Item(array, place) => {
+            Expr::Item(array, target) => {
                 format!(
                     "{}[{}{}]",
                     self.expr(array),
-                    self.expr(place),
-                    if place.holds() == Type::Index { "" } else { " as usize" }
+                    self.expr(target),
+                    if target.holds() == Type::Index { "" } else { " as usize" }
                 )
             }
             Expr::Op(op, holds, operands) => self.operation(op, holds, operands),

@@ -16,13 +16,13 @@ impl RustPrinter<'_> {
     }
 
     pub(super) fn operation(&self, op: &Op, holds: &Type, operands: &[Expr]) -> String {
-        let (operand, name) = (|place: usize| self.expr(&operands[place]), || self.type_name(holds));
+        let (operand, name) = (|index: usize| self.expr(&operands[index]), || self.type_name(holds));
         let tight = || super::tightly(&operands[0], operand(0));
         let is_optional = |holds: &Type| matches!(holds.form(), Some(Form::Optional(_)));
         match op {
             Op::World => "(*self.world)".into(),
             Op::Params => "self.params".into(),
-            Op::Constant(place) => format!("TABLE_{place}"),
+            Op::Constant(index) => format!("TABLE_{index}"),
             Op::Record => {
                 let fields = holds.members().iter().zip(operands);
                 let fields = fields
@@ -59,7 +59,7 @@ impl RustPrinter<'_> {
                 if self.module.is_32_bit() { "f" } else { "" },
                 self.list(operands)
             ),
-            Op::Query(place) => format!("self.ask_{}({})", self.module.query(*place), self.list(operands)),
+            Op::Query(index) => format!("self.ask_{}({})", self.module.query(*index), self.list(operands)),
             Op::Failed => format!("self.ctx.failed::<{}>()", name()),
             Op::Send => format!("self.ctx.send({})", operand(0)),
             Op::CommandCopy => format!("self.ctx.command_copy({})", operand(0)),

@@ -13,7 +13,7 @@ pub(super) const PIECE_BYTES: usize = 16;
 const SHORTEST_PERIOD: u64 = 128;
 
 pub(super) struct Piece<'a> {
-    pub(super) place: u64,
+    pub(super) index: u64,
     pub(super) of: u64,
     pub(super) bytes: &'a [u8],
 }
@@ -52,9 +52,9 @@ impl Description {
     pub fn add(&mut self, frame: &[u8]) {
         self.frames += 1;
         let piece = Header::read(&mut Reader::new(frame)).and_then(|header| header.piece);
-        if let Some(Piece { place, of, bytes }) = piece.filter(|piece| piece.place < piece.of) {
+        if let Some(Piece { index, of, bytes }) = piece.filter(|piece| piece.index < piece.of) {
             self.of = of;
-            self.pieces.insert(place, bytes.into());
+            self.pieces.insert(index, bytes.into());
         }
     }
 

@@ -56,8 +56,8 @@ pub(crate) fn layout_of(interface: &Interface, module: &Module) -> Option<Layout
     let numbers = has_seed_and_agent(module).into_iter().filter(|has| *has).map(|_| Shape::Count);
     let held =
         module.fields.values().map(|field| &field.holds).chain(interface.keys.values().map(|key| &key.holds));
-    let queries = scripts.queries.iter().enumerate().map(|(place, query)| {
-        if !ops.contains(&Op::Query(place)) {
+    let queries = scripts.queries.iter().enumerate().map(|(index, query)| {
+        if !ops.contains(&Op::Query(index)) {
             return (Vec::new(), Shape::Nothing);
         }
         (
@@ -178,8 +178,8 @@ impl Firmware {
             in_control: in_control.into_iter().filter_map(|node| self.node_here(node)).collect(),
         };
         if let (Relation::Same(meaning), Some(start)) = (&self.relation, start) {
-            let answer = |(place, arguments, result): (usize, _, _)| Answer {
-                query: meaning.queries[place].clone(),
+            let answer = |(index, arguments, result): (usize, _, _)| Answer {
+                query: meaning.queries[index].clone(),
                 arguments,
                 result,
             };

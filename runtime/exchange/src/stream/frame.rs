@@ -27,7 +27,7 @@ impl<'a> Header<'a> {
         let (_, flags, has_piece) = writer(reader)?;
         let mut piece = || {
             Some(Piece {
-                place: reader.number()?,
+                index: reader.number()?,
                 of: reader.number()?,
                 bytes: reader.rest.split_off(..PIECE_BYTES)?,
             })
@@ -48,7 +48,7 @@ pub(super) struct Start {
 /// What has happened in a tick. Nodes go by the export's own numbers.
 pub(super) struct Course {
     pub(super) steps: Vec<(NodeIndex, DeviceEvent)>,
-    /// Each with the query's place, its arguments, and its result if it had one.
+    /// Each with the query's index, its arguments, and its result if it had one.
     pub(super) answers: Vec<(usize, Vec<Value>, Option<Value>)>,
     pub(super) status: Status,
     pub(super) commands: Vec<Value>,
@@ -84,11 +84,11 @@ impl Layout {
             match reader.number()? {
                 0 => break,
                 1 => {
-                    let place = reader.number()? as usize;
-                    let (arguments, result) = self.queries.get(place)?;
+                    let index = reader.number()? as usize;
+                    let (arguments, result) = self.queries.get(index)?;
                     let arguments = self.values(reader, arguments)?;
                     let result = if reader.flag()? { Some(self.value(reader, result)?) } else { None };
-                    answers.push((place, arguments, result));
+                    answers.push((index, arguments, result));
                 }
                 step => steps.push((node((step - 2) / 16)?, event((step - 2) as usize % 16)?)),
             }

@@ -46,7 +46,7 @@ impl Writer {
         frame::writer(&mut crate::encoding::Reader::new(frame)).map(|(writer, ..)| writer)
     }
 
-    /// 0 for the graph's own root, and else the role's place from 1.
+    /// 0 for the graph's own root, and else the role's index from 1.
     pub fn root(self) -> usize {
         (self.export_number >> ROLE_SHIFT) as usize
     }

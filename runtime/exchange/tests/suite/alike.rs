@@ -161,11 +161,11 @@ fn assert_alike(output: &str) {
     let mut lines = output.lines();
     for case in &*CASES {
         for (tick, (decided, engine)) in case.expected.iter().enumerate() {
-            let place = format!("{} at tick {tick}", case.project.name);
-            assert_eq!(lines.next(), Some(decided.as_str()), "{place}");
+            let index = format!("{} at tick {tick}", case.project.name);
+            assert_eq!(lines.next(), Some(decided.as_str()), "{index}");
             let export = Trace::of(lines.next().unwrap().split_whitespace());
-            assert_eq!((&export.in_order, &export.errors), (&engine.in_order, &engine.errors), "{place}");
-            assert!(export.answers.is_subset(&engine.answers), "{place}: {export:?} against {engine:?}");
+            assert_eq!((&export.in_order, &export.errors), (&engine.in_order, &engine.errors), "{index}");
+            assert!(export.answers.is_subset(&engine.answers), "{index}: {export:?} against {engine:?}");
         }
     }
 }

@@ -49,10 +49,10 @@ fn a_damaged_or_newer_bundle_is_refused() {
     let load = |bytes: &[u8]| load_bundle(bytes, |_| None).err();
     assert_eq!(load(b"{}"), Some(BundleError::NotABundle));
     assert_eq!(load(&[&good[..4], &[3], &good[5..]].concat()), Some(BundleError::Newer(3)));
-    for place in (0..good.len()).step_by(7) {
+    for index in (0..good.len()).step_by(7) {
         let mut flipped = good.clone();
-        flipped[place] ^= 0x10;
-        assert!(load(&flipped).is_some() && load(&good[..place]).is_some());
+        flipped[index] ^= 0x10;
+        assert!(load(&flipped).is_some() && load(&good[..index]).is_some());
     }
     let natives = bundle(&project(&random_graph(0), &[]));
     assert!(matches!(load(&natives), Some(BundleError::MissingNative(_))));
@@ -64,12 +64,12 @@ fn a_malformed_program_with_a_right_checksum_is_refused_or_runs() {
     for _ in 0..400 {
         let mut bundle = Bundle::from_bytes(&good).unwrap();
         let (nodes, wrong) = (&mut bundle.program.nodes, dice.below(40) as u32);
-        let (place, other) = (dice.below(nodes.len()), nodes[dice.below(nodes.len())]);
+        let (index, other) = (dice.below(nodes.len()), nodes[dice.below(nodes.len())]);
         match dice.below(4) {
-            0 => nodes[place].end = wrong,
-            1 => nodes[place].parent = wrong,
-            2 => nodes[place].kind = other.kind,
-            _ => nodes[place].option = other.option,
+            0 => nodes[index].end = wrong,
+            1 => nodes[index].parent = wrong,
+            2 => nodes[index].kind = other.kind,
+            _ => nodes[index].option = other.option,
         }
         let Ok(compiled) =
             load_bundle(&bundle.to_bytes(), |name| Some(registry().natives().get(name)?.leaf.clone()))

@@ -6,26 +6,27 @@ use std::collections::HashSet;
 use arbitree_agent::script::Script;
 use arbitree_agent::{Call, Status};
 
-use super::{Findings, Place, commitment, waiting};
+use super::{Findings, NodeRef, commitment, waiting};
 use crate::document::{Json, Link, Logic, Node};
 use crate::kinds::Kind;
 
 /// What the scripts of behaviors are known to answer.
 #[derive(Default)]
 pub(crate) struct KnownAnswers {
-    pub(super) always_applicable: HashSet<Place>,
-    pub(super) always_committed: HashSet<Place>,
+    pub(super) always_applicable: HashSet<NodeRef>,
+    pub(super) always_committed: HashSet<NodeRef>,
     /// Those with an `applicable` that may be false.
-    pub(super) conditional: HashSet<Place>,
+    pub(super) conditional: HashSet<NodeRef>,
 }
 
 impl KnownAnswers {
-    pub(crate) fn add(&mut self, behavior: Place, script: &Script) {
+    pub(crate) fn add(&mut self, behavior: NodeRef, script: &Script) {
         let is_always = |call: Call| script.always_true.iter().any(|name| name == call.name());
         let asks = script.functions.iter().any(|(name, _)| name == Call::Applicable.name());
-        match asks && !is_always(Call::Applicable) {
-            true => self.conditional.insert(behavior),
-            false => self.always_applicable.insert(behavior),
+        if asks && !is_always(Call::Applicable) {
+            self.conditional.insert(behavior)
+        } else {
+            self.always_applicable.insert(behavior)
         };
         if is_always(Call::Committed) {
             self.always_committed.insert(behavior);
@@ -35,41 +36,42 @@ impl KnownAnswers {
 
 pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     let library = findings.library;
-    let has_logic =
-        library.places().any(|place| findings.is_reached(place) && library.node(place).logic != Logic::Stub);
+    let has_logic = library
+        .node_refs()
+        .any(|node_ref| findings.is_reached(node_ref) && library.node(node_ref).logic != Logic::Stub);
     // Only a graph without errors is sure to have no cycle.
     let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
     let mut endless = commitment::Endless::new(library, answers);
-    let roots: HashSet<Place> = library.roots().collect();
+    let roots: HashSet<NodeRef> = library.roots().collect();
     let mut below_require_command = HashSet::new();
-    for place in findings.places() {
-        let node = library.node(place);
-        if !findings.is_reached(place) {
+    for node_ref in findings.node_refs() {
+        let node = library.node(node_ref);
+        if !findings.is_reached(node_ref) {
             continue;
         }
         let has_last_resort = || {
             node.children.iter().any(|child| {
                 child.last_resort
-                    && library.document(place.file).node(&child.node).is_none_or(|child| !child.disabled)
+                    && library.document(node_ref.file).node(&child.node).is_none_or(|child| !child.disabled)
             })
         };
-        if roots.contains(&place) && node.kind.is_arbitrator() && !has_last_resort() {
+        if roots.contains(&node_ref) && node.kind.is_arbitrator() && !has_last_resort() {
             let message = "the root arbitrator has no last resort, so a tick may end without a command";
-            findings.warning(place, "type", message, "set `last_resort` on an option that is always safe");
+            findings.warning(node_ref, "type", message, "set `last_resort` on an option that is always safe");
         }
         if node.kind.is_arbitrator() && !node.disabled {
-            warn_of_conditional_last_resort(findings, place, node, answers, roots.contains(&place));
-            warn_of_disabled_conditions(findings, place, node);
+            warn_of_conditional_last_resort(findings, node_ref, node, answers, roots.contains(&node_ref));
+            warn_of_disabled_conditions(findings, node_ref, node);
             if node.get(REQUIRE_COMMAND) {
-                waiting::warn_of_waits(findings, place, &mut below_require_command);
+                waiting::warn_of_waits(findings, node_ref, &mut below_require_command);
             }
             if is_sound {
-                endless.warn_of_options(findings, place);
+                endless.warn_of_options(findings, node_ref);
             }
         }
         match node.kind {
             Kind::Verifier if node.disabled => findings.warning(
-                place,
+                node_ref,
                 "disabled",
                 "the verifier is disabled, and passes everything",
                 "enable it",
@@ -81,16 +83,16 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
                     _ => "judges",
                 };
                 let message = format!("the verifier is a stub, and {verdict} every command unseen");
-                findings.warning(place, "type", message, "give it a `script` or an `expr`");
+                findings.warning(node_ref, "type", message, "give it a `script` or an `expr`");
             }
             Kind::Estimator if node.disabled => findings.warning(
-                place,
+                node_ref,
                 "disabled",
                 "the estimator is disabled, so every cost is 0",
                 "enable it",
             ),
-            Kind::Priority => warn_of_shadowed(findings, place, node, &answers.always_applicable),
-            Kind::Random => warn_of_weightless(findings, place, node),
+            Kind::Priority => warn_of_shadowed(findings, node_ref, node, &answers.always_applicable),
+            Kind::Random => warn_of_weightless(findings, node_ref, node),
             _ => {}
         }
     }
@@ -99,7 +101,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
 /// An inner arbitrator may well have no option that applies, so there only a `when` is suspect.
 fn warn_of_conditional_last_resort(
     findings: &mut Findings<'_>,
-    place: Place,
+    node_ref: NodeRef,
     node: &Node,
     answers: &KnownAnswers,
     is_root: bool,
@@ -108,7 +110,7 @@ fn warn_of_conditional_last_resort(
     let last_resorts = node.children.iter().enumerate().filter(|(_, child)| child.last_resort);
     let warnings = last_resorts.filter_map(|(position, child)| {
         let option =
-            library.find(place.file, &child.node).filter(|&option| !library.node(option).disabled)?;
+            library.find(node_ref.file, &child.node).filter(|&option| !library.node(option).disabled)?;
         let (cause, fix) = match &child.when {
             Some(when) => (format!("only when `{when}` holds"), "remove its `when`"),
             None if is_root && answers.conditional.contains(&option) => {
@@ -122,12 +124,12 @@ fn warn_of_conditional_last_resort(
     });
     // One that always applies makes up for the others.
     for (position, message, fix) in warnings.collect::<Option<Vec<_>>>().unwrap_or_default() {
-        findings.warning(place, &Link::Child(position).field(), message, fix);
+        findings.warning(node_ref, &Link::Child(position).field(), message, fix);
     }
 }
 
-fn warn_of_disabled_conditions(findings: &mut Findings<'_>, place: Place, node: &Node) {
-    let document = findings.library.document(place.file);
+fn warn_of_disabled_conditions(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
+    let document = findings.library.document(node_ref.file);
     for (position, child) in node.children.iter().enumerate() {
         let is_disabled = |id: &str| document.node(id).is_some_and(|node| node.disabled);
         if let Some(when) = child.when.as_ref().filter(|when| is_disabled(when) && !is_disabled(&child.node))
@@ -135,7 +137,7 @@ fn warn_of_disabled_conditions(findings: &mut Findings<'_>, place: Place, node: 
             let message =
                 format!("the condition `{when}` is disabled, so `{}` applies without it", child.node);
             findings.warning(
-                place,
+                node_ref,
                 &Link::When(position).field(),
                 message,
                 "enable it, or remove the `when`",
@@ -146,15 +148,15 @@ fn warn_of_disabled_conditions(findings: &mut Findings<'_>, place: Place, node: 
 
 fn warn_of_shadowed(
     findings: &mut Findings<'_>,
-    place: Place,
+    node_ref: NodeRef,
     node: &Node,
-    always_applicable: &HashSet<Place>,
+    always_applicable: &HashSet<NodeRef>,
 ) {
     let library = findings.library;
     let mut blocker = None;
     for (position, child) in node.children.iter().enumerate() {
         let Some(option) =
-            library.find(place.file, &child.node).filter(|&option| !library.node(option).disabled)
+            library.find(node_ref.file, &child.node).filter(|&option| !library.node(option).disabled)
         else {
             continue;
         };
@@ -163,7 +165,7 @@ fn warn_of_shadowed(
             Some((above, why)) if !child.last_resort => {
                 let message = format!("the option `{}` can never win{why}", child.node);
                 findings.warning(
-                    place,
+                    node_ref,
                     &Link::Child(position).field(),
                     message,
                     format!("move it above `{above}`"),
@@ -188,13 +190,13 @@ fn warn_of_shadowed(
     }
 }
 
-fn warn_of_weightless(findings: &mut Findings<'_>, place: Place, node: &Node) {
+fn warn_of_weightless(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
     for (position, child) in node.children.iter().enumerate() {
         if !child.last_resort && child.weight.as_ref().and_then(Json::as_f64) == Some(0.0) {
             let message =
                 format!("the option `{}` has weight 0, and can never win while another passes", child.node);
             findings.warning(
-                place,
+                node_ref,
                 &Link::Child(position).field(),
                 message,
                 "give it a weight, or make it the last resort",

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use arbitree_agent::Status;
 
 use super::advice::KnownAnswers;
-use super::{Findings, Library, Place};
+use super::{Findings, Library, NodeRef};
 use crate::document::{Link, Logic};
 use crate::kinds::Kind;
 
@@ -15,8 +15,8 @@ pub(super) struct Endless<'a> {
     library: &'a Library,
     answers: &'a KnownAnswers,
     /// Kept, since a subtree may be used any number of times.
-    running: HashMap<Place, Option<Place>>,
-    applicable: HashMap<Place, Option<Place>>,
+    running: HashMap<NodeRef, Option<NodeRef>>,
+    applicable: HashMap<NodeRef, Option<NodeRef>>,
 }
 
 impl<'a> Endless<'a> {
@@ -24,7 +24,7 @@ impl<'a> Endless<'a> {
         Self { library, answers, running: HashMap::new(), applicable: HashMap::new() }
     }
 
-    pub(super) fn warn_of_options(&mut self, findings: &mut Findings<'_>, arbitrator: Place) {
+    pub(super) fn warn_of_options(&mut self, findings: &mut Findings<'_>, arbitrator: NodeRef) {
         let (library, node) = (self.library, self.library.node(arbitrator));
         let options = node.children.iter().enumerate().filter_map(|(position, child)| {
             let option = library.find(arbitrator.file, &child.node)?;
@@ -62,7 +62,7 @@ impl<'a> Endless<'a> {
     }
 
     /// The node that can keep an option committed for ever.
-    fn stays_committed(&mut self, option: Place) -> Option<Place> {
+    fn stays_committed(&mut self, option: NodeRef) -> Option<NodeRef> {
         let node = self.library.node(option);
         match node.kind {
             Kind::Behavior => {
@@ -75,19 +75,19 @@ impl<'a> Endless<'a> {
     }
 
     /// The node that can keep a tree running for ever. A parent that can halt it is taken to be its end.
-    fn keeps_running(&mut self, place: Place) -> Option<Place> {
-        if let Some(&known) = self.running.get(&place) {
+    fn keeps_running(&mut self, node_ref: NodeRef) -> Option<NodeRef> {
+        if let Some(&known) = self.running.get(&node_ref) {
             return known;
         }
-        let node = self.library.node(place);
+        let node = self.library.node(node_ref);
         let cause = match node.kind {
             _ if node.disabled => None,
-            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(place),
-            Kind::UntilFailure => Some(place),
+            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(node_ref),
+            Kind::UntilFailure => Some(node_ref),
             Kind::Action => {
-                (node.logic == Logic::Stub && node.stub_result() == Status::Running).then_some(place)
+                (node.logic == Logic::Stub && node.stub_result() == Status::Running).then_some(node_ref)
             }
-            Kind::Priority | Kind::Cost | Kind::Random | Kind::Behavior => self.always_applies(place),
+            Kind::Priority | Kind::Cost | Kind::Random | Kind::Behavior => self.always_applies(node_ref),
             Kind::Timeout
             | Kind::ReactiveSequence
             | Kind::ReactiveFallback
@@ -95,26 +95,26 @@ impl<'a> Endless<'a> {
             | Kind::Parallel
             | Kind::Switch
             | Kind::Control => None,
-            _ => self.library.below(place).find_map(|below| self.keeps_running(below)),
+            _ => self.library.below(node_ref).find_map(|below| self.keeps_running(below)),
         };
-        *self.running.entry(place).or_insert(cause)
+        *self.running.entry(node_ref).or_insert(cause)
     }
 
     /// The behavior that makes an arbitrator, or itself, always applicable.
-    fn always_applies(&mut self, place: Place) -> Option<Place> {
-        if let Some(&known) = self.applicable.get(&place) {
+    fn always_applies(&mut self, node_ref: NodeRef) -> Option<NodeRef> {
+        if let Some(&known) = self.applicable.get(&node_ref) {
             return known;
         }
-        let (library, node) = (self.library, self.library.node(place));
+        let (library, node) = (self.library, self.library.node(node_ref));
         let cause = match node.kind {
             _ if node.disabled => None,
-            Kind::Behavior => self.answers.always_applicable.contains(&place).then_some(place),
-            Kind::Subtree => self.always_applies(library.subtree_root(place)?),
+            Kind::Behavior => self.answers.always_applicable.contains(&node_ref).then_some(node_ref),
+            Kind::Subtree => self.always_applies(library.subtree_root(node_ref)?),
             Kind::Priority | Kind::Cost | Kind::Random => (node.children.iter())
                 .filter(|child| child.when.is_none())
-                .find_map(|child| self.always_applies(library.find(place.file, &child.node)?)),
+                .find_map(|child| self.always_applies(library.find(node_ref.file, &child.node)?)),
             _ => None,
         };
-        *self.applicable.entry(place).or_insert(cause)
+        *self.applicable.entry(node_ref).or_insert(cause)
     }
 }

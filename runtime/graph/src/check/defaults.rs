@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arbitree_agent::script::join_path;
 use arbitree_agent::types::Field;
 
-use super::{Library, Place};
+use super::{Library, NodeRef};
 use crate::document::Logic;
 use crate::folder::Folder;
 use crate::params;
@@ -15,12 +15,12 @@ impl Library {
     /// Scripts are read from `folder` directly, since an export without them does not depend on them otherwise.
     pub(super) fn fill_in_defaults(&mut self, folder: &Folder) {
         let mut of_scripts: HashMap<String, Vec<Field>> = HashMap::new();
-        for place in Vec::from_iter(self.places()) {
-            let node = self.node(place);
+        for node_ref in Vec::from_iter(self.node_refs()) {
+            let node = self.node(node_ref);
             let of_root;
-            let declared = match (&node.logic, self.subtree_root(place)) {
+            let declared = match (&node.logic, self.subtree_root(node_ref)) {
                 (Logic::Script(path), _) => {
-                    &*of_scripts.entry(join_path(self.folder(place), path)).or_insert_with_key(|path| {
+                    &*of_scripts.entry(join_path(self.folder(node_ref), path)).or_insert_with_key(|path| {
                         params::loosely(&params::of_script(&folder.read(path).unwrap_or_default()))
                     })
                 }
@@ -34,8 +34,10 @@ impl Library {
                 .then(|| params::filled(&node.params, declared))
                 .filter(|filled| *filled != node.params)
             {
-                Arc::make_mut(&mut Arc::make_mut(&mut self.files[place.file].document).nodes[place.node])
-                    .params = filled;
+                Arc::make_mut(
+                    &mut Arc::make_mut(&mut self.files[node_ref.file].document).nodes[node_ref.node],
+                )
+                .params = filled;
             }
         }
         // A subtree's file can run by itself, and its root then gets its defaults from the blackboard.
@@ -47,7 +49,7 @@ impl Library {
         }
     }
 
-    fn declared_at(&self, root: Place) -> Vec<Field> {
+    fn declared_at(&self, root: NodeRef) -> Vec<Field> {
         params::loosely(&params::of_subtree(self.node(root)))
     }
 }

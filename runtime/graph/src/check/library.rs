@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arbitree_agent::script::{folder_of, join_path};
 
-use super::PerPlace;
+use super::PerNode;
 use crate::document::{Document, Id, Link, Node};
 use crate::folder::{Folder, Reader};
 use crate::kinds::Kind;
@@ -15,7 +15,7 @@ use crate::project::{OpenError, Project};
 
 /// A node, by its file and its position there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
+pub(crate) struct NodeRef {
     pub(crate) file: usize,
     pub(crate) node: usize,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Library {
     pub(crate) files: Vec<Project>,
     ids: Vec<Vec<Id>>,
     /// Looked up once, as every check walks them. `None` for one that does not exist.
-    children: PerPlace<Vec<Option<Place>>>,
+    children: PerNode<Vec<Option<NodeRef>>>,
     /// A path's file, or why it has none.
     by_path: HashMap<String, Result<usize, LoadError>>,
     /// What kept subtree files from being read.
@@ -51,7 +51,7 @@ impl Library {
         let mut library = Self {
             files: vec![main.clone()],
             ids: Vec::new(),
-            children: PerPlace::default(),
+            children: PerNode::default(),
             by_path,
             problems: Vec::new(),
         };
@@ -60,7 +60,7 @@ impl Library {
             library.ids.push(document.nodes.keys().cloned().collect());
             for node in 0..document.nodes.len() {
                 if let Some(path) = library
-                    .subtree_path(Place { file, node })
+                    .subtree_path(NodeRef { file, node })
                     .filter(|path| !library.by_path.contains_key(path))
                 {
                     let loaded = library.load_file(&path, reader);
@@ -69,8 +69,13 @@ impl Library {
             }
             file += 1;
         }
-        library.children = PerPlace::new(&library, |place| {
-            library.node(place).children.iter().map(|child| library.find(place.file, &child.node)).collect()
+        library.children = PerNode::new(&library, |node_ref| {
+            library
+                .node(node_ref)
+                .children
+                .iter()
+                .map(|child| library.find(node_ref.file, &child.node))
+                .collect()
         });
         library.fill_in_defaults(reader.folder());
         library
@@ -98,77 +103,80 @@ impl Library {
         &self.files[file].document
     }
 
-    pub(crate) fn file_name(&self, place: Place) -> &str {
-        &self.files[place.file].name
+    pub(crate) fn file_name(&self, node_ref: NodeRef) -> &str {
+        &self.files[node_ref.file].name
     }
 
-    pub(crate) fn folder(&self, place: Place) -> &str {
-        folder_of(self.file_name(place))
+    pub(crate) fn folder(&self, node_ref: NodeRef) -> &str {
+        folder_of(self.file_name(node_ref))
     }
 
-    pub(crate) fn node(&self, place: Place) -> &Arc<Node> {
-        &self.document(place.file).nodes[place.node]
+    pub(crate) fn node(&self, node_ref: NodeRef) -> &Arc<Node> {
+        &self.document(node_ref.file).nodes[node_ref.node]
     }
 
-    pub(crate) fn id(&self, place: Place) -> &Id {
-        &self.ids[place.file][place.node]
+    pub(crate) fn id(&self, node_ref: NodeRef) -> &Id {
+        &self.ids[node_ref.file][node_ref.node]
     }
 
-    pub(crate) fn find(&self, file: usize, id: &str) -> Option<Place> {
-        self.document(file).nodes.get_index_of(id).map(|node| Place { file, node })
+    pub(crate) fn find(&self, file: usize, id: &str) -> Option<NodeRef> {
+        self.document(file).nodes.get_index_of(id).map(|node| NodeRef { file, node })
     }
 
-    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
+    pub(crate) fn node_refs(&self) -> impl Iterator<Item = NodeRef> {
         (0..self.files.len())
-            .flat_map(|file| (0..self.document(file).nodes.len()).map(move |node| Place { file, node }))
+            .flat_map(|file| (0..self.document(file).nodes.len()).map(move |node| NodeRef { file, node }))
     }
 
-    pub(crate) fn roots(&self) -> impl Iterator<Item = Place> {
+    pub(crate) fn roots(&self) -> impl Iterator<Item = NodeRef> {
         self.document(0).roots().filter_map(|id| self.find(0, id))
     }
 
-    fn subtree_path(&self, place: Place) -> Option<String> {
-        let node = self.node(place);
-        node.get(FILE).filter(|_| node.kind == Kind::Subtree).map(|path| join_path(self.folder(place), path))
+    fn subtree_path(&self, node_ref: NodeRef) -> Option<String> {
+        let node = self.node(node_ref);
+        node.get(FILE)
+            .filter(|_| node.kind == Kind::Subtree)
+            .map(|path| join_path(self.folder(node_ref), path))
     }
 
     /// The file in which a subtree's root is, or why it cannot be had.
-    pub(crate) fn subtree_file(&self, place: Place) -> Result<usize, &LoadError> {
-        match self.subtree_path(place).and_then(|path| self.by_path.get(&path)) {
+    pub(crate) fn subtree_file(&self, node_ref: NodeRef) -> Result<usize, &LoadError> {
+        match self.subtree_path(node_ref).and_then(|path| self.by_path.get(&path)) {
             Some(loaded) => loaded.as_ref().copied(),
-            None => Ok(place.file),
+            None => Ok(node_ref.file),
         }
     }
 
-    pub(crate) fn subtree_root(&self, place: Place) -> Option<Place> {
-        let node = self.node(place);
-        let file = self.subtree_file(place).ok().filter(|_| node.kind == Kind::Subtree)?;
+    pub(crate) fn subtree_root(&self, node_ref: NodeRef) -> Option<NodeRef> {
+        let node = self.node(node_ref);
+        let file = self.subtree_file(node_ref).ok().filter(|_| node.kind == Kind::Subtree)?;
         let file_root = || self.document(file).root.as_deref().filter(|_| node.has(FILE));
         self.find(file, node.get(ROOT).or_else(file_root)?)
     }
 
-    /// Where a link of the node at `place` leads, given the `id` that it names.
-    pub(crate) fn target(&self, place: Place, link: Link, id: &str) -> Option<Place> {
+    /// Where a link of the node at `node_ref` leads, given the `id` that it names.
+    pub(crate) fn target(&self, node_ref: NodeRef, link: Link, id: &str) -> Option<NodeRef> {
         match link {
-            Link::Child(position) => self.children[place][position],
-            _ => self.find(place.file, id),
+            Link::Child(position) => self.children[node_ref][position],
+            _ => self.find(node_ref.file, id),
         }
     }
 
     /// A node's children, or a subtree's root.
-    pub(crate) fn below(&self, place: Place) -> impl Iterator<Item = Place> {
-        self.children[place].iter().flatten().copied().chain(self.subtree_root(place))
+    pub(crate) fn below(&self, node_ref: NodeRef) -> impl Iterator<Item = NodeRef> {
+        self.children[node_ref].iter().flatten().copied().chain(self.subtree_root(node_ref))
     }
 
     /// The nodes that the roots reach through nodes that `enter` allows.
-    pub(crate) fn reached(&self, enter: impl Fn(&Node) -> bool) -> PerPlace<bool> {
-        let mut reached = PerPlace::new(self, |_| false);
-        let mut waiting: Vec<Place> = self.roots().collect();
-        while let Some(place) = waiting.pop() {
-            if enter(self.node(place)) && !std::mem::replace(&mut reached[place], true) {
-                waiting
-                    .extend(self.node(place).links().filter_map(|(link, id)| self.target(place, link, id)));
-                waiting.extend(self.subtree_root(place));
+    pub(crate) fn reached(&self, enter: impl Fn(&Node) -> bool) -> PerNode<bool> {
+        let mut reached = PerNode::new(self, |_| false);
+        let mut waiting: Vec<NodeRef> = self.roots().collect();
+        while let Some(node_ref) = waiting.pop() {
+            if enter(self.node(node_ref)) && !std::mem::replace(&mut reached[node_ref], true) {
+                waiting.extend(
+                    self.node(node_ref).links().filter_map(|(link, id)| self.target(node_ref, link, id)),
+                );
+                waiting.extend(self.subtree_root(node_ref));
             }
         }
         reached

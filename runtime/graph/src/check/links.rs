@@ -1,6 +1,6 @@
 //! Whether nodes are wired up in a way that can run.
 
-use super::{Findings, PerPlace, Place};
+use super::{Findings, NodeRef, PerNode};
 use crate::document::{Link, Node};
 use crate::kinds::Kind;
 use crate::problem::{Problem, nearest};
@@ -12,7 +12,7 @@ pub(super) fn check_roots(findings: &mut Findings<'_>) {
         let problem = Problem::error(&main.name, "the graph has no root", "make one of its nodes the root");
         findings.problems.push(problem.in_field("root"));
     }
-    for (place, id) in main.document.roots().enumerate() {
+    for (node_ref, id) in main.document.roots().enumerate() {
         let problem = match main.document.node(id) {
             None if main.unread.contains(id) => continue,
             None => Problem::error(
@@ -27,7 +27,7 @@ pub(super) fn check_roots(findings: &mut Findings<'_>) {
             ),
             Some(_) => continue,
         };
-        findings.problems.push(problem.in_field(if place == 0 { "root" } else { "roles" }));
+        findings.problems.push(problem.in_field(if node_ref == 0 { "root" } else { "roles" }));
     }
 }
 
@@ -40,17 +40,21 @@ fn fix_for_dangling(findings: &mut Findings<'_>, file: usize, id: &str) -> Strin
     }
 }
 
-fn check_target(findings: &mut Findings<'_>, place: Place, link: Link, file: usize, id: &str) {
+fn check_target(findings: &mut Findings<'_>, node_ref: NodeRef, link: Link, file: usize, id: &str) {
     let library = findings.library;
-    let target = if file == place.file { library.target(place, link, id) } else { library.find(file, id) };
+    let target =
+        if file == node_ref.file { library.target(node_ref, link, id) } else { library.find(file, id) };
     match target.map(|target| library.node(target)) {
         None if library.files[file].unread.contains(id) => {}
         None => {
             let fix = fix_for_dangling(findings, file, id);
-            let elsewhere =
-                if file == place.file { String::new() } else { format!(" in {}", library.files[file].name) };
+            let elsewhere = if file == node_ref.file {
+                String::new()
+            } else {
+                format!(" in {}", library.files[file].name)
+            };
             findings.error(
-                place,
+                node_ref,
                 &link.field(),
                 format!("`{id}` is named as {}, but does not exist{elsewhere}", link.role()),
                 fix,
@@ -62,7 +66,7 @@ fn check_target(findings: &mut Findings<'_>, place: Place, link: Link, file: usi
                 _ => "name another node, or change that one's type".into(),
             };
             findings.error(
-                place,
+                node_ref,
                 &link.field(),
                 format!("`{id}` is {}, and cannot be {}", target.kind.with_article(), link.role()),
                 fix,
@@ -72,28 +76,28 @@ fn check_target(findings: &mut Findings<'_>, place: Place, link: Link, file: usi
     }
 }
 
-pub(super) fn check_node(findings: &mut Findings<'_>, place: Place) {
-    let node = findings.library.node(place);
+pub(super) fn check_node(findings: &mut Findings<'_>, node_ref: NodeRef) {
+    let node = findings.library.node(node_ref);
     for (link, id) in node.links() {
-        check_target(findings, place, link, place.file, id);
+        check_target(findings, node_ref, link, node_ref.file, id);
     }
-    check_child_count(findings, place, node);
+    check_child_count(findings, node_ref, node);
     match node.kind {
-        Kind::Subtree => check_subtree(findings, place, node),
+        Kind::Subtree => check_subtree(findings, node_ref, node),
         Kind::Verify if node.verifiers.is_empty() => {
-            findings.error(place, "type", "`verify` has no verifier", "name one in `verifier`")
+            findings.error(node_ref, "type", "`verify` has no verifier", "name one in `verifier`")
         }
         Kind::Cost if node.estimator.is_none() => {
             if let Some(child) = node.children.iter().find(|child| child.estimator.is_none()) {
                 let message = format!("there is no estimator for the option `{}`", child.node);
-                findings.error(place, "type", message, "name one in `estimator`");
+                findings.error(node_ref, "type", message, "name one in `estimator`");
             }
         }
         _ => {}
     }
 }
 
-fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
+fn check_child_count(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
     let (spec, count) = (node.kind.spec(), node.children.len());
     if count < spec.least_children || count > spec.most_children {
         let fix = match () {
@@ -103,7 +107,7 @@ fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
         };
         let message =
             format!("{} takes {}, but has {count}", node.kind.with_article(), spec.children_in_words());
-        findings.error(place, "children", message, fix);
+        findings.error(node_ref, "children", message, fix);
     }
     if let Some(cases) = node.get(CASES)
         && cases.len() + 1 != count
@@ -114,7 +118,7 @@ fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
             cases.len() + 1
         );
         findings.error(
-            place,
+            node_ref,
             "cases",
             message,
             "give it a child for each case, and a last one for any other value",
@@ -122,19 +126,19 @@ fn check_child_count(findings: &mut Findings<'_>, place: Place, node: &Node) {
     }
 }
 
-fn check_subtree(findings: &mut Findings<'_>, place: Place, node: &Node) {
+fn check_subtree(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
     let library = findings.library;
-    match (node.get(FILE), library.subtree_file(place)) {
+    match (node.get(FILE), library.subtree_file(node_ref)) {
         (Some(path), Err(cause)) => findings.error(
-            place,
+            node_ref,
             "file",
             format!("cannot use `{path}`: {cause}"),
             "correct the path or the file",
         ),
         (Some(path), Ok(file)) => match node.get(ROOT).or(library.document(file).root.as_deref()) {
-            Some(root) => check_target(findings, place, Link::SubtreeRoot, file, root),
+            Some(root) => check_target(findings, node_ref, Link::SubtreeRoot, file, root),
             None => findings.error(
-                place,
+                node_ref,
                 "file",
                 format!("`{path}` has no root"),
                 "name one of its nodes in `root`",
@@ -142,7 +146,7 @@ fn check_subtree(findings: &mut Findings<'_>, place: Place, node: &Node) {
         },
         (None, _) if !node.has(ROOT) => {
             findings.error(
-                place,
+                node_ref,
                 "type",
                 "the subtree has no `root`",
                 "name a node in `root`, or a graph in `file`",
@@ -154,20 +158,20 @@ fn check_subtree(findings: &mut Findings<'_>, place: Place, node: &Node) {
 
 pub(super) fn check_parents(findings: &mut Findings<'_>) {
     let library = findings.library;
-    let mut parents = PerPlace::new(library, |_| None);
-    let mut places = findings.places();
+    let mut parents = PerNode::new(library, |_| None);
+    let mut node_refs = findings.node_refs();
     // If a draft is one of two parents, it is the one to blame.
-    places.sort_by_key(|place| !findings.is_reached(*place));
-    for place in places {
-        for (position, child) in library.node(place).children.iter().enumerate() {
-            let Some(target) = library.target(place, Link::Child(position), &child.node) else { continue };
+    node_refs.sort_by_key(|node_ref| !findings.is_reached(*node_ref));
+    for node_ref in node_refs {
+        for (position, child) in library.node(node_ref).children.iter().enumerate() {
+            let Some(target) = library.target(node_ref, Link::Child(position), &child.node) else { continue };
             let Some(first) = parents[target] else {
-                parents[target] = Some(place);
+                parents[target] = Some(node_ref);
                 continue;
             };
             let message = format!("`{}` already has the parent `{}`", child.node, library.id(first));
             findings.error(
-                place,
+                node_ref,
                 &Link::Child(position).field(),
                 message,
                 "a node has one parent: copy it, or use it through subtree nodes",

@@ -5,13 +5,13 @@ mod commitment;
 mod defaults;
 mod library;
 mod links;
-mod per_place;
+mod per_node;
 mod settings;
 mod size;
 mod waiting;
 
-pub(crate) use library::{Library, Place};
-use per_place::PerPlace;
+pub(crate) use library::{Library, NodeRef};
+use per_node::PerNode;
 
 use crate::problem::{Problem, Severity};
 
@@ -19,7 +19,7 @@ use crate::problem::{Problem, Severity};
 pub(crate) struct Findings<'a> {
     pub(crate) library: &'a Library,
     pub(crate) problems: Vec<Problem>,
-    reached: PerPlace<bool>,
+    reached: PerNode<bool>,
     /// Searching all ids for a near miss is slow, so only the first few problems get one.
     suggestions_left: usize,
 }
@@ -27,46 +27,46 @@ pub(crate) struct Findings<'a> {
 impl Findings<'_> {
     pub(crate) fn error(
         &mut self,
-        place: Place,
+        node_ref: NodeRef,
         field: &str,
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        let severity = if self.reached[place] { Severity::Error } else { Severity::Warning };
-        self.report(severity, place, field, message.into(), fix.into());
+        let severity = if self.reached[node_ref] { Severity::Error } else { Severity::Warning };
+        self.report(severity, node_ref, field, message.into(), fix.into());
     }
 
     pub(crate) fn warning(
         &mut self,
-        place: Place,
+        node_ref: NodeRef,
         field: &str,
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        self.report(Severity::Warning, place, field, message.into(), fix.into());
+        self.report(Severity::Warning, node_ref, field, message.into(), fix.into());
     }
 
     pub(crate) fn report(
         &mut self,
         severity: Severity,
-        place: Place,
+        node_ref: NodeRef,
         field: &str,
         message: String,
         fix: String,
     ) {
-        let problem = Problem::error(self.library.file_name(place), message, fix)
-            .on_node(self.library.id(place))
+        let problem = Problem::error(self.library.file_name(node_ref), message, fix)
+            .on_node(self.library.id(node_ref))
             .in_field(field);
         self.problems.push(Problem { severity, ..problem });
     }
 
     /// The nodes that are checked: all of the main file, and those that run of the others.
-    pub(crate) fn places(&self) -> Vec<Place> {
-        self.library.places().filter(|place| place.file == 0 || self.reached[*place]).collect()
+    pub(crate) fn node_refs(&self) -> Vec<NodeRef> {
+        self.library.node_refs().filter(|node_ref| node_ref.file == 0 || self.reached[*node_ref]).collect()
     }
 
-    pub(crate) fn is_reached(&self, place: Place) -> bool {
-        self.reached[place]
+    pub(crate) fn is_reached(&self, node_ref: NodeRef) -> bool {
+        self.reached[node_ref]
     }
 }
 
@@ -77,9 +77,9 @@ pub(crate) fn check(library: &Library) -> Findings<'_> {
         Findings { library, problems: library.problems.clone(), reached, suggestions_left: 20 };
     settings::check_document(&mut findings);
     links::check_roots(&mut findings);
-    for place in findings.places() {
-        settings::check_node(&mut findings, place);
-        links::check_node(&mut findings, place);
+    for node_ref in findings.node_refs() {
+        settings::check_node(&mut findings, node_ref);
+        links::check_node(&mut findings, node_ref);
     }
     links::check_parents(&mut findings);
     size::check(&mut findings);

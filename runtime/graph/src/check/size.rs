@@ -1,6 +1,6 @@
 //! Cycles, and the limits on a graph with its subtrees expanded. Nothing is expanded to find them.
 
-use super::{Findings, PerPlace, Place};
+use super::{Findings, NodeRef, PerNode};
 use crate::limits::{MOST_LEVELS, MOST_NODES};
 
 #[derive(Clone, Copy, Default)]
@@ -16,13 +16,13 @@ enum Visit {
 }
 
 struct Frame {
-    place: Place,
-    waiting: Vec<Place>,
+    node_ref: NodeRef,
+    waiting: Vec<NodeRef>,
     below: Extent,
 }
 
 pub(super) fn check(findings: &mut Findings<'_>) {
-    let mut visits = PerPlace::new(findings.library, |_| None);
+    let mut visits = PerNode::new(findings.library, |_| None);
     for root in findings.library.roots() {
         let extent = measure(findings, &mut visits, root);
         if extent.levels > MOST_LEVELS {
@@ -39,35 +39,35 @@ pub(super) fn check(findings: &mut Findings<'_>) {
             );
         }
     }
-    for place in findings.places() {
-        measure(findings, &mut visits, place);
+    for node_ref in findings.node_refs() {
+        measure(findings, &mut visits, node_ref);
     }
 }
 
 /// Walks with a stack of its own, as a file may hold a chain of any length.
-fn measure(findings: &mut Findings<'_>, visits: &mut PerPlace<Option<Visit>>, start: Place) -> Extent {
+fn measure(findings: &mut Findings<'_>, visits: &mut PerNode<Option<Visit>>, start: NodeRef) -> Extent {
     let mut path: Vec<Frame> = Vec::new();
     let mut next = Some(start);
     loop {
-        let extent = match next.map(|place| (place, visits[place].as_ref())) {
+        let extent = match next.map(|node_ref| (node_ref, visits[node_ref].as_ref())) {
             Some((_, Some(Visit::Done(extent)))) => *extent,
             Some((_, Some(Visit::Open(depth)))) => {
                 report_cycle(findings, &path[*depth..]);
                 Extent::default()
             }
-            Some((place, None)) => {
-                visits[place] = Some(Visit::Open(path.len()));
+            Some((node_ref, None)) => {
+                visits[node_ref] = Some(Visit::Open(path.len()));
                 path.push(Frame {
-                    place,
-                    waiting: findings.library.below(place).collect(),
+                    node_ref,
+                    waiting: findings.library.below(node_ref).collect(),
                     below: Extent::default(),
                 });
                 Extent::default()
             }
             None => {
-                let Some(Frame { place, below, .. }) = path.pop() else { return Extent::default() };
+                let Some(Frame { node_ref, below, .. }) = path.pop() else { return Extent::default() };
                 let extent = Extent { nodes: below.nodes.saturating_add(1), levels: below.levels + 1 };
-                visits[place] = Some(Visit::Done(extent));
+                visits[node_ref] = Some(Visit::Done(extent));
                 extent
             }
         };
@@ -84,18 +84,18 @@ fn report_cycle(findings: &mut Findings<'_>, cycle: &[Frame]) {
     const MOST_NAMED: usize = 12;
     let (Some(first), Some(last)) = (cycle.first(), cycle.last()) else { return };
     let library = findings.library;
-    let name = |frame: &Frame| match frame.place.file {
-        0 => library.id(frame.place).to_string(),
-        _ => format!("{} ({})", library.id(frame.place), library.file_name(frame.place)),
+    let name = |frame: &Frame| match frame.node_ref.file {
+        0 => library.id(frame.node_ref).to_string(),
+        _ => format!("{} ({})", library.id(frame.node_ref), library.file_name(frame.node_ref)),
     };
     let mut names: Vec<String> = cycle.iter().take(MOST_NAMED).map(name).collect();
     if cycle.len() > MOST_NAMED {
         names.push("…".into());
     }
     names.push(name(first));
-    let field = if library.node(last.place).children.is_empty() { "root" } else { "children" };
+    let field = if library.node(last.node_ref).children.is_empty() { "root" } else { "children" };
     findings.error(
-        last.place,
+        last.node_ref,
         field,
         format!("there is a cycle: {}", names.join(" → ")),
         "cut one of these links; to loop, use `repeat` or `retry`",

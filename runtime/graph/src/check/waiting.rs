@@ -3,16 +3,16 @@
 use crate::settings::SECONDS;
 use std::collections::HashSet;
 
-use super::{Findings, Place};
+use super::{Findings, NodeRef};
 use crate::kinds::Kind;
 
 /// `seen` holds the nodes that an earlier call has been through.
-pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: Place, seen: &mut HashSet<Place>) {
+pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: NodeRef, seen: &mut HashSet<NodeRef>) {
     let library = findings.library;
     let mut below = Vec::from_iter(library.below(arbitrator));
-    while let Some(place) = below.pop() {
-        let node = library.node(place);
-        if node.disabled || !seen.insert(place) {
+    while let Some(node_ref) = below.pop() {
+        let node = library.node(node_ref);
+        if node.disabled || !seen.insert(node_ref) {
             continue;
         }
         let takes_time = node.get(SECONDS).is_some_and(|seconds| seconds.fixed() != Some(0.0));
@@ -20,12 +20,12 @@ pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: Place, seen
             // Another child may give the command meanwhile.
             Kind::Parallel | Kind::ParallelAll | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::Control => {}
             Kind::Wait | Kind::Delay if takes_time => findings.warning(
-                place,
+                node_ref,
                 "type",
                 format!("it waits without a command, so `require_command` on `{}` halts it at once, and it never ends", library.id(arbitrator)),
                 "run it in a `parallel` beside an action that emits a command, such as a stop",
             ),
-            _ => below.extend(library.below(place)),
+            _ => below.extend(library.below(node_ref)),
         }
     }
 }

@@ -9,7 +9,7 @@ use arbitree_agent::{Leaf, LeafError};
 
 use super::Environment;
 use crate::check::advice::KnownAnswers;
-use crate::check::{Findings, Place};
+use crate::check::{Findings, NodeRef};
 use crate::document::Logic;
 use crate::folder::Reader;
 use crate::kinds::Kind;
@@ -17,7 +17,7 @@ use crate::problem::{Problem, Severity, nearest};
 
 #[derive(Default)]
 pub(super) struct Bound {
-    pub(super) leaves: HashMap<Place, Arc<dyn Leaf>>,
+    pub(super) leaves: HashMap<NodeRef, Arc<dyn Leaf>>,
     pub(super) answers: KnownAnswers,
     pub(super) scripts: Vec<BoundScript>,
     /// The files that only drafts and disabled nodes name.
@@ -26,7 +26,7 @@ pub(super) struct Bound {
 
 /// A leaf whose logic is a script or an expression.
 pub(super) struct BoundScript {
-    pub(super) place: Place,
+    pub(super) node_ref: NodeRef,
     /// It is neither a draft nor disabled.
     pub(super) is_live: bool,
     pub(super) source: Arc<dyn Checkable>,
@@ -62,16 +62,16 @@ pub(super) fn bind(
     let mut binder = Binder { reader, environment, scripts: HashMap::new() };
     let mut bound = Bound::default();
     let mut warned = HashSet::new();
-    let (mut places, mut read_for_live_nodes) = (findings.places(), None);
-    places.sort_by_key(|place| !live[*place]);
-    for place in places {
-        if !live[place] {
+    let (mut node_refs, mut read_for_live_nodes) = (findings.node_refs(), None);
+    node_refs.sort_by_key(|node_ref| !live[*node_ref]);
+    for node_ref in node_refs {
+        if !live[node_ref] {
             read_for_live_nodes
                 .get_or_insert_with(|| BTreeSet::from_iter(binder.reader.files.keys().cloned()));
         }
-        let node = library.node(place);
+        let node = library.node(node_ref);
         let Some(&required) = node.kind.spec().functions.first() else { continue };
-        let folder = library.folder(place);
+        let folder = library.folder(node_ref);
         let (field, found) = match &node.logic {
             Logic::Stub => continue,
             Logic::Native(name) => ("native", binder.native(name, node.kind).map(|leaf| (leaf, None))),
@@ -79,38 +79,40 @@ pub(super) fn bind(
                 ("script", binder.script(Code::File(&join_path(folder, path)), folder, node.kind))
             }
             Logic::Expr(body) => {
-                let origin = format!("{}#{}", library.file_name(place), library.id(place));
+                let origin = format!("{}#{}", library.file_name(node_ref), library.id(node_ref));
                 (
                     "expr",
                     binder.script(Code::Body { call: required, body, origin: &origin }, folder, node.kind),
                 )
             }
         };
-        let severity = if live[place] { Severity::Error } else { Severity::Warning };
+        let severity = if live[node_ref] { Severity::Error } else { Severity::Warning };
         match found {
             Ok((leaf, script)) => {
-                bound.leaves.insert(place, leaf);
+                bound.leaves.insert(node_ref, leaf);
                 let Some(script) = script else { continue };
                 if node.kind == Kind::Behavior {
-                    bound.answers.add(place, &script);
+                    bound.answers.add(node_ref, &script);
                 }
                 bound.scripts.push(BoundScript {
-                    place,
-                    is_live: live[place],
+                    node_ref,
+                    is_live: live[node_ref],
                     source: script.source.clone(),
                 });
                 let warnings =
                     script.warnings.iter().filter(|(warning, _)| warned.insert(warning.to_string()));
                 let warnings = warnings.filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix));
-                findings.problems.extend(warnings.map(|warning| warning.on_node(library.id(place))));
+                findings.problems.extend(warnings.map(|warning| warning.on_node(library.id(node_ref))));
             }
             Err(Flaw { message, fix, place: Some((file, line)) }) => {
                 findings.problems.push(Problem {
                     severity,
-                    ..Problem::error(&file, message, fix).at_line(line).on_node(library.id(place))
+                    ..Problem::error(&file, message, fix).at_line(line).on_node(library.id(node_ref))
                 });
             }
-            Err(Flaw { message, fix, place: None }) => findings.report(severity, place, field, message, fix),
+            Err(Flaw { message, fix, place: None }) => {
+                findings.report(severity, node_ref, field, message, fix)
+            }
         }
     }
     if let Some(used) = read_for_live_nodes {
@@ -182,7 +184,7 @@ impl Binder<'_, '_> {
 }
 
 fn check_functions(path: &str, script: &Script, kind: Kind) -> Result<(), Flaw> {
-    for (place, &call) in kind.spec().functions.iter().enumerate() {
+    for (node_ref, &call) in kind.spec().functions.iter().enumerate() {
         let (name, arguments) = (call.name(), script::arguments(call));
         let signature = format!("fn {name}({})", arguments.join(", "));
         let mut counts = script
@@ -192,7 +194,7 @@ fn check_functions(path: &str, script: &Script, kind: Kind) -> Result<(), Flaw> 
             .map(|function| function.1)
             .peekable();
         match counts.peek().copied() {
-            None if place == 0 => {
+            None if node_ref == 0 => {
                 let near = nearest(name, script.functions.iter().map(|function| function.0.as_str()));
                 let fix = near.map_or_else(
                     || format!("add `{signature}`"),

@@ -11,7 +11,7 @@ use arbitree_core::{self as core, Mode, NodeIndex, OptionSettings, Policy, Ranki
 
 use super::scopes::Scopes;
 use super::{Plan, Source};
-use crate::check::{Library, Place};
+use crate::check::{Library, NodeRef};
 use crate::document::{Child, Id, Json, Node};
 use crate::kinds::Kind;
 use crate::settings::*;
@@ -22,11 +22,11 @@ const MOST_NAME_BYTES: usize = 256 << 20;
 
 struct Compiler<'a> {
     library: &'a Library,
-    leaf_of: &'a dyn Fn(Place) -> Option<Arc<dyn Leaf>>,
+    leaf_of: &'a dyn Fn(NodeRef) -> Option<Arc<dyn Leaf>>,
     scopes: Scopes,
-    places: Vec<Place>,
+    node_refs: Vec<NodeRef>,
     /// Each node's instance in each scope.
-    instances: HashMap<(usize, Place), NodeIndex>,
+    instances: HashMap<(usize, NodeRef), NodeIndex>,
     ids_seen: HashSet<Id>,
     params_made: usize,
     /// All built-in nodes and most stubs share this one.
@@ -36,8 +36,8 @@ struct Compiler<'a> {
 /// `None` if the program would be too large.
 pub(super) fn compile(
     library: &Library,
-    root: Place,
-    leaf_of: &dyn Fn(Place) -> Option<Arc<dyn Leaf>>,
+    root: NodeRef,
+    leaf_of: &dyn Fn(NodeRef) -> Option<Arc<dyn Leaf>>,
 ) -> Option<Plan> {
     // Without subtrees and roles, this is the program's size.
     let count = library.document(0).nodes.len() / library.roots().count().max(1);
@@ -45,7 +45,7 @@ pub(super) fn compile(
         library,
         leaf_of,
         scopes: Scopes::default(),
-        places: Vec::with_capacity(count),
+        node_refs: Vec::with_capacity(count),
         instances: HashMap::with_capacity(count),
         ids_seen: HashSet::with_capacity(count),
         params_made: 0,
@@ -60,38 +60,38 @@ pub(super) fn compile(
     compiler.scopes.declare(scope, &library.document(0).blackboard);
     compiler.expand(root, scope, None)?;
     // Helpers come behind the tree, so links to them can only be made now.
-    for index in 0..compiler.places.len() as NodeIndex {
+    for index in 0..compiler.node_refs.len() as NodeIndex {
         compiler.link_helpers(index)?;
     }
-    let sources = compiler
-        .places
-        .iter()
-        .map(|&place| Source { file: library.file_name(place).into(), node: library.node(place).clone() });
+    let sources = compiler.node_refs.iter().map(|&node_ref| Source {
+        file: library.file_name(node_ref).into(),
+        node: library.node(node_ref).clone(),
+    });
     Some(Plan { sources: sources.collect(), compiled: Arc::new(compiler.scopes.compiled) })
 }
 
 impl Compiler<'_> {
-    fn expand(&mut self, place: Place, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
-        let index = self.add(place, scope, parent)?;
-        let inner = if self.library.node(place).kind == Kind::Subtree {
-            self.open_scope(place, index, scope)?
+    fn expand(&mut self, node_ref: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let index = self.add(node_ref, scope, parent)?;
+        let inner = if self.library.node(node_ref).kind == Kind::Subtree {
+            self.open_scope(node_ref, index, scope)?
         } else {
             scope
         };
-        for below in self.library.below(place) {
+        for below in self.library.below(node_ref) {
             self.expand(below, inner, Some(index))?;
         }
-        self.scopes.compiled.nodes[index as usize].end = self.places.len() as NodeIndex;
+        self.scopes.compiled.nodes[index as usize].end = self.node_refs.len() as NodeIndex;
         Some(index)
     }
 
-    fn open_scope(&mut self, place: Place, index: NodeIndex, outer: usize) -> Option<usize> {
-        let node = self.library.node(place);
+    fn open_scope(&mut self, node_ref: NodeRef, index: NodeIndex, outer: usize) -> Option<usize> {
+        let node = self.library.node(node_ref);
         let prefix = format!("{}/", self.scopes.compiled.key(index));
         let inner = self.scopes.open(prefix.into(), node.get(SHARE_BLACKBOARD).then_some(outer));
         self.scopes.pass_params(outer, inner, &node.params);
         self.scopes.compiled.scopes[inner].has_private_keys = node.get(PRIVATE_KEYS);
-        let file = self.library.subtree_file(place).ok()?;
+        let file = self.library.subtree_file(node_ref).ok()?;
         self.scopes.compiled.scopes[inner].file =
             (file != 0).then(|| self.library.files[file].name.as_str().into());
         if node.has(FILE) {
@@ -100,9 +100,9 @@ impl Compiler<'_> {
         Some(inner)
     }
 
-    fn add(&mut self, place: Place, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
-        let (id, node) = (self.library.id(place), self.library.node(place));
-        let index = self.places.len() as NodeIndex;
+    fn add(&mut self, node_ref: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let (id, node) = (self.library.id(node_ref), self.library.node(node_ref));
+        let index = self.node_refs.len() as NodeIndex;
         let key: Text = if scope == 0 {
             id.clone()
         } else {
@@ -131,12 +131,12 @@ impl Compiler<'_> {
             stream,
         });
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
-        compiled.leaves.push((self.leaf_of)(place).unwrap_or_else(|| match node.stub() {
+        compiled.leaves.push((self.leaf_of)(node_ref).unwrap_or_else(|| match node.stub() {
             stub if stub == *self.succeeding_stub => self.succeeding_stub.clone(),
             stub => Arc::new(stub),
         }));
-        self.places.push(place);
-        self.instances.insert((scope, place), index);
+        self.node_refs.push(node_ref);
+        self.instances.insert((scope, node_ref), index);
         Some(index)
     }
 
@@ -211,7 +211,7 @@ impl Compiler<'_> {
     }
 
     fn link_helpers(&mut self, index: NodeIndex) -> Option<()> {
-        let node = self.library.node(self.places[index as usize]);
+        let node = self.library.node(self.node_refs[index as usize]);
         let found = node.verifiers.iter().map(|id| self.helper(index, id)).collect::<Option<_>>()?;
         let list = self.add_list(found);
         if let core::Kind::Arbitrator { verifiers, .. } | core::Kind::Verify { verifiers } =
@@ -251,8 +251,8 @@ impl Compiler<'_> {
 
     /// The instance of `id` in the scope of `user`, made on first use.
     fn helper(&mut self, user: NodeIndex, id: &str) -> Option<NodeIndex> {
-        let place = self.library.find(self.places[user as usize].file, id)?;
+        let node_ref = self.library.find(self.node_refs[user as usize].file, id)?;
         let scope = self.scopes.compiled.instances[user as usize].scope;
-        self.instances.get(&(scope, place)).copied().or_else(|| self.add(place, scope, None))
+        self.instances.get(&(scope, node_ref)).copied().or_else(|| self.add(node_ref, scope, None))
     }
 }

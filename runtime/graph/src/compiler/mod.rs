@@ -14,7 +14,7 @@ use arbitree_agent::types::{Interface, Type};
 use arbitree_agent::{Compiled, Leaf, Query};
 use indexmap::IndexMap;
 
-use crate::check::{self, Findings, Library, Place};
+use crate::check::{self, Findings, Library, NodeRef};
 use crate::document::{Document, Node};
 use crate::folder::Reader;
 use crate::kinds::Kind;
@@ -79,7 +79,7 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let bound = bind::bind(&mut findings, reader, environment);
     check::advice::advise(&mut findings, &bound.answers);
     let commands = typing::check(&mut findings, &bound.scripts, reader, environment.interface);
-    let mut built = finish(findings, &|place| bound.leaves.get(&place).cloned());
+    let mut built = finish(findings, &|node_ref| bound.leaves.get(&node_ref).cloned());
     built.unused_files.extend(bound.unused_files);
     Build { commands, has_scripts: !bound.scripts.is_empty(), ..built }
 }
@@ -97,7 +97,7 @@ pub fn with_default_params(project: &Project) -> Project {
     Library::load(project, &mut Reader::new(&project.folder)).files.swap_remove(0)
 }
 
-fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(Place) -> Option<Arc<dyn Leaf>>) -> Build {
+fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(NodeRef) -> Option<Arc<dyn Leaf>>) -> Build {
     let library = findings.library;
     let mut plans = Vec::new();
     if !findings.problems.iter().any(Problem::is_error) && library.files[0].unread.is_empty() {
@@ -113,7 +113,7 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(Place) -> Option<Arc<dyn 
             }
         }
     }
-    let used = BTreeSet::from_iter(findings.places().into_iter().map(|place| place.file));
+    let used = BTreeSet::from_iter(findings.node_refs().into_iter().map(|node_ref| node_ref.file));
     let unused = (1..library.files.len()).filter(|file| !used.contains(file));
     let unused_files = BTreeSet::from_iter(unused.map(|file| library.files[file].name.clone()));
 

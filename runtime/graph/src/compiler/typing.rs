@@ -13,7 +13,7 @@ use arbitree_agent::typing::{Checked, Finding, FindingKind, Setting, Site};
 
 use super::bind::BoundScript;
 use super::users::Users;
-use crate::check::{Findings, Library, Place};
+use crate::check::{Findings, Library, NodeRef};
 use crate::document::{Logic, to_value};
 use crate::folder::Reader;
 use crate::params::{self, Declaration};
@@ -30,7 +30,9 @@ pub(super) fn check(
     interface: &Interface,
 ) -> Vec<Type> {
     let library = findings.library;
-    if scripts.is_empty() && library.places().all(|place| library.node(place).declared_params.is_empty()) {
+    if scripts.is_empty()
+        && library.node_refs().all(|node_ref| library.node(node_ref).declared_params.is_empty())
+    {
         return Vec::new();
     }
     let mut typing = Typing {
@@ -49,7 +51,7 @@ pub(super) fn check(
 }
 
 struct CheckedLeaf {
-    place: Place,
+    node_ref: NodeRef,
     is_live: bool,
     declared: Rc<[Field]>,
     checked: Rc<Checked>,
@@ -60,24 +62,24 @@ struct Typing<'a, 'l> {
     interface: &'a Interface,
     users: Users<'l>,
     /// The parameters that each root declares.
-    of_subtrees: HashMap<Place, Rc<[Field]>>,
+    of_subtrees: HashMap<NodeRef, Rc<[Field]>>,
     /// Which of the problems each finding in a script has become.
     reported: HashMap<(Site, String), usize>,
 }
 
 impl Typing<'_, '_> {
     /// `file` is the script that has the declarations, unless the node does.
-    fn read(&mut self, declarations: &[Declaration], place: Place, file: Option<&str>) -> Rc<[Field]> {
+    fn read(&mut self, declarations: &[Declaration], node_ref: NodeRef, file: Option<&str>) -> Rc<[Field]> {
         let fields = declarations.iter().map(|declaration| {
             declaration.read(self.interface).unwrap_or_else(|error| {
                 let message = format!("in the declaration of `{}`: {}", declaration.name, error.message);
                 match file.zip(declaration.line) {
                     Some((file, line)) => {
                         let problem = Problem::warning(file, message, error.fix).at_line(line);
-                        self.findings.problems.push(problem.on_node(self.findings.library.id(place)));
+                        self.findings.problems.push(problem.on_node(self.findings.library.id(node_ref)));
                     }
                     None => self.findings.warning(
-                        place,
+                        node_ref,
                         &format!("declared_params/{}", declaration.name),
                         message,
                         error.fix,
@@ -89,12 +91,12 @@ impl Typing<'_, '_> {
         fields.collect()
     }
 
-    fn check_values(&mut self, place: Place, declared: &[Field]) {
+    fn check_values(&mut self, node_ref: NodeRef, declared: &[Field]) {
         for field in declared {
             let value = self
                 .findings
                 .library
-                .node(place)
+                .node(node_ref)
                 .params
                 .get(&*field.name)
                 .filter(|value| !super::scopes::has_reference(value));
@@ -103,7 +105,7 @@ impl Typing<'_, '_> {
             {
                 let message = format!("the parameter `{}{}` {}", field.name, mismatch.path, mismatch.cause);
                 self.findings.warning(
-                    place,
+                    node_ref,
                     &format!("params/{}", field.name),
                     message,
                     "correct the value, or its declaration",
@@ -113,23 +115,24 @@ impl Typing<'_, '_> {
     }
 
     fn check_subtrees(&mut self) {
-        let (library, places) = (self.findings.library, self.findings.places());
-        for &root in places.iter().filter(|place| !library.node(**place).declared_params.is_empty()) {
+        let (library, node_refs) = (self.findings.library, self.findings.node_refs());
+        for &root in node_refs.iter().filter(|node_ref| !library.node(**node_ref).declared_params.is_empty())
+        {
             let declared = self.read(&params::of_subtree(library.node(root)), root, None);
             self.of_subtrees.insert(root, declared);
         }
-        for place in places {
+        for node_ref in node_refs {
             let Some(declared) =
-                library.subtree_root(place).and_then(|root| self.of_subtrees.get(&root)).cloned()
+                library.subtree_root(node_ref).and_then(|root| self.of_subtrees.get(&root)).cloned()
             else {
                 continue;
             };
-            self.check_values(place, &declared);
+            self.check_values(node_ref, &declared);
             let (given, names) =
-                (&library.node(place).params, Vec::from_iter(declared.iter().map(|field| &*field.name)));
+                (&library.node(node_ref).params, Vec::from_iter(declared.iter().map(|field| &*field.name)));
             for name in given.keys().filter(|name| !names.contains(&name.as_str())) {
                 self.findings.warning(
-                    place,
+                    node_ref,
                     &format!("params/{name}"),
                     format!("the subtree declares no parameter `{name}`"),
                     choose_from(name, &names),
@@ -141,13 +144,18 @@ impl Typing<'_, '_> {
             {
                 let message =
                     format!("the node lacks the parameter `{}`, which its subtree declares", field.name);
-                self.findings.warning(place, "params", message, "add it to the node, or give it a default");
+                self.findings.warning(
+                    node_ref,
+                    "params",
+                    message,
+                    "add it to the node, or give it a default",
+                );
             }
         }
     }
 
     /// The keys whose types are known to the nodes under a root.
-    fn keys_under(&self, root: Option<Place>) -> Rc<[Field]> {
+    fn keys_under(&self, root: Option<NodeRef>) -> Rc<[Field]> {
         let library = self.findings.library;
         let declared = root
             .and_then(|root| self.of_subtrees.get(&root))
@@ -169,22 +177,24 @@ impl Typing<'_, '_> {
         let (mut declarations, mut keys) = (HashMap::new(), HashMap::new());
         // Nodes that give a script the same types share one check of it.
         let mut checks: HashMap<_, Rc<Checked>> = HashMap::new();
-        let check = |BoundScript { place, is_live, source }: &BoundScript| {
-            let (place, node) = (*place, library.node(*place));
+        let check = |BoundScript { node_ref, is_live, source }: &BoundScript| {
+            let (node_ref, node) = (*node_ref, library.node(*node_ref));
             let declared: Rc<[Field]> = match &node.logic {
                 Logic::Script(path) => Rc::clone(
-                    declarations.entry(join_path(library.folder(place), path)).or_insert_with_key(|path| {
-                        self.read(
-                            &params::of_script(reader.files.get(path).map_or("", |text| text)),
-                            place,
-                            Some(path),
-                        )
-                    }),
+                    declarations.entry(join_path(library.folder(node_ref), path)).or_insert_with_key(
+                        |path| {
+                            self.read(
+                                &params::of_script(reader.files.get(path).map_or("", |text| text)),
+                                node_ref,
+                                Some(path),
+                            )
+                        },
+                    ),
                 ),
                 _ => Rc::default(),
             };
-            self.check_values(place, &declared);
-            let (params, root) = (params::typed(&node.params, &declared), self.users.scope_root(place));
+            self.check_values(node_ref, &declared);
+            let (params, root) = (params::typed(&node.params, &declared), self.users.scope_root(node_ref));
             let keys: &Rc<[Field]> = keys.entry(root).or_insert_with(|| self.keys_under(root));
             let setting = Setting {
                 interface: self.interface,
@@ -198,14 +208,14 @@ impl Typing<'_, '_> {
             let checked = checks
                 .entry((Arc::as_ptr(source).addr(), node.kind, root, types))
                 .or_insert_with(|| source.check(&setting).into());
-            CheckedLeaf { place, is_live: *is_live, declared, checked: checked.clone() }
+            CheckedLeaf { node_ref, is_live: *is_live, declared, checked: checked.clone() }
         };
         scripts.iter().map(check).collect()
     }
 
     fn report(&mut self, leaves: &[CheckedLeaf]) {
         let (library, first) = (self.findings.library, self.findings.problems.len());
-        let (mut known_keys, mut testers) = (None, HashMap::<Text, HashSet<Place>>::new());
+        let (mut known_keys, mut testers) = (None, HashMap::<Text, HashSet<NodeRef>>::new());
         let mut searches = 0..MOST_FINDINGS;
         for leaf in leaves {
             let mut unread = unread_params(library, leaf);
@@ -240,10 +250,10 @@ impl Typing<'_, '_> {
                     FindingKind::MayBeUnit => {
                         let tests = |leaf: &&CheckedLeaf| leaf.checked.tests(subject);
                         let branches = testers.entry(subject.clone()).or_insert_with(|| {
-                            self.users.with_users(leaves.iter().filter(tests).map(|leaf| leaf.place))
+                            self.users.with_users(leaves.iter().filter(tests).map(|leaf| leaf.node_ref))
                         });
                         if !branches.is_empty()
-                            && (searches.next().is_none() || self.users.runs_after(leaf.place, branches))
+                            && (searches.next().is_none() || self.users.runs_after(leaf.node_ref, branches))
                         {
                             continue;
                         }
@@ -266,12 +276,12 @@ impl Typing<'_, '_> {
                         }
                     }
                 };
-                self.report_finding(leaf.place, finding, fix);
+                self.report_finding(leaf.node_ref, finding, fix);
             }
             for name in unread {
                 let message = format!("the parameter `{name}` is never read");
                 self.findings.warning(
-                    leaf.place,
+                    leaf.node_ref,
                     &format!("params/{name}"),
                     message,
                     format!("remove it, or read it as `ctx.params.{name}`"),
@@ -280,9 +290,9 @@ impl Typing<'_, '_> {
         }
     }
 
-    fn report_finding(&mut self, place: Place, finding: &Finding, fix: String) {
+    fn report_finding(&mut self, node_ref: NodeRef, finding: &Finding, fix: String) {
         let (library, problems, site) = (self.findings.library, &mut self.findings.problems, &finding.site);
-        let (id, file) = (library.id(place), library.file_name(place));
+        let (id, file) = (library.id(node_ref), library.file_name(node_ref));
         if finding.kind != FindingKind::MissingParam {
             let index =
                 *self.reported.entry((site.clone(), finding.message.clone())).or_insert(problems.len());
@@ -291,7 +301,7 @@ impl Typing<'_, '_> {
             }
         }
         let problem = Problem::warning(&site.file, &finding.message, fix).on_node(id);
-        problems.push(match &library.node(place).logic {
+        problems.push(match &library.node(node_ref).logic {
             Logic::Expr(body) if *site.file == format!("{file}#{id}") => {
                 let before: usize = body
                     .split_inclusive('\n')
@@ -307,7 +317,7 @@ impl Typing<'_, '_> {
 
 /// An imported node keeps every port of its element, so that it can be written back.
 fn unread_params<'a>(library: &'a Library, leaf: &CheckedLeaf) -> Vec<&'a str> {
-    let node = library.node(leaf.place);
+    let node = library.node(leaf.node_ref);
     let Some(read) = leaf.checked.params_read.as_ref().filter(|_| leaf.is_live && node.xml.is_none()) else {
         return Vec::new();
     };
@@ -322,8 +332,8 @@ fn unread_params<'a>(library: &'a Library, leaf: &CheckedLeaf) -> Vec<&'a str> {
 
 fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<&'a str> {
     let of_files = library.files.iter().flat_map(|file| file.document.blackboard.keys()).map(String::as_str);
-    let of_nodes = library.places().flat_map(|place| {
-        let node = library.node(place);
+    let of_nodes = library.node_refs().flat_map(|node_ref| {
+        let node = library.node(node_ref);
         let passed = node
             .params
             .keys()

@@ -2,19 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::{Library, Place};
+use crate::check::{Library, NodeRef};
 use crate::document::Link;
 
 /// The links of a graph, backwards.
 pub(super) struct Users<'a> {
     library: &'a Library,
-    of: HashMap<Place, Vec<(Place, Link)>>,
+    of: HashMap<NodeRef, Vec<(NodeRef, Link)>>,
 }
 
 impl<'a> Users<'a> {
     pub(super) fn new(library: &'a Library) -> Self {
-        let mut of: HashMap<Place, Vec<(Place, Link)>> = HashMap::new();
-        for user in library.places() {
+        let mut of: HashMap<NodeRef, Vec<(NodeRef, Link)>> = HashMap::new();
+        for user in library.node_refs() {
             let links = library.node(user).links().filter(|(link, _)| *link != Link::SubtreeRoot);
             let targets = links.filter_map(|(link, id)| Some((library.target(user, link, id)?, link)));
             for (target, link) in
@@ -26,20 +26,20 @@ impl<'a> Users<'a> {
         Self { library, of }
     }
 
-    fn of(&self, place: Place) -> &[(Place, Link)] {
-        self.of.get(&place).map_or(&[], Vec::as_slice)
+    fn of(&self, node_ref: NodeRef) -> &[(NodeRef, Link)] {
+        self.of.get(&node_ref).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn is_subtree_root(&self, place: Place) -> bool {
-        self.of(place).iter().any(|(_, link)| *link == Link::SubtreeRoot)
+    pub(super) fn is_subtree_root(&self, node_ref: NodeRef) -> bool {
+        self.of(node_ref).iter().any(|(_, link)| *link == Link::SubtreeRoot)
     }
 
     /// The root whose blackboard a node sees. `None` if it has several users.
-    pub(super) fn scope_root(&self, mut place: Place) -> Option<Place> {
+    pub(super) fn scope_root(&self, mut node_ref: NodeRef) -> Option<NodeRef> {
         for _ in 0..crate::MOST_LEVELS {
-            match self.of(place) {
-                users if users.iter().all(|(_, link)| *link == Link::SubtreeRoot) => return Some(place),
-                [(user, _)] => place = *user,
+            match self.of(node_ref) {
+                users if users.iter().all(|(_, link)| *link == Link::SubtreeRoot) => return Some(node_ref),
+                [(user, _)] => node_ref = *user,
                 _ => return None,
             }
         }
@@ -47,20 +47,20 @@ impl<'a> Users<'a> {
     }
 
     /// These nodes, and all that use them directly or not.
-    pub(super) fn with_users(&self, places: impl Iterator<Item = Place>) -> HashSet<Place> {
-        let (mut found, mut waiting) = (HashSet::new(), Vec::from_iter(places));
-        while let Some(place) = waiting.pop() {
-            if found.insert(place) {
-                waiting.extend(self.of(place).iter().map(|(user, _)| *user));
+    pub(super) fn with_users(&self, node_refs: impl Iterator<Item = NodeRef>) -> HashSet<NodeRef> {
+        let (mut found, mut waiting) = (HashSet::new(), Vec::from_iter(node_refs));
+        while let Some(node_ref) = waiting.pop() {
+            if found.insert(node_ref) {
+                waiting.extend(self.of(node_ref).iter().map(|(user, _)| *user));
             }
         }
         found
     }
 
-    /// Whether one of `branches` may decide if `place` runs: a `when` or an earlier sibling on the way to
+    /// Whether one of `branches` may decide if `node_ref` runs: a `when` or an earlier sibling on the way to
     /// it, or the option that it judges.
-    pub(super) fn runs_after(&self, place: Place, branches: &HashSet<Place>) -> bool {
-        let mut links = self.with_users([place].into_iter()).into_iter().flat_map(|above| self.of(above));
+    pub(super) fn runs_after(&self, node_ref: NodeRef, branches: &HashSet<NodeRef>) -> bool {
+        let mut links = self.with_users([node_ref].into_iter()).into_iter().flat_map(|above| self.of(above));
         links.any(|&(user, link)| {
             let has =
                 |id: &str| self.library.find(user.file, id).is_some_and(|found| branches.contains(&found));

@@ -41,11 +41,11 @@ impl Document {
         }
         let wrapper = self.free_id(kind.name());
         let mut node = Node::with_defaults(kind);
-        for (place, id) in ids.iter().enumerate() {
+        for (index, id) in ids.iter().enumerate() {
             let mut child = Child::new(id.clone());
             if let Ok((parent, position)) = self.place_of(id) {
                 let siblings = &mut self.node_mut(&parent)?.children;
-                child = if place == 0 { siblings[position].clone() } else { siblings.remove(position) };
+                child = if index == 0 { siblings[position].clone() } else { siblings.remove(position) };
             }
             child.fit_to(kind);
             node.children.push(child);
@@ -75,7 +75,7 @@ impl Document {
         let mut outer: Vec<_> = outer.map(|(id, _)| (self.parent_of(id), id)).collect();
         outer.sort();
         outer.dedup();
-        let parents: HashSet<_> = outer.iter().map(|(place, _)| place.map(|(parent, _)| parent)).collect();
+        let parents: HashSet<_> = outer.iter().map(|(above, _)| above.map(|(parent, _)| parent)).collect();
         match parents.len() {
             0 => Err(EditError::NothingToWrap),
             1 => Ok(outer.into_iter().map(|(_, id)| id.clone()).collect()),

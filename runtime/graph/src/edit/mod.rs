@@ -222,13 +222,17 @@ impl Document {
             Edit::SetRole { role, root: None } => drop(self.roles.shift_remove(&role)),
             Edit::SetWorld { name, script } => {
                 let world = self.world.get_or_insert_default();
-                (world.name, world.script, world.params) = (name, script, JsonMap::new());
+                world.name = name;
+                world.script = script;
+                world.params = JsonMap::new();
                 (world.command, world.timeout) = (None, None);
             }
             Edit::SetWorldCommand(command) => {
                 let world = self.world.get_or_insert_default();
                 if world.command.replace(command).is_none() {
-                    (world.name, world.script, world.params) = (None, None, JsonMap::new());
+                    world.name = None;
+                    world.script = None;
+                    world.params = JsonMap::new();
                 }
             }
             Edit::SetInterface(interface) => self.interface = interface,

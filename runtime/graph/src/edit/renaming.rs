@@ -9,12 +9,13 @@ impl Document {
     pub fn renames_in<'a>(&'a self, edited: &'a Self) -> Vec<(&'a Id, &'a Id)> {
         let kept = |document: &'a Self, other: &'a Self| {
             // Counting only the nodes that both have lets others be added or removed meanwhile.
-            let mut place = 0;
+            let mut index = 0;
             let mut between: HashMap<usize, Vec<&'a Id>> = HashMap::new();
             for id in document.nodes.keys() {
-                match other.nodes.contains_key(id) {
-                    true => place += 1,
-                    false => between.entry(place).or_default().push(id),
+                if other.nodes.contains_key(id) {
+                    index += 1
+                } else {
+                    between.entry(index).or_default().push(id)
                 }
             }
             between
@@ -22,7 +23,7 @@ impl Document {
         let (gone, new) = (kept(self, edited), kept(edited, self));
         let pairs = gone
             .iter()
-            .filter_map(|(place, gone)| Some(gone.iter().copied().zip(new.get(place)?.iter().copied())));
+            .filter_map(|(index, gone)| Some(gone.iter().copied().zip(new.get(index)?.iter().copied())));
         let candidates: HashMap<&Id, &Id> = pairs.flatten().collect();
         let is_renamed = |old: &Id, new: &Id| {
             let mut node = Node::clone(&self.nodes[old]);

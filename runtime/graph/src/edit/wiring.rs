@@ -162,8 +162,8 @@ impl Document {
         links.sort_by_key(|(id, link)| {
             (
                 id.clone(),
-                std::cmp::Reverse(if let Link::Child(place) | Link::Verifier(place) = link {
-                    *place
+                std::cmp::Reverse(if let Link::Child(index) | Link::Verifier(index) = link {
+                    *index
                 } else {
                     usize::MAX
                 }),
@@ -176,14 +176,14 @@ impl Document {
                 continue;
             }
             match link {
-                Link::Child(place) => {
-                    let child = node.children.remove(place);
+                Link::Child(index) => {
+                    let child = node.children.remove(index);
                     self.keep_option_settings(&child);
                 }
-                Link::Verifier(place) => drop(node.verifiers.remove(place)),
+                Link::Verifier(index) => drop(node.verifiers.remove(index)),
                 Link::Estimator => node.estimator = None,
-                Link::When(place) => node.children[place].when = None,
-                Link::OptionEstimator(place) => node.children[place].estimator = None,
+                Link::When(index) => node.children[index].when = None,
+                Link::OptionEstimator(index) => node.children[index].estimator = None,
                 Link::SubtreeRoot => node.set(ROOT, None),
             }
         }

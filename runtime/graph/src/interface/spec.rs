@@ -82,7 +82,7 @@ pub fn as_declared(value: Value, declared: &Type) -> Value {
     converted(&value, declared).unwrap_or(value)
 }
 
-/// The same, but `None` if no number in the value changes.
+/// The value with its numbers as the type declares them. `None` if no number changes.
 pub fn converted(value: &Value, declared: &Type) -> Option<Value> {
     let all = declared.alternatives();
     let takes_whole = || all.iter().any(|each| matches!(each, Type::Int(_) | Type::Any));
@@ -96,9 +96,9 @@ pub fn converted(value: &Value, declared: &Type) -> Option<Value> {
                 _ => None,
             }))?;
             let mut changed: Option<Vec<Value>> = None;
-            for (place, each) in items.iter().enumerate() {
+            for (index, each) in items.iter().enumerate() {
                 if let Some(new) = converted(each, &item) {
-                    changed.get_or_insert_with(|| items.to_vec())[place] = new;
+                    changed.get_or_insert_with(|| items.to_vec())[index] = new;
                 }
             }
             changed.map(Value::list)

@@ -43,7 +43,7 @@ impl Module {
 
 fn fits(stmt: &Stmt, result: &Type) -> bool {
     match stmt {
-        Stmt::Let(place, value) | Stmt::Assign(place, _, value) => place.holds() == value.holds(),
+        Stmt::Let(target, value) | Stmt::Assign(target, _, value) => target.holds() == value.holds(),
         Stmt::If(condition, ..) | Stmt::While(condition, _) => condition.holds() == Type::Bool,
         Stmt::For(counter, ..) => counter.holds() == Type::U32,
         Stmt::ForEach(item, table, _) => {

@@ -77,7 +77,7 @@ pub enum Op {
     /// Takes each member in order.
     Record,
     Items,
-    /// These three make, test and open a value with several cases.
+    /// `Wrap`, `Is` and `As` make, test and open a value with several cases.
     Wrap(Case),
     Is(Case),
     As(Case),
@@ -94,11 +94,11 @@ pub enum Op {
     Failed,
     /// Adds a command, unless the call has failed.
     Send,
-    /// The command at a place.
+    /// The command at an index.
     CommandCopy,
     /// What a compiled function has returned, or its error, as a hand-written one gives it.
     Result,
-    /// The rest serve proofs, and are in no export. These three are what a rule sees of the decision.
+    /// From here on, only proofs have the operations. The first three give what a rule sees of the decision.
     Commands,
     IsActive(Text),
     StatusOf(Text),
@@ -147,7 +147,7 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    /// With their places, which devices send.
+    /// With their indices, which devices send.
     pub fn declared_queries(&self) -> impl Iterator<Item = (usize, &Query)> {
         self.queries.iter().enumerate().filter(|(_, query)| query.is_declared)
     }

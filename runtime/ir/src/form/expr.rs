@@ -82,7 +82,7 @@ pub enum Expr {
     Item(Box<Expr>, Box<Expr>),
     Member(Box<Expr>, Variable),
     Not(Box<Expr>),
-    /// These two stop at the first operand that decides.
+    /// `All` and `Any` stop at the first operand that decides.
     All(Vec<Expr>),
     Any(Vec<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
@@ -193,8 +193,8 @@ macro_rules! operators {
 impl Expr {
     operators!(equals: Equal, differs_from: NotEqual, below: Less, above: Greater, at_least: AtLeast, plus: Plus, minus: Minus, times: Times, at_most: AtMost, over: Over);
 
-    pub fn at(self, place: Self) -> Self {
-        Self::Item(Box::new(self), Box::new(place))
+    pub fn at(self, index: Self) -> Self {
+        Self::Item(Box::new(self), Box::new(index))
     }
 
     pub fn member(self, name: &'static str, holds: Type) -> Self {
@@ -327,11 +327,11 @@ impl Expr {
     }
 
     /// Whether it only names a value, and so costs nothing to repeat.
-    pub fn is_place(&self) -> bool {
+    pub fn is_name(&self) -> bool {
         match self {
             Self::Literal(_) | Self::Local(_) | Self::Field(_) | Self::Board(_) => true,
             Self::Member(..) | Self::Item(..) | Self::Op(Op::As(_) | Op::Wrap(_) | Op::Cast, ..) => {
-                self.operands().all(Self::is_place)
+                self.operands().all(Self::is_name)
             }
             other => other.is_read_only(),
         }

@@ -77,9 +77,10 @@ fn chain(flags: Vec<Expr>, neutral: bool) -> Expr {
     if let Some(decisive) = kept.iter().position(|flag| *flag == (!neutral).into()) {
         // What comes before it only matters for its effects.
         kept.truncate(kept[..decisive].iter().rposition(Expr::has_effects).map_or(0, |last| last + 1));
-        return match kept.is_empty() {
-            true => (!neutral).into(),
-            false => Helper::KnownAnswer.of([chain(kept, neutral), (!neutral).into()]),
+        return if kept.is_empty() {
+            (!neutral).into()
+        } else {
+            Helper::KnownAnswer.of([chain(kept, neutral), (!neutral).into()])
         };
     }
     match kept.len() {
@@ -185,7 +186,7 @@ fn tidied(stmt: Stmt) -> Block {
     let stmt = match stmt {
         Stmt::Do(expr) => return effects_of(expr),
         Stmt::Assign(_, Some(Operator::Or), FALSE) | Stmt::While(FALSE, _) => return Vec::new(),
-        Stmt::Assign(place, Some(Operator::Or), TRUE) => Stmt::Assign(place, None, TRUE),
+        Stmt::Assign(target, Some(Operator::Or), TRUE) => Stmt::Assign(target, None, TRUE),
         Stmt::If(TRUE, taken, _) | Stmt::If(FALSE, _, taken) => return taken,
         Stmt::If(condition, then, otherwise) if then == otherwise => {
             return [effects_of(condition), then].concat();
@@ -201,10 +202,13 @@ fn tidied(stmt: Stmt) -> Block {
         },
         Stmt::While(condition, body) if always_returns(&body) => return tidied(when(condition, body)),
         Stmt::For(.., body) | Stmt::ForEach(.., body) if body.is_empty() => return body,
-        Stmt::ForEach(item, table, body) if !mentions(&body, &item) => match always_returns(&body) {
-            true => return body,
-            false => Stmt::For(local("pass", Type::U32), table.holds().bytes().1 as u32, body),
-        },
+        Stmt::ForEach(item, table, body) if !mentions(&body, &item) => {
+            if always_returns(&body) {
+                return body;
+            } else {
+                Stmt::For(local("pass", Type::U32), table.holds().bytes().1 as u32, body)
+            }
+        }
         Stmt::Switch(value, arms) => return switch(value, arms),
         other => other,
     };
@@ -222,7 +226,7 @@ fn switch(value: Expr, arms: Vec<Arm>) -> Block {
     }
     let mut arms = Vec::from_iter(merged.into_iter().map(|(body, labels)| Arm { labels, body }));
     let Some(largest) =
-        (0..arms.len()).max_by_key(|&place| (arms[place].body.is_empty(), arms[place].labels.len()))
+        (0..arms.len()).max_by_key(|&index| (arms[index].body.is_empty(), arms[index].labels.len()))
     else {
         return Vec::new();
     };
@@ -231,9 +235,10 @@ fn switch(value: Expr, arms: Vec<Arm>) -> Block {
         [] => default.body,
         [Arm { labels, body }] => {
             let (test, then) = (Expr::OneOf(Box::new(value), std::mem::take(labels)), std::mem::take(body));
-            folded(match then.last().is_some_and(Stmt::leaves) {
-                true => [vec![when(test, then)], default.body].concat(),
-                false => vec![Stmt::If(test, then, default.body)],
+            folded(if then.last().is_some_and(Stmt::leaves) {
+                [vec![when(test, then)], default.body].concat()
+            } else {
+                vec![Stmt::If(test, then, default.body)]
             })
         }
         _ => vec![Stmt::Switch(value, arms.into_iter().chain([default]).collect())],

@@ -85,7 +85,7 @@ helpers! {
     Blame: "blame", Graph, ACTS, [Node] -> Unit;
     /// A finite number, or else NaN and the node's error.
     ReadNumber: "read_number", Graph, ACTS, [Node, Value] -> Float;
-    /// These take what the entered function has returned, and record its error.
+    /// `AnswerOf` to `EmitResult` take what the entered function has returned, and record its error.
     AnswerOf: "answer_of", Graph, ACTS, [Bool.or_error()] -> Bool;
     ApplicabilityOf: "applicability_of", Graph, ACTS, [Bool.or_error()] -> Bool;
     CostOf: "cost_of", Graph, ACTS, [Float.or_error()] -> Float;
@@ -93,7 +93,7 @@ helpers! {
     /// Whether the call has succeeded. It takes a result of any type.
     FinishCall: "finish_call", Graph, ACTS, [Unit.or_error()] -> Bool;
 
-    /// The rest serve compiled scripts. Those that act may make the call an error.
+    /// From here on, the helpers serve compiled scripts. Those that act may make the call an error.
     Fail: "fail", Context, ACTS, [] -> Unit;
     HasFailed: "has_failed", Context, PURE, [] -> Bool;
     /// Counts a round of a loop, and says whether the call may go on.

@@ -11,7 +11,7 @@ type Live = HashSet<Expr>;
 
 pub(super) fn remove_dead_stores(body: &mut Block) {
     let is_store = |stmt: &Stmt| match stmt {
-        Stmt::Let(place, _) | Stmt::Assign(place, ..) => matches!(place.root(), Expr::Local(_)),
+        Stmt::Let(target, _) | Stmt::Assign(target, ..) => matches!(target.root(), Expr::Local(_)),
         _ => false,
     };
     if body.iter().any(|stmt| stmt.has(&is_store)) {
@@ -31,14 +31,14 @@ fn clean(block: &mut Block, mut live: Live, of_loop: &(Live, Live)) -> Live {
         match &mut stmt {
             // A declaration stays if later code assigns to the variable.
             Stmt::Let(variable, _) if !live.contains(variable) && mentions(&kept, variable) => {}
-            Stmt::Let(place, value) | Stmt::Assign(place, _, value)
-                if matches!(place.root(), Expr::Local(_)) && !live.contains(place.root()) =>
+            Stmt::Let(target, value) | Stmt::Assign(target, _, value)
+                if matches!(target.root(), Expr::Local(_)) && !live.contains(target.root()) =>
             {
                 block.extend(effects_of(value.clone()));
                 continue;
             }
-            Stmt::Let(place, value) | Stmt::Assign(place @ Expr::Local(_), None, value) => {
-                live.remove(place);
+            Stmt::Let(target, value) | Stmt::Assign(target @ Expr::Local(_), None, value) => {
+                live.remove(target);
                 read(value, &mut live);
                 kept.push(stmt);
                 continue;

@@ -64,7 +64,7 @@ pub struct Field {
 
 #[derive(Default)]
 pub struct Module {
-    /// Calls name them by their place here. The first ticks the whole graph.
+    /// Calls name them by their index here. The first ticks the whole graph.
     pub functions: Vec<Function>,
     pub fields: BTreeMap<Name, Field>,
     /// Constant arrays.
@@ -78,8 +78,8 @@ impl Module {
         self.scripts.as_ref().is_some_and(|scripts| scripts.is_32_bit)
     }
 
-    pub fn query(&self, place: usize) -> &str {
-        self.scripts.as_ref().map_or("", |scripts| &scripts.queries[place].name)
+    pub fn query(&self, index: usize) -> &str {
+        self.scripts.as_ref().map_or("", |scripts| &scripts.queries[index].name)
     }
 
     /// The fields that say which option of an arbitrator has control.
@@ -94,7 +94,7 @@ impl Module {
         ops
     }
 
-    /// The constants that are in use, with their places.
+    /// The constants that are in use, with their indices.
     pub fn constants(&self) -> Vec<(usize, &Expr)> {
         let Some(scripts) = &self.scripts else { return Vec::new() };
         let ops = self.ops();
@@ -102,7 +102,7 @@ impl Module {
             .constants
             .iter()
             .enumerate()
-            .filter(|(place, _)| ops.contains(&Op::Constant(*place)))
+            .filter(|(index, _)| ops.contains(&Op::Constant(*index)))
             .collect()
     }
 

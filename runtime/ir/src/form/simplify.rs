@@ -116,7 +116,7 @@ impl Module {
         self.fields.retain(|name, _| read.contains(name));
         for (index, function) in self.functions.iter_mut().enumerate().filter(|_| self.fields.len() < count) {
             replace(&mut function.body, &mut |stmt, block| match stmt {
-                Stmt::Assign(place, _, value) if matches!(place.root(), Expr::Field(field) if !read.contains(&field.name)) =>
+                Stmt::Assign(target, _, value) if matches!(target.root(), Expr::Field(field) if !read.contains(&field.name)) =>
                 {
                     progress.is_settled[index] = false;
                     block.extend(effects_of(value));
@@ -153,12 +153,12 @@ fn inlined(function: &Function, calls: usize, arguments: &[Expr]) -> Option<Bloc
     (is_short && are_fixed && function.origin == Origin::Rule).then(|| {
         let mut body = function.body.clone();
         rewrite(&mut body, &mut |expr| {
-            let place = function
+            let index = function
                 .parameters
                 .iter()
                 .position(|parameter| matches!(expr, Expr::Local(found) if found == parameter));
-            if let Some(place) = place {
-                expr.clone_from(&arguments[place]);
+            if let Some(index) = index {
+                expr.clone_from(&arguments[index]);
             }
         });
         body
@@ -167,7 +167,7 @@ fn inlined(function: &Function, calls: usize, arguments: &[Expr]) -> Option<Bloc
 
 fn fields_read(block: &Block, read: &mut HashSet<Name>) {
     for stmt in block {
-        let written = if let Stmt::Assign(place, ..) = stmt { Some(place.root()) } else { None };
+        let written = if let Stmt::Assign(target, ..) = stmt { Some(target.root()) } else { None };
         for expr in stmt.expressions() {
             expr.visit(&mut |part| match part {
                 Expr::Field(field) if !written.is_some_and(|written| std::ptr::eq(written, part)) => {

@@ -56,12 +56,12 @@ pub fn define(variable: Expr, value: impl Into<Expr>) -> Stmt {
     Stmt::Let(variable, value.into())
 }
 
-pub fn assign(place: Expr, value: impl Into<Expr>) -> Stmt {
-    Stmt::Assign(place, None, value.into())
+pub fn assign(target: Expr, value: impl Into<Expr>) -> Stmt {
+    Stmt::Assign(target, None, value.into())
 }
 
-pub fn update(place: Expr, operator: Operator, value: impl Into<Expr>) -> Stmt {
-    Stmt::Assign(place, Some(operator), value.into())
+pub fn update(target: Expr, operator: Operator, value: impl Into<Expr>) -> Stmt {
+    Stmt::Assign(target, Some(operator), value.into())
 }
 
 /// Returns a value.
@@ -158,7 +158,7 @@ impl Stmt {
     /// Whether it, or a statement in it, gives `variable` a value.
     pub fn writes(&self, variable: &Expr) -> bool {
         self.has(
-            &|stmt| matches!(stmt, Self::Let(place, _) | Self::Assign(place, ..) if place.root() == variable),
+            &|stmt| matches!(stmt, Self::Let(target, _) | Self::Assign(target, ..) if target.root() == variable),
         )
     }
 
@@ -175,7 +175,7 @@ impl Stmt {
     }
 }
 
-/// Visits every expression, assigned places included.
+/// Visits every expression, assigned targets included.
 pub fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
     for stmt in block {
         stmt.expressions().for_each(|expr| expr.visit(visitor));
@@ -183,7 +183,7 @@ pub fn visit(block: &[Stmt], visitor: &mut impl FnMut(&Expr)) {
     }
 }
 
-/// Rewrites every expression, assigned places included.
+/// Rewrites every expression, assigned targets included.
 pub(super) fn rewrite(block: &mut [Stmt], rewriter: &mut impl FnMut(&mut Expr)) {
     for stmt in block {
         stmt.expressions_mut().for_each(|expr| expr.rewrite(rewriter));

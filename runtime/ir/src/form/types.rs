@@ -12,7 +12,7 @@ pub enum Type {
     Bool,
     U32,
     U64,
-    /// A place in an array.
+    /// An index in an array.
     Index,
     Int,
     Float,

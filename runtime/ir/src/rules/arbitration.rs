@@ -196,7 +196,7 @@ impl Writer<'_> {
         ]
     }
 
-    /// The cost of an option's command at [`PLACE`].
+    /// The cost of an option's command at [`POSITION`].
     pub(super) fn estimate(&mut self, option: NodeIndex) -> Expr {
         let estimator =
             self.node(option).option.and_then(|option| option.estimator).filter(|&found| self.is_live(found));
@@ -205,33 +205,34 @@ impl Writer<'_> {
 
     /// The summed cost of an option's commands, or NaN after an error. Without commands, it asks once.
     pub(super) fn write_costs(&mut self, it: &Subject) -> Block {
-        let has_more = all([any([PLACE.equals(MARK), PLACE.below(mark())]), not(Helper::IsNan.of([COST]))]);
+        let has_more =
+            all([any([POSITION.equals(MARK), POSITION.below(mark())]), not(Helper::IsNan.of([COST]))]);
         let add = [
-            update(COST, Plus, self.call(Job::EstimateCommand, it, [OPTION, PLACE, ACTIVE])),
-            update(PLACE, Plus, 1),
+            update(COST, Plus, self.call(Job::EstimateCommand, it, [OPTION, POSITION, ACTIVE])),
+            update(POSITION, Plus, 1),
         ];
-        block![define(COST, 0.0), define(PLACE, MARK), Stmt::While(has_more, add.into()), give(COST)]
+        block![define(COST, 0.0), define(POSITION, MARK), Stmt::While(has_more, add.into()), give(COST)]
     }
 
-    /// [`PLACE`] counts the options, and [`DRAWN`] is a place among them.
+    /// [`POSITION`] counts the options, and [`DRAWN`] is an index among them.
     fn drawn(&mut self, it: &Subject, options: Expr, count: u32, is_candidate: Expr) -> Block {
         let waiting = local("waiting", Type::Bool.array(count as usize));
-        let (is_waiting, option) = (waiting.clone().at(PLACE), options.clone().at(PLACE));
+        let (is_waiting, option) = (waiting.clone().at(POSITION), options.clone().at(POSITION));
         let weigh = define(WEIGHT, self.call(Job::OptionWeight, it, [option.clone()]));
         let sum = block![
             weigh.clone(),
             update(TOTAL, Plus, WEIGHT),
-            when(DRAWN.equals(count), assign(DRAWN, PLACE))
+            when(DRAWN.equals(count), assign(DRAWN, POSITION))
         ];
         let subtract =
-            block![assign(DRAWN, PLACE), update(LEFT, Minus, WEIGHT), when(LEFT.below(0.0), Stmt::Break)];
+            block![assign(DRAWN, POSITION), update(LEFT, Minus, WEIGHT), when(LEFT.below(0.0), Stmt::Break)];
         let round = block![
             [define(TOTAL, 0.0), define(DRAWN, count)],
-            Stmt::For(PLACE, count, block![when(is_waiting.clone(), sum)]),
+            Stmt::For(POSITION, count, block![when(is_waiting.clone(), sum)]),
             when(DRAWN.equals(count), Stmt::Break),
             define(LEFT, TOTAL.times(Helper::Draw.of([it.name.clone(), Call::Rule.into(), ROUND]))),
             Stmt::For(
-                PLACE,
+                POSITION,
                 count,
                 block![when(is_waiting.clone(), block![weigh, when(WEIGHT.above(0.0), subtract)])]
             ),
@@ -241,7 +242,7 @@ impl Writer<'_> {
         ];
         block![
             define(waiting, Literal::Zeros(Type::Bool, count as usize)),
-            Stmt::For(PLACE, count, block![define(OPTION, option), assign(is_waiting, is_candidate)]),
+            Stmt::For(POSITION, count, block![define(OPTION, option), assign(is_waiting, is_candidate)]),
             Stmt::For(ROUND, count, round),
         ]
     }
@@ -286,11 +287,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_verified(&mut self, it: &Subject) -> Block {
-        let passes = all([PLACE.below(mark()), self.call(Job::PassesOwnVerifiers, it, [PLACE])]);
+        let passes = all([POSITION.below(mark()), self.call(Job::PassesOwnVerifiers, it, [POSITION])]);
         block![
-            define(PLACE, MARK),
-            Stmt::While(passes, block![update(PLACE, Plus, 1)]),
-            give(PLACE.equals(mark()))
+            define(POSITION, MARK),
+            Stmt::While(passes, block![update(POSITION, Plus, 1)]),
+            give(POSITION.equals(mark()))
         ]
     }
 

@@ -57,7 +57,7 @@ impl Writer<'_> {
         } else {
             let children = self.live_children(it.index).into_iter().enumerate();
             children
-                .flat_map(|(place, child)| step(self.tick(&self.subject(child)), place > 0, None))
+                .flat_map(|(index, child)| step(self.tick(&self.subject(child)), index > 0, None))
                 .collect()
         };
         block![define(RESULT, SKIPPED), define(FELL_BACK, false), steps, give(result)]
@@ -89,7 +89,7 @@ impl Writer<'_> {
         ]
     }
 
-    /// Ticks the child of a parallel node at [`PLACE`] unless it has ended, and counts what it returns.
+    /// Ticks the child of a parallel node at [`POSITION`] unless it has ended, and counts what it returns.
     /// Also returns the fields with the numbers of children that have succeeded and failed.
     fn tick_unfinished(&mut self, it: &Subject) -> (Stmt, [Expr; 2]) {
         let (children, count) = self.children(it);
@@ -97,12 +97,12 @@ impl Writer<'_> {
             .map(|count| self.field_until_end(it, count, Literal::U32(0)));
         let ended = self
             .field_until_end(it, StateVariable::Ended, Literal::Zeros(Type::Bool, count as usize))
-            .at(PLACE);
+            .at(POSITION);
         let count_if = |status: Expr, counter: &Expr, otherwise: Option<Stmt>| {
             either(STATUS.equals(status), update(counter.clone(), Plus, 1), otherwise)
         };
         let tick = block![
-            define(STATUS, self.call(Job::ChildTick, it, [children.at(PLACE)])),
+            define(STATUS, self.call(Job::ChildTick, it, [children.at(POSITION)])),
             assign(ended.clone(), Helper::IsFinished.of([STATUS])),
             count_if(
                 SUCCESS,
@@ -139,7 +139,7 @@ impl Writer<'_> {
             self.count(it, FAILURES, failures, 1, count),
             define(SKIPS, 0),
             // Nothing is judged while the node may yet turn out to be skipped as a whole.
-            Stmt::For(PLACE, count, block![tick, when(PLACE.at_least(SKIPS), judge)]),
+            Stmt::For(POSITION, count, block![tick, when(POSITION.at_least(SKIPS), judge)]),
             when(SKIPS.equals(count), give(SKIPPED)),
             give(RUNNING),
         ]
@@ -149,7 +149,7 @@ impl Writer<'_> {
         let ((_, count), (tick, [succeeded, failed])) = (self.children(it), self.tick_unfinished(it));
         block![
             define(SKIPS, 0),
-            Stmt::For(PLACE, count, block![tick]),
+            Stmt::For(POSITION, count, block![tick]),
             self.count(it, FAILURES, failures, 1, count),
             when(succeeded.plus(failed.clone()).plus(SKIPS).below(count), give(RUNNING)),
             when(SKIPS.equals(count), give(SKIPPED)),

@@ -111,10 +111,13 @@ impl Writer<'_> {
         let (called, result) = self.act(it, call);
         let nodes = if self.is_action(it.index) { self.actions.clone() } else { vec![it.index] };
         let verify = nodes.into_iter().any(|node| self.has_verifiers_above(node)).then(|| {
-            let drop_one = Helper::DropBetween.run([PLACE, PLACE.plus(1)]);
-            let judge =
-                either(self.call(Job::PassesOuterVerifiers, it, [PLACE]), update(PLACE, Plus, 1), drop_one);
-            [define(PLACE, MARK), Stmt::While(PLACE.below(mark()), block![judge])]
+            let drop_one = Helper::DropBetween.run([POSITION, POSITION.plus(1)]);
+            let judge = either(
+                self.call(Job::PassesOuterVerifiers, it, [POSITION]),
+                update(POSITION, Plus, 1),
+                drop_one,
+            );
+            [define(POSITION, MARK), Stmt::While(POSITION.below(mark()), block![judge])]
         });
         block![
             define(MARK, mark()),
@@ -136,14 +139,14 @@ impl Writer<'_> {
         })
     }
 
-    /// Whether the command at [`PLACE`] passes the verifiers above a node.
+    /// Whether the command at [`POSITION`] passes the verifiers above a node.
     pub(super) fn allows(&mut self, node: NodeIndex) -> Expr {
         let Some(parent) = self.program.parent(node).filter(|_| self.has_verifiers_above(node)) else {
             return true.into();
         };
         let above = self.subject(parent);
         let passes =
-            (!self.is_last_resort(node)).then(|| self.call(Job::PassesOwnVerifiers, &above, [PLACE]));
-        all(passes.into_iter().chain([self.call(Job::PassesOuterVerifiers, &above, [PLACE])]))
+            (!self.is_last_resort(node)).then(|| self.call(Job::PassesOwnVerifiers, &above, [POSITION]));
+        all(passes.into_iter().chain([self.call(Job::PassesOuterVerifiers, &above, [POSITION])]))
     }
 }

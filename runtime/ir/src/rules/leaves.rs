@@ -10,8 +10,8 @@ use crate::form::{Block, Expr, Helper, LeafCall, Literal, Op, Type, block, defin
 pub(super) fn signature(call: Call) -> (Vec<Expr>, Type) {
     let result = LeafCall::result_of(call);
     match call {
-        Call::Verify => (vec![PLACE], result),
-        Call::Cost => (vec![PLACE, ACTIVE], result),
+        Call::Verify => (vec![POSITION], result),
+        Call::Cost => (vec![POSITION, ACTIVE], result),
         Call::Next => (vec![LAST], result.or_error()),
         _ if call.is_question() => (vec![], result),
         _ => (vec![], result.or_error()),
@@ -53,8 +53,8 @@ impl Writer<'_> {
             return Literal::Done.into();
         };
         let mut arguments = match call {
-            Call::Verify => vec![Helper::CommandAt.of([PLACE])],
-            Call::Cost => vec![Helper::CommandAt.of([PLACE]), ACTIVE],
+            Call::Verify => vec![Helper::CommandAt.of([POSITION])],
+            Call::Cost => vec![Helper::CommandAt.of([POSITION]), ACTIVE],
             Call::Next => vec![Helper::ToLast.of([LAST])],
             _ => Vec::new(),
         };
@@ -100,7 +100,7 @@ impl Writer<'_> {
         (block![Helper::Enter.run([it.name.clone(), call.into()]), define(result.clone(), value)], result)
     }
 
-    /// The same within a tree. If it fails, its effects are taken back and the node fails.
+    /// Calls a function that acts, within a tree. If it fails, its effects are taken back and the node fails.
     pub(super) fn act_or_fail(&mut self, it: &Subject, call: Call) -> (Block, Expr) {
         let (called, result) = self.act(it, call);
         let take_back = block![Helper::DropSince.run([MARK]), self.layer(Helper::Undo), give(FAILURE)];

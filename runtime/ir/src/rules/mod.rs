@@ -62,7 +62,7 @@ pub enum Job {
     Halt,
     /// Calls `halt` or `lose_control`.
     Stop,
-    /// Calls a function of a leaf, by its place in [`Call::ALL`].
+    /// Calls a function of a leaf, by its index in [`Call::ALL`].
     Call(usize),
     /// Resets the node. It comes last, when all fields to reset are known.
     End,
@@ -85,10 +85,10 @@ impl Job {
             Self::OptionWeight => (vec![OPTION], Type::Float),
             Self::Ask | Self::OptionPropose => (vec![OPTION], Type::Outcome),
             Self::OptionRelease => (vec![OPTION], Type::Unit),
-            Self::EstimateCommand => (vec![OPTION, PLACE, ACTIVE], Type::Float),
+            Self::EstimateCommand => (vec![OPTION, POSITION, ACTIVE], Type::Float),
             Self::OptionCost => (vec![OPTION, MARK, ACTIVE], Type::Float),
             Self::AllCommandsPass => (vec![MARK], Type::Bool),
-            Self::PassesOwnVerifiers | Self::PassesOuterVerifiers => (vec![PLACE], Type::Bool),
+            Self::PassesOwnVerifiers | Self::PassesOuterVerifiers => (vec![POSITION], Type::Bool),
             Self::Release | Self::Halt | Self::Stop | Self::End => (vec![], Type::Unit),
             Self::Call(call) => leaves::signature(Call::ALL[call]),
         }
@@ -109,7 +109,7 @@ pub struct Rules {
     pub layers: usize,
     /// The actions that are not disabled, in order.
     pub actions: Vec<NodeIndex>,
-    /// For each node, its place among the actions, or 0.
+    /// For each node, its index among the actions, or 0.
     pub action_indices: Vec<usize>,
     /// What each of its functions does, and for which node.
     pub jobs: HashMap<usize, (Job, NodeIndex)>,
@@ -134,7 +134,7 @@ impl Rules {
             actions,
             module: Module::default(),
             entries: HashMap::new(),
-            places: HashMap::new(),
+            indices: HashMap::new(),
             waiting: BTreeSet::new(),
             reset_at_end: HashMap::new(),
         };
@@ -154,19 +154,19 @@ impl Rules {
         }
         writer.module.functions[0].body = writer.write_root();
         while let Some((job, node)) = writer.waiting.pop_first() {
-            let (place, mut body) = (writer.places[&(job, node)], writer.write(job, node));
+            let (index, mut body) = (writer.indices[&(job, node)], writer.write(job, node));
             body.shrink_to_fit();
-            writer.module.functions[place].body = body;
+            writer.module.functions[index].body = body;
         }
         debug_assert_eq!(writer.module.ill_typed(), None);
 
         let above = |node| std::iter::successors(Some(node), |&node| program.parent(node));
         let depth = |node| above(node).filter(|&node| program.node(node).option.is_some()).count();
-        let place = |node| writer.actions.binary_search(&node).unwrap_or(0);
+        let index = |node| writer.actions.binary_search(&node).unwrap_or(0);
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
-            action_indices: (0..program.nodes.len() as NodeIndex).map(place).collect(),
-            jobs: writer.places.into_iter().map(|(job, place)| (place, job)).collect(),
+            action_indices: (0..program.nodes.len() as NodeIndex).map(index).collect(),
+            jobs: writer.indices.into_iter().map(|(job, index)| (index, job)).collect(),
             actions: writer.actions,
             module: writer.module,
         }
@@ -231,7 +231,7 @@ struct Writer<'a> {
     /// The compiled function for each call of a scripted node.
     entries: HashMap<(NodeIndex, Call), usize>,
     /// Where each function is in the module.
-    places: HashMap<(Job, NodeIndex), usize>,
+    indices: HashMap<(Job, NodeIndex), usize>,
     waiting: BTreeSet<(Job, NodeIndex)>,
     /// The assignments that reset each node.
     reset_at_end: HashMap<NodeIndex, Block>,
@@ -318,8 +318,8 @@ impl<'a> Writer<'a> {
             arguments.reserve_exact(1);
             arguments.insert(0, it.name.clone());
         }
-        let place = *self.places.entry((job, node)).or_insert(self.module.functions.len());
-        if place == self.module.functions.len() {
+        let index = *self.indices.entry((job, node)).or_insert(self.module.functions.len());
+        if index == self.module.functions.len() {
             let (word, owner) = (heck::AsSnakeCase(format!("{job:?}")), &self.interface.nodes[node as usize]);
             let name = match job {
                 Job::Call(call) if is_action => format!("action_call_{}", Call::ALL[call].name()),
@@ -342,10 +342,10 @@ impl<'a> Writer<'a> {
             });
             self.waiting.insert((job, node));
         }
-        Expr::Call(place, result, arguments)
+        Expr::Call(index, result, arguments)
     }
 
-    /// The same for its effect.
+    /// Calls one of a node's functions for its effect.
     fn run<const N: usize>(&mut self, job: Job, it: &Subject, arguments: [Expr; N]) -> Stmt {
         Stmt::Do(self.call(job, it, arguments))
     }
@@ -353,9 +353,10 @@ impl<'a> Writer<'a> {
     /// Part of a node's state. Actions have theirs in arrays, which start as zeros.
     fn field(&mut self, it: &Subject, variable: StateVariable, first: Literal) -> Expr {
         let word = variable.name();
-        let (name, first): (Name, _) = match self.is_action(it.index) {
-            true => (format!("actions_{word}").into(), Literal::Zeros(first.holds(), self.actions.len())),
-            false => (format!("{word}_{}", self.interface.nodes[it.index as usize]).into(), first),
+        let (name, first): (Name, _) = if self.is_action(it.index) {
+            (format!("actions_{word}").into(), Literal::Zeros(first.holds(), self.actions.len()))
+        } else {
+            (format!("{word}_{}", self.interface.nodes[it.index as usize]).into(), first)
         };
         let field = Expr::Field(Variable { name: name.clone(), holds: first.holds() });
         let owner = Some(it.index).filter(|&node| !self.is_action(node));
@@ -433,9 +434,10 @@ impl<'a> Writer<'a> {
 
     /// Does `arm` for a node or, in the function that actions share, for the action concerned.
     fn for_each_action(&mut self, it: &Subject, mut arm: impl FnMut(&mut Self, NodeIndex) -> Stmt) -> Block {
-        match self.is_action(it.index) {
-            true => self.switch(&ACTION, &self.actions.clone(), |this, action| arm(this, action.index)),
-            false => vec![arm(self, it.index)],
+        if self.is_action(it.index) {
+            self.switch(&ACTION, &self.actions.clone(), |this, action| arm(this, action.index))
+        } else {
+            vec![arm(self, it.index)]
         }
     }
 

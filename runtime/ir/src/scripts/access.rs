@@ -185,8 +185,8 @@ impl<'a> Translator<'a> {
     pub(super) fn chain(&mut self, chain: &Syntax) -> Outcome<Val> {
         let (root, links) = self.links(chain)?;
         let method = links.iter().position(|link| matches!(link.access, Access::Method(..)));
-        if let Some(place) = method
-            && let Access::Method(name, arguments, call) = &links[place].access
+        if let Some(index) = method
+            && let Access::Method(name, arguments, call) = &links[index].access
         {
             if &**name == "get" && self.may_be_a_constant(root) {
                 return self.refuse(
@@ -196,15 +196,15 @@ impl<'a> Translator<'a> {
             }
             let first = match self.callee(call) {
                 Some(callee)
-                    if place == 0 && matches!(root.kind, Kind::This) && self.frame.this == This::Memory =>
+                    if index == 0 && matches!(root.kind, Kind::This) && self.frame.this == This::Memory =>
                 {
                     Some(self.call_script(callee, This::Memory, arguments.clone())?)
                 }
-                None => self.change_list(root, &links[..place], links[place].is_optional, name, arguments)?,
+                None => self.change_list(root, &links[..index], links[index].is_optional, name, arguments)?,
                 Some(_) => None,
             };
             if let Some(first) = first {
-                return self.follow(first, &links[place + 1..]);
+                return self.follow(first, &links[index + 1..]);
             }
         }
         let root = self.value(root)?;
@@ -212,12 +212,12 @@ impl<'a> Translator<'a> {
     }
 
     fn follow(&mut self, mut value: Val, links: &[Link<'_>]) -> Outcome<Val> {
-        for (place, link) in links.iter().enumerate() {
+        for (position, link) in links.iter().enumerate() {
             self.frame.at = link.at;
             if link.is_optional && value.ty.has(Case::Unit) {
                 return self.split(value, &mut |this, value| match value.case() {
                     Case::Unit => Ok(value),
-                    _ => this.follow(value, &links[place..]),
+                    _ => this.follow(value, &links[position..]),
                 });
             }
             value = match link.access.clone() {
@@ -341,9 +341,9 @@ impl<'a> Translator<'a> {
             value = self.binary(operator, vec![old, value])?;
         }
         let value = if matches!(root.kind, Kind::This) { self.lasting(value)? } else { value };
-        self.change(root, &links, &|_| value.ty.clone(), &mut |this, place| {
-            let widened = this.widen(value.clone(), &place.ty)?;
-            this.store(place.expr, widened);
+        self.change(root, &links, &|_| value.ty.clone(), &mut |this, destination| {
+            let widened = this.widen(value.clone(), &destination.ty)?;
+            this.store(destination.expr, widened);
             Ok(Val::unit())
         })
     }
@@ -373,14 +373,13 @@ impl<'a> Translator<'a> {
                 );
             }
             (Kind::Variable { module: None, name }, _) if let Some(binding) = self.binding(name) => {
-                match binding.is_constant {
-                    true => {
-                        return self.refuse(
-                            format!("it changes `{name}`, which is a constant or an item of one"),
-                            "copy it into a variable first",
-                        );
-                    }
-                    false => binding.holder,
+                if binding.is_constant {
+                    return self.refuse(
+                        format!("it changes `{name}`, which is a constant or an item of one"),
+                        "copy it into a variable first",
+                    );
+                } else {
+                    binding.holder
                 }
             }
             _ => {
@@ -395,10 +394,10 @@ impl<'a> Translator<'a> {
         self.change_part(whole, links, edit)
     }
 
-    fn change_part(&mut self, place: Val, links: &[Link<'_>], edit: Step<'_, 'a>) -> Outcome<Val> {
-        let Some((link, rest)) = links.split_first() else { return edit(self, place) };
+    fn change_part(&mut self, target: Val, links: &[Link<'_>], edit: Step<'_, 'a>) -> Outcome<Val> {
+        let Some((link, rest)) = links.split_first() else { return edit(self, target) };
         if link.is_optional
-            || [Case::Context, Case::World, Case::Params].into_iter().any(|case| place.ty.has(case))
+            || [Case::Context, Case::World, Case::Params].into_iter().any(|case| target.ty.has(case))
         {
             return self.refuse(
                 "it assigns through `?.`, or to a part of `ctx`",
@@ -406,13 +405,13 @@ impl<'a> Translator<'a> {
             );
         }
         match (&link.access, link.key()) {
-            (_, Some(key)) => self.change_case(place, Case::Record, &mut |this, record| {
+            (_, Some(key)) => self.change_case(target, Case::Record, &mut |this, record| {
                 let part = this.member(&record, key);
                 this.change_part(part, rest, edit)
             }),
-            (Access::Index(index), _) if !place.ty.has(Case::Record) && !place.ty.has(Case::Int) => {
+            (Access::Index(index), _) if !target.ty.has(Case::Record) && !target.ty.has(Case::Int) => {
                 let index = self.expect(index.clone(), Case::Int)?;
-                self.change_case(place, Case::List, &mut |this, list| {
+                self.change_case(target, Case::List, &mut |this, list| {
                     let item = this.item_to_change(&list, index.expr.clone());
                     this.change_part(item, rest, edit)
                 })
@@ -424,16 +423,16 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Lets `edit` change what a place holds, which must be of this case.
-    pub(super) fn change_case(&mut self, place: Val, case: Case, edit: Step<'_, 'a>) -> Outcome<Val> {
-        if place.ty.case() == Some(case) {
-            return edit(self, place);
+    /// Lets `edit` change what a target holds, which must be of this case.
+    pub(super) fn change_case(&mut self, target: Val, case: Case, edit: Step<'_, 'a>) -> Outcome<Val> {
+        if target.ty.case() == Some(case) {
+            return edit(self, target);
         }
-        let payload = self.expect(place.clone(), case)?;
+        let payload = self.expect(target.clone(), case)?;
         let copy = self.new_local("part", payload.expr);
         let result = edit(self, Val { ty: payload.ty, expr: copy.clone() })?;
-        let changed = Op::Wrap(case).of(self.pass.layouts.of(&place.ty), [copy]);
-        self.store(place.expr, changed);
+        let changed = Op::Wrap(case).of(self.pass.layouts.of(&target.ty), [copy]);
+        self.store(target.expr, changed);
         Ok(result)
     }
 }

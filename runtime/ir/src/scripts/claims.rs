@@ -13,8 +13,8 @@ use crate::model::ITEMS;
 
 impl Translator<'_> {
     pub(super) fn translate_claims(&mut self, claims: &[Option<Rc<Script>>]) {
-        for (place, script) in claims.iter().enumerate() {
-            self.frame = Frame { claim: Some(place), ..Frame::new(0, Call::Verify, script.clone()) };
+        for (index, script) in claims.iter().enumerate() {
+            self.frame = Frame { claim: Some(index), ..Frame::new(0, Call::Verify, script.clone()) };
             let function = self.entry().map_err(|stop| match stop {
                 Stop::Refused(problem) => problem.message,
                 Stop::Left => "it is no correct Rhai".into(),

@@ -83,15 +83,16 @@ impl Translator<'_> {
         if value.ty.any(&|part| part.has(Case::Message)) {
             return self.refuse_message();
         }
-        match value
+        if value
             .ty
             .any(&|part| [Case::Context, Case::World, Case::Params].into_iter().any(|case| part.has(case)))
         {
-            true => self.refuse(
+            self.refuse(
                 "it keeps `ctx`, `ctx.world` or `ctx.params` within another value",
                 "keep the fields that it needs",
-            ),
-            false => Ok(value),
+            )
+        } else {
+            Ok(value)
         }
     }
 
@@ -213,13 +214,13 @@ impl Translator<'_> {
         let contract = self.contract;
         let fits =
             |query: &super::contract::Query| &*query.name == name && query.arguments.len() == arguments.len();
-        let Some(place) = contract.queries.iter().position(fits) else {
+        let Some(index) = contract.queries.iter().position(fits) else {
             return self.refuse(
                 format!("the interface has no types for this call of `{name}`"),
                 "declare the query with the types of its arguments and its result",
             );
         };
-        let (query, mut converted) = (&contract.queries[place], Vec::new());
+        let (query, mut converted) = (&contract.queries[index], Vec::new());
         for (argument, (_, ty)) in arguments.into_iter().zip(&query.arguments) {
             let argument = self.lasting(argument)?;
             converted.push(self.convert(argument, ty, Misfit::IsRefused("an argument of the query"))?);
@@ -229,7 +230,7 @@ impl Translator<'_> {
             if argument.has_effects() { self.new_local("argument", argument) } else { argument }
         }));
         self.frame.changes_graph = true;
-        let answer = Op::Query(place).of(self.pass.layouts.of(&query.result), converted);
+        let answer = Op::Query(index).of(self.pass.layouts.of(&query.result), converted);
         Ok(self.copied(name, Val { ty: query.result.clone(), expr: answer }))
     }
 }

@@ -53,9 +53,10 @@ impl Contract {
     pub(super) fn declare(&self, layouts: &mut Layouts) -> (Type, Type) {
         let declared = &self.declared;
         let world = layouts.declare(&declared.observation, Some("world".into()), "");
-        let command = match self.command.has(Case::Record) && self.command.fields.is_empty() {
-            true => layouts.declare(&DeclaredType::record(Vec::new()), Some("command".into()), ""),
-            false => layouts.declare(&declared.command, Some("command".into()), ""),
+        let command = if self.command.has(Case::Record) && self.command.fields.is_empty() {
+            layouts.declare(&DeclaredType::record(Vec::new()), Some("command".into()), "")
+        } else {
+            layouts.declare(&declared.command, Some("command".into()), "")
         };
         for query in &declared.queries {
             query

@@ -159,9 +159,9 @@ impl Translator<'_> {
             self.fail_unless(length.clone().at_most(whole(room)))?;
         }
         let copy = Val { ty: to.clone(), expr: self.new_local("copy", Literal::zero(&holds).into()) };
-        self.each_place(whole(0), length.clone(), |this, place| {
-            let item = this.item(value, place.clone());
-            let (converted, target) = (this.convert(item, &to.item(), misfit)?, this.item(&copy, place));
+        self.each_index(whole(0), length.clone(), |this, index| {
+            let item = this.item(value, index.clone());
+            let (converted, target) = (this.convert(item, &to.item(), misfit)?, this.item(&copy, index));
             this.store(target.expr, converted);
             Ok(Val::unit())
         })?;
@@ -170,13 +170,13 @@ impl Translator<'_> {
     }
 
     /// Assigns. What is kept beyond the call is evaluated first, so that an error can prevent the write.
-    pub(super) fn store(&mut self, place: Expr, value: Expr) {
+    pub(super) fn store(&mut self, target: Expr, value: Expr) {
         if value.holds() == Type::Nothing {
             return self.push(Stmt::Do(value));
         }
-        let is_lasting = matches!(place.root(), Expr::Field(_) | Expr::Board(_));
+        let is_lasting = matches!(target.root(), Expr::Field(_) | Expr::Board(_));
         let value = if is_lasting && value.has_effects() { self.new_local("value", value) } else { value };
-        self.push(assign(place, value));
+        self.push(assign(target, value));
     }
 }
 

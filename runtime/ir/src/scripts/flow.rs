@@ -140,11 +140,11 @@ impl Translator<'_> {
             Kind::Assign { target, operator, value } => self.assignment(target, operator.as_deref(), value),
             Kind::While { condition, body } => self.while_loop(condition.as_deref(), body),
             Kind::Do { body, condition, is_until } => self.do_loop(body, condition, *is_until),
-            Kind::For { item, counter, over, body } => self.for_loop(over, &mut |this, value, place| {
+            Kind::For { item, counter, over, body } => self.for_loop(over, &mut |this, value, index| {
                 this.declare(item, (syntax.id, 0), value)?;
                 this.make_constant(this.may_be_a_constant(over));
                 if let Some(counter) = counter {
-                    this.declare(counter, (syntax.id, 1), Val::new(Case::Int, place))?;
+                    this.declare(counter, (syntax.id, 1), Val::new(Case::Int, index))?;
                 }
                 this.translate(body, Use::Dropped)
             }),
@@ -236,9 +236,8 @@ impl Translator<'_> {
                 Some(guard) => this.condition(guard).map(Val::flag),
                 None => Ok(Val::flag(matches)),
             })?;
-        self.choose(is_taken.expr, &mut |this, is_taken| match is_taken {
-            true => this.translate(&arm.body, usage),
-            false => this.arms(others, usage),
+        self.choose(is_taken.expr, &mut |this, is_taken| {
+            if is_taken { this.translate(&arm.body, usage) } else { this.arms(others, usage) }
         })
     }
 
@@ -315,7 +314,7 @@ impl Translator<'_> {
         })
     }
 
-    /// `round` gets each item with its place.
+    /// `round` gets each item with its index.
     fn for_loop(
         &mut self,
         over: &Syntax,
@@ -357,14 +356,14 @@ impl Translator<'_> {
             end => next.clone().below(end),
         };
         self.repeat(test, |this| {
-            let (number, place) =
-                (this.new_local("number", next.clone()), this.new_local("place", count.clone()));
+            let (number, index) =
+                (this.new_local("number", next.clone()), this.new_local("index", count.clone()));
             this.push(update(count, Operator::Plus, whole(1)));
             this.push(match (step, is_inclusive) {
                 (1, false) => update(next, Operator::Plus, whole(1)),
                 _ => assign(next.clone(), Helper::Add.of([next, Literal::Int(step).into()])),
             });
-            round(this, Val::new(Case::Int, number), place)
+            round(this, Val::new(Case::Int, number), index)
         })
     }
 
@@ -389,10 +388,10 @@ impl Translator<'_> {
         let list = self.stable(list);
         let (length, next) = (self.length(&list), self.new_local("next", whole(0)));
         self.repeat(next.clone().below(length), |this| {
-            let place = this.new_local("place", next.clone());
+            let index = this.new_local("index", next.clone());
             this.push(update(next, Operator::Plus, whole(1)));
-            let item = this.item(&list, place.clone());
-            if item.ty.cases().is_empty() { this.fail() } else { round(this, item, place) }
+            let item = this.item(&list, index.clone());
+            if item.ty.cases().is_empty() { this.fail() } else { round(this, item, index) }
         })
     }
 }

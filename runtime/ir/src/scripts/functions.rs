@@ -19,9 +19,9 @@ use crate::form::{
 use crate::names::remark;
 
 const DEEPEST_CALLS: usize = 24;
-const PLACE: Expr = local("place", Type::U32);
+const POSITION: Expr = local("position", Type::U32);
 
-/// A function of the script: the place of its file, and its own place in that.
+/// A function of the script: the index of its file, and its own index in that.
 pub(super) type Callee = (usize, usize);
 
 impl<'a> Translator<'a> {
@@ -119,7 +119,7 @@ impl<'a> Translator<'a> {
                 callee,
                 source,
                 |this| {
-                    for (place, (name, ty)) in (2..).zip(names.iter().zip(types)) {
+                    for (index, (name, ty)) in (2..).zip(names.iter().zip(types)) {
                         let holds = this.pass.layouts.of(&ty);
                         let expr = match holds {
                             Type::Nothing => Val::unit().expr,
@@ -128,7 +128,7 @@ impl<'a> Translator<'a> {
                                 Expr::Local(this.frame.parameters.push_mut(parameter).clone())
                             }
                         };
-                        this.declare(name, (source.body.id, place), Val { ty, expr })?;
+                        this.declare(name, (source.body.id, index), Val { ty, expr })?;
                     }
                     Ok(())
                 },
@@ -173,7 +173,7 @@ impl<'a> Translator<'a> {
         })
     }
 
-    /// Returns the function's place in the module. One that is there already is not added again.
+    /// Returns the function's index in the module. One that is there already is not added again.
     pub(super) fn write_function(
         &mut self,
         frame: Frame,
@@ -194,10 +194,10 @@ impl<'a> Translator<'a> {
         }
         let changes = guard_changes(&mut frame.code, !frame.is_entry, &exit) || frame.changes_graph;
         let (key, next) = ((frame.parameters, frame.result, frame.code), self.pass.functions.len() + 1);
-        let place = *self.pass.by_code.entry(key.clone()).or_insert(next);
-        if place == next {
+        let index = *self.pass.by_code.entry(key.clone()).or_insert(next);
+        if index == next {
             if changes || frame.is_ordered {
-                self.pass.ordered.insert(place);
+                self.pass.ordered.insert(index);
             }
             self.pass.functions.push(Function {
                 name: format!("run_{}", self.pass.function_names.fragment(name, "function")),
@@ -208,7 +208,7 @@ impl<'a> Translator<'a> {
                 body: key.2,
             });
         }
-        Ok(place)
+        Ok(index)
     }
 
     /// The function that the rules call for the frame's node and call.
@@ -217,7 +217,7 @@ impl<'a> Translator<'a> {
         let (node, call, Some(script)) = (*node, *call, script) else { return Err(Stop::Left) };
         let (file, arity) = (script.program.main(), arbitree_agent::script::arguments(call).len());
         let functions = &script.program.files[file].functions;
-        let Some(place) = functions
+        let Some(index) = functions
             .iter()
             .position(|function| &*function.name == call.name() && function.params.len() == arity)
         else {
@@ -231,19 +231,19 @@ impl<'a> Translator<'a> {
             node,
             claim: self.frame.claim,
             call,
-            callee: (file, place),
+            callee: (file, index),
             this: This::Memory,
             arguments: None,
         };
-        let (instance, source) = (self.instances.insert_full(key).0, &functions[place]);
+        let (instance, source) = (self.instances.insert_full(key).0, &functions[index]);
         let result = if call == Call::Command { Type::Unit } else { LeafCall::result_of(call) };
         let frame =
             Frame { instance, this: This::Memory, file, result, is_entry: true, ..self.frame.inner() };
         let name = format!("{}_{}", self.interface.nodes[node as usize], call.name());
         self.pass.work = 0;
-        self.write_script_function(frame, &name, (file, place), source, |this| {
-            for (place, (name, value)) in source.params.iter().zip(this.entry_arguments(call)?).enumerate() {
-                this.declare(name, (source.body.id, place + 2), value)?;
+        self.write_script_function(frame, &name, (file, index), source, |this| {
+            for (index, (name, value)) in source.params.iter().zip(this.entry_arguments(call)?).enumerate() {
+                this.declare(name, (source.body.id, index + 2), value)?;
             }
             Ok(())
         })
@@ -261,12 +261,12 @@ impl<'a> Translator<'a> {
         let mut arguments = vec![Val::empty(Case::Context)];
         match call {
             Call::Verify => {
-                parameter("place", Type::U32);
+                parameter("position", Type::U32);
                 arguments.push(self.command_at_place());
             }
             Call::Cost => {
-                let (_, active) = (parameter("place", Type::U32), parameter("active", Type::Bool));
-                let command = self.choose(PLACE.below(Helper::Mark.of([])), &mut |this, is_there| {
+                let (_, active) = (parameter("position", Type::U32), parameter("active", Type::Bool));
+                let command = self.choose(POSITION.below(Helper::Mark.of([])), &mut |this, is_there| {
                     Ok(if is_there { this.command_at_place() } else { Val::unit() })
                 })?;
                 arguments.extend([command, Val::flag(active)]);
@@ -292,7 +292,7 @@ impl<'a> Translator<'a> {
 
     fn command_at_place(&mut self) -> Val {
         let ty = self.type_of_commands();
-        Val { expr: Op::CommandCopy.of(self.pass.layouts.of(&ty), [PLACE]), ty }
+        Val { expr: Op::CommandCopy.of(self.pass.layouts.of(&ty), [POSITION]), ty }
     }
 
     fn last_step(&mut self, last: &Expr) -> Outcome<Val> {
@@ -419,7 +419,7 @@ impl<'a> Translator<'a> {
         // Within a definition, only the earlier ones are in scope.
         let visible = if module.is_some() { statements.len() } else { self.frame.constants_before };
         let definition = statements[..visible.min(statements.len())].iter().enumerate().rev().find_map(
-            |(place, statement)| match &statement.kind {
+            |(index, statement)| match &statement.kind {
                 Kind::Let { name, value, is_const, is_exported } if *name == own_name => {
                     let is_listed = statements
                         .iter()
@@ -428,12 +428,12 @@ impl<'a> Translator<'a> {
                         .is_none_or(
                             |module| if module == "global" { *is_const } else { *is_exported || is_listed },
                         )
-                        .then_some((place, value))
+                        .then_some((index, value))
                 }
                 _ => None,
             },
         );
-        let (Some(file), Some((place, value))) = (file, definition) else {
+        let (Some(file), Some((index, value))) = (file, definition) else {
             return self.refuse(
                 format!("`{name}` is not defined here"),
                 match module {
@@ -452,7 +452,9 @@ impl<'a> Translator<'a> {
         }
         let frame = &mut self.frame;
         let outer = (frame.file, frame.constants_before, std::mem::take(&mut frame.variables));
-        (frame.file, frame.constants_before, frame.constants_open) = (file, place, frame.constants_open + 1);
+        frame.file = file;
+        frame.constants_before = index;
+        frame.constants_open += 1;
         let value = self.value(value);
         self.frame.constants_open -= 1;
         (self.frame.file, self.frame.constants_before, self.frame.variables) = outer;

@@ -12,7 +12,7 @@ pub(super) fn guard_changes(code: &mut Block, mut may_have_failed: bool, exit: &
 }
 
 fn is_change(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Assign(place, ..) if matches!(place.root(), Expr::Field(_) | Expr::Board(_)))
+    matches!(stmt, Stmt::Assign(target, ..) if matches!(target.root(), Expr::Field(_) | Expr::Board(_)))
 }
 
 fn guard(code: &mut Block, may_have_failed: &mut bool, exit: &Stmt) {

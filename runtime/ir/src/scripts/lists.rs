@@ -12,15 +12,15 @@ use crate::form::{
     Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, Variable, all, assign, not, update, when,
 };
 
-fn to_index(place: Expr) -> Expr {
-    Op::Cast.of(Type::Index, [place])
+fn to_index(target: Expr) -> Expr {
+    Op::Cast.of(Type::Index, [target])
 }
 
 impl Translator<'_> {
     pub(super) fn length(&mut self, list: &Val) -> Expr {
         match &list.expr {
             Expr::Op(Op::Items, _, items) if !list.expr.has_effects() => whole(items.len()),
-            Expr::Op(Op::Constant(place), ..) => whole(self.pass.constants[*place].operands().count()),
+            Expr::Op(Op::Constant(index), ..) => whole(self.pass.constants[*index].operands().count()),
             expr => Op::Length.of(Type::Int, [expr.clone()]),
         }
     }
@@ -45,9 +45,9 @@ impl Translator<'_> {
         Val { ty, expr: items.at(index) }
     }
 
-    /// For a place that is known to be in the list.
-    pub(super) fn item(&mut self, list: &Val, place: Expr) -> Val {
-        self.item_at(list, to_index(place))
+    /// For an index that is known to be in the list.
+    pub(super) fn item(&mut self, list: &Val, target: Expr) -> Val {
+        self.item_at(list, to_index(target))
     }
 
     /// A negative index counts from the end, and one outside the list is an error.
@@ -57,8 +57,8 @@ impl Translator<'_> {
         }
         let list = self.stable(list);
         Ok(match (&index, self.length(&list)) {
-            (Expr::Literal(Literal::Int(place)), Expr::Literal(Literal::Int(length)))
-                if (0..length).contains(place) =>
+            (Expr::Literal(Literal::Int(position)), Expr::Literal(Literal::Int(length)))
+                if (0..length).contains(position) =>
             {
                 self.item(&list, index)
             }
@@ -68,21 +68,21 @@ impl Translator<'_> {
 
     pub(super) fn item_to_change(&mut self, list: &Val, index: Expr) -> Val {
         let length = self.length(list);
-        let place = self.new_local("place", Helper::CheckedIndex.of([index, length]));
-        self.item_at(list, place)
+        let position = self.new_local("index", Helper::CheckedIndex.of([index, length]));
+        self.item_at(list, position)
     }
 
     /// Writes a loop from `first` to just below `end`.
-    pub(super) fn each_place(
+    pub(super) fn each_index(
         &mut self,
         first: Expr,
         end: Expr,
         round: impl FnOnce(&mut Self, Expr) -> Outcome<Val>,
     ) -> Outcome<()> {
-        let place = self.new_local("place", first);
-        let mut body = self.branch(|this| round(this, place.clone()))?.code;
-        body.push(update(place.clone(), Operator::Plus, whole(1)));
-        self.push(Stmt::While(place.below(end), body));
+        let index = self.new_local("index", first);
+        let mut body = self.branch(|this| round(this, index.clone()))?.code;
+        body.push(update(index.clone(), Operator::Plus, whole(1)));
+        self.push(Stmt::While(index.below(end), body));
         Ok(())
     }
 
@@ -109,17 +109,17 @@ impl Translator<'_> {
                 let (index, length) = (self.stable(index.clone()).expr, self.length(&owner));
                 // Rhai takes the first item for an index before the start.
                 let from_end = Helper::MaxInt.of([index.clone().plus(length.clone()), whole(0)]);
-                let place = self.new_local(
-                    "place",
+                let position = self.new_local(
+                    "index",
                     Op::Select.of(Type::Int, [index.clone().below(whole(0)), from_end, index]),
                 );
                 let is_there = if owner.ty.item().cases().is_empty() {
                     false.into()
                 } else {
-                    place.clone().below(length)
+                    position.clone().below(length)
                 };
                 self.choose(is_there, &mut |this, is_there| {
-                    Ok(if is_there { this.item(&owner, place.clone()) } else { Val::unit() })
+                    Ok(if is_there { this.item(&owner, position.clone()) } else { Val::unit() })
                 })
             }
             (Case::List, Function::Get, [_]) => self.fail(),
@@ -144,10 +144,10 @@ impl Translator<'_> {
     fn index_of(&mut self, list: &Val, wanted: &Val) -> Outcome<Expr> {
         let (wanted, length) = (self.stable(wanted.clone()), self.length(list));
         let found = self.new_local("found", Literal::Int(-1).into());
-        self.each_place(whole(0), length, |this, place| {
-            let item = this.item(list, place.clone());
+        self.each_index(whole(0), length, |this, index| {
+            let item = this.item(list, index.clone());
             let is_equal = this.binary("==", vec![item, wanted])?;
-            this.push(when(is_equal.expr, [assign(found.clone(), place), Stmt::Break]));
+            this.push(when(is_equal.expr, [assign(found.clone(), index), Stmt::Break]));
             Ok(Val::unit())
         })?;
         Ok(found)
@@ -185,8 +185,8 @@ impl Translator<'_> {
             }
             _ => Ty::default(),
         };
-        let changed = self.change(root, links, &adds, &mut |this, place| {
-            if place
+        let changed = self.change(root, links, &adds, &mut |this, index| {
+            if index
                 .ty
                 .cases()
                 .into_iter()
@@ -200,7 +200,7 @@ impl Translator<'_> {
                 .map(|number| this.expect(number, Case::Int))
                 .transpose()?
                 .map(|number| number.expr);
-            this.change_case(place, Case::List, &mut |this, list| {
+            this.change_case(index, Case::List, &mut |this, list| {
                 this.edit_list(function, &list, number.clone(), added.clone())
             })
         });
@@ -234,15 +234,15 @@ impl Translator<'_> {
                     ));
                 }
                 self.fail_unless(end.clone().at_most(whole(room)))?;
-                let put = |this: &mut Self, place| {
-                    let place = this.item(list, place);
-                    this.store(place.expr, item);
+                let put = |this: &mut Self, target| {
+                    let target = this.item(list, target);
+                    this.store(target.expr, item);
                     Ok(Val::unit())
                 };
                 if is_one {
                     put(self, length).map(drop)?
                 } else {
-                    self.each_place(length, end.clone(), put)?
+                    self.each_index(length, end.clone(), put)?
                 }
                 self.set_length(list, end);
             }
@@ -262,14 +262,14 @@ impl Translator<'_> {
 
     /// Takes an item out. Without one at that index, it gives `()`.
     fn remove(&mut self, list: &Val, index: Expr, length: Expr) -> Outcome<Val> {
-        let place = match index {
+        let position = match index {
             Expr::Literal(Literal::Int(0..)) => index,
             Expr::Literal(_) => index.plus(length.clone()),
             _ => Op::Select
                 .of(Type::Int, [index.clone().below(whole(0)), index.clone().plus(length.clone()), index]),
         };
-        let place = self.new_local("place", place);
-        let is_there = all([not(place.clone().below(whole(0))), place.clone().below(length.clone())]);
+        let position = self.new_local("index", position);
+        let is_there = all([not(position.clone().below(whole(0))), position.clone().below(length.clone())]);
         let last = length.minus(whole(1));
         self.choose(
             if list.ty.item().cases().is_empty() { false.into() } else { is_there },
@@ -277,10 +277,11 @@ impl Translator<'_> {
                 if !is_there {
                     return Ok(Val::unit());
                 }
-                let item = this.item(list, place.clone());
+                let item = this.item(list, position.clone());
                 let removed = this.copied("removed", item);
-                this.each_place(place.clone(), last.clone(), |this, place| {
-                    let (to, from) = (this.item(list, place.clone()), this.item(list, place.plus(whole(1))));
+                this.each_index(position.clone(), last.clone(), |this, position| {
+                    let (to, from) =
+                        (this.item(list, position.clone()), this.item(list, position.plus(whole(1))));
                     this.store(to.expr, from.expr);
                     Ok(Val::unit())
                 })?;

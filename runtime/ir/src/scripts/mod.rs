@@ -95,7 +95,7 @@ struct Instance {
 /// The function that is being written.
 struct Frame {
     node: NodeIndex,
-    /// The place of the claim that it belongs to, if not to a leaf.
+    /// The index of the claim that it belongs to, if not to a leaf.
     claim: Option<usize>,
     call: Call,
     script: Option<Rc<Script>>,
@@ -115,7 +115,7 @@ struct Frame {
     quoted: u32,
     /// In `command`, the end of the list of commands when it began.
     first_mark: Option<Expr>,
-    /// Within the definition of a constant: its place in the top level, and how many definitions are open.
+    /// Within the definition of a constant: its index in the top level, and how many definitions are open.
     constants_before: usize,
     constants_open: usize,
     /// Whether it draws random numbers, so that the order of calls matters.
@@ -169,7 +169,7 @@ struct Pass {
     layouts: Layouts,
     world: Type,
     command: Type,
-    /// Their places in the module start at 1.
+    /// Their indices in the module start at 1.
     functions: Vec<Function>,
     function_names: Names,
     by_code: HashMap<(Vec<Variable>, Type, Block), usize>,

@@ -84,10 +84,7 @@ impl Translator<'_> {
                 tolerant.of([one, other])
             }
             (Case::Bool, Case::Bool) | (Case::Choice, Case::Choice) if is_equality => {
-                match one.is_literal() && other.is_literal() {
-                    true => false.into(),
-                    false => one.equals(other),
-                }
+                if one.is_literal() && other.is_literal() { false.into() } else { one.equals(other) }
             }
             (Case::Choice | Case::Text, Case::Choice | Case::Text) if is_equality => {
                 Helper::IsSameText.of([as_text(left), as_text(right)])
@@ -134,8 +131,8 @@ impl Translator<'_> {
             if length == other_length { true.into() } else { length.clone().equals(other_length.clone()) },
         );
         let end = Helper::MinInt.of([length, other_length]);
-        self.each_place(whole(0), end, |this, place| {
-            let items = vec![this.item(&left, place.clone()), this.item(&right, place)];
+        self.each_index(whole(0), end, |this, index| {
+            let items = vec![this.item(&left, index.clone()), this.item(&right, index)];
             let is_equal = this.binary("==", items)?.expr;
             this.push(crate::form::when(not(is_equal), [assign(is_same.clone(), false), Stmt::Break]));
             Ok(Val::unit())

@@ -11,7 +11,7 @@ use crate::form::{Definitions, Expr, Field, Function, Name, Op, Query, Type, Var
 use crate::names::Names;
 
 pub struct Scripts {
-    /// Their places in the module start at 1.
+    /// Their indices in the module start at 1.
     pub functions: Vec<Function>,
     /// The function for each call of each compiled node. A `set` node has one for [`Call::Rule`].
     pub entries: HashMap<(NodeIndex, Call), usize>,

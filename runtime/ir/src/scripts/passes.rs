@@ -76,8 +76,8 @@ pub fn compile(
                 )
                 .map_err(|stop| of_graph(stop).into());
         }
-        for (place, refusal) in refused.into_iter().rev() {
-            leaves.remove(place);
+        for (index, refusal) in refused.into_iter().rev() {
+            leaves.remove(index);
             refusals.insert(0, refusal);
         }
     }
@@ -85,13 +85,13 @@ pub fn compile(
 }
 
 impl Translator<'_> {
-    /// Makes one pass. Returns the places of the leaves that it has refused, with the reasons.
+    /// Makes one pass. Returns the indices of the leaves that it has refused, with the reasons.
     fn translate_all(&mut self, leaves: &[ScriptedLeaf]) -> Outcome<Vec<(usize, Problem)>> {
         self.pass = Pass { layouts: Layouts::new(self.pass.layouts.spare), ..Pass::default() };
         (self.pass.world, self.pass.command) = self.contract.declare(&mut self.pass.layouts);
         self.has_grown = false;
         let mut refused = Vec::new();
-        for (place, leaf) in leaves.iter().enumerate() {
+        for (index, leaf) in leaves.iter().enumerate() {
             if let Err(Stop::Refused(mut problem)) =
                 leaf.nodes.iter().try_for_each(|&node| self.translate_leaf(leaf, node))
             {
@@ -99,7 +99,7 @@ impl Translator<'_> {
                     problem.message = format!("the leaf is not compiled for a device: {}", problem.message);
                     problem.fix += "; or write this leaf by hand";
                 }
-                refused.push((place, *problem));
+                refused.push((index, *problem));
             }
         }
         for node in Vec::from_iter(self.interface.live_nodes()) {
@@ -133,9 +133,10 @@ impl Translator<'_> {
             crate::form::Origin::Script,
             self.interface.remark(node, self.interface.compiled().key(node)),
             |this| {
-                let value = match this.interface.keys.contains_key(&from) {
-                    true => this.read_key(from)?,
-                    false => this.constant(&this.interface.compiled().slots[from as usize].first.clone())?,
+                let value = if this.interface.keys.contains_key(&from) {
+                    this.read_key(from)?
+                } else {
+                    this.constant(&this.interface.compiled().slots[from as usize].first.clone())?
                 };
                 this.write_key(to, value)
             },

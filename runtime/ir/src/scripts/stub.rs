@@ -12,7 +12,7 @@ pub(super) fn body(call: Call, stub: &Stub, kind: Kind) -> Option<String> {
         None => ("ctx.tick.to_float()", 1.0),
     };
     let answer = |text: fn(Status) -> String| {
-        choice(stub, |place| format!("{now} < {:?}", (place + 1) as f64 * length - SLACK), text)
+        choice(stub, |index| format!("{now} < {:?}", (index + 1) as f64 * length - SLACK), text)
     };
     Some(match call {
         Call::Applicable | Call::Verify | Call::Check => {
@@ -40,7 +40,7 @@ fn status(result: Status) -> String {
 /// Returns the text of the first result for whose place `test` holds, or else that of the last.
 fn choice(stub: &Stub, test: impl Fn(usize) -> String, text: impl Fn(Status) -> String) -> String {
     let earlier = (0..stub.results.len() - 1)
-        .map(|place| format!("if {} {{ return {}; }}\n", test(place), text(stub.result(place))));
+        .map(|index| format!("if {} {{ return {}; }}\n", test(index), text(stub.result(index))));
     String::from_iter(earlier) + &text(stub.result(usize::MAX))
 }
 
@@ -65,7 +65,7 @@ fn tick(stub: &Stub, now: &str, length: f64) -> String {
         Status::Success if !writes.is_empty() => format!("{{ {writes}Status::Success }}"),
         _ => status(result),
     };
-    body + &choice(stub, |place| format!("runs == {place}"), result)
+    body + &choice(stub, |index| format!("runs == {index}"), result)
 }
 
 fn quoted(text: &str) -> String {

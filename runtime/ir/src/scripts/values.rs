@@ -79,9 +79,10 @@ impl<'a> Translator<'a> {
             self.discard(value.clone());
             return Val { ty: value.ty, ..Val::unit() };
         }
-        match value.expr.is_constant() || value.expr.is_read_only() {
-            true => value,
-            false => Val { expr: self.new_local(name, value.expr), ty: value.ty },
+        if value.expr.is_constant() || value.expr.is_read_only() {
+            value
+        } else {
+            Val { expr: self.new_local(name, value.expr), ty: value.ty }
         }
     }
 
@@ -89,10 +90,10 @@ impl<'a> Translator<'a> {
     pub(super) fn stable(&mut self, value: Val) -> Val {
         if value.expr.is_constant() && !value.expr.is_literal() && value.ty.any(&|part| part.has(Case::List))
         {
-            let (holds, place) = (value.expr.holds(), self.pass.constants.insert_full(value.expr).0);
-            return Val { ty: value.ty, expr: Op::Constant(place).of(holds, []) };
+            let (holds, index) = (value.expr.holds(), self.pass.constants.insert_full(value.expr).0);
+            return Val { ty: value.ty, expr: Op::Constant(index).of(holds, []) };
         }
-        if value.expr.is_place() { value } else { self.copied("value", value) }
+        if value.expr.is_name() { value } else { self.copied("value", value) }
     }
 
     pub(super) fn check_size(&self, ty: &Ty) -> Outcome<()> {
@@ -100,9 +101,10 @@ impl<'a> Translator<'a> {
             return self
                 .refuse(format!("a value may be nested more than {DEEPEST} deep"), "give it a fixed shape");
         }
-        match ty.size(self.pass.layouts.spare) > LARGEST {
-            true => self.refuse("a value may have more than 100,000 parts", "make it smaller"),
-            false => Ok(()),
+        if ty.size(self.pass.layouts.spare) > LARGEST {
+            self.refuse("a value may have more than 100,000 parts", "make it smaller")
+        } else {
+            Ok(())
         }
     }
 
@@ -167,8 +169,8 @@ impl<'a> Translator<'a> {
             if record.expr.has_effects() { self.copied("record", record.clone()) } else { record.clone() };
         let expr = match (found, record.expr) {
             (Some((_, member)), _) if member.holds == Type::Nothing => Val::unit().expr,
-            (Some((place, _)), Expr::Op(Op::Record, _, mut parts)) if place < parts.len() => {
-                parts.swap_remove(place)
+            (Some((index, _)), Expr::Op(Op::Record, _, mut parts)) if index < parts.len() => {
+                parts.swap_remove(index)
             }
             (Some((_, member)), whole) => Expr::Member(
                 whole.into(),
@@ -217,28 +219,29 @@ impl<'a> Translator<'a> {
     fn split_among(&mut self, value: &Val, cases: &[Case], step: Step<'_, 'a>) -> Outcome<Val> {
         let Some((&case, others)) = cases.split_first() else { return self.fail() };
         let test = if others.is_empty() { true.into() } else { self.is(value, case) };
-        self.choose(test, &mut |this, is_it| match is_it {
-            true => {
+        self.choose(test, &mut |this, is_it| {
+            if is_it {
                 let payload = this.payload(value, case);
                 step(this, payload)
+            } else {
+                this.split_among(value, others, step)
             }
-            false => this.split_among(value, others, step),
         })
     }
 
-    /// The same for each combination of cases.
+    /// Splits several values, with a branch for each combination of cases.
     pub(super) fn split_all(
         &mut self,
         mut values: Vec<Val>,
         step: &mut dyn FnMut(&mut Self, Vec<Val>) -> Outcome<Val>,
     ) -> Outcome<Val> {
-        let Some(place) = values.iter().position(|value| value.ty.case().is_none()) else {
+        let Some(index) = values.iter().position(|value| value.ty.case().is_none()) else {
             return step(self, values);
         };
         values = values.into_iter().map(|value| self.stable(value)).collect();
-        self.split(values[place].clone(), &mut |this, one| {
+        self.split(values[index].clone(), &mut |this, one| {
             let mut values = values.clone();
-            values[place] = one;
+            values[index] = one;
             this.split_all(values, step)
         })
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use arbitree_debugger::{Background, Capabilities, Change, Connection, Source, SourceEvent, State, Ticks};
 use arbitree_run::Setup;
+use arbitree_stored::converted;
 
 use crate::client::{Client, LinkError};
 use crate::framing;
@@ -149,9 +150,10 @@ impl Source for AttachedHost {
     }
 
     fn work(&mut self) -> Background {
-        match self.ticks.as_mut().is_some_and(ReceivedTicks::summarize_next) | self.listen() {
-            true => Background::Progressed,
-            false => Background::PollAt(Instant::now() + POLL_INTERVAL),
+        if self.ticks.as_mut().is_some_and(ReceivedTicks::summarize_next) | self.listen() {
+            Background::Progressed
+        } else {
+            Background::PollAt(Instant::now() + POLL_INTERVAL)
         }
     }
 
@@ -180,7 +182,7 @@ impl Source for AttachedHost {
 
     fn change(&mut self, change: Change) {
         if let Change::SetFaults(faults) = change {
-            self.client.send(FromEditor::Faults(faults));
+            self.client.send(FromEditor::Faults(converted(faults)));
             self.events.push(SourceEvent::Notice("The faults hold from the host's next tick.".into()));
         }
     }

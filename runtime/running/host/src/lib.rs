@@ -11,6 +11,7 @@ mod payload;
 mod received;
 pub mod recording;
 mod server;
+mod stored;
 mod token;
 mod wire;
 

@@ -9,9 +9,11 @@ use arbitree_core::{Event, Loss};
 use arbitree_debugger::{AgentMark, Frame};
 use arbitree_graph::{Folder, OpenError, Project};
 use arbitree_run::fault::{active_at, inject};
-use arbitree_run::{Drawing, Fault, FirstIds, Point, Refusal, Setup, Summary, plan_of};
-use arbitree_stored::{converted, trace};
+use arbitree_run::{FirstIds, Point, Setup, plan_of};
+use arbitree_stored::{converted, optional, trace};
 use serde::{Deserialize, Serialize};
+
+use crate::stored::{Drawing, Fault, Refusal, Summary};
 
 /// Later ticks would not be exact on the timeline, which counts in `f64`.
 const LAST_TICK: u64 = (1 << 52) - 1;
@@ -68,7 +70,7 @@ pub(crate) struct AgentTick {
     pub(crate) agents: Vec<Marker>,
     summary: Summary,
     refusals: Vec<Refusal>,
-    pub(crate) faults: Arc<[Fault]>,
+    pub(crate) faults: Vec<Fault>,
     intervened: bool,
 }
 
@@ -92,16 +94,16 @@ impl From<Frame> for AgentTick {
             board: converted(frame.board),
             memories_before: frame.memories_before,
             memories: frame.memories,
-            drawing: frame.drawing,
-            observed: frame.observed,
+            drawing: frame.drawing.into(),
+            observed: optional(frame.observed),
             agents: frame
                 .agents
                 .into_iter()
                 .map(|AgentMark { role, position }| Marker { role, position })
                 .collect(),
-            summary: frame.summary,
-            refusals: frame.refusals,
-            faults: frame.faults,
+            summary: frame.summary.into(),
+            refusals: converted(frame.refusals),
+            faults: converted(frame.faults.to_vec()),
             intervened: frame.intervened,
         }
     }
@@ -143,13 +145,14 @@ impl Graph {
 impl Tick {
     /// The frame of `agent`, or else of the first.
     pub(crate) fn into_frame(mut self, agent: usize, setup: &Setup) -> Result<Frame, PayloadError> {
-        let place = self.frames.iter().position(|frame| frame.agent == agent).unwrap_or(0);
+        let index = self.frames.iter().position(|frame| frame.agent == agent).unwrap_or(0);
         let first = self.frames.first_mut().ok_or(PayloadError::EmptyTick)?;
-        let (drawing, markers) = (std::mem::take(&mut first.drawing), std::mem::take(&mut first.agents));
-        let sent = self.frames.swap_remove(place);
+        let drawing = std::mem::replace(&mut first.drawing, arbitree_run::Drawing::default().into()).into();
+        let markers = std::mem::take(&mut first.agents);
+        let sent = self.frames.swap_remove(index);
         let role = markers.get(sent.agent).and_then(|marker| marker.role.as_deref());
-        let compiled =
-            inject(&setup.plans[plan_of(setup, role)].compiled, &active_at(&sent.faults, sent.tick));
+        let faults = converted(sent.faults);
+        let compiled = inject(&setup.plans[plan_of(setup, role)].compiled, &active_at(&faults, sent.tick));
         let trace: Vec<Entry> = converted(sent.trace);
         let is_node = |node: u32| (node as usize) < compiled.nodes.len();
         let fits = |entry: &Entry| is_node(entry.node) && other_node(&entry.step).is_none_or(is_node);
@@ -177,10 +180,10 @@ impl Tick {
             board: converted(sent.board),
             memories_before: sent.memories_before,
             memories: sent.memories,
-            observed: sent.observed,
-            summary: sent.summary,
-            refusals: sent.refusals,
-            faults: sent.faults,
+            observed: optional(sent.observed),
+            summary: sent.summary.into(),
+            refusals: converted(sent.refusals),
+            faults: faults.into(),
             intervened: sent.intervened,
         })
     }

@@ -155,21 +155,21 @@ impl ReceivedTicks {
         self.kept.partition_point(|kept| kept.tick < tick)
     }
 
-    /// The place of `tick`, or of the last one before it that was kept.
+    /// The index of `tick`, or of the last one before it that was kept.
     fn place_of(&self, tick: u64) -> usize {
         self.kept.partition_point(|kept| kept.tick <= tick).saturating_sub(1)
     }
 
-    fn frame(&self, place: usize) -> Option<Arc<Frame>> {
-        let kept = self.kept.get(place)?;
+    fn frame(&self, index: usize) -> Option<Arc<Frame>> {
+        let kept = self.kept.get(index)?;
         if kept.tick == self.latest.tick && self.latest.agent == self.agent {
             return Some(self.latest.clone());
         }
         kept.unpack.frame(&kept.message()?, self.agent, &kept.setup).map(Arc::new)
     }
 
-    fn go(&mut self, place: usize) -> bool {
-        self.frame(place).map(|frame| self.current = frame).is_some()
+    fn go(&mut self, index: usize) -> bool {
+        self.frame(index).map(|frame| self.current = frame).is_some()
     }
 
     /// The state of a source with these ticks.
@@ -228,7 +228,7 @@ impl Ticks for ReceivedTicks {
 
     fn scan(&self, ticks: Range<u64>, visit: &mut dyn FnMut(&dyn TickView)) {
         let frames = (self.count_before(ticks.start)..self.count_before(ticks.end))
-            .filter_map(|place| self.frame(place));
+            .filter_map(|index| self.frame(index));
         frames.filter(|frame| frame.agent == self.agent).for_each(|frame| visit(&*frame));
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use arbitree_run::{Fault, Setup};
+use arbitree_stored::converted;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use crate::framing;
@@ -283,7 +284,9 @@ impl Shared {
                     (client_settings.paused, client_settings.steps) =
                         (true, client_settings.steps.saturating_add(1))
                 }
-                FromEditor::Faults(faults) if self.serve.may_control => client_settings.faults = faults,
+                FromEditor::Faults(faults) if self.serve.may_control => {
+                    client_settings.faults = converted(faults)
+                }
                 _ => {}
             }
             self.settings_changed.notify_all();

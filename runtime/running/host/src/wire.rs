@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use arbitree_run::Fault;
 use serde::{Deserialize, Serialize};
 
 use crate::payload::{Graph, Tick};
+use crate::stored::Fault;
 
 pub(crate) const VERSION: u32 = 1;
 pub(crate) const LONGEST_FROM_EDITOR: u32 = 64 << 10;
@@ -13,7 +13,7 @@ pub(crate) const LONGEST_FROM_EDITOR: u32 = 64 << 10;
 pub(crate) const HEARTBEAT: Duration = Duration::from_millis(400);
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(5);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) enum FromEditor {
     Hello { arbitree: u32, token: Option<String> },
     Pulse,

@@ -1,12 +1,10 @@
 //! A world's picture, as plain shapes.
 
-use serde::{Deserialize, Serialize};
-
 /// In the world's own units, with y growing downwards.
 pub type Point = [f32; 2];
 
 /// Red, green, blue and opacity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Color(pub [u8; 4]);
 
 impl Color {
@@ -20,9 +18,19 @@ impl Color {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
+impl From<[u8; 4]> for Color {
+    fn from(channels: [u8; 4]) -> Self {
+        Self(channels)
+    }
+}
+
+impl From<Color> for [u8; 4] {
+    fn from(color: Color) -> Self {
+        color.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Rect {
         corner: Point,
@@ -61,10 +69,8 @@ pub enum Shape {
 }
 
 /// Shapes from back to front, in a frame of `size` whose top left corner is `origin`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Drawing {
-    #[serde(default)]
     pub origin: Point,
     pub size: Point,
     pub background: Color,

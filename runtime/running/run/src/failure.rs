@@ -49,8 +49,9 @@ pub(crate) fn causes(agents: &[Agent], statuses: &[Status]) -> Vec<FailureCause>
         };
         Some(cause(index, node, &what, note))
     });
-    match statuses.contains(&Status::Failure) {
-        true => failed.take(MOST_CAUSES).collect(),
-        false => in_control.take(MOST_CAUSES).collect(),
+    if statuses.contains(&Status::Failure) {
+        failed.take(MOST_CAUSES).collect()
+    } else {
+        in_control.take(MOST_CAUSES).collect()
     }
 }

@@ -21,7 +21,7 @@ pub enum FaultKind {
     Inapplicable,
     Success,
     Failure,
-    /// These five are of a field of the observation.
+    /// From `Stale` on, each is a fault of a field of the observation.
     Stale,
     Stuck,
     Noisy,
@@ -92,9 +92,9 @@ pub struct Fault {
     pub kind: FaultKind,
     /// A number as it was written: the ticks of a stale field, or the deviation of a noisy one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    amount: Option<Text>,
+    pub amount: Option<Text>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    during: Option<Period>,
+    pub during: Option<Period>,
 }
 
 /// What the name of a field's fault starts with.
@@ -104,9 +104,9 @@ const MOST_STALE_TICKS: f64 = 10_000.0;
 /// Ticks: `10..20`, `10..` or `10`, and with `/50`, again every 50 ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Period {
-    from: u64,
-    to: Option<u64>,
-    every: Option<NonZeroU64>,
+    pub from: u64,
+    pub to: Option<u64>,
+    pub every: Option<NonZeroU64>,
 }
 
 impl FromStr for Period {
@@ -198,9 +198,10 @@ pub fn check(fault: &Fault, setup: &Setup) -> Result<(), FaultError> {
     if let Some(field) = fault.field() {
         let fields = setup.observed_fields();
         let names = Vec::from_iter(fields.iter().map(|name| &**name));
-        return match names.is_empty() || field.split('.').next().is_some_and(|first| names.contains(&first)) {
-            true => Ok(()),
-            false => Err(FaultError::UnknownField { field: field.into(), hint: choose_from(field, &names) }),
+        return if names.is_empty() || field.split('.').next().is_some_and(|first| names.contains(&first)) {
+            Ok(())
+        } else {
+            Err(FaultError::UnknownField { field: field.into(), hint: choose_from(field, &names) })
         };
     }
     let programs = || setup.plans.iter().map(|plan| &*plan.compiled);

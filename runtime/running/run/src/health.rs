@@ -34,7 +34,6 @@ impl Severity {
 /// What a flag is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[non_exhaustive]
 pub enum FlagKind {
     FallbackUsed,
     LastResortUsed,
@@ -119,7 +118,6 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
 
 /// One kind of trouble at one node. The tick, agent and cause are those of its first time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Flag {
     pub flag: FlagKind,
     pub severity: Severity,
@@ -139,10 +137,15 @@ pub struct Flag {
 pub struct Health {
     flags: Vec<Flag>,
     #[serde(skip)]
-    places: Arc<BTreeMap<(FlagKind, Option<Text>), usize>>,
+    indices: Arc<BTreeMap<(FlagKind, Option<Text>), usize>>,
 }
 
 impl Health {
+    /// The health of a recorded run.
+    pub fn of(flags: Vec<Flag>) -> Self {
+        Self { flags, indices: Arc::default() }
+    }
+
     /// Whether nothing above a notice was raised.
     pub fn ok(&self) -> bool {
         self.severity() == Severity::Ok
@@ -177,12 +180,12 @@ impl Health {
         cause: impl FnOnce() -> String,
     ) {
         let key = (flag, node.cloned());
-        if let Some(&place) = self.places.get(&key) {
-            self.flags[place].count += 1;
+        if let Some(&index) = self.indices.get(&key) {
+            self.flags[index].count += 1;
             return;
         }
         let (_, severity, fix) = describe(flag);
-        Arc::make_mut(&mut self.places).insert(key, self.flags.len());
+        Arc::make_mut(&mut self.indices).insert(key, self.flags.len());
         self.flags.push(Flag {
             flag,
             severity,
@@ -197,7 +200,7 @@ impl Health {
     }
 
     pub(crate) fn has_broken(&self, rule: &Text) -> bool {
-        self.places.contains_key(&(FlagKind::RuleBroken, Some(rule.clone())))
+        self.indices.contains_key(&(FlagKind::RuleBroken, Some(rule.clone())))
     }
 
     /// How grave a mismatch is depends on whose interface it is.
@@ -209,8 +212,8 @@ impl Health {
         (severity, cause): (Severity, String),
     ) {
         self.raise(FlagKind::InterfaceMismatch, tick, Some(agent), node, || cause);
-        if let Some(&place) = self.places.get(&(FlagKind::InterfaceMismatch, node.cloned())) {
-            let flag = &mut self.flags[place];
+        if let Some(&index) = self.indices.get(&(FlagKind::InterfaceMismatch, node.cloned())) {
+            let flag = &mut self.flags[index];
             flag.severity = if flag.count == 1 { severity } else { flag.severity.max(severity) };
         }
     }

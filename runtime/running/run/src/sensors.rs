@@ -54,13 +54,13 @@ impl Sensors {
         self.earlier.resize(faults.len(), VecDeque::new());
         self.have_counted.resize(faults.len(), false);
         self.altered = None;
-        for (place, fault) in faults.iter().enumerate() {
+        for (index, fault) in faults.iter().enumerate() {
             let seen = self.altered.as_ref().unwrap_or(truth);
             let Some((path, value)) = fault.field().and_then(|path| Some((path, part_of(&**seen, path)?)))
             else {
                 continue;
             };
-            let (earlier, is_active) = (&mut self.earlier[place], fault.is_active(tick));
+            let (earlier, is_active) = (&mut self.earlier[index], fault.is_active(tick));
             let kept = if fault.kind == FaultKind::Stale {
                 fault.amount().unwrap_or(STALE_TICKS) as usize + 1
             } else {
@@ -70,7 +70,7 @@ impl Sensors {
                 earlier.push_back(value.clone());
                 earlier.drain(..earlier.len().saturating_sub(kept));
             }
-            let mut dice = dice.fork(tick).fork(place as u64);
+            let mut dice = dice.fork(tick).fork(index as u64);
             let mut noisy = |number: &Value| {
                 let normal =
                     (-2.0 * (1.0 - dice.unit()).ln()).sqrt() * (std::f64::consts::TAU * dice.unit()).cos();
@@ -84,7 +84,7 @@ impl Sensors {
                 FaultKind::Nan => each_number(&value, &mut |_| f64::NAN.into()),
                 _ => Value::Unit,
             };
-            self.have_counted[place] |= new != value;
+            self.have_counted[index] |= new != value;
             let names = Vec::from_iter(path.split('.'));
             let field = replaced(&seen.field(names[0]).unwrap_or_default(), &names[1..], new);
             self.altered = Some(overlaid(seen, Map::from([(names[0].into(), field)])));

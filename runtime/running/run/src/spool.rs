@@ -24,9 +24,9 @@ impl Block {
     }
 
     fn line(&self, number: usize) -> Option<&str> {
-        let place = number.checked_sub(self.first)?;
-        let end = self.starts.get(place + 1).copied().unwrap_or(self.text.len());
-        Some(&self.text[*self.starts.get(place)?..end - 1])
+        let index = number.checked_sub(self.first)?;
+        let end = self.starts.get(index + 1).copied().unwrap_or(self.text.len());
+        Some(&self.text[*self.starts.get(index)?..end - 1])
     }
 }
 

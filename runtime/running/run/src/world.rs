@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arbitree_agent::{Agent, LeafError, Observation, Text, Value};
 use dyn_clone::DynClone;
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::drawing::{Drawing, Point};
 
@@ -110,14 +110,14 @@ pub trait World: DynClone + Any + Send + Sync {
 dyn_clone::clone_trait_object!(World);
 
 /// What the user does with the mouse in a world's drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Pointer {
     pub kind: PointerKind,
     pub x: f64,
     pub y: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PointerKind {
     Press,
@@ -126,7 +126,7 @@ pub enum PointerKind {
 }
 
 /// A command that the world did not carry out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub agent: usize,
     pub reason: String,

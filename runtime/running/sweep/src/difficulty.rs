@@ -91,8 +91,8 @@ impl Difficulty {
             graph: graph.into(),
             weights: names.into_iter().map(String::from).zip(weights).collect(),
             bands: (0..BANDS)
-                .filter_map(|place| {
-                    band(&order[place * order.len() / BANDS..(place + 1) * order.len() / BANDS])
+                .filter_map(|index| {
+                    band(&order[index * order.len() / BANDS..(index + 1) * order.len() / BANDS])
                 })
                 .collect(),
             rank_correlations: with("success", &|row| Some(row.success()))

@@ -162,7 +162,7 @@ impl Line {
         let decision_micros =
             spent.as_secs_f64() * 1e6 / (run.tick().max(1) as f64 * run.agents().len() as f64);
         let not_exercised =
-            have_counted.iter().enumerate().any(|(place, has)| !has && !run.has_altered(place));
+            have_counted.iter().enumerate().any(|(position, has)| !has && !run.has_altered(position));
         Some(Self {
             features,
             coverage,

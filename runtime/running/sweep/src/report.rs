@@ -82,7 +82,7 @@ pub struct Group {
     pub success_rate: f64,
     /// With 95% confidence.
     pub success_interval: [f64; 2],
-    /// These three count runs.
+    /// `outcomes`, `health` and `flags` count runs.
     pub outcomes: BTreeMap<Ending, usize>,
     pub health: BTreeMap<Severity, usize>,
     pub flags: BTreeMap<FlagKind, usize>,
@@ -94,7 +94,7 @@ pub struct Group {
     pub ticks_without_command: u64,
     pub never_applicable: Vec<Text>,
     pub never_chosen: Vec<Text>,
-    /// These two count ticks, and the most frequent comes first.
+    /// `rejected` and `took_over` count ticks, and the most frequent comes first.
     pub rejected: IndexMap<Text, u64>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub took_over: IndexMap<Text, u64>,
@@ -210,7 +210,7 @@ impl Results {
         self.0.values().map(|runs| (&runs.label, &runs.rows[..]))
     }
 
-    /// The runs of the report's group at this place.
+    /// The runs of the report's group at this index.
     pub fn rows(&self, group: usize) -> &[Row] {
         self.0.get_index(group).map_or(&[], |(_, runs)| &runs.rows)
     }

@@ -24,8 +24,8 @@ impl Distribution {
         values.sort_by(f64::total_cmp);
         let (mean, last) = (mean(&values), values.len().checked_sub(1)?);
         let quantile = |share: f64| {
-            let place = share * last as f64;
-            values[place as usize] + place.fract() * (values[place.ceil() as usize] - values[place as usize])
+            let index = share * last as f64;
+            values[index as usize] + index.fract() * (values[index.ceil() as usize] - values[index as usize])
         };
         let deviation =
             (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / last.max(1) as f64).sqrt();

@@ -53,7 +53,7 @@ pub struct Point {
 pub struct Tuning {
     pub goal: Goal,
     pub points: Vec<Point>,
-    /// The place of the best of the points with the fewest bad runs. A run that crashes early takes few ticks too.
+    /// The index of the best of the points with the fewest bad runs. A run that crashes early takes few ticks too.
     pub best: usize,
 }
 
@@ -105,8 +105,8 @@ impl Results {
     pub fn tuning(&self, goal: &Goal) -> Result<Tuning, String> {
         let points =
             Vec::from_iter(self.by_params().values().filter_map(|(params, rows)| point(params, rows, goal)));
-        let rank = |place: &usize| {
-            (points[*place].bad_runs, if goal.highest { -points[*place].mean } else { points[*place].mean })
+        let rank = |index: &usize| {
+            (points[*index].bad_runs, if goal.highest { -points[*index].mean } else { points[*index].mean })
         };
         let best = (0..points.len())
             .min_by(|one, other| rank(one).partial_cmp(&rank(other)).unwrap_or(std::cmp::Ordering::Equal));
@@ -208,14 +208,14 @@ impl Point {
 
 impl Display for Tuning {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let row = |(place, point): (usize, &Point)| {
+        let row = |(index, point): (usize, &Point)| {
             vec![
                 point.name(),
                 point.in_words(),
                 point.bad_runs.to_string(),
                 if self.is_tie() {
                     "tie"
-                } else if place == self.best {
+                } else if index == self.best {
                     "best"
                 } else {
                     ""

@@ -77,8 +77,8 @@ fn steps(text: &str) -> Option<Vec<Json>> {
     let count = (to - from) / step;
     let count = if has_end { (count + 1e-9).floor() + 1.0 } else { (count - 1e-9).ceil() };
     // Sums of decimals are not exact, and 0.1 three times should read as 0.3.
-    let value = |place: usize| {
-        format!("{:.11e}", from + place as f64 * step)
+    let value = |index: usize| {
+        format!("{:.11e}", from + index as f64 * step)
             .parse::<f64>()
             .map(|it| if it.abs() < step * 1e-9 { 0.0 } else { it })
     };
@@ -102,11 +102,10 @@ impl FromStr for Param {
         let values = if values.contains("..") && !values.contains(['/', '\\']) {
             let in_param = |cause: SweepError| SweepError::InParam { name: name.into(), cause: cause.into() };
             let is_plain = !values.contains([':', '=', '-']) && values.matches('.').count() == 2;
-            match is_plain {
-                true => {
-                    parse_seeds(values).map_err(in_param)?.take(MOST_VARIANTS + 1).map(Json::from).collect()
-                }
-                false => steps(values).ok_or_else(|| in_param(SweepError::NoSteps(values.into())))?,
+            if is_plain {
+                parse_seeds(values).map_err(in_param)?.take(MOST_VARIANTS + 1).map(Json::from).collect()
+            } else {
+                steps(values).ok_or_else(|| in_param(SweepError::NoSteps(values.into())))?
             }
         } else {
             serde_json::from_str(&format!("[{values}]"))
@@ -147,7 +146,7 @@ pub struct Axes {
     pub scenarios: Vec<String>,
     /// Adds a variant for each way in which each leaf can be broken.
     pub faults: bool,
-    /// The same for each field of the observation.
+    /// Adds a variant for each fault of each field of the observation.
     pub observation_faults: bool,
     /// Adds a variant for each of these.
     pub named_faults: Vec<Fault>,
@@ -173,8 +172,8 @@ impl Axes {
             return Err(SweepError::TooManyVariants);
         }
         let mut combinations = vec![JsonMap::new()];
-        for (place, Param(key, values)) in self.params.iter().enumerate() {
-            if self.params[..place].iter().any(|earlier| earlier.0 == *key) {
+        for (index, Param(key, values)) in self.params.iter().enumerate() {
+            if self.params[..index].iter().any(|earlier| earlier.0 == *key) {
                 return Err(SweepError::RepeatedParam(key.clone()));
             }
             let with = |params: &JsonMap, value: &Json| {
@@ -224,8 +223,8 @@ impl Axes {
         all.extend(self.faults.then(|| faults_of(setup)).into_iter().flatten());
         all.extend(self.observation_faults.then(|| faults_of_fields(setup)).into_iter().flatten());
         let all = Vec::from_iter(all.into_iter().map(|fault| fault.during(self.during)));
-        let pairs = all.iter().enumerate().filter(|_| self.pairs).flat_map(|(place, first)| {
-            all[place + 1..]
+        let pairs = all.iter().enumerate().filter(|_| self.pairs).flat_map(|(index, first)| {
+            all[index + 1..]
                 .iter()
                 .filter(|second| second.node != first.node)
                 .map(|second| (Some(first.clone()), Some(second.clone())))

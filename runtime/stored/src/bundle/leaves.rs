@@ -9,8 +9,8 @@ use arbitree_agent::{Call, Text, Value, stub};
 use serde::{Deserialize, Serialize};
 
 use super::LeafSource;
-use crate::counterpart::{converted, counterpart};
 use crate::trace::Status;
+use crate::{converted, counterpart};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Leaf {

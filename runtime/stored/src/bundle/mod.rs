@@ -128,7 +128,7 @@ impl Bundle {
         Ok(Self { version, program, leaves: converted(leaves), scripts: converted(scripts), queries, dt })
     }
 
-    /// The program with its leaves. `script` loads one by its place in [`Self::scripts`].
+    /// The program with its leaves. `script` loads one by its index in [`Self::scripts`].
     pub fn link(
         self,
         mut native: impl FnMut(&str) -> Option<Arc<dyn Leaf>>,
@@ -137,8 +137,8 @@ impl Bundle {
         let leaves = self.leaves.into_iter().map(|leaf| match leaf {
             LeafSource::Stub(stub) => Ok(Arc::new(stub) as Arc<dyn Leaf>),
             LeafSource::Native(name) => native(&name).ok_or(BundleError::MissingNative(name)),
-            LeafSource::Script(place) => {
-                script(place).ok_or_else(|| BundleError::Damaged("it lacks a script".into()))
+            LeafSource::Script(index) => {
+                script(index).ok_or_else(|| BundleError::Damaged("it lacks a script".into()))
             }
         });
         Ok(Compiled { leaves: leaves.collect::<Result<_, _>>()?, ..self.program })

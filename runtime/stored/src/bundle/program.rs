@@ -7,7 +7,7 @@ use arbitree_agent::{Compiled, Text, Value};
 use arbitree_core::{self as live, Ranking};
 use serde::{Deserialize, Serialize};
 
-use crate::counterpart::{converted, counterpart};
+use crate::{converted, counterpart};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Program {

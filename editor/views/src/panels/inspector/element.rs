@@ -65,9 +65,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, element: &Element, editor: &
     if takes_any || !declared.is_empty() || !others.is_empty() {
         section(ui, "Ports");
     }
-    for (place, port) in declared.iter().chain(&others).enumerate() {
-        ui.push_id(("port", place), |ui| {
-            port_ui(ui, id, port, place < declared.len(), text(&port.name), editor, out)
+    for (index, port) in declared.iter().chain(&others).enumerate() {
+        ui.push_id(("port", index), |ui| {
+            port_ui(ui, id, port, index < declared.len(), text(&port.name), editor, out)
         });
     }
     if takes_any {

@@ -307,7 +307,7 @@ fn setting(
 /// What is wired to each of the node's pins.
 fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
     let Some(card) = editor.scene.card(id) else { return };
-    let place = card.parent.map(|(_, place)| place);
+    let position = card.parent.map(|(_, position)| position);
     for (index, port) in editor.scene.ports(card).filter(|port| *port != Port::SubtreeRoot).enumerate() {
         if index == 0 {
             section(ui, "Wired to");
@@ -322,7 +322,7 @@ fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
             | (Port::Verifier, Link::Verifier(_))
             | (Port::Estimator, Link::Estimator) => true,
             (Port::When, Link::When(option)) | (Port::OptionEstimator, Link::OptionEstimator(option)) => {
-                Some(option) == place
+                Some(option) == position
             }
             _ => false,
         });
@@ -356,13 +356,13 @@ fn link_ui(ui: &mut Ui, holder: &Id, link: Link, target: &str, has_siblings: boo
                 Edit::Disconnect(vec![(holder.clone(), link)]),
             );
             let mut text = target.to_owned();
-            if let Link::Child(place) = link
+            if let Link::Child(index) = link
                 && has_siblings
             {
-                text = format!("{}  {target}", place + 1);
+                text = format!("{}  {target}", index + 1);
                 for (icon, word, to) in [
-                    (icons::ICON_ARROW_DOWNWARD, "later", place + 1),
-                    (icons::ICON_ARROW_UPWARD, "earlier", place.saturating_sub(1)),
+                    (icons::ICON_ARROW_DOWNWARD, "later", index + 1),
+                    (icons::ICON_ARROW_UPWARD, "earlier", index.saturating_sub(1)),
                 ] {
                     out.push_if(
                         widgets::icon_button(ui, icon, &format!("Move {target} {word}")).clicked(),

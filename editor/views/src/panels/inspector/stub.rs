@@ -23,8 +23,8 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
         });
     }
     let results = node.stub().results;
-    for place in 0..results.len() {
-        ui.push_id(place, |ui| result(ui, id, node.kind, &results, place, out));
+    for index in 0..results.len() {
+        ui.push_id(index, |ui| result(ui, id, node.kind, &results, index, out));
     }
     if node.kind == Kind::Action || results.len() > 1 {
         duration(ui, id, node, out);
@@ -51,13 +51,13 @@ fn meaning(kind: Kind, result: Status) -> &'static str {
     }
 }
 
-fn result(ui: &mut Ui, id: &Id, kind: Kind, results: &[Status], place: usize, out: &mut Outbox) {
+fn result(ui: &mut Ui, id: &Id, kind: Kind, results: &[Status], index: usize, out: &mut Outbox) {
     let replace = |with: &[Status]| {
-        let series = [&results[..place], with, &results[place + 1..]].concat();
+        let series = [&results[..index], with, &results[index + 1..]].concat();
         set(id, STUB_RESULT.spec.name, Vec::<Status>::write(Some(series)))
     };
-    let (current, can_run) = (results[place], !matches!(kind, Kind::Condition | Kind::Verifier));
-    row(ui, if place == 0 { "result" } else { "then" }, "What it answers. The last result repeats.", |ui| {
+    let (current, can_run) = (results[index], !matches!(kind, Kind::Condition | Kind::Verifier));
+    row(ui, if index == 0 { "result" } else { "then" }, "What it answers. The last result repeats.", |ui| {
         ComboBox::from_id_salt("result").selected_text(meaning(kind, current)).show_ui(ui, |ui| {
             for result in
                 [Status::Success, Status::Failure].into_iter().chain(can_run.then_some(Status::Running))
@@ -69,11 +69,11 @@ fn result(ui: &mut Ui, id: &Id, kind: Kind, results: &[Status], place: usize, ou
             }
         });
         let add =
-            widgets::field_button(ui, icons::ICON_ADD, &format!("Add a result after result {}", place + 1));
+            widgets::field_button(ui, icons::ICON_ADD, &format!("Add a result after result {}", index + 1));
         out.push_if(add.clicked(), replace(&[current; 2]));
         if results.len() > 1 {
             let remove =
-                widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove result {}", place + 1));
+                widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove result {}", index + 1));
             out.push_if(remove.clicked(), replace(&[]));
         }
     });

@@ -54,7 +54,7 @@ impl Rows<'_> {
         for (row, (key, value)) in
             entries.iter().take(MOST_ROWS).enumerate().filter(|(_, (key, _))| !hidden.contains(&key.as_str()))
         {
-            // By its place, so that a row's fields keep the focus when it is renamed.
+            // By its index, so that a row's fields keep the focus when it is renamed.
             ui.push_id((title, row), |ui| {
                 ui.horizontal(|ui| {
                     let rename = |to: String| Edit::RenameEntry {

@@ -54,10 +54,10 @@ pub(super) fn ui(ui: &mut Ui, about: &Transitions, frame: &Frame, editor: &Edito
             format!("{}, at most {} at once", duration(counts.running), duration(counts.longest)),
         );
         let attributes = node.xml.as_ref().and_then(|xml| xml.get("attributes")?.as_object());
-        for (place, (name, text)) in
+        for (position, (name, text)) in
             attributes.into_iter().flatten().filter(|(name, _)| *name != "name").enumerate()
         {
-            if place == 0 {
+            if position == 0 {
                 section(ui, "Ports");
             }
             fact(ui, name, text.as_str().unwrap_or_default().into());

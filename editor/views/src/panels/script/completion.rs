@@ -96,13 +96,12 @@ impl Completion {
         }
         let start = caret::characters(text, self.word.start);
         let area = Area::new(field.with("completion")).order(Order::Foreground).fade_in(false);
-        let place = rect_of(output, start..start);
+        let caret = rect_of(output, start..start);
         let height = 24.0 * self.candidates.len().min(MOST_SHOWN) as f32 + 64.0;
-        let area = match place.bottom() + height < ui.ctx().content_rect().bottom() {
-            true => area.fixed_pos(place.left_bottom() + egui::vec2(-30.0, 3.0)),
-            false => {
-                area.pivot(egui::Align2::LEFT_BOTTOM).fixed_pos(place.left_top() - egui::vec2(30.0, 3.0))
-            }
+        let area = if caret.bottom() + height < ui.ctx().content_rect().bottom() {
+            area.fixed_pos(caret.left_bottom() + egui::vec2(-30.0, 3.0))
+        } else {
+            area.pivot(egui::Align2::LEFT_BOTTOM).fixed_pos(caret.left_top() - egui::vec2(30.0, 3.0))
         };
         let shown =
             area.show(ui.ctx(), |ui| egui::Frame::popup(ui.style()).show(ui, |ui| self.list_ui(ui)).inner);

@@ -74,13 +74,13 @@ pub(super) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             lines.steps.len(),
             if lines.is_cut { ", and more that are not kept" } else { "" }
         );
-        let place = editor
+        let progress = editor
             .cursor
             .call
             .and_then(|cursor| cursor.step)
             .map_or(format!("Steps: {count}"), |step| format!("Step {} of {count}", step + 1));
         ui.add_space(6.0);
-        ui.add(Label::new(RichText::new(place).weak()).truncate());
+        ui.add(Label::new(RichText::new(progress).weak()).truncate());
     });
     if let Some(step) = editor.line_step() {
         // The latest variable comes first, and a large one leaves room for the others.

@@ -151,9 +151,9 @@ fn results(
         .find(|found| found.graph == group.label.graph && group.label.fault.is_none());
     let is_sibling = |other: &&Group| other.label.graph == group.label.graph && other.label.fault.is_none();
     let earlier: usize = report.groups[..*chosen].iter().filter(is_sibling).map(|other| other.runs).sum();
-    let mark = |(place, row): (usize, &'_ Row)| {
+    let mark = |(index, row): (usize, &'_ Row)| {
         let y = plotted.as_deref().map_or(Some(row.ticks as f64), |name| row.metrics.get(name).copied())?;
-        Some([difficulty.map_or(row.seed as f64, |found| found.scores[earlier + place]), y])
+        Some([difficulty.map_or(row.seed as f64, |found| found.scores[earlier + index]), y])
     };
     let marks = rows.iter().enumerate().filter_map(|each| Some((mark(each)?, each.1))).collect();
     if let Some(row) = plot::ui(ui, height, if difficulty.is_some() { "difficulty" } else { "seed" }, marks)
@@ -180,7 +180,7 @@ fn groups(ui: &mut Ui, groups: &[Group], chosen: &mut usize) {
     let mut order = Vec::from_iter(groups.iter().enumerate());
     order.sort_by_key(|(_, group)| (group.label.fault.is_some(), !group.weakness));
     ui.spacing_mut().item_spacing.y = 0.0;
-    for (place, group) in order.into_iter().take(MOST_GROUPS) {
+    for (index, group) in order.into_iter().take(MOST_GROUPS) {
         let (icon, color) = match group.label.fault {
             _ if group.weakness => (icons::ICON_ERROR, palette(ui).rejected),
             Some(_) => (icons::ICON_BUG_REPORT, palette(ui).weak),
@@ -197,23 +197,23 @@ fn groups(ui: &mut Ui, groups: &[Group], chosen: &mut usize) {
         };
         if widgets::list_item(
             ui,
-            place == *chosen,
+            index == *chosen,
             icon.rich_text().color(color),
             &group.label.to_string(),
             &aside,
         )
         .clicked()
         {
-            *chosen = place;
+            *chosen = index;
         }
     }
 }
 
 fn table(ui: &mut Ui, name: &str, rows: Vec<Vec<String>>) {
     Grid::new(name).min_col_width(64.0).min_row_height(17.0).striped(true).show(ui, |ui| {
-        for (place, row) in rows.into_iter().take(40).enumerate() {
+        for (index, row) in rows.into_iter().take(40).enumerate() {
             for (column, cell) in row.into_iter().enumerate() {
-                ui.label(if place == 0 || column == 0 {
+                ui.label(if index == 0 || column == 0 {
                     RichText::new(cell).weak()
                 } else {
                     RichText::new(cell)

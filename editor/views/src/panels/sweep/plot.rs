@@ -50,8 +50,8 @@ pub(super) fn ui<'a>(
         .set_margin_fraction(vec2(0.04, 0.1))
         .sense(Sense::CLICK)
         .show(ui, |plot| {
-            for (place, (shape, radius, color)) in signs.into_iter().enumerate() {
-                let points = marks.iter().filter(|(_, row)| sign(row) == place).map(|(at, _)| *at);
+            for (on_screen, (shape, radius, color)) in signs.into_iter().enumerate() {
+                let points = marks.iter().filter(|(_, row)| sign(row) == on_screen).map(|(at, _)| *at);
                 plot.points(
                     Points::new("", Vec::from_iter(points))
                         .shape(shape)
@@ -62,14 +62,14 @@ pub(super) fn ui<'a>(
             }
         });
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Runs"));
-    let place = |at: [f64; 2]| transform.position_from_point(&at.into());
-    let gap = |at: [f64; 2]| response.hover_pos().map_or(f32::MAX, |pointer| place(at).distance(pointer));
+    let on_screen = |at: [f64; 2]| transform.position_from_point(&at.into());
+    let gap = |at: [f64; 2]| response.hover_pos().map_or(f32::MAX, |pointer| on_screen(at).distance(pointer));
     let &(at, row) = marks
         .iter()
         .rev()
         .min_by(|one, other| gap(one.0).total_cmp(&gap(other.0)))
         .filter(|(at, _)| gap(*at) < REACH)?;
-    ui.painter().circle_stroke(place(at), 8.0, (1.5, palette.selection));
+    ui.painter().circle_stroke(on_screen(at), 8.0, (1.5, palette.selection));
     let text = format!(
         "Seed {}: {}, health {}.\nClick to debug it.",
         row.seed,

@@ -177,11 +177,13 @@ fn chart<'a>(ui: &mut Ui, tuning: &'a Tuning) -> Option<&'a Point> {
     }
     let mut hovered = None;
     for (index, point) in tuning.points.iter().enumerate() {
-        let place = |name: &str, values: &[&Json]| {
+        let position = |name: &str, values: &[&Json]| {
             values.iter().position(|value| Some(*value) == point.params.get(name))
         };
-        let rect =
-            cell(place(across, columns)?, up.and_then(|(name, values)| place(name, values)).unwrap_or(0));
+        let rect = cell(
+            position(across, columns)?,
+            up.and_then(|(name, values)| position(name, values)).unwrap_or(0),
+        );
         let (is_best, middle) = (index == tuning.best, pos2(rect.center().x, y(point.mean)));
         if up.is_some() {
             paint_cell(painter, rect, point, tuning.merit(point.mean), palette);

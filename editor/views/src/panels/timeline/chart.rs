@@ -111,12 +111,12 @@ impl Chart<'_> {
 
     pub(super) fn marks(&self, ui: &mut Ui, marks: &[Mark]) {
         let rows = self.row(ui, 6.0 * marks.len() as f32);
-        for (place, &mark) in (0..).map(|place| place as f32).zip(marks) {
+        for (index, &mark) in (0..).map(|index| index as f32).zip(marks) {
             let (icon, color) = super::sign(mark, self.palette);
-            let top = rows.min + 6.0 * place;
+            let top = rows.min + 6.0 * index;
             self.spans(ui, &[&self.overview.marks[mark as usize]], Rangef::new(top, top + 5.0), color);
             // A staircase of glyphs tells which line is which.
-            let at = pos2(self.labels.right() + 2.0 - 16.0 * (marks.len() as f32 - place), top + 2.5);
+            let at = pos2(self.labels.right() + 2.0 - 16.0 * (marks.len() as f32 - index), top + 2.5);
             ui.painter().hline(at.x + 7.0..=self.track.right(), at.y, (1.0, color.gamma_multiply(0.14)));
             paint_icon(ui.painter(), at, icon, 11.0, color);
         }
@@ -265,9 +265,10 @@ impl Chart<'_> {
     }
 
     pub(super) fn cursors(&self, ui: &Ui, tick: u64, diverged_at: Option<u64>) {
-        let place = |tick: u64| Some(self.x(tick as f64 + 0.5)).filter(|x| self.track.x_range().contains(*x));
+        let on_screen =
+            |tick: u64| Some(self.x(tick as f64 + 0.5)).filter(|x| self.track.x_range().contains(*x));
         let (top, bottom) = (self.track.top(), self.track.bottom());
-        if let Some(x) = diverged_at.and_then(place) {
+        if let Some(x) = diverged_at.and_then(on_screen) {
             ui.painter().extend(Shape::dashed_line(
                 &[pos2(x, top + 14.0), pos2(x, bottom)],
                 Stroke::new(1.5, self.palette.selection),
@@ -277,7 +278,7 @@ impl Chart<'_> {
             ui.painter().circle_filled(pos2(x, top + 7.0), 8.0, self.palette.selection);
             paint_icon(ui.painter(), pos2(x, top + 7.0), icons::ICON_CALL_SPLIT, 12.0, self.palette.canvas);
         }
-        if let Some(x) = place(tick) {
+        if let Some(x) = on_screen(tick) {
             ui.painter().vline(x, top..=bottom, (1.5, self.palette.text));
             let head: Vec<Pos2> = vec![pos2(x - 5.0, top), pos2(x + 5.0, top), pos2(x, top + 7.0)];
             ui.painter().add(Shape::convex_polygon(head, self.palette.text, Stroke::NONE));

@@ -23,7 +23,7 @@ use crate::widgets;
 
 const LEAST_LABEL_WIDTH: f32 = 128.0;
 const FEWEST_TICKS: f64 = 12.0;
-/// These two are for a source whose ticks are nanoseconds.
+/// A second and the shortest span on show, for a source whose ticks are nanoseconds.
 const SECOND: f64 = 1e9;
 const SHORTEST_TIME: f64 = 50_000.0;
 

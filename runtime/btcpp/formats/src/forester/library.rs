@@ -26,7 +26,7 @@ const MOST_FILES: usize = 1_000;
 pub(super) struct File {
     pub(super) name: Arc<str>,
     pub(super) definitions: Vec<Definition>,
-    /// Each name's file and place there. Of two, the file's own counts, and else the one imported first.
+    /// Each name's file and index there. Of two, the file's own counts, and else the one imported first.
     pub(super) names: HashMap<String, (usize, usize)>,
     /// It imports Nav2's nodes, so a name that is not defined is one of those.
     pub(super) has_nav2: bool,
@@ -74,8 +74,8 @@ pub(super) fn load(folder: &Folder, name: &str, text: &str) -> Result<Vec<File>,
     let mut index = 0;
     while index < files.len() {
         let mut names = HashMap::new();
-        for (place, definition) in files[index].definitions.iter().enumerate() {
-            if names.insert(definition.name.clone(), (index, place)).is_some() {
+        for (position, definition) in files[index].definitions.iter().enumerate() {
+            if names.insert(definition.name.clone(), (index, position)).is_some() {
                 return Err(files[index]
                     .location(definition.at)
                     .error(format!("`{}` is defined twice", definition.name), "rename one of the two"));
@@ -93,10 +93,10 @@ pub(super) fn load(folder: &Folder, name: &str, text: &str) -> Result<Vec<File>,
                 Vec::from_iter(files[source].definitions.iter().map(|definition| definition.name.as_str()));
             let all = own.iter().filter(|_| wanted.is_empty()).map(|name| (name.to_string(), None));
             for (name, alias) in wanted.iter().cloned().chain(all) {
-                let place = own.iter().position(|own| *own == name).ok_or_else(|| {
+                let position = own.iter().position(|own| *own == name).ok_or_else(|| {
                     location.error(format!("`{path}` has no `{name}`"), choose_from(&name, &own))
                 })?;
-                names.entry(alias.unwrap_or(name)).or_insert((source, place));
+                names.entry(alias.unwrap_or(name)).or_insert((source, position));
             }
         }
         files[index].names = names;

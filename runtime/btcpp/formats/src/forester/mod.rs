@@ -27,7 +27,7 @@ const MOST_VALUES: usize = 2_000_000;
 struct Scope<'a> {
     file: usize,
     bound: HashMap<&'a str, Bound<'a>>,
-    /// The definitions that lead to it, as their file and place.
+    /// The definitions that lead to it, as their file and index.
     callers: Vec<(usize, usize)>,
 }
 
@@ -159,7 +159,7 @@ impl<'a> Expander<'a> {
         if file.has_nav2 && !file.names.contains_key(name) {
             return self.nav2(name, arguments, scope, &location, depth);
         }
-        let &(source, place) = file.names.get(name).ok_or_else(|| {
+        let &(source, index) = file.names.get(name).ok_or_else(|| {
             let known: std::collections::BTreeSet<&str> = file.names.keys().map(String::as_str).collect();
             location.error(
                 format!("`{name}` is not defined"),
@@ -169,19 +169,19 @@ impl<'a> Expander<'a> {
                 ),
             )
         })?;
-        let definition = &self.files[source].definitions[place];
+        let definition = &self.files[source].definitions[index];
         let parameters =
             Vec::from_iter(definition.parameters.iter().map(|(name, holds)| (name.as_str(), holds.as_str())));
         let bound = self.bind(name, &parameters, arguments, scope, &location)?;
         if ["impl", "cond"].contains(&definition.keyword.as_str()) {
             return self.leaf(name, definition, &self.files[source].name, values(bound), &location);
         }
-        let callers = [&scope.callers[..], &[(source, place)]].concat();
-        if let Some(start) = scope.callers.iter().position(|&caller| caller == (source, place)) {
+        let callers = [&scope.callers[..], &[(source, index)]].concat();
+        if let Some(start) = scope.callers.iter().position(|&caller| caller == (source, index)) {
             let names = Vec::from_iter(
                 callers[start..]
                     .iter()
-                    .map(|&(file, place)| self.files[file].definitions[place].name.as_str()),
+                    .map(|&(file, index)| self.files[file].definitions[index].name.as_str()),
             );
             return Err(location.error(
                 format!("definitions form a cycle: {}", names.join(" → ")),
@@ -212,7 +212,7 @@ impl<'a> Expander<'a> {
     ) -> Result<Id, Refusal> {
         let (id, mut node) =
             (self.draft.add(name, Node::new(Kind::Action), location)?, Node::new(Kind::Action));
-        for (place, (label, term)) in (1..).zip(arguments) {
+        for (index, (label, term)) in (1..).zip(arguments) {
             match self.term(term, scope, location)? {
                 Bound::Tree(call, scope) => {
                     node.children.push(Child::new(self.call(call, &scope, depth + 1)?))
@@ -222,7 +222,7 @@ impl<'a> Expander<'a> {
                 }
                 Bound::Value(value, _) => drop(
                     node.params
-                        .insert(label.clone().unwrap_or(format!("argument_{place}")), Json::clone(&value)),
+                        .insert(label.clone().unwrap_or(format!("argument_{index}")), Json::clone(&value)),
                 ),
             }
         }
@@ -261,7 +261,7 @@ impl<'a> Expander<'a> {
         };
         let mut bound = vec![None; parameters.len()];
         for (position, (label, term)) in arguments.iter().enumerate() {
-            let place = match label {
+            let index = match label {
                 Some(label) => parameters
                     .iter()
                     .position(|parameter| parameter.0 == label)
@@ -269,14 +269,14 @@ impl<'a> Expander<'a> {
                 None if position < parameters.len() => position,
                 None => return Err(refuse(format!("`{name}` is given {} arguments", arguments.len()))),
             };
-            let ((parameter, holds), given) = (parameters[place], self.term(term, scope, location)?);
+            let ((parameter, holds), given) = (parameters[index], self.term(term, scope, location)?);
             if matches!(given, Bound::Tree(..)) != (holds == "tree") {
                 return Err(refuse(format!(
                     "`{parameter}` of `{name}` takes {}",
                     if holds == "tree" { "a tree" } else { "a value, not a tree" }
                 )));
             }
-            if bound[place].replace(given).is_some() {
+            if bound[index].replace(given).is_some() {
                 return Err(refuse(format!("`{parameter}` of `{name}` is given twice")));
             }
         }

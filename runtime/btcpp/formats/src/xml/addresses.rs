@@ -20,8 +20,8 @@ pub(super) struct Addresses {
     trees: Vec<String>,
 }
 
-fn numbered(name: &str, place: usize) -> String {
-    if place == 0 { name.into() } else { format!("{name}#{}", place + 1) }
+fn numbered(name: &str, index: usize) -> String {
+    if index == 0 { name.into() } else { format!("{name}#{}", index + 1) }
 }
 
 impl Addresses {
@@ -36,8 +36,8 @@ impl Addresses {
         let digest = |id: Option<&Id>| id.and_then(|id| heads.get(id)).map_or(0, |head| head.2);
         let (mut all, mut tree_counts) = (Self::default(), HashMap::<&str, usize>::new());
         for (top, mark) in &trees.marks {
-            let place = *tree_counts.entry(&mark.name).and_modify(|place| *place += 1).or_default();
-            let (tree, mut waiting) = (numbered(&mark.name, place), vec![(top, [0; 3])]);
+            let index = *tree_counts.entry(&mark.name).and_modify(|index| *index += 1).or_default();
+            let (tree, mut waiting) = (numbered(&mark.name, index), vec![(top, [0; 3])]);
             for _ in 0..document.nodes.len() {
                 let Some((id, neighbours)) = waiting.pop() else { break };
                 let Some((node, (title, ports, own))) = document.node(id).zip(heads.get(id)) else {
@@ -47,10 +47,10 @@ impl Addresses {
                 let namesakes = all.namesakes.entry(name.clone()).or_default();
                 all.ids.insert(numbered(&name, namesakes.len()), id.clone());
                 namesakes.push(Namesake { ports: ports.clone(), neighbours });
-                let child = |place: usize| node.children.get(place).map(|child| &child.node);
-                for (place, each) in node.children.iter().enumerate().rev() {
-                    let before = place.checked_sub(1).and_then(child);
-                    waiting.push((&each.node, [*own, digest(before), digest(child(place + 1))]));
+                let child = |index: usize| node.children.get(index).map(|child| &child.node);
+                for (index, each) in node.children.iter().enumerate().rev() {
+                    let before = index.checked_sub(1).and_then(child);
+                    waiting.push((&each.node, [*own, digest(before), digest(child(index + 1))]));
                 }
             }
             all.trees.push(tree + "/");
@@ -70,7 +70,7 @@ impl Addresses {
     /// The addresses of all further nodes of this name.
     pub(super) fn numbered_like(&self, address: &str) -> impl Iterator<Item = String> {
         let name = self.split(address).0;
-        (1..).map(move |place| numbered(name, place))
+        (1..).map(move |index| numbered(name, index))
     }
 
     pub(super) fn has_tree_of(&self, address: &str) -> bool {
@@ -84,9 +84,9 @@ impl Addresses {
 
     /// What finds the node with this address again.
     pub(super) fn anchor(&self, address: &str) -> Option<(Attributes, Surroundings)> {
-        let (name, place) = self.split(address);
+        let (name, index) = self.split(address);
         let namesakes = self.namesakes.get(name)?;
-        Some((namesakes.get(place)?.ports.clone(), Surroundings::of(place, namesakes)))
+        Some((namesakes.get(index)?.ports.clone(), Surroundings::of(index, namesakes)))
     }
 
     /// The address now of the node that had this address and this [anchor](Self::anchor).
@@ -96,8 +96,8 @@ impl Addresses {
         ports: &Attributes,
         near: Option<Surroundings>,
     ) -> Option<&String> {
-        let (name, place) = self.split(address);
-        let place = anchor::find(place, ports, near, self.namesakes.get(name)?)?;
-        self.ids.get_key_value(&numbered(name, place)).map(|(address, _)| address)
+        let (name, index) = self.split(address);
+        let index = anchor::find(index, ports, near, self.namesakes.get(name)?)?;
+        self.ids.get_key_value(&numbered(name, index)).map(|(address, _)| address)
     }
 }

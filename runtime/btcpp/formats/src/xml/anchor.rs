@@ -32,8 +32,8 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
-    pub(super) fn of(place: usize, namesakes: &[Namesake]) -> Self {
-        let Namesake { ports, neighbours } = &namesakes[place];
+    pub(super) fn of(index: usize, namesakes: &[Namesake]) -> Self {
+        let Namesake { ports, neighbours } = &namesakes[index];
         let twins = namesakes.iter().filter(|other| other.ports == *ports).count();
         Self { namesakes: namesakes.len(), twins, neighbours: *neighbours }
     }
@@ -57,7 +57,7 @@ impl fmt::Display for Surroundings {
     }
 }
 
-/// The place among `namesakes` of the node that an entry is for. `None` if it is gone, or cannot be told from another.
+/// The index among `namesakes` of the node that an entry is for. `None` if it is gone, or cannot be told from another.
 /// `numbered` is the place that its address says. An entry written by hand has no `surroundings`, and may name just
 /// some of the ports.
 pub(super) fn find(
@@ -66,32 +66,32 @@ pub(super) fn find(
     surroundings: Option<Surroundings>,
     namesakes: &[Namesake],
 ) -> Option<usize> {
-    let places = || 0..namesakes.len();
+    let indices = || 0..namesakes.len();
     let Some(old) = surroundings else {
         let has_ports =
-            |place: &usize| ports.iter().all(|(port, text)| namesakes[*place].ports.get(port) == Some(text));
-        let fitting = Vec::from_iter(places().filter(has_ports));
+            |index: &usize| ports.iter().all(|(port, text)| namesakes[*index].ports.get(port) == Some(text));
+        let fitting = Vec::from_iter(indices().filter(has_ports));
         return if fitting.contains(&numbered) {
             Some(numbered)
         } else {
             only(&fitting).filter(|_| !ports.is_empty())
         };
     };
-    let likeness = |place: &usize| old.likeness(&namesakes[*place]);
+    let likeness = |index: &usize| old.likeness(&namesakes[*index]);
     let by_number =
-        Some(numbered).filter(|place| namesakes.len() == old.namesakes && *place < namesakes.len());
-    let twins = Vec::from_iter(places().filter(|place| namesakes[*place].ports == *ports));
+        Some(numbered).filter(|index| namesakes.len() == old.namesakes && *index < namesakes.len());
+    let twins = Vec::from_iter(indices().filter(|index| namesakes[*index].ports == *ports));
     if twins.len() < old.twins {
         // It, or one of its twins, has been removed or has other ports now.
-        let in_its_place = Vec::from_iter(places().filter(|place| likeness(place) == old.neighbours.len()));
-        let by_number = by_number.filter(|place| old.namesakes == 1 || likeness(place) >= 2);
+        let in_its_place = Vec::from_iter(indices().filter(|index| likeness(index) == old.neighbours.len()));
+        let by_number = by_number.filter(|index| old.namesakes == 1 || likeness(index) >= 2);
         return only(&in_its_place).or(by_number);
     }
     let best = twins.iter().map(likeness).max()?;
-    let closest = Vec::from_iter(twins.into_iter().filter(|place| likeness(place) == best));
-    only(&closest).or(by_number.filter(|place| closest.contains(place)))
+    let closest = Vec::from_iter(twins.into_iter().filter(|index| likeness(index) == best));
+    only(&closest).or(by_number.filter(|index| closest.contains(index)))
 }
 
-fn only(places: &[usize]) -> Option<usize> {
-    if let [place] = places { Some(*place) } else { None }
+fn only(indices: &[usize]) -> Option<usize> {
+    if let [index] = indices { Some(*index) } else { None }
 }

@@ -155,7 +155,7 @@ pub fn change(document: &Document, change: Change) -> Result<(Document, Option<I
                     drop(
                         head.attributes
                             .get_index_of(&name)
-                            .map(|place| head.attributes.replace_index(place, to.clone())),
+                            .map(|index| head.attributes.replace_index(index, to.clone())),
                     )
                 });
             }
@@ -259,11 +259,11 @@ impl Editor<'_> {
         })?;
         match (
             &*self.document.nodes[&id].clone(),
-            self.document.parent_of(&id).map(|(parent, place)| (parent.clone(), place)),
+            self.document.parent_of(&id).map(|(parent, index)| (parent.clone(), index)),
         ) {
             (node, parent) if is_conditions(node) && node.params.is_empty() && node.children.len() == 1 => {
-                if let Some((parent, place)) = parent {
-                    Arc::make_mut(&mut self.document.nodes[&parent]).children[place] =
+                if let Some((parent, index)) = parent {
+                    Arc::make_mut(&mut self.document.nodes[&parent]).children[index] =
                         Child::new(node.children[0].node.clone());
                 }
                 self.edit(Edit::Delete(vec![id])).map(drop)
@@ -296,8 +296,10 @@ impl Editor<'_> {
                 .filter(|(port, _)| model.is_some_and(|model| model.port(port).is_some())),
         );
         let mut node = like.clone();
-        (node.children, node.note, node.disabled, node.xml) =
-            (old.children.clone(), old.note.clone(), old.disabled, old.xml.clone());
+        node.children = old.children.clone();
+        node.note = old.note.clone();
+        node.disabled = old.disabled;
+        node.xml = old.xml.clone();
         self.document.nodes.insert(
             id.clone(),
             Setting { models: self.models, is_format_3: self.trees.is_format_3(id) }
@@ -398,13 +400,13 @@ pub(super) fn add_model(origin: &mut Origin, file: usize, id: &str, category: Ca
     if is_known {
         return;
     }
-    let place = content.iter().position(|part| list_in(part).is_some()).unwrap_or_else(|| {
+    let index = content.iter().position(|part| list_in(part).is_some()).unwrap_or_else(|| {
         content.push(Part::Text(format!("{}{}<TreeNodesModel/>", style.0, style.1)));
         content.len() - 1
     });
-    if let Some(mut list) = list_in(&content[place]) {
+    if let Some(mut list) = list_in(&content[index]) {
         set(append(&mut list, category.tag(), &style), None, [("ID", Some(id))]);
-        content[place] = Part::Text(list.whole_text());
+        content[index] = Part::Text(list.whole_text());
     }
 }
 
@@ -413,13 +415,13 @@ pub(super) fn set_port(origin: &mut Origin, model: &str, name: &str, port: Optio
         .file(Models::of_origin(origin).own.get(model).and_then(|model| model.file).unwrap_or(0))
         .style();
     change_model(origin, model, |model| {
-        let place = model
+        let index = model
             .children
             .iter()
             .position(|port| port.get("name") == Some(name) && Direction::of_tag(&port.tag).is_some());
-        let Some(port) = port else { return drop(place.map(|place| model.children.remove(place))) };
-        let element = match place {
-            Some(place) => &mut model.children[place],
+        let Some(port) = port else { return drop(index.map(|index| model.children.remove(index))) };
+        let element = match index {
+            Some(index) => &mut model.children[index],
             None => append(model, "port", &style),
         };
         let tag = Some(format!("{}_port", port.direction.name()))

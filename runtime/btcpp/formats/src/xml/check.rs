@@ -123,7 +123,9 @@ pub fn locate(project: &Project, problems: &mut [Problem]) {
         let is_setting = node.settings.contains_key(key) || ["expr", "script"].contains(&key);
         // The XML has no place for the settings and the logic of the user's own nodes.
         if is_setting && node.kind.has_logic() && super::rules::library_rule(node).is_none() {
-            (problem.file, problem.line, problem.column) = (super::side_of(&project.name), None, None);
+            problem.file = super::side_of(&project.name);
+            problem.line = None;
+            problem.column = None;
         } else if let Some((file, line, _)) = NodeOrigin::of(node).at {
             (problem.file, problem.line) = (origin.file(file).path.clone(), Some(line));
         }

@@ -137,8 +137,8 @@ impl Setting<'_> {
         } else if !head.is_call() {
             head.tag = "SubTree".into();
         }
-        let place = head.attributes.get_index_of("ID").unwrap_or(0);
-        head.attributes.shift_insert(place, "ID".into(), tree.into());
+        let index = head.attributes.get_index_of("ID").unwrap_or(0);
+        head.attributes.shift_insert(index, "ID".into(), tree.into());
         if is_unchanged {
             return Ok(head);
         }

@@ -28,7 +28,7 @@ pub(super) struct File {
     pub(super) text: String,
     pub(super) root: Element,
     pub(super) is_format_3: bool,
-    /// The places of the files that it includes.
+    /// The indices of the files that it includes.
     pub(super) includes: Vec<usize>,
     /// Of the bytes that were read.
     pub(super) digest: u64,
@@ -58,7 +58,7 @@ impl File {
                 .error("there is text outside <root>, so this is no XML", "start the file with <root>"));
         }
         if let Some((_, other)) =
-            whole.children.iter().enumerate().find(|(place, element)| *place > 0 || element.tag != "root")
+            whole.children.iter().enumerate().find(|(index, element)| *index > 0 || element.tag != "root")
         {
             return Err(other
                 .location
@@ -93,7 +93,7 @@ impl File {
         })
     }
 
-    /// Each with its place in the file's content.
+    /// Each with its index in the file's content.
     pub(super) fn trees(&self) -> impl Iterator<Item = (usize, &Element)> {
         self.root
             .children
@@ -227,18 +227,18 @@ impl Files {
         }
     }
 
-    /// Adds a file with all that it includes, and returns its place. `chain` has the files that lead to it.
+    /// Adds a file with all that it includes, and returns its index. `chain` has the files that lead to it.
     fn add(&mut self, file: File, chain: &mut Vec<usize>) -> Result<usize, Refusal> {
         if let Some(known) = self.place_of(&file) {
             return Ok(known);
         }
-        let (place, includes) = (
+        let (position, includes) = (
             self.all.len(),
             Vec::from_iter(file.root.children.iter().filter(|element| element.tag == "include").cloned()),
         );
         let (folder, is_format_4) = (self.folder.join(&file.name).with_file_name(""), !file.is_format_3);
         self.all.push(file);
-        chain.push(place);
+        chain.push(position);
         for include in includes {
             let (location, package) = (&include.location, include.get("ros_pkg"));
             let path =
@@ -277,11 +277,11 @@ impl Files {
                 ));
             }
             let included = self.add(included, chain)?;
-            self.all[place].includes.push(included);
+            self.all[position].includes.push(included);
             self.all[included].is_included = true;
         }
         chain.pop();
-        Ok(place)
+        Ok(position)
     }
 
     /// The files among `paths` that hold trees or models, and the errors of those that cannot be read.
@@ -317,14 +317,15 @@ impl Files {
             );
         }
         found.into_iter().try_for_each(|file| self.add(file, &mut Vec::new()).map(drop))?;
-        match self.all.is_empty() {
-            true => Err(Problem::error(
+        if self.all.is_empty() {
+            Err(Problem::error(
                 ".",
                 "the folder has no XML file with a <BehaviorTree>",
                 "open another, or a graph's .json file",
             )
-            .into()),
-            false => Ok(()),
+            .into())
+        } else {
+            Ok(())
         }
     }
 
@@ -339,10 +340,10 @@ impl Files {
                 .iter()
                 .enumerate()
                 .rev()
-                .flat_map(|(place, file)| file.iter().flat_map(ids).map(move |id| (id, place)))
+                .flat_map(|(position, file)| file.iter().flat_map(ids).map(move |id| (id, position)))
                 .collect()
         };
-        let (mut places, mut defined) = (index(&candidates), HashSet::new());
+        let (mut indices, mut defined) = (index(&candidates), HashSet::new());
         let (mut looked_at, mut counted) = (0, 0);
         while let Some(file) = self.all.get(looked_at) {
             let calls = file
@@ -356,11 +357,11 @@ impl Files {
                 if defined.contains(&id) {
                     continue;
                 }
-                if !places.contains_key(&id) && far.replace(()).is_none() {
+                if !indices.contains_key(&id) && far.replace(()).is_none() {
                     candidates.extend(self.candidates(self.search.files()).0.into_iter().map(Some));
-                    places = index(&candidates);
+                    indices = index(&candidates);
                 }
-                if let Some(file) = places.get(&id).and_then(|&place| candidates[place].take()) {
+                if let Some(file) = indices.get(&id).and_then(|&position| candidates[position].take()) {
                     self.add(file, &mut Vec::new())?;
                 }
             }

@@ -90,7 +90,7 @@ pub struct Model {
     pub category: Category,
     pub description: String,
     pub ports: Vec<Port>,
-    /// The place of the file that declares it. `None` if it is built in.
+    /// The index of the file that declares it. `None` if it is built in.
     pub file: Option<usize>,
     pub is_nav2: bool,
     pub stand_in: Option<String>,
@@ -198,9 +198,9 @@ impl Models {
 
     pub(super) fn of_origin(origin: &Origin) -> Self {
         let mut own = IndexMap::new();
-        for (place, file) in origin.files.iter().enumerate() {
+        for (index, file) in origin.files.iter().enumerate() {
             for list in file.content.iter().filter_map(list_in) {
-                for model in list.children.iter().filter_map(|model| Model::of(model, Some(place))) {
+                for model in list.children.iter().filter_map(|model| Model::of(model, Some(index))) {
                     own.entry(model.id.clone()).or_insert(model);
                 }
             }

@@ -28,7 +28,7 @@ pub(super) struct NodeOrigin {
     pub(super) title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) markup: Option<Markup>,
-    /// Where the element was: the place of its file, its line, and its depth in its tree.
+    /// Where the element was: the index of its file, its line, and its depth in its tree.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) at: Option<(usize, usize, usize)>,
     /// It was a child of a `ReactiveSequence`.
@@ -45,7 +45,7 @@ pub(super) struct NodeOrigin {
     /// The `ID` of the tree whose top it is.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) tree: Option<String>,
-    /// The place of that tree's file, and unless the tree is new, its place in the file's content.
+    /// The index of that tree's file, and unless the tree is new, its index in the file's content.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) tree_at: Option<(usize, Option<usize>)>,
     /// Of the node, and of its note, as they were made from the element.
@@ -104,7 +104,7 @@ pub(super) struct FileOrigin {
     pub(super) is_included: bool,
     #[serde(skip_serializing_if = "FileEncoding::is_plain")]
     pub(super) encoding: FileEncoding,
-    /// These are of `<root>`.
+    /// The attributes of `<root>`.
     pub(super) attributes: Attributes,
     pub(super) markup: Markup,
     pub(super) content: Vec<Part>,
@@ -175,8 +175,8 @@ impl Origin {
         origin
     }
 
-    pub(super) fn file(&self, place: usize) -> &FileOrigin {
-        self.files.get(place).unwrap_or(&self.files[0])
+    pub(super) fn file(&self, index: usize) -> &FileOrigin {
+        self.files.get(index).unwrap_or(&self.files[0])
     }
 }
 

@@ -74,7 +74,7 @@ pub(super) fn leave_out_unused(folder: &Path, name: &str, draft: &mut Draft) {
     for (index, file) in origin.files.iter_mut().enumerate().filter(|(_, file)| outside.contains(&file.path))
     {
         file.markup = Markup::default();
-        // Trees go by their place in the content, so each part stays.
+        // Trees go by their index in the content, so each part stays.
         for (position, part) in file.content.iter_mut().enumerate() {
             let is_models = list_in(part).is_some();
             match part {

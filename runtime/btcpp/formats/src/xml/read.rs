@@ -111,7 +111,7 @@ fn add_heading(top: &mut Node, comments: &[String]) {
 impl Importer<'_> {
     /// Of two trees with one `ID`, the library takes the later in a file, and a file's own before an included one.
     fn index_trees(&mut self, is_folder: bool) {
-        for (place, tree) in self.trees.iter().enumerate() {
+        for (index, tree) in self.trees.iter().enumerate() {
             let namesakes = self.by_name.entry(tree.name).or_default();
             let rival = namesakes
                 .iter()
@@ -121,15 +121,15 @@ impl Importer<'_> {
                 let message = format!("the tree `{}` is also defined at {file}:{line}", tree.name);
                 self.draft.warnings.push(tree.element.location.warning(message, "rename one of the two"));
             }
-            namesakes.push(place);
+            namesakes.push(index);
         }
     }
 
     /// The tree that a name means in a file.
     fn find(&self, name: &str, file: usize) -> Option<usize> {
-        let nearness = |place: &&usize| {
-            let other = self.trees[**place].file;
-            (other != file, !self.files[file].includes.contains(&other), other, std::cmp::Reverse(**place))
+        let nearness = |index: &&usize| {
+            let other = self.trees[**index].file;
+            (other != file, !self.files[file].includes.contains(&other), other, std::cmp::Reverse(**index))
         };
         self.by_name.get(name)?.iter().min_by_key(nearness).copied()
     }
@@ -151,7 +151,7 @@ impl Importer<'_> {
         let called: HashSet<usize> = self.calls.iter().map(|call| call.2).collect();
         let named = self.files.iter().enumerate().take(if own == 0 || is_folder { usize::MAX } else { 1 });
         let named = Vec::from_iter(
-            named.filter_map(|(place, file)| Some((place, file.root.get("main_tree_to_execute")?))),
+            named.filter_map(|(index, file)| Some((index, file.root.get("main_tree_to_execute")?))),
         );
         let mut found = named.iter().filter_map(|&(file, id)| self.find(id, file));
         if let Some(main) = found.clone().find(|main| !called.contains(main)).or(found.next()) {
@@ -178,9 +178,9 @@ impl Importer<'_> {
     }
 
     /// Returns the tree's top.
-    fn whole_tree(&mut self, place: usize) -> Result<Id, Refusal> {
-        self.tree = place;
-        let Tree { name, element, file, part } = self.trees[place];
+    fn whole_tree(&mut self, index: usize) -> Result<Id, Refusal> {
+        self.tree = index;
+        let Tree { name, element, file, part } = self.trees[index];
         let top = match &self.children(element, 0)?[..] {
             [top] => top.node.clone(),
             [] => {

@@ -226,8 +226,10 @@ impl Setting<'_> {
                     .collect::<Vec<_>>(),
             );
         }
-        (node.children, node.note, node.disabled, node.xml) =
-            (old.children.clone(), old.note.clone(), old.disabled, old.xml.clone());
+        node.children = old.children.clone();
+        node.note = old.note.clone();
+        node.disabled = old.disabled;
+        node.xml = old.xml.clone();
         set_head(&mut node, head);
         node
     }
@@ -238,7 +240,9 @@ pub(super) fn set_head(node: &mut Node, head: Head) {
     let seal = seal(node, &head.tag, &Folder::default());
     NodeOrigin::change(node, |origin| {
         origin.title = origin.title.take().map(|_| head.title().into());
-        (origin.tag, origin.attributes, origin.seal) = (head.tag, head.attributes, seal);
+        origin.tag = head.tag;
+        origin.attributes = head.attributes;
+        origin.seal = seal;
     });
 }
 

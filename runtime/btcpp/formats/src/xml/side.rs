@@ -198,13 +198,15 @@ impl Side {
         let mut origin = Origin::of(document);
         let addresses = Addresses::of(document, &Trees::of(document, &origin));
         let ids = &addresses.ids;
-        (document.world, document.interface, document.blackboard) =
-            (rest.world.clone(), rest.interface.clone(), rest.blackboard.clone());
-        (document.on_finish, document.direction, document.rules) =
-            (rest.on_finish, rest.direction, rest.rules.clone());
+        document.world = rest.world.clone();
+        document.interface = rest.interface.clone();
+        document.blackboard = rest.blackboard.clone();
+        document.on_finish = rest.on_finish;
+        document.direction = rest.direction;
+        document.rules = rest.rules.clone();
         document.assumptions = rest.assumptions.clone();
         add_drafts(document, &rest, ids);
-        let (placed, mut unplaced) = place(self.nodes, &addresses);
+        let (placed, mut unplaced) = match_entries(self.nodes, &addresses);
         let mut warnings = warnings_of(name, &placed, &unplaced, &addresses);
         for (address, mut entry) in placed {
             let id = &ids[&address];
@@ -258,7 +260,7 @@ impl Side {
 type Entries = IndexMap<String, SideNode>;
 
 /// The entries by the addresses that their nodes have now, and those that have no node.
-fn place(entries: Entries, addresses: &Addresses) -> (Entries, Entries) {
+fn match_entries(entries: Entries, addresses: &Addresses) -> (Entries, Entries) {
     let (mut placed, mut unplaced) = (Entries::new(), Entries::new());
     let mut found = Vec::from_iter(entries.into_iter().map(|(address, entry)| {
         let now = addresses.find(&address, &entry.ports, entry.near.as_deref().and_then(Surroundings::parse));

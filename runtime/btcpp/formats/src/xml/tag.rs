@@ -57,14 +57,14 @@ pub(super) fn rewrite(markup: &mut Markup, tag: &str, attributes: &Attributes, c
     let old =
         pieces(&markup.open).unwrap_or(Pieces { name: tag, attributes: Vec::new(), gap: "", after: "" });
     let (mut open, mut left) = (format!("<{tag}"), attributes.clone());
-    for (place, &(name, start, written)) in old.attributes.iter().enumerate() {
+    for (index, &(name, start, written)) in old.attributes.iter().enumerate() {
         // An attribute that has only been renamed keeps its place.
         let is_renamed = |(new, value): &(&String, &String)| {
             !attributes.contains_key(name)
                 && old.attributes.iter().all(|(known, ..)| known != new)
                 && unescaped(written) == **value
         };
-        let new = attributes.get_index(place).filter(is_renamed).map_or(name, |(new, _)| new);
+        let new = attributes.get_index(index).filter(is_renamed).map_or(name, |(new, _)| new);
         let Some(value) = left.swap_remove(new) else { continue };
         let (start, quote) = (&*start.replacen(name, new, 1), if start.ends_with('\'') { '\'' } else { '"' });
         let value = if unescaped(written) == value { written.into() } else { escaped(&value, quote) };
@@ -94,8 +94,8 @@ pub(super) fn reindent(markup: &mut Markup, to: &str) {
     let to = format!("\n{to}");
     for text in [&mut markup.lead, &mut markup.close] {
         let moved =
-            text.split_inclusive('\n').enumerate().map(|(place, line)| match line.strip_prefix(&from[1..]) {
-                Some(rest) if place > 0 && !rest.starts_with(['\r', '\n']) => format!("{}{rest}", &to[1..]),
+            text.split_inclusive('\n').enumerate().map(|(index, line)| match line.strip_prefix(&from[1..]) {
+                Some(rest) if index > 0 && !rest.starts_with(['\r', '\n']) => format!("{}{rest}", &to[1..]),
                 _ => line.into(),
             });
         *text = moved.collect();

@@ -13,7 +13,7 @@ use super::origin::{NodeOrigin, Origin, Part};
 pub(super) struct Mark {
     pub(super) name: String,
     pub(super) file: usize,
-    /// Its place in the file's content, unless it is new.
+    /// Its index in the file's content, unless it is new.
     pub(super) part: Option<usize>,
 }
 
@@ -144,16 +144,16 @@ pub(super) fn replace_lost_tops(before: &Document, after: &mut Document, origin:
     );
     for (top, mark) in lost {
         let below = before.reach([&**top], |link| matches!(link, Link::Child(_)));
-        let heir = before
+        let new_top = before
             .nodes
             .keys()
             .find(|id| below.contains(*id) && after.nodes.contains_key(*id) && new.top_of(id) == &***id);
-        let heir = heir
+        let new_top = new_top
             .cloned()
             .unwrap_or_else(|| after.free_id(if mark.name.is_empty() { "empty" } else { &mark.name }));
         Mark::set(
             Some(mark),
-            after.nodes.entry(heir.clone()).or_insert_with(|| placeholder(&mark.name).into()),
+            after.nodes.entry(new_top.clone()).or_insert_with(|| placeholder(&mark.name).into()),
         );
         let callers = before.nodes.iter().filter(|(_, node)| node.local_subtree_root() == Some(top));
         for (caller, _) in callers {
@@ -161,10 +161,10 @@ pub(super) fn replace_lost_tops(before: &Document, after: &mut Document, origin:
                 .nodes
                 .get_mut(caller)
                 .into_iter()
-                .for_each(|node| Arc::make_mut(node).set(ROOT, Some(&heir)));
+                .for_each(|node| Arc::make_mut(node).set(ROOT, Some(&new_top)));
         }
         if before.root.as_ref() == Some(top) {
-            after.root = Some(heir);
+            after.root = Some(new_top);
         }
     }
 }

@@ -50,18 +50,18 @@ pub(super) fn write(project: &Project) -> Result<Written, Refusal> {
     let mut adopted = adopt(&mut document, &project.folder, true);
     name_main_tree(&document, &mut adopted);
     let mut refused = std::mem::take(&mut adopted.refused);
-    let write = |(place, file): (usize, &FileOrigin)| {
+    let write = |(index, file): (usize, &FileOrigin)| {
         let (newline, step) = file.style();
         let mut writer = Writer {
             document: &document,
-            file: place,
+            file: index,
             is_format_3: file.is_format_3,
             newline,
             step,
             text: String::new(),
             refused: &mut refused,
         };
-        writer.file(file, adopted.trees.marks.iter().filter(|(_, mark)| mark.file == place));
+        writer.file(file, adopted.trees.marks.iter().filter(|(_, mark)| mark.file == index));
         writer.text
     };
     let texts: Vec<String> = adopted.origin.files.iter().enumerate().map(write).collect();
@@ -168,7 +168,7 @@ struct Writer<'a> {
 
 /// Where an element goes.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Surroundings<'a> {
     depth: usize,
     /// That of a new element there.
     indent: &'a str,
@@ -202,11 +202,11 @@ impl<'a> Writer<'a> {
         self.text.extend([&*root.lead, &root.open]);
         // New trees go after the last one, and before the models.
         let last_tree = file.content.iter().rposition(|part| matches!(part, Part::Tree { .. }));
-        for place in 0..=file.content.len() {
-            for (top, mark) in new.iter().filter(|_| place == last_tree.map_or(0, |last| last + 1)) {
+        for index in 0..=file.content.len() {
+            for (top, mark) in new.iter().filter(|_| index == last_tree.map_or(0, |last| last + 1)) {
                 self.tree(top, mark, Attributes::new(), None, &[]);
             }
-            match (file.content.get(place), old.get(&Some(place))) {
+            match (file.content.get(index), old.get(&Some(index))) {
                 (Some(Part::Text(text)), _) => self.text += text,
                 (Some(Part::Tree { attributes, markup, last_comments }), Some((top, mark))) => {
                     self.tree(top, mark, attributes.clone(), markup.clone(), last_comments)
@@ -238,7 +238,7 @@ impl<'a> Writer<'a> {
         rewrite(&mut markup, "BehaviorTree", &attributes, has_content.then_some(&closing));
         self.text.extend([&*markup.lead, &markup.open]);
         if !is_empty {
-            self.node(top, Place { depth: 0, indent: &inner, is_reactive: false });
+            self.node(top, Surroundings { depth: 0, indent: &inner, is_reactive: false });
         }
         self.text.extend([markup.close, markup.trail]);
     }
@@ -273,9 +273,9 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn node(&mut self, id: &Id, place: Place<'_>) {
+    fn node(&mut self, id: &Id, index: Surroundings<'_>) {
         let Some((node, mut conditions, notes)) =
-            self.unwrapped(id).filter(|_| place.depth <= MOST_LEVELS + 2)
+            self.unwrapped(id).filter(|_| index.depth <= MOST_LEVELS + 2)
         else {
             return self.refused.push((id.clone(), NoCounterpart::Conditions));
         };
@@ -295,7 +295,7 @@ impl<'a> Writer<'a> {
             ));
         }
         // The library takes only the short form under a `ReactiveSequence`.
-        if place.is_reactive
+        if index.is_reactive
             && !origin.was_reactive
             && !self.is_format_3
             && !head.is_call()
@@ -306,15 +306,15 @@ impl<'a> Writer<'a> {
             head.attributes.shift_remove("ID");
         }
         head.attributes.extend(conditions);
-        let markup = self.markup(node, &origin, &head, &notes, place);
+        let markup = self.markup(node, &origin, &head, &notes, index);
         self.text.extend([&*markup.lead, &markup.open]);
-        let own = markup.indent().unwrap_or(place.indent);
-        let inner = self.indent_among(node, place.depth + 1).unwrap_or_else(|| format!("{own}{}", self.step));
+        let own = markup.indent().unwrap_or(index.indent);
+        let inner = self.indent_among(node, index.depth + 1).unwrap_or_else(|| format!("{own}{}", self.step));
         for child in &node.children {
             self.node(
                 &child.node,
-                Place {
-                    depth: place.depth + 1,
+                Surroundings {
+                    depth: index.depth + 1,
                     indent: &inner,
                     is_reactive: head.name() == "ReactiveSequence",
                 },
@@ -329,18 +329,18 @@ impl<'a> Writer<'a> {
         origin: &NodeOrigin,
         head: &Head,
         more_notes: &[&str],
-        place: Place<'_>,
+        index: Surroundings<'_>,
     ) -> Markup {
         let own_line = |indent: &str| format!("{}{indent}", self.newline);
         let new = || Markup {
-            lead: self.lines(place.indent, &origin.comments) + &own_line(place.indent),
+            lead: self.lines(index.indent, &origin.comments) + &own_line(index.indent),
             ..Markup::default()
         };
         let mut markup = origin.markup.clone().unwrap_or_else(new);
-        if origin.at.is_some_and(|at| (at.0, at.2) != (self.file, place.depth)) {
-            reindent(&mut markup, place.indent);
+        if origin.at.is_some_and(|at| (at.0, at.2) != (self.file, index.depth)) {
+            reindent(&mut markup, index.indent);
         }
-        let indent = markup.indent().unwrap_or(place.indent).to_owned();
+        let indent = markup.indent().unwrap_or(index.indent).to_owned();
         let has_its_note = node.note.as_deref().map(seal_of_text).unwrap_or_default() == origin.note_seal;
         if !has_its_note || !more_notes.is_empty() {
             let lines = more_notes.iter().copied().chain(node.note.as_deref()).flat_map(str::lines);

@@ -37,9 +37,10 @@ fn files() -> Vec<(TestFolder, &'static str, &'static str)> {
 
 /// The graph and how it runs, or why not.
 fn read(folder: &TestFolder, file: &str) -> Result<String, String> {
-    let project = match file.ends_with(".json") {
-        true => Project::open(folder.path(file)).map_err(|error| error.to_string())?,
-        false => try_import(folder, file)?.project,
+    let project = if file.ends_with(".json") {
+        Project::open(folder.path(file)).map_err(|error| error.to_string())?
+    } else {
+        try_import(folder, file)?.project
     };
     let _ = (arbitree_formats::xml(&project), arbitree_picture::svg(&project.document, None));
     let prepared = arbitree_testkit::random_graph::registry().prepare(&project);

@@ -26,20 +26,20 @@ fn write_sequence(folder: &TestFolder, words: &str) {
     );
 }
 
-/// The place in the sequence of the node that fails, and the warnings.
+/// The index in the sequence of the node that fails, and the warnings.
 fn failing(folder: &TestFolder) -> (Option<usize>, String) {
     let Opened { project, warnings, .. } = open(folder);
     let nodes = &project.document.nodes;
-    let place = nodes["Sequence"]
+    let index = nodes["Sequence"]
         .children
         .iter()
         .position(|child| nodes[&child.node].settings.contains_key("result"));
-    (place, String::from_iter(warnings.iter().map(ToString::to_string)))
+    (index, String::from_iter(warnings.iter().map(ToString::to_string)))
 }
 
 #[test]
 fn settings_follow_their_node_through_edits_in_another_program() {
-    for (before, address, after, place) in [
+    for (before, address, after, index) in [
         ("Go:shelf Go:dock", "Go#2", "Go:gate Go:shelf Go:dock", Some(2)),
         ("Go:dock Beep", "Go", "Go:gate Go:dock Beep", Some(1)),
         ("Go:shelf Go:dock", "Go#2", "Go:dock", Some(0)),
@@ -65,7 +65,7 @@ fn settings_follow_their_node_through_edits_in_another_program() {
         let (found, warnings) = failing(&folder);
         assert_eq!(
             (found, warnings.contains("no longer has")),
-            (place, place.is_none()),
+            (index, index.is_none()),
             "{before} to {after}"
         );
         // Settings without a node survive a save, and return with their node.
@@ -114,8 +114,8 @@ fn settings_for_a_node_that_takes_none_outlast_a_save() {
     folder.write("t.arbitree", json!({ "version": 1, "nodes": nodes }).to_string());
     for _ in 0..2 {
         save(&folder);
-        let (place, warnings) = failing(&folder);
-        assert!(place == Some(0) && warnings.contains("takes no settings here"), "{warnings}");
+        let (index, warnings) = failing(&folder);
+        assert!(index == Some(0) && warnings.contains("takes no settings here"), "{warnings}");
         assert_eq!(folder.read("t.arbitree").matches("failure").count(), 1);
     }
 }

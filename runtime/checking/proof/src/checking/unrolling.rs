@@ -100,10 +100,7 @@ impl<'a> Unrolling<'a> {
         let mut found = self.solve(terms, &[happens, is_ordinary])?;
         if found.is_none() {
             self.is_in_doubt = self.is_in_doubt || self.solve(terms, &[is_in_doubt])?.is_some();
-            match self.is_in_doubt {
-                true => found = self.solve(terms, &[happens])?,
-                false => self.safe_ticks += 1,
-            }
+            if self.is_in_doubt { found = self.solve(terms, &[happens])? } else { self.safe_ticks += 1 }
         }
         Ok(found.map(|mut values| {
             let tick = |copies: &Vec<(Term, Term)>| {

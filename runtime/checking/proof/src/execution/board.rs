@@ -13,7 +13,7 @@ use crate::logic::{FALSE, TRUE, Value};
 #[derive(Default)]
 pub(super) struct Board<'m> {
     /// By their names in lower case.
-    pub(super) places: FxHashMap<String, usize>,
+    pub(super) indices: FxHashMap<String, usize>,
     /// For each key its value, and whether the open layer has written it.
     pub(super) now: Vec<[Value; 2]>,
     saved: Vec<(NodeIndex, Vec<[Value; 2]>)>,
@@ -24,16 +24,16 @@ pub(super) struct Board<'m> {
 }
 
 impl Board<'_> {
-    pub(super) fn place_of(&self, name: &str) -> usize {
-        self.places[&name.to_lowercase()]
+    pub(super) fn index_of(&self, name: &str) -> usize {
+        self.indices[&name.to_lowercase()]
     }
 
-    pub(super) fn value(&self, place: usize) -> Value {
-        self.now[place][0].clone()
+    pub(super) fn value(&self, index: usize) -> Value {
+        self.now[index][0].clone()
     }
 
-    pub(super) fn set(&mut self, place: usize, value: Value) {
-        self.now[place][0] = value;
+    pub(super) fn set(&mut self, index: usize, value: Value) {
+        self.now[index][0] = value;
     }
 
     pub(super) fn layer(&self) -> Value {
@@ -42,15 +42,15 @@ impl Board<'_> {
 }
 
 impl Executor<'_> {
-    pub(super) fn read_key(&mut self, place: usize) -> Value {
-        let key = &self.model.keys[place];
+    pub(super) fn read_key(&mut self, index: usize) -> Value {
+        let key = &self.model.keys[index];
         self.board.read.insert(&key.label);
-        if self.board.is_unknown { self.build(&key.holds, &mut Self::input) } else { self.board.value(place) }
+        if self.board.is_unknown { self.build(&key.holds, &mut Self::input) } else { self.board.value(index) }
     }
 
     /// A script is compiled for the types that compiled scripts write, and others may write more.
-    pub(super) fn read_in_script(&mut self, place: usize) -> Value {
-        if (self.board.is_unknown || self.is_set_from_outside(place)) && !self.model.keys[place].is_typed {
+    pub(super) fn read_in_script(&mut self, index: usize) -> Value {
+        if (self.board.is_unknown || self.is_set_from_outside(index)) && !self.model.keys[index].is_typed {
             if self.entered.call == Call::Rule {
                 let may_not_fit = self.terms.flag();
                 self.fail(may_not_fit);
@@ -59,15 +59,15 @@ impl Executor<'_> {
                 self.past_model(TRUE);
             }
         }
-        self.read_key(place)
+        self.read_key(index)
     }
 
-    pub(super) fn is_set_from_outside(&self, place: usize) -> bool {
-        self.setting.has_outside_writes && !self.written_keys.contains(&place)
+    pub(super) fn is_set_from_outside(&self, index: usize) -> bool {
+        self.setting.has_outside_writes && !self.written_keys.contains(&index)
     }
 
-    pub(super) fn mark_written(&mut self, place: usize) {
-        self.board.now[place][1] = self.changed(&self.board.now[place][1].clone(), &Value::Flag(TRUE));
+    pub(super) fn mark_written(&mut self, index: usize) {
+        self.board.now[index][1] = self.changed(&self.board.now[index][1].clone(), &Value::Flag(TRUE));
     }
 
     /// Applies the writes of a layer to another, on the present way.

@@ -33,16 +33,16 @@ impl Commands {
     }
 
     /// A loop can step past the end, and so all places there count as filled.
-    pub(super) fn is_there(&self, place: usize) -> Term {
-        self.slots.get(place).map_or(TRUE, |slot| slot.is_filled)
+    pub(super) fn is_there(&self, index: usize) -> Term {
+        self.slots.get(index).map_or(TRUE, |slot| slot.is_filled)
     }
 
-    pub(super) fn at(&self, place: usize) -> Option<&Value> {
-        self.slots.get(place)?.command.as_ref()
+    pub(super) fn at(&self, index: usize) -> Option<&Value> {
+        self.slots.get(index)?.command.as_ref()
     }
 
-    pub(super) fn is_unknown(&self, place: usize) -> bool {
-        self.slots.get(place).is_some_and(|slot| slot.command.is_none())
+    pub(super) fn is_unknown(&self, index: usize) -> bool {
+        self.slots.get(index).is_some_and(|slot| slot.command.is_none())
     }
 
     fn all(&self) -> impl Iterator<Item = &Slot> {
@@ -51,8 +51,8 @@ impl Commands {
 }
 
 impl Executor<'_> {
-    pub(super) fn place(&mut self, place: usize) -> Value {
-        Value::Place([(self.terms.int(place as i64), TRUE)].into())
+    pub(super) fn position(&mut self, index: usize) -> Value {
+        Value::Position([(self.terms.int(index as i64), TRUE)].into())
     }
 
     pub(super) fn send(&mut self, condition: Term, command: Option<Value>, has_more: Term) {
@@ -72,16 +72,16 @@ impl Executor<'_> {
         self.commands.parting.extend(self.commands.slots.drain(mark..));
     }
 
-    pub(super) fn of_places(&mut self, operator: ir::Operator, one: &Value, other: &Value) -> Value {
+    pub(super) fn of_positions(&mut self, operator: ir::Operator, one: &Value, other: &Value) -> Value {
         if operator == ir::Operator::Plus {
-            return self.place(self.known(one) as usize + 1);
+            return self.position(self.known(one) as usize + 1);
         }
         let (commands, is_less) = (&self.commands, operator == ir::Operator::Less);
         let mut answers = Vec::new();
         for (x, condition) in self.terms.wholes(one) {
             for (y, other_condition) in self.terms.wholes(other) {
                 let differ =
-                    self.terms.any((x.min(y)..x.max(y)).map(|place| commands.is_there(place as usize)));
+                    self.terms.any((x.min(y)..x.max(y)).map(|index| commands.is_there(index as usize)));
                 let answer = if !is_less {
                     !differ
                 } else if x < y {
@@ -111,8 +111,8 @@ impl Executor<'_> {
         let (mut has_more, mut has_unknown) = (FALSE, FALSE);
         for (is_filled, command, is_several) in &slots {
             let is_full = self.terms.is(&count, ITEMS as i64);
-            for (place, condition) in self.places_in(&count, ITEMS) {
-                items[place]
+            for (index, condition) in self.indices_in(&count, ITEMS) {
+                items[index]
                     .extend(command.as_ref().map(|command| (self.terms.and(condition, *is_filled), command)));
             }
             let overflows = self.terms.or(is_full, *is_several);

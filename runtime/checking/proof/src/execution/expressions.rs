@@ -32,7 +32,7 @@ impl<'m> Executor<'m> {
             Expr::Table(table) => {
                 self.model.module.tables[&table.name].1.iter().map(|item| self.literal(item)).collect()
             }
-            Expr::Board(key) => self.read_in_script(self.board.place_of(&key.name)),
+            Expr::Board(key) => self.read_in_script(self.board.index_of(&key.name)),
             Expr::Context(member) if member.name == "now" => self.board.layer(),
             // The rules keep times as ages in ticks, and so the present is 0.
             Expr::Context(_) => self.terms.whole(0),
@@ -43,13 +43,13 @@ impl<'m> Executor<'m> {
             Expr::List(_, items) => self.values(items)?.into_iter().collect(),
             Expr::Item(array, index) => {
                 let (items, index) = (self.value(array)?, self.value(index)?);
-                let places = self.places_in(&index, items.parts().len());
+                let indices = self.indices_in(&index, items.parts().len());
                 let item = self.terms.merge(&Vec::from_iter(
-                    places.iter().map(|&(place, condition)| (condition, &items.parts()[place])),
+                    indices.iter().map(|&(position, condition)| (condition, &items.parts()[position])),
                 ));
                 self.or_zero(item, &expr.holds())
             }
-            Expr::Member(owner, member) => self.value(owner)?.part(self.place_of_member(owner, &member.name)),
+            Expr::Member(owner, member) => self.value(owner)?.part(self.index_of_member(owner, &member.name)),
             Expr::Not(flag) => Value::Flag(!self.value(flag)?.flag()),
             Expr::All(flags) | Expr::Any(flags) => {
                 let (is_any, mut goes_on) = (matches!(expr, Expr::Any(_)), TRUE);
@@ -115,8 +115,8 @@ impl<'m> Executor<'m> {
         Ok(self.or_zero(result, &function.result))
     }
 
-    pub(super) fn call(&mut self, place: usize, arguments: Vec<Value>) -> Limited<Value> {
-        let (function, job) = (&self.model.module.functions[place], self.model.jobs.get(&place).copied());
+    pub(super) fn call(&mut self, index: usize, arguments: Vec<Value>) -> Limited<Value> {
+        let (function, job) = (&self.model.module.functions[index], self.model.jobs.get(&index).copied());
         if let Some((Job::Rule, node)) = job
             && self.program.node(node).kind == Kind::Control
             && !self.is_compiled(node)
@@ -124,7 +124,7 @@ impl<'m> Executor<'m> {
             return Ok(self.unknown_control(node));
         }
         let option = arguments.first().cloned().unwrap_or_default();
-        let result = self.run_body(place, function, arguments)?;
+        let result = self.run_body(index, function, arguments)?;
         // To a rule, an option that is rejected has failed.
         let is_rejected = match job {
             Some((Job::Ask, _)) => self.terms.is(&result, REJECTED),
@@ -174,7 +174,7 @@ impl<'m> Executor<'m> {
                 return Value::Flag(!self.binary(Ir::Less, holds, other, one).flag());
             }
             (Ir::Equal, Value::Flag(_)) => return Value::Flag(self.terms.are_same(one, other)),
-            (_, Value::Place(_)) => return self.of_places(operator, one, other),
+            (_, Value::Position(_)) => return self.of_positions(operator, one, other),
             (Ir::Equal, _) => pick(Operator::FloatEqual, Operator::Equal),
             (Ir::Less, _) => pick(Operator::FloatLess, Operator::Less),
             (Ir::AtMost, _) => Operator::FloatAtMost,
@@ -187,17 +187,17 @@ impl<'m> Executor<'m> {
         self.terms.operate(operator, one, other)
     }
 
-    fn constant(&mut self, place: Option<usize>) -> Limited<Value> {
-        if !self.constants.contains_key(&place) {
+    fn constant(&mut self, index: Option<usize>) -> Limited<Value> {
+        if !self.constants.contains_key(&index) {
             let expr =
-                place.map_or(self.definitions.params.as_ref(), |place| self.definitions.constants.get(place));
+                index.map_or(self.definitions.params.as_ref(), |index| self.definitions.constants.get(index));
             // It must not depend on the way on which it is first needed.
             let outer = std::mem::replace(&mut self.frame, Frame::new(0, TRUE, Vec::new()));
             let value = expr.map(|expr| self.value(expr)).transpose()?.unwrap_or_default();
             self.frame = outer;
-            self.constants.insert(place, value);
+            self.constants.insert(index, value);
         }
-        Ok(self.constants[&place].clone())
+        Ok(self.constants[&index].clone())
     }
 
     /// Evaluates what is to be fitted to the interface.
@@ -227,9 +227,9 @@ impl<'m> Executor<'m> {
         self.reads.world |= matches!(op, Op::World | Op::Query(_));
         Ok(match op {
             Op::World => self.observation.world.clone(),
-            Op::Query(place) => self.query(*place, values),
+            Op::Query(index) => self.query(*index, values),
             Op::Params => self.constant(None)?,
-            Op::Constant(place) => self.constant(Some(*place))?,
+            Op::Constant(index) => self.constant(Some(*index))?,
             Op::Record => values.into_iter().collect(),
             Op::Items => {
                 Value::from_iter([self.terms.whole(values.len() as i64), values.into_iter().collect()])
@@ -278,7 +278,7 @@ impl<'m> Executor<'m> {
             }
             Op::Result
                 if matches!(self.entered.call, Call::Verify | Call::Cost)
-                    && self.commands.is_unknown(self.known(&self.local("place")) as usize) =>
+                    && self.commands.is_unknown(self.known(&self.local("position")) as usize) =>
             {
                 self.unknown_result(self.entered.call)
             }

@@ -9,7 +9,7 @@ use crate::logic::{FALSE, Operator, TRUE, Term, Value};
 
 impl Executor<'_> {
     pub(super) fn helper(&mut self, helper: Helper, arguments: &[Value]) -> Value {
-        let [first, second] = [0, 1].map(|place| arguments.get(place).cloned().unwrap_or_default());
+        let [first, second] = [0, 1].map(|index| arguments.get(index).cloned().unwrap_or_default());
         let (has_failed, returned) = (first.part(0).flag(), first.part(1));
         let [zero, skipped, failure] = [0, SKIPPED, FAILURE].map(|whole| self.terms.whole(whole));
         match helper {
@@ -46,14 +46,14 @@ impl Executor<'_> {
                 self.terms.operate(Operator::FloatMultiply, &tick, &dt)
             }
             Helper::Get => {
-                let place = self.known(&first) as usize;
-                let value = self.read_key(place);
-                self.dynamic(&self.model.keys[place].holds, value)
+                let index = self.known(&first) as usize;
+                let value = self.read_key(index);
+                self.dynamic(&self.model.keys[index].holds, value)
             }
             Helper::Begin | Helper::Undo | Helper::Commit | Helper::Keep | Helper::Hide | Helper::Reveal => {
                 self.change_layers(helper, arguments)
             }
-            Helper::Mark => self.place(self.commands.end()),
+            Helper::Mark => self.position(self.commands.end()),
             Helper::AnswerOf | Helper::ApplicabilityOf => {
                 Value::Flag(self.terms.and(!has_failed, returned.flag()))
             }

@@ -105,12 +105,12 @@ impl Executor<'_> {
             );
             for (name, field) in fields {
                 // A field that the actions share is the same variable as other nodes' own.
-                let Some((_, place)) = self.field_of(node, field.variable).filter(|(own, _)| *own == name)
+                let Some((_, index)) = self.field_of(node, field.variable).filter(|(own, _)| *own == name)
                 else {
                     continue;
                 };
                 let mut any = match &field.holds {
-                    arbitree_ir::Type::Array(_, length) if place.is_none() => {
+                    arbitree_ir::Type::Array(_, length) if index.is_none() => {
                         (0..*length).map(|_| self.build_field(field, &mut Self::input)).collect()
                     }
                     _ => self.build_field(field, &mut Self::input),
@@ -120,7 +120,7 @@ impl Executor<'_> {
                 }
                 let new = self.terms.select(here, &any, &self.read_field(node, field.variable));
                 self.fields
-                    .insert(name, place.map_or(new.clone(), |place| self.fields[name].with_part(place, new)));
+                    .insert(name, index.map_or(new.clone(), |index| self.fields[name].with_part(index, new)));
             }
             let status = self.terms.any_of(NONE..RUNNING);
             self.note_status(node, TRUE, &status);

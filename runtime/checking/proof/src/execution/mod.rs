@@ -29,7 +29,7 @@ use crate::limit::{Deadline, Limit, Limited};
 use crate::logic::{FALSE, TRUE, Term, Terms, Value};
 pub(crate) use tick::{Formulas, Setting, can_throw_alone};
 
-/// These stand for statuses, outcomes and events, by their places.
+/// A status, an outcome or an event is its index among these names.
 const NAMES: [&str; 7] = ["Skipped", "Success", "Failure", "Running", "Passed", "Rejected", "Empty"];
 const SKIPPED: i64 = 0;
 const SUCCESS: i64 = 1;
@@ -102,7 +102,7 @@ struct Executor<'m> {
     setting: &'m Setting<'m>,
     deadline: &'m Deadline,
     terms: Terms,
-    /// A string stands for its place here.
+    /// A string stands for its index here.
     texts: IndexSet<Text>,
     frame: Frame<'m>,
     entered: Entered,
@@ -112,7 +112,7 @@ struct Executor<'m> {
     fields: FxHashMap<&'m str, Value>,
     /// The fields of each node, and those that the actions share.
     owned: FxHashMap<Option<NodeIndex>, Vec<(&'m str, &'m Field)>>,
-    /// The places of the keys that compiled code writes.
+    /// The indices of the keys that compiled code writes.
     written_keys: BTreeSet<usize>,
     board: board::Board<'m>,
     commands: commands::Commands,
@@ -175,13 +175,13 @@ impl<'m> Executor<'m> {
         use arbitree_ir::Type;
         match literal {
             Literal::Named(Type::Node, name) => self.model.nodes[&**name].into(),
-            Literal::Named(Type::Key, name) => self.board.place_of(name) as i64,
+            Literal::Named(Type::Key, name) => self.board.index_of(name) as i64,
             Literal::Named(Type::Call, name) => Call::ALL
                 .iter()
                 .position(|call| format!("{call:?}") == **name)
-                .map_or(NONE, |place| place as i64),
+                .map_or(NONE, |index| index as i64),
             Literal::Named(_, name) => {
-                NAMES.iter().position(|known| known == name).map_or(NONE, |place| place as i64)
+                NAMES.iter().position(|known| known == name).map_or(NONE, |index| index as i64)
             }
             Literal::U32(count) => (*count).into(),
             Literal::U64(count) => i64::try_from(*count).unwrap_or(i64::MAX),

@@ -101,8 +101,8 @@ impl Executor<'_> {
         self.input(domain)
     }
 
-    pub(super) fn query(&mut self, place: usize, arguments: Vec<Value>) -> Value {
-        let (query, arguments) = (&self.definitions.queries[place], Value::from_iter(arguments));
+    pub(super) fn query(&mut self, index: usize, arguments: Vec<Value>) -> Value {
+        let (query, arguments) = (&self.definitions.queries[index], Value::from_iter(arguments));
         let is_it = |declared: &&arbitree_agent::types::QueryType| {
             declared.result.name == query.key && declared.arguments.len() == query.arguments.len()
         };
@@ -118,7 +118,7 @@ impl Executor<'_> {
             self.observation
                 .calls
                 .iter()
-                .filter(|call| call.query == place)
+                .filter(|call| call.query == index)
                 .map(|call| (call.arguments.clone(), call.answer.clone())),
         );
         let answer = earlier
@@ -133,7 +133,7 @@ impl Executor<'_> {
                 })
             });
         let is_made = self.here();
-        self.observation.calls.push(Call { query: place, is_made, arguments, answer: answer.clone() });
+        self.observation.calls.push(Call { query: index, is_made, arguments, answer: answer.clone() });
         answer
     }
 }

@@ -9,7 +9,7 @@ use super::{Executor, FAILURE, NONE, SKIPPED, SUCCESS};
 use crate::checking::Latch;
 use crate::logic::{FALSE, Operator, Sort, Term, Value};
 
-/// A flag or a number of the state, with the place of its first latch.
+/// A flag or a number of the state, with the index of its first latch.
 pub(super) type Cell = (Domain, usize);
 
 impl<'m> Executor<'m> {
@@ -122,17 +122,17 @@ impl<'m> Executor<'m> {
             return parts
                 .iter()
                 .enumerate()
-                .for_each(|(place, part)| self.connect(part, &first.part(place), &next.part(place), cells));
+                .for_each(|(index, part)| self.connect(part, &first.part(index), &next.part(index), cells));
         }
         let Some((domain, group)) = (*now != Value::Nothing).then(|| cells.next()).flatten() else { return };
         let next = if *next == Value::Nothing { now } else { next };
         if let Domain::Wholes(wholes) = domain {
             let (first, mut is_above) =
                 (self.terms.wholes(first).first().map_or(wholes[0], |first| first.0), FALSE);
-            for (place, pair) in wholes.windows(2).enumerate().rev() {
+            for (index, pair) in wholes.windows(2).enumerate().rev() {
                 let is_this = self.terms.is(next, pair[1]);
                 is_above = self.terms.or(is_above, is_this);
-                (self.latches[group + place].first, self.latches[group + place].next) =
+                (self.latches[group + index].first, self.latches[group + index].next) =
                     ((first > pair[0]).into(), Value::Flag(is_above));
             }
             return;
@@ -192,7 +192,7 @@ impl<'m> Executor<'m> {
         self.tick.map(Value::number).unwrap_or_default()
     }
 
-    /// The name of a node's field, and its place there if actions share it.
+    /// The name of a node's field, and its index there if actions share it.
     pub(super) fn field_of(
         &self,
         node: NodeIndex,
@@ -208,12 +208,12 @@ impl<'m> Executor<'m> {
             .map(|field| (field, action));
         let mut fields =
             self.owned.get(&Some(node)).into_iter().flatten().map(|field| (field, None)).chain(of_actions);
-        fields.find(|((_, field), _)| field.variable == variable).map(|((name, _), place)| (*name, place))
+        fields.find(|((_, field), _)| field.variable == variable).map(|((name, _), index)| (*name, index))
     }
 
     pub(super) fn read_field(&self, node: NodeIndex, variable: StateVariable) -> Value {
-        let read = |(name, place): (&str, Option<usize>)| {
-            place.map_or(self.fields[name].clone(), |place| self.fields[name].part(place))
+        let read = |(name, index): (&str, Option<usize>)| {
+            index.map_or(self.fields[name].clone(), |index| self.fields[name].part(index))
         };
         self.field_of(node, variable).map(read).unwrap_or_default()
     }

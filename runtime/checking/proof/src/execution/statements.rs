@@ -26,14 +26,14 @@ impl<'m> Executor<'m> {
 
     fn statement(&mut self, stmt: &'m Stmt) -> Limited<()> {
         match stmt {
-            Stmt::Let(place, value) | Stmt::Assign(place, None, value) => {
+            Stmt::Let(target, value) | Stmt::Assign(target, None, value) => {
                 let value = self.value(value)?;
-                self.assign(place, value)?;
+                self.assign(target, value)?;
             }
-            Stmt::Assign(place, Some(operator), operand) => {
-                let (old, operand) = (self.value(place)?, self.value(operand)?);
-                let value = self.binary(*operator, &place.holds(), &old, &operand);
-                self.assign(place, value)?;
+            Stmt::Assign(target, Some(operator), operand) => {
+                let (old, operand) = (self.value(target)?, self.value(operand)?);
+                let value = self.binary(*operator, &target.holds(), &old, &operand);
+                self.assign(target, value)?;
             }
             Stmt::Do(expr) => drop(self.value(expr)?),
             Stmt::If(test, then, otherwise) => {
@@ -118,9 +118,9 @@ impl<'m> Executor<'m> {
             let labels = arms
                 .iter()
                 .enumerate()
-                .flat_map(|(place, arm)| arm.labels.iter().map(move |label| (label, place)));
-            let places = labels.map(|(label, place)| (self.number_of(label), place)).collect();
-            self.arms.insert(arms.as_ptr(), places);
+                .flat_map(|(index, arm)| arm.labels.iter().map(move |label| (label, index)));
+            let indices = labels.map(|(label, index)| (self.number_of(label), index)).collect();
+            self.arms.insert(arms.as_ptr(), indices);
         }
         let whole = self.value(subject)?;
         let branches = self.terms.wholes(&whole).into_iter().map(|(label, test)| (test, label)).collect();
@@ -170,8 +170,8 @@ impl<'m> Executor<'m> {
     }
 
     fn for_each(&mut self, variable: &'m Expr, items: &Value, body: &'m Block) -> Limited<()> {
-        self.repeat(|this, place| {
-            let Some(item) = items.parts().get(place) else { return Ok(false) };
+        self.repeat(|this, index| {
+            let Some(item) = items.parts().get(index) else { return Ok(false) };
             this.assign(variable, item.clone())?;
             this.block(body).map(|()| true)
         })
@@ -198,14 +198,14 @@ impl<'m> Executor<'m> {
             }
         });
         match bound {
-            Some((place, Expr::Helper(Helper::Mark, _))) => {
-                let (first, end) = (self.value(place)?, self.commands.end());
+            Some((index, Expr::Helper(Helper::Mark, _))) => {
+                let (first, end) = (self.value(index)?, self.commands.end());
                 let first = self.known(&first) as usize;
                 self.repeat(|this, count| {
                     let is_there = this.commands.is_there(first + count);
                     this.fork(vec![(is_there, true), (!is_there, false)], |this, is_there| {
-                        let here = this.place(first + count);
-                        this.assign(place, here)?;
+                        let here = this.position(first + count);
+                        this.assign(index, here)?;
                         if is_there { this.round(test, body) } else { Ok(()) }
                     })?;
                     Ok(first + count <= end)
@@ -214,9 +214,9 @@ impl<'m> Executor<'m> {
             Some((cursor @ Expr::Field(field), _))
                 if self.model.module.fields[&field.name].variable == StateVariable::Cursor =>
             {
-                self.repeat(|this, place| {
-                    let (before, known) = (this.value(cursor)?, this.terms.whole(place as i64));
-                    let is_due = this.terms.is(&before, place as i64);
+                self.repeat(|this, index| {
+                    let (before, known) = (this.value(cursor)?, this.terms.whole(index as i64));
+                    let is_due = this.terms.is(&before, index as i64);
                     this.fork(vec![(is_due, true), (!is_due, false)], |this, is_due| {
                         if is_due {
                             let here = this.here();
@@ -227,7 +227,7 @@ impl<'m> Executor<'m> {
                         }
                         Ok(())
                     })?;
-                    Ok(place < children)
+                    Ok(index < children)
                 })
             }
             // A `retry` or a `repeat` only goes round again after a child that was running.
@@ -271,8 +271,8 @@ impl<'m> Executor<'m> {
             .unwrap_or_default()
     }
 
-    fn assign(&mut self, place: &'m Expr, value: Value) -> Limited<()> {
-        if let Expr::Field(field) = place
+    fn assign(&mut self, target: &'m Expr, value: Value) -> Limited<()> {
+        if let Expr::Field(field) = target
             && let Some((Job::Decide, _)) = self.model.jobs.get(&self.frame.function)
             && self.model.module.fields[&field.name].variable == StateVariable::Holder
         {
@@ -282,14 +282,14 @@ impl<'m> Executor<'m> {
                 self.note(winner as u32, condition, |fate| &mut fate.wins);
             }
         }
-        let (is_local, here) = (matches!(place.root(), Expr::Local(_)), self.here());
-        self.update(place, &mut |this, old| {
+        let (is_local, here) = (matches!(target.root(), Expr::Local(_)), self.here());
+        self.update(target, &mut |this, old| {
             if is_local { value.clone() } else { this.terms.overwrite(here, &value, &old) }
         })
     }
 
-    fn update(&mut self, place: &'m Expr, change: &mut dyn FnMut(&mut Self, Value) -> Value) -> Limited<()> {
-        match place {
+    fn update(&mut self, target: &'m Expr, change: &mut dyn FnMut(&mut Self, Value) -> Value) -> Limited<()> {
+        match target {
             Expr::Local(local) => {
                 let (value, locals) = (change(self, self.local(&local.name)), &mut self.frame.way.locals);
                 locals.retain(|(name, _)| *name != local.name);
@@ -300,23 +300,23 @@ impl<'m> Executor<'m> {
                 self.fields.insert(&field.name, value);
             }
             Expr::Board(key) => {
-                let place = self.board.place_of(&key.name);
-                let value = change(self, self.board.value(place));
-                self.board.set(place, value);
+                let target = self.board.index_of(&key.name);
+                let value = change(self, self.board.value(target));
+                self.board.set(target, value);
             }
             Expr::Member(owner, member) => {
-                let place = self.place_of_member(owner, &member.name);
+                let target = self.index_of_member(owner, &member.name);
                 self.update(owner, &mut |this, whole| {
-                    whole.with_part(place, change(this, whole.part(place)))
+                    whole.with_part(target, change(this, whole.part(target)))
                 })?;
             }
             Expr::Item(array, index) => {
                 let (index, room) = (self.value(index)?, array.holds().bytes().1);
-                let places = self.places_in(&index, room);
+                let indices = self.indices_in(&index, room);
                 self.update(array, &mut |this, whole| {
-                    places.iter().fold(whole, |whole, &(place, condition)| {
-                        let (old, new) = (whole.part(place), change(this, whole.part(place)));
-                        whole.with_part(place, this.terms.select(condition, &new, &old))
+                    indices.iter().fold(whole, |whole, &(target, condition)| {
+                        let (old, new) = (whole.part(target), change(this, whole.part(target)));
+                        whole.with_part(target, this.terms.select(condition, &new, &old))
                     })
                 })?;
             }
@@ -327,30 +327,30 @@ impl<'m> Executor<'m> {
         Ok(())
     }
 
-    /// The places in an array that an index may name, with their conditions.
-    pub(super) fn places_in(&mut self, index: &Value, room: usize) -> Vec<(usize, Term)> {
-        let mut places = self.terms.wholes(index);
-        if places.len() < index.alternatives().len() {
-            places = (0..room as i64).map(|place| (place, self.terms.is(index, place))).collect();
+    /// The indices in an array that an index may name, with their conditions.
+    pub(super) fn indices_in(&mut self, index: &Value, room: usize) -> Vec<(usize, Term)> {
+        let mut indices = self.terms.wholes(index);
+        if indices.len() < index.alternatives().len() {
+            indices = (0..room as i64).map(|position| (position, self.terms.is(index, position))).collect();
         }
-        places
+        indices
             .into_iter()
-            .filter_map(|(place, condition)| {
-                Some((usize::try_from(place).ok().filter(|place| *place < room)?, condition))
+            .filter_map(|(position, condition)| {
+                Some((usize::try_from(position).ok().filter(|position| *position < room)?, condition))
             })
             .collect()
     }
 
-    pub(super) fn place_of_member(&self, owner: &Expr, name: &str) -> usize {
+    pub(super) fn index_of_member(&self, owner: &Expr, name: &str) -> usize {
         let holds = match (owner, &self.definitions.params) {
             (Expr::Op(ir::Op::Params, ..), Some(params)) => params.holds(),
             _ => owner.holds(),
         };
-        let place = match holds.form() {
+        let index = match holds.form() {
             Some(Form::Record(members)) => members.iter().position(|member| member.name == name),
             Some(_) => ["length", "items"].iter().position(|known| *known == name),
             None => ["has_status", "child", "status"].iter().position(|known| *known == name),
         };
-        place.unwrap_or_else(|| unreachable!("{holds:?} has no member `{name}`"))
+        index.unwrap_or_else(|| unreachable!("{holds:?} has no member `{name}`"))
     }
 }

@@ -101,7 +101,7 @@ impl<'m> Executor<'m> {
             deadline,
             terms,
         };
-        this.board.places = model.keys.iter().map(|key| key.name.to_lowercase()).zip(0..).collect();
+        this.board.indices = model.keys.iter().map(|key| key.name.to_lowercase()).zip(0..).collect();
         module
             .fields
             .iter()
@@ -111,7 +111,7 @@ impl<'m> Executor<'m> {
             Expr::Helper(Helper::MarkWritten, key)
                 if let Expr::Literal(Literal::Named(_, name)) = &key[0] =>
             {
-                this.written_keys.extend([this.board.place_of(name)])
+                this.written_keys.extend([this.board.index_of(name)])
             }
             _ => {}
         };
@@ -146,10 +146,10 @@ impl<'m> Executor<'m> {
             self.fields.insert(name, value.clone());
             before.push(value);
         }
-        for (place, key) in model.keys.iter().enumerate() {
+        for (index, key) in model.keys.iter().enumerate() {
             let value = match () {
-                () if self.written_keys.contains(&place) => self.build(&key.holds, latch),
-                () if self.is_set_from_outside(place) => self.build(&key.holds, &mut Self::input),
+                () if self.written_keys.contains(&index) => self.build(&key.holds, latch),
+                () if self.is_set_from_outside(index) => self.build(&key.holds, &mut Self::input),
                 () => self.value(&key.first)?,
             };
             self.board.now.push([value, Value::Flag(FALSE)]);
@@ -162,9 +162,9 @@ impl<'m> Executor<'m> {
             }
             self.connect(&now, &first, &next, cells);
         }
-        for place in self.written_keys.clone() {
-            let first = self.value(&model.keys[place].first)?;
-            self.connect(&keys.part(place).part(0), &first, &self.board.value(place), cells);
+        for index in self.written_keys.clone() {
+            let first = self.value(&model.keys[index].first)?;
+            self.connect(&keys.part(index).part(0), &first, &self.board.value(index), cells);
         }
         Ok(result)
     }
@@ -249,7 +249,7 @@ impl Formulas {
                 .rules
                 .iter()
                 .enumerate()
-                .map(|(place, rule)| it.watch(rule, setting.assumptions + 2 * place));
+                .map(|(index, rule)| it.watch(rule, setting.assumptions + 2 * index));
             Ok((assumptions, status, rules.collect::<Limited<Vec<_>>>()?))
         })?;
         let (ends, has_ended) = (!it.terms.is(&status, RUNNING), it.terms.flag());
@@ -259,8 +259,8 @@ impl Formulas {
             next: Value::Flag(if setting.stops { ends } else { FALSE }),
             group: it.latches.len(),
         });
-        let is_constant = |(place, key): &(usize, &arbitree_ir::model::Key)| {
-            !it.written_keys.contains(place) && it.board.read.contains(&*key.label)
+        let is_constant = |(index, key): &(usize, &arbitree_ir::model::Key)| {
+            !it.written_keys.contains(index) && it.board.read.contains(&*key.label)
         };
         Ok(Self {
             constant_keys: model

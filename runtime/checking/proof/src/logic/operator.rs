@@ -33,11 +33,11 @@ impl Constant {
 pub(crate) enum Operator {
     Equal,
     Less,
-    /// These three wrap around.
+    /// `Add`, `Subtract` and `Multiply` wrap around.
     Add,
     Subtract,
     Multiply,
-    /// For a divisor of 0, these two give 0.
+    /// For a divisor of 0, `Divide` and `Remainder` give 0.
     Divide,
     Remainder,
     AddOverflows,

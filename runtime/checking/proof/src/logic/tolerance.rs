@@ -81,7 +81,7 @@ impl Terms {
             [self.apply(FloatLess, tolerance, difference), self.apply(FloatLess, difference, tolerance)];
         let relative = [AreApart, AreClose].map(|operator| self.apply(operator, x, y));
         let [is_apart, is_close] =
-            [0, 1].map(|place| self.choose(is_absolute, absolute[place], relative[place]));
+            [0, 1].map(|index| self.choose(is_absolute, absolute[index], relative[index]));
         let finite = [x, y].map(|number| self.is_finite(number));
         let are_finite = self.all(finite);
         [self.or(!are_finite, is_apart), self.and(are_finite, is_close)]

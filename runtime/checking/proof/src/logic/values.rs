@@ -25,8 +25,8 @@ pub(crate) enum Value {
     Nothing,
     Flag(Term),
     Number(Alternatives),
-    /// A place in the list of commands.
-    Place(Alternatives),
+    /// A position in the list of commands.
+    Position(Alternatives),
     Parts(Rc<[Value]>),
 }
 
@@ -46,21 +46,21 @@ impl Value {
     }
 
     pub(crate) fn alternatives(&self) -> &[(Term, Term)] {
-        if let Self::Number(all) | Self::Place(all) = self { all } else { &[] }
+        if let Self::Number(all) | Self::Position(all) = self { all } else { &[] }
     }
 
     pub(crate) fn parts(&self) -> &[Self] {
         if let Self::Parts(parts) = self { parts } else { &[] }
     }
 
-    pub(crate) fn part(&self, place: usize) -> Self {
-        self.parts().get(place).cloned().unwrap_or_default()
+    pub(crate) fn part(&self, index: usize) -> Self {
+        self.parts().get(index).cloned().unwrap_or_default()
     }
 
-    pub(crate) fn with_part(&self, place: usize, part: Self) -> Self {
+    pub(crate) fn with_part(&self, index: usize, part: Self) -> Self {
         let mut parts = self.parts().to_vec();
-        parts.resize(parts.len().max(place + 1), Self::Nothing);
-        parts[place] = part;
+        parts.resize(parts.len().max(index + 1), Self::Nothing);
+        parts[index] = part;
         Self::Parts(parts.into())
     }
 
@@ -132,7 +132,7 @@ impl Terms {
         }
     }
 
-    /// The same for what is changed again and again, whose alternatives would otherwise multiply.
+    /// Selects a value that is changed again and again, whose alternatives would otherwise multiply.
     pub(crate) fn overwrite(&mut self, test: Term, new: &Value, old: &Value) -> Value {
         let value = self.select(test, new, old);
         if value.is_same(old) { value } else { self.compact(&value) }
@@ -167,13 +167,13 @@ impl Terms {
             }
             (Value::Parts(_), _) => {
                 let count = ways.iter().map(|(_, value)| value.parts().len()).max().unwrap_or(0);
-                let at = |place: usize| {
+                let at = |index: usize| {
                     Vec::from_iter(
                         ways.iter()
-                            .filter_map(|(condition, value)| Some((*condition, value.parts().get(place)?))),
+                            .filter_map(|(condition, value)| Some((*condition, value.parts().get(index)?))),
                     )
                 };
-                (0..count).map(|place| self.merge(&at(place))).collect()
+                (0..count).map(|index| self.merge(&at(index))).collect()
             }
             _ => {
                 let all = ways
@@ -181,7 +181,7 @@ impl Terms {
                     .flat_map(|(way, value)| value.alternatives().iter().map(move |each| (*way, each)));
                 let all = all.map(|(way, &(term, condition))| (term, self.and(way, condition))).collect();
                 match (first, self.gather(all)) {
-                    (Value::Place(_), Value::Number(all)) => Value::Place(all),
+                    (Value::Position(_), Value::Number(all)) => Value::Position(all),
                     (_, number) => number,
                 }
             }

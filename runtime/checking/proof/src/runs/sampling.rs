@@ -98,10 +98,10 @@ impl Root<'_> {
     pub(crate) fn sample(&self, goals: &[Goal], deadline: &Deadline) -> Vec<Option<Example>> {
         let (mut found, mut seen) = (Vec::from_iter(goals.iter().map(|_| None)), Vec::new());
         let open = |found: &[Option<Example>]| -> (Vec<usize>, Vec<Goal>) {
-            goals.iter().cloned().enumerate().filter(|(place, _)| found[*place].is_none()).unzip()
+            goals.iter().cloned().enumerate().filter(|(index, _)| found[*index].is_none()).unzip()
         };
         for inputs in self.runs_of_world() {
-            let (places, goals) = open(&found);
+            let (indices, goals) = open(&found);
             let mut keep = |run: &Run, agent| {
                 if run.tick().is_multiple_of(16) {
                     seen.push(written(&run.observation(agent)));
@@ -112,8 +112,8 @@ impl Root<'_> {
             } else {
                 self.watch(&inputs, self.budget() / SEEDS, &goals, deadline, &mut keep).sightings
             };
-            for ((place, goal), sighting) in places.into_iter().zip(&goals).zip(sightings) {
-                found[place] =
+            for ((index, goal), sighting) in indices.into_iter().zip(&goals).zip(sightings) {
+                found[index] =
                     sighting.map(|sighting| self.example_from_world(goal, &inputs, sighting, deadline));
             }
         }
@@ -143,19 +143,19 @@ impl Root<'_> {
                     [1, 1, 2, 8][dice.below(4)],
                 ));
             }
-            let ((places, goals), seed) = (open(&found), decisions);
+            let ((indices, goals), seed) = (open(&found), decisions);
             let Some(inputs) = inputs_of(self.situation(&ticks, seed), self.setup, self.registry) else {
                 break;
             };
             let watched = self.watch(&inputs, ticks.len() as u64, &goals, deadline, &mut |_, _| {});
             decisions += watched.decisions.max(4);
-            for ((place, goal), _) in places
+            for ((index, goal), _) in indices
                 .into_iter()
                 .zip(&goals)
                 .zip(watched.sightings)
                 .filter(|(_, sighting)| sighting.is_some())
             {
-                found[place] = self
+                found[index] = self
                     .shortened(goal, ticks.clone(), 0, deadline)
                     .or_else(|| self.shortened(goal, ticks.clone(), seed, deadline));
             }

@@ -18,7 +18,7 @@ fn pointers(json: &Json, own: String, found: &mut Vec<String>) {
             pointers(part, format!("{own}/{}", name.replace('~', "~0").replace('/', "~1")), found)
         }),
         Json::Array(items) => {
-            items.iter().enumerate().for_each(|(place, item)| pointers(item, format!("{own}/{place}"), found))
+            items.iter().enumerate().for_each(|(index, item)| pointers(item, format!("{own}/{index}"), found))
         }
         _ => {}
     }
@@ -98,19 +98,19 @@ impl Root<'_> {
         }
         let (mut before, mut start) = (self.first_observation(seed).unwrap_or_default(), 0);
         while start < ticks.len() {
-            let (mut own, mut places) = (Json::from(ticks[start].clone()), Vec::new());
-            pointers(&own, String::new(), &mut places);
-            for place in places {
-                let Some(value) = own.pointer(&place).cloned() else { continue };
+            let (mut own, mut indices) = (Json::from(ticks[start].clone()), Vec::new());
+            pointers(&own, String::new(), &mut indices);
+            for index in indices {
+                let Some(value) = own.pointer(&index).cloned() else { continue };
                 for plain in before
-                    .pointer(&place)
+                    .pointer(&index)
                     .cloned()
                     .into_iter()
                     .chain(plainer(&value))
                     .take_while(|plain| *plain != value || text_of(plain) != text_of(&value))
                 {
                     let mut changed = own.clone();
-                    changed.pointer_mut(&place).into_iter().for_each(|part| part.clone_from(&plain));
+                    changed.pointer_mut(&index).into_iter().for_each(|part| part.clone_from(&plain));
                     let (mut tried, fields) =
                         (ticks.clone(), changed.as_object().cloned().unwrap_or_default());
                     tried

@@ -44,10 +44,10 @@ impl Sat {
         };
         let Some(bound) = terms.as_constant(bound) else { return Vec::new() };
         let bounds = self.bounds.entry(number).or_default();
-        let place =
+        let index =
             bounds.partition_point(|(other, _)| other.int() < bound.int() || other.float() < bound.float());
-        bounds.insert(place, (bound, own));
-        bounds[place.saturating_sub(1)..].windows(2).take(2).map(|pair| vec![!pair[0].1, pair[1].1]).collect()
+        bounds.insert(index, (bound, own));
+        bounds[index.saturating_sub(1)..].windows(2).take(2).map(|pair| vec![!pair[0].1, pair[1].1]).collect()
     }
 
     fn literal(&mut self, terms: &Terms, flag: Term) -> Lit {

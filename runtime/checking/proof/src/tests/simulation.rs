@@ -68,17 +68,17 @@ fn compare(project: &Project, seed: u64, number: fn(&mut Dice, Sort) -> Constant
         {
             return tick;
         }
-        let place =
+        let index =
             format!("seed {seed}, tick {tick}, {:?} in {:?}", observations[tick], project.folder.memory);
         let (world, agent) = (run.observed(0).unwrap(), run.agent_mut(0).unwrap());
-        assert_eq!(holds(formulas.has_commands), !agent.commands().is_empty(), "{place}");
+        assert_eq!(holds(formulas.has_commands), !agent.commands().is_empty(), "{index}");
         for (node, fate) in (0..).zip(&formulas.fates) {
             // The engine asks some questions less often, and has errors of its own.
             let throws = agent
                 .incidents()
                 .any(|it| it.node == compiled.key(node) && matches!(it.kind, IncidentKind::Error(_)));
             if compiled.nodes[node as usize].kind == arbitree_core::Kind::Action {
-                assert_eq!(holds(fate.throws), throws, "`{}` throws: {place}", compiled.key(node));
+                assert_eq!(holds(fate.throws), throws, "`{}` throws: {index}", compiled.key(node));
             }
         }
         for (rule, formula) in
@@ -88,7 +88,7 @@ fn compare(project: &Project, seed: u64, number: fn(&mut Dice, Sort) -> Constant
                 registry.claim(&rule.source.then, &setup).unwrap().0.holds(agent, &world) == Ok(true);
             assert!(
                 holds(formula.is_broken) != is_kept || agent.commands().len() > 8,
-                "{} is {is_kept} of {:?}: {place}",
+                "{} is {is_kept} of {:?}: {index}",
                 rule.source,
                 agent.commands()
             );
@@ -131,7 +131,7 @@ fn the_formulas_of_a_graph_decide_as_the_engine_does() {
         .map(String::from);
         graph["rules"] = (0..)
             .zip(of_nodes.flatten().chain(of_commands))
-            .map(|(place, rule)| (format!("rule_{place}"), json!({ "always": rule })))
+            .map(|(index, rule)| (format!("rule_{index}"), json!({ "always": rule })))
             .collect();
         let project = with_scripts(graph, "ctx.world.noise * (ctx.params.salt * 2 + 7) % 1000");
         compare(&project, seed, |dice, sort| {
@@ -161,7 +161,7 @@ fn the_formulas_of_a_script_answer_as_the_interpreter_does() {
         ];
         graph["rules"] = (0..)
             .zip(rules)
-            .map(|(place, rule)| (format!("rule_{place}"), json!({ "always": rule })))
+            .map(|(index, rule)| (format!("rule_{index}"), json!({ "always": rule })))
             .collect();
         let project = project(&graph, &[("m.rhai", MODULE), ("s.rhai", &script)]);
         compare(&project, seed, |dice, sort| match sort {

@@ -104,8 +104,8 @@ fn compare(seed: u64, tally: &mut Tally) -> Option<()> {
     let text = |atom: Atom| atom.text(|node| compiled.key(node).to_string());
     graph["rules"] = (0..)
         .zip(rules)
-        .map(|(place, (when, then, within))| {
-            (format!("rule_{place}"), json!({ "when": text(when), "then": text(then), "within": within }))
+        .map(|(index, (when, then, within))| {
+            (format!("rule_{index}"), json!({ "when": text(when), "then": text(then), "within": within }))
         })
         .collect();
     let (setup, options) =
@@ -127,11 +127,11 @@ fn compare(seed: u64, tally: &mut Tally) -> Option<()> {
         alive.extend(
             tick.ran.iter().map(|&node| (node, false)).chain(tick.won.iter().map(|&node| (node, true))),
         );
-        let watch = |(place, (when, then, within)): (usize, (Atom, Atom, u64))| {
-            let waited = waited.get(place).copied().unwrap_or(0);
+        let watch = |(index, (when, then, within)): (usize, (Atom, Atom, u64))| {
+            let waited = waited.get(index).copied().unwrap_or(0);
             let is_unmet = (waited > 0 || when.holds(tick)) && !then.holds(tick);
-            reached[place] |= is_unmet && waited == within;
-            if is_unmet && !reached[place] { waited + 1 } else { 0 }
+            reached[index] |= is_unmet && waited == within;
+            if is_unmet && !reached[index] { waited + 1 } else { 0 }
         };
         rules.into_iter().enumerate().map(watch).collect()
     });
@@ -142,11 +142,9 @@ fn compare(seed: u64, tally: &mut Tally) -> Option<()> {
         assert!(!(is_proved && is_reached), "seed {seed}: a false proof of {goal:?} in {graph}");
         assert!(!matches!(answer, Answer::Open(..)), "seed {seed}: no verdict on {goal:?} in {graph}");
         let is_missed = is_whole && !is_proved && !is_reached;
-        (tally.proved, tally.broken, tally.missed) = (
-            tally.proved + usize::from(is_proved),
-            tally.broken + usize::from(is_reached),
-            tally.missed + usize::from(is_missed),
-        );
+        tally.proved += usize::from(is_proved);
+        tally.broken += usize::from(is_reached);
+        tally.missed += usize::from(is_missed);
     }
     assert!(guarantor_of_root(&model).is_none() || !reached[4], "seed {seed}: a false guarantor in {graph}");
     let mut dead = Vec::new();

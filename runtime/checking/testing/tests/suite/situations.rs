@@ -20,8 +20,8 @@ fn of_warehouse(tests: Json) -> Result<Results, String> {
     try_tests(&Project::open(folder.path("warehouse.json")).unwrap(), tests)
 }
 
-fn failure(results: &Results, place: usize) -> String {
-    results.outcomes[place].failure.as_ref().map(ToString::to_string).unwrap_or_default()
+fn failure(results: &Results, index: usize) -> String {
+    results.outcomes[index].failure.as_ref().map(ToString::to_string).unwrap_or_default()
 }
 
 #[track_caller]

@@ -177,7 +177,7 @@ fn a_brief_stream_shows_who_has_control_and_gives_no_reasons() {
 
 #[test]
 fn garbled_bytes_are_a_gap_and_cost_no_other_tick() {
-    let ends = Vec::from_iter((0..LOG.len()).filter(|&place| LOG[place] == 0xC0));
+    let ends = Vec::from_iter((0..LOG.len()).filter(|&index| LOG[index] == 0xC0));
     let mut log = LOG.clone();
     log[ends[2 * 5] + 9] ^= 1;
     log.drain(ends[2 * 11] + 4..ends[2 * 12] + 7);
@@ -241,7 +241,7 @@ fn frames_with_a_right_checksum_and_any_content_do_no_harm() {
     let first = Vec::from_iter(LOG[1..].iter().copied().take_while(|byte| *byte != 0xC0));
     for_all(60, proptest::collection::vec((0..first.len() - 4, any::<u8>()), 1..4), |changes| {
         let mut frame = first[..first.len() - 4].to_vec();
-        changes.into_iter().for_each(|(place, byte)| frame[place] = byte);
+        changes.into_iter().for_each(|(index, byte)| frame[index] = byte);
         frame.extend(crc32fast::hash(&frame).to_le_bytes());
         let device = open(&[&LOG[..], &frame, &[0xC0]].concat(), &project);
         assert!(device.findings().ticks >= 20 && device.state().frame.is_some());

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use arbitree_agent::{Text, Value};
-use arbitree_run::inputs::Timeouts;
 use arbitree_run::process::Exchange;
-use arbitree_run::{Fault, FirstIds, Pointer, Run, Summary};
+use arbitree_run::{FirstIds, Run};
 use serde::{Deserialize, Serialize};
 
 use super::error::RecordingError;
+use crate::stored::{Fault, Pointer, Summary, Timeout};
 
 /// The newest version of the format. It adds `simulator`, `pointer`, and faults of observations or with a period,
 /// and is only written where they occur.
@@ -48,7 +48,7 @@ pub(super) enum Record {
         key: Text,
         value: Value,
     },
-    Timeouts(Timeouts),
+    Timeouts(Vec<(usize, Vec<Timeout>)>),
     /// The next exchange with a world in another process.
     Simulator(Exchange),
     Pointer(Pointer),

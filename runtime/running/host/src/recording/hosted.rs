@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arbitree_agent::Observation;
 use arbitree_graph::Project;
-use arbitree_run::{FirstIds, HostWorld, Registry, Run, Setup, Tracing};
+use arbitree_run::{Fault, FirstIds, HostWorld, Registry, Run, Setup, Tracing};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
@@ -100,7 +100,7 @@ impl HostRecording {
         let (mut reader, mut run, mut next, mut ticks) =
             (self.read()?, None::<Run>, against.map(|project| (project.clone(), FirstIds::default())), 0);
         while let Some(bytes) = reader.next()? {
-            let tick = match framing::decode(&bytes).map_err(damaged)? {
+            let mut tick = match framing::decode(&bytes).map_err(damaged)? {
                 Saved::Graph(graph) if against.is_none() => {
                     next = Some((graph.project()?, graph.first_ids));
                     continue;
@@ -109,6 +109,7 @@ impl HostRecording {
                 Saved::End => return Ok((ticks, None, false)),
                 _ => continue,
             };
+            let faults: Vec<Fault> = arbitree_stored::converted(std::mem::take(&mut tick.frames[0].faults));
             let first = &tick.frames[0];
             let world = || HostWorld::new(first.agents.iter().map(|mark| mark.role.clone()).collect());
             let edited = next
@@ -122,8 +123,8 @@ impl HostRecording {
                 (none, Some(setup)) => none.insert(Run::new(setup, reader.seed, &[]).map_err(damaged)?),
                 (None, None) => return Err(damaged("it does not start with a graph")),
             };
-            if edited.is_some() || *run.faults() != first.faults {
-                run.reload(edited.unwrap_or_else(|| run.setup().clone()), &first.faults);
+            if edited.is_some() || **run.faults() != *faults {
+                run.reload(edited.unwrap_or_else(|| run.setup().clone()), &faults);
             }
             if let Some(divergence) = repeat(run, &tick) {
                 return Ok((ticks, Some(divergence), false));

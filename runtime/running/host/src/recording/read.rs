@@ -8,6 +8,7 @@ use arbitree_graph::{Folder, Project};
 use arbitree_run::process::Exchange;
 use arbitree_run::spool::Spool;
 use arbitree_run::{FirstIds, Intervention, Prepared, Registry, RunInputs, Setup, Summary, errors_among};
+use arbitree_stored::converted;
 use flate2::read::GzDecoder;
 
 use super::error::RecordingError;
@@ -108,19 +109,19 @@ impl Recording {
                     first_ids,
                     registry,
                 )?),
-                Record::Faults(faults) => Intervention::Faults(faults),
+                Record::Faults(faults) => Intervention::Faults(converted(faults)),
                 Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
-                Record::Pointer(pointer) => Intervention::Pointer(pointer),
+                Record::Pointer(pointer) => Intervention::Pointer(pointer.into()),
                 Record::Simulator(exchange) => {
                     inputs.answers.add_recorded(&serde_json::json!(exchange).to_string())?;
                     continue;
                 }
                 Record::Timeouts(timeouts) => {
-                    inputs.timeouts.insert(inputs.known, timeouts);
+                    inputs.timeouts.insert(inputs.known, crate::stored::by_agent(timeouts));
                     continue;
                 }
                 Record::End(summary) => {
-                    recording.summary = Some(summary);
+                    recording.summary = Some(summary.into());
                     continue;
                 }
                 Record::Start => return Err(lines.damaged("the run starts twice")),
@@ -154,7 +155,7 @@ fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<RunIn
             Ok(RunInputs::new(
                 prepare(&Project::parse(&name, text.into(), Folder::in_memory(files))?, first_ids, registry)?,
                 header.seed,
-                faults,
+                converted(faults),
             ))
         }
         _ => Err(lines.damaged("it does not start with a graph")),

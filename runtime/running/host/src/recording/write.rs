@@ -6,6 +6,7 @@ use std::path::Path;
 use arbitree_graph::saving::{self, Replaces};
 use arbitree_run::inputs::timeouts_of;
 use arbitree_run::{Fault, Intervention, Run, RunInputs, Setup, Tracing};
+use arbitree_stored::converted;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
@@ -43,7 +44,7 @@ impl<W: Write> Recorder<W> {
         }
         recorder.line(&header)?;
         recorder.line(&graph(&inputs.setup))?;
-        recorder.line(&Record::Faults(inputs.faults.clone()))?;
+        recorder.line(&Record::Faults(converted(inputs.faults.clone())))?;
         recorder.line(&Record::Start)?;
         recorder.out.flush()?;
         Ok(recorder)
@@ -63,8 +64,8 @@ impl<W: Write> Recorder<W> {
     pub fn intervention(&mut self, intervention: &Intervention) -> io::Result<()> {
         self.line(&match intervention.clone() {
             Intervention::Reload(setup) => graph(&setup),
-            Intervention::Pointer(pointer) => Record::Pointer(pointer),
-            Intervention::Faults(faults) => Record::Faults(faults),
+            Intervention::Pointer(pointer) => Record::Pointer(pointer.into()),
+            Intervention::Faults(faults) => Record::Faults(converted(faults)),
             Intervention::Set { agent, key, value } => Record::Set { agent, key, value },
         })
     }
@@ -74,7 +75,7 @@ impl<W: Write> Recorder<W> {
         self.exchanges(run, false)?;
         let timeouts = timeouts_of(run);
         if !timeouts.is_empty() {
-            self.line(&Record::Timeouts(timeouts))?;
+            self.line(&Record::Timeouts(crate::stored::by_agent(timeouts)))?;
         }
         self.text_line(&commands_line(run))?;
         self.out.flush()
@@ -87,7 +88,7 @@ impl<W: Write> Recorder<W> {
 
     pub fn finish(mut self, run: &Run) -> io::Result<W> {
         self.exchanges(run, true)?;
-        self.line(&Record::End(run.summary()))?;
+        self.line(&Record::End(run.summary().into()))?;
         self.out.finish()
     }
 }

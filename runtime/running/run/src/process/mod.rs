@@ -64,7 +64,7 @@ pub struct ProcessWorld {
     /// For the next reset. Without them, it starts a transcript that keeps no answers.
     shared: Option<Answers>,
     answers: Answers,
-    place: usize,
+    position: usize,
     /// The answer to the reset. A simulator that cannot start is an error of the run's first tick.
     first: Result<Arc<Answer>, LeafError>,
     now: Arc<Answer>,
@@ -91,7 +91,7 @@ impl ProcessWorld {
             dt: project.document.dt(),
             shared: None,
             answers: Answers::default(),
-            place: 0,
+            position: 0,
             first: Ok(Arc::default()),
             now: Arc::default(),
         }
@@ -111,7 +111,7 @@ impl ProcessWorld {
     }
 
     fn send(&mut self, request: &str) -> WorldResult<()> {
-        let (place, answer) = lock(&self.answers.0).ask(&self.launch, Some(self.place), request);
+        let (position, answer) = lock(&self.answers.0).ask(&self.launch, Some(self.position), request);
         let (answer, agents) = (answer?, self.agents());
         if answer.observations.len() != agents && answer.outcome.is_none() {
             return Err(format!(
@@ -120,7 +120,7 @@ impl ProcessWorld {
             )
             .into());
         }
-        (self.place, self.now) = (place, answer.into());
+        (self.position, self.now) = (position, answer.into());
         Ok(())
     }
 
@@ -131,12 +131,12 @@ impl ProcessWorld {
 
     /// Its error output while it came to this state.
     pub fn printed(&self) -> Vec<Text> {
-        lock(&self.answers.0).printed(self.place)
+        lock(&self.answers.0).printed(self.position)
     }
 
     /// What a recording must add since it was at `written`, which this moves on. `is_last` adds a step that failed.
     pub fn exchanges(&self, written: &mut Option<usize>, is_last: bool) -> Vec<Exchange> {
-        lock(&self.answers.0).exchanges(written.replace(self.place), self.place, is_last)
+        lock(&self.answers.0).exchanges(written.replace(self.position), self.position, is_last)
     }
 }
 
@@ -145,16 +145,17 @@ impl World for ProcessWorld {
         let mut reset = json!({ "seed": seed, "params": *self.params, "dt": self.dt });
         self.shared.iter().for_each(|_| reset["watched"] = true.into());
         self.answers = self.shared.take().unwrap_or_default();
-        let (place, answer) =
+        let (position, answer) =
             lock(&self.answers.0).ask(&self.launch, None, &json!({ "reset": reset }).to_string());
-        let has_agents = |answer: Answer| match answer.observations.is_empty() {
-            true => {
+        let has_agents = |answer: Answer| {
+            if answer.observations.is_empty() {
                 Err("the simulator gave no observation after its reset, and needs one for each agent".into())
+            } else {
+                Ok(Arc::new(answer))
             }
-            false => Ok(Arc::new(answer)),
         };
         self.first = answer.and_then(has_agents).map_err(LeafError::new);
-        (self.place, self.now) = (place, self.first.clone().unwrap_or_default());
+        (self.position, self.now) = (position, self.first.clone().unwrap_or_default());
         Ok(())
     }
 
@@ -222,7 +223,7 @@ impl World for ProcessWorld {
 
     fn path_of(&self, agent: usize, command: &Value) -> Vec<Point> {
         if self.takes("path") {
-            lock(&self.answers.0).path_of(&self.launch, self.place, agent, command)
+            lock(&self.answers.0).path_of(&self.launch, self.position, agent, command)
         } else {
             Vec::new()
         }

@@ -91,23 +91,23 @@ impl Transcript {
                 .find(|&next| &*self.entries[next].request == request),
             None => (!self.entries.is_empty()).then_some(0),
         };
-        let place = known.unwrap_or_else(|| self.add(before, request.into()));
-        if let Some(answer) = &self.entries[place].answer {
-            return (place, answer.as_deref().map_err(|error| error.to_string()).and_then(Answer::parse));
+        let position = known.unwrap_or_else(|| self.add(before, request.into()));
+        if let Some(answer) = &self.entries[position].answer {
+            return (position, answer.as_deref().map_err(|error| error.to_string()).and_then(Answer::parse));
         }
-        let (line, answer) = match self.ask_process(launch, place) {
+        let (line, answer) = match self.ask_process(launch, position) {
             Ok((line, answer)) => (Ok(line.into()), Ok(answer)),
             Err(error) => (Err(error.as_str().into()), Err(error)),
         };
         if self.is_kept || answer.is_err() {
-            self.keep(place, line);
+            self.keep(position, line);
         }
-        (place, answer)
+        (position, answer)
     }
 
     fn add(&mut self, before: Option<usize>, request: Text) -> usize {
-        let place = self.entries.len();
-        before.into_iter().for_each(|before| self.entries[before].next.push(place));
+        let position = self.entries.len();
+        before.into_iter().for_each(|before| self.entries[before].next.push(position));
         self.entries.push(RoundTrip {
             before,
             next: Vec::new(),
@@ -117,37 +117,38 @@ impl Transcript {
             printed: Vec::new(),
             paths: Vec::new(),
         });
-        place
+        position
     }
 
-    fn keep(&mut self, place: usize, answer: Result<Text, Text>) {
+    fn keep(&mut self, position: usize, answer: Result<Text, Text>) {
         let size = |answer: &Option<Result<Text, Text>>| {
             answer.iter().flatten().map(|line| line.len()).sum::<usize>()
         };
-        self.entries[place].answer = Some(answer);
+        self.entries[position].answer = Some(answer);
         (self.bytes, self.forgotten) =
-            (self.bytes + size(&self.entries[place].answer), self.forgotten.min(place));
+            (self.bytes + size(&self.entries[position].answer), self.forgotten.min(position));
         while self.bytes > MOST_BYTES && self.forgotten + 1 < self.entries.len() {
             let answer = &mut self.entries[self.forgotten].answer;
-            if self.forgotten != place && matches!(answer, Some(Ok(_))) {
+            if self.forgotten != position && matches!(answer, Some(Ok(_))) {
                 self.bytes -= size(&answer.take());
             }
             self.forgotten += 1;
         }
     }
 
-    /// The entries from the reset to `place`.
-    fn way_to(&self, place: usize) -> Vec<usize> {
-        let mut way = Vec::from_iter(std::iter::successors(Some(place), |&place| self.entries[place].before));
+    /// The entries from the reset to `position`.
+    fn way_to(&self, position: usize) -> Vec<usize> {
+        let mut way =
+            Vec::from_iter(std::iter::successors(Some(position), |&position| self.entries[position].before));
         way.reverse();
         way
     }
 
-    fn ask_process(&mut self, launch: &Launch, place: usize) -> Result<(String, Answer), String> {
-        let waiting = self.processes.iter().position(|(at, _)| Some(*at) == self.entries[place].before);
+    fn ask_process(&mut self, launch: &Launch, position: usize) -> Result<(String, Answer), String> {
+        let waiting = self.processes.iter().position(|(at, _)| Some(*at) == self.entries[position].before);
         let (mut child, way) = match waiting {
-            Some(waiting) => (self.processes.remove(waiting).1, vec![place]),
-            None => (self.spare_process(launch)?, self.way_to(place)),
+            Some(waiting) => (self.processes.remove(waiting).1, vec![position]),
+            None => (self.spare_process(launch)?, self.way_to(position)),
         };
         let mut last = (String::new(), Answer::default());
         for (step, &at) in way.iter().enumerate() {
@@ -164,38 +165,41 @@ impl Transcript {
                 ));
             }
             let printed = child.take_printed();
-            entry.printed.extend(printed.into_iter().filter(|_| self.is_kept && at == place));
+            entry.printed.extend(printed.into_iter().filter(|_| self.is_kept && at == position));
             last = (line, answer);
         }
-        self.processes.push((place, child));
+        self.processes.push((position, child));
         Ok(last)
     }
 
     /// A process that may be reset.
     fn spare_process(&mut self, launch: &Launch) -> Result<Child, String> {
         let program = (launch.program)()?;
-        let spare = match self.is_kept {
-            true => (self.processes.len() >= MOST_PROCESSES).then(|| self.processes.remove(0).1),
-            false => IDLE.take(),
+        let spare = if self.is_kept {
+            (self.processes.len() >= MOST_PROCESSES).then(|| self.processes.remove(0).1)
+        } else {
+            IDLE.take()
         };
         spare.filter(|child| child.program == program).map_or_else(|| Child::start(&program), Ok)
     }
 
-    /// Where a command would lead from `place`. Only a process that stands there can be asked.
+    /// Where a command would lead from `position`. Only a process that stands there can be asked.
     pub(super) fn path_of(
         &mut self,
         launch: &Launch,
-        place: usize,
+        position: usize,
         agent: usize,
         command: &Value,
     ) -> Vec<Point> {
-        let Some(paths) = self.entries.get_mut(place).map(|entry| &mut entry.paths) else {
+        let Some(paths) = self.entries.get_mut(position).map(|entry| &mut entry.paths) else {
             return Vec::new();
         };
         if let Some((.., path)) = paths.iter().find(|known| (known.0, &known.1) == (agent, command)) {
             return path.clone();
         }
-        let Some(waiting) = self.processes.iter().position(|(at, _)| *at == place) else { return Vec::new() };
+        let Some(waiting) = self.processes.iter().position(|(at, _)| *at == position) else {
+            return Vec::new();
+        };
         let request = serde_json::json!({ "path": { "agent": agent, "command": command } }).to_string();
         let Ok(answer) =
             self.processes[waiting].1.ask(&request, launch.timeout).and_then(|line| object(&line))
@@ -212,36 +216,43 @@ impl Transcript {
     }
 
     /// Since the latest step was asked for. The pointer may have moved several times after that.
-    pub(super) fn printed(&self, place: usize) -> Vec<Text> {
+    pub(super) fn printed(&self, position: usize) -> Vec<Text> {
         if self.recorded.is_some() {
             return Vec::new();
         }
-        let before_pointer = |&place: &usize| {
-            self.entries[place].before.filter(|_| self.entries[place].request.starts_with("{\"pointer\""))
+        let before_pointer = |&position: &usize| {
+            self.entries[position]
+                .before
+                .filter(|_| self.entries[position].request.starts_with("{\"pointer\""))
         };
-        let places = Vec::from_iter(std::iter::successors(Some(place), before_pointer));
-        places.into_iter().rev().flat_map(|place| self.entries[place].printed.clone()).collect()
+        let indices = Vec::from_iter(std::iter::successors(Some(position), before_pointer));
+        indices.into_iter().rev().flat_map(|position| self.entries[position].printed.clone()).collect()
     }
 
-    /// The exchanges after the entry `written` up to `place`, and with `is_last` one that has failed after that.
-    pub(super) fn exchanges(&mut self, written: Option<usize>, place: usize, is_last: bool) -> Vec<Exchange> {
+    /// The exchanges after the entry `written` up to `position`, and with `is_last` one that has failed after that.
+    pub(super) fn exchanges(
+        &mut self,
+        written: Option<usize>,
+        position: usize,
+        is_last: bool,
+    ) -> Vec<Exchange> {
         if self.recorded.is_some() {
-            let failed = self.recorded_exchange(place + 1).filter(|next| is_last && next.answer.is_err());
-            let places = written.map_or(0, |written| written + 1)..=place;
-            return places.filter_map(|place| self.recorded_exchange(place)).chain(failed).collect();
+            let failed = self.recorded_exchange(position + 1).filter(|next| is_last && next.answer.is_err());
+            let indices = written.map_or(0, |written| written + 1)..=position;
+            return indices.filter_map(|position| self.recorded_exchange(position)).chain(failed).collect();
         }
-        let back = std::iter::successors(Some(place), |&place| self.entries[place].before)
-            .take_while(|&place| Some(place) != written);
-        let failed = self.entries[place]
+        let back = std::iter::successors(Some(position), |&position| self.entries[position].before)
+            .take_while(|&position| Some(position) != written);
+        let failed = self.entries[position]
             .next
             .iter()
             .copied()
             .filter(|&next| is_last && matches!(self.entries[next].answer, Some(Err(_))));
-        let places = Vec::from_iter(failed.take(1).chain(back));
+        let indices = Vec::from_iter(failed.take(1).chain(back));
         let exchange = |entry: &RoundTrip| {
             Some(Exchange { request: entry.request.clone(), answer: entry.answer.clone()? })
         };
-        places.into_iter().rev().filter_map(|place| exchange(&self.entries[place])).collect()
+        indices.into_iter().rev().filter_map(|position| exchange(&self.entries[position])).collect()
     }
 
     /// Adds the next exchange of a recording, as its JSON.
@@ -253,18 +264,18 @@ impl Transcript {
         self.recorded.is_some()
     }
 
-    fn recorded_exchange(&mut self, place: usize) -> Option<Exchange> {
-        serde_json::from_str(self.recorded.as_mut()?.line(place).ok()??).ok()
+    fn recorded_exchange(&mut self, position: usize) -> Option<Exchange> {
+        serde_json::from_str(self.recorded.as_mut()?.line(position).ok()??).ok()
     }
 
     /// A recording has one exchange after another, and no branches.
     fn recorded_answer(&mut self, before: Option<usize>, request: &str) -> (usize, Result<Answer, String>) {
-        let place = before.map_or(0, |before| before + 1);
-        let answer = match self.recorded_exchange(place) {
+        let position = before.map_or(0, |before| before + 1);
+        let answer = match self.recorded_exchange(position) {
             Some(found) if before.is_none() || &*found.request == request => found.answer,
             _ => Err("the recording has no answer of the simulator to this; open the graph itself to run on"
                 .into()),
         };
-        (place, answer.as_deref().map_err(|error| error.to_string()).and_then(Answer::parse))
+        (position, answer.as_deref().map_err(|error| error.to_string()).and_then(Answer::parse))
     }
 }

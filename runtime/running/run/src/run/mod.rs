@@ -428,7 +428,7 @@ impl Run {
         altered.map_or_else(|| self.true_observation(agent), Ok)
     }
 
-    /// The same as plain data.
+    /// An agent's observation as plain data.
     pub fn observation(&self, agent: usize) -> Value {
         self.observed(agent).map(|seen| self.setup.interface.plain(&*seen)).unwrap_or_default()
     }

@@ -55,9 +55,9 @@ struct Answers {
 
 impl ScriptWorld {
     pub(crate) fn new(script: Arc<dyn WorldScript>, file: Text, params: Value, dt: f64) -> WorldResult<Self> {
-        for (place, (name, arguments)) in WORLD_FUNCTIONS.into_iter().enumerate() {
+        for (index, (name, arguments)) in WORLD_FUNCTIONS.into_iter().enumerate() {
             let line = script.line_of(name);
-            if !script.takes(name, arguments.len()) && (place < 3 || line.is_some()) {
+            if !script.takes(name, arguments.len()) && (index < 3 || line.is_some()) {
                 return Err(LeafError::new(format!("a world needs `fn {name}({})`", arguments.join(", ")))
                     .at(file, line));
             }
