@@ -7,7 +7,6 @@ use arbitree_agent::script::{
     self, Bytecode, Code, Outline, Script, ScriptFiles, ScriptLanguage, Snippet, WorldScript, folder_of,
     join_path,
 };
-use arbitree_agent::typing::{Candidate, Setting};
 use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};
 use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
 
@@ -90,17 +89,6 @@ impl ScriptLanguage for Rhai {
             Ok(parse::as_written(engines::SHARED.get(&[]), &text).ok().as_ref().map(crate::outline::outline))
         };
         budget::within(LEAF_OPERATIONS, Deadline::Applies, || guarded(outline)).ok()?
-    }
-
-    fn complete(
-        &self,
-        path: &str,
-        text: &str,
-        cursor: usize,
-        setting: &Setting<'_>,
-        files: &mut dyn ScriptFiles,
-    ) -> Vec<Candidate> {
-        crate::completion::complete(path, text, cursor, setting, files)
     }
 
     #[cfg(feature = "watch")]

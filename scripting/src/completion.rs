@@ -12,7 +12,8 @@ use crate::{budget, engines};
 
 const MOST_CLOSERS: usize = 24;
 
-pub(crate) fn complete(
+/// What could be typed at the byte `cursor` of `text`, which stands in for the file `path`.
+pub fn complete(
     path: &str,
     text: &str,
     cursor: usize,
@@ -23,11 +24,14 @@ pub(crate) fn complete(
     let Some((before, after)) = text.split_at_checked(cursor) else { return Vec::new() };
     let (start, after) = (before.trim_end_matches(is_word), after.trim_start_matches(is_word));
     let (typed, is_string) = (before[start.len()..].to_lowercase(), start.ends_with('"'));
-    let end = match () {
-        () if is_string => "\"",
-        () if start.ends_with("::") && !start.ends_with("Status::") => "()",
-        () if start.ends_with(['.', ':']) => "",
-        () => return Vec::new(),
+    let end = if is_string {
+        "\""
+    } else if start.ends_with("::") && !start.ends_with("Status::") {
+        "()"
+    } else if start.ends_with(['.', ':']) {
+        ""
+    } else {
+        return Vec::new();
     };
     let (engine, marked) = (engines::SHARED.get(&[]), format!("{start}{CURSOR}{end}"));
     // The key of `set` needs a value after it.

@@ -171,7 +171,7 @@ impl<C: Callable> Leaf for ScriptLeaf<C> {
 
     fn verify(&self, ctx: &mut Context, command: &Value) -> LeafResult<Ruling> {
         self.call(ctx, Call::Verify, [to_dynamic(command)], |result| match result.as_immutable_string_ref() {
-            Ok(reason) => Ok(Ruling::reject(reason.chars().take(500).collect::<alloc::string::String>())),
+            Ok(reason) => Ok(Ruling::reject(reason.chars().take(500).collect::<String>())),
             Err(_) => result
                 .as_bool()
                 .map(Ruling::from)

@@ -53,7 +53,7 @@ mod watch;
 mod world;
 
 pub use bundle::load_bundle;
-#[cfg(feature = "std")]
-pub use compile::Rhai;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
+#[cfg(feature = "std")]
+pub use {compile::Rhai, completion::complete};

@@ -12,17 +12,11 @@ use arbitree_picture::scene::Scene;
 use arbitree_run::Registry;
 use egui::Pos2;
 
-use crate::requests::effect::Effect;
-use crate::requests::folder_action::FolderAction;
-use crate::requests::view_change::ViewChange;
-use crate::state::bookmark::Bookmark;
-use crate::state::focus::{CanvasFocus, Probes, TickCursor};
-use crate::state::proofs::ProofState;
-use crate::state::shown::ShownGraph;
-use crate::state::sweep::SweepState;
-use crate::state::tests::TestState;
-use crate::state::workspace::Workspace;
-use crate::state::xml_view::XmlView;
+use crate::requests::{Effect, FolderAction, ViewChange};
+use crate::state::{
+    Bookmark, CanvasFocus, Probes, ProofState, ShownGraph, SweepState, TestState, TickCursor, Workspace,
+    XmlView,
+};
 
 /// A line for the status bar.
 pub struct Notice {

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use arbitree_graph::{Json, Problem, Project};
-use arbitree_model::editor::Editor;
-use arbitree_model::state::workspace::Workspace;
+use arbitree_model::Editor;
+use arbitree_model::state::Workspace;
 use arbitree_model::updates::editing::take_interface;
 use arbitree_run::Setup;
 use arbitree_run::inference::infer;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_proof::{Finding, Generated, Options, Proof, findings, generate_tests, prove};
 use arbitree_run::Setup;
 use crossbeam_channel::{Receiver, unbounded};

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use arbitree_graph::Project;
-use arbitree_model::state::sweep::{Plan, SweepForm, SweepProgress, SweepState};
+use arbitree_model::state::{Plan, SweepForm, SweepProgress, SweepState};
 use arbitree_run::Registry;
 use arbitree_sweep::{Confirmation, Goal, Results};
 use crossbeam_channel::{Receiver, TryRecvError, unbounded};

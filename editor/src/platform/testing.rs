@@ -1,7 +1,7 @@
 //! Running the graph's tests, and making a test of a tick, in the background.
 
-use arbitree_model::editor::Editor;
-use arbitree_model::state::tests::TestRun;
+use arbitree_model::Editor;
+use arbitree_model::state::TestRun;
 use arbitree_run::RunInputs;
 use arbitree_testing::{Test, test_of_tick};
 use crossbeam_channel::Receiver;

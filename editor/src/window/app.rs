@@ -1,15 +1,12 @@
 //! One frame of the window: take in news, draw the views, carry out what they ask.
 
-use arbitree_model::requests::folder_action::FolderAction;
+use arbitree_model::requests::FolderAction;
 use std::path::PathBuf;
 
 use arbitree_formats::xml::{self, Lookup};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::effect::Effect;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::requests::view_change::ViewChange;
-use arbitree_model::state::sweep::SweepState;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Effect, FileAction, ViewChange};
+use arbitree_model::state::SweepState;
 use arbitree_model::updates::perform::perform;
 use arbitree_run::Registry;
 use arbitree_samples::SAMPLES;

@@ -70,15 +70,15 @@ fn advice(cause: &str) -> String {
         .into_iter()
         .filter_map(std::env::var_os)
         .any(|value| !value.is_empty());
-    match () {
-        () if cfg!(any(windows, target_os = "macos")) => format!(
-            "the window cannot open: {cause}\n  It needs a graphics driver with OpenGL 2.\n  {WITHOUT}"
-        ),
-        () if !has_display => format!(
+    if cfg!(any(windows, target_os = "macos")) {
+        format!("the window cannot open: {cause}\n  It needs a graphics driver with OpenGL 2.\n  {WITHOUT}")
+    } else if !has_display {
+        format!(
             "there is no display to open the window on.\n  Start it on a desktop, or log in with `ssh -X`.\n  {WITHOUT}"
-        ),
-        () => format!(
+        )
+    } else {
+        format!(
             "the window cannot open: {cause}\n  Check that the display can be reached. On Debian and Ubuntu, run:\n    sudo apt install {PACKAGES}\n  {WITHOUT}"
-        ),
+        )
     }
 }

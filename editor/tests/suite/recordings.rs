@@ -58,9 +58,7 @@ fn a_recording_whose_tail_is_zeros_opens_up_to_there() {
             let [cut, zeros] = ["cut", "zeros"].map(|name| {
                 let path = root.path(&format!("{name}.rec"));
                 match arbitree_host::recording::HostRecording::at(&path) {
-                    Some(host_recording) => {
-                        host_recording.replay(&arbitree_testkit::random_graph::registry(), None).unwrap()
-                    }
+                    Some(host_recording) => host_recording.replay(&registry(), None).unwrap(),
                     None => {
                         let recording = Recording::open(&path, &arbitree::registry()).unwrap();
                         (recording.ticks(), recording.replay(None).unwrap(), recording.cut_short)

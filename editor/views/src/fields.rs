@@ -1,7 +1,7 @@
 //! Inputs that make one edit when they are left, not one for each key or each frame of a drag.
 
 use arbitree_graph::{Json, board_key, board_reference};
-use arbitree_model::requests::action::Action;
+use arbitree_model::requests::Action;
 use eframe::egui::{self, DragValue, Response, TextEdit, Ui};
 use serde_json::Number;
 

@@ -1,8 +1,7 @@
 //! Shortcuts: reading them, and showing them.
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use eframe::egui::{self, Event};
 
 use super::outbox::Outbox;

@@ -2,14 +2,9 @@
 
 use arbitree_debugger::{Breakpoint, Transitions, Trigger};
 use arbitree_graph::Id;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::browser::PathPurpose;
-use arbitree_model::requests::command::Command::{self, *};
-use arbitree_model::requests::export_format::ExportFormat;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::requests::pane::Pane;
-use arbitree_model::requests::view_change::{Join, Purpose};
+use arbitree_model::Editor;
+use arbitree_model::requests::Command::{self, *};
+use arbitree_model::requests::{Action, ExportFormat, FileAction, Join, Pane, PathPurpose, Purpose};
 use arbitree_run::fault::fits;
 use arbitree_run::{Fault, FaultKind};
 use arbitree_samples::SAMPLES;

@@ -1,6 +1,6 @@
 //! Where views put the actions of a frame.
 
-use arbitree_model::requests::action::Action;
+use arbitree_model::requests::Action;
 use eframe::egui::{self, Id, Key, Ui};
 
 use super::widgets;

@@ -4,13 +4,10 @@ use arbitree_formats::xml::Change;
 use arbitree_graph::edit::Edit;
 use arbitree_graph::kinds::{Group, KINDS};
 use arbitree_graph::{Id, Kind, Node};
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_model::queries::templates::{self};
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
-use arbitree_model::requests::pane::Pane;
-use arbitree_model::requests::view_change::{Join, Purpose};
-use arbitree_model::state::template::Template;
+use arbitree_model::requests::{Action, Command, Join, Pane, Purpose};
+use arbitree_model::state::Template;
 use eframe::egui::{self, Area, Key, Modifiers, Order, Pos2, TextEdit, Ui, vec2};
 
 use super::canvas::Canvas;

@@ -1,9 +1,7 @@
 //! The whole window: toolbar, panels, status line, picker and dialogs.
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::requests::view_change::ViewChange;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Dialog, ViewChange};
 use eframe::egui::{self, CentralPanel, Panel, Theme, ViewportCommand};
 
 use super::dock::{Dock, PanelStates};

@@ -20,7 +20,7 @@ pub(crate) fn install(ctx: &egui::Context) {
     ctx.options_mut(|options| {
         options.fallback_theme = Theme::Dark;
         // A drag, too, must end the typing in a field, or the next shortcut lands there.
-        options.input_options.surrender_focus_on = eframe::egui::SurrenderFocusOn::Presses;
+        options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses;
     });
     ctx.all_styles_mut(|style| {
         style.text_styles.extend([

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use arbitree_model::requests::command::Command;
+use arbitree_model::requests::Command;
 use eframe::egui::{Context, Event, Key, Plugin, RawInput};
 
 const FRAMES_TO_MOVE_FOCUS: u8 = 2;

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use arbitree_core::{Call, random};
 
-use super::typing::{Candidate, Checkable, Setting};
+use super::typing::Checkable;
 use crate::error::LeafError;
 use crate::leaf::Leaf;
 use crate::observation::Query;
@@ -100,16 +100,6 @@ pub trait ScriptLanguage: Send + Sync {
 
     /// `None` if the code has a syntax error.
     fn outline(&self, code: Snippet<'_>) -> Option<Outline>;
-
-    /// What could be typed at the byte `cursor` of `text`, which stands in for the file `path`.
-    fn complete(
-        &self,
-        path: &str,
-        text: &str,
-        cursor: usize,
-        setting: &Setting<'_>,
-        files: &mut dyn ScriptFiles,
-    ) -> Vec<Candidate>;
 
     /// Something that notices when scripts change, where there is such a thing.
     fn watch(&self) -> Option<Box<dyn Watch>> {

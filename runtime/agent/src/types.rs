@@ -238,12 +238,15 @@ impl Type {
             Self::Choice(choice) => {
                 choice.name.as_deref().map_or_else(|| choice.quoted().join(" | "), Into::into)
             }
-            Self::Record(record) => record.name.as_deref().map(Into::into).unwrap_or_else(|| {
-                format!(
-                    "#{{ {} }}",
-                    Vec::from_iter(record.fields.iter().map(|field| &*field.name)).join(", ")
-                )
-            }),
+            Self::Record(record) => record.name.as_deref().map_or_else(
+                || {
+                    format!(
+                        "#{{ {} }}",
+                        Vec::from_iter(record.fields.iter().map(|field| &*field.name)).join(", ")
+                    )
+                },
+                Into::into,
+            ),
             Self::List(item, Some(most)) => format!("{}[{most}]", as_operand(item)),
             Self::List(item, None) => format!("{}[]", as_operand(item)),
             Self::Either(_) if self.may_be_unit() => format!("{}?", as_operand(&self.without_unit())),

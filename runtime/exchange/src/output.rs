@@ -54,7 +54,8 @@ impl Export {
     /// Writes nothing at all if that would replace a file with the user's code in it, or change what an
     /// argument of a leaf means while the user's code still compiles.
     pub fn write(&self, folder: &Path) -> Result<(), String> {
-        self.changed_arguments(folder).map_or_else(|| self.write_changing_arguments(folder), Err)
+        self.changed_arguments(folder).map_or(Ok(()), Err)?;
+        self.files_in(folder)?.commit().map_err(|error| error.to_string())
     }
 
     /// What to tell the user if this export gives arguments another meaning than the one in `folder` does.
@@ -69,11 +70,6 @@ folder.display(),
 changes.join("\n  ")
 )
 })
-    }
-
-    /// As [`write`](Self::write), for a user who has seen the [`changed_arguments`](Self::changed_arguments).
-    pub fn write_changing_arguments(&self, folder: &Path) -> Result<(), String> {
-        self.files_in(folder)?.commit().map_err(|error| error.to_string())
     }
 
     /// The files to write. A starter that the user has edited is not among them.

@@ -141,10 +141,13 @@ impl<'a> Parser<'a> {
 
     fn choice<T: Copy + Default>(&mut self, raw: &RawValue, key: &str, choices: [(&str, T); 2]) -> T {
         let name = serde_json::from_str::<String>(raw.get()).unwrap_or_default();
-        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_else(|| {
-            self.expected(raw, key, &format!("\"{}\" or \"{}\"", choices[0].0, choices[1].0));
-            T::default()
-        })
+        choices.iter().find(|choice| choice.0 == name).map_or_else(
+            || {
+                self.expected(raw, key, &format!("\"{}\" or \"{}\"", choices[0].0, choices[1].0));
+                T::default()
+            },
+            |choice| choice.1,
+        )
     }
 
     /// An object's entries. A key that comes again is reported and left out.

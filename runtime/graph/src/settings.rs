@@ -50,6 +50,8 @@ pub struct Setting<T> {
     value: PhantomData<T>,
 }
 
+pub type NumberSetting = Setting<Number<'static>>;
+
 /// A type that a setting's JSON is read as. A value of another type reads as an absent one.
 pub trait SettingValue {
     type Value<'a>;
@@ -160,12 +162,7 @@ const fn flag(name: &'static str, default: bool, help: &'static str) -> Setting<
     setting(name, SettingType::Flag { default }, Some(if default { "true" } else { "false" }), help)
 }
 
-const fn count(
-    name: &'static str,
-    least: u32,
-    absent: &'static str,
-    help: &'static str,
-) -> Setting<Number<'static>> {
+const fn count(name: &'static str, least: u32, absent: &'static str, help: &'static str) -> NumberSetting {
     setting(name, SettingType::Count { least }, Some(absent), help)
 }
 
@@ -178,20 +175,18 @@ pub const REQUIRE_COMMAND: Setting<bool> =
     flag("require_command", false, "An option that runs without a command is rejected.");
 pub const HIGHEST: Setting<bool> =
     flag("highest", false, "The estimators give scores, and the highest wins.");
-pub const MARGIN: Setting<Number<'static>> =
+pub const MARGIN: NumberSetting =
     setting("margin", SettingType::Amount, Some("0"), "By how much a rival must beat the option in control.");
 pub const AT_ONCE: Setting<bool> =
     flag("at_once", false, "After a child that succeeds at once, the next starts in the same tick.");
-pub const SUCCESSES: Setting<Number<'static>> =
-    count("successes", 1, "all", "How many children must succeed.");
-pub const FAILURES: Setting<Number<'static>> = count("failures", 1, "1", "How many failed children fail it.");
+pub const SUCCESSES: NumberSetting = count("successes", 1, "all", "How many children must succeed.");
+pub const FAILURES: NumberSetting = count("failures", 1, "1", "How many failed children fail it.");
 pub const VARIABLE: Setting<Json> =
     setting("variable", SettingType::Value, None, "The value to look for among the cases.");
 pub const CASES: Setting<Vec<Json>> =
     setting("cases", SettingType::Values, None, "One value for each child but the last.");
-pub const TIMES: Setting<Number<'static>> = count("times", 0, "no limit", "Attempts in all.");
-pub const SECONDS: Setting<Number<'static>> =
-    setting("seconds", SettingType::Seconds, None, "In the world's time.");
+pub const TIMES: NumberSetting = count("times", 0, "no limit", "Attempts in all.");
+pub const SECONDS: NumberSetting = setting("seconds", SettingType::Seconds, None, "In the world's time.");
 pub const THEN_SKIP: Setting<bool> =
     flag("then_skip", true, "Afterwards it is skipped; if false, it repeats the result.");
 pub const KEY: Setting<String> = setting("key", SettingType::Key, None, "The key to write.");
@@ -211,14 +206,13 @@ pub const STUB_RESULT: Setting<Vec<Status>> = for_stub(setting(
     Some("success"),
     "What it answers, or a series of answers. The last repeats.",
 ));
-pub const STUB_SECONDS: Setting<Number<'static>> = for_stub(setting(
+pub const STUB_SECONDS: NumberSetting = for_stub(setting(
     "seconds",
     SettingType::Seconds,
     Some("not set"),
     "An action runs this long before each result. On other leaves, each result holds this long.",
 ));
-pub const STUB_TICKS: Setting<Number<'static>> =
-    for_stub(count("ticks", 1, "not set", "The same, counted in ticks."));
+pub const STUB_TICKS: NumberSetting = for_stub(count("ticks", 1, "not set", "The same, counted in ticks."));
 pub const STUB_OUTPUTS: Setting<JsonMap> = for_stub(setting(
     "outputs",
     SettingType::Outputs,

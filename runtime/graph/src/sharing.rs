@@ -15,8 +15,8 @@ use crate::rules::{named_nodes, texts_of_claims};
 
 /// The XML file that a node was read from, by its path from the first file's folder.
 pub fn xml_file_of<'a>(document: &'a Document, node: &Node) -> Option<&'a str> {
-    let node_ref = node.xml.as_ref()?.get("at")?.get(0)?.as_u64()?;
-    document.xml.as_ref()?.get("files")?.get(node_ref as usize)?.get("path")?.as_str()
+    let at = node.xml.as_ref()?.get("at")?.get(0)?.as_u64()?;
+    document.xml.as_ref()?.get("files")?.get(at as usize)?.get("path")?.as_str()
 }
 
 /// Removes all that a node has from the comments in its XML.
@@ -42,8 +42,8 @@ pub fn retain_nodes(document: &mut Document, keep: impl Fn(&Id) -> bool) {
 pub fn used_part(project: &Project, is_outside: impl Fn(&str) -> bool) -> (Document, BTreeMap<String, Text>) {
     let library = Library::load(project, &mut Reader::new(&project.folder));
     let (reached, mut used) = (library.reached(|_| true), vec![HashSet::new(); library.files.len()]);
-    for node_ref in library.node_refs().filter(|node_ref| reached[*node_ref]) {
-        used[node_ref.file].insert(library.id(node_ref).clone());
+    for at in library.node_refs().filter(|at| reached[*at]) {
+        used[at.file].insert(library.id(at).clone());
     }
     let mut main = pruned(&project.document, &used[0], &is_outside);
     keep_drafts_of_rules(&mut main, &project.document);

@@ -91,21 +91,21 @@ impl<'a> Checker<'a> {
     fn read_key(&mut self, key: &'a Expr) -> Ty {
         let (key, keys) = (self.value(key), self.setting.keys);
         let Some((name, site)) = key.literal() else { return Ty::unknown() };
-        let holds =
-            keys.iter().find(|known| known.name == *name).map(|known| Ty::from(&known.holds)).unwrap_or_else(
-                || {
-                    let message = format!("nothing in the graph sets the key `{name}`, so it reads as ()");
-                    self.report_unknown(
-                        site.clone(),
-                        name,
-                        message,
-                        "",
-                        keys.iter().take(1_000).map(Candidate::from).collect(),
-                    )
-                    .kind = FindingKind::UnknownKey;
-                    Ty::unknown()
-                },
-            );
+        let holds = keys.iter().find(|known| known.name == *name).map_or_else(
+            || {
+                let message = format!("nothing in the graph sets the key `{name}`, so it reads as ()");
+                self.report_unknown(
+                    site.clone(),
+                    name,
+                    message,
+                    "",
+                    keys.iter().take(1_000).map(Candidate::from).collect(),
+                )
+                .kind = FindingKind::UnknownKey;
+                Ty::unknown()
+            },
+            |known| Ty::from(&known.holds),
+        );
         holds.at(Some(format!("ctx.get({name:?})").into()))
     }
 

@@ -1,11 +1,10 @@
 //! What is offered at the cursor.
 
 use arbitree_agent::Call;
-use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::{Field, Type};
 use arbitree_agent::typing::Setting;
 use arbitree_graph::{Folder, Reader, interface};
-use arbitree_scripting::Rhai;
+use arbitree_scripting::complete;
 
 #[test]
 fn fields_parameters_keys_and_choices_are_offered_in_unfinished_code() {
@@ -38,13 +37,7 @@ fn fields_parameters_keys_and_choices_are_offered_in_unfinished_code() {
         ("fn command(ctx) { ctx.note(\"ä\"^) }", ""),
     ] {
         let cursor = text.find('^').unwrap();
-        let found = Rhai::default().complete(
-            "s.rhai",
-            &text.replace('^', ""),
-            cursor,
-            &setting,
-            &mut Reader::new(&folder),
-        );
+        let found = complete("s.rhai", &text.replace('^', ""), cursor, &setting, &mut Reader::new(&folder));
         assert_eq!(
             Vec::from_iter(found.iter().map(|candidate| &*candidate.name)).join(" "),
             expected,

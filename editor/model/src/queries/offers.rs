@@ -1,8 +1,7 @@
 //! Which commands and panels fit what is open.
 
-use crate::editor::Editor;
-use crate::requests::command::{Command, Needs};
-use crate::requests::pane::Pane;
+use crate::Editor;
+use crate::requests::{Command, Needs, Pane};
 
 impl Command {
     pub fn is_available(self, editor: &Editor) -> bool {

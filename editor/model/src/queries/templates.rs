@@ -7,10 +7,9 @@ use arbitree_graph::kinds::{Group, KINDS};
 use arbitree_graph::{Id, Kind, Logic, Node};
 
 use super::typing::first_values;
-use crate::editor::Editor;
-use crate::state::inventory::Script;
-use crate::state::template::Template;
-use crate::state::xml_view::Groups;
+use crate::Editor;
+use crate::state::{Groups, Script, Template};
+use arbitree_agent::Call;
 use arbitree_formats::xml::Tree;
 
 pub const WORLD: &str = include_str!("templates/world.rhai");
@@ -97,44 +96,15 @@ pub fn is_template(text: &str) -> bool {
     KINDS.iter().any(|spec| spec.kind.has_logic() && script_for(spec.kind) == text)
 }
 
-/// The text of a new script. A type with a built-in rule has none.
+/// The text of a new script, by the function that its type requires. A type with a built-in rule has none.
 pub fn script_for(kind: Kind) -> &'static str {
-    use Kind as K;
-    match kind {
-        K::Behavior => include_str!("templates/behavior.rhai"),
-        K::Verifier => include_str!("templates/verifier.rhai"),
-        K::Estimator => include_str!("templates/estimator.rhai"),
-        K::Condition => include_str!("templates/condition.rhai"),
-        K::Control => include_str!("templates/control.rhai"),
-        K::Action => include_str!("templates/action.rhai"),
-        K::Priority
-        | K::Cost
-        | K::Random
-        | K::Sequence
-        | K::Fallback
-        | K::ReactiveSequence
-        | K::ReactiveFallback
-        | K::SequenceWithMemory
-        | K::Parallel
-        | K::ParallelAll
-        | K::IfThenElse
-        | K::WhileDoElse
-        | K::Switch
-        | K::Retry
-        | K::Repeat
-        | K::Inverter
-        | K::ForceSuccess
-        | K::ForceFailure
-        | K::UntilFailure
-        | K::Timeout
-        | K::Delay
-        | K::Cooldown
-        | K::RunOnce
-        | K::Verify
-        | K::Subtree
-        | K::Wait
-        | K::Set
-        | K::Success
-        | K::Failure => "",
+    match kind.spec().functions.first() {
+        Some(Call::Command) => include_str!("templates/behavior.rhai"),
+        Some(Call::Verify) => include_str!("templates/verifier.rhai"),
+        Some(Call::Cost) => include_str!("templates/estimator.rhai"),
+        Some(Call::Check) => include_str!("templates/condition.rhai"),
+        Some(Call::Next) => include_str!("templates/control.rhai"),
+        Some(Call::Tick) => include_str!("templates/action.rhai"),
+        _ => "",
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use arbitree_formats::xml::Tree;
 use arbitree_graph::{Document, Id};
 
-use crate::editor::Editor;
+use crate::Editor;
 
 impl Editor {
     /// Whether XML is open as a document. An imported graph is not.

@@ -4,14 +4,13 @@ use arbitree_graph::settings::{FILE, ROOT};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::{Field, Interface, Type};
 use arbitree_agent::typing::{Candidate, Setting};
 use arbitree_graph::params::{self, Declaration};
 use arbitree_graph::{Folder, JsonMap, Logic, Node, Reader, to_json};
-use arbitree_scripting::Rhai;
+use arbitree_scripting::complete;
 
-use crate::editor::Editor;
+use crate::Editor;
 
 const MOST_KEYS: usize = 200;
 
@@ -80,7 +79,7 @@ impl Editor {
             params: &params::typed(&given, &declared),
             keys: &Vec::from_iter(self.board_keys().into_iter().map(key)),
         };
-        Rhai::default().complete(path, text, cursor, &setting, &mut Reader::new(&self.known_scripts()))
+        complete(path, text, cursor, &setting, &mut Reader::new(&self.known_scripts()))
     }
 
     /// The scripts that the run or the inventory has read, as a folder in memory.

@@ -7,14 +7,8 @@ use arbitree_graph::edit::Edit;
 use arbitree_run::Fault;
 use egui::{Pos2, Vec2};
 
-use super::command::Command;
-use super::file_action::FileAction;
-use super::folder_action::FolderAction;
-use super::pane::Pane;
-use super::view_change::{Join, Purpose, ViewChange};
-use crate::state::focus::CallCursor;
-use crate::state::sweep::SweepForm;
-use crate::state::template::Template;
+use super::{Command, Effect, FileAction, FolderAction, Join, Pane, Purpose, ViewChange};
+use crate::state::{CallCursor, Template};
 
 pub enum Action {
     Edit(Edit),
@@ -77,12 +71,9 @@ pub enum Action {
     ToggleFollowing,
     TogglePictureState,
     View(ViewChange),
-    StartSweep(SweepForm),
-    CancelSweep,
-    /// Tries the best parameters of the sweep on fresh seeds.
-    ConfirmTuning(arbitree_sweep::Goal),
+    /// The model only passes this on.
+    Effect(Effect),
     RunTests,
-    SaveTickAsTest,
     ToggleCoverage,
     /// Debugs the test at this index among the results.
     OpenFailure(usize),
@@ -109,7 +100,8 @@ action_from!(
     Run(Request),
     Command(Command),
     File(FileAction),
-    Folder(FolderAction)
+    Folder(FolderAction),
+    Effect(Effect)
 );
 
 impl From<Change> for Action {

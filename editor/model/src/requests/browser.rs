@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::export_format::ExportFormat;
+use super::ExportFormat;
 
 #[derive(Clone)]
 pub struct Browser {

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use arbitree_graph::saving::Conflict;
 
-use super::browser::Browser;
-use super::file_action::FileAction;
-use crate::state::unsaved_work::UnsavedWork;
+use super::{Browser, FileAction};
+use crate::state::UnsavedWork;
 
 pub enum Dialog {
     StartPage,

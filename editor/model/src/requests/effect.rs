@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use arbitree_debugger::Request;
 
-use super::file_action::FileAction;
-use super::folder_action::FolderAction;
-use super::view_change::ViewChange;
-use crate::state::sweep::SweepForm;
+use super::{FileAction, FolderAction, ViewChange};
+use crate::state::SweepForm;
 
 pub enum Effect {
     Run(Request),
@@ -16,6 +14,7 @@ pub enum Effect {
     Folder(FolderAction),
     StartSweep(SweepForm),
     CancelSweep,
+    /// Tries the best parameters of the sweep on fresh seeds.
     ConfirmTuning(arbitree_sweep::Goal),
     SaveTickAsTest,
     InferInterface,

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use arbitree_run::RunInputs;
 use arbitree_samples::Sample;
 
-use super::browser::{Browser, PathPurpose};
-use super::export_format::ExportFormat;
-use crate::state::unsaved_work::UnsavedWork;
+use super::{Browser, ExportFormat, PathPurpose};
+use crate::state::UnsavedWork;
 
 #[derive(Clone)]
 pub enum FileAction {

@@ -3,9 +3,8 @@
 use arbitree_graph::{Id, Kind};
 use egui::Pos2;
 
-use super::clipping::Copied;
-use super::view_change::Join;
-use crate::state::template::Template;
+use super::{Copied, Join};
+use crate::state::Template;
 
 pub enum FolderAction {
     /// Gives a leaf a new script from the template of its type.

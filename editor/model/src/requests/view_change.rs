@@ -4,7 +4,7 @@ use arbitree_graph::edit::Socket;
 use arbitree_graph::{Id, Kind};
 use egui::Pos2;
 
-use super::pane::{Layout, Pane};
+use super::{Layout, Pane};
 
 pub enum ViewChange {
     Show(Pane),

@@ -1,14 +1,28 @@
-//! The parts of the state. None of them knows the [`Editor`](crate::editor::Editor) that holds them all.
+//! The parts of the state. None of them knows the [`Editor`](crate::Editor) that holds them all.
 
-pub mod bookmark;
-pub mod focus;
-pub mod inventory;
-pub mod proofs;
-pub mod shown;
-pub mod sweep;
-pub mod template;
-pub mod tests;
-pub mod unsaved_work;
-pub mod workspace;
-pub mod xml_files;
-pub mod xml_view;
+mod bookmark;
+mod focus;
+mod inventory;
+mod proofs;
+mod shown;
+mod sweep;
+mod template;
+mod tests;
+mod unsaved_work;
+mod workspace;
+mod xml_files;
+mod xml_view;
+
+pub use bookmark::Bookmark;
+pub use focus::{CallCursor, CanvasFocus, EnteredSubtree, Probes, TickCursor};
+pub use inventory::{Inventory, Script};
+pub use proofs::ProofState;
+pub use shown::{Lock, ShownGraph};
+pub use sweep::{Plan, SweepForm, SweepProgress, SweepState};
+pub use template::Template;
+pub use tests::{TestRun, TestState};
+pub use unsaved_work::{RecoveryCopy, UnsavedWork};
+pub use workspace::{Draft, Workspace, is_inside};
+pub use xml_files::{XmlFiles, digests_of};
+pub use xml_view::XmlView;
+pub(crate) use xml_view::{Groups, model_templates};

@@ -7,8 +7,7 @@ use arbitree_agent::{Compiled, LeafError, NodeIndex, NodeReport, path_of_control
 use arbitree_debugger::{Frame, State};
 use arbitree_graph::{Document, Id, Node, Problem};
 
-use super::focus::EnteredSubtree;
-use super::workspace::Workspace;
+use super::{EnteredSubtree, Workspace};
 
 /// Why the graph on show cannot be edited.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use arbitree_agent::Text;
 use serde::{Deserialize, Serialize};
 
-use super::workspace::Draft;
-use super::xml_files::XmlFiles;
+use super::{Draft, XmlFiles};
 
 #[derive(Serialize, Deserialize)]
 pub struct RecoveryCopy {

@@ -10,8 +10,7 @@ use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Project};
 use serde::{Deserialize, Serialize};
 
-use super::inventory::Inventory;
-use super::xml_files::XmlFiles;
+use super::{Inventory, XmlFiles};
 
 /// A script that has been typed in and not saved.
 #[derive(Clone, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arbitree_formats::xml::{self, Category, Element, Model, Models, Tree};
 use arbitree_graph::{Document, Id, Problem};
 
-use super::template::Template;
+use super::Template;
 
 /// So many stand for a model without a description.
 const NAMED_PORTS: usize = 2;

@@ -1,8 +1,8 @@
 //! Setting the bookmark of a graph, and returning to it.
 
-use crate::editor::Editor;
-use crate::requests::view_change::ViewChange;
-use crate::state::bookmark::Bookmark;
+use crate::Editor;
+use crate::requests::ViewChange;
+use crate::state::Bookmark;
 
 const MOST_GRAPHS: usize = 100;
 

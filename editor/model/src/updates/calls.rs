@@ -4,10 +4,9 @@ use arbitree_agent::inspection::{InspectedCall, LineStep};
 use arbitree_debugger::{Breakpoint, Heading, Request};
 
 use super::navigation;
-use crate::editor::Editor;
-use crate::requests::pane::Pane;
-use crate::requests::view_change::ViewChange;
-use crate::state::focus::CallCursor;
+use crate::Editor;
+use crate::requests::{Pane, ViewChange};
+use crate::state::CallCursor;
 
 impl Editor {
     pub fn chosen_call(&self) -> Option<&InspectedCall> {

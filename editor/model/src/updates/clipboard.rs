@@ -9,11 +9,9 @@ use arbitree_picture::scene::Card;
 use egui::Vec2;
 
 use super::editing;
-use crate::editor::Editor;
-use crate::requests::clipping::{Clipping, Copied, world_of};
-use crate::requests::folder_action::FolderAction;
-use crate::requests::view_change::ViewChange;
-use crate::state::shown::Lock;
+use crate::Editor;
+use crate::requests::{Clipping, Copied, FolderAction, ViewChange, world_of};
+use crate::state::Lock;
 
 const MOST_STEPS_ASIDE: u8 = 40;
 

@@ -6,14 +6,8 @@ use arbitree_graph::{Child, Direction, Id, Link, Logic};
 use egui::Vec2;
 
 use super::{calls, clipboard, editing};
-use crate::editor::Editor;
-use crate::requests::action::Action;
-use crate::requests::browser::PathPurpose;
-use crate::requests::command::Command;
-use crate::requests::file_action::FileAction;
-use crate::requests::pane::Layout;
-use crate::requests::view_change::ViewChange;
-use crate::requests::view_change::{Join, Purpose};
+use crate::Editor;
+use crate::requests::{Action, Command, Effect, FileAction, Join, Layout, PathPurpose, Purpose, ViewChange};
 
 pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, String> {
     let selection = Vec::from_iter(editor.focus.selection.iter().cloned());
@@ -147,7 +141,7 @@ pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::NextBreakpoint => Request::Find(None, Heading::Forward).into(),
         Command::PreviousBreakpoint => Request::Find(None, Heading::Backward).into(),
         Command::ClearFaults => Change::SetFaults(Vec::new()).into(),
-        Command::SaveTest => Action::SaveTickAsTest,
+        Command::SaveTest => Effect::SaveTickAsTest.into(),
         Command::StepForward => Action::Step(Heading::Forward),
         Command::StepBack => Action::Step(Heading::Backward),
         Command::Undo => Action::Undo,

@@ -11,12 +11,9 @@ use egui::{Pos2, Rect};
 
 use super::navigation;
 use super::placing::{self, make_room};
-use crate::editor::Editor;
-use crate::requests::folder_action::FolderAction;
-use crate::requests::view_change::Join;
-use crate::requests::view_change::ViewChange;
-use crate::state::shown::Lock;
-use crate::state::template::Template;
+use crate::Editor;
+use crate::requests::{FolderAction, Join, ViewChange};
+use crate::state::{Lock, Template};
 use arbitree_picture::caption::Caption;
 use arbitree_picture::geometry::{heading, position};
 

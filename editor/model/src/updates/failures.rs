@@ -3,9 +3,8 @@
 use arbitree_debugger::{Change, Request};
 use arbitree_testing::Failure;
 
-use crate::editor::Editor;
-use crate::requests::pane::Pane;
-use crate::requests::view_change::ViewChange;
+use crate::Editor;
+use crate::requests::{Pane, ViewChange};
 
 /// Shows the run of the failed test at this index, at the tick of its failure.
 pub(crate) fn open_failure(editor: &mut Editor, index: usize) {

@@ -2,7 +2,7 @@
 
 use arbitree_debugger::Breakpoint;
 
-use crate::editor::Editor;
+use crate::Editor;
 
 impl Editor {
     /// Moves the breakpoints of the open script if its text has changed since this was last called.

@@ -4,10 +4,9 @@ use arbitree_graph::settings::{FILE, ROOT};
 use arbitree_graph::{Id, Kind, Link, Logic, MOST_LEVELS};
 use egui::Vec2;
 
-use crate::editor::Editor;
-use crate::requests::pane::Pane;
-use crate::requests::view_change::ViewChange;
-use crate::state::focus::EnteredSubtree;
+use crate::Editor;
+use crate::requests::{Pane, ViewChange};
+use crate::state::EnteredSubtree;
 use arbitree_picture::geometry::axes;
 
 pub fn select(editor: &mut Editor, ids: Vec<Id>) {
@@ -72,7 +71,7 @@ fn show_tree_of(editor: &mut Editor, id: &Id) {
 pub(crate) fn show_tree(editor: &mut Editor, index: usize) {
     editor.xml.chosen_tree = Some(index);
     editor.focus.subtree_path.clear();
-    editor.change_view(crate::requests::view_change::ViewChange::Fit);
+    editor.change_view(ViewChange::Fit);
     editor.update_scene();
 }
 

@@ -5,14 +5,9 @@ use arbitree_graph::edit::Edit;
 
 use super::command_actions::action_of;
 use super::{calls, clipboard, editing, failures, navigation};
-use crate::editor::Editor;
-use crate::requests::action::Action;
-use crate::requests::command::Command;
-use crate::requests::effect::Effect;
-use crate::requests::folder_action::FolderAction;
-use crate::requests::pane::Pane;
-use crate::requests::view_change::ViewChange;
-use crate::state::focus::CallCursor;
+use crate::Editor;
+use crate::requests::{Action, Command, Effect, FolderAction, Pane, ViewChange};
+use crate::state::CallCursor;
 
 pub fn perform(editor: &mut Editor, action: Action) {
     if matches!(
@@ -62,11 +57,8 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         Action::TogglePictureState => editor.pictures_show_tick ^= true,
         Action::View(change) => editor.change_view(change),
         Action::File(action) => editor.effects.push_back(Effect::File(action)),
-        Action::StartSweep(form) => editor.effects.push_back(Effect::StartSweep(form)),
-        Action::CancelSweep => editor.effects.push_back(Effect::CancelSweep),
-        Action::ConfirmTuning(goal) => editor.effects.push_back(Effect::ConfirmTuning(goal)),
+        Action::Effect(effect) => editor.effects.push_back(effect),
         Action::RunTests => editor.tests.is_due = true,
-        Action::SaveTickAsTest => editor.effects.push_back(Effect::SaveTickAsTest),
         Action::OpenCounterexample(claim) => failures::open_counterexample(editor, &claim),
         Action::ToggleClaimsOfLeaves => editor.proofs.includes_leaves ^= true,
         Action::GenerateTests => editor.proofs.wants_tests = true,

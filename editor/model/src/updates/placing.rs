@@ -8,7 +8,7 @@ use arbitree_picture::geometry::{BETWEEN_LEVELS, axes, position};
 use arbitree_picture::layout::{Forest, make_way};
 use egui::Rect;
 
-use crate::editor::Editor;
+use crate::Editor;
 
 fn any_part(edit: &Edit, test: &impl Fn(&Edit) -> bool) -> bool {
     match edit {

@@ -6,8 +6,8 @@ use arbitree_debugger::State;
 use arbitree_run::Setup;
 
 use super::{calls, navigation};
-use crate::editor::Editor;
-use crate::state::focus::TickCursor;
+use crate::Editor;
+use crate::state::TickCursor;
 
 impl Editor {
     /// Brings all that is derived up to date.

@@ -6,8 +6,8 @@ use arbitree_formats::xml::{self, Depth, Models};
 use arbitree_graph::{Document, Problem, Project};
 use arbitree_picture::scene::Scene;
 
-use crate::editor::Editor;
-use crate::state::xml_view::{XmlView, model_templates};
+use crate::Editor;
+use crate::state::{XmlView, model_templates};
 
 impl Editor {
     /// Layout is redone only if the graph has changed.

@@ -2,11 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::browser::Browser;
-use arbitree_model::requests::browser::PathPurpose;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Browser, Dialog, FileAction, PathPurpose};
 
 use super::Files;
 

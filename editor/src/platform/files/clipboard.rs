@@ -7,8 +7,8 @@ use arbitree_agent::threads::on_large_stack;
 use arbitree_graph::saving::Replaces;
 use arbitree_graph::settings::FILE;
 use arbitree_graph::{Document, Environment, Folder, Project, ReadError, Reader};
-use arbitree_model::editor::Editor;
-use arbitree_model::state::workspace::is_inside;
+use arbitree_model::Editor;
+use arbitree_model::state::is_inside;
 use arbitree_scripting::Rhai;
 
 use super::folder::write;

@@ -6,11 +6,9 @@ use arbitree_agent::threads::on_large_stack;
 use arbitree_debugger::Frame;
 use arbitree_exchange::Options;
 use arbitree_graph::display::counted;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::requests::export_format::ExportFormat;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::state::workspace::Workspace;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Dialog, ExportFormat, FileAction};
+use arbitree_model::state::Workspace;
 use eframe::egui::ColorImage;
 
 use super::Files;

@@ -11,10 +11,9 @@ use std::time::{Duration, SystemTime};
 use arbitree_agent::Text;
 use arbitree_graph::saving::{Replaces, save};
 use arbitree_graph::{Document, Folder, Project};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::state::unsaved_work::{RecoveryCopy, UnsavedWork};
-use arbitree_model::state::workspace::Workspace;
+use arbitree_model::Editor;
+use arbitree_model::requests::Dialog;
+use arbitree_model::state::{RecoveryCopy, UnsavedWork, Workspace};
 use eframe::egui;
 
 use super::Files;

@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use arbitree_graph::saving::{Replaces, Save, SaveError};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::browser::PathPurpose;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::state::xml_files::digests_of;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Dialog, FileAction, PathPurpose};
+use arbitree_model::state::digests_of;
 use arbitree_model::updates::editing::graph_changed;
 
 use super::Files;

@@ -12,12 +12,10 @@ use arbitree_agent::threads::on_large_stack;
 use arbitree_formats::xml;
 use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Json, Kind, Logic, Project};
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_model::queries::templates::is_template;
-use arbitree_model::requests::browser::PathPurpose;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::state::workspace::is_inside;
+use arbitree_model::requests::{Dialog, FileAction, PathPurpose};
+use arbitree_model::state::is_inside;
 
 use super::Files;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arbitree_debugger::Change;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::dialog::Dialog;
+use arbitree_model::Editor;
+use arbitree_model::requests::Dialog;
 use arbitree_run::process::Program;
 
 use super::Files;

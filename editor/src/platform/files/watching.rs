@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arbitree_graph::{Project, text};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::state::workspace::Workspace;
+use arbitree_model::Editor;
+use arbitree_model::requests::Dialog;
+use arbitree_model::state::Workspace;
 use arbitree_model::updates::editing::graph_changed;
 use arbitree_scripting::Watcher;
 use eframe::egui;

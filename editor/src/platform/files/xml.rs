@@ -7,10 +7,9 @@ use arbitree_formats::xml::{self, Change, Contents, Digests, Lookup};
 use arbitree_graph::Project;
 use arbitree_graph::saving::{Save, digest};
 use arbitree_graph::text::read_bytes;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::state::workspace::Workspace;
-use arbitree_model::state::xml_files::{XmlFiles, digests_of};
+use arbitree_model::Editor;
+use arbitree_model::requests::Dialog;
+use arbitree_model::state::{Workspace, XmlFiles, digests_of};
 
 use super::Files;
 

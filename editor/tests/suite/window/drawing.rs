@@ -38,6 +38,20 @@ fn an_arbitrator_with_a_verifier_and_a_last_resort_is_drawn_saved_and_run() {
 }
 
 #[test]
+fn a_new_script_on_disk_follows_its_nodes_type() {
+    let folder = TestFolder::empty();
+    let mut window = Window::open(&folder, None);
+    window.drag(window.at("Add priority"), window.canvas(200.0, 300.0));
+    window.save_as(&folder, "robot.json");
+    window.drag(window.at("priority children pin"), window.canvas(450.0, 200.0));
+    window.enter("patrol");
+    assert!(folder.read("patrol.rhai").contains("fn command("));
+    window.key(Key::T);
+    window.enter("action");
+    assert!(folder.read("patrol.rhai").contains("fn tick("));
+}
+
+#[test]
 fn a_tree_with_a_subtree_is_drawn_by_keys_saved_and_run() {
     let folder = TestFolder::empty();
     let mut window = Window::open(&folder, None);

@@ -2,12 +2,9 @@
 
 use arbitree_agent::Status;
 use arbitree_debugger::{Change, TickView};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::requests::pane::Pane;
-use arbitree_model::state::shown::Lock;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command, FileAction, Pane};
+use arbitree_model::state::Lock;
 use arbitree_run::Ending;
 use eframe::egui::{self, Color32, Ui};
 

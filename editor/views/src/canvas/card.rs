@@ -1,6 +1,6 @@
 //! Painting one card, with as much as the zoom has room for.
 
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_picture::card::{Badge, Look, Symbol, Tone};
 use arbitree_picture::geometry::Footprint;
 use arbitree_picture::paint::{self, Painted, Surface};

@@ -1,9 +1,8 @@
 //! Frames around cards. The title is the handle: it selects the cards, and drags them.
 
 use arbitree_graph::edit::Edit;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::view_change::Purpose;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Purpose};
 use arbitree_picture::geometry::{FRAME_TITLE_HEIGHT, around_frame};
 use arbitree_picture::paint;
 use eframe::egui::{PointerButton, Rect, Role, Ui, Vec2};

@@ -2,9 +2,8 @@
 
 use arbitree_graph::edit::{Edit, EditError, Port, Socket};
 use arbitree_graph::{Id, Link};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::view_change::{Join, Purpose};
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Join, Purpose};
 use arbitree_model::updates::placing::make_room;
 use eframe::egui::{Pos2, Rect, Vec2};
 

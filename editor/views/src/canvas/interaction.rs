@@ -3,10 +3,8 @@
 use arbitree_debugger::why;
 use arbitree_graph::edit::{Edit, Field, Port, Socket};
 use arbitree_graph::settings::ROOT;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
-use arbitree_model::requests::view_change::{Join, Purpose};
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command, Join, Purpose};
 use arbitree_picture::card::{Tone, badges};
 use eframe::egui::{self, CursorIcon, PointerButton, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 

@@ -3,7 +3,7 @@
 use arbitree_agent::{Call, NodeReport};
 use arbitree_debugger::Breakpoint;
 use arbitree_graph::Kind;
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_picture::card::{self, Look, Tone};
 use arbitree_picture::icons;
 use arbitree_picture::paint::{self, Tag};

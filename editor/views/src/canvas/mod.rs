@@ -16,10 +16,9 @@ use std::collections::HashSet;
 
 use arbitree_graph::Id;
 use arbitree_graph::edit::{Edit, Port, Socket};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::view_change::{Join, Purpose};
-use arbitree_model::state::template::Template;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Join, Purpose};
+use arbitree_model::state::Template;
 use arbitree_picture::paint::Surface;
 use camera::Camera;
 use card::LEGIBLE_ZOOM;

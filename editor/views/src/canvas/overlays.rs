@@ -1,6 +1,6 @@
 //! What floats over the canvas: the legend, and the hint on an empty one.
 
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_picture::card::LEGEND;
 use eframe::egui::{self, Align, Align2, Color32, Rect, Ui};
 

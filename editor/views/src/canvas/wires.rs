@@ -1,7 +1,7 @@
 //! Painting wires and pins.
 
 use arbitree_graph::edit::Port;
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_picture::card::Tone;
 use arbitree_picture::geometry::{Path, is_structural};
 use arbitree_picture::paint::{Surface, wire_stroke};

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use arbitree_model::requests::browser::Browser;
-use arbitree_model::requests::browser::PathPurpose;
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::{Browser, FileAction, PathPurpose};
 use eframe::egui::{self, Key, TextEdit, Ui};
 
 use super::buttons::{Answer, buttons};

@@ -1,6 +1,6 @@
 //! The row of buttons that ends a dialog.
 
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::FileAction;
 use eframe::egui::{self, Ui};
 
 use crate::widgets;

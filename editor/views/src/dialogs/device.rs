@@ -1,7 +1,7 @@
 //! Asking where a device's stream comes from.
 
 use arbitree_device::Port;
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::FileAction;
 use eframe::egui::{self, Ui};
 
 use super::buttons::{Answer, buttons};

@@ -4,10 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arbitree_graph::saving::Conflict;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::dialog::Dialog;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::state::unsaved_work::UnsavedWork;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Dialog, FileAction};
+use arbitree_model::state::UnsavedWork;
 use eframe::egui::{self, Modal, Ui};
 
 use super::buttons::{Answer, buttons};

@@ -1,6 +1,6 @@
 //! Asking where a BehaviorTree.CPP program runs.
 
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::requests::FileAction;
 use eframe::egui::Ui;
 
 use super::buttons::{Answer, buttons};

@@ -1,8 +1,7 @@
 //! The start page: samples, recent files, and a blank canvas.
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::browser::PathPurpose;
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::Editor;
+use arbitree_model::requests::{FileAction, PathPurpose};
 use arbitree_samples::SAMPLES;
 use eframe::egui::{Button, RichText, Ui, vec2};
 

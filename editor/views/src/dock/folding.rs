@@ -1,6 +1,6 @@
 //! Panels with nothing to show shrink to their tabs, and give their room to those above or below.
 
-use arbitree_model::requests::pane::Pane;
+use arbitree_model::requests::Pane;
 use egui_tiles::{Container, LinearDir, Shares, Tile, TileId, Tiles};
 
 pub(super) const TAB_BAR_HEIGHT: f32 = 26.0;

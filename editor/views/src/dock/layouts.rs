@@ -1,7 +1,7 @@
 //! Where the panels are in each layout, until the user moves them.
 
-use arbitree_model::requests::pane::GROUPS;
-use arbitree_model::requests::pane::Pane::{self, *};
+use arbitree_model::requests::GROUPS;
+use arbitree_model::requests::Pane::{self, *};
 use eframe::egui::Id;
 use egui_tiles::LinearDir::{Horizontal, Vertical};
 use egui_tiles::{Linear, LinearDir, Tile, TileId, Tiles, Tree};

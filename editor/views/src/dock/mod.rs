@@ -3,8 +3,8 @@
 mod folding;
 mod layouts;
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::pane::{Layout, Pane};
+use arbitree_model::Editor;
+use arbitree_model::requests::{Layout, Pane};
 use eframe::egui::{self, Color32, Stroke, Ui, Visuals, WidgetText};
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree, UiResponse};
 use folding::Folds;

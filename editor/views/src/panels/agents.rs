@@ -1,7 +1,7 @@
 //! Choosing the agent to debug, and what the world's picture shows of agents.
 
 use arbitree_debugger::{Frame, Request};
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use eframe::egui::{ComboBox, Pos2, Response, ScrollArea, Shape, Stroke, Ui};
 
 use super::picture::Picture;

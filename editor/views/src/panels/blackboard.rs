@@ -4,8 +4,8 @@ use arbitree_agent::Value;
 use arbitree_debugger::{Breakpoint, Change, time};
 use arbitree_graph::display::number;
 use arbitree_graph::{to_json, to_value};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{self, Label, ScrollArea, Ui};
 
 use super::lists;

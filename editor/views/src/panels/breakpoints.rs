@@ -1,9 +1,8 @@
 //! The breakpoints and faults that are set.
 
 use arbitree_debugger::{Breakpoint, Change, Transitions};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use eframe::egui::{Label, Ui};
 
 use super::lists;

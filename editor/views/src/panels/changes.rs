@@ -1,7 +1,7 @@
 //! The run before an edit and the run after it, side by side.
 
 use arbitree_debugger::{Change, Frame, Origin, Side};
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use eframe::egui::{Label, RichText, Sense, Ui, vec2};
 
 use super::lists;

@@ -2,8 +2,8 @@
 
 use arbitree_debugger::Request;
 use arbitree_graph::display::counted;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use arbitree_run::Severity;
 use eframe::egui::Ui;
 

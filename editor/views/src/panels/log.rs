@@ -1,8 +1,8 @@
 //! Prints, errors and interventions of the latest ticks.
 
 use arbitree_debugger::Request;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{ScrollArea, Ui};
 
 use super::lists;

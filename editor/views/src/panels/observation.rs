@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use arbitree_agent::Value;
 use arbitree_agent::types::{Field, Type};
 use arbitree_debugger::{PathStep, Series, ValuePath};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{self, Button, Label, RichText, ScrollArea, Ui};
 
 use super::blackboard::short;
@@ -163,13 +163,14 @@ fn part_ui(ui: &mut Ui, part: &Part<'_>, open: &mut HashSet<Series>, editor: &Ed
         |ui| {
             ui.set_width(NAME_WIDTH);
             ui.add_space(INDENT * part.depth.min(5) as f32);
-            let (icon, color, name) = match () {
-                () if has_parts && is_open => (icons::ICON_EXPAND_MORE, palette.weak, "Fold"),
-                () if has_parts => (icons::ICON_CHEVRON_RIGHT, palette.weak, "Unfold"),
-                () if editor.probes.plotted.contains(&part.series) => {
-                    (icons::ICON_SHOW_CHART, palette.selection, "Stop plotting")
-                }
-                () => (icons::ICON_SHOW_CHART, palette.wire, "Plot"),
+            let (icon, color, name) = if has_parts && is_open {
+                (icons::ICON_EXPAND_MORE, palette.weak, "Fold")
+            } else if has_parts {
+                (icons::ICON_CHEVRON_RIGHT, palette.weak, "Unfold")
+            } else if editor.probes.plotted.contains(&part.series) {
+                (icons::ICON_SHOW_CHART, palette.selection, "Stop plotting")
+            } else {
+                (icons::ICON_SHOW_CHART, palette.wire, "Plot")
             };
             let (name, button) =
                 (format!("{name} {}", part.series), Button::new(icon.rich_text().color(color)).frame(false));

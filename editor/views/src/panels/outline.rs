@@ -2,8 +2,8 @@
 
 use arbitree_graph::Id;
 use arbitree_graph::edit::Edit;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use arbitree_picture::card::{Tone, badges};
 use arbitree_picture::scene::Card;
 use eframe::egui::{AtomExt as _, Button, Response, RichText, ScrollArea, Sense, Ui, vec2};

@@ -1,10 +1,9 @@
 //! The nodes that can be added, to drag onto the canvas or to click.
 
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_model::queries::templates::{self};
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::view_change::Join;
-use arbitree_model::state::template::Template;
+use arbitree_model::requests::{Action, Join};
+use arbitree_model::state::Template;
 use eframe::egui::{self, CollapsingHeader, Rect, Role, Sense, TextEdit, Ui, WidgetInfo, vec2};
 
 use super::lists;

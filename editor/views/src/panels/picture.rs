@@ -82,7 +82,7 @@ impl Picture {
                 bounds.expand(2.0),
                 6.0,
                 (1.5, palette_on(self.background).fallback),
-                eframe::egui::StrokeKind::Outside,
+                egui::StrokeKind::Outside,
             );
         }
     }
@@ -171,16 +171,16 @@ impl Picture {
                         .decision
                         .is_some_and(|(winner, _)| winner != Some(node))
             };
-            let (layer, ink, aside) = match () {
-                () if above().any(|node| {
-                    reports[node as usize].outcome.is_some_and(|outcome| outcome.is_rejection())
-                }) =>
-                {
-                    (2, palette.rejected, 2.0)
-                }
-                () if !above().any(has_lost) => (1, palette.control, 0.0),
-                () if above().any(|node| Some(node) == selected) => (0, palette.selection, -3.0),
-                () => continue,
+            let (layer, ink, aside) = if above()
+                .any(|node| reports[node as usize].outcome.is_some_and(|outcome| outcome.is_rejection()))
+            {
+                (2, palette.rejected, 2.0)
+            } else if !above().any(has_lost) {
+                (1, palette.control, 0.0)
+            } else if above().any(|node| Some(node) == selected) {
+                (0, palette.selection, -3.0)
+            } else {
+                continue;
             };
             let mut points: Vec<Pos2> =
                 proposal.path.iter().map(|&point| self.point(point) + Vec2::splat(aside)).collect();

@@ -1,8 +1,8 @@
 //! What is wrong with the graph.
 
 use arbitree_graph::Problem;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{AtomExt as _, Button, Color32, RichText, Ui, vec2};
 
 use super::lists;

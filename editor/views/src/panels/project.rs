@@ -2,9 +2,8 @@
 
 use arbitree_formats::xml::{Category, Change, Tree};
 use arbitree_graph::edit::Edit;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use eframe::egui::{self, CollapsingHeader, Label, RichText, Ui};
 
 use super::{lists, models};

@@ -1,8 +1,7 @@
 //! The graph's claims with their verdicts, and what else the proofs have found.
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::folder_action::FolderAction;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, FolderAction};
 use arbitree_proof::{Finding, HOW_TO_GET_Z3, Proof, Verdict};
 use eframe::egui::{Button, Label, RichText, Ui};
 

@@ -2,8 +2,8 @@
 
 use arbitree_debugger::{NodeStatistics, duration};
 use arbitree_graph::Kind;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::lists;

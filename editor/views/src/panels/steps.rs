@@ -3,9 +3,8 @@
 use arbitree_agent::Step;
 use arbitree_core::{Event, Verdict};
 use arbitree_debugger::{describe_step, is_stop};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
 use super::lists;

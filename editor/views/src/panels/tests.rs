@@ -1,8 +1,7 @@
 //! The graph's tests, and what they leave uncovered.
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use arbitree_testing::{Coverage, Outcome};
 use eframe::egui::{Label, RichText, Sense, Ui};
 

@@ -1,10 +1,8 @@
 //! The transport on top, and the status line at the bottom.
 
 use arbitree_debugger::{Change, Request, Speed};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
-use arbitree_model::requests::pane::Pane;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command, Pane};
 use arbitree_run::{FlagKind, Severity};
 use eframe::egui::{self, Button, ComboBox, Label, RichText, Ui};
 

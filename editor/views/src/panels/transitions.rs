@@ -1,8 +1,8 @@
 //! The transitions around the cursor, and searching all of them.
 
 use arbitree_debugger::{Change, Heading, Mark, NodeState, Request, time};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use arbitree_picture::card::Symbol;
 use eframe::egui::{RichText, ScrollArea, Ui};
 

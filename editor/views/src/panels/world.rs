@@ -1,7 +1,7 @@
 //! The world in the tick on show, with its figures.
 
 use arbitree_debugger::{Change, Frame, Request};
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use arbitree_run::{Ending, Pointer, PointerKind};
 use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
 

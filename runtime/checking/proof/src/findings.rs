@@ -105,15 +105,14 @@ fn why_unverified(model: &Model, leaf: NodeIndex) -> Option<String> {
         };
         for &verifier in program.list(verifiers) {
             let name = compiled.key(verifier);
-            reason = Some(match () {
-                () if !model.live[verifier as usize] => format!("the verifier `{name}` is disabled"),
-                () if model.plan.sources[verifier as usize].node.logic == Logic::Stub => {
-                    format!("the verifier `{name}` is a stub")
-                }
-                () if program.node(node).option.is_some_and(|option| option.last_resort) => {
-                    format!("a last resort passes even if `{name}` objects")
-                }
-                () => return None,
+            reason = Some(if !model.live[verifier as usize] {
+                format!("the verifier `{name}` is disabled")
+            } else if model.plan.sources[verifier as usize].node.logic == Logic::Stub {
+                format!("the verifier `{name}` is a stub")
+            } else if program.node(node).option.is_some_and(|option| option.last_resort) {
+                format!("a last resort passes even if `{name}` objects")
+            } else {
+                return None;
             });
         }
     }

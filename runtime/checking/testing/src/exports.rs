@@ -45,7 +45,7 @@ fn difference(
     {
         return Err(format!("not every leaf is compiled: {leaf}"));
     }
-    export.write_changing_arguments(folder)?;
+    export.files_in(folder)?.commit().map_err(|error| error.to_string())?;
     let program =
         |variable: &str, usual: &str| Command::new(std::env::var_os(variable).unwrap_or(usual.into()));
     let (is_same, said) = if language == Language::C {
@@ -73,12 +73,12 @@ fn difference(
 fn obstacle(case: &Case, project: &Project) -> Option<&'static str> {
     let is_declared = |key: &String| project.document.blackboard.contains_key(key);
     let boards = case.test.ticks.iter().skip(1).any(|tick| !tick.blackboard.is_empty());
-    match () {
-        () if !case.test.faults.is_empty() => Some("an export has no faults"),
-        () if boards || !first_keys(case).all(|(key, _)| is_declared(key)) => {
-            Some("it sets keys that an export has no first value for")
-        }
-        () => None,
+    if !case.test.faults.is_empty() {
+        Some("an export has no faults")
+    } else if boards || !first_keys(case).all(|(key, _)| is_declared(key)) {
+        Some("it sets keys that an export has no first value for")
+    } else {
+        None
     }
 }
 

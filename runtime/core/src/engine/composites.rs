@@ -199,10 +199,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
         let (all, succeeded, failed) = self.tally(index);
         let failures = self.count(index, failures, all)?.max(1);
-        Some(match () {
-            () if running => Running,
-            () if succeeded + failed == 0 => Skipped,
-            () => Status::from_success(failed < failures),
+        Some(if running {
+            Running
+        } else if succeeded + failed == 0 {
+            Skipped
+        } else {
+            Status::from_success(failed < failures)
         })
     }
 

@@ -36,42 +36,41 @@ impl KnownAnswers {
 
 pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     let library = findings.library;
-    let has_logic = library
-        .node_refs()
-        .any(|node_ref| findings.is_reached(node_ref) && library.node(node_ref).logic != Logic::Stub);
+    let has_logic =
+        library.node_refs().any(|at| findings.is_reached(at) && library.node(at).logic != Logic::Stub);
     // Only a graph without errors is sure to have no cycle.
     let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
     let mut endless = commitment::Endless::new(library, answers);
     let roots: HashSet<NodeRef> = library.roots().collect();
     let mut below_require_command = HashSet::new();
-    for node_ref in findings.node_refs() {
-        let node = library.node(node_ref);
-        if !findings.is_reached(node_ref) {
+    for at in findings.node_refs() {
+        let node = library.node(at);
+        if !findings.is_reached(at) {
             continue;
         }
         let has_last_resort = || {
             node.children.iter().any(|child| {
                 child.last_resort
-                    && library.document(node_ref.file).node(&child.node).is_none_or(|child| !child.disabled)
+                    && library.document(at.file).node(&child.node).is_none_or(|child| !child.disabled)
             })
         };
-        if roots.contains(&node_ref) && node.kind.is_arbitrator() && !has_last_resort() {
+        if roots.contains(&at) && node.kind.is_arbitrator() && !has_last_resort() {
             let message = "the root arbitrator has no last resort, so a tick may end without a command";
-            findings.warning(node_ref, "type", message, "set `last_resort` on an option that is always safe");
+            findings.warning(at, "type", message, "set `last_resort` on an option that is always safe");
         }
         if node.kind.is_arbitrator() && !node.disabled {
-            warn_of_conditional_last_resort(findings, node_ref, node, answers, roots.contains(&node_ref));
-            warn_of_disabled_conditions(findings, node_ref, node);
+            warn_of_conditional_last_resort(findings, at, node, answers, roots.contains(&at));
+            warn_of_disabled_conditions(findings, at, node);
             if node.get(REQUIRE_COMMAND) {
-                waiting::warn_of_waits(findings, node_ref, &mut below_require_command);
+                waiting::warn_of_waits(findings, at, &mut below_require_command);
             }
             if is_sound {
-                endless.warn_of_options(findings, node_ref);
+                endless.warn_of_options(findings, at);
             }
         }
         match node.kind {
             Kind::Verifier if node.disabled => findings.warning(
-                node_ref,
+                at,
                 "disabled",
                 "the verifier is disabled, and passes everything",
                 "enable it",
@@ -83,16 +82,13 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
                     _ => "judges",
                 };
                 let message = format!("the verifier is a stub, and {verdict} every command unseen");
-                findings.warning(node_ref, "type", message, "give it a `script` or an `expr`");
+                findings.warning(at, "type", message, "give it a `script` or an `expr`");
             }
-            Kind::Estimator if node.disabled => findings.warning(
-                node_ref,
-                "disabled",
-                "the estimator is disabled, so every cost is 0",
-                "enable it",
-            ),
-            Kind::Priority => warn_of_shadowed(findings, node_ref, node, &answers.always_applicable),
-            Kind::Random => warn_of_weightless(findings, node_ref, node),
+            Kind::Estimator if node.disabled => {
+                findings.warning(at, "disabled", "the estimator is disabled, so every cost is 0", "enable it")
+            }
+            Kind::Priority => warn_of_shadowed(findings, at, node, &answers.always_applicable),
+            Kind::Random => warn_of_weightless(findings, at, node),
             _ => {}
         }
     }
@@ -101,7 +97,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
 /// An inner arbitrator may well have no option that applies, so there only a `when` is suspect.
 fn warn_of_conditional_last_resort(
     findings: &mut Findings<'_>,
-    node_ref: NodeRef,
+    at: NodeRef,
     node: &Node,
     answers: &KnownAnswers,
     is_root: bool,
@@ -109,8 +105,7 @@ fn warn_of_conditional_last_resort(
     let library = findings.library;
     let last_resorts = node.children.iter().enumerate().filter(|(_, child)| child.last_resort);
     let warnings = last_resorts.filter_map(|(position, child)| {
-        let option =
-            library.find(node_ref.file, &child.node).filter(|&option| !library.node(option).disabled)?;
+        let option = library.find(at.file, &child.node).filter(|&option| !library.node(option).disabled)?;
         let (cause, fix) = match &child.when {
             Some(when) => (format!("only when `{when}` holds"), "remove its `when`"),
             None if is_root && answers.conditional.contains(&option) => {
@@ -124,31 +119,26 @@ fn warn_of_conditional_last_resort(
     });
     // One that always applies makes up for the others.
     for (position, message, fix) in warnings.collect::<Option<Vec<_>>>().unwrap_or_default() {
-        findings.warning(node_ref, &Link::Child(position).field(), message, fix);
+        findings.warning(at, &Link::Child(position).field(), message, fix);
     }
 }
 
-fn warn_of_disabled_conditions(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
-    let document = findings.library.document(node_ref.file);
+fn warn_of_disabled_conditions(findings: &mut Findings<'_>, at: NodeRef, node: &Node) {
+    let document = findings.library.document(at.file);
     for (position, child) in node.children.iter().enumerate() {
         let is_disabled = |id: &str| document.node(id).is_some_and(|node| node.disabled);
         if let Some(when) = child.when.as_ref().filter(|when| is_disabled(when) && !is_disabled(&child.node))
         {
             let message =
                 format!("the condition `{when}` is disabled, so `{}` applies without it", child.node);
-            findings.warning(
-                node_ref,
-                &Link::When(position).field(),
-                message,
-                "enable it, or remove the `when`",
-            );
+            findings.warning(at, &Link::When(position).field(), message, "enable it, or remove the `when`");
         }
     }
 }
 
 fn warn_of_shadowed(
     findings: &mut Findings<'_>,
-    node_ref: NodeRef,
+    at: NodeRef,
     node: &Node,
     always_applicable: &HashSet<NodeRef>,
 ) {
@@ -156,7 +146,7 @@ fn warn_of_shadowed(
     let mut blocker = None;
     for (position, child) in node.children.iter().enumerate() {
         let Some(option) =
-            library.find(node_ref.file, &child.node).filter(|&option| !library.node(option).disabled)
+            library.find(at.file, &child.node).filter(|&option| !library.node(option).disabled)
         else {
             continue;
         };
@@ -165,7 +155,7 @@ fn warn_of_shadowed(
             Some((above, why)) if !child.last_resort => {
                 let message = format!("the option `{}` can never win{why}", child.node);
                 findings.warning(
-                    node_ref,
+                    at,
                     &Link::Child(position).field(),
                     message,
                     format!("move it above `{above}`"),
@@ -190,13 +180,13 @@ fn warn_of_shadowed(
     }
 }
 
-fn warn_of_weightless(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
+fn warn_of_weightless(findings: &mut Findings<'_>, at: NodeRef, node: &Node) {
     for (position, child) in node.children.iter().enumerate() {
         if !child.last_resort && child.weight.as_ref().and_then(Json::as_f64) == Some(0.0) {
             let message =
                 format!("the option `{}` has weight 0, and can never win while another passes", child.node);
             findings.warning(
-                node_ref,
+                at,
                 &Link::Child(position).field(),
                 message,
                 "give it a weight, or make it the last resort",

@@ -75,19 +75,19 @@ impl<'a> Endless<'a> {
     }
 
     /// The node that can keep a tree running for ever. A parent that can halt it is taken to be its end.
-    fn keeps_running(&mut self, node_ref: NodeRef) -> Option<NodeRef> {
-        if let Some(&known) = self.running.get(&node_ref) {
+    fn keeps_running(&mut self, at: NodeRef) -> Option<NodeRef> {
+        if let Some(&known) = self.running.get(&at) {
             return known;
         }
-        let node = self.library.node(node_ref);
+        let node = self.library.node(at);
         let cause = match node.kind {
             _ if node.disabled => None,
-            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(node_ref),
-            Kind::UntilFailure => Some(node_ref),
+            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(at),
+            Kind::UntilFailure => Some(at),
             Kind::Action => {
-                (node.logic == Logic::Stub && node.stub_result() == Status::Running).then_some(node_ref)
+                (node.logic == Logic::Stub && node.stub_result() == Status::Running).then_some(at)
             }
-            Kind::Priority | Kind::Cost | Kind::Random | Kind::Behavior => self.always_applies(node_ref),
+            Kind::Priority | Kind::Cost | Kind::Random | Kind::Behavior => self.always_applies(at),
             Kind::Timeout
             | Kind::ReactiveSequence
             | Kind::ReactiveFallback
@@ -95,26 +95,26 @@ impl<'a> Endless<'a> {
             | Kind::Parallel
             | Kind::Switch
             | Kind::Control => None,
-            _ => self.library.below(node_ref).find_map(|below| self.keeps_running(below)),
+            _ => self.library.below(at).find_map(|below| self.keeps_running(below)),
         };
-        *self.running.entry(node_ref).or_insert(cause)
+        *self.running.entry(at).or_insert(cause)
     }
 
     /// The behavior that makes an arbitrator, or itself, always applicable.
-    fn always_applies(&mut self, node_ref: NodeRef) -> Option<NodeRef> {
-        if let Some(&known) = self.applicable.get(&node_ref) {
+    fn always_applies(&mut self, at: NodeRef) -> Option<NodeRef> {
+        if let Some(&known) = self.applicable.get(&at) {
             return known;
         }
-        let (library, node) = (self.library, self.library.node(node_ref));
+        let (library, node) = (self.library, self.library.node(at));
         let cause = match node.kind {
             _ if node.disabled => None,
-            Kind::Behavior => self.answers.always_applicable.contains(&node_ref).then_some(node_ref),
-            Kind::Subtree => self.always_applies(library.subtree_root(node_ref)?),
+            Kind::Behavior => self.answers.always_applicable.contains(&at).then_some(at),
+            Kind::Subtree => self.always_applies(library.subtree_root(at)?),
             Kind::Priority | Kind::Cost | Kind::Random => (node.children.iter())
                 .filter(|child| child.when.is_none())
-                .find_map(|child| self.always_applies(library.find(node_ref.file, &child.node)?)),
+                .find_map(|child| self.always_applies(library.find(at.file, &child.node)?)),
             _ => None,
         };
-        *self.applicable.entry(node_ref).or_insert(cause)
+        *self.applicable.entry(at).or_insert(cause)
     }
 }

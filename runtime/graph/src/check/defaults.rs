@@ -15,12 +15,12 @@ impl Library {
     /// Scripts are read from `folder` directly, since an export without them does not depend on them otherwise.
     pub(super) fn fill_in_defaults(&mut self, folder: &Folder) {
         let mut of_scripts: HashMap<String, Vec<Field>> = HashMap::new();
-        for node_ref in Vec::from_iter(self.node_refs()) {
-            let node = self.node(node_ref);
+        for at in Vec::from_iter(self.node_refs()) {
+            let node = self.node(at);
             let of_root;
-            let declared = match (&node.logic, self.subtree_root(node_ref)) {
+            let declared = match (&node.logic, self.subtree_root(at)) {
                 (Logic::Script(path), _) => {
-                    &*of_scripts.entry(join_path(self.folder(node_ref), path)).or_insert_with_key(|path| {
+                    &*of_scripts.entry(join_path(self.folder(at), path)).or_insert_with_key(|path| {
                         params::loosely(&params::of_script(&folder.read(path).unwrap_or_default()))
                     })
                 }
@@ -34,10 +34,8 @@ impl Library {
                 .then(|| params::filled(&node.params, declared))
                 .filter(|filled| *filled != node.params)
             {
-                Arc::make_mut(
-                    &mut Arc::make_mut(&mut self.files[node_ref.file].document).nodes[node_ref.node],
-                )
-                .params = filled;
+                Arc::make_mut(&mut Arc::make_mut(&mut self.files[at.file].document).nodes[at.node]).params =
+                    filled;
             }
         }
         // A subtree's file can run by itself, and its root then gets its defaults from the blackboard.

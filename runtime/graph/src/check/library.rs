@@ -69,13 +69,8 @@ impl Library {
             }
             file += 1;
         }
-        library.children = PerNode::new(&library, |node_ref| {
-            library
-                .node(node_ref)
-                .children
-                .iter()
-                .map(|child| library.find(node_ref.file, &child.node))
-                .collect()
+        library.children = PerNode::new(&library, |at| {
+            library.node(at).children.iter().map(|child| library.find(at.file, &child.node)).collect()
         });
         library.fill_in_defaults(reader.folder());
         library
@@ -103,20 +98,20 @@ impl Library {
         &self.files[file].document
     }
 
-    pub(crate) fn file_name(&self, node_ref: NodeRef) -> &str {
-        &self.files[node_ref.file].name
+    pub(crate) fn file_name(&self, at: NodeRef) -> &str {
+        &self.files[at.file].name
     }
 
-    pub(crate) fn folder(&self, node_ref: NodeRef) -> &str {
-        folder_of(self.file_name(node_ref))
+    pub(crate) fn folder(&self, at: NodeRef) -> &str {
+        folder_of(self.file_name(at))
     }
 
-    pub(crate) fn node(&self, node_ref: NodeRef) -> &Arc<Node> {
-        &self.document(node_ref.file).nodes[node_ref.node]
+    pub(crate) fn node(&self, at: NodeRef) -> &Arc<Node> {
+        &self.document(at.file).nodes[at.node]
     }
 
-    pub(crate) fn id(&self, node_ref: NodeRef) -> &Id {
-        &self.ids[node_ref.file][node_ref.node]
+    pub(crate) fn id(&self, at: NodeRef) -> &Id {
+        &self.ids[at.file][at.node]
     }
 
     pub(crate) fn find(&self, file: usize, id: &str) -> Option<NodeRef> {
@@ -132,51 +127,47 @@ impl Library {
         self.document(0).roots().filter_map(|id| self.find(0, id))
     }
 
-    fn subtree_path(&self, node_ref: NodeRef) -> Option<String> {
-        let node = self.node(node_ref);
-        node.get(FILE)
-            .filter(|_| node.kind == Kind::Subtree)
-            .map(|path| join_path(self.folder(node_ref), path))
+    fn subtree_path(&self, at: NodeRef) -> Option<String> {
+        let node = self.node(at);
+        node.get(FILE).filter(|_| node.kind == Kind::Subtree).map(|path| join_path(self.folder(at), path))
     }
 
     /// The file in which a subtree's root is, or why it cannot be had.
-    pub(crate) fn subtree_file(&self, node_ref: NodeRef) -> Result<usize, &LoadError> {
-        match self.subtree_path(node_ref).and_then(|path| self.by_path.get(&path)) {
+    pub(crate) fn subtree_file(&self, at: NodeRef) -> Result<usize, &LoadError> {
+        match self.subtree_path(at).and_then(|path| self.by_path.get(&path)) {
             Some(loaded) => loaded.as_ref().copied(),
-            None => Ok(node_ref.file),
+            None => Ok(at.file),
         }
     }
 
-    pub(crate) fn subtree_root(&self, node_ref: NodeRef) -> Option<NodeRef> {
-        let node = self.node(node_ref);
-        let file = self.subtree_file(node_ref).ok().filter(|_| node.kind == Kind::Subtree)?;
+    pub(crate) fn subtree_root(&self, at: NodeRef) -> Option<NodeRef> {
+        let node = self.node(at);
+        let file = self.subtree_file(at).ok().filter(|_| node.kind == Kind::Subtree)?;
         let file_root = || self.document(file).root.as_deref().filter(|_| node.has(FILE));
         self.find(file, node.get(ROOT).or_else(file_root)?)
     }
 
-    /// Where a link of the node at `node_ref` leads, given the `id` that it names.
-    pub(crate) fn target(&self, node_ref: NodeRef, link: Link, id: &str) -> Option<NodeRef> {
+    /// Where a link of the node at `at` leads, given the `id` that it names.
+    pub(crate) fn target(&self, at: NodeRef, link: Link, id: &str) -> Option<NodeRef> {
         match link {
-            Link::Child(position) => self.children[node_ref][position],
-            _ => self.find(node_ref.file, id),
+            Link::Child(position) => self.children[at][position],
+            _ => self.find(at.file, id),
         }
     }
 
     /// A node's children, or a subtree's root.
-    pub(crate) fn below(&self, node_ref: NodeRef) -> impl Iterator<Item = NodeRef> {
-        self.children[node_ref].iter().flatten().copied().chain(self.subtree_root(node_ref))
+    pub(crate) fn below(&self, at: NodeRef) -> impl Iterator<Item = NodeRef> {
+        self.children[at].iter().flatten().copied().chain(self.subtree_root(at))
     }
 
     /// The nodes that the roots reach through nodes that `enter` allows.
     pub(crate) fn reached(&self, enter: impl Fn(&Node) -> bool) -> PerNode<bool> {
         let mut reached = PerNode::new(self, |_| false);
         let mut waiting: Vec<NodeRef> = self.roots().collect();
-        while let Some(node_ref) = waiting.pop() {
-            if enter(self.node(node_ref)) && !std::mem::replace(&mut reached[node_ref], true) {
-                waiting.extend(
-                    self.node(node_ref).links().filter_map(|(link, id)| self.target(node_ref, link, id)),
-                );
-                waiting.extend(self.subtree_root(node_ref));
+        while let Some(at) = waiting.pop() {
+            if enter(self.node(at)) && !std::mem::replace(&mut reached[at], true) {
+                waiting.extend(self.node(at).links().filter_map(|(link, id)| self.target(at, link, id)));
+                waiting.extend(self.subtree_root(at));
             }
         }
         reached

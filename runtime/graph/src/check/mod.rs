@@ -27,46 +27,46 @@ pub(crate) struct Findings<'a> {
 impl Findings<'_> {
     pub(crate) fn error(
         &mut self,
-        node_ref: NodeRef,
+        at: NodeRef,
         field: &str,
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        let severity = if self.reached[node_ref] { Severity::Error } else { Severity::Warning };
-        self.report(severity, node_ref, field, message.into(), fix.into());
+        let severity = if self.reached[at] { Severity::Error } else { Severity::Warning };
+        self.report(severity, at, field, message.into(), fix.into());
     }
 
     pub(crate) fn warning(
         &mut self,
-        node_ref: NodeRef,
+        at: NodeRef,
         field: &str,
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        self.report(Severity::Warning, node_ref, field, message.into(), fix.into());
+        self.report(Severity::Warning, at, field, message.into(), fix.into());
     }
 
     pub(crate) fn report(
         &mut self,
         severity: Severity,
-        node_ref: NodeRef,
+        at: NodeRef,
         field: &str,
         message: String,
         fix: String,
     ) {
-        let problem = Problem::error(self.library.file_name(node_ref), message, fix)
-            .on_node(self.library.id(node_ref))
+        let problem = Problem::error(self.library.file_name(at), message, fix)
+            .on_node(self.library.id(at))
             .in_field(field);
         self.problems.push(Problem { severity, ..problem });
     }
 
     /// The nodes that are checked: all of the main file, and those that run of the others.
     pub(crate) fn node_refs(&self) -> Vec<NodeRef> {
-        self.library.node_refs().filter(|node_ref| node_ref.file == 0 || self.reached[*node_ref]).collect()
+        self.library.node_refs().filter(|at| at.file == 0 || self.reached[*at]).collect()
     }
 
-    pub(crate) fn is_reached(&self, node_ref: NodeRef) -> bool {
-        self.reached[node_ref]
+    pub(crate) fn is_reached(&self, at: NodeRef) -> bool {
+        self.reached[at]
     }
 }
 
@@ -77,9 +77,9 @@ pub(crate) fn check(library: &Library) -> Findings<'_> {
         Findings { library, problems: library.problems.clone(), reached, suggestions_left: 20 };
     settings::check_document(&mut findings);
     links::check_roots(&mut findings);
-    for node_ref in findings.node_refs() {
-        settings::check_node(&mut findings, node_ref);
-        links::check_node(&mut findings, node_ref);
+    for at in findings.node_refs() {
+        settings::check_node(&mut findings, at);
+        links::check_node(&mut findings, at);
     }
     links::check_parents(&mut findings);
     size::check(&mut findings);

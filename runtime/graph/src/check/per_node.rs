@@ -24,13 +24,13 @@ impl<T> Default for PerNode<T> {
 impl<T> Index<NodeRef> for PerNode<T> {
     type Output = T;
 
-    fn index(&self, node_ref: NodeRef) -> &T {
-        &self.0[node_ref.file][node_ref.node]
+    fn index(&self, at: NodeRef) -> &T {
+        &self.0[at.file][at.node]
     }
 }
 
 impl<T> IndexMut<NodeRef> for PerNode<T> {
-    fn index_mut(&mut self, node_ref: NodeRef) -> &mut T {
-        &mut self.0[node_ref.file][node_ref.node]
+    fn index_mut(&mut self, at: NodeRef) -> &mut T {
+        &mut self.0[at.file][at.node]
     }
 }

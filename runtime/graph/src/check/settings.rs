@@ -50,12 +50,12 @@ pub(super) fn check_document(findings: &mut Findings<'_>) {
     findings.problems.extend(unreadable.map(|error| error.problem(&main.name)));
 }
 
-pub(super) fn check_node(findings: &mut Findings<'_>, node_ref: NodeRef) {
-    let node = findings.library.node(node_ref);
+pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {
+    let node = findings.library.node(at);
     let known = node.kind.keys();
     for key in keys_in_use(node).filter(|key| !known.contains(key)) {
         findings.error(
-            node_ref,
+            at,
             key,
             format!("unknown setting `{key}` for {}", node.kind.with_article()),
             choose_from(key, &known),
@@ -65,7 +65,7 @@ pub(super) fn check_node(findings: &mut Findings<'_>, node_ref: NodeRef) {
         match node.settings.get(spec.name) {
             None if spec.absent.is_none() => {
                 findings.error(
-                    node_ref,
+                    at,
                     "type",
                     format!("`{}` is missing", spec.name),
                     format!("add it: {}", expectation(spec.holds)),
@@ -78,16 +78,16 @@ pub(super) fn check_node(findings: &mut Findings<'_>, node_ref: NodeRef) {
                     || "correct it".into(),
                     |absent| format!("correct it, or leave it out for {absent}"),
                 );
-                findings.error(node_ref, spec.name, message, fix);
+                findings.error(at, spec.name, message, fix);
             }
             _ => {}
         }
     }
-    check_thresholds(findings, node_ref, node);
-    check_stub(findings, node_ref, node);
-    check_references(findings, node_ref, node);
+    check_thresholds(findings, at, node);
+    check_stub(findings, at, node);
+    check_references(findings, at, node);
     for (position, child) in node.children.iter().enumerate() {
-        check_option(findings, node_ref, &Link::Child(position).field(), node.kind, child);
+        check_option(findings, at, &Link::Child(position).field(), node.kind, child);
     }
 }
 
@@ -151,21 +151,21 @@ fn expectation(holds: SettingType) -> String {
     .into()
 }
 
-fn check_stub(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
+fn check_stub(findings: &mut Findings<'_>, at: NodeRef, node: &Node) {
     let is_set = |name: &str| {
         node.settings.contains_key(name) && node.kind.setting(name).is_some_and(|spec| spec.is_for_stub)
     };
     for name in ONLY_FOR_STUBS.into_iter().filter(|name| is_set(name)) {
         if node.logic != Logic::Stub {
             findings.error(
-                node_ref,
+                at,
                 name,
                 format!("`{name}` is a setting of stubs, and this leaf has logic"),
                 "remove it, or move it into `params`",
             );
         } else if node.settings[name].to_string().contains("\"$board\":") {
             findings.error(
-                node_ref,
+                at,
                 name,
                 format!("a stub's `{name}` cannot come from the blackboard"),
                 "give the value itself",
@@ -173,11 +173,11 @@ fn check_stub(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
         }
     }
     if is_set(STUB_SECONDS.spec.name) && is_set(STUB_TICKS.spec.name) {
-        findings.error(node_ref, "ticks", "a stub has `seconds` or `ticks`, not both", "remove one of them");
+        findings.error(at, "ticks", "a stub has `seconds` or `ticks`, not both", "remove one of them");
     }
 }
 
-fn check_thresholds(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
+fn check_thresholds(findings: &mut Findings<'_>, at: NodeRef, node: &Node) {
     let children = node.children.len();
     for setting in [SUCCESSES, FAILURES] {
         let key = setting.spec.name;
@@ -185,7 +185,7 @@ fn check_thresholds(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node)
             && node.get(setting).and_then(Number::fixed).is_some_and(|count| count > children as f64)
         {
             findings.error(
-                node_ref,
+                at,
                 key,
                 format!("`{key}` is more than its {children} children"),
                 format!("make it {children} or less"),
@@ -195,14 +195,14 @@ fn check_thresholds(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node)
 }
 
 /// A reference must be well formed, and only a leaf's parameters may hold one deep inside.
-fn check_references(findings: &mut Findings<'_>, node_ref: NodeRef, node: &Node) {
+fn check_references(findings: &mut Findings<'_>, at: NodeRef, node: &Node) {
     let settings =
         node.settings.iter().map(|(key, value)| (key.clone(), value, usize::from(key == CASES.spec.name)));
     let deepest = if node.kind == Kind::Subtree { 0 } else { usize::MAX };
     let params = node.params.iter().map(|(key, value)| (format!("params/{key}"), value, deepest));
     for (field, value, deepest) in settings.chain(params) {
         if let Some(message) = flaw_in_references(value, deepest) {
-            findings.error(node_ref, &field, message, "write the whole value as { \"$board\": \"key\" }");
+            findings.error(at, &field, message, "write the whole value as { \"$board\": \"key\" }");
         }
     }
 }
@@ -224,24 +224,24 @@ fn flaw_in_references(value: &Json, levels_allowed: usize) -> Option<&'static st
     walk(value, 0, levels_allowed)
 }
 
-fn check_option(findings: &mut Findings<'_>, node_ref: NodeRef, field: &str, parent: Kind, child: &Child) {
+fn check_option(findings: &mut Findings<'_>, at: NodeRef, field: &str, parent: Kind, child: &Child) {
     let id = &child.node;
     if child.has_settings() && !parent.is_arbitrator() {
         let message =
             format!("`{id}` has an option's settings, but {} is no arbitrator", parent.with_article());
-        return findings.error(node_ref, field, message, "give the child as its id alone");
+        return findings.error(at, field, message, "give the child as its id alone");
     }
     if let Some(weight) = &child.weight {
         if !fits(SettingType::Seconds, weight) {
             findings.error(
-                node_ref,
+                at,
                 field,
                 format!("the weight of `{id}` must be a number, 0 or more, but is {}", brief(weight)),
                 "correct it",
             );
         } else if parent != Kind::Random {
             findings.warning(
-                node_ref,
+                at,
                 field,
                 format!("the weight of `{id}` counts only under a random arbitrator"),
                 "remove it",
@@ -250,7 +250,7 @@ fn check_option(findings: &mut Findings<'_>, node_ref: NodeRef, field: &str, par
     }
     if child.estimator.is_some() && parent != Kind::Cost {
         findings.warning(
-            node_ref,
+            at,
             field,
             format!("the estimator of `{id}` counts only under a cost arbitrator"),
             "remove it",

@@ -16,7 +16,7 @@ enum Visit {
 }
 
 struct Frame {
-    node_ref: NodeRef,
+    at: NodeRef,
     waiting: Vec<NodeRef>,
     below: Extent,
 }
@@ -39,8 +39,8 @@ pub(super) fn check(findings: &mut Findings<'_>) {
             );
         }
     }
-    for node_ref in findings.node_refs() {
-        measure(findings, &mut visits, node_ref);
+    for at in findings.node_refs() {
+        measure(findings, &mut visits, at);
     }
 }
 
@@ -49,25 +49,25 @@ fn measure(findings: &mut Findings<'_>, visits: &mut PerNode<Option<Visit>>, sta
     let mut path: Vec<Frame> = Vec::new();
     let mut next = Some(start);
     loop {
-        let extent = match next.map(|node_ref| (node_ref, visits[node_ref].as_ref())) {
+        let extent = match next.map(|at| (at, visits[at].as_ref())) {
             Some((_, Some(Visit::Done(extent)))) => *extent,
             Some((_, Some(Visit::Open(depth)))) => {
                 report_cycle(findings, &path[*depth..]);
                 Extent::default()
             }
-            Some((node_ref, None)) => {
-                visits[node_ref] = Some(Visit::Open(path.len()));
+            Some((at, None)) => {
+                visits[at] = Some(Visit::Open(path.len()));
                 path.push(Frame {
-                    node_ref,
-                    waiting: findings.library.below(node_ref).collect(),
+                    at,
+                    waiting: findings.library.below(at).collect(),
                     below: Extent::default(),
                 });
                 Extent::default()
             }
             None => {
-                let Some(Frame { node_ref, below, .. }) = path.pop() else { return Extent::default() };
+                let Some(Frame { at, below, .. }) = path.pop() else { return Extent::default() };
                 let extent = Extent { nodes: below.nodes.saturating_add(1), levels: below.levels + 1 };
-                visits[node_ref] = Some(Visit::Done(extent));
+                visits[at] = Some(Visit::Done(extent));
                 extent
             }
         };
@@ -84,18 +84,18 @@ fn report_cycle(findings: &mut Findings<'_>, cycle: &[Frame]) {
     const MOST_NAMED: usize = 12;
     let (Some(first), Some(last)) = (cycle.first(), cycle.last()) else { return };
     let library = findings.library;
-    let name = |frame: &Frame| match frame.node_ref.file {
-        0 => library.id(frame.node_ref).to_string(),
-        _ => format!("{} ({})", library.id(frame.node_ref), library.file_name(frame.node_ref)),
+    let name = |frame: &Frame| match frame.at.file {
+        0 => library.id(frame.at).to_string(),
+        _ => format!("{} ({})", library.id(frame.at), library.file_name(frame.at)),
     };
     let mut names: Vec<String> = cycle.iter().take(MOST_NAMED).map(name).collect();
     if cycle.len() > MOST_NAMED {
         names.push("…".into());
     }
     names.push(name(first));
-    let field = if library.node(last.node_ref).children.is_empty() { "root" } else { "children" };
+    let field = if library.node(last.at).children.is_empty() { "root" } else { "children" };
     findings.error(
-        last.node_ref,
+        last.at,
         field,
         format!("there is a cycle: {}", names.join(" → ")),
         "cut one of these links; to loop, use `repeat` or `retry`",

@@ -10,9 +10,9 @@ use crate::kinds::Kind;
 pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: NodeRef, seen: &mut HashSet<NodeRef>) {
     let library = findings.library;
     let mut below = Vec::from_iter(library.below(arbitrator));
-    while let Some(node_ref) = below.pop() {
-        let node = library.node(node_ref);
-        if node.disabled || !seen.insert(node_ref) {
+    while let Some(at) = below.pop() {
+        let node = library.node(at);
+        if node.disabled || !seen.insert(at) {
             continue;
         }
         let takes_time = node.get(SECONDS).is_some_and(|seconds| seconds.fixed() != Some(0.0));
@@ -20,12 +20,12 @@ pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: NodeRef, se
             // Another child may give the command meanwhile.
             Kind::Parallel | Kind::ParallelAll | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::Control => {}
             Kind::Wait | Kind::Delay if takes_time => findings.warning(
-                node_ref,
+                at,
                 "type",
                 format!("it waits without a command, so `require_command` on `{}` halts it at once, and it never ends", library.id(arbitrator)),
                 "run it in a `parallel` beside an action that emits a command, such as a stop",
             ),
-            _ => below.extend(library.below(node_ref)),
+            _ => below.extend(library.below(at)),
         }
     }
 }

@@ -26,7 +26,7 @@ pub(super) struct Bound {
 
 /// A leaf whose logic is a script or an expression.
 pub(super) struct BoundScript {
-    pub(super) node_ref: NodeRef,
+    pub(super) at: NodeRef,
     /// It is neither a draft nor disabled.
     pub(super) is_live: bool,
     pub(super) source: Arc<dyn Checkable>,
@@ -63,15 +63,15 @@ pub(super) fn bind(
     let mut bound = Bound::default();
     let mut warned = HashSet::new();
     let (mut node_refs, mut read_for_live_nodes) = (findings.node_refs(), None);
-    node_refs.sort_by_key(|node_ref| !live[*node_ref]);
-    for node_ref in node_refs {
-        if !live[node_ref] {
+    node_refs.sort_by_key(|at| !live[*at]);
+    for at in node_refs {
+        if !live[at] {
             read_for_live_nodes
                 .get_or_insert_with(|| BTreeSet::from_iter(binder.reader.files.keys().cloned()));
         }
-        let node = library.node(node_ref);
+        let node = library.node(at);
         let Some(&required) = node.kind.spec().functions.first() else { continue };
-        let folder = library.folder(node_ref);
+        let folder = library.folder(at);
         let (field, found) = match &node.logic {
             Logic::Stub => continue,
             Logic::Native(name) => ("native", binder.native(name, node.kind).map(|leaf| (leaf, None))),
@@ -79,40 +79,34 @@ pub(super) fn bind(
                 ("script", binder.script(Code::File(&join_path(folder, path)), folder, node.kind))
             }
             Logic::Expr(body) => {
-                let origin = format!("{}#{}", library.file_name(node_ref), library.id(node_ref));
+                let origin = format!("{}#{}", library.file_name(at), library.id(at));
                 (
                     "expr",
                     binder.script(Code::Body { call: required, body, origin: &origin }, folder, node.kind),
                 )
             }
         };
-        let severity = if live[node_ref] { Severity::Error } else { Severity::Warning };
+        let severity = if live[at] { Severity::Error } else { Severity::Warning };
         match found {
             Ok((leaf, script)) => {
-                bound.leaves.insert(node_ref, leaf);
+                bound.leaves.insert(at, leaf);
                 let Some(script) = script else { continue };
                 if node.kind == Kind::Behavior {
-                    bound.answers.add(node_ref, &script);
+                    bound.answers.add(at, &script);
                 }
-                bound.scripts.push(BoundScript {
-                    node_ref,
-                    is_live: live[node_ref],
-                    source: script.source.clone(),
-                });
+                bound.scripts.push(BoundScript { at, is_live: live[at], source: script.source.clone() });
                 let warnings =
                     script.warnings.iter().filter(|(warning, _)| warned.insert(warning.to_string()));
                 let warnings = warnings.filter_map(|(warning, fix)| Problem::warning_in_script(warning, fix));
-                findings.problems.extend(warnings.map(|warning| warning.on_node(library.id(node_ref))));
+                findings.problems.extend(warnings.map(|warning| warning.on_node(library.id(at))));
             }
             Err(Flaw { message, fix, place: Some((file, line)) }) => {
                 findings.problems.push(Problem {
                     severity,
-                    ..Problem::error(&file, message, fix).at_line(line).on_node(library.id(node_ref))
+                    ..Problem::error(&file, message, fix).at_line(line).on_node(library.id(at))
                 });
             }
-            Err(Flaw { message, fix, place: None }) => {
-                findings.report(severity, node_ref, field, message, fix)
-            }
+            Err(Flaw { message, fix, place: None }) => findings.report(severity, at, field, message, fix),
         }
     }
     if let Some(used) = read_for_live_nodes {
@@ -184,7 +178,7 @@ impl Binder<'_, '_> {
 }
 
 fn check_functions(path: &str, script: &Script, kind: Kind) -> Result<(), Flaw> {
-    for (node_ref, &call) in kind.spec().functions.iter().enumerate() {
+    for (at, &call) in kind.spec().functions.iter().enumerate() {
         let (name, arguments) = (call.name(), script::arguments(call));
         let signature = format!("fn {name}({})", arguments.join(", "));
         let mut counts = script
@@ -194,7 +188,7 @@ fn check_functions(path: &str, script: &Script, kind: Kind) -> Result<(), Flaw> 
             .map(|function| function.1)
             .peekable();
         match counts.peek().copied() {
-            None if node_ref == 0 => {
+            None if at == 0 => {
                 let near = nearest(name, script.functions.iter().map(|function| function.0.as_str()));
                 let fix = near.map_or_else(
                     || format!("add `{signature}`"),

@@ -63,35 +63,35 @@ pub(super) fn compile(
     for index in 0..compiler.node_refs.len() as NodeIndex {
         compiler.link_helpers(index)?;
     }
-    let sources = compiler.node_refs.iter().map(|&node_ref| Source {
-        file: library.file_name(node_ref).into(),
-        node: library.node(node_ref).clone(),
-    });
+    let sources = compiler
+        .node_refs
+        .iter()
+        .map(|&at| Source { file: library.file_name(at).into(), node: library.node(at).clone() });
     Some(Plan { sources: sources.collect(), compiled: Arc::new(compiler.scopes.compiled) })
 }
 
 impl Compiler<'_> {
-    fn expand(&mut self, node_ref: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
-        let index = self.add(node_ref, scope, parent)?;
-        let inner = if self.library.node(node_ref).kind == Kind::Subtree {
-            self.open_scope(node_ref, index, scope)?
+    fn expand(&mut self, at: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let index = self.add(at, scope, parent)?;
+        let inner = if self.library.node(at).kind == Kind::Subtree {
+            self.open_scope(at, index, scope)?
         } else {
             scope
         };
-        for below in self.library.below(node_ref) {
+        for below in self.library.below(at) {
             self.expand(below, inner, Some(index))?;
         }
         self.scopes.compiled.nodes[index as usize].end = self.node_refs.len() as NodeIndex;
         Some(index)
     }
 
-    fn open_scope(&mut self, node_ref: NodeRef, index: NodeIndex, outer: usize) -> Option<usize> {
-        let node = self.library.node(node_ref);
+    fn open_scope(&mut self, at: NodeRef, index: NodeIndex, outer: usize) -> Option<usize> {
+        let node = self.library.node(at);
         let prefix = format!("{}/", self.scopes.compiled.key(index));
         let inner = self.scopes.open(prefix.into(), node.get(SHARE_BLACKBOARD).then_some(outer));
         self.scopes.pass_params(outer, inner, &node.params);
         self.scopes.compiled.scopes[inner].has_private_keys = node.get(PRIVATE_KEYS);
-        let file = self.library.subtree_file(node_ref).ok()?;
+        let file = self.library.subtree_file(at).ok()?;
         self.scopes.compiled.scopes[inner].file =
             (file != 0).then(|| self.library.files[file].name.as_str().into());
         if node.has(FILE) {
@@ -100,8 +100,8 @@ impl Compiler<'_> {
         Some(inner)
     }
 
-    fn add(&mut self, node_ref: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
-        let (id, node) = (self.library.id(node_ref), self.library.node(node_ref));
+    fn add(&mut self, at: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let (id, node) = (self.library.id(at), self.library.node(at));
         let index = self.node_refs.len() as NodeIndex;
         let key: Text = if scope == 0 {
             id.clone()
@@ -131,12 +131,12 @@ impl Compiler<'_> {
             stream,
         });
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
-        compiled.leaves.push((self.leaf_of)(node_ref).unwrap_or_else(|| match node.stub() {
+        compiled.leaves.push((self.leaf_of)(at).unwrap_or_else(|| match node.stub() {
             stub if stub == *self.succeeding_stub => self.succeeding_stub.clone(),
             stub => Arc::new(stub),
         }));
-        self.node_refs.push(node_ref);
-        self.instances.insert((scope, node_ref), index);
+        self.node_refs.push(at);
+        self.instances.insert((scope, at), index);
         Some(index)
     }
 
@@ -144,7 +144,7 @@ impl Compiler<'_> {
         const UNLIMITED: f64 = -1.0;
         let scopes = &mut self.scopes;
         let mut number =
-            |setting: Setting<Number<'static>>, absent: f64| scopes.setting(scope, node.get(setting), absent);
+            |setting: NumberSetting, absent: f64| scopes.setting(scope, node.get(setting), absent);
         let verifiers = Span::default();
         let arbitrator =
             |policy| core::Kind::Arbitrator { policy, verifiers, require_command: node.get(REQUIRE_COMMAND) };
@@ -251,8 +251,8 @@ impl Compiler<'_> {
 
     /// The instance of `id` in the scope of `user`, made on first use.
     fn helper(&mut self, user: NodeIndex, id: &str) -> Option<NodeIndex> {
-        let node_ref = self.library.find(self.node_refs[user as usize].file, id)?;
+        let at = self.library.find(self.node_refs[user as usize].file, id)?;
         let scope = self.scopes.compiled.instances[user as usize].scope;
-        self.instances.get(&(scope, node_ref)).copied().or_else(|| self.add(node_ref, scope, None))
+        self.instances.get(&(scope, at)).copied().or_else(|| self.add(at, scope, None))
     }
 }

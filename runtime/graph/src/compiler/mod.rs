@@ -79,7 +79,7 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let bound = bind::bind(&mut findings, reader, environment);
     check::advice::advise(&mut findings, &bound.answers);
     let commands = typing::check(&mut findings, &bound.scripts, reader, environment.interface);
-    let mut built = finish(findings, &|node_ref| bound.leaves.get(&node_ref).cloned());
+    let mut built = finish(findings, &|at| bound.leaves.get(&at).cloned());
     built.unused_files.extend(bound.unused_files);
     Build { commands, has_scripts: !bound.scripts.is_empty(), ..built }
 }
@@ -113,7 +113,7 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(NodeRef) -> Option<Arc<dy
             }
         }
     }
-    let used = BTreeSet::from_iter(findings.node_refs().into_iter().map(|node_ref| node_ref.file));
+    let used = BTreeSet::from_iter(findings.node_refs().into_iter().map(|at| at.file));
     let unused = (1..library.files.len()).filter(|file| !used.contains(file));
     let unused_files = BTreeSet::from_iter(unused.map(|file| library.files[file].name.clone()));
 

@@ -30,9 +30,7 @@ pub(super) fn check(
     interface: &Interface,
 ) -> Vec<Type> {
     let library = findings.library;
-    if scripts.is_empty()
-        && library.node_refs().all(|node_ref| library.node(node_ref).declared_params.is_empty())
-    {
+    if scripts.is_empty() && library.node_refs().all(|at| library.node(at).declared_params.is_empty()) {
         return Vec::new();
     }
     let mut typing = Typing {
@@ -51,7 +49,7 @@ pub(super) fn check(
 }
 
 struct CheckedLeaf {
-    node_ref: NodeRef,
+    at: NodeRef,
     is_live: bool,
     declared: Rc<[Field]>,
     checked: Rc<Checked>,
@@ -69,17 +67,17 @@ struct Typing<'a, 'l> {
 
 impl Typing<'_, '_> {
     /// `file` is the script that has the declarations, unless the node does.
-    fn read(&mut self, declarations: &[Declaration], node_ref: NodeRef, file: Option<&str>) -> Rc<[Field]> {
+    fn read(&mut self, declarations: &[Declaration], at: NodeRef, file: Option<&str>) -> Rc<[Field]> {
         let fields = declarations.iter().map(|declaration| {
             declaration.read(self.interface).unwrap_or_else(|error| {
                 let message = format!("in the declaration of `{}`: {}", declaration.name, error.message);
                 match file.zip(declaration.line) {
                     Some((file, line)) => {
                         let problem = Problem::warning(file, message, error.fix).at_line(line);
-                        self.findings.problems.push(problem.on_node(self.findings.library.id(node_ref)));
+                        self.findings.problems.push(problem.on_node(self.findings.library.id(at)));
                     }
                     None => self.findings.warning(
-                        node_ref,
+                        at,
                         &format!("declared_params/{}", declaration.name),
                         message,
                         error.fix,
@@ -91,12 +89,12 @@ impl Typing<'_, '_> {
         fields.collect()
     }
 
-    fn check_values(&mut self, node_ref: NodeRef, declared: &[Field]) {
+    fn check_values(&mut self, at: NodeRef, declared: &[Field]) {
         for field in declared {
             let value = self
                 .findings
                 .library
-                .node(node_ref)
+                .node(at)
                 .params
                 .get(&*field.name)
                 .filter(|value| !super::scopes::has_reference(value));
@@ -105,7 +103,7 @@ impl Typing<'_, '_> {
             {
                 let message = format!("the parameter `{}{}` {}", field.name, mismatch.path, mismatch.cause);
                 self.findings.warning(
-                    node_ref,
+                    at,
                     &format!("params/{}", field.name),
                     message,
                     "correct the value, or its declaration",
@@ -116,23 +114,22 @@ impl Typing<'_, '_> {
 
     fn check_subtrees(&mut self) {
         let (library, node_refs) = (self.findings.library, self.findings.node_refs());
-        for &root in node_refs.iter().filter(|node_ref| !library.node(**node_ref).declared_params.is_empty())
-        {
+        for &root in node_refs.iter().filter(|at| !library.node(**at).declared_params.is_empty()) {
             let declared = self.read(&params::of_subtree(library.node(root)), root, None);
             self.of_subtrees.insert(root, declared);
         }
-        for node_ref in node_refs {
+        for at in node_refs {
             let Some(declared) =
-                library.subtree_root(node_ref).and_then(|root| self.of_subtrees.get(&root)).cloned()
+                library.subtree_root(at).and_then(|root| self.of_subtrees.get(&root)).cloned()
             else {
                 continue;
             };
-            self.check_values(node_ref, &declared);
+            self.check_values(at, &declared);
             let (given, names) =
-                (&library.node(node_ref).params, Vec::from_iter(declared.iter().map(|field| &*field.name)));
+                (&library.node(at).params, Vec::from_iter(declared.iter().map(|field| &*field.name)));
             for name in given.keys().filter(|name| !names.contains(&name.as_str())) {
                 self.findings.warning(
-                    node_ref,
+                    at,
                     &format!("params/{name}"),
                     format!("the subtree declares no parameter `{name}`"),
                     choose_from(name, &names),
@@ -144,12 +141,7 @@ impl Typing<'_, '_> {
             {
                 let message =
                     format!("the node lacks the parameter `{}`, which its subtree declares", field.name);
-                self.findings.warning(
-                    node_ref,
-                    "params",
-                    message,
-                    "add it to the node, or give it a default",
-                );
+                self.findings.warning(at, "params", message, "add it to the node, or give it a default");
             }
         }
     }
@@ -177,24 +169,22 @@ impl Typing<'_, '_> {
         let (mut declarations, mut keys) = (HashMap::new(), HashMap::new());
         // Nodes that give a script the same types share one check of it.
         let mut checks: HashMap<_, Rc<Checked>> = HashMap::new();
-        let check = |BoundScript { node_ref, is_live, source }: &BoundScript| {
-            let (node_ref, node) = (*node_ref, library.node(*node_ref));
+        let check = |BoundScript { at, is_live, source }: &BoundScript| {
+            let (at, node) = (*at, library.node(*at));
             let declared: Rc<[Field]> = match &node.logic {
                 Logic::Script(path) => Rc::clone(
-                    declarations.entry(join_path(library.folder(node_ref), path)).or_insert_with_key(
-                        |path| {
-                            self.read(
-                                &params::of_script(reader.files.get(path).map_or("", |text| text)),
-                                node_ref,
-                                Some(path),
-                            )
-                        },
-                    ),
+                    declarations.entry(join_path(library.folder(at), path)).or_insert_with_key(|path| {
+                        self.read(
+                            &params::of_script(reader.files.get(path).map_or("", |text| text)),
+                            at,
+                            Some(path),
+                        )
+                    }),
                 ),
                 _ => Rc::default(),
             };
-            self.check_values(node_ref, &declared);
-            let (params, root) = (params::typed(&node.params, &declared), self.users.scope_root(node_ref));
+            self.check_values(at, &declared);
+            let (params, root) = (params::typed(&node.params, &declared), self.users.scope_root(at));
             let keys: &Rc<[Field]> = keys.entry(root).or_insert_with(|| self.keys_under(root));
             let setting = Setting {
                 interface: self.interface,
@@ -208,7 +198,7 @@ impl Typing<'_, '_> {
             let checked = checks
                 .entry((Arc::as_ptr(source).addr(), node.kind, root, types))
                 .or_insert_with(|| source.check(&setting).into());
-            CheckedLeaf { node_ref, is_live: *is_live, declared, checked: checked.clone() }
+            CheckedLeaf { at, is_live: *is_live, declared, checked: checked.clone() }
         };
         scripts.iter().map(check).collect()
     }
@@ -250,10 +240,10 @@ impl Typing<'_, '_> {
                     FindingKind::MayBeUnit => {
                         let tests = |leaf: &&CheckedLeaf| leaf.checked.tests(subject);
                         let branches = testers.entry(subject.clone()).or_insert_with(|| {
-                            self.users.with_users(leaves.iter().filter(tests).map(|leaf| leaf.node_ref))
+                            self.users.with_users(leaves.iter().filter(tests).map(|leaf| leaf.at))
                         });
                         if !branches.is_empty()
-                            && (searches.next().is_none() || self.users.runs_after(leaf.node_ref, branches))
+                            && (searches.next().is_none() || self.users.runs_after(leaf.at, branches))
                         {
                             continue;
                         }
@@ -276,12 +266,12 @@ impl Typing<'_, '_> {
                         }
                     }
                 };
-                self.report_finding(leaf.node_ref, finding, fix);
+                self.report_finding(leaf.at, finding, fix);
             }
             for name in unread {
                 let message = format!("the parameter `{name}` is never read");
                 self.findings.warning(
-                    leaf.node_ref,
+                    leaf.at,
                     &format!("params/{name}"),
                     message,
                     format!("remove it, or read it as `ctx.params.{name}`"),
@@ -290,9 +280,9 @@ impl Typing<'_, '_> {
         }
     }
 
-    fn report_finding(&mut self, node_ref: NodeRef, finding: &Finding, fix: String) {
+    fn report_finding(&mut self, at: NodeRef, finding: &Finding, fix: String) {
         let (library, problems, site) = (self.findings.library, &mut self.findings.problems, &finding.site);
-        let (id, file) = (library.id(node_ref), library.file_name(node_ref));
+        let (id, file) = (library.id(at), library.file_name(at));
         if finding.kind != FindingKind::MissingParam {
             let index =
                 *self.reported.entry((site.clone(), finding.message.clone())).or_insert(problems.len());
@@ -301,7 +291,7 @@ impl Typing<'_, '_> {
             }
         }
         let problem = Problem::warning(&site.file, &finding.message, fix).on_node(id);
-        problems.push(match &library.node(node_ref).logic {
+        problems.push(match &library.node(at).logic {
             Logic::Expr(body) if *site.file == format!("{file}#{id}") => {
                 let before: usize = body
                     .split_inclusive('\n')
@@ -317,7 +307,7 @@ impl Typing<'_, '_> {
 
 /// An imported node keeps every port of its element, so that it can be written back.
 fn unread_params<'a>(library: &'a Library, leaf: &CheckedLeaf) -> Vec<&'a str> {
-    let node = library.node(leaf.node_ref);
+    let node = library.node(leaf.at);
     let Some(read) = leaf.checked.params_read.as_ref().filter(|_| leaf.is_live && node.xml.is_none()) else {
         return Vec::new();
     };
@@ -332,8 +322,8 @@ fn unread_params<'a>(library: &'a Library, leaf: &CheckedLeaf) -> Vec<&'a str> {
 
 fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<&'a str> {
     let of_files = library.files.iter().flat_map(|file| file.document.blackboard.keys()).map(String::as_str);
-    let of_nodes = library.node_refs().flat_map(|node_ref| {
-        let node = library.node(node_ref);
+    let of_nodes = library.node_refs().flat_map(|at| {
+        let node = library.node(at);
         let passed = node
             .params
             .keys()

@@ -26,20 +26,20 @@ impl<'a> Users<'a> {
         Self { library, of }
     }
 
-    fn of(&self, node_ref: NodeRef) -> &[(NodeRef, Link)] {
-        self.of.get(&node_ref).map_or(&[], Vec::as_slice)
+    fn of(&self, at: NodeRef) -> &[(NodeRef, Link)] {
+        self.of.get(&at).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn is_subtree_root(&self, node_ref: NodeRef) -> bool {
-        self.of(node_ref).iter().any(|(_, link)| *link == Link::SubtreeRoot)
+    pub(super) fn is_subtree_root(&self, at: NodeRef) -> bool {
+        self.of(at).iter().any(|(_, link)| *link == Link::SubtreeRoot)
     }
 
     /// The root whose blackboard a node sees. `None` if it has several users.
-    pub(super) fn scope_root(&self, mut node_ref: NodeRef) -> Option<NodeRef> {
+    pub(super) fn scope_root(&self, mut at: NodeRef) -> Option<NodeRef> {
         for _ in 0..crate::MOST_LEVELS {
-            match self.of(node_ref) {
-                users if users.iter().all(|(_, link)| *link == Link::SubtreeRoot) => return Some(node_ref),
-                [(user, _)] => node_ref = *user,
+            match self.of(at) {
+                users if users.iter().all(|(_, link)| *link == Link::SubtreeRoot) => return Some(at),
+                [(user, _)] => at = *user,
                 _ => return None,
             }
         }
@@ -49,18 +49,18 @@ impl<'a> Users<'a> {
     /// These nodes, and all that use them directly or not.
     pub(super) fn with_users(&self, node_refs: impl Iterator<Item = NodeRef>) -> HashSet<NodeRef> {
         let (mut found, mut waiting) = (HashSet::new(), Vec::from_iter(node_refs));
-        while let Some(node_ref) = waiting.pop() {
-            if found.insert(node_ref) {
-                waiting.extend(self.of(node_ref).iter().map(|(user, _)| *user));
+        while let Some(at) = waiting.pop() {
+            if found.insert(at) {
+                waiting.extend(self.of(at).iter().map(|(user, _)| *user));
             }
         }
         found
     }
 
-    /// Whether one of `branches` may decide if `node_ref` runs: a `when` or an earlier sibling on the way to
+    /// Whether one of `branches` may decide if `at` runs: a `when` or an earlier sibling on the way to
     /// it, or the option that it judges.
-    pub(super) fn runs_after(&self, node_ref: NodeRef, branches: &HashSet<NodeRef>) -> bool {
-        let mut links = self.with_users([node_ref].into_iter()).into_iter().flat_map(|above| self.of(above));
+    pub(super) fn runs_after(&self, at: NodeRef, branches: &HashSet<NodeRef>) -> bool {
+        let mut links = self.with_users([at].into_iter()).into_iter().flat_map(|above| self.of(above));
         links.any(|&(user, link)| {
             let has =
                 |id: &str| self.library.find(user.file, id).is_some_and(|found| branches.contains(&found));

@@ -157,7 +157,7 @@ fn an_option_gets_its_settings_back_when_it_is_wired_again() {
     "top": { "type": "priority", "children": [{ "node": "go", "interruptible": true, "when": "clear" }] },
     "other": { "type": "priority" }, "go": { "type": "behavior" }, "clear": { "type": "condition" },
     });
-    let start = arbitree_testkit::support::project(&arbitree_testkit::support::graph(nodes), &[]).document;
+    let start = project(&arbitree_testkit::support::graph(nodes), &[]).document;
     for loosen in [
         Edit::Disconnect(vec![("top".into(), arbitree_graph::Link::Child(0))]),
         Edit::Delete(vec!["top".into()]),
@@ -166,7 +166,7 @@ fn an_option_gets_its_settings_back_when_it_is_wired_again() {
             .with_edit(Edit::All(vec![loosen, Edit::Rename { id: "clear".into(), to: "free".into() }]))
             .unwrap()
             .0;
-        let saved = arbitree_testkit::support::project(&loose.to_json(), &[]).document;
+        let saved = project(&loose.to_json(), &[]).document;
         let socket = Socket { node: "other".into(), port: Port::Children };
         let nodes =
             saved.with_edit(Edit::Connect { socket, target: "go".into() }).unwrap().0.to_json()["nodes"]

@@ -164,7 +164,10 @@ impl Operator {
     }
 
     pub fn compares(self) -> bool {
-        !matches!(self, Self::Plus | Self::Minus | Self::Times | Self::Or | Self::Over | Self::Remainder)
+        matches!(
+            self,
+            Self::Equal | Self::NotEqual | Self::Less | Self::Greater | Self::AtLeast | Self::AtMost
+        )
     }
 }
 
@@ -188,6 +191,24 @@ macro_rules! operators {
             Self::Binary(Operator::$operator, Box::new(self), Box::new(other.into()))
         }
     )*};
+}
+
+/// Lists an expression's operands by shared or by mutable reference.
+macro_rules! operands {
+    ($expr:expr $(, $mutable:tt)?) => {{
+        let (one, two, many): (Option<&$($mutable)? Expr>, Option<&$($mutable)? Expr>, &$($mutable)? [Expr]) = match $expr {
+            Expr::Dynamic(one) | Expr::Member(one, _) | Expr::Not(one) | Expr::OneOf(one, _) => {
+                (Some(one), None, Default::default())
+            }
+            Expr::Item(one, two) | Expr::Binary(_, one, two) => (Some(one), Some(two), Default::default()),
+            Expr::List(_, many) | Expr::All(many) | Expr::Any(many) | Expr::Helper(_, many) => (None, None, many),
+            Expr::Call(_, _, many) | Expr::Op(_, _, many) => (None, None, many),
+            Expr::Leaf(leaf) => (None, None, &$($mutable)? leaf.arguments),
+            Expr::Literal(_) | Expr::Local(_) | Expr::Field(_) => Default::default(),
+            Expr::Table(_) | Expr::Context(_) | Expr::Board(_) => Default::default(),
+        };
+        one.into_iter().chain(two).chain(many)
+    }};
 }
 
 impl Expr {
@@ -234,49 +255,11 @@ impl Expr {
 
     /// In the order in which they are evaluated.
     pub fn operands(&self) -> impl Iterator<Item = &Self> {
-        let (one, two, many): (Option<&Self>, Option<&Self>, &[Self]) = match self {
-            Self::Dynamic(one) | Self::Member(one, _) | Self::Not(one) | Self::OneOf(one, _) => {
-                (Some(one), None, &[])
-            }
-            Self::Item(one, two) | Self::Binary(_, one, two) => (Some(one), Some(two), &[]),
-            Self::List(_, many)
-            | Self::All(many)
-            | Self::Any(many)
-            | Self::Call(_, _, many)
-            | Self::Op(_, _, many)
-            | Self::Helper(_, many) => (None, None, many),
-            Self::Leaf(leaf) => (None, None, &leaf.arguments),
-            Self::Literal(_)
-            | Self::Local(_)
-            | Self::Field(_)
-            | Self::Table(_)
-            | Self::Context(_)
-            | Self::Board(_) => (None, None, &[]),
-        };
-        one.into_iter().chain(two).chain(many)
+        operands!(self)
     }
 
     fn operands_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        let (one, two, many): (Option<&mut Self>, Option<&mut Self>, &mut [Self]) = match self {
-            Self::Dynamic(one) | Self::Member(one, _) | Self::Not(one) | Self::OneOf(one, _) => {
-                (Some(one), None, &mut [])
-            }
-            Self::Item(one, two) | Self::Binary(_, one, two) => (Some(one), Some(two), &mut []),
-            Self::List(_, many)
-            | Self::All(many)
-            | Self::Any(many)
-            | Self::Call(_, _, many)
-            | Self::Op(_, _, many)
-            | Self::Helper(_, many) => (None, None, many),
-            Self::Leaf(leaf) => (None, None, &mut leaf.arguments),
-            Self::Literal(_)
-            | Self::Local(_)
-            | Self::Field(_)
-            | Self::Table(_)
-            | Self::Context(_)
-            | Self::Board(_) => (None, None, &mut []),
-        };
-        one.into_iter().chain(two).chain(many)
+        operands!(self, mut)
     }
 
     /// Visits the operands, and then the expression itself.

@@ -88,63 +88,37 @@ fn exactly(statements: impl IntoIterator<Item = Stmt>) -> Block {
     block
 }
 
+/// Declares the lists of a statement's parts, by shared or by mutable reference.
+macro_rules! parts {
+    ($expressions:ident, $blocks:ident $(, $mutable:tt)?) => {
+        /// Its own expressions, without those of its blocks.
+        pub fn $expressions(&$($mutable)? self) -> impl Iterator<Item = &$($mutable)? Expr> {
+            let found = match self {
+                Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => [Some(one), Some(two)],
+                Self::Do(one) | Self::Return(Some(one)) | Self::Switch(one, _) => [Some(one), None],
+                Self::If(one, ..) | Self::While(one, _) | Self::For(one, ..) => [Some(one), None],
+                Self::Return(None) | Self::Break | Self::Continue | Self::Remark(_) => [None, None],
+            };
+            found.into_iter().flatten()
+        }
+
+        pub fn $blocks(&$($mutable)? self) -> impl Iterator<Item = &$($mutable)? Block> {
+            let (one, two, arms): (_, _, &$($mutable)? [Arm]) = match self {
+                Self::If(_, then, otherwise) => (Some(then), Some(otherwise), Default::default()),
+                Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => {
+                    (Some(body), None, Default::default())
+                }
+                Self::Switch(_, arms) => (None, None, arms),
+                _ => Default::default(),
+            };
+            one.into_iter().chain(two).chain(IntoIterator::into_iter(arms).map(|arm| &$($mutable)? arm.body))
+        }
+    };
+}
+
 impl Stmt {
-    /// Its own expressions, without those of its blocks.
-    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        match self {
-            Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => {
-                [Some(one), Some(two)]
-            }
-            Self::Do(one)
-            | Self::If(one, ..)
-            | Self::While(one, _)
-            | Self::For(one, ..)
-            | Self::Switch(one, _) => [Some(one), None],
-            Self::Return(value) => [value.as_ref(), None],
-            Self::Break | Self::Continue | Self::Remark(_) => [None, None],
-        }
-        .into_iter()
-        .flatten()
-    }
-
-    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
-        match self {
-            Self::Let(one, two) | Self::Assign(one, _, two) | Self::ForEach(one, two, _) => {
-                [Some(one), Some(two)]
-            }
-            Self::Do(one)
-            | Self::If(one, ..)
-            | Self::While(one, _)
-            | Self::For(one, ..)
-            | Self::Switch(one, _) => [Some(one), None],
-            Self::Return(value) => [value.as_mut(), None],
-            Self::Break | Self::Continue | Self::Remark(_) => [None, None],
-        }
-        .into_iter()
-        .flatten()
-    }
-
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        let (one, two, arms): (_, _, &[Arm]) = match self {
-            Self::If(_, then, otherwise) => (Some(then), Some(otherwise), &[]),
-            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => (Some(body), None, &[]),
-            Self::Switch(_, arms) => (None, None, arms),
-            _ => (None, None, &[]),
-        };
-        one.into_iter().chain(two).chain(arms.iter().map(|arm| &arm.body))
-    }
-
-    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let (one, two, arms): (_, _, &mut [Arm]) = match self {
-            Self::If(_, then, otherwise) => (Some(then), Some(otherwise), &mut []),
-            Self::While(_, body) | Self::For(.., body) | Self::ForEach(.., body) => {
-                (Some(body), None, &mut [])
-            }
-            Self::Switch(_, arms) => (None, None, arms),
-            _ => (None, None, &mut []),
-        };
-        one.into_iter().chain(two).chain(arms.iter_mut().map(|arm| &mut arm.body))
-    }
+    parts!(expressions, blocks);
+    parts!(expressions_mut, blocks_mut, mut);
 
     pub fn is_remark(&self) -> bool {
         matches!(self, Self::Remark(_))

@@ -51,15 +51,15 @@ pub fn edit_for(project: &Project, name: &str, value: Json) -> Result<Edit, Stri
     let settings =
         node.kind.spec().settings.iter().filter(|spec| !spec.is_for_stub || node.logic == Logic::Stub);
     known.extend(settings.map(|spec| spec.name));
-    let table = match () {
-        () if is_param => Table::Params(id.clone()),
-        () if known.contains(key) => Table::Settings(id.clone()),
-        () => {
-            return Err(format!(
-                "the node `{id}` has no parameter `{key}`; {}",
-                choose_from(key, &Vec::from_iter(known))
-            ));
-        }
+    let table = if is_param {
+        Table::Params(id.clone())
+    } else if known.contains(key) {
+        Table::Settings(id.clone())
+    } else {
+        return Err(format!(
+            "the node `{id}` has no parameter `{key}`; {}",
+            choose_from(key, &Vec::from_iter(known))
+        ));
     };
     Ok(Edit::SetEntry { table, key: key.into(), value: Some(value) })
 }

@@ -329,11 +329,7 @@ impl Registry {
         match script.source.check(&setting).findings.into_iter().find(is_unknown) {
             Some(finding) => {
                 let names = Vec::from_iter(finding.candidates.iter().map(|candidate| &*candidate.name));
-                Err(LeafError::new(format!(
-                    "{}; {}",
-                    finding.message,
-                    arbitree_graph::choose_from(&finding.subject, &names)
-                )))
+                Err(LeafError::new(format!("{}; {}", finding.message, choose_from(&finding.subject, &names))))
             }
             None => Ok(script.leaf),
         }

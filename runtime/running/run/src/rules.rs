@@ -96,10 +96,12 @@ impl Claim {
             language.compile(code, "", setup.queries, &mut Reader::new(&folder)).map_err(|error| {
                 // That brace is the one that was put around it.
                 let is_cut = error.message().contains("'}'") && !text.contains('}');
-                let fix = match () {
-                    () if text.contains("('") => "put strings in double quotes",
-                    () if text.contains(" = ") => "compare with `==`",
-                    () => fix,
+                let fix = if text.contains("('") {
+                    "put strings in double quotes"
+                } else if text.contains(" = ") {
+                    "compare with `==`"
+                } else {
+                    fix
                 };
                 (if is_cut { "it is not complete" } else { error.message() }.into(), fix.into())
             })?;

@@ -4,9 +4,8 @@ use arbitree_btcpp::{POSTCONDITIONS, PRECONDITIONS};
 use arbitree_formats::xml::{Category, Change, Element, Port, has_library_rule};
 use arbitree_graph::settings::SHARE_BLACKBOARD;
 use arbitree_graph::{Id, Kind, Logic, Node};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use eframe::egui::{self, Label, RichText, Ui};
 
 use crate::fields::{self, Lines};

@@ -1,13 +1,12 @@
 //! The settings of the graph as a whole: its world, rules, roles and its blackboard.
 
-use arbitree_model::requests::folder_action::FolderAction;
+use arbitree_model::requests::FolderAction;
 use std::collections::BTreeSet;
 
 use arbitree_graph::OnFinish;
 use arbitree_graph::edit::{Edit, Table};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::file_action::FileAction;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, FileAction};
 use eframe::egui::{ComboBox, Ui};
 use serde_json::Number;
 

@@ -3,9 +3,8 @@
 use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::interface::{BUILT_IN_TYPES, read};
 use arbitree_graph::{Json, JsonMap};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command};
 use eframe::egui::{CollapsingHeader, Ui};
 use serde_json::json;
 

@@ -11,7 +11,7 @@ mod stub;
 mod table;
 mod watched;
 
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use eframe::egui::{Ui, vec2};
 
 use crate::outbox::Outbox;

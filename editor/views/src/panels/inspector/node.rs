@@ -3,11 +3,8 @@
 use arbitree_graph::edit::{Edit, Field, Port, Socket, Table};
 use arbitree_graph::settings::{SettingSpec, SettingType, SettingValue};
 use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
-use arbitree_model::requests::folder_action::FolderAction;
-use arbitree_model::requests::view_change::{Join, Purpose};
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command, FolderAction, Join, Purpose};
 use eframe::egui::{self, Ui};
 
 use super::params;

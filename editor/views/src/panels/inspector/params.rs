@@ -3,8 +3,8 @@
 use arbitree_agent::types::{ExtraFields, Field, Type};
 use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Id, Json, Kind, Logic, Node, board_key, to_json, to_value};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{ComboBox, Ui};
 
 use super::interface;

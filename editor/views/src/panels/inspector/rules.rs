@@ -3,10 +3,8 @@
 use arbitree_debugger::Breakpoint;
 use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Json, JsonMap};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::pane::Pane;
-use arbitree_model::requests::view_change::ViewChange;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Pane, ViewChange};
 use eframe::egui::{Button, Ui};
 use serde_json::json;
 

@@ -5,9 +5,9 @@ use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
 use arbitree_graph::display::counted;
 use arbitree_graph::{Id, Logic, Node};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::state::focus::CallCursor;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
+use arbitree_model::state::CallCursor;
 use arbitree_picture::card::Tone;
 use eframe::egui::{self, Label, RichText, Ui};
 
@@ -123,14 +123,12 @@ fn calls(ui: &mut Ui, frame: &Frame, node: NodeIndex, editor: &Editor, out: &mut
     shown.dedup_by_key(|(_, call)| (call.node, call.call, frame.subject_of(call), &call.details.reason));
     for (index, call) in shown.into_iter().take(MOST_CALLS) {
         let (function, subject) = (call.call.name(), frame.subject_of(call));
-        let title = match () {
-            () if call.node != node => {
-                format!("{}: {function}", frame.compiled.instances[call.node as usize].id)
-            }
-            () if subject != node => {
-                format!("{function} of {}", frame.compiled.instances[subject as usize].id)
-            }
-            () => function.into(),
+        let title = if call.node != node {
+            format!("{}: {function}", frame.compiled.instances[call.node as usize].id)
+        } else if subject != node {
+            format!("{function} of {}", frame.compiled.instances[subject as usize].id)
+        } else {
+            function.into()
         };
         let reason = call.details.reason.as_ref();
         let place = reason

@@ -2,8 +2,8 @@
 
 use arbitree_debugger::{Frame, Transitions, duration};
 use arbitree_graph::display::counted;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{Label, RichText, Ui};
 
 use crate::icons;

@@ -3,12 +3,8 @@
 use arbitree_agent::Query;
 use arbitree_agent::builtins::context_reference;
 use arbitree_agent::types::Type;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::command::Command;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::requests::folder_action::FolderAction;
-use arbitree_model::requests::view_change::ViewChange;
+use arbitree_model::Editor;
+use arbitree_model::requests::{Action, Command, FileAction, FolderAction, ViewChange};
 use eframe::egui::{self, ComboBox, Label, RichText, ScrollArea, Ui};
 
 use crate::outbox::Outbox;

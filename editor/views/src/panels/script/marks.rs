@@ -1,6 +1,6 @@
 //! The places in a script that have a problem.
 
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 use eframe::egui::Color32;
 
 use crate::icons::{self, Icon};

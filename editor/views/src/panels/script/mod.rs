@@ -12,9 +12,9 @@ mod stepping;
 
 use arbitree_agent::script::{ScriptLanguage, Snippet, folder_of, join_path};
 use arbitree_graph::Logic;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::folder_action::FolderAction;
-use arbitree_model::state::workspace::is_inside;
+use arbitree_model::Editor;
+use arbitree_model::requests::FolderAction;
+use arbitree_model::state::is_inside;
 use arbitree_scripting::Rhai;
 use code::{Code, CodeView};
 use eframe::egui::{self, Ui};

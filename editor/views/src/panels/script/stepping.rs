@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use arbitree_debugger::Heading;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::state::focus::CallCursor;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
+use arbitree_model::state::CallCursor;
 use eframe::egui::{Label, RichText, Ui};
 use indexmap::IndexMap;
 

@@ -3,10 +3,9 @@
 mod plot;
 mod tuning;
 
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::requests::file_action::FileAction;
-use arbitree_model::state::sweep::{SweepForm, SweepProgress};
+use arbitree_model::Editor;
+use arbitree_model::requests::{Effect, FileAction};
+use arbitree_model::state::{SweepForm, SweepProgress};
 use arbitree_run::RunInputs;
 use arbitree_sweep::{Group, Row};
 use eframe::egui::{self, ComboBox, Grid, Label, ProgressBar, RichText, TextEdit, Ui};
@@ -90,7 +89,7 @@ impl SweepView {
             .next()
             .unwrap_or_default();
         if editor.sweep.is_running {
-            out.push_if(widgets::button(ui, icons::ICON_STOP, "Cancel").clicked(), Action::CancelSweep);
+            out.push_if(widgets::button(ui, icons::ICON_STOP, "Cancel").clicked(), Effect::CancelSweep);
             ui.add(
                 ProgressBar::new(done as f32 / runs.max(1) as f32)
                     .text(format!("{done} of {runs} runs"))
@@ -99,7 +98,7 @@ impl SweepView {
         } else if widgets::button(ui, icons::ICON_PLAY_ARROW, "Run sweep").clicked() {
             self.group = 0;
             self.tuning.forget();
-            out.push(Action::StartSweep(self.form.clone()));
+            out.push(Effect::StartSweep(self.form.clone()));
         } else if runs > 0 {
             ui.weak(if done < runs {
                 format!("Cancelled after {done} of {runs} runs")

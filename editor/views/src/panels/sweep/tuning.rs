@@ -3,9 +3,9 @@
 use arbitree_graph::display::number;
 use arbitree_graph::edit::Edit;
 use arbitree_graph::{Document, Json};
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
-use arbitree_model::state::sweep::SweepProgress;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
+use arbitree_model::state::SweepProgress;
 use arbitree_run::params::edit_for;
 use arbitree_sweep::{Goal, Point, Tuning};
 use eframe::egui::{
@@ -120,7 +120,7 @@ fn best(
         let confirm =
             Button::new(if state.is_confirming { "Confirming…" } else { "Confirm on fresh seeds" });
         let confirm = ui.add_enabled(!state.is_running && !state.is_confirming, confirm);
-        out.push_if(confirm.clicked(), Action::ConfirmTuning(tuning.goal.clone()));
+        out.push_if(confirm.clicked(), Effect::ConfirmTuning(tuning.goal.clone()));
     });
     match state.confirmation.as_ref().filter(|(goal, _)| *goal == tuning.goal) {
         Some((_, Ok(it))) if it.confirmed => {

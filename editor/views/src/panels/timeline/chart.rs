@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use arbitree_debugger::{Lane, Mark, Overview, Series};
 use arbitree_graph::display::number;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{
     Align2, Color32, Pos2, Rangef, Rect, Role, Sense, Shape, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };

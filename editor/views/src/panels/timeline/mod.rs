@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_model::editor::Editor;
-use arbitree_model::requests::action::Action;
+use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 
 use arbitree_debugger::{Heading, Mark, Overview, Request};
 use chart::Chart;

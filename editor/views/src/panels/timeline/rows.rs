@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use arbitree_agent::Text;
 use arbitree_core::Kind;
 use arbitree_debugger::{Lane, Overview};
-use arbitree_model::editor::Editor;
+use arbitree_model::Editor;
 
 pub(super) struct Row<'a> {
     pub(super) key: &'a Text,

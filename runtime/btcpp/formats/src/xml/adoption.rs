@@ -71,14 +71,17 @@ fn leaf_types(
             }
             None => used.contains(*name) && kind_of(name).is_none(),
         };
-        let name = [wanted].into_iter().chain(stem).find(fits).map(String::from).unwrap_or_else(|| {
-            let new = || {
-                free_name(wanted, |name| {
-                    taken.contains(name) || used.contains(name) || models.own.contains_key(name)
-                })
-            };
-            given.entry((wanted.into(), category.tag())).or_insert_with(new).clone()
-        });
+        let name = [wanted].into_iter().chain(stem).find(fits).map_or_else(
+            || {
+                let new = || {
+                    free_name(wanted, |name| {
+                        taken.contains(name) || used.contains(name) || models.own.contains_key(name)
+                    })
+                };
+                given.entry((wanted.into(), category.tag())).or_insert_with(new).clone()
+            },
+            String::from,
+        );
         taken.insert(name.clone());
         types.insert(id.clone(), name);
     }

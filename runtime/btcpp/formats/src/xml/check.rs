@@ -122,7 +122,7 @@ pub fn locate(project: &Project, problems: &mut [Problem]) {
         let key = problem.field().and_then(|field| field.split('/').next()).unwrap_or_default();
         let is_setting = node.settings.contains_key(key) || ["expr", "script"].contains(&key);
         // The XML has no place for the settings and the logic of the user's own nodes.
-        if is_setting && node.kind.has_logic() && super::rules::library_rule(node).is_none() {
+        if is_setting && node.kind.has_logic() && library_rule(node).is_none() {
             problem.file = super::side_of(&project.name);
             problem.line = None;
             problem.column = None;

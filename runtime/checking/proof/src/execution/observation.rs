@@ -121,17 +121,16 @@ impl Executor<'_> {
                 .filter(|call| call.query == index)
                 .map(|call| (call.arguments.clone(), call.answer.clone())),
         );
-        let answer = earlier
-            .iter()
-            .find(|(known, _)| *known == arguments)
-            .map(|(_, answer)| answer.clone())
-            .unwrap_or_else(|| {
+        let answer = earlier.iter().find(|(known, _)| *known == arguments).map_or_else(
+            || {
                 let new = self.observed(&declared, &query.result);
                 earlier.iter().rev().take(CALLS_COMPARED).fold(new, |otherwise, (known, answer)| {
                     let are_same = self.terms.are_same(known, &arguments);
                     self.terms.select(are_same, answer, &otherwise)
                 })
-            });
+            },
+            |(_, answer)| answer.clone(),
+        );
         let is_made = self.here();
         self.observation.calls.push(Call { query: index, is_made, arguments, answer: answer.clone() });
         answer

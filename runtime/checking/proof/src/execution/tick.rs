@@ -147,10 +147,12 @@ impl<'m> Executor<'m> {
             before.push(value);
         }
         for (index, key) in model.keys.iter().enumerate() {
-            let value = match () {
-                () if self.written_keys.contains(&index) => self.build(&key.holds, latch),
-                () if self.is_set_from_outside(index) => self.build(&key.holds, &mut Self::input),
-                () => self.value(&key.first)?,
+            let value = if self.written_keys.contains(&index) {
+                self.build(&key.holds, latch)
+            } else if self.is_set_from_outside(index) {
+                self.build(&key.holds, &mut Self::input)
+            } else {
+                self.value(&key.first)?
             };
             self.board.now.push([value, Value::Flag(FALSE)]);
         }
