@@ -4,7 +4,7 @@ use arbitree_graph::display::number;
 use arbitree_graph::edit::Edit;
 use arbitree_graph::{Document, Json};
 use arbitree_model::Editor;
-use arbitree_model::requests::Action;
+use arbitree_model::requests::{Action, Effect};
 use arbitree_model::state::SweepProgress;
 use arbitree_run::params::edit_for;
 use arbitree_sweep::{Goal, Point, Tuning};
