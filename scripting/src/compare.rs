@@ -1,12 +1,17 @@
-//! Comparisons that are right for infinities and NaN.
+//! Comparisons that are right for infinities and NaN, and that throw where values have no order.
 //!
-//! Rhai compares decimals with a relative tolerance, which makes every comparison with an infinity false.
+//! Rhai compares decimals with a relative tolerance, which makes every comparison with an infinity false. It also
+//! says false when asked whether `()` or a text is less than a number.
 //! Its operators can only be replaced all together, at a cost to all arithmetic. So the parser turns just
 //! the six comparisons into calls of the functions here.
 
-use rhai::{Dynamic, Engine, FLOAT, INT, ImmutableString, NativeCallContext};
+use alloc::boxed::Box;
+use alloc::format;
+
+use rhai::{Dynamic, Engine, EvalAltResult, FLOAT, INT, ImmutableString, NativeCallContext};
 
 use crate::budget;
+use crate::convert::to_value;
 use crate::error::ScriptResult;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,12 +74,25 @@ impl Comparison {
             _ if is_equality && (x.is_unit() || y.is_unit()) => {
                 self.exactly(&x.is_unit(), &y.is_unit()).into()
             }
+            _ if !is_equality && !have_an_order(x, y) => return Err(self.refusal(x, y)),
             _ => {
                 budget::refund();
                 ctx.call_native_fn_raw(self.symbol(), false, &mut [x, y])?
             }
         })
     }
+
+    #[cold]
+    fn refusal(self, x: &Dynamic, y: &Dynamic) -> Box<EvalAltResult> {
+        let [x, y] = [x, y].map(|it| to_value(it).map_or_else(|_| it.type_name().into(), |it| it.brief(40)));
+        format!("`{}` cannot compare {x} with {y}", self.symbol()).into()
+    }
+}
+
+/// For values that are not both numbers.
+fn have_an_order(x: &Dynamic, y: &Dynamic) -> bool {
+    let is_text = |value: &Dynamic| value.is_string() || value.is_char();
+    (is_text(x) && is_text(y)) || (x.type_id() == y.type_id() && !x.is_unit())
 }
 
 /// Rhai's operators cost no operation, so these functions give theirs back.
@@ -102,6 +120,16 @@ pub(crate) fn register(engine: &mut Engine) {
 pub(crate) fn replace_operators(engine: &mut Engine) {
     engine.set_fast_operators(false);
     Comparison::ALL.into_iter().for_each(|comparison| replace_operator(engine, comparison));
+    for comparison in Comparison::ALL.into_iter().skip(2) {
+        let refuse = move |x: Dynamic, y: Dynamic| ScriptResult::<bool>::Err(comparison.refusal(&x, &y));
+        engine
+            .register_fn(comparison.symbol(), move |(): (), y: Dynamic| refuse(Dynamic::UNIT, y))
+            .register_fn(comparison.symbol(), move |x: Dynamic, (): ()| refuse(x, Dynamic::UNIT))
+            .register_fn(comparison.symbol(), move |x: INT, y: ImmutableString| refuse(x.into(), y.into()))
+            .register_fn(comparison.symbol(), move |x: FLOAT, y: ImmutableString| refuse(x.into(), y.into()))
+            .register_fn(comparison.symbol(), move |x: ImmutableString, y: INT| refuse(x.into(), y.into()))
+            .register_fn(comparison.symbol(), move |x: ImmutableString, y: FLOAT| refuse(x.into(), y.into()));
+    }
 }
 
 fn replace_operator(engine: &mut Engine, comparison: Comparison) {

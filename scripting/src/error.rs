@@ -14,7 +14,7 @@ pub(crate) type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
 const LONGEST_MESSAGE: usize = 500;
 
-/// Passes an error of Arbitree's through Rhai. A script can catch it, and sees its message.
+/// Passes an error of Arbitree's through Rhai. A script can catch one that is thrown, and sees its message.
 pub(crate) fn raise(error: LeafError) -> Box<EvalAltResult> {
     match error.kind() {
         ErrorKind::Thrown => error.message().into(),

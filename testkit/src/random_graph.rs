@@ -136,7 +136,7 @@ pub fn random_graph_of_depth(seed: u64, depth: usize) -> Json {
             [seed as usize % 6];
     let root = generator.node(top, depth);
     generator.nodes[&root]["disabled"] = false.into();
-    json!({ "version": 1, "root": root, "on_finish": "restart", "blackboard": { "a": 0, "b": 1 }, "nodes": generator.nodes })
+    json!({ "version": 2, "root": root, "on_finish": "restart", "blackboard": { "a": 0, "b": 1 }, "nodes": generator.nodes })
 }
 
 impl Generator {
@@ -185,7 +185,7 @@ impl Generator {
                 "cases" => (1..count).collect(),
                 "then_skip" => (small > 1).into(),
                 "require_command" | "at_once" => (small == 0).into(),
-                "highest" => (small == 1).into(),
+                "highest" | "allow_silence" => (small == 1).into(),
                 "margin" => (small as f64 * 0.5).into(),
                 "share_blackboard" => (small > 0).into(),
                 "key" => "a".into(),
@@ -213,8 +213,10 @@ impl Generator {
         if parent.is_arbitrator() {
             (child["interruptible"], child["last_resort"]) =
                 (self.dice.chance(0.5).into(), self.dice.chance(0.15).into());
-            if self.dice.chance(0.2) {
-                child["when"] = self.node(Kind::Condition, 0).into();
+            for key in ["when", "start_when"] {
+                if self.dice.chance(0.12) {
+                    child[key] = self.node(Kind::Condition, 0).into();
+                }
             }
         }
         let weight = self.dice.below(4);

@@ -21,7 +21,7 @@ pub fn repository() -> PathBuf {
 
 /// A graph whose root is its first node.
 pub fn graph(nodes: Json) -> Json {
-    json!({ "version": 1, "root": nodes.as_object().unwrap().keys().next(), "nodes": nodes })
+    json!({ "version": 2, "root": nodes.as_object().unwrap().keys().next(), "nodes": nodes })
 }
 
 pub fn project(graph: &Json, files: &[(&str, &str)]) -> Project {

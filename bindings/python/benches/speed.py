@@ -21,7 +21,7 @@ Tick = Callable[[], object]
 
 
 def host(folder: Path, nodes: dict[str, Any], natives: dict[str, Any]) -> Tick:
-    graph = {"version": 1, "root": "root", "on_finish": "restart", "nodes": nodes}
+    graph = {"version": 2, "root": "root", "on_finish": "restart", "nodes": nodes}
     (folder / "graph.json").write_text(json.dumps(graph))
     opened = arbitree.Host(folder / "graph.json", natives, reload=False)
     return lambda: opened.tick({})
@@ -99,7 +99,7 @@ def arb_wide(folder: Path) -> tuple[Tick, Tick]:
         "root": {
             "type": "priority",
             "verifier": "v",
-            "children": [{"node": f"g{a}", "interruptible": True} for a in TEN],
+            "children": [f"g{a}" for a in TEN],
         },
         "v": {"type": "verifier", "native": "v"},
         "e": {"type": "estimator", "native": "e"},
@@ -109,7 +109,7 @@ def arb_wide(folder: Path) -> tuple[Tick, Tick]:
     kept: list[Any] = [PeerVerifier(), PeerEstimator(), *map(PeerBehavior, range(100))]
     root = ag.PriorityArbitrator("root", kept[0])
     for a in TEN:
-        children = [{"node": f"b{10 * a + b}", "interruptible": True} for b in TEN]
+        children = [f"b{10 * a + b}" for b in TEN]
         nodes[f"g{a}"] = {"type": "cost", "verifier": "v", "estimator": "e", "children": children}
         group = ag.CostArbitrator(name=f"g{a}", cost_estimator=kept[1], verifier=kept[0])
         for b in TEN:
@@ -138,7 +138,7 @@ def simulator(folder: Path) -> tuple[float, float]:
     }
     world = {"command": [sys.executable, "-u", "sim.py"]}
     (folder / "graph.json").write_text(
-        json.dumps({"version": 1, "world": world, "root": "root", "nodes": nodes})
+        json.dumps({"version": 2, "world": world, "root": "root", "nodes": nodes})
     )
     ticks = 50_000
 

@@ -48,7 +48,7 @@ pub(crate) fn agents() {
             "back": { "type": "behavior", "expr": "-3" },
             "in_bounds": { "type": "verifier", "expr": "ctx.world + command < 5" },
         });
-        let graph = json!({ "version": 1, "world": { "type": "walkers", "params": { "count": count } }, "root": "walk", "nodes": nodes });
+        let graph = json!({ "version": 2, "world": { "type": "walkers", "params": { "count": count } }, "root": "walk", "nodes": nodes });
         let mut run = Run::new(prepare(&registry, &graph, &[]), 0, &[]).unwrap();
         if is_on_one_core {
             run.keep_to_one_core();

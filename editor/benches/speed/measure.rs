@@ -65,7 +65,7 @@ pub(crate) fn tree_of(count: usize) -> Json {
         };
         (format!("n{index}"), node)
     };
-    json!({ "version": 1, "root": "n0", "on_finish": "restart", "nodes": JsonMap::from_iter((0..count).map(node)) })
+    json!({ "version": 2, "root": "n0", "on_finish": "restart", "nodes": JsonMap::from_iter((0..count).map(node)) })
 }
 
 /// The Pac-Man sample in a game that never ends.

@@ -40,7 +40,7 @@ fn arbitrators(count: usize) -> Json {
     nodes.insert("stop".into(), json!({ "type": "behavior", "expr": "0" }));
     nodes.insert("check".into(), json!({ "type": "verifier", "expr": "command < 2" }));
     nodes.insert("price".into(), json!({ "type": "estimator", "expr": "ctx.random()" }));
-    json!({ "version": 1, "root": "n0", "nodes": nodes })
+    json!({ "version": 2, "root": "n0", "nodes": nodes })
 }
 
 fn time_claims(what: &str, setup: &Arc<Setup>, uses_solver: bool, goal: f64) {

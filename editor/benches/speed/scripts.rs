@@ -14,8 +14,7 @@ const LEAVES: usize = 100;
 
 pub(crate) fn run() {
     let ids = Vec::from_iter((0..LEAVES).map(|leaf| format!("leaf{leaf}")));
-    let mut graph =
-        json!({ "version": 1, "root": "all", "nodes": { "all": { "type": "sequence", "children": ids } } });
+    let mut graph = json!({ "version": 2, "root": "all", "on_finish": "restart", "nodes": { "all": { "type": "sequence", "children": ids } } });
     ids.iter().for_each(|id| graph["nodes"][id] = json!({ "type": "condition", "script": "leaf.rhai" }));
     let registry = arbitree::registry();
     let setup = prepare(&registry, &graph, &[("leaf.rhai", SCRIPT)]);

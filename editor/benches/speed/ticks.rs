@@ -48,7 +48,7 @@ fn wide(root: Json, group: Json, leaf: impl Fn(usize, usize) -> Json, child: fn(
         nodes[&id]["children"] = (0..10).map(|inner| child(format!("{id}_{inner}"))).collect();
         (0..10).for_each(|inner| nodes[format!("{id}_{inner}")] = leaf(outer, inner));
     }
-    json!({ "version": 1, "root": "root", "nodes": nodes })
+    json!({ "version": 2, "root": "root", "on_finish": "restart", "nodes": nodes })
 }
 
 pub(crate) fn bt_wide() -> Json {
@@ -132,8 +132,7 @@ impl Leaf for Offer {
 fn arb_wide() -> Json {
     let leaf = |outer, inner| json!({ "type": "behavior", "native": format!("offer{}", outer * 10 + inner) });
     let group = json!({ "type": "cost", "verifier": "verifier", "estimator": "estimator" });
-    let mut graph =
-        wide(json!({ "type": "priority" }), group, leaf, |id| json!({ "node": id, "interruptible": true }));
+    let mut graph = wide(json!({ "type": "priority" }), group, leaf, |id| json!(id));
     for helper in ["verifier", "estimator"] {
         graph["nodes"][helper] = json!({ "type": helper, "native": helper });
     }

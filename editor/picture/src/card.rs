@@ -23,6 +23,7 @@ pub enum Symbol {
     Succeeded,
     Failed,
     Halted,
+    Undone,
     Passed,
     Rejected,
     Waived,
@@ -41,6 +42,7 @@ impl Symbol {
             Self::Succeeded => "succeeded",
             Self::Failed => "failed",
             Self::Halted => "halted",
+            Self::Undone => "undone",
             Self::Passed => "passed",
             Self::Rejected => "rejected",
             Self::Waived => "waived as a last resort",
@@ -54,13 +56,13 @@ impl Symbol {
     pub fn badge(self, on_path: bool) -> Badge {
         let tone = match self {
             Self::Applicable | Self::Succeeded | Self::Passed | Self::Committed if !on_path => Tone::Neutral,
-            Self::Failed => Tone::Neutral,
+            Self::Failed | Self::Silent => Tone::Neutral,
             Self::Applicable | Self::Succeeded | Self::Passed | Self::Committed | Self::Running => {
                 Tone::Control
             }
             Self::Inapplicable | Self::Halted => Tone::Dim,
             Self::Rejected | Self::Error => Tone::Rejected,
-            Self::Waived | Self::Silent | Self::FallbackTaken => Tone::Fallback,
+            Self::Waived | Self::Undone | Self::FallbackTaken => Tone::Fallback,
         };
         Badge { symbol: self, tone }
     }
@@ -76,7 +78,7 @@ pub struct Badge {
 pub const LEGEND: [(&str, &[Symbol]); 3] = {
     use Symbol::*;
     [
-        ("First badge", &[Applicable, Committed, Inapplicable, Running, Succeeded, Failed, Halted]),
+        ("First badge", &[Applicable, Committed, Inapplicable, Running, Succeeded, Failed, Halted, Undone]),
         ("Second badge", &[Passed, Rejected, Waived, Silent, Error]),
         ("Third badge", &[FallbackTaken]),
     ]
@@ -86,6 +88,8 @@ pub const LEGEND: [(&str, &[Symbol]); 3] = {
 pub fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
     let first = match (report.applicable, report.status) {
         _ if report.has_only_failed() => Some(Symbol::Failed),
+        (None, _) if report.undone_write.or(report.dropped_command).is_some() => Some(Symbol::Undone),
+        _ if report.has_finished && !report.active => Some(Symbol::Succeeded),
         (Some(true), _) => Some(Symbol::Applicable),
         _ if report.committed == Some(true) => Some(Symbol::Committed),
         (Some(false), _) => Some(Symbol::Inapplicable),
@@ -104,7 +108,7 @@ pub fn badges(report: &NodeReport, on_path: bool) -> [Option<Badge>; 3] {
         Some(Verification::Error) => Some(Symbol::Error),
         _ => report.silent.then_some(Symbol::Silent),
     };
-    [first, second, report.fallback_taken.then_some(Symbol::FallbackTaken)]
+    [first, second, (report.fallback_taken || report.stand_in.is_some()).then_some(Symbol::FallbackTaken)]
         .map(|symbol| Some(symbol?.badge(on_path)))
 }
 
@@ -128,10 +132,16 @@ pub fn detail(compiled: &Compiled, node: NodeIndex, report: &NodeReport) -> Opti
         }
         NodeReport { error: Some(error), .. } => (error.message().into(), Tone::Rejected),
         NodeReport { reason: Some(reason), .. } if !report.has_only_failed() => {
-            (reason.clone(), Tone::Rejected)
+            let undone = if report.undone_write.is_some() { "write undone: " } else { "" };
+            (format!("{undone}{reason}"), Tone::Rejected)
         }
+        _ if let Some(undone) = report.undone(compiled) => (undone, Tone::Fallback),
+        NodeReport { stand_in: Some(option), .. } => {
+            (format!("command from {}", compiled.instances[*option as usize].id), Tone::Fallback)
+        }
+        NodeReport { has_finished: true, active: false, .. } => ("finished".into(), Tone::Neutral),
         NodeReport { seconds_left: Some(left), .. } => (format!("{} s left", number(*left)), Tone::Neutral),
-        NodeReport { silent: true, active: true, .. } => (Symbol::Silent.meaning().into(), Tone::Fallback),
+        NodeReport { silent: true, active: true, .. } => (Symbol::Silent.meaning().into(), Tone::Neutral),
         NodeReport { cost: Some(cost), .. } => (
             format!("{} {}", compiled.name_of_cost(compiled.program().node(node).parent), number(*cost)),
             Tone::Neutral,

@@ -86,13 +86,14 @@ impl Footprint {
             Port::Children | Port::SubtreeRoot => return pos2(rect.right(), rect.top() + HEAD_HEIGHT / 2.0),
             Port::Verifier => 0.0,
             Port::When => 1.0,
-            Port::Estimator => 2.0,
-            Port::OptionEstimator => 3.0,
+            Port::StartWhen => 2.0,
+            Port::Estimator => 3.0,
+            Port::OptionEstimator => 4.0,
         };
         if is_down {
-            pos2(rect.right(), rect.top() + rect.height() * (0.14 + 0.24 * share))
+            pos2(rect.right(), rect.top() + rect.height() * (0.14 + 0.18 * share))
         } else {
-            pos2(rect.left() + rect.width() * (0.3 + 0.18 * share), rect.bottom())
+            pos2(rect.left() + rect.width() * (0.3 + 0.14 * share), rect.bottom())
         }
     }
 

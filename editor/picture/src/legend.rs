@@ -7,7 +7,7 @@ use emath::{Pos2, Rect, vec2};
 use crate::caption::DETAIL_SIZE;
 use crate::card::{Badge, LEGEND, Look, Tone};
 use crate::icons::{self, Icon};
-use crate::paint::{self, FLAG_ICONS, Surface};
+use crate::paint::{self, Surface};
 use crate::palette::Palette;
 use crate::scene::Scene;
 use crate::text::width;
@@ -27,9 +27,8 @@ fn entries(scene: &Scene, looks: &[Look]) -> Vec<(Glyph, String)> {
     let badges = symbols.map(|symbol| (Glyph::Badge(symbol.badge(false)), symbol.meaning()));
     let options = Vec::from_iter(scene.cards.iter().filter_map(|card| Some(scene.option(card)?.0)));
     let flags = [
-        (FLAG_ICONS[0][1], "interruptible", options.iter().any(|option| option.interruptible)),
-        (FLAG_ICONS[0][0], "not interruptible", options.iter().any(|option| !option.interruptible)),
-        (FLAG_ICONS[1][1], "last resort", options.iter().any(|option| option.last_resort)),
+        (icons::LOCK, "not interruptible", options.iter().any(|option| option.uninterruptible)),
+        (icons::ANCHOR, "last resort", options.iter().any(|option| option.last_resort)),
     ];
     let flags =
         flags.into_iter().filter(|flag| flag.2).map(|(icon, meaning, _)| (Glyph::Icon(icon), meaning));

@@ -39,6 +39,7 @@ fn wires(document: &Document) -> impl Iterator<Item = Wire> {
                 Link::Estimator => (index, "estimator".into()),
                 Link::SubtreeRoot => (index, "root".into()),
                 Link::When(position) => (option(position)?, "when".into()),
+                Link::StartWhen(position) => (option(position)?, "start when".into()),
                 Link::OptionEstimator(position) => (option(position)?, "estimator".into()),
             };
             Some(Wire { from, to: document.nodes.get_index_of(target)?, link, label })
@@ -48,7 +49,7 @@ fn wires(document: &Document) -> impl Iterator<Item = Wire> {
 
 fn rank(parent: &Node, index: usize) -> String {
     let child = &parent.children[index];
-    let flags = [(child.interruptible, ", interruptible"), (child.last_resort, ", last resort")];
+    let flags = [(child.uninterruptible, ", not interruptible"), (child.last_resort, ", last resort")];
     flags.into_iter().filter(|flag| flag.0).fold((index + 1).to_string(), |label, flag| label + flag.1)
 }
 

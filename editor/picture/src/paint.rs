@@ -20,8 +20,6 @@ pub type Stroke = (f32, Color32);
 const NO_STROKE: Stroke = (0.0, Color32::TRANSPARENT);
 /// The middle of a card's first and second line.
 const LINES: [f32; 2] = [13.0, 31.0];
-/// For `interruptible` and `last_resort`, when not set and when set.
-pub const FLAG_ICONS: [[Icon; 2]; 2] = [[icons::LOCK, icons::LOCK_OPEN_RIGHT], [icons::ANCHOR; 2]];
 
 /// What is painted on, in graph coordinates.
 pub trait Surface {
@@ -65,7 +63,7 @@ pub fn tags_of(document: &Document, card: &Card, palette: &Palette) -> Vec<Tag> 
         .collect()
 }
 
-/// Where `interruptible` and `last_resort` are shown.
+/// Where an option's lock and anchor are shown.
 pub fn flag_rects(card: Rect) -> [Rect; 2] {
     [31.0, 14.0]
         .map(|x| Rect::from_center_size(pos2(card.right() - x, card.top() + LINES[0]), vec2(17.0, 18.0)))
@@ -185,7 +183,9 @@ impl Painted<'_> {
     fn row(&self, surface: &mut impl Surface) {
         let (rect, name) = (self.footprint.rect, &self.card.caption.name);
         let (middle, size) = (rect.height() / 2.0, NAME_SIZE - 1.0);
-        surface.icon(self.at(14.0, middle), icons::of_kind(self.card.node.kind), 13.0, self.ink());
+        let is_for_start = matches!(self.card.host, Some((_, (_, arbitree_graph::Link::StartWhen(_)))));
+        let icon = if is_for_start { icons::START } else { icons::of_kind(self.card.node.kind) };
+        surface.icon(self.at(14.0, middle), icon, 13.0, self.ink());
         surface.text(self.at(25.0, middle), name, size, self.ink());
         let start = self.tags(surface, self.at(31.0 + width(name, size), middle));
         self.detail(surface, start, rect.right() - 21.0 - start.x);
@@ -246,13 +246,17 @@ impl Painted<'_> {
 
     fn flags(&self, surface: &mut impl Surface) {
         let Some((option, _)) = self.scene.option(self.card) else { return };
-        let flags =
-            flag_rects(self.footprint.rect).into_iter().zip([option.interruptible, option.last_resort]);
-        for ((rect, set), icons) in flags.zip(FLAG_ICONS) {
-            // Both locks say something; an anchor that is not set is only a place to click.
-            let unset = if icons[0] == icons[1] { self.palette.line } else { self.palette.weak };
-            surface.icon(rect.center(), icons[usize::from(set)], 13.0, if set { self.ink() } else { unset });
+        let [lock, anchor] = flag_rects(self.footprint.rect).map(|rect| rect.center());
+        if option.uninterruptible {
+            surface.icon(lock, icons::LOCK, 15.0, self.palette.fallback);
         }
+        // An anchor that is not set is only a place to click.
+        surface.icon(
+            anchor,
+            icons::ANCHOR,
+            13.0,
+            if option.last_resort { self.ink() } else { self.palette.line },
+        );
     }
 
     /// Returns where they end.

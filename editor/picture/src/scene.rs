@@ -244,6 +244,7 @@ impl Scene {
                 Link::Estimator => (index, Port::Estimator),
                 Link::SubtreeRoot => (index, Port::SubtreeRoot),
                 Link::When(position) => (option(position)?, Port::When),
+                Link::StartWhen(position) => (option(position)?, Port::StartWhen),
                 Link::OptionEstimator(position) => (option(position)?, Port::OptionEstimator),
             };
             let to = self.find(target).filter(|&to| self.cards[to].host.is_none())?;
@@ -280,6 +281,7 @@ impl Scene {
             (Port::Verifier, kind.takes_verifier()),
             (Port::Estimator, kind == arbitree_graph::Kind::Cost),
             (Port::When, arbitrator.is_some()),
+            (Port::StartWhen, arbitrator.is_some()),
             (Port::OptionEstimator, arbitrator == Some(arbitree_graph::Kind::Cost)),
         ];
         ports.into_iter().filter_map(|(port, has)| has.then_some(port))

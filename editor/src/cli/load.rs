@@ -131,6 +131,27 @@ pub(super) fn prepare(path: &Path, project: &Project, registry: &Registry) -> Re
     prepared.setup.ok_or_else(|| refuse(path, prepared.problems))
 }
 
+/// As [`prepare`], and prints what `check` would warn of.
+pub(super) fn prepare_and_warn(
+    path: &Path,
+    project: &Project,
+    registry: &Registry,
+) -> Result<Arc<Setup>, Failure> {
+    let prepared = registry.prepare(project);
+    let Some(setup) = prepared.setup else { return prepare(path, project, registry) };
+    warn(path, project, prepared.problems);
+    Ok(setup)
+}
+
+/// Prints the warnings among a graph's problems.
+pub(super) fn warn(path: &Path, project: &Project, mut warnings: Vec<Problem>) {
+    warnings.retain(|problem| !problem.is_error());
+    if is_xml(path) {
+        xml::locate(project, &mut warnings);
+    }
+    from_working_folder(warnings, path).iter().for_each(say);
+}
+
 pub(super) fn setup(path: &Path, registry: &Registry) -> Result<Arc<Setup>, Failure> {
     prepare(path, &project(path)?, registry)
 }

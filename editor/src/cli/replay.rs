@@ -23,11 +23,29 @@ pub(super) struct Arguments {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// Print the commands of each tick as they were recorded, and how the run ended, without running anything.
+    #[arg(long, conflicts_with = "against")]
+    recorded: bool,
+}
+
+fn list(recording: &Recording, out: &mut impl Write) -> CommandResult {
+    for tick in 0..recording.ticks() {
+        write_json_line(out, &json!({ "tick": tick, "commands": recording.commands_at(tick) }))?;
+    }
+    write_json_line(out, &json!({ "summary": recording.summary }))?;
+    Ok(Answer::fine_if(true))
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
+    let has_earlier_rules;
     let (ticks, divergence, cut_short) = match HostRecording::at(&arguments.recording) {
+        Some(_) if arguments.recorded => {
+            return Err("a host's recording holds its traces; open it in the window to see them"
+                .to_owned()
+                .into());
+        }
         Some(host_recording) => {
+            has_earlier_rules = host_recording.has_earlier_rules();
             let against = arguments.against.as_deref().map(load::project).transpose()?;
             host_recording
                 .replay(registry, against.as_ref())
@@ -35,6 +53,10 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         }
         None => {
             let recording = Recording::open(&arguments.recording, registry).map_err(Failure::of)?;
+            if arguments.recorded {
+                return list(&recording, out);
+            }
+            has_earlier_rules = recording.has_earlier_rules;
             let against = arguments.against.as_deref().map(|path| load::setup(path, registry)).transpose()?;
             let divergence =
                 recording.replay(against).map_err(|error| format!("the world cannot start: {error}"))?;
@@ -50,6 +72,13 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         say(format_args!(
             "warning: {}: the recording was cut short; it has {ticks} whole ticks",
             arguments.recording.display()
+        ));
+    }
+    if let Some(divergence) = divergence.as_ref().filter(|_| has_earlier_rules && arguments.against.is_none())
+    {
+        say(format_args!(
+            "warning: it was recorded before some rules were corrected, which may be why tick {} differs; see the changelog",
+            divergence.tick
         ));
     }
     match &divergence {

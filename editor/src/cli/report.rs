@@ -50,7 +50,8 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     let project = load::project_with(file, &arguments.xml)?;
     let (trusted, folder) =
         (&trust.registry_for(&project, registry)?, project.folder.disk.clone().unwrap_or_default());
-    let (setup, mut suites, mut files) = (load::prepare(file, &project, trusted)?, Vec::new(), Vec::new());
+    let (setup, mut suites, mut files) =
+        (load::prepare_and_warn(file, &project, trusted)?, Vec::new(), Vec::new());
     files.extend(load::files_of(file, &arguments.xml)?);
     files.extend(setup.files.keys().map(|path| folder.join(path)));
     for path in if arguments.tests.is_empty() { std::slice::from_ref(&folder) } else { &arguments.tests }

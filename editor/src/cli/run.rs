@@ -8,7 +8,7 @@ use arbitree_graph::saving::SaveError;
 use arbitree_host::recording::{self, Recorder};
 use arbitree_run::output::trace_lines;
 use arbitree_run::{
-    DEFAULT_TICKS, Ending, Fault, FlagKind, Registry, Run, RunInputs, Severity, Summary, Tracing, params,
+    DEFAULT_TICKS, Ending, Fault, Registry, Run, RunInputs, Severity, Summary, Tracing, params,
 };
 use serde_json::json;
 
@@ -65,7 +65,11 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         params::set(&mut project, name, value)?;
         warning.inspect(|warning| say(format_args!("warning: {warning}")));
     }
-    let setup = load::prepare(&arguments.file, &project, &arguments.trust.registry_for(&project, registry)?)?;
+    let setup = load::prepare_and_warn(
+        &arguments.file,
+        &project,
+        &arguments.trust.registry_for(&project, registry)?,
+    )?;
     let is_given =
         |name: &&String| arguments.params.iter().any(|param| param.split('=').next() == Some(name));
     if let Some(name) = setup.unread_params().iter().find(is_given) {
@@ -150,7 +154,7 @@ fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
             flag.tick,
             flag.cause
         )?;
-        if flag.severity > Severity::Notice || flag.flag == FlagKind::SilentTick {
+        if flag.severity > Severity::Notice {
             writeln!(out, "    fix: {}", flag.fix)?;
         }
     }

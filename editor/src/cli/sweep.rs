@@ -185,6 +185,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         let project = load::project(path)?;
         let registry = &arguments.trust.registry_for(&project, registry)?;
         let of_graph = axes.variants(&path.display().to_string(), &project, registry).map_err(Failure::of)?;
+        load::warn(path, &project, registry.prepare(&project).problems);
         warn_of_params(&project, &of_graph);
         if variants.is_empty() && goal.is_some() {
             current = axes

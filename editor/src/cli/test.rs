@@ -150,6 +150,7 @@ fn run_with_junit(path: &Path, arguments: &Arguments, registry: &Registry) -> Re
 
 fn run(arguments: &Arguments, registry: &Registry) -> Result<Results, Failure> {
     let mut suites = Vec::new();
+    let mut warned = std::collections::HashSet::new();
     for given in &arguments.files {
         given.metadata().map_err(|error| format!("{}: {error}", given.display()))?;
         let paths = files_in(given);
@@ -158,8 +159,12 @@ fn run(arguments: &Arguments, registry: &Registry) -> Result<Results, Failure> {
         }
         for path in paths {
             let read = read(&path)?;
-            let project = load::project_with(&read.2, &arguments.xml)?;
+            let graph = read.2.clone();
+            let project = load::project_with(&graph, &arguments.xml)?;
             let suite = suites.push_mut(suite(&path, read, &project, registry, &arguments.trust)?);
+            if warned.insert(graph.clone()) {
+                load::warn(&graph, &project, suite.warnings_of_graph.clone());
+            }
             suite
                 .cases
                 .retain(|case| arguments.filter.as_ref().is_none_or(|part| case.test.name.contains(part)));

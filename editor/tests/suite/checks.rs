@@ -82,7 +82,7 @@ fn files_past_a_limit_or_from_the_future_are_refused() {
         (doubling, "past the limit of 100,000"),
         (" ".repeat(65 << 20), "64 MiB"),
         ("[".repeat(100_000), "graph.json:1"),
-        (r#"{ "version": 2, "future": 1 }"#.into(), "newer"),
+        (r#"{ "version": 3, "future": 1 }"#.into(), "newer"),
         ("{\n // why\n}".into(), "graph.json:2: error: JSON has no comments"),
         ("{ \"version\": 1,\n}".into(), "trailing comma"),
         (String::new(), "empty"),

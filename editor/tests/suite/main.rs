@@ -16,6 +16,7 @@ mod program;
 mod promises;
 mod proofs;
 mod recordings;
+mod safe_defaults;
 mod sandbox;
 mod silence;
 mod simulators;

@@ -14,19 +14,64 @@ fn fixture(name: &str) -> std::path::PathBuf {
     repository().join("editor/tests/version_1").join(name)
 }
 
+/// A graph of version 1, with the meaning of its options made explicit.
+fn as_version_2(mut graph: serde_json::Value) -> serde_json::Value {
+    graph["version"] = 2.into();
+    let explicit = |option: &mut serde_json::Value| {
+        let mut settings = option
+            .as_object()
+            .cloned()
+            .unwrap_or_else(|| [("node".into(), option.clone())].into_iter().collect());
+        if settings.remove("interruptible") != Some(true.into()) {
+            settings.insert("interruptible".into(), false.into());
+        }
+        let when = settings.remove("when");
+        settings.extend(when.map(|when| ("start_when".into(), when)));
+        *option = settings.get("node").filter(|_| settings.len() == 1).cloned().unwrap_or(settings.into());
+    };
+    for node in graph["nodes"].as_object_mut().unwrap().values_mut() {
+        if ["priority", "cost", "random"].iter().any(|kind| node["type"] == *kind) {
+            node["children"].as_array_mut().unwrap().iter_mut().for_each(explicit);
+        }
+        node.get_mut("as_option").map(explicit);
+    }
+    graph
+}
+
 #[test]
-fn a_graph_with_every_node_type_opens_whole_and_runs_as_it_did() {
+fn a_graph_with_every_node_type_opens_whole_and_its_recording_says_where_a_corrected_rule_differs() {
     let project = Project::open(fixture("graph.json")).unwrap();
     let saved: serde_json::Value = serde_json::from_str(project.text().unwrap()).unwrap();
-    assert_eq!(project.document.to_json(), saved);
+    assert_eq!(project.document.to_json(), as_version_2(saved));
     assert!(
         KINDS[..35].iter().all(|spec| project.document.nodes.values().any(|node| node.kind == spec.kind))
     );
     let recording = Recording::open(&fixture("graph.rec"), &registry()).unwrap();
-    assert_eq!(
-        (recording.ticks(), recording.replay(Some(arbitree_testkit::support::prepare(&project))).unwrap()),
-        (60, None)
-    );
+    let divergence = recording.replay(Some(arbitree_testkit::support::prepare(&project))).unwrap().unwrap();
+    assert_eq!((recording.ticks(), divergence.tick, divergence.recorded), (60, 30, json!([])));
+    assert!(recording.warning().unwrap().contains("from tick 30 on the graph decides otherwise"));
+}
+
+#[test]
+fn a_recording_of_earlier_rules_lists_all_that_it_holds() {
+    let folder = copy_of(&["root_keys.rec"]);
+    folder
+        .run("replay root_keys.rec")
+        .expect(1, "before some rules were corrected, which may be why tick 0 differs");
+    let lines = folder.run("replay root_keys.rec --recorded").expect(0, "").lines();
+    assert_eq!(lines[2], json!({ "tick": 2, "commands": [[[null, null]]] }));
+    assert_eq!(lines[3]["summary"]["ticks"], 3);
+}
+
+#[test]
+fn in_a_bundle_of_version_2_a_key_with_an_at_sign_is_the_roots() {
+    let bytes = std::fs::read(repository().join("editor/tests/version_2/root_keys.bundle")).unwrap();
+    let mut agent =
+        arbitree_agent::Agent::new(arbitree_scripting::load_bundle(&bytes, |_| None).unwrap(), 0, 0);
+    // As in a repeated tick, so that a busy machine cannot make the call late.
+    agent.repeat_timeouts(Vec::new());
+    agent.tick(std::sync::Arc::new(arbitree_agent::Value::Unit), arbitree_agent::Clock::at(0, 0.1));
+    assert_eq!(json!(agent.commands()), json!([[5, 5]]));
 }
 
 #[test]
@@ -77,7 +122,7 @@ fn copy_of(names: &[&str]) -> TestFolder {
 fn a_graph_with_the_optional_keys_opens_whole_and_passes_its_test_file() {
     let folder = copy_of(&["tank.json", "tank.rhai", "tank.test.json"]);
     let project = Project::open(folder.path("tank.json")).unwrap();
-    assert_eq!(project.document.to_json(), folder.read("tank.json").parse::<serde_json::Value>().unwrap());
+    assert_eq!(project.document.to_json(), as_version_2(folder.read("tank.json").parse().unwrap()));
     folder.run("check --deny-warnings tank.json").expect(0, "no problems");
     folder.run("test").expect(0, "5 passed; 0 failed");
 }

@@ -5,27 +5,30 @@ use serde_json::json;
 
 use crate::program::RunProgram;
 
+/// The warehouse, in whose graphs the mission may go without a command.
+fn with_silence_allowed() -> TestFolder {
+    let (folder, top) = (folder_with("warehouse"), "\"type\": \"priority\",");
+    for name in ["warehouse.json", "silent_mission.json"] {
+        folder.replace(name, top, &format!("{top} \"allow_silence\": true,"));
+    }
+    folder
+}
+
 #[test]
 fn the_warehouse_has_a_command_if_its_last_resort_does_not_throw() {
-    let output = folder_with("warehouse").run("prove warehouse.json --json --no-solver");
+    let proved = "proved   has_command: from the structure";
+    folder_with("warehouse").run("prove warehouse.json --no-solver").expect(0, proved);
+    let output = with_silence_allowed().run("prove warehouse.json --json --no-solver");
     let [line] = &output.lines()[..] else { panic!("{output:?}") };
     assert_eq!(
         (output.status, &line["claim"], &line["verdict"]),
         (1, &json!("has_command"), &json!("possible"))
     );
-
-    let folder = folder_with("warehouse");
-    folder.replace(
-        "warehouse.json",
-        "\"type\": \"priority\",",
-        "\"type\": \"priority\", \"require_command\": true,",
-    );
-    folder.run("prove warehouse.json --no-solver").expect(0, "proved   has_command: from the structure");
 }
 
 #[test]
 fn a_counterexample_is_saved_as_a_test_that_fails_and_replaces_no_other() {
-    let folder = folder_with("warehouse");
+    let folder = with_silence_allowed();
     folder.run("prove silent_mission.json --no-solver -o found").expect(1, "broken   has_command");
     folder.run("test found").expect(1, "test has_command ... FAILED");
 
@@ -38,7 +41,7 @@ fn a_counterexample_is_saved_as_a_test_that_fails_and_replaces_no_other() {
 #[test]
 fn a_counterexample_is_replaced_only_while_it_is_unedited_and_of_the_same_graph() {
     const FILE: &str = "found/has_command.test.json";
-    let folder = folder_with("warehouse");
+    let folder = with_silence_allowed();
     let prove = |rest: &str| folder.run(&format!("prove --no-solver -o found {rest}"));
     prove("silent_mission.json").expect(1, "Wrote");
     let first = folder.read(FILE);
@@ -75,7 +78,7 @@ fn a_busy_solver_ends_when_arbitree_is_killed() {
 
 #[test]
 fn without_a_solver_it_says_how_to_get_one() {
-    let output = folder_with("warehouse").command("prove warehouse.json").env("PATH", "").output().unwrap();
+    let output = with_silence_allowed().command("prove warehouse.json").env("PATH", "").output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("install z3"), "{output:?}");
     assert!(output.stdout.starts_with(b"possible has_command"), "{output:?}");
 }

@@ -18,5 +18,6 @@ fn a_sort_that_contradicts_itself_prints_only_the_scripts_error() {
     let folder = TestFolder::empty();
     folder.write("graph.json", guarded_by_a_fallback().to_string());
     folder.write("bad.rhai", "fn command(ctx) { let a = []; for i in 0..200 { a.push(i * 7 % 31); } a.sort(|x, y| if ctx.random() < 0.5 { -1 } else { 1 }); 1 }");
-    assert_eq!(folder.run("run graph.json --ticks 20").expect(1, "SCRIPT_ERROR").err, "");
+    let err = folder.run("run graph.json --ticks 20").expect(1, "SCRIPT_ERROR").err;
+    assert!(err.lines().all(|line| line.contains(": warning: node") || line.starts_with("  fix:")), "{err}");
 }

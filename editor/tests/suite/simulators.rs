@@ -92,7 +92,9 @@ fn a_parameter_that_the_graph_does_not_name_gets_a_warning() {
         folder
             .run(&format!("{command} graph.json --trust --param outsde=1"))
             .expect(0, "did you mean `outside`?");
-        assert_eq!(folder.run(&format!("{command} graph.json --trust --param outside=1")).err, "");
+        assert!(
+            !folder.run(&format!("{command} graph.json --trust --param outside=1")).err.contains("outside")
+        );
     }
 }
 

@@ -6,7 +6,9 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Plan, Setting, Slot, Status, random};
+use arbitree_core::{
+    Call, Engine, Kind, Moment, NodeIndex, NodeState, Plan, Setting, Silence, Slot, Status, random,
+};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
@@ -17,6 +19,7 @@ use crate::leaf::{Leaf, LeafResult};
 use crate::lists::clear;
 use crate::observation::Observation;
 use crate::results::{FailedNode, ResultLog};
+use crate::stored::Stored;
 use crate::trace::{Entry, Recorder, Step};
 use crate::value::{Text, Value};
 
@@ -70,6 +73,8 @@ pub struct Agent {
     /// Takes over at the start of the next tick.
     pub(crate) successor: Option<Arc<Compiled>>,
     applicability: Vec<Option<bool>>,
+    /// What the root returned last.
+    status: Status,
 }
 
 impl Agent {
@@ -84,7 +89,7 @@ impl Agent {
         ctx.moment.seed = random::agent_seed(seed, agent);
         for slot in &compiled.slots {
             // The compiler's limits keep a program's slots far below the storage's.
-            let _ = ctx.effects.board.declare(slot.first.clone().into(), slot.typed);
+            let _ = ctx.effects.board.declare(Stored::first_of(slot), slot.typed);
         }
         ctx.board_bytes =
             (0..compiled.slots.len() as Slot).map(|slot| ctx.effects.board.get(slot).bytes).sum();
@@ -101,19 +106,22 @@ impl Agent {
             watch: Watch::default(),
             successor: None,
             applicability: Vec::new(),
+            status: Status::Running,
         }
     }
 
-    /// Decides on this tick's [`commands`](Self::commands), and returns the root's status.
+    /// Decides on this tick's [`commands`](Self::commands), and returns the root's status. A root that has finished
+    /// gives no more commands, unless its file says `"on_finish": "restart"`.
     pub fn tick(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, false);
-        let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
-        let status =
-            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
-                .with_plans(&self.plans)
-                .tick();
-        self.end();
-        status
+        if !self.has_stopped() {
+            let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
+            self.status =
+                Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
+                    .with_plans(&self.plans)
+                    .tick();
+        }
+        self.end()
     }
 
     /// Makes the same decision as [`tick`](Self::tick), and leaves a [`trace`](Self::trace).
@@ -126,16 +134,23 @@ impl Agent {
         }
         self.applicability.clear();
         self.applicability.resize(self.states.len(), None);
+        if self.has_stopped() {
+            return self.end();
+        }
         let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
-        let status = Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
-            .with_plans(&self.plans)
-            .tick();
+        self.status =
+            Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
+                .with_plans(&self.plans)
+                .tick();
         if self.has_clocks {
             self.trace_clocks();
         }
-        self.end();
-        status
+        self.end()
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.status != Status::Running && self.compiled.stops
     }
 
     fn trace_clocks(&mut self) {
@@ -170,26 +185,45 @@ impl Agent {
         self.ctx.moment
     }
 
-    fn end(&mut self) {
-        if self.watch.has_winner
-            && self.commands().is_empty()
-            && let Some(option) = self.option_in_control()
-        {
-            let mut below = option + 1..self.compiled.program().node(option).end;
-            let running = below.rfind(|&node| self.states[node as usize].running);
-            self.watch
-                .incidents
-                .push((option, IncidentKind::Silent(running.map(|node| self.compiled.key(node).clone()))));
+    fn end(&mut self) -> Status {
+        if self.commands().is_empty() && (self.watch.has_winner || self.watch.undecided.is_some()) {
+            self.note_silence();
         }
         // Holding on to the observation would make a copy-on-write world copy itself.
         self.ctx.world = None;
         self.ctx.call = None;
         self.ctx.timeouts = None;
         self.ctx.reason = "".into();
+        self.status
+    }
+
+    #[inline(never)]
+    fn note_silence(&mut self) {
+        let program = self.compiled.program();
+        let Some(option) = self.option_in_control() else {
+            // A root that arbitrates has said so itself.
+            let goes_on = !program.arbitrates(0) && !self.has_stopped();
+            let unchecked =
+                self.watch.undecided.filter(|&it| goes_on && program.silence_under(it) == Silence::Unsafe);
+            return self.watch.incidents.extend(unchecked.map(|node| (node, IncidentKind::NoCommand)));
+        };
+        let winners = program.nodes.iter().zip(&self.states);
+        let winners = winners.filter(|(node, state)| state.in_control && node.option.is_some());
+        let silence = winners.map(|(node, _)| program.silence_under(node.parent)).max();
+        if let Some(silence @ (Silence::Allowed | Silence::Unsafe)) = silence {
+            let running = self.running_below(option).map(|node| self.compiled.key(node).clone());
+            let is_allowed = silence == Silence::Allowed;
+            self.watch.incidents.push((option, IncidentKind::Silent { running, is_allowed }));
+        }
+    }
+
+    /// The last of a node's descendants that is running.
+    pub fn running_below(&self, node: NodeIndex) -> Option<NodeIndex> {
+        (node + 1..self.compiled.program().node(node).end).rfind(|&below| self.states[below as usize].running)
     }
 
     /// The first option that has control and is no arbitrator.
-    fn option_in_control(&self) -> Option<NodeIndex> {
+    pub fn option_in_control(&self) -> Option<NodeIndex> {
         let program = self.compiled.program();
         (0..program.node(0).end).find(|&node| {
             let stands_for_options = program.arbitrates(node) && program.node(node).kind != Kind::Behavior;
@@ -263,6 +297,7 @@ impl Agent {
         self.watch.timeouts.clear();
         self.watch.commander = 0;
         self.watch.has_winner = false;
+        self.watch.undecided = None;
         self.ctx.tick_bytes = 0;
     }
 

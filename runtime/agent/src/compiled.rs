@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use arbitree_core::{Node, NodeIndex, Program, Slot};
 
 use crate::leaf::Leaf;
+use crate::types::Type;
 use crate::value::{Text, Value};
 
 /// A compiled graph. It never changes, and agents share it.
@@ -23,6 +24,10 @@ pub struct Compiled {
     /// The root's scope, then one for each use of a subtree.
     pub scopes: Vec<Scope>,
     pub slots: Vec<SlotInfo>,
+    /// What each command must be, by the graph's own interface.
+    pub command: Type,
+    /// A root that has finished is not ticked again.
+    pub stops: bool,
 }
 
 impl Compiled {
@@ -63,14 +68,16 @@ impl Compiled {
         }
     }
 
-    /// The slot of a key that the graph names, or else the scope in which a new key would live.
-    pub fn resolve(&self, mut scope: usize, key: &str) -> Result<Slot, usize> {
+    /// The slot of a key that the graph names, or else the scope and the name that a new key would get.
+    /// A key that starts with `@` is the root's.
+    pub fn resolve<'k>(&self, scope: usize, key: &'k str) -> Result<Slot, (usize, &'k str)> {
+        let (mut scope, key) = key.strip_prefix('@').map_or((scope, key), |key| (0, key));
         loop {
             if let Some(&slot) = self.scopes[scope].keys.get(key) {
                 return Ok(slot);
             }
             let is_private = self.scopes[scope].has_private_keys && key.starts_with('_');
-            scope = self.scopes[scope].shares.filter(|_| !is_private).ok_or(scope)?;
+            scope = self.scopes[scope].shares.filter(|_| !is_private).ok_or((scope, key))?;
         }
     }
 }
@@ -113,4 +120,6 @@ pub struct SlotInfo {
     pub name: Option<Text>,
     pub first: Value,
     pub typed: bool,
+    /// The range or the choices that the interface allows.
+    pub holds: Type,
 }

@@ -18,6 +18,7 @@ use crate::observation::Observation;
 use crate::results::ResultLog;
 use crate::stored::Stored;
 use crate::trace::{Entry, Step};
+use crate::types::{ExtraFields, Type};
 use crate::value::{Text, Value};
 
 /// How many keys leaves may add to those that the graph names.
@@ -195,7 +196,8 @@ impl Context {
         Ok(())
     }
 
-    /// Adds a command to this tick's. In a question it is an error.
+    /// Adds a command to this tick's. It is an error in a question, and for a command that is not finite or does not
+    /// fit the graph's interface.
     pub fn emit(&mut self, command: impl Into<Value>) -> LeafResult<()> {
         self.may_change("the commands")?;
         let command = command.into();
@@ -204,7 +206,7 @@ impl Context {
         Ok(())
     }
 
-    /// Counts a command against the limits of a tick.
+    /// Counts a command against the limits of a tick, and refuses one that no world should get.
     #[inline(always)]
     pub(crate) fn admit(&mut self, command: &Value) -> LeafResult<()> {
         if matches!(command, Value::Text(_) | Value::List(_) | Value::Map(_)) {
@@ -213,7 +215,20 @@ impl Context {
         if self.emitted() >= MOST_COMMANDS {
             return Err(over_budget("too many commands in one tick"));
         }
-        Ok(())
+        if matches!(command, Value::Int(_) | Value::Text(_)) && matches!(self.compiled.command, Type::Any) {
+            return Ok(());
+        }
+        self.check_command(command)
+    }
+
+    fn check_command(&self, command: &Value) -> LeafResult<()> {
+        if !command.is_finite() {
+            let message = format!("a command holds a NaN or an infinity: {}", command.brief(80));
+            return Err(LeafError::new(message).of_kind(ErrorKind::NotFinite));
+        }
+        self.compiled.command.mismatch(command, ExtraFields::Refused).map_or(Ok(()), |wrong| {
+            Err(LeafError::new(format!("`command{}` {}", wrong.path, wrong.cause)).of_kind(ErrorKind::Misfit))
+        })
     }
 
     /// A number in `0.0..1.0` that depends only on the seed, agent, node, function, tick and the
@@ -257,10 +272,10 @@ impl Context {
         }
     }
 
-    pub(crate) fn slot(&self, scope: usize, key: &str) -> Result<Slot, usize> {
-        self.compiled
-            .resolve(scope, key)
-            .or_else(|owner| self.new_keys.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or(owner))
+    pub(crate) fn slot<'k>(&self, scope: usize, key: &'k str) -> Result<Slot, (usize, &'k str)> {
+        self.compiled.resolve(scope, key).or_else(|(owner, key)| {
+            self.new_keys.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or((owner, key))
+        })
     }
 
     pub(crate) fn value(&self, slot: Slot) -> &Value {
@@ -296,7 +311,10 @@ impl Context {
     pub(crate) fn write(&mut self, scope: usize, key: &str, value: Stored) -> LeafResult<Slot> {
         let slot = self.slot(scope, key);
         self.reserve_board_bytes(slot.ok(), value.bytes + if slot.is_ok() { 0 } else { key.len() })?;
-        let slot = slot.or_else(|owner| self.add_key(owner, key))?;
+        let slot = slot.or_else(|(owner, key)| self.add_key(owner, key))?;
+        if let Some(mismatch) = self.effects.board.get(slot).mismatch(&value.value) {
+            return Err(LeafError::new(format!("the new value of the key `{key}` {}", mismatch.cause)));
+        }
         let given = value.value.type_name();
         let writes = self.effects.board.get(slot).writes.wrapping_add(1);
         match self.effects.board.set(slot, Stored { writes, ..value }) {

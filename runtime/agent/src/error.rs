@@ -14,6 +14,10 @@ pub enum ErrorKind {
     OverBudget,
     /// The wall-clock backstop. It may not trip again, so runs record it.
     Deadline,
+    /// A command holds a NaN or an infinity.
+    NotFinite,
+    /// A command does not fit the graph's interface.
+    Misfit,
 }
 
 /// A line of a script.

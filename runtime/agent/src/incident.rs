@@ -29,8 +29,14 @@ pub enum IncidentKind {
     /// A last resort passed although its verifier objected.
     Waived,
     NoCommand,
-    /// The option has control, and the tick has no command. The key is that of the node which runs below it.
-    Silent(Option<Text>),
+    /// The option has control under a verifier, and the tick has no command.
+    Silent {
+        /// The key of the node that runs below it.
+        running: Option<Text>,
+        is_allowed: bool,
+    },
+    /// The last resort has given the command that the winner lacked.
+    StoodIn,
     /// Control keeps swinging between the options with these keys.
     Flapping(Text, Text),
     Error(LeafError),
@@ -47,6 +53,8 @@ pub(crate) struct Watch {
     pub(crate) commander: NodeIndex,
     /// An option has won in this tick.
     pub(crate) has_winner: bool,
+    /// The last arbitrator that has found no option in this tick.
+    pub(crate) undecided: Option<NodeIndex>,
     /// By arbitrator.
     pub(crate) swings: Vec<Swings>,
 }
@@ -104,7 +112,12 @@ impl Watch {
                 }
                 self.swing(ctx, node, winner)?
             }
+            Event::Decided { winner: None, .. } => {
+                self.undecided = Some(node);
+                return None;
+            }
             Event::LastResortWon => IncidentKind::LastResortWon,
+            Event::StoodIn => IncidentKind::StoodIn,
             Event::NoCommand => IncidentKind::NoCommand,
             Event::Judged(OptionOutcome::Waived) => IncidentKind::Waived,
             Event::Failed { .. }
@@ -155,7 +168,12 @@ impl Watch {
                 match ctx.compiled.nodes[node as usize].kind {
                     arbitree_core::Kind::Set { to, .. } if to == slot => LeafError::new(format!(
                         "the key `{key}` is declared as {}, and the value is not",
-                        value.type_name()
+                        ctx.effects
+                            .board
+                            .get(slot)
+                            .holds
+                            .as_ref()
+                            .map_or(value.type_name().into(), ToString::to_string)
                     )),
                     _ => LeafError::new(format!(
                         "a setting needs a number, but the key `{key}` holds {}",

@@ -39,6 +39,7 @@ pub mod threads;
 mod trace;
 pub mod types;
 pub mod typing;
+mod undoing;
 mod value;
 
 pub use agent::{Agent, BoardEntry, Clock, Timeout};
@@ -53,4 +54,5 @@ pub use ports::Key;
 pub use report::{NodeReport, Verification, path_of_control, reports};
 pub use results::FailedNode;
 pub use trace::{Entry, Step};
+pub use undoing::{Undoing, undoings};
 pub use value::{Map, Text, Value};

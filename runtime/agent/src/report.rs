@@ -9,6 +9,7 @@ use arbitree_core::{Event, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict
 use crate::compiled::Compiled;
 use crate::error::LeafError;
 use crate::trace::{Entry, Step};
+use crate::undoing::{Undoing, undoings};
 use crate::value::{Text, Value};
 
 /// What came of verifying a command.
@@ -69,9 +70,27 @@ pub struct NodeReport {
     pub seconds_left: Option<f64>,
     /// It returned failure, though a `retry` may have started it again within the tick.
     pub has_failed: bool,
+    /// On an arbitrator: the last resort that gave the command which its winner lacked.
+    pub stand_in: Option<NodeIndex>,
+    /// As an option, it has succeeded without a command. It may have been asked again.
+    pub has_finished: bool,
+    /// Why a write of this leaf was taken back.
+    pub undone_write: Option<Undoing>,
+    /// Why a command of this leaf was dropped, unless it is an option and has that as its own outcome.
+    pub dropped_command: Option<Undoing>,
 }
 
 impl NodeReport {
+    /// What of its work was taken back, and why.
+    pub fn undone(&self, compiled: &Compiled) -> Option<String> {
+        let what = match (self.undone_write, self.dropped_command) {
+            (Some(_), Some(_)) => "write and command undone",
+            (Some(_), None) => "write undone",
+            (None, _) => "command dropped",
+        };
+        Some(format!("{what}: {}", self.undone_write.or(self.dropped_command)?.reason(compiled)))
+    }
+
     /// Whether it is an option that did not pass although nothing objected to it: a tree that failed, or an
     /// arbitrator none of whose options passed. Its `verification` says rejected all the same.
     pub fn has_only_failed(&self) -> bool {
@@ -90,12 +109,20 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
     let mut reports = vec![NodeReport::default(); compiled.nodes.len()];
     // The latest objection or error, which the next verdict is about.
     let mut cause: Option<String> = None;
-    for Entry { node, step } in trace {
-        let report = &mut reports[*node as usize];
+    for (Entry { node, step }, undoing) in trace.iter().zip(undoings(compiled, trace)) {
+        let (it, report) = (compiled.program().node(*node), &mut reports[*node as usize]);
         match step {
             Step::WasBusy => report.was_busy = true,
             Step::SecondsLeft(seconds) => report.seconds_left = Some(*seconds),
-            Step::Command(command) => report.proposal.push(command.clone()),
+            Step::Command(command) => {
+                report.proposal.push(command.clone());
+                let is_own = |undoing: &Undoing| it.option.is_some() && undoing.node() == *node;
+                if it.end == node + 1 {
+                    report.dropped_command = undoing.filter(|undoing| !is_own(undoing));
+                }
+            }
+            Step::Wrote { .. } => report.undone_write = undoing.or(report.undone_write),
+            Step::Event(Event::StoodIn) => reports[it.parent as usize].stand_in = Some(*node),
             Step::Reason(reason) => cause = (!reason.is_empty()).then(|| reason.to_string()),
             Step::Error { error, .. } => {
                 cause = Some(error.to_string());
@@ -134,11 +161,7 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 note_event(report, *event);
             }
             Step::Note(text) => report.notes.push(text.clone()),
-            Step::Wrote { .. }
-            | Step::Remembered(_)
-            | Step::Print(_)
-            | Step::Removed(_)
-            | Step::RuleBroken { .. } => {}
+            Step::Remembered(_) | Step::Print(_) | Step::Removed(_) | Step::RuleBroken { .. } => {}
         }
     }
     reports
@@ -148,7 +171,10 @@ fn note_event(report: &mut NodeReport, event: Event) {
     match event {
         Event::Applicable { answer, .. } => report.applicable = Some(answer),
         Event::Committed(answer) => report.committed = Some(answer),
-        Event::Asked => report.asked = true,
+        Event::Asked => {
+            report.asked = true;
+            report.proposal.clear();
+        }
         Event::Gained => report.gained = true,
         Event::Lost(loss) => report.lost = Some(loss),
         Event::Proposed { .. } => report.proposal.clear(),
@@ -172,6 +198,7 @@ fn judge(
     cause: Option<String>,
 ) {
     report.outcome = Some(outcome);
+    report.has_finished |= outcome == OptionOutcome::Finished;
     report.silent = report.asked
         && report.proposal.is_empty()
         && matches!(outcome, OptionOutcome::Passed | OptionOutcome::Waived | OptionOutcome::Rejected);
@@ -182,10 +209,10 @@ fn judge(
         OptionOutcome::Waived => Some(Verification::Waived),
         OptionOutcome::Rejected | OptionOutcome::Failed => Some(Verification::Rejected),
         OptionOutcome::Error => Some(Verification::Error),
-        OptionOutcome::Empty => None,
+        OptionOutcome::Empty | OptionOutcome::Finished => None,
     };
     report.reason = match outcome {
-        OptionOutcome::Passed | OptionOutcome::Empty => report.reason.take(),
+        OptionOutcome::Passed | OptionOutcome::Empty | OptionOutcome::Finished => report.reason.take(),
         OptionOutcome::Failed if compiled.program().arbitrates(node) => {
             Some("none of its options passed".into())
         }
@@ -210,7 +237,8 @@ pub fn path_of_control(compiled: &Compiled, reports: &[NodeReport]) -> Vec<bool>
     let mut chosen = vec![false; reports.len()];
     for (index, report) in (0..program.node(0).end).zip(reports) {
         let has_won = |parent: NodeIndex| {
-            reports[parent as usize].decision.is_some_and(|(winner, _)| winner == Some(index))
+            let NodeReport { decision, stand_in, .. } = &reports[parent as usize];
+            decision.is_some_and(|(winner, _)| winner == Some(index)) || *stand_in == Some(index)
         };
         let parent_allows = |parent: NodeIndex| {
             chosen[parent as usize] && (program.node(index).option.is_none() || has_won(parent))

@@ -67,6 +67,8 @@ pub struct Interface {
     pub observation: Type,
     pub command: Type,
     pub queries: Vec<QueryType>,
+    /// The keys of the root's blackboard that have a declared type.
+    pub blackboard: Vec<Field>,
     /// The types that have a name.
     pub types: Vec<Field>,
 }

@@ -34,6 +34,7 @@ pub struct Checked {
     pub tested: BTreeSet<Text>,
     /// `None` if it may read any.
     pub params_read: Option<BTreeSet<Text>>,
+    pub keys_read: BTreeSet<Text>,
     pub keys_written: BTreeSet<Text>,
     /// The types of the commands that it writes out.
     pub commands: Vec<Type>,

@@ -15,6 +15,10 @@ pub trait BoardValue: Clone {
     fn matches(&self, case: &Self) -> bool;
     /// This value as the type of `declared`, if it can be that.
     fn fitted_to(self, declared: &Self) -> Option<Self>;
+    /// This value for a slot that takes any type.
+    fn untyped(self) -> Self {
+        self
+    }
 }
 
 /// Why a write was refused.
@@ -71,8 +75,11 @@ impl<V: BoardValue> Blackboard<V> {
     /// If the slot was never declared.
     pub fn set(&mut self, slot: Slot, value: V) -> Result<(), WriteError> {
         let cell = &mut self.cells[slot as usize];
-        let value =
-            if cell.typed { value.fitted_to(&cell.value).ok_or(WriteError::WrongType)? } else { value };
+        let value = if cell.typed {
+            value.fitted_to(&cell.value).ok_or(WriteError::WrongType)?
+        } else {
+            value.untyped()
+        };
         let write = Write { slot, other: cell.value.clone(), hidden: false };
         self.log.try_push(write).map_err(|Full| WriteError::Full)?;
         cell.value = value;

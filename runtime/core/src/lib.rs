@@ -21,10 +21,12 @@ mod trace;
 
 pub use blackboard::{Blackboard, BoardValue, Slot, WriteError};
 pub use commands::Commands;
-pub use engine::{Engine, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
+pub use engine::{Engine, MOST_FINISHES, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
 pub use list::Full;
 pub use plan::Plan;
-pub use program::{Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Ranking, Setting, Span};
+pub use program::{
+    Kind, Mode, Node, NodeIndex, OptionSettings, Policy, Program, Ranking, Setting, Silence, Span,
+};
 pub use state::{Moment, NodeState, Retention, StateVariable, Status};
 pub use trace::{Event, Loss, OptionOutcome, Tracer, Untraced, Verdict};

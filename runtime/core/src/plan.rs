@@ -4,7 +4,7 @@ use crate::program::{Kind, Mode, NodeIndex, Program};
 
 /// What is settled about one node. With the default, the engine looks at the node itself.
 ///
-/// A node is *plain* if it has neither a `when` nor a mode. A *run* is a row of plain leaves with one parent:
+/// A node is *plain* if it has neither conditions nor a mode. A *run* is a row of plain leaves with one parent:
 /// behaviors under an arbitrator, or conditions in a tree.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {
@@ -23,8 +23,7 @@ impl Plan {
         let mut next = Self::default();
         for (index, (plan, node)) in plans.iter_mut().zip(program.nodes).enumerate().rev() {
             *plan = Self::default();
-            let has_when = node.option.is_some_and(|option| option.when.is_some());
-            if node.mode == Mode::Normal && !has_when && (node.parent as usize) < index {
+            if node.mode == Mode::Normal && !node.has_conditions() && (node.parent as usize) < index {
                 match (node.kind, node.option) {
                     (Kind::Behavior, Some(_)) | (Kind::Condition, None) => {
                         let goes_on = next.run_end != 0 && program.node(node.end).parent == node.parent;

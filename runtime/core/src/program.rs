@@ -45,6 +45,24 @@ impl<'a> Program<'a> {
         &self.links[span.start as usize..span.end as usize]
     }
 
+    /// The node, its parent, and so on.
+    pub fn upwards(self, index: NodeIndex) -> impl Iterator<Item = NodeIndex> + 'a {
+        core::iter::successors(Some(index), move |&node| self.parent(node))
+    }
+
+    pub fn silence_under(self, arbitrator: NodeIndex) -> Silence {
+        let mut is_allowed = false;
+        for kind in self.upwards(arbitrator).map(|node| self.node(node).kind) {
+            is_allowed |= matches!(kind, Kind::Arbitrator { allow_silence: true, .. });
+            if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = kind
+                && self.list(verifiers).iter().any(|&verifier| self.node(verifier).mode != Mode::Disabled)
+            {
+                return if is_allowed { Silence::Allowed } else { Silence::Unsafe };
+            }
+        }
+        Silence::Ordinary
+    }
+
     /// Whether the node is an arbitrator or a behavior, or a subtree that stands for one.
     #[inline]
     pub fn arbitrates(self, mut index: NodeIndex) -> bool {
@@ -88,9 +106,31 @@ pub struct OptionSettings {
     pub interruptible: bool,
     pub last_resort: bool,
     pub weight: Setting,
+    /// It must hold for as long as the option has control.
     pub when: Option<NodeIndex>,
+    /// It is asked only to start the option.
+    pub start_when: Option<NodeIndex>,
     /// The option's own estimator, or else its arbitrator's.
     pub estimator: Option<NodeIndex>,
+}
+
+impl OptionSettings {
+    /// All that must hold for the option to start.
+    #[inline]
+    pub fn conditions(self) -> impl Iterator<Item = NodeIndex> {
+        self.when.into_iter().chain(self.start_when)
+    }
+}
+
+/// What it means when an arbitrator's winner has no command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Silence {
+    /// There is no verifier at or above the arbitrator.
+    Ordinary,
+    /// There is one, and `allow_silence` is set on the way to it.
+    Allowed,
+    /// The verifier would see nothing, so a last resort must give the command.
+    Unsafe,
 }
 
 /// How an arbitrator orders its options.
@@ -129,6 +169,7 @@ pub enum Kind {
         verifiers: Span,
         /// An option that proposes no command is rejected.
         require_command: bool,
+        allow_silence: bool,
     },
     Behavior,
     Verifier,
@@ -193,6 +234,14 @@ pub enum Kind {
     },
     Success,
     Failure,
+}
+
+impl Node {
+    /// Whether it is an option with a `when` or a `start_when`.
+    #[inline]
+    pub fn has_conditions(&self) -> bool {
+        self.option.is_some_and(|option| option.conditions().next().is_some())
+    }
 }
 
 impl Kind {

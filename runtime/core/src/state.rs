@@ -63,12 +63,15 @@ pub struct Moment {
 pub struct NodeState {
     pub running: bool,
     pub in_control: bool,
-    /// A fact that the node's rule must keep: a child ran, an earlier child failed, a delay is over.
+    /// A fact that the node's rule must keep: a child ran, an earlier child failed, a delay is over, a last
+    /// resort may be standing in.
     pub latch: bool,
     /// Set by a `random` parent: not asked yet.
     pub(crate) candidate: bool,
     /// Set by a `random` parent: the bits of a sum of its candidates' weights.
     pub(crate) weight_sum: u64,
+    /// Set by an arbitrator: how often this option has finished in this tick.
+    pub(crate) finishes: u8,
     /// Set by a `parallel` parent: how this child ended.
     pub ended: Option<Status>,
     /// The answer that `stamp` dates.
@@ -169,6 +172,12 @@ pub enum StateVariable {
     Over,
     /// Whether a cooldown is counting.
     Cooling,
+    /// How often an option has finished in this tick.
+    Finishes,
+    /// Whether the root has ended for good.
+    Stopped,
+    /// What the root returned last.
+    Outcome,
     /// A script's own state.
     This,
 }
@@ -191,8 +200,16 @@ impl StateVariable {
             Self::Since => "since",
             Self::Over => "over",
             Self::Cooling => "cooling",
+            Self::Finishes => "finishes",
+            Self::Stopped => "stopped",
+            Self::Outcome => "outcome",
             Self::This => "this",
         }
+    }
+
+    /// The others have their first values at the start of each tick that decides anything.
+    pub fn is_streamed(self) -> bool {
+        !matches!(self, Self::Finishes | Self::Stopped | Self::Outcome)
     }
 
     /// Whether it says that its node is active.

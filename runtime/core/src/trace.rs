@@ -69,6 +69,10 @@ pub enum Event {
     },
     FallbackTaken,
     LastResortWon,
+    /// The node is a last resort, and has given the command that its arbitrator's winner lacks.
+    StoodIn,
+    /// The option has finished, and no rejection further up will undo its writes.
+    WritesKept,
     /// The root arbitrator has no command.
     NoCommand,
     /// The node has control at the end of the tick.
@@ -113,8 +117,11 @@ pub enum OptionOutcome {
     /// A tree failed, or no option of an arbitrator passed.
     Failed,
     Error,
-    /// A tree ended without a command, or an arbitrator had nobody to ask. This is no rejection.
+    /// A tree was skipped or ended without a command while only tried, or an arbitrator had nobody to ask.
+    /// This is no rejection.
     Empty,
+    /// It succeeded without a command. Its writes stand, and its arbitrator decides anew.
+    Finished,
 }
 
 impl OptionOutcome {

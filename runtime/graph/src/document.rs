@@ -108,10 +108,12 @@ pub enum Logic {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Child {
     pub node: Id,
-    pub interruptible: bool,
+    /// The file's `"interruptible": false`.
+    pub uninterruptible: bool,
     pub last_resort: bool,
     pub weight: Option<Json>,
     pub when: Option<Id>,
+    pub start_when: Option<Id>,
     pub estimator: Option<Id>,
 }
 
@@ -122,6 +124,7 @@ pub enum Link {
     Verifier(usize),
     Estimator,
     When(usize),
+    StartWhen(usize),
     OptionEstimator(usize),
     SubtreeRoot,
 }
@@ -133,7 +136,7 @@ impl Link {
             Self::Child(_) | Self::SubtreeRoot => !kind.is_helper(),
             Self::Verifier(_) => kind == Kind::Verifier,
             Self::Estimator | Self::OptionEstimator(_) => kind == Kind::Estimator,
-            Self::When(_) => kind == Kind::Condition,
+            Self::When(_) | Self::StartWhen(_) => kind == Kind::Condition,
         }
     }
 
@@ -145,12 +148,16 @@ impl Link {
             Self::Verifier(_) => "a verifier",
             Self::Estimator | Self::OptionEstimator(_) => "an estimator",
             Self::When(_) => "a `when` condition",
+            Self::StartWhen(_) => "a `start_when` condition",
         }
     }
 
     pub(crate) fn field(self) -> String {
         match self {
-            Self::Child(index) | Self::When(index) | Self::OptionEstimator(index) => {
+            Self::Child(index)
+            | Self::When(index)
+            | Self::StartWhen(index)
+            | Self::OptionEstimator(index) => {
                 format!("children/{index}")
             }
             Self::Verifier(_) => "verifier".into(),
@@ -166,11 +173,7 @@ impl Child {
     }
 
     pub fn has_settings(&self) -> bool {
-        self.interruptible
-            || self.last_resort
-            || self.weight.is_some()
-            || self.when.is_some()
-            || self.estimator.is_some()
+        self.uninterruptible || self.last_resort || self.weight.is_some() || self.helpers().next().is_some()
     }
 
     /// The settings alone, if there are any.
@@ -178,9 +181,14 @@ impl Child {
         self.has_settings().then(|| Self { node: Id::default(), ..self.clone() })
     }
 
-    /// Its `when` and its estimator.
+    /// Its `when` and its `start_when`.
+    pub fn conditions(&self) -> impl Iterator<Item = &Id> {
+        self.when.iter().chain(&self.start_when)
+    }
+
+    /// Its conditions and its estimator.
     pub fn helpers(&self) -> impl Iterator<Item = &str> {
-        self.when.iter().chain(&self.estimator).map(|id| &**id)
+        self.conditions().chain(&self.estimator).map(|id| &**id)
     }
 }
 
@@ -257,6 +265,7 @@ impl Node {
             [
                 Some((Link::Child(index), &*child.node)),
                 child.when.as_deref().map(|id| (Link::When(index), id)),
+                child.start_when.as_deref().map(|id| (Link::StartWhen(index), id)),
                 child.estimator.as_deref().map(|id| (Link::OptionEstimator(index), id)),
             ]
         });

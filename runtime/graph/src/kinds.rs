@@ -84,9 +84,9 @@ macro_rules! kinds {
 
 #[rustfmt::skip]
 kinds! {
-    Priority: rule("priority", Arbitration, (1, MANY), &[REQUIRE_COMMAND.spec], "Takes the first applicable option that passes."),
-    Cost: rule("cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND.spec, HIGHEST.spec, MARGIN.spec], "Takes the cheapest applicable option that passes."),
-    Random: rule("random", Arbitration, (1, MANY), &[REQUIRE_COMMAND.spec], "Draws applicable options by weight until one passes."),
+    Priority: rule("priority", Arbitration, (1, MANY), &[REQUIRE_COMMAND.spec, ALLOW_SILENCE.spec], "Takes the first applicable option that passes."),
+    Cost: rule("cost", Arbitration, (1, MANY), &[REQUIRE_COMMAND.spec, ALLOW_SILENCE.spec, HIGHEST.spec, MARGIN.spec], "Takes the cheapest applicable option that passes."),
+    Random: rule("random", Arbitration, (1, MANY), &[REQUIRE_COMMAND.spec, ALLOW_SILENCE.spec], "Draws applicable options by weight until one passes."),
     Behavior: logic("behavior", Arbitration, &[Call::Command, Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl], "Says when it applies, and proposes a command."),
     Verifier: logic("verifier", Arbitration, &[Call::Verify], "Passes a command, or rejects it with a reason."),
     Estimator: logic("estimator", Arbitration, &[Call::Cost], "Puts a cost on a command."),

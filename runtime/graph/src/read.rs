@@ -31,7 +31,8 @@ const TOP_KEYS: [&str; 15] = [
     "xml",
 ];
 const WORLD_KEYS: [&str; 6] = ["type", "script", "command", "timeout", "dt", "params"];
-const OPTION_KEYS: [&str; 6] = ["node", "interruptible", "last_resort", "weight", "when", "estimator"];
+const OPTION_KEYS: [&str; 7] =
+    ["node", "interruptible", "last_resort", "weight", "when", "start_when", "estimator"];
 
 /// As much of a file as could be read.
 #[derive(Debug, Default)]
@@ -43,7 +44,8 @@ pub(crate) struct Reading {
 }
 
 pub(crate) fn read(file: &str, text: &str) -> Reading {
-    let mut parser = Parser { file, text, lines: None, node: None, reading: Reading::default() };
+    let mut parser =
+        Parser { file, text, lines: None, node: None, is_version_1: false, reading: Reading::default() };
     match serde_json::from_str::<&RawValue>(text) {
         Ok(top) => parser.reading.document = parser.document(top),
         Err(error) => parser.reading.problems.push(graph_syntax_problem(file, text, &error)),
@@ -94,6 +96,8 @@ struct Parser<'a> {
     lines: Option<Lines>,
     /// The node being read.
     node: Option<Id>,
+    /// There an option is not interruptible unless it says so, and `when` is only asked to start it.
+    is_version_1: bool,
     reading: Reading,
 }
 
@@ -210,7 +214,7 @@ impl<'a> Parser<'a> {
         if find("version").is_some_and(|raw| !self.is_readable_version(raw)) {
             return None;
         }
-        for (key, example) in [("version", "1"), ("root", "\"the id of a node\""), ("nodes", "{}")] {
+        for (key, example) in [("version", "2"), ("root", "\"the id of a node\""), ("nodes", "{}")] {
             if find(key).is_none() {
                 self.report(top, format!("`{key}` is missing"), format!("add \"{key}\": {example}"));
             }
@@ -272,8 +276,9 @@ impl<'a> Parser<'a> {
                 self.report(raw, message, "open it with a newer Arbitree");
                 return false;
             }
-            Ok(1.0) => {}
-            _ => self.expected(raw, "version", "the number 1"),
+            Ok(1.0) => self.is_version_1 = true,
+            Ok(2.0) => {}
+            _ => self.expected(raw, "version", "the number 2"),
         }
         true
     }
@@ -342,7 +347,7 @@ impl<'a> Parser<'a> {
                 "native" => node.logic = self.text(raw, &key).map(Logic::Native).unwrap_or_default(),
                 "as_option" => {
                     let entries = self.object(raw, &key);
-                    node.as_option = self.option(entries).settings();
+                    node.as_option = self.option(entries, true).settings();
                 }
                 "params" => node.params = self.json_map(raw, &key),
                 "declared_params" => node.declared_params = self.json_map(raw, &key),
@@ -353,7 +358,10 @@ impl<'a> Parser<'a> {
                 }
                 "children" => match locate::items(raw) {
                     Some(items) => {
-                        node.children = items.into_iter().filter_map(|raw| self.child(raw)).collect()
+                        node.children = items
+                            .into_iter()
+                            .filter_map(|raw| self.child(raw, node.kind.is_arbitrator()))
+                            .collect()
                     }
                     None => self.expected(raw, &key, "an array"),
                 },
@@ -382,9 +390,10 @@ impl<'a> Parser<'a> {
         kind
     }
 
-    fn child(&mut self, raw: &'a RawValue) -> Option<Child> {
+    fn child(&mut self, raw: &'a RawValue, is_option: bool) -> Option<Child> {
         if !raw.get().starts_with('{') {
-            return self.value::<Id>(raw, "a child", "an id, or an object with `node`").map(Child::new);
+            let node = self.value(raw, "a child", "an id, or an object with `node`")?;
+            return Some(Child { node, ..self.option(Vec::new(), is_option) });
         }
         let entries = self.object(raw, "a child");
         if !entries.iter().any(|entry| entry.0 == "node") {
@@ -392,18 +401,25 @@ impl<'a> Parser<'a> {
         }
         let (node, settings): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.0 == "node");
         let node = node.first().and_then(|(key, raw)| self.id(raw, key));
-        let settings = self.option(settings);
+        let settings = self.option(settings, is_option);
         Some(Child { node: node?, ..settings })
     }
 
-    fn option(&mut self, entries: Vec<(String, &RawValue)>) -> Child {
-        let mut child = Child::default();
+    fn option(&mut self, entries: Vec<(String, &RawValue)>, is_option: bool) -> Child {
+        let mut child = Child { uninterruptible: self.is_version_1 && is_option, ..Child::default() };
         for (key, raw) in entries {
             match key.as_str() {
-                "interruptible" => child.interruptible = self.flag(raw, &key),
+                "interruptible" => child.uninterruptible = !self.flag(raw, &key) && is_option,
                 "last_resort" => child.last_resort = self.flag(raw, &key),
                 "weight" => child.weight = self.value(raw, &key, "a number"),
+                "when" if self.is_version_1 => child.start_when = self.id(raw, &key),
                 "when" => child.when = self.id(raw, &key),
+                "start_when" if self.is_version_1 => self.report(
+                    raw,
+                    "version 1 has no `start_when`; its `when` means that",
+                    "write `when`, or first move the file to version 2 with `arbitree fmt`",
+                ),
+                "start_when" => child.start_when = self.id(raw, &key),
                 "estimator" => child.estimator = self.id(raw, &key),
                 _ => self.unknown(raw, &key, &OPTION_KEYS),
             }

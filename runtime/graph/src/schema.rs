@@ -21,7 +21,7 @@ pub fn json_schema() -> Json {
         "additionalProperties": false,
         "properties": {
             "$schema": { "type": "string" },
-            "version": { "const": FORMAT_VERSION },
+            "version": { "enum": [1, FORMAT_VERSION] },
             "world": {
                 "type": "object",
                 "additionalProperties": false,
@@ -56,6 +56,7 @@ pub fn json_schema() -> Json {
                     "observation": { "$ref": "#/definitions/type" },
                     "command": { "$ref": "#/definitions/type" },
                     "queries": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
+                    "blackboard": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
                     "types": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
                 },
             },
@@ -95,10 +96,11 @@ pub fn json_schema() -> Json {
                 "additionalProperties": false,
                 "properties": {
                     "node": id,
-                    "interruptible": { "type": "boolean" },
+                    "interruptible": { "type": "boolean", "default": true },
                     "last_resort": { "type": "boolean" },
                     "weight": setting(SettingType::Seconds),
                     "when": id,
+                    "start_when": id,
                     "estimator": id,
                 },
             },

@@ -173,6 +173,8 @@ const fn for_stub<T>(mut setting: Setting<T>) -> Setting<T> {
 
 pub const REQUIRE_COMMAND: Setting<bool> =
     flag("require_command", false, "An option that runs without a command is rejected.");
+pub const ALLOW_SILENCE: Setting<bool> =
+    flag("allow_silence", false, "Under a verifier, a winner may go without a command.");
 pub const HIGHEST: Setting<bool> =
     flag("highest", false, "The estimators give scores, and the highest wins.");
 pub const MARGIN: NumberSetting =

@@ -114,10 +114,11 @@ fn child(child: &Child) -> Json {
 fn option(node: Option<Json>, child: &Child) -> Json {
     object([
         ("node", node),
-        ("interruptible", flag(child.interruptible)),
+        ("interruptible", child.uninterruptible.then_some(Json::Bool(false))),
         ("last_resort", flag(child.last_resort)),
         ("weight", child.weight.clone()),
         ("when", child.when.as_ref().map(|id| json!(id))),
+        ("start_when", child.start_when.as_ref().map(|id| json!(id))),
         ("estimator", child.estimator.as_ref().map(|id| json!(id))),
     ])
 }

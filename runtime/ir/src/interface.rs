@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::Type as Declared;
 use arbitree_agent::{Call, Compiled, NodeIndex, Param, SlotInfo, Text, Value};
 use arbitree_core::{Kind, Slot};
 use arbitree_graph::display::identifier;
@@ -33,6 +34,8 @@ pub struct Key {
     pub name: String,
     pub holds: Type,
     pub first: Expr,
+    /// The range or the choices that the graph's interface allows.
+    pub declared: Declared,
 }
 
 impl Key {
@@ -267,14 +270,14 @@ impl Interface {
     }
 
     fn open_slot(&mut self, scope: usize, key: &Text) -> Slot {
-        self.compiled().resolve(scope, key).unwrap_or_else(|owner| {
+        self.compiled().resolve(scope, key).unwrap_or_else(|(owner, key)| {
             let compiled = std::sync::Arc::make_mut(&mut self.plan.compiled);
             let (name, slot) = (
                 Some(format!("{}{key}", compiled.scopes[owner].prefix).into()),
                 compiled.slots.len() as Slot,
             );
-            compiled.scopes[owner].keys.insert(key.clone(), slot);
-            compiled.slots.push(SlotInfo { name, first: Value::Unit, typed: false });
+            compiled.scopes[owner].keys.insert(key.into(), slot);
+            compiled.slots.push(SlotInfo { name, first: Value::Unit, typed: false, holds: Declared::Any });
             slot
         })
     }
@@ -287,7 +290,7 @@ impl Interface {
     }
 
     fn name_key(&mut self, slot: Slot) {
-        let SlotInfo { name, first, typed } = &self.plan.compiled.slots[slot as usize];
+        let SlotInfo { name, first, typed, holds: declared } = &self.plan.compiled.slots[slot as usize];
         if let Some(name) = name.as_ref().filter(|_| !self.keys.contains_key(&slot)) {
             let holds = if *typed { type_of_value(first) } else { Type::Value };
             let first = if is_scalar(first) && !first.is_unit() {
@@ -295,7 +298,10 @@ impl Interface {
             } else {
                 Literal::Unset.into()
             };
-            self.keys.insert(slot, Key { name: self.key_names.whole(name, "key"), holds, first });
+            self.keys.insert(
+                slot,
+                Key { name: self.key_names.whole(name, "key"), holds, first, declared: declared.clone() },
+            );
         }
     }
 

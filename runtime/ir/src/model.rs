@@ -105,7 +105,9 @@ impl Model {
         request: &Request<'_>,
     ) -> Result<Self, Refusal> {
         let options = Options { role: request.role, scripts: true, items: ITEMS, is_32_bit: false };
-        let (interface, mut scripts) = Interface::with(project, language, &options, Some(request))?;
+        let (mut interface, mut scripts) = Interface::with(project, language, &options, Some(request))?;
+        // A proof ends the run itself when the root has finished.
+        std::sync::Arc::make_mut(&mut interface.plan.compiled).stops = false;
         let taken = scripts
             .as_mut()
             .map(|it| (std::mem::take(&mut it.claims), std::mem::take(&mut it.refusals), it.entries.clone()));

@@ -35,7 +35,7 @@ pub fn live_nodes(plan: &Plan) -> Vec<bool> {
         let node = program.node(index);
         if node.mode != Mode::Disabled && !std::mem::replace(&mut live[index as usize], true) {
             waiting.extend(program.children(index));
-            waiting.extend(node.option.iter().flat_map(|option| [option.when, option.estimator]).flatten());
+            waiting.extend(node.option.iter().flat_map(|option| option.conditions().chain(option.estimator)));
             if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = node.kind {
                 waiting.extend(program.list(verifiers));
             }

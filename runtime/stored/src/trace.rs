@@ -40,6 +40,8 @@ counterpart!(enum Event for arbitree_core::Event {
     Decided { winner: Option<u32>, kept: bool },
     FallbackTaken,
     LastResortWon,
+    StoodIn,
+    WritesKept,
     NoCommand,
     Active,
     Returned(status: Status),
@@ -60,7 +62,7 @@ counterpart!(enum Loss for arbitree_core::Loss {
 counterpart!(enum Verdict for arbitree_core::Verdict { Passed, Rejected, Error });
 
 counterpart!(enum OptionOutcome for arbitree_core::OptionOutcome {
-    Passed, Waived, Rejected, Failed, Error, Empty
+    Passed, Waived, Rejected, Failed, Error, Empty, Finished
 });
 
 counterpart!(pub(crate) enum Status for arbitree_core::Status { Success, Failure, Running, Skipped });
@@ -69,7 +71,7 @@ counterpart!(enum Call for arbitree_core::Call {
     Applicable, Committed, GainControl, LoseControl, Command, Verify, Cost, Check, Tick, Halt, Next, Rule
 });
 
-counterpart!(enum ErrorKind for arbitree_agent::ErrorKind { Thrown, OverBudget, Deadline });
+counterpart!(enum ErrorKind for arbitree_agent::ErrorKind { Thrown, OverBudget, Deadline, NotFinite, Misfit });
 
 counterpart!(struct Place for arbitree_agent::Place { file: Text, line: Option<u32> });
 

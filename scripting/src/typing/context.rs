@@ -91,6 +91,7 @@ impl<'a> Checker<'a> {
     fn read_key(&mut self, key: &'a Expr) -> Ty {
         let (key, keys) = (self.value(key), self.setting.keys);
         let Some((name, site)) = key.literal() else { return Ty::unknown() };
+        self.checked.keys_read.insert(name.clone());
         let holds = keys.iter().find(|known| known.name == *name).map_or_else(
             || {
                 let message = format!("nothing in the graph sets the key `{name}`, so it reads as ()");

@@ -3,7 +3,8 @@
 use super::access::word;
 use super::ty::{Facts, Shape, Ty, Unit};
 use super::{Checker, quoted};
-use crate::syntax::Expr;
+use crate::syntax::{Expr, Kind};
+use arbitree_agent::Value;
 use arbitree_agent::cases::{Case, Cases};
 
 /// The result of arithmetic on these.
@@ -40,6 +41,10 @@ impl<'a> Checker<'a> {
         let is_text = |value: &Ty| value.cases().is_none_or(|cases| cases.overlaps(Cases::STRING));
         match operator {
             "in" => return self.contains(&other, &one, left),
+            "==" | "!=" => self.require_fractions([(&one, left), (&other, right)]),
+            _ => {}
+        }
+        match operator {
             "==" => return self.equality(&one, &other, left),
             "!=" => return negated(self.equality(&one, &other, left)),
             // Anything can be added to a string.
@@ -71,14 +76,32 @@ impl<'a> Checker<'a> {
         match operator {
             "<" | "<=" | ">" | ">=" => {
                 self.require_comparable(&one, &other, left);
-                // Each of these is false for `()`.
-                Ty {
-                    truth: [Some(Facts::new()), Some(one.path.into_iter().chain(other.path).collect())],
-                    ..Ty::default()
-                }
+                self.require_fractions([(&one, left), (&other, right)]);
+                // Each of these throws for `()`.
+                let present = Facts::from_iter(one.path.into_iter().chain(other.path));
+                Ty { truth: [Some(present.clone()), Some(present)], ..Ty::default() }
             }
             ".." | "..=" => Ty::list(Case::Int.into()),
-            _ => number_from([&one, &other].into_iter()),
+            _ => {
+                let result = number_from([&one, &other].into_iter());
+                let is_whole_quotient = operator == "/" && result.shapes == [Shape::Plain(Case::Int)];
+                Ty { is_whole_quotient, ..result }
+            }
+        }
+    }
+
+    fn require_fractions(&mut self, operands: [(&Ty, &Expr); 2]) {
+        for ((quotient, expr), (other, written)) in operands.into_iter().zip(operands.into_iter().rev()) {
+            let is_whole =
+                matches!(&written.kind, Kind::Literal(Value::Float(number)) if number.fract() == 0.0);
+            if quotient.is_whole_quotient && other.shapes == [Shape::Plain(Case::Float)] && !is_whole {
+                let message = format!(
+                    "{} is a quotient of whole numbers, which has no fraction, and is compared with {}",
+                    quoted(expr),
+                    quoted(written)
+                );
+                self.report(self.site(expr.at), message, "divide by a decimal, as in `a / b.to_float()`");
+            }
         }
     }
 
@@ -98,7 +121,7 @@ impl<'a> Checker<'a> {
             self.report(
                 self.site(left.at),
                 message,
-                "compare values of the same type; these are never equal, less or greater",
+                "compare values of the same type; these are never equal, and asking which is less throws",
             );
         }
     }

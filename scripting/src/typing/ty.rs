@@ -68,6 +68,8 @@ pub(super) struct Ty {
     pub(super) shapes: Vec<Shape>,
     /// What names this value wherever it is read, such as `ctx.world.enemy`.
     pub(super) path: Option<Text>,
+    /// It is one whole number divided by another, and so has lost its fraction.
+    pub(super) is_whole_quotient: bool,
 }
 
 impl From<Shape> for Ty {
@@ -191,6 +193,7 @@ impl Ty {
             truth,
             shapes: self.shapes,
             path: self.path.filter(|path| Some(path) == other.path.as_ref()),
+            is_whole_quotient: self.is_whole_quotient && other.is_whole_quotient,
         }
         .limited()
     }

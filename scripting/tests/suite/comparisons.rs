@@ -55,7 +55,7 @@ fn a_bundle_of_version_1_compares_infinity_and_keeps_its_budget() {
 }
 
 #[test]
-fn finite_values_compare_as_in_plain_rhai() {
+fn finite_values_compare_as_in_plain_rhai_but_throw_where_they_have_no_order() {
     let values = "[0, 1, -3, 0.0, -0.0, 1.0, 0.1 + 0.2, 0.3, 1e-17, 1.0000000000000002, 1.0000000000000004, 1e-200, 2e-200,
         1e308, -1e308, 9007199254740993, 9007199254740992, \"a\", \"b\", \"\", 'a', true, false, (), [1], [1.0], #{ a: 1 }, 0..2]";
     let each = ["==", "!=", "<", "<=", ">", ">="]
@@ -64,8 +64,18 @@ fn finite_values_compare_as_in_plain_rhai() {
         "let all = \"\"; let values = {values}; for x in values {{ for y in values {{ {} }} }} all",
         each.concat()
     );
+    // Rhai says false where values have no order.
+    let has_order =
+        "fn family(x) { let name = type_of(x); #{ i64: \"f64\", char: \"string\" }[name] ?? name }
+        fn has_order(x, y) { x != () && family(x) == family(y) }";
+    let strict = ["<", "<=", ">", ">="].iter().fold(body.clone(), |body, op| {
+        body.replace(
+            &format!("all += if x {op} y"),
+            &format!("if !has_order(x, y) {{ throw; }} all += if x {op} y"),
+        )
+    });
     let mut plain = rhai::Engine::new();
-    let expected: String = plain.set_max_expr_depths(0, 0).eval(&body).unwrap();
+    let expected: String = plain.set_max_expr_depths(0, 0).eval(&format!("{has_order} {strict}")).unwrap();
     let mut run = start(&behavior(), &[("b.rhai", &format!("fn command(ctx) {{ {body} }}"))]);
     run.agent_mut(0).unwrap().repeat_timeouts(Vec::new());
     assert_eq!(tick(&mut run)["commands"], json!([expected]));

@@ -51,8 +51,10 @@ impl Editor {
             .into_iter()
             .flat_map(|frame| &frame.board)
             .filter_map(|entry| entry.key.rsplit('/').next());
-        let keys: BTreeSet<&str> =
-            self.document().blackboard.keys().map(String::as_str).chain(written).take(MOST_KEYS).collect();
+        let typed = self.document().typed_keys();
+        let declared =
+            self.document().blackboard.keys().map(String::as_str).chain(typed.iter().map(|key| &*key.name));
+        let keys: BTreeSet<&str> = declared.chain(written).take(MOST_KEYS).collect();
         keys.into_iter().map(Into::into).collect()
     }
 
@@ -73,11 +75,14 @@ impl Editor {
             Some(first) => params::of_value(&name, first),
             None => Field::new(name, Type::Any),
         };
+        let typed = self.document().typed_keys();
+        let untyped =
+            self.board_keys().into_iter().filter(|name| typed.iter().all(|key| *key.name != **name));
         let setting = Setting {
             interface: &self.interface(),
             calls: kind.map_or(&[], |kind| kind.spec().functions),
             params: &params::typed(&given, &declared),
-            keys: &Vec::from_iter(self.board_keys().into_iter().map(key)),
+            keys: &Vec::from_iter(typed.iter().cloned().chain(untyped.map(key))),
         };
         complete(path, text, cursor, &setting, &mut Reader::new(&self.known_scripts()))
     }

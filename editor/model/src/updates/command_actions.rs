@@ -92,7 +92,8 @@ pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         })),
         Command::Unframe => Edit::Frame { ids: selection, title: None }.into(),
         Command::ToggleInterruptible => {
-            toggle_options(editor, |option| option.interruptible, Field::Interruptible)?.into()
+            toggle_options(editor, |option| option.uninterruptible, |locks| Field::Interruptible(!locks))?
+                .into()
         }
         Command::ToggleLastResort => {
             toggle_options(editor, |option| option.last_resort, Field::LastResort)?.into()

@@ -123,8 +123,8 @@ impl Forest {
             let option =
                 self.parents[index].map(|(parent, position)| &document.nodes[parent].children[position]);
             let helpers = option
-                .and_then(|option| option.when.as_ref())
                 .into_iter()
+                .flat_map(|option| option.conditions())
                 .chain(&node.verifiers)
                 .chain(&node.estimator)
                 .chain(option.and_then(|option| option.estimator.as_ref()));

@@ -209,8 +209,10 @@ impl Files {
             self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(source))));
         } else if is_gzip(&path) {
             let recording = Recording::open(&path, &editor.registry).map_err(|error| error.to_string())?;
-            let (workspace, warning) =
-                (Workspace::of(recording.inputs.last_setup().project()), recording.warning());
+            let (workspace, warning) = (
+                Workspace::of(recording.inputs.last_setup().project()),
+                arbitree_agent::threads::on_large_stack(|| recording.warning())?,
+            );
             self.switch_to(editor, workspace, Some(Request::OpenRun(recording.inputs)));
             self.dialogs
                 .extend(warning.map(|warning| Dialog::Note(format!("{}: {warning}.", path.display()))));

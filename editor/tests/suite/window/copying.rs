@@ -97,6 +97,6 @@ fn an_option_keeps_its_when_through_cut_and_paste() {
     let text = take_branch(&mut window, "cooldown", Event::Cut);
     window.select("utility");
     paste(&mut window, &text);
-    let option = json!({ "node": "cooldown", "when": "in_reach" });
+    let option = json!({ "node": "cooldown", "interruptible": false, "start_when": "in_reach" });
     assert_eq!(window.saved(&folder, "guard.json")["nodes"]["utility"]["children"][3], option);
 }

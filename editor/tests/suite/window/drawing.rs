@@ -175,7 +175,7 @@ fn nodes_are_pasted_into_another_file_with_their_scripts() {
     window.0.event(Event::Paste(text));
     window.settle();
     assert_eq!(
-        window.saved(&target, "line_robot.json")["nodes"]["eat_dots"]["children"][1]["node"],
+        window.saved(&target, "line_robot.json")["nodes"]["eat_dots"]["children"][1],
         "eat_closest_dot"
     );
     assert_eq!(target.read("eat_closest_dot.rhai"), source.read("eat_closest_dot.rhai"));
@@ -231,7 +231,10 @@ fn flags_toggle_by_key_and_a_parameter_that_the_script_reads_is_offered() {
     window.key(Key::A);
     window.enter("hide");
     let nodes = window.saved(&folder, "pacman.json")["nodes"].take();
-    assert_eq!(nodes["pacman"]["children"][1], json!({ "node": "avoid_ghost", "last_resort": true }));
+    assert_eq!(
+        nodes["pacman"]["children"][1],
+        json!({ "node": "avoid_ghost", "interruptible": false, "last_resort": true })
+    );
     assert_eq!(nodes["pacman"]["children"][2], "hide");
     assert_eq!(nodes["avoid_ghost"]["params"]["safe_distance"], 7.5);
 }

@@ -47,8 +47,8 @@ fn a_silent_option_has_no_shield_and_require_command_is_one_click() {
     let mut window = Window::open(&folder, Some("silent_mission.json"));
     window.go_to(40);
     window.select("mission");
-    window.expect("Has control, but is silent");
-    window.expect("Run has silent ticks");
+    window.expect("so the last resort emergency_stop gave one");
+    window.expect("Run healthy");
     let card = window.labels().into_iter().find(|label| label.starts_with("Node mission:")).unwrap();
     assert!(card.contains("silent") && !card.contains("passed"), "{card}");
     window.select("robot");

@@ -71,12 +71,14 @@ fn the_best_of_a_sweep_is_confirmed_and_applied() {
 #[test]
 fn a_counterexample_opens_in_the_debugger_and_an_edit_is_proved_again() {
     let folder = folder_with("warehouse");
+    folder.replace("silent_mission.json", "\"priority\",", "\"priority\", \"allow_silence\": true,");
     let mut window = Window::open(&folder, Some("silent_mission.json"));
     window.click("Proofs");
     window.wait_for("has_command: broken");
     window.click("Open the run");
-    window.expect("Run has silent ticks");
+    window.select("mission");
+    window.expect("Has control, but is silent");
     window.select("robot");
-    window.click("require_command");
+    window.click("allow_silence");
     window.wait_for("has_command: proved");
 }

@@ -95,7 +95,7 @@ fn keys_right_behind_a_shortcut_go_to_its_field() {
     window.0.input_mut().events.extend([f2].into_iter().chain(keystrokes("trim\nawait\n")));
     window.0.run_steps(20);
     let graph = window.saved(&folder, "guard.json");
-    assert_eq!(graph["nodes"]["guard"]["children"][0], json!({ "node": "trim", "interruptible": true }));
+    assert_eq!(graph["nodes"]["guard"]["children"][0], "trim");
     assert_eq!(graph["nodes"]["guard"]["children"][1], "wait_2");
 }
 

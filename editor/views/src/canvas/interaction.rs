@@ -57,12 +57,13 @@ impl Canvas {
         }
         if let Some((option, _)) = editor.scene.option(card) {
             let flags = [
-                ("interruptible", option.interruptible, Field::Interruptible(!option.interruptible)),
-                ("last resort", option.last_resort, Field::LastResort(!option.last_resort)),
+                option.uninterruptible.then_some(("interruptible", false, Field::Interruptible(true))),
+                Some(("last resort", option.last_resort, Field::LastResort(!option.last_resort))),
             ];
-            for (rect, (name, set, field)) in
+            for (rect, flag) in
                 flag_rects(footprint.rect).map(|rect| self.camera.screen_rect(rect)).into_iter().zip(flags)
             {
+                let Some((name, set, field)) = flag else { continue };
                 let flag = widget(ui, rect, (id, name), Role::Button, || format!("{id} {name}"))
                     .on_hover_cursor(CursorIcon::PointingHand);
                 let flag = flag.on_hover_ui(|ui| {
@@ -120,6 +121,7 @@ impl Canvas {
                 Port::Verifier => card.node.verifiers.iter().any(has_wire),
                 Port::Estimator => card.node.estimator.iter().any(has_wire),
                 Port::When => option.is_some_and(|option| option.when.iter().any(has_wire)),
+                Port::StartWhen => option.is_some_and(|option| option.start_when.iter().any(has_wire)),
                 Port::OptionEstimator => option.is_some_and(|option| option.estimator.iter().any(has_wire)),
                 Port::SubtreeRoot => card.node.has(ROOT),
             };

@@ -7,7 +7,7 @@ use eframe::egui::{self, Align, Align2, Color32, Rect, Ui};
 use crate::icons::{self, Icon};
 use crate::theme::palette;
 use crate::widgets::{self, font};
-use arbitree_picture::paint::FLAG_ICONS;
+use arbitree_picture::icons::{ANCHOR, LOCK};
 
 pub(super) fn ui(ui: &mut Ui, view: Rect, editor: &Editor) {
     if editor.scene.cards.is_empty() && editor.state.connection.is_none() {
@@ -52,9 +52,8 @@ fn legend(ui: &mut Ui) {
         ui.vertical(|ui| {
             widgets::section(ui, "Options");
             entry(ui, icons::ICON_HORIZONTAL_RULE, palette.control, "the path in control");
-            entry(ui, Icon::new(FLAG_ICONS[0][1].0), palette.text, "interruptible");
-            entry(ui, Icon::new(FLAG_ICONS[0][0].0), palette.text, "not interruptible");
-            entry(ui, Icon::new(FLAG_ICONS[1][1].0), palette.text, "last resort");
+            entry(ui, Icon::new(LOCK.0), palette.fallback, "not interruptible");
+            entry(ui, Icon::new(ANCHOR.0), palette.text, "last resort");
             entry(ui, icons::ICON_BUG_REPORT, palette.rejected, "injected fault");
             entry(ui, icons::ICON_PAUSE_CIRCLE, palette.selection, "breakpoint");
         });

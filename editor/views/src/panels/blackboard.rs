@@ -87,6 +87,18 @@ pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             .before
             .as_ref()
             .map(|before| if before.is_unit() { "new".into() } else { format!("was {}", short(before)) });
+        if let Some(undone) = row.undone.as_ref().filter(|_| writer.is_none()) {
+            let text = format!(
+                "undone: {} by {}, as {}",
+                short(&undone.value),
+                frame.compiled.key(undone.writer),
+                undone.undoing.reason(&frame.compiled)
+            );
+            ui.label(icons::ICON_UNDO.rich_text().color(palette(ui).fallback));
+            return drop(ui.add(
+                Label::new(egui::RichText::new(widgets::plain(&text)).color(palette(ui).fallback)).truncate(),
+            ));
+        }
         if before.is_some() {
             ui.label(icons::ICON_EDIT.rich_text().color(palette(ui).selection));
         }

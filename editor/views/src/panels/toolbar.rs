@@ -3,7 +3,7 @@
 use arbitree_debugger::{Change, Request, Speed};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Command, Pane};
-use arbitree_run::{FlagKind, Severity};
+use arbitree_run::Severity;
 use eframe::egui::{self, Button, ComboBox, Label, RichText, Ui};
 
 use crate::icons::{self, Icon};
@@ -135,15 +135,10 @@ pub(crate) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 .filter(|_| editor.transitions().is_none())
                 .map(|frame| frame.summary.health.severity());
             if let Some(severity) = severity.or(editor.is_stuck.then_some(Severity::Invalid)) {
-                let mut flags = editor.frame().into_iter().flat_map(|frame| frame.summary.health.flags());
-                let has_silent_ticks = flags.any(|flag| flag.flag == FlagKind::SilentTick);
                 let (icon, color, text) = match severity {
                     _ if editor.is_stuck => (icons::ICON_ERROR, palette.rejected, "RUN STUCK"),
                     Severity::Invalid => (icons::ICON_ERROR, palette.rejected, "INVALID RUN"),
                     Severity::Degraded => (icons::ICON_WARNING, palette.fallback, "Run degraded"),
-                    _ if has_silent_ticks => {
-                        (icons::ICON_VOLUME_OFF, palette.fallback, "Run has silent ticks")
-                    }
                     _ => (icons::ICON_CHECK, palette.weak, "Run healthy"),
                 };
                 let button = Button::new((icon.rich_text().color(color), RichText::new(text).color(color)))

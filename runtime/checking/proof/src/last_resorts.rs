@@ -1,7 +1,7 @@
 //! Last resorts: which leaves are assumed not to throw, and the usual reason why there is always a command.
 
 use arbitree_agent::{Call, NodeIndex, Status};
-use arbitree_core::{Kind, Policy, Program};
+use arbitree_core::{Kind, Policy, Program, Silence};
 use arbitree_graph::Logic;
 use arbitree_ir::model::Model;
 
@@ -9,8 +9,7 @@ fn options_above(
     program: Program<'_>,
     node: NodeIndex,
 ) -> impl Iterator<Item = arbitree_core::OptionSettings> {
-    std::iter::successors(Some(node), move |&node| program.parent(node))
-        .filter_map(move |node| program.node(node).option)
+    program.upwards(node).filter_map(move |node| program.node(node).option)
 }
 
 fn is_within_last_resort(program: Program<'_>, node: NodeIndex) -> bool {
@@ -55,17 +54,23 @@ fn is_never_silent(model: &Model, node: NodeIndex) -> bool {
 /// A behavior thanks to which the node is always applicable, and passes with a command, unless it throws.
 fn guarantor(model: &Model, node: NodeIndex) -> Option<NodeIndex> {
     let (program, is_live) = (model.plan.compiled.program(), |node: NodeIndex| model.live[node as usize]);
+    let is_never_silent = is_never_silent(model, node);
     match program.node(node).kind {
-        _ if !is_live(node) || !program.arbitrates(node) || !is_never_silent(model, node) => None,
+        _ if !is_live(node) || !program.arbitrates(node) => None,
         Kind::Behavior => {
             (always_applies(model, node) && is_within_last_resort(program, node)).then_some(node)
         }
         Kind::Arbitrator { policy, verifiers, .. } => program.children(node).find_map(|child| {
             let option = program.node(child).option?;
             let may_be_rejected = !option.last_resort && program.list(verifiers).iter().copied().any(is_live);
-            let may_be_out = option.when.is_some_and(is_live)
+            let may_be_out = option.conditions().any(is_live)
                 || (matches!(policy, Policy::Cost(_)) && option.estimator.is_some_and(is_live));
-            if may_be_rejected || may_be_out { None } else { guarantor(model, child) }
+            let stands_in = option.last_resort && program.silence_under(node) == Silence::Unsafe;
+            if may_be_rejected || may_be_out || !(stands_in || is_never_silent) {
+                None
+            } else {
+                guarantor(model, child)
+            }
         }),
         _ => guarantor(model, node + 1),
     }

@@ -71,7 +71,10 @@ fn difference(
 
 /// Why an export cannot repeat the case.
 fn obstacle(case: &Case, project: &Project) -> Option<&'static str> {
-    let is_declared = |key: &String| project.document.blackboard.contains_key(key);
+    let typed = project.document.typed_keys();
+    let is_declared = |key: &String| {
+        project.document.blackboard.contains_key(key) || typed.iter().any(|it| *it.name == **key)
+    };
     let boards = case.test.ticks.iter().skip(1).any(|tick| !tick.blackboard.is_empty());
     if !case.test.faults.is_empty() {
         Some("an export has no faults")
@@ -126,9 +129,9 @@ pub fn check_export(
         document.interface.clone_from(interface);
         for (key, value) in first_keys(case) {
             // A key keeps the type of its first value.
-            let is_decimal = document.blackboard[key].is_f64();
-            document.blackboard[key] =
-                value.as_f64().filter(|_| is_decimal).map_or(value.clone(), Json::from);
+            let is_decimal = document.blackboard.get(key).is_some_and(Json::is_f64);
+            let first = value.as_f64().filter(|_| is_decimal).map_or(value.clone(), Json::from);
+            document.blackboard.insert(key.clone(), first);
         }
         (options.scripts, options.role) = (true, case.test.role.clone());
         while let [(_, _, first), others @ ..] = &runs[..] {

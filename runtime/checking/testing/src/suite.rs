@@ -36,6 +36,7 @@ pub struct Suite {
     pub setup: Arc<Setup>,
     pub cases: Vec<Case>,
     pub warnings: Vec<Problem>,
+    pub warnings_of_graph: Vec<Problem>,
 }
 
 /// The first observation of a world, and the names of its fields.
@@ -63,14 +64,7 @@ impl Suite {
         registry: &Registry,
     ) -> Result<Self, Vec<Problem>> {
         let prepared = registry.prepare(project);
-        let of_rules = Vec::from_iter(
-            prepared
-                .problems
-                .iter()
-                .filter(|problem| problem.field().is_some_and(|field| field.starts_with("rules/")))
-                .cloned(),
-        );
-        let setup = prepared.setup.ok_or(prepared.problems)?;
+        let Some(setup) = prepared.setup else { return Err(prepared.problems) };
         let mut builder = Builder::new(name, project, registry, &setup);
         let (mut cases, mut errors, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for (index, test) in file.tests.into_iter().enumerate() {
@@ -82,10 +76,12 @@ impl Suite {
         [&mut errors, &mut warnings, &mut places]
             .into_iter()
             .for_each(|problems| add_lines(problems, name, text));
-        // A slip in a rule can keep it from ever being broken.
-        warnings.extend(of_rules);
         cases.iter_mut().zip(places).for_each(|(case, place)| case.line = place.line.unwrap_or(1));
-        if errors.is_empty() { Ok(Self { name: name.into(), setup, cases, warnings }) } else { Err(errors) }
+        if errors.is_empty() {
+            Ok(Self { name: name.into(), setup, cases, warnings, warnings_of_graph: prepared.problems })
+        } else {
+            Err(errors)
+        }
     }
 }
 
@@ -303,8 +299,11 @@ impl<'a> Builder<'a> {
                     Agent::new(setup.plans[plan_of(&setup, test.role.as_deref())].compiled.clone(), 0, 0);
                 let keys =
                     Vec::from_iter(agent.compiled().slots.iter().filter_map(|slot| slot.name.as_deref()));
-                let is_named =
-                    |text: &str| text.contains(&format!("\"{}\"", key.rsplit('/').next().unwrap_or(key)));
+                let is_named = |text: &str| {
+                    ["", "@"].iter().any(|mark| {
+                        text.contains(&format!("\"{mark}{}\"", key.rsplit('/').next().unwrap_or(key)))
+                    })
+                };
                 let mut exprs =
                     setup.plans.iter().flat_map(|plan| &plan.sources).map(|source| &source.node.logic);
                 let is_read = exprs.any(|logic| {

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::{Engine, Marks};
 use crate::leaves::Leaves;
-use crate::program::{Kind, Mode, NodeIndex, Policy, Span};
+use crate::program::{Kind, Mode, NodeIndex, Policy, Silence, Span};
 use crate::state::Status;
 use crate::trace::{Event, Loss, OptionOutcome, Tracer};
 
@@ -13,11 +13,13 @@ pub(super) struct Decision<'a> {
     pub(super) arbitrator: NodeIndex,
     verifiers: &'a [NodeIndex],
     pub(super) start: Marks,
-    /// The option still in control.
+    /// The option still in control, until it is asked and does not pass.
     pub(super) incumbent: Option<NodeIndex>,
     /// An uninterruptible option that has had its turn.
     pub(super) dismissed: Option<NodeIndex>,
-    asked: u32,
+    /// The option that has just finished its work, which ends this pass over the options.
+    pub(super) finished: Option<NodeIndex>,
+    pub(super) asked: u32,
     pub(super) rejected: u32,
 }
 
@@ -25,39 +27,75 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// Leaves the winner's commands and writes in place, and all else undone.
     pub(super) fn decide(&mut self, arbitrator: NodeIndex, policy: Policy, verifiers: Span) -> OptionOutcome {
         let last_winner = self.option_in_control(arbitrator);
-        let mut incumbent = last_winner;
-        if let Some(option) = incumbent.take_if(|option| !self.committed(*option)) {
-            self.release(option, Loss::NotCommitted);
+        let had_stand_in = core::mem::take(&mut self.state(arbitrator).latch);
+        if had_stand_in {
+            self.review_stand_in(arbitrator, last_winner);
         }
         let (start, verifiers) = (self.marks(), self.program.list(verifiers));
-        let mut decision =
-            Decision { arbitrator, verifiers, start, incumbent, dismissed: None, asked: 0, rejected: 0 };
-
-        let mut winner = None;
-        if let Some(option) = incumbent.filter(|&option| !self.is_interruptible(option)) {
-            if self.ask(&mut decision, option) {
-                winner = Some(option);
-            } else {
-                self.release(option, Loss::DidNotPass);
-                decision.dismissed = decision.incumbent.take();
-            }
-        }
-        let kept = winner.is_some();
-        if !kept {
-            winner = match policy {
-                Policy::Priority => self.first_that_passes(&mut decision),
-                Policy::Cost(ranking) => self.cheapest_that_passes(&mut decision, ranking, last_winner),
-                Policy::Random => self.drawn_that_passes(&mut decision),
-            };
-        }
+        let mut decision = Decision {
+            arbitrator,
+            verifiers,
+            start,
+            incumbent: last_winner,
+            dismissed: None,
+            finished: None,
+            asked: 0,
+            rejected: 0,
+        };
+        let mut has_done_work = false;
+        let (winner, kept) = loop {
+            let choice = self.choose(&mut decision, policy, last_winner);
+            let Some(finished) = decision.finished.take() else { break choice };
+            self.begin_anew(&mut decision, finished);
+            has_done_work = true;
+        };
         self.trace(arbitrator, Event::Decided { winner, kept });
-        self.hand_over(&decision, winner);
+        let needs_stand_in = winner.is_some()
+            && self.commands().mark() == start.commands
+            && self.program.silence_under(arbitrator) == Silence::Unsafe;
+        self.hand_over(&decision, winner, had_stand_in || has_done_work, needs_stand_in);
 
         match winner {
-            Some(_) => OptionOutcome::Passed,
+            Some(winner) => {
+                if needs_stand_in {
+                    self.stand_in_for(&mut decision, winner);
+                }
+                OptionOutcome::Passed
+            }
             None if decision.asked > 0 && decision.rejected == decision.asked => OptionOutcome::Failed,
+            None if has_done_work => OptionOutcome::Finished,
             None => OptionOutcome::Empty,
         }
+    }
+
+    /// One pass over the options. Returns the winner, and whether it has won by not being interruptible.
+    #[inline(always)]
+    fn choose(
+        &mut self,
+        decision: &mut Decision,
+        policy: Policy,
+        last_winner: Option<NodeIndex>,
+    ) -> (Option<NodeIndex>, bool) {
+        if let Some(option) = decision.incumbent.take_if(|option| !self.committed(*option)) {
+            self.release(option, Loss::NotCommitted);
+        }
+        self.state(decision.arbitrator).cursor = decision.incumbent.unwrap_or(0);
+        if let Some(option) = decision.incumbent.filter(|&option| !self.is_interruptible(option)) {
+            if self.ask(decision, option) {
+                return (Some(option), true);
+            }
+            if decision.finished.is_some() {
+                return (None, false);
+            }
+            self.release(option, Loss::DidNotPass);
+            decision.dismissed = Some(option);
+        }
+        let winner = match policy {
+            Policy::Priority => self.first_that_passes(decision),
+            Policy::Cost(ranking) => self.cheapest_that_passes(decision, ranking, last_winner),
+            Policy::Random => self.drawn_that_passes(decision),
+        };
+        (winner, false)
     }
 
     fn is_interruptible(&self, option: NodeIndex) -> bool {
@@ -70,7 +108,8 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     #[inline]
     pub(super) fn is_candidate(&mut self, decision: &Decision, option: NodeIndex) -> bool {
-        decision.incumbent == Some(option) || (decision.dismissed != Some(option) && self.applicable(option))
+        decision.incumbent == Some(option)
+            || (decision.dismissed != Some(option) && self.applicable(option) && !self.is_passed_over(option))
     }
 
     fn first_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
@@ -82,8 +121,14 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             if option == end {
                 return None;
             }
-            if decision.dismissed != Some(option) && self.ask(decision, option) {
+            if decision.dismissed != Some(option)
+                && !self.is_passed_over(option)
+                && self.ask(decision, option)
+            {
                 return Some(option);
+            }
+            if decision.finished.is_some() {
+                return None;
             }
             option = self.node(option).end;
         }
@@ -95,15 +140,16 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.state(option).candidate = self.is_candidate(decision, option);
         }
         let mut draw = self.start_draw(arbitrator);
-        loop {
+        while decision.finished.is_none() {
             let option = self.draw_next(&mut draw)?;
             if self.ask(decision, option) {
                 return Some(option);
             }
         }
+        None
     }
 
-    /// Asks an option and has it verified. If it does not pass, its effects are undone.
+    /// Asks an option and has it verified. Unless it passes or finishes, its effects are undone.
     pub(super) fn ask(&mut self, decision: &mut Decision, option: NodeIndex) -> bool {
         let (marks, mut held) = (self.marks(), None);
         if self.run_end(option).is_none() {
@@ -128,8 +174,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         // A command may change the answer, so it is found first. An arbitrator's follows from its options'.
         if T::EXPLAINS && self.tracer.applicability(option).is_none() {
             let node = self.node(option);
-            let follows = matches!(node.kind, Kind::Arbitrator { .. })
-                && node.option.is_some_and(|option| option.when.is_none());
+            let follows = matches!(node.kind, Kind::Arbitrator { .. }) && !node.has_conditions();
             if !follows {
                 self.explain(option);
             }
@@ -141,7 +186,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.asking += 1;
             let outcome = self.propose(option);
             self.asking -= 1;
-            outcome
+            if outcome == OptionOutcome::Finished { self.finish(decision, option, marks) } else { outcome }
         };
         if outcome.passes() {
             self.trace(option, Event::Proposed { mark: marks.commands });
@@ -154,7 +199,10 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         decision.asked += 1;
         decision.rejected += u32::from(outcome.is_rejection());
         if !outcome.passes() {
-            self.undo(marks);
+            decision.incumbent.take_if(|incumbent| *incumbent == option);
+            if outcome != OptionOutcome::Finished {
+                self.undo(marks);
+            }
         }
         outcome.passes()
     }
@@ -205,7 +253,8 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                     Status::Failure => OptionOutcome::Failed,
                     Status::Running => OptionOutcome::Passed,
                     _ if self.commands().mark() > mark => OptionOutcome::Passed,
-                    _ => OptionOutcome::Empty,
+                    Status::Success => OptionOutcome::Finished,
+                    Status::Skipped => OptionOutcome::Empty,
                 }
             }
         }
@@ -219,11 +268,19 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         outcome
     }
 
-    /// Takes control from all but the winner, whose writes they must not see.
-    fn hand_over(&mut self, decision: &Decision, winner: Option<NodeIndex>) {
+    /// Takes control from all but the winner, whose writes they must not see. `has_others` says that an option
+    /// may have control which was not asked in the last pass. With `needs_stand_in`, last resorts are left for later.
+    fn hand_over(
+        &mut self,
+        decision: &Decision,
+        winner: Option<NodeIndex>,
+        has_others: bool,
+        needs_stand_in: bool,
+    ) {
         let arbitrator = decision.arbitrator;
         self.state(arbitrator).cursor = winner.unwrap_or(0);
         let winner_alone = winner.is_some()
+            && !has_others
             && decision.asked == 1
             && decision.incumbent.is_none_or(|option| Some(option) == winner);
         if T::EXPLAINS || !winner_alone {
@@ -232,12 +289,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             let loss = winner.map_or(Loss::DidNotPass, Loss::OutdoneBy);
             let (mut option, end) = (arbitrator + 1, self.node(arbitrator).end);
             while option < end {
-                if let Some(run_end) = self.run_end(option) {
+                if let Some(run_end) = self.run_end(option).filter(|_| !needs_stand_in) {
                     self.release_losers(option..run_end, winner, loss);
                     option = run_end;
                     continue;
                 }
-                if Some(option) != winner {
+                if Some(option) != winner && !(needs_stand_in && self.is_last_resort(option)) {
                     if self.state(option).in_control {
                         self.release(option, loss);
                     } else if T::EXPLAINS {

@@ -53,6 +53,11 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             } else {
                 self.ask(decision, option)
             };
+            if !PLAIN && decision.finished.is_some() {
+                self.commands().drop_since(start.commands);
+                self.board().forget(start.writes..own.writes);
+                return None;
+            }
             if !passes {
                 continue;
             }

@@ -70,6 +70,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 if let Some(option) = self.option_in_control(index) {
                     self.release(option, Loss::Above(by));
                 }
+                if core::mem::take(&mut self.state(index).latch) {
+                    self.program.children(index).for_each(|option| self.release(option, Loss::Above(by)));
+                }
                 self.state(index).cursor = 0;
             }
             Kind::Subtree if self.program.arbitrates(index) => self.release(index + 1, Loss::Above(by)),

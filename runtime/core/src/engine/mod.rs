@@ -5,6 +5,7 @@ mod composites;
 mod cost;
 mod decorators;
 mod handover;
+mod no_command;
 mod questions;
 mod runs;
 mod tree;
@@ -12,6 +13,7 @@ mod verification;
 mod weighted_draw;
 
 pub use composites::{STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
+pub use no_command::MOST_FINISHES;
 
 use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
@@ -34,6 +36,7 @@ pub struct Engine<'a, L, T> {
     /// How many options are being asked, and so may still have their writes undone.
     asking: u32,
     control_steps: u32,
+    has_finishes: bool,
 }
 
 /// The ends of the command list and the undo log at some point of the tick.
@@ -54,7 +57,18 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     ) -> Self {
         // Rounds are numbered apart from tick to tick, so that no answer needs clearing.
         let round = moment.tick.wrapping_add(1) << 32;
-        Self { program, plans: &[], states, leaves, tracer, moment, round, asking: 0, control_steps: 0 }
+        Self {
+            program,
+            plans: &[],
+            states,
+            leaves,
+            tracer,
+            moment,
+            round,
+            asking: 0,
+            control_steps: 0,
+            has_finishes: false,
+        }
     }
 
     /// Ticks faster, with the same decisions and events. A tracer that does not explain hears of a run's answers
@@ -72,6 +86,9 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
             status = Status::Running;
         }
         self.board().commit();
+        if self.has_finishes {
+            self.states.iter_mut().for_each(|state| state.finishes = 0);
+        }
         if T::EXPLAINS {
             self.explain_the_rest();
         }

@@ -7,12 +7,12 @@ use crate::state::Status;
 use crate::trace::{Event, Tracer};
 
 impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
-    /// Whether a node can be asked for a command, its `when` included.
+    /// Whether a node can be asked for a command, its conditions included.
     #[inline]
     pub(super) fn applicable(&mut self, index: NodeIndex) -> bool {
         let node = self.node(index);
         let answer = !matches!(node.mode, Mode::Disabled | Mode::Inapplicable)
-            && node.option.and_then(|option| option.when).is_none_or(|when| self.holds(when, true))
+            && self.may_start(index, true)
             && self.applicable_itself(index);
         runs::tell_applicable(self.leaves, self.tracer, index, answer)
     }
@@ -67,7 +67,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         )
     }
 
-    /// Whether a `when` condition holds. A disabled one is passed over.
+    #[inline(always)]
+    fn may_start(&mut self, index: NodeIndex, needed: bool) -> bool {
+        self.node(index).option.is_none_or(|option| option.conditions().all(|it| self.holds(it, needed)))
+    }
+
+    /// Whether an option's condition holds. A disabled one is passed over.
     fn holds(&mut self, condition: NodeIndex, needed: bool) -> bool {
         if self.state(condition).stamp == self.round {
             return self.state(condition).applicable;
@@ -97,11 +102,14 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         result.unwrap_or(false)
     }
 
-    /// Whether a node in control wants to keep it.
+    /// Whether a node in control wants to keep it, and may.
     pub(super) fn committed(&mut self, index: NodeIndex) -> bool {
         let node = self.node(index);
         let answer = match node.kind {
             _ if matches!(node.mode, Mode::Disabled | Mode::Inapplicable) => false,
+            _ if node.option.and_then(|option| option.when).is_some_and(|when| !self.holds(when, true)) => {
+                false
+            }
             Kind::Behavior => {
                 let result = self.leaves.committed(index);
                 self.answer(index, Call::Committed, result, true)
@@ -140,9 +148,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             _ => true,
         };
         known.unwrap_or_else(|| {
-            let when = node.option.and_then(|option| option.when);
-            let answer =
-                node.mode != Mode::Inapplicable && when.is_none_or(|when| self.holds(when, false)) && itself;
+            let answer = node.mode != Mode::Inapplicable && self.may_start(index, false) && itself;
             self.trace(index, Event::Applicable { answer, needed: false });
             answer
         })

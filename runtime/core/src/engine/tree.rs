@@ -154,6 +154,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         self.settle_writes();
         match outcome {
             _ if outcome.passes() => Running,
+            OptionOutcome::Finished => Success,
             OptionOutcome::Empty => Status::from_success(self.state(index).running),
             _ => Failure,
         }

@@ -3,6 +3,7 @@
 
 mod conformance;
 mod engine;
+mod finishing;
 mod properties;
 mod runs;
 mod silence;

@@ -4,58 +4,79 @@ use arbitree_graph::Json;
 use arbitree_testkit::support::{column, flags, graph, project, start, tick};
 use serde_json::json;
 
-fn waiting(require_command: bool, last_resort: bool) -> Json {
-    graph(json!({
-        "top": { "type": "priority", "verifier": "any", "require_command": require_command,
-                 "children": [{ "node": "inner", "last_resort": last_resort }, "stop"] },
-        "inner": { "type": "priority", "children": ["pause"] },
-        "pause": { "type": "wait", "seconds": 9 },
+/// `top` has these settings besides its options.
+fn waiting(top: Json, has_last_resort: bool) -> Json {
+    let mut graph = graph(json!({
+        "top": { "type": "priority", "children": ["inner", { "node": "stop", "last_resort": has_last_resort }] },
+        "inner": { "type": "priority", "children": ["job"] },
+        "job": { "type": "sequence", "children": ["pause", "go"] },
+        "pause": { "type": "wait", "seconds": 0.2 },
+        "go": { "type": "action", "expr": "ctx.emit(\"go\"); Status::Running" },
         "stop": { "type": "behavior" },
         "any": { "type": "verifier", "expr": "true" },
-    }))
+    }));
+    graph["nodes"]["top"].as_object_mut().unwrap().extend(top.as_object().unwrap().clone());
+    graph
 }
 
 #[test]
-fn a_silent_tick_is_shown_and_counted() {
-    let mut run = start(&waiting(false, false), &[]);
-    let nodes = &column(&mut run, 3, "nodes")[2];
-    for option in ["inner", "pause"] {
-        assert_eq!((&nodes[option]["silent"], &nodes[option]["verification"]), (&json!(true), &Json::Null));
+fn under_a_verifier_the_last_resort_stands_in_and_the_winner_goes_on() {
+    let mut run = start(&waiting(json!({ "verifier": "any" }), true), &[]);
+    let line = tick(&mut run);
+    let nodes = &line["nodes"];
+    assert_eq!((&line["commands"], &nodes["top"]["stand_in"]), (&json!(["stop"]), &json!("stop")));
+    assert_eq!((&nodes["job"]["active"], &nodes["stop"]["verification"]), (&json!(true), &json!("passed")));
+    assert_eq!(column(&mut run, 2, "commands"), json!([["stop"], ["go"]]));
+    assert_eq!((flags(&run), run.health().ok()), (vec!["LAST_RESORT_USED"], true));
+}
+
+#[test]
+fn a_committed_stand_in_goes_on_from_tick_to_tick_and_loses_control_once() {
+    let ramp = "fn gain_control(ctx) { this.v = 3; } fn committed(ctx) { true } fn command(ctx) { this.v -= 1; this.v }
+        fn lose_control(ctx) { ctx.emit(\"done\") }";
+    let mut graph = waiting(json!({ "verifier": "any" }), true);
+    graph["nodes"]["stop"]["script"] = "ramp.rhai".into();
+    let commands = column(&mut start(&graph, &[("ramp.rhai", ramp)]), 4, "commands");
+    assert_eq!(commands, json!([[2], [1], ["done", "go"], ["go"]]));
+}
+
+#[test]
+fn a_verified_arbitrator_in_a_tree_that_goes_on_without_a_command_is_flagged() {
+    let mut graph = graph(json!({
+        "all": { "type": "reactive_sequence", "children": ["top"] },
+        "top": { "type": "priority", "verifier": "none", "children": ["go"] },
+        "go": { "type": "behavior" },
+        "none": { "type": "verifier", "expr": "false" },
+    }));
+    graph["on_finish"] = "restart".into();
+    let mut run = start(&graph, &[]);
+    tick(&mut run);
+    assert_eq!(flags(&run), ["NO_COMMAND"]);
+}
+
+#[test]
+fn otherwise_the_tick_is_silent_and_health_says_how_grave_that_is() {
+    for (top, has_last_resort, expected) in [
+        (json!({ "verifier": "any" }), false, &["NO_COMMAND"][..]),
+        (json!({ "verifier": "any", "allow_silence": true }), true, &["SILENT_TICK"]),
+        (json!({}), true, &[]),
+    ] {
+        let mut run = start(&waiting(top, has_last_resort), &[]);
+        assert_eq!(column(&mut run, 3, "commands"), json!([[], [], ["go"]]));
+        assert_eq!(flags(&run), expected);
     }
-    let flag = &run.health().flags()[0];
+}
+
+#[test]
+fn under_require_command_the_next_option_takes_over() {
+    let mut run = start(&waiting(json!({ "require_command": true }), false), &[]);
+    let line = tick(&mut run);
+    assert_eq!((&line["commands"], flags(&run)), (&json!(["stop"]), vec!["FALLBACK_USED"]));
+    let inner = &line["nodes"]["inner"];
     assert_eq!(
-        (flags(&run), flag.count, flag.node.as_deref(), run.health().ok()),
-        (vec!["SILENT_TICK"], 3, Some("pause"), true)
+        (&inner["verification"], &inner["reason"]),
+        (&json!("rejected"), &json!("no command, and top requires one"))
     );
-}
-
-#[test]
-fn a_tick_with_a_command_from_elsewhere_or_without_an_arbitrator_is_not_silent() {
-    let beside = json!({
-        "both": { "type": "parallel_all", "children": ["top", "drive"] },
-        "top": { "type": "priority", "children": ["pause"] },
-        "pause": { "type": "wait", "seconds": 9 },
-        "drive": { "type": "behavior" },
-    });
-    for nodes in [beside, json!({ "pause": { "type": "wait", "seconds": 9 } })] {
-        let mut run = start(&graph(nodes), &[]);
-        tick(&mut run);
-        assert_eq!(flags(&run), [""; 0]);
-    }
-}
-
-#[test]
-fn under_require_command_the_next_option_takes_over_even_from_a_last_resort() {
-    for last_resort in [false, true] {
-        let mut run = start(&waiting(true, last_resort), &[]);
-        let line = tick(&mut run);
-        assert_eq!((&line["commands"], flags(&run)), (&json!(["stop"]), vec!["FALLBACK_USED"]));
-        let inner = &line["nodes"]["inner"];
-        assert_eq!(
-            (&inner["verification"], &inner["reason"]),
-            (&json!("rejected"), &json!("no command, and top requires one"))
-        );
-    }
 }
 
 #[test]

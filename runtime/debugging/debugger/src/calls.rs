@@ -20,10 +20,12 @@ impl Frame {
         answer.filter(|entry| is_own(&entry.step)).map_or(call.node, |entry| entry.node)
     }
 
-    /// Whether a call is one of the node's, of its `when` condition, or about its command.
+    /// Whether a call is one of the node's, of its conditions, or about its command.
     pub fn concerns(&self, call: &InspectedCall, node: NodeIndex) -> bool {
-        let when = self.compiled.program().node(node).option.and_then(|option| option.when);
-        call.node == node || Some(call.node) == when || self.subject_of(call) == node
+        let option = self.compiled.program().node(node).option;
+        call.node == node
+            || option.is_some_and(|option| option.conditions().any(|it| it == call.node))
+            || self.subject_of(call) == node
     }
 
     /// The one of `calls` that entry number `index` of the trace comes from.

@@ -1,7 +1,7 @@
 //! Why a node ran, or did not, in plain words.
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
-use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program, Ranking};
+use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program, Ranking, Silence};
 use arbitree_graph::display::number;
 
 /// How much of a tick some reports hold.
@@ -28,6 +28,14 @@ pub fn why(
     sentences.extend(tick.choice(node));
     sentences.extend(tick.aftermath(node));
     let report = tick.report(node);
+    if report.has_finished && report.outcome != Some(OptionOutcome::Finished) {
+        sentences.push("It had finished earlier in this tick, and was asked again".into());
+    }
+    let undone =
+        [("Its write was undone", report.undone_write), ("Its command was dropped", report.dropped_command)];
+    for (what, undoing) in undone {
+        sentences.extend(undoing.map(|undoing| format!("{what}, because {}", undoing.reason(compiled))));
+    }
     if report.has_failed && report.status != Some(Status::Failure) {
         sentences.push("It had failed earlier in this tick, and was started again".into());
     }
@@ -133,9 +141,10 @@ impl Tick<'_> {
                 format!("{standing}, but it is still cooling down")
             }
             Some(OptionOutcome::Failed) => format!("{standing}, but {}", self.reason(node)),
-            Some(OptionOutcome::Empty) => format!(
-                "{standing}, but it had no command to propose, so any writes to the blackboard were undone"
-            ),
+            Some(OptionOutcome::Empty) => format!("{standing}, but it had no command to propose"),
+            Some(OptionOutcome::Finished) => {
+                format!("Finished without a command, so {} decided anew", self.name(arbitrator))
+            }
             Some(OptionOutcome::Passed | OptionOutcome::Waived) => self.passed(node, arbitrator),
             None if report.applicable == Some(false) => self.inapplicable(node),
             None if report.applicable.is_none() => "Not asked in this tick".into(),
@@ -158,9 +167,14 @@ impl Tick<'_> {
         if let Kind::Arbitrator { policy, .. } = self.program.node(node).kind { Some(policy) } else { None }
     }
 
+    fn has_failed(&self, node: NodeIndex) -> bool {
+        self.report(node).status == Some(Status::Failure)
+    }
+
     fn inapplicable(&self, node: NodeIndex) -> String {
-        let when = self.program.node(node).option.and_then(|option| option.when);
-        match when.filter(|&when| self.report(when).status == Some(Status::Failure)) {
+        let mut conditions =
+            self.program.node(node).option.into_iter().flat_map(|option| option.conditions());
+        match conditions.find(|&condition| self.has_failed(condition)) {
             Some(when) => format!("Not applicable: its condition {} does not hold", self.name(when)),
             None if self.report(node).error.is_some() => {
                 format!("Not applicable, because of an error: {}", self.reason(node))
@@ -180,6 +194,16 @@ impl Tick<'_> {
             Some(_) => format!(", and a rival must win by {}", number(margin)),
             None => String::new(),
         };
+        let stand_in = self.report(arbitrator).stand_in;
+        if let Some(winner) = winner.filter(|_| stand_in == Some(node)) {
+            return format!(
+                "Gave the command as the last resort, because {} has control and had none",
+                self.name(winner)
+            );
+        }
+        if let Some(winner) = winner.filter(|&winner| winner != node && report.cost.is_none()) {
+            return format!("Asked for the command that {} lacks, but had none either", self.name(winner));
+        }
         if let Some(winner) = winner.filter(|&winner| winner != node) {
             return format!(
                 "Passed, but lost: {word} {} against {}'s {}{margin}",
@@ -202,6 +226,17 @@ impl Tick<'_> {
         match runner_up {
             _ if report.outcome == Some(OptionOutcome::Waived) => {
                 format!("Has control as the last resort, although {}", self.objection(node))
+            }
+            _ if report.silent
+                && let Some(stand_in) = stand_in =>
+            {
+                format!(
+                    "Has control, but had no command, so the last resort {} gave one",
+                    self.name(stand_in)
+                )
+            }
+            _ if report.silent && self.program.silence_under(arbitrator) == Silence::Ordinary => {
+                "Has control, and gave no command in this tick".into()
             }
             _ if report.silent => {
                 "Has control, but is silent: it gave no command, so no verifier was asked".into()
@@ -294,7 +329,12 @@ impl Tick<'_> {
 
     fn aftermath(&self, node: NodeIndex) -> Option<String> {
         let report = self.report(node);
+        let when = self.program.node(node).option.and_then(|option| option.when);
         match (report.halted_by, report.lost) {
+            (_, Some(Loss::NotCommitted)) if report.has_finished => None,
+            (_, Some(Loss::NotCommitted)) if let Some(when) = when.filter(|&when| self.has_failed(when)) => {
+                Some(format!("It lost control, as {} no longer holds", self.name(when)))
+            }
             (Some(by), _) if by != node => Some(format!("Halted by {}", self.name(by))),
             (_, Some(Loss::NotCommitted)) if !report.gained => {
                 Some("It gave up control, being no longer committed".into())

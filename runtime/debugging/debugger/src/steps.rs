@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Value};
+use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Undoing, Value, undoings};
 use arbitree_core::{Event, Loss, OptionOutcome, Verdict};
 use arbitree_graph::display::number;
 
@@ -17,6 +17,15 @@ pub struct BoardRow {
     pub before: Option<Value>,
     /// Who wrote it in this tick.
     pub writer: Option<NodeIndex>,
+    /// The last write of this tick that was taken back.
+    pub undone: Option<UndoneWrite>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UndoneWrite {
+    pub value: Value,
+    pub writer: NodeIndex,
+    pub undoing: Undoing,
 }
 
 impl Frame {
@@ -28,9 +37,13 @@ impl Frame {
         let start = if whole { &self.board } else { &self.board_before };
         let mut rows: BTreeMap<&Text, (&Value, Option<NodeIndex>)> =
             start.iter().map(|entry| (&entry.key, (&entry.value, None))).collect();
-        for Entry { node, step, .. } in self.trace.iter().take(steps) {
-            if let Step::Wrote { key, value, lasting } = step
-                && (*lasting || !is_taken_back(&self.compiled, reports, *node))
+        let (mut undone, trace) = (BTreeMap::new(), &self.trace[..steps.min(self.trace.len())]);
+        for (Entry { node, step }, undoing) in trace.iter().zip(undoings(&self.compiled, trace)) {
+            let Step::Wrote { key, value, lasting } = step else { continue };
+            if let Some(undoing) = undoing {
+                rows.entry(key).or_insert((&Value::Unit, None));
+                undone.insert(key, UndoneWrite { value: value.clone(), writer: *node, undoing });
+            } else if (*lasting || !is_hidden(&self.compiled, reports, *node))
                 && (!whole || rows.get(key).is_some_and(|row| row.0 == value))
             {
                 rows.insert(key, (value, Some(*node)));
@@ -43,6 +56,7 @@ impl Frame {
                 value: value.clone(),
                 before: (before != value).then(|| before.clone()),
                 writer,
+                undone: undone.remove(key),
             }
         };
         rows.into_iter().map(row).collect()
@@ -59,18 +73,13 @@ impl Frame {
     }
 }
 
-/// Whether a node's writes are undone, or hidden while rivals are asked.
-fn is_taken_back(compiled: &Compiled, reports: &[NodeReport], writer: NodeIndex) -> bool {
+/// Whether a node's writes are hidden while a `cost` arbitrator asks its rivals.
+fn is_hidden(compiled: &Compiled, reports: &[NodeReport], writer: NodeIndex) -> bool {
     let program = compiled.program();
-    std::iter::successors(Some(writer), |&node| program.parent(node))
-        .filter(|&node| program.node(node).option.is_some())
-        .any(|option| {
-            let report = &reports[option as usize];
-            match reports[program.node(option).parent as usize].decision {
-                Some((winner, _)) => winner != Some(option),
-                None => report.cost.is_some() || report.outcome.is_some_and(|outcome| !outcome.passes()),
-            }
-        })
+    program.upwards(writer).any(|node| {
+        reports[node as usize].cost.is_some()
+            && reports[program.node(node).parent as usize].decision.is_none()
+    })
 }
 
 /// Whether stepping through a tick stops after this entry.
@@ -86,6 +95,7 @@ pub fn is_stop(step: &Step) -> bool {
                     | Event::Proposed { .. }
                     | Event::Active
                     | Event::LastResortWon
+                    | Event::WritesKept
             )
     )
 }
@@ -97,11 +107,15 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
         Some(Step::Reason(reason)) if !reason.is_empty() => format!(": {reason}"),
         _ => String::new(),
     };
+    let undone = |word: &str| {
+        let undoing = undoings(&frame.compiled, &frame.trace)[index];
+        undoing.map(|it| format!(", which is {word}: {}", it.reason(&frame.compiled))).unwrap_or_default()
+    };
     let not = |answer: bool| if answer { "" } else { "not " };
     match &frame.trace[index].step {
-        Step::Command(command) => format!("proposes {}", command.brief(80)),
+        Step::Command(command) => format!("proposes {}{}", command.brief(80), undone("dropped")),
         Step::Error { call, error, .. } => format!("fails in `{}`: {error}", call.name()),
-        Step::Wrote { key, value, .. } => format!("sets {key} to {}", value.brief(80)),
+        Step::Wrote { key, value, .. } => format!("sets {key} to {}{}", value.brief(80), undone("undone")),
         Step::Remembered(memory) => format!("sets this to {}", memory.brief(80)),
         Step::Note(text) => format!("notes: {text}"),
         Step::Print(text) => format!("prints: {text}"),
@@ -116,6 +130,8 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
             Event::Lost(_) => "loses control".into(),
             Event::Verified { verifier, verdict: Verdict::Passed } => format!("passes {}", name(verifier)),
             Event::Verified { verifier, .. } => format!("is rejected by {}{}", name(verifier), reason()),
+            Event::Judged(OptionOutcome::Finished) => "has finished, so its arbitrator decides anew".into(),
+            Event::StoodIn => "gives the command that the winner lacks".into(),
             Event::Judged(_) if frame.reports[frame.trace[index].node as usize].silent => {
                 let is_out = matches!(event, Event::Judged(outcome) if outcome.is_rejection());
                 if is_out { "has no command, and is out" } else { "is silent: it has no command to verify" }

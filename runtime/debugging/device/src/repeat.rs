@@ -117,7 +117,9 @@ impl Repeater {
         let mut agent = self.agent(tick.before.as_ref().unwrap_or(&Before::default()));
         let (board_before, memories_before) =
             (if tick.before.is_some() { agent.board() } else { Vec::new() }, agent.memories().to_vec());
-        let agrees = tick.before.as_ref().map(|_| self.repeat(&mut agent, &tick));
+        // A tick without steps is one after the root has finished.
+        let agrees =
+            (tick.before.is_some() && !tick.steps.is_empty()).then(|| self.repeat(&mut agent, &tick));
         let (mut trace, board, memories) = match agrees {
             Some(true) => (agent.trace().to_vec(), agent.board(), agent.memories().to_vec()),
             _ => (steps::trace_of(agent.compiled(), &tick), board_before.clone(), memories_before.clone()),

@@ -21,7 +21,9 @@ pub(crate) fn restored(
             StateVariable::Running => own.running = flag,
             StateVariable::Control => own.in_control = flag,
             StateVariable::Holder => {
-                own.cursor = program.children(*node).find(|child| i64::from(*child) == number).unwrap_or(0)
+                own.cursor = program.children(*node).find(|child| i64::from(*child) == number).unwrap_or(0);
+                // The engine then looks for a last resort that stands in.
+                own.latch = true;
             }
             StateVariable::Cursor => own.cursor = child(number),
             StateVariable::Test => {
@@ -53,6 +55,8 @@ pub(crate) fn restored(
             }
             // The engine counts these from how each child has ended.
             StateVariable::Successes | StateVariable::Failures => {}
+            // These are not streamed.
+            StateVariable::Finishes | StateVariable::Stopped | StateVariable::Outcome => {}
         }
     }
     // An export halts whichever other child runs, and the engine remembers which that is.

@@ -7,6 +7,8 @@ use arbitree_graph::refusal::{Refusal, refuse_if_any};
 use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
 use crate::print::{CPrinter, c_string, items};
+use arbitree_agent::Text;
+use arbitree_agent::types::Type as Declared;
 use arbitree_ir::interface::{Argument, Interface, Key, Leaf};
 use arbitree_ir::names::LONGEST_TEXT;
 use arbitree_ir::rules::Rules;
@@ -140,12 +142,29 @@ impl<'a> Code<'a> {
             Type::Bool => ("value.type != %_BOOL", "value.as.flag"),
             Type::Int => ("value.type != %_INT", "value.as.whole"),
             Type::Float => ("value.type != %_INT && value.type != %_FLOAT", "to_double(value)"),
-            Type::Text => ("value.type != %_TEXT", "value.as.text"),
+            Type::Text | Type::Choice => ("value.type != %_TEXT", "value.as.text"),
             _ => return format!("case {case}: ctx->now.board.{} = value; break;", key.name),
         };
+        let literal = |literal: Literal| self.printer.literal(&literal);
+        let is = |text: &Text| format!("is_same_text({value}, {})", literal(Literal::Text(text.clone())));
+        let (mut test, mut value) = (self.named(test), value.to_owned());
+        match &key.declared {
+            Declared::Int(Some([low, high])) | Declared::Float(Some([low, high])) => {
+                let [low, high] = [low, high].map(|bound| literal(Literal::Float(bound.to_bits())));
+                test += &format!(" || !(to_double(value) >= {low} && to_double(value) <= {high})");
+            }
+            Declared::Choice(choice) => {
+                test += &format!(" || !({})", Vec::from_iter(choice.values.iter().map(is)).join(" || "));
+                if let (Type::Choice, Some((last, others))) = (&key.holds, choice.values.split_last()) {
+                    let constant = |text: &Text| literal(Literal::Choice(text.clone()));
+                    let picks = others.iter().map(|text| format!("{} ? {} : ", is(text), constant(text)));
+                    value = String::from_iter(picks) + &constant(last);
+                }
+            }
+            _ => {}
+        }
         format!(
-            "case {case}:\n    if ({}) {{\n        return false;\n    }}\n    ctx->now.board.{} = {value};\n    break;",
-            self.named(test),
+            "case {case}:\n    if ({test}) {{\n        return false;\n    }}\n    ctx->now.board.{} = {value};\n    break;",
             key.name
         )
     }
@@ -154,6 +173,7 @@ impl<'a> Code<'a> {
         let field = format!("ctx->now.board.{}", key.name);
         match &key.holds {
             Type::Value => format!("case {case}: return {field};"),
+            Type::Choice => format!("case {case}: return {}({field}));", self.named("$_text($_choice_name")),
             holds => format!(
                 "case {case}: return {}_{}({field});",
                 self.interface.name,

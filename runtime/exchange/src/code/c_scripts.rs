@@ -69,7 +69,7 @@ impl Code<'_> {
         let (printer, module) = (&self.printer, &self.rules.module);
         let ops = module.ops();
         let asked = || scripts.declared_queries().filter(|(index, _)| ops.contains(&Op::Query(*index)));
-        let state = module.fields.iter().map(|(name, field)| (format!("g->state.{name}"), &field.holds));
+        let state = module.streamed_fields().map(|(name, field)| (format!("g->state.{name}"), &field.holds));
         let board =
             self.interface.keys.values().map(|key| (format!("g->ctx.now.board.{}", key.name), &key.holds));
         let (state, params) =

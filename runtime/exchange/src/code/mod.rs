@@ -9,6 +9,7 @@ mod rust_scripts;
 mod template;
 
 use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::Type as Declared;
 use arbitree_graph::Project;
 use arbitree_graph::refusal::Refusal;
 
@@ -126,6 +127,8 @@ fn needs(lowered: &Lowered) -> Needs {
         ("plain_keys", interface.plain_keys().next().is_some()),
         ("rich_keys", interface.plain_keys().count() < interface.keys.len()),
         ("float_key", interface.keys.values().any(|key| key.holds == Type::Float)),
+        ("range_key", interface.keys.values().any(|key| matches!(key.declared, Declared::Int(Some(_))))),
+        ("choice_key", interface.keys.values().any(|key| matches!(key.declared, Declared::Choice(_)))),
         ("methods", interface.methods().next().is_some()),
         ("scripts", scripts.is_some()),
         ("params", scripts.is_some_and(|scripts| scripts.params.is_some())),

@@ -5,6 +5,7 @@ use arbitree_agent::Call;
 use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
 use crate::print::{RustPrinter, items};
+use arbitree_agent::types::Type as Declared;
 use arbitree_ir::interface::{Key, Leaf};
 use arbitree_ir::{Expr, LeafCall, Literal, Needs, Type};
 
@@ -98,15 +99,37 @@ impl<'a> Code<'a> {
     }
 
     fn put(&self, key: &Key, constant: &str) -> String {
-        let arm = |pattern: &str, value: &str| {
-            format!("({constant}, {pattern}) => self.now.board.{} = {value},", key.name)
+        let arm = |pattern: &str, guard: &str, value: &str| {
+            format!("({constant}, {pattern}){guard} => self.now.board.{} = {value},", key.name)
         };
-        match &key.holds {
-            Type::Value => arm("value", "value"),
-            Type::Float => {
-                format!("{}\n{}", arm("Value::Float(value)", "value"), arm("Value::Int(value)", "value as _"))
+        let literal = |literal: Literal| self.printer.expr(&literal.into());
+        let guard = |number: &str| match key.declared {
+            Declared::Int(Some([low, high])) | Declared::Float(Some([low, high])) => {
+                format!(
+                    " if ({}..={}).contains(&{number})",
+                    literal(Literal::Float(low.to_bits())),
+                    literal(Literal::Float(high.to_bits()))
+                )
             }
-            holds => arm(&format!("Value::{holds:?}(value)"), "value"),
+            _ => String::new(),
+        };
+        let float = self.printer.type_name(&Type::Float);
+        let [of_float, of_int] = [guard("value"), guard(&format!("(value as {float})"))];
+        match (&key.holds, &key.declared) {
+            (Type::Value, _) => arm("value", "", "value"),
+            (Type::Float, _) => [
+                arm("Value::Float(value)", &of_float, "value"),
+                arm("Value::Int(value)", &of_int, "value as _"),
+            ]
+            .join("\n"),
+            (holds, Declared::Choice(choice)) => {
+                let arms = choice.values.iter().map(|text| {
+                    let kept = if *holds == Type::Choice { Literal::Choice } else { Literal::Text };
+                    arm(&format!("Value::Text({text:?})"), "", &literal(kept(text.clone())))
+                });
+                Vec::from_iter(arms).join("\n")
+            }
+            (holds, _) => arm(&format!("Value::{holds:?}(value)"), &of_int, "value"),
         }
     }
 
@@ -114,7 +137,11 @@ impl<'a> Code<'a> {
         format!(
             "{constant} => self.now.board.{}{},",
             key.name,
-            if key.holds == Type::Value { "" } else { ".into()" }
+            match key.holds {
+                Type::Value => "",
+                Type::Choice => ".name().into()",
+                _ => ".into()",
+            }
         )
     }
 
@@ -123,6 +150,7 @@ impl<'a> Code<'a> {
         let write = match key.holds {
             Type::Data(_) => format!("self.now.board.{name} = value;\n    self.mark_written({constant});"),
             Type::Value => format!("self.put({constant}, value);"),
+            Type::Choice => format!("self.put({constant}, value.name().into());"),
             _ => format!("self.put({constant}, value.into());"),
         };
         format!("\npub fn set_{name}(&mut self, value: {holds}) {{\n    {write}\n}}")

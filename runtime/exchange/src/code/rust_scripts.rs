@@ -34,7 +34,7 @@ impl Code<'_> {
         });
         let types =
             String::from_iter(scripts.data.iter().map(|data| printer.definition(data)).chain(aliases));
-        let state = module.fields.keys().map(|name| format!("graph.state.{name}"));
+        let state = module.streamed_fields().map(|(name, _)| format!("graph.state.{name}"));
         let board =
             self.lowered.interface.keys.values().map(|key| format!("graph.ctx.now.board.{}", key.name));
         let ops = module.ops();

@@ -54,8 +54,10 @@ fn has_seed_and_agent(module: &Module) -> [bool; 2] {
 pub(crate) fn layout_of(interface: &Interface, module: &Module) -> Option<Layout> {
     let (scripts, ops) = (module.scripts.as_ref()?, module.ops());
     let numbers = has_seed_and_agent(module).into_iter().filter(|has| *has).map(|_| Shape::Count);
-    let held =
-        module.fields.values().map(|field| &field.holds).chain(interface.keys.values().map(|key| &key.holds));
+    let held = module
+        .streamed_fields()
+        .map(|(_, field)| &field.holds)
+        .chain(interface.keys.values().map(|key| &key.holds));
     let queries = scripts.queries.iter().enumerate().map(|(index, query)| {
         if !ops.contains(&Op::Query(index)) {
             return (Vec::new(), Shape::Nothing);
@@ -105,7 +107,7 @@ impl Firmware {
         let ([has_seed, has_agent], slots) = (has_seed_and_agent(&rules.module), &interface.compiled().slots);
         let meaning = Meaning {
             nodes: interface.nodes.clone(),
-            fields: rules.module.fields.values().map(|field| (field.owner, field.variable)).collect(),
+            fields: rules.module.streamed_fields().map(|(_, field)| (field.owner, field.variable)).collect(),
             keys: interface
                 .keys
                 .keys()

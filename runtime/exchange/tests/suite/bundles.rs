@@ -48,7 +48,7 @@ fn a_damaged_or_newer_bundle_is_refused() {
     let good = bundle(&sample("line_robot"));
     let load = |bytes: &[u8]| load_bundle(bytes, |_| None).err();
     assert_eq!(load(b"{}"), Some(BundleError::NotABundle));
-    assert_eq!(load(&[&good[..4], &[3], &good[5..]].concat()), Some(BundleError::Newer(3)));
+    assert_eq!(load(&[&good[..4], &[4], &good[5..]].concat()), Some(BundleError::Newer(4)));
     for index in (0..good.len()).step_by(7) {
         let mut flipped = good.clone();
         flipped[index] ^= 0x10;

@@ -26,6 +26,7 @@ fn actions(scripts: &[(String, Json)]) -> Project {
         files.push((format!("{name}.rhai"), script));
     }
     let mut graph = graph(nodes);
+    graph["on_finish"] = "restart".into();
     (graph["interface"], graph["blackboard"]) = (random_script::interface(), random_script::blackboard());
     project(&graph, &Vec::from_iter(files.iter().map(|(name, text)| (&**name, *text))))
 }

@@ -1,26 +1,48 @@
 //! Warnings about graphs that run, but hardly as meant.
 
-use crate::settings::REQUIRE_COMMAND;
+use crate::settings::{REQUIRE_COMMAND, VARIABLE};
 use std::collections::HashSet;
 
 use arbitree_agent::script::Script;
+use arbitree_agent::syntax::Kind as Syntax;
 use arbitree_agent::{Call, Status};
 
 use super::{Findings, NodeRef, commitment, waiting};
-use crate::document::{Json, Link, Logic, Node};
+use crate::document::{Json, Link, Logic, Node, board_key};
 use crate::kinds::Kind;
 
-/// What the scripts of behaviors are known to answer.
+/// What scripts are known to answer.
 #[derive(Default)]
 pub(crate) struct KnownAnswers {
     pub(super) always_applicable: HashSet<NodeRef>,
     pub(super) always_committed: HashSet<NodeRef>,
+    /// The behaviors that are never committed, and the actions that never keep running.
+    pub(super) momentary: HashSet<NodeRef>,
     /// Those with an `applicable` that may be false.
     pub(super) conditional: HashSet<NodeRef>,
 }
 
 impl KnownAnswers {
-    pub(crate) fn add(&mut self, behavior: NodeRef, script: &Script) {
+    pub(crate) fn add_action(&mut self, action: NodeRef, script: &Script) {
+        let mut may_run = false;
+        for file in &script.syntax.files {
+            for code in file.functions.iter().map(|function| &function.body).chain(&file.top_level) {
+                code.walk(&mut |part| {
+                    may_run |= matches!(&part.kind, Syntax::Variable { name, .. } if &**name == "Running")
+                        || part.as_text().is_some_and(|text| &**text == Status::Running.name());
+                    true
+                });
+            }
+        }
+        if !may_run {
+            self.momentary.insert(action);
+        }
+    }
+
+    pub(crate) fn add_behavior(&mut self, behavior: NodeRef, script: &Script) {
+        if script.functions.iter().all(|(name, _)| name != Call::Committed.name()) {
+            self.momentary.insert(behavior);
+        }
         let is_always = |call: Call| script.always_true.iter().any(|name| name == call.name());
         let asks = script.functions.iter().any(|(name, _)| name == Call::Applicable.name());
         if asks && !is_always(Call::Applicable) {
@@ -40,7 +62,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
         library.node_refs().any(|at| findings.is_reached(at) && library.node(at).logic != Logic::Stub);
     // Only a graph without errors is sure to have no cycle.
     let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
-    let mut endless = commitment::Endless::new(library, answers);
+    let mut lasting = commitment::Lasting::new(library, answers);
     let roots: HashSet<NodeRef> = library.roots().collect();
     let mut below_require_command = HashSet::new();
     for at in findings.node_refs() {
@@ -65,7 +87,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
                 waiting::warn_of_waits(findings, at, &mut below_require_command);
             }
             if is_sound {
-                endless.warn_of_options(findings, at);
+                lasting.warn_of_options(findings, at);
             }
         }
         match node.kind {
@@ -87,6 +109,24 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
             Kind::Estimator if node.disabled => {
                 findings.warning(at, "disabled", "the estimator is disabled, so every cost is 0", "enable it")
             }
+            Kind::Switch
+                if node.xml.is_none() && node.get(VARIABLE).is_some_and(|it| board_key(it).is_none()) =>
+            {
+                let has_changing_case = node
+                    .get(crate::settings::CASES)
+                    .into_iter()
+                    .flatten()
+                    .any(|case| board_key(case).is_some());
+                if !has_changing_case {
+                    let message = "the switch is on a constant, so it always takes the same child";
+                    findings.warning(
+                        at,
+                        "variable",
+                        message,
+                        "to switch on a key, write { \"$board\": \"key\" }",
+                    );
+                }
+            }
             Kind::Priority => warn_of_shadowed(findings, at, node, &answers.always_applicable),
             Kind::Random => warn_of_weightless(findings, at, node),
             _ => {}
@@ -94,7 +134,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     }
 }
 
-/// An inner arbitrator may well have no option that applies, so there only a `when` is suspect.
+/// An inner arbitrator may well have no option that applies, so there only a condition is suspect.
 fn warn_of_conditional_last_resort(
     findings: &mut Findings<'_>,
     at: NodeRef,
@@ -106,8 +146,8 @@ fn warn_of_conditional_last_resort(
     let last_resorts = node.children.iter().enumerate().filter(|(_, child)| child.last_resort);
     let warnings = last_resorts.filter_map(|(position, child)| {
         let option = library.find(at.file, &child.node).filter(|&option| !library.node(option).disabled)?;
-        let (cause, fix) = match &child.when {
-            Some(when) => (format!("only when `{when}` holds"), "remove its `when`"),
+        let (cause, fix) = match child.conditions().next() {
+            Some(when) => (format!("only when `{when}` holds"), "remove its condition"),
             None if is_root && answers.conditional.contains(&option) => {
                 ("only when its `applicable` is true".into(), "remove that function")
             }
@@ -127,11 +167,10 @@ fn warn_of_disabled_conditions(findings: &mut Findings<'_>, at: NodeRef, node: &
     let document = findings.library.document(at.file);
     for (position, child) in node.children.iter().enumerate() {
         let is_disabled = |id: &str| document.node(id).is_some_and(|node| node.disabled);
-        if let Some(when) = child.when.as_ref().filter(|when| is_disabled(when) && !is_disabled(&child.node))
-        {
+        for when in child.conditions().filter(|when| is_disabled(when) && !is_disabled(&child.node)) {
             let message =
                 format!("the condition `{when}` is disabled, so `{}` applies without it", child.node);
-            findings.warning(at, &Link::When(position).field(), message, "enable it, or remove the `when`");
+            findings.warning(at, &Link::When(position).field(), message, "enable it, or remove it");
         }
     }
 }
@@ -162,7 +201,7 @@ fn warn_of_shadowed(
                 );
             }
             Some(_) => {}
-            None if child.when.is_some() => {}
+            None if child.conditions().next().is_some() => {}
             None if always && (child.last_resort || node.verifiers.is_empty()) => {
                 blocker = Some((
                     &child.node,

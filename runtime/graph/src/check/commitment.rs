@@ -1,6 +1,5 @@
-//! Finds options that are not interruptible, and that may never give up control.
+//! Finds options that are not interruptible, and can keep control while a better one is needed.
 
-use crate::settings::TIMES;
 use std::collections::HashMap;
 
 use arbitree_agent::Status;
@@ -9,19 +8,19 @@ use super::advice::KnownAnswers;
 use super::{Findings, Library, NodeRef};
 use crate::document::{Link, Logic};
 use crate::kinds::Kind;
+use crate::settings::{SECONDS, STUB_SECONDS, STUB_TICKS, TIMES};
 
 /// The graph must have no cycle.
-pub(super) struct Endless<'a> {
+pub(super) struct Lasting<'a> {
     library: &'a Library,
     answers: &'a KnownAnswers,
     /// Kept, since a subtree may be used any number of times.
-    running: HashMap<NodeRef, Option<NodeRef>>,
-    applicable: HashMap<NodeRef, Option<NodeRef>>,
+    causes: HashMap<NodeRef, Option<NodeRef>>,
 }
 
-impl<'a> Endless<'a> {
+impl<'a> Lasting<'a> {
     pub(super) fn new(library: &'a Library, answers: &'a KnownAnswers) -> Self {
-        Self { library, answers, running: HashMap::new(), applicable: HashMap::new() }
+        Self { library, answers, causes: HashMap::new() }
     }
 
     pub(super) fn warn_of_options(&mut self, findings: &mut Findings<'_>, arbitrator: NodeRef) {
@@ -30,8 +29,12 @@ impl<'a> Endless<'a> {
             let option = library.find(arbitrator.file, &child.node)?;
             (!library.node(option).disabled).then_some((position, child, option))
         });
-        for (position, child, option) in options.clone().filter(|(_, child, _)| !child.interruptible) {
-            let Some(cause) = self.stays_committed(option) else { continue };
+        for (position, child, option) in options.clone().filter(|(_, child, _)| child.uninterruptible) {
+            // No option of a `random` is better than another, so there a lock only harms if it never ends.
+            let cause = self.stays_committed(option);
+            let Some(cause) = cause.filter(|&it| node.kind != Kind::Random || self.is_endless(it)) else {
+                continue;
+            };
             let is_rival = |other: usize, last_resort: bool| match node.kind {
                 Kind::Priority => other < position,
                 _ => other != position && !last_resort,
@@ -43,78 +46,71 @@ impl<'a> Endless<'a> {
             };
             let (name, cause_name) = (&child.node, library.id(cause));
             let why = match library.node(cause).kind {
-                Kind::Repeat | Kind::Retry => format!("`{cause_name}` has no limit on `times`"),
-                Kind::UntilFailure => format!("`{cause_name}` runs until it fails"),
-                Kind::Behavior if cause != option => format!("`{cause_name}` is always applicable"),
-                Kind::Behavior => "it is always committed".into(),
-                _ => format!("`{cause_name}` is a stub that keeps running"),
+                Kind::Repeat | Kind::Retry => "has no limit on `times`",
+                Kind::UntilFailure => "runs until it fails",
+                Kind::Wait | Kind::Delay => "takes time",
+                Kind::Behavior if cause == option => "can stay committed",
+                Kind::Behavior | Kind::Priority | Kind::Cost | Kind::Random => {
+                    "goes on while it is applicable"
+                }
+                _ => "can keep running",
             };
+            let how_long = if self.is_endless(cause) { "for ever" } else { "when that is needed" };
             findings.warning(
                 arbitrator,
                 &Link::Child(position).field(),
                 format!(
-                    "the option `{name}` is not interruptible and {why}, so it can shut out `{}` for ever",
+                    "the option `{name}` is not interruptible and `{cause_name}` {why}, so it can shut out `{}` {how_long}",
                     rival.node
                 ),
-                format!("set `interruptible` on `{name}`, or make it end"),
+                format!("make `{name}` interruptible, or say how long it may take with a `timeout` above it"),
             );
         }
     }
 
-    /// The node that can keep an option committed for ever.
+    fn is_endless(&self, cause: NodeRef) -> bool {
+        let node = self.library.node(cause);
+        matches!(node.kind, Kind::Repeat | Kind::Retry | Kind::UntilFailure)
+            || self.answers.always_committed.contains(&cause)
+            || (node.kind.has_logic() && node.logic == Logic::Stub && node.stub_result() == Status::Running)
+    }
+
+    /// Whether a behavior may be committed, or an action may keep running.
+    fn goes_on(&self, leaf: NodeRef) -> bool {
+        let node = self.library.node(leaf);
+        if node.logic == Logic::Stub {
+            node.stub().results.contains(&Status::Running) || node.has(STUB_SECONDS) || node.has(STUB_TICKS)
+        } else {
+            !self.answers.momentary.contains(&leaf)
+        }
+    }
+
+    /// The node that can keep an option committed.
     fn stays_committed(&mut self, option: NodeRef) -> Option<NodeRef> {
-        let node = self.library.node(option);
-        match node.kind {
-            Kind::Behavior => {
-                let is_running_stub = node.logic == Logic::Stub && node.stub_result() == Status::Running;
-                (is_running_stub || self.answers.always_committed.contains(&option)).then_some(option)
-            }
+        match self.library.node(option).kind {
+            Kind::Behavior => self.goes_on(option).then_some(option),
             Kind::Subtree => self.stays_committed(self.library.subtree_root(option)?),
             _ => self.keeps_running(option),
         }
     }
 
-    /// The node that can keep a tree running for ever. A parent that can halt it is taken to be its end.
+    /// The node that can keep a tree running, other than under a `timeout`.
     fn keeps_running(&mut self, at: NodeRef) -> Option<NodeRef> {
-        if let Some(&known) = self.running.get(&at) {
-            return known;
-        }
-        let node = self.library.node(at);
-        let cause = match node.kind {
-            _ if node.disabled => None,
-            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(at),
-            Kind::UntilFailure => Some(at),
-            Kind::Action => {
-                (node.logic == Logic::Stub && node.stub_result() == Status::Running).then_some(at)
-            }
-            Kind::Priority | Kind::Cost | Kind::Random | Kind::Behavior => self.always_applies(at),
-            Kind::Timeout
-            | Kind::ReactiveSequence
-            | Kind::ReactiveFallback
-            | Kind::WhileDoElse
-            | Kind::Parallel
-            | Kind::Switch
-            | Kind::Control => None,
-            _ => self.library.below(at).find_map(|below| self.keeps_running(below)),
-        };
-        *self.running.entry(at).or_insert(cause)
-    }
-
-    /// The behavior that makes an arbitrator, or itself, always applicable.
-    fn always_applies(&mut self, at: NodeRef) -> Option<NodeRef> {
-        if let Some(&known) = self.applicable.get(&at) {
+        if let Some(&known) = self.causes.get(&at) {
             return known;
         }
         let (library, node) = (self.library, self.library.node(at));
         let cause = match node.kind {
             _ if node.disabled => None,
-            Kind::Behavior => self.answers.always_applicable.contains(&at).then_some(at),
-            Kind::Subtree => self.always_applies(library.subtree_root(at)?),
-            Kind::Priority | Kind::Cost | Kind::Random => (node.children.iter())
-                .filter(|child| child.when.is_none())
-                .find_map(|child| self.always_applies(library.find(at.file, &child.node)?)),
-            _ => None,
+            Kind::Timeout => None,
+            Kind::Repeat | Kind::Retry if !node.has(TIMES) => Some(at),
+            Kind::Wait | Kind::Delay if node.get(SECONDS).is_some_and(|it| it.fixed() != Some(0.0)) => {
+                Some(at)
+            }
+            Kind::UntilFailure | Kind::Priority | Kind::Cost | Kind::Random | Kind::Behavior => Some(at),
+            Kind::Action => self.goes_on(at).then_some(at),
+            _ => library.below(at).find_map(|below| self.keeps_running(below)),
         };
-        *self.applicable.entry(at).or_insert(cause)
+        *self.causes.entry(at).or_insert(cause)
     }
 }

@@ -1,7 +1,9 @@
 //! Whether settings exist for a node's type, and hold what they should.
 
+use arbitree_agent::types::ExtraFields;
+
 use super::{Findings, NodeRef};
-use crate::document::{Child, Json, Link, Logic, Node, board_key};
+use crate::document::{Child, Document, Json, Link, Logic, Node, board_key};
 use crate::kinds::Kind;
 use crate::problem::{Problem, choose_from};
 use crate::settings::{CASES, FAILURES, Number, STUB_SECONDS, STUB_TICKS, SUCCESSES, SettingType};
@@ -48,6 +50,30 @@ pub(super) fn check_document(findings: &mut Findings<'_>) {
     }
     let unreadable = main.document.interface.as_ref().and_then(|json| crate::interface::read(json).err());
     findings.problems.extend(unreadable.map(|error| error.problem(&main.name)));
+    for file in &findings.library.files {
+        findings.problems.extend(problems_of_keys(&file.name, &file.document));
+    }
+}
+
+fn problems_of_keys(file: &str, document: &Document) -> Vec<Problem> {
+    let misfits = document.typed_keys().into_iter().filter_map(|key| {
+        let cause = key.holds.mismatch(key.default.as_ref()?, ExtraFields::Refused)?.cause;
+        let message = format!("the first value of `{}` {cause}", key.name);
+        Some(
+            Problem::error(file, message, "correct it, or its type")
+                .in_field(format!("blackboard/{}", key.name)),
+        )
+    });
+    let twice = document.blackboard.keys().filter_map(|marked| {
+        let key = marked.strip_prefix('@').filter(|key| document.blackboard.contains_key(*key))?;
+        let problem = Problem::warning(
+            file,
+            format!("`{marked}` is the root's `{key}`, and both are declared"),
+            "remove one of them",
+        );
+        Some(problem.in_field(format!("blackboard/{marked}")))
+    });
+    misfits.chain(twice).collect()
 }
 
 pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {

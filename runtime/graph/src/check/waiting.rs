@@ -19,6 +19,8 @@ pub(super) fn warn_of_waits(findings: &mut Findings<'_>, arbitrator: NodeRef, se
         match node.kind {
             // Another child may give the command meanwhile.
             Kind::Parallel | Kind::ParallelAll | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::Control => {}
+            // Its last resort may stand in.
+            _ if node.kind.is_arbitrator() && node.children.iter().any(|child| child.last_resort) => {}
             Kind::Wait | Kind::Delay if takes_time => findings.warning(
                 at,
                 "type",

@@ -91,8 +91,10 @@ pub(super) fn bind(
             Ok((leaf, script)) => {
                 bound.leaves.insert(at, leaf);
                 let Some(script) = script else { continue };
-                if node.kind == Kind::Behavior {
-                    bound.answers.add(at, &script);
+                match node.kind {
+                    Kind::Behavior => bound.answers.add_behavior(at, &script),
+                    Kind::Action => bound.answers.add_action(at, &script),
+                    _ => {}
                 }
                 bound.scripts.push(BoundScript { at, is_live: live[at], source: script.source.clone() });
                 let warnings =

@@ -56,8 +56,10 @@ pub(super) fn compile(
     compiled.instances.reserve(count);
     compiled.leaves.reserve(count);
     let scope = compiler.scopes.open("".into(), None);
-    compiler.scopes.has_root_keys = library.document(0).xml.is_some();
-    compiler.scopes.declare(scope, &library.document(0).blackboard);
+    let (document, interface) = (library.document(0), library.document(0).own_interface());
+    compiler.scopes.declare(scope, document);
+    compiler.scopes.compiled.command = interface.command;
+    compiler.scopes.compiled.stops = document.on_finish == crate::OnFinish::Stop;
     compiler.expand(root, scope, None)?;
     // Helpers come behind the tree, so links to them can only be made now.
     for index in 0..compiler.node_refs.len() as NodeIndex {
@@ -95,7 +97,7 @@ impl Compiler<'_> {
         self.scopes.compiled.scopes[inner].file =
             (file != 0).then(|| self.library.files[file].name.as_str().into());
         if node.has(FILE) {
-            self.scopes.declare(inner, &self.library.document(file).blackboard);
+            self.scopes.declare(inner, self.library.document(file));
         }
         Some(inner)
     }
@@ -146,8 +148,12 @@ impl Compiler<'_> {
         let mut number =
             |setting: NumberSetting, absent: f64| scopes.setting(scope, node.get(setting), absent);
         let verifiers = Span::default();
-        let arbitrator =
-            |policy| core::Kind::Arbitrator { policy, verifiers, require_command: node.get(REQUIRE_COMMAND) };
+        let arbitrator = |policy| core::Kind::Arbitrator {
+            policy,
+            verifiers,
+            require_command: node.get(REQUIRE_COMMAND),
+            allow_silence: node.get(ALLOW_SILENCE),
+        };
         match node.kind {
             Kind::Priority => arbitrator(Policy::Priority),
             Kind::Cost => arbitrator(Policy::Cost(Ranking {
@@ -230,7 +236,7 @@ impl Compiler<'_> {
 
     fn option(&mut self, index: NodeIndex, arbitrator: &Node, child: &Child) -> Option<OptionSettings> {
         let mut helper = |id: Option<&Id>| id.map_or(Some(None), |id| self.helper(index, id).map(Some));
-        let when = helper(child.when.as_ref())?;
+        let (when, start_when) = (helper(child.when.as_ref())?, helper(child.start_when.as_ref())?);
         let estimator = helper(
             child
                 .estimator
@@ -241,10 +247,11 @@ impl Compiler<'_> {
         let scope = self.scopes.compiled.instances[index as usize].scope;
         let weight = self.scopes.setting(scope, child.weight.as_ref().and_then(Number::of), 1.0);
         Some(OptionSettings {
-            interruptible: child.interruptible,
+            interruptible: !child.uninterruptible,
             last_resort: child.last_resort,
             weight,
             when,
+            start_when,
             estimator,
         })
     }

@@ -2,6 +2,8 @@
 
 mod bind;
 mod compile;
+mod constants;
+mod key_scopes;
 mod scopes;
 mod typing;
 mod users;
@@ -78,7 +80,8 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let mut findings = check::check(&library);
     let bound = bind::bind(&mut findings, reader, environment);
     check::advice::advise(&mut findings, &bound.answers);
-    let commands = typing::check(&mut findings, &bound.scripts, reader, environment.interface);
+    let (commands, keys) = typing::check(&mut findings, &bound.scripts, reader, environment.interface);
+    key_scopes::check(&mut findings, keys);
     let mut built = finish(findings, &|at| bound.leaves.get(&at).cloned());
     built.unused_files.extend(bound.unused_files);
     Build { commands, has_scripts: !bound.scripts.is_empty(), ..built }
@@ -118,6 +121,7 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(NodeRef) -> Option<Arc<dy
     let unused_files = BTreeSet::from_iter(unused.map(|file| library.files[file].name.clone()));
 
     let mut problems = findings.problems;
+    problems.extend(plans.iter().flat_map(constants::misfits));
     for file in &library.files {
         file.add_lines(&mut problems);
     }

@@ -3,10 +3,11 @@
 use crate::settings::Number;
 use std::collections::HashMap;
 
+use arbitree_agent::types::Type;
 use arbitree_agent::{Compiled, Param, Scope, SlotInfo, Text, Value};
 use arbitree_core::{Setting, Slot};
 
-use crate::document::{Json, JsonMap, board_key, to_value};
+use crate::document::{Document, Json, JsonMap, board_key, to_value};
 
 /// Adds scopes and slots to a program that is being compiled.
 #[derive(Default)]
@@ -16,8 +17,6 @@ pub(super) struct Scopes {
     values: HashMap<usize, Value>,
     /// The bytes of all names made so far.
     pub(super) name_bytes: usize,
-    /// As in BehaviorTree.CPP, `@key` names a key of the root.
-    pub(super) has_root_keys: bool,
 }
 
 impl Scopes {
@@ -27,12 +26,21 @@ impl Scopes {
     }
 
     /// Declares a file's keys, but for those that the subtree's `params` have given already.
-    pub(super) fn declare(&mut self, scope: usize, blackboard: &JsonMap) {
-        for (key, first) in blackboard {
-            if !self.compiled.scopes[scope].keys.contains_key(key.as_str()) {
-                let first = self.value(first);
-                self.add_key(scope, key, !first.is_unit(), first);
-            }
+    pub(super) fn declare(&mut self, scope: usize, document: &Document) {
+        for key in document.typed_keys() {
+            self.declare_key(scope, &key.name, key.default.unwrap_or_default(), key.holds);
+        }
+        for (key, first) in &document.blackboard {
+            let first = self.value(first);
+            self.declare_key(scope, key, first, Type::Any);
+        }
+    }
+
+    fn declare_key(&mut self, scope: usize, key: &str, first: Value, holds: Type) {
+        let (scope, key) = key.strip_prefix('@').map_or((scope, key), |key| (0, key));
+        if !self.compiled.scopes[scope].keys.contains_key(key) {
+            let slot = self.add_key(scope, key, !first.is_unit(), first);
+            self.compiled.slots[slot as usize].holds = holds;
         }
     }
 
@@ -49,15 +57,15 @@ impl Scopes {
     }
 
     pub(super) fn slot(&mut self, scope: usize, key: &str) -> Slot {
-        let (scope, key) =
-            key.strip_prefix('@').filter(|_| self.has_root_keys).map_or((scope, key), |key| (0, key));
-        self.compiled.resolve(scope, key).unwrap_or_else(|owner| self.add_key(owner, key, false, Value::Unit))
+        self.compiled
+            .resolve(scope, key)
+            .unwrap_or_else(|(owner, key)| self.add_key(owner, key, false, Value::Unit))
     }
 
     fn add_key(&mut self, scope: usize, key: &str, typed: bool, first: Value) -> Slot {
         let name = format!("{}{key}", self.compiled.scopes[scope].prefix);
         self.name_bytes += name.len();
-        let slot = self.add_slot(SlotInfo { name: Some(name.into()), first, typed });
+        let slot = self.add_slot(SlotInfo { name: Some(name.into()), first, typed, holds: Type::Any });
         self.compiled.scopes[scope].keys.insert(key.into(), slot);
         slot
     }
@@ -77,7 +85,7 @@ impl Scopes {
             Some(key) => self.slot(scope, key),
             None => {
                 let first = self.value(json);
-                self.add_slot(SlotInfo { name: None, first, typed: false })
+                self.add_slot(SlotInfo { name: None, first, typed: false, holds: Type::Any })
             }
         }
     }

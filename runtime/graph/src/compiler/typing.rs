@@ -12,6 +12,7 @@ use arbitree_agent::types::{ExtraFields, Field, Interface, Type};
 use arbitree_agent::typing::{Checked, Finding, FindingKind, Setting, Site};
 
 use super::bind::BoundScript;
+use super::key_scopes::KeyUse;
 use super::users::Users;
 use crate::check::{Findings, Library, NodeRef};
 use crate::document::{Logic, to_value};
@@ -22,16 +23,16 @@ use crate::problem::{Problem, choose_from, nearest};
 /// The rest are left out, since each may take a search of the graph.
 const MOST_FINDINGS: usize = 1_000;
 
-/// Returns the types of the commands that the scripts write out.
+/// Returns the types of the commands that the scripts write out, and the keys that they name.
 pub(super) fn check(
     findings: &mut Findings<'_>,
     scripts: &[BoundScript],
     reader: &Reader<'_>,
     interface: &Interface,
-) -> Vec<Type> {
+) -> (Vec<Type>, Vec<KeyUse>) {
     let library = findings.library;
     if scripts.is_empty() && library.node_refs().all(|at| library.node(at).declared_params.is_empty()) {
-        return Vec::new();
+        return Default::default();
     }
     let mut typing = Typing {
         findings,
@@ -45,7 +46,12 @@ pub(super) fn check(
     typing.report(&leaves);
     let mut seen = HashSet::new();
     let distinct = leaves.iter().filter(|leaf| leaf.is_live && seen.insert(Rc::as_ptr(&leaf.checked)));
-    distinct.flat_map(|leaf| leaf.checked.commands.clone()).collect()
+    let keys = leaves.iter().flat_map(|leaf| {
+        let (read, written) = (leaf.checked.keys_read.iter(), leaf.checked.keys_written.iter());
+        let both = read.map(|key| (key, false)).chain(written.map(|key| (key, true)));
+        both.map(|(key, writes)| KeyUse { at: leaf.at, key: key.clone(), writes })
+    });
+    (distinct.flat_map(|leaf| leaf.checked.commands.clone()).collect(), keys.collect())
 }
 
 struct CheckedLeaf {
@@ -155,13 +161,12 @@ impl Typing<'_, '_> {
             .flat_map(|declared| declared.iter().cloned());
         let is_top = root
             .is_some_and(|root| !self.users.is_subtree_root(root) && library.roots().any(|top| top == root));
-        let of_board = library
-            .document(0)
-            .blackboard
-            .iter()
-            .filter(|_| is_top)
-            .map(|(key, first)| params::of_value(key, first));
-        declared.chain(of_board).collect()
+        let main = library.document(0);
+        let untyped =
+            main.blackboard.iter().map(|(key, first)| params::of_value(key.trim_start_matches('@'), first));
+        let of_root = Vec::from_iter(main.typed_keys().into_iter().chain(untyped));
+        let marked = of_root.iter().map(|key| Field { name: format!("@{}", key.name).into(), ..key.clone() });
+        declared.chain(of_root.iter().filter(|_| is_top).cloned()).chain(marked).collect()
     }
 
     fn check_scripts(&mut self, scripts: &[BoundScript], reader: &Reader<'_>) -> Vec<CheckedLeaf> {
@@ -251,6 +256,7 @@ impl Typing<'_, '_> {
                     }
                     // A host may set any key, so only a near miss is reported.
                     FindingKind::UnknownKey => {
+                        let subject = subject.trim_start_matches('@');
                         let known: &BTreeSet<&str> =
                             known_keys.get_or_insert_with(|| keys_in_use(library, leaves));
                         let is_near = |key: &&&str| {
@@ -258,7 +264,7 @@ impl Typing<'_, '_> {
                                 && key.len().abs_diff(subject.len()) < 2
                                 && strsim::damerau_levenshtein(key, subject) == 1
                         };
-                        match (!known.contains(&**subject) && subject.len() < 80)
+                        match (!known.contains(subject) && subject.len() < 80)
                             .then(|| searches.next().and_then(|_| known.iter().find(is_near)))
                         {
                             Some(Some(near)) => format!("did you mean `{near}`?"),
@@ -337,5 +343,6 @@ fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<
     of_files
         .chain(of_nodes)
         .chain(leaves.iter().flat_map(|leaf| &leaf.checked.keys_written).map(|key| &**key))
+        .map(|key| key.trim_start_matches('@'))
         .collect()
 }

@@ -34,6 +34,11 @@ impl<'a> Users<'a> {
         self.of(at).iter().any(|(_, link)| *link == Link::SubtreeRoot)
     }
 
+    /// The `subtree` nodes that have this root.
+    pub(super) fn uses_of(&self, root: NodeRef) -> impl Iterator<Item = NodeRef> {
+        self.of(root).iter().filter(|(_, link)| *link == Link::SubtreeRoot).map(|(user, _)| *user)
+    }
+
     /// The root whose blackboard a node sees. `None` if it has several users.
     pub(super) fn scope_root(&self, mut at: NodeRef) -> Option<NodeRef> {
         for _ in 0..crate::MOST_LEVELS {
@@ -67,7 +72,7 @@ impl<'a> Users<'a> {
             let children = &self.library.node(user).children;
             let (siblings, options) = match link {
                 Link::Child(position) => (&children[..position], &children[position..=position]),
-                Link::When(position) => (&children[..position], &[][..]),
+                Link::When(position) | Link::StartWhen(position) => (&children[..position], &[][..]),
                 Link::OptionEstimator(position) => {
                     (&children[position..=position], &children[position..=position])
                 }
@@ -75,7 +80,7 @@ impl<'a> Users<'a> {
                 Link::SubtreeRoot => return false,
             };
             siblings.iter().any(|child| has(&child.node))
-                || options.iter().any(|option| option.when.as_deref().is_some_and(has))
+                || options.iter().any(|option| option.conditions().any(|id| has(id)))
         })
     }
 }

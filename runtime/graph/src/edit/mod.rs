@@ -309,7 +309,7 @@ impl Document {
                 node.logic = logic;
                 node.drop_stub_settings();
             }
-            Field::Interruptible(set) => self.option_mut(id)?.interruptible = set,
+            Field::Interruptible(set) => self.option_mut(id)?.uninterruptible = !set,
             Field::LastResort(set) => self.option_mut(id)?.last_resort = set,
             Field::Weight(weight) => self.option_mut(id)?.weight = weight,
         }

@@ -8,13 +8,14 @@ use super::{EditError, Edited};
 use crate::document::{Child, Document, Id, Link, Node};
 use crate::kinds::Kind;
 
-/// A pin from which a wire starts. `When` and `OptionEstimator` are on the option, not on its arbitrator.
+/// A pin from which a wire starts. `When`, `StartWhen` and `OptionEstimator` are on the option, not on its arbitrator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Port {
     Children,
     Verifier,
     Estimator,
     When,
+    StartWhen,
     OptionEstimator,
     SubtreeRoot,
 }
@@ -32,6 +33,7 @@ impl Port {
             Self::Verifier => Link::Verifier(0),
             Self::Estimator | Self::OptionEstimator => Link::Estimator,
             Self::When => Link::When(0),
+            Self::StartWhen => Link::StartWhen(0),
             Self::SubtreeRoot => Link::SubtreeRoot,
         }
     }
@@ -46,6 +48,7 @@ impl Port {
             Self::Verifier => "verifier",
             Self::Estimator => "estimator",
             Self::When => "when",
+            Self::StartWhen => "start when",
             Self::OptionEstimator => "own estimator",
             Self::SubtreeRoot => "root",
         }
@@ -57,6 +60,7 @@ impl Node {
     pub(super) fn relink(&mut self, mut map: impl FnMut(Link, &Id) -> Option<Id>) {
         for option in self.children.iter_mut().chain(&mut self.as_option) {
             option.when = option.when.as_ref().and_then(|id| map(Link::When(0), id));
+            option.start_when = option.start_when.as_ref().and_then(|id| map(Link::StartWhen(0), id));
             option.estimator = option.estimator.as_ref().and_then(|id| map(Link::OptionEstimator(0), id));
         }
         self.as_option.take_if(|option| !option.has_settings());
@@ -82,7 +86,7 @@ impl Document {
             Port::Verifier => node.kind.takes_verifier(),
             Port::Estimator => node.kind == Kind::Cost,
             Port::SubtreeRoot => node.kind == Kind::Subtree,
-            Port::When | Port::OptionEstimator => true,
+            Port::When | Port::StartWhen | Port::OptionEstimator => true,
         };
         let is_structural = |link: Link| matches!(link, Link::Child(_) | Link::SubtreeRoot);
         if !has_port {
@@ -113,6 +117,7 @@ impl Document {
             Port::Verifier => self.node_mut(id)?.verifiers.push(target),
             Port::Estimator => self.node_mut(id)?.estimator = Some(target),
             Port::When => self.option_mut(id)?.when = Some(target),
+            Port::StartWhen => self.option_mut(id)?.start_when = Some(target),
             Port::OptionEstimator => self.option_mut(id)?.estimator = Some(target),
             Port::SubtreeRoot => {
                 let node = self.node_mut(id)?;
@@ -183,6 +188,7 @@ impl Document {
                 Link::Verifier(index) => drop(node.verifiers.remove(index)),
                 Link::Estimator => node.estimator = None,
                 Link::When(index) => node.children[index].when = None,
+                Link::StartWhen(index) => node.children[index].start_when = None,
                 Link::OptionEstimator(index) => node.children[index].estimator = None,
                 Link::SubtreeRoot => node.set(ROOT, None),
             }

@@ -10,10 +10,10 @@ use arbitree_agent::types::{Choice, Field, Interface, QueryType, Record, Type};
 pub use spec::{BUILT_IN_TYPES, SpecError, as_declared, converted};
 pub use write::extended;
 
-use crate::document::{Json, JsonMap};
+use crate::document::{Document, Json, JsonMap, to_value};
 use crate::problem::{Problem, choose_from};
 
-const KEYS: [&str; 4] = ["observation", "command", "queries", "types"];
+const KEYS: [&str; 5] = ["observation", "command", "queries", "blackboard", "types"];
 /// Limits on one type with its names written out, which a few lines could otherwise multiply.
 const MOST_PARTS: usize = 10_000;
 const DEEPEST: usize = 32;
@@ -39,6 +39,28 @@ pub fn read(json: &Json) -> Result<Interface, InterfaceError> {
     let mut reader =
         Reader { declared: &empty, named: HashMap::new(), path: vec!["interface".into()], open: Vec::new() };
     reader.interface(json).map_err(|cause| InterfaceError { path: reader.path, cause })
+}
+
+impl Document {
+    /// The file's interface. It is empty if there is none, or if it has an error.
+    pub fn own_interface(&self) -> Interface {
+        self.interface.as_ref().and_then(|json| read(json).ok()).unwrap_or_default()
+    }
+
+    /// The keys that the interface declares, each with its first value as `default`.
+    pub fn typed_keys(&self) -> Vec<Field> {
+        let with_first = |key: Field| {
+            let written =
+                self.blackboard.get(&*key.name).map(|first| as_declared(to_value(first), &key.holds));
+            Field { default: written.or(key.default).or_else(|| Some(key.holds.example())), ..key }
+        };
+        let has_any = self.interface.as_ref().is_some_and(|json| json.get("blackboard").is_some());
+        if has_any {
+            self.own_interface().blackboard.into_iter().map(with_first).collect()
+        } else {
+            Vec::new()
+        }
+    }
 }
 
 /// Reads a parameter's declaration, which may use the interface's types.
@@ -102,6 +124,11 @@ impl<'a> Reader<'a> {
                             interface
                                 .queries
                                 .push(reader.within(signature, |reader| reader.query(signature, result))?);
+                        }
+                    }
+                    "blackboard" => {
+                        for (name, holds) in object(part, r#"{ "mode": ["idle", "land"] }"#)? {
+                            interface.blackboard.push(reader.within(name, |reader| reader.key(name, holds))?);
                         }
                     }
                     "types" => {}
@@ -194,6 +221,17 @@ impl<'a> Reader<'a> {
             }
         };
         Ok(Field::new(name, holds))
+    }
+
+    fn key(&mut self, name: &str, json: &Json) -> Result<Field, SpecError> {
+        let key = self.whole_field(name.strip_prefix('@').unwrap_or(name), json)?;
+        match key.holds {
+            Type::Bool | Type::Int(_) | Type::Float(_) | Type::Text | Type::Choice(_) => Ok(key),
+            _ => Err(SpecError::new(
+                "a key's type must be `bool`, `int`, `float`, `text` or choices",
+                "for another type, give the key only its first value, under the graph's `blackboard`",
+            )),
+        }
     }
 
     fn query(&mut self, signature: &str, result: &Json) -> Result<QueryType, SpecError> {

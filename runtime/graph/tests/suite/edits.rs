@@ -24,6 +24,7 @@ fn random_edit(document: &Document, dice: &mut Dice) -> Edit {
         Port::Verifier,
         Port::Estimator,
         Port::When,
+        Port::StartWhen,
         Port::OptionEstimator,
         Port::SubtreeRoot,
     ];
@@ -154,7 +155,7 @@ fn a_connection_that_cannot_be_says_why() {
 #[test]
 fn an_option_gets_its_settings_back_when_it_is_wired_again() {
     let nodes = serde_json::json!({
-    "top": { "type": "priority", "children": [{ "node": "go", "interruptible": true, "when": "clear" }] },
+    "top": { "type": "priority", "children": [{ "node": "go", "interruptible": false, "when": "clear" }] },
     "other": { "type": "priority" }, "go": { "type": "behavior" }, "clear": { "type": "condition" },
     });
     let start = project(&arbitree_testkit::support::graph(nodes), &[]).document;
@@ -173,7 +174,7 @@ fn an_option_gets_its_settings_back_when_it_is_wired_again() {
                 .take();
         assert_eq!(
             nodes["other"]["children"][0],
-            serde_json::json!({ "node": "go", "interruptible": true, "when": "free" })
+            serde_json::json!({ "node": "go", "interruptible": false, "when": "free" })
         );
         assert_eq!(nodes["go"], serde_json::json!({ "type": "behavior" }));
     }

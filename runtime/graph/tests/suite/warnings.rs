@@ -12,25 +12,29 @@ fn warnings(nodes: Json, script: &str) -> Vec<String> {
 }
 
 #[test]
-fn only_an_option_that_cannot_end_by_itself_is_said_to_shut_others_out() {
+fn a_locked_option_that_can_go_on_without_a_limit_is_said_to_shut_others_out() {
     let forever = json!({ "type": "until_failure", "children": ["work"] });
-    for (option, script, is_endless) in [
+    for (option, script, goes_on) in [
         (json!({ "type": "behavior", "script": "s.rhai" }), "fn committed(ctx) { true }", true),
-        (json!({ "type": "behavior", "script": "s.rhai" }), "fn committed(ctx) { ctx.tick < 5 }", false),
+        (json!({ "type": "behavior", "script": "s.rhai" }), "fn committed(ctx) { ctx.tick < 5 }", true),
+        (json!({ "type": "behavior", "script": "s.rhai" }), "", false),
+        (json!({ "type": "action", "expr": "Status::Running" }), "", true),
+        (json!({ "type": "action", "expr": "ctx.emit(1); Status::Success" }), "", false),
+        (json!({ "type": "wait", "seconds": 30 }), "", true),
         (json!({ "type": "sequence", "children": ["forever"] }), "", true),
         (json!({ "type": "subtree", "root": "forever" }), "", true),
         (json!({ "type": "priority", "children": ["always"] }), "", true),
         (json!({ "type": "timeout", "seconds": 5, "children": ["forever"] }), "", false),
     ] {
         let nodes = json!({
-            "top": { "type": "priority", "children": [{ "node": "brake", "when": "near" }, "option", { "node": "stop", "last_resort": true }] },
+            "top": { "type": "priority", "children": [{ "node": "brake", "when": "near" }, { "node": "option", "interruptible": false }, { "node": "stop", "last_resort": true }] },
             "brake": { "type": "behavior" }, "near": { "type": "condition" }, "stop": { "type": "behavior" },
             "option": option, "forever": forever, "work": { "type": "action" }, "always": { "type": "behavior", "expr": "1" },
         });
         let found = warnings(nodes, &format!("{script} fn command(ctx) {{ 1 }}"));
         assert_eq!(
             found.iter().any(|warning| warning.contains("can shut out `brake`")),
-            is_endless,
+            goes_on,
             "{option}: {found:?}"
         );
     }

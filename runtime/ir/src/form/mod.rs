@@ -82,6 +82,10 @@ impl Module {
         self.scripts.as_ref().map_or("", |scripts| &scripts.queries[index].name)
     }
 
+    pub fn streamed_fields(&self) -> impl Iterator<Item = (&Name, &Field)> {
+        self.fields.iter().filter(|(_, field)| field.variable.is_streamed())
+    }
+
     /// The fields that say which option of an arbitrator has control.
     pub fn holders(&self) -> impl Iterator<Item = &Name> {
         self.fields.iter().filter(|(_, field)| field.variable == StateVariable::Holder).map(|(name, _)| name)

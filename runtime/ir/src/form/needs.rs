@@ -12,7 +12,7 @@ pub type Needs = BTreeMap<Name, bool>;
 
 /// All but the names of helpers and of calls.
 const NAMES: &str = "context tick micros now agent control_steps state leaves length send libm inexact float no_node \
-    Call Outcome Outcome::Passed Outcome::Rejected Outcome::Empty";
+    Call Outcome Outcome::Passed Outcome::Rejected Outcome::Empty Outcome::Finished";
 
 impl Module {
     /// The helpers in use, each after those that its function calls.

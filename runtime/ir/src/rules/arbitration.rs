@@ -36,9 +36,14 @@ impl Writer<'_> {
             Kind::Subtree => self.applicable(&self.first_child(it)),
             _ => true.into(),
         };
-        let when =
-            self.node(it.index).option.and_then(|option| option.when).filter(|&when| self.is_live(when));
-        all(when.map(|when| self.ask(when, Call::Check)).into_iter().chain([itself]))
+        let conditions = self.node(it.index).option.into_iter().flat_map(|option| option.conditions());
+        all([self.all_hold(conditions), itself])
+    }
+
+    /// A disabled condition is passed over.
+    fn all_hold(&mut self, conditions: impl IntoIterator<Item = NodeIndex>) -> Expr {
+        let live = Vec::from_iter(conditions.into_iter().filter(|&condition| self.is_live(condition)));
+        all(live.into_iter().map(|condition| self.ask(condition, Call::Check)))
     }
 
     pub(super) fn write_any(&mut self, it: &Subject) -> Block {
@@ -56,8 +61,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn committed(&mut self, it: &Subject) -> Expr {
-        match self.node(it.index).kind {
-            _ if !self.is_live(it.index) => false.into(),
+        let itself = match self.node(it.index).kind {
+            _ if !self.is_live(it.index) => return false.into(),
             Kind::Behavior if self.has(it, Call::Committed) => self.ask(it.index, Call::Committed),
             Kind::Behavior => false.into(),
             Kind::Arbitrator { .. } if self.live_children(it.index).is_empty() => false.into(),
@@ -73,7 +78,8 @@ impl Writer<'_> {
             }
             Kind::Subtree if self.program.arbitrates(it.index) => self.committed(&self.first_child(it)),
             _ => self.running(it),
-        }
+        };
+        all([self.all_hold(self.node(it.index).option.and_then(|option| option.when)), itself])
     }
 
     pub(super) fn weight(&mut self, it: &Subject) -> Stmt {
@@ -85,16 +91,33 @@ impl Writer<'_> {
         })
     }
 
-    /// Asks an option, and goes on with `passed` or `otherwise`.
-    fn ask_option(&mut self, it: &Subject, option: Expr, passed: Block, otherwise: Block) -> Block {
+    /// Asks an option, and goes on with `passed`, `finished` or `otherwise`.
+    fn ask_option(&mut self, it: &Subject, option: Expr, [passed, finished, otherwise]: [Block; 3]) -> Block {
         let count = [
             update(ANY_REJECTED, Or, OUTCOME.equals(REJECTED)),
             update(ANY_EMPTY, Or, OUTCOME.equals(EMPTY)),
         ];
+        let is_incumbent = if option == INCUMBENT { true.into() } else { option.clone().equals(INCUMBENT) };
+        let mut not_passed = block![count, otherwise];
+        if self.can_finish[it.index as usize] {
+            let release = self.run(Job::OptionRelease, it, [option.clone()]);
+            not_passed = block![either(
+                OUTCOME.equals(FINISHED),
+                block![assign(ANEW, true), release, finished],
+                not_passed
+            ),];
+            // Once it has been asked, the option in control must start afresh in a later pass.
+            not_passed.insert(0, when(is_incumbent, assign(INCUMBENT_ASKED, true)));
+        }
         block![
             define(OUTCOME, self.call(Job::Ask, it, [option])),
-            either(OUTCOME.equals(PASSED), passed, block![count, otherwise])
+            either(OUTCOME.equals(PASSED), passed, not_passed)
         ]
+    }
+
+    /// Asks [`OPTION`] within a loop that ends with the first to pass or finish.
+    fn ask_in_turn(&mut self, it: &Subject) -> Block {
+        self.ask_option(it, OPTION, [block![self.wins(OPTION), Stmt::Break], block![Stmt::Break], Vec::new()])
     }
 
     /// Makes an option the winner so far, and hides its writes from the others.
@@ -112,7 +135,63 @@ impl Writer<'_> {
         else {
             return block![give(EMPTY)];
         };
-        let (holder, release) = (self.holder(it), self.run(Job::OptionRelease, it, [INCUMBENT]));
+        let (holder, can_finish) = (self.holder(it), self.can_finish[it.index as usize]);
+        let release = self.run(Job::OptionRelease, it, [OPTION]);
+        let has_stand_ins = self.stand_ins(it.index).is_some();
+        let is_last_resort = self.call(Job::OptionIsLastResort, it, [OPTION]);
+        let release_all_but = |kept: Expr, spares_last_resorts: Expr| {
+            let is_spared = has_stand_ins.then(|| all([spares_last_resorts, is_last_resort.clone()]));
+            let loses = all([OPTION.differs_from(kept)].into_iter().chain(is_spared.map(not)));
+            Stmt::ForEach(OPTION, options.clone(), block![when(loses, release.clone())])
+        };
+        let mut choose = self.choose(it, policy, options.clone(), count);
+        if can_finish {
+            let pass = block![
+                [define(ANEW, false), define(INCUMBENT_ASKED, false)],
+                choose,
+                when(not(ANEW), Stmt::Break),
+                when(INCUMBENT_ASKED, assign(INCUMBENT, NO_NODE)),
+                release_all_but(INCUMBENT, true.into()),
+                [assign(ANY_FINISHED, true), assign(ANY_REJECTED, false), assign(ANY_EMPTY, false)],
+            ];
+            choose = block![define(ANY_FINISHED, false), Stmt::For(PASS, self.most_passes(it.index), pass)];
+        }
+        let has_won = block![
+            self.has_board().then(|| Helper::Reveal.run([WRITES])),
+            when(
+                any([ANY_REJECTED, self.call(Job::OptionIsLastResort, it, [WINNER])]),
+                trace(&it.name, "FallbackTaken")
+            ),
+            has_stand_ins.then(|| when(IS_SILENT, self.run(Job::StandIn, it, [WINNER]))),
+            give(PASSED),
+        ];
+        block![
+            define(INCUMBENT, holder.clone()),
+            self.review_stand_in(it),
+            matches!(policy, Policy::Cost(ranking) if ranking.margin > 0.0)
+                .then(|| define(LAST_WINNER, INCUMBENT)),
+            [
+                define(WINNER, NO_NODE),
+                define(DISMISSED, NO_NODE),
+                define(ANY_REJECTED, false),
+                define(ANY_EMPTY, false)
+            ],
+            [define(WRITES, BOARD_NOW), define(START, mark())],
+            choose,
+            assign(holder, WINNER),
+            define(IS_SILENT, all([WINNER.differs_from(NO_NODE), mark().equals(START)])),
+            release_all_but(WINNER, IS_SILENT),
+            when(WINNER.differs_from(NO_NODE), has_won),
+            when(all([ANY_REJECTED, not(ANY_EMPTY)]), give(REJECTED)),
+            (can_finish && !self.stands_for_option(it.index)).then(|| when(ANY_FINISHED, give(FINISHED))),
+            give(EMPTY),
+        ]
+    }
+
+    /// One pass over the options, which sets [`WINNER`] or [`ANEW`] unless none passes.
+    fn choose(&mut self, it: &Subject, policy: Policy, options: Expr, count: u32) -> Block {
+        let (can_finish, release) =
+            (self.can_finish[it.index as usize], self.run(Job::OptionRelease, it, [INCUMBENT]));
         let (has_incumbent, commits) =
             (INCUMBENT.differs_from(NO_NODE), self.call(Job::OptionIsCommitted, it, [INCUMBENT]));
         let has_uninterruptible =
@@ -121,53 +200,31 @@ impl Writer<'_> {
             let dismiss = block![release.clone(), assign(DISMISSED, INCUMBENT), assign(INCUMBENT, NO_NODE)];
             when(
                 all([has_incumbent.clone(), self.call(Job::OptionIsUninterruptible, it, [INCUMBENT])]),
-                self.ask_option(it, INCUMBENT, self.wins(INCUMBENT), dismiss),
+                self.ask_option(it, INCUMBENT, [self.wins(INCUMBENT), Vec::new(), dismiss]),
             )
         });
         let may_be_asked = if has_uninterruptible { OPTION.differs_from(DISMISSED) } else { true.into() };
+        let has_turns_left =
+            if can_finish { self.call(Job::OptionHasTurnsLeft, it, [OPTION]) } else { true.into() };
         let is_candidate = any([
             OPTION.equals(INCUMBENT),
-            all([may_be_asked, self.call(Job::OptionIsApplicable, it, [OPTION])]),
+            all([may_be_asked, self.call(Job::OptionIsApplicable, it, [OPTION]), has_turns_left]),
         ]);
         let choice = match policy {
             Policy::Priority => {
-                let ask = self.ask_option(it, OPTION, block![self.wins(OPTION), Stmt::Break], Vec::new());
-                block![Stmt::ForEach(OPTION, options.clone(), block![when(is_candidate, ask)])]
+                block![Stmt::ForEach(OPTION, options, block![when(is_candidate, self.ask_in_turn(it))])]
             }
-            Policy::Cost(ranking) => self.cheapest(it, ranking, options.clone(), is_candidate),
-            Policy::Random => self.drawn(it, options.clone(), count, is_candidate),
+            Policy::Cost(ranking) => self.cheapest(it, ranking, options, is_candidate),
+            Policy::Random => self.drawn(it, options, count, is_candidate),
         };
-        let has_won = block![
-            self.has_board().then(|| Helper::Reveal.run([WRITES])),
-            when(
-                any([ANY_REJECTED, self.call(Job::OptionIsLastResort, it, [WINNER])]),
-                trace(&it.name, "FallbackTaken")
-            ),
-            give(PASSED),
-        ];
+        let is_open = all([WINNER.equals(NO_NODE)].into_iter().chain(can_finish.then(|| not(ANEW))));
         block![
-            define(INCUMBENT, holder.clone()),
-            matches!(policy, Policy::Cost(ranking) if ranking.margin > 0.0)
-                .then(|| define(LAST_WINNER, INCUMBENT)),
             when(all([has_incumbent, not(commits)]), [release, assign(INCUMBENT, NO_NODE)]),
-            [
-                define(WINNER, NO_NODE),
-                define(DISMISSED, NO_NODE),
-                define(ANY_REJECTED, false),
-                define(ANY_EMPTY, false)
-            ],
-            define(WRITES, BOARD_NOW),
+            // The holder tells an option that is only tried from the one in control.
+            matches!(policy, Policy::Cost(_))
+                .then(|| when(INCUMBENT.equals(NO_NODE), assign(self.holder(it), NO_NODE))),
             first,
-            when(if has_uninterruptible { WINNER.equals(NO_NODE) } else { true.into() }, choice),
-            assign(holder, WINNER),
-            Stmt::ForEach(
-                OPTION,
-                options,
-                block![when(OPTION.differs_from(WINNER), self.run(Job::OptionRelease, it, [OPTION]))]
-            ),
-            when(WINNER.differs_from(NO_NODE), has_won),
-            when(all([ANY_REJECTED, not(ANY_EMPTY)]), give(REJECTED)),
-            give(EMPTY),
+            when(if has_uninterruptible { is_open } else { true.into() }, choice),
         ]
     }
 
@@ -188,12 +245,10 @@ impl Writer<'_> {
                 ],
             ),
         ];
-        let ask = block![define(MARK, mark()), self.ask_option(it, OPTION, compare, Vec::new())];
-        block![
-            define(START, mark()),
-            define(LOWEST, 0.0),
-            Stmt::ForEach(OPTION, options, block![when(is_candidate, ask)])
-        ]
+        let start_over = block![assign(WINNER, NO_NODE), Helper::DropSince.run([START]), Stmt::Break];
+        let ask =
+            block![define(MARK, mark()), self.ask_option(it, OPTION, [compare, start_over, Vec::new()])];
+        block![define(LOWEST, 0.0), Stmt::ForEach(OPTION, options, block![when(is_candidate, ask)])]
     }
 
     /// The cost of an option's command at [`POSITION`].
@@ -238,7 +293,7 @@ impl Writer<'_> {
             ),
             assign(waiting.clone().at(DRAWN), false),
             define(OPTION, options.at(DRAWN)),
-            self.ask_option(it, OPTION, block![self.wins(OPTION), Stmt::Break], Vec::new()),
+            self.ask_in_turn(it),
         ];
         block![
             define(waiting, Literal::Zeros(Type::Bool, count as usize)),
@@ -259,6 +314,7 @@ impl Writer<'_> {
             define(MARK, mark()),
             self.layer(Helper::Begin),
             define(OUTCOME, self.call(Job::OptionPropose, it, [OPTION])),
+            self.finish(it),
             requires_command.then(|| when(all([OUTCOME.equals(PASSED), mark().equals(MARK)]), reject)),
             when(all([OUTCOME.equals(PASSED), not(self.verified(it))]), objection),
             when(
@@ -287,12 +343,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_verified(&mut self, it: &Subject) -> Block {
-        let passes = all([POSITION.below(mark()), self.call(Job::PassesOwnVerifiers, it, [POSITION])]);
-        block![
-            define(POSITION, MARK),
-            Stmt::While(passes, block![update(POSITION, Plus, 1)]),
-            give(POSITION.equals(mark()))
-        ]
+        Self::all_commands(self.call(Job::PassesOwnVerifiers, it, [POSITION]))
     }
 
     pub(super) fn write_passes(&mut self, node: NodeIndex) -> Block {
@@ -309,7 +360,9 @@ impl Writer<'_> {
             }
             Kind::Behavior => {
                 let (called, result) = self.act(it, Call::Command);
-                block![called, when(Helper::EmitResult.of([result]), give(PASSED)), give(REJECTED)]
+                let test = self.unless_commands_fit(it, block![give(REJECTED)]);
+                let sent = when(Helper::EmitResult.of([result]), block![test, give(PASSED)]);
+                return block![define(MARK, mark()), gain, called, sent, give(REJECTED)];
             }
             Kind::Arbitrator { .. } => block![give(self.call(Job::Decide, it, []))],
             Kind::Subtree if self.program.arbitrates(it.index) => {
@@ -320,6 +373,7 @@ impl Writer<'_> {
                 define(STATUS, self.tick(it)),
                 when(STATUS.equals(FAILURE), give(REJECTED)),
                 when(any([STATUS.equals(RUNNING), mark().above(MARK)]), give(PASSED)),
+                self.can_finish[it.index as usize].then(|| when(STATUS.equals(SUCCESS), give(FINISHED))),
                 give(EMPTY),
             ],
         };
@@ -330,6 +384,7 @@ impl Writer<'_> {
         block![
             define(OUTCOME, self.call(Job::Propose, it, [])),
             when(OUTCOME.equals(PASSED), give(RUNNING)),
+            self.can_finish[it.index as usize].then(|| when(OUTCOME.equals(FINISHED), give(SUCCESS))),
             give(Helper::ToStatus.of([all([OUTCOME.equals(EMPTY), self.running(it)])])),
         ]
     }

@@ -52,9 +52,16 @@ impl Writer<'_> {
             Kind::Arbitrator { .. } if self.live_children(it.index).is_empty() => None,
             Kind::Arbitrator { .. } => {
                 let holder = self.holder(it);
+                let stand_ins = self.stand_ins(it.index).map(|table| {
+                    Stmt::ForEach(OPTION, table, block![self.run(Job::OptionRelease, it, [OPTION])])
+                });
                 Some(when(
                     holder.clone().differs_from(NO_NODE),
-                    [self.run(Job::OptionRelease, it, [holder.clone()]), assign(holder, NO_NODE)],
+                    block![
+                        self.run(Job::OptionRelease, it, [holder.clone()]),
+                        stand_ins,
+                        assign(holder, NO_NODE)
+                    ],
                 ))
             }
             Kind::Subtree if self.program.arbitrates(it.index) => {
@@ -124,6 +131,7 @@ impl Writer<'_> {
             self.layer(Helper::Begin),
             called,
             Helper::FinishCall.run([result]),
+            self.unless_commands_fit(it, block![Helper::DropSince.run([MARK])]),
             self.layer(Helper::Keep),
             when(self.started(it).equals(TICK), Helper::DropSince.run([MARK])),
             verify.into_iter().flatten(),
@@ -132,8 +140,7 @@ impl Writer<'_> {
     }
 
     fn has_verifiers_above(&self, node: NodeIndex) -> bool {
-        let mut path = std::iter::successors(Some(node), |&node| self.program.parent(node));
-        path.any(|below| {
+        self.program.upwards(node).any(|below| {
             !self.is_last_resort(below)
                 && self.program.parent(below).is_some_and(|above| !self.verifiers(above).is_empty())
         })

@@ -4,7 +4,10 @@ use arbitree_agent::{Call, NodeIndex};
 
 use super::vocabulary::*;
 use super::{Job, Subject, Writer};
-use crate::form::{Block, Expr, Helper, LeafCall, Literal, Op, Type, block, define, give, local, not, when};
+use crate::form::{
+    Block, Expr, Helper, LeafCall, Literal, Op, Operator, Stmt, Type, all, block, define, give, local, not,
+    update, when,
+};
 
 /// What the function that makes a call takes and returns. That of a question also records its error.
 pub(super) fn signature(call: Call) -> (Vec<Expr>, Type) {
@@ -100,6 +103,30 @@ impl Writer<'_> {
         (block![Helper::Enter.run([it.name.clone(), call.into()]), define(result.clone(), value)], result)
     }
 
+    /// Blames a leaf that may be hand-written if a command since [`MARK`] does not fit, and goes on with `then`.
+    /// Compiled scripts test their own.
+    pub(super) fn unless_commands_fit(&mut self, it: &Subject, then: Block) -> Option<Stmt> {
+        let is_compiled = !self.is_action(it.index)
+            && self.interface.leaf_at(it.index).is_some_and(|leaf| leaf.is_compiled);
+        self.command_test.filter(|_| !is_compiled)?;
+        let fit = self.call(Job::CommandsFit, &self.subject(0), [MARK]);
+        Some(when(not(fit), block![Helper::Blame.run([it.name.clone()]), then]))
+    }
+
+    pub(super) fn write_commands_fit(&self) -> Block {
+        let fits = self.command_test.map_or(true.into(), |test| Expr::Call(test, Type::Bool, vec![POSITION]));
+        Self::all_commands(fits)
+    }
+
+    /// Whether `test` holds with each command since [`MARK`] at [`POSITION`].
+    pub(super) fn all_commands(test: Expr) -> Block {
+        block![
+            define(POSITION, MARK),
+            Stmt::While(all([POSITION.below(mark()), test]), block![update(POSITION, Operator::Plus, 1)]),
+            give(POSITION.equals(mark()))
+        ]
+    }
+
     /// Calls a function that acts, within a tree. If it fails, its effects are taken back and the node fails.
     pub(super) fn act_or_fail(&mut self, it: &Subject, call: Call) -> (Block, Expr) {
         let (called, result) = self.act(it, call);
@@ -108,7 +135,8 @@ impl Writer<'_> {
             define(MARK, mark()),
             self.layer(Helper::Begin),
             called,
-            when(not(Helper::FinishCall.of([result.clone()])), take_back),
+            when(not(Helper::FinishCall.of([result.clone()])), take_back.clone()),
+            self.unless_commands_fit(it, take_back),
             self.layer(Helper::Commit),
         ];
         (code, result)

@@ -6,6 +6,7 @@ mod arbitration;
 mod composites;
 mod handover;
 mod leaves;
+mod no_command;
 mod tree;
 mod vocabulary;
 
@@ -43,6 +44,12 @@ pub enum Job {
     OptionIsCommitted,
     OptionIsUninterruptible,
     OptionIsLastResort,
+    OptionHasControl,
+    OptionHasTurnsLeft,
+    /// Counts that the option has finished.
+    OptionFinish,
+    /// Has a last resort give the command that the winner lacks.
+    StandIn,
     OptionWeight,
     /// Asks an option for its commands, and judges them.
     Ask,
@@ -53,6 +60,8 @@ pub enum Job {
     OptionCost,
     Propose,
     Release,
+    /// Whether the commands since a mark fit the interface.
+    CommandsFit,
     /// Whether the commands since a mark pass the node's verifiers.
     AllCommandsPass,
     /// Whether one command passes the node's verifiers.
@@ -81,13 +90,16 @@ impl Job {
             Self::OptionIsApplicable
             | Self::OptionIsCommitted
             | Self::OptionIsUninterruptible
+            | Self::OptionHasControl
+            | Self::OptionHasTurnsLeft
             | Self::OptionIsLastResort => (vec![OPTION], Type::Bool),
             Self::OptionWeight => (vec![OPTION], Type::Float),
             Self::Ask | Self::OptionPropose => (vec![OPTION], Type::Outcome),
-            Self::OptionRelease => (vec![OPTION], Type::Unit),
+            Self::OptionRelease | Self::OptionFinish => (vec![OPTION], Type::Unit),
+            Self::StandIn => (vec![WINNER], Type::Unit),
             Self::EstimateCommand => (vec![OPTION, POSITION, ACTIVE], Type::Float),
             Self::OptionCost => (vec![OPTION, MARK, ACTIVE], Type::Float),
-            Self::AllCommandsPass => (vec![MARK], Type::Bool),
+            Self::AllCommandsPass | Self::CommandsFit => (vec![MARK], Type::Bool),
             Self::PassesOwnVerifiers | Self::PassesOuterVerifiers => (vec![POSITION], Type::Bool),
             Self::Release | Self::Halt | Self::Stop | Self::End => (vec![], Type::Unit),
             Self::Call(call) => leaves::signature(Call::ALL[call]),
@@ -131,9 +143,11 @@ impl Rules {
             interface,
             program,
             can_run: can_run(interface),
+            can_finish: no_command::can_finish(interface),
             actions,
             module: Module::default(),
             entries: HashMap::new(),
+            command_test: scripts.as_ref().and_then(|scripts| scripts.command_test),
             indices: HashMap::new(),
             waiting: BTreeSet::new(),
             reset_at_end: HashMap::new(),
@@ -160,8 +174,7 @@ impl Rules {
         }
         debug_assert_eq!(writer.module.ill_typed(), None);
 
-        let above = |node| std::iter::successors(Some(node), |&node| program.parent(node));
-        let depth = |node| above(node).filter(|&node| program.node(node).option.is_some()).count();
+        let depth = |node| program.upwards(node).filter(|&node| program.node(node).option.is_some()).count();
         let index = |node| writer.actions.binary_search(&node).unwrap_or(0);
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
@@ -225,11 +238,13 @@ struct Writer<'a> {
     interface: &'a Interface,
     program: Program<'a>,
     can_run: Vec<bool>,
+    can_finish: Vec<bool>,
     /// Those that are not disabled, in order. The first stands for all of them.
     actions: Vec<NodeIndex>,
     module: Module,
     /// The compiled function for each call of a scripted node.
     entries: HashMap<(NodeIndex, Call), usize>,
+    command_test: Option<usize>,
     /// Where each function is in the module.
     indices: HashMap<(Job, NodeIndex), usize>,
     waiting: BTreeSet<(Job, NodeIndex)>,
@@ -259,6 +274,12 @@ impl<'a> Writer<'a> {
             Job::OptionIsLastResort => {
                 self.for_option(node, |this, option| give(this.is_last_resort(option.index)))
             }
+            Job::OptionHasTurnsLeft => {
+                self.for_option(node, |this, option| give(this.has_turns_left(option)))
+            }
+            Job::OptionHasControl => self.for_option(node, |this, option| give(this.has_control(option))),
+            Job::OptionFinish => self.for_option(node, Self::count_finish),
+            Job::StandIn => self.write_stand_in(it),
             Job::OptionWeight => self.for_option(node, |this, option| this.weight(option)),
             Job::Ask => self.write_ask(it),
             Job::OptionPropose => {
@@ -269,6 +290,7 @@ impl<'a> Writer<'a> {
             Job::OptionCost => self.write_costs(it),
             Job::Propose => self.write_propose(it),
             Job::Release => self.write_release(it),
+            Job::CommandsFit => self.write_commands_fit(),
             Job::AllCommandsPass => self.write_verified(it),
             Job::PassesOwnVerifiers => self.write_passes(node),
             Job::PassesOuterVerifiers => self.for_each_action(it, |this, node| give(this.allows(node))),
@@ -362,6 +384,15 @@ impl<'a> Writer<'a> {
         let owner = Some(it.index).filter(|&node| !self.is_action(node));
         self.module.fields.insert(name, Field { holds: first.holds(), first, owner, variable });
         if self.is_action(it.index) { field.at(Helper::ActionIndex.of([it.name.clone()])) } else { field }
+    }
+
+    /// Part of the state of the graph as a whole.
+    fn field_of_graph(&mut self, variable: StateVariable, first: Literal) -> Expr {
+        let (name, holds) = (Name::from(variable.name()), first.holds());
+        self.module
+            .fields
+            .insert(name.clone(), Field { holds: holds.clone(), first, owner: Some(0), variable });
+        Expr::Field(Variable { name, holds })
     }
 
     /// A field that goes back to its first value when the node ends.

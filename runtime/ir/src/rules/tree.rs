@@ -13,8 +13,19 @@ impl Writer<'_> {
     pub(super) fn write_root(&mut self) -> Block {
         let (root, arbitrates) = (self.subject(0), self.program.arbitrates(0));
         match (self.is_live(0), arbitrates) {
-            (true, true) => block![Stmt::Do(self.tick(&root)), give(RUNNING)],
-            (true, false) => block![give(self.tick(&root))],
+            (true, true) => block![Stmt::Do(self.tick(&root)), self.forget_finishes(), give(RUNNING)],
+            (true, false) if self.interface.compiled().stops => {
+                let stopped = self.field_of_graph(StateVariable::Stopped, Literal::Bool(false));
+                let outcome = self.field_of_graph(StateVariable::Outcome, NO_STATUS);
+                let tick = block![
+                    define(STATUS, self.tick(&root)),
+                    self.forget_finishes(),
+                    assign(outcome.clone(), STATUS),
+                    assign(stopped.clone(), STATUS.differs_from(RUNNING)),
+                ];
+                block![when(not(stopped), tick), give(outcome)]
+            }
+            (true, false) => block![define(STATUS, self.tick(&root)), self.forget_finishes(), give(STATUS)],
             (false, true) => block![trace(&root.name, "Running"), give(RUNNING)],
             (false, false) => block![trace(&root.name, "Skipped"), give(SKIPPED)],
         }

@@ -1,7 +1,8 @@
 //! What scripts reach through `ctx`: the world, parameters, the blackboard and commands.
 
 use arbitree_agent::builtins::{ContextField, ContextMethod};
-use arbitree_agent::{Param, Text};
+use arbitree_agent::types::Type as Declared;
+use arbitree_agent::{Param, SlotInfo, Text};
 use arbitree_core::Slot;
 
 use super::convert::{Misfit, whole};
@@ -98,13 +99,15 @@ impl Translator<'_> {
 
     pub(super) fn emit(&mut self, command: Val) -> Outcome<Val> {
         let command = self.lasting(command)?;
-        if self.contract.declared.command == arbitree_agent::types::Type::Any {
+        if self.contract.declared.command == Declared::Any {
             return self
                 .refuse("it sends a command, and the interface has no type for `command`", "declare one");
         }
+        let command = self.stable(command);
         let converted =
             self.convert(command.clone(), &self.contract.command.clone(), Misfit::IsRefused("the command"))?;
         self.grow(Holder::Commands, &command.ty)?;
+        self.require_fit(&command, &self.interface.compiled().command.clone())?;
         self.frame.changes_graph = true;
         self.push(Stmt::Do(Op::Send.of(Type::Unit, [converted])));
         Ok(Val::unit())
@@ -131,10 +134,10 @@ impl Translator<'_> {
     /// The values that a key has, and the place that holds them, which may have room for more.
     pub(super) fn key(&mut self, slot: Slot) -> Outcome<(Ty, Val)> {
         let info = self.interface.compiled().slots[slot as usize].clone();
-        let first = if info.typed && info.first.as_str().is_some() {
-            Case::Text.into()
-        } else {
-            Ty::of_value(&info.first)
+        let first = match &info.holds {
+            Declared::Choice(choice) if !self.is_for_proof => Ty::choice(choice.values.iter().cloned()),
+            _ if info.typed && info.first.as_str().is_some() => Case::Text.into(),
+            _ => Ty::of_value(&info.first),
         };
         let ty = self.grow(Holder::Key(slot), &first)?;
         let is_scalar = !ty.has(Case::Record) && !ty.has(Case::List);
@@ -155,10 +158,16 @@ impl Translator<'_> {
     /// A key with a first value only takes values of that kind.
     pub(super) fn write_key(&mut self, slot: Slot, mut value: Val) -> Outcome<Val> {
         let (ty, _) = self.key(slot)?;
-        if self.interface.compiled().slots[slot as usize].typed {
+        let SlotInfo { typed, holds, .. } = self.interface.compiled().slots[slot as usize].clone();
+        if holds != Declared::Any {
+            value = self.stable(value);
+            self.require_fit(&value, &holds)?;
+        }
+        if typed {
             value = self.split(value, &mut |this, value| match (ty.case(), value.case()) {
                 (Some(Case::Int), Case::Float) if value.ty.may_be_whole => this.refuse_whole(),
-                (Some(Case::Float), Case::Int | Case::Float) | (Some(Case::Text), Case::Choice) => {
+                (Some(Case::Float), Case::Int | Case::Float)
+                | (Some(Case::Text | Case::Choice), Case::Choice | Case::Text) => {
                     Ok(Val { expr: this.widen(value, &ty)?, ty: ty.clone() })
                 }
                 (declared, case) if declared == Some(case) => Ok(value),

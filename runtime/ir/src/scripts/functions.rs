@@ -262,12 +262,12 @@ impl<'a> Translator<'a> {
         match call {
             Call::Verify => {
                 parameter("position", Type::U32);
-                arguments.push(self.command_at_place());
+                arguments.push(self.command_at_position());
             }
             Call::Cost => {
                 let (_, active) = (parameter("position", Type::U32), parameter("active", Type::Bool));
                 let command = self.choose(POSITION.below(Helper::Mark.of([])), &mut |this, is_there| {
-                    Ok(if is_there { this.command_at_place() } else { Val::unit() })
+                    Ok(if is_there { this.command_at_position() } else { Val::unit() })
                 })?;
                 arguments.extend([command, Val::flag(active)]);
             }
@@ -290,7 +290,7 @@ impl<'a> Translator<'a> {
         self.contract.command.as_sent(&self.type_in(Holder::Commands))
     }
 
-    fn command_at_place(&mut self) -> Val {
+    pub(super) fn command_at_position(&mut self) -> Val {
         let ty = self.type_of_commands();
         Val { expr: Op::CommandCopy.of(self.pass.layouts.of(&ty), [POSITION]), ty }
     }

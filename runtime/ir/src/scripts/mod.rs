@@ -10,6 +10,7 @@ mod claims;
 mod context;
 mod contract;
 mod convert;
+mod fit;
 mod flow;
 mod functions;
 mod guards;
@@ -105,6 +106,8 @@ struct Frame {
     instance: usize,
     this: This,
     is_entry: bool,
+    /// Its values come from hand-written code, where a choice may be any constant of the enum.
+    is_for_own_leaves: bool,
     parameters: Vec<Variable>,
     result: Type,
     code: Block,
@@ -136,6 +139,7 @@ impl Frame {
             instance: 0,
             this: This::Unbound,
             is_entry: false,
+            is_for_own_leaves: false,
             parameters: Vec::new(),
             result: Type::Unit,
             code: Block::new(),

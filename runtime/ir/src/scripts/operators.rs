@@ -101,7 +101,10 @@ impl Translator<'_> {
             (one, other) => {
                 self.discard(left.clone());
                 self.discard(right.clone());
-                (is_equality && one == other).into()
+                if !is_equality {
+                    return self.fail();
+                }
+                (one == other).into()
             }
         })
     }

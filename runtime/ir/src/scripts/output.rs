@@ -17,6 +17,8 @@ pub struct Scripts {
     pub entries: HashMap<(NodeIndex, Call), usize>,
     /// For each claim of a proof its function, or why it has none.
     pub claims: Vec<Result<usize, String>>,
+    /// If some leaves are hand-written: the function that says whether the command at a position may be sent.
+    pub command_test: Option<usize>,
     /// The first instance of each compiled leaf.
     pub leaves: BTreeSet<NodeIndex>,
     /// Each node's `this`.
@@ -41,7 +43,7 @@ impl Translator<'_> {
         for slot in Vec::from_iter(self.interface.keys.keys().copied()) {
             let (_, stored) = self.key(slot)?;
             add_choices(&self.type_in(Holder::Key(slot)), &mut choices);
-            if let holds @ Type::Data(_) = stored.expr.holds() {
+            if let holds @ (Type::Data(_) | Type::Choice) = stored.expr.holds() {
                 let first = self.constant(&self.interface.compiled().slots[slot as usize].first.clone())?;
                 let first = self.widen(first, &stored.ty)?;
                 self.interface.keys.entry(slot).and_modify(|key| (key.holds, key.first) = (holds, first));
@@ -98,6 +100,7 @@ impl Translator<'_> {
             functions: self.pass.functions,
             entries: self.pass.entries,
             claims: self.pass.claims,
+            command_test: None,
             leaves,
             memories,
             definitions,

@@ -68,12 +68,14 @@ pub fn compile(
             continue;
         }
         if refused.is_empty() {
+            let has_own_leaves = groups.len() > leaves.len();
+            let command_test = (has_own_leaves && request.is_none())
+                .then(|| translator.command_test())
+                .transpose()
+                .map_err(of_graph)?;
             return translator
-                .into_scripts(
-                    leaves.iter().map(|leaf| leaf.nodes[0]).collect(),
-                    refusals,
-                    groups.len() > leaves.len(),
-                )
+                .into_scripts(leaves.iter().map(|leaf| leaf.nodes[0]).collect(), refusals, has_own_leaves)
+                .map(|scripts| Scripts { command_test, ..scripts })
                 .map_err(|stop| of_graph(stop).into());
         }
         for (index, refusal) in refused.into_iter().rev() {
@@ -161,10 +163,10 @@ impl Translator<'_> {
             leaves.iter().flat_map(|leaf| leaf.calls.first()).flat_map(|(_, script)| script.keys_set()),
         );
         let is_named = |slot: &Slot| {
-            slots[*slot as usize]
-                .name
-                .iter()
-                .any(|name| named.contains(name.rsplit('/').next().unwrap_or_default()))
+            slots[*slot as usize].name.iter().any(|name| {
+                let key = name.rsplit('/').next().unwrap_or_default();
+                named.iter().any(|named| named.trim_start_matches('@') == key)
+            })
         };
         if !open.iter().all(is_named) {
             open.retain(|slot| !is_named(slot));

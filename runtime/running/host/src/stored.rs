@@ -50,7 +50,7 @@ counterpart!(#[serde(rename_all = "lowercase")] pub(crate) enum Severity for liv
 counterpart!(#[serde(rename_all = "SCREAMING_SNAKE_CASE")] pub(crate) enum FlagKind for live::FlagKind {
     FallbackUsed, LastResortUsed, ControlFlapping, NoProgress, NoCommand, ScriptError, ScriptOverBudget,
     LastResortWaived, CommandRefused, NonFiniteCommand, NonFiniteState, InvariantBroken, WorldError, SilentTick,
-    InterfaceMismatch, RuleBroken,
+    InterfaceMismatch, RuleBroken, RootFailed,
 });
 
 counterpart!(pub(crate) struct Flag for live::Flag {

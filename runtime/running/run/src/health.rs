@@ -51,6 +51,7 @@ pub enum FlagKind {
     SilentTick,
     InterfaceMismatch,
     RuleBroken,
+    RootFailed,
 }
 
 impl FlagKind {
@@ -77,11 +78,9 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
             "keep one of them committed for longer, or lower its cost while it is active",
         ),
         FlagKind::NoProgress => ("NO_PROGRESS", Notice, "look for a loop or a wait that never ends"),
-        FlagKind::SilentTick => (
-            "SILENT_TICK",
-            Notice,
-            "emit a command in every tick, also beside a `wait`; with `require_command` on its arbitrator, the next option takes over",
-        ),
+        FlagKind::SilentTick => {
+            ("SILENT_TICK", Notice, "nothing, if that is meant; otherwise remove `allow_silence`")
+        }
         FlagKind::NoCommand => ("NO_COMMAND", Degraded, "add a last resort that is always applicable"),
         FlagKind::ScriptError => ("SCRIPT_ERROR", Degraded, "correct the leaf at the place named"),
         FlagKind::ScriptOverBudget => (
@@ -101,11 +100,12 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
         FlagKind::RuleBroken => {
             ("RULE_BROKEN", Degraded, "look at that tick in the debugger, and correct the graph or the rule")
         }
-        FlagKind::NonFiniteCommand => (
-            "NON_FINITE_COMMAND",
-            Invalid,
-            "look for a division by zero, or add a verifier that rejects such commands",
+        FlagKind::RootFailed => (
+            "ROOT_FAILED",
+            Degraded,
+            "handle the failure in the tree, or set `\"on_finish\": \"restart\"` to try again",
         ),
+        FlagKind::NonFiniteCommand => ("NON_FINITE_COMMAND", Degraded, "look for a division by zero"),
         FlagKind::NonFiniteState => {
             ("NON_FINITE_STATE", Invalid, "look for a division by zero or a runaway value in the world")
         }
@@ -234,19 +234,29 @@ impl Health {
             IncidentKind::NoCommand => raise(FlagKind::NoCommand, &|| {
                 format!("`{node}` had no command: nothing was both applicable and passed")
             }),
-            IncidentKind::Silent(running) => raise(FlagKind::SilentTick, &|| {
-                let during =
-                    running.as_ref().map(|running| format!(" while `{running}` ran")).unwrap_or_default();
-                format!("`{node}` had control and gave no command{during}, so nothing was verified or sent")
+            IncidentKind::Silent { running, is_allowed } => {
+                raise(if *is_allowed { FlagKind::SilentTick } else { FlagKind::NoCommand }, &|| {
+                    let during =
+                        running.as_ref().map(|running| format!(" while `{running}` ran")).unwrap_or_default();
+                    format!(
+                        "`{node}` had control and gave no command{during}, so nothing was verified or sent"
+                    )
+                })
+            }
+            IncidentKind::StoodIn => raise(FlagKind::LastResortUsed, &|| {
+                format!("the option in control had no command, so the last resort `{node}` gave one")
             }),
             IncidentKind::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
                 format!("control keeps swinging between `{one}` and `{other}`")
             }),
             IncidentKind::Error(error) => {
-                raise(FlagKind::ScriptError, &|| error.to_string());
-                if error.kind() != ErrorKind::Thrown {
-                    raise(FlagKind::ScriptOverBudget, &|| error.to_string());
-                }
+                let flags: &[FlagKind] = match error.kind() {
+                    ErrorKind::NotFinite => &[FlagKind::NonFiniteCommand],
+                    ErrorKind::Misfit => &[FlagKind::InterfaceMismatch],
+                    ErrorKind::Thrown => &[FlagKind::ScriptError],
+                    _ => &[FlagKind::ScriptError, FlagKind::ScriptOverBudget],
+                };
+                flags.iter().for_each(|&flag| raise(flag, &|| error.to_string()));
             }
         }
     }

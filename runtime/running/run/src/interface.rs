@@ -95,8 +95,10 @@ impl RunInterface {
         Some((*severity, format!("`ctx.world{}` {}", mismatch.path, mismatch.cause)))
     }
 
+    /// Against the world's interface. A command that does not fit the graph's own never gets this far.
     pub(crate) fn check_command(&self, command: &Value) -> Option<(Severity, String)> {
-        let (interface, severity) = self.declared.as_ref()?;
+        let (interface, severity) =
+            self.declared.as_ref().filter(|(_, severity)| *severity == Severity::Notice)?;
         let mismatch = interface.command.mismatch(command, ExtraFields::Refused)?;
         Some((*severity, format!("`command{}` {}", mismatch.path, mismatch.cause)))
     }

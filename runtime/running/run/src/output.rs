@@ -1,6 +1,6 @@
 //! The lines of `run --trace`.
 
-use arbitree_agent::{NodeReport, Text, Value, reports};
+use arbitree_agent::{Compiled, NodeReport, Text, Value, reports};
 use arbitree_core::Kind;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -47,13 +47,22 @@ struct NodeLine {
     fallback_taken: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     silent: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    finished: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stand_in: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undone: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Text>,
 }
 
-impl From<NodeReport> for NodeLine {
-    fn from(report: NodeReport) -> Self {
+impl NodeLine {
+    fn of(compiled: &Compiled, report: NodeReport) -> Self {
         Self {
+            finished: report.has_finished,
+            stand_in: report.stand_in.map(|option| compiled.key(option).clone()),
+            undone: report.undone(compiled),
             status: report.status.map(|status| status.name()),
             halted: report.halted_by.is_some(),
             applicable: report.applicable,
@@ -80,7 +89,7 @@ pub fn trace_lines(run: &Run) -> impl Iterator<Item = TraceLine<'_>> {
             .filter(|(node, _)| {
                 !matches!(compiled.program().node(*node).kind, Kind::Verifier | Kind::Estimator)
             })
-            .map(|(node, report)| (&**compiled.key(node), NodeLine::from(report)))
+            .map(|(node, report)| (&**compiled.key(node), NodeLine::of(compiled, report)))
             .filter(|(_, line)| *line != NodeLine::default());
         TraceLine {
             tick: run.tick(),

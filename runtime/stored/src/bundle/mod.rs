@@ -5,7 +5,9 @@
 
 mod leaves;
 mod program;
+mod root_keys;
 mod soundness;
+mod types;
 
 use alloc::format;
 use alloc::string::String;
@@ -21,8 +23,9 @@ use serde::{Deserialize, Serialize};
 use crate::counterpart::converted;
 
 /// The newest version of the format. Version 2 has extensions, and bytecode that calls Arbitree's own
-/// comparisons; a reader of version 1 would skip the first and fail on the second.
-pub const VERSION: u32 = 2;
+/// comparisons; a reader of version 1 would skip the first and fail on the second. Version 3 has the types of
+/// commands and keys, which a reader of version 2 would not enforce.
+pub const VERSION: u32 = 3;
 const MAGIC: [u8; 4] = *b"ARBT";
 /// Parameters are nested as deeply as JSON allows, and each level may take three here.
 const DEEPEST: usize = 400;
@@ -121,9 +124,12 @@ impl Bundle {
         let Body { program, leaves, scripts, queries, dt } =
             ciborium::de::from_reader_with_recursion_limit(body, DEEPEST)
                 .map_err(|error| BundleError::Damaged(format!("{error}")))?;
-        let program = Compiled::from(program);
+        let mut program = Compiled::from(program);
         if !soundness::is_sound(&program) || leaves.len() != program.nodes.len() {
             return Err(damaged("its program is not well formed"));
+        }
+        if version < 3 {
+            root_keys::join(&mut program);
         }
         Ok(Self { version, program, leaves: converted(leaves), scripts: converted(scripts), queries, dt })
     }

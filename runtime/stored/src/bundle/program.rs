@@ -7,6 +7,7 @@ use arbitree_agent::{Compiled, Text, Value};
 use arbitree_core::{self as live, Ranking};
 use serde::{Deserialize, Serialize};
 
+use super::types::Type;
 use crate::{converted, counterpart};
 
 #[derive(Serialize, Deserialize)]
@@ -19,11 +20,15 @@ pub(super) struct Program {
     instances: Vec<Instance>,
     scopes: Vec<Scope>,
     slots: Vec<SlotInfo>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    command: Type,
+    #[serde(default, skip_serializing_if = "is_default")]
+    stops: bool,
 }
 
 impl From<Compiled> for Program {
     fn from(compiled: Compiled) -> Self {
-        let mut extensions = Vec::from_iter(compiled.nodes.iter().map(|node| Extension::of(node.kind)));
+        let mut extensions = Vec::from_iter(compiled.nodes.iter().map(Extension::of));
         while extensions.pop_if(|last| *last == Extension::default()).is_some() {}
         Self {
             nodes: converted(compiled.nodes),
@@ -32,6 +37,8 @@ impl From<Compiled> for Program {
             instances: converted(compiled.instances),
             scopes: converted(compiled.scopes),
             slots: converted(compiled.slots),
+            command: compiled.command.into(),
+            stops: compiled.stops,
         }
     }
 }
@@ -40,19 +47,21 @@ impl From<Compiled> for Program {
 impl From<Program> for Compiled {
     fn from(stored: Program) -> Self {
         let mut nodes: Vec<live::Node> = converted(stored.nodes);
-        nodes.iter_mut().zip(stored.extensions).for_each(|(node, extension)| extension.apply(&mut node.kind));
+        nodes.iter_mut().zip(stored.extensions).for_each(|(node, extension)| extension.apply(node));
         Self {
             nodes,
             links: stored.links,
             instances: converted(stored.instances),
             scopes: converted(stored.scopes),
             slots: converted(stored.slots),
+            command: stored.command.into(),
+            stops: stored.stops,
             ..Self::default()
         }
     }
 }
 
-/// The settings that version 2 has beside the [`Kind`] of version 1.
+/// The settings that later versions have beside the [`Node`] of version 1.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 // A reader that skipped a setting which it does not know would decide otherwise without a word.
 #[serde(default, deny_unknown_fields)]
@@ -64,6 +73,10 @@ struct Extension {
     highest: bool,
     #[serde(skip_serializing_if = "is_default")]
     margin: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    allow_silence: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    when: Option<u32>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -71,17 +84,23 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Extension {
-    fn of(kind: live::Kind) -> Self {
+    fn of(&live::Node { kind, option, .. }: &live::Node) -> Self {
         let Ranking { highest, margin } = kind.ranking().unwrap_or_default();
         let at_once = kind == live::Kind::SequenceWithMemory { at_once: true };
-        Self { require_command: kind.requires_command(), at_once, highest, margin }
+        let allow_silence = matches!(kind, live::Kind::Arbitrator { allow_silence: true, .. });
+        let when = option.and_then(|option| option.when);
+        Self { require_command: kind.requires_command(), at_once, highest, margin, allow_silence, when }
     }
 
-    fn apply(self, kind: &mut live::Kind) {
+    fn apply(self, live::Node { kind, option, .. }: &mut live::Node) {
+        if let Some(option) = option {
+            option.when = self.when;
+        }
         if let live::Kind::SequenceWithMemory { at_once } = kind {
             *at_once = self.at_once;
         }
-        if let live::Kind::Arbitrator { policy, require_command, .. } = kind {
+        if let live::Kind::Arbitrator { policy, require_command, allow_silence, .. } = kind {
+            *allow_silence = self.allow_silence;
             *require_command = self.require_command;
             if let live::Policy::Cost(ranking) = policy {
                 *ranking = Ranking { highest: self.highest, margin: self.margin };
@@ -113,7 +132,7 @@ impl From<Node> for live::Node {
 }
 
 counterpart!(enum Kind for live::Kind {
-    Arbitrator { policy: Policy, verifiers: Span } + { require_command = false },
+    Arbitrator { policy: Policy, verifiers: Span } + { require_command = false, allow_silence = false },
     Behavior,
     Verifier,
     Estimator,
@@ -156,13 +175,31 @@ counterpart!(enum Setting for live::Setting { Fixed(number: f64), Board(slot: u3
 
 counterpart!(struct Span for live::Span { start: u32, end: u32 });
 
-counterpart!(struct OptionSettings for live::OptionSettings {
+#[derive(Serialize, Deserialize)]
+struct OptionSettings {
     interruptible: bool,
     last_resort: bool,
     weight: Setting,
-    when: Option<u32>,
+    #[serde(rename = "when")]
+    start_when: Option<u32>,
     estimator: Option<u32>,
-});
+}
+
+impl From<live::OptionSettings> for OptionSettings {
+    fn from(live: live::OptionSettings) -> Self {
+        let live::OptionSettings { interruptible, last_resort, weight, when: _, start_when, estimator } =
+            live;
+        Self { interruptible, last_resort, weight: weight.into(), start_when, estimator }
+    }
+}
+
+impl From<OptionSettings> for live::OptionSettings {
+    fn from(
+        OptionSettings { interruptible, last_resort, weight, start_when, estimator }: OptionSettings,
+    ) -> Self {
+        Self { interruptible, last_resort, weight: weight.into(), when: None, start_when, estimator }
+    }
+}
 
 counterpart!(struct Instance for arbitree_agent::Instance { id: Text, key: Text, scope: usize, params: Param });
 
@@ -175,7 +212,13 @@ counterpart!(struct Scope for arbitree_agent::Scope {
     file: Option<Text>,
 });
 
-counterpart!(struct SlotInfo for arbitree_agent::SlotInfo { name: Option<Text>, first: Value, typed: bool });
+counterpart!(struct SlotInfo for arbitree_agent::SlotInfo {
+    name: Option<Text>,
+    first: Value,
+    typed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    holds: Type,
+});
 
 #[derive(Serialize, Deserialize)]
 enum Param {

@@ -92,7 +92,7 @@ fn node_is_sound(compiled: &Compiled, index: NodeIndex) -> bool {
     };
     has_parts
         && node.option.is_none_or(|option| {
-            is_set(option.weight) && option.when.into_iter().chain(option.estimator).all(is_node)
+            is_set(option.weight) && option.conditions().chain(option.estimator).all(is_node)
         })
         && program.children(index).all(|child| program.node(child).parent == index)
         && core::iter::successors(Some(index), |&index| program.parent(index)).nth(MOST_LEVELS).is_none()

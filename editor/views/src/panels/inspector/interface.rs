@@ -60,7 +60,12 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     if let Err(error) = read(written) {
         widgets::remark(ui, icons::ICON_ERROR, palette(ui).rejected, &error.to_string());
     }
-    for (key, title) in [("observation", "Observation"), ("command", "Command"), ("queries", "Queries")] {
+    for (key, title) in [
+        ("observation", "Observation"),
+        ("command", "Command"),
+        ("queries", "Queries"),
+        ("blackboard", "Types of keys"),
+    ] {
         CollapsingHeader::new(titled(title, written.get(key)))
             .id_salt(key)
             .show_unindented(ui, |ui| part(ui, &[], key, written.get(key), editor, out));
@@ -115,7 +120,7 @@ fn part(ui: &mut Ui, path: &[&str], key: &str, json: Option<&Json>, editor: &Edi
     let set = |value| Edit::SetEntry { table: table(None), key: key.into(), value };
     let no_fields = JsonMap::new();
     match json {
-        None if key != "queries" => drop(ui.horizontal(|ui| {
+        None if !["queries", "blackboard"].contains(&key) => drop(ui.horizontal(|ui| {
             for (label, first) in
                 [("Fields", json!({})), ("Choice", json!(["wait"])), ("One type", json!("float"))]
             {
@@ -124,11 +129,16 @@ fn part(ui: &mut Ui, path: &[&str], key: &str, json: Option<&Json>, editor: &Edi
         })),
         None | Some(Json::Object(_)) => {
             let entries = json.and_then(Json::as_object).unwrap_or(&no_fields);
+            let first_name = match key {
+                "queries" => "query_#()",
+                "blackboard" => "key_#",
+                _ => "field_#",
+            };
             let rows = Rows {
                 title: key,
                 table: &table(Some(key)),
                 entries,
-                first: (if key == "queries" { "query_#()" } else { "field_#" }, "float".into()),
+                first: (first_name, "float".into()),
                 hidden: &[],
             };
             declarations(ui, &rows, editor, out);

@@ -52,9 +52,9 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         section(ui, &format!("As an option of {}", arbitrator.id));
         ui.horizontal(|ui| {
             let interruptible = ui
-                .checkbox(&mut option.interruptible.clone(), "Interruptible")
+                .checkbox(&mut !option.uninterruptible, "Interruptible")
                 .on_hover_text("A better option may take over while it is committed.");
-            out.push_if(interruptible.changed(), set(Field::Interruptible(!option.interruptible)));
+            out.push_if(interruptible.changed(), set(Field::Interruptible(option.uninterruptible)));
             let last_resort = ui
                 .checkbox(&mut option.last_resort.clone(), "Last resort")
                 .on_hover_text("It passes whatever its arbitrator's verifier says.");
@@ -130,9 +130,10 @@ fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
 
 fn kept_option(ui: &mut Ui, kept: &Child) {
     let settings = [
-        kept.interruptible.then(|| "interruptible".into()),
+        kept.uninterruptible.then(|| "not interruptible".into()),
         kept.last_resort.then(|| "last resort".into()),
         kept.when.as_ref().map(|id| format!("when {id}")),
+        kept.start_when.as_ref().map(|id| format!("start when {id}")),
         kept.estimator.as_ref().map(|id| format!("estimator {id}")),
         kept.weight.as_ref().map(|weight| format!("weight {weight}")),
     ];
@@ -309,7 +310,7 @@ fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
         if index == 0 {
             section(ui, "Wired to");
         }
-        let holder = if matches!(port, Port::When | Port::OptionEstimator) {
+        let holder = if matches!(port, Port::When | Port::StartWhen | Port::OptionEstimator) {
             editor.scene.option(card).map_or(card, |(_, parent)| parent)
         } else {
             card
@@ -318,12 +319,17 @@ fn links(ui: &mut Ui, id: &Id, editor: &Editor, out: &mut Outbox) {
             (Port::Children, Link::Child(_))
             | (Port::Verifier, Link::Verifier(_))
             | (Port::Estimator, Link::Estimator) => true,
-            (Port::When, Link::When(option)) | (Port::OptionEstimator, Link::OptionEstimator(option)) => {
-                Some(option) == position
-            }
+            (Port::When, Link::When(option))
+            | (Port::StartWhen, Link::StartWhen(option))
+            | (Port::OptionEstimator, Link::OptionEstimator(option)) => Some(option) == position,
             _ => false,
         });
-        row(ui, port.name(), "", |ui| {
+        let help = match port {
+            Port::When => "It must hold for as long as the option has control.",
+            Port::StartWhen => "It must hold for the option to start, and is not asked after that.",
+            _ => "",
+        };
+        row(ui, port.name(), help, |ui| {
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
                 wired.take(MOST_LINKS).for_each(|(link, target)| {

@@ -41,7 +41,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     };
     let (palette, tone) =
         (palette(ui), editor.scene.card(id).map_or(Tone::Neutral, |card| canvas::tone(editor, card)));
-    let edge = if report.silent && report.active {
+    let edge = if report.undone_write.or(report.dropped_command).is_some() {
         palette.fallback
     } else if matches!(tone, Tone::Neutral | Tone::Dim) {
         palette.line

@@ -121,7 +121,7 @@ pub(super) fn unwritten(project: &Project, plan: &Plan, models: &Models) -> Inde
         });
         for (name, access) in accesses.iter() {
             let (scope, key) = name.strip_prefix('@').map_or((instance.scope, &**name), |key| (0, key));
-            let entry = compiled.resolve(scope, key).map_err(|owner| (owner, key.to_owned()));
+            let entry = compiled.resolve(scope, key).map_err(|(owner, key)| (owner, key.to_owned()));
             match access {
                 Access::Writes => drop(written.insert(entry)),
                 Access::MayWrite => drop(stubs.entry(entry).or_insert(&instance.id)),

@@ -31,7 +31,7 @@ impl Executor<'_> {
         self.entered.has_failed = self.terms.or(self.entered.has_failed, fails);
     }
 
-    /// The interpreter passes on a command that does not fit the interface.
+    /// The interpreter passes on an argument that does not fit, and a command unless the graph has its own interface.
     pub(super) fn fail_to_fit(&mut self, condition: Term) {
         if self.entered.is_fitting {
             let is_first_error = self.terms.and(condition, !self.entered.has_failed);
@@ -96,7 +96,8 @@ impl Executor<'_> {
         ) {
             let (it, parent) = (program.node(node), program.node(node).parent);
             let mut may_be_active = if parent == control { TRUE } else { self.is_active(parent) };
-            if it.option.is_some() {
+            // A last resort may stand in beside the holder.
+            if it.option.is_some_and(|option| !option.last_resort) {
                 let is_holder = self.terms.is(&self.read_field(parent, StateVariable::Holder), node.into());
                 may_be_active = self.terms.and(may_be_active, is_holder);
             }
@@ -127,7 +128,7 @@ impl Executor<'_> {
             involved.extend(
                 [node]
                     .into_iter()
-                    .chain(it.option.iter().flat_map(|option| [option.when, option.estimator]).flatten()),
+                    .chain(it.option.iter().flat_map(|option| option.conditions().chain(option.estimator))),
             );
             if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = it.kind {
                 involved.extend(program.list(verifiers));

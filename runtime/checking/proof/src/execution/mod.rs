@@ -30,7 +30,8 @@ use crate::logic::{FALSE, TRUE, Term, Terms, Value};
 pub(crate) use tick::{Formulas, Setting, can_throw_alone};
 
 /// A status, an outcome or an event is its index among these names.
-const NAMES: [&str; 7] = ["Skipped", "Success", "Failure", "Running", "Passed", "Rejected", "Empty"];
+const NAMES: [&str; 8] =
+    ["Skipped", "Success", "Failure", "Running", "Passed", "Rejected", "Empty", "Finished"];
 const SKIPPED: i64 = 0;
 const SUCCESS: i64 = 1;
 const FAILURE: i64 = 2;

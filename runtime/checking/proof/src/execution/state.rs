@@ -34,6 +34,7 @@ impl<'m> Executor<'m> {
                     )
                     .collect(),
             ),
+            (StateVariable::Finishes, ..) => Domain::up_to(0),
             (StateVariable::Started, ..) => Domain::up_to(1),
             (StateVariable::Since, Some(kind)) => {
                 let seconds = kind.retention().clock?;
@@ -66,6 +67,8 @@ impl<'m> Executor<'m> {
                 | StateVariable::Since
                 | StateVariable::Over
                 | StateVariable::Cooling
+                | StateVariable::Stopped
+                | StateVariable::Outcome
                 | StateVariable::This,
                 ..,
             ) => return None,

@@ -59,9 +59,9 @@ impl Root<'_> {
         });
         let node = match goal {
             Goal::NoCommand if agent.commands().is_empty() => {
-                let cause = agent.incidents().find_map(|incident| match incident.kind {
-                    IncidentKind::Silent(below) => Some(format!("`{}` has control without a command", below.as_ref().unwrap_or(incident.node))),
-                    _ => None,
+                let cause = agent.option_in_control().map(|option| {
+                    let running = agent.running_below(option).unwrap_or(option);
+                    format!("`{}` has control without a command", compiled.key(running))
                 });
                 return Some((0, cause.unwrap_or_else(|| "no option is applicable and passes".into())));
             }

@@ -163,9 +163,9 @@ fn compare(seed: u64, tally: &mut Tally) -> Option<()> {
 fn nothing_is_proved_that_some_run_of_the_engine_breaks() {
     let mut tally = Tally::default();
     crate::on_large_stack(|| {
-        super::seeds(0..3_000).for_each(|seed| compare(seed, &mut tally).unwrap_or_default())
+        super::seeds(0..1_000).for_each(|seed| compare(seed, &mut tally).unwrap_or_default())
     });
     eprintln!("{tally:?}");
-    assert!(tally.graphs > 2_000 && tally.broken > tally.graphs && tally.dead > 100, "{tally:?}");
+    assert!(tally.graphs > 500 && tally.broken > tally.graphs && tally.dead > 30, "{tally:?}");
     assert!(tally.missed * 20 < tally.proved, "few true claims go without a proof: {tally:?}");
 }

@@ -51,17 +51,21 @@ macro_rules! needs_z3 {
 }
 
 #[test]
-fn a_last_resort_gives_a_command_unless_an_option_is_silent() {
+fn a_last_resort_gives_a_command_unless_silence_is_allowed() {
     let [proof] = &structural(&with_last_resort(json!({ "type": "behavior", "expr": "1" })))[..] else {
         panic!()
     };
     assert_eq!((proof.verdict, &proof.assumes[..]), (Proved, &["`stop` does not throw".to_owned()][..]));
     let mut silent = with_last_resort(json!({ "type": "wait", "seconds": 1 }));
+    assert_eq!(structural(&silent)[0].verdict, Proved);
+    silent["nodes"]["top"]["allow_silence"] = true.into();
     assert_eq!(structural(&silent)[0].verdict, Broken);
     silent["nodes"]["top"]["require_command"] = true.into();
     assert_eq!(structural(&silent)[0].verdict, Proved);
     let emits = json!({ "type": "action", "expr": "ctx.emit(2); Status::Running" });
-    assert_eq!(structural(&with_last_resort(emits))[0].verdict, Possible);
+    let mut emits = with_last_resort(emits);
+    emits["nodes"]["top"]["allow_silence"] = true.into();
+    assert_eq!(structural(&emits)[0].verdict, Possible);
 }
 
 #[test]
@@ -172,7 +176,7 @@ fn an_array_that_outgrows_the_formulas_is_not_taken_for_an_error_of_the_last_res
 fn a_whole_number_that_is_observed_in_a_float_field_divides_as_the_proof_has_it() {
     needs_z3!();
     let mut graph = graph(json!({ "act": { "type": "behavior", "expr": "ctx.world.at.x[0] / 2" } }));
-    graph["interface"] = json!({ "observation": { "at": { "x": "float[1]" } }, "command": "float" });
+    graph["interface"] = json!({ "observation": { "at": { "x": "float[1] in 0..9" } }, "command": "float" });
     graph["assumptions"] = json!({ "one": "ctx.world.at.x.len() == 1 && ctx.world.at.x[0] >= 1.0" });
     graph["rules"] = json!({ "half": { "always": "commands[0] >= 0.4" } });
     graph["world"] = json!({ "script": "world.rhai" });
@@ -198,8 +202,9 @@ fn a_counterexample_names_its_own_tick_and_a_graph_without_a_world_no_false_assu
 #[test]
 fn assumptions_narrow_the_observations_and_are_listed() {
     needs_z3!();
-    let with =
-        |assumed: &str| of_script("w.x", "commands[0] > 0.0", json!({ "assumptions": { "near": assumed } }));
+    let with = |assumed: &str| {
+        of_script("min(w.x, 9.0)", "commands[0] > 0.0", json!({ "assumptions": { "near": assumed } }))
+    };
     assert_eq!(
         with("ctx.world.x > 1.0").assumes,
         ["observations fit the interface", "near: ctx.world.x > 1.0"]
@@ -235,9 +240,10 @@ fn the_warehouse_is_proved_and_each_flaw_is_found() {
     };
     let proofs = proofs_with(&warehouse(|_| {}), &options(true));
     assert!(
-        proofs
-            .iter()
-            .all(|proof| proof.verdict == Proved && proof.assumes == ["observations fit the interface"])
+        proofs.iter().all(|proof| proof.verdict == Proved
+            && proof.assumes.iter().all(|it| it == "observations fit the interface")),
+        "{:?}",
+        Vec::from_iter(proofs.iter().map(ToString::to_string))
     );
     assert_eq!(verdicts(|nodes| nodes["speed_limit"]["disabled"] = true.into()), [Proved, Broken, Proved]);
     assert_eq!(verdicts(|nodes| nodes["robot"]["children"][2] = "mission".into()), [Proved, Proved, Broken]);
@@ -274,6 +280,6 @@ fn a_limit_gives_unknown() {
     let proofs = proofs_with(&warehouse(|_| {}), &options);
     assert_eq!(
         Vec::from_iter(proofs.iter().map(|proof| (proof.verdict, proof.holds_for))),
-        [(Unknown, Some(0)); 3]
+        [(Proved, None), (Unknown, Some(0)), (Unknown, Some(0))]
     );
 }

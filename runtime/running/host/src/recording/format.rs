@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::error::RecordingError;
 use crate::stored::{Fault, Pointer, Summary, Timeout};
 
-/// The newest version of the format. It adds `simulator`, `pointer`, and faults of observations or with a period,
-/// and is only written where they occur.
-pub const VERSION: u64 = 2;
+/// The newest version of the format. Version 2 adds `simulator`, `pointer`, and faults of observations or with a
+/// period. Version 3 is decided by today's rules, and has their steps in its traces.
+pub const VERSION: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
@@ -26,7 +26,11 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn new(seed: u64, traces: bool) -> Self {
-        Self { arbitree_recording: 1, seed, traces }
+        Self { arbitree_recording: VERSION, seed, traces }
+    }
+
+    pub(super) fn has_earlier_rules(&self) -> bool {
+        self.arbitree_recording < 3
     }
 }
 

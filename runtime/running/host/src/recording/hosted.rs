@@ -85,6 +85,11 @@ impl HostRecording {
         open_behind_header(path).ok().filter(|(header, _)| header.traces).map(|_| Self(path.into()))
     }
 
+    /// Whether it was decided before some rules were corrected.
+    pub fn has_earlier_rules(&self) -> bool {
+        open_behind_header(&self.0).is_ok_and(|(header, _)| header.has_earlier_rules())
+    }
+
     pub(super) fn read(&self) -> Result<HostRecordingReader, RecordingError> {
         open_behind_header(&self.0)
             .map(|(header, source)| HostRecordingReader { source: Box::new(source), seed: header.seed })

@@ -2,9 +2,9 @@
 
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use arbitree_graph::{Folder, Project};
+use arbitree_graph::{Folder, Json, Project};
 use arbitree_run::process::Exchange;
 use arbitree_run::spool::Spool;
 use arbitree_run::{FirstIds, Intervention, Prepared, Registry, RunInputs, Setup, Summary, errors_among};
@@ -14,6 +14,7 @@ use flate2::read::GzDecoder;
 use super::error::RecordingError;
 use super::file::{is_gzip, parse_header, written_part};
 use super::format::{Allowance, MOST_BYTES, Record, exchange_in};
+use super::replay::Divergence;
 
 pub struct Recording {
     pub inputs: RunInputs,
@@ -24,6 +25,8 @@ pub struct Recording {
     /// The line of each tick.
     pub(super) commands: Mutex<Spool>,
     has_commands: bool,
+    /// It was decided before some rules were corrected.
+    pub has_earlier_rules: bool,
 }
 
 struct Lines<R> {
@@ -82,8 +85,10 @@ impl Recording {
             number: 0,
             cut_short: false,
         };
+        let header = parse_header(&lines.next()?.ok_or(RecordingError::CutBeforeStart)?)?;
         let mut recording = Self {
-            inputs: read_start(&mut lines, registry)?,
+            inputs: read_start(&mut lines, header.seed, registry)?,
+            has_earlier_rules: header.has_earlier_rules(),
             summary: None,
             cut_short: false,
             commands: Mutex::default(),
@@ -141,20 +146,38 @@ impl Recording {
         self.inputs.known
     }
 
-    /// What to tell the user of a file that was cut short.
+    /// The commands of each agent in a tick, as they were recorded.
+    pub fn commands_at(&self, tick: u64) -> Option<Json> {
+        let mut commands = self.commands.lock().unwrap_or_else(PoisonError::into_inner);
+        serde_json::from_str(commands.line(tick as usize).ok()??).ok()
+    }
+
+    /// What to tell the user of a file that was cut short, or that corrected rules decide otherwise.
     pub fn warning(&self) -> Option<String> {
-        self.cut_short.then(|| format!("the recording was cut short; it has {} whole ticks", self.ticks()))
+        let cut = self
+            .cut_short
+            .then(|| format!("the recording was cut short; it has {} whole ticks", self.ticks()));
+        let divergence = self.has_earlier_rules.then(|| self.replay(None).ok().flatten()).flatten();
+        let differs = divergence.map(|Divergence { tick, recorded, replayed, .. }| {
+            format!(
+                "it was recorded before some rules were corrected, and from tick {tick} on the graph decides otherwise: \
+                 {replayed} in place of {recorded}. `arbitree replay --recorded` lists all that it holds"
+            )
+        });
+        cut.into_iter().chain(differs).reduce(|cut, differs| format!("{cut}; {differs}"))
     }
 }
 
-fn read_start(lines: &mut Lines<impl Read>, registry: &Registry) -> Result<RunInputs, RecordingError> {
-    let line = lines.next()?.ok_or(RecordingError::CutBeforeStart)?;
-    let header = parse_header(&line)?;
+fn read_start(
+    lines: &mut Lines<impl Read>,
+    seed: u64,
+    registry: &Registry,
+) -> Result<RunInputs, RecordingError> {
     match [lines.opening_record()?, lines.opening_record()?, lines.opening_record()?] {
         [Record::Graph { name, text, files, first_ids }, Record::Faults(faults), Record::Start] => {
             Ok(RunInputs::new(
                 prepare(&Project::parse(&name, text.into(), Folder::in_memory(files))?, first_ids, registry)?,
-                header.seed,
+                seed,
                 converted(faults),
             ))
         }

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use arbitree_graph::saving::{self, Replaces};
 use arbitree_run::inputs::timeouts_of;
-use arbitree_run::{Fault, Intervention, Run, RunInputs, Setup, Tracing};
+use arbitree_run::{Intervention, Run, RunInputs, Setup, Tracing};
 use arbitree_stored::converted;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
 
-use super::format::{Allowance, Header, Record, VERSION, commands_line};
+use super::format::{Allowance, Header, Record, commands_line};
 
 /// Records a run as it goes.
 pub struct Recorder<W: Write> {
@@ -28,21 +28,7 @@ impl<W: Write> Recorder<W> {
             written: None,
             allowance: Allowance::default(),
         };
-        let mut header = Header::new(inputs.seed, false);
-        let has_newer_faults =
-            |faults: &[Fault]| faults.iter().any(|fault| fault.has_period() || fault.field().is_some());
-        let is_newer = |each: &Intervention| match each {
-            Intervention::Pointer(_) => true,
-            Intervention::Faults(faults) => has_newer_faults(faults),
-            _ => false,
-        };
-        if has_newer_faults(&inputs.faults)
-            || inputs.interventions.values().flatten().any(is_newer)
-            || inputs.setup.document.world.as_ref().is_some_and(|world| world.command.is_some())
-        {
-            header.arbitree_recording = VERSION;
-        }
-        recorder.line(&header)?;
+        recorder.line(&Header::new(inputs.seed, false))?;
         recorder.line(&graph(&inputs.setup))?;
         recorder.line(&Record::Faults(converted(inputs.faults.clone())))?;
         recorder.line(&Record::Start)?;

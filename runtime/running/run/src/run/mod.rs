@@ -14,6 +14,7 @@ use crate::drawing::Point;
 use crate::failure::{self, FailureCause};
 use crate::fault::{Fault, active_at, inject};
 use crate::health::{FlagKind, Health};
+use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::process::{Answers, ProcessWorld};
 use crate::renaming::with_streams_of;
@@ -219,13 +220,6 @@ impl Run {
         if self.ending.is_some() || !self.decided {
             return;
         }
-        for (index, agent) in self.agents.iter().enumerate() {
-            if let Some(command) = agent.commands().iter().find(|command| !command.is_finite()) {
-                let error =
-                    LeafError::new(format!("a command holds a NaN or an infinity: {}", command.brief(80)));
-                return self.freeze(FlagKind::NonFiniteCommand, Some(index), &error);
-            }
-        }
         // The step is taken on a copy, so that the last good state is still there if it goes wrong.
         let mut world = self.world.clone();
         self.refusals.clear();
@@ -241,6 +235,7 @@ impl Run {
             let node = self.agents.get(*agent).map(Agent::last_to_command);
             self.health.raise(FlagKind::CommandRefused, self.tick, Some(*agent), node, || reason.clone());
         }
+        self.note_failed_roots();
         self.tick += 1;
         self.decided = false;
         self.sensors.iter_mut().for_each(|sensors| sensors.altered = None);
@@ -249,6 +244,21 @@ impl Run {
             self.switch_programs(&self.setup.clone(), &self.faults.clone());
         }
         self.watch_progress();
+    }
+
+    /// A run that ends here says so by its outcome. Otherwise the world goes on without these agents' commands.
+    fn note_failed_roots(&mut self) {
+        let goes_on = self.ending.is_none() || (&*self.world as &dyn Any).is::<HostWorld>();
+        if goes_on && self.setup.document.on_finish == OnFinish::Stop {
+            for (index, _) in
+                self.statuses.iter().enumerate().filter(|(_, status)| **status == Status::Failure)
+            {
+                let root = self.agents[index].compiled().key(0);
+                self.health.raise(FlagKind::RootFailed, self.tick, Some(index), Some(root), || {
+                    format!("the root `{root}` has failed, so the agent gives no more commands")
+                });
+            }
+        }
     }
 
     pub fn has_finished(&self, agent: usize) -> bool {
@@ -278,10 +288,7 @@ impl Run {
     }
 
     fn freeze(&mut self, flag: FlagKind, agent: Option<usize>, error: &LeafError) {
-        let node = agent
-            .filter(|_| flag == FlagKind::NonFiniteCommand)
-            .map(|agent| self.agents[agent].last_to_command());
-        self.health.raise(flag, self.tick, agent, node, || error.to_string());
+        self.health.raise(flag, self.tick, agent, None, || error.to_string());
         self.ending = Some(Ending::Invalid);
     }
 

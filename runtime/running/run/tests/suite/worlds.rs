@@ -29,7 +29,6 @@ fn a_scripted_world_follows_its_seed_and_its_questions_change_nothing() {
 #[test]
 fn what_goes_wrong_in_a_world_freezes_it_at_its_last_good_state() {
     let cases = [
-        ("", "if ctx.tick < 2 { 1 } else { 0.0 / 0.0 }", "NON_FINITE_COMMAND", "NaN", 2),
         ("", "if ctx.tick < 2 { 1 } else { 1.7e308 }", "NON_FINITE_STATE", "`count` is inf", 3),
         ("", "if ctx.tick < 2 { 1 } else { #{} }", "WORLD_ERROR", "world.rhai:3", 2),
         (
