@@ -35,23 +35,23 @@ key space ctrl+n && sleep 1
 click 1160 225 && click 1150 279
 click 330 230 --repeat 2 --delay 80 && enter priority
 key F2 && enter pacman
-key a && enter eat_closest_dot && key i && script eat_closest_dot
+key a && enter eat_closest_dot && script eat_closest_dot
 shot assets/tutorial-1.png
 
-key a && enter avoid_ghost && key alt+Up i && script avoid_ghost
+key a && enter avoid_ghost && key alt+Up && script avoid_ghost
 pick pacman && key v && enter no_walls && script no_walls
-pick eat_closest_dot && key a && enter move_randomly && key i && script move_randomly
-key a && enter stay_in_place && key i r && script stay_in_place
+pick eat_closest_dot && key a && enter move_randomly && script move_randomly
+key a && enter stay_in_place && key r && script stay_in_place
 pick avoid_ghost && key f ctrl+r && go_to 100
 click 17 557 && shot assets/tutorial-2.png
 
 key ctrl+r
 pick eat_closest_dot && key w && enter cost && key F2 && enter eat_dots
 xdotool mousemove 1020 640 click --repeat 15 --delay 50 5 sleep 1
-click 1123 496 && enter cells_per_dot && script cells_per_dot
+click 1123 470 && enter cells_per_dot && script cells_per_dot
 pick eat_dots && key v && enter no_walls
-pick eat_dots && key a && enter change_dot_cluster && key alt+Up i && script change_dot_cluster
-pick avoid_ghost && key a && enter chase_ghost && key alt+Up i && script chase_ghost
+pick eat_dots && key a && enter change_dot_cluster && key alt+Up && script change_dot_cluster
+pick avoid_ghost && key a && enter chase_ghost && key alt+Up && script chase_ghost
 key l f ctrl+s && sleep 1 && key ctrl+a && enter "$desk/agent/pacman.json"
 key ctrl+r && go_to 40 && shot assets/tutorial-3.png
 # What was drawn must play as the sample does.
