@@ -47,8 +47,8 @@ click 17 557 && shot assets/tutorial-2.png
 
 key ctrl+r
 pick eat_closest_dot && key w && enter cost && key F2 && enter eat_dots
-xdotool mousemove 1020 640 click --repeat 15 --delay 50 5 sleep 1
-click 1123 470 && enter cells_per_dot && script cells_per_dot
+xdotool mousemove 1020 640 click --repeat 15 --delay 50 5 sleep 1 click 4 sleep 1
+click 1123 536 && enter cells_per_dot && script cells_per_dot
 pick eat_dots && key v && enter no_walls
 pick eat_dots && key a && enter change_dot_cluster && key alt+Up && script change_dot_cluster
 pick avoid_ghost && key a && enter chase_ghost && key alt+Up && script chase_ghost
