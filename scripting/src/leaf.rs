@@ -1,6 +1,7 @@
 //! A script as a leaf: calls its functions and checks what they return.
 
 use alloc::format;
+use alloc::string::String;
 
 use arbitree_agent::{
     Call, Context, Deadline, ErrorKind, Leaf, LeafError, LeafResult, Next, Ruling, Status, Text, Value,
