@@ -123,12 +123,23 @@ pub(super) fn save_graph(path: &Path, project: &Project) -> Result<(), Failure> 
     })
 }
 
-pub(super) fn prepare(path: &Path, project: &Project, registry: &Registry) -> Result<Arc<Setup>, Failure> {
+fn setup_and_warnings(
+    path: &Path,
+    project: &Project,
+    registry: &Registry,
+) -> Result<(Arc<Setup>, Vec<Problem>), Failure> {
     let mut prepared = registry.prepare(project);
-    if is_xml(path) {
-        xml::locate(project, &mut prepared.problems);
-    }
-    prepared.setup.ok_or_else(|| refuse(path, prepared.problems))
+    let Some(setup) = prepared.setup else {
+        if is_xml(path) {
+            xml::locate(project, &mut prepared.problems);
+        }
+        return Err(refuse(path, prepared.problems));
+    };
+    Ok((setup, prepared.problems))
+}
+
+pub(super) fn prepare(path: &Path, project: &Project, registry: &Registry) -> Result<Arc<Setup>, Failure> {
+    Ok(setup_and_warnings(path, project, registry)?.0)
 }
 
 /// As [`prepare`], and prints what `check` would warn of.
@@ -137,9 +148,8 @@ pub(super) fn prepare_and_warn(
     project: &Project,
     registry: &Registry,
 ) -> Result<Arc<Setup>, Failure> {
-    let prepared = registry.prepare(project);
-    let Some(setup) = prepared.setup else { return prepare(path, project, registry) };
-    warn(path, project, prepared.problems);
+    let (setup, warnings) = setup_and_warnings(path, project, registry)?;
+    warn(path, project, warnings);
     Ok(setup)
 }
 
