@@ -46,7 +46,7 @@ impl<'a> Program<'a> {
     }
 
     /// The node, its parent, and so on.
-    pub fn upwards(self, index: NodeIndex) -> impl Iterator<Item = NodeIndex> + 'a {
+    pub fn upwards(self, index: NodeIndex) -> impl Iterator<Item = NodeIndex> + Clone + 'a {
         core::iter::successors(Some(index), move |&node| self.parent(node))
     }
 

@@ -164,7 +164,7 @@ impl Picture {
         for proposal in
             frame.proposals.iter().filter(|proposal| !reports[proposal.node as usize].proposal.is_empty())
         {
-            let above = || std::iter::successors(Some(proposal.node), |&node| program.parent(node));
+            let above = || program.upwards(proposal.node);
             let has_lost = |node: NodeIndex| {
                 program.node(node).option.is_some()
                     && reports[program.node(node).parent as usize]

@@ -61,8 +61,7 @@ pub(crate) fn statistics(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             ui.painter().rect_filled(row, 3.0, palette.raised);
         }
         let texts = [counts.runs, counts.failed, counts.halted].map(|count| count.to_string());
-        let ancestors =
-            std::iter::successors(Some(node as u32), |&node| frame.compiled.program().parent(node)).skip(1);
+        let ancestors = frame.compiled.program().upwards(node as u32).skip(1);
         let is_subtree = |&node: &u32| {
             frame
                 .document

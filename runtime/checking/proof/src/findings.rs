@@ -96,8 +96,7 @@ pub fn findings(setup: &Arc<Setup>, registry: &Registry, options: &Options) -> V
 fn why_unverified(model: &Model, leaf: NodeIndex) -> Option<String> {
     let (compiled, mut reason) = (&model.plan.compiled, None);
     let program = compiled.program();
-    for node in std::iter::successors(Some(leaf), |&node| program.parent(node)).take_while(|node| *node != 0)
-    {
+    for node in program.upwards(leaf).take_while(|node| *node != 0) {
         let (Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers }) =
             program.node(program.node(node).parent).kind
         else {

@@ -315,7 +315,8 @@ impl Overview {
 /// Whether every option above a node won.
 fn is_chosen(decision: &Decision<'_>, node: u32) -> bool {
     let program = decision.compiled.program();
-    std::iter::successors(Some(node), |&node| program.parent(node))
+    program
+        .upwards(node)
         .all(|node| program.node(node).option.is_none() || decision.reports[node as usize].active)
 }
 

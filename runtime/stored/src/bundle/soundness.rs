@@ -95,5 +95,5 @@ fn node_is_sound(compiled: &Compiled, index: NodeIndex) -> bool {
             is_set(option.weight) && option.conditions().chain(option.estimator).all(is_node)
         })
         && program.children(index).all(|child| program.node(child).parent == index)
-        && core::iter::successors(Some(index), |&index| program.parent(index)).nth(MOST_LEVELS).is_none()
+        && program.upwards(index).nth(MOST_LEVELS).is_none()
 }
