@@ -6,9 +6,6 @@ use rhai::{AST, ASTFlags, ASTNode, Expr, Position, Stmt};
 
 use crate::outline::first_field;
 
-/// How many values and bytes of text the optimizer may make by copying constants.
-const MOST_COPIED: usize = 10_000_000;
-
 /// Calls `visit` on each node of the top level and of every function, with the nodes that lead to it.
 pub(crate) fn visit_all(ast: &AST, mut visit: impl FnMut(&[ASTNode<'_>])) {
     walk(ast, &mut |path| {
@@ -51,32 +48,6 @@ fn functions(ast: &AST, keep: impl Fn(&str, usize) -> bool) -> AST {
 
 fn function(ast: &AST, name: &str, arguments: usize) -> AST {
     functions(ast, |found, count| found == name && count == arguments)
-}
-
-/// Whether writing each constant's value into all its uses takes a bounded amount of memory.
-pub(crate) fn constants_stay_small(ast: &AST) -> bool {
-    let (mut sizes, mut copied) = (HashMap::<String, usize>::new(), 0_usize);
-    // The constants whose values are being walked, each with its depth and its size so far.
-    let mut open: Vec<(String, usize, usize)> = Vec::new();
-    visit_all(ast, |path| {
-        while let Some((name, _, size)) = open.pop_if(|(_, depth, _)| *depth >= path.len()) {
-            let largest = sizes.entry(name).or_default();
-            *largest = size.max(*largest);
-        }
-        let size = match path.last() {
-            Some(ASTNode::Stmt(Stmt::Var(variable, flags, _))) if flags.contains(ASTFlags::CONSTANT) => {
-                return open.push((variable.0.name.to_string(), path.len(), 0));
-            }
-            Some(ASTNode::Expr(Expr::Variable(variable, ..))) => {
-                sizes.get(variable.1.as_str()).copied().unwrap_or(1)
-            }
-            Some(ASTNode::Expr(Expr::StringConstant(text, _))) => 1 + text.len(),
-            _ => 1,
-        };
-        copied = copied.saturating_add(size);
-        open.iter_mut().for_each(|(_, _, sum)| *sum = sum.saturating_add(size));
-    });
-    copied <= MOST_COPIED
 }
 
 /// Each place where a function names a variable of the top level, which it cannot see: the message and a fix.

@@ -8,7 +8,7 @@ use arbitree_agent::Deadline;
 
 use crate::{closures, thread};
 
-pub(crate) const LEAF_OPERATIONS: u32 = 250_000;
+pub(crate) const LEAF_OPERATIONS: u32 = arbitree_agent::script::MOST_OPERATIONS;
 #[cfg(feature = "std")]
 pub(crate) const WORLD_OPERATIONS: u32 = 10_000_000;
 
@@ -78,6 +78,12 @@ pub(crate) fn spend_against(multiple: u32) -> Option<Spent> {
     let interval = if usage.grown > bytes / 32 || is_spent { 0 } else { OPERATIONS_PER_CLOCK_READING };
     thread::update_budget(|budget| budget.next_reading = used.saturating_add(interval));
     is_spent.then_some(Spent::TimeOrMemory)
+}
+
+/// How many operations the call has taken so far.
+#[cfg(feature = "std")]
+pub(crate) fn used() -> u32 {
+    thread::update_budget(|_| {}).used
 }
 
 /// Takes back one operation that Arbitree has added to the script.

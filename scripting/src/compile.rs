@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arbitree_agent::script::{
-    self, Bytecode, Code, Outline, Script, ScriptFiles, ScriptLanguage, Snippet, WorldScript, folder_of,
-    join_path,
+    self, Bytecode, Code, Outline, Script, ScriptFiles, ScriptLanguage, Snippet, TopLevel, WorldScript,
+    folder_of, join_path,
 };
 use arbitree_agent::{Call, Deadline, Leaf, LeafError, Query, Text, guarded};
-use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Stmt};
+use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Engine, Expr, Module, Position, Scope, Shared, Stmt};
 
 use crate::budget::{self, LEAF_OPERATIONS};
 use crate::bytecode::BytecodeScript;
@@ -44,7 +44,8 @@ impl ScriptLanguage for Rhai {
         let always_true =
             analysis::always_true(&units.main.written, &[Call::Applicable.name(), Call::Committed.name()]);
         let indent = if let Code::Body { call, .. } = code { function_head(call).len() as u32 } else { 0 };
-        let (warnings, source) = (units.warnings(), Arc::new(Program { indent, ..units.program()? }));
+        let source = Arc::new(Program { indent, ..units.program()? });
+        let warnings = units.warnings().into_iter().chain(clashes(&source)).collect();
         let inspector = Some(Inspector::new(source.clone(), queries));
         let script = |leaf: Arc<dyn Leaf>| Script {
             leaf,
@@ -70,6 +71,15 @@ impl ScriptLanguage for Rhai {
             units.link(engines::for_leaves(queries))?
         };
         Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, inspector })))
+    }
+
+    fn top_levels(
+        &self,
+        code: Code<'_>,
+        folder: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Vec<TopLevel>, LeafError> {
+        crate::top_level::run(&Units::load(engines::SHARED.get(&[]), code, folder, files)?)
     }
 
     fn compile_world(
@@ -120,6 +130,28 @@ impl ScriptLanguage for Rhai {
             guarded(|| units.imported.iter().chain([&units.main]).map(lower).collect())
         })
     }
+}
+
+fn clashes(program: &Program) -> impl Iterator<Item = (LeafError, String)> {
+    let mut clashes = program.clashes();
+    // The user's own file comes last, and is the one to change.
+    clashes.reverse();
+    let mut named = std::collections::BTreeSet::new();
+    clashes.into_iter().filter(move |clash| named.insert(clash.2)).map(|(file, at, name)| {
+        let files = program.files.iter().filter(|it| {
+            it.code().any(|code| code.has(&|part| part.as_call().is_some_and(|call| call.1 == name)))
+                || it.functions.iter().any(|function| &*function.name == name)
+        });
+        let files = Vec::from_iter(files.map(|it| &*it.path)).join(" and ");
+        let own = program.files[program.main()].functions.iter().find(|function| &*function.name == name);
+        let (file, line) = own.map_or((file, at.0), |own| (program.main(), own.body.at.0));
+        let message =
+            format!("`{name}` means different functions in {files}, and Rhai may call either from both");
+        (
+            LeafError::new(message).at(program.files[file].path.clone(), Some(line)),
+            "give the function another name".into(),
+        )
+    })
 }
 
 fn function_head(call: Call) -> String {
@@ -244,16 +276,21 @@ impl Units {
 
     /// Runs the imported files' top levels, and gives `engine` the modules that come of it.
     pub(crate) fn link(self, mut engine: Engine) -> Result<Tree, LeafError> {
+        self.import_into(&mut engine)?;
+        Ok(Tree { engine: Arc::new(engine), ast: self.main.ast })
+    }
+
+    /// Returns the module of each imported file.
+    pub(crate) fn import_into(&self, engine: &mut Engine) -> Result<Vec<Shared<Module>>, LeafError> {
         let mut resolver = Imports::default();
         for unit in self.imported.iter().chain([&self.main]) {
             resolver.targets.insert(unit.path.clone(), unit.imports.clone());
         }
-        for unit in &self.imported {
-            resolver.add(&mut engine, &unit.path, |engine| {
-                Module::eval_ast_as_new(Scope::new(), &unit.ast, engine)
-            })?;
-        }
-        Ok(Tree { engine: Arc::new(engine), ast: self.main.ast })
+        let add = |unit: &Unit| {
+            resolver
+                .add(engine, &unit.path, |engine| Module::eval_ast_as_new(Scope::new(), &unit.ast, engine))
+        };
+        self.imported.iter().map(add).collect()
     }
 }
 

@@ -118,7 +118,7 @@ impl<C: Callable> ScriptLeaf<C> {
     /// Keeps what the call has made of `this`. In a question, a change is an error.
     fn keep(&self, ctx: &mut Context, call: Call, this: &Dynamic) -> LeafResult<()> {
         let this = to_value(this).map_err(|cause| self.place(call, unfit("`this`", &cause)))?;
-        let is_same = *ctx.memory() == this
+        let is_same = ctx.memory().is_identical(&this)
             || (ctx.memory().is_unit() && this.as_map().is_some_and(|map| map.is_empty()));
         if is_same { Ok(()) } else { ctx.remember(this).map_err(|error| self.place(call, error)) }
     }
@@ -171,6 +171,14 @@ impl<C: Callable> Leaf for ScriptLeaf<C> {
     }
 
     fn verify(&self, ctx: &mut Context, command: &Value) -> LeafResult<Ruling> {
+        #[cfg(feature = "std")]
+        if ctx.is_judging() {
+            return self.call(ctx, Call::Verify, [to_dynamic(command)], |result| {
+                let wrong =
+                    |_| LeafError::new(format!("it must be true or false, but is {}", describe(result)));
+                result.as_bool().map(Ruling::from).map_err(wrong)
+            });
+        }
         self.call(ctx, Call::Verify, [to_dynamic(command)], |result| match result.as_immutable_string_ref() {
             Ok(reason) => Ok(Ruling::reject(reason.chars().take(500).collect::<String>())),
             Err(_) => result

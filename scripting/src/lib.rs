@@ -46,6 +46,8 @@ mod syntax;
 #[cfg_attr(not(feature = "std"), path = "thread_bare.rs")]
 mod thread;
 #[cfg(feature = "std")]
+mod top_level;
+#[cfg(feature = "std")]
 mod typing;
 #[cfg(feature = "watch")]
 mod watch;

@@ -18,15 +18,26 @@ const ITEMS: &str = "[]";
 
 type Names = BTreeSet<Text>;
 
-/// Where each such call starts, and the variable's name.
-pub(crate) fn self_locking_calls(ast: &AST) -> Vec<(Position, Text)> {
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lock {
+    Variable(Text),
+    /// The variable, whose name has so many letters, cannot change here. So a copy of it does as well.
+    Needless(usize),
+}
+
+/// Where each such call starts, and what it locks.
+pub(crate) fn self_locking_calls(ast: &AST) -> Vec<(Position, Lock)> {
     let program = crate::syntax::lower([(&Text::default(), &BTreeMap::new(), ast)].into_iter());
     let mut found = Vec::new();
     for file in &program.files {
         let bodies = file.functions.iter().map(|function| (&function.params[..], function.body.statements()));
         for (params, statements) in bodies.chain([(&[][..], &file.top_level[..])]) {
             let mut scope = Scope::default();
-            scope.within(&Vec::from_iter(params), |scope| statements.iter().for_each(|it| scope.visit(it)));
+            for name in params {
+                let index = scope.declare(name);
+                scope.variables[index].is_parameter = true;
+            }
+            statements.iter().for_each(|it| scope.visit(it));
             found.extend(scope.found);
         }
     }
@@ -39,8 +50,8 @@ pub(crate) fn self_locking_calls(ast: &AST) -> Vec<(Position, Text)> {
 #[derive(Default)]
 struct Variable {
     name: Text,
-    /// Rhai takes no lock on a constant.
     is_const: bool,
+    is_parameter: bool,
     /// The variables that the closures in it have captured, by the field that holds each closure. The empty name
     /// stands for the variable itself.
     closures: BTreeMap<Text, BTreeSet<usize>>,
@@ -51,7 +62,7 @@ struct Scope {
     variables: Vec<Variable>,
     /// The indices in `variables` of those that can be seen here. The innermost is last.
     visible: Vec<usize>,
-    found: Vec<(Position, Text)>,
+    found: Vec<(Position, Lock)>,
 }
 
 fn name_of(expr: &Expr) -> Option<&Text> {
@@ -199,8 +210,16 @@ impl Scope {
                 } else {
                     used = self.reached_from(used);
                 }
-                if used.contains(&locked) && !self.variables[locked].is_const {
-                    self.found.push((root.at, self.variables[locked].name.clone()));
+                if used.contains(&locked) {
+                    let Variable { name: own, is_const, is_parameter, .. } = &self.variables[locked];
+                    let only_reads = Builtin::named(&name.text).is_some_and(|it| it.effect == Effect::Reads);
+                    let is_fixed = (&**own == "ctx" && *is_parameter) || (*is_const && only_reads);
+                    let lock = if is_fixed {
+                        Lock::Needless(own.chars().count())
+                    } else {
+                        Lock::Variable(own.clone())
+                    };
+                    self.found.push((root.at, lock));
                 }
             }
             _ => {}

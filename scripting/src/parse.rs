@@ -1,13 +1,12 @@
 //! From a script's text to the syntax tree that runs.
 
-use arbitree_agent::Text;
 use rhai::{
-    AST, ASTNode, Engine, Expr, OptimizationLevel, ParseError, ParseErrorType, Position, Scope, Stmt, Token,
+    AST, ASTNode, Engine, Expr, OptimizationLevel, ParseError, ParseErrorType, Position, Stmt, Token,
 };
 
 use crate::closures::LOCKED;
 use crate::compare::Comparison;
-use crate::locks::self_locking_calls;
+use crate::locks::{Lock, self_locking_calls};
 use crate::{analysis, syntax};
 
 /// How many steps a walk of the tree may take beyond one for each byte of the script.
@@ -16,6 +15,7 @@ const MOST_REPEATED_STEPS: usize = 5_000_000;
 pub(crate) fn configure(engine: &mut Engine) {
     // Curried values escape the size limits, and can double with each step.
     engine.set_max_expr_depths(128, 128).disable_symbol("eval").disable_symbol("curry");
+    // The optimizer changes what scripts mean: it drops type errors, skips arms of a `switch`, and makes `() ?? ()` false.
     engine.set_optimization_level(OptimizationLevel::None);
     for comparison in Comparison::ALL {
         let precedence = token_of(comparison).precedence().map_or(0, |precedence| precedence.get());
@@ -60,15 +60,9 @@ pub(crate) fn as_written(engine: &Engine, text: &str) -> Result<AST, ParseError>
 /// The tree as it is written, for analysis, and the tree to run.
 pub(crate) fn parse(engine: &Engine, text: &str) -> Result<(AST, AST), ParseError> {
     let written = as_written(engine, text)?;
-    let marked = match &capturing_closures(&written)[..] {
+    let runnable = match &capturing_closures(&written)[..] {
         [] => written.clone(),
         closures => engine.compile(with_marks(text, closures, &self_locking_calls(&written)))?,
-    };
-    // The optimizer copies constants into each other, outside all limits.
-    let runnable = if analysis::constants_stay_small(&written) {
-        engine.optimize_ast(&Scope::new(), marked, OptimizationLevel::Simple)
-    } else {
-        marked
     };
     Ok((written, runnable))
 }
@@ -88,19 +82,27 @@ fn capturing_closures(ast: &AST) -> Vec<(usize, usize)> {
     places
 }
 
-/// Puts the `!` of [`crate::closures`] before each closure, and a call that throws before each variable that would
-/// wait for its own lock. Rhai has no way to change a function's tree.
-fn with_marks(text: &str, closures: &[(usize, usize)], locked: &[(syntax::Position, Text)]) -> String {
-    let mut marked = String::new();
+/// Puts the `!` of [`crate::closures`] before each closure, and keeps each variable from waiting for its own
+/// lock. Rhai has no way to change a function's tree.
+fn with_marks(text: &str, closures: &[(usize, usize)], locked: &[(syntax::Position, Lock)]) -> String {
+    let (mut marked, mut copy_ends_at) = (String::new(), None);
     for (line, letters) in (1..).zip(text.split_inclusive('\n')) {
         for (column, letter) in (1..).zip(letters.chars()) {
             if letter == '|' && closures.binary_search(&(line, column)).is_ok() {
                 marked.push('!');
             }
-            if let Ok(place) =
-                locked.binary_search_by_key(&syntax::Position(line as u32, column as u32), |it| it.0)
-            {
-                marked += &format!("{LOCKED}(\"{}\").", locked[place].1);
+            if copy_ends_at.take_if(|end| *end == column).is_some() {
+                marked += "][0]";
+            }
+            let at = syntax::Position(line as u32, column as u32);
+            match locked.binary_search_by_key(&at, |it| it.0).map(|place| &locked[place].1) {
+                Ok(Lock::Variable(name)) => marked += &format!("{LOCKED}(\"{name}\")."),
+                // `[ctx][0]` is a copy, which no closure has captured.
+                Ok(Lock::Needless(letters)) => {
+                    marked.push('[');
+                    copy_ends_at = Some(column + letters);
+                }
+                Err(_) => {}
             }
             marked.push(letter);
         }

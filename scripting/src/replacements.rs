@@ -1,4 +1,5 @@
-//! Those of Rhai's functions that would loop, recurse or allocate past the limits within one operation.
+//! Those of Rhai's functions that would loop, recurse or allocate past the limits within one operation, or
+//! lose a value.
 
 use alloc::string::{String, ToString};
 
@@ -23,7 +24,11 @@ pub(crate) fn register(engine: &mut Engine) {
             pad_string(text, length, &padding.to_string())
         })
         .register_fn("pad", pad_array)
-        .register_fn("to_json", to_json);
+        .register_fn("to_json", to_json)
+        // As bytecode, Rhai would drop such an assignment without a word, as in `this.table[key] = 1` before there is a table.
+        .register_indexer_set(|_: &mut (), part: Dynamic, _: Dynamic| -> ScriptResult<()> {
+            Err(alloc::format!("cannot assign to `{part}` of (); make it a map or an array first").into())
+        });
 }
 
 fn too_large<T>(what: &str) -> ScriptResult<T> {

@@ -6,7 +6,7 @@ use rhai::{Dynamic, Engine, Module, Shared};
 use crate::{budget, closures, compare, replacements, sorting, thread};
 
 pub(crate) const LONGEST_STRING: usize = 256 << 10;
-pub(crate) const MOST_ITEMS: usize = 50_000;
+pub(crate) use arbitree_agent::script::MOST_ITEMS;
 
 pub(crate) fn engine(library: Shared<Module>) -> Engine {
     let mut engine = Engine::new_raw();

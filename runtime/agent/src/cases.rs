@@ -27,12 +27,21 @@ pub enum Case {
     Context,
     World,
     Params,
+    /// A character.
+    Letter,
+    /// The `()` in a field that is there, where a script tells that from a field that is absent.
+    Cleared,
+    /// A float that comes from `ctx.time`. With 32 bits it is kept in microseconds, as it grows large.
+    Time,
 }
 
 impl Case {
-    pub const ALL: [Self; 12] = {
+    pub const ALL: [Self; 15] = {
         use Case::*;
-        [Unit, Bool, Int, Float, Text, Choice, Record, List, Message, Context, World, Params]
+        [
+            Unit, Bool, Int, Float, Text, Choice, Record, List, Message, Context, World, Params, Letter,
+            Cleared, Time,
+        ]
     };
     /// The cases that a key without a type can hold on a device.
     pub const SCALARS: [Self; 5] = [Self::Unit, Self::Bool, Self::Int, Self::Float, Self::Text];
@@ -51,7 +60,10 @@ impl Case {
 
     /// Whether a device stores more of it than that it is this case.
     pub fn has_payload(self) -> bool {
-        !matches!(self, Self::Unit | Self::Message | Self::Context | Self::World | Self::Params)
+        !matches!(
+            self,
+            Self::Unit | Self::Message | Self::Context | Self::World | Self::Params | Self::Cleared
+        )
     }
 
     /// Its name as a variant in generated code.
@@ -61,9 +73,10 @@ impl Case {
 
     pub fn in_words(self) -> String {
         match self {
-            Self::Unit => "()".into(),
+            Self::Unit | Self::Cleared => "()".into(),
+            Self::Letter => "a character".into(),
             Self::Int => "a whole number".into(),
-            Self::Float => "a float".into(),
+            Self::Float | Self::Time => "a float".into(),
             Self::Context => "`ctx`".into(),
             _ => Cases::of(&[self]).in_words(),
         }

@@ -65,6 +65,11 @@ impl Agent {
 }
 
 impl Context {
+    /// Whether the call is that of a rule or an `expect`.
+    pub fn is_judging(&self) -> bool {
+        self.decided.is_some()
+    }
+
     /// `Running` if a node with this id or key has control or is running, or else how it has ended in this tick.
     pub fn status_of(&self, name: &str) -> LeafResult<Option<Status>> {
         let decided = self.decided.as_ref().ok_or("only rules and tests can ask that of a node")?;

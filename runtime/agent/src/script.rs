@@ -12,7 +12,7 @@ use super::typing::Checkable;
 use crate::error::LeafError;
 use crate::leaf::Leaf;
 use crate::observation::Query;
-use crate::value::{Text, Value};
+use crate::value::{Map, Text, Value};
 
 /// The path of the module that comes with Arbitree.
 pub const CURVES: &str = "arbitree/curves.rhai";
@@ -73,6 +73,21 @@ pub struct Script {
     pub warnings: Vec<(LeafError, String)>,
 }
 
+/// How many operations one call of a leaf may take.
+pub const MOST_OPERATIONS: u32 = 250_000;
+/// How many items of arrays, or entries of maps, one value may hold.
+pub const MOST_ITEMS: usize = 50_000;
+
+/// What running the top level of a file comes to. Values that are no plain data are left out.
+#[derive(Clone, Debug, Default)]
+pub struct TopLevel {
+    /// What its functions reach as `global::NAME`.
+    pub constants: Map,
+    /// What other files reach as `module::NAME`.
+    pub exports: Map,
+    pub operations: u32,
+}
+
 /// A scripting language, such as `arbitree_scripting::Rhai`.
 pub trait ScriptLanguage: Send + Sync {
     /// `folder` is that of the graph file which holds the leaf; `queries` are those of its world.
@@ -83,6 +98,14 @@ pub trait ScriptLanguage: Send + Sync {
         queries: &'static [Query],
         files: &mut dyn ScriptFiles,
     ) -> Result<Script, LeafError>;
+
+    /// Runs the top level of each file, in the order of [`Script::syntax`].
+    fn top_levels(
+        &self,
+        code: Code<'_>,
+        folder: &str,
+        files: &mut dyn ScriptFiles,
+    ) -> Result<Vec<TopLevel>, LeafError>;
 
     /// The script and its imports as bytecode, each file after those that it needs.
     fn precompile(

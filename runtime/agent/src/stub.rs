@@ -85,7 +85,10 @@ impl Leaf for Stub {
     }
 
     fn command(&self, ctx: &mut Context) -> LeafResult<Value> {
-        Ok(ctx.param("command").unwrap_or_else(|| ctx.node().clone().into()))
+        match ctx.param("command") {
+            Some(Value::Unit) => Err("the parameter `command` has no value".into()),
+            command => Ok(command.unwrap_or_else(|| ctx.node().clone().into())),
+        }
     }
 
     fn verify(&self, ctx: &mut Context, _: &Value) -> LeafResult<Ruling> {

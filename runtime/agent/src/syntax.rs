@@ -1,7 +1,7 @@
 //! A script's syntax as a plain tree, for the type check, the debugger and the code generator.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -191,19 +191,57 @@ impl Program {
         self.files.iter().position(|file| file.path == *path)
     }
 
+    /// The calls that Rhai may resolve to a function of another file, each with its file and the function's name.
+    ///
+    /// Rhai looks a name up in the files of all callers, and remembers what it has found for any file.
+    pub fn clashes(&self) -> Vec<(usize, Position, &str)> {
+        let calls = Vec::from_iter(self.files.iter().map(File::plain_calls));
+        let mut clashes = Vec::new();
+        for (file, own_calls) in calls.iter().enumerate() {
+            for (&(name, count), &at) in own_calls {
+                let falls_to_callers =
+                    file != self.main() && self.files[file].function(name, count).is_none();
+                let replaces = |other: usize| {
+                    other != file
+                        && self.files[other].function(name, count).is_some()
+                        && (falls_to_callers || calls[other].contains_key(&(name, count)))
+                };
+                if (0..self.files.len()).any(replaces) {
+                    clashes.push((file, at, name));
+                }
+            }
+        }
+        clashes
+    }
+
     /// The script's own function that a call in the file `from` runs, with its file.
     pub fn callee(&self, from: usize, call: &Expr) -> Option<(usize, &Function)> {
-        let (module, name, arguments) = match &call.kind {
-            Kind::Call { module, name, arguments, .. } => (module.as_deref(), name, arguments),
-            Kind::Method { name, arguments, .. } => (None, name, arguments),
-            _ => return None,
-        };
+        let (module, name, count) = call.as_call()?;
         let file = module.map_or(Some(from), |alias| self.module(from, alias))?;
-        Some((file, self.files[file].function(&name.text, arguments.len())?))
+        Some((file, self.files[file].function(name, count)?))
     }
 }
 
 impl File {
+    /// Its top level, and the bodies of its functions.
+    pub fn code(&self) -> impl Iterator<Item = &Expr> {
+        self.top_level.iter().chain(self.functions.iter().map(|function| &function.body))
+    }
+
+    /// Where each name is first called without a module, by its number of arguments.
+    fn plain_calls(&self) -> BTreeMap<(&str, usize), Position> {
+        let mut calls = BTreeMap::new();
+        for code in self.code() {
+            code.walk(&mut |part| {
+                if let Some((None, name, count)) = part.as_call() {
+                    calls.entry((name, count)).or_insert(part.at);
+                }
+                true
+            });
+        }
+        calls
+    }
+
     pub fn function(&self, name: &str, arguments: usize) -> Option<&Function> {
         self.functions.iter().find(|function| &*function.name == name && function.params.len() == arguments)
     }
@@ -217,6 +255,34 @@ impl Expr {
 
     pub fn as_text(&self) -> Option<&Text> {
         if let Kind::Literal(Value::Text(text)) = &self.kind { Some(text) } else { None }
+    }
+
+    /// The module, name and number of parameters of the script's function that it would call. `in` calls `contains`.
+    pub fn as_call(&self) -> Option<(Option<&str>, &str, usize)> {
+        match &self.kind {
+            Kind::Call { module, name, arguments, .. } => {
+                Some((module.as_deref(), &name.text, arguments.len()))
+            }
+            Kind::Method { name, arguments, .. } => Some((None, &name.text, arguments.len())),
+            Kind::Binary(operator, ..) if &**operator == "in" => Some((None, "contains", 2)),
+            _ => None,
+        }
+    }
+
+    /// Whether it, or a part of it, passes `test`.
+    pub fn has(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().into_iter().any(|part| part.has(test))
+    }
+
+    /// The names of the variables that it uses, but for the parameters of closures within them.
+    pub fn variables(&self) -> BTreeSet<&Text> {
+        let mut names = BTreeSet::from_iter(self.parts().into_iter().flat_map(Self::variables));
+        match &self.kind {
+            Kind::Variable { module: None, name } => names.extend([name]),
+            Kind::Closure { params, .. } => names.retain(|name| !params.contains(name)),
+            _ => {}
+        }
+        names
     }
 
     /// The variable or `this` at the start of a chain of fields and indexes, if it is one.
@@ -235,7 +301,7 @@ impl Expr {
         }
     }
 
-    fn parts(&self) -> Vec<&Self> {
+    pub fn parts(&self) -> Vec<&Self> {
         use Kind as K;
         match &self.kind {
             K::Literal(_)

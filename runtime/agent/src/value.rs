@@ -37,6 +37,23 @@ impl Value {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 
+    /// As `==`, but a NaN is itself, and -0.0 is not 0.0.
+    #[doc(hidden)]
+    pub fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(one), Self::Float(other)) => one.to_bits() == other.to_bits(),
+            (Self::List(these), Self::List(those)) => {
+                these.len() == those.len()
+                    && these.iter().zip(those.iter()).all(|(one, other)| one.is_identical(other))
+            }
+            (Self::Map(these), Self::Map(those)) => {
+                these.keys().eq(those.keys())
+                    && these.values().zip(those.values()).all(|(one, other)| one.is_identical(other))
+            }
+            _ => self == other,
+        }
+    }
+
     pub fn is_unit(&self) -> bool {
         matches!(self, Self::Unit)
     }

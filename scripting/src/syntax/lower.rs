@@ -1,10 +1,11 @@
 //! From Rhai's syntax tree to the plain one.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::{Range, RangeInclusive};
 
 use arbitree_agent::{Text, Value};
 use rhai::{
-    AST, ASTFlags, ASTNode, Dynamic, FnCallExpr, FnPtr, Module, RangeCase, ScriptFuncDef, Shared, Stmt,
+    AST, ASTFlags, ASTNode, Dynamic, FnCallExpr, FnPtr, INT, Module, RangeCase, ScriptFuncDef, Shared, Stmt,
     StmtBlock, SwitchCasesCollection,
 };
 
@@ -166,7 +167,9 @@ impl Lowering {
             };
             Arm { cases: Vec::new(), guard: (!is_plain).then(|| self.expression(&arm.lhs)), body }
         }));
-        let mut cases = Vec::from_iter(switch.cases.values());
+        // Rhai lists each range among the cases too, where it only matches a value that is that very range.
+        let is_range = |value: &Dynamic| value.is::<Range<INT>>() || value.is::<RangeInclusive<INT>>();
+        let mut cases = Vec::from_iter(switch.cases.values().filter(|case| !is_range(&case.value)));
         cases.sort_by_cached_key(|case| case.value.to_string());
         for case in cases {
             let value = || {
@@ -221,7 +224,11 @@ impl Lowering {
             }
             E::FnCall(call, at) => return self.call(call, *at),
             E::Dot(link, ..) | E::Index(link, ..) => {
-                let start = self.expression(&link.lhs);
+                let mut start = self.expression(&link.lhs);
+                // A chain in brackets gives a copy, and its `?.` does not skip what follows.
+                if matches!(link.lhs, E::Dot(..) | E::Index(..)) {
+                    start = self.make(start.at, Kind::Block(vec![start]));
+                }
                 return self.chain(start, expression);
             }
             E::Stmt(block) => {
@@ -231,6 +238,11 @@ impl Lowering {
                     !matches!(
                         only.kind,
                         Kind::Let { .. }
+                            | Kind::Variable { .. }
+                            | Kind::This
+                            | Kind::Field { .. }
+                            | Kind::Index { .. }
+                            | Kind::Method { .. }
                             | Kind::Assign { .. }
                             | Kind::Try { .. }
                             | Kind::Return(_)

@@ -191,7 +191,7 @@ fn a_closure_that_uses_a_locked_variable_throws_without_asking_rhai_for_the_lock
     }
     for (script, name) in [
         ("fn sum(a) { a.map(|x| a.len()) } fn command(ctx) { sum([1]) }", "a"),
-        ("fn command(ctx) { ctx.tick.to_string().split().map(|x| ctx.tick) }", "ctx"),
+        ("fn command(ctx) { let all = [1]; all.filter(|x| x in all) }", "all"),
     ] {
         let mut run = start(&guarded_by_a_fallback(), &[("bad.rhai", script)]);
         let reason = tick(&mut run)["nodes"]["bad"]["reason"].to_string();
@@ -314,4 +314,15 @@ fn a_caught_error_names_its_file() {
     let body =
         "let file = 0; try { let none = []; file = none[1]; } catch (error) { file = error.source; } file";
     assert_eq!(command_of(body), "bad.rhai");
+}
+
+#[test]
+fn an_assignment_to_a_part_of_nothing_is_an_error_and_not_lost() {
+    for top_level in ["", "const TREE = 1;"] {
+        let script = format!("{top_level} fn command(ctx) {{ this.table[\"up\"] = 1; \"kept\" }}");
+        let reason =
+            tick(&mut start(&guarded_by_a_fallback(), &[("bad.rhai", &script)]))["nodes"]["bad"]["reason"]
+                .to_string();
+        assert!(reason.contains("cannot assign to `up` of ()"), "{reason}");
+    }
 }
