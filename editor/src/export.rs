@@ -41,8 +41,6 @@ pub(crate) enum ExportError {
 /// An export that is ready to be written, and what to tell the user of it.
 pub(crate) struct Exported {
     pub(crate) files: Save,
-    /// How it would change the meaning of the user's own leaves, which needs their consent.
-    pub(crate) changed_arguments: Option<String>,
     pub(crate) report: String,
     /// Those of `check`, and those of compiling scripts.
     pub(crate) warnings: Vec<Problem>,
@@ -67,9 +65,9 @@ pub(crate) fn export(
     frame: Option<&Frame>,
     out: &Path,
 ) -> Result<Exported, ExportError> {
-    let exported = |files, changed_arguments, report, own: Vec<Problem>| {
+    let exported = |files, report, own: Vec<Problem>| {
         let warnings = registry.prepare(project).problems.into_iter().filter(|problem| !problem.is_error());
-        Exported { files, changed_arguments, report, warnings: warnings.chain(own).collect() }
+        Exported { files, report, warnings: warnings.chain(own).collect() }
     };
     let language = Rhai::default();
     let picture =
@@ -84,10 +82,9 @@ pub(crate) fn export(
                 (project.clone(), None)
             };
             let export = generate(&project, &language, options)?;
-            let (files, changed) =
-                (export.files_in(out).map_err(ExportError::Unwritten)?, export.changed_arguments(out));
+            let files = export.files_in(out).map_err(ExportError::Unwritten)?;
             let warnings = inferred.into_iter().chain(export.warnings).collect();
-            return Ok(exported(files, changed, export.report, warnings));
+            return Ok(exported(files, export.report, warnings));
         }
         Target::Xml => arbitree_formats::xml(project)
             .map(|(text, report)| (arbitree_formats::xml::exported_file(&project.document, &text), report))?,
@@ -111,7 +108,7 @@ pub(crate) fn export(
     };
     let mut files = Save::default();
     files.write(out, bytes, replaces);
-    Ok(exported(files, None, report, Vec::new()))
+    Ok(exported(files, report, Vec::new()))
 }
 
 /// A bundle has a checksum, so one that can be read is unedited.

@@ -5,7 +5,7 @@
 fn tick(ctx) {
     let world = ctx.world;
     this.calls = this.calls ?? [];
-    this.told = this.told ?? #{};
+    this.told = (this.told ?? []).filter(|news| ctx.tick < news.ends);
     for message in world.messages {
         if message.job == ctx.params.job && message.cell !in this.calls { this.calls.push(message.cell); }
     }
@@ -18,9 +18,8 @@ fn tick(ctx) {
     for job in ["civilians", "fires", "blockades"] {
         if job == ctx.params.job && world.carrying == false { continue; }
         for seen in world[job] {
-            let news = `${job} ${seen.cell}`;
-            if ctx.tick >= (this.told[news] ?? 0) {
-                this.told[news] = ctx.tick + 30;
+            if !this.told.some(|news| news.job == job && news.cell == seen.cell) {
+                this.told.push(#{ job: job, cell: seen.cell, ends: ctx.tick + 30 });
                 ctx.emit(#{ act: "say", job: job, cell: seen.cell });
                 return Status::Running;
             }

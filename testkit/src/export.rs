@@ -43,7 +43,7 @@ pub fn checked_against_interpreter(
         RecordedTick { micros, observation, answers: Vec::new(), status, commands }
     });
     let mut options = Options::default();
-    (options.scripts, options.commands) = (true, 1_000);
+    options.scripts = true;
     options.recorded = Some(RecordedRun { seed, agent, ticks: ticks.collect() }.into());
     options
 }
@@ -81,13 +81,7 @@ pub fn run_c_check(folder: &TestFolder, project: &Project, options: &Options) ->
 pub fn run_rust_check(folder: &TestFolder, project: &Project, options: &Options, leaves: &str) -> String {
     let export: Export = arbitree_exchange::rust(project, &Rhai::default(), options).unwrap();
     export.write(&folder.path("")).unwrap();
-    // The tests have no registry, so `std` stands in for the crate `libm`.
-    let one = ["sqrt", "floor", "ceil", "round", "trunc", "sin", "cos"].map(|name| {
-        format!(
-            "pub fn {name}(x: f64) -> f64 {{ x.{name}() }} pub fn {name}f(x: f32) -> f32 {{ x.{name}() }}"
-        )
-    });
-    folder.write("libm.rs", one.concat() + "pub fn pow(x: f64, y: f64) -> f64 { x.powf(y) } pub fn powf(x: f32, y: f32) -> f32 { x.powf(y) }");
+    folder.write("libm.rs", libm());
     let main = "use graph::*;
         #[path = \"examples/check/recorded.rs\"] mod recorded;
         struct Own(Vec<u8>);
@@ -96,7 +90,8 @@ pub fn run_rust_check(folder: &TestFolder, project: &Project, options: &Options,
             fn write(&mut self, bytes: &[u8]) { self.0.extend(bytes) }
             LEAVES
         }
-        fn main() {
+        fn main() { std::thread::Builder::new().stack_size(256 << 20).spawn(check).unwrap().join().unwrap() }
+        fn check() {
             let mut own = Own(Vec::new());
             match recorded::check(&mut own) {
                 Ok(ticks) => println!(\"The same decisions in all {ticks} ticks.\"),
@@ -110,4 +105,40 @@ pub fn run_rust_check(folder: &TestFolder, project: &Project, options: &Options,
     succeed(folder, &format!("clippy-driver -D warnings {library}"));
     succeed(folder, "rustc --edition 2021 -L . main.rs -o check_rust");
     attempt(folder, "./check_rust").1
+}
+
+/// The tests have no registry, so `std` stands in for the crate `libm`.
+fn libm() -> String {
+    let one = ["sqrt", "floor", "ceil", "round", "trunc", "sin", "cos"].map(|name| {
+        format!(
+            "pub fn {name}(x: f64) -> f64 {{ x.{name}() }} pub fn {name}f(x: f32) -> f32 {{ x.{name}() }}"
+        )
+    });
+    one.concat()
+        + "pub fn pow(x: f64, y: f64) -> f64 { x.powf(y) } pub fn powf(x: f32, y: f32) -> f32 { x.powf(y) }"
+}
+
+/// What the check of an export in `"c"` or `"rust"` prints, built without lints, sanitizers and the stream.
+pub fn quickly(project: &Project, options: &Options, language: &str) -> String {
+    let (folder, generate) =
+        (TestFolder::empty(), if language == "c" { arbitree_exchange::c } else { arbitree_exchange::rust });
+    generate(project, &Rhai::default(), options)
+        .unwrap()
+        .generated
+        .iter()
+        .for_each(|(name, text)| folder.write(name, text));
+    let main = "mod graph { use super::libm; include!(\"src/graph.rs\"); }
+        #[path = \"examples/check/recorded.rs\"] mod recorded;
+        fn check() { if recorded::check(&mut ()).is_ok() { println!(\"The same decisions\") } }
+        fn main() { std::thread::Builder::new().stack_size(256 << 20).spawn(check).unwrap().join().unwrap() }";
+    folder.write("main.rs", format!("mod libm {{ {} }}\n{main}", libm()));
+    let build = if language == "c" {
+        "cc -w -pipe graph.c graph_check.c -lm -o check"
+    } else {
+        "rustc --edition 2021 --cap-lints allow -C codegen-units=1 main.rs -o check"
+    };
+    match attempt(&folder, build) {
+        (true, _) => attempt(&folder, "./check").1,
+        (false, said) => said,
+    }
 }

@@ -257,7 +257,7 @@ pub fn with_scripts(mut graph: Json, draw: &str) -> arbitree_graph::Project {
         "condition" => "fn check(ctx) { roll(ctx, 3) > 0 }",
         "action" => "fn tick(ctx) {
                 this.act(ctx);
-                for i in 0..roll(ctx, 3) { ctx.emit(this.order(ctx)); }
+                for i in 0..min(roll(ctx, 3), 2) { ctx.emit(this.order(ctx)); }
                 [Status::Success, Status::Running, Status::Failure][roll(ctx, 5) % 3]
             }
             fn halt(ctx) { this.act(ctx); ctx.emit(this.order(ctx)); ctx.set(\"b\", roll(ctx, 3)); }",

@@ -26,9 +26,12 @@ pub(super) struct Arguments {
     /// The file to write; a folder for rust and c
     #[arg(short, long, value_name = "OUT")]
     pub(super) out: PathBuf,
-    /// For rust and c: room for this many commands in a tick, rival proposals included
-    #[arg(long, value_name = "N", default_value_t = Options::default().commands as u16, value_parser = clap::value_parser!(u16).range(1..))]
-    commands: u16,
+    /// For rust and c: room for this many commands in a tick, rival proposals included [default: what the graph needs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    commands: Option<u16>,
+    /// For c: room for this many bytes in each string that is kept beyond a tick
+    #[arg(long, value_name = "N", default_value_t = Options::default().text_bytes as u16, value_parser = clap::value_parser!(u16).range(1..))]
+    text_bytes: u16,
     /// For rust and c: compile the leaves' scripts too
     #[arg(long)]
     scripts: bool,
@@ -50,7 +53,7 @@ pub(super) struct Arguments {
     /// The seed of that run
     #[arg(long, value_name = "N", default_value_t = 0, requires = "tick")]
     seed: u64,
-    /// Replace files that are no unedited export; for rust and c, also let arguments of leaves change their meaning
+    /// Replace files that are no unedited export
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -59,7 +62,8 @@ pub(super) struct Arguments {
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (project, mut options) = (load::project_with(&arguments.file, &arguments.xml)?, Options::default());
-    (options.commands, options.role) = (arguments.commands.into(), arguments.role.clone());
+    (options.commands, options.role) = (arguments.commands.map(usize::from), arguments.role.clone());
+    options.text_bytes = arguments.text_bytes.into();
     (options.scripts, options.items, options.is_32_bit) =
         (arguments.scripts, arguments.items.into(), arguments.bits == "32");
     if arguments.scripts && !matches!(arguments.to, Target::Rust | Target::C) {
@@ -73,12 +77,6 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
             ExportError::Refused(refusal) => load::refuse(&arguments.file, refusal.0),
             ExportError::Unwritten(cause) => cause.into(),
         })?;
-    if let Some(changes) = exported.changed_arguments.filter(|_| !arguments.force) {
-        // One --force answers both, so both must have been said.
-        let edited =
-            exported.files.check().err().map(|edited| format!("\nThat also replaces this: {edited}"));
-        return Err(format!("{changes}, and export with --force{}", edited.unwrap_or_default()).into());
-    }
     exported.files.agreed(|_| arguments.force).commit()?;
     load::from_working_folder(exported.warnings, &arguments.file).iter().for_each(say);
     write!(out, "Wrote {}.\n{}", arguments.out.display(), exported.report)?;

@@ -79,7 +79,7 @@ fn exporting_again_gives_the_same_bytes_and_keeps_the_users_code() {
     folder.run("export pacman.json --to rust -o out").expect(0, "fn avoid_ghost_applicable(");
     let generated = folder.read("out/src/graph.rs");
     assert!(
-        generated.contains("distance: i64, safe_distance: i64")
+        generated.contains("pub distance: i64,\n    pub safe_distance: i64")
             && !generated.contains("stay_in_place_applicable")
     );
     folder.write("out/src/lib.rs", "// mine");

@@ -163,39 +163,6 @@ fn edited_code_keeps_a_whole_export_from_being_written() {
     assert!(!folder.read("out/warehouse.c").contains("int mine;"));
 }
 
-#[test]
-fn an_export_that_would_swap_arguments_stops_and_names_them() {
-    for (target, file, signature) in [
-        (
-            "c",
-            "out/warehouse.h",
-            "warehouse_dock_applicable(warehouse_context *ctx, double full, double low)",
-        ),
-        ("rust", "out/src/graph.rs", "world: &Self::World, full: f64, low: f64)"),
-    ] {
-        let folder = folder_with("warehouse");
-        let export = |flags: &str| folder.run(&format!("export warehouse.json --to {target} -o out {flags}"));
-        export("").expect(0, "Wrote");
-        // A formatter may have been over it.
-        folder.write(
-            file,
-            folder.read(file).replace(", double low", ",\n    double  low").replace(", low:", ",\n low :"),
-        );
-        let before = folder.read(file);
-        folder.replace("warehouse.json", "\"full\"", "\"resume\"");
-        export("")
-            .expect(2, "dock_applicable would get `low` in place of `full`, and `resume` in place of `low`");
-        assert_eq!(folder.read(file), before);
-        export("--force").expect(0, "Wrote");
-        folder.replace("warehouse.json", "\"resume\"", "\"until\"");
-        export("").expect(0, "Wrote");
-        folder.replace("warehouse.json", "\"until\": 90.0", "\"mass\": 7.0");
-        export("").expect(2, "`mass` in place of `until`");
-        folder.replace("warehouse.json", "\"mass\": 7.0", "\"full\": 90.0");
-        export("--force").expect(0, signature);
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn a_file_that_goes_to_the_standard_output_has_it_to_itself_and_replaces_nothing() {

@@ -45,6 +45,11 @@ impl<'a> Program<'a> {
         &self.links[span.start as usize..span.end as usize]
     }
 
+    /// The `when` and `start_when` of all options. Such a node may be a child in a tree as well.
+    pub fn option_conditions(self) -> impl Iterator<Item = NodeIndex> {
+        self.nodes.iter().filter_map(|node| node.option).flat_map(|option| option.conditions())
+    }
+
     /// The node, its parent, and so on.
     pub fn upwards(self, index: NodeIndex) -> impl Iterator<Item = NodeIndex> + Clone + 'a {
         core::iter::successors(Some(index), move |&node| self.parent(node))

@@ -2,7 +2,7 @@
 //!
 //! Everything is a number of 7 bits a byte, low bits first, but for strings, which end in a NUL.
 
-use arbitree_agent::Value;
+use arbitree_agent::{Text, Value};
 
 use arbitree_ir::{Case, Definitions, Form, Type};
 
@@ -85,6 +85,14 @@ impl Writer<'_> {
                 }
             }
             (_, Some(Form::Record(members)), _) if members.is_empty() || value.as_map().is_some() => {
+                let is_declared = |name: &&Text| members.iter().any(|member| member.key == **name);
+                let further =
+                    value.as_map().into_iter().flat_map(|map| map.keys()).find(|name| !is_declared(name));
+                if let Some(name) = further.filter(|_| self.scripts.whole_records.contains(holds)) {
+                    return Err(format!(
+                        " has the field `{name}`, which the interface lacks, and a script uses that map as a whole"
+                    ));
+                }
                 for member in members {
                     let part = value.get(&member.key).unwrap_or(&Value::Unit);
                     self.value(&member.holds, part).map_err(|cause| format!(".{}{cause}", member.key))?;

@@ -13,7 +13,6 @@
 //! # }
 //! ```
 
-mod arguments;
 mod bundle;
 mod code;
 mod encoding;

@@ -13,7 +13,7 @@ use crate::print::items;
 use crate::stream::{Streamed, export_number, layout_of};
 use arbitree_ir::interface::Interface;
 use arbitree_ir::rules::Rules;
-use arbitree_ir::{Block, Expr, Helper, Literal, Module, Op, Stmt, Type};
+use arbitree_ir::{Block, Expr, Helper, Literal, Module, Op, Stmt, Type, ZERO_CHOICE};
 
 pub(crate) struct Lowered {
     pub(crate) interface: Interface,
@@ -25,6 +25,7 @@ pub(crate) struct Lowered {
     pub(crate) dt: f64,
     /// How many commands a tick has room for.
     pub(crate) capacity: usize,
+    pub(crate) text_bytes: usize,
     pub(crate) other_roles: String,
     refusals: Vec<Problem>,
     notes: Vec<Problem>,
@@ -53,7 +54,7 @@ impl Lowered {
         options: &Options,
     ) -> Result<Self, Refusal> {
         let (interface, mut scripts) = Interface::of(project, language, &options.of_ir())?;
-        let (mut refusals, notes) = scripts
+        let (mut refusals, mut notes) = scripts
             .as_mut()
             .map(|scripts| (std::mem::take(&mut scripts.refusals), std::mem::take(&mut scripts.notes)))
             .unwrap_or_default();
@@ -61,12 +62,14 @@ impl Lowered {
         let mut rules = Rules::of(&interface, scripts);
         refuse_if_any(project, rich_keys_read_as_plain(project, &interface, &rules.module))?;
         keep_used_definitions(&interface, &mut rules.module);
+        let capacity = room_for_commands(project, &interface, &rules, options.commands, &mut notes)?;
         let role = options.role.as_ref().and_then(|role| project.document.roles.get_index_of(role));
         Ok(Self {
             export_number: export_number(options, role),
             fingerprint: fingerprint(&interface, &rules.module),
             dt: project.document.dt(),
-            capacity: options.commands.max(1),
+            capacity,
+            text_bytes: options.text_bytes,
             other_roles: other_roles(project, options),
             interface,
             rules,
@@ -92,6 +95,45 @@ impl Lowered {
     pub(crate) fn warnings(&self) -> Vec<Problem> {
         [&self.refusals[..], &self.notes].concat()
     }
+}
+
+/// `given` is the user's choice. A note says if the graph may need more.
+fn room_for_commands(
+    project: &Project,
+    interface: &Interface,
+    rules: &Rules,
+    given: Option<usize>,
+    notes: &mut Vec<Problem>,
+) -> Result<usize, Refusal> {
+    /// Hand-written leaves may send more than their scripts do.
+    const LEAST_WITH_OWN_LEAVES: usize = 8;
+    const FIX: &str =
+        "say how many a tick has room for, rival proposals included: `arbitree export --commands N`";
+    let unbounded = match (given, rules.commands) {
+        (Some(given), Ok(needed)) if given < needed => {
+            let message = format!(
+                "a tick may hold {needed} commands, and each past {given} is its leaf's error on the device"
+            );
+            notes.push(Problem::warning(&project.name, message, "leave out `--commands`"));
+            return Ok(given.max(1));
+        }
+        (Some(given), _) => return Ok(given.max(1)),
+        (None, Ok(needed @ ..=0xffff)) => {
+            return Ok(needed.max(if interface.own_leaves().next().is_some() {
+                LEAST_WITH_OWN_LEAVES
+            } else {
+                1
+            }));
+        }
+        (None, needed) => needed.err().unwrap_or(0),
+    };
+    let mut problems = vec![interface.problem(
+        unbounded,
+        "its commands in one tick have no bound that a device has room for",
+        FIX,
+    )];
+    project.add_lines(&mut problems);
+    Err(Refusal(problems))
 }
 
 fn rich_keys_read_as_plain(project: &Project, interface: &Interface, module: &Module) -> Vec<Problem> {
@@ -148,7 +190,7 @@ fn keep_used_definitions(interface: &Interface, module: &mut Module) {
     // Rust's variants have no underscores, and `Self` and `ALL` are taken.
     let mut taken = HashSet::from(["self".to_owned()]);
     for (choice, name) in &mut scripts.choices {
-        let wanted = identifier(choice, "text");
+        let wanted = identifier(choice, if &**choice == ZERO_CHOICE { "unset" } else { "text" });
         let mut names =
             std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
         *name = names.find(|name| taken.insert(name.replace('_', ""))).unwrap_or_default();

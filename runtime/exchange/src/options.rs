@@ -4,8 +4,10 @@
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// How many commands Rust and C have room for in a tick, rival proposals included.
-    pub commands: usize,
+    /// How many commands Rust and C have room for in a tick, rival proposals included. `None` works it out from the graph.
+    pub commands: Option<usize>,
+    /// How long a string may be that C keeps beyond a tick. One that the graph itself has always fits.
+    pub text_bytes: usize,
     /// Exports the root of this role, in place of the graph's root.
     pub role: Option<String>,
     /// Compiles the leaves' scripts into the Rust or C too. The graph must have an interface.
@@ -23,7 +25,8 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            commands: 8,
+            commands: None,
+            text_bytes: 63,
             role: None,
             scripts: false,
             items: 32,

@@ -1,6 +1,6 @@
 //! What generated code and its user agree on: the leaves' functions, their arguments, and the keys.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::Type as Declared;
@@ -17,6 +17,7 @@ use crate::names::{Names, public_prefix, remark};
 use crate::options::Options;
 use crate::program::{live_nodes, plan, with_code};
 use crate::scripts::Scripts;
+use crate::sends::Sends;
 
 /// C99 promises 127.
 const MOST_ARGUMENTS: usize = 60;
@@ -36,6 +37,8 @@ pub struct Key {
     pub first: Expr,
     /// The range or the choices that the graph's interface allows.
     pub declared: Declared,
+    /// False if only compiled scripts write it, and none of them a string.
+    pub takes_text: bool,
 }
 
 impl Key {
@@ -75,9 +78,20 @@ pub struct Leaf {
     /// Its script is compiled, so the user writes nothing for it.
     pub is_compiled: bool,
     pub powers: Powers,
+    /// `None` for a leaf without a script.
+    pub sends: Option<Sends>,
     pub parameters: Vec<Parameter>,
     /// An argument for each parameter.
     pub instances: IndexMap<NodeIndex, Vec<Argument>>,
+}
+
+impl Leaf {
+    /// Parameters go in the order of their names. If two have one type, a rename could swap them in code that
+    /// still compiles, so they go as the members of a struct.
+    pub fn takes_struct(&self) -> bool {
+        HashSet::<Type>::from_iter(self.parameters.iter().map(Parameter::whole_type)).len()
+            < self.parameters.len()
+    }
 }
 
 pub struct Interface {
@@ -154,6 +168,8 @@ impl Interface {
             if let Some(script) = script {
                 leaf.calls.retain(|call| script.functions.iter().any(|(name, _)| name == call.name()));
                 leaf.powers = request.map_or(Powers::ALL, |_| Powers::of(&script.syntax));
+                let rounds = scripts.as_ref().filter(|it| it.leaves.contains(&first)).map(|it| &it.rounds);
+                leaf.sends = Some(Sends::of(&script.syntax, &leaf.calls, instances, rounds));
             }
             if let Some(scripts) = scripts.as_ref().filter(|scripts| scripts.leaves.contains(&first)) {
                 leaf.calls.retain(|&call| scripts.entries.contains_key(&(first, call)));
@@ -300,7 +316,13 @@ impl Interface {
             };
             self.keys.insert(
                 slot,
-                Key { name: self.key_names.whole(name, "key"), holds, first, declared: declared.clone() },
+                Key {
+                    name: self.key_names.whole(name, "key"),
+                    holds,
+                    first,
+                    declared: declared.clone(),
+                    takes_text: true,
+                },
             );
         }
     }
@@ -372,7 +394,7 @@ impl Interface {
             .collect();
         let mut names = Names::default();
         let parameters = arguments_of(nodes[0]).into_iter().enumerate().map(|(index, (name, argument))| {
-            let name = names.whole(&name, "param");
+            let name = names.variable(&name, "param");
             Parameter {
                 holds: common(instances.values().map(|arguments| self.type_of(&arguments[index]))),
                 length: matches!(argument, Argument::List(_))
@@ -385,6 +407,7 @@ impl Interface {
             remark: self.remark(nodes[0], &compiled.instances[nodes[0] as usize].id),
             is_compiled: false,
             powers: Powers::ALL,
+            sends: None,
             calls: self.plan.sources[nodes[0] as usize].node.kind.spec().functions.to_vec(),
             parameters: parameters.collect(),
             instances,

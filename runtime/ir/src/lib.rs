@@ -11,6 +11,7 @@ mod options;
 pub mod program;
 pub mod rules;
 pub mod scripts;
+pub mod sends;
 
 pub use form::*;
 pub use options::Options;

@@ -41,10 +41,7 @@ impl Powers {
 
     pub fn of(program: &Program) -> Self {
         let mut powers = Self { emits: false, writes: false };
-        let files = program.files.iter();
-        for code in
-            files.flat_map(|file| file.functions.iter().map(|function| &function.body).chain(&file.top_level))
-        {
+        for code in program.files.iter().flat_map(|file| file.code()) {
             code.walk(&mut |part| {
                 if let Syntax::Method { name, .. } | Syntax::Call { name, .. } = &part.kind {
                     let may_call_any = ["Fn", "call", "eval"].contains(&&*name.text);
@@ -64,6 +61,13 @@ pub struct Leaf {
     pub calls: Vec<Call>,
     pub is_compiled: bool,
     pub powers: Powers,
+}
+
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub function: usize,
+    /// It looks at the commands themselves, and not just at their number.
+    pub reads_items: bool,
 }
 
 pub struct Key {
@@ -93,9 +97,11 @@ pub struct Model {
     pub entries: HashMap<(NodeIndex, Call), usize>,
     pub keys: Vec<Key>,
     /// For each claim its function, or why it has none.
-    pub claims: Vec<Result<usize, String>>,
+    pub claims: Vec<Result<Claim, String>>,
     /// One for each leaf that was to be compiled, and is not.
     pub refusals: Vec<Problem>,
+    /// Where a script's answer depends on what the interface leaves open.
+    pub notes: Vec<Problem>,
 }
 
 impl Model {
@@ -108,10 +114,15 @@ impl Model {
         let (mut interface, mut scripts) = Interface::with(project, language, &options, Some(request))?;
         // A proof ends the run itself when the root has finished.
         std::sync::Arc::make_mut(&mut interface.plan.compiled).stops = false;
-        let taken = scripts
-            .as_mut()
-            .map(|it| (std::mem::take(&mut it.claims), std::mem::take(&mut it.refusals), it.entries.clone()));
-        let ((claims, refusals, entries), Rules { module, actions, jobs, .. }) =
+        let taken = scripts.as_mut().map(|it| {
+            (
+                std::mem::take(&mut it.claims),
+                std::mem::take(&mut it.refusals),
+                std::mem::take(&mut it.notes),
+                it.entries.clone(),
+            )
+        });
+        let ((claims, refusals, notes, entries), Rules { module, actions, jobs, .. }) =
             (taken.unwrap_or_default(), Rules::unsimplified(&interface, scripts));
         let leaf = |node| {
             interface.leaf_at(node).map(|leaf| Leaf {
@@ -144,6 +155,7 @@ impl Model {
             entries,
             claims,
             refusals,
+            notes,
         })
     }
 }

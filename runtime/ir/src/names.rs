@@ -21,8 +21,16 @@ pub const LONGEST_TEXT: usize = 4_095;
 /// Those of [`RESERVED`] that C and C++ take as the name of a member.
 const FREE_IN_C: &str = "abstract active as assert async await become box command crate ctx dyn final fn gen impl in last \
     let loop macro match mod move mut override priv pub ref self super trait type unsafe unsized use where world yield";
-const MACROS_OF_C: &str = "EOF HUGE_VAL I INFINITY M_1_PI M_2_PI M_2_SQRTPI M_E M_LN10 M_LN2 M_LOG10E M_LOG2E M_PI \
-    M_PI_2 M_PI_4 M_SQRT1_2 M_SQRT2 MAXFLOAT NAN NULL SIZE_MAX";
+/// The macros of C, POSIX and Windows that [`is_macro`] does not know by their form.
+const MACROS: &str = "I abnormal_termination cdecl d_fileno environ exception_code exception_info far h_addr h_errno \
+hyper imaginary interface isascii iscsym iscsymf math_errhandling matherr near noreturn pascal pclose popen s6_addr \
+s_addr s_host s_imp s_impno s_lh s_net sa_handler sa_sigaction si_addr si_arch si_band si_fd si_int si_lower \
+si_overrun si_pid si_ptr si_status si_stime si_uid si_upper si_utime si_value small st_atime st_ctime st_mtime \
+strcasecmp strncasecmp sys_errlist sys_nerr toascii";
+
+/// With a number behind them, these are macros for the controls of Windows' dialogs.
+const NUMBERED_MACROS: &str = "chx cmb ctl edt frm grp ico lst psh rad rct scr stc";
+
 const KEYWORDS_OF_RUST: &str = "abstract as async await become box break const continue do dyn else enum extern false \
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true \
     try type typeof unsafe unsized use virtual where while yield";
@@ -44,8 +52,17 @@ pub fn is_keyword(name: &str) -> bool {
     c_member(name) != name || rust_member(name) != name || name.ends_with("_t")
 }
 
+/// Systems have too many macros like `ERROR`, `B0` and `GetObject` to list them.
+fn is_macro(name: &str) -> bool {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let capitals = name.matches(|letter: char| letter.is_ascii_uppercase()).count();
+    (capitals > 1 && name.starts_with(|first: char| first.is_ascii_uppercase()))
+        || lists(MACROS, name)
+        || (stem != name && (stem == "B" || lists(NUMBERED_MACROS, stem)))
+}
+
 pub fn c_member(name: &str) -> String {
-    let is_taken = (lists(RESERVED, name) && !lists(FREE_IN_C, name)) || lists(MACROS_OF_C, name);
+    let is_taken = (lists(RESERVED, name) && !lists(FREE_IN_C, name)) || is_macro(name);
     if is_taken { format!("{name}_") } else { name.into() }
 }
 
@@ -75,6 +92,12 @@ impl Names {
         let name = identifier(text, fallback);
         let is_reserved = name.ends_with("_t") || lists(RESERVED, &name);
         self.unique(if is_reserved { format!("{name}_{fallback}") } else { name })
+    }
+
+    /// For a parameter, whose name differs between the languages in no way.
+    pub fn variable(&mut self, text: &str, fallback: &str) -> String {
+        let name = identifier(text, fallback);
+        self.whole(&if is_macro(&name) { format!("{name}_{fallback}") } else { name }, fallback)
     }
 
     fn unique(&mut self, preferred: String) -> String {

@@ -23,19 +23,17 @@ line_robot_status line_robot_store_coordinates_tick(line_robot_context *ctx) {
     return LINE_ROBOT_STATUS_SUCCESS;
 }
 
-line_robot_status line_robot_set_direction_tick(line_robot_context *ctx, line_robot_key goal, line_robot_key size) {
-    (void)size;
-    directions[line_robot_instance(ctx)] = line_robot_get(ctx, goal).as.whole < ctx->world->robot ? 'l' : 'r';
+line_robot_status line_robot_set_direction_tick(line_robot_context *ctx, line_robot_arguments_set_direction params) {
+    directions[line_robot_instance(ctx)] = line_robot_get(ctx, params.goal).as.whole < ctx->world->robot ? 'l' : 'r';
     return LINE_ROBOT_STATUS_SUCCESS;
 }
 
-bool line_robot_arrived_check(line_robot_context *ctx, line_robot_key goal, line_robot_key size) {
-    (void)size;
-    return line_robot_get(ctx, goal).as.whole == ctx->world->robot;
+bool line_robot_arrived_check(line_robot_context *ctx, line_robot_arguments_arrived params) {
+    return line_robot_get(ctx, params.goal).as.whole == ctx->world->robot;
 }
 
-line_robot_status line_robot_step_tick(line_robot_context *ctx, line_robot_key goal, line_robot_key size) {
-    (void)goal, (void)size;
+line_robot_status line_robot_step_tick(line_robot_context *ctx, line_robot_arguments_step params) {
+    (void)params;
     line_robot_emit(ctx, directions[line_robot_instance(ctx)]);
     return LINE_ROBOT_STATUS_SUCCESS;
 }

@@ -24,8 +24,6 @@ pub enum Dialog {
     },
     /// The action would replace these files, whose content would be lost.
     Overwrite(Vec<Conflict>, FileAction),
-    /// What an export would change, and the action that goes ahead.
-    ChangedArguments(String, FileAction),
     UnsavedWork(Vec<Arc<UnsavedWork>>),
     Error(String),
     Note(String),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arbitree_run::RunInputs;
 use arbitree_samples::Sample;
 
-use super::{Browser, ExportFormat, PathPurpose};
+use super::{Browser, PathPurpose};
 use crate::state::UnsavedWork;
 
 #[derive(Clone)]
@@ -47,8 +47,6 @@ pub enum FileAction {
     SaveScript,
     /// Does it again, now that the user has agreed to replace these files.
     Replace(Vec<PathBuf>, Box<FileAction>),
-    /// Exports although arguments of leaves change their meaning.
-    ForceExport(ExportFormat, PathBuf),
     RevertScript,
     CopyPicture,
     OpenScriptElsewhere,

@@ -7,7 +7,7 @@ use arbitree_debugger::Frame;
 use arbitree_exchange::Options;
 use arbitree_graph::display::counted;
 use arbitree_model::Editor;
-use arbitree_model::requests::{Dialog, ExportFormat, FileAction};
+use arbitree_model::requests::{Dialog, ExportFormat, FileAction, PathPurpose};
 use arbitree_model::state::Workspace;
 use eframe::egui::ColorImage;
 
@@ -47,7 +47,6 @@ impl Files {
         editor: &mut Editor,
         format: ExportFormat,
         path: &Path,
-        may_change_arguments: bool,
     ) -> Result<(), String> {
         let (project, registry, frame) =
             (editor.workspace.project(), &editor.registry, pictured_tick(editor));
@@ -55,20 +54,16 @@ impl Files {
         options.scripts = matches!(format, ExportFormat::RustWithScripts | ExportFormat::CWithScripts);
         let exported =
             on_large_stack(|| export(&project, registry, target_of(format), &options, frame, path))?;
-        let Exported { files, changed_arguments, report, warnings } = match exported {
+        let Exported { files, report, warnings } = match exported {
             Ok(exported) => exported,
             Err(ExportError::Refused(refusal)) => {
                 return Err(format!("The graph cannot be exported.\n\n{refusal}"));
             }
             Err(ExportError::Unwritten(cause)) => return Err(cause),
         };
-        let forced = FileAction::ForceExport(format, path.into());
-        if let Some(changes) = changed_arguments.filter(|_| !may_change_arguments) {
-            self.dialogs.push(Dialog::ChangedArguments(changes, forced));
-            return Ok(());
-        }
+        let again = FileAction::Chosen(PathPurpose::Export(format), path.into());
         // The file dialog has asked about replacing a file, but not about a folder's content.
-        if !self.commit(files.agreed(|file| file == path), forced)? {
+        if !self.commit(files.agreed(|file| file == path), again)? {
             return Ok(());
         }
         let report = String::from_iter(warnings.iter().take(200).map(|warning| format!("{warning}\n\n")))

@@ -160,10 +160,7 @@ impl Files {
             FileAction::Chosen(PathPurpose::SaveRecording | PathPurpose::SaveLog, path) => {
                 editor.effects.push_back(Effect::SaveRecording(path))
             }
-            FileAction::Chosen(PathPurpose::Export(target), path) => {
-                self.export(editor, target, &path, false)?
-            }
-            FileAction::ForceExport(target, path) => self.export(editor, target, &path, true)?,
+            FileAction::Chosen(PathPurpose::Export(target), path) => self.export(editor, target, &path)?,
             FileAction::CopyPicture => self.copy_picture(editor)?,
             FileAction::Save => self.save(editor)?,
             FileAction::SaveScript => self.save_script(editor)?,

@@ -147,6 +147,6 @@ fn the_editor_says_which_leaves_compile_as_one_types() {
     let mut window = Window::open(&folder, Some("line_robot.json"));
     window.select("arrived");
     window.expect("Compiled");
-    window.fill("Script text", "fn check(ctx) { [1].some(|x| x == ctx.world.robot) }");
-    window.wait_for("Hand-written, as it uses a closure.");
+    window.fill("Script text", "fn check(ctx) { try { return ctx.world.robot == 1; } catch {} false }");
+    window.wait_for("Hand-written, as it uses “try”.");
 }

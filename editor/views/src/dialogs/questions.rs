@@ -66,12 +66,6 @@ fn contents(ui: &mut Ui, dialog: &mut Dialog, editor: &Editor, out: &mut Outbox)
         Dialog::Overwrite(conflicts, replace) => {
             overwrite_ui(ui, conflicts, replace, editor.workspace.folder.disk.as_deref())
         }
-        Dialog::ChangedArguments(changes, export) => question(
-            ui,
-            "This export changes what arguments mean",
-            &format!("The {changes}."),
-            [("Cancel", None), ("Export anyway", Some(export.clone()))],
-        ),
         Dialog::Error(cause) => question(ui, "That did not work", cause, [("Close", None)]),
         Dialog::Note(note) => question(ui, "Please note", note, [("Close", None)]),
         Dialog::Report(title, text) => question(ui, title, text, [("Close", None)]),

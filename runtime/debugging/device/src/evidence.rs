@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::{Agent, Clock, LeafError};
+use arbitree_agent::{Agent, Clock, LeafError, Status};
 use arbitree_exchange::{Answer, RecordedRun, RecordedTick};
 use arbitree_host::recording::Recording;
 use arbitree_run::{Intervention, RunInputs, Setup, Tracing, plan_of};
@@ -35,45 +35,64 @@ pub fn evidence(
     if let Some(divergence) = recording.replay(None)? {
         return Err(EvidenceError::Diverges(divergence.tick));
     }
-    recorded_run(inputs, recording.ticks(), setup, role)
+    let (root, run) = (plan_of(setup, role), inputs.start()?);
+    let has_root = |agent: &usize| plan_of(setup, run.world().role(*agent).as_deref()) == root;
+    let first = (0..run.agents().len()).find(has_root).ok_or(EvidenceError::NoAgent)?;
+    drop(run);
+    let mut runs = recorded_runs(inputs, recording.ticks(), setup, &|agent, _| agent == first)?;
+    runs.pop().map(|(_, run)| run).ok_or(EvidenceError::NoAgent)
 }
 
-/// The evidence of at most so many ticks of a run without faults or reloads.
-pub fn recorded_run(
+/// The evidence of at most so many ticks of a run without faults or reloads, for each agent that `is_wanted` by its
+/// number and its role. Each comes with the index of its root.
+pub fn recorded_runs(
     inputs: &RunInputs,
     most: u64,
     setup: &Arc<Setup>,
-    role: Option<&str>,
-) -> Result<RecordedRun, EvidenceError> {
-    let (mut run, root) = (inputs.start()?, plan_of(setup, role));
-    let has_root = |agent: &usize| plan_of(setup, run.world().role(*agent).as_deref()) == root;
-    let agent = (0..run.agents().len()).find(has_root).ok_or(EvidenceError::NoAgent)?;
-    let (mut asker, mut ticks) =
-        (Agent::new(setup.plans[root].compiled.clone(), inputs.seed, agent), Vec::new());
-    for tick in 0..most {
-        if run.has_finished(agent) || run.ending().is_some() {
-            break;
-        }
-        let (seen, clock) = (run.world().observe(agent)?, Clock::at(tick, inputs.setup.document.dt()));
-        for intervention in inputs.interventions_at(tick) {
-            if let Intervention::Set { key, value, .. } = intervention {
-                asker.set(key, value.clone())?;
+    is_wanted: &dyn Fn(usize, Option<&str>) -> bool,
+) -> Result<Vec<(usize, RecordedRun)>, EvidenceError> {
+    let mut run = inputs.start()?;
+    let mut all = Vec::from_iter((0..run.agents().len()).filter_map(|agent| {
+        let role = run.world().role(agent);
+        let root = is_wanted(agent, role.as_deref()).then(|| plan_of(setup, role.as_deref()))?;
+        let asker = Agent::new(setup.plans[root].compiled.clone(), inputs.seed, agent);
+        Some((root, RecordedRun { seed: inputs.seed, agent, ticks: Vec::new() }, asker))
+    }));
+    while run.tick() < most && run.ending().is_none() {
+        let clock = Clock::at(run.tick(), inputs.setup.document.dt());
+        let mut deciding = Vec::from_iter(all.iter_mut().filter(|(_, own, _)| !run.has_finished(own.agent)));
+        for (_, own, asker) in &mut deciding {
+            for intervention in inputs.interventions_at(clock.tick) {
+                if let Intervention::Set { agent, key, value } = intervention
+                    && *agent == own.agent
+                {
+                    asker.set(key, value.clone())?;
+                }
             }
-        }
-        let mut answers = Vec::new();
-        for (query, arguments, result) in asker.tick_noting_queries(seen.clone(), clock) {
-            let answer = Answer { query, arguments, result };
-            if !answers.contains(&answer) {
-                answers.push(answer);
+            let (seen, mut answers) = (run.true_observation(own.agent)?, Vec::new());
+            for (query, arguments, result) in asker.tick_noting_queries(seen.clone(), clock) {
+                let answer = Answer { query, arguments, result };
+                if !answers.contains(&answer) {
+                    answers.push(answer);
+                }
             }
+            let (micros, observation) = ((clock.seconds * 1e6 + 0.5) as u64, setup.interface().plain(&*seen));
+            own.ticks.push(RecordedTick {
+                micros,
+                observation,
+                answers,
+                status: Status::Running,
+                commands: Vec::new(),
+            });
         }
-        let observation = setup.interface().plain(&*seen);
-        drop(seen);
         inputs.decide(&mut run, Tracing::Off);
-        let (micros, commands) =
-            ((clock.seconds * 1e6 + 0.5) as u64, run.agents()[agent].commands().to_vec());
-        ticks.push(RecordedTick { micros, observation, answers, status: run.statuses()[agent], commands });
+        for (_, own, _) in deciding {
+            if let Some(tick) = own.ticks.last_mut() {
+                (tick.status, tick.commands) =
+                    (run.statuses()[own.agent], run.agents()[own.agent].commands().to_vec());
+            }
+        }
         run.apply();
     }
-    Ok(RecordedRun { seed: inputs.seed, agent, ticks })
+    Ok(all.into_iter().map(|(root, own, _)| (root, own)).collect())
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use arbitree_agent::inspection::{InspectedCall, Inspection};
+use arbitree_agent::types::Type;
 use arbitree_agent::{Agent, Clock, Compiled, Entry, NodeIndex, Observation, Param, Step, Value, reports};
 use arbitree_debugger::{AgentMark, Frame};
 use arbitree_exchange::Answer;
-use arbitree_exchange::stream::{Before, DeviceTick, Firmware};
+use arbitree_exchange::stream::{Before, DeviceTick, Firmware, NO_CHOICE, ZERO_CHOICE};
 use arbitree_host::Unpack;
 use arbitree_run::{Setup, Summary};
 
@@ -44,6 +45,25 @@ impl Observation for Seen {
             .clone()
             .ok_or_else(|| "it had no answer on the device".into())
     }
+}
+
+/// An observation as compiled scripts read it: a choice that is left at zero is `none`, if it may be.
+fn as_read(observed: &Value, declared: &Type) -> Value {
+    let read = |declared: &Type| match (observed, declared) {
+        (Value::Text(text), Type::Choice(choice))
+            if &**text == ZERO_CHOICE && !choice.values.contains(text) =>
+        {
+            choice.values.iter().find(|it| &***it == NO_CHOICE).cloned().map(Value::from)
+        }
+        (Value::Map(fields), Type::Record(record)) => Some(Value::map(fields.iter().map(|(name, part)| {
+            (name.clone(), record.field(name).map_or(part.clone(), |field| as_read(part, &field.holds)))
+        }))),
+        (Value::List(items), Type::List(item, _)) => {
+            Some(Value::list(items.iter().map(|it| as_read(it, item))))
+        }
+        _ => None,
+    };
+    declared.alternatives().iter().find_map(read).unwrap_or_else(|| observed.clone())
 }
 
 fn are_near(these: &[Value], those: &[Value], tolerance: f64) -> bool {
@@ -93,7 +113,8 @@ impl Repeater {
 
     /// Returns whether the agent has decided as the device did.
     fn repeat(&self, agent: &mut Agent, tick: &DeviceTick) -> bool {
-        let (observation, tolerance) = (tick.observation.clone(), self.tolerance());
+        let (observation, tolerance) =
+            (as_read(&tick.observation, &self.setup.interface().known.observation), self.tolerance());
         let observation: Arc<dyn Observation> =
             if self.setup.queries.iter().any(|query| query.arguments.is_some()) {
                 Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance })

@@ -1,5 +1,7 @@
 //! A device's steps beside the engine's.
 
+use std::collections::BTreeSet;
+
 use arbitree_agent::{Call, Compiled, Entry, LeafError, NodeIndex, Status, Step};
 use arbitree_core::{Event, Loss, Mode, OptionOutcome};
 use arbitree_exchange::stream::{DeviceEvent, DeviceTick};
@@ -8,8 +10,13 @@ use arbitree_exchange::stream::{DeviceEvent, DeviceTick};
 pub(crate) fn has_same_course(compiled: &Compiled, trace: &[Entry], tick: &DeviceTick) -> bool {
     use DeviceEvent as E;
     let program = compiled.program();
+    // The engine also gives the answers of a `when` as its status, and the same node may be a child in a tree.
+    let asked = BTreeSet::from_iter(program.option_conditions());
     let is_ticked = |node: NodeIndex| {
-        node == 0 || (node < program.node(0).end && program.node(node).mode != Mode::Disabled)
+        node == 0
+            || (node < program.node(0).end
+                && program.node(node).mode != Mode::Disabled
+                && !asked.contains(&node))
     };
     let of_engine = trace.iter().filter_map(|entry| {
         let event = match entry.step {
@@ -23,11 +30,10 @@ pub(crate) fn has_same_course(compiled: &Compiled, trace: &[Entry], tick: &Devic
         };
         Some((entry.node, event))
     });
-    of_engine.eq(tick
-        .steps
-        .iter()
-        .copied()
-        .filter(|(_, event)| !matches!(event, E::Applicable(_) | E::Rejected | E::Error)))
+    of_engine.eq(tick.steps.iter().copied().filter(|(node, event)| match event {
+        E::Returned(_) => !asked.contains(node),
+        _ => !matches!(event, E::Applicable(_) | E::Rejected | E::Error),
+    }))
 }
 
 /// The device's own steps as a trace, which has no reasons.

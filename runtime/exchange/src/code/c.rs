@@ -4,13 +4,14 @@ use arbitree_agent::{Call, NodeIndex, Value};
 use arbitree_graph::Project;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
 
+use super::c_texts::KeptTexts;
 use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
 use crate::print::{CPrinter, c_string, items};
 use arbitree_agent::Text;
 use arbitree_agent::types::Type as Declared;
 use arbitree_ir::interface::{Argument, Interface, Key, Leaf};
-use arbitree_ir::names::LONGEST_TEXT;
+use arbitree_ir::names::{LONGEST_TEXT, c_member};
 use arbitree_ir::rules::Rules;
 use arbitree_ir::{LeafCall, Literal, Needs, Type};
 
@@ -51,18 +52,29 @@ pub(super) struct Code<'a> {
     pub(super) rules: &'a Rules,
     pub(super) printer: CPrinter<'a>,
     pub(super) needs: Needs,
+    pub(super) texts: KeptTexts,
 }
 
 impl<'a> Code<'a> {
     pub(super) fn new(lowered: &'a Lowered) -> Self {
         let Lowered { interface, rules, .. } = lowered;
+        let (mut needs, texts) = (super::needs(lowered), KeptTexts::of(lowered));
+        needs.insert("texts".into(), texts.count > 0);
         Self {
             lowered,
             interface,
             rules,
             printer: CPrinter::new(&rules.module, &interface.name),
-            needs: super::needs(lowered),
+            needs,
+            texts,
         }
+    }
+
+    fn parameters(&self, leaf: &Leaf) -> impl Iterator<Item = String> {
+        leaf.parameters.iter().flat_map(|parameter| {
+            let length = parameter.length.iter().map(|length| format!("size_t {length}"));
+            [self.printer.declaration(&parameter.whole_type(), &parameter.name)].into_iter().chain(length)
+        })
     }
 
     pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
@@ -75,9 +87,10 @@ impl<'a> Code<'a> {
             Call::Next => parameters.push(printer.declaration(&Type::Last, "last")),
             _ => {}
         }
-        for parameter in &leaf.parameters {
-            parameters.push(printer.declaration(&parameter.whole_type(), &parameter.name));
-            parameters.extend(parameter.length.iter().map(|length| format!("size_t {length}")));
+        if leaf.takes_struct() {
+            parameters.push(format!("{} params", printer.arguments_type(&leaf.name)));
+        } else {
+            parameters.extend(self.parameters(leaf));
         }
         printer.declaration(
             &LeafCall::result_of(call),
@@ -112,9 +125,14 @@ impl<'a> Code<'a> {
         let mut fields = Vec::from_iter(&rules.module.fields);
         fields.sort_by_key(|(_, field)| std::cmp::Reverse(field.holds.bytes().0));
         let methods = interface.own_leaves().map(|leaf| {
+            let arguments = leaf.takes_struct().then(|| {
+                let members = lines(1, self.parameters(leaf), |member| member + ";");
+                format!("typedef struct {{\n{members}}} {};\n", printer.arguments_type(&leaf.name))
+            });
             format!(
-                "/* {} */\n{}",
+                "/* {} */\n{}{}",
                 leaf.remark,
+                arguments.unwrap_or_default(),
                 lines(0, &leaf.calls, |&call| self.signature(leaf, call) + ";")
             )
         });
@@ -128,7 +146,12 @@ impl<'a> Code<'a> {
                 }),
             ),
             ("keys", self.of_keys(1, |_, constant| constant + ",")),
-            ("board_fields", self.of_keys(1, |key, _| printer.declaration(&key.holds, &key.name) + ";")),
+            (
+                "board_fields",
+                self.of_keys(1, |key, _| printer.declaration(&key.holds, &c_member(&key.name)) + ";"),
+            ),
+            ("text_bytes", self.texts.bytes.to_string()),
+            ("text_count", self.texts.count.to_string()),
             ("layers", rules.layers.to_string()),
             ("fields", lines(2, fields, |(name, field)| printer.declaration(&field.holds, name) + ";")),
             ("methods", Vec::from_iter(methods).join("\n")),
@@ -143,7 +166,7 @@ impl<'a> Code<'a> {
             Type::Int => ("value.type != %_INT", "value.as.whole"),
             Type::Float => ("value.type != %_INT && value.type != %_FLOAT", "to_double(value)"),
             Type::Text | Type::Choice => ("value.type != %_TEXT", "value.as.text"),
-            _ => return format!("case {case}: ctx->now.board.{} = value; break;", key.name),
+            _ => return format!("case {case}: ctx->now.board.{} = value; break;", c_member(&key.name)),
         };
         let literal = |literal: Literal| self.printer.literal(&literal);
         let is = |text: &Text| format!("is_same_text({value}, {})", literal(Literal::Text(text.clone())));
@@ -165,12 +188,12 @@ impl<'a> Code<'a> {
         }
         format!(
             "case {case}:\n    if ({test}) {{\n        return false;\n    }}\n    ctx->now.board.{} = {value};\n    break;",
-            key.name
+            c_member(&key.name)
         )
     }
 
     fn get(&self, key: &Key, case: &str) -> String {
-        let field = format!("ctx->now.board.{}", key.name);
+        let field = format!("ctx->now.board.{}", c_member(&key.name));
         match &key.holds {
             Type::Value => format!("case {case}: return {field};"),
             Type::Choice => format!("case {case}: return {}({field}));", self.named("$_text($_choice_name")),
@@ -185,12 +208,16 @@ impl<'a> Code<'a> {
     pub(super) fn source(&self) -> String {
         let Self { interface, rules, printer, .. } = self;
         let compiled = interface.compiled();
-        let first_keys = self
-            .of_keys(1, |key, _| format!("g->ctx.now.board.{} = {};", key.name, printer.expr(&key.first)));
+        let first_keys = self.of_keys(1, |key, _| {
+            format!("g->ctx.now.board.{} = {};", c_member(&key.name), printer.expr(&key.first))
+        });
         // All other fields start as zeros.
         let holders = rules.module.fields.iter().filter(|(_, field)| field.first == Literal::NoNode);
         let copy = |key: &Key, constant| {
-            format!("if (writes->written[{constant}]) {{\n    board->{0} = writes->board.{0};\n}}", key.name)
+            format!(
+                "if (writes->written[{constant}]) {{\n    board->{0} = writes->board.{0};\n}}",
+                c_member(&key.name)
+            )
         };
         let of_helpers = [
             ("streams", items(compiled.nodes.iter().map(|node| format!("UINT64_C({:#x})", node.stream)), 1)),
@@ -208,6 +235,8 @@ impl<'a> Code<'a> {
         let mut parts = vec![
             ("calls", items(Call::ALL.map(|call| printer.expr(&call.into())), 0)),
             ("helpers", self.fill(include_str!("templates/helpers.c.in"), &of_helpers)),
+            ("texts", self.text_keeping()),
+            ("takes_text", self.takes_text()),
             ("rules", printer.clone().definitions()),
             (
                 "first_values",

@@ -1,19 +1,11 @@
 //! The C that an export with its scripts has besides: types, the stream, skeletons and the check.
 
 use super::c::Code;
+use super::c_visitors::Visit;
 use super::template::{Part, lines};
-use crate::print::{c_member_of, c_string, items};
+use crate::print::{c_string, items};
 use arbitree_ir::names::c_member;
-use arbitree_ir::{Case, Data, Definitions, Form, LeafCall, Literal, Op, Query, Type};
-
-/// What is done with each part of a value.
-#[derive(Clone, Copy, PartialEq)]
-enum Visit {
-    /// It is written to the stream.
-    Put,
-    /// It is read from a recording, or compared with one.
-    Walk,
-}
+use arbitree_ir::{Case, Definitions, LeafCall, Literal, Op, Query, Type};
 
 impl Code<'_> {
     pub(super) fn query_signature(&self, query: &Query) -> String {
@@ -70,8 +62,11 @@ impl Code<'_> {
         let ops = module.ops();
         let asked = || scripts.declared_queries().filter(|(index, _)| ops.contains(&Op::Query(*index)));
         let state = module.streamed_fields().map(|(name, field)| (format!("g->state.{name}"), &field.holds));
-        let board =
-            self.interface.keys.values().map(|key| (format!("g->ctx.now.board.{}", key.name), &key.holds));
+        let board = self
+            .interface
+            .keys
+            .values()
+            .map(|key| (format!("g->ctx.now.board.{}", c_member(&key.name)), &key.holds));
         let (state, params) =
             (Vec::from_iter(state.chain(board)), scripts.params.as_ref().map(|params| params.holds()));
         let of_queries = asked().flat_map(|(_, query)| {
@@ -94,9 +89,10 @@ impl Code<'_> {
             ("choice_count", scripts.choices.len().to_string()),
         ];
         let setter = |(head, key): (String, &arbitree_ir::interface::Key)| {
-            let (name, constant) = (&key.name, printer.literal(&key.constant()));
+            let (name, constant) = (c_member(&key.name), printer.literal(&key.constant()));
+            let keep = self.keep_in_setter(key);
             format!(
-                "{head} {{\n    if (is_question(ctx)) {{\n        ctx->raised = true;\n        return false;\n    }}\n    ctx->now.board.{name} = value;\n    return ctx->now.written[{constant}] = true;\n}}"
+                "{head} {{\n    if (is_question(ctx)) {{\n        ctx->raised = true;\n        return false;\n    }}\n{keep}    ctx->now.board.{name} = value;\n    return ctx->now.written[{constant}] = true;\n}}"
             )
         };
         vec![
@@ -138,101 +134,6 @@ impl Code<'_> {
         format!("\n{}", self.fill(include_str!("templates/query.c.in"), &parts))
     }
 
-    /// A statement that visits the value in `target`.
-    fn visit(&self, visit: Visit, holds: &Type, target: &str) -> String {
-        let start = |what: &str| {
-            if visit == Visit::Put { format!("put_{what}(to, ") } else { format!("walk_{what}(") }
-        };
-        let what = match holds {
-            Type::Nothing => return format!("(void){target};"),
-            Type::Array(item, length) => {
-                let each = self.visit(visit, item, &format!("{target}[index]"));
-                return format!("for (size_t index = 0; index < {length}; index++) {{\n    {each}\n}}");
-            }
-            Type::Data(data) => return format!("{}&{target});", start(&format!("data_{}", data.name))),
-            Type::Value => return format!("{}&{target});", start("value")),
-            Type::Int | Type::Float | Type::Text => holds.word(),
-            _ => "number".into(),
-        };
-        match visit {
-            Visit::Put => format!("{}{target});", start(&what)),
-            Visit::Walk => {
-                format!("{target} = ({}){}{target});", self.printer.type_name(holds), start(&what))
-            }
-        }
-    }
-
-    fn visitors(&self, visit: Visit, all: &[std::sync::Arc<Data>]) -> String {
-        let visitor = |data: &std::sync::Arc<Data>| {
-            let (holds, part) = (Type::Data(data.clone()), |holds: &Type, member: &str| {
-                self.visit(visit, holds, &format!("data->{member}"))
-            });
-            let body = match &data.form {
-                Form::Record(members) if members.is_empty() => {
-                    if visit == Visit::Put { "(void)to, (void)data;" } else { "(void)data;" }.into()
-                }
-                Form::Record(members) => {
-                    let name = |key: &str| {
-                        if visit == Visit::Walk {
-                            format!("check.field = {};\n", c_string(key))
-                        } else {
-                            "(void)to;\n".into()
-                        }
-                    };
-                    let has_parts = members.iter().any(|member| member.holds != Type::Nothing);
-                    let member = |member: &arbitree_ir::Member| {
-                        if visit == Visit::Put && has_parts {
-                            part(&member.holds, &c_member(&member.name))
-                        } else {
-                            name(&member.key) + part(&member.holds, &c_member(&member.name)).as_str()
-                        }
-                    };
-                    Vec::from_iter(members.iter().map(member)).join("\n")
-                }
-                Form::Optional(inner) => format!(
-                    "{}\nif (data->present) {{\n    {}\n}}",
-                    part(&Type::Bool, "present"),
-                    part(inner, "value")
-                ),
-                Form::List(item, room) => {
-                    let length = match visit {
-                        Visit::Put => {
-                            format!("put_number(to, data->length < {room} ? data->length : {room});")
-                        }
-                        Visit::Walk => part(&Type::Index, "length"),
-                    };
-                    format!(
-                        "{length}\nfor (size_t index = 0; index < data->length && index < {room}; index++) {{\n    {}\n}}",
-                        part(item, "items[index]")
-                    )
-                }
-                Form::Either(cases) => {
-                    let kind = match visit {
-                        Visit::Put => "put_number(to, data->kind);".into(),
-                        Visit::Walk => self.named("data->kind = ($_kind)walk_number(data->kind);"),
-                    };
-                    let payloads =
-                        cases.iter().filter(|(case, _)| case.has_payload()).map(|(case, inner)| {
-                            format!(
-                                "\nif (data->kind == {}) {{\n    {}\n}}",
-                                self.printer.kind(*case),
-                                part(inner, &c_member_of(&holds, *case))
-                            )
-                        });
-                    kind + String::from_iter(payloads).as_str()
-                }
-            };
-            let (name, data) = (&data.name, self.printer.declaration(&holds, "*data"));
-            let head = if visit == Visit::Put {
-                format!("put_data_{name}(stream_writer *to, const {data})")
-            } else {
-                format!("walk_data_{name}({data})")
-            };
-            format!("static void {head} {{\n{}}}\n", lines(1, [body], |body| body))
-        };
-        Vec::from_iter(all.iter().map(visitor)).join("\n")
-    }
-
     /// Files for the user to fill in. Until then, each of their functions fails.
     pub(super) fn skeletons(&self, scripts: &Definitions) -> Vec<(String, String)> {
         let name = &self.interface.name;
@@ -253,6 +154,8 @@ impl Code<'_> {
                 .parameters
                 .iter()
                 .flat_map(|parameter| [parameter.name.clone()].into_iter().chain(parameter.length.clone()));
+            let parameters =
+                if leaf.takes_struct() { vec!["params".into()] } else { Vec::from_iter(parameters) };
             let result = Some(LeafCall::result_of(call))
                 .filter(|result| *result != Type::Command)
                 .unwrap_or(scripts.command.clone());

@@ -4,6 +4,8 @@
 
 mod c;
 mod c_scripts;
+mod c_texts;
+mod c_visitors;
 mod rust;
 mod rust_scripts;
 mod template;
@@ -11,6 +13,7 @@ mod template;
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::Type as Declared;
 use arbitree_graph::Project;
+use arbitree_graph::display::counted;
 use arbitree_graph::refusal::Refusal;
 
 use crate::lowered::Lowered;
@@ -54,12 +57,12 @@ pub fn rust(project: &Project, language: &dyn ScriptLanguage, options: &Options)
     Ok(Export {
         generated,
         starters,
-        functions: interface.methods().map(|(leaf, call)| format!("{}_{}", leaf.name, call.name())).collect(),
         report: report(
             &what,
             &supply,
             &lowered,
             &code.needs,
+            0,
             options.recorded.as_ref().map(|_| "cargo run --example check".into()),
         ),
         warnings: lowered.warnings(),
@@ -102,11 +105,7 @@ pub fn c(project: &Project, language: &dyn ScriptLanguage, options: &Options) ->
     Ok(Export {
         generated,
         starters,
-        functions: interface
-            .methods()
-            .map(|(leaf, call)| format!("{name}_{}_{}", leaf.name, call.name()))
-            .collect(),
-        report: report(&what, &supply, &lowered, &code.needs, check),
+        report: report(&what, &supply, &lowered, &code.needs, code.texts.size(), check),
         warnings: lowered.warnings(),
     })
 }
@@ -122,6 +121,8 @@ fn in_skeletons(starters: &[(String, String)]) -> String {
 fn needs(lowered: &Lowered) -> Needs {
     let (interface, module) = (&lowered.interface, &lowered.rules.module);
     let (mut needs, scripts) = (module.needs(), module.scripts.as_ref());
+    let uses_floats = ["float", "cost_of", "read_number", "draw"].iter().any(|name| needs[*name])
+        || interface.keys.values().any(|key| key.holds == Type::Float);
     let facts = [
         ("keys", !interface.keys.is_empty()),
         ("plain_keys", interface.plain_keys().next().is_some()),
@@ -130,6 +131,9 @@ fn needs(lowered: &Lowered) -> Needs {
         ("range_key", interface.keys.values().any(|key| matches!(key.declared, Declared::Int(Some(_))))),
         ("choice_key", interface.keys.values().any(|key| matches!(key.declared, Declared::Choice(_)))),
         ("methods", interface.methods().next().is_some()),
+        ("arguments", interface.own_leaves().any(|leaf| leaf.takes_struct())),
+        ("times", module.is_32_bit()),
+        ("wide_floats", !module.is_32_bit() && (scripts.is_some() || uses_floats)),
         ("scripts", scripts.is_some()),
         ("params", scripts.is_some_and(|scripts| scripts.params.is_some())),
         ("queries", scripts.is_some_and(|scripts| scripts.declared_queries().next().is_some())),
@@ -138,14 +142,21 @@ fn needs(lowered: &Lowered) -> Needs {
     needs
 }
 
-fn report(what: &str, supply: &[String], lowered: &Lowered, needs: &Needs, check: Option<String>) -> String {
-    const CONTEXT_BYTES: usize = 64;
+fn report(
+    what: &str,
+    supply: &[String],
+    lowered: &Lowered,
+    needs: &Needs,
+    text_bytes: usize,
+    check: Option<String>,
+) -> String {
+    const CONTEXT_BYTES: usize = 72;
     let Lowered { interface, rules, .. } = lowered;
     let layer = interface.keys.values().map(|key| key.holds.bytes().0 + 1).sum::<usize>().next_multiple_of(8);
     let layers = if needs["begin"] { rules.layers + 1 } else { 1 };
     let nodes: usize =
         rules.module.fields.values().map(|field| field.holds.bytes()).map(|(size, count)| size * count).sum();
-    let bytes = CONTEXT_BYTES + layer * layers + nodes;
+    let bytes = CONTEXT_BYTES + layer * layers + nodes + text_bytes;
     let mut report = match supply {
         [] if rules.module.scripts.is_some() => {
             "Every leaf is compiled, so there is nothing to write by hand.\n".into()
@@ -161,9 +172,9 @@ fn report(what: &str, supply: &[String], lowered: &Lowered, needs: &Needs, check
             let all = bytes + params + lowered.capacity * scripts.command.bytes().0;
             let bits = if scripts.is_32_bit { "at most" } else { "about" };
             format!(
-                "The state takes {bits} {} bytes, with room for {} commands.\n",
+                "The state takes {bits} {} bytes, with room for {}.\n",
                 all.next_multiple_of(8),
-                lowered.capacity
+                counted(lowered.capacity, "command")
             )
         }
         None => format!(

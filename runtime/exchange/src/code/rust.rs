@@ -6,7 +6,7 @@ use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
 use crate::print::{RustPrinter, items};
 use arbitree_agent::types::Type as Declared;
-use arbitree_ir::interface::{Key, Leaf};
+use arbitree_ir::interface::{Key, Leaf, Parameter};
 use arbitree_ir::{Expr, LeafCall, Literal, Needs, Type};
 
 /// Clippy objects to more.
@@ -78,10 +78,27 @@ impl<'a> Code<'a> {
             Call::Next => all.push("last: Option<(usize, Status)>".into()),
             _ => {}
         }
-        all.extend(leaf.parameters.iter().map(|parameter| {
-            format!("{}: {}", parameter.name, self.printer.type_name(&parameter.whole_type()))
-        }));
+        if leaf.takes_struct() {
+            all.push(format!("params: {}", RustPrinter::arguments_type(&leaf.name)));
+        } else {
+            all.extend(leaf.parameters.iter().map(|parameter| self.declaration(parameter)));
+        }
         all
+    }
+
+    fn declaration(&self, parameter: &Parameter) -> String {
+        format!("{}: {}", parameter.name, self.printer.type_name(&parameter.whole_type()))
+    }
+
+    fn arguments_struct(&self, leaf: &Leaf) -> String {
+        let fields = lines(1, &leaf.parameters, |it| {
+            format!("pub {},", self.declaration(it).replace("&[", "&'static ["))
+        });
+        format!(
+            "/// The parameters of `{}`.\n#[derive(Clone, Copy, Debug)]\n#[allow(dead_code, non_camel_case_types)]\npub struct {} {{\n{fields}}}\n",
+            leaf.name,
+            RustPrinter::arguments_type(&leaf.name),
+        )
     }
 
     pub(super) fn signature(&self, leaf: &Leaf, call: Call) -> String {
@@ -182,6 +199,12 @@ impl<'a> Code<'a> {
         let mut parts = vec![
             ("tick_micros", interface.tick_micros.to_string()),
             ("capacity", self.lowered.capacity.to_string()),
+            (
+                "arguments",
+                lines(0, interface.own_leaves().filter(|leaf| leaf.takes_struct()), |leaf| {
+                    self.arguments_struct(leaf)
+                }),
+            ),
             ("methods", Vec::from_iter(methods).join("\n")),
             (
                 "board_fields",

@@ -4,7 +4,9 @@ use heck::ToShoutySnakeCase;
 
 use super::{Lines, items, operation};
 use arbitree_ir::names::c_member;
-use arbitree_ir::{Block, Expr, Function, Helper, Literal, Module, Op, Origin, Receiver, Stmt, Type, any};
+use arbitree_ir::{
+    Block, Expr, Function, Helper, LeafCall, Literal, Module, Op, Origin, Receiver, Stmt, Type, any,
+};
 
 pub(crate) fn string(text: &str) -> String {
     let mut quoted = String::from('"');
@@ -59,7 +61,7 @@ impl<'a> CPrinter<'a> {
             Type::U32 => format!("uint32_t {name}"),
             Type::U64 => format!("uint64_t {name}"),
             Type::Index => format!("size_t {name}"),
-            Type::Int => format!("int64_t {name}"),
+            Type::Int | Type::Time => format!("int64_t {name}"),
             Type::Float => format!("double {name}"),
             Type::Text => format!("const char *{name}"),
             Type::Value => own("value"),
@@ -91,6 +93,7 @@ impl<'a> CPrinter<'a> {
             Literal::U32(count) => count.to_string(),
             Literal::U64(count @ ..=0x7fff_ffff) => count.to_string(),
             Literal::U64(count) => format!("UINT64_C({count})"),
+            Literal::Time(micros) => format!("INT64_C({micros})"),
             Literal::Int(i64::MIN) => "INT64_MIN".into(),
             Literal::Int(-0x8000_0000) => "INT32_MIN".into(),
             Literal::Int(whole) => whole.to_string(),
@@ -313,6 +316,21 @@ impl<'a> CPrinter<'a> {
         })
     }
 
+    /// The type in which a leaf gets its parameters.
+    pub(crate) fn arguments_type(&self, leaf: &str) -> String {
+        format!("{}arguments_{leaf}", self.prefix)
+    }
+
+    fn leaf(&self, LeafCall { leaf, call, arguments, members }: &LeafCall) -> String {
+        let mut arguments = Vec::from_iter(arguments.iter().map(|argument| self.expr(argument)));
+        if !members.is_empty() {
+            let members = arguments.split_off(arguments.len() - members.len()).join(", ");
+            arguments.push(format!("{}MAKE({}){{{members}}}", self.upper, self.arguments_type(leaf)));
+        }
+        arguments.insert(0, "&g->ctx".into());
+        format!("{}{leaf}_{}({})", self.prefix, call.name(), arguments.join(", "))
+    }
+
     pub(super) fn call(&self, name: &str, receiver: Option<&str>, arguments: &[Expr]) -> String {
         let arguments = receiver
             .map(String::from)
@@ -328,7 +346,7 @@ impl<'a> CPrinter<'a> {
             Expr::Field(field) => format!("g->state.{}", field.name),
             Expr::Table(table) => self.private(&table.name),
             Expr::Context(member) => format!("g->ctx.{}", member.name),
-            Expr::Board(key) => format!("g->ctx.now.board.{}", key.name),
+            Expr::Board(key) => format!("g->ctx.now.board.{}", c_member(&key.name)),
             Expr::Dynamic(value) => format!(
                 "{}{}({})",
                 self.prefix,
@@ -376,11 +394,7 @@ impl<'a> CPrinter<'a> {
                 Receiver::Context => self.call(&format!("ctx_{}", helper.name()), Some("&g->ctx"), arguments),
                 Receiver::Graph => self.call(helper.name(), Some("g"), arguments),
             },
-            Expr::Leaf(leaf) => self.call(
-                &format!("{}{}_{}", self.prefix, leaf.leaf, leaf.call.name()),
-                Some("&g->ctx"),
-                &leaf.arguments,
-            ),
+            Expr::Leaf(leaf) => self.leaf(leaf),
             Expr::Not(_) | Expr::All(_) | Expr::Any(_) | Expr::Binary(..) => {
                 operation(expr, |operand| self.expr(operand)).unwrap_or_default()
             }

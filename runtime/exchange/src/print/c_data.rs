@@ -150,7 +150,12 @@ impl CPrinter<'_> {
             Op::Failed => format!("(ctx_fail(&g->ctx), {})", self.expr(&Literal::zero(holds).into())),
             Op::Send => self.call("ctx_send", Some("&g->ctx"), operands),
             Op::CommandCopy => format!("g->ctx.commands[g->ctx.parting + {}]", operand(0)),
-            Op::Commands | Op::IsActive(_) | Op::StatusOf(_) | Op::OutOfRoom => {
+            Op::Commands
+            | Op::IsActive(_)
+            | Op::StatusOf(_)
+            | Op::OutOfRoom
+            | Op::Operations(_)
+            | Op::Undeclared => {
                 unreachable!("only proofs have {op:?}")
             }
             Op::Result => operand(0),

@@ -32,7 +32,7 @@ impl<'a> RustPrinter<'a> {
             Type::U32 => "u32".into(),
             Type::U64 => "u64".into(),
             Type::Index => "usize".into(),
-            Type::Int => "i64".into(),
+            Type::Int | Type::Time => "i64".into(),
             Type::Float => "f64".into(),
             Type::Text => "&'static str".into(),
             Type::Choice
@@ -61,6 +61,7 @@ impl<'a> RustPrinter<'a> {
             Literal::U32(u32::MAX) => "u32::MAX".into(),
             Literal::U32(count) => count.to_string(),
             Literal::U64(count) => count.to_string(),
+            Literal::Time(micros) => format!("{micros}_i64"),
             Literal::Int(whole) if i32::try_from(*whole).is_err() => format!("{whole}_i64"),
             Literal::Int(whole) => whole.to_string(),
             Literal::Float(bits) => super::float(*bits, self.module.is_32_bit()),
@@ -326,8 +327,23 @@ impl<'a> RustPrinter<'a> {
         }
     }
 
-    fn leaf(&self, LeafCall { leaf, call, arguments }: &LeafCall) -> String {
+    /// The type in which a leaf gets its parameters. An underscore stays before a digit, as `a_1` and `a1` are two leaves.
+    pub(crate) fn arguments_type(leaf: &str) -> String {
+        let word = |word: &str| match word.chars().next() {
+            Some(first @ 'a'..='z') => format!("{}{}", first.to_ascii_uppercase(), &word[1..]),
+            _ => format!("_{word}"),
+        };
+        format!("Arguments{}", String::from_iter(leaf.split('_').map(word)))
+    }
+
+    fn leaf(&self, LeafCall { leaf, call, arguments, members }: &LeafCall) -> String {
         let mut arguments = Vec::from_iter(arguments.iter().map(|argument| self.expr(argument)));
+        if !members.is_empty() {
+            let values = arguments.split_off(arguments.len() - members.len());
+            let fields =
+                Vec::from_iter(members.iter().zip(values).map(|(name, value)| format!("{name}: {value}")));
+            arguments.push(format!("{} {{ {} }}", Self::arguments_type(leaf), fields.join(", ")));
+        }
         // A verifier takes a command, where the context gives an optional one.
         let command = (*call == Call::Verify).then(|| std::mem::replace(&mut arguments[0], "command".into()));
         let arguments = String::from_iter(arguments.iter().map(|argument| format!(", {argument}")));

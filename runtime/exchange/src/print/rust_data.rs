@@ -63,7 +63,12 @@ impl RustPrinter<'_> {
             Op::Failed => format!("self.ctx.failed::<{}>()", name()),
             Op::Send => format!("self.ctx.send({})", operand(0)),
             Op::CommandCopy => format!("self.ctx.command_copy({})", operand(0)),
-            Op::Commands | Op::IsActive(_) | Op::StatusOf(_) | Op::OutOfRoom => {
+            Op::Commands
+            | Op::IsActive(_)
+            | Op::StatusOf(_)
+            | Op::OutOfRoom
+            | Op::Operations(_)
+            | Op::Undeclared => {
                 unreachable!("only proofs have {op:?}")
             }
             Op::Result => format!("to_result({}, self.ctx.raised.take())", operand(0)),

@@ -15,7 +15,7 @@ use crate::lowered::Lowered;
 use crate::options::Options;
 use crate::recorded::Answer;
 use arbitree_ir::interface::Interface;
-use arbitree_ir::{Module, Op};
+use arbitree_ir::{Module, Op, ZERO_CHOICE};
 
 /// An export of a graph, as far as it takes to read its frames.
 pub struct Firmware {
@@ -93,6 +93,8 @@ impl Firmware {
         let role = writer.root().checked_sub(1).and_then(|role| project.document.roles.get_index(role));
         let options = Options {
             scripts: true,
+            // The frames do not depend on it.
+            commands: Some(1),
             role: role.map(|(name, _)| name.clone()),
             items: (writer.export_number >> ITEMS_SHIFT) as u16 as usize,
             is_32_bit: writer.export_number & IS_32_BIT != 0,
@@ -134,6 +136,8 @@ impl Firmware {
     /// Reads the frames of `writer`, which has not described itself, as if it had the nodes and types of this export.
     /// `None` if its first `frames` do not fit that.
     pub fn guessed(mut self, writer: Writer, frames: &[&[u8]]) -> Option<Self> {
+        // Exports without a description are older than the choice that zero stands for.
+        self.layout.choices.retain(|choice| &**choice != ZERO_CHOICE);
         let relation = Relation::Guessed { has_state: self.layout.fit_state(frames) };
         Some(Self { writer, relation, ..self })
             .filter(|it| frames.iter().all(|frame| it.read(frame).is_some()))

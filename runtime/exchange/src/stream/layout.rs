@@ -5,7 +5,7 @@
 use arbitree_agent::{Text, Value};
 
 use crate::encoding::{Reader, cases_of, put_number};
-use arbitree_ir::{Form, Type};
+use arbitree_ir::{Case, Form, Type};
 
 const VERSION: u64 = 1;
 const DEEPEST: usize = 128;
@@ -21,6 +21,8 @@ pub(crate) enum Shape {
     Choice,
     /// A count, a status or a node in the state.
     Count,
+    /// Seconds as whole microseconds.
+    Time,
     Array(Box<Shape>, usize),
     Optional(Box<Shape>),
     /// With the most items that it has room for.
@@ -40,6 +42,7 @@ impl Shape {
             (Type::Bool, _) => Self::Bool,
             (Type::Int, _) => Self::Int,
             (Type::Float, _) => Self::Float,
+            (Type::Time, _) => Self::Time,
             (Type::Text, _) => Self::Text,
             (Type::Choice, _) => Self::Choice,
             (Type::Array(item, length), _) => Self::Array(Self::of(item).into(), *length as usize),
@@ -63,6 +66,7 @@ impl Shape {
             Self::Text => put(&[4]),
             Self::Choice => put(&[5]),
             Self::Count => put(&[6]),
+            Self::Time => put(&[13]),
             Self::Array(_, length) => put(&[7, *length]),
             Self::Optional(_) => put(&[8]),
             Self::List(_, room) => put(&[9, *room]),
@@ -109,6 +113,7 @@ impl Shape {
             10 => Self::Record(list(reader, |reader| Some((reader.text()?.into(), inner(reader)?)))?),
             11 => Self::Record(list(reader, |reader| Some((Text::default(), inner(reader)?)))?),
             12 => Self::Either(list(reader, |reader| Some((reader.number()?, inner(reader)?)))?),
+            13 => Self::Time,
             _ => return None,
         })
     }
@@ -181,13 +186,14 @@ impl Layout {
         })
     }
 
-    /// A field that holds `()` is left out of its map.
+    /// A field that holds `()` is left out of its map, unless a script tells the two apart.
     pub(crate) fn value(&self, reader: &mut Reader<'_>, shape: &Shape) -> Option<Value> {
         reader.spend()?;
         Some(match shape {
             Shape::Nothing => Value::Unit,
             Shape::Bool => reader.flag()?.into(),
             Shape::Int => reader.number().map(|bits| (bits >> 1) as i64 ^ -((bits & 1) as i64))?.into(),
+            Shape::Time => (self.value(reader, &Shape::Int)?.as_int()? as f64 / 1e6).into(),
             // The shortest decimal of the narrow number reads as the device's user would write it.
             Shape::Float if self.is_32_bit => {
                 f32::from_bits((reader.number()? as u32).swap_bytes()).to_string().parse::<f64>().ok()?.into()
@@ -208,9 +214,14 @@ impl Layout {
                 self.values(reader, (0..length).map(|_| &**item))?.into()
             }
             Shape::Record(members) => {
-                let parts = self.values(reader, members.iter().map(|member| &member.1))?;
-                let names = members.iter().map(|member| member.0.clone());
-                Value::map(names.zip(parts).filter(|(_, part)| !part.is_unit()))
+                let mut fields = Vec::new();
+                for (name, shape) in members {
+                    let is_cleared = matches!(shape, Shape::Either(_))
+                        && reader.rest.first() == Some(&(Case::Cleared as u8));
+                    let part = self.value(reader, shape)?;
+                    fields.extend((is_cleared || !part.is_unit()).then(|| (name.clone(), part)));
+                }
+                Value::map(fields)
             }
             Shape::Either(cases) => {
                 let number = reader.number()?;

@@ -12,6 +12,7 @@ mod layout;
 
 use arbitree_agent::{NodeIndex, Status, Text, Value};
 use arbitree_core::StateVariable;
+pub use arbitree_ir::{NO_CHOICE, ZERO_CHOICE};
 pub use description::Description;
 pub(crate) use description::Streamed;
 pub use firmware::Firmware;

@@ -119,7 +119,7 @@ fn tick(run: &mut Run) -> (String, Trace) {
 
 fn options() -> Options {
     let mut options = Options::default();
-    options.commands = 100;
+    options.commands = Some(100);
     options
 }
 
@@ -137,7 +137,7 @@ fn functions(export: &Export) -> impl Iterator<Item = (&str, &str, Vec<&str>)> {
 }
 
 /// A call of the driver's function for this kind of leaf.
-fn forward(case: &Case, call: &str, words: &[&str], key: impl Fn(&str) -> String) -> String {
+fn forward(case: &Case, export: &Export, call: &str, words: &[&str], key: impl Fn(&str) -> String) -> String {
     let wanted: &[&str] = match (case.leaves, call) {
         ("chance", _) => &["salt", "a", "b"],
         (_, "applicable" | "committed") => &[call],
@@ -147,9 +147,20 @@ fn forward(case: &Case, call: &str, words: &[&str], key: impl Fn(&str) -> String
         _ => &["outcomes"],
     };
     let own = ["command", "active", "last"].into_iter().filter(|name| words.contains(name)).map(String::from);
-    let parameters = wanted
-        .iter()
-        .map(|name| if words.contains(name) { name.to_string() } else { key(&name.to_uppercase()) });
+    // The struct of parameters stands just before the leaf's functions in C, and has its name first in Rust.
+    let code = &export.generated[0].1;
+    let members = words.iter().find(|word| word.to_lowercase().contains("arguments")).map_or("", |name| {
+        match code.split_once(&format!("pub struct {name} {{")) {
+            Some((_, after)) => after.split_once('}').unwrap().0,
+            None => code.split_once(&format!("}} {name};")).unwrap().0.rsplit_once('{').unwrap().1,
+        }
+    });
+    let parameters =
+        wanted.iter().map(|name| match members.split([' ', '*', ':', ';']).any(|word| word == *name) {
+            true => format!("params.{name}"),
+            _ if words.contains(name) => name.to_string(),
+            _ => key(&name.to_uppercase()),
+        });
     format!(
         "{}_{call}(ctx{})",
         case.leaves,
@@ -177,7 +188,10 @@ fn the_rust_export_decides_as_the_engine() {
         let export = arbitree_exchange::rust(&case.project, &Rhai::default(), &options()).unwrap();
         folder.write(&format!("g{number}.rs"), &export.generated[0].1);
         let methods = String::from_iter(functions(&export).map(|(signature, call, words)| {
-            format!("{signature} {{ {} }}\n", forward(case, call, &words, |key| format!("Key::{key}")))
+            format!(
+                "{signature} {{ {} }}\n",
+                forward(case, &export, call, &words, |key| format!("Key::{key}"))
+            )
         }));
         modules += &format!(
             "pub mod g{number} {{ include!(\"g{number}.rs\"); }} mod d{number} {{ use super::g{number}::*; {}!(); drive!({methods}); }}\n",
@@ -208,7 +222,7 @@ fn the_c_export_decides_as_the_engine() {
             let lead = if signature.starts_with("void") { "" } else { "return" };
             format!(
                 "{signature} {{ {lead} {}; }}\n",
-                forward(case, call, &words, |key| format!("%_KEY_{key}"))
+                forward(case, &export, call, &words, |key| format!("%_KEY_{key}"))
             )
         }));
         let driver =

@@ -3,4 +3,5 @@
 
 mod alike;
 mod bundles;
+mod firmware;
 mod scripts;

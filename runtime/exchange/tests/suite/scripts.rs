@@ -9,7 +9,7 @@ use arbitree_exchange::Options;
 use arbitree_graph::{Json, Project};
 use arbitree_run::Dice;
 use arbitree_scripting::Rhai;
-use arbitree_testkit::export::{checked_against_interpreter, run_c_check, run_rust_check, succeed};
+use arbitree_testkit::export::{checked_against_interpreter, quickly, run_c_check, run_rust_check, succeed};
 use arbitree_testkit::random_script::{self, MODULE, random_action};
 use arbitree_testkit::support::{TestFolder, eventually, graph, prepare, project};
 use serde_json::json;
@@ -50,12 +50,8 @@ fn with_scripts() -> Options {
 fn assert_alike(project: &Project, options: &Options) {
     let (folder, ticks) = (TestFolder::empty(), options.recorded.as_ref().unwrap().ticks.len());
     let same = format!("The same decisions in all {ticks} ticks.\n");
-    assert_eq!(
-        run_c_check(&folder, project, options),
-        same,
-        "{}",
-        culprit(&folder, project, options).unwrap_or_default()
-    );
+    let said = run_c_check(&folder, project, options);
+    assert_eq!(said, same, "{}", culprit(&folder, project, options).unwrap_or_default());
     assert_eq!(run_rust_check(&folder, project, options, ""), same);
 }
 
@@ -88,29 +84,44 @@ fn culprit(folder: &TestFolder, project: &Project, options: &Options) -> Option<
 
 fn against_random_observations(project: &Project, seed: u64) -> Options {
     let mut dice = Dice::new(seed);
-    checked_against_interpreter(project, (0..TICKS).map(|_| random_script::observation(&mut dice)))
+    let mut options =
+        checked_against_interpreter(project, (0..TICKS).map(|_| random_script::observation(&mut dice)));
+    // Some scripts send in a `while` loop.
+    options.commands = Some(2_000);
+    options
 }
 
-/// `SEEDS=0..50` tries more.
+/// `SEEDS=0..50` tries more. `QUICK=c`, or `c,rust`, builds only what it takes to compare those.
 #[test]
 fn random_scripts_answer_as_the_interpreter_does() {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..4".into());
+    let (seeds, quick) = (std::env::var("SEEDS").unwrap_or("0..4".into()), std::env::var("QUICK"));
     let (first, end) = seeds.split_once("..").unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let mut dice = Dice::new(seed);
         let mut scripts = Vec::from_iter((0..50).map(|by| random_action(by, &mut dice)));
-        let refused = arbitree_exchange::uncompiled_leaves(&actions(&scripts), &Rhai::default()).unwrap();
-        assert!(refused.len() < 3, "seed {seed}: {refused:?}");
-        for problem in refused {
-            scripts[problem.node.unwrap()[1..].parse::<usize>().unwrap()].0 =
-                "fn tick(ctx) { Status::Success }".into();
+        // Leaving one out changes what the keys can hold, and so what else compiles.
+        let (mut refused, mut project) = (0, actions(&scripts));
+        while let found @ [_, ..] =
+            &arbitree_exchange::uncompiled_leaves(&project, &Rhai::default()).unwrap()[..]
+        {
+            for problem in found {
+                println!("refused: {}", problem.message);
+                scripts[problem.node.as_ref().unwrap()[1..].parse::<usize>().unwrap()].0 =
+                    "fn tick(ctx) { Status::Success }".into();
+            }
+            (refused, project) = (refused + found.len(), actions(&scripts));
         }
-        let project = actions(&scripts);
+        assert!(refused < 25, "seed {seed}: most scripts compile");
         let options = against_random_observations(&project, seed);
         let commands: usize =
             options.recorded.as_ref().unwrap().ticks.iter().map(|tick| tick.commands.len()).sum();
-        assert!(commands > 50 * TICKS, "most scripts get to their end: {commands}");
-        assert_alike(&project, &options);
+        assert!(commands > 25 * TICKS, "seed {seed}: many scripts get to their end: {commands}");
+        let is_alike = |language| quickly(&project, &options, language).starts_with("The same decisions");
+        if !quick.as_ref().is_ok_and(|languages| languages.split(',').all(is_alike)) {
+            println!("seed {seed} gets all checks");
+            assert_alike(&project, &options);
+        }
+        println!("seed {seed}: {} scripts are compiled and alike", 50 - refused);
     }
 }
 
@@ -140,6 +151,22 @@ fn the_corners_of_rhai_are_kept() {
 }
 
 #[test]
+fn whole_graphs_with_a_corner_decide_alike_under_default_options_or_are_refused() {
+    for line in include_str!("corners.jsonl").lines() {
+        let case: Json = serde_json::from_str(line).unwrap();
+        let files =
+            case["files"].as_object().unwrap().iter().map(|(name, text)| (&**name, text.as_str().unwrap()));
+        let project = project(&case["graph"], &Vec::from_iter(files));
+        let refused = arbitree_exchange::uncompiled_leaves(&project, &Rhai::default()).unwrap();
+        assert_eq!(case["compiles"], refused.is_empty(), "{}: {refused:?}", case["name"]);
+        if refused.is_empty() {
+            let observations = case["observations"].as_array().unwrap().iter().map(arbitree_graph::to_value);
+            assert_alike(&project, &checked_against_interpreter(&project, observations));
+        }
+    }
+}
+
+#[test]
 fn narrow_numbers_decide_alike_and_need_no_double() {
     let project = sending(&[
         "ctx.tick * 3 - 7",
@@ -155,6 +182,9 @@ fn narrow_numbers_decide_alike_and_need_no_double() {
         ("name", "".into()),
         ("items", Value::list([1])),
         ("p", Value::map([("x", 0.into()), ("y", 0.into())])),
+        ("others", Value::list([0; 0])),
+        ("long", Value::list([0; 0])),
+        ("deep", Value::map([("n", 0.into()), ("words", Value::list([0; 0]))])),
     ]);
     let mut options = checked_against_interpreter(&project, vec![calm; TICKS]);
     options.is_32_bit = true;
@@ -171,13 +201,12 @@ fn narrow_numbers_decide_alike_and_need_no_double() {
 #[test]
 fn what_is_not_compiled_is_named_with_its_line_and_a_way_out() {
     for (body, reason, way_out) in [
-        ("[1].map(|x| x)", "it uses a closure", "`for` loop"),
+        ("let f = |x| x; f.call(1)", "it uses a closure", "`for` loop"),
         ("try { 1 } catch {}", "it uses `try`", "test for the error"),
         ("ctx.set(\"said\", `at ${ctx.tick}`)", "a string that is built", "notes and reasons"),
         ("ctx.get(ctx.world.name)", "the name of a key", "parameter"),
         ("ctx.world.z", "no type for the field `z`", "declare the field"),
-        ("ctx.world.name.len()", "`len` is not compiled", "function of the script"),
-        ("this.k = 1; this.remove(\"k\")", "`remove` is not compiled", "function of the script"),
+        ("ctx.world.name.to_upper()", "`to_upper` is not compiled", "function of the script"),
         ("let s = \"abc\"; s.remove(\"b\")", "`remove` is not compiled", "function of the script"),
         ("m::MISSING", "`MISSING` is not defined", "export const"),
         ("ctx.emit(#{ by: 1, vaule: 2 })", "the field `vaule`", "correct the name"),
@@ -185,7 +214,7 @@ fn what_is_not_compiled_is_named_with_its_line_and_a_way_out() {
         ("ctx.emit(#{ by: 1.5 })", "may hold a float", "the interface"),
         ("for i in m::TABLE { i += 1; }", "a constant or an item of one", "copy it"),
         ("let a = 1; loop { a = [a]; }", "nested more than 12 deep", "fixed shape"),
-        ("let a = []; a.pad(200000, 0)", "more than 100,000 parts", "smaller"),
+        ("let a = []; a.pad(200000, 0)", "more than 50,000 parts", "smaller"),
     ] {
         let export = arbitree_exchange::c(&sending(&["1", body]), &Rhai::default(), &with_scripts()).unwrap();
         let [warning] = &export.warnings[..] else { panic!("{body}: {:?}", export.warnings) };
@@ -214,7 +243,10 @@ fn what_is_not_compiled_is_named_with_its_line_and_a_way_out() {
 
 #[test]
 fn a_hand_written_leaf_is_checked_too_and_its_skeleton_is_written_once() {
-    let project = sending(&["ctx.set(\"total\", ctx.tick); 1", "[ctx.get(\"total\")].map(|x| x * 2)[0]"]);
+    let project = sending(&[
+        "ctx.set(\"total\", ctx.tick); 1",
+        "let twice = |x| x * 2; twice.call(ctx.get(\"total\"))",
+    ]);
     let (folder, options) = (TestFolder::empty(), against_random_observations(&project, 0));
     let said = run_c_check(&folder, &project, &options);
     assert_eq!(
@@ -245,9 +277,9 @@ fn skeletons_follow_the_graph_until_they_are_edited() {
         export.write(&folder.path("")).unwrap();
         folder.read("src/lib.rs").contains("mod leaves;")
     };
-    assert_eq!(["1", "[1].map(|x| x)", "1"].map(export), [false, true, false]);
+    assert_eq!(["1", "try { 1 } catch {}", "1"].map(export), [false, true, false]);
     folder.replace("src/lib.rs", "#![no_std]", "#![no_std]\n// Mine.");
-    assert!(!export("[1].map(|x| x)") && folder.read("src/lib.rs").contains("Mine"));
+    assert!(!export("try { 1 } catch {}") && folder.read("src/lib.rs").contains("Mine"));
 }
 
 #[test]

@@ -10,6 +10,11 @@ use arbitree_agent::cases::Case;
 use super::expr::{Expr, Variable};
 use super::types::Type;
 
+/// What zero is in a device's enum of choices, if an observation has one. It sorts before all others.
+pub const ZERO_CHOICE: &str = "";
+/// What an observed choice that is left at zero stands for, if its type has this one.
+pub const NO_CHOICE: &str = "none";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Member {
     /// As scripts name it.
@@ -104,6 +109,10 @@ pub enum Op {
     StatusOf(Text),
     /// The interpreter goes on from here, where a compiled script has no room.
     OutOfRoom,
+    /// The interpreter takes at most so many operations for the code that follows.
+    Operations(usize),
+    /// A flag that depends on fields which the interface does not declare.
+    Undeclared,
 }
 
 impl Op {
@@ -112,7 +121,10 @@ impl Op {
     }
 
     pub fn acts(&self) -> bool {
-        matches!(self, Self::Query(_) | Self::Failed | Self::Send | Self::Result | Self::OutOfRoom)
+        matches!(
+            self,
+            Self::Query(_) | Self::Failed | Self::Send | Self::Result | Self::OutOfRoom | Self::Operations(_)
+        )
     }
 
     pub fn needs_graph(&self) -> bool {
@@ -143,6 +155,8 @@ pub struct Definitions {
     /// The struct of parameters with its first values, if there are any.
     pub params: Option<Expr>,
     pub queries: Vec<Query>,
+    /// The observed records that a script uses as a whole, so that a further field would make a difference.
+    pub whole_records: Vec<Type>,
     pub is_32_bit: bool,
 }
 

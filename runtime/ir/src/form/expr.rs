@@ -24,6 +24,7 @@ pub enum Literal {
     Int(i64),
     /// The bits of a finite number.
     Float(u64),
+    Time(i64),
     Text(Text),
     /// A [`Type::Value`] without a value.
     Unset,
@@ -63,6 +64,8 @@ pub struct LeafCall {
     pub call: Call,
     /// Those of this kind of function, and then the leaf's parameters.
     pub arguments: Vec<Expr>,
+    /// If the parameters are passed as a struct, the names of its members.
+    pub members: Vec<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -133,6 +136,7 @@ impl Literal {
             Type::Bool => Self::Bool(false),
             Type::Int => Self::Int(0),
             Type::Float => Self::Float(0),
+            Type::Time => Self::Time(0),
             Type::Text => Self::Text("".into()),
             Type::Status => Self::Named(Type::Status, "Failure".into()),
             other => Self::Zero(other.clone()),
@@ -146,6 +150,7 @@ impl Literal {
             Self::U64(_) => Type::U64,
             Self::Int(_) => Type::Int,
             Self::Float(_) => Type::Float,
+            Self::Time(_) => Type::Time,
             Self::Text(_) => Type::Text,
             Self::Unset => Type::Value,
             Self::Named(of, _) | Self::Zero(of) => of.clone(),

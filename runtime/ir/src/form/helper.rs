@@ -101,6 +101,10 @@ helpers! {
     MarkWritten: "mark_written", Context, ACTS, [Key] -> Unit;
     Random: "next_random", Context, ACTS, [] -> Float;
     Time: "time", Context, PURE, [] -> Float;
+    /// The same as [`Time`](Self::Time), in microseconds.
+    Micros: "time_in_micros", Context, PURE, [] -> Time;
+    TimeToSeconds: "time_to_seconds", None, PURE, [Time] -> Float;
+    SecondsToTime: "seconds_to_time", None, PURE, [Float] -> Time;
     Add: "add", Context, ACTS, [Int, Int] -> Int;
     Subtract: "subtract", Context, ACTS, [Int, Int] -> Int;
     Multiply: "multiply", Context, ACTS, [Int, Int] -> Int;
@@ -117,6 +121,14 @@ helpers! {
     ToReturn: "to_return", None, PURE, [Status] -> Next;
     ToText: "to_text", None, PURE, [Choice] -> Text;
     IsSameText: "is_same_text", None, PURE, [Text, Text] -> Bool;
+    /// These count letters, not bytes.
+    TextLength: "text_length", None, PURE, [Text] -> Int;
+    LetterAt: "letter_at", None, PURE, [Text, Index] -> Int;
+    StartsWith: "starts_with", None, PURE, [Text, Text] -> Bool;
+    EndsWith: "ends_with", None, PURE, [Text, Text] -> Bool;
+    HasText: "has_text", None, PURE, [Text, Text] -> Bool;
+    /// Whether the state has room for a copy of it.
+    CanKeep: "can_keep", None, PURE, [Text] -> Bool;
     IsFinite: "is_finite", None, PURE, [Float] -> Bool;
     /// Rhai compares floats by their difference, relative to the larger one.
     Difference: "to_difference", None, PURE, [Float, Float] -> Float;

@@ -19,6 +19,7 @@ const COUNT: Expr = local("count", Type::U32);
 const LEAST: Expr = local("least", Type::U32);
 const UNLIMITED: Expr = local("unlimited", Type::U32);
 const SUCCEEDED: Expr = local("succeeded", Type::Bool);
+const TIME: Expr = local("micros", Type::Time);
 const STATUS: Expr = local("status", Type::Status);
 const VALUE: Expr = local("value", Type::Value);
 const OTHER: Expr = local("other", Type::Value);
@@ -109,6 +110,19 @@ fn parameters_and_body(helper: Helper, width: &Width) -> Option<(Vec<Expr>, Bloc
             let ends =
                 [(X.below(0.0), Literal::U64(0).into()), (X.at_least(1.8e13), Literal::U64(u64::MAX).into())];
             (vec![X], first_of(ends, cast(X.times(1e6).plus(0.5), Type::U64)))
+        }
+        Helper::TimeToSeconds => (vec![TIME], block![give(cast(TIME, Type::Float).over(1e6))]),
+        Helper::SecondsToTime => {
+            // The fraction goes apart, as the product of the whole number would be rounded.
+            let whole = cast(X, Type::Time);
+            let fraction = X.minus(cast(whole.clone(), Type::Float)).times(1e6);
+            let half = Op::Select.of(Type::Float, [X.below(0.0), (-0.5).into(), 0.5.into()]);
+            (
+                vec![X],
+                block![give(
+                    whole.times(Literal::Time(1_000_000)).plus(cast(fraction.plus(half), Type::Time))
+                )],
+            )
         }
         Helper::ToWeight => (vec![X], first_of([(X.above(0.0), X)], 0.0)),
         Helper::IsMatch => (vec![VALUE, OTHER], is_match()),

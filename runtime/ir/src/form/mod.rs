@@ -19,7 +19,7 @@ use arbitree_core::StateVariable;
 use std::collections::BTreeMap;
 
 pub use arbitree_agent::cases::Case;
-pub use data::{Data, Definitions, Form, Member, Op, Query};
+pub use data::{Data, Definitions, Form, Member, NO_CHOICE, Op, Query, ZERO_CHOICE};
 pub use expr::{Expr, LeafCall, Literal, Name, Operator, Variable, all, any, local, not, variant};
 pub use helper::{Helper, Receiver};
 pub use needs::Needs;

@@ -16,6 +16,8 @@ pub enum Type {
     Index,
     Int,
     Float,
+    /// Microseconds, in 64 bits however wide a float is.
+    Time,
     Text,
     /// A flag, number or text, or nothing.
     Value,
@@ -56,7 +58,8 @@ impl Type {
     pub fn scalar(case: Case) -> Self {
         match case {
             Case::Bool => Self::Bool,
-            Case::Int => Self::Int,
+            Case::Int | Case::Letter => Self::Int,
+            Case::Time => Self::Time,
             Case::Float => Self::Float,
             Case::Text => Self::Text,
             Case::Choice => Self::Choice,
@@ -81,6 +84,16 @@ impl Type {
         if let Some(Form::Record(members)) = self.form() { members } else { &[] }
     }
 
+    /// Whether it, or a part of it, passes `test`.
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Data(data) => data.parts().into_iter().any(|part| part.has(test)),
+                Self::Array(inner, _) | Self::List(inner) | Self::Result(inner) => inner.has(test),
+                _ => false,
+            }
+    }
+
     /// Its name within a longer one.
     pub fn word(&self) -> String {
         if let Self::Data(data) = self { data.name.clone() } else { format!("{self:?}").to_lowercase() }
@@ -100,7 +113,7 @@ impl Type {
                 };
                 (size.next_multiple_of(alignment), 1)
             }
-            Self::U64 | Self::Int | Self::Float | Self::Text => (8, 1),
+            Self::U64 | Self::Int | Self::Float | Self::Time | Self::Text => (8, 1),
             Self::Value => (16, 1),
             Self::Array(item, length) => (item.bytes().0, *length as usize),
             _ => (4, 1),

@@ -62,7 +62,9 @@ impl Writer<'_> {
             _ => Vec::new(),
         };
         arguments.extend(self.interface.arguments(leaf, node));
-        Expr::Leaf(Box::new(LeafCall { leaf: leaf.name.clone().into(), call, arguments }))
+        let members = leaf.parameters.iter().filter(|_| leaf.takes_struct()).map(|it| it.name.clone().into());
+        let members = members.collect();
+        Expr::Leaf(Box::new(LeafCall { leaf: leaf.name.clone().into(), call, arguments, members }))
     }
 
     /// What readies a question, and its answer. After an error that is false, or a cost of NaN.

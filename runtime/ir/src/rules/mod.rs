@@ -8,6 +8,7 @@ mod handover;
 mod job;
 mod leaves;
 mod no_command;
+mod room;
 mod tree;
 mod vocabulary;
 
@@ -37,6 +38,8 @@ pub struct Rules {
     pub module: Module,
     /// How many layers of writes to the blackboard can be open at once.
     pub layers: usize,
+    /// How many commands a tick can hold at once, or a node that sets no bound.
+    pub commands: Result<usize, NodeIndex>,
     /// The actions that are not disabled, in order.
     pub actions: Vec<NodeIndex>,
     /// For each node, its index among the actions, or 0.
@@ -96,6 +99,7 @@ impl Rules {
         let index = |node| writer.actions.binary_search(&node).unwrap_or(0);
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,
+            commands: writer.most_commands(),
             action_indices: (0..program.nodes.len() as NodeIndex).map(index).collect(),
             jobs: writer.indices.into_iter().map(|(job, index)| (index, job)).collect(),
             actions: writer.actions,

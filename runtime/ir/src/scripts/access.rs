@@ -1,41 +1,54 @@
-//! Variables, `this`, and chains of fields, indexes and methods: reading them, and changing them.
+//! Reading variables, `this`, and chains of fields, indexes and methods.
 
 use arbitree_agent::Text;
 use arbitree_agent::syntax::{Expr as Syntax, Kind, Position};
 use arbitree_core::StateVariable;
 
+use super::calls::is_closure;
+use super::cost::CALL;
 use super::ty::Ty;
-use super::values::{Step, Val};
+use super::values::Val;
 use super::{Holder, Outcome, This, Translator};
-use crate::form::{Case, Expr, Field, Literal, Op, Stmt, Type, Variable};
+use crate::form::{Case, Expr, Field, Literal, Stmt, Type, Variable};
+
+/// The interpreter allows 4,096.
+const MOST_VARIABLES: usize = 4_000;
 
 /// A variable of a script.
 #[derive(Clone)]
 pub(super) struct Binding {
-    name: Text,
-    holder: Holder,
+    pub(super) name: Text,
+    pub(super) holder: Holder,
     /// Its local variable, or the constant that it stands for.
-    expr: Expr,
-    is_constant: bool,
+    pub(super) expr: Expr,
+    /// How many loops of the function are around its declaration.
+    pub(super) loops: usize,
+    /// It is a closure's copy of a variable outside.
+    pub(super) is_captured: bool,
 }
 
 #[derive(Clone)]
 pub(super) enum Access<'s> {
     Field(Text),
     Index(Val),
-    /// With the syntax of the call, if it may be of a function of the script.
+    /// With its arguments but for a closure, and the syntax of the call.
     Method(Text, Vec<Val>, &'s Syntax),
 }
 
 #[derive(Clone)]
 pub(super) struct Link<'s> {
     pub(super) access: Access<'s>,
-    is_optional: bool,
+    pub(super) is_optional: bool,
     at: Position,
 }
 
-impl Link<'_> {
-    fn key(&self) -> Option<&Text> {
+impl<'s> Link<'s> {
+    pub(super) fn new(access: Access<'s>, at: Position) -> Self {
+        Self { access, is_optional: false, at }
+    }
+
+    /// The name of its field, if that is constant.
+    pub(super) fn key(&self) -> Option<&Text> {
         match &self.access {
             Access::Field(name) => Some(name),
             Access::Index(index) => index.ty.only_text(),
@@ -44,18 +57,28 @@ impl Link<'_> {
     }
 }
 
-impl<'a> Translator<'a> {
-    /// `id` tells the variables of one function apart.
+impl Translator<'_> {
+    /// A variable with a copy of the value. `id` tells the variables of one function apart.
     pub(super) fn declare(&mut self, name: &Text, id: (usize, usize), value: Val) -> Outcome<Val> {
+        self.bind(name, id, Val { ty: value.ty.constant_if(false), ..value })
+    }
+
+    /// A variable in which a constant stays one.
+    pub(super) fn bind(&mut self, name: &Text, id: (usize, usize), value: Val) -> Outcome<Val> {
+        if self.frame.variables.len() > MOST_VARIABLES {
+            return self.refuse("a function has more than 4,000 variables", "use an array");
+        }
         let holder = Holder::Local(self.frame.instance, id);
+        self.note_carried(holder, &value.ty);
         let ty = self.grow(holder, &value.ty)?;
-        let value = Val { expr: self.widen(value, &ty)?, ty };
+        let (value, is_assigned) = (self.as_type(value, ty)?, self.assigned.contains(&holder));
         let is_large = matches!(value.expr.holds(), Type::Data(_));
         let is_parameter = matches!(&value.expr, Expr::Local(local) if self.frame.parameters.last() == Some(local) && id.1 > 1);
         let is_fixed = is_parameter || (is_large && (value.expr.is_constant() || value.expr.is_read_only()));
+        let range = self.range_of(&value.expr);
         let expr = match value.expr.holds() == Type::Nothing {
             true => self.copied(name, value).expr,
-            false if is_fixed && !self.assigned.contains(&holder) => value.expr,
+            false if is_fixed && !is_assigned => value.expr,
             false => {
                 // A temporary that was only just made can be the variable itself.
                 let is_temporary = self.frame.variables.iter().all(|binding| binding.expr != value.expr);
@@ -67,72 +90,52 @@ impl<'a> Translator<'a> {
                 }
             }
         };
-        self.frame.variables.push(Binding { name: name.clone(), holder, expr, is_constant: false });
+        if !is_assigned && range != [None; 2] {
+            self.frame.ranges.insert(expr.clone(), range);
+        }
+        let loops = self.frame.loops.len();
+        self.frame.variables.push(Binding { name: name.clone(), holder, expr, loops, is_captured: false });
         Ok(Val::unit())
     }
 
-    /// Makes the latest variable one that Rhai does not let a script change.
-    pub(super) fn make_constant(&mut self, is_constant: bool) {
-        self.frame.variables.last_mut().into_iter().for_each(|binding| binding.is_constant = is_constant);
-    }
-
-    /// Whether it may give a constant as it is, and not a copy.
-    pub(super) fn may_be_a_constant(&self, value: &Syntax) -> bool {
-        let mut found = false;
-        value.walk(&mut |part| {
-            if let Kind::Variable { module, name } = &part.kind {
-                found |= module.is_some() || self.binding(name).is_some_and(|binding| binding.is_constant);
-            }
-            !matches!(
-                part.kind,
-                Kind::Binary(..)
-                    | Kind::Array(_)
-                    | Kind::Map(_)
-                    | Kind::Call { .. }
-                    | Kind::Method { .. }
-                    | Kind::Index { .. }
-            )
-        });
-        found
-    }
-
-    fn binding(&self, name: &str) -> Option<Binding> {
+    pub(super) fn binding(&self, name: &str) -> Option<Binding> {
         self.frame.variables.iter().rev().find(|binding| &*binding.name == name).cloned()
     }
 
-    pub(super) fn variable(&mut self, module: Option<&str>, name: &Text) -> Outcome<Val> {
-        match (module, self.binding(name)) {
-            (None, Some(Binding { holder, expr, .. })) => Ok(Val { ty: self.type_in(holder), expr }),
-            (Some("Status"), _) if ["Success", "Failure", "Running", "Skipped"].contains(&&**name) => {
-                Ok(Val::text(name.to_lowercase().into()))
-            }
-            _ => self.top_level_constant(module, name),
+    pub(super) fn variable(&mut self, name: &Text) -> Outcome<Val> {
+        match self.binding(name) {
+            Some(Binding { holder, expr, .. }) => Ok(Val { ty: self.type_in(holder), expr }),
+            None => self.refuse(
+                format!("`{name}` is not defined here"),
+                "correct the name; a constant of the top level is `global::NAME`, and a function is passed as `|x| name(x)`",
+            ),
         }
     }
 
     pub(super) fn this(&mut self) -> Outcome<Val> {
         match self.frame.this.clone() {
             This::Unbound => self.fail(),
-            This::Receiver => self.variable(None, &"this".into()),
-            This::Memory => {
-                let ty = self.grow(Holder::This(self.frame.node), &Ty::record([]))?;
-                let holds = self.pass.layouts.of(&ty);
-                let name = format!("this_{}", self.interface.nodes[self.frame.node as usize]);
-                self.pass.memories.insert(
-                    self.frame.node,
-                    (
-                        name.clone().into(),
-                        Field {
-                            holds: holds.clone(),
-                            first: Literal::Zero(holds.clone()),
-                            owner: Some(self.frame.node),
-                            variable: StateVariable::This,
-                        },
-                    ),
-                );
-                Ok(Val { ty, expr: Expr::Field(Variable { name: name.into(), holds }) })
+            This::Receiver | This::ChangedReceiver => self.variable(&"this".into()),
+            This::Memory(path) => {
+                let memory = self.memory()?;
+                self.follow(memory, &self.links_of(&path))
             }
         }
+    }
+
+    pub(super) fn links_of(&self, path: &[Text]) -> Vec<Link<'static>> {
+        path.iter().map(|name| Link::new(Access::Field(name.clone()), self.frame.at)).collect()
+    }
+
+    /// The node's whole state.
+    pub(super) fn memory(&mut self) -> Outcome<Val> {
+        let ty = self.grow(Holder::This(self.frame.node), &Ty::record([]))?;
+        let (holds, node) = (self.pass.layouts.of(&ty), self.frame.node);
+        let name = format!("this_{}", self.interface.nodes[node as usize]);
+        let first = Literal::Zero(holds.clone());
+        let field = Field { holds: holds.clone(), first, owner: Some(node), variable: StateVariable::This };
+        self.pass.memories.insert(node, (name.clone().into(), field));
+        Ok(Val { ty, expr: Expr::Field(Variable { name: name.into(), holds }) })
     }
 
     /// What a chain starts with, and its links. As in Rhai, their indexes and arguments are evaluated first.
@@ -142,11 +145,14 @@ impl<'a> Translator<'a> {
             steps.insert(0, root);
             root = of;
         }
+        let steps_have_closure_as_index =
+            steps.iter().any(|step| matches!(&step.kind, Kind::Index { index, .. } if is_closure(index)));
         let operands = steps.iter().flat_map(|step| match &step.kind {
             Kind::Index { index, .. } => std::slice::from_ref(&**index),
             Kind::Method { arguments, .. } => arguments,
             _ => &[],
         });
+        let operands = operands.filter(|operand| !is_closure(operand));
         let (mut operands, mut links) = (self.values(operands)?.into_iter(), Vec::new());
         for step in steps {
             let (access, is_optional, at) = match &step.kind {
@@ -157,61 +163,93 @@ impl<'a> Translator<'a> {
                     (Access::Index(operands.next().unwrap_or_else(Val::unit)), is_optional, index.at)
                 }
                 Kind::Method { name, arguments, is_optional, .. } => {
-                    let arguments = operands.by_ref().take(arguments.len()).collect();
+                    let arguments = operands
+                        .by_ref()
+                        .take(arguments.iter().filter(|it| !is_closure(it)).count())
+                        .collect();
                     (Access::Method(name.text.clone(), arguments, step), is_optional, name.at)
                 }
                 _ => continue,
             };
             links.push(Link { access, is_optional: *is_optional, at });
         }
-        if links.iter().any(|link| link.is_optional) {
+        if steps_have_closure_as_index {
+            return self.refuse_closure();
+        }
+        // What a method does must not change the operands of later links.
+        let is_method = |link: &Link<'_>| matches!(link.access, Access::Method(..));
+        if links.iter().any(|link| link.is_optional)
+            || links.iter().rev().skip(1).any(is_method)
+            || root.root().is_none()
+        {
             self.stabilize(&mut links);
         }
         Ok((root, links))
     }
 
-    /// Makes the operands of links safe to use twice, or not at all.
-    fn stabilize(&mut self, links: &mut [Link<'_>]) {
+    /// Makes the operands of links safe to use twice, later, or not at all.
+    pub(super) fn stabilize(&mut self, links: &mut [Link<'_>]) {
         for link in links {
             let operands = match &mut link.access {
                 Access::Field(_) => &mut [],
                 Access::Index(index) => std::slice::from_mut(index),
                 Access::Method(_, arguments, _) => arguments,
             };
-            operands.iter_mut().for_each(|operand| *operand = self.stable(operand.clone()));
+            operands.iter_mut().for_each(|operand| *operand = self.copied("operand", operand.clone()));
         }
     }
 
     pub(super) fn chain(&mut self, chain: &Syntax) -> Outcome<Val> {
         let (root, links) = self.links(chain)?;
-        let method = links.iter().position(|link| matches!(link.access, Access::Method(..)));
-        if let Some(index) = method
-            && let Access::Method(name, arguments, call) = &links[index].access
-        {
-            if &**name == "get" && self.may_be_a_constant(root) {
-                return self.refuse(
-                    "it calls `get` on a constant, which Rhai does not allow",
-                    "use an index, or copy it into a variable",
-                );
+        self.check_locks(root, &links)?;
+        let value = self.follow_from(root, links)?;
+        self.with_keys_read(value)
+    }
+
+    /// The first method of a chain may change the variable that the chain starts with.
+    pub(super) fn follow_from(&mut self, root: &Syntax, mut links: Vec<Link<'_>>) -> Outcome<Val> {
+        let first_method = links.iter().enumerate().find_map(|(index, link)| match link.access {
+            Access::Method(_, _, call) => Some((index, call)),
+            _ => None,
+        });
+        if let Some((index, call)) = first_method {
+            let changes = self.changes_receiver(call)?;
+            if let (0, Kind::This, This::Memory(path), false) =
+                (index, &root.kind, self.frame.this.clone(), changes)
+                && let (Some(callee), Access::Method(_, arguments, _)) =
+                    (self.callee(call)?, &links[0].access)
+                && path.is_empty()
+            {
+                let result = self.call_script(callee, This::Memory(path), arguments.clone())?;
+                return self.follow(result, &links[1..]);
             }
-            let first = match self.callee(call) {
-                Some(callee)
-                    if index == 0 && matches!(root.kind, Kind::This) && self.frame.this == This::Memory =>
-                {
-                    Some(self.call_script(callee, This::Memory, arguments.clone())?)
-                }
-                None => self.change_list(root, &links[..index], links[index].is_optional, name, arguments)?,
-                Some(_) => None,
-            };
-            if let Some(first) = first {
-                return self.follow(first, &links[index + 1..]);
+            if changes && self.place(root, &[])?.is_some() {
+                self.stabilize(&mut links);
+                return self.follow_with_change(root, links, index);
             }
         }
         let root = self.value(root)?;
         self.follow(root, &links)
     }
 
-    fn follow(&mut self, mut value: Val, links: &[Link<'_>]) -> Outcome<Val> {
+    /// `method` is the index of the link that changes what it is called on.
+    fn follow_with_change(&mut self, root: &Syntax, mut links: Vec<Link<'_>>, method: usize) -> Outcome<Val> {
+        if let Some(optional) = links[..=method].iter().position(|link| link.is_optional) {
+            links[optional].is_optional = false;
+            let whole = self.value(root)?;
+            let owner = self.follow(whole, &links[..optional])?;
+            let owner = self.stable(owner);
+            return self.choose(self.is(&owner, Case::Unit), &mut |this, is_absent| {
+                if is_absent { Ok(Val::unit()) } else { this.follow_with_change(root, links.clone(), method) }
+            });
+        }
+        let Some(place) = self.place(root, &links[..method])? else { return self.fail() };
+        self.frame.at = links[method].at;
+        let result = self.change_by_method(&place, &links[method])?;
+        self.follow(result, &links[method + 1..])
+    }
+
+    pub(super) fn follow(&mut self, mut value: Val, links: &[Link<'_>]) -> Outcome<Val> {
         for (position, link) in links.iter().enumerate() {
             self.frame.at = link.at;
             if link.is_optional && value.ty.has(Case::Unit) {
@@ -220,42 +258,32 @@ impl<'a> Translator<'a> {
                     _ => this.follow(value, &links[position..]),
                 });
             }
+            let is_plain =
+                value.ty.case() == Some(Case::Record) && !matches!(link.access, Access::Method(..));
+            self.charge(if is_plain { 1 } else { 1 + CALL });
             value = match link.access.clone() {
                 Access::Field(name) => self.split(value, &mut |this, owner| this.field(owner, &name))?,
                 Access::Index(index) => {
                     self.split_all(vec![value, index], &mut |this, both| this.index(&both[0], &both[1]))?
                 }
-                Access::Method(name, mut arguments, call) => {
-                    arguments.insert(0, value);
-                    match self.callee(call) {
-                        Some(callee) => self.call_script(callee, This::Receiver, arguments)?,
-                        None => self.call_library(&name, arguments)?,
-                    }
-                }
+                Access::Method(..) => self.method(value, link)?,
             };
         }
         Ok(value)
     }
 
-    fn field(&mut self, owner: Val, name: &Text) -> Outcome<Val> {
+    pub(super) fn field(&mut self, owner: Val, name: &Text) -> Outcome<Val> {
         match owner.case() {
             Case::Context => self.context_field(name),
             Case::Params => self.param(name),
-            Case::World => {
-                let world = self.data(owner)?;
-                self.field(world, name)
-            }
-            Case::Record if owner.ty.is_declared && !owner.ty.fields.contains_key(name) => self.refuse(
-                format!("the interface has no type for the field `{name}`"),
-                "correct the name, or declare the field in the interface",
-            ),
-            Case::Record => Ok(self.member(&owner, name)),
-            Case::Unit | Case::Bool => self.fail(),
+            Case::World => self.field(self.observation(), name),
+            Case::Record => self.field_of_map(&owner, name),
+            Case::Unit | Case::Bool if &**name != "tag" => self.fail(),
             _ => self.property(name, owner),
         }
     }
 
-    fn index(&mut self, owner: &Val, index: &Val) -> Outcome<Val> {
+    pub(super) fn index(&mut self, owner: &Val, index: &Val) -> Outcome<Val> {
         match (owner.case(), index.case()) {
             (Case::List, Case::Int) => self.checked_item(owner.clone(), index.expr.clone()),
             (Case::Record | Case::World | Case::Params, Case::Choice) => {
@@ -263,19 +291,17 @@ impl<'a> Translator<'a> {
                 self.for_each_choice(index.clone(), &mut |this, name| this.field(owner.clone(), name))
             }
             (Case::Record | Case::World | Case::Params, Case::Text) => {
-                let (record, index) = (self.data(owner.clone())?, self.stable(index.clone()));
-                let record = self.stable(record);
-                let names = Vec::from_iter(record.ty.fields.keys().cloned());
-                self.match_text(&index, &names, &mut |this, name| match name {
-                    Some(name) => Ok(this.member(&record, name)),
+                let record = self.data(owner.clone())?;
+                self.for_each_field(record, index, &mut |this, record, name| match name {
+                    Some(name) => this.field_of_map(record, name),
                     None => Ok(Val::unit()),
                 })
             }
-            (_, Case::Message) => self.refuse_message(),
-            (Case::Choice | Case::Text | Case::Message | Case::Int, Case::Int) => {
-                self.refuse("it may take a letter of a string, or a bit of a number", "use an array")
-            }
+            (Case::Choice | Case::Text, Case::Int) => self.letter_of(owner, index),
+            (_, Case::Message) | (Case::Message, _) => self.refuse_message(),
+            (Case::Int, Case::Int) => self.refuse("it may take a bit of a number", "use `>>` and `&`"),
             (_, Case::Float) if index.ty.may_be_whole => self.refuse_whole(),
+            (Case::Float, _) if owner.ty.may_be_whole => self.refuse_whole(),
             _ => self.fail(),
         }
     }
@@ -316,132 +342,5 @@ impl<'a> Translator<'a> {
         self.choose(test.expr, &mut |this, is_it| {
             if is_it { step(this, Some(name)) } else { this.match_text(text, others, step) }
         })
-    }
-
-    pub(super) fn assignment(
-        &mut self,
-        target: &Syntax,
-        operator: Option<&str>,
-        value: &Syntax,
-    ) -> Outcome<Val> {
-        let mut value = self.value(value)?;
-        let mut may_act = false;
-        target.walk(&mut |part| {
-            may_act |= matches!(part.kind, Kind::Call { .. } | Kind::Method { .. } | Kind::Block(_));
-            true
-        });
-        if may_act {
-            value = self.copied("value", value);
-        }
-        let (root, mut links) = self.links(target)?;
-        if let Some(operator) = operator {
-            self.stabilize(&mut links);
-            let whole = self.value(root)?;
-            let old = self.follow(whole, &links)?;
-            value = self.binary(operator, vec![old, value])?;
-        }
-        let value = if matches!(root.kind, Kind::This) { self.lasting(value)? } else { value };
-        self.change(root, &links, &|_| value.ty.clone(), &mut |this, destination| {
-            let widened = this.widen(value.clone(), &destination.ty)?;
-            this.store(destination.expr, widened);
-            Ok(Val::unit())
-        })
-    }
-
-    /// Lets `edit` change a part of a variable or of `this`, after which that part may hold `adds` too.
-    pub(super) fn change(
-        &mut self,
-        root: &Syntax,
-        links: &[Link<'_>],
-        adds: &dyn Fn(&Ty) -> Ty,
-        edit: Step<'_, 'a>,
-    ) -> Outcome<Val> {
-        let holder = match (&root.kind, &self.frame.this) {
-            (Kind::This, This::Unbound) => return self.fail(),
-            (Kind::This, This::Memory) if self.frame.call.is_question() => {
-                let message = format!("`{}` is a question, and changes `this`", self.frame.call.name());
-                return self.refuse(message, "change it in a function that acts");
-            }
-            (Kind::This, This::Memory) => {
-                self.this()?;
-                Holder::This(self.frame.node)
-            }
-            (Kind::This, This::Receiver) => {
-                return self.refuse(
-                    "a method changes the value that it is called on",
-                    "return the new value, and assign that",
-                );
-            }
-            (Kind::Variable { module: None, name }, _) if let Some(binding) = self.binding(name) => {
-                if binding.is_constant {
-                    return self.refuse(
-                        format!("it changes `{name}`, which is a constant or an item of one"),
-                        "copy it into a variable first",
-                    );
-                } else {
-                    binding.holder
-                }
-            }
-            _ => {
-                return self
-                    .refuse("it changes something that is no variable", "copy it into a variable first");
-            }
-        };
-        self.has_grown |= self.assigned.insert(holder);
-        let changed = with_change(&self.type_in(holder), links, adds);
-        self.grow(holder, &changed)?;
-        let whole = self.value(root)?;
-        self.change_part(whole, links, edit)
-    }
-
-    fn change_part(&mut self, target: Val, links: &[Link<'_>], edit: Step<'_, 'a>) -> Outcome<Val> {
-        let Some((link, rest)) = links.split_first() else { return edit(self, target) };
-        if link.is_optional
-            || [Case::Context, Case::World, Case::Params].into_iter().any(|case| target.ty.has(case))
-        {
-            return self.refuse(
-                "it assigns through `?.`, or to a part of `ctx`",
-                "copy the value into a variable, and change that",
-            );
-        }
-        match (&link.access, link.key()) {
-            (_, Some(key)) => self.change_case(target, Case::Record, &mut |this, record| {
-                let part = this.member(&record, key);
-                this.change_part(part, rest, edit)
-            }),
-            (Access::Index(index), _) if !target.ty.has(Case::Record) && !target.ty.has(Case::Int) => {
-                let index = self.expect(index.clone(), Case::Int)?;
-                self.change_case(target, Case::List, &mut |this, list| {
-                    let item = this.item_to_change(&list, index.expr.clone());
-                    this.change_part(item, rest, edit)
-                })
-            }
-            _ => self.refuse(
-                "it assigns to a field whose name is not constant",
-                "name the field, or use an array",
-            ),
-        }
-    }
-
-    /// Lets `edit` change what a target holds, which must be of this case.
-    pub(super) fn change_case(&mut self, target: Val, case: Case, edit: Step<'_, 'a>) -> Outcome<Val> {
-        if target.ty.case() == Some(case) {
-            return edit(self, target);
-        }
-        let payload = self.expect(target.clone(), case)?;
-        let copy = self.new_local("part", payload.expr);
-        let result = edit(self, Val { ty: payload.ty, expr: copy.clone() })?;
-        let changed = Op::Wrap(case).of(self.pass.layouts.of(&target.ty), [copy]);
-        self.store(target.expr, changed);
-        Ok(result)
-    }
-}
-
-fn with_change(ty: &Ty, links: &[Link<'_>], adds: &dyn Fn(&Ty) -> Ty) -> Ty {
-    let Some((link, rest)) = links.split_first() else { return ty.join(&adds(ty)) };
-    match link.key() {
-        Some(key) if ty.has(Case::Record) => ty.with_field(key, with_change(&ty.field(key), rest, adds)),
-        None if ty.has(Case::List) => ty.with_item(with_change(&ty.item(), rest, adds)),
-        _ => ty.clone(),
     }
 }

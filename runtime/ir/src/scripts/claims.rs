@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use arbitree_agent::syntax::{Expr as Syntax, Kind, Program};
 use arbitree_agent::{Call, Status};
 
 use super::sources::Script;
@@ -9,16 +10,33 @@ use super::ty::Ty;
 use super::values::Val;
 use super::{Frame, Outcome, Stop, Translator};
 use crate::form::{Case, Op, Type};
-use crate::model::ITEMS;
+use crate::model::{Claim, ITEMS};
+
+/// Whether a claim asks more of the commands than how many there are.
+fn reads_items(program: &Program) -> bool {
+    let is_commands = |part: &Syntax| matches!(&part.kind, Kind::Variable { module: None, name } if ["command", "commands"].contains(&&**name));
+    let (file, mut found) = (&program.files[program.main()], false);
+    // The first statement only gives the commands their name.
+    for statement in file.functions.iter().flat_map(|function| function.body.statements()).skip(1) {
+        statement.walk(&mut |part| {
+            found |= is_commands(part);
+            !matches!(&part.kind, Kind::Field { of, name, .. } | Kind::Method { of, name, .. }
+                if is_commands(of) && ["len", "is_empty"].contains(&&*name.text) && part.parts().len() == 1)
+        });
+    }
+    found || file.functions.len() > 1
+}
 
 impl Translator<'_> {
     pub(super) fn translate_claims(&mut self, claims: &[Option<Rc<Script>>]) {
         for (index, script) in claims.iter().enumerate() {
             self.frame = Frame { claim: Some(index), ..Frame::new(0, Call::Verify, script.clone()) };
-            let function = self.entry().map_err(|stop| match stop {
-                Stop::Refused(problem) => problem.message,
-                Stop::Left => "it is no correct Rhai".into(),
-            });
+            let reads_items = script.as_ref().is_some_and(|script| reads_items(&script.program));
+            let function =
+                self.entry().map(|function| Claim { function, reads_items }).map_err(|stop| match stop {
+                    Stop::Refused(problem) => problem.message,
+                    Stop::Left => "it is no correct Rhai".into(),
+                });
             self.pass.claims.push(function);
         }
     }
@@ -36,7 +54,7 @@ impl Translator<'_> {
         if function == "active" {
             return Ok(Val::flag(Op::IsActive(name).of(Type::Bool, [])));
         }
-        let ty = Ty::choice(Status::ALL.map(|status| status.name().into())).join(&Case::Unit.into());
+        let ty = Ty::choice(Status::ALL.map(|status| status.name().into())).or(Case::Unit);
         Ok(Val { expr: Op::StatusOf(name).of(self.pass.layouts.of(&ty), []), ty })
     }
 }

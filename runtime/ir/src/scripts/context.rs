@@ -2,7 +2,7 @@
 
 use arbitree_agent::builtins::{ContextField, ContextMethod};
 use arbitree_agent::types::Type as Declared;
-use arbitree_agent::{Param, SlotInfo, Text};
+use arbitree_agent::{Param, SlotInfo, Text, Value};
 use arbitree_core::Slot;
 
 use super::convert::{Misfit, whole};
@@ -22,6 +22,10 @@ impl Translator<'_> {
             )
         };
         Ok(match field {
+            ContextField::World if self.contract.observation.is_none() => {
+                return self
+                    .refuse("it reads `ctx.world`, and the interface has no fields for it", "declare them");
+            }
             ContextField::World => Val::empty(Case::World),
             ContextField::Params => Val::empty(Case::Params),
             ContextField::Node => return self.constant(&compiled.instances[node as usize].id.clone().into()),
@@ -29,6 +33,7 @@ impl Translator<'_> {
             // As a variable, or C compilers would warn of a comparison with a negative number.
             ContextField::Agent => self.copied("agent", number("agent", Type::U32)),
             ContextField::Tick => number("tick", Type::U64),
+            ContextField::Time if self.is_32_bit => Val::new(Case::Time, Helper::Micros.of([])),
             ContextField::Time => Val::new(Case::Float, Helper::Time.of([])),
         })
     }
@@ -50,20 +55,28 @@ impl Translator<'_> {
                 self.for_each_key(arguments.remove(0), &mut |this, slot| this.read_key(slot))
             }
             ContextMethod::Set => {
-                let (key, value) = (arguments.remove(0), self.lasting(arguments.remove(0))?);
+                let (key, value) = (arguments.remove(0), self.kept(arguments.remove(0))?);
                 let value = if key.ty.only_text().is_some() { value } else { self.stable(value) };
                 self.for_each_key(key, &mut |this, slot| this.write_key(slot, value.clone()))
             }
         }
     }
 
+    pub(super) fn observation(&self) -> Val {
+        Val {
+            ty: self.contract.observation.clone().unwrap_or_default(),
+            expr: Op::World.of(self.pass.world.clone(), []),
+        }
+    }
+
     /// `ctx.world` or `ctx.params` as the map that it is. Any other value stays as it is.
     pub(super) fn data(&mut self, value: Val) -> Outcome<Val> {
         match value.ty.case() {
-            Some(Case::World) => Ok(Val {
-                ty: self.contract.observation.clone(),
-                expr: Op::World.of(self.pass.world.clone(), []),
-            }),
+            Some(Case::World) if !self.contract.is_plain => self.refuse(
+                "it uses `ctx.world` as a whole, which need not be a map in this world",
+                "use its fields",
+            ),
+            Some(Case::World) => Ok(self.observation()),
             Some(Case::Params) => {
                 let names = Vec::from_iter(
                     super::params::entries(self.interface, self.frame.node).into_iter().map(|entry| entry.0),
@@ -84,6 +97,9 @@ impl Translator<'_> {
         if value.ty.any(&|part| part.has(Case::Message)) {
             return self.refuse_message();
         }
+        if value.ty.any(&|part| part.has(Case::Letter)) {
+            return self.refuse("it keeps or sends a character, which turns into a string", "use a string");
+        }
         if value
             .ty
             .any(&|part| [Case::Context, Case::World, Case::Params].into_iter().any(|case| part.has(case)))
@@ -97,16 +113,26 @@ impl Translator<'_> {
         }
     }
 
+    /// A value for `this` or for a key.
+    pub(super) fn kept(&mut self, value: Val) -> Outcome<Val> {
+        let value = self.lasting(value)?;
+        self.require_room_for_texts(value)
+    }
+
     pub(super) fn emit(&mut self, command: Val) -> Outcome<Val> {
-        let command = self.lasting(command)?;
-        if self.contract.declared.command == Declared::Any {
+        let mut command = self.lasting(command)?;
+        command.ty = command.ty.constant_if(false);
+        if self.contract.declared.command == Declared::Any && !self.is_for_proof {
             return self
                 .refuse("it sends a command, and the interface has no type for `command`", "declare one");
         }
         let command = self.stable(command);
-        let converted =
-            self.convert(command.clone(), &self.contract.command.clone(), Misfit::IsRefused("the command"))?;
-        self.grow(Holder::Commands, &command.ty)?;
+        let sent = self.grow(Holder::Commands, &command.ty)?;
+        let converted = if self.is_for_proof {
+            self.widen(command.clone(), &sent)?
+        } else {
+            self.convert(command.clone(), &self.contract.command.clone(), Misfit::IsRefused("the command"))?
+        };
         self.require_fit(&command, &self.interface.compiled().command.clone())?;
         self.frame.changes_graph = true;
         self.push(Stmt::Do(Op::Send.of(Type::Unit, [converted])));
@@ -137,10 +163,12 @@ impl Translator<'_> {
         let first = match &info.holds {
             Declared::Choice(choice) if !self.is_for_proof => Ty::choice(choice.values.iter().cloned()),
             _ if info.typed && info.first.as_str().is_some() => Case::Text.into(),
-            _ => Ty::of_value(&info.first),
+            _ if let Some(text) = info.first.as_str() => Ty::choice([text.into()]),
+            _ if matches!(info.first, Value::List(_) | Value::Map(_)) => self.constant(&info.first)?.ty,
+            _ => Case::of(&info.first).into(),
         };
         let ty = self.grow(Holder::Key(slot), &first)?;
-        let is_scalar = !ty.has(Case::Record) && !ty.has(Case::List);
+        let is_scalar = [Case::Record, Case::List, Case::Time].into_iter().all(|case| !ty.has(case));
         let stored = if is_scalar && !info.typed { Ty::any_scalar() } else { ty.clone() };
         let board = Variable {
             name: self.interface.keys[&slot].name.clone().into(),
@@ -150,27 +178,40 @@ impl Translator<'_> {
     }
 
     pub(super) fn read_key(&mut self, slot: Slot) -> Outcome<Val> {
-        let (ty, stored) = self.key(slot)?;
+        let (mut ty, stored) = self.key(slot)?;
         self.pass.keys_read.insert(slot);
+        if self.is_for_proof {
+            // Whoever else writes the key, the proof must see this read, also where its type settles the answer.
+            self.push(Stmt::Do(stored.expr.clone()));
+        } else if self.is_among(slot, &self.keys_of_others) {
+            if stored.ty == Ty::any_scalar() {
+                ty = self.grow(Holder::Key(slot), &stored.ty)?;
+            } else if ty.any(&|part| part.without(Case::Unit).without(Case::Cleared).cases().is_empty()) {
+                return self.refuse(
+                    "it reads a key whose shape only a script that is not compiled shows",
+                    "give each part of the key a first value",
+                );
+            }
+        }
         Ok(Val { expr: self.convert(stored, &ty, Misfit::Fails)?, ty })
     }
 
     /// A key with a first value only takes values of that kind.
     pub(super) fn write_key(&mut self, slot: Slot, mut value: Val) -> Outcome<Val> {
         let (ty, _) = self.key(slot)?;
-        let SlotInfo { typed, holds, .. } = self.interface.compiled().slots[slot as usize].clone();
+        value.ty = value.ty.constant_if(false);
+        let SlotInfo { typed, holds, first, .. } = self.interface.compiled().slots[slot as usize].clone();
         if holds != Declared::Any {
             value = self.stable(value);
             self.require_fit(&value, &holds)?;
         }
         if typed {
-            value = self.split(value, &mut |this, value| match (ty.case(), value.case()) {
-                (Some(Case::Int), Case::Float) if value.ty.may_be_whole => this.refuse_whole(),
-                (Some(Case::Float), Case::Int | Case::Float)
-                | (Some(Case::Text | Case::Choice), Case::Choice | Case::Text) => {
-                    Ok(Val { expr: this.widen(value, &ty)?, ty: ty.clone() })
-                }
-                (declared, case) if declared == Some(case) => Ok(value),
+            value = self.split(value, &mut |this, value| match (Case::of(&first), value.case()) {
+                (Case::Int, Case::Float) if value.ty.may_be_whole => this.refuse_whole(),
+                (Case::Float, Case::Int | Case::Float) => this.as_type(value, Case::Float.into()),
+                (Case::Float, Case::Time) => Ok(value),
+                (Case::Choice, Case::Choice | Case::Text) => this.as_type(value, ty.clone()),
+                (declared, case) if declared == case => Ok(value),
                 _ => this.fail(),
             })?;
         }

@@ -17,7 +17,10 @@ pub(super) struct Query {
 
 pub(super) struct Contract {
     pub(super) declared: Declared,
-    pub(super) observation: Ty,
+    /// `None` if it is not declared as a record.
+    pub(super) observation: Option<Ty>,
+    /// Whether scripts get the observation as a map. A world in Rust may give them a view of its own.
+    pub(super) is_plain: bool,
     pub(super) command: Ty,
     pub(super) queries: Vec<Query>,
 }
@@ -32,16 +35,20 @@ impl Contract {
             .as_ref()
             .ok_or_else(|| lacks("compiled scripts need the graph's interface"))?;
         let declared = arbitree_graph::interface::read(json).map_err(|error| error.problem(&project.name))?;
-        Ok(Self::new(declared))
+        Ok(Self::new(declared, project))
     }
 
-    pub(super) fn new(mut declared: Declared) -> Self {
+    pub(super) fn new(mut declared: Declared, project: &Project) -> Self {
         let command = Ty::of_declared(&declared.command).filter(|command| !command.cases().is_empty());
-        if !matches!(declared.observation, DeclaredType::Record(_)) {
+        let is_record = matches!(declared.observation, DeclaredType::Record(_));
+        if !is_record {
             declared.observation = DeclaredType::record(Vec::new());
         }
         Self {
-            observation: Ty::of_declared(&declared.observation).unwrap_or_default(),
+            observation: Ty::of_observed(&declared.observation)
+                .filter(|_| is_record || !declared.queries.is_empty()),
+            is_plain: declared.queries.is_empty()
+                && project.document.world.as_ref().is_none_or(|world| world.name.is_none()),
             // Without a type for commands, only leaves that send none are compiled.
             command: command.unwrap_or(Ty::record([])),
             queries: declared.queries.iter().filter_map(typed).collect(),
@@ -74,7 +81,7 @@ impl Contract {
             .queries
             .iter()
             .flat_map(|query| query.arguments.iter().map(|argument| &argument.1).chain([&query.result]));
-        [&self.command, &self.observation].into_iter().chain(of_queries)
+        [&self.command].into_iter().chain(&self.observation).chain(of_queries)
     }
 }
 
@@ -84,6 +91,6 @@ fn typed(query: &QueryType) -> Option<Query> {
     Some(Query {
         name: query.result.name.clone(),
         arguments: arguments.collect::<Option<_>>()?,
-        result: Ty::of_declared(&query.result.holds)?,
+        result: Ty::of_observed(&query.result.holds)?,
     })
 }

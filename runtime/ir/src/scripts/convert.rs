@@ -18,6 +18,11 @@ pub(super) enum Misfit {
 }
 
 impl Translator<'_> {
+    /// The same value, with this type.
+    pub(super) fn as_type(&mut self, value: Val, ty: Ty) -> Outcome<Val> {
+        Ok(Val { expr: self.widen(value, &ty)?, ty })
+    }
+
     /// For a type that includes the value's.
     pub(super) fn widen(&mut self, value: Val, to: &Ty) -> Outcome<Expr> {
         self.convert(value, to, Misfit::Fails)
@@ -41,6 +46,13 @@ impl Translator<'_> {
                 (case, self.convert_parts(value, &to.only(case), misfit)?)
             }
             _ if to.has(case) && (case.has_payload() || !value.expr.has_effects()) => (case, value.expr),
+            Case::Cleared if !to.has(case) => {
+                return self.convert(Val { ty: Case::Unit.into(), ..value }, to, misfit);
+            }
+            Case::Time if !to.has(case) => {
+                let seconds = self.in_seconds(value)?;
+                return self.convert(seconds, to, misfit);
+            }
             Case::Int if to.has(Case::Float) => (Case::Float, to_float(value.expr)),
             Case::Choice if to.has(Case::Text) => (Case::Text, to_text(value.expr)),
             Case::Text if to.has(Case::Choice) => (Case::Choice, Helper::ToChoice.of([value.expr])),
@@ -115,9 +127,14 @@ impl Translator<'_> {
             let given = Val { ty: value.ty.clone(), expr: Expr::Local(parameter.clone()) };
             let fits = |case: Case| {
                 to.has(case)
-                    || [(Case::Int, Case::Float), (Case::Text, Case::Choice), (Case::Choice, Case::Text)]
-                        .iter()
-                        .any(|pair| pair.0 == case && to.has(pair.1))
+                    || [
+                        (Case::Int, Case::Float),
+                        (Case::Time, Case::Float),
+                        (Case::Text, Case::Choice),
+                        (Case::Choice, Case::Text),
+                    ]
+                    .iter()
+                    .any(|pair| pair.0 == case && to.has(pair.1))
             };
             let may_fit = value.ty.cases().into_iter().any(|case| case != Case::Unit && fits(case));
             let name = format!("to_{}", holds.word());
@@ -151,7 +168,7 @@ impl Translator<'_> {
             let kept = fields
                 .into_iter()
                 .filter(|(name, _)| misfit != Misfit::Fails || to.fields.contains_key(name));
-            let parts = self.record(kept.collect())?;
+            let parts = self.plain_record(kept.collect())?;
             return self.convert_parts(parts, to, misfit);
         }
         let (room, length) = (to.room(self.pass.layouts.spare), self.length(value));
@@ -159,8 +176,7 @@ impl Translator<'_> {
             self.fail_unless(length.clone().at_most(whole(room)))?;
         }
         let copy = Val { ty: to.clone(), expr: self.new_local("copy", Literal::zero(&holds).into()) };
-        self.each_index(whole(0), length.clone(), |this, index| {
-            let item = this.item(value, index.clone());
+        self.each_item(value, |this, item, index| {
             let (converted, target) = (this.convert(item, &to.item(), misfit)?, this.item(&copy, index));
             this.store(target.expr, converted);
             Ok(Val::unit())

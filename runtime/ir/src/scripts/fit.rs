@@ -40,6 +40,7 @@ impl Translator<'_> {
             return Ok(true.into());
         }
         let test = self.split(value, &mut |this, one| {
+            let one = this.in_seconds(one)?;
             let one = this.stable(one);
             let tests = declared.alternatives().iter().map(|alternative| this.fits_one(&one, alternative));
             Ok(Val::flag(any(tests.collect::<Outcome<Vec<_>>>()?)))
@@ -65,7 +66,7 @@ impl Translator<'_> {
             (Declared::Any, Case::List) => self.items_fit(value, &Declared::Any, None)?,
             (Declared::List(item, most), Case::List) => self.items_fit(value, item, *most)?,
             (Declared::Any, _)
-            | (Declared::Unit, Case::Unit)
+            | (Declared::Unit, Case::Unit | Case::Cleared)
             | (Declared::Bool, Case::Bool)
             | (Declared::Int(_) | Declared::Float(_), Case::Int)
             | (Declared::Text, Case::Choice | Case::Text) => true.into(),
@@ -85,23 +86,26 @@ impl Translator<'_> {
 
     fn fields_fit(&mut self, value: &Val, record: &Record) -> Outcome<Expr> {
         let others = value.ty.fields.keys().filter(|name| record.field(name).is_none());
+        let mut is_closed = Vec::from_iter(self.has_no_further_fields(&[value])?);
+        for name in others.clone().filter(|_| !record.is_open) {
+            is_closed.push(not(self.has_field(value, name)?));
+        }
         let of_others = if record.is_open { Declared::Any } else { Declared::Unit };
         let fields = record.fields.iter().map(|field| (&field.name, &field.holds));
         let tests = fields.chain(others.map(|name| (name, &of_others))).map(|(name, holds)| {
             let part = self.member(value, name);
             self.fits(part, holds)
         });
-        Ok(all(tests.collect::<Outcome<Vec<_>>>()?))
+        Ok(all([tests.collect::<Outcome<Vec<_>>>()?, is_closed].concat()))
     }
 
     fn items_fit(&mut self, list: &Val, item: &Declared, most: Option<usize>) -> Outcome<Expr> {
         let length = self.length(list);
         let room = list.ty.room(self.pass.layouts.spare);
         let is_short =
-            most.filter(|&most| most < room).map_or(true.into(), |most| length.clone().at_most(whole(most)));
+            most.filter(|&most| most < room).map_or(true.into(), |most| length.at_most(whole(most)));
         let all_fit = self.new_local("fits", is_short);
-        self.each_index(whole(0), length, |this, index| {
-            let one = this.item(list, index);
+        self.each_item(list, |this, one, _| {
             let fits = this.fits(one, item)?;
             this.push(when(not(fits), [assign(all_fit.clone(), false), Stmt::Break]));
             Ok(Val::unit())

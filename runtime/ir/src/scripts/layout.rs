@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::ty::Ty;
 use crate::form::{Case, Data, Form, Member, Type};
-use crate::names::field_name;
+use crate::names::{c_member, field_name};
 
 /// What the templates call their own types and functions, and what Rust's prelude has.
 const TAKEN: &str = "blackboard bool box call children choice clone command commands context copy current data \
@@ -79,7 +79,7 @@ impl Layouts {
     /// A name for a type that no other has.
     pub(super) fn free_name(&mut self, wanted: &str) -> String {
         let wanted = identifier(wanted, "data");
-        let wanted = if ["query_", "set_"].iter().any(|start| wanted.starts_with(start)) {
+        let wanted = if ["query_", "set_", "arguments_"].iter().any(|start| wanted.starts_with(start)) {
             format!("a_{wanted}")
         } else {
             wanted
@@ -148,7 +148,7 @@ fn members(fields: Vec<(Text, Type)>) -> Vec<Member> {
         let wanted = field_name(&key);
         let mut names =
             std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
-        Member { name: names.find(|name| taken.insert(name.clone())).unwrap_or_default(), key, holds }
+        Member { name: names.find(|name| taken.insert(c_member(name))).unwrap_or_default(), key, holds }
     };
     fields.into_iter().map(member).collect()
 }

@@ -1,6 +1,6 @@
 //! Calls of Rhai's functions, and those for numbers.
 
-use arbitree_agent::builtins::{BUILTINS, Builtin, Function};
+use arbitree_agent::builtins::{BUILTINS, Builtin, ContextMethod, Function};
 use arbitree_agent::cases::Cases;
 
 use super::convert::whole;
@@ -23,17 +23,23 @@ pub(super) fn is_maths(name: &str) -> bool {
 
 impl Translator<'_> {
     pub(super) fn property(&mut self, name: &str, owner: Val) -> Outcome<Val> {
-        if Builtin::named(name).is_some_and(|builtin| builtin.is_property) {
-            self.call_library(name, vec![owner])
-        } else {
-            self.fail()
+        let is_known = Builtin::named(name).is_some_and(|builtin| builtin.is_property);
+        match owner.case() {
+            _ if is_known => self.call_library(name, vec![owner]),
+            // Rhai has further properties for these.
+            Case::Choice | Case::Text | Case::Message | Case::Letter if name.starts_with("is_") => {
+                self.refuse_function(name)
+            }
+            _ => self.fail(),
         }
     }
 
     /// A call of a function that the script does not define. A method's owner is the first argument.
     pub(super) fn call_library(&mut self, name: &str, mut arguments: Vec<Val>) -> Outcome<Val> {
         match arguments.first().and_then(|first| first.ty.case()) {
-            Some(Case::Context) => return self.context_method(name, arguments.split_off(1)),
+            Some(Case::Context) if ContextMethod::named(name).is_some() => {
+                return self.context_method(name, arguments.split_off(1));
+            }
             Some(Case::World) if self.has_query(name) => return self.query(name, arguments.split_off(1)),
             _ => {}
         }
@@ -42,22 +48,57 @@ impl Translator<'_> {
         }
         let called = Builtin::called(name, arguments.len()).and_then(|row| Some((row, row.function?)));
         if let Some((_, function @ (Function::Print | Function::ToText))) = called {
-            arguments.into_iter().for_each(|argument| self.discard(argument));
+            arguments.into_iter().for_each(|argument| self.print(argument));
             return Ok(if function == Function::ToText { Val::empty(Case::Message) } else { Val::unit() });
         }
-        let is_of_numbers = Builtin::named(name).is_some_and(Builtin::is_of_numbers);
-        self.split_all(arguments, &mut |this, arguments| match (arguments.first().map(Val::case), called) {
-            (Some(owner), _) if is_text(owner) => this.refuse_function(name),
-            (_, Some((builtin, function))) if is_of_numbers => this.of_numbers(builtin, function, &arguments),
-            (_, None) if is_of_numbers => this.fail(),
-            (Some(owner), Some((builtin, function))) if Cases::LIST.or(Cases::MAP).has(owner) => {
-                this.read_collection(builtin, function, arguments)
+        let Some((builtin, function)) = called else { return self.refuse_function(name) };
+        self.split_all(arguments, &mut |this, mut arguments| {
+            if let [one, other] = &arguments[..]
+                && let Some(result) = this.of_times(name, one, other)?
+            {
+                return Ok(result);
             }
-            (Some(owner), Some((builtin, _))) if owner != Case::Context && !builtin.owners.has(owner) => {
-                this.fail()
+            arguments =
+                arguments.into_iter().map(|argument| this.in_seconds(argument)).collect::<Outcome<_>>()?;
+            let Some(owner) = arguments.first().map(Val::case) else {
+                return this.of_numbers(builtin, function, &[]);
+            };
+            match (owner, function) {
+                (_, Function::TypeOf) => this.type_of(arguments.remove(0)),
+                (Case::Letter, Function::ToInt) => Ok(Val::new(Case::Int, arguments.remove(0).expr)),
+                (Case::Letter | Case::Context, _) => this.refuse_function(name),
+                _ if is_text(owner) => this.read_text(name, function, arguments.remove(0), &arguments),
+                _ if builtin.is_of_numbers() => this.of_numbers(builtin, function, &arguments),
+                _ if !builtin.owners.has(owner) => this.fail(),
+                (_, Function::Get) if arguments[0].ty.may_be_constant => this.refuse(
+                    "it calls `get` on a constant, which Rhai may not allow",
+                    "use an index, or copy it into a variable",
+                ),
+                _ => {
+                    let collection = this.data(arguments.remove(0))?;
+                    let collection = this.stable(collection);
+                    let read = if owner == Case::List { Self::read_list } else { Self::read_map };
+                    read(this, name, function, collection, &arguments)
+                }
             }
-            _ => this.refuse_function(name),
         })
+    }
+
+    fn type_of(&mut self, value: Val) -> Outcome<Val> {
+        let name = match value.case() {
+            Case::Float if value.ty.may_be_whole => return self.refuse_whole(),
+            Case::Unit => "()",
+            Case::Bool => "bool",
+            Case::Int => "i64",
+            Case::Float => "f64",
+            Case::Letter => "char",
+            Case::Choice | Case::Text | Case::Message => "string",
+            Case::List => "array",
+            Case::Record | Case::Params => "map",
+            _ => return self.refuse_function("type_of"),
+        };
+        self.discard(value);
+        Ok(Val::text(name.into()))
     }
 
     pub(super) fn refuse_function<T>(&self, name: &str) -> Outcome<T> {

@@ -1,16 +1,13 @@
-//! Arrays, which have a fixed room, and the functions of arrays and maps.
+//! Arrays, which have a fixed room, and the functions that read them.
 
-use arbitree_agent::builtins::{Builtin, Effect, Function};
-use arbitree_agent::syntax::Expr as Syntax;
+use arbitree_agent::builtins::Function;
 
-use super::access::Link;
 use super::convert::whole;
+use super::cost::CALL;
 use super::ty::Ty;
 use super::values::Val;
 use super::{Outcome, Translator};
-use crate::form::{
-    Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, Variable, all, assign, not, update, when,
-};
+use crate::form::{Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, Variable, assign, update, when};
 
 fn to_index(target: Expr) -> Expr {
     Op::Cast.of(Type::Index, [target])
@@ -72,222 +69,138 @@ impl Translator<'_> {
         self.item_at(list, position)
     }
 
-    /// Writes a loop from `first` to just below `end`.
+    /// `None` for the commands that a rule sees, which may be more than their list has room for.
+    pub(super) fn most_items(&mut self, list: &Val) -> Option<usize> {
+        let length = self.length(list);
+        self.range_of(&length)[1].map(|most| most as usize)
+    }
+
+    /// Writes a loop from `first` to just below `end`, which has at most so many rounds.
     pub(super) fn each_index(
         &mut self,
         first: Expr,
         end: Expr,
+        most: Option<usize>,
         round: impl FnOnce(&mut Self, Expr) -> Outcome<Val>,
     ) -> Outcome<()> {
         let index = self.new_local("index", first);
-        let mut body = self.branch(|this| round(this, index.clone()))?.code;
-        body.push(update(index.clone(), Operator::Plus, whole(1)));
-        self.push(Stmt::While(index.below(end), body));
+        let before = self.frame.cost.operations;
+        let mut is_free = false;
+        let body = self.rounds(most, |this| {
+            let value = round(this, index.clone());
+            is_free = this.frame.cost.operations == 1;
+            value
+        })?;
+        // What only moves items is one operation to the interpreter.
+        if is_free {
+            self.frame.cost.operations = before;
+        }
+        let mut code = body.code;
+        code.extend(body.value.map(|_| update(index.clone(), Operator::Plus, whole(1))));
+        self.push(Stmt::While(index.below(end), code));
         Ok(())
     }
 
-    /// The first argument is an array or a map.
-    pub(super) fn read_collection(
+    /// Writes a loop over a stable list. `round` gets each item with its index.
+    pub(super) fn each_item(
         &mut self,
-        builtin: &Builtin,
+        list: &Val,
+        round: impl FnOnce(&mut Self, Val, Expr) -> Outcome<Val>,
+    ) -> Outcome<()> {
+        if list.ty.item().cases().is_empty() {
+            return Ok(());
+        }
+        let (length, most) = (self.length(list), self.most_items(list));
+        self.each_index(whole(0), length, most, |this, index| {
+            let item = this.item(list, index.clone());
+            round(this, item, index)
+        })
+    }
+
+    /// A variable with an empty list.
+    pub(super) fn new_list(&mut self, name: &str, ty: Ty) -> Outcome<Val> {
+        self.check_size(&ty)?;
+        let first = Literal::zero(&self.pass.layouts.of(&ty)).into();
+        Ok(Val { ty, expr: self.new_local(name, first) })
+    }
+
+    /// For a list that is known to have the room.
+    pub(super) fn add_last(&mut self, list: &Val, item: Val) -> Outcome<Val> {
+        let (length, item) = (self.length(list), self.widen(item, &list.ty.item())?);
+        let target = self.item(list, length.clone());
+        self.store(target.expr, item);
+        self.set_length(list, length.plus(whole(1)));
+        Ok(Val::unit())
+    }
+
+    /// Where most of Rhai's functions start: a negative index counts from the end, and none leaves the list.
+    pub(super) fn start_in(&mut self, length: Expr, index: &Val) -> Outcome<Expr> {
+        let index = self.expect(index.clone(), Case::Int)?;
+        let index = self.stable(index).expr;
+        let from_end = Helper::MaxInt.of([index.clone().plus(length.clone()), whole(0)]);
+        let start = Op::Select
+            .of(Type::Int, [index.clone().below(whole(0)), from_end, Helper::MinInt.of([index, length])]);
+        Ok(self.new_local("start", start))
+    }
+
+    /// Calls a function that does not change a stable array.
+    pub(super) fn read_list(
+        &mut self,
+        name: &str,
         function: Function,
-        mut arguments: Vec<Val>,
+        list: Val,
+        arguments: &[Val],
     ) -> Outcome<Val> {
-        let name = builtin.name;
-        let owner = self.data(arguments.remove(0))?;
-        let owner = self.stable(owner);
-        match (owner.case(), function, &arguments[..]) {
-            (Case::List, Function::Len, []) => Ok(Val::new(Case::Int, self.length(&owner))),
-            (Case::List, Function::IsEmpty, []) => Ok(Val::flag(self.length(&owner).equals(whole(0)))),
-            (Case::List, Function::IndexOf, [item]) if !super::operators::is_text(item.case()) => {
-                Ok(Val::new(Case::Int, self.index_of(&owner, item)?))
+        let length = self.length(&list);
+        match (function, arguments) {
+            (Function::Len, []) => Ok(Val::new(Case::Int, length)),
+            (Function::IsEmpty, []) => Ok(Val::flag(length.equals(whole(0)))),
+            // Rhai takes a string for the name of a function.
+            (Function::IndexOf, [item]) if !super::operators::is_text(item.case()) => {
+                Ok(Val::new(Case::Int, self.index_of(&list, item)?))
             }
-            (Case::List, Function::Contains, [item]) => {
-                Ok(Val::flag(self.index_of(&owner, item)?.at_least(whole(0))))
-            }
-            (Case::List, Function::Get, [index]) if index.case() == Case::Int => {
-                let (index, length) = (self.stable(index.clone()).expr, self.length(&owner));
-                // Rhai takes the first item for an index before the start.
-                let from_end = Helper::MaxInt.of([index.clone().plus(length.clone()), whole(0)]);
-                let position = self.new_local(
-                    "index",
-                    Op::Select.of(Type::Int, [index.clone().below(whole(0)), from_end, index]),
-                );
-                let is_there = if owner.ty.item().cases().is_empty() {
+            (Function::Contains, [item]) => Ok(Val::flag(self.index_of(&list, item)?.at_least(whole(0)))),
+            (Function::Get, [index]) => {
+                let position = self.start_in(length.clone(), index)?;
+                let is_there = if list.ty.item().cases().is_empty() {
                     false.into()
                 } else {
                     position.clone().below(length)
                 };
                 self.choose(is_there, &mut |this, is_there| {
-                    Ok(if is_there { this.item(&owner, position.clone()) } else { Val::unit() })
+                    Ok(if is_there { this.item(&list, position.clone()) } else { Val::unit() })
                 })
             }
-            (Case::List, Function::Get, [_]) => self.fail(),
-            (Case::Record, Function::Contains, [key]) if key.case() == Case::Choice => {
-                self.for_each_choice(key.clone(), &mut |this, key| match owner.ty.fields.get(key) {
-                    Some(field) if !field.has(Case::Unit) => Ok(Val::flag(true)),
-                    None if !owner.ty.is_declared => Ok(Val::flag(false)),
-                    _ => this.refuse(
-                        format!("it asks whether a map has the field `{key}`"),
-                        "compare the field with `()`",
-                    ),
-                })
+            (Function::Extract, [start, count @ ..]) => {
+                let start = self.start_in(length.clone(), start)?;
+                let mut end = length.clone();
+                if let [count] = count {
+                    let count = Helper::MaxInt.of([self.expect(count.clone(), Case::Int)?.expr, whole(0)]);
+                    end = self.new_local(
+                        "end",
+                        start.clone().plus(Helper::MinInt.of([count, length.minus(start.clone())])),
+                    );
+                }
+                let (part, most) =
+                    (self.new_list("part", list.ty.clone().constant_if(false))?, self.most_items(&list));
+                self.each_index(start, end, most, |this, index| {
+                    let item = this.item(&list, index);
+                    if item.ty.cases().is_empty() { Ok(Val::unit()) } else { this.add_last(&part, item) }
+                })?;
+                Ok(part)
             }
-            (Case::List, ..) if builtin.effect != Effect::Reads => self.refuse(
-                format!("`{name}` changes an array that is in no variable"),
-                "put the array into a variable first",
-            ),
             _ => self.refuse_function(name),
         }
     }
 
     fn index_of(&mut self, list: &Val, wanted: &Val) -> Outcome<Expr> {
-        let (wanted, length) = (self.stable(wanted.clone()), self.length(list));
-        let found = self.new_local("found", Literal::Int(-1).into());
-        self.each_index(whole(0), length, |this, index| {
-            let item = this.item(list, index.clone());
+        let (wanted, found) = (self.stable(wanted.clone()), self.new_local("found", Literal::Int(-1).into()));
+        self.each_item(list, |this, item, index| {
+            this.charge(CALL);
             let is_equal = this.binary("==", vec![item, wanted])?;
             this.push(when(is_equal.expr, [assign(found.clone(), index), Stmt::Break]));
             Ok(Val::unit())
         })?;
         Ok(found)
-    }
-
-    /// `None` unless `name` changes an array that is a variable, or a part of one.
-    pub(super) fn change_list(
-        &mut self,
-        root: &Syntax,
-        links: &[Link<'_>],
-        is_optional: bool,
-        name: &str,
-        arguments: &[Val],
-    ) -> Outcome<Option<Val>> {
-        let builtin = Builtin::called(name, 1 + arguments.len());
-        let Some(&Builtin { function: Some(function), effect, .. }) = builtin else { return Ok(None) };
-        if effect == Effect::Reads || root.root().is_none() || is_optional {
-            return Ok(None);
-        }
-        let mut arguments =
-            Vec::from_iter(arguments.iter().map(|argument| self.copied("item", argument.clone())));
-        let mut added = arguments.pop_if(|_| effect == Effect::Stores);
-        if matches!(root.kind, arbitree_agent::syntax::Kind::This) {
-            added = added.map(|item| self.lasting(item)).transpose()?;
-        }
-        let number = arguments.pop();
-        let known_length = if let Some(Val { expr: Expr::Literal(Literal::Int(length)), .. }) = number {
-            usize::try_from(length).ok()
-        } else {
-            None
-        };
-        let adds = |own: &Ty| match &added {
-            Some(item) if own.has(Case::List) => {
-                Ty::list(item.ty.clone(), known_length.unwrap_or(0), known_length.is_none())
-            }
-            _ => Ty::default(),
-        };
-        let changed = self.change(root, links, &adds, &mut |this, index| {
-            if index
-                .ty
-                .cases()
-                .into_iter()
-                .any(|case| case == Case::Record || super::operators::is_text(case))
-            {
-                return this.refuse_function(name);
-            }
-            // Only now: for a map or a string, the same function takes a string.
-            let number = number
-                .clone()
-                .map(|number| this.expect(number, Case::Int))
-                .transpose()?
-                .map(|number| number.expr);
-            this.change_case(index, Case::List, &mut |this, list| {
-                this.edit_list(function, &list, number.clone(), added.clone())
-            })
-        });
-        changed.map(Some)
-    }
-
-    fn edit_list(
-        &mut self,
-        function: Function,
-        list: &Val,
-        number: Option<Expr>,
-        added: Option<Val>,
-    ) -> Outcome<Val> {
-        let length = self.length(list);
-        let length = self.new_local("length", length);
-        match (function, number, added) {
-            (_, number, Some(item)) => {
-                let (room, item) =
-                    (list.ty.room(self.pass.layouts.spare), self.widen(item, &list.ty.item())?);
-                if list.ty.grows {
-                    self.note_room(room);
-                }
-                let is_one = number.is_none();
-                let end = number.map_or(length.clone().plus(whole(1)), |least| {
-                    Helper::MaxInt.of([least, length.clone()])
-                });
-                if self.is_for_proof {
-                    self.push(when(
-                        end.clone().above(whole(room)),
-                        Stmt::Do(Op::OutOfRoom.of(Type::Unit, [])),
-                    ));
-                }
-                self.fail_unless(end.clone().at_most(whole(room)))?;
-                let put = |this: &mut Self, target| {
-                    let target = this.item(list, target);
-                    this.store(target.expr, item);
-                    Ok(Val::unit())
-                };
-                if is_one {
-                    put(self, length).map(drop)?
-                } else {
-                    self.each_index(length, end.clone(), put)?
-                }
-                self.set_length(list, end);
-            }
-            (Function::Clear, ..) => self.set_length(list, whole(0)),
-            (Function::Truncate, Some(most), _) => {
-                let most = Helper::MaxInt.of([most, whole(0)]);
-                self.set_length(list, Helper::MinInt.of([most, length]));
-            }
-            (_, number, None) => {
-                let index =
-                    number.unwrap_or(Literal::Int(if function == Function::Pop { -1 } else { 0 }).into());
-                return self.remove(list, index, length);
-            }
-        }
-        Ok(Val::unit())
-    }
-
-    /// Takes an item out. Without one at that index, it gives `()`.
-    fn remove(&mut self, list: &Val, index: Expr, length: Expr) -> Outcome<Val> {
-        let position = match index {
-            Expr::Literal(Literal::Int(0..)) => index,
-            Expr::Literal(_) => index.plus(length.clone()),
-            _ => Op::Select
-                .of(Type::Int, [index.clone().below(whole(0)), index.clone().plus(length.clone()), index]),
-        };
-        let position = self.new_local("index", position);
-        let is_there = all([not(position.clone().below(whole(0))), position.clone().below(length.clone())]);
-        let last = length.minus(whole(1));
-        self.choose(
-            if list.ty.item().cases().is_empty() { false.into() } else { is_there },
-            &mut |this, is_there| {
-                if !is_there {
-                    return Ok(Val::unit());
-                }
-                let item = this.item(list, position.clone());
-                let removed = this.copied("removed", item);
-                this.each_index(position.clone(), last.clone(), |this, position| {
-                    let (to, from) =
-                        (this.item(list, position.clone()), this.item(list, position.plus(whole(1))));
-                    this.store(to.expr, from.expr);
-                    Ok(Val::unit())
-                })?;
-                this.set_length(list, last.clone());
-                Ok(removed)
-            },
-        )
     }
 }

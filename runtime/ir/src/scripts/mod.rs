@@ -3,26 +3,39 @@
 //! Rhai has no declared types. So all leaves are translated again and again, and each pass adds to the sets of
 //! values that variables, results, `this` and keys are known to hold. The first pass that adds none is the result.
 //! An operation on a value of several cases becomes a branch for each, and a case that Rhai rejects is an error
-//! at run time, as it is there.
+//! at run time, as it is there. A leaf with anything that is not modelled exactly is refused.
 
 mod access;
+mod calls;
+mod changes;
 mod claims;
+mod closures;
 mod context;
 mod contract;
 mod convert;
+mod cost;
+mod entries;
 mod fit;
 mod flow;
 mod functions;
 mod guards;
 mod layout;
 mod library;
+mod list_changes;
 mod lists;
+mod loops;
+mod maps;
+mod modules;
 mod operators;
 mod output;
 mod params;
 mod passes;
+mod sorting;
 mod sources;
 mod stub;
+mod switch;
+mod texts;
+mod time;
 mod ty;
 mod values;
 
@@ -37,13 +50,14 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::form::{Block, Expr, Field, Function, Helper, Literal, Name, Stmt, Type, Variable, give};
 use crate::interface::Interface;
+use crate::model::Claim;
 use crate::names::{Names, is_keyword};
 use access::Binding;
 use contract::Contract;
 use convert::Misfit;
-use functions::Callee;
+use cost::Cost;
 use layout::Layouts;
-pub use output::Scripts;
+pub use output::{Rounds, Scripts};
 pub use passes::compile;
 use sources::Script;
 use ty::Ty;
@@ -75,10 +89,12 @@ enum Holder {
 enum This {
     #[default]
     Unbound,
-    /// The node's own state.
-    Memory,
+    /// The node's own state, or the part of it behind these fields.
+    Memory(Vec<Text>),
     /// The value that the function is called on as a method.
     Receiver,
+    /// The same for a method that changes it, and so returns it with its result.
+    ChangedReceiver,
 }
 
 /// A function of a script, with all that its code depends on.
@@ -87,7 +103,8 @@ struct Instance {
     node: NodeIndex,
     claim: Option<usize>,
     call: Call,
-    callee: Callee,
+    /// The id of its body.
+    callee: usize,
     this: This,
     /// `None` where the rules call it.
     arguments: Option<Vec<Ty>>,
@@ -102,7 +119,10 @@ struct Frame {
     script: Option<Rc<Script>>,
     file: usize,
     at: Position,
-    callers: Vec<Callee>,
+    /// The id of the latest operator.
+    site: usize,
+    /// The ids of their bodies.
+    callers: Vec<usize>,
     instance: usize,
     this: This,
     is_entry: bool,
@@ -113,14 +133,19 @@ struct Frame {
     code: Block,
     names: Names,
     variables: Vec<Binding>,
-    loops: usize,
+    /// The variables that some closure of the function uses.
+    captured: BTreeSet<Text>,
+    /// The aliases that the function itself has imported, and that are in scope.
+    imports: Vec<Text>,
+    /// The most rounds of each open loop, where that is known.
+    loops: Vec<Option<usize>>,
+    /// The lowest and highest value of each variable that is a whole number and never changes.
+    ranges: HashMap<Expr, [Option<i64>; 2]>,
+    cost: Cost,
     /// The last line that a comment has repeated.
     quoted: u32,
     /// In `command`, the end of the list of commands when it began.
     first_mark: Option<Expr>,
-    /// Within the definition of a constant: its index in the top level, and how many definitions are open.
-    constants_before: usize,
-    constants_open: usize,
     /// Whether it draws random numbers, so that the order of calls matters.
     is_ordered: bool,
     changes_graph: bool,
@@ -135,6 +160,7 @@ impl Frame {
             file: script.as_ref().map_or(0, |script| script.program.main()),
             script,
             at: Position(1, 1),
+            site: 0,
             callers: Vec::new(),
             instance: 0,
             this: This::Unbound,
@@ -145,11 +171,13 @@ impl Frame {
             code: Block::new(),
             names: Names::default(),
             variables: Vec::new(),
-            loops: 0,
+            captured: BTreeSet::new(),
+            imports: Vec::new(),
+            loops: Vec::new(),
+            ranges: HashMap::new(),
+            cost: Cost::default(),
             quoted: 0,
             first_mark: None,
-            constants_before: 0,
-            constants_open: 0,
             is_ordered: false,
             changes_graph: false,
         }
@@ -179,10 +207,12 @@ struct Pass {
     by_code: HashMap<(Vec<Variable>, Type, Block), usize>,
     /// The functions whose calls must stay in order.
     ordered: HashSet<usize>,
-    instances: HashMap<usize, usize>,
+    instances: HashMap<usize, (usize, Cost)>,
+    rounds: Rounds,
+    whole_records: IndexSet<Type>,
     conversions: HashMap<(Ty, Ty, Misfit), usize>,
     entries: HashMap<(NodeIndex, Call), usize>,
-    claims: Vec<Result<usize, String>>,
+    claims: Vec<Result<Claim, String>>,
     constants: IndexSet<Expr>,
     memories: BTreeMap<NodeIndex, (Name, Field)>,
     params: HashMap<NodeIndex, Val>,
@@ -202,6 +232,14 @@ struct Translator<'a> {
     types: HashMap<Holder, Ty>,
     /// The variables that are assigned after they are declared.
     assigned: HashSet<Holder>,
+    /// The names of the fields of which a script tells `()` from being absent.
+    asked_fields: BTreeSet<Text>,
+    /// Each holder with the expressions that have added items to values which it has been given.
+    carried: HashSet<(Holder, usize)>,
+    /// For each expression that adds items: how many, and how often that has risen.
+    additions: HashMap<(Holder, usize), (usize, usize)>,
+    /// The names of the keys that scripts which are not compiled set.
+    keys_of_others: BTreeSet<Text>,
     has_grown: bool,
     instances: IndexSet<Instance>,
     pass: Pass,
@@ -269,10 +307,8 @@ impl Translator<'_> {
         )
     }
 
-    fn note_room(&mut self, room: usize) {
-        let message =
-            format!("this array has room for {room} items on the device, and one more is the leaf's error");
-        let note = self.warning(message, "if it can get longer, export with a larger `--items`");
+    fn note(&mut self, message: String, fix: &str) {
+        let note = self.warning(message, fix);
         self.pass.notes.insert((note.file.clone(), note.line), note);
     }
 }

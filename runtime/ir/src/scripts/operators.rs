@@ -3,11 +3,13 @@
 use arbitree_agent::cases::Cases;
 use arbitree_agent::syntax::{Expr as Syntax, Kind};
 
-use super::convert::{to_float, to_text, whole};
+use super::convert::{to_float, whole};
+use super::cost::CALL;
 use super::flow::within;
+use super::texts::as_text;
 use super::ty::Ty;
 use super::values::Val;
-use super::{Outcome, Translator};
+use super::{Outcome, This, Translator};
 use crate::form::{Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, all, any, assign, not};
 
 const COMPARISONS: [(&str, Operator, Helper); 5] = [
@@ -20,6 +22,10 @@ const COMPARISONS: [(&str, Operator, Helper); 5] = [
 
 pub(super) fn is_text(case: Case) -> bool {
     Cases::STRING.has(case)
+}
+
+fn has_letters(case: Case) -> bool {
+    is_text(case) || case == Case::Letter
 }
 
 /// A number of either kind as a float.
@@ -57,10 +63,18 @@ impl Translator<'_> {
                 .refuse("it uses a range as a value", "write the range in the `for` or after the `in`");
         }
         self.split_all(operands, &mut |this, mut operands| {
-            if operands.iter().all(|operand| operand.case() != Case::Unit) {
+            if operands.iter().all(|operand| Cases::MAP.has(operand.case())) {
                 operands = operands.into_iter().map(|operand| this.data(operand)).collect::<Outcome<_>>()?;
             }
-            match COMPARISONS.into_iter().find(|comparison| comparison.0 == operator) {
+            if let Some(result) = this.of_times(operator, &operands[0], &operands[1])? {
+                return Ok(result);
+            }
+            let comparison = COMPARISONS.into_iter().find(|comparison| comparison.0 == operator);
+            if comparison.is_none() || operands.iter().any(|operand| operand.case() != Case::Time) {
+                operands =
+                    operands.into_iter().map(|operand| this.in_seconds(operand)).collect::<Outcome<_>>()?;
+            }
+            match comparison {
                 Some((_, exact, tolerant)) => {
                     this.compare(exact, tolerant, &operands[0], &operands[1]).map(Val::flag)
                 }
@@ -71,15 +85,18 @@ impl Translator<'_> {
 
     fn compare(&mut self, exact: Operator, tolerant: Helper, left: &Val, right: &Val) -> Outcome<Expr> {
         let (one, other, is_equality) = (left.expr.clone(), right.expr.clone(), exact == Operator::Equal);
-        let as_text = |text: &Val| {
-            if text.case() == Case::Choice { to_text(text.expr.clone()) } else { text.expr.clone() }
-        };
         Ok(match (left.case(), right.case()) {
             // C compilers warn of this.
-            (Case::Int | Case::Bool | Case::Choice, _) if one == other && !one.has_effects() => {
+            (Case::Int | Case::Bool | Case::Choice | Case::Letter | Case::Time, case)
+                if case == left.case() && one == other && !one.has_effects() =>
+            {
                 (!matches!(exact, Operator::Less | Operator::Greater)).into()
             }
-            (Case::Int, Case::Int) => Expr::Binary(exact, one.into(), other.into()),
+            (Case::Int, Case::Int) | (Case::Letter, Case::Letter) | (Case::Time, Case::Time) => {
+                Expr::Binary(exact, one.into(), other.into())
+            }
+            (Case::Choice | Case::Text, Case::Letter) if is_equality => self.is_letter(left, right)?,
+            (Case::Letter, Case::Choice | Case::Text) if is_equality => self.is_letter(right, left)?,
             _ if let (Some(one), Some(other)) = (as_float(left), as_float(right)) => {
                 tolerant.of([one, other])
             }
@@ -89,14 +106,26 @@ impl Translator<'_> {
             (Case::Choice | Case::Text, Case::Choice | Case::Text) if is_equality => {
                 Helper::IsSameText.of([as_text(left), as_text(right)])
             }
-            (Case::Record, Case::Record) if is_equality => self.same_records(left, right)?,
+            (Case::Record, Case::Record) if is_equality => self.same_maps(left, right)?,
             (Case::List, Case::List) if is_equality => self.same_lists(left, right)?,
-            (one, other) if is_text(one) && is_text(other) && is_equality => return self.refuse_message(),
-            (one, other) if one != Case::Unit && (one == other || (is_text(one) && is_text(other))) => {
+            (one, other) if has_letters(one) && has_letters(other) && is_equality => {
+                return self.refuse_message();
+            }
+            (one, other)
+                if !matches!(one, Case::Unit | Case::Cleared)
+                    && (one == other || (has_letters(one) && has_letters(other))) =>
+            {
                 return self.refuse(
-                    format!("it asks which of {} and another is less", one.in_words()),
+                    format!("it compares {} with another by `{}`", one.in_words(), exact.symbol()),
                     "compare numbers",
                 );
+            }
+            // Rhai has no `==` for a value of Arbitree's own.
+            (Case::Context | Case::World, other) | (other, Case::Context | Case::World)
+                if other != Case::Unit =>
+            {
+                return self
+                    .refuse("it compares `ctx` or `ctx.world` with another value", "compare their fields");
             }
             (one, other) => {
                 self.discard(left.clone());
@@ -109,23 +138,6 @@ impl Translator<'_> {
         })
     }
 
-    fn same_records(&mut self, left: &Val, right: &Val) -> Outcome<Expr> {
-        // An absent field and one that holds `()` have one layout, and Rhai tells them apart.
-        if left.ty.fields.values().chain(right.ty.fields.values()).any(|field| field.has(Case::Unit)) {
-            return self.refuse("it compares maps whose fields may be absent", "compare their fields");
-        }
-        let (left, right) = (self.stable(left.clone()), self.stable(right.clone()));
-        if !left.ty.fields.keys().eq(right.ty.fields.keys()) {
-            return Ok(false.into());
-        }
-        let mut tests = Vec::new();
-        for name in left.ty.fields.keys() {
-            let parts = vec![self.member(&left, name), self.member(&right, name)];
-            tests.push(self.binary("==", parts)?.expr);
-        }
-        Ok(all(tests))
-    }
-
     fn same_lists(&mut self, left: &Val, right: &Val) -> Outcome<Expr> {
         let (left, right) = (self.stable(left.clone()), self.stable(right.clone()));
         let (length, other_length) = (self.length(&left), self.length(&right));
@@ -134,7 +146,9 @@ impl Translator<'_> {
             if length == other_length { true.into() } else { length.clone().equals(other_length.clone()) },
         );
         let end = Helper::MinInt.of([length, other_length]);
-        self.each_index(whole(0), end, |this, index| {
+        let most = self.most_items(&left).into_iter().chain(self.most_items(&right)).min();
+        self.each_index(whole(0), end, most, |this, index| {
+            this.charge(CALL);
             let items = vec![this.item(&left, index.clone()), this.item(&right, index)];
             let is_equal = this.binary("==", items)?.expr;
             this.push(crate::form::when(not(is_equal), [assign(is_same.clone(), false), Stmt::Break]));
@@ -186,28 +200,32 @@ impl Translator<'_> {
                     _ => return self.fail(),
                 }))
             }
-            (Case::List, _) | (Case::Record, Case::Record) if operator == "+" => {
-                self.refuse("it joins arrays or maps with `+`", "use `push`, or set the fields one by one")
+            (Case::List, Case::List) if operator == "+" => self.joined_lists(left, right),
+            (Case::Record, Case::Record) if operator == "+" => self.merged_maps(left, right),
+            (Case::Letter, other) | (other, Case::Letter) if operator != "+" || !is_text(other) => {
+                self.refuse(format!("it uses `{operator}` on a character"), "use `to_int` first")
             }
             (one, other)
                 if (operator == "+" && (is_text(one) || is_text(other)))
                     || (operator == "-" && is_text(one) && is_text(other)) =>
             {
-                operands.into_iter().for_each(|part| self.discard(part));
+                operands.into_iter().for_each(|part| self.print(part));
                 Ok(Val::empty(Case::Message))
             }
             _ => self.fail(),
         }
     }
 
-    pub(super) fn is_in(&mut self, item: &Syntax, all: &Syntax) -> Outcome<Val> {
+    pub(super) fn is_in(&mut self, call: &Syntax, item: &Syntax, all: &Syntax) -> Outcome<Val> {
+        self.charge(CALL);
+        if let Some(callee) = self.callee(call)? {
+            let arguments = self.arguments([all, item])?;
+            return self.call_script(callee, This::Unbound, arguments);
+        }
         match &all.kind {
             Kind::Binary(operator, first, last) if operator.starts_with("..") => {
                 let mut numbers = Vec::new();
                 for number in self.values([&**first, last, item])? {
-                    if number.ty.may_be_whole {
-                        return self.refuse_whole();
-                    }
                     let number = self.expect(number, Case::Int)?;
                     numbers.push(self.stable(number).expr);
                 }
@@ -225,7 +243,7 @@ impl Translator<'_> {
                 )))
             }
             _ => {
-                let arguments = self.values([all, item])?;
+                let arguments = self.arguments([all, item])?;
                 self.call_library("contains", arguments)
             }
         }

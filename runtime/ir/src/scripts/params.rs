@@ -24,6 +24,18 @@ pub(super) fn entries(interface: &Interface, node: NodeIndex) -> Vec<(Text, Para
 }
 
 impl Translator<'_> {
+    /// `ctx.params` is a copy, so the keys in it are read now. Any other value stays as it is.
+    pub(super) fn with_keys_read(&mut self, value: Val) -> Outcome<Val> {
+        let is_fixed = |entry: &(Text, Param)| matches!(entry.1, Param::Fixed(_));
+        if value.ty.case() != Some(Case::Params)
+            || entries(self.interface, self.frame.node).iter().all(is_fixed)
+        {
+            return Ok(value);
+        }
+        let params = self.data(value)?;
+        Ok(self.copied("params", params))
+    }
+
     /// Puts the parameters of the frame's node into the struct. A string stays a constant, which may name a
     /// key or a field, unless it is declared as a choice.
     pub(super) fn store_params(&mut self, declared: &[Field]) -> Outcome<()> {
@@ -48,7 +60,7 @@ impl Translator<'_> {
             let ty = Ty::record(fields.iter().map(|(name, value)| (name.clone(), value.ty.clone())));
             let type_name = self.pass.layouts.free_name(&format!("{name}_params"));
             let holds = self.pass.layouts.named(&ty, Some(type_name), &[]);
-            let first = self.record(fields)?;
+            let first = self.plain_record(fields)?;
             // Only the name of the member matters here. The whole struct's type is known last.
             let member = Variable { name: name.clone().into(), holds };
             let expr = Expr::Member(Op::Params.of(crate::form::Type::Nothing, []).into(), member);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use arbitree_agent::script::ScriptLanguage;
-use arbitree_agent::{Call, NodeIndex};
+use arbitree_agent::{Call, NodeIndex, Text};
 use arbitree_core::{Kind, Slot};
 use arbitree_graph::{Problem, Project, Reader};
 use indexmap::IndexSet;
@@ -30,8 +30,10 @@ pub fn compile(
     options: &Options<'_>,
     request: Option<&Request<'_>>,
 ) -> Result<Scripts, Box<Problem>> {
-    let contract = request
-        .map_or_else(|| Contract::of(project), |request| Ok(Contract::new(request.interface.clone())))?;
+    let contract = request.map_or_else(
+        || Contract::of(project),
+        |request| Ok(Contract::new(request.interface.clone(), project)),
+    )?;
     let wanted = Vec::from_iter(
         groups.iter().filter(|nodes| request.is_none_or(|request| (request.compiles)(nodes[0]))).cloned(),
     );
@@ -46,6 +48,10 @@ pub fn compile(
         is_for_proof: request.is_some(),
         types: HashMap::new(),
         assigned: HashSet::new(),
+        asked_fields: BTreeSet::new(),
+        carried: HashSet::new(),
+        additions: HashMap::new(),
+        keys_of_others: BTreeSet::new(),
         has_grown: false,
         instances: IndexSet::new(),
         pass: Pass { layouts: Layouts::new(options.items), ..Pass::default() },
@@ -79,7 +85,10 @@ pub fn compile(
                 .map_err(|stop| of_graph(stop).into());
         }
         for (index, refusal) in refused.into_iter().rev() {
-            leaves.remove(index);
+            let leaf = leaves.remove(index);
+            translator
+                .keys_of_others
+                .extend(leaf.calls.iter().take(1).flat_map(|(_, script)| script.keys_set()));
             refusals.insert(0, refusal);
         }
     }
@@ -147,6 +156,14 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Whether a script may mean this key by one of these names.
+    pub(super) fn is_among(&self, slot: Slot, names: &BTreeSet<Text>) -> bool {
+        self.interface.compiled().slots[slot as usize].name.iter().any(|name| {
+            let key = name.rsplit('/').next().unwrap_or_default();
+            names.iter().any(|named| named.trim_start_matches('@') == key)
+        })
+    }
+
     /// A key that is read and never gets a value is the firmware's to set, to any plain value.
     /// Returns whether there was a new one.
     fn open_unwritten_keys(&mut self, leaves: &[ScriptedLeaf]) -> bool {
@@ -162,12 +179,7 @@ impl Translator<'_> {
         let named = BTreeSet::from_iter(
             leaves.iter().flat_map(|leaf| leaf.calls.first()).flat_map(|(_, script)| script.keys_set()),
         );
-        let is_named = |slot: &Slot| {
-            slots[*slot as usize].name.iter().any(|name| {
-                let key = name.rsplit('/').next().unwrap_or_default();
-                named.iter().any(|named| named.trim_start_matches('@') == key)
-            })
-        };
+        let is_named = |slot: &Slot| self.is_among(*slot, &named);
         if !open.iter().all(is_named) {
             open.retain(|slot| !is_named(slot));
         }

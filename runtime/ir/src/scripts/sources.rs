@@ -5,10 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use arbitree_agent::builtins::ContextMethod;
-use arbitree_agent::script::{Code, ScriptLanguage, folder_of, join_path};
+use arbitree_agent::script::{Code, ScriptLanguage, TopLevel, folder_of, join_path};
 use arbitree_agent::syntax::{Kind, Position, Program};
 use arbitree_agent::types::{Field, Interface as Declared};
-use arbitree_agent::{Call, NodeIndex, Text};
+use arbitree_agent::{Call, LeafError, NodeIndex, Text};
 use arbitree_graph::{Logic, Problem, Reader, params};
 
 use crate::interface::Interface;
@@ -17,6 +17,8 @@ pub(super) struct Script {
     pub(super) program: Arc<Program>,
     /// Those of each file.
     pub(super) lines: Vec<Vec<String>>,
+    /// Those of each file, or what one of them throws.
+    pub(super) top_levels: Result<Vec<TopLevel>, LeafError>,
     origin: Origin,
 }
 
@@ -75,11 +77,30 @@ pub(super) fn claim(
     language: &dyn ScriptLanguage,
     reader: &mut Reader<'_>,
 ) -> Option<Rc<Script>> {
-    let program = language
-        .compile(Code::Body { call: Call::Verify, body, origin: "rule" }, "", &[], reader)
-        .ok()?
-        .syntax;
-    Some(Rc::new(Script { lines: vec![Vec::new(); program.files.len()], program, origin: Origin::Stub }))
+    load(Code::Body { call: Call::Verify, body, origin: "rule" }, Origin::Stub, "", language, reader)
+}
+
+fn load(
+    code: Code<'_>,
+    origin: Origin,
+    folder: &str,
+    language: &dyn ScriptLanguage,
+    reader: &mut Reader<'_>,
+) -> Option<Rc<Script>> {
+    let program = language.compile(code, folder, &[], reader).ok()?.syntax;
+    let mut statements = program.files.iter().flat_map(|file| &file.top_level);
+    let top_levels = if statements.next().is_some() {
+        language.top_levels(code, folder, reader)
+    } else {
+        Ok(vec![TopLevel::default(); program.files.len()])
+    };
+    let text = |path: &str| match (reader.files.get(path), code) {
+        (Some(text), _) => Vec::from_iter(text.lines().map(String::from)),
+        (None, Code::Body { body, .. }) if origin == Origin::Expr => body.lines().map(String::from).collect(),
+        _ => Vec::new(),
+    };
+    let lines = program.files.iter().map(|file| text(&file.path)).collect();
+    Some(Rc::new(Script { program, lines, top_levels, origin }))
 }
 
 /// Leaves out native leaves, and scripts with errors, which the interface reports.
@@ -98,18 +119,7 @@ pub(super) fn read(
         );
         let (folder, origin, calls) =
             (folder_of(&source.file), format!("{}#{id}", source.file), source.node.kind.spec().functions);
-        let mut load = |code: Code<'_>, origin: Origin| {
-            let program = language.compile(code, folder, &[], reader).ok()?.syntax;
-            let text = |path: &str| match (reader.files.get(path), code) {
-                (Some(text), _) => Vec::from_iter(text.lines().map(String::from)),
-                (None, Code::Body { body, .. }) if origin == Origin::Expr => {
-                    body.lines().map(String::from).collect()
-                }
-                _ => Vec::new(),
-            };
-            let lines = program.files.iter().map(|file| text(&file.path)).collect();
-            Some(Rc::new(Script { program, lines, origin }))
-        };
+        let mut load = |code: Code<'_>, origin: Origin| load(code, origin, folder, language, reader);
         let mut leaf = ScriptedLeaf { nodes: nodes.clone(), calls: Vec::new(), declared: Vec::new() };
         match &source.node.logic {
             Logic::Script(path) => {
@@ -137,7 +147,7 @@ pub(super) fn read(
                 let stub = source.node.stub();
                 for (call, body) in calls
                     .iter()
-                    .filter_map(|&call| Some((call, super::stub::body(call, &stub, source.node.kind)?)))
+                    .filter_map(|&call| Some((call, super::stub::body(call, &stub, &source.node)?)))
                 {
                     leaf.calls
                         .push((call, load(Code::Body { call, body: &body, origin: &origin }, Origin::Stub)?));

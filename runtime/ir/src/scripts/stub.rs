@@ -2,10 +2,10 @@
 
 use arbitree_agent::stub::{Duration, SLACK, Stub};
 use arbitree_agent::{Call, Status, Value};
-use arbitree_graph::Kind;
+use arbitree_graph::{Kind, Node};
 
 /// The body of one function, if the stub has it.
-pub(super) fn body(call: Call, stub: &Stub, kind: Kind) -> Option<String> {
+pub(super) fn body(call: Call, stub: &Stub, node: &Node) -> Option<String> {
     let (now, length) = match stub.duration {
         Some(Duration::Seconds(seconds)) => ("ctx.time", seconds),
         Some(Duration::Ticks(ticks)) => ("ctx.tick.to_float()", ticks.into()),
@@ -19,8 +19,11 @@ pub(super) fn body(call: Call, stub: &Stub, kind: Kind) -> Option<String> {
             answer(|result| (result != Status::Failure).to_string())
         }
         Call::Committed => answer(|result| (result == Status::Running).to_string()),
-        Call::Command => "ctx.params.command ?? ctx.node".into(),
-        Call::Cost => "ctx.params.cost ?? 0.0".into(),
+        Call::Command if node.params.contains_key("command") => "ctx.params.command".into(),
+        Call::Command => "ctx.node".into(),
+        Call::Cost => {
+            "let cost = ctx.params.cost; if type_of(cost) == \"i64\" || type_of(cost) == \"f64\" { cost } else { 0.0 }".into()
+        }
         Call::Tick => tick(stub, now, length),
         Call::Next => format!(
             "if last?.status == Status::Failure || last?.status == Status::Running {{ return last.status; }}
@@ -28,7 +31,7 @@ pub(super) fn body(call: Call, stub: &Stub, kind: Kind) -> Option<String> {
             if next < ctx.children {{ next }} else {{ {} }}",
             answer(status)
         ),
-        Call::Halt if kind == Kind::Action && stub.duration.is_some() => "this.start = ();".into(),
+        Call::Halt if node.kind == Kind::Action && stub.duration.is_some() => "this.start = ();".into(),
         Call::GainControl | Call::LoseControl | Call::Halt | Call::Rule => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! Values of scripts as generated code: making them, keeping them, and branching on what they hold.
 
+use arbitree_agent::script::MOST_ITEMS;
 use arbitree_agent::{Text, Value};
 
 use super::ty::Ty;
@@ -9,8 +10,6 @@ use crate::form::{
 };
 
 const DEEPEST: usize = 12;
-/// How many plain values one value may hold.
-const LARGEST: usize = 100_000;
 
 /// An expression with the values that it can have. Its type is their layout.
 #[derive(Clone)]
@@ -35,6 +34,10 @@ impl Val {
 
     pub(super) fn flag(expr: impl Into<Expr>) -> Self {
         Self::new(Case::Bool, expr)
+    }
+
+    pub(super) fn letter(letter: char) -> Self {
+        Self::new(Case::Letter, Literal::Int(u32::from(letter).into()))
     }
 
     pub(super) fn text(text: Text) -> Self {
@@ -101,8 +104,11 @@ impl<'a> Translator<'a> {
             return self
                 .refuse(format!("a value may be nested more than {DEEPEST} deep"), "give it a fixed shape");
         }
-        if ty.size(self.pass.layouts.spare) > LARGEST {
-            self.refuse("a value may have more than 100,000 parts", "make it smaller")
+        if ty.size(self.pass.layouts.spare) > MOST_ITEMS {
+            self.refuse(
+                "a value may have more than 50,000 parts, which is the interpreter's limit",
+                "make it smaller",
+            )
         } else {
             Ok(())
         }
@@ -152,7 +158,15 @@ impl<'a> Translator<'a> {
         Ok(Val { expr: Op::Items.of(self.pass.layouts.of(&ty), items), ty })
     }
 
+    /// A map as a script writes it.
     pub(super) fn record(&mut self, fields: Vec<(Text, Val)>) -> Outcome<Val> {
+        let kept = fields.into_iter().map(|(name, part)| Ok((name.clone(), self.for_field(&name, part)?)));
+        let kept = kept.collect::<Outcome<_>>()?;
+        self.plain_record(kept)
+    }
+
+    /// A `()` among these stands for a field that is absent.
+    pub(super) fn plain_record(&mut self, fields: Vec<(Text, Val)>) -> Outcome<Val> {
         let ty = Ty::record(fields.iter().map(|(name, part)| (name.clone(), part.ty.clone())));
         self.check_size(&ty)?;
         let holds = self.pass.layouts.of(&ty);
@@ -235,6 +249,7 @@ impl<'a> Translator<'a> {
         mut values: Vec<Val>,
         step: &mut dyn FnMut(&mut Self, Vec<Val>) -> Outcome<Val>,
     ) -> Outcome<Val> {
+        self.count_work()?;
         let Some(index) = values.iter().position(|value| value.ty.case().is_none()) else {
             return step(self, values);
         };
@@ -248,6 +263,9 @@ impl<'a> Translator<'a> {
 
     /// The value if it is of this case. Any other is an error.
     pub(super) fn expect(&mut self, value: Val, case: Case) -> Outcome<Val> {
+        if case == Case::Int && value.ty.may_be_whole {
+            return self.refuse_whole();
+        }
         let value = if value.ty.case().is_some() { value } else { self.stable(value) };
         self.fail_unless(self.is(&value, case))?;
         Ok(self.payload(&value, case))
@@ -264,10 +282,18 @@ impl<'a> Translator<'a> {
         Err(Stop::Left)
     }
 
-    pub(super) fn branch(&mut self, write: impl FnOnce(&mut Self) -> Outcome<Val>) -> Outcome<Branch> {
-        let (outer, variables) = (std::mem::take(&mut self.frame.code), self.frame.variables.len());
+    /// What `write` declares or imports ends with it.
+    pub(super) fn in_scope(&mut self, write: impl FnOnce(&mut Self) -> Outcome<Val>) -> Outcome<Val> {
+        let (variables, imports) = (self.frame.variables.len(), self.frame.imports.len());
         let value = write(self);
         self.frame.variables.truncate(variables);
+        self.frame.imports.truncate(imports);
+        value
+    }
+
+    pub(super) fn branch(&mut self, write: impl FnOnce(&mut Self) -> Outcome<Val>) -> Outcome<Branch> {
+        let outer = std::mem::take(&mut self.frame.code);
+        let value = self.in_scope(write);
         let code = std::mem::replace(&mut self.frame.code, outer);
         match value {
             Err(refused @ Stop::Refused(_)) => Err(refused),
@@ -284,8 +310,11 @@ impl<'a> Translator<'a> {
         if let Expr::Literal(Literal::Bool(known)) = test {
             return side(self, known);
         }
-        let (mut then, mut otherwise) =
-            (self.branch(|this| side(this, true))?, self.branch(|this| side(this, false))?);
+        let before = self.frame.cost.operations;
+        let mut then = self.branch(|this| side(this, true))?;
+        let after_then = std::mem::replace(&mut self.frame.cost.operations, before);
+        let mut otherwise = self.branch(|this| side(this, false))?;
+        self.frame.cost.operations = self.frame.cost.operations.max(after_then);
         let (one, other) = match (then.value, otherwise.value) {
             (Some(one), Some(other)) => (one, other),
             (None, None) => {

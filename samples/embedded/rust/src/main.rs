@@ -37,19 +37,18 @@ impl Leaves for Robot {
         &mut self,
         ctx: &mut Context,
         world: &Line,
-        goal: Key,
-        _size: Key,
+        params: ArgumentsSetDirection,
     ) -> Result<Status, Error> {
-        let goal = ctx.get(goal).as_int().ok_or(Error)?;
+        let goal = ctx.get(params.goal).as_int().ok_or(Error)?;
         self.directions[ctx.instance()] = if goal < world.robot { Command::Left } else { Command::Right };
         Ok(Status::Success)
     }
 
-    fn arrived_check(&self, ctx: &Context, world: &Line, goal: Key, _size: Key) -> Result<bool, Error> {
-        Ok(ctx.get(goal).as_int() == Some(world.robot))
+    fn arrived_check(&self, ctx: &Context, world: &Line, params: ArgumentsArrived) -> Result<bool, Error> {
+        Ok(ctx.get(params.goal).as_int() == Some(world.robot))
     }
 
-    fn step_tick(&mut self, ctx: &mut Context, _: &Line, _goal: Key, _size: Key) -> Result<Status, Error> {
+    fn step_tick(&mut self, ctx: &mut Context, _: &Line, _: ArgumentsStep) -> Result<Status, Error> {
         ctx.emit(self.directions[ctx.instance()])?;
         Ok(Status::Success)
     }

@@ -42,11 +42,30 @@ fn log(folder: &TestFolder, name: &str) -> Vec<u8> {
 }
 
 #[test]
+fn a_condition_with_two_uses_and_a_field_that_holds_nothing_raise_no_alarm() {
+    let count = "ctx.emit(if \"seen\" in this { 1 } else { 0 }); this.seen = (); Status::Running";
+    let mut graph = graph(json!({
+        "top": { "type": "priority", "children": [{ "node": "job", "when": "near" }] },
+        "job": { "type": "reactive_sequence", "children": ["near", "count"] },
+        "near": { "type": "condition", "expr": "ctx.world.x > 0" },
+        "count": { "type": "action", "expr": count },
+    }));
+    graph["interface"] = json!({ "observation": { "x": "int" }, "command": "int" });
+    let (project, folder) = (project(&graph, &[]), TestFolder::empty());
+    let options = checked_against_interpreter(&project, [1, 1, 0, 1].map(|x| Value::map([("x", x.into())])));
+    run_c_check(&folder, &project, &options);
+    let device = open(&log(&folder, "c.log"), &project);
+    assert_eq!((device.findings().ticks, device.findings().sentences()), (4, vec![]));
+}
+
+#[test]
 fn each_tick_of_a_random_graph_is_explained_as_in_a_local_run() {
     for seed in 0..24 {
         let (project, folder) = (random_scripted_graph(seed), TestFolder::empty());
         let observations = Vec::from_iter((0..60).map(|tick| Value::map([("noise", (tick * 7 % 5).into())])));
-        let options = checked_against_interpreter(&project, observations.clone());
+        let mut options = checked_against_interpreter(&project, observations.clone());
+        // A `control` node may tick its children any number of times. Elsewhere, the room that is worked out must do.
+        options.commands = project.document.to_text().contains("\"control\"").then_some(1_000);
         assert_eq!(
             run_c_check(&folder, &project, &options),
             "The same decisions in all 60 ticks.\n",
