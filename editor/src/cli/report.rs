@@ -65,7 +65,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         }
     }
     let (mut campaign, mut tuned, name) = (plan.axes(), plan.axes().as_it_is(), project.name.as_str());
-    tuned.params = std::mem::take(&mut campaign.params);
+    std::mem::swap(&mut tuned.params, &mut campaign.params);
     if !campaign.faults && !campaign.observation_faults && campaign.named_faults.is_empty() {
         (campaign.faults, campaign.observation_faults) = (true, true);
     }
@@ -104,6 +104,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     };
     save(&arguments.out, SEAL.on(&report.to_html()), replaces)?;
     writeln!(out, "Wrote {}.", arguments.out.display())?;
+    report.unsettled().iter().try_for_each(|text| writeln!(out, "{text}"))?;
     report.verdicts().iter().try_for_each(|(_, verdict)| writeln!(out, "{verdict}"))?;
     Ok(Answer::fine_if(report.verdicts().iter().all(|(is_fine, _)| *is_fine != Some(false))))
 }

@@ -103,15 +103,13 @@ pub(super) fn suite(
         path.display().to_string(),
         &if needs_world { trust.registry_for(project, registry)? } else { registry.clone() },
     );
-    let suite = Suite::new(&name, &text, file, project, registry).map_err(|problems| {
+    Suite::new(&name, &text, file, project, registry).map_err(|problems| {
         if problems.iter().all(|problem| problem.file == name) {
             refuse(&name, problems)
         } else {
             load::refuse(&graph, problems)
         }
-    })?;
-    suite.warnings.iter().for_each(say);
-    Ok(suite)
+    })
 }
 
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
@@ -196,6 +194,13 @@ fn run(arguments: &Arguments, registry: &Registry) -> Result<Results, Failure> {
                 suite.name,
                 counted(alike, "test")
             ));
+        }
+        if results.outcomes.iter().all(|outcome| outcome.skipped.is_some()) {
+            let cause =
+                results.outcomes.first().and_then(|outcome| outcome.skipped.clone()).unwrap_or_default();
+            return Err(
+                format!("no test can run against the export: all are skipped, the first as {cause}").into()
+            );
         }
     }
     Ok(results)

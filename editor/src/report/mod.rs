@@ -64,12 +64,10 @@ impl Report {
         let tests =
             if self.tests.outcomes.is_empty() { "there are none".into() } else { self.tests.in_words() };
         let worst = self.proofs.iter().map(|proof| proof.verdict).max();
-        let claims = [Verdict::Proved, Verdict::Unknown, Verdict::Possible, Verdict::Broken]
-            .into_iter()
-            .filter_map(|verdict| {
-                let count = self.proofs.iter().filter(|proof| proof.verdict == verdict).count();
-                (count > 0).then(|| format!("{count} {}", verdict.name()))
-            });
+        let claims = Verdict::ALL.into_iter().filter_map(|verdict| {
+            let count = self.proofs.iter().filter(|proof| proof.verdict == verdict).count();
+            (count > 0).then(|| format!("{count} {}", verdict.name()))
+        });
         let claims = if self.proofs.is_empty() {
             "there are no claims".into()
         } else {
@@ -80,7 +78,7 @@ impl Report {
         vec![
             (
                 worst
-                    .filter(|worst| matches!(worst, Verdict::Proved | Verdict::Broken))
+                    .filter(|worst| matches!(worst, Verdict::Proved | Verdict::Vacuous | Verdict::Broken))
                     .map(|worst| worst == Verdict::Proved),
                 format!("Proofs: {claims}."),
             ),
@@ -99,6 +97,21 @@ impl Report {
         ]
     }
 
+    /// Names the claims that were neither proved nor broken, if there are any.
+    pub(crate) fn unsettled(&self) -> Option<String> {
+        let open =
+            self.proofs.iter().filter(|proof| matches!(proof.verdict, Verdict::Unknown | Verdict::Possible));
+        let names = Vec::from_iter(open.map(|proof| &*proof.claim));
+        (!names.is_empty()).then(|| {
+            format!(
+                "Not settled: {} of {}, which may not hold: {}.",
+                names.len(),
+                counted(self.proofs.len(), "claim"),
+                names.join(", ")
+            )
+        })
+    }
+
     fn rules(&self, groups: &[Group]) -> Markup {
         let row = |rule: &arbitree_run::rules::CompiledRule| {
             let breaking = || groups.iter().filter(|group| group.broken_rules.contains_key(&rule.name));
@@ -107,14 +120,40 @@ impl Report {
                 .map(|group| group.broken_rules[&rule.name])
                 .sum();
             let faults = breaking().filter(|group| group.label.fault.is_some()).count();
-            let cells =
-                vec![rule.name.to_string(), rule.source.to_string(), sound.to_string(), faults.to_string()];
-            (if sound > 0 { "bad" } else { "" }, cells)
+            let without_fault = groups.iter().filter(|group| group.label.fault.is_none());
+            let [in_runs, in_tests]: [u64; 2] = [
+                without_fault.filter_map(|group| group.rules_applied.get(&rule.name)).sum(),
+                self.tests.coverage.iter().filter_map(|it| it.rules_applied.get(&rule.name)).sum(),
+            ];
+            let applied = format!("{in_runs} in runs, {in_tests} in tests");
+            let cells = vec![
+                rule.name.to_string(),
+                rule.source.to_string(),
+                applied,
+                sound.to_string(),
+                faults.to_string(),
+            ];
+            (
+                if sound > 0 {
+                    "bad"
+                } else if in_runs + in_tests == 0 {
+                    "open"
+                } else {
+                    ""
+                },
+                cells,
+            )
         };
         match self.setup.rules() {
             [] => html! { p { "The graph has no rules." } },
             rules => table(
-                &["rule", "says", "runs without a fault that break it", "faults under which it breaks"],
+                &[
+                    "rule",
+                    "says",
+                    "ticks in which it applied",
+                    "runs without a fault that break it",
+                    "faults under which it breaks",
+                ],
                 rules.iter().map(row),
             ),
         }
@@ -125,7 +164,11 @@ impl Report {
             let run = proof.counterexample.iter().flat_map(|found| found.failure.details.clone());
             let reason = Vec::from_iter([proof.reason.clone()].into_iter().chain(run)).join("\n");
             (
-                if proof.verdict == Verdict::Broken { "bad" } else { "" },
+                match proof.verdict {
+                    Verdict::Proved => "",
+                    Verdict::Unknown | Verdict::Possible => "open",
+                    Verdict::Vacuous | Verdict::Broken => "bad",
+                },
                 vec![proof.claim.clone(), proof.verdict.name().into(), reason, proof.assumes.join("\n")],
             )
         };
@@ -133,7 +176,7 @@ impl Report {
             .findings
             .iter()
             .map(|found| ("", vec![found.kind.title().into(), found.nodes.join(", "), found.reason.clone()]));
-        let meaning = "A claim that is proved holds in every run of any length without a fault, given what it assumes. One that is broken was seen not to. For one that is possible or unknown, neither was shown.";
+        let meaning = "A claim that is proved holds in every run of any length without a fault, given what it assumes. One that is broken was seen not to. For one that is possible or unknown, neither was shown. One that is vacuous holds only because it never applies, or because of an assumption that is false.";
         html! {
             p { (meaning) }
             (table(&["claim", "verdict", "reason", "assumes"], self.proofs.iter().map(row)))
@@ -190,7 +233,7 @@ impl Report {
                 (table(&Group::FAULT_COLUMNS, faulty.iter().map(|group| (class(group), group.row_of_fault()))))
             }
         };
-        let meaning = "A fault is a weakness if, on a seed where the graph does not do so by itself, it ends a run in failure, breaks a rule, leaves a tick without a command or freezes the run. A seed that is only lost has ended at the tick limit, as after a safe stop.";
+        let meaning = "A fault is a weakness if, on a seed where the graph does not do so by itself, it ends a run in failure, breaks a rule, freezes the run, or leaves more ticks without a command or with a refused one. A seed that is only lost has ended at the tick limit, as after a safe stop.";
         let settings = groups.iter().enumerate().filter(|(_, group)| group.label.fault.is_none());
         html! {
             p { (meaning) }
@@ -233,6 +276,7 @@ impl Report {
                 title { (name) }
                 style { (PreEscaped(include_str!("style.css"))) }
                 h1 { (name) }
+                @if let Some(text) = self.unsettled() { p.open { strong { (visible(&text)) } } }
                 ul {
                     @for (is_fine, text) in self.verdicts() {
                         @let (class, glyph) = match is_fine {

@@ -22,6 +22,7 @@ mod silence;
 mod simulators;
 mod sweeps;
 mod testing;
+mod verdicts;
 mod warnings;
 #[cfg(feature = "window")]
 mod window;

@@ -37,7 +37,7 @@ pub use folder::{Folder, Reader};
 pub use kinds::Kind;
 pub use limits::{FORMAT_VERSION, MOST_LEVELS, MOST_NODES};
 pub use locate::add_lines;
-pub use problem::{Problem, Severity, choose_from, nearest};
+pub use problem::{Problem, Severity, choose_from, near_miss, nearest};
 pub use project::{OpenError, Project};
 pub use read::parse_json;
 pub use text::ReadError;

@@ -140,6 +140,16 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
+/// The name that differs from `wrong` by one slip of the fingers. Short names differ so by design.
+pub fn near_miss<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let is_near = |name: &&str| {
+        name.len().abs_diff(wrong.len()) < 2
+            && (strsim::damerau_levenshtein(name, wrong) == 1
+                || (*name != wrong && name.eq_ignore_ascii_case(wrong)))
+    };
+    (4..80).contains(&wrong.len()).then(|| names.into_iter().find(is_near)).flatten()
+}
+
 /// A fix that offers the nearest of `names`, or else lists them.
 pub fn choose_from(wrong: &str, names: &[&str]) -> String {
     match nearest(wrong, names.iter().copied()) {

@@ -34,7 +34,7 @@ pub(crate) fn run(project: &Project, registry: &Registry, cancel: &AtomicBool) -
     for (path, text) in files_of(&project.folder, &project.name) {
         let file = TestFile::parse(&path, &text).map_err(|problem| vec![*problem]);
         match file.and_then(|file| Suite::new(&path, &text, file, project, registry)) {
-            Ok(suite) => problems.extend(suites.push_mut(suite).warnings.clone()),
+            Ok(suite) => suites.push(suite),
             Err(found) => problems.extend(found.into_iter().filter(Problem::is_error)),
         }
         files.push(path);

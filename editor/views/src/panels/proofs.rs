@@ -69,6 +69,7 @@ pub(super) fn glyph(ui: &Ui, verdict: Verdict) -> RichText {
         Verdict::Proved => (icons::ICON_CHECK, palette(ui).control),
         Verdict::Unknown => (icons::ICON_HELP, palette(ui).weak),
         Verdict::Possible => (icons::ICON_WARNING, palette(ui).fallback),
+        Verdict::Vacuous => (icons::ICON_BLOCK, palette(ui).rejected),
         Verdict::Broken => (icons::ICON_CLOSE, palette(ui).rejected),
     };
     icon.rich_text().color(color)

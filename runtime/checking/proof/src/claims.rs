@@ -5,12 +5,13 @@ use std::sync::Arc;
 use arbitree_agent::NodeIndex;
 use arbitree_graph::display::counted;
 use arbitree_run::{Registry, Setup};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::goal::Goal;
 use crate::last_resorts::{guarantor_of_root, leaves_of_last_resorts};
 use crate::limit::Deadline;
 use crate::root::{Answer, Detail, Root, Witness};
+use crate::vacuity::unless_unfounded;
 use crate::verdict::{Counterexample, Proof, Verdict};
 use crate::{Options, on_large_stack};
 
@@ -25,35 +26,26 @@ pub fn prove(
 ) {
     on_large_stack(|| {
         let roots = Root::all(setup, registry, options);
-        let rules = setup
-            .rules()
-            .iter()
-            .enumerate()
-            .map(|(index, rule)| (rule.name.to_string(), Goal::RuleBroken(index)));
-        let leaves = roots.iter().filter(|_| options.claims_no_throws).flat_map(|root| {
-            let sources = root.compiled().instances.iter().zip(&setup.plans[root.plan].sources);
-            sources
-                .filter(|(_, source)| source.node.kind.has_logic())
-                .map(|(instance, _)| instance.key.clone())
-        });
-        let leaves = IndexSet::<_>::from_iter(leaves)
-            .into_iter()
-            .map(|key| (format!("{key} never throws"), Goal::Throws(key)));
-        for (claim, goal) in [(HAS_COMMAND.into(), Goal::NoCommand)].into_iter().chain(rules).chain(leaves) {
+        let mut claims = Vec::from_iter(IndexMap::<_, _>::from_iter(
+            roots.iter().flat_map(|root| root.claims().into_iter().map(|(claim, goal)| (goal, claim))),
+        ));
+        claims.sort_by_key(|(goal, _)| *goal != Goal::NoCommand);
+        for (goal, claim) in claims {
             let concerned = roots
                 .iter()
                 .filter(|root| goal != Goal::NoCommand || root.compiled().program().arbitrates(0));
             let proofs = concerned.map(|root| {
                 let mut proof = root.settle(&goal, &claim);
-                if let Some(role) = root.role.filter(|_| proof.verdict != Verdict::Proved) {
+                if let Some(role) =
+                    root.role.filter(|_| !matches!(proof.verdict, Verdict::Proved | Verdict::Vacuous))
+                {
                     proof.reason = format!("for the role `{role}`: {}", proof.reason);
                 }
                 proof
             });
-            proofs
-                .reduce(Proof::and)
-                .into_iter()
-                .for_each(|proof| report(Proof { claim: claim.clone(), ..proof }));
+            if let Some(proof) = proofs.reduce(Proof::and) {
+                report(unless_unfounded(Proof { claim, ..proof }, &goal, &roots));
+            }
         }
     });
 }
@@ -65,7 +57,27 @@ struct Grounds {
     others: Vec<String>,
 }
 
+const NOT_SET_OUTSIDE: &str = "nothing outside the graph sets";
+
 impl Root<'_> {
+    /// Each with what would break it.
+    pub(crate) fn claims(&self) -> Vec<(String, Goal)> {
+        let has_command =
+            self.compiled().program().arbitrates(0).then(|| (HAS_COMMAND.into(), Goal::NoCommand));
+        let rules = self
+            .setup
+            .rules()
+            .iter()
+            .enumerate()
+            .map(|(index, rule)| (rule.name.to_string(), Goal::RuleBroken(index)));
+        let sources = self.compiled().instances.iter().zip(&self.setup.plans[self.plan].sources);
+        let leaves =
+            sources.filter(|(_, source)| self.options.claims_no_throws && source.node.kind.has_logic());
+        let keys = IndexSet::<_>::from_iter(leaves.map(|(instance, _)| instance.key.clone()));
+        let of_leaves = keys.into_iter().map(|key| (format!("{key} never throws"), Goal::Throws(key)));
+        has_command.into_iter().chain(rules).chain(of_leaves).collect()
+    }
+
     /// Adds that nobody else sets the keys which the graph only reads, if the proof needs that.
     fn with_keys(
         &self,
@@ -84,7 +96,7 @@ impl Root<'_> {
                 Answer::Never(_)
             )
         {
-            grounds.others.push(format!("nothing outside the graph sets `{}`", keys.join("`, `")));
+            grounds.others.push(format!("{NOT_SET_OUTSIDE} `{}`", keys.join("`, `")));
         }
         grounds
     }
@@ -121,6 +133,19 @@ impl Root<'_> {
         }
     }
 
+    /// What the formulas have ruled out counts as proved if real runs do not break it, and if it ever applies.
+    fn conclude(&self, goal: &Goal, claim: &str, grounds: Grounds, how: &str) -> Proof {
+        let is_attacked = self.options.attacks || !grounds.spared.is_empty();
+        if let Some(found) =
+            is_attacked.then(|| self.search_counterexample(goal, claim, &self.deadline())).flatten()
+        {
+            return broken(found);
+        }
+        let (spared, has_outside_writes) =
+            (grounds.spared.clone(), !grounds.others.iter().any(|it| it.starts_with(NOT_SET_OUTSIDE)));
+        self.unless_idle(self.proved(grounds, how), goal, &spared, has_outside_writes)
+    }
+
     /// A proof that spares last resorts stands unless one of them is seen to throw and break the claim.
     fn with_last_resorts(
         &self,
@@ -140,10 +165,9 @@ impl Root<'_> {
             {
                 Ok(without) => grounds = without,
                 Err(Answer::Never(others)) => {
-                    return self.proved(
-                        self.with_keys(true, goal, Grounds { spared: Vec::new(), others }, deadline),
-                        FROM_SCRIPTS,
-                    );
+                    let grounds =
+                        self.with_keys(true, goal, Grounds { spared: Vec::new(), others }, deadline);
+                    return self.conclude(goal, claim, grounds, FROM_SCRIPTS);
                 }
                 Err(Answer::Happens(witness))
                     if let Some(found) =
@@ -154,9 +178,7 @@ impl Root<'_> {
                 Err(_) => {}
             }
         }
-        let found =
-            (!grounds.spared.is_empty()).then(|| self.search_counterexample(goal, claim, deadline)).flatten();
-        found.map_or_else(|| self.proved(grounds, how), broken)
+        self.conclude(goal, claim, grounds, how)
     }
 
     fn settle(&self, goal: &Goal, claim: &str) -> Proof {

@@ -61,12 +61,11 @@ pub fn findings(setup: &Arc<Setup>, registry: &Registry, options: &Options) -> V
         let mut all = Vec::<Finding>::new();
         for root in Root::all(setup, registry, options) {
             let deadline = root.deadline().share(0.25);
-            let misfit = (root.has_interface() || !setup.assumptions().is_empty())
-                .then(|| root.misfit_of_world(&deadline.share(0.3)))
-                .flatten();
-            let mut found = Vec::from_iter(misfit.map(|cause| {
-                (FindingKind::FalseAssumption, None, format!("in the graph's own world, {cause}"))
-            }));
+
+            let mut found = Vec::from_iter(
+                root.misfit_of_world()
+                    .map(|misfit| (FindingKind::FalseAssumption, None, misfit.cause.clone())),
+            );
             if let Err(cause) = root.add_findings(&mut found, &deadline) {
                 found.push((
                     FindingKind::Incomplete,
@@ -141,7 +140,8 @@ impl Root<'_> {
             let (kind, is_stub) =
                 (program.node(node).kind, model.plan.sources[node as usize].node.logic == Logic::Stub);
             let sends = |leaf: &arbitree_ir::model::Leaf| {
-                kind == Kind::Behavior || (kind == Kind::Action && leaf.powers.emits && !is_stub)
+                kind == Kind::Behavior
+                    || (matches!(kind, Kind::Action | Kind::Control) && leaf.powers.emits && !is_stub)
             };
             if model.leaves[node as usize].as_ref().is_some_and(sends) {
                 found.extend(

@@ -50,7 +50,8 @@ impl Root<'_> {
             names.into_iter().zip(&goals).zip(self.sample(&goals, &self.deadline()))
         {
             let (deadline, mut cause) = (self.deadline(), "no such situation was found");
-            let test = sampled.and_then(|example| self.passing_test(name.clone(), example)).or_else(|| {
+            let example = sampled.and_then(|sample| self.example_of(goal, &sample, &deadline.share(0.25)));
+            let test = example.and_then(|example| self.passing_test(name.clone(), example)).or_else(|| {
                 let has_scripts = self.can_follow_scripts();
                 match self.ask(&Detail::new(has_scripts, false), goal, &[], &deadline.share(0.5)) {
                     Answer::Happens(witness) => {

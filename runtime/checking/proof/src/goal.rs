@@ -5,11 +5,13 @@ use arbitree_agent::{Compiled, NodeIndex, Text};
 use crate::execution::{Fate, Formulas};
 use crate::logic::{Term, Terms};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Goal {
     NoCommand,
     /// By its index among the rules.
     RuleBroken(usize),
+    /// Its `when` holds.
+    RuleApplies(usize),
     /// The goals from here on name a node by its key.
     Throws(Text),
     HasControl(Text),
@@ -33,6 +35,7 @@ impl Goal {
         match self {
             Self::NoCommand => !formulas.has_commands,
             Self::RuleBroken(rule) => formulas.rules[*rule].is_broken,
+            Self::RuleApplies(rule) => formulas.rules[*rule].applies,
             Self::Throws(key) => any(key, &|_, fate| fate.throws),
             Self::HasControl(key) => any(key, &|node, _| formulas.active[node]),
             Self::Rejects(key) => any(key, &|_, fate| fate.rejects),

@@ -14,6 +14,7 @@ mod runs;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod vacuity;
 mod verdict;
 
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub struct Options {
     pub uses_solver: bool,
     /// Adds for each leaf the claim that it never throws.
     pub claims_no_throws: bool,
+    /// Whether a claim is attacked with real runs before it counts as proved. Tests of the prover do without.
+    pub attacks: bool,
     pub cancel: Arc<AtomicBool>,
 }
 
@@ -47,6 +50,7 @@ impl Default for Options {
             time: Duration::from_secs(20),
             uses_solver: has_z3(),
             claims_no_throws: false,
+            attacks: true,
             cancel: Arc::default(),
         }
     }

@@ -9,7 +9,7 @@ use arbitree_agent::{Compiled, NodeIndex};
 use arbitree_graph::rules::Rule;
 use arbitree_graph::{JsonMap, OnFinish, Problem};
 use arbitree_ir::model::{ITEMS, Model, Request};
-use arbitree_run::rules::body_of;
+use arbitree_run::rules::{Claim, body_of};
 use arbitree_run::{Registry, Setup};
 
 use crate::Options;
@@ -18,6 +18,7 @@ use crate::execution::{Formulas, Setting, can_throw_alone};
 use crate::goal::Goal;
 use crate::limit::Deadline;
 use crate::logic::{FALSE, Term, Terms};
+use crate::runs::{Misfit, Sample};
 use crate::solver::{Answer as Solution, SolverKind};
 
 /// How far timers are followed for claims, and for the many searches that finding dead nodes takes.
@@ -83,6 +84,9 @@ pub(crate) struct Root<'a> {
     pub(crate) role: Option<&'a str>,
     rules: Vec<Rule>,
     inferred: OnceCell<Option<Interface>>,
+    /// The runs that chance has found for all claims at once.
+    pub(crate) samples: OnceCell<Vec<(Goal, Option<Sample>)>>,
+    pub(crate) misfit: OnceCell<Option<Misfit>>,
     models: Cache<Model>,
     formulas: Cache<Formulas>,
 }
@@ -91,9 +95,9 @@ impl<'a> Root<'a> {
     pub(crate) fn all(setup: &'a Arc<Setup>, registry: &'a Registry, options: &'a Options) -> Vec<Self> {
         let roles = [None].into_iter().chain(setup.document.roles.keys().map(|role| Some(role.as_str())));
         let root = |(plan, role)| {
-            let (rules, (inferred, models, formulas)) =
+            let (rules, (inferred, samples, misfit, models, formulas)) =
                 (setup.rules().iter().map(|rule| rule.source.clone()).collect(), Default::default());
-            Self { setup, registry, options, plan, role, rules, inferred, models, formulas }
+            Self { setup, registry, options, plan, role, rules, inferred, samples, misfit, models, formulas }
         };
         roles.enumerate().map(root).collect()
     }
@@ -272,6 +276,9 @@ impl<'a> Root<'a> {
                 spared,
                 deadline,
             ),
+            Outcome::Open { ticks, .. } if let Some(note) = model.notes.first() => {
+                Answer::Open(ticks, in_words(note))
+            }
             Outcome::Open { ticks, .. } => {
                 Answer::Open(ticks, format!("timers and `within` are followed for {TICKS_COUNTED} ticks"))
             }
@@ -289,7 +296,7 @@ impl<'a> Root<'a> {
             .iter()
             .zip(&formulas.assumptions)
             .filter(|(_, formula)| detail.has_scripts && formula.is_ok());
-        let stated = stated.map(|((name, claim), _)| format!("{name}: {}", claim.text));
+        let stated = stated.map(|((name, claim), _)| assumed(name, claim));
         let own = [
             reads_world.then(|| FITS.into()),
             needs_bound.then(|| format!("a list without a bound has at most {ITEMS} items")),
@@ -320,11 +327,23 @@ impl<'a> Root<'a> {
                 self.compiled().key(node)
             )
         });
+        let of_notes = model.notes.iter().map(in_words);
         of_rule
             .into_iter()
-            .chain(of_assumptions.chain(of_leaves).chain(of_free).filter(|_| detail.has_scripts))
+            .chain(
+                of_assumptions.chain(of_leaves).chain(of_notes).chain(of_free).filter(|_| detail.has_scripts),
+            )
             .collect()
     }
 }
 
-const FITS: &str = "observations fit the interface";
+fn in_words(note: &Problem) -> String {
+    format!("in `{}`, {}; {}", note.node.as_deref().unwrap_or_default(), note.message, note.fix)
+}
+
+pub(crate) const FITS: &str = "observations fit the interface";
+
+/// How a verdict lists an assumption.
+pub(crate) fn assumed(name: &str, claim: &Claim) -> String {
+    format!("{name}: {}", claim.text)
+}

@@ -10,12 +10,16 @@ pub enum Verdict {
     Proved,
     Unknown,
     Possible,
+    /// It holds, but says nothing: its `when` never does, or it rests on something false.
+    Vacuous,
     Broken,
 }
 
 impl Verdict {
+    pub const ALL: [Self; 5] = [Self::Proved, Self::Unknown, Self::Possible, Self::Vacuous, Self::Broken];
+
     pub fn name(self) -> &'static str {
-        ["proved", "unknown", "possible", "broken"][self as usize]
+        ["proved", "unknown", "possible", "vacuous", "broken"][self as usize]
     }
 }
 
@@ -61,8 +65,14 @@ impl Proof {
             + arbitree_testing::ENDING
     }
 
-    /// That of a claim which must hold for both.
-    pub(crate) fn and(mut self, other: Self) -> Self {
+    /// That of a claim which must hold for both roots. A rule may well apply to just one of them.
+    pub(crate) fn and(mut self, mut other: Self) -> Self {
+        match (self.verdict, other.verdict) {
+            (Verdict::Vacuous, Verdict::Vacuous) => {}
+            (Verdict::Vacuous, _) => return other.and(self),
+            (_, Verdict::Vacuous) => other.verdict = Verdict::Proved,
+            _ => {}
+        }
         if self.verdict != other.verdict {
             return if self.verdict > other.verdict { self } else { other };
         }

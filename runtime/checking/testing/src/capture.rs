@@ -3,7 +3,7 @@
 use arbitree_agent::{Clock, Status, Value, path_of_control, reports};
 use arbitree_graph::{Json, JsonMap, to_json};
 use arbitree_run::overlay::key_of_query;
-use arbitree_run::{FlagKind, Registry, Run, RunInputs, Severity, Tracing, fault};
+use arbitree_run::{FlagKind, Registry, Run, RunInputs, Setup, Severity, Tracing, fault};
 
 use crate::file::{Test, TestFile, Tick};
 use crate::suite::Suite;
@@ -115,6 +115,26 @@ pub fn observations_up_to(inputs: &RunInputs, agent: usize, tick: u64) -> Vec<Js
         .collect()
 }
 
+/// The test if it passes, with those rules as its `open_rules` that still wait at its end.
+pub fn passing(mut test: Test, setup: &Setup, registry: &Registry) -> Option<Test> {
+    let passes = |test: &Test| {
+        let suite = Suite::new("", "", TestFile::new("", vec![test.clone()]), &setup.project(), registry);
+        suite.is_ok_and(|suite| crate::run(&[suite], None, 1, &false.into()).are_fine())
+    };
+    let timed = setup.rules().iter().filter(|rule| rule.source.within > 0);
+    test.open_rules = timed.map(|rule| rule.name.to_string()).collect();
+    passes(&test).then(|| {
+        for name in test.open_rules.clone() {
+            let mut stricter = test.clone();
+            stricter.open_rules.retain(|other| *other != name);
+            if passes(&stricter) {
+                test = stricter;
+            }
+        }
+        test
+    })
+}
+
 /// The shortest test that passes, of those that lead up to this tick. It holds for the latest graph of `inputs`.
 pub fn test_of_tick(
     inputs: &RunInputs,
@@ -156,10 +176,6 @@ pub fn test_of_tick(
     let before = (tick > 0).then(|| Tick { repeat: Some(tick), ..Tick::default() });
     let whole = Test { ticks: before.into_iter().chain([Tick::default()]).collect(), ..base.clone() };
     let candidates = Vec::from_iter(situations.chain([whole]));
-    let passes = |test: &Test| {
-        let suite = Suite::new("", "", TestFile::new("", vec![test.clone()]), &setup.project(), registry);
-        suite.is_ok_and(|suite| crate::run(&[suite], None, 1, &false.into()).are_fine())
-    };
     let allowances = [Vec::new()].into_iter().chain((!flags.is_empty()).then_some(flags));
     let mut tests = allowances
         .flat_map(|allow| candidates.iter().map(move |test| Test { allow: allow.clone(), ..test.clone() }))
@@ -167,7 +183,7 @@ pub fn test_of_tick(
             test.ticks.last_mut().into_iter().for_each(|last| last.expect = Some(expect.clone()));
             test
         });
-    tests.find(passes).ok_or_else(|| {
+    tests.find_map(|test| passing(test, setup, registry)).ok_or_else(|| {
         "the graph does not decide like this again, as it is now; Reset the run and try there".into()
     })
 }

@@ -8,7 +8,7 @@ use arbitree_agent::syntax::Kind as Syntax;
 use arbitree_agent::{Agent, Compiled, Text, reports};
 use arbitree_core::{Kind, Mode};
 use arbitree_graph::{Folder, Logic, Reader};
-use arbitree_run::{Registry, Setup, Tally};
+use arbitree_run::{Registry, Run, Setup, Tally};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -43,6 +43,9 @@ pub struct Coverage {
     pub gaps: IndexMap<Gap, Vec<Text>>,
     pub lines: usize,
     pub lines_never_run: Vec<(Text, u32)>,
+    /// For each rule, in how many ticks its `when` has held.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub rules_applied: IndexMap<Text, u64>,
 }
 
 /// What one thread's runs of one graph have covered.
@@ -51,6 +54,7 @@ pub(crate) struct Seen {
     /// By the address of a program, which is kept so that the address stays its own.
     tallies: HashMap<usize, (std::sync::Arc<Compiled>, Vec<Tally>)>,
     lines_left: Vec<(Text, u32)>,
+    rules_applied: HashMap<Text, u64>,
 }
 
 /// The lines with a statement in the functions of the scripts that the graph's nodes use.
@@ -88,7 +92,12 @@ fn lines_of(setup: &Setup, registry: &Registry) -> Vec<(Text, u32)> {
 
 impl Seen {
     pub(crate) fn nothing_of(setup: &Setup, registry: &Registry) -> Self {
-        Self { tallies: HashMap::new(), lines_left: lines_of(setup, registry) }
+        Self { tallies: HashMap::new(), lines_left: lines_of(setup, registry), rules_applied: HashMap::new() }
+    }
+
+    /// To be called at the end of a run.
+    pub(crate) fn add_rules(&mut self, run: &Run) {
+        run.rules_applied().for_each(|(rule, ticks)| *self.rules_applied.entry(rule).or_default() += ticks);
     }
 
     /// To be called before a traced tick.
@@ -167,7 +176,17 @@ impl Coverage {
         let is_left =
             |line: &&(Text, u32)| all.iter().all(|seen| seen.lines_left.binary_search(line).is_ok());
         let lines_never_run = start.lines_left.iter().filter(is_left).cloned().collect();
-        Self { graph: graph.into(), gaps, lines: start.lines_left.len(), lines_never_run }
+        let applied = |rule: &Text| all.iter().filter_map(|seen| seen.rules_applied.get(rule)).sum();
+        let rules_applied =
+            setup.rules().iter().map(|rule| (rule.name.clone(), applied(&rule.name))).collect();
+        Self { graph: graph.into(), gaps, lines: start.lines_left.len(), lines_never_run, rules_applied }
+    }
+
+    /// "stops 12, one_job 300", of the rules that have applied.
+    pub fn rules_in_words(&self) -> Option<String> {
+        let applied = self.rules_applied.iter().filter(|(_, ticks)| **ticks > 0);
+        Some(Vec::from_iter(applied.map(|(rule, ticks)| format!("{rule} {ticks}"))).join(", "))
+            .filter(|it| !it.is_empty())
     }
 
     /// Each with a heading. It is empty if all is covered.
@@ -180,8 +199,14 @@ impl Coverage {
             )
         });
         let gaps = self.gaps.iter().map(|(gap, keys)| (gap.heading(), keys.join(", ")));
-        gaps.chain([("script lines never run", Vec::from_iter(files).join(" "))])
-            .filter(|(_, text)| !text.is_empty())
-            .collect()
+        let idle = Vec::from_iter(
+            self.rules_applied.iter().filter(|(_, ticks)| **ticks == 0).map(|(rule, _)| &**rule),
+        );
+        gaps.chain([
+            ("script lines never run", Vec::from_iter(files).join(" ")),
+            ("rules that never applied", idle.join(", ")),
+        ])
+        .filter(|(_, text)| !text.is_empty())
+        .collect()
     }
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use arbitree_device::recorded_run;
+use arbitree_device::recorded_runs;
 use arbitree_exchange::{Options, RecordedRun};
-use arbitree_graph::{Json, Project};
-use arbitree_run::{Registry, RunInputs};
+use arbitree_graph::{Json, JsonMap, Project};
+use arbitree_run::{Intervention, Registry, RunInputs};
 use indexmap::IndexMap;
 
 use crate::runner::{Failure, Outcome};
@@ -16,6 +16,8 @@ use crate::suite::{Case, Suite};
 
 /// The check program holds all its runs, so of many seeds it gets only the first.
 const MOST_SEEDS: usize = 3;
+/// Past so many ticks, further runs go into a program of their own, which keeps the compiler quick.
+const TICKS_OF_PROGRAM: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -101,7 +103,7 @@ pub fn check_export(
     interface: &Option<Json>,
     registry: &Registry,
 ) -> Result<(), String> {
-    let mut groups = IndexMap::<_, Vec<(usize, RunInputs, RecordedRun)>>::new();
+    let mut groups = IndexMap::<_, (IndexMap<usize, Vec<(usize, RunInputs, RecordedRun)>>, usize)>::new();
     for (index, (case, outcome)) in suite
         .cases
         .iter()
@@ -111,29 +113,38 @@ pub fn check_export(
     {
         let (setup, role) = (&case.inputs.setup, case.test.role.as_deref());
         outcome.skipped = obstacle(case, &setup.project()).map(String::from);
-        let key = (
-            Arc::as_ptr(setup).addr(),
-            role,
-            serde_json::json!(Vec::from_iter(first_keys(case))).to_string(),
-        );
         for seed in case.seeds.clone().take(MOST_SEEDS).filter(|_| outcome.skipped.is_none()) {
             let inputs = RunInputs { seed, answers: Default::default(), ..case.inputs.clone() };
-            let run = recorded_run(&inputs, case.ticks, setup, role).map_err(|error| error.to_string())?;
-            groups.entry(key.clone()).or_default().push((index, inputs, run));
+            let is_tested = |_, own: Option<&str>| role.is_none() || own == role;
+            for (root, run) in
+                recorded_runs(&inputs, case.ticks, setup, &is_tested).map_err(|error| error.to_string())?
+            {
+                let gets_keys =
+                    |it: &Intervention| matches!(it, Intervention::Set { agent, .. } if *agent == run.agent);
+                let keys = first_keys(case).filter(|_| inputs.interventions_at(0).iter().any(gets_keys));
+                let keys = JsonMap::from_iter(keys.map(|(key, value)| (key.clone(), value.clone())));
+                let (programs, ticks) = groups.entry((Arc::as_ptr(setup).addr(), root, keys)).or_default();
+                *ticks += run.ticks.len();
+                programs.entry(*ticks / TICKS_OF_PROGRAM).or_default().push((index, inputs.clone(), run));
+            }
         }
     }
-    for mut runs in groups.into_values() {
+    let programs = groups
+        .into_iter()
+        .flat_map(|(key, (programs, _))| programs.into_values().map(move |runs| (key.clone(), runs)));
+    for ((_, root, keys), mut runs) in programs {
         let case = &suite.cases[runs[0].0];
         let (mut project, mut options) = (case.inputs.setup.project(), Options::default());
         let document = Arc::make_mut(&mut project.document);
         document.interface.clone_from(interface);
-        for (key, value) in first_keys(case) {
+        for (key, value) in &keys {
             // A key keeps the type of its first value.
             let is_decimal = document.blackboard.get(key).is_some_and(Json::is_f64);
             let first = value.as_f64().filter(|_| is_decimal).map_or(value.clone(), Json::from);
             document.blackboard.insert(key.clone(), first);
         }
-        (options.scripts, options.role) = (true, case.test.role.clone());
+        let role = root.checked_sub(1).and_then(|role| document.roles.get_index(role));
+        (options.scripts, options.role) = (true, role.map(|(name, _)| name.clone()));
         while let [(_, _, first), others @ ..] = &runs[..] {
             (options.recorded, options.further) =
                 (Some(first.clone().into()), others.iter().map(|run| run.2.clone()).collect());
@@ -142,9 +153,10 @@ pub fn check_export(
                 break;
             };
             let number = number_after(&said, "That is in run ").unwrap_or(0) as usize;
-            let Some((index, inputs, _)) = runs.drain(..=number.min(runs.len() - 1)).next_back() else {
+            let Some((index, inputs, run)) = runs.drain(..=number.min(runs.len() - 1)).next_back() else {
                 break;
             };
+            runs.retain(|other| other.0 != index);
             let (tick, details) = (
                 number_after(&said, "Tick ").unwrap_or(0),
                 said.lines().filter(|line| !line.starts_with("That is")),
@@ -152,7 +164,7 @@ pub fn check_export(
             let message = format!("the {language:?} export decides otherwise");
             outcomes[index].failure = Some(Failure {
                 tick,
-                agent: 0,
+                agent: run.agent,
                 message,
                 details: details.map(String::from).collect(),
                 inputs,

@@ -45,6 +45,9 @@ pub struct Test {
     /// Flags that do not fail it.
     #[serde(skip_serializing_if = "is_default")]
     pub allow: Vec<FlagKind>,
+    /// Rules that may still wait for their `then` when it ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub open_rules: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub outcome: Option<Ending>,
     #[serde(skip_serializing_if = "is_default")]

@@ -8,9 +8,10 @@ mod junit;
 mod output;
 mod runner;
 mod situation;
+mod slips;
 mod suite;
 
-pub use capture::{observations_up_to, test_of_tick, ticks_of, written};
+pub use capture::{observations_up_to, passing, test_of_tick, ticks_of, written};
 pub use coverage::{Coverage, Gap};
 pub use exports::{Language, check_export};
 pub use file::{ENDING, Test, TestFile, Tick};

@@ -86,6 +86,10 @@ impl Display for Results {
                 .then(|| format!(" {run} of {} run", counted(coverage.lines, "script line")));
             writeln!(f, "coverage of {}:{}", coverage.graph, lines.unwrap_or_default())?;
             coverage.findings().iter().try_for_each(|(heading, text)| writeln!(f, "  {heading}: {text}"))?;
+            coverage
+                .rules_in_words()
+                .iter()
+                .try_for_each(|text| writeln!(f, "  ticks in which rules applied: {text}"))?;
             writeln!(f)?;
         }
         writeln!(f, "test result: {}. {}", if self.are_fine() { "ok" } else { "FAILED" }, self.in_words())

@@ -8,11 +8,12 @@ use arbitree_agent::inspection::Inspection;
 use arbitree_agent::{Call, Value};
 use arbitree_debugger::{Completeness, History, Ticks, why};
 use arbitree_graph::display::counted;
-use arbitree_graph::rules::named_nodes;
+use arbitree_graph::rules::{Rule, named_nodes};
 use arbitree_run::rules::Claim;
 use arbitree_run::{Ending, Flag, Registry, Run, RunInputs, Severity, Tracing};
 
 use crate::coverage::{Coverage, Seen};
+use crate::file::Test;
 use crate::suite::{Case, Suite};
 
 const MOST_SEEDS_NAMED: usize = 10;
@@ -100,7 +101,7 @@ fn details(inputs: &RunInputs, agent: usize, tick: u64, text: &str) -> Vec<Strin
 fn refute(run: &mut Run, claim: &Claim, role: Option<&str>) -> Option<(usize, String)> {
     (0..run.agents().len()).find_map(|index| {
         role.is_none_or(|role| run.world().role(index).as_deref() == Some(role)).then_some(())?;
-        let (world, agent) = (run.observed(index).ok()?, run.agent_mut(index)?);
+        let (world, agent) = (run.true_observation(index).ok()?, run.agent_mut(index)?);
         match claim.holds(agent, &world) {
             Ok(true) => None,
             Ok(false) => {
@@ -148,7 +149,12 @@ fn attempt(case: &Case, seed: u64, mut seen: Option<&mut Seen>, cancel: &AtomicB
         let named = rule.map(|rule| &*rule.source.then).unwrap_or_default();
         fail(flag.tick, flag.agent.unwrap_or(0), format!("{}{node}: {}", flag.flag.name(), flag.cause), named)
     };
-    let (mut failure, mut expectations) = (trouble(&run), case.expectations.iter().peekable());
+    let has_role =
+        |role: &&str| (0..run.agents().len()).any(|agent| run.world().role(agent).as_deref() == Some(role));
+    let absent = test.role.as_deref().filter(|role| !has_role(role));
+    let mut failure =
+        trouble(&run).or_else(|| fail(0, 0, format!("the world has no agent of the role `{}`", absent?), ""));
+    let mut expectations = case.expectations.iter().peekable();
     while failure.is_none() && run.ending().is_none() && run.tick() < case.ticks && !cancel.load(Relaxed) {
         let tick = run.tick();
         decide(&mut run, case, &mut seen);
@@ -182,12 +188,51 @@ fn attempt(case: &Case, seed: u64, mut seen: Option<&mut Seen>, cancel: &AtomicB
             fail(last, 0, format!("expected {}, but {}", wanted.name(), ended()), "")
         }
         (_, None) if is_only_a_run && summary.outcome == Ending::Failure => fail(last, 0, ended(), ""),
-        _ => None,
+        _ if let Some(tick) = first_unplayed(case, run.tick()) => {
+            fail(last, 0, format!("the test goes on to tick {tick}, but {}", ended()), "")
+        }
+        _ => open_rule(&run, test).and_then(|(agent, message, then)| fail(last, agent, message, then)),
     });
+    seen.into_iter().for_each(|seen| seen.add_rules(&run));
     Attempt { ending: summary.outcome, ticks: summary.ticks, failure, time: started.elapsed() }
 }
 
+/// The agent, what to say, and the `then` of a rule that still waits though the test does not allow that.
+fn open_rule<'a>(run: &'a Run, test: &Test) -> Option<(usize, String, &'a str)> {
+    let is_allowed = |name: &str| test.open_rules.iter().any(|allowed| allowed == name);
+    let (rule, agent, since) = run.open_rules().find(|(rule, ..)| !is_allowed(&rule.name))?;
+    let (name, Rule { then, within, .. }) = (&rule.name, &rule.source);
+    let fix = format!("go on to tick {}, or add \"open_rules\": [{name:?}]", since + within);
+    let cause = format!("the test ends while the rule `{name}` has waited for {then} since tick {since}");
+    Some((agent, format!("{cause}; {fix}"), then))
+}
+
+/// The first tick of the test that a run of so many ticks has not reached. A test that is about the end may wait for it.
+fn first_unplayed(case: &Case, played: u64) -> Option<u64> {
+    let (awaits_end, mut end) = (case.test.outcome.is_some() || case.test.success_rate.is_some(), 0);
+    case.test.ticks.iter().find_map(|tick| {
+        let start = end;
+        end += tick.repeat.unwrap_or(1);
+        let is_lost = if awaits_end {
+            start >= played && (tick.observe.is_some() || !tick.blackboard.is_empty())
+        } else {
+            end > played
+        };
+        is_lost.then_some(start.max(played))
+    })
+}
+
 fn judge(case: &Case, attempts: Vec<Attempt>) -> Option<Failure> {
+    if let Some(slip) = case.slips.first() {
+        let details = vec![format!("at {}", slip.place()), format!("fix: {}", slip.fix)];
+        return Some(Failure {
+            tick: 0,
+            agent: 0,
+            message: slip.message.clone(),
+            details,
+            inputs: inputs_of(case, case.seeds.start, 1),
+        });
+    }
     let seeds_where = |test: fn(&Attempt) -> bool| {
         let seeds = Vec::from_iter(case.seeds.clone().zip(&attempts).filter(|(_, attempt)| test(attempt)));
         let named =

@@ -6,14 +6,18 @@ use std::sync::Arc;
 
 use arbitree_agent::types::Type;
 use arbitree_agent::{Agent, Map, Observation, Text, Value, guarded};
-use arbitree_graph::{Json, Logic, Problem, Project, add_lines, choose_from, to_value};
+use arbitree_graph::{Json, JsonMap, Logic, Problem, Project, add_lines, choose_from, to_value};
 use arbitree_run::overlay::overlaid;
-use arbitree_run::rules::Claim;
-use arbitree_run::{DEFAULT_TICKS, Fault, Intervention, Registry, RunInputs, Setup, fault, params, plan_of};
+use arbitree_run::rules::{Claim, Complaint};
+use arbitree_run::slips::Vocabulary;
+use arbitree_run::{
+    DEFAULT_TICKS, Fault, FlagKind, Intervention, Registry, RunInputs, Setup, fault, params, plan_of,
+};
 use arbitree_sweep::parse_seeds;
 
 use crate::file::{Test, TestFile};
 use crate::situation::{Situation, fitted, type_of_field};
+use crate::slips;
 
 const MOST_TICKS: u64 = 10_000_000;
 const MOST_SEEDS: u64 = 1_000_000;
@@ -27,6 +31,8 @@ pub struct Case {
     pub(crate) expectations: Vec<(Range<u64>, Claim)>,
     /// How many ticks it runs at most.
     pub(crate) ticks: u64,
+    /// What keeps it from testing what it means to. It fails with the first.
+    pub(crate) slips: Vec<Problem>,
 }
 
 pub struct Suite {
@@ -35,7 +41,6 @@ pub struct Suite {
     /// The graph as no test has changed it.
     pub setup: Arc<Setup>,
     pub cases: Vec<Case>,
-    pub warnings: Vec<Problem>,
     pub warnings_of_graph: Vec<Problem>,
 }
 
@@ -48,10 +53,11 @@ struct Builder<'a> {
     registry: &'a Registry,
     /// By the parameters and stubs.
     setups: HashMap<String, Arc<Setup>>,
-    /// By the address of the setup.
-    claims: HashMap<(usize, String), Claim>,
+    /// By the address of the setup, the text, and the names that the test gives.
+    claims: HashMap<(usize, String, String), (Claim, Option<Complaint>)>,
     starts: HashMap<(usize, u64, Option<String>), Start>,
-    warnings: Vec<Problem>,
+    /// Those of the present test.
+    slips: Vec<Problem>,
 }
 
 impl Suite {
@@ -65,24 +71,44 @@ impl Suite {
     ) -> Result<Self, Vec<Problem>> {
         let prepared = registry.prepare(project);
         let Some(setup) = prepared.setup else { return Err(prepared.problems) };
-        let mut builder = Builder::new(name, project, registry, &setup);
+        let (mut builder, vocabulary) =
+            (Builder::new(name, project, registry, &setup), Vocabulary::of(&setup));
+        let of_rules = slips_of_rules(&file, project, &setup, registry);
         let (mut cases, mut errors, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for (index, test) in file.tests.into_iter().enumerate() {
             let field = format!("tests/{index}");
             places.push(Problem::error(name, "", "").in_field(&field));
+            builder.slips.clear();
+            builder.check_names(&test, &field, &setup, &vocabulary);
             builder.case(test, &field).map_or_else(|problem| errors.push(*problem), |case| cases.push(case));
         }
-        let mut warnings = builder.warnings;
-        [&mut errors, &mut warnings, &mut places]
+        let slips = cases.iter_mut().map(|case| &mut case.slips).filter(|slips| !slips.is_empty());
+        [&mut errors, &mut places]
             .into_iter()
+            .chain(slips)
             .for_each(|problems| add_lines(problems, name, text));
         cases.iter_mut().zip(places).for_each(|(case, place)| case.line = place.line.unwrap_or(1));
+        cases.iter_mut().for_each(|case| case.slips.extend(of_rules.clone()));
         if errors.is_empty() {
-            Ok(Self { name: name.into(), setup, cases, warnings, warnings_of_graph: prepared.problems })
+            Ok(Self { name: name.into(), setup, cases, warnings_of_graph: prepared.problems })
         } else {
             Err(errors)
         }
     }
+}
+
+/// A rule with a misspelt name watches nothing, in any test.
+fn slips_of_rules(file: &TestFile, project: &Project, setup: &Setup, registry: &Registry) -> Vec<Problem> {
+    let given = Vec::from_iter(file.tests.iter().flat_map(slips::names_given));
+    let mut found = Vec::from_iter(setup.rules().iter().filter_map(|rule| {
+        let (message, fix) = rule.texts().find_map(|text| registry.claim(text, setup, &given).ok()?.1)?;
+        Some(
+            Problem::error(&setup.name, format!("in the rule `{}`: {message}", rule.name), fix)
+                .in_field(format!("rules/{}", rule.name)),
+        )
+    }));
+    project.add_lines(&mut found);
+    found
 }
 
 /// The run of one test, unless it is wrong.
@@ -112,7 +138,7 @@ fn make_stub(project: &mut Project, id: &str, settings: &Json) -> Result<(), (St
 
 impl<'a> Builder<'a> {
     fn new(name: &'a str, project: &'a Project, registry: &'a Registry, setup: &Arc<Setup>) -> Self {
-        let (claims, starts, warnings) = Default::default();
+        let (claims, starts, slips) = Default::default();
         Self {
             name,
             project,
@@ -120,7 +146,7 @@ impl<'a> Builder<'a> {
             setups: [(key_of(&Test::default()), setup.clone())].into(),
             claims,
             starts,
-            warnings,
+            slips,
         }
     }
 
@@ -160,21 +186,56 @@ impl<'a> Builder<'a> {
         Ok(self.setups.entry(key_of(test)).or_insert(setup).clone())
     }
 
-    fn claim(&mut self, text: &str, setup: &Arc<Setup>, field: String) -> Result<Claim, Box<Problem>> {
-        let key = (Arc::as_ptr(setup).addr(), text.to_owned());
-        if let Some(known) = self.claims.get(&key) {
-            return Ok(known.clone());
+    fn note(&mut self, field: String, slip: Option<Complaint>) {
+        self.slips.extend(slip.map(|(message, fix)| Problem::error(self.name, message, fix).in_field(field)));
+    }
+
+    /// Looks for the slips that only the graph's own text shows.
+    fn check_names(&mut self, test: &Test, field: &str, setup: &Setup, vocabulary: &Vocabulary) {
+        let of_ticks =
+            test.ticks.iter().enumerate().map(|(index, tick)| (format!("{field}/ticks/{index}"), tick));
+        let boards = of_ticks.clone().map(|(field, tick)| (field, &tick.blackboard));
+        for (field, board) in [(field.to_owned(), &test.blackboard)].into_iter().chain(boards) {
+            for key in board.keys() {
+                let claims = setup.rules().iter().flat_map(|rule| rule.texts());
+                self.note(format!("{field}/blackboard/{key}"), slips::in_key(key, vocabulary, claims));
+            }
         }
-        let in_expect = |message: String| format!("in `expect`: {message}");
-        let (claim, warning) = self
-            .registry
-            .claim(text, setup)
-            .map_err(|(message, fix)| self.refuse(field.clone(), in_expect(message), fix))?;
-        self.warnings.extend(
-            warning
-                .map(|(message, fix)| Problem::warning(self.name, in_expect(message), fix).in_field(field)),
-        );
-        Ok(self.claims.entry(key).or_insert(claim).clone())
+        if test.ticks.iter().any(|tick| tick.observe.is_some()) && setup.observed_fields().is_empty() {
+            for (field, tick) in of_ticks {
+                for name in tick.observe.iter().flat_map(JsonMap::keys) {
+                    self.note(
+                        format!("{field}/observe/{name}"),
+                        slips::in_field_name(name, test, vocabulary),
+                    );
+                }
+            }
+        }
+        let rules = Vec::from_iter(setup.rules().iter().map(|rule| &*rule.name));
+        let unknown = test.open_rules.iter().find(|name| !rules.contains(&name.as_str()));
+        let slip = unknown.map(|name| (format!("the graph has no rule `{name}`"), choose_from(name, &rules)));
+        self.note(format!("{field}/open_rules"), slip);
+    }
+
+    fn claim(
+        &mut self,
+        text: &str,
+        setup: &Arc<Setup>,
+        given: &[&str],
+        field: String,
+    ) -> Result<Claim, Box<Problem>> {
+        let key = (Arc::as_ptr(setup).addr(), text.to_owned(), given.join(" "));
+        let in_expect = |(message, fix): Complaint| (format!("in `expect`: {message}"), fix);
+        let (claim, slip) = match self.claims.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let compiled = self.registry.claim(text, setup, given).map_err(in_expect);
+                let compiled = compiled.map_err(|(message, fix)| self.refuse(field.clone(), message, fix))?;
+                self.claims.entry(key).or_insert(compiled).clone()
+            }
+        };
+        self.note(field, slip.map(in_expect));
+        Ok(claim)
     }
 
     /// It starts from what the world shows at its start, unless that is another program.
@@ -216,13 +277,9 @@ impl<'a> Builder<'a> {
                     query.map(|query| &query.result.holds).or(type_of_field(&known.observation, name));
                 let like = guarded(|| Ok(base.field(name))).ok().flatten().unwrap_or_default();
                 let value = fitted(to_value(json), holds.unwrap_or(&Type::Any), &like);
-                if like.as_float().is_some() && value.as_str().is_some() {
-                    let problem = Problem::warning(
-                        self.name,
-                        format!("`{name}` is a string here, and a number in the world"),
-                        "write it without quotes",
-                    );
-                    self.warnings.push(problem.in_field(format!("{field}/ticks/{index}/observe/{name}")));
+                if !test.allow.contains(&FlagKind::InterfaceMismatch) {
+                    let slip = slips::in_value(name, &value, holds.unwrap_or(&Type::Any), &like);
+                    self.note(format!("{field}/ticks/{index}/observe/{name}"), slip);
                 }
                 parts.insert(name.as_str().into(), value);
             }
@@ -283,49 +340,40 @@ impl<'a> Builder<'a> {
         if test.ticks.iter().any(|tick| tick.observe.is_some()) {
             inputs.world = Some(Box::new(self.situation(&test, &setup, field)?));
         }
+        let given = slips::names_given(&test);
         let (mut expectations, mut boards, mut from) =
             (Vec::new(), vec![(0, &test.blackboard, field.to_owned())], 0);
         for (index, tick) in test.ticks.iter().enumerate() {
             let (ticks, field) = (from..from + tick.repeat.unwrap_or(1), format!("{field}/ticks/{index}"));
             if let Some(text) = &tick.expect {
-                expectations.push((ticks.clone(), self.claim(text, &setup, format!("{field}/expect"))?));
+                expectations
+                    .push((ticks.clone(), self.claim(text, &setup, &given, format!("{field}/expect"))?));
             }
             boards.push((std::mem::replace(&mut from, ticks.end), &tick.blackboard, field));
         }
+        // Keys go to each agent of the role, or else to the first agent.
+        let of_role = test.role.as_deref().filter(|_| inputs.world.is_none()).and_then(|role| {
+            let world = setup.first_world(seeds.start)?;
+            Some(Vec::from_iter(
+                (0..world.agents()).filter(|&agent| world.role(agent).as_deref() == Some(role)),
+            ))
+        });
+        let owners = of_role.unwrap_or(vec![0]);
         let mut sets = BTreeMap::<u64, Vec<_>>::new();
         for (tick, board, field) in boards {
             for (key, json) in board {
                 let mut agent =
                     Agent::new(setup.plans[plan_of(&setup, test.role.as_deref())].compiled.clone(), 0, 0);
-                let keys =
-                    Vec::from_iter(agent.compiled().slots.iter().filter_map(|slot| slot.name.as_deref()));
-                let is_named = |text: &str| {
-                    ["", "@"].iter().any(|mark| {
-                        text.contains(&format!("\"{mark}{}\"", key.rsplit('/').next().unwrap_or(key)))
-                    })
-                };
-                let mut exprs =
-                    setup.plans.iter().flat_map(|plan| &plan.sources).map(|source| &source.node.logic);
-                let is_read = exprs.any(|logic| {
-                    matches!(logic, Logic::Native(_)) || matches!(logic, Logic::Expr(body) if is_named(body))
-                });
-                if !keys.contains(&&**key) && !is_read && !setup.files.values().any(|text| is_named(text)) {
-                    let problem = Problem::warning(
-                        self.name,
-                        format!("nothing in the graph names the key `{key}`"),
-                        choose_from(key, &keys),
-                    );
-                    self.warnings.push(problem.in_field(format!("{field}/blackboard/{key}")));
-                }
                 let refuse = |error: arbitree_agent::LeafError| {
                     self.refuse(format!("{field}/blackboard/{key}"), error.message(), "correct the value")
                 };
                 agent.set(key, to_value(json)).map_err(refuse)?;
-                sets.entry(tick).or_default().push(Intervention::Set {
-                    agent: 0,
+                let set = |&agent: &usize| Intervention::Set {
+                    agent,
                     key: key.as_str().into(),
                     value: to_value(json),
-                });
+                };
+                sets.entry(tick).or_default().extend(owners.iter().map(set));
             }
         }
         inputs.interventions = sets;
@@ -336,13 +384,12 @@ impl<'a> Builder<'a> {
             .iter()
             .find(|fault| !(0..ticks.min(DEFAULT_TICKS * 100)).any(|tick| fault.is_active(tick)))
         {
-            let problem = Problem::warning(
-                self.name,
+            let slip = (
                 format!("the test ends before the fault {late} begins"),
-                "add ticks, or let it begin earlier",
+                "add ticks, or let it begin earlier".into(),
             );
-            self.warnings.push(problem.in_field(format!("{field}/faults")));
+            self.note(format!("{field}/faults"), Some(slip));
         }
-        Ok(Case { test, line: 1, inputs, seeds, expectations, ticks })
+        Ok(Case { test, line: 1, inputs, seeds, expectations, ticks, slips: std::mem::take(&mut self.slips) })
     }
 }

@@ -259,14 +259,9 @@ impl Typing<'_, '_> {
                         let subject = subject.trim_start_matches('@');
                         let known: &BTreeSet<&str> =
                             known_keys.get_or_insert_with(|| keys_in_use(library, leaves));
-                        let is_near = |key: &&&str| {
-                            subject.len() > 3
-                                && key.len().abs_diff(subject.len()) < 2
-                                && strsim::damerau_levenshtein(key, subject) == 1
-                        };
-                        match (!known.contains(subject) && subject.len() < 80)
-                            .then(|| searches.next().and_then(|_| known.iter().find(is_near)))
-                        {
+                        match (!known.contains(subject)).then(|| {
+                            searches.next().and_then(|_| crate::near_miss(subject, known.iter().copied()))
+                        }) {
                             Some(Some(near)) => format!("did you mean `{near}`?"),
                             _ => continue,
                         }

@@ -10,6 +10,7 @@ use arbitree_graph::interface::{InterfaceError, converted, read};
 use arbitree_graph::{Document, Json};
 
 use crate::health::Severity;
+use crate::overlay::Overlay;
 use crate::world_type::WorldType;
 
 /// An observation that is not plain data works its fields out when they are read, so it is checked less often.
@@ -88,8 +89,9 @@ impl RunInterface {
         observation: &dyn Observation,
         tick: u64,
     ) -> Option<(Severity, String)> {
+        let any = observation as &dyn Any;
         let is_due =
-            (observation as &dyn Any).is::<Value>() || tick.is_multiple_of(TICKS_PER_CHECK_OF_FIELDS);
+            any.is::<Value>() || any.is::<Overlay>() || tick.is_multiple_of(TICKS_PER_CHECK_OF_FIELDS);
         let (interface, severity) = self.declared.as_ref().filter(|_| is_due)?;
         let mismatch = interface.observation.mismatch(&self.plain(observation), ExtraFields::Allowed)?;
         Some((*severity, format!("`ctx.world{}` {}", mismatch.path, mismatch.cause)))

@@ -23,6 +23,7 @@ mod scripted;
 mod sensors;
 mod setup;
 mod sharing;
+pub mod slips;
 pub mod spool;
 mod tally;
 mod world;

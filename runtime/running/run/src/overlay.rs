@@ -7,7 +7,7 @@ use arbitree_agent::{Map, Observation, Value};
 
 use crate::json::text_of;
 
-struct Overlay {
+pub(crate) struct Overlay {
     base: Arc<dyn Observation>,
     parts: Map,
 }

@@ -298,8 +298,14 @@ impl Registry {
     }
 
     /// Compiles Rhai that is written as a rule is. With it comes what the type check finds.
-    pub fn claim(&self, text: &str, setup: &Setup) -> Result<(Claim, Option<Complaint>), Complaint> {
-        Claim::compile(text, setup, self.language.as_deref())
+    /// `given` are the fields and keys that a test sets.
+    pub fn claim(
+        &self,
+        text: &str,
+        setup: &Setup,
+        given: &[&str],
+    ) -> Result<(Claim, Option<Complaint>), Complaint> {
+        Claim::compile(text, setup, given, self.language.as_deref())
     }
 
     pub fn script_language(&self) -> Option<&dyn ScriptLanguage> {

@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arbitree_agent::script::{Code, Script, ScriptLanguage};
-use arbitree_agent::syntax::{Kind as Syntax, Program};
 use arbitree_agent::types::{Interface, Type};
 use arbitree_agent::typing::{FindingKind, Setting};
-use arbitree_agent::{Agent, Call, Leaf, Observation, Status, Text};
+use arbitree_agent::{Agent, Call, Leaf, Observation, Text};
 use arbitree_graph::display::counted;
 use arbitree_graph::rules::{Rule, named_nodes, texts_of_claims};
 use arbitree_graph::{Document, Folder, Problem, Reader, choose_from};
 
 use crate::setup::Setup;
+use crate::slips::{misspelt_name, slip};
 
 /// Rhai that is true or false of a decision.
 #[derive(Clone)]
@@ -42,36 +42,13 @@ pub(crate) fn read_imports(document: &Document, language: &dyn ScriptLanguage, r
     }
 }
 
-/// A status that there is none of, or a field of the observation without `ctx.world`.
-fn slip(program: &Program) -> Option<Complaint> {
-    let (statuses, mut declared, mut found) =
-        (Status::ALL.map(Status::name), vec!["ctx".into(), "command".into()], None);
-    program.files[program.main()].functions.first()?.body.walk(&mut |part| {
-match &part.kind {
-Syntax::Let { name, .. } => declared.push(name.clone()),
-Syntax::For { item, counter, .. } => declared.extend([item].into_iter().chain(counter).cloned()),
-Syntax::Closure { params, .. } => declared.extend(params.iter().cloned()),
-Syntax::Try { error, .. } => declared.extend(error.clone()),
-Syntax::Variable { module: None, name } if !declared.contains(name) => {
-found = Some((format!("there is no variable `{name}`"), format!("write a field of the observation as ctx.world.{name}")));
-}
-Syntax::Binary(_, left, right) if matches!(&left.kind, Syntax::Call { name, .. } if &*name.text == "status") => {
-if let Some(text) = right.as_text().filter(|text| !statuses.contains(&&***text)) {
-found = Some((format!("`{text}` is no status"), choose_from(text, &statuses)));
-}
-}
-_ => {}
-}
-true
-});
-    found
-}
-
 impl Claim {
     /// With the claim comes what the type check finds, which is no reason not to run it.
+    /// `given` are the fields and keys that a test sets.
     pub(crate) fn compile(
         text: &str,
         setup: &Setup,
+        given: &[&str],
         language: Option<&dyn ScriptLanguage>,
     ) -> Result<(Self, Option<Complaint>), Complaint> {
         let language = language.ok_or(("this program runs no scripts".into(), "remove it".into()))?;
@@ -111,27 +88,29 @@ impl Claim {
         let findings = source
             .check(&Setting { interface: &interface, calls: &[Call::Verify], params: &[], keys: &[] })
             .findings;
-        let unknown = findings
-            .into_iter()
-            .find(|it| it.kind == FindingKind::Wrong && !it.candidates.is_empty())
-            .map(|it| {
-                let names = Vec::from_iter(it.candidates.iter().map(|candidate| &*candidate.name));
-                (it.message.clone(), choose_from(&it.subject, &names))
-            });
+        let unknown = findings.into_iter().find(|it| it.kind == FindingKind::Wrong).map(|it| {
+            let names = Vec::from_iter(it.candidates.iter().map(|candidate| &*candidate.name));
+            (
+                it.message.clone(),
+                if names.is_empty() { it.fix.clone() } else { choose_from(&it.subject, &names) },
+            )
+        });
         let unreachable = warnings.into_iter().next().map(|(warning, fix)| (warning.message().into(), fix));
         let draft = absent.first().map(|name| {
             (format!("no root reaches the node `{name}`, so it is never active"), "connect it".into())
         });
-        Ok((Self { text: text.into(), leaf }, slip(&syntax).or(unknown).or(unreachable).or(draft)))
+        let complaint = slip(&syntax)
+            .or(unknown)
+            .or_else(|| misspelt_name(&syntax, setup, given))
+            .or(unreachable)
+            .or(draft);
+        Ok((Self { text: text.into(), leaf }, complaint))
     }
 
     /// An error says what it has thrown.
     pub fn holds(&self, agent: &mut Agent, world: &Arc<dyn Observation>) -> Result<bool, String> {
         agent.judge(&*self.leaf, world).map_err(|error| {
-            let message = error.message().replace(
-                "`verify` must return true, false or a reason, but returned",
-                "it must be true or false, but is",
-            );
+            let message = error.message();
             let hint = if agent.commands().is_empty() && self.text.contains("commands[") {
                 " (the tick has no command)"
             } else {
@@ -164,7 +143,7 @@ fn compile_noting(
     field: String,
     problems: &mut Vec<Problem>,
 ) -> Option<Claim> {
-    let (claim, complaint) = match Claim::compile(text, setup, language) {
+    let (claim, complaint) = match Claim::compile(text, setup, &[], language) {
         Ok((claim, warning)) => (Some(claim), warning),
         Err(error) => (None, Some(error)),
     };
@@ -233,13 +212,19 @@ pub(crate) fn compile(
 pub(crate) type Waiting = VecDeque<u64>;
 
 impl CompiledRule {
+    /// The Rhai of its parts.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.when.iter().chain([&self.then]).map(|claim| &*claim.text)
+    }
+
     /// Says why if the rule is broken in this tick. Without `wants_values`, that may be empty.
+    /// It counts the tick in `applied` if its `when` holds. No tick follows one that `is_last`.
     pub(crate) fn watch(
         &self,
-        waiting: &mut Waiting,
+        (waiting, applied): (&mut Waiting, &mut u64),
         agent: &mut Agent,
         world: &Arc<dyn Observation>,
-        tick: u64,
+        (tick, is_last): (u64, bool),
         wants_values: impl FnOnce() -> bool,
     ) -> Option<String> {
         let due = waiting.pop_front_if(|since| *since + self.source.within <= tick);
@@ -247,6 +232,7 @@ impl CompiledRule {
             Ok(begins) => begins,
             Err(cause) => return Some(cause),
         };
+        *applied += u64::from(begins);
         if !begins && due.is_none() && waiting.is_empty() {
             return None;
         }
@@ -257,12 +243,16 @@ impl CompiledRule {
         if begins && self.source.within > 0 {
             waiting.push_back(tick);
         }
-        let since = due.or((begins && self.source.within == 0).then_some(tick))?;
+        let due = due.or((begins && self.source.within == 0).then_some(tick));
+        let since = due.or_else(|| is_last.then(|| std::mem::take(waiting).pop_front()).flatten())?;
         if !wants_values() {
             return Some(String::new());
         }
         let then = self.then.reason(agent, world);
         Some(match &self.when {
+            Some(when) if due.is_none() => {
+                format!("`{}` held at tick {since}, and the tree has ended while {then}", when.text)
+            }
             Some(when) if since == tick => format!("{}, but {then}", when.reason(agent, world)),
             Some(when) => format!(
                 "`{}` held at tick {since}, and after {}, {then}",

@@ -86,6 +86,9 @@ pub struct Line {
     pub features: Features,
     #[serde(default)]
     pub coverage: IndexMap<Text, Coverage>,
+    /// For each rule, in how many ticks of all agents its `when` has held.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub rules_applied: IndexMap<Text, u64>,
     /// Who gave the command in the ticks in which the fault counted.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub took_over: IndexMap<Text, u64>,
@@ -108,6 +111,7 @@ impl Line {
             summary,
             features: Features::new(),
             coverage: IndexMap::new(),
+            rules_applied: IndexMap::new(),
             took_over: IndexMap::new(),
             not_exercised: false,
             timing: Timing::default(),
@@ -166,6 +170,7 @@ impl Line {
         Some(Self {
             features,
             coverage,
+            rules_applied: run.rules_applied().collect(),
             took_over,
             not_exercised,
             timing: Timing { decision_micros },

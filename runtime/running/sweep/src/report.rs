@@ -12,6 +12,9 @@ use crate::difficulty::Difficulty;
 use crate::line::{Coverage, Label, Line};
 use crate::statistics::{Distribution, mean, rank_correlation, rate_interval};
 
+/// The harms that are counted in ticks. Each is compared by itself, as less of one does not make up for more of another.
+const HARMS: [FlagKind; 3] = [FlagKind::NoCommand, FlagKind::CommandRefused, FlagKind::SilentTick];
+
 /// What is kept of each run.
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -28,6 +31,8 @@ pub struct Row {
     pub decision_micros: f64,
     pub(crate) features: Features,
     broken_rules: Vec<Text>,
+    /// How often it has had each of the [`HARMS`].
+    harms: [u64; 3],
     is_exercised: bool,
 }
 
@@ -35,6 +40,10 @@ impl Row {
     /// Whether it has failed, or its health is not ok.
     pub fn is_bad(&self) -> bool {
         self.outcome == Ending::Failure || self.severity > Severity::Ok
+    }
+
+    fn harms_beyond(&self, other: &Self) -> impl Iterator<Item = FlagKind> {
+        (0..HARMS.len()).filter(|&index| self.harms[index] > other.harms[index]).map(|index| HARMS[index])
     }
 
     pub(crate) fn success(&self) -> f64 {
@@ -49,6 +58,7 @@ struct Runs {
     flags: BTreeMap<FlagKind, usize>,
     ticks_without_command: u64,
     coverage: IndexMap<Text, Coverage>,
+    rules_applied: IndexMap<Text, u64>,
     took_over: IndexMap<Text, u64>,
 }
 
@@ -69,6 +79,9 @@ pub struct Versus {
     /// For each rule, the seeds on which only this one breaks it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub newly_broken_rules: BTreeMap<Text, usize>,
+    /// The seeds on which this one has more ticks without a command, more refused commands, or more silent ticks.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub more_often: BTreeMap<FlagKind, usize>,
     /// The mean of this one's value less the baseline's.
     pub metrics: IndexMap<String, f64>,
 }
@@ -103,14 +116,17 @@ pub struct Group {
     /// For each rule, the runs that break it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub broken_rules: BTreeMap<Text, usize>,
-    /// The first seed on which only its fault ends the run in failure, freezes it or breaks a rule.
+    /// For each rule, in how many ticks its `when` has held.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub rules_applied: IndexMap<Text, u64>,
+    /// The first seed on which its fault does harm.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub harmful_seed: Option<u64>,
     /// In no run has its fault had a part, so its figures say nothing of that.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub not_exercised: bool,
-    /// Its fault ends runs in failure, breaks rules, leaves ticks without a command or freezes runs, where its
-    /// baseline does not.
+    /// On some seed, its fault ends the run in failure, freezes it, breaks a rule, or leaves more ticks without a
+    /// command or with a refused one, where its baseline does not.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub weakness: bool,
 }
@@ -159,6 +175,7 @@ impl Results {
             flags: BTreeMap::new(),
             ticks_without_command: 0,
             coverage: IndexMap::new(),
+            rules_applied: IndexMap::new(),
             took_over: IndexMap::new(),
         });
         let (summary, flags) = (&line.summary, line.summary.health.flags());
@@ -173,9 +190,13 @@ impl Results {
         line.coverage
             .iter()
             .for_each(|(node, coverage)| runs.coverage.entry(node.clone()).or_default().add(*coverage));
-        for (node, ticks) in &line.took_over {
-            let sum = runs.took_over.entry(node.clone()).or_default();
-            *sum = sum.saturating_add(*ticks);
+        for (sums, counts) in
+            [(&mut runs.took_over, &line.took_over), (&mut runs.rules_applied, &line.rules_applied)]
+        {
+            for (name, ticks) in counts {
+                let sum = sums.entry(name.clone()).or_default();
+                *sum = sum.saturating_add(*ticks);
+            }
         }
         let number = |value: &arbitree_agent::Value| {
             value.as_float().or(value.as_bool().map(f64::from)).filter(|number| number.is_finite())
@@ -202,6 +223,9 @@ impl Results {
             decision_micros: line.timing.decision_micros,
             features: line.features.clone(),
             broken_rules: flags.iter().filter_map(|flag| flag.rule.clone()).collect(),
+            harms: HARMS.map(|harm| {
+                flags.iter().filter(|it| it.flag == harm).fold(0, |sum: u64, it| sum.saturating_add(it.count))
+            }),
             is_exercised: !line.not_exercised,
         });
     }
@@ -258,10 +282,6 @@ impl Runs {
         self.rows.iter().flat_map(|row| row.metrics.keys()).map(|name| &**name).collect()
     }
 
-    fn frozen(&self) -> usize {
-        self.rows.iter().filter(|row| row.outcome == Ending::Invalid).count()
-    }
-
     /// Whether its fault makes a node inapplicable that never applies without the fault either.
     fn hides_an_idle_node(&self, sound: &Self) -> bool {
         let fault = self
@@ -280,6 +300,7 @@ impl Runs {
             by_seed.get(&own.seed).is_some_and(|other| {
                 (own.outcome != other.outcome && matches!(own.outcome, Ending::Failure | Ending::Invalid))
                     || own.broken_rules.iter().any(|rule| !other.broken_rules.contains(rule))
+                    || own.harms_beyond(other).next().is_some()
             })
         };
         self.rows.iter().find(is_worse).map(|row| row.seed)
@@ -301,13 +322,9 @@ impl Runs {
                 Distribution::of(rows.iter().filter_map(|row| row.metrics.get(name).copied()))?,
             ))
         };
-        let is_weaker = |sound: &Self| {
-            self.ticks_without_command > sound.ticks_without_command || self.frozen() > sound.frozen()
-        };
         let versus = baseline.map(|baseline| self.versus(baseline));
-        let is_worse = versus
-            .as_ref()
-            .is_some_and(|versus| versus.new_failures > 0 || !versus.newly_broken_rules.is_empty());
+        let harmful_seed =
+            baseline.filter(|_| self.label.fault.is_some()).and_then(|sound| self.harmful_seed(sound));
         Group {
             label: self.label.clone(),
             runs: rows.len(),
@@ -330,10 +347,9 @@ impl Runs {
             broken_rules: counts(rows.iter().flat_map(|row| row.broken_rules.clone())),
             not_exercised: rows.iter().all(|row| !row.is_exercised)
                 || baseline.is_some_and(|sound| self.hides_an_idle_node(sound)),
-            harmful_seed: baseline
-                .filter(|_| self.label.fault.is_some())
-                .and_then(|sound| self.harmful_seed(sound)),
-            weakness: self.label.fault.is_some() && (is_worse || baseline.is_some_and(is_weaker)),
+            rules_applied: self.rules_applied.clone(),
+            harmful_seed,
+            weakness: harmful_seed.is_some(),
         }
     }
 
@@ -356,6 +372,7 @@ impl Runs {
             newly_broken_rules: counts(pairs().flat_map(|(own, other)| {
                 own.broken_rules.iter().filter(|rule| !other.broken_rules.contains(rule)).cloned()
             })),
+            more_often: counts(pairs().flat_map(|(own, other)| own.harms_beyond(other))),
             metrics: self.metric_names().into_iter().filter_map(difference).collect(),
         }
     }

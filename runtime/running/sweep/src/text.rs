@@ -65,6 +65,12 @@ impl Group {
         self.new_failures_in_words()
             .into_iter()
             .chain(rules)
+            .chain(
+                self.versus
+                    .iter()
+                    .flat_map(|it| it.more_often.keys())
+                    .map(|flag| format!("more {}", flag.name())),
+            )
             .chain(frozen)
             .chain(self.harmful_seed.map(|seed| format!("as on seed {seed}")))
             .collect()
@@ -135,6 +141,12 @@ impl Group {
             (
                 "runs that break rules",
                 listed(self.broken_rules.iter().map(|(rule, runs)| format!("{rule} {runs}"))),
+            ),
+            (
+                "rules that never applied",
+                listed(
+                    Vec::from_iter(self.rules_applied.iter().filter(|it| *it.1 == 0).map(|it| it.0)).iter(),
+                ),
             ),
             ("never applicable", listed(self.never_applicable.iter())),
             ("never chosen", listed(self.never_chosen.iter())),

@@ -208,9 +208,12 @@ impl Axes {
         self.params.iter().find_map(|Param(key, _)| unread(key, &variants)).map_or(Ok(variants), Err)
     }
 
-    /// The variants of a graph with its own parameters and no fault.
+    /// What tuning compares with: no fault, and the graph's own value for each parameter that is tuned.
+    /// One that has a single value beside those is pinned, and holds for both sides.
     pub fn as_it_is(&self) -> Self {
-        Self { scenarios: self.scenarios.clone(), ..Self::default() }
+        let pinned = Vec::from_iter(self.params.iter().filter(|param| param.1.len() == 1).cloned());
+        let params = if pinned.len() < self.params.len() { pinned } else { Vec::new() };
+        Self { params, scenarios: self.scenarios.clone(), ..Self::default() }
     }
 
     /// The first has none.

@@ -1,6 +1,7 @@
 //! Expressions, and calls of the module's functions.
 
 use arbitree_agent::Call;
+use arbitree_agent::script::MOST_OPERATIONS;
 use arbitree_core::Kind;
 use arbitree_ir::model::Job;
 use arbitree_ir::{self as ir, Case, Expr, Form, Function, Helper, Literal, Op, Type};
@@ -219,7 +220,7 @@ impl<'m> Executor<'m> {
         };
         let values = match op {
             Op::Select | Op::Result => Vec::new(),
-            Op::Send | Op::Query(_) => self.fitted(operands)?,
+            Op::Query(_) => self.fitted(operands)?,
             _ => self.values(operands)?,
         };
         let first = values.first().cloned().unwrap_or_default();
@@ -267,6 +268,17 @@ impl<'m> Executor<'m> {
             Op::OutOfRoom => {
                 self.past_model(TRUE);
                 Value::Nothing
+            }
+            Op::Operations(count) => {
+                self.entered.operations = self.entered.operations.saturating_add(*count);
+                self.past_model((self.entered.operations > MOST_OPERATIONS as usize).into());
+                Value::Nothing
+            }
+            Op::Undeclared => {
+                let (is_declared, here) = (self.terms.flag(), self.here());
+                let is_loose = self.terms.and(here, !is_declared);
+                self.is_loose = self.terms.or(self.is_loose, is_loose);
+                Value::Flag(is_declared)
             }
             Op::Send => {
                 self.send(!self.entered.has_failed, Some(first), FALSE);

@@ -15,7 +15,7 @@ impl Executor<'_> {
     }
 
     pub(super) fn enter(&mut self, node: NodeIndex, call: Call) {
-        self.entered = Entered { node, call, has_failed: FALSE, work: 0, is_fitting: false };
+        self.entered = Entered::new(node, call);
         self.control_steps += u32::from(call == Call::Next);
         if self.control_steps > arbitree_core::STEPS_OF_ALL_CONTROLS {
             self.past_model(TRUE);
@@ -31,7 +31,7 @@ impl Executor<'_> {
         self.entered.has_failed = self.terms.or(self.entered.has_failed, fails);
     }
 
-    /// The interpreter passes on an argument that does not fit, and a command unless the graph has its own interface.
+    /// The interpreter passes on an argument that does not fit.
     pub(super) fn fail_to_fit(&mut self, condition: Term) {
         if self.entered.is_fitting {
             let is_first_error = self.terms.and(condition, !self.entered.has_failed);

@@ -84,8 +84,16 @@ struct Entered {
     call: Call,
     has_failed: Term,
     work: usize,
-    /// A value is being fitted to the interface, which the interpreter does not do.
+    /// The most operations that the interpreter has taken, on any way.
+    operations: usize,
+    /// An argument of a query is being fitted to the interface, which the interpreter does not do.
     is_fitting: bool,
+}
+
+impl Entered {
+    fn new(node: NodeIndex, call: Call) -> Self {
+        Self { node, call, has_failed: FALSE, work: 0, operations: 0, is_fitting: false }
+    }
 }
 
 /// What the code that has run has looked at.

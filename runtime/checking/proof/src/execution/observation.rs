@@ -1,6 +1,6 @@
 //! The observation and the answers of queries: anything that fits the interface.
 
-use arbitree_agent::types::{Field, Type as Declared};
+use arbitree_agent::types::{Bounds, Field, Type as Declared};
 use arbitree_agent::{Text, Value as Plain};
 use arbitree_graph::JsonMap;
 use arbitree_ir::{Case, Definitions, Form, Type};
@@ -45,10 +45,14 @@ impl Executor<'_> {
             });
         }
         let bounds = Vec::from_iter(all.iter().filter_map(|each| match (each, holds) {
-            (Declared::Int(bounds), Type::Int) | (Declared::Float(bounds), Type::Float) => Some(*bounds),
+            // In a union with `int`, a whole number that only fits the `float` stays a whole number.
+            (Declared::Int(bounds), Type::Int) | (Declared::Float(bounds), Type::Float | Type::Int) => {
+                Some(*bounds)
+            }
             _ => None,
         }));
-        let bounds = if let [only] = bounds[..] { only.filter(|[low, high]| low <= high) } else { None };
+        let hull = |one: Bounds, other: Bounds| Some([one?[0].min(other?[0]), one?[1].max(other?[1])]);
+        let bounds = bounds.into_iter().reduce(hull).flatten().filter(|[low, high]| low <= high);
         let domain = match (holds, holds.form()) {
             (_, Some(Form::Record(members))) => {
                 let member = |member: &arbitree_ir::Member| {

@@ -10,7 +10,7 @@ use crate::logic::{FALSE, TRUE, Term, Value};
 
 /// How often a script's loop is followed while it may or may not go on.
 const MOST_OPEN_ROUNDS: usize = 66;
-/// The interpreter's budget for a call is several times this.
+/// How many expressions of one call are followed, as far as loops go.
 const MOST_WORK_OF_CALL: usize = 40_000;
 
 impl<'m> Executor<'m> {

@@ -7,7 +7,7 @@ use arbitree_agent::{Call, NodeIndex, Status, Text};
 use arbitree_core::{Kind, StateVariable};
 use arbitree_graph::JsonMap;
 use arbitree_graph::rules::Rule;
-use arbitree_ir::model::Model;
+use arbitree_ir::model::{Claim, Model};
 use arbitree_ir::{self as ir, Expr, Helper, Literal, Type};
 use indexmap::IndexSet;
 
@@ -33,6 +33,7 @@ pub(crate) struct Setting<'a> {
 }
 
 pub(crate) struct RuleFormulas {
+    pub(crate) applies: Term,
     pub(crate) is_broken: Term,
     pub(crate) is_loose: Term,
     pub(crate) reads_world: bool,
@@ -80,7 +81,7 @@ impl<'m> Executor<'m> {
                 .collect(),
             program: model.plan.compiled.program(),
             frame: Frame::new(0, TRUE, Vec::new()),
-            entered: Entered { node: 0, call: Call::Rule, has_failed: FALSE, work: 0, is_fitting: false },
+            entered: Entered::new(0, Call::Rule),
             is_loose: FALSE,
             tick: None,
             work: 0,
@@ -171,23 +172,13 @@ impl<'m> Executor<'m> {
         Ok(result)
     }
 
-    /// Whether a function, or one that it calls, takes an item of a list.
-    fn takes_items(&self, function: usize) -> bool {
-        let mut takes = false;
-        ir::visit(&self.model.module.functions[function].body, &mut |expr| {
-            takes |= matches!(expr, Expr::Item(..))
-                || matches!(expr, Expr::Call(callee, ..) if self.takes_items(*callee))
-        });
-        takes
-    }
-
     /// Where the claim cannot be followed, it may be true, false or an error.
     fn judge(&mut self, claim: usize) -> Limited<Judgement> {
         let (mut holds, mut throws) = (self.terms.flag(), self.terms.flag());
         let outer = std::mem::take(&mut self.reads);
-        if let Ok(function) = self.model.claims[claim] {
+        if let Ok(Claim { function, reads_items }) = self.model.claims[claim] {
             let root = self.fates[0].clone();
-            let is_hidden = self.list_commands(self.takes_items(function));
+            let is_hidden = self.list_commands(reads_items);
             self.fates[0].is_past_model = FALSE;
             self.enter(0, Call::Check);
             let answer = self.only_if(!is_hidden, |this| this.call(function, Vec::new()))?.flag();
@@ -203,14 +194,16 @@ impl<'m> Executor<'m> {
     }
 
     fn assumption(&mut self, claim: usize) -> Limited<Result<Term, String>> {
-        let Judgement { holds, reads, .. } = self.judge(claim)?;
+        let Judgement { holds, throws, reads } = self.judge(claim)?;
+        // Where it throws, it says nothing, and so rules nothing out.
+        let holds = self.terms.or(holds, throws);
         Ok(self.model.claims[claim]
             .clone()
             .and_then(|_| if reads.agent { Err("it reads more than `ctx.world`".into()) } else { Ok(holds) }))
     }
 
-    /// A latch counts the ticks for which the rule has waited for its `then`.
-    fn watch(&mut self, rule: &Rule, first_claim: usize) -> Limited<RuleFormulas> {
+    /// A latch counts the ticks for which the rule has waited for its `then`. No tick follows one that `is_last`.
+    fn watch(&mut self, rule: &Rule, first_claim: usize, is_last: Term) -> Limited<RuleFormulas> {
         let (when, then) = (self.judge(first_claim)?, self.judge(first_claim + 1)?);
         let (within, mut cells) = (rule.within.min(self.setting.ticks_counted as u64) as i64, Vec::new());
         let waited = self.latch(Domain::up_to(within as usize), &mut cells);
@@ -224,8 +217,10 @@ impl<'m> Executor<'m> {
         self.connect(&waited, &zero, &next, &mut cells.into_iter());
         let (is_late, throws) =
             (self.terms.and(is_unmet, is_last_chance), self.terms.and(is_judged, then.throws));
+        let is_cut_off = self.terms.and(is_unmet, is_last);
         Ok(RuleFormulas {
-            is_broken: self.terms.any([when.throws, throws, is_late]),
+            applies: when.holds,
+            is_broken: self.terms.any([when.throws, throws, is_late, is_cut_off]),
             is_loose: if rule.within > within as u64 { is_late } else { FALSE },
             reads_world: when.reads.world || then.reads.world,
             refusal: self.model.claims[first_claim..][..2].iter().find_map(|claim| claim.clone().err()),
@@ -236,13 +231,16 @@ impl<'m> Executor<'m> {
 impl Formulas {
     pub(crate) fn of(model: &Model, setting: &Setting<'_>, deadline: &Deadline) -> Limited<Self> {
         let mut it = Executor::new(model, setting, deadline)?;
-        let (assumptions, status, rules) = it.with_state(|it| {
+        let (assumptions, is_last, rules) = it.with_state(|it| {
             let assumptions =
                 (0..setting.assumptions).map(|claim| it.assumption(claim)).collect::<Limited<Vec<_>>>()?;
             let status = it.call(0, Vec::new())?;
+            let is_last = if setting.stops { !it.terms.is(&status, RUNNING) } else { FALSE };
             // The rules leave no record of a `when` or of a disabled node, and the engine may.
-            for node in (0..model.live.len())
-                .filter(|&node| !model.live[node] || node >= it.program.node(0).end as usize)
+            let asked = BTreeSet::from_iter(it.program.option_conditions().map(|node| node as usize));
+            let is_ticked = |node: usize| node < it.program.node(0).end as usize && !asked.contains(&node);
+            for node in
+                Vec::from_iter((0..model.live.len()).filter(|&node| !model.live[node] || !is_ticked(node)))
             {
                 it.fates[node].status =
                     it.terms.any_of(NONE..if model.live[node] { RUNNING } else { SUCCESS });
@@ -251,14 +249,14 @@ impl Formulas {
                 .rules
                 .iter()
                 .enumerate()
-                .map(|(index, rule)| it.watch(rule, setting.assumptions + 2 * index));
-            Ok((assumptions, status, rules.collect::<Limited<Vec<_>>>()?))
+                .map(|(index, rule)| it.watch(rule, setting.assumptions + 2 * index, is_last));
+            Ok((assumptions, is_last, rules.collect::<Limited<Vec<_>>>()?))
         })?;
-        let (ends, has_ended) = (!it.terms.is(&status, RUNNING), it.terms.flag());
+        let has_ended = it.terms.flag();
         it.latches.push(Latch {
             variable: has_ended,
             first: FALSE,
-            next: Value::Flag(if setting.stops { ends } else { FALSE }),
+            next: Value::Flag(is_last),
             group: it.latches.len(),
         });
         let is_constant = |(index, key): &(usize, &arbitree_ir::model::Key)| {

@@ -1,17 +1,20 @@
 //! Runs of the real engine: to confirm what the formulas allow, and to find what they cannot follow.
 
+mod drawing;
 mod sampling;
 mod shrinking;
 mod watching;
 
 use arbitree_graph::{Json, JsonMap};
 use arbitree_run::FlagKind;
-use arbitree_testing::{Failure, Suite, Test, TestFile, inputs_of, ticks_of};
+use arbitree_testing::{Failure, Suite, Test, TestFile, inputs_of, passing, ticks_of};
 
 use crate::goal::Goal;
 use crate::limit::Deadline;
 use crate::root::Root;
 use crate::verdict::Counterexample;
+pub(crate) use sampling::Sample;
+pub(crate) use watching::Misfit;
 use watching::Sighting;
 
 /// A solution does not say which seed gives its random numbers.
@@ -75,7 +78,7 @@ impl Root<'_> {
         claim: &str,
         deadline: &Deadline,
     ) -> Option<Counterexample> {
-        self.counterexample(goal, claim, self.sample(std::slice::from_ref(goal), deadline).pop()??)
+        self.counterexample(goal, claim, self.example_of(goal, self.sample_of_claim(goal)?, deadline)?)
     }
 
     /// Runs a test as `arbitree test` does. `None` if it is wrong.
@@ -109,7 +112,7 @@ impl Root<'_> {
         let key = Json::from(&**self.compiled().key(sighting.node));
         [format!("active({key})"), format!("status({key}) == \"failure\"")].into_iter().find_map(|expect| {
             test.ticks.last_mut()?.expect = Some(expect);
-            self.failure_of(&test)?.is_none().then(|| test.clone())
+            passing(test.clone(), self.setup, self.registry)
         })
     }
 }

@@ -8,10 +8,10 @@ use indexmap::IndexSet;
 
 use crate::goal::Goal;
 use crate::limit::Deadline;
-use crate::root::Root;
+use crate::root::{FITS, Root, assumed};
 
 #[derive(Clone)]
-pub(super) struct Sighting {
+pub(crate) struct Sighting {
     pub(super) agent: usize,
     pub(super) tick: u64,
     /// The option that has control, or whose command is rejected.
@@ -21,16 +21,27 @@ pub(super) struct Sighting {
     pub(super) flags: Vec<FlagKind>,
 }
 
+/// How an observation went against the interface or an assumption.
+pub(crate) struct Misfit {
+    pub(crate) cause: String,
+    /// As a proof lists it among what it assumes.
+    pub(crate) ground: String,
+}
+
 pub(super) struct Watched {
     /// The first of each goal.
     pub(super) sightings: Vec<Option<Sighting>>,
-    /// How an observation went against the interface or an assumption. That ends the run.
-    pub(super) misfit: Option<String>,
+    /// It ends the run.
+    pub(super) misfit: Option<Misfit>,
+    /// The first assumption that has thrown. That rules nothing out, so the run goes on.
+    pub(super) thrown: Option<Misfit>,
     pub(super) decisions: u64,
 }
 
 impl Root<'_> {
-    fn misfit(&self, run: &mut Run, agent: usize) -> Option<String> {
+    fn misfit(&self, run: &mut Run, agent: usize, thrown: &mut Option<Misfit>) -> Option<Misfit> {
+        let tick = run.tick();
+        let misfit = |cause: String, ground| Misfit { cause: format!("in tick {tick}, {cause}"), ground };
         if let Some(wrong) = self
             .has_interface()
             .then(|| {
@@ -42,12 +53,20 @@ impl Root<'_> {
             })
             .flatten()
         {
-            return Some(format!("`ctx.world{}` {}", wrong.path, wrong.cause));
+            return Some(misfit(format!("`ctx.world{}` {}", wrong.path, wrong.cause), FITS.into()));
         }
         self.setup.assumptions().iter().find_map(|(name, claim)| {
             let (world, agent) = (run.observed(agent).ok()?, run.agent_mut(agent)?);
-            (claim.holds(agent, &world) != Ok(true))
-                .then(|| format!("the assumption `{name}` does not hold: {}", claim.reason(agent, &world)))
+            let fails = |cause: String| {
+                misfit(format!("the assumption `{name}` does not hold: {cause}"), assumed(name, claim))
+            };
+            match claim.holds(agent, &world) {
+                Ok(holds) => (!holds).then(|| fails(claim.reason(agent, &world))),
+                Err(cause) => {
+                    thrown.get_or_insert_with(|| fails(cause));
+                    None
+                }
+            }
         })
     }
 
@@ -66,18 +85,35 @@ impl Root<'_> {
                 return Some((0, cause.unwrap_or_else(|| "no option is applicable and passes".into())));
             }
             Goal::NoCommand => None,
+            Goal::RuleApplies(rule) => {
+                return run
+                    .rules_applied()
+                    .nth(*rule)
+                    .filter(|(_, now)| *now > 0)
+                    .map(|_| (0, String::new()));
+            }
             Goal::RuleBroken(rule) => {
-                let flag = run.health().flags().iter().find(|flag| flag.rule.as_ref() == Some(&self.setup.rules()[*rule].name) && flag.agent == Some(index))?;
-                return Some((0, flag.cause.split_once("` is broken: ").map_or(&*flag.cause, |(_, cause)| cause).into()));
+                let name = Some(&self.setup.rules()[*rule].name);
+                let mut flags = run.health().flags().iter();
+                let flag = flags.find(|flag| flag.rule.as_ref() == name && flag.agent == Some(index))?;
+                let cause = flag.cause.split_once("` is broken: ").map_or(&*flag.cause, |(_, cause)| cause);
+                return Some((0, cause.into()));
             }
             Goal::Throws(key) => {
                 return agent.incidents().find_map(|incident| match incident.kind {
-                    IncidentKind::Error(error) if incident.node == key => Some((0, format!("it throws: {error}"))),
+                    IncidentKind::Error(error) if incident.node == key => {
+                        Some((0, format!("it throws: {error}")))
+                    }
                     _ => None,
                 });
             }
-            Goal::HasControl(key) => events.find(|(node, event)| *event == Event::Active && compiled.key(*node) == key),
-            Goal::Rejects(key) => events.find(|(_, event)| matches!(event, Event::Verified { verifier, verdict: Verdict::Rejected } if compiled.key(*verifier) == key)),
+            Goal::HasControl(key) => {
+                events.find(|(node, event)| *event == Event::Active && compiled.key(*node) == key)
+            }
+            Goal::Rejects(key) => events.find(|(_, event)| match event {
+                Event::Verified { verifier, verdict: Verdict::Rejected } => compiled.key(*verifier) == key,
+                _ => false,
+            }),
         };
         node.map(|(node, _)| (node, String::new()))
     }
@@ -91,7 +127,8 @@ impl Root<'_> {
         deadline: &Deadline,
         look: &mut dyn FnMut(&Run, usize),
     ) -> Watched {
-        let mut watched = Watched { sightings: vec![None; goals.len()], misfit: None, decisions: 0 };
+        let mut watched =
+            Watched { sightings: vec![None; goals.len()], misfit: None, thrown: None, decisions: 0 };
         let Ok(mut run) = inputs.start() else { return watched };
         let tracing = if goals.iter().any(|goal| matches!(goal, Goal::HasControl(_) | Goal::Rejects(_))) {
             Tracing::All
@@ -112,8 +149,7 @@ impl Root<'_> {
             }
             watched.decisions += run.agents().len() as u64;
             for &agent in &agents {
-                watched.misfit =
-                    self.misfit(&mut run, agent).map(|cause| format!("in tick {}, {cause}", run.tick()));
+                watched.misfit = self.misfit(&mut run, agent, &mut watched.thrown);
                 if watched.misfit.is_some() {
                     return watched;
                 }

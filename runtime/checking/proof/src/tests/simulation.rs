@@ -59,6 +59,7 @@ fn compare(project: &Project, seed: u64, number: fn(&mut Dice, Sort) -> Constant
     let observations = Vec::from_iter(ticks.iter_mut().map(|values| formulas.observed(&model, values)));
     let test = Test { name: "run".into(), ticks: ticks_of(&observations), ..Test::default() };
     let (mut run, compiled) = (inputs_of(test, &setup, &registry).unwrap().start().unwrap(), root.compiled());
+    let source = project.folder.read("s.rhai").unwrap_or_else(|_| project.document.to_text().into());
     for (tick, mut values) in ticks.into_iter().enumerate() {
         let mut holds = |flag| values.holds(&terms, flag);
         run.decide(Tracing::Off);
@@ -69,7 +70,7 @@ fn compare(project: &Project, seed: u64, number: fn(&mut Dice, Sort) -> Constant
             return tick;
         }
         let index =
-            format!("seed {seed}, tick {tick}, {:?} in {:?}", observations[tick], project.folder.memory);
+            format!("seed {seed}, tick {tick}, {} in {source}", Json::from(observations[tick].clone()));
         let (world, agent) = (run.observed(0).unwrap(), run.agent_mut(0).unwrap());
         assert_eq!(holds(formulas.has_commands), !agent.commands().is_empty(), "{index}");
         for (node, fate) in (0..).zip(&formulas.fates) {
@@ -85,7 +86,7 @@ fn compare(project: &Project, seed: u64, number: fn(&mut Dice, Sort) -> Constant
             setup.rules().iter().zip(&formulas.rules).filter(|(_, formula)| formula.refusal.is_none())
         {
             let is_kept =
-                registry.claim(&rule.source.then, &setup).unwrap().0.holds(agent, &world) == Ok(true);
+                registry.claim(&rule.source.then, &setup, &[]).unwrap().0.holds(agent, &world) == Ok(true);
             assert!(
                 holds(formula.is_broken) != is_kept || agent.commands().len() > 8,
                 "{} is {is_kept} of {:?}: {index}",
@@ -175,6 +176,54 @@ fn the_formulas_of_a_script_answer_as_the_interpreter_does() {
         })
     };
     let seeds = super::seeds(0..200);
-    let compared: usize = crate::on_large_stack(|| seeds.clone().map(ticks).sum());
+    let each = crate::on_large_stack(|| Vec::from_iter(seeds.clone().map(ticks)));
+    let compared: usize = each.iter().sum();
+    println!("{} scripts are compared, in {compared} ticks", each.iter().filter(|ticks| **ticks > 0).count());
     assert!(compared * 3 > seeds.count() * TICKS, "many ticks are compared: {compared}");
+}
+
+#[test]
+fn nothing_that_a_run_breaks_is_ruled_out_where_a_leaf_is_not_compiled() {
+    let broken = |seed| {
+        let (mut dice, mut nodes) =
+            (Dice::new(seed), json!({ "top": { "type": "parallel_all", "children": ["s0", "s1"] } }));
+        let mut files = vec![("m.rhai".to_owned(), MODULE.to_owned())];
+        for by in 0..2 {
+            let (script, params) = random_action(by, &mut dice);
+            let hidden = if by == seed as usize % 2 { "try {} catch {} let i =" } else { "let i =" };
+            nodes[format!("s{by}")] =
+                json!({ "type": "action", "script": format!("s{by}.rhai"), "params": params });
+            files.push((format!("s{by}.rhai"), script.replace("    let i =", hidden)));
+        }
+        let mut graph = graph(nodes);
+        (graph["interface"], graph["blackboard"], graph["on_finish"]) =
+            (random_script::interface(), random_script::blackboard(), "restart".into());
+        let of_keys = ["word", "loose", "spot"].map(|key| format!("ctx.get({key:?}) == ()"));
+        let others = [
+            "ctx.get(\"total\") == 0",
+            "ctx.get(\"trail\").len() == 2",
+            "!commands.some(|it| it.value == true)",
+        ];
+        let rules = of_keys.into_iter().chain(others.map(String::from));
+        graph["rules"] = (0..)
+            .zip(rules)
+            .map(|(index, rule)| (format!("rule_{index}"), json!({ "always": rule })))
+            .collect();
+        let setup =
+            prepare(&project(&graph, &Vec::from_iter(files.iter().map(|(name, text)| (&**name, &**text)))));
+        let (registry, options) =
+            (registry(), crate::Options { claims_no_throws: true, ..super::without_solver() });
+        let root = Root::all(&setup, &registry, &options).remove(0);
+        let mut claims = root.claims();
+        claims.retain(|(_, goal)| root.sample_of_claim(goal).is_some());
+        for (claim, goal) in &claims {
+            assert!(
+                !root.is_plainly_impossible(goal, &root.deadline()),
+                "seed {seed}: {claim}, with {files:?}"
+            );
+        }
+        claims.len()
+    };
+    let seeds = super::seeds(0..12);
+    assert!(crate::on_large_stack(|| seeds.clone().map(broken).sum::<usize>()) > seeds.count());
 }

@@ -8,12 +8,12 @@ use arbitree_testkit::random_graph::registry;
 use arbitree_testkit::support::{folder_with, graph, prepare, project};
 use serde_json::json;
 
-fn options(uses_solver: bool) -> Options {
-    Options { time: std::time::Duration::from_secs(600), uses_solver, ..Options::default() }
+pub(crate) fn options(uses_solver: bool) -> Options {
+    Options { time: std::time::Duration::from_secs(600), uses_solver, attacks: false, ..Options::default() }
 }
 
 /// Each counterexample must fail as a test.
-fn proofs_with(project: &Project, options: &Options) -> Vec<Proof> {
+pub(crate) fn proofs_with(project: &Project, options: &Options) -> Vec<Proof> {
     let mut all = Vec::new();
     prove(&prepare(project), &registry(), options, &mut |proof| all.push(proof));
     for proof in &all {
@@ -148,7 +148,8 @@ fn numbers_keep_their_meaning() {
             Broken,
         ),
         // What is not compiled may do anything.
-        ("[1].map(|one| one)[0]", "commands[0] == 1", Possible),
+        ("try { return 1; } catch {} 2", "commands[0] == 1", Possible),
+        ("[1].map(|one| one)[0]", "commands[0] == 1", Proved),
         (
             "let n = 0; while n < 200 && n != w.n { n += 1; } 1",
             "commands.is_empty() || commands[0] == 1",
@@ -211,7 +212,7 @@ fn assumptions_narrow_the_observations_and_are_listed() {
     );
     assert_eq!(
         ["ctx.world.x > -1.0", "ctx.world.y > 11.0", "commands[0] > 0.0"].map(|text| with(text).verdict),
-        [Broken, Unknown, Possible]
+        [Broken, Unknown, Broken]
     );
     let proof = of_script("ctx.get(\"limit\")", "commands[0] == 3", json!({ "blackboard": { "limit": 3 } }));
     assert!(proof.assumes.contains(&"nothing outside the graph sets `limit`".into()), "{proof}");

@@ -149,7 +149,7 @@ impl Run {
     }
 
     /// What the world shows an agent, without faults.
-    pub(super) fn true_observation(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
+    pub fn true_observation(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
         let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
         guarded(|| self.world.observe(agent)).map(|seen| interface.as_declared(seen))
     }
@@ -201,13 +201,18 @@ impl Run {
     }
 
     fn watch_rules(&mut self, index: usize, truth: &Arc<dyn Observation>) {
-        let (rules, tick) = (&self.setup.rules, self.tick);
+        let (rules, tick, is_last) = (&self.setup.rules, self.tick, self.has_finished(index));
+        self.applied.resize(rules.len(), 0);
         self.waiting.resize(self.agents.len() * rules.len(), Waiting::new());
         let agent = &mut self.agents[index];
-        for (rule, waiting) in rules.iter().zip(&mut self.waiting[index * rules.len()..]) {
+        for (rule, state) in
+            rules.iter().zip(self.waiting[index * rules.len()..].iter_mut().zip(&mut self.applied))
+        {
             let is_traced = agent.is_traced();
             let wants_values = || is_traced || !self.health.has_broken(&rule.name);
-            let Some(cause) = rule.watch(waiting, agent, truth, tick, wants_values) else { continue };
+            let Some(cause) = rule.watch(state, agent, truth, (tick, is_last), wants_values) else {
+                continue;
+            };
             let text = || format!("the rule `{}` is broken: {cause}", rule.name);
             self.health.raise(FlagKind::RuleBroken, tick, Some(index), Some(&rule.name), text);
             if is_traced {

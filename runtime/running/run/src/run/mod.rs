@@ -5,7 +5,7 @@ mod deciding;
 use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::{Agent, LeafError, Observation, Status, Value, guarded};
+use arbitree_agent::{Agent, LeafError, Observation, Status, Text, Value, guarded};
 use arbitree_graph::OnFinish;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::process::{Answers, ProcessWorld};
 use crate::renaming::with_streams_of;
-use crate::rules::Waiting;
+use crate::rules::{CompiledRule, Waiting};
 use crate::scripted::ScriptWorld;
 use crate::sensors::Sensors;
 use crate::setup::Setup;
@@ -127,6 +127,8 @@ pub struct Run {
     sensors: Vec<Sensors>,
     /// By agent and rule.
     waiting: Vec<Waiting>,
+    /// By rule.
+    applied: Vec<u64>,
     keeps_to_one_core: bool,
 }
 
@@ -170,6 +172,7 @@ impl Run {
             dice: Dice::new(seed),
             sensors: Vec::new(),
             waiting: Vec::new(),
+            applied: Vec::new(),
             keeps_to_one_core: false,
             setup,
             world,
@@ -300,6 +303,7 @@ impl Run {
         self.forget_tick();
         if setup.document.rules != self.setup.document.rules {
             self.waiting.clear();
+            self.applied.clear();
         }
         if *faults != *self.faults {
             self.sensors.clear();
@@ -365,6 +369,20 @@ impl Run {
 
     pub fn health(&self) -> &Health {
         &self.health
+    }
+
+    /// Each rule's name, and in how many ticks of all agents its `when` has held.
+    pub fn rules_applied(&self) -> impl Iterator<Item = (Text, u64)> {
+        let counts = self.applied.iter().copied().chain(std::iter::repeat(0));
+        self.setup.rules.iter().map(|rule| rule.name.clone()).zip(counts)
+    }
+
+    /// Each rule that still waits for its `then`, with the agent and the tick since which it does.
+    pub fn open_rules(&self) -> impl Iterator<Item = (&CompiledRule, usize, u64)> {
+        let rules = &self.setup.rules;
+        self.waiting.iter().enumerate().filter_map(|(index, waiting)| {
+            Some((&rules[index % rules.len()], index / rules.len(), *waiting.front()?))
+        })
     }
 
     /// What the world refused in its last step.
