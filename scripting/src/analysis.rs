@@ -118,6 +118,20 @@ pub(crate) fn fields_read(ast: &AST, name: &str, arguments: usize) -> Option<Vec
     (!is_used_whole).then(|| fields.into_iter().collect())
 }
 
+/// Where one of the script's functions is used as a value, and whether as the argument of a method.
+pub(crate) fn functions_as_values(ast: &AST) -> Vec<(Position, bool)> {
+    let mut found = Vec::new();
+    visit_all(ast, |path| {
+        if let [.., parent, ASTNode::Expr(Expr::Variable(variable, None, at))] = path
+            && let (None, name, ..) = &**variable
+            && ast.iter_functions().any(|function| function.name == name.as_str())
+        {
+            found.push((*at, matches!(parent, ASTNode::Expr(Expr::MethodCall(..)))));
+        }
+    });
+    found
+}
+
 pub(crate) fn uses_this(ast: &AST) -> bool {
     !walk(ast, &mut |path| !matches!(path.last(), Some(ASTNode::Expr(Expr::ThisPtr(_)))))
 }

@@ -29,7 +29,9 @@ pub(crate) struct BytecodeScript {
 impl BytecodeScript {
     /// `None` for a script with a top level or with closures, which would leave traces in the VM.
     pub(crate) fn of(engine: &'static Engine, ast: &AST) -> Option<Self> {
-        let program = ast.statements().is_empty().then(|| Compiler::new().compile(ast))?;
+        // Rhai's own functions do not find one that bytecode passes by its name.
+        let is_plain = ast.statements().is_empty() && crate::analysis::functions_as_values(ast).is_empty();
+        let program = is_plain.then(|| Compiler::new().compile(ast))?;
         // What can be written out needs no syntax tree, whose functions the VM would remember.
         (program.write().is_ok() && !program.makes_fn_pointers()).then_some(Self { engine, program })
     }

@@ -115,6 +115,10 @@ impl ScriptLanguage for Rhai {
         let units = Units::load(engines::SHARED.get(&[]), code, folder, files)?;
         let uses_this = units.uses_this();
         let lower = |unit: &Unit| {
+            if let Some((at, _)) = analysis::functions_as_values(&unit.written).into_iter().find(|it| it.1) {
+                let message = "a bundle cannot pass a function by its name; write `|x| name(x)`";
+                return Err(LeafError::new(message).at(unit.path.clone(), line(at)));
+            }
             let program = rhai::grain::Compiler::new().compile(&unit.ast);
             let at = program.first_unsupported().and_then(|(_, position)| line(position));
             let code = program.write().map_err(|error| LeafError::new(error).at(unit.path.clone(), at))?;

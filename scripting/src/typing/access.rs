@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
         Ty { unit: value.unit.max(if is_optional { Unit::Possible } else { Unit::Never }), ..value }
     }
 
-    fn member(&mut self, owner: &Ty, of: &Expr, name: &Text, site: Site) -> Ty {
+    pub(super) fn member(&mut self, owner: &Ty, of: &Expr, name: &Text, site: Site) -> Ty {
         let of_shape = |shape: &Shape| match shape {
             Shape::Plain(Case::Context) => Some(self.context_field(name, &site)),
             Shape::Plain(Case::Params) => Some(self.param(name, &site)),

@@ -141,11 +141,31 @@ impl<'a> Checker<'a> {
                 }
             }
             self.compare_strings(value, against);
+            self.compare_parts(value, against, left);
         }
         self.require_comparable(one, other, left);
         match one.literal().zip(other.literal()) {
             Some(((one, _), (other, _))) => Ty::exactly(one == other),
             None => Ty { truth: truth.map(Some), ..Ty::default() },
+        }
+    }
+
+    /// Checks an array or a map that is written out against the declared one that it is compared with.
+    fn compare_parts(&mut self, value: &Ty, written: &Ty, expr: &Expr) {
+        let ([shape], false) = (&written.shapes[..], value.is_unknown()) else { return };
+        let compare = |this: &mut Self, value: &Ty, written: &Ty| {
+            this.compare_strings(value, written);
+            this.compare_parts(value, written, expr);
+        };
+        match shape {
+            Shape::List(item) => value.item().into_iter().for_each(|declared| compare(self, declared, item)),
+            Shape::Map(entries, _) if value.shapes.iter().all(|it| matches!(it, Shape::Record(_))) => {
+                for entry in entries.iter().filter(|_| !value.shapes.is_empty()) {
+                    let declared = self.member(value, expr, &entry.name, entry.site.clone());
+                    compare(self, &declared, &entry.holds);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -181,14 +201,23 @@ impl<'a> Checker<'a> {
 
     /// The type of `one in all`.
     pub(super) fn contains(&mut self, all: &Ty, one: &Ty, expr: &Expr) -> Ty {
+        // A script may be ready for more than a world has, but commands are the graph's own.
+        let is_command = all.path.as_ref().is_some_and(|path| path.starts_with("command"));
         if let Some(item) = all.item().filter(|_| all.shapes.len() == 1) {
             self.compare_strings(one, item);
             self.compare_strings(item, one);
+            self.compare_parts(item, one, expr);
+            if is_command {
+                self.require_comparable(one, item, expr);
+            }
         }
-        let Some((key, _)) = one.literal() else {
+        let Some((key, site)) = one.literal() else {
             self.hand_over(all);
             return Ty::bool();
         };
+        if is_command && all.has(Case::Record) && all.item().is_none() {
+            self.member(all, expr, key, site.clone());
+        }
         if all.has(Case::Params) {
             self.note_param(key);
         }

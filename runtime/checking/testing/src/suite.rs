@@ -179,6 +179,12 @@ impl<'a> Builder<'a> {
             )
         };
         let setup = prepared.setup.clone().ok_or_else(error)?;
+        let runs =
+            |id: &str| setup.plans.iter().flat_map(|plan| &plan.compiled.instances).any(|it| &*it.id == id);
+        if let Some(id) = test.stubs.keys().find(|id| !runs(id)) {
+            let message = format!("no root reaches the node `{id}`, so its stub does nothing");
+            return Err(self.refuse(format!("{field}/stubs/{id}"), message, "connect the node"));
+        }
         if let Some(name) = setup.unread_params().iter().find(|name| test.params.contains_key(*name)) {
             let message = format!("the world has no parameter `{name}`{}", params::hint_for(&project, name));
             return Err(self.refuse(format!("{field}/params/{name}"), message, "name a node's as NODE.NAME"));

@@ -289,6 +289,10 @@ impl<'a> RustPrinter<'a> {
             Expr::Board(key) => format!("self.ctx.now.board.{}", key.name),
             Expr::Dynamic(value) => format!("Value::{:?}({})", value.holds(), self.expr(value)),
             Expr::List(_, items) => format!("&[{}]", self.list(items)),
+            // It is behind a test that fails, but `-1 as usize` does not compile.
+            Expr::Item(array, target) if matches!(**target, Expr::Literal(Literal::Int(..0))) => {
+                format!("{}[0]", self.expr(array))
+            }
             Expr::Item(array, target) => {
                 format!(
                     "{}[{}{}]",

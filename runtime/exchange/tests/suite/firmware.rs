@@ -62,6 +62,16 @@ fn time_counts_from_the_first_tick_and_stays_exact_with_32_bits() {
 }
 
 #[test]
+fn with_32_bits_the_later_of_two_deadlines_stays_exact() {
+    let body = "this.due = max(this.due ?? 0.0, ctx.time + 0.25); ctx.emit(this.due - ctx.time == 0.25)";
+    let graph = action(body, json!({ "link": "bool" }), json!("bool"));
+    let main = "graph_world world = {true};
+        tick(&g, &world, 0);
+        printf(\"%d\", *tick(&g, &world, UINT64_C(31536000000000)));";
+    assert_eq!(succeed(&build(&export(&graph, |it| it.is_32_bit = true).unwrap(), main), "./main"), "1");
+}
+
+#[test]
 fn a_choice_that_is_left_at_zero_is_no_order() {
     for (orders, said) in [(json!(["arm", "none"]), "none"), (json!(["arm", "land"]), "error in act")] {
         let graph = action("ctx.emit(ctx.world.order)", json!({ "order": orders }), orders.clone());

@@ -161,12 +161,7 @@ impl Typing<'_, '_> {
             .flat_map(|declared| declared.iter().cloned());
         let is_top = root
             .is_some_and(|root| !self.users.is_subtree_root(root) && library.roots().any(|top| top == root));
-        let main = library.document(0);
-        let untyped =
-            main.blackboard.iter().map(|(key, first)| params::of_value(key.trim_start_matches('@'), first));
-        let of_root = Vec::from_iter(main.typed_keys().into_iter().chain(untyped));
-        let marked = of_root.iter().map(|key| Field { name: format!("@{}", key.name).into(), ..key.clone() });
-        declared.chain(of_root.iter().filter(|_| is_top).cloned()).chain(marked).collect()
+        declared.chain(library.document(0).keys_seen(is_top)).collect()
     }
 
     fn check_scripts(&mut self, scripts: &[BoundScript], reader: &Reader<'_>) -> Vec<CheckedLeaf> {
@@ -340,4 +335,15 @@ fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<
         .chain(leaves.iter().flat_map(|leaf| &leaf.checked.keys_written).map(|key| &**key))
         .map(|key| key.trim_start_matches('@'))
         .collect()
+}
+
+impl crate::Document {
+    /// The root's keys with their types, by each name that reads them from the root's scope or from another.
+    pub fn keys_seen(&self, is_in_root: bool) -> Vec<Field> {
+        let untyped =
+            self.blackboard.iter().map(|(key, first)| params::of_value(key.trim_start_matches('@'), first));
+        let of_root = Vec::from_iter(self.typed_keys().into_iter().chain(untyped));
+        let marked = of_root.iter().map(|key| Field { name: format!("@{}", key.name).into(), ..key.clone() });
+        of_root.iter().filter(|_| is_in_root).cloned().chain(marked).collect()
+    }
 }

@@ -212,7 +212,7 @@ impl<'a> Translator<'a> {
         {
             return self.refuse(
                 "it assigns through `?.`, or to a part of `ctx`",
-                "copy the value into a variable, and change that",
+                "copy the field itself, as in `let items = ctx.world.items`, and change that",
             );
         }
         let is_plain = |case| matches!(case, Case::Bool | Case::Float | Case::Time | Case::Letter);

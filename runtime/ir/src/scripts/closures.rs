@@ -22,8 +22,8 @@ pub(super) struct Closure<'s> {
 impl Translator<'_> {
     pub(super) fn refuse_closure<T>(&self) -> Outcome<T> {
         self.refuse(
-            "it uses a closure other than by writing it in the call of an array's function",
-            "write it in that call, or write a `for` loop",
+            "it uses a closure other than as the first argument of an array's function, written in the call",
+            "write it there, or write a `for` loop",
         )
     }
 

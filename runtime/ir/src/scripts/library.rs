@@ -58,6 +58,9 @@ impl Translator<'_> {
             {
                 return Ok(result);
             }
+            if builtin.is_of_numbers() && arguments.iter().any(|argument| argument.case() == Case::Time) {
+                this.note_rounded_time();
+            }
             arguments =
                 arguments.into_iter().map(|argument| this.in_seconds(argument)).collect::<Outcome<_>>()?;
             let Some(owner) = arguments.first().map(Val::case) else {
@@ -102,8 +105,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn refuse_function<T>(&self, name: &str) -> Outcome<T> {
+        let has_other_forms = Builtin::named(name).is_some_and(|builtin| builtin.function.is_some());
         self.refuse(
-            format!("`{name}` is not compiled for this kind of value"),
+            format!("`{name}` is not compiled{}", if has_other_forms { " for these arguments" } else { "" }),
             "write it as a function of the script",
         )
     }

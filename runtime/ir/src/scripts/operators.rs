@@ -59,8 +59,10 @@ impl Translator<'_> {
             return self.binary("==", operands).map(|is_equal| Val::flag(not(is_equal.expr)));
         }
         if operator.starts_with("..") {
-            return self
-                .refuse("it uses a range as a value", "write the range in the `for` or after the `in`");
+            return self.refuse(
+                "it uses a range as a value",
+                "write it after `in`, or give a start and a length, as in `extract(1, 2)`",
+            );
         }
         self.split_all(operands, &mut |this, mut operands| {
             if operands.iter().all(|operand| Cases::MAP.has(operand.case())) {

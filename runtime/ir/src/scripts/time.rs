@@ -24,6 +24,22 @@ impl Translator<'_> {
         })
     }
 
+    pub(super) fn note_rounded_time(&mut self) {
+        self.note(
+            "with 32 bits, a time is rounded here: by 8 ms after a day".into(),
+            "first subtract another time, or take `%` of a period",
+        );
+    }
+
+    /// The least or the greatest of the two. The time stays one if it is taken.
+    fn time_or_number(&mut self, function: &str, time: &Val, number: &Val) -> Outcome<Option<Val>> {
+        let (time, number) = (self.stable(time.clone()), self.stable(number.clone()));
+        let (seconds, other) = (Helper::TimeToSeconds.of([time.expr.clone()]), number.expr.clone());
+        let is_number = if function == "min" { other.below(seconds) } else { other.above(seconds) };
+        self.choose(is_number, &mut |_, is_number| Ok(if is_number { &number } else { &time }.clone()))
+            .map(Some)
+    }
+
     /// `None` unless the operator keeps the precision of a time among its operands.
     pub(super) fn of_times(&mut self, operator: &str, left: &Val, right: &Val) -> Outcome<Option<Val>> {
         let apply = |operator, one: &Expr, other: &Expr| {
@@ -40,10 +56,16 @@ impl Translator<'_> {
                     apply(if operator == "min" { Operator::Less } else { Operator::Greater }, &one, &other);
                 return Ok(Some(Val::new(Case::Time, Op::Select.of(Type::Time, [is_first, one, other]))));
             }
+            (Case::Time, "min" | "max", Case::Float) => return self.time_or_number(operator, left, right),
+            (Case::Float, "min" | "max", Case::Time) => return self.time_or_number(operator, right, left),
             (Case::Time, "+", Case::Int | Case::Float) => (left, right, Operator::Plus),
             (Case::Int | Case::Float, "+", Case::Time) => (right, left, Operator::Plus),
             (Case::Time, "-", Case::Int | Case::Float) => (left, right, Operator::Minus),
             (Case::Time, "%", Case::Int | Case::Float) => (left, right, Operator::Remainder),
+            (Case::Time, "*" | "/" | "**", _) | (_, "*" | "/" | "**", Case::Time) => {
+                self.note_rounded_time();
+                return Ok(None);
+            }
             _ => return Ok(None),
         };
         let (time, span) = (self.stable(time.clone()), self.stable(span.clone()));

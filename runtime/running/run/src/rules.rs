@@ -12,7 +12,7 @@ use arbitree_graph::rules::{Rule, named_nodes, texts_of_claims};
 use arbitree_graph::{Document, Folder, Problem, Reader, choose_from};
 
 use crate::setup::Setup;
-use crate::slips::{misspelt_name, slip};
+use crate::slips::{misspelt_name, out_of_sight, slip};
 
 /// Rhai that is true or false of a decision.
 #[derive(Clone)]
@@ -85,8 +85,9 @@ impl Claim {
         let known = &*setup.interface.known;
         let interface =
             Interface { command: Type::List(known.command.clone().into(), None), ..known.clone() };
+        let keys = setup.document.keys_seen(true);
         let findings = source
-            .check(&Setting { interface: &interface, calls: &[Call::Verify], params: &[], keys: &[] })
+            .check(&Setting { interface: &interface, calls: &[Call::Verify], params: &[], keys: &keys })
             .findings;
         let unknown = findings.into_iter().find(|it| it.kind == FindingKind::Wrong).map(|it| {
             let names = Vec::from_iter(it.candidates.iter().map(|candidate| &*candidate.name));
@@ -102,6 +103,7 @@ impl Claim {
         let complaint = slip(&syntax)
             .or(unknown)
             .or_else(|| misspelt_name(&syntax, setup, given))
+            .or_else(|| out_of_sight(&syntax, setup, given))
             .or(unreachable)
             .or(draft);
         Ok((Self { text: text.into(), leaf }, complaint))

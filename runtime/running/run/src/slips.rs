@@ -100,6 +100,70 @@ pub(crate) fn misspelt_name(program: &Program, setup: &Setup, given: &[&str]) ->
     found
 }
 
+/// Whether subtrees name the key in their own scopes, and nothing names it in the root's.
+fn is_private(key: &str, setup: &Setup) -> bool {
+    let (plain, marked) = (format!("\"{key}\""), format!("\"@{key}\""));
+    let (mut is_named, mut scripts) = (false, BTreeSet::new());
+    for plan in &setup.plans {
+        let is_of_root = |scope| matches!(plan.compiled.resolve(scope, key), Err((0, _)));
+        for (source, instance) in plan.sources.iter().zip(&plan.compiled.instances) {
+            let mut text = format!("{:?}{:?}", source.node.params, source.node.settings);
+            match &source.node.logic {
+                Logic::Expr(body) => text += body,
+                Logic::Script(path) => {
+                    for (file, script) in setup.files.iter().filter(|(file, _)| file.ends_with(&**path)) {
+                        scripts.insert(file);
+                        text += script;
+                    }
+                }
+                _ => {}
+            }
+            if !is_of_root(0) || text.contains(&marked) || text.contains(&plain) && is_of_root(instance.scope)
+            {
+                return false;
+            }
+            is_named |= text.contains(&plain);
+        }
+    }
+    // Any node may have imported one of the other files.
+    let mut imports =
+        setup.files.iter().filter(|(file, _)| file.ends_with(".rhai") && !scripts.contains(file));
+    is_named && imports.all(|(_, text)| !text.contains(&plain) && !text.contains(&marked))
+}
+
+/// A key that only subtrees have in their own scopes, or `active` of a node that is only ever asked.
+pub(crate) fn out_of_sight(program: &Program, setup: &Setup, given: &[&str]) -> Option<Complaint> {
+    let is_only_asked = |name: &str| {
+        let mut uses = setup.plans.iter().flat_map(|plan| {
+            let nodes =
+                (0..).zip(&plan.compiled.instances).filter(|(_, it)| &*it.id == name || &*it.key == name);
+            nodes.map(|(node, _)| plan.compiled.program().parent(node).is_none() && node > 0)
+        });
+        uses.next() == Some(true) && uses.all(|is_asked| is_asked)
+    };
+    let mut found = None;
+    program.files[program.main()].functions.first()?.body.walk(&mut |part| {
+        if let Syntax::Method { name, arguments, .. } | Syntax::Call { name, arguments, .. } = &part.kind
+            && let [argument] = &arguments[..]
+            && let Some(text) = argument.as_text()
+        {
+            match &*name.text {
+                "get" if !given.contains(&&**text) && is_private(text, setup) => {
+                    let fix = format!("let the subtree set `@{text}`, which is the root's");
+                    found = Some((format!("only a subtree has the key `{text}`, in its own scope"), fix));
+                }
+                "active" if is_only_asked(text) => {
+                    let fix = "name the option that it guards, or write out its test".into();
+                    found = Some((format!("`{text}` is only asked, so it is never active"), fix));
+                }
+                _ => {}
+            }
+        }
+        true
+    });
+    found
+}
+
 /// A status that there is none of, or a field of the observation without `ctx.world`.
 pub(crate) fn slip(program: &Program) -> Option<Complaint> {
     let (statuses, mut declared, mut found) =

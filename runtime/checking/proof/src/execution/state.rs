@@ -145,7 +145,7 @@ impl<'m> Executor<'m> {
             (Value::Nothing, Domain::Float(_)) => self.terms.float(0.0),
             _ => self.terms.folded(first),
         };
-        (self.latches[group].first, self.latches[group].next) = (first, next.clone());
+        (self.latches[group].first, self.latches[group].next) = (first, self.terms.total(next));
     }
 
     /// An age after the tick. It stops at the highest that `now` can be.

@@ -104,6 +104,14 @@ impl Terms {
         others.iter().fold(last, |rest, &(term, condition)| self.choose(condition, term, rest))
     }
 
+    /// A part that is not in use may have no alternative that holds. It gets the one that [`Self::folded`] gives it.
+    pub(crate) fn total(&mut self, value: &Value) -> Value {
+        let Value::Number(all) = value else { return value.clone() };
+        let Some((&(last, _), others)) = all.split_last() else { return value.clone() };
+        let is_other = self.any(others.iter().map(|(_, condition)| *condition));
+        Value::Number(others.iter().copied().chain([(last, !is_other)]).collect())
+    }
+
     /// A value from terms with conditions that exclude each other.
     pub(crate) fn gather(&mut self, alternatives: Vec<(Term, Term)>) -> Value {
         if alternatives.first().is_some_and(|(term, _)| self.sort(*term) == Sort::Flag) {

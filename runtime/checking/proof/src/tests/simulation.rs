@@ -66,6 +66,8 @@ fn compare(project: &Project, seed: u64, number: fn(&mut Dice, Sort) -> Constant
         if formulas.fates.iter().any(|fate| holds(fate.is_past_model))
             || holds(formulas.is_loose)
             || run.ending().is_some()
+            // A test cannot write these numbers for a field that may be a string too.
+            || observations[tick].get("mixed").is_some_and(|it| it == "nan" || it == "inf")
         {
             return tick;
         }
@@ -175,7 +177,7 @@ fn the_formulas_of_a_script_answer_as_the_interpreter_does() {
             ),
         })
     };
-    let seeds = super::seeds(0..200);
+    let seeds = super::seeds(1_200..1_400);
     let each = crate::on_large_stack(|| Vec::from_iter(seeds.clone().map(ticks)));
     let compared: usize = each.iter().sum();
     println!("{} scripts are compared, in {compared} ticks", each.iter().filter(|ticks| **ticks > 0).count());

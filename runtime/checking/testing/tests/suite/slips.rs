@@ -38,6 +38,14 @@ fn each_slip_fails_its_test_and_is_named() {
     let (ticks, rule) =
         (json!({ "ticks": [{ "repeat": 3 }] }), |rule: Json| json!({ "rules": { "r": rule } }));
     let typed = json!({ "interface": { "observation": { "person": "float", "mode": ["calm", "alert"] }, "command": ["go", "stop"] } });
+    let key = json!({ "interface": { "blackboard": { "mode": ["idle", "land"] } }, "blackboard": { "mode": "idle" } });
+    let records = json!({ "interface": { "command": { "op": ["go", "brake"] } }, "nodes": {
+        "top": { "type": "action", "expr": "ctx.emit(#{ op: \"go\" }); Status::Running" },
+    } });
+    let scoped = json!({ "blackboard": null, "nodes": {
+        "top": { "type": "subtree", "root": "inner" },
+        "inner": { "type": "action", "expr": "ctx.set(\"alarm\", true); Status::Running" },
+    } });
     let (usual, no_world) = (json!({}), json!({ "world": null }));
     for (test, more, said) in [
         (
@@ -46,6 +54,14 @@ fn each_slip_fails_its_test_and_is_named() {
             "no agent of the role `medic`",
         ),
         (expect("ctx.get(\"alram\") != true"), &usual, "the key `alram`"),
+        (expect("ctx.get(\"mode\") != \"lnad\""), &key, "\"lnad\" is compared"),
+        (expect("commands != [\"stpo\"]"), &typed, "\"stpo\" is compared"),
+        (expect("commands[0] != #{ op: \"brak\" }"), &records, "\"brak\" is compared"),
+        (expect("commands[0] != #{ opp: \"brake\" }"), &records, "no field `opp`"),
+        (expect("\"opp\" !in commands[0]"), &records, "no field `opp`"),
+        (expect("\"brake\" !in commands"), &records, "is compared with a map"),
+        (expect("ctx.get(\"alarm\") != true"), &scoped, "only a subtree has the key"),
+        (expect("!active(\"near\")"), &usual, "only asked"),
         (expect("ctx.world.persn != 1.0"), &usual, "no field `persn`"),
         (expect("commands != \"go\""), &typed, "is compared with a string"),
         (expect("commands[0] != \"stpo\""), &typed, "\"stpo\" is compared"),
