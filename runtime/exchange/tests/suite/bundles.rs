@@ -44,6 +44,19 @@ fn imports_closures_and_limits_work_in_bytecode() {
 }
 
 #[test]
+fn a_function_that_is_passed_by_its_name_runs_here_and_is_refused_for_a_bundle() {
+    let script = "fn down(x, y) { y - x }\nfn command(ctx) { let all = [1, 3, 2]; all.sort(down); all }";
+    let project =
+        project(&graph(json!({ "top": { "type": "behavior", "script": "s.rhai" } })), &[("s.rhai", script)]);
+    let mut run = arbitree_run::Run::new(arbitree_testkit::support::prepare(&project), 0, &[]).unwrap();
+    run.step(arbitree_run::Tracing::Off);
+    assert_eq!(json!(run.agents()[0].commands()), json!([[3, 2, 1]]));
+    let refusal =
+        arbitree_exchange::bundle(&project, &arbitree_scripting::Rhai::default(), &[], &Default::default());
+    assert!(refusal.err().unwrap().to_string().contains("cannot pass a function by its name"));
+}
+
+#[test]
 fn a_damaged_or_newer_bundle_is_refused() {
     let good = bundle(&sample("line_robot"));
     let load = |bytes: &[u8]| load_bundle(bytes, |_| None).err();

@@ -72,6 +72,19 @@ fn with_32_bits_the_later_of_two_deadlines_stays_exact() {
 }
 
 #[test]
+fn with_32_bits_a_time_that_is_rounded_gets_a_warning() {
+    let warnings = |body, is_32_bit| {
+        let graph = action(body, json!({ "link": "bool" }), json!("float"));
+        Vec::from_iter(
+            export(&graph, |it| it.is_32_bit = is_32_bit).unwrap().warnings.into_iter().map(|it| it.message),
+        )
+    };
+    assert!(warnings("ctx.emit(sin(ctx.time * 2.0))", true)[0].contains("a time is rounded here"));
+    assert!(warnings("ctx.emit(sin(ctx.time * 2.0))", false).is_empty());
+    assert!(warnings("ctx.emit(sin((ctx.time % 4.0) * 2.0))", true).is_empty());
+}
+
+#[test]
 fn a_choice_that_is_left_at_zero_is_no_order() {
     for (orders, said) in [(json!(["arm", "none"]), "none"), (json!(["arm", "land"]), "error in act")] {
         let graph = action("ctx.emit(ctx.world.order)", json!({ "order": orders }), orders.clone());

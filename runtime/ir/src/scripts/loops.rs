@@ -84,6 +84,27 @@ impl Translator<'_> {
         })
     }
 
+    /// In Rhai, a range that starts at `()` starts at 0, and one that ends at `()` goes on to the last number.
+    pub(super) fn range_ends(&mut self, first: &Syntax, last: &Syntax) -> Outcome<Vec<Val>> {
+        let mut ends = Vec::new();
+        for end in self.values([first, last])? {
+            ends.push(self.copied("end", end));
+        }
+        if ends.iter().all(|end| end.ty.has(Case::Unit)) {
+            self.fail_unless(not(all(ends.iter().map(|end| self.is(end, Case::Unit)))))?;
+        }
+        let highest = if self.is_32_bit { i32::MAX.into() } else { i64::MAX };
+        let close = |(end, open): (Val, i64)| {
+            if !end.ty.has(Case::Unit) {
+                return Ok(end);
+            }
+            self.split(end, &mut |_, end| {
+                Ok(if end.case() == Case::Unit { Val::new(Case::Int, Literal::Int(open)) } else { end })
+            })
+        };
+        ends.into_iter().zip([0, highest]).map(close).collect()
+    }
+
     /// `round` gets each item with its index.
     pub(super) fn for_loop(
         &mut self,
@@ -105,9 +126,11 @@ impl Translator<'_> {
             _ => return self.for_items(id, over, round),
         };
         let (mut numbers, mut ranges) = (Vec::new(), Vec::new());
-        for end in
-            if matches!(over.kind, Kind::Call { .. }) { self.arguments(ends)? } else { self.values(ends)? }
-        {
+        let ends = match over.kind {
+            Kind::Call { .. } => self.arguments(ends)?,
+            _ => self.range_ends(ends[0], ends[1])?,
+        };
+        for end in ends {
             if (end.ty.has(Case::Float) || end.ty.has(Case::Time)) && matches!(over.kind, Kind::Call { .. }) {
                 return self
                     .refuse("the range may be one of floats", "count with whole numbers, and multiply");

@@ -227,7 +227,9 @@ impl Translator<'_> {
         match &all.kind {
             Kind::Binary(operator, first, last) if operator.starts_with("..") => {
                 let mut numbers = Vec::new();
-                for number in self.values([&**first, last, item])? {
+                let mut values = self.range_ends(first, last)?;
+                values.push(self.value(item)?);
+                for number in values {
                     let number = self.expect(number, Case::Int)?;
                     numbers.push(self.stable(number).expr);
                 }

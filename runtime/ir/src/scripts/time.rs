@@ -77,10 +77,10 @@ impl Translator<'_> {
         };
         let result = self.choose(fits, &mut |this, fits| {
             if fits {
-                return Ok(Val::new(
-                    Case::Time,
-                    apply(operator, &time.expr, &Helper::SecondsToTime.of([seconds.clone()])),
-                ));
+                let span = Helper::SecondsToTime.of([seconds.clone()]);
+                let result = Val::new(Case::Time, apply(operator, &time.expr, &span));
+                // A remainder does not grow with the run, so it is a number like any other.
+                return if operator == Operator::Remainder { this.in_seconds(result) } else { Ok(result) };
             }
             let operands = vec![this.in_seconds(time.clone())?, Val::new(Case::Float, seconds.clone())];
             this.binary(operator.symbol(), operands)
