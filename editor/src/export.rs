@@ -101,7 +101,7 @@ pub(crate) fn export(
             Seal { kind: "Mermaid", comment: ["%%", ""] },
         ),
         Target::Bundle => {
-            let queries = registry.world_of(&project.document).map_or(&[][..], |world| world.queries);
+            let queries = registry.queries_of(&project.document);
             let (bytes, report) = arbitree_exchange::bundle(project, &language, queries, options)?;
             ((bytes, Replaces::output(NO_EXPORT, is_bundle)), report)
         }

@@ -4,9 +4,9 @@ use alloc::format;
 use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::any::{Any, TypeId};
+use core::any::TypeId;
 
-use arbitree_agent::builtins::{ContextField, ContextMethod};
+use arbitree_agent::builtins::{ContextField, ContextMethod, FUNCTIONS_OF_MAPS};
 use arbitree_agent::{Observation, Status, Text, Value};
 use rhai::{Dynamic, Engine, INT, Module};
 
@@ -95,7 +95,7 @@ fn register_rules(engine: &mut Engine) {
 
 /// Plain data is given as it is, so that all of Rhai's functions work on it.
 fn view(observation: &Arc<dyn Observation>) -> Dynamic {
-    match (&**observation as &dyn Any).downcast_ref::<Value>() {
+    match observation.plain() {
         Some(value) => to_dynamic(value),
         None => Dynamic::from(WorldView(observation.clone())),
     }
@@ -105,26 +105,27 @@ fn register_world(engine: &mut Engine, queries: impl Iterator<Item = (Text, usiz
     engine.register_type_with_name::<WorldView>("world");
     // Rhai turns to the indexer for a property that has no getter.
     engine.register_indexer_get(|world: &mut WorldView, name: &str| -> ScriptResult<Dynamic> {
-        world
-            .0
-            .field(name)
-            .map(|value| to_dynamic(&value))
-            .ok_or_else(|| format!("the world has no field `{name}`").into())
+        let value = world.0.field(name).ok_or_else(|| format!("the world has no field `{name}`"))?;
+        thread::context(|ctx| ctx.note_field(name, &value));
+        Ok(to_dynamic(&value))
     });
     for (name, arguments) in queries {
-        let types: Vec<TypeId> = core::iter::once(TypeId::of::<WorldView>())
-            .chain((0..arguments).map(|_| TypeId::of::<Dynamic>()))
-            .collect();
-        engine.register_raw_fn(name.to_string(), types, move |_, given| -> ScriptResult<Dynamic> {
-            let values = given[1..]
-                .iter()
-                .map(|argument| data("an argument", argument))
-                .collect::<ScriptResult<Vec<_>>>()?;
-            let world = given[0].read_lock::<WorldView>().ok_or("the world is in use")?;
-            let answer = world.0.query(&name, &values);
-            #[cfg(feature = "std")]
-            thread::context(|ctx| ctx.note_query(&name, &values, answer.as_ref().ok()));
-            answer.map(|answer| to_dynamic(&answer)).map_err(|cause| format!("{name}: {cause}").into())
-        });
+        // A plain observation is a map, and there a query must not hide one of Rhai's functions.
+        let of_map = (!FUNCTIONS_OF_MAPS.contains(&&*name)).then(TypeId::of::<rhai::Map>);
+        for owner in [TypeId::of::<WorldView>()].into_iter().chain(of_map) {
+            let types =
+                Vec::from_iter([owner].into_iter().chain((0..arguments).map(|_| TypeId::of::<Dynamic>())));
+            let name = name.clone();
+            engine.register_raw_fn(name.to_string(), types, move |_, given| query(&name, &given[1..]));
+        }
     }
+}
+
+fn query(name: &Text, given: &[&mut Dynamic]) -> ScriptResult<Dynamic> {
+    let values =
+        given.iter().map(|argument| data("an argument", argument)).collect::<ScriptResult<Vec<_>>>()?;
+    let world = thread::context(|ctx| ctx.observation().cloned()).ok_or("there is no world to ask")?;
+    let answer = world.query(name, &values);
+    thread::context(|ctx| ctx.note_query(name, &values, &answer));
+    answer.map(|answer| to_dynamic(&answer)).map_err(|cause| format!("{name}: {cause}").into())
 }

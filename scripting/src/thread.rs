@@ -63,6 +63,17 @@ pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, call)
 }
 
+/// Runs `call`, which may start scripts of its own, and leaves what belongs to the present call as it was.
+/// A world's query runs within the leaf that asks it.
+pub(crate) fn apart<T>(call: impl FnOnce() -> T) -> T {
+    let (budget, meter, outer) = (update_budget(|_| {}), METER.get(), captured(mem::take));
+    let result = call();
+    update_budget(|current| *current = budget);
+    METER.set(meter);
+    captured(|current| *current = outer);
+    result
+}
+
 /// A panic under a script becomes that call's error, with its message. Others are printed as before.
 fn silence_panics_in_scripts() {
     static HOOK: Once = Once::new();

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use arbitree_agent::script::{Surroundings, WorldScript};
+use arbitree_agent::script::{CastChanges, Surroundings, WorldScript};
 use arbitree_agent::{Deadline, LeafError, LeafResult, Text, Value};
 use rhai::{Array, Dynamic, Engine, INT, Map};
 
 use crate::budget::{self, WORLD_OPERATIONS};
 use crate::compile::{Tree, Units};
 use crate::convert::{to_dynamic, to_value};
-use crate::error::explain;
+use crate::error::{ScriptResult, explain};
 use crate::leaf::{Arguments, Callable, unfit};
 
 thread_local! {
@@ -25,6 +25,17 @@ struct ScriptedWorld {
     params_read: Option<Vec<String>>,
     observed_fields: Option<Vec<Text>>,
     warnings: Vec<(LeafError, String)>,
+}
+
+fn change_cast<T>(change: impl FnOnce(&mut CastChanges) -> Result<T, String>) -> ScriptResult<T> {
+    SURROUNDINGS.with_borrow_mut(|around| {
+        let cast = around.changes_of_cast.as_mut().ok_or("only `step` can add and remove agents")?;
+        Ok(change(cast)?)
+    })
+}
+
+fn add_agent(role: Option<Text>) -> ScriptResult<INT> {
+    change_cast(|cast| cast.add(role)).map(|agent| agent as INT)
 }
 
 pub(crate) fn engine() -> Engine {
@@ -49,6 +60,9 @@ pub(crate) fn engine() -> Engine {
     engine
         .register_fn("random", || SURROUNDINGS.with_borrow_mut(Surroundings::random))
         .register_fn("dt", || SURROUNDINGS.with_borrow(|around| around.dt))
+        .register_fn("add_agent", || add_agent(None))
+        .register_fn("add_agent", |role: &str| add_agent(Some(role.into())))
+        .register_fn("remove_agent", |agent: INT| change_cast(|cast| cast.remove(agent)))
         .register_fn("refuse", refuse)
         .register_fn("refuse", move |reason: &str| refuse(0, reason))
         .register_fn("rect", move |x: D, y: D, width: D, height: D, color: D| {
@@ -109,7 +123,9 @@ impl ScriptedWorld {
     ) -> LeafResult<T> {
         SURROUNDINGS.set(std::mem::take(around));
         // A run cannot note where a world timed out, so only the long deadline applies.
-        let result = budget::within(WORLD_OPERATIONS, Deadline::WasMet, || work(&mut to_dynamic(state)));
+        let result = crate::thread::apart(|| {
+            budget::within(WORLD_OPERATIONS, Deadline::WasMet, || work(&mut to_dynamic(state)))
+        });
         *around = SURROUNDINGS.take();
         result
     }

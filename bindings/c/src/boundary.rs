@@ -1,8 +1,9 @@
 //! Text, values and errors on their way between C and Rust.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, c_char};
+use std::sync::{Mutex, PoisonError};
 
 use arbitree_agent::{LeafResult, Value, guarded};
 use arbitree_run::json;
@@ -52,46 +53,22 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> 
     }
 }
 
-/// Follows a path such as `commands.0.v`. `root` gives the value of its first name.
-pub(crate) fn follow(path: &str, root: impl FnOnce(&str) -> LeafResult<Value>) -> LeafResult<Value> {
-    let mut names = path.split('.');
-    let root = root(names.next().unwrap_or_default())?;
-    let part = names.try_fold(&root, |owner, name| {
-        owner.get(name).or_else(|| owner.as_list()?.get(name.parse::<usize>().ok()?))
-    });
-    Ok(part.cloned().unwrap_or_default())
-}
-
-/// A value that was read, with its path for an error.
-pub(crate) struct Found<'a>(pub(crate) &'a str, pub(crate) Value);
-
-impl Found<'_> {
-    fn is_no(&self, what: &str) -> String {
-        let value = if self.1.is_unit() { "missing or null".into() } else { self.1.brief(60) };
-        format!("`{}` is no {what}: it is {value}", self.0)
-    }
-
-    pub(crate) fn number(&self) -> LeafResult<f64> {
-        Ok(self.1.as_float().or(self.1.as_bool().map(f64::from)).ok_or_else(|| self.is_no("number"))?)
-    }
-}
-
 /// The texts that C has been given. Each stays where it is until this is dropped or cleared.
 #[derive(Default)]
-pub(crate) struct Texts(HashSet<CString>);
+pub(crate) struct Texts(BTreeSet<CString>);
 
 impl Texts {
-    pub(crate) fn json(&mut self, found: &Found) -> *const c_char {
-        self.keep(&json::text_of(&found.1))
-    }
-
-    pub(crate) fn text(&mut self, found: &Found) -> LeafResult<*const c_char> {
-        Ok(self.keep(found.1.as_str().ok_or_else(|| found.is_no("text"))?))
-    }
-
-    fn keep(&mut self, text: &str) -> *const c_char {
+    pub(crate) fn keep(&mut self, text: &str) -> *const c_char {
         let text = c_string(text);
         self.0.insert(text.clone());
         self.0.get(&text).map_or(std::ptr::null(), |kept| kept.as_ptr())
     }
+}
+
+/// The one copy of `item`, which stays until the program ends. So C frees nothing, and asking again takes no more memory.
+pub(crate) fn interned<T: Ord + Sync>(all: &Mutex<BTreeSet<&'static T>>, item: T) -> &'static T {
+    let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+    let found = all.get(&item).copied().unwrap_or_else(|| Box::leak(Box::new(item)));
+    all.insert(found);
+    found
 }

@@ -1,40 +1,49 @@
-//! Opening and ticking a graph.
+//! Opening and closing a graph, and what concerns all its agents.
 
 use std::ffi::c_char;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 use std::sync::{Mutex, TryLockError};
 
 use arbitree_agent::{LeafError, LeafResult};
-use arbitree_binding::Binding;
+use arbitree_binding::{Binding, Query as Answer};
 
-use crate::boundary::{Found, Texts, exported, follow, items, text, value};
-use crate::leaf::Native;
+use crate::boundary::{Texts, exported, items, text, value};
+use crate::leaf::{Leaf, Native, Query};
 
 /// A graph with its agents.
-pub struct Host(Mutex<State>);
+pub struct Host(Mutex<Option<State>>);
 
-struct State {
-    binding: Binding,
-    texts: Texts,
+pub(crate) struct State {
+    pub(crate) binding: Binding,
+    pub(crate) texts: Texts,
+    pub(crate) saved: Vec<u8>,
 }
 
-fn with<T>(host: Option<&Host>, failed: T, body: impl FnOnce(&mut State) -> LeafResult<T>) -> T {
+pub(crate) fn with<T>(host: Option<&Host>, failed: T, body: impl FnOnce(&mut State) -> LeafResult<T>) -> T {
     exported(failed, || match host.ok_or("the host is NULL")?.0.try_lock() {
-        Ok(mut state) => body(&mut state),
+        Ok(mut state) => body(state.as_mut().ok_or("the host is closed")?),
         Err(TryLockError::WouldBlock) => Err("the host is in use, by a tick or by another thread".into()),
         Err(TryLockError::Poisoned(_)) => Err("the host has stopped after an internal error".into()),
     })
 }
 
-impl State {
-    unsafe fn read<'a>(&self, agent: usize, path: *const c_char) -> LeafResult<Found<'a>> {
-        let path = unsafe { text(path, "the path") }?;
-        Ok(Found(path, follow(path, |name| Ok(self.binding.read(agent, name)?))?))
-    }
+unsafe fn open(
+    path: *const c_char,
+    options: *const c_char,
+    natives: Vec<arbitree_binding::Native>,
+    queries: Vec<(String, Answer)>,
+) -> LeafResult<*mut Host> {
+    let options = unsafe { value(if options.is_null() { c"{}".as_ptr() } else { options }, "`options`") }?;
+    let binding = Binding::open(unsafe { text(path, "the path") }?.as_ref(), &options, natives, queries)?;
+    Ok(Box::into_raw(Box::new(Host(Mutex::new(Some(State {
+        binding,
+        texts: Texts::default(),
+        saved: Vec::new(),
+    }))))))
 }
 
-/// Loads the graph at `path`. `options` is NULL, or a JSON object with any of `seed`, `roles`, `reload`, `serve`,
-/// `token`, `allow_control`, `record` and `trace`.
+/// Loads the graph at `path`. `options` is NULL, or a JSON object with any of `seed`, `roles`, `dt`, `reload`, `serve`,
+/// `token`, `allow_control`, `record`, `record_last`, `trace` and `thread_safe`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_open(
     path: *const c_char,
@@ -43,89 +52,42 @@ pub unsafe extern "C" fn arbitree_open(
     native_count: usize,
 ) -> *mut Host {
     exported(null_mut(), || unsafe {
-        let options = value(if options.is_null() { c"{}".as_ptr() } else { options }, "`options`")?;
-        let natives = items(natives, native_count, "`natives`")?
-            .iter()
-            .map(|native| native.read())
-            .collect::<LeafResult<_>>()?;
-        let binding = Binding::open(text(path, "the path")?.as_ref(), &options, natives)?;
-        Ok(Box::into_raw(Box::new(Host(Mutex::new(State { binding, texts: Texts::default() })))))
+        let natives = items(natives, native_count, "`natives`")?.iter().map(|native| native.read());
+        open(path, options, natives.collect::<LeafResult<_>>()?, Vec::new())
     })
 }
 
-/// Ends the recording, stops serving, and frees the host. It fails from within a callback. NULL does no harm.
+/// As arbitree_open(), with leaves that have a function for each question, and with the queries of the graph's interface.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_open_with(
+    path: *const c_char,
+    options: *const c_char,
+    leaves: *const Leaf,
+    leaf_count: usize,
+    queries: *const Query,
+    query_count: usize,
+) -> *mut Host {
+    exported(null_mut(), || unsafe {
+        let natives = items(leaves, leaf_count, "`leaves`")?.iter().map(|leaf| leaf.read());
+        let queries = items(queries, query_count, "`queries`")?.iter().map(|query| query.read());
+        open(path, options, natives.collect::<LeafResult<_>>()?, queries.collect::<LeafResult<_>>()?)
+    })
+}
+
+/// Halts what runs, ends the recording, stops serving, and frees the host. It fails from within a callback. NULL does no harm.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_close(host: *mut Host) -> bool {
     exported(false, || {
         let Some(open) = (unsafe { host.as_ref() }) else { return Ok(true) };
-        if matches!(open.0.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err("the host cannot be closed while it is in use".into());
+        // Halting calls leaves, and one that uses the host must find it in use, not freed.
+        match open.0.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                return Err("the host cannot be closed while it is in use".into());
+            }
+            Err(TryLockError::Poisoned(_)) => {}
+            Ok(mut state) => *state = None,
         }
         drop(unsafe { Box::from_raw(host) });
-        Ok(true)
-    })
-}
-
-/// Decides for every agent. `observations` has JSON for each of them.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_tick(
-    host: Option<&Host>,
-    observations: *const *const c_char,
-    count: usize,
-) -> bool {
-    with(host, false, |state| unsafe {
-        let observations = items(observations, count, "`observations`")?.iter().enumerate();
-        let observations = observations
-            .map(|(agent, json)| value(*json, &format!("observation {agent}")))
-            .collect::<LeafResult<_>>()?;
-        state.texts = Texts::default();
-        state.binding.tick(observations)?;
-        Ok(true)
-    })
-}
-
-/// A result of the latest tick, as JSON. `path` starts with `commands`, `status`, `board`, `trace`, `health`,
-/// `trouble` or `address`, and may go on into that, as in `commands.0.speed`. What is not there is `null`.
-/// `health` is that of all agents, and `health.ok` sums it up. `trouble` says why a reload or the recording failed.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_json(
-    host: Option<&Host>,
-    agent: usize,
-    path: *const c_char,
-) -> *const c_char {
-    with(host, null(), |state| Ok(state.texts.json(&unsafe { state.read(agent, path) }?)))
-}
-
-/// As arbitree_json(), for a string, without its quotes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_text(
-    host: Option<&Host>,
-    agent: usize,
-    path: *const c_char,
-) -> *const c_char {
-    with(host, null(), |state| state.texts.text(&unsafe { state.read(agent, path) }?))
-}
-
-/// As arbitree_json(), for a number. True is 1 and false is 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_number(host: Option<&Host>, agent: usize, path: *const c_char) -> f64 {
-    with(host, f64::NAN, |state| unsafe { state.read(agent, path) }?.number())
-}
-
-/// Writes an agent's blackboard between ticks.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_set(
-    host: Option<&Host>,
-    agent: usize,
-    key: *const c_char,
-    json: *const c_char,
-) -> bool {
-    with(host, false, |state| unsafe {
-        state
-            .binding
-            .host
-            .set(agent, text(key, "the key")?, value(json, "the value")?)
-            .map_err(LeafError::new)?;
         Ok(true)
     })
 }
@@ -148,11 +110,20 @@ pub unsafe extern "C" fn arbitree_draw(host: Option<&Host>, json: *const c_char)
     })
 }
 
-/// Reads the files again. It fails if one has an error, and that one stays as it was.
+/// Reads the files again. It fails if one has an error or a new warning, and then none is taken.
 #[unsafe(no_mangle)]
 pub extern "C" fn arbitree_reload(host: Option<&Host>) -> bool {
     with(host, false, |state| {
         state.binding.host.reload();
         state.binding.host.trouble_with_files().map_or(Ok(true), |trouble| Err(trouble.into()))
+    })
+}
+
+/// Writes the seconds that the option `record_last` keeps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_write_recording(host: Option<&Host>, path: *const c_char) -> bool {
+    with(host, false, |state| {
+        state.binding.host.write_recording(unsafe { text(path, "the path") }?).map_err(LeafError::new)?;
+        Ok(true)
     })
 }

@@ -1,14 +1,13 @@
-//! Native leaves as callbacks.
+//! Native leaves and queries as callbacks.
 
-use std::any::Any;
-use std::ffi::{CString, c_char, c_void};
-use std::ptr::null;
+use std::ffi::{CString, c_char, c_int, c_void};
 
-use arbitree_agent::{Call, Context, LeafError, LeafResult, Value};
-use arbitree_binding::{ForeignLeaf, TYPES};
+use arbitree_agent::{Call, Context, LeafResult, Status, Value};
+use arbitree_binding::{ForeignLeaf, Function, TYPES};
 use arbitree_graph::choose_from;
 
-use crate::boundary::{Found, Texts, c_string, exported, follow, text, value};
+use crate::boundary::{c_string, text};
+use crate::call::LeafCall;
 
 /// `function` is that of a script: `applicable`, `command`, `tick` and so on. For one that the leaf does not need,
 /// return without an answer.
@@ -26,25 +25,65 @@ pub struct Native {
     pub user: *mut c_void,
 }
 
-/// One call of a leaf. It is valid until the callback returns.
-pub struct LeafCall<'a> {
-    ctx: &'a mut Context,
-    call: Call,
-    arguments: &'a [Value],
-    answer: LeafResult<Option<Value>>,
-    texts: Texts,
+pub const ARBITREE_SUCCESS: c_int = 1;
+pub const ARBITREE_FAILURE: c_int = 2;
+pub const ARBITREE_RUNNING: c_int = 3;
+
+/// A leaf with one function for each question, as a script has them. The others are NULL. It has one of `command`, `verify`,
+/// `cost`, `check`, `tick` and `next`, which says its type, or it is a job: an action with `start` and `poll`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub name: *const c_char,
+    /// It is passed to each function, and must be valid until the host is closed.
+    pub user: *mut c_void,
+    pub applicable: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> bool>,
+    pub committed: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> bool>,
+    pub gain_control: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void)>,
+    pub lose_control: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void)>,
+    /// It gives the command with arbitree_call_answer(). That of a job is what verifiers judge before it starts.
+    pub command: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void)>,
+    /// Before it returns false, it may give a reason as its answer.
+    pub verify: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> bool>,
+    pub cost: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> f64>,
+    pub check: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> bool>,
+    /// It returns ARBITREE_SUCCESS, ARBITREE_FAILURE or ARBITREE_RUNNING.
+    pub tick: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> c_int>,
+    pub halt: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void)>,
+    /// It gives a child's index or a status's name as its answer.
+    pub next: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void)>,
+    /// It starts the work, and returns a ticket of your choice, which a saved agent holds.
+    pub start: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void) -> i64>,
+    /// It is asked in each tick from the start on, and returns a status.
+    pub poll: Option<unsafe extern "C" fn(call: *mut LeafCall, ticket: i64, user: *mut c_void) -> c_int>,
+    /// It is called once for work that has started and not ended.
+    pub cancel: Option<unsafe extern "C" fn(call: *mut LeafCall, ticket: i64, user: *mut c_void)>,
 }
 
-struct CLeaf {
+/// The function behind `ctx.world.NAME(…)`. It reads `arguments.0` and so on, and gives an answer.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub name: *const c_char,
+    pub answer: Option<unsafe extern "C" fn(call: *mut LeafCall, user: *mut c_void)>,
+    pub user: *mut c_void,
+}
+
+struct WithCallback {
     callback: unsafe extern "C" fn(*mut LeafCall, *const c_char, *mut c_void),
     user: *mut c_void,
-    /// By call.
-    names: Vec<(Call, CString)>,
+    names: Vec<(Function, CString)>,
 }
 
-// Callbacks only run within `arbitree_tick`, on the thread that has called that.
-unsafe impl Send for CLeaf {}
-unsafe impl Sync for CLeaf {}
+/// Callbacks run on the thread that has called the host, unless the program has said that they are `thread_safe`.
+struct Callbacks<T>(T);
+
+unsafe impl Send for Callbacks<WithCallback> {}
+unsafe impl Sync for Callbacks<WithCallback> {}
+unsafe impl Send for Callbacks<Leaf> {}
+unsafe impl Sync for Callbacks<Leaf> {}
+unsafe impl Send for Callbacks<Query> {}
+unsafe impl Sync for Callbacks<Query> {}
 
 impl Native {
     pub(crate) unsafe fn read(&self) -> LeafResult<arbitree_binding::Native> {
@@ -58,155 +97,111 @@ impl Native {
             )
         })?;
         let callback = self.callback.ok_or_else(|| format!("the native `{name}` has no callback"))?;
-        let names = Call::ALL.into_iter().map(|call| (call, c_string(call.name()))).collect();
-        Ok(arbitree_binding::Native {
-            name: name.into(),
+        let names = Function::all().map(|function| (function, c_string(function.name()))).collect();
+        Ok(arbitree_binding::Native::of_kind(
+            name,
             kind,
-            leaf: Box::new(CLeaf { callback, user: self.user, names }),
-        })
+            Callbacks(WithCallback { callback, user: self.user, names }),
+        ))
     }
 }
 
-impl ForeignLeaf for CLeaf {
-    fn call(&self, call: Call, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
-        let name = self.names.iter().find(|named| named.0 == call).map_or(c"", |named| &named.1);
-        let mut call = LeafCall { ctx, call, arguments, answer: Ok(None), texts: Texts::default() };
-        unsafe { (self.callback)(&mut call, name.as_ptr(), self.user) };
+impl ForeignLeaf for Callbacks<WithCallback> {
+    fn call(&self, function: Function, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
+        let name = self.0.names.iter().find(|named| named.0 == function).map_or(c"", |named| &named.1);
+        let mut call = LeafCall::of_leaf(ctx, function, arguments);
+        unsafe { (self.0.callback)(&mut call, name.as_ptr(), self.0.user) };
         call.answer
     }
 }
 
-impl LeafCall<'_> {
-    fn read(&self, path: &str) -> LeafResult<Value> {
-        const NAMES: [&str; 11] = [
-            "world", "params", "board", "command", "active", "last", "node", "agent", "tick", "time",
-            "children",
+impl Leaf {
+    pub(crate) unsafe fn read(&self) -> LeafResult<arbitree_binding::Native> {
+        use Function::OfScript;
+        let telling = [
+            (OfScript(Call::Command), self.command.is_some()),
+            (OfScript(Call::Verify), self.verify.is_some()),
+            (OfScript(Call::Cost), self.cost.is_some()),
+            (OfScript(Call::Check), self.check.is_some()),
+            (OfScript(Call::Tick), self.tick.is_some()),
+            (OfScript(Call::Next), self.next.is_some()),
+            (Function::Start, self.start.is_some()),
+            (Function::Poll, self.poll.is_some()),
         ];
-        let ctx = &*self.ctx;
-        if let Some(key) = path.strip_prefix("board.") {
-            return follow(key, |key| Ok(ctx.get(key).clone()));
-        }
-        follow(path, |name| {
-            Ok(match (name, self.call) {
-                ("world", _) => ctx
-                    .observation()
-                    .and_then(|world| (&**world as &dyn Any).downcast_ref().cloned())
-                    .unwrap_or_default(),
-                ("params", _) => ctx.params(),
-                ("command", Call::Verify | Call::Cost) | ("last", Call::Next) => self.arguments[0].clone(),
-                ("active", Call::Cost) => self.arguments[1].clone(),
-                ("node", _) => ctx.key().clone().into(),
-                ("agent", _) => ctx.agent().into(),
-                ("tick", _) => Value::Int(ctx.tick() as i64),
-                ("time", _) => ctx.time().into(),
-                ("children", _) => ctx.children().into(),
-                ("board", _) => return Err("name a key, as in `board.goal`".into()),
-                _ if NAMES.contains(&name) => {
-                    return Err(format!("`{}` has no `{name}`", self.call.name()).into());
+        let functions = Vec::from_iter(
+            telling.into_iter().filter(|(_, is_there)| *is_there).map(|(function, _)| function),
+        );
+        Ok(arbitree_binding::Native::with_functions(
+            unsafe { text(self.name, "a leaf's name") }?,
+            &functions,
+            Callbacks(*self),
+        )?)
+    }
+}
+
+/// Any other number stays one, so that the error shows it.
+fn status_of(code: c_int) -> Value {
+    match code {
+        ARBITREE_SUCCESS => Status::Success.name().into(),
+        ARBITREE_FAILURE => Status::Failure.name().into(),
+        ARBITREE_RUNNING => Status::Running.name().into(),
+        _ => code.into(),
+    }
+}
+
+impl ForeignLeaf for Callbacks<Leaf> {
+    fn call(&self, function: Function, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
+        let mut state = LeafCall::of_leaf(ctx, function, arguments);
+        let (leaf, call, user) = (&self.0, &raw mut state, self.0.user);
+        let ticket = || arguments[0].as_int().ok_or("the saved ticket is no whole number");
+        let returned: Option<Value> = unsafe {
+            match function {
+                Function::OfScript(Call::Applicable) => leaf.applicable.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Committed) => leaf.committed.map(|it| it(call, user).into()),
+                Function::OfScript(Call::GainControl) => leaf.gain_control.map(|it| it(call, user).into()),
+                Function::OfScript(Call::LoseControl) => leaf.lose_control.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Command) => leaf.command.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Verify) => leaf.verify.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Cost) => leaf.cost.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Check) => leaf.check.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Tick) => leaf.tick.map(|it| status_of(it(call, user))),
+                Function::OfScript(Call::Halt) => leaf.halt.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Next) => leaf.next.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Rule) => None,
+                Function::Start => leaf.start.map(|it| it(call, user).into()),
+                Function::Poll => {
+                    leaf.poll.zip(Some(ticket()?)).map(|(it, ticket)| status_of(it(call, ticket, user)))
                 }
-                _ => return Err(format!("a call has no `{name}`; {}", choose_from(name, &NAMES)).into()),
-            })
+                Function::Cancel => {
+                    leaf.cancel.zip(Some(ticket()?)).map(|(it, ticket)| it(call, ticket, user).into())
+                }
+            }
+        };
+        Ok(match (returned, state.answer?) {
+            (Some(Value::Unit), Some(given)) => Some(given),
+            (Some(Value::Bool(false)), Some(reason @ Value::Text(_)))
+                if function == Function::OfScript(Call::Verify) =>
+            {
+                Some(reason)
+            }
+            (returned, _) => returned,
         })
     }
 }
 
-fn with<T>(call: Option<&mut LeafCall>, failed: T, body: impl FnOnce(&mut LeafCall) -> LeafResult<T>) -> T {
-    exported(failed, || body(call.ok_or("the call is NULL")?))
+impl Query {
+    pub(crate) unsafe fn read(&self) -> LeafResult<(String, arbitree_binding::Query)> {
+        let name = unsafe { text(self.name, "a query's name") }?;
+        self.answer.ok_or_else(|| format!("the query `{name}` has no function"))?;
+        let query = Callbacks(*self);
+        Ok((name.into(), Box::new(move |agent, arguments| query.ask(agent, arguments))))
+    }
 }
 
-/// A failed read is the leaf's error, or else a misspelt path would let a verifier pass.
-unsafe fn read<T>(
-    call: Option<&mut LeafCall>,
-    path: *const c_char,
-    failed: T,
-    convert: impl FnOnce(&mut Texts, &Found) -> LeafResult<T>,
-) -> T {
-    with(call, failed, |call| {
-        let found = unsafe { text(path, "the path") }.and_then(|path| Ok(Found(path, call.read(path)?)));
-        let result = found.and_then(|found| convert(&mut call.texts, &found));
-        if let (Err(error), Ok(_)) = (&result, &call.answer) {
-            call.answer = Err(error.clone());
-        }
-        result
-    })
-}
-
-/// An error is the leaf's too, as it would be in a script.
-fn act(call: Option<&mut LeafCall>, body: impl FnOnce(&mut LeafCall) -> LeafResult<()>) -> bool {
-    with(call, false, |call| {
-        call.answer.clone()?;
-        body(call).inspect_err(|error| call.answer = Err(error.clone())).map(|()| true)
-    })
-}
-
-/// What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `node`, `agent`, `tick`, `time` or
-/// `children`, or with an argument of the function: `command`, `active` or `last`. What is not there is `null`.
-/// If a read fails, so does the leaf, so read a field that may be missing with this function.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_json(
-    call: Option<&mut LeafCall>,
-    path: *const c_char,
-) -> *const c_char {
-    unsafe { read(call, path, null(), |texts, found| Ok(texts.json(found))) }
-}
-
-/// As arbitree_call_json(), for a string, without its quotes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_text(
-    call: Option<&mut LeafCall>,
-    path: *const c_char,
-) -> *const c_char {
-    unsafe { read(call, path, null(), Texts::text) }
-}
-
-/// As arbitree_call_json(), for a number. True is 1 and false is 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_number(call: Option<&mut LeafCall>, path: *const c_char) -> f64 {
-    unsafe { read(call, path, f64::NAN, |_, found| found.number()) }
-}
-
-/// Gives the function's answer: what a script would return, as JSON. A status needs its quotes: "\"running\"".
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_return(call: Option<&mut LeafCall>, json: *const c_char) -> bool {
-    act(call, |call| {
-        call.answer = Ok(Some(unsafe { value(json, "the answer") }?));
-        Ok(())
-    })
-}
-
-/// Makes the call an error, which costs the leaf's option this tick.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_fail(call: Option<&mut LeafCall>, message: *const c_char) {
-    act(call, |_| Err(LeafError::new(unsafe { text(message, "the message") }?)));
-}
-
-/// Adds a command. If this, arbitree_call_set() or arbitree_call_return() fails, so does the leaf.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_emit(call: Option<&mut LeafCall>, json: *const c_char) -> bool {
-    act(call, |call| call.ctx.emit(unsafe { value(json, "the command") }?))
-}
-
-/// Writes the blackboard. It is undone if the option loses.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_set(
-    call: Option<&mut LeafCall>,
-    key: *const c_char,
-    json: *const c_char,
-) -> bool {
-    act(call, |call| unsafe { call.ctx.set(text(key, "the key")?, value(json, "the value")?) })
-}
-
-/// Explains the call's result in the debugger.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn arbitree_call_note(call: Option<&mut LeafCall>, note: *const c_char) -> bool {
-    with(call, false, |call| {
-        call.ctx.note(unsafe { text(note, "the note") }?);
-        Ok(true)
-    })
-}
-
-/// A number from 0 to below 1, which the same seed gives again.
-#[unsafe(no_mangle)]
-pub extern "C" fn arbitree_call_random(call: Option<&mut LeafCall>) -> f64 {
-    with(call, f64::NAN, |call| Ok(call.ctx.random()))
+impl Callbacks<Query> {
+    fn ask(&self, agent: usize, arguments: &[Value]) -> Result<Value, String> {
+        let mut call = LeafCall::of_query(agent, arguments);
+        self.0.answer.into_iter().for_each(|answer| unsafe { answer(&mut call, self.0.user) });
+        call.answer.map(Option::unwrap_or_default).map_err(|error| error.to_string())
+    }
 }

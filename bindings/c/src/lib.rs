@@ -5,13 +5,24 @@
 //! A pointer is null or valid. Text ends in a zero, and an array has the length that is passed with it.
 #![allow(clippy::missing_safety_doc, reason = "the rule above holds for every function")]
 
+mod agents;
 mod boundary;
+mod call;
+mod data;
 mod host;
 mod leaf;
+mod path;
+mod results;
+mod types;
 
+pub use agents::*;
 pub use boundary::*;
+pub use call::*;
 pub use host::*;
 pub use leaf::*;
+pub use path::*;
+pub use results::*;
+pub use types::*;
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,6 @@
 import os
-from collections.abc import Sequence
-from typing import Any, Literal, final
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, final, overload
 
 class Error(Exception):
     """Arbitree cannot do what was asked."""
@@ -15,6 +15,11 @@ class Context:
     @property
     def params(self) -> dict[str, Any]:
         """The node's parameters, with blackboard references read now."""
+    @property
+    def this(self) -> Any:
+        """A copy of the node's own state, None at first. Assign plain data to it, which saves then hold."""
+    @this.setter
+    def this(self, value: Any) -> None: ...
     @property
     def node(self) -> str: ...
     @property
@@ -47,18 +52,43 @@ class Host:
         *,
         seed: int = 0,
         roles: Sequence[str] | None = None,
-        reload: bool = True,
+        dt: float | None = None,
+        queries: dict[str, Callable[..., object]] | None = None,
+        reload: bool | None = None,
         serve: str | None = None,
         token: str | None = None,
         allow_control: bool = False,
         record: str | os.PathLike[str] | None = None,
+        record_last: float | None = None,
         trace: bool = False,
     ) -> Host:
-        """`natives` has a class or an object for each name that a node gives as `native`."""
-    def tick(self, observation: object) -> list[Any]:
-        """Decides for a single agent, and returns its commands."""
-    def tick_agents(self, observations: Sequence[object]) -> list[list[Any]]:
-        """Decides for every agent, each on its observation."""
+        """`natives` has a class, an object or a coroutine for each name that a node gives as `native`."""
+    def tick(self, observation: object, dt: float | None = None, agent: int | None = None) -> list[Any]:
+        """Decides for one agent, `dt` seconds after its last tick, and returns its commands."""
+    @overload
+    def tick_agents(
+        self, observations: Sequence[object], dt: float | Sequence[float] | None = None
+    ) -> list[list[Any]]:
+        """Decides for every agent, in the order of their numbers."""
+    @overload
+    def tick_agents(
+        self, observations: Mapping[int, object], dt: float | Mapping[int, float] | None = None
+    ) -> dict[int, list[Any]]:
+        """Decides for the agents with these numbers."""
+    def add_agent(
+        self, role: str | None = None, *, name: str | None = None, state: bytes | None = None
+    ) -> int:
+        """Returns the number of a new agent, or of one that goes on from what `save` has given."""
+    def remove_agent(self, agent: int) -> list[Any]:
+        """Halts what runs in it, and frees its number. Returns the commands that halting gives."""
+    def reset_agent(self, agent: int | None = None) -> list[Any]:
+        """Halts what runs in it, and starts it anew. Returns the commands that halting gives."""
+    def save(self, agent: int | None = None) -> bytes:
+        """The agent's whole state, for `add_agent(state=…)`."""
+    def agents(self) -> list[int]:
+        """The numbers of the agents that it has."""
+    def severity(self, agent: int = 0) -> Literal["ok", "degraded"]:
+        """Whether this agent has raised a flag that lowers the health."""
     def status(self, agent: int = 0) -> Literal["success", "failure", "running", "skipped"]:
         """What the root returned last."""
     def board(self, agent: int = 0) -> dict[str, Any]: ...
@@ -67,7 +97,7 @@ class Host:
     def health(self) -> dict[str, Any]:
         """`ok`, `severity` and the `flags` so far, such as a leaf's exception with its traceback."""
     def trouble(self) -> str | None:
-        """What is wrong with the files as they are now, or with the recording."""
+        """Why the latest files or edit were refused, or what is wrong with the recording."""
     def address(self) -> str | None:
         """Where the trace is served."""
     def set(self, key: str, value: object, agent: int = 0) -> None:
@@ -77,9 +107,11 @@ class Host:
     def draw(self, drawing: object) -> None:
         """Sets the picture for the next ticks: a list of `arbitree.shapes`."""
     def reload(self) -> None:
-        """Reads the files again. Those with errors stay as they were."""
+        """Reads the files again. If one has an error or a new warning, none is taken, and `trouble` says why."""
+    def write_recording(self, path: str | os.PathLike[str]) -> None:
+        """Writes the seconds that `record_last` keeps."""
     def close(self) -> None:
-        """Ends the recording, and stops serving."""
+        """Halts what runs, ends the recording, and stops serving."""
     def __enter__(self) -> Host: ...
     def __exit__(self, *exception: object) -> None: ...
 

@@ -1,6 +1,7 @@
 """A Python class as the world of a graph: `"world": { "command": ["python3", "sim.py"] }`."""
 
 import abc
+import dataclasses
 import json
 import os
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from arbitree._native import answer_line
+from arbitree._queries import asker
 
 __all__ = ["Outcome", "World", "serve"]
 
@@ -19,7 +21,7 @@ class CommandError(ValueError):
 
 
 class World(abc.ABC):
-    """Write the three abstract methods, and any of the others."""
+    """Write the three abstract methods, and any of the others. `query_NAME` answers the query NAME."""
 
     interface: Mapping[str, object] | None = None
     """The types of observations and commands, as in a graph's `interface`."""
@@ -50,6 +52,7 @@ class World(abc.ABC):
         return {}
 
     def agents(self) -> int:
+        """How many there are at the start."""
         return 1
 
     def role(self, agent: int) -> str | None:
@@ -70,25 +73,62 @@ class World(abc.ABC):
     def pointer(self, kind: Literal["press", "drag", "release"], x: float, y: float) -> None:
         """Takes the mouse in the drawing."""
 
+    def add_agent(self, role: str | None = None) -> int:
+        """Call it in `step`. Returns the number of an agent that decides from the next tick on."""
+        cast = _cast(self)
+        free = (it for it, is_present in enumerate(cast.present) if not is_present and it not in cast.removed)
+        agent = next(free, len(cast.present))
+        cast.present[agent : agent + 1] = [True]
+        cast.added.append({"agent": agent, "role": role})
+        return agent
+
+    def remove_agent(self, agent: int) -> None:
+        """Call it in `step`. The commands of the agent's halting come in the next step, under its number."""
+        cast = _cast(self)
+        if not (0 <= agent < len(cast.present) and cast.present[agent]):
+            raise ValueError(f"there is no agent {agent}")
+        cast.present[agent] = False
+        cast.removed.append(agent)
+
     def refuse(self, reason: str, agent: int = 0) -> None:
         """Call it in `step`, for a command that is not carried out."""
         vars(self).setdefault("_refusals", []).append({"agent": agent, "reason": reason})
 
 
+@dataclasses.dataclass
+class _Cast:
+    """Whether each number has an agent, and the changes of this step."""
+
+    present: list[bool]
+    added: list[dict[str, object]] = dataclasses.field(default_factory=list)
+    removed: list[int] = dataclasses.field(default_factory=list)
+
+
+def _cast(world: World) -> _Cast:
+    cast: _Cast = vars(world).get("_cast") or _Cast([True] * world.agents())
+    vars(world)["_cast"] = cast
+    return cast
+
+
 def _state(world: World) -> dict[str, object]:
-    agents = range(world.agents())
-    observations = [world.observe(agent) for agent in agents]
-    if any(each is None for each in observations):
+    cast = _cast(world)
+    agents = list(enumerate(cast.present))
+    observations = [world.observe(agent) if is_present else None for agent, is_present in agents]
+    if any(is_present and observations[agent] is None for agent, is_present in agents):
         raise TypeError("`observe` has returned nothing")
     state: dict[str, object] = {"observations": observations}
     parts = {
         "outcome": world.outcome(),
         "metrics": world.metrics(),
         "refusals": vars(world).pop("_refusals", None),
+        "added": cast.added,
+        "removed": cast.removed,
     }
+    cast.added, cast.removed = [], []
     state.update((key, part) for key, part in parts.items() if part)
     if world.watched:
-        state.update(drawing=world.draw(), positions=[world.position(agent) for agent in agents])
+        positions = [world.position(agent) if is_present else None for agent, is_present in agents]
+        state.update(drawing=world.draw(), positions=positions)
     return state
 
 
@@ -97,12 +137,19 @@ def _answer(world: World, request: dict[str, Any]) -> dict[str, object]:
         world.step(request["step"]["commands"])
     elif "pointer" in request:
         world.pointer(*(request["pointer"][key] for key in ("kind", "x", "y")))
+    elif "query" in request:
+        name, agent, arguments = (request["query"][key] for key in ("name", "agent", "arguments"))
+        method = getattr(world, f"query_{name}", None)
+        if method is None:
+            return {"error": f"the world has no method `query_{name}`"}
+        return {"answer": asker(name, method)(agent, arguments)}
     elif "path" in request:
         return {"path": world.path_of(request["path"]["agent"], request["path"]["command"])}
     else:
         reset = request["reset"]
         world.watched = reset.get("watched", False)
         world.reset(reset["seed"], reset["params"], reset["dt"])
+        vars(world).pop("_cast", None)
         methods = {"path": "path_of", "pointer": "pointer"}
         return _state(world) | {
             "roles": [world.role(agent) for agent in range(world.agents())],

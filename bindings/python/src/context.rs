@@ -1,10 +1,35 @@
 //! `ctx` for leaves in Python.
 
-use arbitree_agent::Context;
+use std::collections::BTreeMap;
+
+use arbitree_agent::{Context, Text};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 
 use crate::error;
 use crate::values::{to_python, to_value};
+
+/// Python's side of an agent.
+#[derive(Default)]
+pub(crate) struct AgentObjects {
+    /// What was passed to its last tick.
+    pub(crate) observation: Option<Py<PyAny>>,
+    /// The objects of classes, by the native's name and the node's key.
+    pub(crate) leaves: BTreeMap<(Text, Text), Py<PyAny>>,
+}
+
+/// The exception's own line comes first, as lists show only that.
+pub(crate) fn message_of(context: &Bound<'_, PyContext>, error: PyErr) -> String {
+    let py = context.py();
+    let traceback = error.traceback(py).and_then(|traceback| traceback.format().ok()).unwrap_or_default();
+    let message = format!("{error}\n{traceback}").trim_end().to_owned();
+    if !error.is_instance_of::<PyException>(py)
+        && let Ok(mut context) = context.try_borrow_mut()
+    {
+        context.interruption = Some(error);
+    }
+    message
+}
 
 /// A host has one. The agent's own context is swapped into it for the length of each call.
 #[pyclass(name = "Context", module = "arbitree")]
@@ -12,8 +37,7 @@ use crate::values::{to_python, to_value};
 pub(crate) struct PyContext {
     pub(crate) inner: Context,
     pub(crate) is_in_call: bool,
-    /// The objects that were passed to this tick, by agent.
-    pub(crate) observations: Vec<Py<PyAny>>,
+    pub(crate) agents: BTreeMap<usize, AgentObjects>,
     /// A `KeyboardInterrupt` or `SystemExit`, which the tick raises when it is over.
     pub(crate) interruption: Option<PyErr>,
 }
@@ -33,7 +57,25 @@ impl PyContext {
     #[getter]
     fn world(&mut self, py: Python<'_>) -> PyResult<Py<PyAny>> {
         let agent = self.live()?.agent();
-        Ok(self.observations.get(agent).map_or_else(|| py.None(), |observation| observation.clone_ref(py)))
+        match self.agents.get(&agent).and_then(|objects| objects.observation.as_ref()) {
+            Some(observation) => Ok(observation.clone_ref(py)),
+            // A loaded agent that is halted before its first tick has only what was saved.
+            None => self
+                .inner
+                .observation()
+                .and_then(|seen| seen.plain())
+                .map_or(Ok(py.None()), |seen| Ok(to_python(py, seen)?.unbind())),
+        }
+    }
+
+    #[getter]
+    fn this<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, self.live()?.memory())
+    }
+
+    #[setter]
+    fn set_this(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.live()?.remember(to_value(value, "this")?).map_err(error)
     }
 
     #[getter]

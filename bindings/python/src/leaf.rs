@@ -1,71 +1,77 @@
-//! Python's classes and objects as native leaves.
+//! Python's classes and objects as native leaves, and its functions as queries.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use arbitree_agent::{Call, Context, LeafError, LeafResult, Text, Value};
-use arbitree_binding::{ForeignLeaf, Native, TYPES};
-use pyo3::exceptions::{PyException, PyTypeError};
+use arbitree_agent::{Call, Context, LeafResult, Text, Value};
+use arbitree_binding::{ForeignLeaf, Function, Native, Query};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 
-use crate::context::PyContext;
+use crate::context::{PyContext, message_of};
 use crate::values::{to_python, to_value};
 
 struct PythonLeaf {
+    name: Text,
     /// A class, or one object for all nodes and agents.
     source: Py<PyAny>,
-    /// The functions that it has, by call.
-    functions: Vec<Option<Py<PyString>>>,
-    /// The objects of a class, by agent and node.
-    objects: Mutex<HashMap<(usize, Text), Py<PyAny>>>,
+    methods: Vec<(Function, Py<PyString>)>,
     context: Py<PyContext>,
 }
 
-/// The function that a leaf has says which type of node it is for.
-pub(crate) fn native(name: String, source: &Bound<'_, PyAny>, context: Py<PyContext>) -> PyResult<Native> {
+pub(crate) fn native(name: &str, source: &Bound<'_, PyAny>, context: Py<PyContext>) -> PyResult<Native> {
+    let py = source.py();
+    let source = py.import("arbitree._jobs")?.call_method1("as_leaf", (source,))?;
     let mut functions = Vec::new();
-    for call in Call::ALL {
-        let is_there = source.getattr_opt(call.name())?.is_some_and(|found| found.is_callable());
-        functions.resize_with(functions.len().max(call as usize + 1), || None);
-        functions[call as usize] = is_there.then(|| PyString::intern(source.py(), call.name()).unbind());
+    for function in Function::all() {
+        functions.extend(
+            source.getattr_opt(function.name())?.filter(|found| found.is_callable()).map(|_| function),
+        );
     }
-    let found = Vec::from_iter(TYPES.into_iter().filter(|(_, call)| functions[*call as usize].is_some()));
-    let [(kind, _)] = found[..] else {
-        let names = TYPES.map(|(_, call)| format!("`{}`", call.name())).join(", ");
-        return Err(PyTypeError::new_err(format!(
-            "the native `{name}` needs exactly one of the methods {names}, and has {}",
-            found.len()
-        )));
-    };
+    let methods = functions.iter().map(|&it| (it, PyString::intern(py, it.name()).unbind())).collect();
+    let leaf = PythonLeaf { name: name.into(), source: source.clone().unbind(), methods, context };
+    let native = Native::with_functions(name, &functions, leaf).map_err(PyTypeError::new_err)?;
     let optional = [Call::Applicable, Call::Committed, Call::GainControl, Call::LoseControl];
     let lacking = Vec::from_iter(
-        optional.into_iter().filter(|call| functions[*call as usize].is_none()).map(Call::name),
+        optional.into_iter().filter(|&call| !functions.contains(&Function::OfScript(call))).map(Call::name),
     );
-    source
-        .py()
-        .import("arbitree._spelling")?
-        .call_method1("warn_of_near_misses", (&name, source, lacking))?;
-    let leaf = PythonLeaf { source: source.clone().unbind(), functions, objects: Mutex::default(), context };
-    Ok(Native { name, kind, leaf: Box::new(leaf) })
+    py.import("arbitree._spelling")?.call_method1("warn_of_near_misses", (name, source, lacking))?;
+    Ok(native)
+}
+
+pub(crate) fn query(name: &str, function: &Bound<'_, PyAny>, context: Py<PyContext>) -> PyResult<Query> {
+    let ask = function.py().import("arbitree._queries")?.call_method1("asker", (name, function))?.unbind();
+    Ok(Box::new(move |agent, arguments| {
+        Python::attach(|py| {
+            let answer = || {
+                to_value(
+                    &ask.bind(py).call1((agent, to_python(py, &Value::List(arguments.into()))?))?,
+                    "the answer",
+                )
+            };
+            answer().map_err(|error| message_of(context.bind(py), error))
+        })
+    }))
 }
 
 impl PythonLeaf {
-    fn objects(&self) -> MutexGuard<'_, HashMap<(usize, Text), Py<PyAny>>> {
-        self.objects.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn object<'py>(&self, py: Python<'py>, ctx: &Context) -> PyResult<Bound<'py, PyAny>> {
         let source = self.source.bind(py);
         if !source.is_instance_of::<PyType>() {
             return Ok(source.clone());
         }
-        let key = (ctx.agent(), ctx.key().clone());
-        if let Some(object) = self.objects().get(&key) {
+        let key = (self.name.clone(), ctx.key().clone());
+        if let Some(object) =
+            self.context.try_borrow(py)?.agents.get(&ctx.agent()).and_then(|it| it.leaves.get(&key))
+        {
             return Ok(object.bind(py).clone());
         }
         let object = source.call0()?;
-        self.objects().insert(key, object.clone().unbind());
+        self.context
+            .try_borrow_mut(py)?
+            .agents
+            .entry(ctx.agent())
+            .or_default()
+            .leaves
+            .insert(key, object.clone().unbind());
         Ok(object)
     }
 
@@ -89,25 +95,17 @@ impl PythonLeaf {
         swap(false)?;
         to_value(&answer?, "the answer")
     }
-
-    /// The exception's own line comes first, as lists show only that.
-    fn error(&self, py: Python<'_>, error: PyErr) -> LeafError {
-        let traceback = error.traceback(py).and_then(|traceback| traceback.format().ok()).unwrap_or_default();
-        let message = LeafError::new(format!("{error}\n{traceback}").trim_end());
-        if !error.is_instance_of::<PyException>(py)
-            && let Ok(mut context) = self.context.try_borrow_mut(py)
-        {
-            context.interruption = Some(error);
-        }
-        message
-    }
 }
 
 impl ForeignLeaf for PythonLeaf {
-    fn call(&self, call: Call, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
-        let Some(Some(function)) = self.functions.get(call as usize) else { return Ok(None) };
+    fn call(&self, function: Function, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
+        let Some((_, method)) = self.methods.iter().find(|(own, _)| *own == function) else {
+            return Ok(None);
+        };
         Python::attach(|py| {
-            self.run(function.bind(py), ctx, arguments).map(Some).map_err(|error| self.error(py, error))
+            self.run(method.bind(py), ctx, arguments)
+                .map(Some)
+                .map_err(|error| message_of(self.context.bind(py), error).into())
         })
     }
 }

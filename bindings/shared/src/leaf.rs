@@ -1,6 +1,9 @@
 //! Leaves in another language. They answer with the values that a script does.
 
-use arbitree_agent::{Call, Context, Leaf, LeafError, LeafResult, Next, Ruling, Status, Value};
+use std::sync::Arc;
+
+use arbitree_agent::plain_leaf::{Adapter, PlainLeaf};
+use arbitree_agent::{Call, Context, Job, Leaf, LeafResult, Status, Value, leaf};
 use arbitree_graph::Kind;
 
 /// The node types that can be native, each with the function that it requires.
@@ -13,97 +16,104 @@ pub const TYPES: [(Kind, Call); 6] = [
     (Kind::Control, Call::Next),
 ];
 
-pub trait ForeignLeaf: Send + Sync {
-    /// `arguments` are those that a script's function has after `ctx`. `None` if the leaf gives no answer.
-    fn call(&self, call: Call, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>>;
+/// One of a script's functions, or of a [`Job`]'s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    OfScript(Call),
+    Start,
+    Poll,
+    Cancel,
 }
 
-pub(crate) struct Adapter(pub(crate) Box<dyn ForeignLeaf>);
-
-fn wrong(call: Call, expected: &str, answer: Option<&Value>) -> LeafError {
-    let given = answer.filter(|answer| !answer.is_unit()).map_or("nothing".into(), |answer| answer.brief(60));
-    LeafError::new(format!("`{}` must return {expected}, and gave {given}", call.name()))
-}
-
-fn status_of(answer: &Value) -> Option<Status> {
-    Status::from_name(answer.as_str()?)
-}
-
-impl Adapter {
-    fn ask<T>(
-        &self,
-        call: Call,
-        ctx: &mut Context,
-        arguments: &[Value],
-        expected: &str,
-        read: impl FnOnce(Option<&Value>) -> Option<T>,
-    ) -> LeafResult<T> {
-        let answer = self.0.call(call, ctx, arguments)?;
-        read(answer.as_ref()).ok_or_else(|| wrong(call, expected, answer.as_ref()))
+impl Function {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Call::ALL.into_iter().map(Self::OfScript).chain([Self::Start, Self::Poll, Self::Cancel])
     }
 
-    fn flag(&self, call: Call, ctx: &mut Context, default: Option<bool>) -> LeafResult<bool> {
-        self.ask(call, ctx, &[], "true or false", |answer| answer.map_or(default, Value::as_bool))
-    }
-}
-
-impl Leaf for Adapter {
-    fn applicable(&self, ctx: &mut Context) -> LeafResult<bool> {
-        self.flag(Call::Applicable, ctx, Some(true))
-    }
-
-    fn committed(&self, ctx: &mut Context) -> LeafResult<bool> {
-        self.flag(Call::Committed, ctx, Some(false))
-    }
-
-    fn check(&self, ctx: &mut Context) -> LeafResult<bool> {
-        self.flag(Call::Check, ctx, None)
-    }
-
-    fn gain_control(&self, ctx: &mut Context) -> LeafResult<()> {
-        self.0.call(Call::GainControl, ctx, &[]).map(drop)
-    }
-
-    fn lose_control(&self, ctx: &mut Context) -> LeafResult<()> {
-        self.0.call(Call::LoseControl, ctx, &[]).map(drop)
-    }
-
-    fn halt(&self, ctx: &mut Context) -> LeafResult<()> {
-        self.0.call(Call::Halt, ctx, &[]).map(drop)
-    }
-
-    fn command(&self, ctx: &mut Context) -> LeafResult<Value> {
-        let before = ctx.emitted();
-        let command = self.0.call(Call::Command, ctx, &[])?.unwrap_or_default();
-        if command.is_unit() && ctx.emitted() == before {
-            return Err(wrong(Call::Command, "a command, unless it emits one", None));
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OfScript(call) => call.name(),
+            Self::Start => "start",
+            Self::Poll => "poll",
+            Self::Cancel => "cancel",
         }
-        Ok(command)
+    }
+}
+
+pub trait ForeignLeaf: Send + Sync {
+    /// `arguments` are those that the function has after `ctx`. `None` if the leaf gives no answer.
+    fn call(&self, function: Function, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>>;
+}
+
+pub struct Native {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    pub(crate) leaf: Arc<dyn Leaf>,
+}
+
+impl Native {
+    pub fn of_kind(name: &str, kind: Kind, leaf: impl ForeignLeaf + 'static) -> Self {
+        Self { name: name.into(), kind, leaf: Arc::new(Adapter(Foreign(leaf))) }
     }
 
-    fn verify(&self, ctx: &mut Context, command: &Value) -> LeafResult<Ruling> {
-        self.ask(Call::Verify, ctx, std::slice::from_ref(command), "true, false or a reason", |answer| {
-            match answer? {
-                Value::Text(reason) => Some(Ruling::reject(reason.to_string())),
-                answer => answer.as_bool().map(Ruling::from),
+    /// The functions that a leaf has say which type of node it is for.
+    pub fn with_functions(
+        name: &str,
+        functions: &[Function],
+        leaf: impl ForeignLeaf + 'static,
+    ) -> Result<Self, String> {
+        let has = |function| functions.contains(&function);
+        let kinds = Vec::from_iter(
+            TYPES.into_iter().filter(|(_, call)| has(Function::OfScript(*call))).map(|(kind, _)| kind),
+        );
+        match kinds[..] {
+            [] | [Kind::Behavior] if has(Function::Start) && has(Function::Poll) => {
+                Ok(Self { name: name.into(), kind: Kind::Action, leaf: leaf::job(Foreign(leaf)) })
             }
+            [kind] => Ok(Self::of_kind(name, kind, leaf)),
+            _ => {
+                let names = TYPES.map(|(_, call)| format!("`{}`", call.name())).join(", ");
+                Err(format!(
+                    "the native `{name}` needs exactly one of the functions {names}, and has {}; or else `start` and `poll`",
+                    kinds.len()
+                ))
+            }
+        }
+    }
+}
+
+struct Foreign<L>(L);
+
+impl<L: ForeignLeaf> PlainLeaf for Foreign<L> {
+    fn call(&self, call: Call, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
+        self.0.call(Function::OfScript(call), ctx, arguments)
+    }
+}
+
+impl<L: ForeignLeaf> Job for Foreign<L> {
+    fn command(&self, ctx: &mut Context) -> LeafResult<Value> {
+        match self.0.call(Function::OfScript(Call::Command), ctx, &[])? {
+            Some(Value::Unit) => Err("`command` must return a command, and gave nothing".into()),
+            command => Ok(command.unwrap_or_default()),
+        }
+    }
+
+    fn start(&self, ctx: &mut Context, command: &Value) -> LeafResult<Value> {
+        self.0.call(Function::Start, ctx, std::slice::from_ref(command)).map(Option::unwrap_or_default)
+    }
+
+    fn poll(&self, ctx: &mut Context, ticket: &Value) -> LeafResult<Status> {
+        let answer = self.0.call(Function::Poll, ctx, std::slice::from_ref(ticket))?.unwrap_or_default();
+        answer.as_str().and_then(Status::from_name).ok_or_else(|| {
+            format!(
+                "`poll` must return \"success\", \"failure\" or \"running\", and gave {}",
+                answer.brief(60)
+            )
+            .into()
         })
     }
 
-    fn cost(&self, ctx: &mut Context, command: &Value, active: bool) -> LeafResult<f64> {
-        self.ask(Call::Cost, ctx, &[command.clone(), active.into()], "a number", |answer| answer?.as_float())
-    }
-
-    fn tick(&self, ctx: &mut Context) -> LeafResult<Status> {
-        self.ask(Call::Tick, ctx, &[], "\"success\", \"failure\" or \"running\"", |answer| status_of(answer?))
-    }
-
-    fn next(&self, ctx: &mut Context, last: Option<(usize, Status)>) -> LeafResult<Next> {
-        let last = last
-            .map(|(index, status)| Value::map([("index", index.into()), ("status", status.name().into())]));
-        self.ask(Call::Next, ctx, &[last.into()], "a child's index or a status", |answer| match answer? {
-            Value::Int(index) => usize::try_from(*index).ok().map(Next::Child),
-            answer => status_of(answer).map(Next::Return),
-        })
+    fn cancel(&self, ctx: &mut Context, ticket: &Value) -> LeafResult<()> {
+        self.0.call(Function::Cancel, ctx, std::slice::from_ref(ticket)).map(drop)
     }
 }

@@ -3,5 +3,5 @@
 mod host;
 mod leaf;
 
-pub use host::{Binding, Native};
-pub use leaf::{ForeignLeaf, TYPES};
+pub use host::{Binding, Part, Query};
+pub use leaf::{ForeignLeaf, Function, Native, TYPES};

@@ -51,7 +51,7 @@ pub(crate) fn agents() {
         let graph = json!({ "version": 2, "world": { "type": "walkers", "params": { "count": count } }, "root": "walk", "nodes": nodes });
         let mut run = Run::new(prepare(&registry, &graph, &[]), 0, &[]).unwrap();
         if is_on_one_core {
-            run.keep_to_one_core();
+            run.use_cores(arbitree_run::Cores::One);
         }
         run.finish(8);
         run

@@ -119,9 +119,9 @@ fn type_of(node: &Node) -> Option<String> {
         _ if node.kind == Kind::Subtree && is_open_as_xml(node) => model().unwrap_or("SubTree"),
         _ if node.kind == Kind::Subtree => node.get(FILE).or(node.get(ROOT)).unwrap_or("subtree"),
         (_, Some(tag)) if node.kind.has_logic() || is_open_as_xml(node) => tag,
-        (Logic::Native(_), _) if imported == Some("") => return None,
+        _ if node.native.is_some() && imported == Some("") => return None,
+        _ if let Some(name) = &node.native => name,
         (Logic::Stub, _) if node.stub_in_words().is_some() => return None,
-        (Logic::Native(name), _) => name,
         (Logic::Script(path), _) if node.kind == Kind::Control => {
             path.rsplit('/').next().unwrap_or(path).trim_end_matches(".rhai")
         }
@@ -145,6 +145,10 @@ fn entries(node: &Node) -> Option<String> {
         _ => format!("{key} {}", brief(value)),
     };
     let logic = match &node.logic {
+        Logic::Expr(body) if node.native.is_some() => {
+            body.trim().lines().next().map(|line| format!("stand-in: {line}"))
+        }
+        _ if node.native.is_some() => node.stub_in_words().map(|words| format!("stand-in: {words}")),
         Logic::Expr(body) => body.trim().lines().next().map(String::from),
         // All the leaves of an imported tree are stubs, so there only one that was set up says so.
         Logic::Stub if node.kind.has_logic() => {

@@ -74,8 +74,9 @@ fn problems_of(path: &Path, flags: &load::XmlFlags, registry: &Registry) -> Resu
     }
     match Project::open(path) {
         Ok(project) => {
-            let mut problems =
-                [registry.prepare(&project).problems, xml::problems(&project, Depth::Run)].concat();
+            let prepared = registry.prepare(&project);
+            prepared.setup.into_iter().for_each(|setup| load::note_stand_ins(path, &setup));
+            let mut problems = [prepared.problems, xml::problems(&project, Depth::Run)].concat();
             project.add_lines(&mut problems);
             Ok(problems)
         }

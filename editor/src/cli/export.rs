@@ -98,13 +98,14 @@ fn recorded(
 ) -> Result<Arc<RecordedRun>, Failure> {
     let unfit =
         |cause: &dyn std::fmt::Display| format!("{} cannot be checked against: {cause}", path.display());
-    if HostRecording::at(path).is_some() {
-        return Err(unfit(&"it is a host's; use one from `arbitree run --record`").into());
-    }
-    let recording = Recording::open(path, registry).map_err(Failure::of)?;
     let (project, _) = crate::device::with_interface(project, registry)
         .map_err(|refusal| load::refuse(&arguments.file, refusal.0))?;
     let setup = load::prepare(&arguments.file, &project, registry)?;
+    if let Some(recording) = HostRecording::at(path) {
+        let run = arbitree_device::evidence_of_host(&recording, registry, &setup, arguments.role.as_deref());
+        return Ok(run.map_err(|error| unfit(&error))?.into());
+    }
+    let recording = Recording::open(path, registry).map_err(Failure::of)?;
     let has_other_params =
         |(id, node): &(&Id, &Arc<Node>)| {
             recording.inputs.setup.document.node(id).is_some_and(|recorded| {

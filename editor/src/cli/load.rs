@@ -150,7 +150,15 @@ pub(super) fn prepare_and_warn(
 ) -> Result<Arc<Setup>, Failure> {
     let (setup, warnings) = setup_and_warnings(path, project, registry)?;
     warn(path, project, warnings);
+    note_stand_ins(path, &setup);
     Ok(setup)
+}
+
+pub(super) fn note_stand_ins(path: &Path, setup: &Setup) {
+    setup
+        .note_on_stand_ins()
+        .into_iter()
+        .for_each(|note| say(format_args!("{}: note: {note}", path.display())));
 }
 
 /// Prints the warnings among a graph's problems.

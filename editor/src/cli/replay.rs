@@ -15,7 +15,7 @@ use super::{Answer, CommandResult, Failure, load, say, write_json_line};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  arbitree replay good.rec --against pacman.json")]
 pub(super) struct Arguments {
-    /// A file from `run --record`, or from the editor
+    /// A file from `run --record`, a host, or the editor
     recording: PathBuf,
     /// Run this graph in place of the recorded one
     #[arg(long, value_name = "FILE")]
@@ -39,10 +39,17 @@ fn list(recording: &Recording, out: &mut impl Write) -> CommandResult {
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let has_earlier_rules;
     let (ticks, divergence, cut_short) = match HostRecording::at(&arguments.recording) {
-        Some(_) if arguments.recorded => {
-            return Err("a host's recording holds its traces; open it in the window to see them"
-                .to_owned()
-                .into());
+        Some(host_recording) if arguments.recorded => {
+            let line = |tick, agent, commands| {
+                write_json_line(out, &json!({ "tick": tick, "agent": agent, "commands": commands }))
+            };
+            if host_recording
+                .commands(line)
+                .map_err(|cause| format!("{}: {cause}", arguments.recording.display()))?
+            {
+                say(format_args!("warning: {}: the recording was cut short", arguments.recording.display()));
+            }
+            return Ok(Answer::Fine);
         }
         Some(host_recording) => {
             has_earlier_rules = host_recording.has_earlier_rules();

@@ -97,7 +97,9 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
     }
 
     while run.ending().is_none() && run.tick() < arguments.ticks {
-        run.decide(if arguments.trace { Tracing::All } else { Tracing::Off });
+        // Tracing asks more questions, and the debugger will need a simulator's answers to their queries.
+        let notes_queries = recorder.is_some() && run.process().is_some() && !run.setup().queries.is_empty();
+        run.decide(if arguments.trace || notes_queries { Tracing::All } else { Tracing::Off });
         if run.ending().is_some() {
             break;
         }

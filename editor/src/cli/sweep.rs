@@ -185,7 +185,9 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         let project = load::project(path)?;
         let registry = &arguments.trust.registry_for(&project, registry)?;
         let of_graph = axes.variants(&path.display().to_string(), &project, registry).map_err(Failure::of)?;
-        load::warn(path, &project, registry.prepare(&project).problems);
+        let prepared = registry.prepare(&project);
+        load::warn(path, &project, prepared.problems);
+        prepared.setup.into_iter().for_each(|setup| load::note_stand_ins(path, &setup));
         warn_of_params(&project, &of_graph);
         if variants.is_empty() && goal.is_some() {
             current = axes

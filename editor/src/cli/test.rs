@@ -162,6 +162,7 @@ fn run(arguments: &Arguments, registry: &Registry) -> Result<Results, Failure> {
             let suite = suites.push_mut(suite(&path, read, &project, registry, &arguments.trust)?);
             if warned.insert(graph.clone()) {
                 load::warn(&graph, &project, suite.warnings_of_graph.clone());
+                load::note_stand_ins(&graph, &suite.setup);
             }
             suite
                 .cases

@@ -18,7 +18,7 @@ const STUCK_AFTER: Duration = Duration::from_secs(3);
 enum Message {
     Request(Request),
     SaveRecording(PathBuf, Sender<Result<String, String>>),
-    SendInputs(Sender<RunInputs>),
+    SendRun(Sender<RunOnShow>),
 }
 
 struct Report {
@@ -113,9 +113,9 @@ impl Simulation {
     }
 
     /// The answer is left out if the run is not of this program.
-    pub(crate) fn ask_for_inputs(&mut self) -> Receiver<RunInputs> {
+    pub(crate) fn ask_for_run(&mut self) -> Receiver<RunOnShow> {
         let (sender, inputs) = bounded(1);
-        self.post(Message::SendInputs(sender));
+        self.post(Message::SendRun(sender));
         inputs
     }
 
@@ -170,8 +170,8 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince
                     if waiting.peek().is_some_and(|next| supersedes(next, &request)) => {}
                 Message::Request(request) => session.handle(request),
                 Message::SaveRecording(path, done) => drop(done.send(save(&session, &path))),
-                Message::SendInputs(to) => {
-                    session.inputs().into_iter().for_each(|inputs| drop(to.send(inputs.clone())))
+                Message::SendRun(to) => {
+                    RunOnShow::of(&session).into_iter().for_each(|run| drop(to.send(run)))
                 }
             }
         }
@@ -180,6 +180,22 @@ fn serve(mut session: Session, inbox: &Receiver<Message>, busy_since: &BusySince
         if session.take_news() | was_asked | (std::mem::replace(&mut had_work, has_work) != has_work) {
             publish(Report { state: session.state(), handled, has_work });
         }
+    }
+}
+
+/// What a test is made of.
+pub(crate) enum RunOnShow {
+    Here(Box<RunInputs>),
+    /// The last ticks up to the one on show.
+    OfHost(Vec<Arc<arbitree_debugger::Frame>>),
+}
+
+impl RunOnShow {
+    fn of(session: &Session) -> Option<Self> {
+        let of_host = || {
+            Some(Self::OfHost(session.source().ticks()?.recent_frames(arbitree_testing::MOST_TICKS_OF_TEST)))
+        };
+        session.inputs().map(|inputs| Self::Here(inputs.clone().into())).or_else(of_host)
     }
 }
 

@@ -176,8 +176,8 @@ impl App {
                         job.confirm(&self.ctx, &editor.sweep, goal);
                     }
                 }
-                Effect::SaveTickAsTest => {
-                    self.testing.save_tick(&self.ctx, editor, self.simulation.ask_for_inputs())
+                Effect::SaveTickAsTest(graph) => {
+                    self.testing.save_tick(&self.ctx, editor, self.simulation.ask_for_run(), graph)
                 }
                 Effect::InferInterface => self.analysis.infer_interface(&self.ctx, editor),
                 Effect::CancelSweep => self.sweep.iter().for_each(SweepJob::cancel),

@@ -22,7 +22,10 @@ fn a_hosts_recording_opens_without_its_leaves_and_replays() {
     std::fs::copy(folder.path("run.rec"), folder.path("crashed.rec")).unwrap();
     drop(host);
     for (file, said) in [("run.rec", ""), ("crashed.rec", "it was cut short")] {
-        let mut viewer = watch(RecordedHost::open(&HostRecording::at(&folder.path(file)).unwrap()).unwrap());
+        let mut viewer = watch(
+            RecordedHost::open(&HostRecording::at(&folder.path(file)).unwrap(), &arbitree::registry())
+                .unwrap(),
+        );
         while viewer.work(Duration::from_secs(1)).is_some() {}
         viewer.handle(Request::GoTo(99));
         assert_eq!(

@@ -83,7 +83,7 @@ fn a_recording_with_every_kind_of_intervention_replays() {
 #[test]
 fn a_hosts_recording_opens_and_replays() {
     let host_recording = HostRecording::at(&fixture("host.rec")).unwrap();
-    let mut viewer = watch(RecordedHost::open(&host_recording).unwrap());
+    let mut viewer = watch(RecordedHost::open(&host_recording, &registry()).unwrap());
     while viewer.work(std::time::Duration::from_secs(1)).is_some() {}
     viewer.handle(Request::GoTo(9));
     assert_eq!((viewer.state().last, viewer.state().connection.unwrap().trouble), (19, None));

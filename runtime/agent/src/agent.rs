@@ -74,7 +74,7 @@ pub struct Agent {
     pub(crate) successor: Option<Arc<Compiled>>,
     applicability: Vec<Option<bool>>,
     /// What the root returned last.
-    status: Status,
+    pub(crate) status: Status,
 }
 
 impl Agent {
@@ -149,6 +149,30 @@ impl Agent {
         self.end()
     }
 
+    /// Halts all that runs, as before the agent goes. What `halt` and `lose_control` emit are its commands.
+    pub fn stop(&mut self, world: Arc<dyn Observation>, clock: Clock) {
+        let moment = self.begin(world, clock, false);
+        let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
+        Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment).stop(0);
+        self.ctx.effects.board.commit();
+        self.end();
+    }
+
+    /// Whether an edited graph is yet to take over.
+    pub fn awaits_reload(&self) -> bool {
+        self.successor.is_some()
+    }
+
+    /// Whether a leaf or a rule has ever asked for the time.
+    pub fn has_read_time(&self) -> bool {
+        self.ctx.has_read_time.get()
+    }
+
+    /// What the root returned last.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
     fn has_stopped(&self) -> bool {
         self.status != Status::Running && self.compiled.stops
     }
@@ -178,6 +202,7 @@ impl Agent {
         ctx.tracing = tracing;
         ctx.calls = 0;
         ctx.remarks = 0;
+        ctx.answers_used.clear();
         (ctx.moment.tick, ctx.moment.micros) = (clock.tick, (clock.seconds * 1e6 + 0.5) as u64);
         if let Some(successor) = self.successor.take() {
             self.switch_to(successor);
@@ -254,20 +279,16 @@ impl Agent {
         &self.ctx.trace
     }
 
-    /// A value of the root's blackboard scope.
+    /// The value of a key, as [`board`](Self::board) names it.
     pub fn get(&self, key: &str) -> &Value {
-        self.ctx.slot(0, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
+        let (scope, key) = self.compiled.scope_of(key);
+self.ctx.slot(scope, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
     }
 
     /// Writes a key, as [`board`](Self::board) names it, between ticks.
     pub fn set(&mut self, key: &str, value: Value) -> LeafResult<()> {
-        let scopes =
-            self.compiled.scopes.iter().enumerate().filter(|(_, scope)| key.starts_with(&*scope.prefix));
-        let (scope, prefix) = scopes
-            .map(|(index, scope)| (index, scope.prefix.len()))
-            .max_by_key(|found| found.1)
-            .unwrap_or_default();
-        self.ctx.write(scope, &key[prefix..], value.into())?;
+        let (scope, key) = self.compiled.scope_of(key);
+        self.ctx.write(scope, key, value.into())?;
         self.ctx.effects.board.commit();
         Ok(())
     }
@@ -306,18 +327,6 @@ impl Agent {
         self.ctx.moment.seed = seed;
         self.states = states;
         self.ctx.memories = memories;
-    }
-
-    /// A traced tick. Returns each call that scripts have made of the world's queries, with its answer.
-    #[cfg(feature = "std")]
-    pub fn tick_noting_queries(
-        &mut self,
-        world: Arc<dyn Observation>,
-        clock: Clock,
-    ) -> Vec<crate::context::NotedQuery> {
-        self.ctx.queries = Some(Box::default());
-        self.tick_traced(world, clock);
-        self.ctx.queries.take().map(|noted| noted.0).unwrap_or_default()
     }
 
     /// Starts keeping what [`failed_nodes`](Self::failed_nodes) and [`last_in_control`](Self::last_in_control) need.

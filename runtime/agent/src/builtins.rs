@@ -323,3 +323,29 @@ impl Builtin {
         self.owners.is_within(Cases::NUMBER) && self.function.is_some()
     }
 }
+
+/// What Rhai can call on any map, and so on an observation that is plain data.
+pub const FUNCTIONS_OF_MAPS: [&str; 22] = [
+    "call",
+    "clear",
+    "contains",
+    "curry",
+    "debug",
+    "drain",
+    "fill_with",
+    "filter",
+    "get",
+    "is_empty",
+    "keys",
+    "len",
+    "map",
+    "mixin",
+    "print",
+    "remove",
+    "retain",
+    "set",
+    "to_json",
+    "to_string",
+    "type_of",
+    "values",
+];

@@ -68,6 +68,13 @@ impl Compiled {
         }
     }
 
+    /// The scope and the name of a key that is written with its scope's prefix.
+    pub(crate) fn scope_of<'k>(&self, key: &'k str) -> (usize, &'k str) {
+        let scopes = self.scopes.iter().enumerate().filter(|(_, scope)| key.starts_with(&*scope.prefix));
+        let longest = scopes.max_by_key(|(_, scope)| scope.prefix.len());
+        longest.map_or((0, key), |(index, scope)| (index, &key[scope.prefix.len()..]))
+    }
+
     /// The slot of a key that the graph names, or else the scope and the name that a new key would get.
     /// A key that starts with `@` is the root's.
     pub fn resolve<'k>(&self, scope: usize, key: &'k str) -> Result<Slot, (usize, &'k str)> {

@@ -7,10 +7,12 @@ use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::Any;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use arbitree_core::{Call, Effects, Moment, NodeIndex, Slot, WriteError, random};
 
 use crate::agent::Timeout;
+use crate::answers::{Effect, Noted};
 use crate::compiled::{Compiled, Instance, Param};
 use crate::error::{ErrorKind, LeafError};
 use crate::leaf::LeafResult;
@@ -42,13 +44,21 @@ pub enum Deadline {
     WasMissed,
 }
 
-/// A query's name and arguments, and its answer unless it has failed.
-#[cfg(feature = "std")]
-pub(crate) type NotedQuery = (Text, Vec<Value>, Option<Value>);
+/// A flag that is raised through a shared reference.
+#[derive(Default)]
+pub(crate) struct Latch(AtomicBool);
 
-#[cfg(feature = "std")]
-#[derive(Clone, Default)]
-pub(crate) struct NotedQueries(pub(crate) Vec<NotedQuery>);
+impl Latch {
+    pub(crate) fn get(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Clone for Latch {
+    fn clone(&self) -> Self {
+        Self(self.get().into())
+    }
+}
 
 /// A leaf's access to its agent, for the length of one call.
 #[derive(Clone, Default)]
@@ -67,6 +77,7 @@ pub struct Context {
     pub(crate) agent: usize,
     pub(crate) moment: Moment,
     pub(crate) time: f64,
+    pub(crate) has_read_time: Latch,
     pub(crate) node: NodeIndex,
     pub(crate) call: Option<Call>,
     pub(crate) draws: u32,
@@ -84,8 +95,9 @@ pub struct Context {
     pub(crate) trace: Vec<Entry>,
     #[cfg(feature = "std")]
     pub(crate) inspecting: Option<Box<crate::inspection::Inspecting>>,
-    #[cfg(feature = "std")]
-    pub(crate) queries: Option<Box<NotedQueries>>,
+    pub(crate) noted: Option<Box<Noted>>,
+    /// The indices of the given answers that native leaves have used in this tick.
+    pub(crate) answers_used: Vec<usize>,
     #[cfg(feature = "std")]
     pub(crate) decided: Option<crate::judging::Decided>,
 }
@@ -116,6 +128,7 @@ impl Context {
 
     /// The world's time in seconds.
     pub fn time(&self) -> f64 {
+        self.has_read_time.0.store(true, Ordering::Relaxed);
         self.time
     }
 
@@ -126,7 +139,9 @@ impl Context {
 
     /// The observation as the type that the world gave it.
     pub fn world<T: Observation>(&self) -> LeafResult<&T> {
-        let world = self.world.as_deref().and_then(|world| (world as &dyn Any).downcast_ref());
+        let world = self.world.as_deref().and_then(|world| {
+            (world as &dyn Any).downcast_ref().or_else(|| (world.plain()? as &dyn Any).downcast_ref())
+        });
         world
             .ok_or_else(|| LeafError::new(format!("the observation is no `{}`", core::any::type_name::<T>())))
     }
@@ -169,6 +184,7 @@ impl Context {
         if self.tracing && *self.memory() != memory && self.has_room_for_remark() {
             self.record(self.node, Step::Remembered(memory.clone()));
         }
+        self.note_effect(|_| Effect::Remember(memory.clone()));
         self.memories[self.node as usize] = memory;
         Ok(())
     }
@@ -188,6 +204,7 @@ impl Context {
         let value = Stored::from(value);
         self.spend_tick_bytes(value.bytes)?;
         let slot = self.write(scope, key, value)?;
+        self.note_effect(|ctx| Effect::Set { key: ctx.slot_name(slot), value: ctx.value(slot).clone() });
         if self.has_room_for_remark() {
             let (key, value) = (self.slot_name(slot), self.value(slot).clone());
             let lasting = matches!(self.call, Some(Call::Halt | Call::LoseControl));
@@ -202,6 +219,7 @@ impl Context {
         self.may_change("the commands")?;
         let command = command.into();
         self.admit(&command)?;
+        self.note_effect(|_| Effect::Emit(command.clone()));
         self.effects.commands.emit_held(&mut Some(command));
         Ok(())
     }
@@ -241,6 +259,7 @@ impl Context {
 
     /// Explains this call's result in the debugger.
     pub fn note(&mut self, text: &str) {
+        self.note_effect(|_| Effect::Note(shortened(text)));
         // Tracing adds calls of `applicable`, and must not change what a run reports.
         if let Some(results) = self.results.as_mut().filter(|_| self.call != Some(Call::Applicable)) {
             results.add_note(self.node, self.moment.tick, text);

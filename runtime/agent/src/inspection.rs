@@ -105,13 +105,6 @@ impl Agent {
 }
 
 impl Context {
-    #[inline]
-    pub fn note_query(&mut self, name: &Text, arguments: &[crate::Value], answer: Option<&crate::Value>) {
-        self.queries
-            .iter_mut()
-            .for_each(|noted| noted.0.push((name.clone(), arguments.into(), answer.cloned())));
-    }
-
     pub fn is_inspected(&self) -> bool {
         self.inspecting.is_some()
     }
@@ -130,7 +123,7 @@ impl Context {
 
     /// Runs `call` so that nothing of it lasts.
     pub fn without_effects(&mut self, call: impl FnOnce(&mut Self)) {
-        let (trace, results) = (mem::take(&mut self.trace), self.results.take());
+        let (trace, results, noted) = (mem::take(&mut self.trace), self.results.take(), self.noted.take());
         let (tracing, draws) = (mem::take(&mut self.tracing), self.draws);
         // A question can change nothing else, which spares the copy.
         if self.call.is_some_and(Call::is_question) {
@@ -140,6 +133,7 @@ impl Context {
         }
         self.trace = trace;
         self.results = results;
+        self.noted = noted;
         self.tracing = tracing;
         self.draws = draws;
     }

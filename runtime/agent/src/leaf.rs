@@ -9,6 +9,7 @@ use arbitree_core::{Call, Next, Status};
 use crate::context::Context;
 use crate::dispatch::Dispatch;
 use crate::error::LeafError;
+pub use crate::job::job;
 use crate::value::Value;
 
 /// An error can be made from a string with `.into()`.

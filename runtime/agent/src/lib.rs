@@ -11,6 +11,7 @@
 extern crate alloc;
 
 mod agent;
+pub mod answers;
 pub mod builtins;
 pub mod cases;
 mod compiled;
@@ -21,15 +22,18 @@ mod host;
 mod incident;
 #[cfg(feature = "std")]
 pub mod inspection;
+mod job;
 #[cfg(feature = "std")]
 mod judging;
 pub mod leaf;
 mod lists;
 mod observation;
+pub mod plain_leaf;
 mod ports;
 mod reload;
 mod report;
 mod results;
+pub mod saving;
 pub mod script;
 mod stored;
 pub mod stub;
@@ -48,9 +52,11 @@ pub use compiled::{Compiled, Instance, Param, Scope, SlotInfo};
 pub use context::{Context, Deadline};
 pub use error::{ErrorKind, LeafError, Place, guarded};
 pub use incident::{Incident, IncidentKind};
+pub use job::Job;
 pub use leaf::{Leaf, LeafResult, Ruling};
 pub use observation::{Observation, Query};
 pub use ports::Key;
+pub use reload::Standing;
 pub use report::{NodeReport, Verification, path_of_control, reports};
 pub use results::FailedNode;
 pub use trace::{Entry, Step};

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use core::any::Any;
 
+use crate::answers::Given;
 use crate::value::Value;
 
 /// An agent's view of the world in one tick: `ctx.world` in a script.
@@ -17,11 +18,26 @@ pub trait Observation: Any + Send + Sync {
     fn query(&self, name: &str, _arguments: &[Value]) -> Result<Value, String> {
         Err(format!("the world has no query `{name}`"))
     }
+
+    /// All its fields as one value, if it has them so. Scripts then get that, on which all of Rhai works.
+    fn plain(&self) -> Option<&Value> {
+        None
+    }
+
+    /// What native leaves are to answer, in a test or a replay.
+    #[doc(hidden)]
+    fn natives(&self) -> Option<Given<'_>> {
+        None
+    }
 }
 
 impl Observation for Value {
     fn field(&self, name: &str) -> Option<Value> {
         self.get(name).cloned()
+    }
+
+    fn plain(&self) -> Option<&Value> {
+        Some(self)
     }
 }
 

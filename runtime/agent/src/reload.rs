@@ -1,5 +1,6 @@
 //! Carrying an agent's state over to an edited graph.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -18,7 +19,8 @@ impl Agent {
     pub(crate) fn switch_to(&mut self, new: Arc<Compiled>) {
         let old = self.compiled.clone();
         let namesakes = old.counterparts_in(&new);
-        let new_index_of = new_indices(&old, &new, &namesakes);
+        let standings = (0..old.nodes.len() as NodeIndex).map(|node| Standing::of(&old, node));
+        let new_index_of = successors(standings, &new, &namesakes);
         let stopped = self.stop_all_without(&new_index_of);
 
         let mut next = Agent::new(new.clone(), 0, self.ctx.agent);
@@ -83,38 +85,53 @@ impl Agent {
         let uses = BTreeMap::from_iter(
             uses.filter_map(|(node, namesake)| Some((&**old.key(node), new.key((*namesake)?)))),
         );
-        for (key, slot) in self.ctx.named_slots() {
+        for saved in self.written_keys() {
+            let key = &saved.key;
             let renamed = key
                 .rmatch_indices('/')
                 .find_map(|(end, _)| Some(format!("{}{}", uses.get(&key[..end])?, &key[end..])));
-            let (key, value) = (renamed.as_deref().unwrap_or(&key), self.ctx.value(slot));
-            let untouched =
-                self.compiled.slots.get(slot as usize).map_or(value.is_unit(), |info| info.first == *value);
-            if !untouched {
-                // A key that is now declared with another type starts anew.
-                let _ = next.set(key, value.clone());
-            }
+            next.take_key(renamed.as_deref().unwrap_or(key), &saved);
+        }
+    }
+}
+
+/// What decides whether a node's state still means the same in another version of its graph.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    pub rule: Cow<'static, str>,
+    pub parent: Option<NodeIndex>,
+    /// It is disabled, or a fault gives its result.
+    pub is_off: bool,
+}
+
+impl Standing {
+    pub(crate) fn of(compiled: &Compiled, index: NodeIndex) -> Self {
+        let (program, node) = (compiled.program(), compiled.program().node(index));
+        let is_of_options = node.kind == Kind::Subtree && program.arbitrates(index);
+        Self {
+            rule: if is_of_options { "subtree_of_options" } else { node.kind.rule_name() }.into(),
+            parent: program.parent(index),
+            is_off: !matches!(node.mode, Mode::Normal | Mode::Rejected),
         }
     }
 }
 
 /// For each old node, the new one that goes on with its state: same key, rule and parent.
-fn new_indices(old: &Compiled, new: &Compiled, namesakes: &[Option<NodeIndex>]) -> Vec<Option<NodeIndex>> {
-    let mut new_index_of: Vec<Option<NodeIndex>> = Vec::with_capacity(old.nodes.len());
-    for (index, namesake) in (0..).zip(namesakes) {
+pub(crate) fn successors(
+    old: impl Iterator<Item = Standing>,
+    new: &Compiled,
+    namesakes: &[Option<NodeIndex>],
+) -> Vec<Option<NodeIndex>> {
+    let mut new_index_of: Vec<Option<NodeIndex>> = Vec::with_capacity(namesakes.len());
+    for ((index, before), namesake) in old.enumerate().zip(namesakes) {
         let new_index = namesake.filter(|&new_index| {
-            let (before, after) = (old.program().node(index), new.program().node(new_index));
-            let has_same_parent = match (old.program().parent(index), new.program().parent(new_index)) {
-                (Some(before), Some(after)) => new_index_of[before as usize] == Some(after),
+            let after = Standing::of(new, new_index);
+            let has_same_parent = match (before.parent, after.parent) {
+                (Some(before), Some(after)) => new_index_of.get(before as usize) == Some(&Some(after)),
                 (None, None) => (index == 0) == (new_index == 0),
                 _ => false,
             };
-            let switched_off =
-                after.mode != before.mode && !matches!(after.mode, Mode::Normal | Mode::Rejected);
-            let same_rule = mem::discriminant(&before.kind) == mem::discriminant(&after.kind)
-                && (before.kind != Kind::Subtree
-                    || old.program().arbitrates(index) == new.program().arbitrates(new_index));
-            has_same_parent && same_rule && !switched_off
+            has_same_parent && before.rule == after.rule && (before.is_off || !after.is_off)
         });
         new_index_of.push(new_index);
     }

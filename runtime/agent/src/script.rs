@@ -177,6 +177,38 @@ pub struct Surroundings {
     pub dt: f64,
     /// By agent, with the reason.
     pub refusals: Vec<(usize, String)>,
+    /// Only `step` has them.
+    pub changes_of_cast: Option<CastChanges>,
+}
+
+/// The agents that a world's step adds and removes.
+#[derive(Debug, Default)]
+pub struct CastChanges {
+    /// By number, before the step. A number that it frees is not taken again within it.
+    pub is_present: Vec<bool>,
+    pub added: Vec<(usize, Option<Text>)>,
+    pub removed: Vec<usize>,
+}
+
+impl CastChanges {
+    const MOST_AGENTS: usize = 100_000;
+
+    /// Returns the lowest number that is free.
+    pub fn add(&mut self, role: Option<Text>) -> Result<usize, String> {
+        let first = self.added.last().map_or(0, |(last, _)| last + 1);
+        let free = (first..Self::MOST_AGENTS).find(|&agent| self.is_present.get(agent) != Some(&true));
+        let agent = free.ok_or("a world has at most 100000 agents")?;
+        self.added.push((agent, role));
+        Ok(agent)
+    }
+
+    pub fn remove(&mut self, agent: i64) -> Result<(), String> {
+        let is_there =
+            |agent: &usize| self.is_present.get(*agent) == Some(&true) && !self.removed.contains(agent);
+        let found = usize::try_from(agent).ok().filter(is_there);
+        self.removed.push(found.ok_or_else(|| alloc::format!("there is no agent {agent} in this tick"))?);
+        Ok(())
+    }
 }
 
 impl Surroundings {

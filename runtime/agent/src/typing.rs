@@ -36,6 +36,7 @@ pub struct Checked {
     pub params_read: Option<BTreeSet<Text>>,
     pub keys_read: BTreeSet<Text>,
     pub keys_written: BTreeSet<Text>,
+    pub reads_time: bool,
     /// The types of the commands that it writes out.
     pub commands: Vec<Type>,
 }

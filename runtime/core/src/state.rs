@@ -97,6 +97,45 @@ pub struct Retention {
 }
 
 impl Kind {
+    /// The name of its rule, as saved agents hold it. A node's state means nothing under another rule.
+    pub fn rule_name(&self) -> &'static str {
+        match self {
+            Self::Arbitrator { .. } => "arbitrator",
+            Self::Behavior => "behavior",
+            Self::Verifier => "verifier",
+            Self::Estimator => "estimator",
+            Self::Sequence => "sequence",
+            Self::SequenceWithMemory { .. } => "sequence_with_memory",
+            Self::Fallback => "fallback",
+            Self::ReactiveSequence => "reactive_sequence",
+            Self::ReactiveFallback => "reactive_fallback",
+            Self::Parallel { .. } => "parallel",
+            Self::ParallelAll { .. } => "parallel_all",
+            Self::IfThenElse => "if_then_else",
+            Self::WhileDoElse => "while_do_else",
+            Self::Switch { .. } => "switch",
+            Self::Control => "control",
+            Self::Retry { .. } => "retry",
+            Self::Repeat { .. } => "repeat",
+            Self::Inverter => "inverter",
+            Self::ForceSuccess => "force_success",
+            Self::ForceFailure => "force_failure",
+            Self::UntilFailure => "until_failure",
+            Self::RunOnce { .. } => "run_once",
+            Self::Wait { .. } => "wait",
+            Self::Delay { .. } => "delay",
+            Self::Timeout { .. } => "timeout",
+            Self::Cooldown { .. } => "cooldown",
+            Self::Verify { .. } => "verify",
+            Self::Subtree => "subtree",
+            Self::Action => "action",
+            Self::Condition => "condition",
+            Self::Set { .. } => "set",
+            Self::Success => "success",
+            Self::Failure => "failure",
+        }
+    }
+
     #[inline]
     pub fn retention(&self) -> Retention {
         match *self {
@@ -224,6 +263,12 @@ impl NodeState {
         let Retention { clock, outlasts_halt } = kind.retention();
         let counts = if outlasts_halt { self.latch } else { self.running && !self.latch };
         (clock.is_some() && counts).then_some(self.stamp)
+    }
+
+    /// This state without what holds for one tick only.
+    pub fn lasting(self, kind: Kind) -> Self {
+        let stamp = if kind.retention().clock.is_some() { self.stamp } else { 0 };
+        Self { stamp, candidate: false, weight_sum: 0, finishes: 0, applicable: false, ..self }
     }
 
     /// This state for the same node in an edited program. `moved` gives a child's new index.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use arbitree_agent::Query;
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
-use arbitree_graph::{Logic, Project, Reader};
+use arbitree_graph::{Project, Reader};
 use arbitree_stored::bundle::{Bundle, LeafSource};
 use indexmap::{IndexMap, IndexSet};
 
@@ -26,7 +26,7 @@ pub fn bundle(
     for ((source, instance), live) in plan.sources.iter().zip(&plan.compiled.instances).zip(live_nodes(&plan))
     {
         let mut leaf = LeafSource::Stub(source.node.stub());
-        if let Logic::Native(name) = &source.node.logic
+        if let Some(name) = &source.node.native
             && live
         {
             natives.insert(name.as_str());

@@ -78,6 +78,8 @@ pub struct Node {
     pub name: Option<String>,
     pub note: Option<String>,
     pub disabled: bool,
+    /// The name of the host's own leaf. Where that is missing, `logic` is its stand-in.
+    pub native: Option<String>,
     pub logic: Logic,
     /// Its [settings](crate::settings) as they are written. Unknown ones are kept, and reported by the checks.
     pub settings: JsonMap,
@@ -101,7 +103,6 @@ pub enum Logic {
     Stub,
     Script(String),
     Expr(String),
-    Native(String),
 }
 
 /// A child with its settings as an option.
@@ -199,6 +200,7 @@ impl Node {
             name: None,
             note: None,
             disabled: false,
+            native: None,
             logic: Logic::Stub,
             settings: JsonMap::new(),
             params: JsonMap::new(),
@@ -209,6 +211,11 @@ impl Node {
             as_option: None,
             xml: None,
         }
+    }
+
+    /// Whether it has no logic here, nor in a host.
+    pub fn is_stub(&self) -> bool {
+        self.logic == Logic::Stub && self.native.is_none()
     }
 
     /// Of a series of results, the last, which repeats.
@@ -239,7 +246,7 @@ impl Node {
                     _ => target.map_or("subtree".into(), |target| format!("subtree {target}")),
                 }
             }
-            Logic::Stub if self.kind.has_logic() => {
+            _ if self.kind.has_logic() && self.is_stub() => {
                 format!("stub {}: {}", self.kind.name(), self.stub_result().name())
             }
             _ if !entries.is_empty() && self.kind.has_logic() => entries.join(", "),

@@ -335,16 +335,16 @@ impl<'a> Parser<'a> {
                 "xml" => node.xml = self.value(raw, &key, "JSON"),
                 "note" => node.note = self.text(raw, &key),
                 "disabled" => node.disabled = self.flag(raw, &key),
-                "script" | "expr" | "native" if node.logic != Logic::Stub => {
+                "script" | "expr" if node.logic != Logic::Stub => {
                     self.report(
                         raw,
-                        "a leaf has only one of `script`, `expr` and `native`",
+                        "a leaf has only one of `script` and `expr`",
                         format!("remove `{key}` or the other one"),
                     );
                 }
                 "script" => node.logic = self.text(raw, &key).map(Logic::Script).unwrap_or_default(),
                 "expr" => node.logic = self.text(raw, &key).map(Logic::Expr).unwrap_or_default(),
-                "native" => node.logic = self.text(raw, &key).map(Logic::Native).unwrap_or_default(),
+                "native" => node.native = self.text(raw, &key),
                 "as_option" => {
                     let entries = self.object(raw, &key);
                     node.as_option = self.option(entries, true).settings();

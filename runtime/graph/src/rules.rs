@@ -10,17 +10,20 @@ use crate::problem::{Problem, choose_from};
 const KEYS: [&str; 5] = ["always", "when", "then", "within", "note"];
 const MOST_TICKS: u64 = 1_000_000;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
     pub when: Option<String>,
     /// It is the file's `always` if there is no `when`.
     pub then: String,
+    /// In ticks. For `seconds`, as many whole ticks of the file's `dt` as fit into those.
     pub within: u64,
+    /// The `within`, if it is written in seconds.
+    pub seconds: Option<f64>,
 }
 
 impl Rule {
     /// `field` is where the rule stands in `file`.
-    pub fn read(file: &str, field: &str, name: &str, json: &Json) -> Result<Self, Box<Problem>> {
+    pub fn read(file: &str, field: &str, name: &str, json: &Json, dt: f64) -> Result<Self, Box<Problem>> {
         let refuse = |key: &str, message: &str, fix: &str| {
             let problem = Problem::error(file, format!("the rule `{name}` {message}"), fix);
             Box::new(problem.in_field(format!("{field}/{key}")))
@@ -35,13 +38,21 @@ impl Rule {
                 |_| refuse(key, &format!("must have Rhai in quotes as its `{key}`"), "put it in quotes");
             entries.get(key).map(String::deserialize).transpose().map_err(wrong)
         };
-        let within = entries.get("within").map_or(Some(0), Json::as_u64).filter(|ticks| *ticks <= MOST_TICKS);
-        let within = within.ok_or_else(|| {
-            refuse("within", "has a wrong `within`", "give a number of ticks, from 0 to 1,000,000")
+        let seconds = entries.get("within").and_then(seconds_in);
+        let of_seconds = seconds.map(|seconds| (seconds / dt + 1e-6) as u64);
+        let within = of_seconds.or(entries.get("within").map_or(Some(0), Json::as_u64));
+        let within = within.filter(|ticks| *ticks <= MOST_TICKS).ok_or_else(|| {
+            refuse(
+                "within",
+                "has a wrong `within`",
+                "give from 0 to 1,000,000 ticks, or seconds as in \"1.5 s\"",
+            )
         })?;
         match (text("always")?, text("when")?, text("then")?) {
-            (Some(then), None, None) if within == 0 => Ok(Self { when: None, then, within }),
-            (None, when @ Some(_), Some(then)) => Ok(Self { when, then, within }),
+            (Some(then), None, None) if within == 0 && seconds.is_none() => {
+                Ok(Self { when: None, then, within, seconds })
+            }
+            (None, when @ Some(_), Some(then)) => Ok(Self { when, then, within, seconds }),
             (Some(_), None, None) => Err(refuse(
                 "within",
                 "has `within` beside `always`",
@@ -56,10 +67,25 @@ impl Rule {
     }
 }
 
+/// The number in `"1.5 s"`.
+pub fn seconds_in(within: &Json) -> Option<f64> {
+    within
+        .as_str()?
+        .trim()
+        .strip_suffix('s')?
+        .trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..1e9).contains(seconds))
+}
+
 impl std::fmt::Display for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (&self.when, self.within) {
             (None, _) => write!(f, "always {}", self.then),
+            (Some(when), _) if let Some(seconds) = self.seconds => {
+                write!(f, "when {when}, then within {seconds} s: {}", self.then)
+            }
             (Some(when), 0) => write!(f, "when {when}, then {}", self.then),
             (Some(when), ticks) => write!(
                 f,

@@ -43,7 +43,7 @@ pub fn json_schema() -> Json {
                         "always": { "type": "string" },
                         "when": { "type": "string" },
                         "then": { "type": "string" },
-                        "within": { "type": "integer", "minimum": 0 },
+                        "within": { "type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9.]+ ?s$" },
                         "note": { "type": "string" },
                     },
                 },

@@ -80,7 +80,6 @@ fn node(node: &Node) -> Json {
         Logic::Stub => ("", None),
         Logic::Script(path) => ("script", Some(json!(path))),
         Logic::Expr(body) => ("expr", Some(json!(body))),
-        Logic::Native(name) => ("native", Some(json!(name))),
     };
     let verifiers = match node.verifiers.as_slice() {
         [] => None,
@@ -92,6 +91,7 @@ fn node(node: &Node) -> Json {
         ("name", node.name.clone().map(Json::from)),
         ("note", node.note.clone().map(Json::from)),
         ("disabled", flag(node.disabled)),
+        ("native", node.native.clone().map(Json::from)),
         logic,
     ];
     let settings = node.settings.iter().map(|(key, value)| (key.as_str(), Some(value.clone())));

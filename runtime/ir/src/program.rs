@@ -53,6 +53,7 @@ pub fn with_code<T>(
 ) -> Option<T> {
     let (folder, origin) = (folder_of(&source.file), format!("{}#{id}", source.file));
     let compiled = match (&source.node.logic, source.node.kind.spec().functions.first()) {
+        _ if source.node.native.is_some() => return None,
         (Logic::Script(path), _) => compile(Code::File(&join_path(folder, path)), folder),
         (Logic::Expr(body), Some(&call)) => compile(Code::Body { call, body, origin: &origin }, folder),
         _ => return None,

@@ -47,10 +47,11 @@ macro_rules! counterpart {
             }
         };
     };
-    ($visibility:vis struct $name:ident for $live:ty {
+    ($(#[$own:meta])* $visibility:vis struct $name:ident for $live:ty {
         $($(#[$attribute:meta])* $field:ident: $field_type:ty $(=> $function:path)?),* $(,)?
     }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
+        $(#[$own])*
         $visibility struct $name {
             $($(#[$attribute])* $field: $field_type),*
         }

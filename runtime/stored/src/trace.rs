@@ -65,9 +65,9 @@ counterpart!(enum OptionOutcome for arbitree_core::OptionOutcome {
     Passed, Waived, Rejected, Failed, Error, Empty, Finished
 });
 
-counterpart!(pub(crate) enum Status for arbitree_core::Status { Success, Failure, Running, Skipped });
+counterpart!(#[derive(Clone)] pub enum Status for arbitree_core::Status { Success, Failure, Running, Skipped });
 
-counterpart!(enum Call for arbitree_core::Call {
+counterpart!(pub enum Call for arbitree_core::Call {
     Applicable, Committed, GainControl, LoseControl, Command, Verify, Cost, Check, Tick, Halt, Next, Rule
 });
 
@@ -76,7 +76,7 @@ counterpart!(enum ErrorKind for arbitree_agent::ErrorKind { Thrown, OverBudget, 
 counterpart!(struct Place for arbitree_agent::Place { file: Text, line: Option<u32> });
 
 #[derive(Serialize, Deserialize)]
-struct LeafError {
+pub struct LeafError {
     kind: ErrorKind,
     message: String,
     place: Option<Place>,

@@ -18,6 +18,7 @@ fn result(gives: Gives) -> Ty {
 
 impl<'a> Checker<'a> {
     pub(super) fn context_field(&mut self, name: &Text, site: &Site) -> Ty {
+        self.checked.reads_time |= matches!(ContextField::named(name), Some(ContextField::Time));
         match ContextField::named(name) {
             Some(ContextField::World) if self.setting.interface.observation == Type::Any => {
                 Shape::Record(Arc::new(Record { is_open: true, ..Record::default() })).into()

@@ -32,7 +32,10 @@ impl Command {
             Needs::Seeking => can.seeks,
             Needs::Steps => can.steps_within_tick,
             Needs::Faults => can.injects_faults,
-            Needs::Reruns if self == Self::SaveRecording => can.reruns || can.has_transitions,
+            Needs::Reruns if self == Self::SaveRecording => {
+                can.reruns || can.has_transitions || (can.is_of_host && can.is_live)
+            }
+            Needs::Reruns if self == Self::SaveTest => can.reruns || can.is_of_host,
             Needs::Reruns => can.reruns || (self == Self::Reset && editor.is_stuck),
             Needs::Undo => editor.workspace.undo.can_undo(),
             Needs::Redo => editor.workspace.undo.can_redo(),
@@ -75,7 +78,7 @@ impl Pane {
             Self::World => {
                 let drawing = frame.map(|frame| &frame.drawing).or(state.world_preview.as_deref());
                 let is_blank = drawing.is_none_or(|drawing| drawing.size[0] <= 0.0)
-                    && frame.is_none_or(|frame| frame.summary.metrics.is_empty());
+                    && frame.is_none_or(|frame| frame.summary.metrics.is_empty() && frame.agents.len() < 2);
                 // That is room for the command and the outcome.
                 is_blank.then_some(92.0)
             }

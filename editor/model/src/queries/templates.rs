@@ -35,7 +35,7 @@ pub fn all(editor: &Editor) -> Vec<(&'static str, Vec<Template>)> {
         Template::subtree(stem(path), FILE, path, format!("An instance of the graph in {path}."))
     });
     let natives = editor.registry.natives().iter().map(|(name, native)| {
-        Template::with_logic(name, native.kind, Logic::Native(name.clone()), &native.help)
+        Template::new(name, Node { native: Some(name.clone()), ..Node::new(native.kind) }, &native.help)
     });
     let built_in = Group::ALL.map(|group| {
         let specs = KINDS.iter().filter(|spec| spec.group == group);

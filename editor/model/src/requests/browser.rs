@@ -41,6 +41,7 @@ pub enum PathPurpose {
     OpenFolder,
     Import,
     Models,
+    GraphOfTest,
     SaveAs,
     SaveRecording,
     SaveLog,
@@ -54,6 +55,7 @@ impl PathPurpose {
             Self::OpenFolder => "Open all trees in a folder",
             Self::Import => "Make a graph of a tree",
             Self::Models => "Load node models",
+            Self::GraphOfTest => "Choose the graph's file, to whose tests this tick is added",
             Self::SaveAs => "Save the graph",
             Self::SaveRecording => "Save the run as a recording",
             Self::SaveLog => "Save the transitions as a log",
@@ -63,7 +65,7 @@ impl PathPurpose {
     }
 
     pub fn reads(self) -> bool {
-        matches!(self, Self::Open | Self::OpenFolder | Self::Import | Self::Models)
+        matches!(self, Self::Open | Self::OpenFolder | Self::Import | Self::Models | Self::GraphOfTest)
     }
 
     /// The first is added to a name without one.
@@ -73,6 +75,7 @@ impl PathPurpose {
             Self::OpenFolder => &[],
             Self::Import => &["xml", "btproj", "tree"],
             Self::Models => &["xml", "btproj"],
+            Self::GraphOfTest => &["json"],
             Self::SaveAs => &["json", "xml"],
             Self::SaveRecording => &["rec"],
             Self::SaveLog => &["btlog"],

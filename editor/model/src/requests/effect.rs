@@ -16,7 +16,8 @@ pub enum Effect {
     CancelSweep,
     /// Tries the best parameters of the sweep on fresh seeds.
     ConfirmTuning(arbitree_sweep::Goal),
-    SaveTickAsTest,
+    /// For a host's tick, with the path of its graph on this machine.
+    SaveTickAsTest(Option<PathBuf>),
     InferInterface,
     /// Drops the sweep with its results.
     ForgetSweep,

@@ -94,6 +94,7 @@ impl ShownGraph {
         self.lock = state
             .connection
             .as_ref()
+            .filter(|_| !state.capabilities.takes_edits)
             .map(|_| Lock::Remote)
             .or(file.cloned().map(Lock::OtherFile))
             .or(past.map(|_| Lock::Past));

@@ -142,7 +142,10 @@ pub(crate) fn action_of(editor: &Editor, command: Command) -> Result<Action, Str
         Command::NextBreakpoint => Request::Find(None, Heading::Forward).into(),
         Command::PreviousBreakpoint => Request::Find(None, Heading::Backward).into(),
         Command::ClearFaults => Change::SetFaults(Vec::new()).into(),
-        Command::SaveTest => Effect::SaveTickAsTest.into(),
+        Command::SaveTest if editor.state.capabilities.is_of_host => {
+            FileAction::Ask(PathPurpose::GraphOfTest).into()
+        }
+        Command::SaveTest => Effect::SaveTickAsTest(None).into(),
         Command::StepForward => Action::Step(Heading::Forward),
         Command::StepBack => Action::Step(Heading::Backward),
         Command::Undo => Action::Undo,

@@ -18,7 +18,7 @@ fn changed_part(old: &Node, new: &Node) -> String {
         .find_map(|(old, new)| new.keys().chain(old.keys()).find(|key| old.get(*key) != new.get(*key)));
     match key {
         _ if old.kind != new.kind => "the type",
-        _ if old.logic != new.logic => "the logic",
+        _ if old.logic != new.logic || old.native != new.native => "the logic",
         Some(key) => key,
         _ if old.name != new.name => "the name",
         _ if old.note != new.note => "the note",

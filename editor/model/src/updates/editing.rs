@@ -70,7 +70,7 @@ pub fn may_edit(editor: &Editor) -> Result<(), String> {
         }
         Some(Lock::OtherFile(file)) => Err(format!("This subtree is in {file}. Open that file to edit it.")),
         Some(Lock::Remote) => {
-            Err("Another program runs this graph. Edit its file in a second window.".into())
+            Err("Another program runs this graph, and takes no edits from here. Edit its file in a second window.".into())
         }
         None => Ok(()),
     }

@@ -131,7 +131,11 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
             editor.change_view(ViewChange::GoToLine(line));
             editor.change_view(ViewChange::Show(Pane::Script));
         }
-        Action::TypeScript(_) if editor.state.connection.is_some() => editing::may_edit(editor)?,
+        Action::TypeScript(_)
+            if editor.state.connection.is_some() && !editor.state.capabilities.takes_edits =>
+        {
+            editing::may_edit(editor)?
+        }
         Action::TypeScript(text) => editor.workspace.type_script(text),
         Action::Show(pane) => editor.change_view(ViewChange::Show(pane)),
         Action::Refuse(cause) => return Err(cause),

@@ -38,7 +38,13 @@ impl Editor {
         let is_new =
             |setup: &&Arc<Setup>| self.state.setup.as_ref().is_none_or(|old| !Arc::ptr_eq(old, setup));
         if let Some(setup) = state.setup.as_ref().filter(is_new).filter(|_| state.connection.is_some()) {
-            self.workspace.mirror(setup.project());
+            // The user's edits of a host's graph stay, and their echo must not clear what can be redone.
+            let workspace = &self.workspace;
+            let is_echo =
+                *workspace.undo.document() == setup.document && workspace.folder.memory == setup.files;
+            if !is_echo && (!workspace.has_unsaved_work() || self.state.setup.is_none()) {
+                self.workspace.mirror(setup.project());
+            }
         }
         self.state = state;
         if has_stopped {

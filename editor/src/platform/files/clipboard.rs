@@ -26,7 +26,13 @@ pub(super) fn files_of(editor: &Editor, nodes: &Project) -> BTreeMap<String, Str
         arbitree_graph::build(
             &project,
             &mut reader,
-            Environment { interface: &Default::default(), natives, language: Some(&language), queries: &[] },
+            Environment {
+                needs_natives: false,
+                interface: &Default::default(),
+                natives,
+                language: Some(&language),
+                queries: &[],
+            },
         );
         reader.files
     };

@@ -115,7 +115,8 @@ impl Files {
                 editor.send(Request::Play);
             }
             FileAction::Attach(address, token) => {
-                let host = AttachedHost::new(&address, token).map_err(|error| error.to_string())?;
+                let host = AttachedHost::new(&address, token, &editor.registry)
+                    .map_err(|error| error.to_string())?;
                 self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(host))));
             }
             FileAction::AskForTrust => self.dialogs.extend(editor.untrusted.clone().map(Dialog::Trust)),
@@ -156,6 +157,9 @@ impl Files {
             FileAction::Chosen(PathPurpose::Import, path) => self.perform(editor, FileAction::Import(path)),
             FileAction::Import(path) => self.import(editor, &path)?,
             FileAction::Chosen(PathPurpose::Models, path) => xml::load_models(editor, path)?,
+            FileAction::Chosen(PathPurpose::GraphOfTest, path) => {
+                editor.effects.push_back(Effect::SaveTickAsTest(Some(path)))
+            }
             FileAction::Chosen(PathPurpose::SaveAs, path) => self.save_as(editor, &path)?,
             FileAction::Chosen(PathPurpose::SaveRecording | PathPurpose::SaveLog, path) => {
                 editor.effects.push_back(Effect::SaveRecording(path))
@@ -202,7 +206,8 @@ impl Files {
         } else if arbitree_formats::is_foreign(&path) {
             self.import(editor, &path)?;
         } else if let Some(host_recording) = HostRecording::at(&path) {
-            let source = RecordedHost::open(&host_recording).map_err(|error| error.to_string())?;
+            let source =
+                RecordedHost::open(&host_recording, &editor.registry).map_err(|error| error.to_string())?;
             self.switch_to(editor, Workspace::default(), Some(Request::Watch(Box::new(source))));
         } else if is_gzip(&path) {
             let recording = Recording::open(&path, &editor.registry).map_err(|error| error.to_string())?;

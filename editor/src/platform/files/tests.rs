@@ -1,5 +1,6 @@
 //! The graph's test files: finding and running them, and adding tests.
 
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use arbitree_agent::Text;
@@ -8,7 +9,7 @@ use arbitree_graph::saving::Replaces;
 use arbitree_graph::{Folder, Problem, Project, ReadError};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Pane, ViewChange};
-use arbitree_model::state::TestRun;
+use arbitree_model::state::{TestRun, Workspace};
 use arbitree_proof::Generated;
 use arbitree_run::Registry;
 use arbitree_testing::{ENDING, Suite, Test, TestFile};
@@ -56,12 +57,24 @@ fn names(editor: &Editor) -> Vec<String> {
 
 /// Adds them to the graph's first test file, or starts one.
 pub(crate) fn add(editor: &mut Editor, tests: Vec<Test>) -> Result<String, String> {
+    let said = add_in(&mut editor.workspace, tests)?;
+    editor.tests.is_due = true;
+    editor.change_view(ViewChange::Show(Pane::Tests));
+    Ok(said)
+}
+
+/// As [`add`], for a graph that is not open.
+pub(crate) fn add_to_graph(path: &Path, test: Test) -> Result<String, String> {
+    let project = Project::open(path).map_err(|error| format!("The test is not saved. {error}"))?;
+    add_in(&mut Workspace::of(project), vec![test])
+}
+
+fn add_in(workspace: &mut Workspace, tests: Vec<Test>) -> Result<String, String> {
     let what = if let [only] = &tests[..] {
         format!("the test `{}`", only.name)
     } else {
         format!("{} tests", tests.len())
     };
-    let workspace = &mut editor.workspace;
     let (path, text, replaces) = match files_of(&workspace.folder, &workspace.name).into_iter().next() {
         Some((path, text)) => {
             let added =
@@ -79,8 +92,6 @@ pub(crate) fn add(editor: &mut Editor, tests: Vec<Test>) -> Result<String, Strin
         }
     };
     write(workspace, &path, &text, replaces)?;
-    editor.tests.is_due = true;
-    editor.change_view(ViewChange::Show(Pane::Tests));
     Ok(format!("Added {what} to {path}."))
 }
 

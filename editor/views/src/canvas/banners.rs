@@ -206,7 +206,15 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
                 format!(
                     "Attached to {}{}.",
                     connection.source,
-                    if connection.may_control { "" } else { ", read-only" }
+                    if connection.may_control {
+                        if state.capabilities.takes_edits {
+                            ". Edits act on the running program, not on its files"
+                        } else {
+                            ""
+                        }
+                    } else {
+                        ", read-only"
+                    }
                 ),
             ),
         };

@@ -1,46 +1,100 @@
 //! Choosing the agent to debug, and what the world's picture shows of agents.
 
-use arbitree_debugger::{Frame, Request};
+use arbitree_debugger::{AgentMark, Frame, Request};
 use arbitree_model::Editor;
-use eframe::egui::{ComboBox, Pos2, Response, ScrollArea, Shape, Stroke, Ui};
+use arbitree_run::Severity;
+use eframe::egui::{ComboBox, PopupCloseBehavior, Pos2, Response, ScrollArea, Shape, Stroke, TextEdit, Ui};
+use egui_material_icons::icons;
 
 use super::picture::Picture;
 use crate::outbox::Outbox;
-use crate::theme::palette_on;
+use crate::theme::{palette, palette_on};
+use crate::widgets;
 
 /// How far from an agent a click still picks it, in points.
 const REACH: f32 = 18.0;
 
 fn title(frame: &Frame, agent: usize) -> String {
-    match frame.agents.get(agent).and_then(|mark| mark.role.as_ref()) {
-        Some(role) => format!("{agent}: {}", role.replace('_', " ")),
+    let mark = frame.agents.get(agent);
+    match mark.and_then(|mark| {
+        mark.name.as_ref().map(ToString::to_string).or(mark.role.as_ref().map(|role| role.replace('_', " ")))
+    }) {
+        Some(what) => format!("{agent}: {what}"),
         None => format!("Agent {agent}"),
     }
 }
 
+/// Whether each word is the agent's number or health, or part of its name or role. The words are in lower case.
+fn is_found(agent: usize, mark: &AgentMark, words: &[&str]) -> bool {
+    let has = |word: &&str| {
+        let mut texts = mark.name.iter().chain(&mark.role);
+        word.parse() == Ok(agent)
+            || mark.severity.name() == *word
+            || texts.any(|text| text.to_lowercase().contains(word))
+    };
+    mark.is_present && words.iter().all(has)
+}
+
 pub(super) fn list(ui: &mut Ui, frame: &Frame, out: &mut Outbox) {
     let chooser = ComboBox::from_id_salt("agent")
-        .width(110.0)
+        .width(150.0)
         .height(f32::INFINITY)
         .truncate()
+        .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
         .selected_text(title(frame, frame.agent));
-    ui.name_inputs("Agent", |ui| {
-        chooser.show_ui(ui, |ui| {
-            ScrollArea::vertical().max_height(320.0).show_rows(
-                ui,
-                ui.spacing().interact_size.y,
-                frame.agents.len(),
-                |ui, agents| {
-                    for agent in agents {
-                        out.push_if(
-                            ui.selectable_label(agent == frame.agent, title(frame, agent)).clicked(),
-                            Request::SelectAgent(agent),
-                        );
-                    }
-                },
-            );
-        });
+    ui.name_inputs("Agent", |ui| drop(chooser.show_ui(ui, |ui| finder(ui, frame, out))));
+}
+
+/// Those whose health is worst come first.
+fn finder(ui: &mut Ui, frame: &Frame, out: &mut Outbox) {
+    let id = ui.scope_id().with("search");
+    let mut search: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    ui.set_width(260.0);
+    let field = ui.name_inputs("Find an agent", |ui| {
+        ui.add(
+            TextEdit::singleline(&mut search)
+                .hint_text("Name, role, number or “degraded”")
+                .desired_width(f32::INFINITY),
+        )
     });
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter));
+    field.request_focus();
+    let lower = search.to_lowercase();
+    ui.data_mut(|data| data.insert_temp(id, search));
+    let words = Vec::from_iter(lower.split_whitespace());
+    let mut found = Vec::from_iter(
+        frame.agents.iter().enumerate().filter(|(agent, mark)| is_found(*agent, mark, &words)),
+    );
+    found.sort_by_key(|(_, mark)| std::cmp::Reverse(mark.severity));
+    let mut chosen = found.first().filter(|_| is_entered).map(|(agent, _)| *agent);
+    ScrollArea::vertical().max_height(320.0).min_scrolled_height(320.0).show_rows(
+        ui,
+        ui.spacing().interact_size.y,
+        found.len(),
+        |ui, rows| {
+            for &(agent, mark) in &found[rows] {
+                let icon = match mark.severity {
+                    Severity::Ok | Severity::Notice => icons::ICON_CHECK.rich_text().color(palette(ui).weak),
+                    Severity::Degraded | Severity::Invalid => {
+                        icons::ICON_WARNING.rich_text().color(palette(ui).fallback)
+                    }
+                };
+                let role = mark.name.as_ref().and(mark.role.as_deref()).unwrap_or_default();
+                if widgets::list_item(ui, agent == frame.agent, icon, &title(frame, agent), role).clicked() {
+                    chosen = Some(agent);
+                }
+            }
+        },
+    );
+    ui.weak(format!(
+        "{} of {} agents",
+        found.len(),
+        frame.agents.iter().filter(|mark| mark.is_present).count()
+    ));
+    if let Some(agent) = chosen {
+        out.push(Request::SelectAgent(agent));
+        ui.close();
+    }
 }
 
 /// Rings the selected agent, and picks the one that is clicked.

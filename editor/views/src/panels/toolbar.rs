@@ -93,6 +93,11 @@ fn run_settings(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                 Request::GoTo(tick.as_u64().unwrap_or_default())
             });
         });
+        // A host's ticks differ in length, so their numbers do not tell the time.
+        if let Some(frame) = editor.frame().filter(|frame| can.is_of_host && frame.dt > 0.0) {
+            let help = format!("The agent's own time, {:.4} s after its last tick.", frame.dt);
+            ui.label(RichText::new(format!("{:7.2} s", frame.clock.seconds)).monospace()).on_hover_text(help);
+        }
     }
     if can.has_transitions && can.is_live {
         return;

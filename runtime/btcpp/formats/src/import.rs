@@ -20,9 +20,7 @@ pub struct Import {
 impl Import {
     /// The leaves that have no logic yet.
     pub fn stubs(&self) -> Vec<&str> {
-        let is_stub = |node: &Node| {
-            node.kind.has_logic() && !node.kind.takes_children() && node.logic == arbitree_graph::Logic::Stub
-        };
+        let is_stub = |node: &Node| node.kind.has_logic() && !node.kind.takes_children() && node.is_stub();
         self.project.document.nodes.iter().filter(|(_, node)| is_stub(node)).map(|(id, _)| &**id).collect()
     }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use arbitree_agent::NodeIndex;
 use arbitree_core::Kind;
-use arbitree_graph::Logic;
 use arbitree_ir::model::Model;
 use arbitree_run::{Registry, Setup};
 use serde::Serialize;
@@ -105,7 +104,7 @@ fn why_unverified(model: &Model, leaf: NodeIndex) -> Option<String> {
             let name = compiled.key(verifier);
             reason = Some(if !model.live[verifier as usize] {
                 format!("the verifier `{name}` is disabled")
-            } else if model.plan.sources[verifier as usize].node.logic == Logic::Stub {
+            } else if model.plan.sources[verifier as usize].node.is_stub() {
                 format!("the verifier `{name}` is a stub")
             } else if program.node(node).option.is_some_and(|option| option.last_resort) {
                 format!("a last resort passes even if `{name}` objects")
@@ -137,8 +136,7 @@ impl Root<'_> {
             ));
         }
         for node in (0..program.node(0).end).filter(|&node| !never_runs(node)) {
-            let (kind, is_stub) =
-                (program.node(node).kind, model.plan.sources[node as usize].node.logic == Logic::Stub);
+            let (kind, is_stub) = (program.node(node).kind, model.plan.sources[node as usize].node.is_stub());
             let sends = |leaf: &arbitree_ir::model::Leaf| {
                 kind == Kind::Behavior
                     || (matches!(kind, Kind::Action | Kind::Control) && leaf.powers.emits && !is_stub)

@@ -2,7 +2,6 @@
 
 use arbitree_agent::{Call, NodeIndex, Status};
 use arbitree_core::{Kind, Policy, Program, Silence};
-use arbitree_graph::Logic;
 use arbitree_ir::model::Model;
 
 fn options_above(
@@ -32,7 +31,7 @@ pub(crate) fn leaves_of_last_resorts(model: &Model) -> [Vec<NodeIndex>; 2] {
 pub(crate) fn always_applies(model: &Model, node: NodeIndex) -> bool {
     let (source, program) = (&model.plan.sources[node as usize].node, model.plan.compiled.program());
     // A stub stands for any leaf, but one that is a last resort is meant to be always there.
-    let is_ready_stub = source.logic == Logic::Stub
+    let is_ready_stub = source.is_stub()
         && is_within_last_resort(program, node)
         && !source.stub().results.contains(&Status::Failure);
     is_ready_stub

@@ -80,6 +80,8 @@ fn obstacle(case: &Case, project: &Project) -> Option<&'static str> {
     let boards = case.test.ticks.iter().skip(1).any(|tick| !tick.blackboard.is_empty());
     if !case.test.faults.is_empty() {
         Some("an export has no faults")
+    } else if case.test.has_natives() {
+        Some("an export has natives of its own")
     } else if boards || !first_keys(case).all(|(key, _)| is_declared(key)) {
         Some("it sets keys that an export has no first value for")
     } else {

@@ -40,6 +40,9 @@ pub struct Test {
     pub stubs: JsonMap,
     #[serde(skip_serializing_if = "is_default")]
     pub blackboard: JsonMap,
+    /// `ctx.time` in its first tick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_time: f64,
     #[serde(skip_serializing_if = "is_default")]
     pub faults: Vec<String>,
     /// Flags that do not fail it.
@@ -63,6 +66,12 @@ pub struct Test {
 pub struct Tick {
     #[serde(skip_serializing_if = "is_default")]
     pub observe: Option<JsonMap>,
+    /// The seconds since the tick before, from here on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dt: Option<f64>,
+    /// What native leaves answer from here on, in place of their stand-ins.
+    #[serde(skip_serializing_if = "is_default")]
+    pub natives: JsonMap,
     #[serde(skip_serializing_if = "is_default")]
     pub blackboard: JsonMap,
     #[serde(skip_serializing_if = "is_default")]
@@ -139,6 +148,14 @@ fn spaced(json: &Json) -> String {
 }
 
 impl Test {
+    pub(crate) fn has_natives(&self) -> bool {
+        self.ticks.iter().any(|tick| !tick.natives.is_empty())
+    }
+
+    pub(crate) fn has_own_time(&self) -> bool {
+        self.start_time != 0.0 || self.ticks.iter().any(|tick| tick.dt.is_some())
+    }
+
     fn to_text(&self) -> String {
         let head = spaced(&serde_json::json!(Self { ticks: Vec::new(), ..self.clone() }));
         let ticks = Vec::from_iter(

@@ -5,13 +5,16 @@ mod coverage;
 mod exports;
 mod file;
 mod junit;
+mod natives;
 mod output;
 mod runner;
 mod situation;
 mod slips;
 mod suite;
 
-pub use capture::{observations_up_to, passing, test_of_tick, ticks_of, written};
+pub use capture::{
+    MOST_TICKS_OF_TEST, observations_up_to, passing, test_of_frames, test_of_tick, ticks_of, written,
+};
 pub use coverage::{Coverage, Gap};
 pub use exports::{Language, check_export};
 pub use file::{ENDING, Test, TestFile, Tick};

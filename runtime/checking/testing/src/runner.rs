@@ -100,7 +100,8 @@ fn details(inputs: &RunInputs, agent: usize, tick: u64, text: &str) -> Vec<Strin
 /// The first agent for which the claim does not hold, and why.
 fn refute(run: &mut Run, claim: &Claim, role: Option<&str>) -> Option<(usize, String)> {
     (0..run.agents().len()).find_map(|index| {
-        role.is_none_or(|role| run.world().role(index).as_deref() == Some(role)).then_some(())?;
+        (run.members()[index].is_present && role.is_none_or(|role| run.role(index) == Some(role)))
+            .then_some(())?;
         let (world, agent) = (run.true_observation(index).ok()?, run.agent_mut(index)?);
         match claim.holds(agent, &world) {
             Ok(true) => None,
@@ -149,8 +150,7 @@ fn attempt(case: &Case, seed: u64, mut seen: Option<&mut Seen>, cancel: &AtomicB
         let named = rule.map(|rule| &*rule.source.then).unwrap_or_default();
         fail(flag.tick, flag.agent.unwrap_or(0), format!("{}{node}: {}", flag.flag.name(), flag.cause), named)
     };
-    let has_role =
-        |role: &&str| (0..run.agents().len()).any(|agent| run.world().role(agent).as_deref() == Some(role));
+    let has_role = |role: &&str| (0..run.agents().len()).any(|agent| run.role(agent) == Some(role));
     let absent = test.role.as_deref().filter(|role| !has_role(role));
     let mut failure =
         trouble(&run).or_else(|| fail(0, 0, format!("the world has no agent of the role `{}`", absent?), ""));

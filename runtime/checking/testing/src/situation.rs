@@ -7,10 +7,14 @@ use arbitree_agent::types::Type;
 use arbitree_agent::{Observation, Value};
 use arbitree_run::{Turn, World, WorldResult};
 
+use crate::file::Test;
+
 #[derive(Clone)]
 pub(crate) struct Situation {
     /// Each with the tick from which it holds. The first is of tick 0.
     pub(crate) observations: Arc<[(u64, Arc<dyn Observation>)]>,
+    /// Each stretch of equal steps: its first tick, the time of that, and the step. Empty if the file's `dt` holds.
+    pub(crate) times: Arc<[(u64, f64, f64)]>,
     pub(crate) role: Option<String>,
     pub(crate) tick: u64,
 }
@@ -31,9 +35,31 @@ impl World for Situation {
         Ok(())
     }
 
+    fn time(&self) -> Option<f64> {
+        let (from, seconds, dt) =
+            self.times[self.times.partition_point(|(from, ..)| *from <= self.tick).checked_sub(1)?];
+        Some(seconds + (self.tick - from) as f64 * dt)
+    }
+
     fn role(&self, _: usize) -> Option<Cow<'_, str>> {
         self.role.as_deref().map(Cow::Borrowed)
     }
+}
+
+/// As [`Situation::times`] holds them.
+pub(crate) fn times_of(test: &Test, dt: f64) -> Vec<(u64, f64, f64)> {
+    let (mut times, mut tick) = (Vec::new(), 0);
+    for each in test.ticks.iter().filter(|_| test.has_own_time()) {
+        match (times.last(), each.dt) {
+            (None, own) => times.push((0, test.start_time, own.unwrap_or(dt))),
+            (Some(&(from, seconds, dt)), Some(own)) => {
+                times.push((tick, seconds + (tick - 1 - from) as f64 * dt + own, own))
+            }
+            _ => {}
+        }
+        tick += each.repeat.unwrap_or(1);
+    }
+    times
 }
 
 /// Where a decimal belongs, by the type or by the value so far, a whole number becomes one. So do the texts

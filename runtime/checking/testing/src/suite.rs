@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arbitree_agent::types::Type;
 use arbitree_agent::{Agent, Map, Observation, Text, Value, guarded};
 use arbitree_graph::{Json, JsonMap, Logic, Problem, Project, add_lines, choose_from, to_value};
-use arbitree_run::overlay::overlaid;
+use arbitree_run::overlay::{overlaid, with_natives};
 use arbitree_run::rules::{Claim, Complaint};
 use arbitree_run::slips::Vocabulary;
 use arbitree_run::{
@@ -16,8 +16,8 @@ use arbitree_run::{
 use arbitree_sweep::parse_seeds;
 
 use crate::file::{Test, TestFile};
-use crate::situation::{Situation, fitted, type_of_field};
-use crate::slips;
+use crate::situation::{Situation, fitted, times_of, type_of_field};
+use crate::{natives, slips};
 
 const MOST_TICKS: u64 = 10_000_000;
 const MOST_SEEDS: u64 = 1_000_000;
@@ -69,6 +69,8 @@ impl Suite {
         project: &Project,
         registry: &Registry,
     ) -> Result<Self, Vec<Problem>> {
+        let noting = file.tests.iter().any(Test::has_natives).then(|| registry.clone().noting_natives());
+        let registry = noting.as_ref().unwrap_or(registry);
         let prepared = registry.prepare(project);
         let Some(setup) = prepared.setup else { return Err(prepared.problems) };
         let (mut builder, vocabulary) =
@@ -128,6 +130,7 @@ fn make_stub(project: &mut Project, id: &str, settings: &Json) -> Result<(), (St
         return Err((format!("the graph has no leaf `{id}`"), choose_from(id, &leaves)));
     }
     let node = Arc::make_mut(&mut Arc::make_mut(&mut project.document).nodes[id]);
+    node.native = None;
     node.logic = Logic::Stub;
     node.settings = settings
         .as_object()
@@ -251,7 +254,8 @@ impl<'a> Builder<'a> {
                 let root = |role: Option<&str>| plan_of(setup, role);
                 let has_role =
                     |agent: &usize| root(world.role(*agent).as_deref()) == root(test.role.as_deref());
-                guarded(|| world.observe((0..world.agents()).find(has_role).unwrap_or(0))).ok()
+                let agent = (0..world.agents()).find(has_role).unwrap_or(0);
+                guarded(|| Ok(setup.interface().asking(&*world, agent, world.observe(agent)?))).ok()
             });
             (seen.unwrap_or_else(|| Arc::new(Value::from(Map::new()))), setup.observed_fields())
         };
@@ -261,7 +265,7 @@ impl<'a> Builder<'a> {
             .or_insert_with(start)
             .clone();
         let (known, mut parts, mut from) = (&setup.interface().known, Map::new(), 0);
-        let mut observations = vec![(0, base.clone())];
+        let (mut observations, mut given) = (vec![(0, base.clone())], JsonMap::new());
         for (index, tick) in test.ticks.iter().enumerate() {
             for (name, json) in tick.observe.iter().flatten() {
                 let query = known
@@ -289,10 +293,23 @@ impl<'a> Builder<'a> {
                 }
                 parts.insert(name.as_str().into(), value);
             }
-            observations.extend(tick.observe.as_ref().map(|_| (from, overlaid(&base, parts.clone()))));
+            given.extend(tick.natives.clone());
+            if tick.observe.is_some() || !tick.natives.is_empty() {
+                let answers = natives::answers(&given, setup).map_err(|(key, (message, fix))| {
+                    self.refuse(format!("{field}/ticks/{index}/natives/{key}"), message, fix)
+                })?;
+                let seen = overlaid(&base, parts.clone());
+                observations
+                    .push((from, if answers.is_empty() { seen } else { with_natives(&seen, answers) }));
+            }
             from += tick.repeat.unwrap_or(1);
         }
-        Ok(Situation { observations: observations.into(), role: test.role.clone(), tick: 0 })
+        Ok(Situation {
+            observations: observations.into(),
+            times: times_of(test, setup.document.dt()).into(),
+            role: test.role.clone(),
+            tick: 0,
+        })
     }
 
     fn check_shape(&self, test: &Test, field: &str) -> Result<Range<u64>, Box<Problem>> {
@@ -314,6 +331,30 @@ impl<'a> Builder<'a> {
             }
             _ if ticks.max(test.max_ticks.unwrap_or(0)) > MOST_TICKS => {
                 refuse("", "it is past the limit of 10 million ticks", "shorten it")
+            }
+            _ if test
+                .ticks
+                .iter()
+                .flat_map(|tick| tick.dt)
+                .chain([test.start_time])
+                .any(|it| !(0.0..1e12).contains(&it)) =>
+            {
+                refuse("", "`dt` and `start_time` are seconds, from 0 on", "correct the number")
+            }
+            _ if (test.has_natives() || test.has_own_time())
+                && self
+                    .project
+                    .document
+                    .world
+                    .as_ref()
+                    .is_some_and(|it| it.name.is_some() || it.script.is_some() || it.command.is_some())
+                && test.ticks.iter().all(|tick| tick.observe.is_none()) =>
+            {
+                refuse(
+                    "ticks",
+                    "`natives`, `dt` and `start_time` are for a test that stands in for the world",
+                    "give its first tick an `observe`, or use `stubs`",
+                )
             }
             _ if test.success_rate.is_some_and(|rate| !(0.0..=1.0).contains(&rate)) => {
                 refuse("success_rate", "`success_rate` must be from 0 to 1", "write 95% as 0.95")
@@ -343,7 +384,7 @@ impl<'a> Builder<'a> {
         };
         let faults = test.faults.iter().enumerate().map(fault).collect::<Result<_, _>>()?;
         let mut inputs = RunInputs::new(setup.clone(), seeds.start, faults);
-        if test.ticks.iter().any(|tick| tick.observe.is_some()) {
+        if test.ticks.iter().any(|tick| tick.observe.is_some()) || test.has_natives() || test.has_own_time() {
             inputs.world = Some(Box::new(self.situation(&test, &setup, field)?));
         }
         let given = slips::names_given(&test);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::inspection::{InspectedCall, Inspection};
-use arbitree_agent::{Agent, BoardEntry, Clock, NodeReport, Observation, Value, reports};
+use arbitree_agent::{Agent, BoardEntry, Compiled, NodeReport, Observation, Value, reports};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing};
 
 #[derive(Clone)]
@@ -26,11 +26,28 @@ pub struct Before {
     pub(crate) board: Vec<BoardEntry>,
     pub(crate) memories: Vec<Value>,
     pub(crate) intervened: bool,
+    program: Arc<Compiled>,
 }
 
 impl Before {
     pub fn of(agent: &Agent, intervened: bool) -> Self {
-        Self { board: agent.board(), memories: agent.memories().to_vec(), intervened }
+        Self {
+            board: agent.board(),
+            memories: agent.memories().to_vec(),
+            intervened,
+            program: agent.compiled().clone(),
+        }
+    }
+
+    /// To be called after the tick. If a reload has given the nodes new indices, the memories follow them there.
+    pub fn follow(&mut self, agent: &Agent) {
+        if !Arc::ptr_eq(&self.program, agent.compiled()) {
+            let indices = agent.compiled().counterparts_in(&self.program).into_iter();
+            self.memories = indices
+                .map(|old| old.map(|old| self.memories[old as usize].clone()).unwrap_or_default())
+                .collect();
+            self.program = agent.compiled().clone();
+        }
     }
 }
 
@@ -69,19 +86,13 @@ impl Cursor {
             self.agent(),
             inputs.interventions_at(self.tick()).iter().any(|each| !matches!(each, Intervention::Pointer(_))),
         );
-        let program = self.agent().compiled().clone();
+
         self.undecided = (self.run.setup().has_scripts() && !self.has_ended()).then(|| {
             self.run.agent_mut(self.agent).into_iter().for_each(Agent::forget_tick);
             self.agent().clone()
         });
         self.run.decide(Tracing::Agent(self.agent));
-        if !Arc::ptr_eq(&program, self.agent().compiled()) {
-            // The nodes have new indices, so the old memories must follow them there.
-            let indices = self.agent().compiled().counterparts_in(&program).into_iter();
-            let moved = indices
-                .map(|old| old.map(|old| self.before.memories[old as usize].clone()).unwrap_or_default());
-            self.before.memories = moved.collect();
-        }
+        self.before.follow(&self.run.agents()[self.agent]);
         self.reports = reports(self.agent().compiled(), self.agent().trace());
     }
 
@@ -118,7 +129,7 @@ impl Cursor {
         };
         agent.repeat_timeouts(self.agent().timeouts().to_vec());
         agent.inspect(wanted.clone());
-        agent.tick_traced(seen, Clock::at(self.tick(), self.run.setup().document.dt()));
+        agent.tick_traced(seen, self.run.clock());
         agent.take_inspected_calls()
     }
 }

@@ -1,11 +1,11 @@
 //! All that there is to see of one tick.
 
-use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::{BoardEntry, Compiled, Entry, NodeIndex, NodeReport, Text, Value, guarded};
+use arbitree_agent::answers::Answers;
+use arbitree_agent::{BoardEntry, Clock, Compiled, Entry, NodeIndex, NodeReport, Text, Value, guarded};
 use arbitree_graph::Document;
-use arbitree_run::{Drawing, Ending, Fault, Point, Refusal, Run, Setup, Summary};
+use arbitree_run::{Drawing, Ending, Fault, Member, Point, Refusal, Run, Setup, Severity, Summary};
 use indexmap::IndexMap;
 
 use crate::cursor::{Before, Cursor};
@@ -20,7 +20,23 @@ pub struct Proposal {
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentMark {
     pub role: Option<Text>,
+    pub name: Option<Text>,
     pub position: Option<Point>,
+    pub severity: Severity,
+    pub is_present: bool,
+}
+
+impl AgentMark {
+    pub fn of(member: &Member, position: Option<Point>) -> Self {
+        let Member { role, name, severity, is_present, .. } = member;
+        Self {
+            role: role.clone(),
+            name: name.clone(),
+            position,
+            severity: *severity,
+            is_present: *is_present,
+        }
+    }
 }
 
 /// The world as one agent found it in a tick, and what that agent decided.
@@ -28,6 +44,10 @@ pub struct AgentMark {
 pub struct Frame {
     pub tick: u64,
     pub agent: usize,
+    /// The time as the agent knew it. In a host, that counts from the agent's own start.
+    pub clock: Clock,
+    /// The seconds since its last tick.
+    pub dt: f64,
     /// The graph as it was in this tick, and its subtree files.
     pub document: Arc<Document>,
     pub documents: IndexMap<String, Arc<Document>>,
@@ -37,8 +57,10 @@ pub struct Frame {
     pub commands: Vec<Value>,
     /// The key of the node that the last command came from.
     pub commander: Option<Text>,
-    /// What the agent saw. A host sends it only if it is plain data.
+    /// What the agent saw. Of a host's observation that is not plain data, it has the fields that were read.
     pub observation: Value,
+    /// Those of a host's natives and queries.
+    pub answers: Answers,
     pub proposals: Vec<Proposal>,
     pub board_before: Vec<BoardEntry>,
     pub board: Vec<BoardEntry>,
@@ -75,6 +97,9 @@ impl Frame {
         Self {
             tick,
             agent: 0,
+            clock: Clock::at(tick, setup.document.dt()),
+            dt: setup.document.dt(),
+            answers: Answers::default(),
             document: setup.document.clone(),
             documents: setup.documents.clone(),
             compiled: setup.plans[0].compiled.clone(),
@@ -109,6 +134,9 @@ impl Frame {
         Self {
             tick: run.tick(),
             agent: index,
+            clock: run.clock(),
+            dt: run.setup().document.dt(),
+            answers: Answers::default(),
             document: run.setup().document.clone(),
             documents: run.setup().documents.clone(),
             compiled: agent.compiled().clone(),
@@ -116,10 +144,7 @@ impl Frame {
             reports: Vec::new(),
             commands: agent.commands().to_vec(),
             commander: (!agent.commands().is_empty()).then(|| agent.last_to_command().clone()),
-            observation: observation
-                .ok()
-                .and_then(|seen| (&*seen as &dyn Any).downcast_ref().cloned())
-                .unwrap_or_default(),
+            observation: observation.ok().and_then(|seen| seen.plain().cloned()).unwrap_or_default(),
             board_before: before.board.clone(),
             board: agent.board(),
             memories_before: before.memories.clone(),
@@ -135,6 +160,17 @@ impl Frame {
         }
     }
 
+    /// What was written to the blackboard from outside, between the end of `earlier` and this tick.
+    pub fn keys_set_since(&self, earlier: &Self) -> Vec<BoardEntry> {
+        let is_same = |entry: &&BoardEntry| {
+            earlier.board.iter().any(|it| it.key == entry.key && it.value.is_identical(&entry.value))
+        };
+        let cleared =
+            earlier.board.iter().filter(|entry| self.board_before.iter().all(|it| it.key != entry.key));
+        let cleared = cleared.map(|entry| BoardEntry::new(entry.key.clone(), Value::Unit));
+        self.board_before.iter().filter(|entry| !is_same(entry)).cloned().chain(cleared).collect()
+    }
+
     /// How the run ended, if this is its end.
     pub fn ending(&self) -> Option<Ending> {
         Some(self.summary.outcome).filter(|&outcome| outcome != Ending::TickLimit)
@@ -143,10 +179,7 @@ impl Frame {
 
 fn agents(run: &Run) -> Vec<AgentMark> {
     let positions = run.positions().into_iter().chain(std::iter::repeat(None));
-    (0..run.agents().len())
-        .zip(positions)
-        .map(|(agent, position)| AgentMark { role: run.world().role(agent).map(Text::from), position })
-        .collect()
+    run.members().iter().zip(positions).map(|(member, position)| AgentMark::of(member, position)).collect()
 }
 
 pub(crate) fn proposals(cursor: &Cursor) -> Vec<Proposal> {

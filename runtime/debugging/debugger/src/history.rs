@@ -59,7 +59,17 @@ impl History {
     }
 
     pub fn with_cap(inputs: RunInputs, agent: usize, cap: usize) -> WorldResult<Self> {
-        let run = inputs.start()?;
+        Ok(Self::of_run(inputs.start()?, inputs, agent, cap))
+    }
+
+    /// As [`Self::new`], for an agent that the world may add only later.
+    pub(crate) fn awaiting(inputs: RunInputs, agent: usize) -> WorldResult<Self> {
+        let mut run = inputs.start()?;
+        run.reserve_number(agent)?;
+        Ok(Self::of_run(run, inputs, agent, HISTORY_BYTES))
+    }
+
+    fn of_run(run: Run, inputs: RunInputs, agent: usize, cap: usize) -> Self {
         let (start, bytes) = run.snapshot();
         let mut history = Self {
             snapshots: VecDeque::from([Snapshot {
@@ -80,7 +90,7 @@ impl History {
             totals: Totals::default(),
         };
         history.note_head();
-        Ok(history)
+        history
     }
 
     pub fn inputs(&self) -> &RunInputs {

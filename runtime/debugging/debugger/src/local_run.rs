@@ -58,9 +58,11 @@ impl LocalRun {
 
     /// If the world cannot start, the last good tick stays on show.
     fn start(&mut self, event: SourceEvent, inputs: RunInputs) {
+        let start =
+            if matches!(event, SourceEvent::Rebuild { .. }) { History::awaiting } else { History::new };
         self.events.push(event);
-        match History::new(inputs, self.agent) {
-            Ok(history) => self.history = Some(history),
+        match start(inputs, self.agent) {
+            Ok(history) => (self.agent, self.history) = (history.cursor().agent, Some(history)),
             Err(error) => self.events.push(SourceEvent::Failed(format!("The world cannot start: {error}"))),
         }
     }
@@ -186,6 +188,8 @@ impl Source for LocalRun {
             has_transitions: false,
             reruns: true,
             is_live: false,
+            takes_edits: true,
+            is_of_host: false,
         }
     }
 
@@ -294,15 +298,10 @@ impl Source for LocalRun {
         };
         let Some(history) = &self.history else { return state };
         let then = history.cursor().run.setup();
-        if let Some(now) = self.setup.as_ref().filter(|now| !Arc::ptr_eq(now, then)) {
-            let edited =
-                then.files.iter().filter(|(path, text)| now.files.get(*path).is_some_and(|now| now != *text));
-            state.older_files = edited.map(|(path, _)| path.clone()).collect();
-            state.shows_older_graph = !now.document.runs_like(&then.document);
-        }
+        state.compare_setups(self.setup.as_ref().unwrap_or(then), then);
         State {
             frame: Some(Arc::new(history.frame())),
-            setup_of_frame: Some(then.clone()),
+
             takes_pointer: history.cursor().run.world().takes_pointer(),
             has_ended: history.has_ended(),
             overview: Arc::new(history.overview().clone()),

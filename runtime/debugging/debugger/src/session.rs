@@ -415,20 +415,23 @@ impl Session {
             .watches
             .iter()
             .filter_map(|(text, compiled)| Some((text.clone(), compiled.as_ref()?.value(ticks?.current()))));
+        let (state, capabilities) = (self.source.state(), self.source.capabilities());
         State {
+            // A view that follows a host is about to reach the edit.
+            shows_older_graph: state.shows_older_graph && !(capabilities.is_live && moving),
             calls: calls.unwrap_or_default().into(),
             watches: watches.collect(),
             observation_before: ticks.and_then(Ticks::observation_before),
             plots: Arc::new(self.plots.overview.clone().unwrap_or_default()),
             breakpoint_stops: self.breakpoint_stops,
-            capabilities: self.source.capabilities(),
+            capabilities,
             first,
             last,
             moving,
             detail: self.detail.clone(),
             breakpoint_errors: self.compiled_breakpoints.errors(ticks.map(Ticks::current)),
             message: self.message.clone(),
-            ..self.source.state()
+            ..state
         }
     }
 }

@@ -12,6 +12,7 @@ use arbitree_run::{Fault, Pointer, RunInputs, Setup};
 
 use crate::breakpoint::Breakpoint;
 use crate::comparison::Origin;
+use crate::frame::Frame;
 use crate::overview::{Mark, Overview};
 use crate::state::{Capabilities, State};
 use crate::tick_view::TickView;
@@ -60,6 +61,7 @@ impl Change {
     pub(crate) fn is_within(&self, capabilities: Capabilities) -> bool {
         match self {
             Self::SetFaults(_) => capabilities.injects_faults,
+            Self::Update(_) => capabilities.takes_edits,
             Self::Search(_)
             | Self::SelectSession(_)
             | Self::AllowControl(_)
@@ -128,6 +130,11 @@ pub trait Ticks {
     /// The calls of a tick that is being scanned.
     fn calls_in(&self, tick: &dyn TickView, wanted: &Inspection) -> Vec<InspectedCall> {
         tick.calls(wanted)
+    }
+
+    /// The agent's last ticks up to the current one, for a source that has no [`Source::inputs`].
+    fn recent_frames(&self, _most: usize) -> Vec<Arc<Frame>> {
+        Vec::new()
     }
 
     /// What the agent observed in the tick before the current one.

@@ -30,6 +30,10 @@ pub struct Capabilities {
     pub gives_reasons: bool,
     /// The run can be changed and repeated: edits, another seed, blackboard writes and comparisons.
     pub reruns: bool,
+    /// An edited graph takes effect.
+    pub takes_edits: bool,
+    /// A host has run its ticks, and has sent or recorded all that they depend on.
+    pub is_of_host: bool,
     /// Ticks come at the pace of another program.
     pub is_live: bool,
     /// It has changes of status and no ticks. In place of a tick's number, it gives a time in nanoseconds.
@@ -83,7 +87,7 @@ pub struct State {
     pub detail: Option<Arc<Overview>>,
     /// The numbers that [`Request::Plot`](crate::Request::Plot) has asked for, as far as they are worked out.
     pub plots: Arc<Overview>,
-    /// The calls of scripts in the frame's tick, in order. Only a run in this program has them.
+    /// The calls of scripts in the frame's tick, in order. Only a tick that can be repeated has them.
     pub calls: Arc<[InspectedCall]>,
     pub observation_before: Option<Value>,
     /// Each expression with its value, or with why it has none.
@@ -100,4 +104,17 @@ pub struct State {
     pub breakpoint_errors: Vec<(Breakpoint, String)>,
     /// Why the run has stopped, or what could not be done.
     pub message: Option<String>,
+}
+
+impl State {
+    /// Notes what has been edited between the frame's setup and the latest.
+    pub fn compare_setups(&mut self, now: &Arc<Setup>, then: &Arc<Setup>) {
+        if !Arc::ptr_eq(now, then) {
+            let edited =
+                then.files.iter().filter(|(path, text)| now.files.get(*path).is_some_and(|now| now != *text));
+            self.older_files = edited.map(|(path, _)| path.clone()).collect();
+            self.shows_older_graph = !now.document.runs_like(&then.document);
+        }
+        self.setup_of_frame = Some(then.clone());
+    }
 }

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use arbitree_agent::answers::Repeated;
 use arbitree_agent::inspection::{InspectedCall, Inspection};
-use arbitree_agent::{
-    Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value,
-};
+use arbitree_agent::{Agent, BoardEntry, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value};
 use arbitree_run::{Metrics, Refusal};
 
 use crate::cursor::Cursor;
@@ -93,7 +92,7 @@ impl TickView for Cursor {
 
     fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value> {
         let world = self.run.observed(self.agent)?;
-        self.agent().ask(leaf, world, Clock::at(self.tick(), self.run.setup().document.dt()))
+        self.agent().ask(leaf, world, self.run.clock())
     }
 }
 
@@ -101,7 +100,8 @@ impl TickView for Frame {
     fn decision(&self) -> Decision<'_> {
         Decision {
             tick: self.tick,
-            dt: self.document.dt(),
+            // A host need not tell the time.
+            dt: if self.dt > 0.0 { self.dt } else { self.document.dt() },
             has_ended: self.ending().is_some(),
             intervened: self.intervened,
             compiled: &self.compiled,
@@ -128,6 +128,7 @@ impl TickView for Frame {
     fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value> {
         let mut agent = Agent::new(self.compiled.clone(), 0, self.agent);
         self.board.iter().try_for_each(|entry| agent.set(&entry.key, entry.value.clone()))?;
-        agent.ask(leaf, Arc::new(self.observation.clone()), Clock::at(self.tick, self.document.dt()))
+        let seen = Repeated { observation: self.observation.clone(), answers: self.answers.clone() };
+        agent.ask(leaf, Arc::new(seen), self.clock)
     }
 }

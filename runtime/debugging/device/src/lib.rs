@@ -12,6 +12,6 @@ mod source;
 mod state;
 mod steps;
 
-pub use evidence::{EvidenceError, evidence, recorded_runs};
+pub use evidence::{EvidenceError, evidence, evidence_of_host, recorded_runs};
 pub use port::{DEFAULT_BAUD, Port};
 pub use source::{Device, Findings};

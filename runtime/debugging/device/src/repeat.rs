@@ -9,7 +9,7 @@ use arbitree_debugger::{AgentMark, Frame};
 use arbitree_exchange::Answer;
 use arbitree_exchange::stream::{Before, DeviceTick, Firmware, NO_CHOICE, ZERO_CHOICE};
 use arbitree_host::Unpack;
-use arbitree_run::{Setup, Summary};
+use arbitree_run::{Member, Setup, Summary};
 
 use crate::{state, steps};
 
@@ -44,6 +44,10 @@ impl Observation for Seen {
             .result
             .clone()
             .ok_or_else(|| "it had no answer on the device".into())
+    }
+
+    fn plain(&self) -> Option<&Value> {
+        Some(&self.observation)
     }
 }
 
@@ -111,22 +115,18 @@ impl Repeater {
         agent
     }
 
+    fn clock(&self, tick: &DeviceTick) -> Clock {
+        Some(Clock::at(tick.tick, self.setup.document.dt()))
+            .filter(|clock| (clock.seconds * 1e6 + 0.5) as u64 == tick.micros)
+            .unwrap_or(Clock { tick: tick.tick, seconds: tick.micros as f64 / 1e6 })
+    }
+
     /// Returns whether the agent has decided as the device did.
     fn repeat(&self, agent: &mut Agent, tick: &DeviceTick) -> bool {
         let (observation, tolerance) =
             (as_read(&tick.observation, &self.setup.interface().known.observation), self.tolerance());
-        let observation: Arc<dyn Observation> =
-            if self.setup.queries.iter().any(|query| query.arguments.is_some()) {
-                Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance })
-            } else {
-                Arc::new(observation)
-            };
-        let clock = Some(Clock::at(tick.tick, self.setup.document.dt()))
-            .filter(|clock| (clock.seconds * 1e6 + 0.5) as u64 == tick.micros);
-        agent.tick_traced(
-            observation,
-            clock.unwrap_or(Clock { tick: tick.tick, seconds: tick.micros as f64 / 1e6 }),
-        );
+        let observation = Arc::new(Seen { observation, answers: tick.answers.clone(), tolerance });
+        agent.tick_traced(observation, self.clock(tick));
         steps::has_same_course(agent.compiled(), agent.trace(), tick)
             && are_near(agent.commands(), &tick.commands, tolerance)
     }
@@ -153,6 +153,7 @@ impl Repeater {
             summary.note_incidents(tick.tick, &agent);
         }
         let frame = Frame {
+            clock: self.clock(&tick),
             compiled: self.compiled().clone(),
             reports: reports(self.compiled(), &trace),
             trace,
@@ -164,7 +165,7 @@ impl Repeater {
             board,
             memories_before,
             memories,
-            agents: vec![AgentMark { role: None, position: None }],
+            agents: vec![AgentMark::of(&Member::new(None, None), None)],
             summary: summary.clone(),
             ..Frame::blank(setup, tick.tick)
         };
@@ -177,7 +178,7 @@ impl Unpack for Repeater {
         Some(self.show(message, &mut Summary::of_unknown_world())?.0)
     }
 
-    fn calls(&self, message: &[u8], wanted: &Inspection) -> Option<Vec<InspectedCall>> {
+    fn calls(&self, message: &[u8], _: &Setup, wanted: &Inspection) -> Option<Vec<InspectedCall>> {
         let tick = self.firmware.read(message)?;
         let mut agent = self.agent(tick.before.as_ref()?);
         agent.inspect(wanted.clone());

@@ -8,7 +8,7 @@ use arbitree_agent::syntax::Kind as Syntax;
 use arbitree_agent::{Call, Status};
 
 use super::{Findings, NodeRef, commitment, waiting};
-use crate::document::{Json, Link, Logic, Node, board_key};
+use crate::document::{Json, Link, Node, board_key};
 use crate::kinds::Kind;
 
 /// What scripts are known to answer.
@@ -58,8 +58,7 @@ impl KnownAnswers {
 
 pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     let library = findings.library;
-    let has_logic =
-        library.node_refs().any(|at| findings.is_reached(at) && library.node(at).logic != Logic::Stub);
+    let has_logic = library.node_refs().any(|at| findings.is_reached(at) && !library.node(at).is_stub());
     // Only a graph without errors is sure to have no cycle.
     let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
     let mut lasting = commitment::Lasting::new(library, answers);
@@ -97,7 +96,7 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
                 "the verifier is disabled, and passes everything",
                 "enable it",
             ),
-            Kind::Verifier if node.logic == Logic::Stub && has_logic => {
+            Kind::Verifier if node.is_stub() && has_logic => {
                 let verdict = match node.stub().results[..] {
                     [Status::Failure] => "rejects",
                     [_] => "passes",

@@ -6,7 +6,7 @@ use arbitree_agent::Status;
 
 use super::advice::KnownAnswers;
 use super::{Findings, Library, NodeRef};
-use crate::document::{Link, Logic};
+use crate::document::Link;
 use crate::kinds::Kind;
 use crate::settings::{SECONDS, STUB_SECONDS, STUB_TICKS, TIMES};
 
@@ -72,13 +72,13 @@ impl<'a> Lasting<'a> {
         let node = self.library.node(cause);
         matches!(node.kind, Kind::Repeat | Kind::Retry | Kind::UntilFailure)
             || self.answers.always_committed.contains(&cause)
-            || (node.kind.has_logic() && node.logic == Logic::Stub && node.stub_result() == Status::Running)
+            || (node.kind.has_logic() && node.is_stub() && node.stub_result() == Status::Running)
     }
 
     /// Whether a behavior may be committed, or an action may keep running.
     fn goes_on(&self, leaf: NodeRef) -> bool {
         let node = self.library.node(leaf);
-        if node.logic == Logic::Stub {
+        if node.is_stub() {
             node.stub().results.contains(&Status::Running) || node.has(STUB_SECONDS) || node.has(STUB_TICKS)
         } else {
             !self.answers.momentary.contains(&leaf)

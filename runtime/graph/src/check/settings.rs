@@ -121,7 +121,7 @@ fn keys_in_use(node: &Node) -> impl Iterator<Item = &str> {
     let fields = [
         (matches!(node.logic, Logic::Script(_)), "script"),
         (matches!(node.logic, Logic::Expr(_)), "expr"),
-        (matches!(node.logic, Logic::Native(_)), "native"),
+        (node.native.is_some(), "native"),
         (!node.params.is_empty(), "params"),
         (!node.verifiers.is_empty(), "verifier"),
         (node.estimator.is_some(), "estimator"),

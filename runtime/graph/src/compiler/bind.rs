@@ -20,6 +20,8 @@ pub(super) struct Bound {
     pub(super) leaves: HashMap<NodeRef, Arc<dyn Leaf>>,
     pub(super) answers: KnownAnswers,
     pub(super) scripts: Vec<BoundScript>,
+    /// The live nodes whose native leaf this program lacks.
+    pub(super) stand_ins: Vec<NodeRef>,
     /// The files that only drafts and disabled nodes name.
     pub(super) unused_files: BTreeSet<String>,
 }
@@ -72,9 +74,28 @@ pub(super) fn bind(
         let node = library.node(at);
         let Some(&required) = node.kind.spec().functions.first() else { continue };
         let folder = library.folder(at);
+        let severity = if live[at] { Severity::Error } else { Severity::Warning };
+        let native = node.native.as_ref().and_then(|name| {
+            binder.native(name, node.kind).unwrap_or_else(|Flaw { message, fix, .. }| {
+                findings.report(severity, at, "native", message, fix);
+                None
+            })
+        });
+        if node.native.is_some() && native.is_none() && live[at] {
+            bound.stand_ins.push(at);
+        }
+        let leaf_of = |own: Arc<dyn Leaf>| match &native {
+            Some(native) => native.clone(),
+            None if node.native.is_some() => arbitree_agent::answers::noting(own),
+            None => own,
+        };
+        if node.native.is_some() {
+            bound.leaves.insert(at, leaf_of(Arc::new(node.stub())));
+        }
+        // A host checks stand-ins too, as the defaults of parameters are declared there.
         let (field, found) = match &node.logic {
             Logic::Stub => continue,
-            Logic::Native(name) => ("native", binder.native(name, node.kind).map(|leaf| (leaf, None))),
+            _ if native.is_some() && environment.language.is_none() => continue,
             Logic::Script(path) => {
                 ("script", binder.script(Code::File(&join_path(folder, path)), folder, node.kind))
             }
@@ -86,12 +107,12 @@ pub(super) fn bind(
                 )
             }
         };
-        let severity = if live[at] { Severity::Error } else { Severity::Warning };
         match found {
-            Ok((leaf, script)) => {
-                bound.leaves.insert(at, leaf);
-                let Some(script) = script else { continue };
+            Ok(script) => {
+                bound.leaves.insert(at, leaf_of(script.leaf.clone()));
                 match node.kind {
+                    // A native may answer otherwise than its stand-in.
+                    _ if node.native.is_some() => {}
                     Kind::Behavior => bound.answers.add_behavior(at, &script),
                     Kind::Action => bound.answers.add_action(at, &script),
                     _ => {}
@@ -118,11 +139,14 @@ pub(super) fn bind(
 }
 
 impl Binder<'_, '_> {
-    fn native(&self, name: &str, kind: Kind) -> Result<Arc<dyn Leaf>, Flaw> {
+    /// `None` if its stand-in is to run.
+    fn native(&self, name: &str, kind: Kind) -> Result<Option<Arc<dyn Leaf>>, Flaw> {
         let natives = self.environment.natives;
+        let is_misspelt = || crate::near_miss(name, natives.keys().map(String::as_str)).is_some();
         match natives.get(name) {
-            None if let Some(leaf) = arbitree_btcpp::leaf(name) => Ok(leaf),
-            Some(native) if native.kind == kind => Ok(native.leaf.clone()),
+            None if let Some(leaf) = arbitree_btcpp::leaf(name) => Ok(Some(leaf)),
+            Some(native) if native.kind == kind => Ok(Some(native.leaf.clone())),
+            None if !self.environment.needs_natives && !is_misspelt() => Ok(None),
             Some(native) => Err(flaw(
                 format!(
                     "the native leaf `{name}` is {}, not {}",
@@ -134,19 +158,14 @@ impl Binder<'_, '_> {
             None => Err(flaw(
                 format!("this program has no native leaf `{name}`"),
                 nearest(name, natives.keys().map(String::as_str)).map_or_else(
-                    || "open the graph with the program that registers it".into(),
+                    || "give the host a native of this name".into(),
                     |near| format!("did you mean `{near}`?"),
                 ),
             )),
         }
     }
 
-    fn script(
-        &mut self,
-        code: Code<'_>,
-        folder: &str,
-        kind: Kind,
-    ) -> Result<(Arc<dyn Leaf>, Option<Script>), Flaw> {
+    fn script(&mut self, code: Code<'_>, folder: &str, kind: Kind) -> Result<Script, Flaw> {
         let Some(language) = self.environment.language else {
             return Err(flaw("this program runs no scripts".into(), "use a native leaf"));
         };
@@ -175,7 +194,7 @@ impl Binder<'_, '_> {
             },
         })?;
         check_functions(name, &script, kind)?;
-        Ok((script.leaf.clone(), Some(script)))
+        Ok(script)
     }
 }
 

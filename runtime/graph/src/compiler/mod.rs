@@ -17,7 +17,7 @@ use arbitree_agent::{Compiled, Leaf, Query};
 use indexmap::IndexMap;
 
 use crate::check::{self, Findings, Library, NodeRef};
-use crate::document::{Document, Node};
+use crate::document::{Document, Id, Node};
 use crate::folder::Reader;
 use crate::kinds::Kind;
 use crate::problem::Problem;
@@ -38,6 +38,8 @@ pub type Natives = IndexMap<String, Native>;
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
     pub natives: &'a Natives,
+    /// A native leaf that is not among them is an error, and does not get its stand-in.
+    pub needs_natives: bool,
     pub language: Option<&'a dyn ScriptLanguage>,
     /// What the world offers to scripts.
     pub queries: &'static [Query],
@@ -72,6 +74,10 @@ pub struct Build {
     /// The types of the commands that its scripts write out.
     pub commands: Vec<Type>,
     pub has_scripts: bool,
+    /// The ids of the native leaves whose stand-ins run.
+    pub stand_ins: Vec<Id>,
+    /// The id of a node that counts seconds or reads `ctx.time`, if any does. A native leaf may do so unnoticed.
+    pub user_of_time: Option<Id>,
 }
 
 /// Checks and compiles a graph, with its leaves.
@@ -80,11 +86,20 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let mut findings = check::check(&library);
     let bound = bind::bind(&mut findings, reader, environment);
     check::advice::advise(&mut findings, &bound.answers);
-    let (commands, keys) = typing::check(&mut findings, &bound.scripts, reader, environment.interface);
+    let typing::Found { commands, keys, readers_of_time } =
+        typing::check(&mut findings, &bound.scripts, reader, environment.interface);
     key_scopes::check(&mut findings, keys);
+    let live = library.reached(|node| !node.disabled);
+    let uses_time = |at: &NodeRef| {
+        let node = library.node(*at);
+        let counts_seconds = node.kind.setting("seconds").is_some() && node.settings.contains_key("seconds");
+        live[*at] && node.native.is_none() && (counts_seconds || readers_of_time.contains(at))
+    };
+    let user_of_time = library.node_refs().find(uses_time).map(|at| library.id(at).clone());
+    let stand_ins = bound.stand_ins.iter().map(|at| library.id(*at).clone()).collect();
     let mut built = finish(findings, &|at| bound.leaves.get(&at).cloned());
     built.unused_files.extend(bound.unused_files);
-    Build { commands, has_scripts: !bound.scripts.is_empty(), ..built }
+    Build { commands, stand_ins, user_of_time, has_scripts: !bound.scripts.is_empty(), ..built }
 }
 
 /// Checks and compiles a graph with stubs for all leaves, as for generating code from it.
@@ -127,5 +142,14 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(NodeRef) -> Option<Arc<dy
     }
     let documents =
         library.files[1..].iter().map(|file| (file.name.clone(), file.document.clone())).collect();
-    Build { plans, documents, problems, unused_files, commands: Vec::new(), has_scripts: false }
+    Build {
+        plans,
+        documents,
+        problems,
+        unused_files,
+        commands: Vec::new(),
+        has_scripts: false,
+        stand_ins: Vec::new(),
+        user_of_time: None,
+    }
 }

@@ -23,13 +23,21 @@ use crate::problem::{Problem, choose_from, nearest};
 /// The rest are left out, since each may take a search of the graph.
 const MOST_FINDINGS: usize = 1_000;
 
-/// Returns the types of the commands that the scripts write out, and the keys that they name.
+/// What the scripts do.
+#[derive(Default)]
+pub(super) struct Found {
+    /// The types of the commands that they write out.
+    pub(super) commands: Vec<Type>,
+    pub(super) keys: Vec<KeyUse>,
+    pub(super) readers_of_time: HashSet<NodeRef>,
+}
+
 pub(super) fn check(
     findings: &mut Findings<'_>,
     scripts: &[BoundScript],
     reader: &Reader<'_>,
     interface: &Interface,
-) -> (Vec<Type>, Vec<KeyUse>) {
+) -> Found {
     let library = findings.library;
     if scripts.is_empty() && library.node_refs().all(|at| library.node(at).declared_params.is_empty()) {
         return Default::default();
@@ -51,7 +59,11 @@ pub(super) fn check(
         let both = read.map(|key| (key, false)).chain(written.map(|key| (key, true)));
         both.map(|(key, writes)| KeyUse { at: leaf.at, key: key.clone(), writes })
     });
-    (distinct.flat_map(|leaf| leaf.checked.commands.clone()).collect(), keys.collect())
+    Found {
+        commands: distinct.flat_map(|leaf| leaf.checked.commands.clone()).collect(),
+        keys: keys.collect(),
+        readers_of_time: leaves.iter().filter(|leaf| leaf.checked.reads_time).map(|leaf| leaf.at).collect(),
+    }
 }
 
 struct CheckedLeaf {

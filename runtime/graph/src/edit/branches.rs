@@ -152,10 +152,7 @@ impl Document {
         };
         for (id, node) in self.nodes.iter_mut().filter(|(id, _)| branch.contains(*id)) {
             // Which keys a script uses cannot be seen from here.
-            if node.logic != crate::document::Logic::Stub
-                || node.kind == Kind::Set
-                || node.get(SHARE_BLACKBOARD)
-            {
+            if !node.is_stub() || node.kind == Kind::Set || node.get(SHARE_BLACKBOARD) {
                 return Err(EditError::MayUseParam { id: id.clone(), key: key.clone() });
             }
             let Node { settings, params, children, .. } = Arc::make_mut(node);

@@ -124,6 +124,8 @@ pub enum Field {
     Note(String),
     Disabled(bool),
     Logic(Logic),
+    /// An empty name makes the stand-in the leaf's only logic.
+    Native(String),
     Interruptible(bool),
     LastResort(bool),
     Weight(Option<Json>),
@@ -309,6 +311,7 @@ impl Document {
                 node.logic = logic;
                 node.drop_stub_settings();
             }
+            Field::Native(name) => self.node_mut(id)?.native = filled(name),
             Field::Interruptible(set) => self.option_mut(id)?.uninterruptible = !set,
             Field::LastResort(set) => self.option_mut(id)?.last_resort = set,
             Field::Weight(weight) => self.option_mut(id)?.weight = weight,
@@ -377,6 +380,7 @@ impl Document {
         node.verifiers.retain(|_| kind.takes_verifier());
         node.params.retain(|_, _| kind.takes_params());
         if !kind.has_logic() {
+            node.native = None;
             node.logic = Logic::Stub;
         }
         node.drop_stub_settings();

@@ -122,6 +122,7 @@ pub(super) fn read(
         let mut load = |code: Code<'_>, origin: Origin| load(code, origin, folder, language, reader);
         let mut leaf = ScriptedLeaf { nodes: nodes.clone(), calls: Vec::new(), declared: Vec::new() };
         match &source.node.logic {
+            _ if source.node.native.is_some() => return None,
             Logic::Script(path) => {
                 let path = join_path(folder, path);
                 let script = files
@@ -153,7 +154,6 @@ pub(super) fn read(
                         .push((call, load(Code::Body { call, body: &body, origin: &origin }, Origin::Stub)?));
                 }
             }
-            _ => return None,
         }
         Some(leaf)
     };

@@ -1,20 +1,27 @@
 //! A host on the link as a source of traces.
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use arbitree_debugger::{Background, Capabilities, Change, Connection, Source, SourceEvent, State, Ticks};
-use arbitree_run::Setup;
+use arbitree_debugger::{
+    AgentMark, Background, Capabilities, Change, Connection, Source, SourceEvent, State, Ticks,
+};
+use arbitree_graph::{Problem, Project};
+use arbitree_run::{Registry, Setup};
 use arbitree_stored::converted;
 
 use crate::client::{Client, LinkError};
 use crate::framing;
-use crate::payload::{PayloadError, Tick};
+use crate::payload::{Graph, PayloadError, Tick};
 use crate::received::{Decode, ReceivedTicks};
 use crate::wire::{FromEditor, FromHost};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
+
+/// Of those that the host has not answered.
+const MOST_EDITS: usize = 256;
 
 pub struct AttachedHost {
     client: Client,
@@ -27,14 +34,23 @@ pub struct AttachedHost {
     is_refused: bool,
     seed: u64,
     setup: Option<Arc<Setup>>,
-    agent: usize,
+    registry: Registry,
+    /// `None` until the user or the host has picked one.
+    agent: Option<usize>,
+    agents: Vec<AgentMark>,
+    /// Those of the user's last edit.
+    problems: Arc<[Problem]>,
+    /// The edits that have been sent, from the one that the host runs on.
+    edits: Vec<Graph>,
+    /// The host has put other files in the place of the user's edits.
+    has_dropped_edits: bool,
     ticks: Option<ReceivedTicks>,
     events: Vec<SourceEvent>,
 }
 
 impl AttachedHost {
     /// Attaches now, or whenever the host is there.
-    pub fn new(address: &str, token: Option<String>) -> io::Result<Self> {
+    pub fn new(address: &str, token: Option<String>, registry: &Registry) -> io::Result<Self> {
         Ok(Self {
             client: Client::start(address.into(), token)?,
             connection: Connection {
@@ -47,7 +63,12 @@ impl AttachedHost {
             is_refused: false,
             seed: 0,
             setup: None,
-            agent: 0,
+            registry: registry.clone().for_repeating(),
+            agent: None,
+            agents: Vec::new(),
+            problems: Arc::default(),
+            edits: Vec::new(),
+            has_dropped_edits: false,
             ticks: None,
             events: Vec::new(),
         })
@@ -83,15 +104,27 @@ impl AttachedHost {
     fn take(&mut self, message: &[u8]) -> Result<bool, LinkError> {
         match framing::decode(message)? {
             FromHost::Welcome { run, seed, may_control } => {
-                (self.run, self.seed) = (run, seed);
+                (self.run, self.seed, self.connection.warning) = (run, seed, None);
+                self.agent = self.agent.filter(|_| run == self.run_of_ticks);
                 (self.connection.may_control, self.connection.trouble) = (may_control, None);
                 self.client.send(FromEditor::Watch(self.agent));
             }
             FromHost::Refused(cause) => return Err(LinkError::Refused(cause.chars().take(200).collect())),
             FromHost::Pulse { paused } => self.connection.is_paused = paused,
             FromHost::End => {}
+            FromHost::Trouble(trouble) => {
+                self.connection.warning = trouble.map(|trouble| format!("In the host, {trouble}"))
+            }
+            FromHost::Agents(agents) => {
+                self.agents = converted(agents);
+                return Ok(true);
+            }
             FromHost::Graph(graph) => {
-                self.setup = Some(graph.outline()?);
+                self.setup = Some(graph.setup(&self.registry)?);
+                match self.edits.iter().position(|edit| edit.has_files_of(&graph)) {
+                    Some(taken) => drop(self.edits.drain(..taken)),
+                    None => self.has_dropped_edits |= !std::mem::take(&mut self.edits).is_empty(),
+                }
                 return Ok(true);
             }
             FromHost::Tick(tick) => {
@@ -104,7 +137,14 @@ impl AttachedHost {
 
     fn add(&mut self, message: &[u8], tick: Tick) -> Result<(), PayloadError> {
         let setup = self.setup.clone().ok_or(PayloadError::TickBeforeGraph)?;
-        let frame = tick.into_frame(self.agent, &setup)?;
+        let frame = tick.into_frame(0, &setup)?;
+        if *self.agent.get_or_insert(frame.agent) != frame.agent {
+            return Ok(());
+        }
+        // Each agent counts its own ticks.
+        if self.ticks.take_if(|ticks| ticks.latest().agent != frame.agent).is_some() {
+            self.events.push(SourceEvent::Restarted);
+        }
         let is_other_host =
             std::mem::replace(&mut self.run_of_ticks, self.run) != self.run && self.ticks.take().is_some();
         if ReceivedTicks::receive(&mut self.ticks, Arc::new(Decode(tick_in)), message, frame, setup)
@@ -115,8 +155,19 @@ impl AttachedHost {
                 SourceEvent::Notice("The host has started a new run.".into()),
             ]);
         }
-        self.ticks.iter_mut().for_each(|ticks| ticks.select_agent(self.agent));
         Ok(())
+    }
+
+    /// The host has the last word, as only it knows its natives and queries.
+    fn edit(&mut self, project: &Project) {
+        let prepared = self.registry.prepare(project);
+        self.problems = prepared.problems.into();
+        if let Some(graph) = prepared.setup.map(|setup| Graph::of(&setup)) {
+            self.client.send(FromEditor::Edit(graph.clone()));
+            self.edits.drain(..self.edits.len().saturating_sub(MOST_EDITS));
+            self.edits.push(graph);
+            self.has_dropped_edits = false;
+        }
     }
 }
 
@@ -134,6 +185,8 @@ impl Source for AttachedHost {
             has_transitions: false,
             reruns: false,
             is_live: true,
+            takes_edits: self.connection.may_control,
+            is_of_host: true,
         }
     }
 
@@ -175,13 +228,17 @@ impl Source for AttachedHost {
     }
 
     fn select_agent(&mut self, agent: usize) {
-        self.agent = agent;
-        self.client.send(FromEditor::Watch(agent));
-        self.ticks.iter_mut().for_each(|ticks| ticks.select_agent(agent));
+        self.agent = Some(agent);
+        self.client.send(FromEditor::Watch(self.agent));
+        if self.connection.is_paused {
+            self.events.push(SourceEvent::Notice("That agent shows from its next tick on.".into()));
+        }
     }
 
     fn change(&mut self, change: Change) {
-        if let Change::SetFaults(faults) = change {
+        if let Change::Update(project) = &change {
+            self.edit(project);
+        } else if let Change::SetFaults(faults) = change {
             self.client.send(FromEditor::Faults(converted(faults)));
             self.events.push(SourceEvent::Notice("The faults hold from the host's next tick.".into()));
         }
@@ -192,6 +249,32 @@ impl Source for AttachedHost {
     }
 
     fn state(&self) -> State {
-        ReceivedTicks::state(self.ticks.as_ref(), self.seed, &self.connection)
+        let mut connection = self.connection.clone();
+        if self.has_dropped_edits {
+            connection.warning.get_or_insert_with(|| {
+                "The host has loaded other files in place of your edits. The next edit sends them again."
+                    .into()
+            });
+        }
+        let mut state = ReceivedTicks::state_with(self.ticks.as_ref(), self.seed, &connection, &self.agents);
+        state.problems = self.problems.clone();
+        // What is edited is the graph that runs now, whichever tick is on show.
+        if let Some((now, then)) = self
+            .setup
+            .clone()
+            .zip(state.setup.clone())
+            .filter(|_| connection.may_control || !self.edits.is_empty())
+        {
+            state.compare_setups(&now, &then);
+            state.setup = Some(now);
+        }
+        state
+    }
+
+    fn save(&self, path: &Path) -> Option<Result<String, String>> {
+        let ticks =
+            self.ticks.as_ref()?.messages().filter_map(|(message, setup)| Some((tick_in(&message)?, setup)));
+        let saved = crate::recording::save_received(path, self.seed, ticks);
+        Some(saved.map(|()| format!("Saved this agent's ticks as {}.", path.display())))
     }
 }

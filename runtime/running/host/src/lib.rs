@@ -4,12 +4,15 @@
 //! that is dropped costs no other.
 
 mod attached;
+mod cast;
 mod client;
+mod clock;
 mod framing;
 mod host;
 mod payload;
 mod received;
 pub mod recording;
+mod saved;
 mod server;
 mod stored;
 mod token;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_debugger::{
-    Connection, Frame, HISTORY_BYTES, Heading, Log, Overview, State, TickView, Ticks, Totals,
+    AgentMark, Connection, Frame, HISTORY_BYTES, Heading, Log, Overview, State, TickView, Ticks, Totals,
 };
 use arbitree_run::Setup;
 use flate2::Compression;
@@ -26,7 +26,7 @@ pub trait Unpack: Send + Sync {
     fn frame(&self, message: &[u8], agent: usize, setup: &Arc<Setup>) -> Option<Frame>;
 
     /// The calls of scripts in the message's tick, if that can be repeated.
-    fn calls(&self, _message: &[u8], _wanted: &Inspection) -> Option<Vec<InspectedCall>> {
+    fn calls(&self, _message: &[u8], _setup: &Setup, _wanted: &Inspection) -> Option<Vec<InspectedCall>> {
         None
     }
 }
@@ -37,6 +37,10 @@ pub(crate) struct Decode(pub(crate) fn(&[u8]) -> Option<Tick>);
 impl Unpack for Decode {
     fn frame(&self, message: &[u8], agent: usize, setup: &Arc<Setup>) -> Option<Frame> {
         self.0(message)?.into_frame(agent, setup).ok()
+    }
+
+    fn calls(&self, message: &[u8], setup: &Setup, wanted: &Inspection) -> Option<Vec<InspectedCall>> {
+        self.0(message)?.calls(setup, wanted)
     }
 }
 
@@ -172,6 +176,25 @@ impl ReceivedTicks {
         self.frame(index).map(|frame| self.current = frame).is_some()
     }
 
+    /// Each kept tick's message, and its graph.
+    pub(crate) fn messages(&self) -> impl Iterator<Item = (Vec<u8>, &Arc<Setup>)> {
+        self.kept.iter().filter_map(|kept| Some((kept.message()?, &kept.setup)))
+    }
+
+    /// As [`Self::state`], for a source that tells of its agents apart from its ticks.
+    pub(crate) fn state_with(
+        ticks: Option<&Self>,
+        seed: u64,
+        connection: &Connection,
+        agents: &[AgentMark],
+    ) -> State {
+        let mut state = Self::state(ticks, seed, connection);
+        if let Some(frame) = state.frame.as_mut().filter(|_| !agents.is_empty()) {
+            Arc::make_mut(frame).agents = agents.to_vec();
+        }
+        state
+    }
+
     /// The state of a source with these ticks.
     pub fn state(ticks: Option<&Self>, seed: u64, connection: &Connection) -> State {
         let state = State { seed, connection: Some(connection.clone()), ..State::default() };
@@ -211,7 +234,12 @@ impl Ticks for ReceivedTicks {
 
     fn calls_in(&self, tick: &dyn TickView, wanted: &Inspection) -> Vec<InspectedCall> {
         let kept = self.kept.get(self.place_of(tick.decision().tick));
-        kept.and_then(|kept| kept.unpack.calls(&kept.message()?, wanted)).unwrap_or_default()
+        kept.and_then(|kept| kept.unpack.calls(&kept.message()?, &kept.setup, wanted)).unwrap_or_default()
+    }
+
+    fn recent_frames(&self, most: usize) -> Vec<Arc<Frame>> {
+        let end = self.place_of(self.current.tick) + 1;
+        (end.saturating_sub(most)..end).filter_map(|index| self.frame(index)).collect()
     }
 
     fn stretch(&self, edge: u64, heading: Heading) -> Range<u64> {

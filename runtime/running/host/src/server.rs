@@ -12,7 +12,7 @@ use arbitree_stored::converted;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use crate::framing;
-use crate::payload::{Graph, Tick};
+use crate::payload::{Graph, Marker, Tick};
 use crate::token::{self, TokenFile};
 use crate::wire::{self, FromEditor, FromHost, HEARTBEAT, TIMEOUT};
 
@@ -47,7 +47,7 @@ impl Serve {
         Self { token: Some(token.into()).filter(|_| !token.is_empty()), ..self }
     }
 
-    /// Lets the editor pause, step and inject faults. While it is paused, a tick does not return.
+    /// Lets the editor pause, step, inject faults and edit the running graph. While it is paused, a tick does not return.
     pub fn allow_control(self) -> Self {
         Self { may_control: true, ..self }
     }
@@ -56,7 +56,8 @@ impl Serve {
 /// What the editor wants. It goes back to the default when the editor leaves.
 #[derive(Default)]
 struct ClientSettings {
-    agent: usize,
+    agent: Option<usize>,
+    edit: Option<Graph>,
     paused: bool,
     steps: u32,
     faults: Vec<Fault>,
@@ -65,12 +66,22 @@ struct ClientSettings {
 /// What the editor wants of the next tick.
 #[derive(Default)]
 pub(crate) struct Turn {
-    /// The agent to trace, if the editor keeps up.
-    pub(crate) watched: Option<usize>,
+    /// An editor is attached, and keeps up.
+    pub(crate) is_watched: bool,
+    pub(crate) agent: Option<usize>,
+    /// The host is paused, but for one tick of that agent.
+    pub(crate) is_step: bool,
+    pub(crate) edit: Option<Graph>,
     pub(crate) faults: Vec<Fault>,
 }
 
+pub(crate) enum News {
+    Tick(Arc<Setup>, Tick),
+    Agents(Vec<Marker>),
+}
+
 struct Shared {
+    trouble: Mutex<Option<String>>,
     serve: Serve,
     token: String,
     /// `None` once the host has closed.
@@ -81,12 +92,12 @@ struct Shared {
     clients: AtomicUsize,
     client_settings: Mutex<ClientSettings>,
     settings_changed: Condvar,
-    ticks: Receiver<(Arc<Setup>, Tick)>,
+    ticks: Receiver<News>,
 }
 
 pub(crate) struct Server {
     shared: Arc<Shared>,
-    ticks: Sender<(Arc<Setup>, Tick)>,
+    ticks: Sender<News>,
     pub(crate) address: SocketAddr,
     /// For a token that the host has made itself: its file, or why it has none.
     token_file: Option<Result<TokenFile, String>>,
@@ -104,6 +115,7 @@ impl Server {
         let token = serve.token.clone().map_or_else(token::random, Ok)?;
         let token_file = serve.token.is_none().then(|| TokenFile::write(address, &token));
         let shared = Arc::new(Shared {
+            trouble: Mutex::default(),
             serve,
             token,
             listener: Some(listener).into(),
@@ -142,16 +154,33 @@ impl Server {
         if is_paused(&mut settings) {
             return None;
         }
-        settings.steps = settings.steps.saturating_sub(1);
+
         Some(Turn {
-            watched: (!self.ticks.is_full()).then_some(settings.agent),
+            is_watched: !self.ticks.is_full(),
+            agent: settings.agent,
+            is_step: settings.paused,
+            edit: settings.edit.take(),
             faults: settings.faults.clone(),
         })
     }
 
-    pub(crate) fn offer(&self, setup: Arc<Setup>, tick: Tick) {
+    pub(crate) fn count_step(&self) {
+        let mut settings = self.shared.client_settings();
+        settings.steps = settings.steps.saturating_sub(1);
+    }
+
+    /// Watches this agent until the editor names one.
+    pub(crate) fn settle_on(&self, agent: usize) {
+        self.shared.client_settings().agent.get_or_insert(agent);
+    }
+
+    pub(crate) fn tell_trouble(&self, trouble: Option<&str>) {
+        *self.shared.trouble.lock().unwrap_or_else(PoisonError::into_inner) = trouble.map(String::from);
+    }
+
+    pub(crate) fn offer(&self, news: News) {
         // A full queue drops the tick, which the editor sees by the gap.
-        let _ = self.ticks.try_send((setup, tick));
+        let _ = self.ticks.try_send(news);
     }
 }
 
@@ -252,9 +281,15 @@ impl Shared {
             &FromHost::Welcome { run: self.run, seed: self.seed, may_control: self.serve.may_control },
         )?;
         let mut sent: Option<Arc<Setup>> = None;
+        let mut told = None;
         loop {
+            let trouble = self.trouble.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            if std::mem::replace(&mut told, trouble.clone()) != trouble {
+                framing::send(&mut stream, &FromHost::Trouble(trouble))?;
+            }
             match self.ticks.recv_timeout(HEARTBEAT) {
-                Ok((setup, tick)) => {
+                Ok(News::Agents(agents)) => framing::send(&mut stream, &FromHost::Agents(agents))?,
+                Ok(News::Tick(setup, tick)) => {
                     if sent.replace(setup.clone()).is_none_or(|sent| !Arc::ptr_eq(&sent, &setup)) {
                         framing::send(&mut stream, &FromHost::Graph(Graph::of(&setup)))?;
                     }
@@ -284,6 +319,7 @@ impl Shared {
                     (client_settings.paused, client_settings.steps) =
                         (true, client_settings.steps.saturating_add(1))
                 }
+                FromEditor::Edit(graph) if self.serve.may_control => client_settings.edit = Some(graph),
                 FromEditor::Faults(faults) if self.serve.may_control => {
                     client_settings.faults = converted(faults)
                 }

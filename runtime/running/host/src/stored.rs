@@ -4,9 +4,9 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use arbitree_agent::{Call, NodeIndex, Text};
+use arbitree_agent::{Call, NodeIndex, Text, Value, answers};
 use arbitree_run::{self as live, Metrics, Point};
-use arbitree_stored::{converted, counterpart, optional};
+use arbitree_stored::{converted, counterpart, optional, trace};
 use serde::{Deserialize, Serialize};
 
 counterpart!(#[serde(rename_all = "lowercase")] pub(crate) enum FaultKind for live::FaultKind {
@@ -132,3 +132,52 @@ impl From<Timeout> for arbitree_agent::Timeout {
 pub(crate) fn by_agent<T, U: From<T>>(timeouts: Vec<(usize, Vec<T>)>) -> Vec<(usize, Vec<U>)> {
     timeouts.into_iter().map(|(agent, own)| (agent, converted(own))).collect()
 }
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Answers {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    queries: Vec<QueryAnswer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    natives: Vec<NativeAnswer>,
+}
+
+impl Answers {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.queries.is_empty() && self.natives.is_empty()
+    }
+}
+
+/// The fields that were read are stored as the observation.
+impl From<answers::Answers> for Answers {
+    fn from(live: answers::Answers) -> Self {
+        Self { queries: converted(live.queries), natives: converted(live.natives) }
+    }
+}
+
+impl From<Answers> for answers::Answers {
+    fn from(stored: Answers) -> Self {
+        Self { queries: converted(stored.queries), natives: converted(stored.natives), ..Self::default() }
+    }
+}
+
+counterpart!(struct QueryAnswer for answers::QueryAnswer { name: Text, arguments: Vec<Value>, result: Result<Value, String> });
+
+counterpart!(struct NativeAnswer for answers::NativeAnswer {
+    node: Text,
+    call: trace::Call,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    arguments: Vec<Value>,
+    result: Result<Value, trace::LeafError> => with_converted_error,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<Effect> => converted,
+});
+
+fn with_converted_error<E, F: From<E>>(result: Result<Value, E>) -> Result<Value, F> {
+    result.map_err(F::from)
+}
+
+counterpart!(enum Effect for answers::Effect { Emit(command: Value), Set { key: Text, value: Value }, Remember(memory: Value), Note(text: Text) });

@@ -171,6 +171,7 @@ impl Health {
         &self.flags
     }
 
+    /// Returns the severity of the flag.
     pub(crate) fn raise(
         &mut self,
         flag: FlagKind,
@@ -178,11 +179,11 @@ impl Health {
         agent: Option<usize>,
         node: Option<&Text>,
         cause: impl FnOnce() -> String,
-    ) {
+    ) -> Severity {
         let key = (flag, node.cloned());
         if let Some(&index) = self.indices.get(&key) {
             self.flags[index].count += 1;
-            return;
+            return self.flags[index].severity;
         }
         let (_, severity, fix) = describe(flag);
         Arc::make_mut(&mut self.indices).insert(key, self.flags.len());
@@ -197,6 +198,7 @@ impl Health {
             cause: cause().into(),
             fix: fix.into(),
         });
+        severity
     }
 
     pub(crate) fn has_broken(&self, rule: &Text) -> bool {
@@ -210,15 +212,21 @@ impl Health {
         agent: usize,
         node: Option<&Text>,
         (severity, cause): (Severity, String),
-    ) {
+    ) -> Severity {
         self.raise(FlagKind::InterfaceMismatch, tick, Some(agent), node, || cause);
         if let Some(&index) = self.indices.get(&(FlagKind::InterfaceMismatch, node.cloned())) {
             let flag = &mut self.flags[index];
             flag.severity = if flag.count == 1 { severity } else { flag.severity.max(severity) };
         }
+        severity
     }
 
-    pub(crate) fn note(&mut self, tick: u64, agent: usize, Incident { node, kind, .. }: Incident<'_>) {
+    pub(crate) fn note(
+        &mut self,
+        tick: u64,
+        agent: usize,
+        Incident { node, kind, .. }: Incident<'_>,
+    ) -> Severity {
         let mut raise =
             |flag, cause: &dyn Fn() -> String| self.raise(flag, tick, Some(agent), Some(node), cause);
         match kind {
@@ -256,7 +264,7 @@ impl Health {
                     ErrorKind::Thrown => &[FlagKind::ScriptError],
                     _ => &[FlagKind::ScriptError, FlagKind::ScriptOverBudget],
                 };
-                flags.iter().for_each(|&flag| raise(flag, &|| error.to_string()));
+                flags.iter().map(|&flag| raise(flag, &|| error.to_string())).fold(Severity::Ok, Severity::max)
             }
         }
     }

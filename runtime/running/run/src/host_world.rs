@@ -1,26 +1,18 @@
-//! The world of a hosted graph: whatever the host program says that it is.
+//! The world of a hosted graph. The host program adds the agents and gives their observations itself.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::{Observation, Text, Value};
+use arbitree_agent::{Observation, Value};
 
 use crate::drawing::Drawing;
+use crate::queries::Answerer;
 use crate::world::{Metrics, Turn, World, WorldResult};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct HostWorld {
-    /// One for each agent.
-    pub roles: Arc<[Option<Text>]>,
-    pub observations: Arc<[Arc<dyn Observation>]>,
     pub metrics: Arc<Metrics>,
     pub drawing: Arc<Drawing>,
-}
-
-impl HostWorld {
-    pub fn new(roles: Arc<[Option<Text>]>) -> Self {
-        Self { roles, observations: Arc::new([]), metrics: Arc::default(), drawing: Arc::default() }
-    }
+    pub answerer: Option<Answerer>,
 }
 
 impl World for HostWorld {
@@ -28,8 +20,8 @@ impl World for HostWorld {
         Ok(())
     }
 
-    fn observe(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
-        Ok(self.observations.get(agent).cloned().unwrap_or_else(|| Arc::new(Value::Unit)))
+    fn observe(&self, _: usize) -> WorldResult<Arc<dyn Observation>> {
+        Ok(Arc::new(Value::Unit))
     }
 
     fn step(&mut self, _: &mut Turn<'_>) -> WorldResult<()> {
@@ -37,11 +29,11 @@ impl World for HostWorld {
     }
 
     fn agents(&self) -> usize {
-        self.roles.len()
+        0
     }
 
-    fn role(&self, agent: usize) -> Option<Cow<'_, str>> {
-        self.roles.get(agent)?.as_deref().map(Cow::Borrowed)
+    fn answerer(&self) -> Option<Answerer> {
+        self.answerer.clone()
     }
 
     fn metrics(&self) -> Metrics {

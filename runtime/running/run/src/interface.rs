@@ -10,7 +10,9 @@ use arbitree_graph::interface::{InterfaceError, converted, read};
 use arbitree_graph::{Document, Json};
 
 use crate::health::Severity;
-use crate::overlay::Overlay;
+use crate::overlay::{Overlay, with_plain};
+use crate::queries::Asking;
+use crate::world::World;
 use crate::world_type::WorldType;
 
 /// An observation that is not plain data works its fields out when they are read, so it is checked less often.
@@ -72,15 +74,28 @@ impl RunInterface {
             };
             Value::map(record.fields.iter().filter_map(read))
         };
-        (observation as &dyn Any).downcast_ref().cloned().unwrap_or_else(fields)
+        observation.plain().cloned().unwrap_or_else(fields)
     }
 
     /// Gives the numbers in plain data their declared types, which exports and proofs count on.
     pub(crate) fn as_declared(&self, observation: Arc<dyn Observation>) -> Arc<dyn Observation> {
-        let plain = self.declared.as_ref().zip((&*observation as &dyn Any).downcast_ref());
+        let plain = self.declared.as_ref().zip(observation.plain());
         match plain.and_then(|((interface, _), plain)| converted(plain, &interface.observation)) {
-            Some(changed) => Arc::new(changed),
+            Some(changed) => with_plain(observation, changed),
             None => observation,
+        }
+    }
+
+    /// Has `world` answer the declared queries of an agent's observation, if it does so itself.
+    pub fn asking(
+        &self,
+        world: &dyn World,
+        agent: usize,
+        base: Arc<dyn Observation>,
+    ) -> Arc<dyn Observation> {
+        match (!self.known.queries.is_empty()).then(|| world.answerer()).flatten() {
+            Some(answerer) => Arc::new(Asking { base, agent, interface: self.known.clone(), answerer }),
+            None => base,
         }
     }
 
@@ -89,9 +104,9 @@ impl RunInterface {
         observation: &dyn Observation,
         tick: u64,
     ) -> Option<(Severity, String)> {
-        let any = observation as &dyn Any;
-        let is_due =
-            any.is::<Value>() || any.is::<Overlay>() || tick.is_multiple_of(TICKS_PER_CHECK_OF_FIELDS);
+        let is_due = observation.plain().is_some()
+            || (observation as &dyn Any).is::<Overlay>()
+            || tick.is_multiple_of(TICKS_PER_CHECK_OF_FIELDS);
         let (interface, severity) = self.declared.as_ref().filter(|_| is_due)?;
         let mismatch = interface.observation.mismatch(&self.plain(observation), ExtraFields::Allowed)?;
         Some((*severity, format!("`ctx.world{}` {}", mismatch.path, mismatch.cause)))

@@ -15,6 +15,7 @@ pub mod output;
 pub mod overlay;
 pub mod params;
 pub mod process;
+mod queries;
 mod registry;
 mod renaming;
 pub mod rules;
@@ -37,9 +38,13 @@ pub use health::{Flag, FlagKind, Health, Severity};
 pub use host_world::HostWorld;
 pub use inputs::{Intervention, RunInputs};
 pub use interface::RunInterface;
+pub use queries::Answerer;
 pub use registry::{Prepared, Registry, errors_among};
 pub use renaming::FirstIds;
-pub use run::{DEFAULT_TICKS, Ending, Run, Summary, Tracing, plan_of, summary_of_failed_start};
+pub use run::{
+    Cores, DEFAULT_TICKS, Ending, MOST_AGENTS, Member, Order, Run, Summary, Tracing, plan_of,
+    summary_of_failed_start,
+};
 pub use scripted::shapes::drawing as drawing_of;
 pub use setup::Setup;
 pub use tally::Tally;

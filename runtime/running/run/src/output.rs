@@ -81,23 +81,27 @@ impl NodeLine {
 
 /// A line for each agent of a run that has just decided with a trace.
 pub fn trace_lines(run: &Run) -> impl Iterator<Item = TraceLine<'_>> {
-    run.agents().iter().zip(run.statuses()).enumerate().map(|(index, (agent, status))| {
-        let compiled = agent.compiled();
-        let nodes = (0..)
-            .zip(reports(compiled, agent.trace()))
-            // What a verifier or estimator said is on the nodes that it judged.
-            .filter(|(node, _)| {
-                !matches!(compiled.program().node(*node).kind, Kind::Verifier | Kind::Estimator)
-            })
-            .map(|(node, report)| (&**compiled.key(node), NodeLine::of(compiled, report)))
-            .filter(|(_, line)| *line != NodeLine::default());
-        TraceLine {
-            tick: run.tick(),
-            agent: index,
-            status: status.name(),
-            commands: agent.commands(),
-            observation: None,
-            nodes: nodes.collect(),
-        }
-    })
+    let is_heard =
+        |agent: &usize| run.members()[*agent].is_present || !run.agents()[*agent].commands().is_empty();
+    (0..run.agents().len()).filter(is_heard).map(|agent| trace_line(run, agent, run.tick()))
+}
+
+/// The line of one agent's last decision.
+pub fn trace_line(run: &Run, index: usize, tick: u64) -> TraceLine<'_> {
+    let (agent, status) = (&run.agents()[index], run.statuses()[index]);
+    let compiled = agent.compiled();
+    let nodes = (0..)
+        .zip(reports(compiled, agent.trace()))
+        // What a verifier or estimator said is on the nodes that it judged.
+        .filter(|(node, _)| !matches!(compiled.program().node(*node).kind, Kind::Verifier | Kind::Estimator))
+        .map(|(node, report)| (&**compiled.key(node), NodeLine::of(compiled, report)))
+        .filter(|(_, line)| *line != NodeLine::default());
+    TraceLine {
+        tick,
+        agent: index,
+        status: status.name(),
+        commands: agent.commands(),
+        observation: None,
+        nodes: nodes.collect(),
+    }
 }

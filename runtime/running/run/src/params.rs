@@ -44,7 +44,7 @@ pub fn edit_for(project: &Project, name: &str, value: Json) -> Result<Edit, Stri
     let mut known = IndexSet::<&str>::from_iter(node.params.keys().map(String::as_str));
     known.extend(declared.iter().map(|declaration| &*declaration.name));
     let is_param = known.contains(key)
-        || matches!(node.logic, Logic::Native(_))
+        || node.native.is_some()
         || code_of(project, node)
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
             .any(|word| word == key);

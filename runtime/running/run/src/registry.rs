@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arbitree_agent::script::{Code, ScriptLanguage, Watch, WorldScript, join_path};
 use arbitree_agent::types::{Interface, Type};
 use arbitree_agent::typing::{Finding, FindingKind, Setting};
-use arbitree_agent::{Call, Leaf, LeafError, Text, guarded};
+use arbitree_agent::{Call, Leaf, LeafError, Query, Text, guarded};
 use arbitree_graph::sharing::xml_file_of;
 use arbitree_graph::{
     Document, Environment, Folder, JsonMap, Kind, Native, Natives, Problem, Project, Reader, build,
@@ -18,9 +18,10 @@ use crate::blank;
 use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::process::{ProcessWorld, Program, Trust};
+use crate::queries;
 use crate::renaming::FirstIds;
 use crate::rules::{Claim, Complaint};
-use crate::run::plans_of_agents;
+use crate::run::{members_of, plans_of_agents};
 use crate::scripted::{ScriptWorld, unread};
 use crate::setup::Setup;
 use crate::world::World;
@@ -34,6 +35,8 @@ pub struct Registry {
     language: Option<Arc<dyn ScriptLanguage>>,
     /// Stands in for whatever world a graph names.
     host_world: Option<HostWorld>,
+    /// A native leaf that is not registered is an error, and does not get its stand-in.
+    needs_natives: bool,
     /// Without it, no program is started.
     trust: Option<Trust>,
 }
@@ -60,6 +63,7 @@ impl Default for Registry {
             natives: Natives::new(),
             language: None,
             host_world: None,
+            needs_natives: false,
             trust: None,
         }
         .world(blank::world_type())
@@ -138,7 +142,32 @@ impl Registry {
     }
 
     pub fn with_host_world(self, host_world: HostWorld) -> Self {
-        Self { host_world: Some(host_world), ..self }
+        Self { host_world: Some(host_world), needs_natives: true, ..self }
+    }
+
+    /// For repeating a host's ticks, whose observations hold the answers of its natives.
+    pub fn for_repeating(self) -> Self {
+        Self { natives: Natives::new(), host_world: Some(HostWorld::default()), needs_natives: false, ..self }
+    }
+
+    /// Lets the answers of its natives be noted, and be given by a test.
+    pub fn noting_natives(mut self) -> Self {
+        for native in self.natives.values_mut() {
+            native.leaf = arbitree_agent::answers::noting(native.leaf.clone());
+        }
+        self
+    }
+
+    /// What a graph's scripts may ask of their world.
+    pub fn queries_of(&self, document: &Document) -> &'static [Query] {
+        let declared =
+            document.interface.as_ref().and_then(|json| arbitree_graph::interface::read(json).ok());
+        queries::with_declared(self.listed_queries(document), &declared.unwrap_or_default())
+    }
+
+    /// Those of the registered world that a graph runs in.
+    pub fn listed_queries(&self, document: &Document) -> &'static [Query] {
+        self.world_of(document).map_or(&[], |world| world.queries)
     }
 
     /// `trust` is asked each time that a world's program is about to start.
@@ -180,7 +209,7 @@ impl Registry {
     /// `first_ids` says which nodes of the new setup have been renamed.
     pub fn prepare_with(&self, project: &Project, first_ids: impl FnOnce(&Setup) -> FirstIds) -> Prepared {
         let mut reader = Reader::new(&project.folder);
-        let queries = self.world_of(&project.document).map_or(&[][..], |world| world.queries);
+        let queries = self.queries_of(&project.document);
         let mut problems = Vec::new();
         let CreatedWorld { world, script: rules, mut unread_params } =
             self.create_world(project, &mut reader, &mut problems);
@@ -204,8 +233,14 @@ impl Registry {
                     );
                     RunInterface::default()
                 });
+        problems.extend(queries::hidden_by_rhai(
+            project,
+            self.listed_queries(&project.document),
+            &interface.known,
+        ));
         let environment = Environment {
             natives: &self.natives,
+            needs_natives: self.needs_natives,
             language: self.language.as_deref(),
             queries,
             interface: &interface.known,
@@ -222,8 +257,8 @@ impl Registry {
                 );
             }
         }
-        // Other worlds know their agents only after a reset.
-        let knows_agents = rules.is_some() || self.host_world.is_some();
+        let mut natives = built.plans.iter().flat_map(|plan| &plan.sources).flat_map(|it| &it.node.native);
+        let has_natives = natives.any(|name| self.natives.contains_key(name));
         let paths = reader.files.keys().chain(&reader.missed).cloned().collect();
         let unused_files = &built.unused_files - &read_before_nodes;
         let mut setup = world.filter(|_| !built.plans.is_empty()).map(|world| Setup {
@@ -236,6 +271,9 @@ impl Registry {
             interface,
             commands: built.commands,
             has_scripts: built.has_scripts,
+            has_natives,
+            stand_ins: built.stand_ins,
+            user_of_time: built.user_of_time,
             world,
             // A script's world goes on from its state by the edited rules, where another must start anew.
             world_files: if rules.is_some() { BTreeMap::new() } else { read_by_world },
@@ -252,8 +290,9 @@ impl Registry {
                 crate::rules::compile_assumptions(setup, self.language.as_deref(), &mut problems);
             note_outside_files(setup, &reader);
         }
-        if let Some(setup) = setup.as_ref().filter(|_| knows_agents) {
-            let refusal = plans_of_agents(setup, &*setup.world, setup.world.agents()).err();
+        // Other worlds know their agents only after a reset.
+        if let Some(setup) = setup.as_ref().filter(|_| rules.is_some()) {
+            let refusal = plans_of_agents(setup, &members_of(&*setup.world, setup.world.agents())).err();
             problems.extend(refusal.map(|error| world_problem(project, &error)));
         }
         project.add_lines(&mut problems);
@@ -266,12 +305,15 @@ impl Registry {
         Prepared { setup, problems, paths }
     }
 
-    /// Like [`Self::prepare`], for a later version of `last_good`. Renamed nodes stay the same nodes, and a
-    /// file with an error is taken as it was, so that the other changes still take effect. The problems are
-    /// those of the files as they are.
+    /// Like [`Self::prepare`], for a later version of `earlier`. Renamed nodes stay the same nodes.
+    pub fn prepare_after(&self, project: &Project, earlier: &Setup) -> Prepared {
+        self.prepare_with(project, |edited| FirstIds::after(earlier, edited))
+    }
+
+    /// Like [`Self::prepare_after`], but a file with an error is taken as it was, so that the other changes still
+    /// take effect. The problems are those of the files as they are.
     pub fn prepare_over(&self, project: &Project, last_good: &Setup) -> Prepared {
-        let prepare =
-            |project: &Project| self.prepare_with(project, |edited| FirstIds::after(last_good, edited));
+        let prepare = |project: &Project| self.prepare_after(project, last_good);
         let mut prepared = prepare(project);
         if prepared.setup.is_some() {
             return prepared;

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arbitree_agent::script::{Code, Script, ScriptLanguage};
+use arbitree_agent::stub::SLACK;
 use arbitree_agent::types::{Interface, Type};
 use arbitree_agent::typing::{FindingKind, Setting};
-use arbitree_agent::{Agent, Call, Leaf, Observation, Text};
+use arbitree_agent::{Agent, Call, Clock, Leaf, Observation, Text};
 use arbitree_graph::display::counted;
 use arbitree_graph::rules::{Rule, named_nodes, texts_of_claims};
 use arbitree_graph::{Document, Folder, Problem, Reader, choose_from};
@@ -186,8 +187,9 @@ pub(crate) fn compile(
 ) -> Vec<CompiledRule> {
     let mut compile = |name: &str, json| {
         let field = format!("rules/{name}");
-        let source =
-            Rule::read(&setup.name, &field, name, json).map_err(|problem| problems.push(*problem)).ok()?;
+        let source = Rule::read(&setup.name, &field, name, json, setup.document.dt())
+            .map_err(|problem| problems.push(*problem))
+            .ok()?;
         let mut claim = |key: &str, text: &str| {
             compile_noting(
                 text,
@@ -211,7 +213,17 @@ pub(crate) fn compile(
 }
 
 /// The ticks in which a rule's `when` has held, and since which its `then` has not.
-pub(crate) type Waiting = VecDeque<u64>;
+pub type Waiting = VecDeque<Clock>;
+
+/// The tick in which a rule is watched.
+#[derive(Clone, Copy)]
+pub(crate) struct Now {
+    pub(crate) clock: Clock,
+    /// Ticks need not last the file's `dt`.
+    pub(crate) has_own_time: bool,
+    /// No tick follows.
+    pub(crate) is_last: bool,
+}
 
 impl CompiledRule {
     /// The Rhai of its parts.
@@ -220,16 +232,22 @@ impl CompiledRule {
     }
 
     /// Says why if the rule is broken in this tick. Without `wants_values`, that may be empty.
-    /// It counts the tick in `applied` if its `when` holds. No tick follows one that `is_last`.
+    /// It counts the tick in `applied` if its `when` holds.
     pub(crate) fn watch(
         &self,
         (waiting, applied): (&mut Waiting, &mut u64),
         agent: &mut Agent,
         world: &Arc<dyn Observation>,
-        (tick, is_last): (u64, bool),
+        Now { clock, has_own_time, is_last }: Now,
         wants_values: impl FnOnce() -> bool,
     ) -> Option<String> {
-        let due = waiting.pop_front_if(|since| *since + self.source.within <= tick);
+        let seconds = self.source.seconds.filter(|_| has_own_time);
+        let overdue = |since: &Clock| seconds.map(|seconds| clock.seconds - since.seconds - seconds);
+        let is_due = |since: &Clock| {
+            overdue(since).map_or(since.tick + self.source.within <= clock.tick, |by| by >= -SLACK)
+        };
+        let due = waiting.front().copied().filter(is_due);
+        while waiting.pop_front_if(|since| is_due(since)).is_some() {}
         let begins = match self.when.as_ref().map_or(Ok(true), |when| when.holds(agent, world)) {
             Ok(begins) => begins,
             Err(cause) => return Some(cause),
@@ -238,29 +256,36 @@ impl CompiledRule {
         if !begins && due.is_none() && waiting.is_empty() {
             return None;
         }
-        match self.then.holds(agent, world) {
-            Ok(false) => {}
-            outcome => return (waiting.clear(), outcome.err()).1,
+        match (self.then.holds(agent, world), &self.when, due) {
+            (Ok(false), ..) => {}
+            (Ok(true), Some(when), Some(since)) if overdue(&since).is_some_and(|by| by > SLACK) => {
+                waiting.clear();
+                let (tick, passed) = (since.tick, clock.seconds - since.seconds);
+                return Some(format!(
+                    "`{}` held at tick {tick}, and `{}` only {passed:.3} s later",
+                    when.text, self.then.text
+                ));
+            }
+            (outcome, ..) => return (waiting.clear(), outcome.err()).1,
         }
-        if begins && self.source.within > 0 {
-            waiting.push_back(tick);
-        }
-        let due = due.or((begins && self.source.within == 0).then_some(tick));
+        let begun = begins.then_some(clock);
+        waiting.extend(begun.filter(|since| !is_due(since)));
+        let due = due.or(begun.filter(is_due));
         let since = due.or_else(|| is_last.then(|| std::mem::take(waiting).pop_front()).flatten())?;
         if !wants_values() {
             return Some(String::new());
         }
-        let then = self.then.reason(agent, world);
+        let (then, tick) = (self.then.reason(agent, world), since.tick);
+        let passed = match seconds {
+            Some(_) => format!("{:.3} s", clock.seconds - since.seconds),
+            None => counted(clock.tick.saturating_sub(tick) as usize, "tick"),
+        };
         Some(match &self.when {
             Some(when) if due.is_none() => {
-                format!("`{}` held at tick {since}, and the tree has ended while {then}", when.text)
+                format!("`{}` held at tick {tick}, and the tree has ended while {then}", when.text)
             }
-            Some(when) if since == tick => format!("{}, but {then}", when.reason(agent, world)),
-            Some(when) => format!(
-                "`{}` held at tick {since}, and after {}, {then}",
-                when.text,
-                counted((tick - since) as usize, "tick")
-            ),
+            Some(when) if tick == clock.tick => format!("{}, but {then}", when.reason(agent, world)),
+            Some(when) => format!("`{}` held at tick {tick}, and after {passed}, {then}", when.text),
             None => then,
         })
     }

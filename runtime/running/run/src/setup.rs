@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbitree_agent::types::Type;
 use arbitree_agent::{Query, Text};
-use arbitree_graph::{Document, Folder, Plan, Project, Reader};
+use arbitree_graph::{Document, Folder, Id, Plan, Project, Reader};
 use indexmap::IndexMap;
 
 use crate::host_world::HostWorld;
@@ -30,6 +30,10 @@ pub struct Setup {
     /// The types of the commands that its scripts write out.
     pub(crate) commands: Vec<Type>,
     pub(crate) has_scripts: bool,
+    /// Whether it calls leaves that the program has registered.
+    pub(crate) has_natives: bool,
+    pub(crate) stand_ins: Vec<Id>,
+    pub(crate) user_of_time: Option<Id>,
     pub(crate) world: Box<dyn World>,
     pub(crate) world_files: BTreeMap<String, Text>,
     /// Those of `files` that only drafts and disabled nodes name.
@@ -76,7 +80,10 @@ impl Setup {
             interface: RunInterface::new(&project.document, None, None).unwrap_or_default(),
             commands: Vec::new(),
             has_scripts: false,
-            world: Box::new(HostWorld::new(Arc::new([None]))),
+            has_natives: false,
+            stand_ins: Vec::new(),
+            user_of_time: None,
+            world: Box::new(HostWorld::default()),
             world_files: BTreeMap::new(),
             unused_files: BTreeSet::new(),
             outside_files: BTreeSet::new(),
@@ -127,6 +134,24 @@ impl Setup {
 
     pub fn has_scripts(&self) -> bool {
         self.has_scripts
+    }
+
+    /// What to tell the user if stand-ins run in place of native leaves.
+    pub fn note_on_stand_ins(&self) -> Option<String> {
+        let ids = Vec::from_iter(self.stand_ins.iter().take(12).map(|id| format!("`{id}`"))).join(", ");
+        match self.stand_ins.len() {
+            0 => None,
+            1 => Some(format!("the native leaf {ids} runs as its stand-in")),
+            2..=12 => Some(format!("the native leaves {ids} run as their stand-ins")),
+            count => Some(format!("{count} native leaves run as their stand-ins, among them {ids}")),
+        }
+    }
+
+    /// A node or a rule that needs to know the time, as a message would name it.
+    pub fn user_of_time(&self) -> Option<String> {
+        let rule = || self.rules.iter().find(|rule| rule.source.seconds.is_some());
+        let node = self.user_of_time.as_ref().map(|id| format!("the node `{id}`"));
+        node.or_else(|| Some(format!("the rule `{}`", rule()?.name)))
     }
 
     pub fn first_ids(&self) -> &FirstIds {

@@ -26,7 +26,9 @@ impl Setup {
     pub(crate) fn shared_world(&self) -> Option<WorldSettings> {
         let mut world = self.document.world.clone()?;
         if (&*self.world as &dyn Any).is::<HostWorld>() {
-            world = WorldSettings { dt: world.dt, ..WorldSettings::default() };
+            // The type tells which queries its scripts may call.
+            let name = world.name.filter(|_| !self.queries.is_empty());
+            world = WorldSettings { name, dt: world.dt, ..WorldSettings::default() };
         }
         if let Some(command) = &mut world.command {
             let arguments = (command.len() > 1).then(|| LEFT_OUT.into());

@@ -50,8 +50,7 @@ impl Vocabulary {
         let declared = slots.filter_map(|slot| Some(plain_key(slot.name.as_ref()?).to_owned()));
         let field = |rest: &str| rest.split(|letter| !is_in_name(letter)).next().map(String::from);
         Self {
-            has_hidden_keys: named.contains(&None)
-                || nodes().any(|node| matches!(node.logic, Logic::Native(_))),
+            has_hidden_keys: named.contains(&None) || nodes().any(|node| node.native.is_some()),
             keys: named.into_iter().flatten().chain(declared).collect(),
             fields: text.split("world.").skip(1).filter_map(field).collect(),
             text,

@@ -10,6 +10,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::drawing::{Drawing, Point};
+use crate::queries::Answerer;
+use crate::run::Member;
 
 /// An error can be made from a string with `.into()`.
 pub type WorldResult<T> = Result<T, LeafError>;
@@ -40,13 +42,23 @@ pub trait World: DynClone + Any + Send + Sync {
     /// Applies one tick's commands.
     fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()>;
 
-    /// How many agents there are. It is asked once, after the reset.
+    /// How many agents there are at the start. A step may [add](Turn::add_agent) and remove some.
     fn agents(&self) -> usize {
         1
     }
 
     /// Picks the agent's graph from the file's `roles`.
     fn role(&self, _agent: usize) -> Option<Cow<'_, str>> {
+        None
+    }
+
+    /// The seconds since the start, in a world whose ticks differ in length.
+    fn time(&self) -> Option<f64> {
+        None
+    }
+
+    /// For a world whose observations are plain data: what answers the queries of the graph's interface in this tick.
+    fn answerer(&self) -> Option<Answerer> {
         None
     }
 
@@ -137,6 +149,9 @@ pub struct Turn<'a> {
     pub(crate) agents: &'a [Agent],
     pub(crate) dt: f64,
     pub(crate) refusals: &'a mut Vec<Refusal>,
+    pub(crate) members: &'a [Member],
+    pub(crate) added: Vec<(usize, Option<Text>)>,
+    pub(crate) removed: Vec<usize>,
 }
 
 impl<'a> Turn<'a> {
@@ -148,6 +163,21 @@ impl<'a> Turn<'a> {
     /// The agent's commands, in order.
     pub fn commands(&self, agent: usize) -> &'a [Value] {
         self.agents.get(agent).map_or(&[], Agent::commands)
+    }
+
+    /// Whether an agent has this number in this tick.
+    pub fn has_agent(&self, agent: usize) -> bool {
+        self.members.get(agent).is_some_and(|member| member.is_present)
+    }
+
+    /// Adds an agent from the next tick on, under a number that none has in this one.
+    pub fn add_agent(&mut self, agent: usize, role: Option<&str>) {
+        self.added.push((agent, role.map(Text::from)));
+    }
+
+    /// What runs in the agent is halted. The commands that it gives then come in the next tick, under its number.
+    pub fn remove_agent(&mut self, agent: usize) {
+        self.removed.push(agent);
     }
 
     /// Tells that a command was not carried out, which degrades the run's health.

@@ -120,7 +120,7 @@ impl Line {
             Ok(run) => run,
             Err(error) => return Some(line(summary_of_failed_start(&error))),
         };
-        run.keep_to_one_core();
+        run.use_cores(arbitree_run::Cores::One);
         let mut features = arbitree_agent::guarded(|| Ok(run.world().features())).unwrap_or_default();
         features.retain(|_, value| value.is_finite());
         // Agents of one role share a program, and so their tallies.
@@ -133,9 +133,14 @@ impl Line {
             let started = Instant::now();
             run.decide(Tracing::All);
             spent += started.elapsed();
-            for (index, agent) in run.agents().iter().enumerate().filter(|_| run.ending().is_none()) {
+            for (index, agent) in run
+                .agents()
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| run.ending().is_none() && run.members()[*index].is_present)
+            {
                 let (compiled, reports) = (agent.compiled(), reports(agent.compiled(), agent.trace()));
-                let role = plan_of(run.setup(), run.world().role(index).as_deref());
+                let role = plan_of(run.setup(), run.role(index));
                 let (_, of_role) =
                     tallies.entry(role).or_insert_with(|| (index, vec![Tally::default(); reports.len()]));
                 of_role.iter_mut().zip(&reports).for_each(|(tally, report)| tally.add(report));

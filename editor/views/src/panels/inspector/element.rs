@@ -85,7 +85,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, element: &Element, editor: &
             .card(id)
             .and_then(|card| card.parent)
             .map(|(parent, _)| &*editor.scene.cards[parent].node);
-        let holder = above.filter(|above| above.logic == Logic::Native(arbitree_btcpp::CONDITIONS.into()));
+        let holder = above.filter(|above| above.native.as_deref() == Some(arbitree_btcpp::CONDITIONS));
         ui.push_id("conditions", |ui| conditions(ui, id, holder, out));
     }
     if node.kind.has_logic() && !has_library_rule(node) {

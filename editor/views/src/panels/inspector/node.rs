@@ -20,7 +20,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     let keys = editor.board_keys();
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
-        if node.logic != Logic::Stub {
+        if !node.is_stub() {
             on_a_device(ui, id, node, editor);
         }
     }
@@ -112,13 +112,13 @@ pub(super) fn note(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
 fn on_a_device(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
     let refusal = editor.uncompiled.iter().flatten().find(|problem| problem.node.as_ref() == Some(id));
     row(ui, "on a device", "What becomes of it in an export with scripts.", |ui| {
-        match (refusal, &node.logic) {
+        match (refusal, &node.native) {
             (Some(problem), _) => {
                 let reason = problem.message.split_once(": ").map_or(&*problem.message, |split| split.1);
                 ui.add(egui::Label::new(widgets::plain(&format!("Hand-written, as {reason}."))).wrap())
                     .on_hover_text(widgets::plain(&problem.to_string()));
             }
-            (None, Logic::Native(_)) => drop(ui.weak("Hand-written")),
+            (None, Some(_)) => drop(ui.weak("Hand-written")),
             (None, _) if node.disabled => drop(ui.weak("Left out")),
             (None, _) if editor.uncompiled.is_none() || editor.shown.instance(id).is_none() => {
                 drop(ui.weak("Not known"))
@@ -142,6 +142,28 @@ fn kept_option(ui: &mut Ui, kept: &Child) {
     ui.weak("These apply again once it is wired to an arbitrator.");
 }
 
+/// With a native, the logic below it is the stand-in.
+fn native(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
+    let set = |name: String| Edit::Set { id: id.clone(), field: Field::Native(name.trim().into()) };
+    let of_kind = editor.registry.natives().iter().filter(|(_, native)| native.kind == node.kind);
+    let natives = Vec::from_iter(of_kind.map(|(name, _)| name.clone()));
+    let toggle = ui
+        .checkbox(&mut node.native.is_some(), "Native")
+        .on_hover_text("Your program has the logic. The editor and tests run a stand-in.");
+    let first_name = || natives.first().cloned().unwrap_or_else(|| id.to_string());
+    out.push_if(toggle.changed(), set(if node.native.is_some() { String::new() } else { first_name() }));
+    let Some(name) = &node.native else { return };
+    row(ui, "native", "The name under which your program registers it.", |ui| {
+        if natives.is_empty() {
+            fields::text(ui, out, Lines::One, name, "", set);
+        } else {
+            fields::choice_or_text(ui, out, name, &natives, set);
+        }
+    });
+    let is_here = editor.state.connection.is_some() || natives.contains(name);
+    ui.weak(if is_here { "Its stand-in, where the native is missing:" } else { "This stand-in runs here:" });
+}
+
 pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     let set = |logic| Edit::Set { id: id.clone(), field: Field::Logic(logic) };
     let scripts = Vec::from_iter(
@@ -153,15 +175,8 @@ pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mu
             .filter(|script| script.kind == Some(node.kind))
             .map(|script| script.path.clone()),
     );
-    let natives = Vec::from_iter(
-        editor
-            .registry
-            .natives()
-            .iter()
-            .filter(|(_, native)| native.kind == node.kind)
-            .map(|(name, _)| name.clone()),
-    );
     section(ui, "Logic");
+    native(ui, id, node, editor, out);
     let example = match node.kind {
         Kind::Behavior => "ctx.node",
         Kind::Estimator => "1.0",
@@ -172,21 +187,15 @@ pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mu
         ("Stub", Some(Logic::Stub)),
         ("Script", scripts.first().cloned().map(Logic::Script)),
         ("Expression", Some(Logic::Expr(example.into()))),
-        ("Native", natives.first().cloned().map(Logic::Native)),
     ];
     let current = [
         matches!(node.logic, Logic::Stub),
         matches!(node.logic, Logic::Script(_)),
         matches!(node.logic, Logic::Expr(_)),
-        matches!(node.logic, Logic::Native(_)),
     ];
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        for ((name, logic), is_current) in choices
-            .into_iter()
-            .zip(current)
-            .filter(|((name, logic), is_current)| *is_current || logic.is_some() || *name == "Script")
-        {
+        for ((name, logic), is_current) in choices.into_iter().zip(current) {
             if ui.selectable_label(is_current, name).accessible_name(format!("{name} logic")).clicked()
                 && !is_current
             {
@@ -207,14 +216,12 @@ pub(super) fn logic(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mu
         Logic::Script(path) => row(ui, "script", "From the graph's folder.", |ui| {
             fields::choice_or_text(ui, out, path, &scripts, |path| set(Logic::Script(path)))
         }),
-        Logic::Native(name) => row(ui, "native", "A leaf that this program registers.", |ui| {
-            fields::choice_or_text(ui, out, name, &natives, |name| set(Logic::Native(name)))
-        }),
+
         Logic::Expr(body) => drop(
             fields::text(ui, out, Lines::Code, body, "", |body| set(Logic::Expr(body)))
                 .accessible_name("expression"),
         ),
-        _ => {}
+        Logic::Stub => {}
     }
 }
 

@@ -6,7 +6,7 @@ use arbitree_graph::{Json, JsonMap};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Pane, ViewChange};
 use eframe::egui::{Button, Ui};
-use serde_json::json;
+use serde_json::{Number, json};
 
 use super::table::Rows;
 use crate::fields::{self, Lines};
@@ -25,7 +25,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     for (row, (name, json)) in rules.iter().take(MOST_SHOWN).enumerate() {
         ui.push_id(row, |ui| {
             head(ui, name, wanted.as_ref().is_some_and(|field| field.row == row), editor, out);
-            parts(ui, name, json, out);
+            parts(ui, name, json, editor.document().dt(), out);
         });
         let is_own = |field: &str| {
             field.strip_prefix("rules/").is_some_and(|rest| rest.split('/').next() == Some(name))
@@ -108,17 +108,19 @@ fn head(ui: &mut Ui, name: &str, takes_focus: bool, editor: &Editor, out: &mut O
 }
 
 /// A rule without a `when` is written as `always`.
-fn parts(ui: &mut Ui, name: &str, json: &Json, out: &mut Outbox) {
+fn parts(ui: &mut Ui, name: &str, json: &Json, dt: f64, out: &mut Outbox) {
     let text = |key: &str| json[key].as_str();
     let (when, then) =
         (text("when").unwrap_or_default(), text("then").or(text("always")).unwrap_or_default());
-    let within = json["within"].as_u64().unwrap_or(0);
-    let write = |when: &str, then: &str, within: u64| {
+    let seconds = arbitree_graph::rules::seconds_in(&json["within"]);
+    let within =
+        if seconds.is_some() { &json["within"] } else { &json!(json["within"].as_u64().unwrap_or(0)) };
+    let write = |when: &str, then: &str, within: &Json| {
         let is_always = when.trim().is_empty();
         let entries = [
             (if is_always { "always" } else { "when" }, Some(json!(if is_always { then } else { when }))),
             ("then", (!is_always).then(|| json!(then))),
-            ("within", (!is_always && within > 0).then(|| json!(within))),
+            ("within", (!is_always && *within != 0).then(|| within.clone())),
             ("note", json.get("note").cloned()),
         ];
         let entries =
@@ -137,10 +139,29 @@ fn parts(ui: &mut Ui, name: &str, json: &Json, out: &mut Outbox) {
         fields::text(ui, out, Lines::Wrapped, then, "", |then| write(when, &then, within));
     });
     if !when.is_empty() {
-        widgets::row(ui, "within ticks", "With 0, it must hold in the same tick.", |ui| {
-            fields::number(ui, out, &within.into(), true, 0.0, |ticks| {
-                write(when, then, ticks.as_u64().unwrap_or(0))
+        widgets::row(ui, "within", "With 0, it must hold in the same tick.", |ui| {
+            let in_unit = |number: f64, is_seconds: bool| {
+                write(
+                    when,
+                    then,
+                    &if is_seconds { json!(format!("{number} s")) } else { json!(number as u64) },
+                )
+            };
+            let shown = seconds.and_then(Number::from_f64).unwrap_or(within.as_u64().unwrap_or(0).into());
+            fields::number(ui, out, &shown, seconds.is_none(), 0.0, |number| {
+                in_unit(number.as_f64().unwrap_or(0.0), seconds.is_some())
             });
+            for (unit, is_seconds) in [("ticks", false), ("s", true)] {
+                let is_current = is_seconds == seconds.is_some();
+                let converted = seconds.map_or_else(
+                    || (shown.as_f64().unwrap_or(0.0) * dt * 1e6).round() / 1e6,
+                    |seconds| (seconds / dt).round(),
+                );
+                out.push_if(
+                    ui.selectable_label(is_current, unit).clicked() && !is_current,
+                    in_unit(converted, is_seconds),
+                );
+            }
         });
     }
 }

@@ -4,7 +4,7 @@ use arbitree_agent::inspection::InspectedCall;
 use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
 use arbitree_graph::display::counted;
-use arbitree_graph::{Id, Logic, Node};
+use arbitree_graph::{Id, Node};
 use arbitree_model::Editor;
 use arbitree_model::requests::Action;
 use arbitree_model::state::CallCursor;
@@ -175,7 +175,7 @@ fn facts(ui: &mut Ui, frame: &Frame, index: NodeIndex, editor: &Editor) {
     let memory = frame.memory_at(steps, index);
     let source = editor.document().node(&frame.compiled.instances[index as usize].id);
     let is_users =
-        source.is_none_or(|node| node.logic != Logic::Stub && !arbitree_formats::xml::has_library_rule(node));
+        source.is_none_or(|node| !node.is_stub() && !arbitree_formats::xml::has_library_rule(node));
     if is_users && !memory.is_unit() && memory.as_map().is_none_or(|map| !map.is_empty()) {
         widgets::remark(ui, icons::ICON_MEMORY, weak, &format!("this = {}", memory.brief(400)));
     }

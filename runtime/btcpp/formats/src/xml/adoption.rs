@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use arbitree_graph::{Document, Folder, Id, Kind, Link, Logic, Node, board_key};
+use arbitree_graph::{Document, Folder, Id, Kind, Link, Node, board_key};
 
 use super::builtins::{NoCounterpart, kind_of};
 use super::change::{add_model, set_port};
@@ -61,7 +61,7 @@ fn leaf_types(
         let has_type =
             node.xml.is_some() && !had_own_rule && (!old.tag.is_empty() || node.kind == Kind::Control);
         let Some(category) = category_of(node).filter(|_| !has_type) else { continue };
-        let wanted = if let Logic::Native(name) = &node.logic { name } else { &**id };
+        let wanted = node.native.as_deref().unwrap_or(id);
         let stem =
             wanted.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map(|(stem, _)| stem);
         let fits = |name: &&str| match models.own.get(*name) {

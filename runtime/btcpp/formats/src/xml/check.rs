@@ -7,7 +7,7 @@ use arbitree_btcpp::script::Script;
 use arbitree_btcpp::{POSTCONDITIONS, PRECONDITIONS, values};
 use arbitree_graph::display::counted;
 use arbitree_graph::{
-    Document, Id, Kind, Logic, Node, Problem, Project, Reader, Severity, choose_from, nearest, plan,
+    Document, Id, Kind, Node, Problem, Project, Reader, Severity, choose_from, nearest, plan,
 };
 use indexmap::IndexMap;
 
@@ -204,7 +204,7 @@ impl Checker<'_> {
                 format!("the tree `{name}` is not found, so a stub stands in for it"),
                 "include its file, or name its folder with --path",
             );
-        } else if built_in.is_none() && node.kind == Kind::Control && node.logic == Logic::Stub {
+        } else if built_in.is_none() && node.kind == Kind::Control && node.is_stub() {
             let near = nearest(name, known())
                 .filter(|_| model.is_none())
                 .map(|near| format!("if you meant `{near}`, correct it; else "));

@@ -67,7 +67,7 @@ pub(super) fn accesses(node: &Node, head: &Head, models: &Models) -> Vec<(String
             Some(Direction::Output) if is_built_in => Access::Writes,
             _ if is_built_in && !is_idle => Access::Needs,
             Some(Direction::Input) => Access::Reads,
-            _ if node.logic == Logic::Stub => Access::MayWrite,
+            _ if node.is_stub() => Access::MayWrite,
             _ => Access::Writes,
         };
         found.push((key.into(), access));

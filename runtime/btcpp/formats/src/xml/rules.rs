@@ -9,9 +9,7 @@ use std::sync::Arc;
 
 use arbitree_btcpp::script::Script;
 use arbitree_btcpp::{CONDITIONS, POSTCONDITIONS, PRECONDITIONS, PREFIX, PREFIX_OF_FORMAT_3, values};
-use arbitree_graph::{
-    Document, Folder, Id, Json, Kind, Logic, MOST_LEVELS, Node, board_key, board_reference,
-};
+use arbitree_graph::{Document, Folder, Id, Json, Kind, MOST_LEVELS, Node, board_key, board_reference};
 
 use super::builtins::{self, key_in, key_or_text};
 use super::dom::Attributes;
@@ -24,12 +22,12 @@ pub(super) fn is_condition(attribute: &str) -> bool {
 }
 
 pub(super) fn is_conditions(node: &Node) -> bool {
-    matches!(&node.logic, Logic::Native(name) if name == CONDITIONS)
+    node.native.as_deref() == Some(CONDITIONS)
 }
 
 /// The type whose rule the node follows, if that is one of the library's.
 pub(super) fn library_rule(node: &Node) -> Option<&str> {
-    let Logic::Native(name) = &node.logic else { return None };
+    let name = node.native.as_ref()?;
     name.strip_prefix(PREFIX).or(name.strip_prefix(PREFIX_OF_FORMAT_3))
 }
 
@@ -105,7 +103,7 @@ impl Setting<'_> {
         let (name, ports) = (head.name(), head.ports());
         if head.tag.is_empty() {
             let mut node = Node::new(Kind::Control);
-            node.logic = Logic::Native(CONDITIONS.into());
+            node.native = Some(CONDITIONS.into());
             node.params =
                 head.attributes.iter().map(|(name, code)| (name.clone(), code.as_str().into())).collect();
             return node;
@@ -139,8 +137,7 @@ impl Setting<'_> {
         if let Some(model) = built_in {
             let is_of_format_3 =
                 self.is_format_3 || model.format.as_deref() == Some("3") && name != "SequenceStar";
-            node.logic =
-                Logic::Native(format!("{}{name}", if is_of_format_3 { PREFIX_OF_FORMAT_3 } else { PREFIX }));
+            node.native = Some(format!("{}{name}", if is_of_format_3 { PREFIX_OF_FORMAT_3 } else { PREFIX }));
         }
         node
     }
@@ -214,9 +211,10 @@ impl Setting<'_> {
         } else if old.kind.has_logic()
             && node.kind.has_logic()
             && library_rule(old).is_none()
-            && (old.logic != Logic::Stub || node.logic == Logic::Stub)
+            && (!old.is_stub() || node.is_stub())
         {
-            let is_declared = self.models.own.contains_key(head.name()) && old.logic == Logic::Stub;
+            let is_declared = self.models.own.contains_key(head.name()) && old.is_stub();
+            node.native.clone_from(&old.native);
             (node.kind, node.logic) = (if is_declared { node.kind } else { old.kind }, old.logic.clone());
             node.settings.extend(
                 old.settings

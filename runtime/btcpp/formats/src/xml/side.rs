@@ -105,20 +105,13 @@ impl Side {
                 ..SideNode::default()
             };
             if node.kind.has_logic() && library_rule(node).is_none() {
-                let logic = [
-                    ("script", Logic::Script as fn(_) -> _),
-                    ("expr", Logic::Expr),
-                    ("native", Logic::Native),
-                ]
-                .into_iter()
-                .find_map(|(key, make)| match &node.logic {
-                    Logic::Script(text) | Logic::Expr(text) | Logic::Native(text)
-                        if make(text.clone()) == node.logic =>
-                    {
-                        Some((key.into(), text.as_str().into()))
-                    }
-                    _ => None,
-                });
+                let logic = match &node.logic {
+                    Logic::Stub => None,
+                    Logic::Script(path) => Some(("script", path)),
+                    Logic::Expr(body) => Some(("expr", body)),
+                };
+                let logic = node.native.iter().map(|name| ("native", name)).chain(logic);
+                let logic = logic.map(|(key, text)| (key.into(), text.as_str().into()));
                 entry.settings = node.settings.clone().into_iter().chain(logic).collect();
                 let is_condition = head.tag == "Condition"
                     || models.own.get(head.name()).is_some_and(|model| model.category == Category::Condition);
@@ -236,10 +229,11 @@ impl Side {
                 let mut take = |key: &str| {
                     entry.settings.shift_remove(key).and_then(|text| text.as_str().map(String::from))
                 };
-                let logic = take("script")
-                    .map(Logic::Script)
-                    .or(take("expr").map(Logic::Expr))
-                    .or(take("native").map(Logic::Native));
+                let logic = take("script").map(Logic::Script).or(take("expr").map(Logic::Expr));
+                let native = take("native");
+                if logic.is_some() || native.is_some() {
+                    node.native = native;
+                }
                 node.kind = entry
                     .kind
                     .and_then(|kind| Kind::from_name(&kind))

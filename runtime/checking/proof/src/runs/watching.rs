@@ -136,8 +136,7 @@ impl Root<'_> {
             Tracing::Off
         };
         let agents = Vec::from_iter(
-            (0..run.agents().len())
-                .filter(|&agent| plan_of(self.setup, run.world().role(agent).as_deref()) == self.plan),
+            (0..run.agents().len()).filter(|&agent| plan_of(self.setup, run.role(agent)) == self.plan),
         );
         while watched.decisions < most
             && (goals.is_empty() || watched.sightings.iter().any(Option::is_none))

@@ -44,7 +44,7 @@ pub fn create(path: &Path, force: bool) -> Result<LiveFile, SaveError> {
 }
 
 /// A host that starts anew keeps the recording of its last run, which may be that of a crash.
-pub(crate) fn create_for_host(path: &Path) -> Result<LiveFile, SaveError> {
+pub(super) fn create_for_host(path: &Path) -> Result<LiveFile, SaveError> {
     let is_empty = first_line(path).is_ok_and(|(_, mut rest)| {
         // The message that ends a host's recording is shorter than this.
         rest.read_exact(&mut [0; 16]).is_err()

@@ -11,7 +11,7 @@ use super::error::RecordingError;
 use crate::stored::{Fault, Pointer, Summary, Timeout};
 
 /// The newest version of the format. Version 2 adds `simulator`, `pointer`, and faults of observations or with a
-/// period. Version 3 is decided by today's rules, and has their steps in its traces.
+/// period. Version 3 is decided by today's rules, and a host's holds inputs in place of traces.
 pub const VERSION: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub(super) struct Header {
     pub(super) arbitree_recording: u64,
     #[serde(default)]
     pub(super) seed: u64,
-    /// A host wrote it, and traces follow in place of records.
+    /// A host wrote it, and its messages follow in place of records.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) traces: bool,
 }

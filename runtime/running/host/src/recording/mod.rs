@@ -8,16 +8,13 @@ mod format;
 mod hosted;
 mod read;
 mod replay;
-mod source;
 mod write;
 
 pub use error::RecordingError;
-pub(crate) use file::create_for_host;
 pub use file::{create, is_gzip};
 pub use format::VERSION;
-pub use hosted::HostRecording;
-pub(crate) use hosted::HostRecordingWriter;
+pub(crate) use hosted::{AgentStep, HostRecorder, Journal, save_received};
+pub use hosted::{HostRecording, RecordedHost};
 pub use read::Recording;
 pub use replay::Divergence;
-pub use source::RecordedHost;
 pub use write::{Recorder, save};

@@ -12,7 +12,10 @@ use arbitree_testkit::support::{eventually, watch};
 use serde_json::json;
 
 fn attach(address: &str, token: Option<&str>) -> Session {
-    watch(AttachedHost::new(address, token.map(String::from)).unwrap())
+    watch(
+        AttachedHost::new(address, token.map(String::from), &arbitree_testkit::support::usual_registry())
+            .unwrap(),
+    )
 }
 
 #[track_caller]

@@ -9,13 +9,15 @@ use arbitree_graph::{choose_from, nearest};
 use crate::json;
 use crate::world::{Metrics, WorldOutcome};
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 12] = [
     "observations",
     "outcome",
     "metrics",
     "drawing",
     "positions",
     "refusals",
+    "added",
+    "removed",
     "roles",
     "features",
     "interface",
@@ -26,6 +28,8 @@ const KEYS: [&str; 10] = [
 pub(super) struct Answer {
     pub(super) observations: Vec<Arc<Value>>,
     pub(super) outcome: Option<WorldOutcome>,
+    pub(super) added: Vec<(usize, Option<Text>)>,
+    pub(super) removed: Vec<usize>,
     /// The whole answer.
     all: Value,
 }
@@ -45,6 +49,18 @@ pub(super) fn object(line: &str) -> Result<Value, String> {
             Err(format!("has failed: {}", error.as_str().map_or_else(|| error.brief(500), Into::into)))
         }
         None => Ok(all),
+    }
+}
+
+/// The error is what the answer has under this key.
+fn list_of<'a, T>(
+    all: &'a Value,
+    key: &str,
+    read: impl Fn(&Value) -> Option<T>,
+) -> Result<Vec<T>, &'a Value> {
+    match all.get(key).filter(|found| !found.is_unit()) {
+        Some(found) => found.as_list().and_then(|items| items.iter().map(read).collect()).ok_or(found),
+        None => Ok(Vec::new()),
     }
 }
 
@@ -81,7 +97,15 @@ impl Answer {
         if let Some(found) = all.get("metrics").filter(|found| !found.is_unit() && found.as_map().is_none()) {
             return Err(wrong("metrics", "an object", found));
         }
-        Ok(Self { observations, outcome, all })
+        let number = |found: &Value| usize::try_from(found.as_int()?).ok();
+        let joining = |found: &Value| {
+            Some((number(found.get("agent")?)?, found.get("role").and_then(Value::as_str).map(Text::from)))
+        };
+        let added = list_of(&all, "added", joining)
+            .map_err(|found| wrong("added", "a list such as [{\"agent\": 2, \"role\": \"guard\"}]", found))?;
+        let removed = list_of(&all, "removed", number)
+            .map_err(|found| wrong("removed", "a list of agents' numbers", found))?;
+        Ok(Self { observations, outcome, added, removed, all })
     }
 
     pub(super) fn part(&self, key: &str) -> &Value {

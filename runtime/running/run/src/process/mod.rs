@@ -18,6 +18,7 @@ use arbitree_graph::{Json, JsonMap, Project};
 use serde_json::json;
 
 use crate::drawing::{Drawing, Point};
+use crate::queries::Answerer;
 use crate::scripted::shapes;
 use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldResult};
 use answer::Answer;
@@ -112,10 +113,12 @@ impl ProcessWorld {
 
     fn send(&mut self, request: &str) -> WorldResult<()> {
         let (position, answer) = lock(&self.answers.0).ask(&self.launch, Some(self.position), request);
-        let (answer, agents) = (answer?, self.agents());
+        let answer = answer?;
+        let agents =
+            answer.added.iter().map(|(agent, _)| agent.saturating_add(1)).fold(self.agents(), usize::max);
         if answer.observations.len() != agents && answer.outcome.is_none() {
             return Err(format!(
-                "the simulator gave {} observations for {agents} agents",
+                "the simulator gave {} observations for {agents} agents; one that is removed has null",
                 answer.observations.len()
             )
             .into());
@@ -170,6 +173,8 @@ impl World for ProcessWorld {
             "{{\"step\":{{\"commands\":{}}}}}",
             serde_json::to_string(&commands).map_err(LeafError::new)?
         ))?;
+        self.now.added.iter().for_each(|(agent, role)| turn.add_agent(*agent, role.as_deref()));
+        self.now.removed.iter().for_each(|&agent| turn.remove_agent(agent));
         for refusal in self.now.items("refusals") {
             let agent = refusal.get("agent").and_then(Value::as_int).and_then(|agent| agent.try_into().ok());
             turn.refuse(
@@ -181,11 +186,21 @@ impl World for ProcessWorld {
     }
 
     fn agents(&self) -> usize {
-        self.first.as_ref().map_or(1, |first| first.observations.len())
+        self.now.observations.len().max(1)
     }
 
     fn role(&self, agent: usize) -> Option<Cow<'_, str>> {
         self.first("roles").as_list()?.get(agent)?.as_str().map(Cow::Borrowed)
+    }
+
+    fn answerer(&self) -> Option<Answerer> {
+        let (answers, launch, position) = (self.answers.clone(), self.launch.clone(), self.position);
+        Some(Arc::new(move |agent, name, arguments| {
+            let request = json!({ "query": { "agent": agent, "name": name, "arguments": arguments } });
+            let line = lock(&answers.0).query(&launch, position, &request.to_string())?;
+            let answer = answer::object(&line).map_err(|cause| format!("the simulator {cause}"))?;
+            answer.get("answer").cloned().ok_or_else(|| "the simulator gave no `answer`".into())
+        }))
     }
 
     fn outcome(&self) -> Option<WorldOutcome> {

@@ -4,6 +4,7 @@
 //! process. Asking something new of an earlier place starts a branch, for which a process repeats the way there.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use arbitree_agent::{Text, Value};
@@ -37,7 +38,12 @@ pub(super) struct Launch {
 pub struct Exchange {
     request: Text,
     answer: Result<Text, Text>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    queries: Queries,
 }
+
+/// The queries that were asked of one state, each with its line or error.
+type Queries = BTreeMap<Text, Result<Text, Text>>;
 
 struct RoundTrip {
     before: Option<usize>,
@@ -47,6 +53,7 @@ struct RoundTrip {
     fingerprint: Option<u64>,
     printed: Vec<Text>,
     paths: Vec<(usize, Value, Vec<Point>)>,
+    queries: Queries,
 }
 
 /// The first entry is the reset.
@@ -116,6 +123,7 @@ impl Transcript {
             fingerprint: None,
             printed: Vec::new(),
             paths: Vec::new(),
+            queries: Queries::new(),
         });
         position
     }
@@ -181,6 +189,35 @@ impl Transcript {
             IDLE.take()
         };
         spare.filter(|child| child.program == program).map_or_else(|| Child::start(&program), Ok)
+    }
+
+    /// The line that answers a query about the state at `position`. A process is led there if none stands there.
+    pub(super) fn query(&mut self, launch: &Launch, position: usize, request: &str) -> Result<Text, String> {
+        if self.recorded.is_some() {
+            let answer = self.recorded_exchange(position).and_then(|mut it| it.queries.remove(request));
+            let answer = answer.ok_or("the recording has no answer, as this was not asked then")?;
+            return answer.map_err(|error| error.to_string());
+        }
+        if let Some(known) = self.entries[position].queries.get(request) {
+            return known.clone().map_err(|error| error.to_string());
+        }
+        let answer = self.query_process(launch, position, request).map(Text::from);
+        if self.is_kept || answer.is_err() {
+            self.entries[position].queries.insert(request.into(), answer.clone().map_err(Text::from));
+        }
+        answer
+    }
+
+    fn query_process(&mut self, launch: &Launch, position: usize, request: &str) -> Result<String, String> {
+        if self.processes.iter().all(|(at, _)| *at != position) {
+            self.ask_process(launch, position)?;
+        }
+        let waiting = self.processes.iter().position(|(at, _)| *at == position).unwrap_or_default();
+        // One that has failed is of no more use. The next step starts another.
+        self.processes[waiting]
+            .1
+            .ask(request, launch.timeout)
+            .inspect_err(|_| drop(self.processes.remove(waiting)))
     }
 
     /// Where a command would lead from `position`. Only a process that stands there can be asked.
@@ -250,7 +287,11 @@ impl Transcript {
             .filter(|&next| is_last && matches!(self.entries[next].answer, Some(Err(_))));
         let indices = Vec::from_iter(failed.take(1).chain(back));
         let exchange = |entry: &RoundTrip| {
-            Some(Exchange { request: entry.request.clone(), answer: entry.answer.clone()? })
+            Some(Exchange {
+                request: entry.request.clone(),
+                answer: entry.answer.clone()?,
+                queries: entry.queries.clone(),
+            })
         };
         indices.into_iter().rev().filter_map(|position| exchange(&self.entries[position])).collect()
     }

@@ -1,18 +1,16 @@
 //! The first half of a tick, on one core or on all.
 
-use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use arbitree_agent::threads::STACK_BYTES;
-use arbitree_agent::{Agent, Clock, Observation, Status, guarded};
-use arbitree_graph::Logic;
+use arbitree_agent::{Agent, Clock, Observation, Status, Value, guarded};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Run, Tracing};
 use crate::health::{FlagKind, Severity};
 use crate::interface::RunInterface;
-use crate::rules::Waiting;
+use crate::rules::{Now, Waiting};
 use crate::sensors::Sensors;
 use crate::world::WorldResult;
 
@@ -22,14 +20,38 @@ const FEWEST_AGENTS_FOR_ALL_CORES: usize = 256;
 const AGENTS_IN_A_BATCH: usize = 16_384;
 const AGENTS_IN_A_JOB: usize = 32;
 
-/// `None` if there is one core, or no thread can be started.
-static THREADS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+/// With the id of their process, as a forked one lacks them. `None` if there is one core, or no thread can be started.
+static THREADS: LazyLock<Option<(ThreadPool, u32)>> = LazyLock::new(|| {
     let threads = ThreadPoolBuilder::new().stack_size(STACK_BYTES).thread_name(|_| "arbitree agents".into());
-    threads.build().ok().filter(|threads| threads.current_num_threads() > 1)
+    Some((threads.build().ok().filter(|threads| threads.current_num_threads() > 1)?, std::process::id()))
 });
+
+/// Where many agents decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cores {
+    One,
+    /// A native leaf may rely on its thread or on the order of its calls, as those in Python and C do.
+    AllWithoutNatives,
+    All,
+}
+
+/// A tick of one agent that a host asks for.
+pub struct Order {
+    pub agent: usize,
+    pub observation: Arc<dyn Observation>,
+    pub clock: Clock,
+    /// The tick that its flags name.
+    pub tick: u64,
+    /// The agent halts all that runs, and does not decide.
+    pub stops: bool,
+}
 
 /// One agent's way through the tick.
 struct Decision {
+    agent: usize,
+    clock: Clock,
+    tick: u64,
+    stops: bool,
     /// Until the agent has decided on it.
     observation: Option<Arc<dyn Observation>>,
     /// Rules see the world as it is, whatever faults the observation has.
@@ -41,23 +63,32 @@ struct Decision {
 }
 
 impl Decision {
-    fn make(
-        &mut self,
-        agent: &mut Agent,
-        is_traced: bool,
-        clock: Clock,
-        interface: &RunInterface,
-    ) -> Option<Status> {
-        let Some(observation) = self.observation.take() else {
-            agent.forget_tick();
-            return None;
-        };
-        let status =
-            if is_traced { agent.tick_traced(observation, clock) } else { agent.tick(observation, clock) };
+    fn sitting_out(agent: usize, clock: Clock, tick: u64) -> Self {
+        Self {
+            agent,
+            clock,
+            tick,
+            stops: false,
+            observation: None,
+            truth: None,
+            wrong_observation: None,
+            wrong_command: None,
+            has_incidents: false,
+        }
+    }
+
+    fn make(&mut self, agent: &mut Agent, status: &mut Status, tracing: Tracing, interface: &RunInterface) {
+        match self.observation.take() {
+            None => return agent.forget_tick(),
+            Some(observation) if self.stops => agent.stop(observation, self.clock),
+            Some(observation) if tracing.includes(self.agent) => {
+                *status = agent.tick_traced(observation, self.clock)
+            }
+            Some(observation) => *status = agent.tick(observation, self.clock),
+        }
         self.wrong_command =
             agent.commands().iter().find_map(|command| interface.check_command(command)).map(Box::new);
         self.has_incidents = agent.incidents().len() > 0;
-        Some(status)
     }
 }
 
@@ -74,110 +105,153 @@ impl Run {
         if self.ending.is_some() || std::mem::replace(&mut self.decided, true) {
             return;
         }
-        let (count, clock) = (self.agents.len(), Clock::at(self.tick, self.setup.document.dt()));
-        if count >= FEWEST_AGENTS_FOR_ALL_CORES
-            && self.may_use_all_cores()
-            && let Some(threads) = &*THREADS
-        {
-            return threads.install(|| {
-                for start in (0..count).step_by(AGENTS_IN_A_BATCH) {
-                    if self.ending.is_none() {
-                        self.decide_together(start..count.min(start + AGENTS_IN_A_BATCH), tracing, clock);
-                    }
+        let (count, clock, has_own_time) = (self.agents.len(), self.clock(), self.world.time().is_some());
+        let Some(threads) = self.threads_for(count) else {
+            for agent in 0..count {
+                match self.observe(agent, clock) {
+                    Ok(decision) => self.decide_alone(decision, tracing, has_own_time),
+                    Err(error) => return self.freeze(FlagKind::WorldError, Some(agent), &error),
                 }
-            });
-        }
-        for index in 0..count {
-            let mut decision = match self.observe(index) {
-                Ok(decision) => decision,
-                Err(error) => return self.freeze(FlagKind::WorldError, Some(index), &error),
-            };
-            self.add_faults(index, &mut decision);
-            let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
-            let status = decision.make(&mut self.agents[index], tracing.includes(index), clock, interface);
-            self.statuses[index] = status.unwrap_or(self.statuses[index]);
-            self.note(index, decision);
-        }
-    }
-
-    /// Makes the agents decide one after another, for callers that fill the cores with whole runs.
-    pub fn keep_to_one_core(&mut self) {
-        self.keeps_to_one_core = true;
-    }
-
-    /// A native leaf may rely on its thread or on the order of its calls, as those in Python and C do.
-    fn may_use_all_cores(&self) -> bool {
-        let mut sources = self.setup.plans.iter().flat_map(|plan| &plan.sources);
-        !self.keeps_to_one_core && !sources.any(|source| matches!(source.node.logic, Logic::Native(_)))
-    }
-
-    /// Takes each step for all `agents` before the next. What they share is changed on one thread, in their order.
-    fn decide_together(&mut self, agents: Range<usize>, tracing: Tracing, clock: Clock) {
-        let observe = |index| self.observe(index);
-        let mut decisions: Vec<_> =
-            agents.clone().into_par_iter().with_min_len(AGENTS_IN_A_JOB).map(observe).collect();
-        if let Some(failed) = decisions.iter().position(Result::is_err) {
-            decisions.truncate(failed + 1);
-        }
-        if self.has_observation_faults() {
-            for (index, decision) in agents.clone().zip(decisions.iter_mut().flatten()) {
-                self.add_faults(index, decision);
             }
+            return;
+        };
+        threads.install(|| {
+            for start in (0..count).step_by(AGENTS_IN_A_BATCH) {
+                let agents = (start..count.min(start + AGENTS_IN_A_BATCH)).into_par_iter();
+                let observed: Vec<_> =
+                    agents.with_min_len(AGENTS_IN_A_JOB).map(|it| self.observe(it, clock)).collect();
+                let mut failure = None;
+                let decisions =
+                    observed.into_iter().map_while(|it| it.map_err(|error| failure = Some(error)).ok());
+                let decisions = Vec::from_iter(decisions);
+                let failed = start + decisions.len();
+                self.decide_together(decisions, tracing, has_own_time);
+                if let Some(error) = failure {
+                    return self.freeze(FlagKind::WorldError, Some(failed), &error);
+                }
+            }
+        });
+    }
+
+    /// A host's tick, for just these agents, whose numbers must rise. `round` is the tick that faults go by.
+    pub fn decide_for(&mut self, round: u64, orders: &[Order], tracing: Tracing) {
+        self.move_to(round);
+        if let Some(threads) = self.threads_for(orders.len()) {
+            threads.install(|| {
+                let decisions =
+                    orders.par_iter().with_min_len(AGENTS_IN_A_JOB).map(|it| self.follow(it)).collect();
+                self.decide_together(decisions, tracing, true);
+            });
+        } else {
+            orders.iter().for_each(|order| self.decide_alone(self.follow(order), tracing, true));
+        }
+        for order in orders.iter().filter(|order| !order.stops) {
+            self.note_failed_root(order.agent, order.tick);
+        }
+    }
+
+    /// For callers that fill the cores with whole runs, or that know their natives.
+    pub fn use_cores(&mut self, cores: Cores) {
+        self.cores = cores;
+    }
+
+    fn threads_for(&self, agents: usize) -> Option<&'static ThreadPool> {
+        let may_use_all = match self.cores {
+            Cores::One => false,
+            Cores::AllWithoutNatives => !self.setup.has_natives,
+            Cores::All => true,
+        };
+        let (threads, process) =
+            (may_use_all && agents >= FEWEST_AGENTS_FOR_ALL_CORES).then(|| THREADS.as_ref())??;
+        (*process == std::process::id()).then_some(threads)
+    }
+
+    #[inline(always)]
+    fn decide_alone(&mut self, mut decision: Decision, tracing: Tracing, has_own_time: bool) {
+        self.add_faults(&mut decision);
+        let (agent, interface) = (decision.agent, self.supplied.as_deref().unwrap_or(&self.setup.interface));
+        decision.make(&mut self.agents[agent], &mut self.statuses[agent], tracing, interface);
+        self.note(decision, has_own_time);
+    }
+
+    /// Takes each step for all before the next. What they share is changed on one thread, in their order.
+    fn decide_together(&mut self, mut decisions: Vec<Decision>, tracing: Tracing, has_own_time: bool) {
+        if self.has_observation_faults() {
+            decisions.iter_mut().for_each(|decision| self.add_faults(decision));
         }
         let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
-        (
-            agents.clone(),
-            &mut self.agents[agents.clone()],
-            &mut self.statuses[agents.clone()],
-            &mut decisions,
-        )
+        let (mut all, mut next) = (self.agents.iter_mut().zip(&mut self.statuses), 0);
+        let with_agents = decisions.iter_mut().map_while(|decision| {
+            let skipped = decision.agent.checked_sub(std::mem::replace(&mut next, decision.agent + 1))?;
+            Some((all.nth(skipped)?, decision))
+        });
+        Vec::from_iter(with_agents)
             .into_par_iter()
             .with_min_len(AGENTS_IN_A_JOB)
             .with_max_len(2 * AGENTS_IN_A_JOB)
-            .for_each(|(index, agent, status, decision)| {
-                if let Ok(decision) = decision {
-                    *status =
-                        decision.make(agent, tracing.includes(index), clock, interface).unwrap_or(*status);
-                }
-            });
-        for (index, decision) in agents.zip(decisions) {
-            match decision {
-                Ok(decision) => self.note(index, decision),
-                Err(error) => self.freeze(FlagKind::WorldError, Some(index), &error),
-            }
-        }
+            .for_each(|((agent, status), decision)| decision.make(agent, status, tracing, interface));
+        decisions.into_iter().for_each(|decision| self.note(decision, has_own_time));
+    }
+
+    fn interface(&self) -> &RunInterface {
+        self.supplied.as_deref().unwrap_or(&self.setup.interface)
     }
 
     /// What the world shows an agent, without faults.
     pub fn true_observation(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
-        let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
-        guarded(|| self.world.observe(agent)).map(|seen| interface.as_declared(seen))
+        if self.members.get(agent).is_some_and(|member| !member.is_present) {
+            return Ok(Arc::new(Value::Unit));
+        }
+        guarded(|| self.world.observe(agent)).map(|seen| self.as_seen(agent, seen))
+    }
+
+    /// With the declared types, and the world's queries.
+    pub fn as_seen(&self, agent: usize, observation: Arc<dyn Observation>) -> Arc<dyn Observation> {
+        self.interface().asking(&*self.world, agent, self.interface().as_declared(observation))
     }
 
     /// An agent that has finished observes nothing.
-    fn observe(&self, agent: usize) -> WorldResult<Decision> {
-        let observation = (!self.has_finished(agent)).then(|| self.true_observation(agent)).transpose()?;
-        let interface = self.supplied.as_deref().unwrap_or(&self.setup.interface);
-        Ok(Decision {
-            wrong_observation: observation
-                .as_ref()
-                .and_then(|seen| interface.check_observation(&**seen, self.tick))
-                .map(Box::new),
-            truth: observation.as_ref().filter(|_| !self.setup.rules.is_empty()).cloned(),
-            observation,
-            wrong_command: None,
-            has_incidents: false,
-        })
+    #[inline(always)]
+    fn observe(&self, agent: usize, clock: Clock) -> WorldResult<Decision> {
+        let decision = Decision::sitting_out(agent, clock, self.tick);
+        if self.has_finished(agent) {
+            let observation = self.members[agent].parting.clone();
+            return Ok(Decision { stops: observation.is_some(), observation, ..decision });
+        }
+        Ok(self.on(decision, self.true_observation(agent)?))
+    }
+
+    fn follow(&self, &Order { agent, ref observation, clock, tick, stops }: &Order) -> Decision {
+        let (decision, seen) =
+            (Decision::sitting_out(agent, clock, tick), || self.as_seen(agent, observation.clone()));
+        if stops {
+            Decision { stops, observation: Some(seen()), ..decision }
+        } else if self.has_finished(agent) {
+            decision
+        } else {
+            self.on(decision, seen())
+        }
+    }
+
+    #[inline(always)]
+    fn on(&self, decision: Decision, seen: Arc<dyn Observation>) -> Decision {
+        Decision {
+            wrong_observation: self.interface().check_observation(&*seen, decision.tick).map(Box::new),
+            truth: (!self.setup.rules.is_empty()).then(|| seen.clone()),
+            observation: Some(seen),
+            ..decision
+        }
     }
 
     fn has_observation_faults(&self) -> bool {
         self.faults.iter().any(|fault| fault.field().is_some())
     }
 
-    fn add_faults(&mut self, agent: usize, decision: &mut Decision) {
+    fn add_faults(&mut self, decision: &mut Decision) {
+        let agent = decision.agent;
         if let Some(seen) = decision.observation.as_mut().filter(|_| self.has_observation_faults()) {
             self.sensors.resize(self.agents.len(), Sensors::default());
-            self.sensors[agent].observe(seen, &self.faults, self.tick, &self.dice.fork(agent as u64));
+            self.sensors[agent].observe(seen, &self.faults, decision.tick, &self.dice.fork(agent as u64));
             if let Some(altered) = &self.sensors[agent].altered {
                 *seen = altered.clone();
             }
@@ -185,36 +259,44 @@ impl Run {
     }
 
     /// Adds to the run's health.
-    fn note(&mut self, index: usize, decision: Decision) {
-        let agent = &self.agents[index];
+    #[inline(always)]
+    fn note(&mut self, decision: Decision, has_own_time: bool) {
+        let Decision { agent: index, tick, clock, .. } = decision;
+        let (agent, member) = (&self.agents[index], &mut self.members[index]);
+        if decision.stops {
+            member.parting = None;
+        }
         if let Some(mismatch) = decision.wrong_observation {
-            self.health.raise_mismatch(self.tick, index, None, *mismatch);
+            member.note(self.health.raise_mismatch(tick, index, None, *mismatch));
         }
         // Another core has the agent in its cache, so it is only read if need be.
         if decision.has_incidents {
-            agent.incidents().for_each(|incident| self.health.note(self.tick, index, incident));
+            agent.incidents().for_each(|incident| member.note(self.health.note(tick, index, incident)));
         }
         if let Some(mismatch) = decision.wrong_command {
-            self.health.raise_mismatch(self.tick, index, Some(agent.last_to_command()), *mismatch);
+            member.note(self.health.raise_mismatch(tick, index, Some(agent.last_to_command()), *mismatch));
         }
-        decision.truth.iter().for_each(|truth| self.watch_rules(index, truth));
+        if let Some(truth) = &decision.truth {
+            self.watch_rules(
+                index,
+                truth,
+                tick,
+                Now { clock, has_own_time, is_last: self.has_finished(index) },
+            );
+        }
     }
 
-    fn watch_rules(&mut self, index: usize, truth: &Arc<dyn Observation>) {
-        let (rules, tick, is_last) = (&self.setup.rules, self.tick, self.has_finished(index));
+    fn watch_rules(&mut self, index: usize, truth: &Arc<dyn Observation>, tick: u64, now: Now) {
+        let (rules, agent, member) = (&self.setup.rules, &mut self.agents[index], &mut self.members[index]);
         self.applied.resize(rules.len(), 0);
-        self.waiting.resize(self.agents.len() * rules.len(), Waiting::new());
-        let agent = &mut self.agents[index];
-        for (rule, state) in
-            rules.iter().zip(self.waiting[index * rules.len()..].iter_mut().zip(&mut self.applied))
-        {
+        member.waiting.resize(rules.len(), Waiting::new());
+        for (number, rule) in rules.iter().enumerate() {
             let is_traced = agent.is_traced();
             let wants_values = || is_traced || !self.health.has_broken(&rule.name);
-            let Some(cause) = rule.watch(state, agent, truth, (tick, is_last), wants_values) else {
-                continue;
-            };
+            let state = (&mut member.waiting[number], &mut self.applied[number]);
+            let Some(cause) = rule.watch(state, agent, truth, now, wants_values) else { continue };
             let text = || format!("the rule `{}` is broken: {cause}", rule.name);
-            self.health.raise(FlagKind::RuleBroken, tick, Some(index), Some(&rule.name), text);
+            member.note(self.health.raise(FlagKind::RuleBroken, tick, Some(index), Some(&rule.name), text));
             if is_traced {
                 agent.trace_broken_rule(rule.name.clone(), cause.into());
             }

@@ -1,11 +1,12 @@
 //! A graph and its world, tick by tick.
 
+mod cast;
 mod deciding;
 
 use std::any::Any;
 use std::sync::Arc;
 
-use arbitree_agent::{Agent, LeafError, Observation, Status, Text, Value, guarded};
+use arbitree_agent::{Agent, Clock, LeafError, Observation, Status, Text, Value, guarded};
 use arbitree_graph::OnFinish;
 use serde::{Deserialize, Serialize};
 
@@ -18,18 +19,19 @@ use crate::host_world::HostWorld;
 use crate::interface::RunInterface;
 use crate::process::{Answers, ProcessWorld};
 use crate::renaming::with_streams_of;
-use crate::rules::{CompiledRule, Waiting};
+use crate::rules::CompiledRule;
 use crate::scripted::ScriptWorld;
 use crate::sensors::Sensors;
 use crate::setup::Setup;
 use crate::world::{Metrics, Pointer, Refusal, Turn, World, WorldOutcome, WorldResult};
 
+pub use cast::{MOST_AGENTS, Member, plan_of};
+pub(crate) use cast::{members_of, plans_of_agents};
+pub use deciding::{Cores, Order};
+
 /// How long a run may last unless told otherwise.
 pub const DEFAULT_TICKS: u64 = 10_000;
 
-const MOST_AGENTS: usize = 1_000_000;
-/// Each agent has state for each node and blackboard key of its graph.
-const MOST_AGENT_NODES: usize = 20_000_000;
 const TICKS_PER_PROGRESS_CHECK: u64 = 100;
 const TICKS_WITHOUT_PROGRESS: u64 = 500;
 
@@ -94,7 +96,9 @@ impl Summary {
 
     /// Adds what has gone wrong in an agent's last tick.
     pub fn note_incidents(&mut self, tick: u64, agent: &Agent) {
-        agent.incidents().for_each(|incident| self.health.note(tick, 0, incident));
+        for incident in agent.incidents() {
+            self.health.note(tick, 0, incident);
+        }
     }
 }
 
@@ -112,7 +116,10 @@ pub struct Run {
     world: Box<dyn World>,
     /// The interface that a simulator has given for a graph without one.
     supplied: Option<Arc<RunInterface>>,
+    /// By number. One that is gone keeps its place until another takes it.
     agents: Vec<Agent>,
+    members: Vec<Member>,
+    seed: u64,
     /// What each agent's root returned last.
     statuses: Vec<Status>,
     tick: u64,
@@ -125,11 +132,9 @@ pub struct Run {
     dice: Dice,
     /// By agent, if an observation has a fault.
     sensors: Vec<Sensors>,
-    /// By agent and rule.
-    waiting: Vec<Waiting>,
     /// By rule.
     applied: Vec<u64>,
-    keeps_to_one_core: bool,
+    cores: Cores,
 }
 
 impl Run {
@@ -152,10 +157,11 @@ impl Run {
             world.share(answers);
         }
         let count = guarded(|| world.reset(seed).map(|()| world.agents()))?;
-        if !(1..=MOST_AGENTS).contains(&count) {
+        if !(1..=MOST_AGENTS).contains(&count) && !(&*world as &dyn Any).is::<HostWorld>() {
             return Err(format!("the world has {count} agents, but needs from 1 to {MOST_AGENTS}").into());
         }
-        let plans = plans_of_agents(&setup, &*world, count)?;
+        let members = guarded(|| Ok(members_of(&*world, count)))?;
+        let plans = plans_of_agents(&setup, &members)?;
         let programs =
             Vec::from_iter(setup.plans.iter().map(|plan| inject(&plan.compiled, &active_at(faults, 0))));
         let start = |(index, plan): (usize, usize)| {
@@ -171,9 +177,10 @@ impl Run {
             supplied: None,
             dice: Dice::new(seed),
             sensors: Vec::new(),
-            waiting: Vec::new(),
+            members,
+            seed,
             applied: Vec::new(),
-            keeps_to_one_core: false,
+            cores: Cores::AllWithoutNatives,
             setup,
             world,
             tick: 0,
@@ -226,52 +233,79 @@ impl Run {
         // The step is taken on a copy, so that the last good state is still there if it goes wrong.
         let mut world = self.world.clone();
         self.refusals.clear();
-        let mut turn =
-            Turn { agents: &self.agents, dt: self.setup.document.dt(), refusals: &mut self.refusals };
-        let stepped = guarded(|| world.step(&mut turn)).map_err(|error| (FlagKind::WorldError, error));
-        match stepped.and_then(|()| inspect(&*world)) {
-            Ok(outcome) => self.ending = outcome.or_else(|| self.outcome_of_trees()),
-            Err((flag, error)) => return self.freeze(flag, None, &error),
-        }
-        self.world = world;
+        let mut turn = Turn {
+            agents: &self.agents,
+            dt: self.setup.document.dt(),
+            refusals: &mut self.refusals,
+            members: &self.members,
+            added: Vec::new(),
+            removed: Vec::new(),
+        };
+        let stepped = guarded(|| world.step(&mut turn));
+        let Turn { added, removed, .. } = turn;
+        let stepped = stepped.and_then(|()| self.check_changes(&added, &removed));
+        let outcome =
+            match stepped.map_err(|error| (FlagKind::WorldError, error)).and_then(|()| inspect(&*world)) {
+                Ok(outcome) => outcome,
+                Err((flag, error)) => return self.freeze(flag, None, &error),
+            };
         for Refusal { agent, reason } in &self.refusals {
             let node = self.agents.get(*agent).map(Agent::last_to_command);
-            self.health.raise(FlagKind::CommandRefused, self.tick, Some(*agent), node, || reason.clone());
+            let severity =
+                self.health.raise(FlagKind::CommandRefused, self.tick, Some(*agent), node, || reason.clone());
+            self.members.get_mut(*agent).into_iter().for_each(|member| member.note(severity));
         }
-        self.note_failed_roots();
-        self.tick += 1;
+        if let Err(error) = self.change_cast(added, &removed) {
+            return self.freeze(FlagKind::WorldError, None, &error);
+        }
+        self.world = world;
+        self.ending = outcome.or_else(|| self.outcome_of_trees());
+        // A run that ends here says so by its outcome.
+        if self.ending.is_none() {
+            (0..self.agents.len()).for_each(|agent| self.note_failed_root(agent, self.tick));
+        }
         self.decided = false;
         self.sensors.iter_mut().for_each(|sensors| sensors.altered = None);
-        let changes = |fault: &Fault| fault.is_active(self.tick) != fault.is_active(self.tick - 1);
-        if self.faults.iter().any(|fault| fault.field().is_none() && changes(fault)) {
-            self.switch_programs(&self.setup.clone(), &self.faults.clone());
-        }
+        self.move_to(self.tick + 1);
         self.watch_progress();
     }
 
-    /// A run that ends here says so by its outcome. Otherwise the world goes on without these agents' commands.
-    fn note_failed_roots(&mut self) {
-        let goes_on = self.ending.is_none() || (&*self.world as &dyn Any).is::<HostWorld>();
-        if goes_on && self.setup.document.on_finish == OnFinish::Stop {
-            for (index, _) in
-                self.statuses.iter().enumerate().filter(|(_, status)| **status == Status::Failure)
-            {
-                let root = self.agents[index].compiled().key(0);
-                self.health.raise(FlagKind::RootFailed, self.tick, Some(index), Some(root), || {
-                    format!("the root `{root}` has failed, so the agent gives no more commands")
-                });
-            }
+    /// Whether an agent decides no more, as its tree has ended or it is gone.
+    pub fn has_finished(&self, agent: usize) -> bool {
+        let has_ended =
+            self.statuses[agent] != Status::Running && self.setup.document.on_finish == OnFinish::Stop;
+        has_ended || !self.members[agent].is_present
+    }
+
+    /// The world goes on without this agent's commands.
+    fn note_failed_root(&mut self, agent: usize, tick: u64) {
+        if self.statuses[agent] == Status::Failure && self.setup.document.on_finish == OnFinish::Stop {
+            let root = self.agents[agent].compiled().key(0);
+            let cause = || format!("the root `{root}` has failed, so the agent gives no more commands");
+            self.members[agent].note(self.health.raise(
+                FlagKind::RootFailed,
+                tick,
+                Some(agent),
+                Some(root),
+                cause,
+            ));
         }
     }
 
-    pub fn has_finished(&self, agent: usize) -> bool {
-        self.statuses[agent] != Status::Running && self.setup.document.on_finish == OnFinish::Stop
-    }
-
+    /// A world without agents may still add some.
     fn outcome_of_trees(&self) -> Option<Ending> {
         let all_finished = (0..self.agents.len()).all(|agent| self.has_finished(agent));
-        all_finished
+        (all_finished && self.members.iter().any(|member| member.is_present))
             .then(|| if self.statuses.contains(&Status::Failure) { Ending::Failure } else { Ending::Success })
+    }
+
+    /// Switches the agents' programs if a fault of a node begins or ends in between.
+    fn move_to(&mut self, tick: u64) {
+        let before = std::mem::replace(&mut self.tick, tick);
+        let changes = |fault: &Fault| fault.is_active(tick) != fault.is_active(before);
+        if self.faults.iter().any(|fault| fault.field().is_none() && changes(fault)) {
+            self.switch_programs(&self.setup.clone(), &self.faults.clone());
+        }
     }
 
     fn watch_progress(&mut self) {
@@ -302,7 +336,7 @@ impl Run {
         }
         self.forget_tick();
         if setup.document.rules != self.setup.document.rules {
-            self.waiting.clear();
+            self.members.iter_mut().for_each(|member| member.waiting.clear());
             self.applied.clear();
         }
         if *faults != *self.faults {
@@ -319,7 +353,7 @@ impl Run {
 
     /// Returns false if the run has frozen.
     fn switch_programs(&mut self, setup: &Setup, faults: &[Fault]) -> bool {
-        let plans = match plans_of_agents(setup, &*self.world, self.agents.len()) {
+        let plans = match plans_of_agents(setup, &self.members) {
             Ok(plans) => plans,
             Err(error) => return (self.freeze(FlagKind::WorldError, None, &error), false).1,
         };
@@ -363,6 +397,12 @@ impl Run {
         self.tick
     }
 
+    /// The time of the next tick in a world. Each agent of a host has its own.
+    pub fn clock(&self) -> Clock {
+        let fixed = Clock::at(self.tick, self.setup.document.dt());
+        Clock { seconds: self.world.time().unwrap_or(fixed.seconds), ..fixed }
+    }
+
     pub fn ending(&self) -> Option<Ending> {
         self.ending
     }
@@ -379,9 +419,10 @@ impl Run {
 
     /// Each rule that still waits for its `then`, with the agent and the tick since which it does.
     pub fn open_rules(&self) -> impl Iterator<Item = (&CompiledRule, usize, u64)> {
-        let rules = &self.setup.rules;
-        self.waiting.iter().enumerate().filter_map(|(index, waiting)| {
-            Some((&rules[index % rules.len()], index / rules.len(), *waiting.front()?))
+        let present = self.members.iter().enumerate().filter(|(_, member)| member.is_present);
+        present.flat_map(|(agent, member)| {
+            let rules = self.setup.rules.iter().zip(&member.waiting);
+            rules.filter_map(move |(rule, waiting)| Some((rule, agent, waiting.front()?.tick)))
         })
     }
 
@@ -449,8 +490,12 @@ impl Run {
 
     /// What an agent has got to see in the tick that has been decided, with its faults.
     pub fn observed(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
-        let altered = self.sensors.get(agent).and_then(|sensors| sensors.altered.clone());
-        altered.map_or_else(|| self.true_observation(agent), Ok)
+        self.altered_observation(agent).map_or_else(|| self.true_observation(agent), Ok)
+    }
+
+    /// `None` unless faults have changed what the agent has got to see.
+    pub fn altered_observation(&self, agent: usize) -> Option<Arc<dyn Observation>> {
+        self.sensors.get(agent)?.altered.clone()
     }
 
     /// An agent's observation as plain data.
@@ -471,24 +516,6 @@ impl Run {
     pub fn forget_tick(&mut self) {
         self.agents.iter_mut().for_each(Agent::forget_tick);
     }
-}
-
-/// The index of the plan that agents of a role run.
-pub fn plan_of(setup: &Setup, role: Option<&str>) -> usize {
-    role.and_then(|role| setup.document.roles.get_index_of(role)).map_or(0, |index| index + 1)
-}
-
-/// The index of each agent's plan. An error says that their state would be too large.
-pub(crate) fn plans_of_agents(setup: &Setup, world: &dyn World, agents: usize) -> WorldResult<Vec<usize>> {
-    let plans = Vec::from_iter((0..agents).map(|agent| plan_of(setup, world.role(agent).as_deref())));
-    let programs = plans.iter().map(|&plan| &setup.plans[plan].compiled);
-    let nodes: usize = programs.map(|compiled| compiled.nodes.len() + compiled.slots.len()).sum();
-    if nodes > MOST_AGENT_NODES {
-        return Err(format!(
-"{agents} agents have {nodes} nodes and keys in all, past the limit of {MOST_AGENT_NODES}; use fewer agents or a smaller graph"
-).into());
-    }
-    Ok(plans)
 }
 
 /// The world's outcome, or what makes its state invalid.

@@ -6,11 +6,12 @@ pub(crate) mod unread;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::script::{Surroundings, WorldScript};
+use arbitree_agent::script::{CastChanges, Surroundings, WorldScript};
 use arbitree_agent::{LeafError, Map, Observation, Text, Value};
 use arbitree_core::random;
 
 use crate::drawing::{Drawing, Point};
+use crate::queries::Answerer;
 use crate::world::{Features, Metrics, Pointer, Turn, World, WorldOutcome, WorldResult};
 
 /// The functions of a world's script with their arguments. The first three are required. `path_of` and
@@ -40,7 +41,10 @@ pub(crate) struct ScriptWorld {
     seed: u64,
     tick: u64,
     state: Value,
+    /// Of the agents at the start.
     roles: Arc<[Value]>,
+    /// By number.
+    is_present: Arc<[bool]>,
     /// Asked once after each change, for all agents together: each call would copy the state.
     answers: WorldResult<Arc<Answers>>,
 }
@@ -72,6 +76,7 @@ impl ScriptWorld {
             tick: 0,
             state: Value::Unit,
             roles: Arc::new([]),
+            is_present: Arc::new([]),
             answers,
         };
         // So that a world which cannot start is a problem of the graph, and its last good version runs.
@@ -105,8 +110,16 @@ impl ScriptWorld {
         Ok(self.ask_each(function, vec![arguments.to_vec()])?.pop().unwrap_or_default())
     }
 
-    fn ask_agents(&self, function: &str, count: usize) -> WorldResult<Vec<Value>> {
-        self.ask_each(function, (0..count).map(|agent| vec![agent.into()]).collect())
+    /// The answer for a number that no agent has is nothing.
+    fn ask_agents(&self, function: &str) -> WorldResult<Vec<Value>> {
+        let present = (0..self.is_present.len()).filter(|&agent| self.is_present[agent]);
+        let mut answers =
+            self.ask_each(function, present.map(|agent| vec![agent.into()]).collect())?.into_iter();
+        Ok(self
+            .is_present
+            .iter()
+            .map(|is| is.then(|| answers.next()).flatten().unwrap_or_default())
+            .collect())
     }
 
     fn figures(&self, function: &str) -> WorldResult<Metrics> {
@@ -135,9 +148,8 @@ impl ScriptWorld {
             Err(error) => Some(error),
         };
         // In a world that has ended, there may be nothing left to observe.
-        let observations = self
-            .ask_agents("observe", self.roles.len())
-            .or_else(|error| outcome.map(|_| Vec::new()).ok_or(error))?;
+        let observations =
+            self.ask_agents("observe").or_else(|error| outcome.map(|_| Vec::new()).ok_or(error))?;
         let observations = observations.into_iter().map(Arc::new).collect();
         Ok(Arc::new(Answers { observations, outcome, metrics: self.figures("metrics")?, broken }))
     }
@@ -146,6 +158,25 @@ impl ScriptWorld {
     fn settle(&mut self) -> WorldResult<()> {
         self.answers = self.answer();
         if self.state.is_finite() { self.answers.clone().map(drop) } else { Ok(()) }
+    }
+
+    fn change_cast(
+        &mut self,
+        CastChanges { mut is_present, added, removed }: CastChanges,
+        turn: &mut Turn<'_>,
+    ) {
+        for (agent, role) in &added {
+            is_present.resize(is_present.len().max(agent + 1), false);
+            is_present[*agent] = true;
+            turn.add_agent(*agent, role.as_deref());
+        }
+        for &agent in &removed {
+            is_present[agent] = false;
+            turn.remove_agent(agent);
+        }
+        if !added.is_empty() || !removed.is_empty() {
+            self.is_present = is_present.into();
+        }
     }
 
     fn picture(&self, function: &str, arguments: &[Value]) -> Drawing {
@@ -169,7 +200,8 @@ impl World for ScriptWorld {
             agents.as_int().filter(|count| (1..=MOST_AGENTS).contains(count))
         };
         let count = count.ok_or_else(|| self.wrong("agents", "a whole number from 1 to 100000", &agents))?;
-        self.roles = self.ask_agents("role", count as usize)?.into();
+        self.is_present = vec![true; count as usize].into();
+        self.roles = self.ask_agents("role")?.into();
         self.settle()
     }
 
@@ -178,10 +210,13 @@ impl World for ScriptWorld {
     }
 
     fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()> {
-        let commands = Value::list((0..self.roles.len()).map(|agent| turn.commands(agent).to_vec()));
+        let commands = Value::list((0..self.is_present.len()).map(|agent| turn.commands(agent).to_vec()));
         let mut around = self.surroundings("step");
+        around.changes_of_cast =
+            Some(CastChanges { is_present: self.is_present.to_vec(), ..CastChanges::default() });
         self.state = self.script.change("step", &self.state, &[commands], &mut around)?;
         around.refusals.into_iter().for_each(|(agent, reason)| turn.refuse(agent, reason));
+        self.change_cast(around.changes_of_cast.unwrap_or_default(), turn);
         self.tick += 1;
         self.settle()
     }
@@ -192,6 +227,19 @@ impl World for ScriptWorld {
 
     fn role(&self, agent: usize) -> Option<Cow<'_, str>> {
         self.roles.get(agent)?.as_str().map(Cow::Borrowed)
+    }
+
+    fn answerer(&self) -> Option<Answerer> {
+        let world = self.clone();
+        Some(Arc::new(move |agent, name, arguments| {
+            if !world.script.takes(name, arguments.len() + 1) {
+                return Err(format!(
+                    "{} has no `fn {name}(agent, …)` with the query's arguments",
+                    world.file
+                ));
+            }
+            world.ask(name, &[&[agent.into()], arguments].concat()).map_err(|error| error.to_string())
+        }))
     }
 
     fn outcome(&self) -> Option<WorldOutcome> {
@@ -251,6 +299,6 @@ impl World for ScriptWorld {
     }
 
     fn positions(&self) -> Vec<Option<Point>> {
-        self.ask_agents("position", self.roles.len()).iter().flatten().map(shapes::point).collect()
+        self.ask_agents("position").iter().flatten().map(shapes::point).collect()
     }
 }

@@ -62,7 +62,7 @@ fn commands_traces_and_health_are_the_same() {
         json!({ "returns": { "when": "ctx.world.at > 6", "then": "ctx.world.at < 3", "within": 2 } });
     let mut all = start(usual_registry(), graph, &["world.at=stale:2@4..8"]);
     let mut one = all.clone();
-    one.keep_to_one_core();
+    one.use_cores(arbitree_run::Cores::One);
     while one.ending().is_none() {
         one.step(Tracing::All);
         all.step(Tracing::All);

@@ -1,0 +1,147 @@
+//! Ticking, adding, removing, saving and loading agents.
+
+use std::ffi::{c_char, c_void};
+use std::ptr::null;
+
+use arbitree_agent::{LeafError, LeafResult, Value};
+
+use crate::boundary::{Texts, items, text, value};
+use crate::data::value_at;
+use crate::host::{Host, State, with};
+use crate::types::{Type, given};
+
+/// In place of a `dt`: the option `dt` holds. Without that, a graph that uses time refuses to tick.
+pub const ARBITREE_NO_DT: f64 = -1.0;
+/// The header defines it as ARBITREE_NO_AGENT.
+const NO_AGENT: usize = usize::MAX;
+
+impl State {
+    fn tick(&mut self, ticks: impl IntoIterator<Item = (usize, Value, f64)>) -> LeafResult<bool> {
+        self.texts = Texts::default();
+        self.binding.tick(
+            ticks.into_iter().map(|(agent, seen, dt)| (agent, seen, (dt != ARBITREE_NO_DT).then_some(dt))),
+        )?;
+        Ok(true)
+    }
+}
+
+/// Decides for every agent, with the option `dt`. `observations` has JSON for each, in the order of their numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_tick(
+    host: Option<&Host>,
+    observations: *const *const c_char,
+    count: usize,
+) -> bool {
+    with(host, false, |state| unsafe {
+        let agents = state.binding.host.numbers_for(count).map_err(LeafError::new)?.into_iter();
+        let tick = |(agent, json): (usize, &*const c_char)| {
+            Ok((agent, value(*json, &format!("observation {agent}"))?, ARBITREE_NO_DT))
+        };
+        state.tick(
+            agents
+                .zip(items(observations, count, "`observations`")?)
+                .map(tick)
+                .collect::<LeafResult<Vec<_>>>()?,
+        )
+    })
+}
+
+/// Decides for one agent, `dt` seconds after its last tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_tick_json(
+    host: Option<&Host>,
+    agent: usize,
+    dt: f64,
+    observation: *const c_char,
+) -> bool {
+    with(host, false, |state| state.tick([(agent, unsafe { value(observation, "the observation") }?, dt)]))
+}
+
+/// As arbitree_tick_json(), with an observation of the type `holds`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_tick_agent(
+    host: Option<&Host>,
+    agent: usize,
+    dt: f64,
+    holds: Option<&'static Type>,
+    observation: *const c_void,
+) -> bool {
+    with(host, false, |state| {
+        state.tick([(agent, unsafe { value_at(observation, given(holds)?, "observation") }?, dt)])
+    })
+}
+
+/// Decides for `count` agents. `agents`, `dts` and `observations` are arrays with an item for each. `dts` may be NULL.
+/// Many agents decide on all cores, unless there are leaves or queries of yours and the option `thread_safe` is not set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_tick_agents(
+    host: Option<&Host>,
+    count: usize,
+    agents: *const usize,
+    dts: *const f64,
+    holds: Option<&'static Type>,
+    observations: *const c_void,
+) -> bool {
+    with(host, false, |state| unsafe {
+        let (holds, dts) = (given(holds)?, items(dts, if dts.is_null() { 0 } else { count }, "`dts`")?);
+        let tick = |(index, &agent): (usize, &usize)| {
+            let seen = value_at(observations.wrapping_byte_add(index * holds.size), holds, "observation");
+            Ok((
+                agent,
+                seen.map_err(|error| format!("for agent {agent}, {error}"))?,
+                dts.get(index).copied().unwrap_or(ARBITREE_NO_DT),
+            ))
+        };
+        state.tick(
+            items(agents, count, "`agents`")?.iter().enumerate().map(tick).collect::<LeafResult<Vec<_>>>()?,
+        )
+    })
+}
+
+/// Returns the new agent's number, which is the lowest that is free. The editor finds it by `role` and `name`, which may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_add_agent(
+    host: Option<&Host>,
+    role: *const c_char,
+    name: *const c_char,
+) -> usize {
+    let optional =
+        |given: *const c_char, what| (!given.is_null()).then(|| unsafe { text(given, what) }).transpose();
+    with(host, NO_AGENT, |state| {
+        Ok(state.binding.add(optional(role, "the role")?, optional(name, "the name")?, None)?)
+    })
+}
+
+/// Halts what runs in the agent, and frees its number. Until the next tick, removal or reset, its commands are those of its halting.
+#[unsafe(no_mangle)]
+pub extern "C" fn arbitree_remove_agent(host: Option<&Host>, agent: usize) -> bool {
+    with(host, false, |state| Ok(state.binding.halt(agent, true).map(|()| true)?))
+}
+
+/// As arbitree_remove_agent(), but the agent starts anew.
+#[unsafe(no_mangle)]
+pub extern "C" fn arbitree_reset_agent(host: Option<&Host>, agent: usize) -> bool {
+    with(host, false, |state| Ok(state.binding.halt(agent, false).map(|()| true)?))
+}
+
+/// The agent's whole state, as `*size` bytes. They are valid until the next call of this function.
+#[unsafe(no_mangle)]
+pub extern "C" fn arbitree_save(
+    host: Option<&Host>,
+    agent: usize,
+    size: Option<&mut usize>,
+) -> *const c_void {
+    with(host, null(), |state| {
+        state.saved = state.binding.host.save(agent).map_err(LeafError::new)?;
+        *size.ok_or("`size` is NULL")? = state.saved.len();
+        Ok(state.saved.as_ptr().cast())
+    })
+}
+
+/// Adds an agent that goes on from what arbitree_save() has given. Returns its number: the one that it had, if that is free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_load(host: Option<&Host>, bytes: *const c_void, size: usize) -> usize {
+    with(host, NO_AGENT, |state| {
+        Ok(state.binding.add(None, None, Some(unsafe { items(bytes.cast(), size, "`bytes`") }?))?)
+    })
+}
