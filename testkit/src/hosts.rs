@@ -48,3 +48,14 @@ pub fn tick(host: &mut Host, n: i64) -> Vec<i64> {
 pub fn trouble(state: &State) -> String {
     state.connection.clone().unwrap().trouble.unwrap_or_default()
 }
+
+/// A host of this graph, and the folder that has it as `g.json`.
+pub fn host_of(
+    graph: &serde_json::Value,
+    registry: arbitree_run::Registry,
+    options: HostOptions,
+) -> (Host, TestFolder) {
+    let folder = TestFolder::empty();
+    folder.write("g.json", graph.to_string());
+    (Host::open(folder.path("g.json"), registry, options).unwrap(), folder)
+}

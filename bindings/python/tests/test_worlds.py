@@ -77,3 +77,24 @@ def test_the_highway_car_crashes_only_without_its_verifier(tmp_path):
 
     assert crashes("highway.json") == [0] * 6
     assert 1 in crashes("bold.json")
+
+
+def test_a_simulator_answers_queries_and_changes_its_agents_and_its_recording_replays(tmp_path):
+    source = """
+class Yard(World):
+    def reset(self, seed, params, dt): self.ticks = 0
+    def observe(self, agent): return {"n": self.ticks}
+    def query_plus(self, agent, n): return 100 * agent + n
+    def step(self, commands):
+        self.ticks += 1
+        if self.ticks == 1: self.add_agent()
+        if self.ticks == 2: self.remove_agent(0)
+        if self.ticks == 3: self.add_agent()
+serve(Yard())"""
+    project(tmp_path, source, "ctx.world.plus(ctx.world.n) + 10 * ctx.tick")
+    graph = json.loads((tmp_path / "graph.json").read_text())
+    (tmp_path / "graph.json").write_text(json.dumps(graph | {"interface": {"queries": {"plus(n: int)": "int"}}}))
+    lines = run(tmp_path, "run graph.json --trust --ticks 4 --trace --record r.rec").stdout.splitlines()
+    ticks = [(line["agent"], *line["commands"]) for line in map(json.loads, lines[:-1])]
+    assert ticks == [(0, 0), (0, 11), (1, 111), (1, 122), (0, 33), (1, 133)]
+    assert "all 4 ticks" in run(tmp_path, "replay r.rec").stdout

@@ -282,7 +282,7 @@ impl Agent {
     /// The value of a key, as [`board`](Self::board) names it.
     pub fn get(&self, key: &str) -> &Value {
         let (scope, key) = self.compiled.scope_of(key);
-self.ctx.slot(scope, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
+        self.ctx.slot(scope, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
     }
 
     /// Writes a key, as [`board`](Self::board) names it, between ticks.

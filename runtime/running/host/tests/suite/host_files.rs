@@ -58,7 +58,7 @@ fn reloading_follows_a_swapped_link_and_a_folder_that_was_away() {
         .into_iter()
         .for_each(|(name, command)| release(&root, name, command));
     link_to("one");
-    let mut host = try_host(&root.path("current/graph/g.json"), HostOptions::default()).unwrap();
+    let mut host = try_host(&root.path("current/graph/g.json"), HostOptions::default().reloading()).unwrap();
     link_to("two");
     eventually("the link is followed", || tick(&mut host, 0) == [4]);
     rename("two", "away");
@@ -67,4 +67,28 @@ fn reloading_follows_a_swapped_link_and_a_folder_that_was_away() {
     eventually("the new one is read", || tick(&mut host, 0) == [8] && host.trouble().is_none());
     release(&root, "two", 10);
     eventually("the new one is watched", || tick(&mut host, 0) == [10]);
+}
+
+#[test]
+fn files_are_reloaded_only_on_request_and_then_whole_or_not_at_all() {
+    let folder = folder();
+    let mut host = host(&folder, HostOptions::default());
+    folder.write("echo.rhai", "fn command(ctx) { 100 }");
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert_eq!(tick(&mut host, 2), [2]);
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert_eq!(tick(&mut host, 2), [2]);
+    let good = folder.read("g.json");
+    for (from, to, cause) in [
+        ("command % 2", "command %", "g.json"),
+        ("\"native\":\"rest\"", "\"native\":\"rest\",\"colour\":1", "colour"),
+        ("command % 2", "ctx.time % 2.0", "`dt`"),
+    ] {
+        folder.write("g.json", good.replace(from, to));
+        host.reload();
+        assert!(tick(&mut host, 2) == [2] && host.trouble().unwrap().contains(cause), "{:?}", host.trouble());
+    }
+    folder.write("g.json", good);
+    host.reload();
+    assert_eq!((tick(&mut host, 2), host.trouble()), (vec![100], None));
 }

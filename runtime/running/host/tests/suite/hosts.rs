@@ -5,7 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use arbitree_debugger::{Breakpoint, Change, Completeness, Heading, Request, Session, State, why};
+use arbitree_debugger::{Breakpoint, Change, Completeness, Heading, Request, Session, Source, State, why};
+use arbitree_host::recording::HostRecording;
 use arbitree_host::{AttachedHost, HostOptions, Serve};
 use arbitree_testkit::hosts::{folder, host, loopback, tick, trouble, try_host};
 use arbitree_testkit::support::{eventually, watch};
@@ -78,7 +79,7 @@ fn pausing_editor_process() {
 #[test]
 fn a_host_ticks_with_its_own_types_and_reloads() {
     let folder = folder();
-    let mut host = host(&folder, HostOptions::default());
+    let mut host = host(&folder, HostOptions::default().reloading());
     assert_eq!([4, 5].map(|n| tick(&mut host, n)), [[4], [-2]]);
     assert!(
         host.tick::<String>(&json!({ "n": 2 }))
@@ -264,4 +265,88 @@ fn a_closed_host_frees_its_port_at_once() {
     for _ in 0..20 {
         host(&folder, HostOptions::default().without_reloading().serve(Serve::at(&address)));
     }
+}
+
+#[test]
+fn an_editor_edits_a_running_host_and_is_told_of_a_refusal() {
+    let folder = folder();
+    let mut host = host(&folder, HostOptions::default().serve(loopback().allow_control()));
+    let mut viewer = attach(&host.address().unwrap().to_string(), None);
+    let state = until(&mut viewer, "a tick", |state| (tick(&mut host, 2), state.frame.is_some()).1);
+    let edited = |script: &str| {
+        let mut project = state.setup.as_ref().unwrap().project();
+        project.folder.memory.insert("echo.rhai".into(), script.into());
+        Change::Update(project)
+    };
+    viewer.handle(edited("fn command(ctx) { 40 }"));
+    until(&mut viewer, "the edit", |_| tick(&mut host, 2) == [40]);
+    viewer.handle(edited("fn command(ctx) { ctx.time.to_int() }"));
+    let warning = |state: &State| state.connection.clone().unwrap().warning.unwrap_or_default();
+    until(&mut viewer, "the refusal", |state| {
+        tick(&mut host, 2) == [40] && warning(state).contains("was not taken")
+    });
+    folder.write("echo.rhai", "fn command(ctx) { 60 }");
+    until(&mut viewer, "the files", |state| {
+        tick(&mut host, 2) == [60] && warning(state).contains("in place of your edits")
+    });
+}
+
+#[test]
+fn a_host_without_control_takes_no_edit() {
+    let folder = folder();
+    let mut host = host(&folder, HostOptions::default().serve(loopback()));
+    let mut source = AttachedHost::new(
+        &host.address().unwrap().to_string(),
+        None,
+        &arbitree_testkit::support::usual_registry(),
+    )
+    .unwrap();
+    eventually("a tick", || (tick(&mut host, 2), source.work(), source.setup().is_some()).2);
+    let mut project = source.setup().unwrap().project();
+    project.folder.memory.insert("echo.rhai".into(), "fn command(ctx) { 40 }".into());
+    source.change(Change::Update(project));
+    for _ in 0..50 {
+        std::thread::sleep(Duration::from_millis(4));
+        assert_eq!(tick(&mut host, 2), [2]);
+    }
+}
+
+#[test]
+fn an_editor_finds_one_agent_among_many_and_saves_its_ticks() {
+    let folder = folder();
+    let mut host = host(&folder, HostOptions::default().agents(["a"; 300]).serve(loopback()));
+    host.name_agent(217, "Rex").unwrap();
+    let mut viewer = attach(&host.address().unwrap().to_string(), None);
+    let mut round = |state: &State| {
+        host.set(217, "given", state.last as i64).unwrap();
+        for agent in [217, 5] {
+            host.tick_agent::<i64>(agent, &json!({ "n": (agent == 217).then_some(state.last * 2) }), 0.25)
+                .unwrap();
+        }
+    };
+    let is_listed = |state: &State| {
+        state
+            .frame
+            .as_ref()
+            .is_some_and(|it| it.agents.get(5).is_some_and(|mark| mark.severity.name() == "degraded"))
+    };
+    let frame = until(&mut viewer, "the list", |state| (round(state), is_listed(state)).1).frame.unwrap();
+    assert_eq!((frame.agents.len(), frame.agents[217].name.as_deref()), (300, Some("Rex")));
+    viewer.handle(Request::SelectAgent(217));
+    until(&mut viewer, "its ticks", |state| {
+        (round(state), state.frame.as_ref().unwrap().agent == 217 && state.last - state.first > 9).1
+    });
+    viewer.handle(Request::Pause);
+    let state = viewer.state();
+    assert!(state.calls.iter().any(|call| call.details.reason.is_some()));
+    assert_eq!(
+        state.frame.as_ref().map(|frame| frame.clock.seconds),
+        state.frame.map(|frame| frame.tick as f64 * 0.25)
+    );
+    viewer.source().save(&folder.path("a.rec")).unwrap().unwrap();
+    let replayed = HostRecording::at(&folder.path("a.rec"))
+        .unwrap()
+        .replay(&arbitree_testkit::support::usual_registry(), None)
+        .unwrap();
+    assert!(matches!(replayed, (10.., None, false)), "{replayed:?}");
 }
