@@ -1,6 +1,6 @@
 """A point-mass quadcopter with wind, noisy sensors, a flaky radio and a scripted operator.
 
-It knows nothing of Arbitree: sim.py and host.py both wrap it. Axes are east, north and up, from home.
+It knows nothing of Arbitree: simulator.py and host.py both wrap it. Axes are east, north and up, from home.
 """
 
 import math
@@ -9,7 +9,16 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 FENCE_RADIUS, FENCE_HEIGHT = 100.0, 40.0
-SCENARIOS = ["nominal", "link_loss", "gps_loss", "gps_glitch", "weak_battery", "operator", "bad_waypoint", "link_and_battery"]
+SCENARIOS = [
+    "nominal",
+    "link_loss",
+    "gps_loss",
+    "gps_glitch",
+    "weak_battery",
+    "operator",
+    "bad_waypoint",
+    "link_and_battery",
+]
 ROUTE = [(40.0, 10.0, 15.0), (70.0, 40.0, 20.0), (30.0, 75.0, 25.0), (-35.0, 50.0, 15.0)]
 
 
@@ -99,11 +108,15 @@ class Quad:
         height, radius = self.position[2], math.hypot(*self.position[:2])
         is_flying = height > 0.0
         self.has_flown |= height > 1.0
-        self.load = is_flying * (1.0 + 0.2 * max(self.velocity[2], 0.0) + 0.03 * math.hypot(*self.velocity[:2]))
+        self.load = is_flying * (
+            1.0 + 0.2 * max(self.velocity[2], 0.0) + 0.03 * math.hypot(*self.velocity[:2])
+        )
         self.charge -= 0.36 * self.load * self.dt
         self.farthest = max(self.farthest, radius)
         if self.mode == "inspect":
-            self.inspected |= {index for index, at in enumerate(self.route) if math.dist(at, self.position) < 2.5}
+            self.inspected |= {
+                index for index, at in enumerate(self.route) if math.dist(at, self.position) < 2.5
+            }
         if self.ticks % 10 == 0:
             self.trail.append(self.position[:2])
         is_outside = height > FENCE_HEIGHT or (self.has_gps and radius > FENCE_RADIUS)

@@ -102,7 +102,7 @@ class _JobWithCommand(_Job):
         return self.leaf.command(ctx)
 
 
-def as_leaf(source: object) -> object:
+def as_leaf(source: Any) -> object:
     """A class with `start`, `poll` and `cancel` for work over many ticks. Any other leaf stays as it is."""
     has_steps = hasattr(source, "start") and hasattr(source, "poll") and not hasattr(source, "tick")
     if not has_steps and not _is_resumable(getattr(source, "tick", source)):

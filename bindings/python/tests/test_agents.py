@@ -84,7 +84,11 @@ def test_a_query_gets_its_arguments_and_on_request_its_agent(graph):
     queries = {"add(a: int, b: float)": "float", "first(a: int)": "int", "last(a: int)": "int"}
     expr = "[ctx.world.add(1, 2), ctx.world.first(10), ctx.world.last(ctx.world.n)]"
     path = graph({"ask": {"type": "behavior", "expr": expr}}, interface={"queries": queries})
-    functions = {"add": lambda a, b: a + b, "first": lambda agent, a: agent + a, "last": lambda a, agent: agent // a}
+    functions = {
+        "add": lambda a, b: a + b,
+        "first": lambda agent, a: agent + a,
+        "last": lambda a, agent: agent // a,
+    }
     host = arbitree.Host(path, roles=["a", "b"], queries=functions)
     assert host.tick_agents([{"n": 0}, {"n": 1}]) == [[], [[3.0, 11, 1]]]
     assert "ZeroDivisionError" in host.health()["flags"][0]["cause"]
@@ -169,4 +173,6 @@ def test_the_drone_flies_the_file_that_its_tests_run(tmp_path):
     assert " 0 failed" in run("arbitree", "test", "--trust")
     flight = run(sys.executable, "host.py", "--record", tmp_path / "flight.rec")
     assert flight.startswith("success {'inspected': 4,") and flight.endswith("health: ok\n")
-    assert "The same commands" in run("arbitree", "replay", tmp_path / "flight.rec", "--against", "commander.json")
+    assert "The same commands" in run(
+        "arbitree", "replay", tmp_path / "flight.rec", "--against", "commander.json"
+    )

@@ -188,11 +188,12 @@ def test_ctrl_c_ends_a_host_that_an_editor_has_paused(graph):
         def send(cbor):
             editor.sendall(len(cbor).to_bytes(4, "little") + cbor)
 
-        send(b"\xa1eHello\xa2harbitree\x01etokenat")
+        send(b"\xa1eHello\xa2harbitree\x02etokenat")
         send(b"ePause")
         heard = b""
         while b"fpaused\xf5" not in heard:
             heard += editor.recv(65536)
+            assert b"Refused" not in heard
         host.send_signal(signal.SIGINT)
         # The pulses keep the pause on, so only the signal can end it.
         for _ in range(600):

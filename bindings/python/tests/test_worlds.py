@@ -93,7 +93,9 @@ class Yard(World):
 serve(Yard())"""
     project(tmp_path, source, "ctx.world.plus(ctx.world.n) + 10 * ctx.tick")
     graph = json.loads((tmp_path / "graph.json").read_text())
-    (tmp_path / "graph.json").write_text(json.dumps(graph | {"interface": {"queries": {"plus(n: int)": "int"}}}))
+    (tmp_path / "graph.json").write_text(
+        json.dumps(graph | {"interface": {"queries": {"plus(n: int)": "int"}}})
+    )
     lines = run(tmp_path, "run graph.json --trust --ticks 4 --trace --record r.rec").stdout.splitlines()
     ticks = [(line["agent"], *line["commands"]) for line in map(json.loads, lines[:-1])]
     assert ticks == [(0, 0), (0, 11), (1, 111), (1, 122), (0, 33), (1, 133)]

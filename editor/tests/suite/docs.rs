@@ -29,7 +29,8 @@ fn page(name: &str) -> String {
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     for (path, text) in pages() {
-        for link in text
+        let prose = String::from_iter(text.split("```").step_by(2));
+        for link in prose
             .split("](")
             .skip(1)
             .map(|rest| rest.split(')').next().unwrap())

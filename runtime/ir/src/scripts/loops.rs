@@ -88,7 +88,11 @@ impl Translator<'_> {
     pub(super) fn range_ends(&mut self, first: &Syntax, last: &Syntax) -> Outcome<Vec<Val>> {
         let mut ends = Vec::new();
         for end in self.values([first, last])? {
-            ends.push(self.copied("end", end));
+            let (range, copy) = (self.range_of(&end.expr), self.copied("end", end.clone()));
+            if copy.expr != end.expr && copy.expr.is_name() {
+                self.frame.ranges.insert(copy.expr.clone(), range);
+            }
+            ends.push(copy);
         }
         if ends.iter().all(|end| end.ty.has(Case::Unit)) {
             self.fail_unless(not(all(ends.iter().map(|end| self.is(end, Case::Unit)))))?;

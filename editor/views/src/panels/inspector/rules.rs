@@ -158,7 +158,10 @@ fn parts(ui: &mut Ui, name: &str, json: &Json, dt: f64, out: &mut Outbox) {
                     |seconds| (seconds / dt).round(),
                 );
                 out.push_if(
-                    ui.selectable_label(is_current, unit).clicked() && !is_current,
+                    ui.selectable_label(is_current, unit)
+                        .accessible_name(format!("Count in {}", if is_seconds { "seconds" } else { "ticks" }))
+                        .clicked()
+                        && !is_current,
                     in_unit(converted, is_seconds),
                 );
             }

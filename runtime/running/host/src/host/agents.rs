@@ -69,8 +69,8 @@ impl Host {
 
     pub(super) fn halt_all(&mut self) {
         for agent in 0..self.cast.seats.len() {
-            // The only error is that no agent has this number.
-            if self.cast.has(agent) {
+            // Nothing runs in an agent before its first tick.
+            if self.cast.has(agent) && self.cast.seats[agent].ticks > 0 {
                 let _ = self.halt(agent);
             }
         }

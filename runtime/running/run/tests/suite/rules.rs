@@ -47,7 +47,7 @@ fn a_bad_rule_is_an_error_with_a_fix() {
         (json!({ "allways": "true" }), "`always`"),
         (json!({ "when": "true" }), "needs either"),
         (json!({ "always": "active(\"cont\")" }), "`count`"),
-        (json!({ "when": "true", "then": "true", "within": -1 }), "a number of ticks"),
+        (json!({ "when": "true", "then": "true", "within": -1 }), "ticks, or seconds"),
     ] {
         let problems = usual_registry().prepare(&project(&with_rule(rule), &[])).problems;
         assert!(problems.iter().any(|it| it.is_error() && it.to_string().contains(said)), "{problems:?}");

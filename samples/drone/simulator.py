@@ -33,7 +33,9 @@ class Site(World):
         quad = self.quad
         picture = [shapes.circle(130, 130, FENCE_RADIUS, "#273044"), shapes.circle(130, 130, 3, "#ffffff")]
         for index, waypoint in enumerate(quad.route):
-            picture.append(shapes.circle(*on_map(waypoint), 3, "#5fd38d" if index in quad.inspected else "#e8b04b"))
+            picture.append(
+                shapes.circle(*on_map(waypoint), 3, "#5fd38d" if index in quad.inspected else "#e8b04b")
+            )
         if len(quad.trail) > 1:
             picture.append(shapes.line([on_map(point) for point in quad.trail], 0.8, "#8892a8"))
         label = f"{quad.scenario}: {quad.mode}, {quad.position[2]:.0f} m, {quad.charge:.0f} %"
