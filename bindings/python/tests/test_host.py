@@ -236,4 +236,4 @@ def test_a_forked_process_leaves_the_recording_and_the_token_to_its_parent(graph
     monkeypatch.setenv("HOME", str(tmp_path))
     subprocess.run([sys.executable, "-c", FORKING, graph, tmp_path / "r.rec"], check=True, timeout=60)
     recorded = gzip.decompress((tmp_path / "r.1.rec").read_bytes())
-    assert recorded.count(b"Tick") == 2 and recorded.endswith(b"End")
+    assert recorded.count(b"Step") - recorded.count(b"stops") == 2 and recorded.endswith(b"End")

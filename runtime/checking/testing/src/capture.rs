@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use arbitree_agent::answers::Answers;
-use arbitree_agent::{BoardEntry, Compiled, NodeReport, Status, Value, path_of_control, reports};
+use arbitree_agent::{Agent, BoardEntry, Compiled, NodeReport, Status, Value, path_of_control, reports};
 use arbitree_debugger::{Frame, TickView};
 use arbitree_graph::{Json, JsonMap, to_json};
 use arbitree_run::overlay::key_of_query;
-use arbitree_run::{Fault, FlagKind, Health, Registry, Run, RunInputs, Setup, Severity, Tracing, fault};
+use arbitree_run::{
+    Fault, FlagKind, Health, Registry, Run, RunInputs, Setup, Severity, Tracing, fault, plan_of,
+};
 
 use crate::file::{Test, TestFile, Tick};
 use crate::natives;
@@ -277,10 +279,13 @@ fn test_with(setup: &Setup, seed: u64, role: Option<&str>, faults: &[Fault], tic
 
 /// Tests of the last moment, the last two, the last four and so on.
 fn situations(base: &Test, moments: &[Moment], setup: &Setup) -> impl Iterator<Item = Test> {
+    let first = written_keys(
+        &Agent::new(setup.plans[plan_of(setup, base.role.as_deref())].compiled.clone(), 0, 0).board(),
+    );
     (0..=MOST_TICKS_OF_TEST.ilog2()).map(|power| &moments[moments.len().saturating_sub(1 << power)..]).map(
-        |last| {
+        move |last| {
             let mut blackboard = last[0].board.clone();
-            blackboard.retain(|key, value| setup.document.blackboard.get(key) != Some(value));
+            blackboard.retain(|key, value| first.get(key) != Some(value));
             let start_time = last[0].time.map_or(0.0, |(seconds, _)| seconds);
             Test { ticks: ticks_of_moments(last), blackboard, start_time, ..base.clone() }
         },

@@ -129,6 +129,8 @@ pub struct Overview {
     pub marks: [Vec<bool>; Mark::NAMES.len()],
     /// The lowest and highest value; the wrong way round where there is none.
     pub series: IndexMap<Series, Vec<[f32; 2]>>,
+    /// The time of each bucket's first tick, if its number does not tell it.
+    pub seconds: Vec<Option<f64>>,
     /// The program whose keys name the lanes and costs.
     pub program: Option<Arc<Compiled>>,
 }
@@ -221,6 +223,9 @@ impl Overview {
         for &mark in Mark::OF_TICKS.iter().filter(|mark| mark.is_at(tick_view)) {
             *cell(&mut self.marks[mark as usize], bucket, false) = true;
         }
+        tick_view.seconds().into_iter().for_each(|seconds| {
+            cell(&mut self.seconds, bucket, None).get_or_insert(seconds);
+        });
         for (name, value) in tick_view.metrics() {
             self.plot(Series::Metric(name.into()), value.as_float(), bucket);
         }
@@ -289,6 +294,7 @@ impl Overview {
 
     fn merge_pairs(&mut self) {
         self.scale += 1;
+        self.seconds = self.seconds.chunks(2).map(|pair| pair.iter().find_map(|it| *it)).collect();
         for flags in self.lanes.values_mut().flat_map(Lane::lists).chain(&mut self.marks) {
             *flags = flags.chunks(2).map(|pair| pair.contains(&true)).collect();
         }
@@ -307,6 +313,7 @@ impl Overview {
             .chain(&mut self.marks)
             .for_each(|flags| flags.truncate(bucket));
         self.series.values_mut().for_each(|extents| extents.truncate(bucket));
+        self.seconds.truncate(bucket);
         self.lanes.retain(|_, lane| bucket > 0 || lane.has_run());
         self.series.retain(|_, extents| !extents.is_empty());
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use arbitree_agent::answers::Repeated;
 use arbitree_agent::inspection::{InspectedCall, Inspection};
-use arbitree_agent::{Agent, BoardEntry, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value};
+use arbitree_agent::{
+    Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value,
+};
 use arbitree_run::{Metrics, Refusal};
 
 use crate::cursor::Cursor;
@@ -46,6 +48,11 @@ pub trait TickView {
 
     /// The command of a leaf that is no part of the graph.
     fn ask(&self, leaf: &dyn Leaf) -> LeafResult<Value>;
+
+    /// The agent's time, where the tick's number does not tell it.
+    fn seconds(&self) -> Option<f64> {
+        None
+    }
 
     /// Whether it has one of the marks that only its source can tell.
     fn has(&self, _mark: Mark) -> bool {
@@ -97,6 +104,11 @@ impl TickView for Cursor {
 }
 
 impl TickView for Frame {
+    fn seconds(&self) -> Option<f64> {
+        (self.dt > 0.0 && self.clock != Clock::at(self.tick, self.document.dt()))
+            .then_some(self.clock.seconds)
+    }
+
     fn decision(&self) -> Decision<'_> {
         Decision {
             tick: self.tick,

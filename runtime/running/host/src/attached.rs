@@ -112,9 +112,7 @@ impl AttachedHost {
             FromHost::Refused(cause) => return Err(LinkError::Refused(cause.chars().take(200).collect())),
             FromHost::Pulse { paused } => self.connection.is_paused = paused,
             FromHost::End => {}
-            FromHost::Trouble(trouble) => {
-                self.connection.warning = trouble.map(|trouble| format!("In the host, {trouble}"))
-            }
+            FromHost::Trouble(trouble) => self.connection.warning = trouble.as_deref().map(in_one_line),
             FromHost::Agents(agents) => {
                 self.agents = converted(agents);
                 return Ok(true);
@@ -168,6 +166,16 @@ impl AttachedHost {
             self.edits.push(graph);
             self.has_dropped_edits = false;
         }
+    }
+}
+
+/// The first of the host's problems, without its fix.
+fn in_one_line(trouble: &str) -> String {
+    let mut problems = trouble.lines().filter(|line| !line.starts_with(' '));
+    let first = problems.next().unwrap_or_default();
+    match problems.count() {
+        0 => format!("In the host, {first}"),
+        more => format!("In the host, {first} (and {more} more)"),
     }
 }
 

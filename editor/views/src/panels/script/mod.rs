@@ -10,6 +10,7 @@ mod marks;
 mod search;
 mod stepping;
 
+use arbitree_agent::script::CURVES;
 use arbitree_agent::script::{ScriptLanguage, Snippet, folder_of, join_path};
 use arbitree_graph::Logic;
 use arbitree_model::Editor;
@@ -166,7 +167,9 @@ impl ScriptView {
                 .unwrap_or_default();
             let files = imports
                 .into_iter()
-                .filter(|name| !name.is_empty())
+                .filter(|name| {
+                    !name.is_empty() && name.trim_end_matches(".rhai") != CURVES.trim_end_matches(".rhai")
+                })
                 .map(|name| format!("{}.rhai", name.trim_end_matches(".rhai")));
             let known = editor.known_scripts().memory;
             let is_missing = |file: &String| {

@@ -81,8 +81,12 @@ impl Chart<'_> {
     /// With `per_second`, it is labelled in seconds.
     pub(super) fn ruler(&self, ui: &mut Ui, per_second: Option<f64>) {
         let rows = self.row(ui, 14.0);
-        let least = (self.ticks.end - self.ticks.start)
-            * f64::from(if per_second.is_some() { 84.0 } else { 70.0 } / self.track.width());
+        let room = match per_second {
+            Some(_) => 84.0,
+            None if self.overview.seconds.is_empty() => 70.0,
+            None => 100.0,
+        };
+        let least = (self.ticks.end - self.ticks.start) * f64::from(room / self.track.width());
         let step = axis_step(least.max(1.0));
         for tick in ((self.ticks.start / step).ceil() as u64..)
             .map(|count| count as f64 * step)
@@ -93,7 +97,9 @@ impl Chart<'_> {
                 rows.min + 4.0..=self.track.bottom(),
                 (1.0, self.palette.raised),
             );
-            let label = per_second.map_or(tick.to_string(), |unit| {
+            let seconds = self.overview.seconds.get(self.overview.bucket_of(tick as u64)).copied().flatten();
+            let counted = seconds.map_or(tick.to_string(), |seconds| format!("{tick} · {seconds:.1} s"));
+            let label = per_second.map_or(counted, |unit| {
                 format!("{:.*} s", (unit / step).log10().ceil().max(0.0) as usize, tick / unit)
             });
             if self.x(tick) + 6.0 + arbitree_picture::text::width(&label, 11.0).max(22.0) < self.track.right()
