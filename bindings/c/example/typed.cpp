@@ -71,6 +71,7 @@ static void values_go_both_ways() {
     THROWS(host.get<Mood>(0, "commands.0.text"), "is no name of its choice");
     sent.count = 4;
     THROWS(host.tick(0, sent), "`observation.points` has a count of 4, and room for 3");
+    EXPECT(host.commands<Everything>(0).empty());
     THROWS(host.tick(7, Point{}), "there is no agent 7");
     THROWS(host.tick(0, Point{}, -0.5), "`dt`");
     host.set(0, "board.name", "Rex");

@@ -121,6 +121,7 @@ bool arbitree_tick_agent(const struct arbitree_host *host,
                          const void *observation);
 
 // Decides for `count` agents. `agents`, `dts` and `observations` are arrays with an item for each. `dts` may be NULL.
+// If an observation is wrong, this fails, that agent has no commands, and the others decide all the same.
 // Many agents decide on all cores, unless there are leaves or queries of yours and the option `thread_safe` is not set.
 bool arbitree_tick_agents(const struct arbitree_host *host,
                           size_t count,
@@ -265,7 +266,7 @@ bool arbitree_get(const struct arbitree_host *host,
                   const struct arbitree_type *holds,
                   void *data);
 
-// How many commands the agent's latest tick has given. It is 0 after an error.
+// How many commands the agent's latest tick has given. It is 0 if that tick has failed.
 size_t arbitree_command_count(const struct arbitree_host *host, size_t agent);
 
 // One of those commands, as arbitree_get() would give it.

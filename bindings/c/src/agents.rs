@@ -16,12 +16,25 @@ pub const ARBITREE_NO_DT: f64 = -1.0;
 const NO_AGENT: usize = usize::MAX;
 
 impl State {
-    fn tick(&mut self, ticks: impl IntoIterator<Item = (usize, Value, f64)>) -> LeafResult<bool> {
+    /// `observe` gives an agent's observation and `dt` by its index. An agent for which it fails sits the tick out.
+    fn tick(
+        &mut self,
+        agents: &[usize],
+        observe: impl Fn(usize) -> LeafResult<(Value, f64)>,
+    ) -> LeafResult<bool> {
         self.texts = Texts::default();
-        self.binding.tick(
-            ticks.into_iter().map(|(agent, seen, dt)| (agent, seen, (dt != ARBITREE_NO_DT).then_some(dt))),
-        )?;
-        Ok(true)
+        let (mut failed, mut first_error) = (Vec::new(), None);
+        let ticks = agents.iter().enumerate().filter_map(|(index, &agent)| match observe(index) {
+            Ok((seen, dt)) => Some((agent, seen, (dt != ARBITREE_NO_DT).then_some(dt))),
+            Err(error) => {
+                failed.push(agent);
+                first_error.get_or_insert(error);
+                None
+            }
+        });
+        let result = self.binding.tick(ticks);
+        self.binding.refuse(if result.is_ok() { &failed } else { agents }.iter().copied());
+        first_error.map_or(result.map(|()| true).map_err(LeafError::new), Err)
     }
 }
 
@@ -33,16 +46,11 @@ pub unsafe extern "C" fn arbitree_tick(
     count: usize,
 ) -> bool {
     with(host, false, |state| unsafe {
-        let agents = state.binding.host.numbers_for(count).map_err(LeafError::new)?.into_iter();
-        let tick = |(agent, json): (usize, &*const c_char)| {
-            Ok((agent, value(*json, &format!("observation {agent}"))?, ARBITREE_NO_DT))
-        };
-        state.tick(
-            agents
-                .zip(items(observations, count, "`observations`")?)
-                .map(tick)
-                .collect::<LeafResult<Vec<_>>>()?,
-        )
+        let (agents, all) = (
+            state.binding.host.numbers_for(count).map_err(LeafError::new)?,
+            items(observations, count, "`observations`")?,
+        );
+        state.tick(&agents, |index| Ok((value(all[index], &format!("observation {index}"))?, ARBITREE_NO_DT)))
     })
 }
 
@@ -54,7 +62,9 @@ pub unsafe extern "C" fn arbitree_tick_json(
     dt: f64,
     observation: *const c_char,
 ) -> bool {
-    with(host, false, |state| state.tick([(agent, unsafe { value(observation, "the observation") }?, dt)]))
+    with(host, false, |state| {
+        state.tick(&[agent], |_| Ok((unsafe { value(observation, "the observation") }?, dt)))
+    })
 }
 
 /// As arbitree_tick_json(), with an observation of the type `holds`.
@@ -67,11 +77,12 @@ pub unsafe extern "C" fn arbitree_tick_agent(
     observation: *const c_void,
 ) -> bool {
     with(host, false, |state| {
-        state.tick([(agent, unsafe { value_at(observation, given(holds)?, "observation") }?, dt)])
+        state.tick(&[agent], |_| Ok((unsafe { value_at(observation, given(holds)?, "observation") }?, dt)))
     })
 }
 
 /// Decides for `count` agents. `agents`, `dts` and `observations` are arrays with an item for each. `dts` may be NULL.
+/// If an observation is wrong, this fails, that agent has no commands, and the others decide all the same.
 /// Many agents decide on all cores, unless there are leaves or queries of yours and the option `thread_safe` is not set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_tick_agents(
@@ -84,17 +95,14 @@ pub unsafe extern "C" fn arbitree_tick_agents(
 ) -> bool {
     with(host, false, |state| unsafe {
         let (holds, dts) = (given(holds)?, items(dts, if dts.is_null() { 0 } else { count }, "`dts`")?);
-        let tick = |(index, &agent): (usize, &usize)| {
+        let agents = items(agents, count, "`agents`")?;
+        state.tick(agents, |index| {
             let seen = value_at(observations.wrapping_byte_add(index * holds.size), holds, "observation");
             Ok((
-                agent,
-                seen.map_err(|error| format!("for agent {agent}, {error}"))?,
+                seen.map_err(|error| format!("for agent {}, {error}", agents[index]))?,
                 dts.get(index).copied().unwrap_or(ARBITREE_NO_DT),
             ))
-        };
-        state.tick(
-            items(agents, count, "`agents`")?.iter().enumerate().map(tick).collect::<LeafResult<Vec<_>>>()?,
-        )
+        })
     })
 }
 

@@ -158,23 +158,29 @@ impl ForeignLeaf for Callbacks<Leaf> {
             match function {
                 Function::OfScript(Call::Applicable) => leaf.applicable.map(|it| it(call, user).into()),
                 Function::OfScript(Call::Committed) => leaf.committed.map(|it| it(call, user).into()),
-                Function::OfScript(Call::GainControl) => leaf.gain_control.map(|it| it(call, user).into()),
-                Function::OfScript(Call::LoseControl) => leaf.lose_control.map(|it| it(call, user).into()),
-                Function::OfScript(Call::Command) => leaf.command.map(|it| it(call, user).into()),
+                Function::OfScript(Call::GainControl) => {
+                    leaf.gain_control.map(|it| it(call, user)).map(Value::from)
+                }
+                Function::OfScript(Call::LoseControl) => {
+                    leaf.lose_control.map(|it| it(call, user)).map(Value::from)
+                }
+                Function::OfScript(Call::Command) => leaf.command.map(|it| it(call, user)).map(Value::from),
                 Function::OfScript(Call::Verify) => leaf.verify.map(|it| it(call, user).into()),
                 Function::OfScript(Call::Cost) => leaf.cost.map(|it| it(call, user).into()),
                 Function::OfScript(Call::Check) => leaf.check.map(|it| it(call, user).into()),
                 Function::OfScript(Call::Tick) => leaf.tick.map(|it| status_of(it(call, user))),
-                Function::OfScript(Call::Halt) => leaf.halt.map(|it| it(call, user).into()),
-                Function::OfScript(Call::Next) => leaf.next.map(|it| it(call, user).into()),
+                Function::OfScript(Call::Halt) => leaf.halt.map(|it| it(call, user)).map(Value::from),
+                Function::OfScript(Call::Next) => leaf.next.map(|it| it(call, user)).map(Value::from),
                 Function::OfScript(Call::Rule) => None,
                 Function::Start => leaf.start.map(|it| it(call, user).into()),
                 Function::Poll => {
                     leaf.poll.zip(Some(ticket()?)).map(|(it, ticket)| status_of(it(call, ticket, user)))
                 }
-                Function::Cancel => {
-                    leaf.cancel.zip(Some(ticket()?)).map(|(it, ticket)| it(call, ticket, user).into())
-                }
+                Function::Cancel => leaf
+                    .cancel
+                    .zip(Some(ticket()?))
+                    .map(|(it, ticket)| it(call, ticket, user))
+                    .map(Value::from),
             }
         };
         Ok(match (returned, state.answer?) {

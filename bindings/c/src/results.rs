@@ -80,7 +80,7 @@ pub unsafe extern "C" fn arbitree_get(
     })
 }
 
-/// How many commands the agent's latest tick has given. It is 0 after an error.
+/// How many commands the agent's latest tick has given. It is 0 if that tick has failed.
 #[unsafe(no_mangle)]
 pub extern "C" fn arbitree_command_count(host: Option<&Host>, agent: usize) -> usize {
     with(host, 0, |state| Ok(state.binding.commands(agent)?.len()))

@@ -83,7 +83,8 @@ class _Job:
         self.tickets = []
         ticket = self.work.start(ctx, *([command] if hasattr(self.leaf, "command") else []))
         self.tickets = [ticket]
-        return ticket if isinstance(ticket, int | str) else None
+        is_plain = isinstance(ticket, str) or (isinstance(ticket, int) and ticket.bit_length() < 64)
+        return ticket if is_plain else None
 
     def poll(self, ctx: Context, saved: object) -> object:
         if not self.tickets and saved is None:

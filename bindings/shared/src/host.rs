@@ -1,5 +1,6 @@
 //! A host whose options and results are plain values.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -91,6 +92,8 @@ pub struct Binding {
     pub host: Host,
     /// The agent that has been removed or reset since the last tick, with the commands of its halting.
     halted: Option<(usize, Vec<Value>)>,
+    /// The agents whose last tick was refused, so that the commands of the tick before must not be carried out again.
+    refused: BTreeSet<usize>,
 }
 
 impl Binding {
@@ -114,7 +117,7 @@ impl Binding {
         if keeps_traces {
             host.keep_traces();
         }
-        Ok(Self { host, halted: None })
+        Ok(Self { host, halted: None, refused: BTreeSet::new() })
     }
 
     pub fn tick(
@@ -122,9 +125,15 @@ impl Binding {
         ticks: impl IntoIterator<Item = (usize, Value, Option<f64>)>,
     ) -> Result<(), String> {
         self.halted = None;
-        let ticks =
-            ticks.into_iter().map(|(agent, seen, dt)| (agent, Arc::new(seen) as Arc<dyn Observation>, dt));
+        let ticks = ticks.into_iter().map(|(agent, seen, dt)| {
+            self.refused.remove(&agent);
+            (agent, Arc::new(seen) as Arc<dyn Observation>, dt)
+        });
         self.host.tick_many(ticks).map(drop).map_err(|error| error.to_string())
+    }
+
+    pub fn refuse(&mut self, agents: impl IntoIterator<Item = usize>) {
+        self.refused.extend(agents);
     }
 
     /// A new agent of a role, or one that goes on from a saved state.
@@ -157,7 +166,7 @@ impl Binding {
     pub fn commands(&self, agent: usize) -> Result<&[Value], String> {
         match &self.halted {
             Some((halted, commands)) if *halted == agent => Ok(commands),
-            _ => self.agent(agent).map(Agent::commands),
+            _ => self.agent(agent).map(|it| if self.refused.contains(&agent) { &[] } else { it.commands() }),
         }
     }
 

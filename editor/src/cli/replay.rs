@@ -104,6 +104,12 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
                 commands(&divergence.recorded),
                 commands(&divergence.replayed)
             )?;
+            if let Some(node) = &divergence.unanswered {
+                writeln!(
+                    out,
+                    "  `{node}` asks what it did not ask then, so the recording cannot say how this goes on."
+                )?;
+            }
         }
     }
     Ok(Answer::fine_if(divergence.is_none()))

@@ -65,7 +65,7 @@ fn record_guard(graph: &serde_json::Value) -> TestFolder {
     let (mut host, _folder) =
         host_of(graph, arbitree::registry().native("run", Kind::Action, "", run), options);
     (0..12).for_each(|at| {
-        drop(host.tick_agent::<i64>(0, &json!({ "at": at }), 0.2 + 0.05 * f64::from(at % 3)).unwrap())
+        drop(host.tick_agent::<f64>(0, &json!({ "at": at }), 0.2 + f64::from(at % 3) / 21.0).unwrap())
     });
     out.write("g.json", graph.to_string());
     out
@@ -85,6 +85,9 @@ fn a_recorded_tick_becomes_a_test_with_its_times_and_answers() {
     folder.write("g.test.json", arbitree_testing::TestFile::new("g.json", vec![test]).to_text());
     folder.run("test").expect(0, "1 passed");
     folder.run("check g.json").expect(0, "the native leaf `run` runs as its stand-in");
+    folder.replace("g.json", "sees(ctx.world.at)", "sees(ctx.world.at + 1)");
+    folder.run("replay run.rec --against g.json").expect(1, "`seen` asks what it did not ask then");
+    folder.write("g.json", guard().to_string());
     folder.replace("g.json", "1.0", "2.0");
     folder.run("test").expect(1, "expected active(\"run\")");
     folder.replace("g.test.json", "run.emit", "run.emits");
@@ -94,7 +97,9 @@ fn a_recorded_tick_becomes_a_test_with_its_times_and_answers() {
 #[test]
 fn an_export_is_checked_against_a_hosts_recording() {
     let mut graph = guard();
-    graph["nodes"]["run"] = json!({ "type": "action", "expr": "ctx.emit(7); Status::Running" });
+    graph["nodes"]["run"] = json!({ "type": "action", "expr": "ctx.emit(ctx.time); Status::Running" });
+    graph["interface"]["command"] = json!("float");
+    graph["nodes"]["rest"]["expr"] = json!("0.0");
     let folder = record_guard(&graph);
     folder.run("export g.json --to c --scripts --check run.rec -o out").expect(0, "");
     succeed(&folder, "cc out/g.c out/g_check.c -lm -o check");

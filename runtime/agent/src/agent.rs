@@ -35,6 +35,20 @@ impl Clock {
     pub fn at(tick: u64, dt: f64) -> Self {
         Self { tick, seconds: tick as f64 * dt }
     }
+
+    pub fn micros(self) -> u64 {
+        (self.seconds * 1e6 + 0.5) as u64
+    }
+
+    /// The time that an export works out from whole microseconds. `dt` is that of its graph.
+    pub fn on_device(self, dt: f64) -> Self {
+        let ticked = Self::at(self.tick, dt);
+        if ticked.micros() == self.micros() {
+            ticked
+        } else {
+            Self { seconds: self.micros() as f64 / 1e6, ..self }
+        }
+    }
 }
 
 /// Names a call that missed the wall-clock deadline, so that a repeat of its tick can follow suit.
@@ -203,7 +217,7 @@ impl Agent {
         ctx.calls = 0;
         ctx.remarks = 0;
         ctx.answers_used.clear();
-        (ctx.moment.tick, ctx.moment.micros) = (clock.tick, (clock.seconds * 1e6 + 0.5) as u64);
+        (ctx.moment.tick, ctx.moment.micros) = (clock.tick, clock.micros());
         if let Some(successor) = self.successor.take() {
             self.switch_to(successor);
         }

@@ -9,11 +9,15 @@ use arbitree_core::Call;
 
 use crate::agent::Agent;
 use crate::context::Context;
-use crate::error::{LeafError, guarded};
+use crate::error::guarded;
+use crate::incident::{Incident, IncidentKind};
 use crate::leaf::{Leaf, LeafResult};
 use crate::observation::Observation;
 use crate::plain_leaf::{Adapter, PlainLeaf, call_plainly};
 use crate::value::{Map, Text, Value};
+
+/// The error of a native or a query that a repeated tick asks, and the recorded one did not.
+pub const NO_ANSWER: &str = "the recording has no answer, as this was not asked then";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answers {
@@ -85,7 +89,7 @@ impl Observation for Repeated {
     fn query(&self, name: &str, arguments: &[Value]) -> Result<Value, String> {
         let mut answers = self.answers.queries.iter();
         let found = answers.find(|it| &*it.name == name && are_identical(&it.arguments, arguments));
-        found.ok_or("the recording has no answer, as this was not asked then")?.result.clone()
+        found.ok_or(NO_ANSWER)?.result.clone()
     }
 
     fn plain(&self) -> Option<&Value> {
@@ -132,9 +136,7 @@ impl Noting {
                 answer.effects.iter().try_for_each(|effect| ctx.repeat(effect))?;
                 answer.result.clone()
             }
-            None if given.are_all => default_answer(call).ok_or_else(|| {
-                LeafError::new("the recording has no answer of this native, as it was not asked this then")
-            }),
+            None if given.are_all => default_answer(call).ok_or_else(|| NO_ANSWER.into()),
             None => call_plainly(&*self.0, call, ctx, arguments),
         }
     }
@@ -209,6 +211,12 @@ impl Agent {
     /// Notes the answers of queries and native leaves, until they are taken.
     pub fn note_answers(&mut self) {
         self.ctx.noted = Some(Box::default());
+    }
+
+    /// The node of the last tick whose call needed an answer that the recording lacks.
+    pub fn unanswered(&self) -> Option<&Text> {
+        let lacks = |it: &Incident<'_>| matches!(it.kind, IncidentKind::Error(error) if error.message().contains(NO_ANSWER));
+        self.incidents().find(lacks).map(|it| it.node)
     }
 
     pub fn take_answers(&mut self) -> Answers {

@@ -17,6 +17,8 @@ pub struct Compiled {
     pub links: Vec<u32>,
     /// One for each node, or none if no node has been renamed. See [`Self::identity`].
     pub identities: Vec<Text>,
+    /// The name of each node's native leaf. What one native has begun, no other can go on with.
+    pub natives: BTreeMap<NodeIndex, Text>,
     /// One for each node.
     pub instances: Vec<Instance>,
     /// One for each node; built-in nodes have a stub that is never called.

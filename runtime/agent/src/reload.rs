@@ -14,6 +14,7 @@ use crate::agent::Agent;
 use crate::compiled::Compiled;
 use crate::host::Host;
 use crate::trace::Step;
+use crate::value::Text;
 
 impl Agent {
     pub(crate) fn switch_to(&mut self, new: Arc<Compiled>) {
@@ -29,7 +30,9 @@ impl Agent {
                 next.states[new_index as usize] =
                     self.states[index].carried_over(|child| new_index_of[child as usize]);
             }
-            if let Some(namesake) = *namesake {
+            if let Some(namesake) =
+                namesake.filter(|it| old.natives.get(&(index as NodeIndex)) == new.natives.get(it))
+            {
                 next.ctx.memories[namesake as usize] = mem::take(&mut self.ctx.memories[index]);
             }
         }
@@ -99,6 +102,7 @@ impl Agent {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
     pub rule: Cow<'static, str>,
+    pub native: Option<Text>,
     pub parent: Option<NodeIndex>,
     /// It is disabled, or a fault gives its result.
     pub is_off: bool,
@@ -110,13 +114,14 @@ impl Standing {
         let is_of_options = node.kind == Kind::Subtree && program.arbitrates(index);
         Self {
             rule: if is_of_options { "subtree_of_options" } else { node.kind.rule_name() }.into(),
+            native: compiled.natives.get(&index).cloned(),
             parent: program.parent(index),
             is_off: !matches!(node.mode, Mode::Normal | Mode::Rejected),
         }
     }
 }
 
-/// For each old node, the new one that goes on with its state: same key, rule and parent.
+/// For each old node, the new one that goes on with its state: same key, rule, native and parent.
 pub(crate) fn successors(
     old: impl Iterator<Item = Standing>,
     new: &Compiled,
@@ -131,7 +136,9 @@ pub(crate) fn successors(
                 (None, None) => (index == 0) == (new_index == 0),
                 _ => false,
             };
-            has_same_parent && before.rule == after.rule && (before.is_off || !after.is_off)
+            has_same_parent
+                && (before.rule, before.native) == (after.rule, after.native)
+                && (before.is_off || !after.is_off)
         });
         new_index_of.push(new_index);
     }

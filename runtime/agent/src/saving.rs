@@ -108,7 +108,9 @@ impl Agent {
                 };
                 restored.states[new as usize] = node.state.carried_over(moved);
             }
-            if let Some(namesake) = namesakes[index] {
+            if let Some(namesake) =
+                namesakes[index].filter(|it| node.standing.native.as_ref() == compiled.natives.get(it))
+            {
                 restored.ctx.memories[namesake as usize] = node.memory.clone();
             }
         }

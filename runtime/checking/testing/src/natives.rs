@@ -1,7 +1,7 @@
 //! The answers of native leaves as a test writes them: `NODE[.FUNCTION][(ARGUMENTS)][.PART]`, each with its value.
 
 use arbitree_agent::answers::{Effect, NativeAnswer};
-use arbitree_agent::{Call, LeafError, Value};
+use arbitree_agent::{Call, LeafError, Status, Value};
 use arbitree_graph::{Json, JsonMap, choose_from, to_value};
 use arbitree_run::overlay::key_of_query;
 use arbitree_run::rules::Complaint;
@@ -53,6 +53,24 @@ fn parse<'a>(key: &'a str, setup: &Setup) -> Result<(NativeAnswer, &'a str), Com
     ))
 }
 
+/// What to write instead, if the function cannot give this answer.
+fn misfit(call: Call, answer: &Json) -> Option<String> {
+    let statuses = Status::ALL.map(Status::name);
+    match (call, answer) {
+        (Call::Tick | Call::Next, Json::String(name)) => {
+            (!statuses.contains(&&**name)).then(|| choose_from(name, &statuses))
+        }
+        (Call::Tick, _) => Some("give a status, such as \"running\"".into()),
+        (Call::Verify, Json::String(_))
+        | (Call::Applicable | Call::Committed | Call::Check | Call::Verify, Json::Bool(_)) => None,
+        (Call::Applicable | Call::Committed | Call::Check | Call::Verify, _) => {
+            Some("give true or false".into())
+        }
+        (Call::Cost | Call::Next, _) => (!answer.is_number()).then(|| "give a number".into()),
+        _ => None,
+    }
+}
+
 /// An error comes with its key. A null gives nothing.
 pub(crate) fn answers<'a>(
     given: &'a JsonMap,
@@ -80,6 +98,9 @@ pub(crate) fn answers<'a>(
             ),
             ("error", Json::String(message)) => answer.result = Err(LeafError::new(message)),
 
+            ("", _) if let Some(fix) = misfit(answer.call, json) => {
+                return Err((key, (format!("`{key}` cannot answer {json}"), fix)));
+            }
             ("", _) => answer.result = answer.result.clone().map(|_| to_value(json)),
             _ => {
                 return Err((

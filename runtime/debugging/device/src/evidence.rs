@@ -17,7 +17,7 @@ pub enum EvidenceError {
     Intervened,
     #[error("it no longer runs as it was recorded, from tick {0} on; record it again")]
     Diverges(u64),
-    #[error("none of its agents has the root that is exported; choose one with --role")]
+    #[error("none of the agents that it starts with has the exported root; choose another with --role")]
     NoAgent,
     #[error("its world cannot run: {0}")]
     World(#[from] LeafError),
@@ -100,7 +100,7 @@ fn tick_of(clock: Clock, seen: &dyn Observation, queries: &[QueryAnswer], setup:
             answers.push(answer);
         }
     }
-    let (micros, observation) = ((clock.seconds * 1e6 + 0.5) as u64, setup.interface().plain(seen));
+    let (micros, observation) = (clock.micros(), setup.interface().plain(seen));
     RecordedTick { micros, observation, answers, status: Status::Running, commands: Vec::new() }
 }
 

@@ -132,6 +132,9 @@ impl Compiler<'_> {
             option: None,
             stream,
         });
+        compiled
+            .natives
+            .extend(node.native.as_deref().map(|name| (compiled.instances.len() as NodeIndex, name.into())));
         compiled.instances.push(Instance { id: id.clone(), key, scope, params });
         compiled.leaves.push((self.leaf_of)(at).unwrap_or_else(|| match node.stub() {
             stub if stub == *self.succeeding_stub => self.succeeding_stub.clone(),

@@ -276,7 +276,8 @@ impl Typing<'_, '_> {
                 };
                 self.report_finding(leaf.at, finding, fix);
             }
-            for name in unread {
+            // A native may read what its stand-in does not.
+            for name in unread.into_iter().filter(|_| library.node(leaf.at).native.is_none()) {
                 let message = format!("the parameter `{name}` is never read");
                 self.findings.warning(
                     leaf.at,

@@ -10,7 +10,9 @@ use super::{Outcome, Translator};
 use crate::form::{Case, Expr, Helper, Literal, Op, Operator, Stmt, Type, Variable, assign, update, when};
 
 fn to_index(target: Expr) -> Expr {
-    Op::Cast.of(Type::Index, [target])
+    // A negative constant only stands in code that is never reached, where Rust would still refuse it.
+    let is_negative = matches!(target, Expr::Literal(Literal::Int(..0)));
+    Op::Cast.of(Type::Index, [if is_negative { whole(0) } else { target }])
 }
 
 impl Translator<'_> {

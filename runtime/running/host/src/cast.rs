@@ -36,6 +36,8 @@ pub(crate) struct Cast {
     free: BTreeSet<usize>,
     /// The latest tick of any seat. The periods of faults go by it.
     pub(crate) round: u64,
+    /// Times are rounded to whole microseconds, as an export gets them.
+    pub(crate) counts_micros: bool,
     /// Those that are about to be decided, or just have been.
     orders: Vec<Order>,
 }
@@ -47,6 +49,7 @@ impl Cast {
             seats: Vec::new(),
             free: BTreeSet::new(),
             round: 0,
+            counts_micros: false,
             orders: Vec::new(),
         })
     }
@@ -138,7 +141,10 @@ impl Cast {
         self.orders.clear();
         for (agent, observation, dt) in ticks {
             let seat = &mut self.seats[agent];
-            let (clock, tick) = (seat.clock.advance(dt), seat.ticks);
+            let (mut clock, tick) = (seat.clock.advance(dt), seat.ticks);
+            if self.counts_micros {
+                clock = clock.on_device(self.run.setup().document.dt());
+            }
             seat.ticks += 1;
             seat.seen = Some(observation.clone());
             seat.is_reloaded = false;

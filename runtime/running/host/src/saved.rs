@@ -132,6 +132,8 @@ impl From<Key> for live::SavedKey {
 struct Node {
     key: Text,
     rule: Cow<'static, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    native: Option<Text>,
     parent: Option<NodeIndex>,
     #[serde(default, skip_serializing_if = "is_default")]
     is_off: bool,
@@ -157,11 +159,12 @@ struct Node {
 
 impl From<live::SavedNode> for Node {
     fn from(live::SavedNode { key, standing, state, memory }: live::SavedNode) -> Self {
-        let Standing { rule, parent, is_off } = standing;
+        let Standing { rule, native, parent, is_off } = standing;
         let NodeState { running, in_control, latch, ended, cursor, count, stamp, started, .. } = state;
         Self {
             key,
             rule,
+            native,
             parent,
             is_off,
             running,
@@ -188,7 +191,8 @@ impl From<Node> for live::SavedNode {
         state.count = node.count;
         state.stamp = node.stamp;
         state.started = node.started;
-        let standing = Standing { rule: node.rule, parent: node.parent, is_off: node.is_off };
+        let standing =
+            Standing { rule: node.rule, native: node.native, parent: node.parent, is_off: node.is_off };
         Self { key: node.key, standing, state, memory: node.this }
     }
 }

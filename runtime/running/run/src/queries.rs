@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use arbitree_agent::answers::Given;
 use arbitree_agent::builtins::FUNCTIONS_OF_MAPS;
+use arbitree_agent::script::WorldScript;
 use arbitree_agent::types::{ExtraFields, Field, Interface, QueryType};
 use arbitree_agent::{Observation, Query, Value};
 use arbitree_graph::interface::converted;
@@ -79,6 +80,26 @@ pub(crate) fn with_declared(listed: &'static [Query], declared: &Interface) -> &
     let all = Vec::from_iter(listed.iter().copied().chain(signatures.clone().into_iter().map(query))).leak();
     made.push((listed, signatures, all));
     all
+}
+
+pub(crate) fn unanswered(project: &Project, world: &dyn WorldScript, declared: &Interface) -> Vec<Problem> {
+    let warning = |query: &QueryType| {
+        let (name, arguments) = (
+            &query.result.name,
+            String::from_iter(query.arguments.iter().map(|it| format!(", {}", it.name))),
+        );
+        let (message, fix) = (
+            format!("the world does not answer the query `{name}`"),
+            format!("add `fn {name}(agent{arguments})` to its script"),
+        );
+        Problem::warning(&project.name, message, fix).in_field("interface/queries")
+    };
+    declared
+        .queries
+        .iter()
+        .filter(|query| !world.takes(&query.result.name, query.arguments.len() + 1))
+        .map(warning)
+        .collect()
 }
 
 pub(crate) fn hidden_by_rhai(project: &Project, listed: &[Query], declared: &Interface) -> Vec<Problem> {

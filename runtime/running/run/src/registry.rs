@@ -238,6 +238,9 @@ impl Registry {
             self.listed_queries(&project.document),
             &interface.known,
         ));
+        problems.extend(
+            rules.iter().flat_map(|script| queries::unanswered(project, &**script, &interface.known)),
+        );
         let environment = Environment {
             natives: &self.natives,
             needs_natives: self.needs_natives,

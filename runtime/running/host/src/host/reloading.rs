@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arbitree_agent::builtins::FUNCTIONS_OF_MAPS;
 use arbitree_agent::script::Watch;
 use arbitree_graph::{Problem, Project};
 use arbitree_run::{Fault, Prepared, Registry, Setup, errors_among};
@@ -52,7 +53,13 @@ impl Files {
         let setup = prepared.setup.clone().ok_or_else(|| errors_among(&prepared.problems).join("\n"))?;
         let listed = self.registry.listed_queries(&setup.document);
         let mut declared = setup.queries.iter().filter(|query| !listed.contains(query));
-        match declared.find(|query| !self.queries.contains(query.name)) {
+        match declared
+            .find(|query| !self.queries.contains(query.name) || FUNCTIONS_OF_MAPS.contains(&query.name))
+        {
+            Some(query) if self.queries.contains(query.name) => Err(format!(
+                "{}: scripts cannot call the query `{}`, as Rhai has that function for every map; rename it",
+                setup.name, query.name
+            )),
             Some(query) => Err(format!(
                 "{}: the interface declares the query `{}`, and the host was given no function for it",
                 setup.name, query.name

@@ -25,7 +25,7 @@ pub(super) fn checked_dt(dt: f64) -> Result<f64, HostError> {
         Ok(dt)
     } else {
         Err(HostError(format!(
-            "`dt` is the seconds since the agent's last tick, from 0 to a million, and cannot be {dt}"
+            "`dt` is the seconds since the agent's last tick, from 0 to a million, and cannot be {dt:?}"
         )))
     }
 }

@@ -20,6 +20,9 @@ pub struct Divergence {
     pub replayed: Json,
     /// The node that the replayed commands came from.
     pub node: Option<String>,
+    /// A node that has asked what the recording does not answer. The commands may then be alike by chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unanswered: Option<String>,
 }
 
 impl Recording {
@@ -32,7 +35,9 @@ impl Recording {
             let recorded = commands.line(tick as usize).map_err(|error| error.to_string())?;
             inputs.decide(&mut run, Tracing::Off);
             let replayed = run.ending().is_none().then(|| commands_line(&run));
-            if replayed.as_deref() != recorded {
+            if replayed.as_deref() != recorded
+                || run.agents().iter().any(|agent| agent.unanswered().is_some())
+            {
                 return Ok(Some(difference(tick, recorded, replayed.as_deref(), &run)));
             }
             run.apply();
@@ -54,8 +59,9 @@ fn difference(tick: u64, recorded: Option<&str>, replayed: Option<&str>, run: &R
         line.and_then(|line| serde_json::from_str::<Vec<Json>>(line).ok()).unwrap_or_default()
     };
     let (recorded, replayed) = (parse(recorded), parse(replayed));
+    let unanswered = |agent: usize| Some(run.agents().get(agent)?.unanswered()?.to_string());
     let agent = (0..recorded.len().max(replayed.len()))
-        .find(|&agent| recorded.get(agent) != replayed.get(agent))
+        .find(|&agent| recorded.get(agent) != replayed.get(agent) || unanswered(agent).is_some())
         .unwrap_or(0);
     let commander =
         run.agents().get(agent).filter(|found| !replayed.is_empty() && !found.commands().is_empty());
@@ -64,6 +70,7 @@ fn difference(tick: u64, recorded: Option<&str>, replayed: Option<&str>, run: &R
         agent,
         recorded: recorded.get(agent).cloned().unwrap_or_default(),
         replayed: replayed.get(agent).cloned().unwrap_or_default(),
+        unanswered: unanswered(agent),
         node: commander.map(|agent| agent.last_to_command().to_string()),
     }
 }

@@ -162,3 +162,31 @@ fn many_agents_decide_alike_together_and_alone_and_an_error_stays_with_its_own()
     let refusal = Host::open(folder.path("g.json"), usual_registry(), HostOptions::default()).err().unwrap();
     assert!(refusal.to_string().contains("the query `half`"));
 }
+
+#[test]
+fn a_reload_that_gives_a_node_another_native_cancels_its_work_first() {
+    let (first, second) = (Navigation::default(), Navigation::default());
+    let registry = usual_registry().native("first", Kind::Action, "", leaf::job(first.clone())).native(
+        "second",
+        Kind::Action,
+        "",
+        leaf::job(second.clone()),
+    );
+    let (mut host, folder) = host_of(
+        &graph(json!({ "top": { "type": "action", "native": "first" } })),
+        registry,
+        HostOptions::default(),
+    );
+    let run = |host: &mut Host, agent| {
+        (0..3).for_each(|_| drop(host.tick_agent::<String>(agent, &(), None).unwrap()))
+    };
+    run(&mut host, 0);
+    let saved = host.save(0).unwrap();
+    folder.replace("g.json", "first", "second");
+    host.reload();
+    [0, host.load(&saved).unwrap()].into_iter().for_each(|agent| run(&mut host, agent));
+    assert_eq!(
+        [first, second].map(|it| it.0.lock().unwrap().join(", ")),
+        ["send 0, cancel 0", "send 0, send 1"]
+    );
+}

@@ -195,7 +195,7 @@ impl Transcript {
     pub(super) fn query(&mut self, launch: &Launch, position: usize, request: &str) -> Result<Text, String> {
         if self.recorded.is_some() {
             let answer = self.recorded_exchange(position).and_then(|mut it| it.queries.remove(request));
-            let answer = answer.ok_or("the recording has no answer, as this was not asked then")?;
+            let answer = answer.ok_or(arbitree_agent::answers::NO_ANSWER)?;
             return answer.map_err(|error| error.to_string());
         }
         if let Some(known) = self.entries[position].queries.get(request) {

@@ -62,7 +62,7 @@ impl HostRecording {
         loop {
             match player.next() {
                 Ok(Played::Step { divergence: Some(divergence), .. }) => {
-                    return Ok((most, Some(divergence), false));
+                    return Ok((most, Some(*divergence), false));
                 }
                 Ok(Played::Step { agent, stops: false, .. }) => {
                     most = most.max(*ticks.entry(agent).and_modify(|it| *it += 1).or_insert(1))
@@ -102,7 +102,7 @@ impl HostRecording {
     }
 
     /// Visits the ticks of the first agent that `is_wanted` by its role and is recorded from its start, until it is halted.
-    /// Returns the seed, and the first tick that does not go as it was recorded.
+    /// Their times are whole microseconds, as on a device. Returns the seed, and the first tick that does not go as it was recorded.
     pub fn first_life(
         &self,
         registry: &Registry,
@@ -111,20 +111,22 @@ impl HostRecording {
     ) -> Result<(u64, Option<Divergence>), RecordingError> {
         let mut player = Player::new(self.read()?, registry, None);
         let (seed, mut chosen) = (player.reader.seed, None);
+        if let (_, Some(divergence), _) = self.replay(registry, None)? {
+            return Ok((seed, Some(divergence)));
+        }
+        player.counts_micros = true;
         loop {
             player.traces = player.cast.is_some();
             match player.next() {
-                Ok(Played::Step { agent, divergence, tick: Some(tick), .. }) => {
+                Ok(Played::Step { agent, tick: Some(tick), .. }) => {
                     let Some(cast) = &player.cast else { continue };
                     let frame = Tick::from(*tick).into_frame(agent, cast.run.setup())?;
                     if chosen.is_none() && frame.clock.tick == 0 && is_wanted(cast.run.role(agent)) {
                         chosen = Some(agent);
                         player.only = chosen;
                     }
-                    match divergence {
-                        _ if chosen.is_none() => {}
-                        None => visit(frame),
-                        divergence => return Ok((seed, divergence)),
+                    if chosen.is_some() {
+                        visit(frame);
                     }
                 }
                 Ok(Played::Step { agent, .. }) if chosen == Some(agent) => return Ok((seed, None)),

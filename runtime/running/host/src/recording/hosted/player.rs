@@ -23,7 +23,7 @@ pub(super) enum Played {
     Step {
         agent: usize,
         stops: bool,
-        divergence: Option<Divergence>,
+        divergence: Option<Box<Divergence>>,
         /// With the commands that were recorded, if the player traces.
         tick: Option<Box<AgentTick>>,
     },
@@ -39,6 +39,8 @@ pub(super) struct Player {
     /// Agents do not depend on each other, so one can be repeated alone.
     pub(super) only: Option<usize>,
     pub(super) traces: bool,
+    /// The agents know the time only as a device does, and their ticks keep the commands that they give then.
+    pub(super) counts_micros: bool,
     graph: Option<Graph>,
     pub(super) cast: Option<Cast>,
     /// Every number that an agent has had, with the worst health under it.
@@ -59,6 +61,7 @@ impl Player {
             against,
             only: None,
             traces: false,
+            counts_micros: false,
             graph: None,
             cast: None,
             agents: Vec::new(),
@@ -159,7 +162,9 @@ impl Player {
         self.agents.get_mut(agent).into_iter().for_each(|mark| mark.severity = mark.severity.max(severity));
         let (has_answers, is_own_graph, traces) =
             (!self.reader.has_traces, self.against.is_none(), self.traces && !stops);
+        let counts_micros = self.counts_micros;
         let Some(cast) = self.cast_with(agent) else { return Played::Other };
+        cast.counts_micros = counts_micros;
         let watched = traces.then(|| (cast.watch(agent), answers.clone()));
         let seen: Arc<dyn Observation> =
             if has_answers { Arc::new(Repeated { observation, answers }) } else { Arc::new(observation) };
@@ -174,7 +179,9 @@ impl Player {
         }
         let (order, decided, recorded) =
             (&cast.orders()[0], cast.agent(agent), commands.as_list().unwrap_or_default());
-        let divergence = (decided.commands() != recorded).then(|| Divergence {
+        let unanswered = decided.unanswered().map(ToString::to_string);
+        let divergence = (decided.commands() != recorded || unanswered.is_some()).then(|| Divergence {
+            unanswered,
             tick: order.tick,
             agent,
             recorded: json!(recorded),
@@ -182,7 +189,9 @@ impl Player {
             node: (!decided.commands().is_empty()).then(|| decided.last_to_command().to_string()),
         });
         let mut tick = watched.map(|(watched, answers)| Box::new(cast.tick_of(watched, order, answers)));
-        tick.iter_mut().for_each(|tick| tick.commands = Vec::<Value>::from(recorded));
-        Played::Step { agent, stops, divergence, tick }
+        tick.iter_mut()
+            .filter(|_| !cast.counts_micros)
+            .for_each(|tick| tick.commands = Vec::<Value>::from(recorded));
+        Played::Step { agent, stops, divergence: divergence.map(Box::new), tick }
     }
 }

@@ -76,7 +76,8 @@ impl RecordedHost {
                 Played::Step { agent, divergence, tick: Some(tick), .. } => {
                     self.player.only = Some(agent);
                     self.setup = self.player.cast.as_ref().map(|cast| cast.run.setup().clone());
-                    self.connection.warning = self.connection.warning.take().or(divergence.map(warning));
+                    self.connection.warning =
+                        self.connection.warning.take().or(divergence.map(|it| warning(*it)));
                     let (event, mut framed) = (Event::Tick((*tick).into()), Vec::new());
                     ciborium::into_writer(&event, &mut framed).map_err(std::io::Error::other)?;
                     return if let Event::Tick(tick) = event { self.add(&framed, tick) } else { Ok(()) };
