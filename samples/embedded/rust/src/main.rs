@@ -8,7 +8,9 @@ pub mod graph {
 }
 
 use board::{Command, Line};
-use graph::{Error, Graph, Key, Leaves, Status, TICK_MICROS};
+use graph::{
+    ArgumentsArrived, ArgumentsSetDirection, ArgumentsStep, Error, Graph, Leaves, Status, TICK_MICROS,
+};
 
 type Context = graph::Context<Command>;
 
