@@ -82,7 +82,7 @@ endforeach()
 
 if(WIN32)
   set_target_properties(arbitree::shared PROPERTIES IMPORTED_IMPLIB "${import}")
-  target_link_libraries(arbitree::static INTERFACE advapi32 bcrypt dbghelp kernel32 ntdll userenv ws2_32)
+  target_link_libraries(arbitree::static INTERFACE advapi32 bcrypt dbghelp kernel32 ntdll psapi userenv ws2_32)
 elseif(APPLE)
   set_target_properties(arbitree::shared PROPERTIES IMPORTED_SONAME "@rpath/libarbitree_c.dylib")
   target_link_libraries(arbitree::static INTERFACE "-framework CoreFoundation" "-framework CoreServices")
