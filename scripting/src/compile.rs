@@ -27,6 +27,10 @@ const LONGEST_IMPORT_CHAIN: usize = 32;
 pub struct Rhai {}
 
 impl ScriptLanguage for Rhai {
+    fn show(&self, value: &arbitree_agent::Value) -> String {
+        crate::convert::to_dynamic(value).to_string()
+    }
+
     fn compile(
         &self,
         code: Code<'_>,

@@ -118,9 +118,7 @@ impl<C: Callable> ScriptLeaf<C> {
     /// Keeps what the call has made of `this`. In a question, a change is an error.
     fn keep(&self, ctx: &mut Context, call: Call, this: &Dynamic) -> LeafResult<()> {
         let this = to_value(this).map_err(|cause| self.place(call, unfit("`this`", &cause)))?;
-        let is_same = ctx.memory().is_identical(&this)
-            || (ctx.memory().is_unit() && this.as_map().is_some_and(|map| map.is_empty()));
-        if is_same { Ok(()) } else { ctx.remember(this).map_err(|error| self.place(call, error)) }
+        ctx.keep_this(this).map_err(|error| self.place(call, error))
     }
 
     fn ask(&self, ctx: &mut Context, call: Call) -> LeafResult<bool> {
@@ -180,7 +178,9 @@ impl<C: Callable> Leaf for ScriptLeaf<C> {
             });
         }
         self.call(ctx, Call::Verify, [to_dynamic(command)], |result| match result.as_immutable_string_ref() {
-            Ok(reason) => Ok(Ruling::reject(reason.chars().take(500).collect::<String>())),
+            Ok(reason) => Ok(Ruling::reject(
+                reason.chars().take(arbitree_agent::script::LONGEST_REASON).collect::<String>(),
+            )),
             Err(_) => result
                 .as_bool()
                 .map(Ruling::from)

@@ -8,6 +8,8 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use arbitree_agent::Context;
+use arbitree_agent::threads::STACK_BYTES;
+use corosensei::stack::DefaultStack;
 use rhai::Dynamic;
 
 use crate::budget::{Budget, Usage};
@@ -20,6 +22,7 @@ thread_local! {
     static BUDGET: RefCell<Budget> = const { RefCell::new(Budget::NONE) };
     static METER: Cell<Option<Meter>> = const { Cell::new(None) };
     static CAPTURED: RefCell<Vec<Dynamic>> = const { RefCell::new(Vec::new()) };
+    static STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
     static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -56,11 +59,21 @@ pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
         }
     }
     silence_panics_in_scripts();
-    let _running = Running(IS_RUNNING.replace(true));
+    let running = Running(IS_RUNNING.replace(true));
     update_budget(|current| *current = budget);
     METER.set(None);
-    use arbitree_agent::threads::STACK_BYTES;
-    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, call)
+    if running.0 || stacker::remaining_stack() > Some(STACK_BYTES / 2) { call() } else { on_own_stack(call) }
+}
+
+/// The thread keeps that stack, as making one takes far longer than a call.
+#[inline(never)]
+fn on_own_stack<T>(call: impl FnOnce() -> T) -> T {
+    let Some(mut stack) = STACK.take().or_else(|| DefaultStack::new(STACK_BYTES).ok()) else {
+        return stacker::grow(STACK_BYTES, call);
+    };
+    let result = corosensei::on_stack(&mut stack, call);
+    STACK.set(Some(stack));
+    result
 }
 
 /// Runs `call`, which may start scripts of its own, and leaves what belongs to the present call as it was.

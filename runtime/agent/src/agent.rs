@@ -212,6 +212,7 @@ impl Agent {
         self.forget_tick();
         let ctx = &mut self.ctx;
         ctx.world = Some(world);
+        ctx.view = 0;
         ctx.time = clock.seconds;
         ctx.tracing = tracing;
         ctx.calls = 0;

@@ -71,7 +71,7 @@ impl Compiled {
     }
 
     /// The scope and the name of a key that is written with its scope's prefix.
-    pub(crate) fn scope_of<'k>(&self, key: &'k str) -> (usize, &'k str) {
+    pub fn scope_of<'k>(&self, key: &'k str) -> (usize, &'k str) {
         let scopes = self.scopes.iter().enumerate().filter(|(_, scope)| key.starts_with(&*scope.prefix));
         let longest = scopes.max_by_key(|(_, scope)| scope.prefix.len());
         longest.map_or((0, key), |(index, scope)| (index, &key[scope.prefix.len()..]))

@@ -74,6 +74,8 @@ pub struct Context {
     /// Keys that leaves have made up, by scope.
     pub(crate) new_keys: Arc<BTreeMap<usize, BTreeMap<Text, Slot>>>,
     pub(crate) world: Option<Arc<dyn Observation>>,
+    /// Tells this tick's observation from all others on this thread, or is 0 until that is asked.
+    pub(crate) view: u64,
     pub(crate) agent: usize,
     pub(crate) moment: Moment,
     pub(crate) time: f64,
@@ -133,6 +135,7 @@ impl Context {
     }
 
     /// The observation, whatever its type. See also [`world`](Self::world).
+    #[inline]
     pub fn observation(&self) -> Option<&Arc<dyn Observation>> {
         self.world.as_ref()
     }
@@ -174,6 +177,7 @@ impl Context {
     }
 
     /// The node's own state: `this` in a script. It starts as [`Value::Unit`].
+    #[inline]
     pub fn memory(&self) -> &Value {
         &self.memories[self.node as usize]
     }
@@ -199,7 +203,8 @@ impl Context {
         self.set_in(self.instance().scope, key, value.into())
     }
 
-    pub(crate) fn set_in(&mut self, scope: usize, key: &str, value: Value) -> LeafResult<()> {
+    #[doc(hidden)]
+    pub fn set_in(&mut self, scope: usize, key: &str, value: Value) -> LeafResult<()> {
         self.may_change("the blackboard")?;
         let value = Stored::from(value);
         self.spend_tick_bytes(value.bytes)?;
@@ -260,10 +265,20 @@ impl Context {
     /// Explains this call's result in the debugger.
     pub fn note(&mut self, text: &str) {
         self.note_effect(|_| Effect::Note(shortened(text)));
+        self.keep_note(text);
+        self.trace_note(text);
+    }
+
+    #[doc(hidden)]
+    pub fn keep_note(&mut self, text: &str) {
         // Tracing adds calls of `applicable`, and must not change what a run reports.
         if let Some(results) = self.results.as_mut().filter(|_| self.call != Some(Call::Applicable)) {
             results.add_note(self.node, self.moment.tick, text);
         }
+    }
+
+    #[doc(hidden)]
+    pub fn trace_note(&mut self, text: &str) {
         if self.has_room_for_remark() {
             self.record(self.node, Step::Note(shortened(text)));
         }

@@ -105,6 +105,7 @@ impl Agent {
 }
 
 impl Context {
+    #[inline]
     pub fn is_inspected(&self) -> bool {
         self.inspecting.is_some()
     }

@@ -12,6 +12,7 @@ extern crate alloc;
 
 mod agent;
 pub mod answers;
+mod attempt;
 pub mod builtins;
 pub mod cases;
 mod compiled;

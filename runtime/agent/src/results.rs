@@ -38,7 +38,7 @@ struct Notes {
 #[derive(Clone)]
 pub(crate) struct ResultLog {
     /// A root that arbitrates never does.
-    may_fail: bool,
+    pub(crate) may_fail: bool,
     /// By node.
     returned: Vec<Returned>,
     notes: BTreeMap<NodeIndex, Notes>,

@@ -99,6 +99,9 @@ pub trait ScriptLanguage: Send + Sync {
         files: &mut dyn ScriptFiles,
     ) -> Result<Script, LeafError>;
 
+    /// A number, a flag or `()` as a script would put it into a string.
+    fn show(&self, value: &Value) -> String;
+
     /// Runs the top level of each file, in the order of [`Script::syntax`].
     fn top_levels(
         &self,
@@ -264,3 +267,6 @@ pub struct Bytecode {
     pub lines: [Option<u32>; Call::ALL.len()],
     pub uses_this: bool,
 }
+
+/// A verifier's reason is cut after so many characters.
+pub const LONGEST_REASON: usize = 500;

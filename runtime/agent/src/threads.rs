@@ -2,8 +2,7 @@
 
 use std::thread::Builder;
 
-/// On a smaller stack, each call of a script first allocates a stack of its own, which is safe but slower. The memory
-/// is only reserved, not used.
+/// On a smaller stack, the interpreter switches to one of this size. The memory is only reserved, not used.
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// `job` names the thread in a debugger, and in the message of a panic.

@@ -124,28 +124,10 @@ impl Interface {
         request: Option<&Request<'_>>,
     ) -> Result<(Self, Option<Scripts>), Refusal> {
         let mut reader = Reader::new(&project.folder);
-        let (plan, mut names) = (plan(project, &mut reader, options.role)?, Names::default());
-        let stem =
-            options.role.unwrap_or(project.name.rsplit_once('.').map_or(&project.name, |split| split.0));
-        let mut interface = Self {
-            name: public_prefix(identifier(stem, "graph")),
-            live: live_nodes(&plan),
-            nodes: plan
-                .compiled
-                .instances
-                .iter()
-                .map(|instance| names.fragment(&instance.key, "node"))
-                .collect(),
-            keys: BTreeMap::new(),
-            key_names: Names::default(),
-            leaves: Vec::new(),
-            leaf_of: HashMap::new(),
-            tick_micros: (project.document.dt() * 1e6).round() as u64,
-            plan,
-        };
+        let mut interface = Self::without_leaves(project, &mut reader, options.role)?;
         let groups = interface.instances_by_leaf();
         let ports = Vec::from_iter(groups.iter().map(|instances| interface.open_ports(instances)));
-        (0..interface.compiled().slots.len() as Slot).for_each(|slot| interface.name_key(slot));
+        interface.name_keys();
         let compile = || {
             crate::scripts::compile(project, &mut interface, &groups, language, &mut reader, options, request)
         };
@@ -186,6 +168,35 @@ impl Interface {
             interface.leaves.push(leaf);
         }
         refuse_if_any(project, problems).map(|()| (interface, scripts))
+    }
+
+    pub(crate) fn without_leaves(
+        project: &Project,
+        reader: &mut Reader<'_>,
+        role: Option<&str>,
+    ) -> Result<Self, Refusal> {
+        let (plan, mut names) = (plan(project, reader, role)?, Names::default());
+        let stem = role.unwrap_or(project.name.rsplit_once('.').map_or(&project.name, |split| split.0));
+        Ok(Self {
+            name: public_prefix(identifier(stem, "graph")),
+            live: live_nodes(&plan),
+            nodes: plan
+                .compiled
+                .instances
+                .iter()
+                .map(|instance| names.fragment(&instance.key, "node"))
+                .collect(),
+            keys: BTreeMap::new(),
+            key_names: Names::default(),
+            leaves: Vec::new(),
+            leaf_of: HashMap::new(),
+            tick_micros: (project.document.dt() * 1e6).round() as u64,
+            plan,
+        })
+    }
+
+    pub(crate) fn name_keys(&mut self) {
+        (0..self.compiled().slots.len() as Slot).for_each(|slot| self.name_key(slot));
     }
 
     pub fn compiled(&self) -> &Compiled {
@@ -260,7 +271,7 @@ impl Interface {
         (0..).zip(&self.live).filter(|(_, live)| **live).map(|(node, _)| node)
     }
 
-    fn instances_by_leaf(&self) -> Vec<Vec<NodeIndex>> {
+    pub(crate) fn instances_by_leaf(&self) -> Vec<Vec<NodeIndex>> {
         let mut groups: IndexMap<(&str, &str), Vec<NodeIndex>> = IndexMap::new();
         for node in self.live_nodes().filter(|&node| self.plan.sources[node as usize].node.kind.has_logic()) {
             let leaf =

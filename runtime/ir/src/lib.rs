@@ -1,10 +1,11 @@
 //! The intermediate form (IR) of a graph: its rules and its scripts as typed functions without a heap.
 //!
 //! [`rules`] writes the engine's rules for one graph, and [`scripts`] compiles its leaves. Exports print the result,
-//! and proofs run it on symbols.
+//! proofs run it on symbols, and live runs on a register machine.
 
 mod form;
 pub mod interface;
+pub mod live;
 pub mod model;
 pub mod names;
 mod options;

@@ -164,3 +164,18 @@ fn tick(ctx) {{
     });
     (script, params)
 }
+
+/// A graph that ticks each of these scripts with its parameters.
+pub fn actions(scripts: &[(String, Json)]) -> arbitree_graph::Project {
+    let names = |word: &str| Vec::from_iter((0..scripts.len()).map(|number| format!("{word}{number}")));
+    let mut nodes = json!({ "top": { "type": "parallel_all", "children": names("s") } });
+    let mut files = vec![("m.rhai".to_owned(), MODULE)];
+    for (name, (script, params)) in names("s").into_iter().zip(scripts) {
+        nodes[&name] = json!({ "type": "action", "script": format!("{name}.rhai"), "params": params });
+        files.push((format!("{name}.rhai"), script));
+    }
+    let mut graph = crate::support::graph(nodes);
+    graph["on_finish"] = "restart".into();
+    (graph["interface"], graph["blackboard"]) = (interface(), blackboard());
+    crate::support::project(&graph, &Vec::from_iter(files.iter().map(|(name, text)| (&**name, *text))))
+}

@@ -155,8 +155,10 @@ impl CPrinter<'_> {
             | Op::StatusOf(_)
             | Op::OutOfRoom
             | Op::Operations(_)
-            | Op::Undeclared => {
-                unreachable!("only proofs have {op:?}")
+            | Op::Undeclared
+            | Op::Door(_)
+            | Op::Parts(_) => {
+                unreachable!("only proofs and live runs have {op:?}")
             }
             Op::Result => operand(0),
         }

@@ -68,8 +68,10 @@ impl RustPrinter<'_> {
             | Op::StatusOf(_)
             | Op::OutOfRoom
             | Op::Operations(_)
-            | Op::Undeclared => {
-                unreachable!("only proofs have {op:?}")
+            | Op::Undeclared
+            | Op::Door(_)
+            | Op::Parts(_) => {
+                unreachable!("only proofs and live runs have {op:?}")
             }
             Op::Result => format!("to_result({}, self.ctx.raised.take())", operand(0)),
         }

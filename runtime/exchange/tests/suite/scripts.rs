@@ -10,27 +10,13 @@ use arbitree_graph::{Json, Project};
 use arbitree_run::Dice;
 use arbitree_scripting::Rhai;
 use arbitree_testkit::export::{checked_against_interpreter, quickly, run_c_check, run_rust_check, succeed};
-use arbitree_testkit::random_script::{self, MODULE, random_action};
+use arbitree_testkit::random_script::{self, actions, random_action};
 use arbitree_testkit::support::{TestFolder, eventually, graph, prepare, project};
 use serde_json::json;
 
 const TICKS: usize = 60;
 
 /// Each script is an action of its own, whose failure does not stop the others.
-fn actions(scripts: &[(String, Json)]) -> Project {
-    let names = |word: &str| Vec::from_iter((0..scripts.len()).map(|number| format!("{word}{number}")));
-    let mut nodes = json!({ "top": { "type": "parallel_all", "children": names("s") } });
-    let mut files = vec![("m.rhai".to_owned(), MODULE)];
-    for (name, (script, params)) in names("s").into_iter().zip(scripts) {
-        nodes[&name] = json!({ "type": "action", "script": format!("{name}.rhai"), "params": params });
-        files.push((format!("{name}.rhai"), script));
-    }
-    let mut graph = graph(nodes);
-    graph["on_finish"] = "restart".into();
-    (graph["interface"], graph["blackboard"]) = (random_script::interface(), random_script::blackboard());
-    project(&graph, &Vec::from_iter(files.iter().map(|(name, text)| (&**name, *text))))
-}
-
 fn sending(bodies: &[&str]) -> Project {
     let script = |(by, body)| {
         format!(

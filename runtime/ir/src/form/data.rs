@@ -113,6 +113,10 @@ pub enum Op {
     Operations(usize),
     /// A flag that depends on fields which the interface does not declare.
     Undeclared,
+    /// Only live runs have the last two. This passes values through one of their [doors](crate::live::Door).
+    Door(usize),
+    /// The parts of a string that is built, with the index of their types.
+    Parts(usize),
 }
 
 impl Op {
@@ -123,7 +127,13 @@ impl Op {
     pub fn acts(&self) -> bool {
         matches!(
             self,
-            Self::Query(_) | Self::Failed | Self::Send | Self::Result | Self::OutOfRoom | Self::Operations(_)
+            Self::Query(_)
+                | Self::Failed
+                | Self::Send
+                | Self::Result
+                | Self::OutOfRoom
+                | Self::Operations(_)
+                | Self::Door(_)
         )
     }
 

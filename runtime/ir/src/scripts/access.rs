@@ -10,6 +10,7 @@ use super::ty::Ty;
 use super::values::Val;
 use super::{Holder, Outcome, This, Translator};
 use crate::form::{Case, Expr, Field, Literal, Stmt, Type, Variable};
+use crate::live::Source;
 
 /// The interpreter allows 4,096.
 const MOST_VARIABLES: usize = 4_000;
@@ -129,7 +130,8 @@ impl Translator<'_> {
 
     /// The node's whole state.
     pub(super) fn memory(&mut self) -> Outcome<Val> {
-        let ty = self.grow(Holder::This(self.frame.node), &Ty::record([]))?;
+        let first = Ty::record([]).join(&self.met(&Source::Memory(self.frame.node)));
+        let ty = self.grow(Holder::This(self.frame.node), &first)?;
         let (holds, node) = (self.pass.layouts.of(&ty), self.frame.node);
         let name = format!("this_{}", self.interface.nodes[node as usize]);
         let first = Literal::Zero(holds.clone());
@@ -276,7 +278,10 @@ impl Translator<'_> {
         match owner.case() {
             Case::Context => self.context_field(name),
             Case::Params => self.param(name),
-            Case::World => self.field(self.observation(), name),
+            Case::World => {
+                self.note_observed(Some(name));
+                self.field(self.observation(), name)
+            }
             Case::Record => self.field_of_map(&owner, name),
             Case::Unit | Case::Bool if &**name != "tag" => self.fail(),
             _ => self.property(name, owner),

@@ -10,6 +10,7 @@ use super::ty::Ty;
 use super::values::Val;
 use super::{Holder, Outcome, Translator};
 use crate::form::{Case, Expr, Helper, Op, Stmt, Type, Variable};
+use crate::live::{Door, Source};
 
 impl Translator<'_> {
     pub(super) fn context_field(&mut self, name: &str) -> Outcome<Val> {
@@ -46,6 +47,7 @@ impl Translator<'_> {
                 self.frame.is_ordered = true;
                 Ok(Val::new(Case::Float, self.new_local("random", Helper::Random.of([]))))
             }
+            ContextMethod::Note if self.is_live() => self.remark(Door::Note, arguments.remove(0)),
             ContextMethod::Note => {
                 self.discard(arguments.remove(0));
                 Ok(Val::unit())
@@ -76,7 +78,10 @@ impl Translator<'_> {
                 "it uses `ctx.world` as a whole, which need not be a map in this world",
                 "use its fields",
             ),
-            Some(Case::World) => Ok(self.observation()),
+            Some(Case::World) => {
+                self.note_observed(None);
+                Ok(self.observation())
+            }
             Some(Case::Params) => {
                 let names = Vec::from_iter(
                     super::params::entries(self.interface, self.frame.node).into_iter().map(|entry| entry.0),
@@ -120,6 +125,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn emit(&mut self, command: Val) -> Outcome<Val> {
+        if self.is_live() {
+            return self.send(Door::Emit, command);
+        }
         let mut command = self.lasting(command)?;
         command.ty = command.ty.constant_if(false);
         if self.contract.declared.command == Declared::Any && !self.is_for_proof {
@@ -167,7 +175,8 @@ impl Translator<'_> {
             _ if matches!(info.first, Value::List(_) | Value::Map(_)) => self.constant(&info.first)?.ty,
             _ => Case::of(&info.first).into(),
         };
-        let ty = self.grow(Holder::Key(slot), &first)?;
+        let met = self.met(&Source::Key(info.name.clone().unwrap_or_default()));
+        let ty = self.grow(Holder::Key(slot), &first.join(&met))?;
         let is_scalar = [Case::Record, Case::List, Case::Time].into_iter().all(|case| !ty.has(case));
         let stored = if is_scalar && !info.typed { Ty::any_scalar() } else { ty.clone() };
         let board = Variable {
@@ -180,6 +189,9 @@ impl Translator<'_> {
     pub(super) fn read_key(&mut self, slot: Slot) -> Outcome<Val> {
         let (mut ty, stored) = self.key(slot)?;
         self.pass.keys_read.insert(slot);
+        if self.is_live() {
+            return self.read_live_key(slot, ty);
+        }
         if self.is_for_proof {
             // Whoever else writes the key, the proof must see this read, also where its type settles the answer.
             self.push(Stmt::Do(stored.expr.clone()));
@@ -201,7 +213,8 @@ impl Translator<'_> {
         let (ty, _) = self.key(slot)?;
         value.ty = value.ty.constant_if(false);
         let SlotInfo { typed, holds, first, .. } = self.interface.compiled().slots[slot as usize].clone();
-        if holds != Declared::Any {
+        // In a live run, the blackboard itself refuses what does not fit.
+        if holds != Declared::Any && !self.is_live() {
             value = self.stable(value);
             self.require_fit(&value, &holds)?;
         }
@@ -217,6 +230,9 @@ impl Translator<'_> {
         }
         self.grow(Holder::Key(slot), &value.ty)?;
         self.pass.keys_written.insert(slot);
+        if self.is_live() {
+            return self.write_live_key(slot, value);
+        }
         let (_, stored) = self.key(slot)?;
         let value = self.widen(value, &stored.ty)?;
         self.store(stored.expr, value);
@@ -270,6 +286,9 @@ impl Translator<'_> {
                 "declare the query with the types of its arguments and its result",
             );
         };
+        if self.is_live() {
+            return self.ask_live(&contract.queries[index], arguments);
+        }
         let (query, mut converted) = (&contract.queries[index], Vec::new());
         for (argument, (_, ty)) in arguments.into_iter().zip(&query.arguments) {
             let argument = self.lasting(argument)?;

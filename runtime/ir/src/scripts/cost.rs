@@ -53,8 +53,10 @@ impl Translator<'_> {
         let body = self.branch(round);
         self.frame.loops.pop();
         let (each, mut body) = (std::mem::replace(&mut self.frame.cost.operations, before), body?);
+        // A live run counts the rounds that there are, as a bound would often be too high.
+        let most = most.filter(|_| !self.is_live());
         self.charge(each.saturating_mul(most.unwrap_or(1)));
-        if self.is_for_proof && most.is_none() {
+        if (self.is_for_proof || self.is_live()) && most.is_none() {
             body.code.insert(0, Stmt::Do(Op::Operations(each).of(crate::form::Type::Unit, [])));
         }
         Ok(body)
@@ -79,7 +81,7 @@ impl Translator<'_> {
             return self
                 .refuse("its calls may be nested deeper than the interpreter allows", "nest them less");
         }
-        if self.is_for_proof {
+        if self.is_for_proof || self.is_live() {
             self.frame.code.insert(0, Stmt::Do(Op::Operations(operations).of(crate::form::Type::Unit, [])));
         }
         Ok(())

@@ -9,6 +9,7 @@ use super::ty::Ty;
 use super::values::Val;
 use super::{Frame, Holder, Instance, Outcome, Stop, This, Translator};
 use crate::form::{Case, Expr, Helper, LeafCall, Literal, Op, Stmt, Type, Variable, give, local};
+use crate::live::{Door, Source};
 
 const POSITION: Expr = local("position", Type::U32);
 
@@ -51,6 +52,9 @@ impl Translator<'_> {
         };
         let name = format!("{}_{}", self.interface.nodes[node as usize], call.name());
         self.pass.work = 0;
+        if matches!(call, Call::Verify | Call::Cost) && source.body.variables().contains(&source.params[1]) {
+            self.note_command_read();
+        }
         let written = self.write_routine(frame, &name, &Routine::of(file, source), |this| {
             for (index, (name, value)) in source.params.iter().zip(this.entry_arguments(call)?).enumerate() {
                 this.declare(name, (source.body.id, index + 2), value)?;
@@ -100,7 +104,13 @@ impl Translator<'_> {
     /// A proof has the commands as they were sent. A device has them in the interface's type.
     pub(super) fn type_of_commands(&self) -> Ty {
         let sent = self.type_in(Holder::Commands);
-        if self.is_for_proof { sent } else { self.contract.command.as_sent(&sent) }
+        if self.is_live() {
+            sent.join(&self.met(&Source::Command))
+        } else if self.is_for_proof {
+            sent
+        } else {
+            self.contract.command.as_sent(&sent)
+        }
     }
 
     pub(super) fn command_at_position(&mut self) -> Val {
@@ -131,9 +141,7 @@ impl Translator<'_> {
                     self.discard(value);
                     self.leave_with(None)
                 }
-                Call::Command if !value.ty.has(Case::Unit) => {
-                    self.emit(value).and_then(|_| self.leave_with(None))
-                }
+                Call::Command if !value.ty.has(Case::Unit) => self.answer_with_command(value),
                 _ => self.split(value, &mut Self::answer),
             };
         }
@@ -145,6 +153,11 @@ impl Translator<'_> {
             return self.leave_with(None);
         }
         self.leave_with(Some(value.expr))
+    }
+
+    fn answer_with_command(&mut self, command: Val) -> Outcome<Val> {
+        if self.is_live() { self.send(Door::Answer, command) } else { self.emit(command) }?;
+        self.leave_with(None)
     }
 
     fn leave_with(&mut self, value: Option<Expr>) -> Outcome<Val> {
@@ -159,7 +172,11 @@ impl Translator<'_> {
             (Call::Applicable | Call::Committed | Call::Check | Call::Verify, Case::Bool)
             | (Call::Cost, Case::Float) => value.expr,
             (Call::Verify, case) if is_text(case) && self.frame.claim.is_none() => {
-                self.discard(value);
+                if self.is_live() {
+                    self.remark(Door::Reason, value)?;
+                } else {
+                    self.discard(value);
+                }
                 false.into()
             }
             (Call::Cost, Case::Int) => to_float(value.expr),
@@ -185,7 +202,7 @@ impl Translator<'_> {
                 self.fail_unless(Helper::Mark.of([]).above(first_mark))?;
                 return self.leave_with(None);
             }
-            (Call::Command, _) => return self.emit(value).and_then(|_| self.leave_with(None)),
+            (Call::Command, _) => return self.answer_with_command(value),
             _ => return self.fail(),
         };
         self.leave_with(Some(answer))

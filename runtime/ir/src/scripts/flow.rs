@@ -95,7 +95,11 @@ impl Translator<'_> {
         match &syntax.kind {
             Kind::Literal(value) => self.constant(value),
             Kind::Interpolation(parts) => {
-                self.values(parts)?.into_iter().for_each(|part| self.print(part));
+                let parts = self.values(parts)?;
+                if self.is_live() {
+                    return Ok(self.message(parts));
+                }
+                parts.into_iter().for_each(|part| self.print(part));
                 Ok(Val::empty(Case::Message))
             }
             Kind::Array(items) => {

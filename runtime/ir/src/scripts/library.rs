@@ -49,6 +49,9 @@ impl Translator<'_> {
         let called = Builtin::called(name, arguments.len()).and_then(|row| Some((row, row.function?)));
         if let Some((_, function @ (Function::Print | Function::ToText))) = called {
             arguments.into_iter().for_each(|argument| self.print(argument));
+            if function == Function::Print && self.is_live() {
+                self.pass_through(crate::live::Door::Print, Vec::new());
+            }
             return Ok(if function == Function::ToText { Val::empty(Case::Message) } else { Val::unit() });
         }
         let Some((builtin, function)) = called else { return self.refuse_function(name) };

@@ -64,7 +64,7 @@ impl Translator<'_> {
 
     fn require_room(&mut self, list: &Val, length: Expr) -> Outcome<()> {
         let room = list.ty.room(self.pass.layouts.spare);
-        if self.is_for_proof {
+        if self.is_for_proof || self.is_live() {
             self.push(when(length.clone().above(whole(room)), Stmt::Do(Op::OutOfRoom.of(Type::Unit, []))));
         } else if list.ty.grows {
             let message = format!(

@@ -18,9 +18,14 @@ use crate::form::{Case, Expr, Literal, NO_CHOICE, Op, Type, ZERO_CHOICE, all, no
 type FieldStep<'s, 'a> = &'s mut dyn FnMut(&mut Translator<'a>, &Val, Option<&Text>) -> Outcome<Val>;
 
 impl<'a> Translator<'a> {
+    /// Whether a field of this name that holds `()` is told from one that is absent. In a live run, anyone may see that.
+    pub(super) fn is_asked(&self, name: &Text) -> bool {
+        self.is_live() || self.asked_fields.contains(name)
+    }
+
     /// A value as the field of this name holds it.
     pub(super) fn for_field(&mut self, name: &Text, value: Val) -> Outcome<Val> {
-        if !self.asked_fields.contains(name) || !value.ty.has(Case::Unit) {
+        if !self.is_asked(name) || !value.ty.has(Case::Unit) {
             return Ok(value);
         }
         self.split(value, &mut |this, value| match value.case() {
@@ -51,7 +56,7 @@ impl<'a> Translator<'a> {
     pub(super) fn field_of_map(&mut self, map: &Val, name: &Text) -> Outcome<Val> {
         self.check_field(map, name)?;
         let mut part = self.member(map, name);
-        if map.ty.knowledge >= Fields::Observed && !self.is_for_proof {
+        if map.ty.knowledge >= Fields::Observed && !self.is_for_proof && !self.is_live() {
             part = self.unless_left_at_zero(part)?;
         }
         if !part.ty.has(Case::Cleared) {

@@ -23,6 +23,7 @@ mod layout;
 mod library;
 mod list_changes;
 mod lists;
+mod live;
 mod loops;
 mod maps;
 mod modules;
@@ -57,6 +58,7 @@ use contract::Contract;
 use convert::Misfit;
 use cost::Cost;
 use layout::Layouts;
+pub(crate) use live::compile_live;
 pub use output::{Rounds, Scripts};
 pub use passes::compile;
 use sources::Script;
@@ -222,6 +224,7 @@ struct Pass {
     /// By file and line.
     notes: IndexMap<(String, Option<usize>), Problem>,
     work: usize,
+    live: live::Uses,
 }
 
 struct Translator<'a> {
@@ -229,6 +232,8 @@ struct Translator<'a> {
     contract: &'a Contract,
     is_32_bit: bool,
     is_for_proof: bool,
+    /// In a live run, the types of the values that it has met.
+    samples: Option<HashMap<crate::live::Source, Ty>>,
     types: HashMap<Holder, Ty>,
     /// The variables that are assigned after they are declared.
     assigned: HashSet<Holder>,

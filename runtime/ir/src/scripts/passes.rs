@@ -1,6 +1,7 @@
 //! Translating all leaves until their types no longer grow.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, NodeIndex, Text};
@@ -10,7 +11,7 @@ use indexmap::IndexSet;
 
 use super::contract::Contract;
 use super::layout::Layouts;
-use super::sources::{self, ScriptedLeaf};
+use super::sources::{self, Script, ScriptedLeaf};
 use super::ty::Ty;
 use super::{Frame, Holder, Outcome, Pass, Scripts, Stop, Translator};
 use crate::interface::Interface;
@@ -42,71 +43,97 @@ pub fn compile(
     );
     let mut leaves = sources::read(interface, &wanted, &contract.declared, language, reader);
     let mut translator = Translator {
-        interface,
-        contract: &contract,
         is_32_bit: options.is_32_bit,
         is_for_proof: request.is_some(),
-        types: HashMap::new(),
-        assigned: HashSet::new(),
-        asked_fields: BTreeSet::new(),
-        carried: HashSet::new(),
-        additions: HashMap::new(),
-        keys_of_others: BTreeSet::new(),
-        has_grown: false,
-        instances: IndexSet::new(),
-        pass: Pass { layouts: Layouts::new(options.items), ..Pass::default() },
-        frame: Frame::new(0, Call::Rule, None),
+        ..Translator::new(interface, &contract, options.items)
     };
-    let of_graph = |stop: Stop| match stop {
-        Stop::Refused(problem) => Problem::error(&project.name, problem.message, problem.fix),
-        Stop::Left => Problem::error(&project.name, "its types cannot be worked out", "simplify its keys"),
-    };
-    contract
-        .types()
-        .try_for_each(|ty| translator.check_size(ty))
-        .map_err(|stop| of_graph(stop).in_field("interface"))?;
-    let mut refusals = Vec::new();
-    for _ in 0..MOST_PASSES {
-        let refused = translator.translate_all(&leaves).map_err(of_graph)?;
-        translator.translate_claims(&claims);
-        // While types grow, a refusal may be for a field that is yet to come.
-        if translator.has_grown || translator.open_unwritten_keys(&leaves) {
-            continue;
-        }
-        if refused.is_empty() {
-            let has_own_leaves = groups.len() > leaves.len();
-            let command_test = (has_own_leaves && request.is_none())
-                .then(|| translator.command_test())
-                .transpose()
-                .map_err(of_graph)?;
-            return translator
-                .into_scripts(leaves.iter().map(|leaf| leaf.nodes[0]).collect(), refusals, has_own_leaves)
-                .map(|scripts| Scripts { command_test, ..scripts })
-                .map_err(|stop| of_graph(stop).into());
-        }
-        for (index, refusal) in refused.into_iter().rev() {
-            let leaf = leaves.remove(index);
-            translator
-                .keys_of_others
-                .extend(leaf.calls.iter().take(1).flat_map(|(_, script)| script.keys_set()));
-            refusals.insert(0, refusal);
-        }
-    }
-    Err(of_graph(Stop::Left).into())
+    let refusals = translator.settle(project, &mut leaves, &claims)?;
+    let has_own_leaves = groups.len() > leaves.len();
+    let command_test = (has_own_leaves && request.is_none())
+        .then(|| translator.command_test())
+        .transpose()
+        .map_err(|stop| of_graph(project, stop))?;
+    translator
+        .into_scripts(leaves.iter().map(|leaf| leaf.nodes[0]).collect(), refusals, has_own_leaves)
+        .map(|scripts| Scripts { command_test, ..scripts })
+        .map_err(|stop| of_graph(project, stop).into())
 }
 
-impl Translator<'_> {
+fn of_graph(project: &Project, stop: Stop) -> Problem {
+    match stop {
+        Stop::Refused(problem) => Problem::error(&project.name, problem.message, problem.fix),
+        Stop::Left => Problem::error(&project.name, "its types cannot be worked out", "simplify its keys"),
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// For a device with 64 bits. `spare` is the room of a list without a bound.
+    pub(super) fn new(interface: &'a mut Interface, contract: &'a Contract, spare: usize) -> Self {
+        Self {
+            interface,
+            contract,
+            is_32_bit: false,
+            is_for_proof: false,
+            samples: None,
+            types: HashMap::new(),
+            assigned: HashSet::new(),
+            asked_fields: BTreeSet::new(),
+            carried: HashSet::new(),
+            additions: HashMap::new(),
+            keys_of_others: BTreeSet::new(),
+            has_grown: false,
+            instances: IndexSet::new(),
+            pass: Pass { layouts: Layouts::new(spare), ..Pass::default() },
+            frame: Frame::new(0, Call::Rule, None),
+        }
+    }
+
+    /// Makes passes until one adds nothing. It removes the leaves that it refuses, and returns why.
+    pub(super) fn settle(
+        &mut self,
+        project: &Project,
+        leaves: &mut Vec<ScriptedLeaf>,
+        claims: &[Option<Rc<Script>>],
+    ) -> Result<Vec<Problem>, Box<Problem>> {
+        self.contract
+            .types()
+            .try_for_each(|ty| self.check_size(ty))
+            .map_err(|stop| of_graph(project, stop).in_field("interface"))?;
+        let mut refusals = Vec::new();
+        for _ in 0..MOST_PASSES {
+            let refused = self.translate_all(leaves).map_err(|stop| of_graph(project, stop))?;
+            self.translate_claims(claims);
+            // While types grow, a refusal may be for a field that is yet to come.
+            if self.has_grown || self.open_unwritten_keys(leaves) {
+                continue;
+            }
+            if refused.is_empty() {
+                return Ok(refusals);
+            }
+            for (index, refusal) in refused.into_iter().rev() {
+                let leaf = leaves.remove(index);
+                self.keys_of_others
+                    .extend(leaf.calls.iter().take(1).flat_map(|(_, script)| script.keys_set()));
+                refusals.insert(0, refusal);
+            }
+        }
+        Err(of_graph(project, Stop::Left).into())
+    }
+
     /// Makes one pass. Returns the indices of the leaves that it has refused, with the reasons.
     fn translate_all(&mut self, leaves: &[ScriptedLeaf]) -> Outcome<Vec<(usize, Problem)>> {
         self.pass = Pass { layouts: Layouts::new(self.pass.layouts.spare), ..Pass::default() };
         (self.pass.world, self.pass.command) = self.contract.declare(&mut self.pass.layouts);
+        if self.is_live() {
+            self.pass.world = self.pass.layouts.of(&self.contract.observation.clone().unwrap_or_default());
+        }
         self.has_grown = false;
         let mut refused = Vec::new();
         for (index, leaf) in leaves.iter().enumerate() {
             if let Err(Stop::Refused(mut problem)) =
                 leaf.nodes.iter().try_for_each(|&node| self.translate_leaf(leaf, node))
             {
-                if !self.is_for_proof {
+                if !self.is_for_proof && !self.is_live() {
                     problem.message = format!("the leaf is not compiled for a device: {}", problem.message);
                     problem.fix += "; or write this leaf by hand";
                 }
@@ -167,6 +194,10 @@ impl Translator<'_> {
     /// A key that is read and never gets a value is the firmware's to set, to any plain value.
     /// Returns whether there was a new one.
     fn open_unwritten_keys(&mut self, leaves: &[ScriptedLeaf]) -> bool {
+        // A live run learns from the values that it meets.
+        if self.is_live() {
+            return false;
+        }
         let slots = &self.interface.compiled().slots;
         let is_unwritten = |slot: &Slot| {
             slots[*slot as usize].first.is_unit() && self.type_in(Holder::Key(*slot)) != Ty::any_scalar()

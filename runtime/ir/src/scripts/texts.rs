@@ -103,7 +103,7 @@ impl Translator<'_> {
 
     /// Makes the call an error if a string in the value is too long for a device to keep a copy of it.
     pub(super) fn require_room_for_texts(&mut self, value: Val) -> Outcome<Val> {
-        if self.is_for_proof || !value.ty.any(&|part| part.has(Case::Text)) {
+        if self.is_for_proof || self.is_live() || !value.ty.any(&|part| part.has(Case::Text)) {
             return Ok(value);
         }
         let message =

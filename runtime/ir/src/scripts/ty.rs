@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use arbitree_agent::Text;
 use arbitree_agent::cases::Cases;
 use arbitree_agent::types::Type as Declared;
+use arbitree_agent::{Text, Value};
 
 use crate::form::Case;
 
@@ -115,6 +115,29 @@ impl Ty {
             }
         });
         Some(ty)
+    }
+
+    /// The type of a value that a run has met, with room for lists that are a little longer.
+    pub(super) fn of_value(value: &Value) -> Self {
+        match value {
+            Value::Text(_) => Case::Text.into(),
+            Value::List(items) => {
+                let room = if items.len() < 64 {
+                    items.len().next_power_of_two().max(4)
+                } else {
+                    items.len().next_multiple_of(8)
+                };
+                Self::list(Self::union(items.iter().map(Self::of_value)), room, false)
+            }
+            Value::Map(map) => {
+                Self::record(map.iter().map(|(name, part)| (name.clone(), Self::of_field(part))))
+            }
+            _ => Case::of(value).into(),
+        }
+    }
+
+    pub(super) fn of_field(value: &Value) -> Self {
+        if value.is_unit() { Case::Cleared.into() } else { Self::of_value(value) }
     }
 
     /// Changes it, and each of its parts.

@@ -9,7 +9,7 @@ use crate::form::{
     Block, Case, Expr, Helper, Literal, Op, Stmt, Type, Variable, all, any, assign, define, either, not, when,
 };
 
-const DEEPEST: usize = 12;
+pub(super) const DEEPEST: usize = 12;
 
 /// An expression with the values that it can have. Its type is their layout.
 #[derive(Clone)]

@@ -4,6 +4,7 @@ mod blank;
 mod dice;
 mod drawing;
 mod failure;
+mod fast_path;
 pub mod fault;
 pub mod health;
 mod host_world;

@@ -37,6 +37,8 @@ pub struct Registry {
     host_world: Option<HostWorld>,
     /// A native leaf that is not registered is an error, and does not get its stand-in.
     needs_natives: bool,
+    /// Every call of a script is made by the interpreter.
+    interprets: bool,
     /// Without it, no program is started.
     trust: Option<Trust>,
 }
@@ -64,6 +66,7 @@ impl Default for Registry {
             language: None,
             host_world: None,
             needs_natives: false,
+            interprets: false,
             trust: None,
         }
         .world(blank::world_type())
@@ -148,6 +151,11 @@ impl Registry {
     /// For repeating a host's ticks, whose observations hold the answers of its natives.
     pub fn for_repeating(self) -> Self {
         Self { natives: Natives::new(), host_world: Some(HostWorld::default()), needs_natives: false, ..self }
+    }
+
+    /// Leaves all scripts to the interpreter. They decide the same, only slower.
+    pub fn interpreting(self) -> Self {
+        Self { interprets: true, ..self }
     }
 
     /// Lets the answers of its natives be noted, and be given by a test.
@@ -286,12 +294,14 @@ impl Registry {
             first_ids: FirstIds::default(),
             rules: Vec::new(),
             assumptions: Vec::new(),
+            roots: Vec::new(),
         });
         if let Some(setup) = &mut setup {
             setup.rules = crate::rules::compile(setup, self.language.as_deref(), &mut problems);
             setup.assumptions =
                 crate::rules::compile_assumptions(setup, self.language.as_deref(), &mut problems);
             note_outside_files(setup, &reader);
+            self.language.iter().filter(|_| !self.interprets).for_each(|language| setup.speed_up(language));
         }
         // Other worlds know their agents only after a reset.
         if let Some(setup) = setup.as_ref().filter(|_| rules.is_some()) {

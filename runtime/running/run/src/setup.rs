@@ -44,6 +44,8 @@ pub struct Setup {
     pub(crate) first_ids: FirstIds,
     pub(crate) rules: Vec<CompiledRule>,
     pub(crate) assumptions: Vec<(Text, Claim)>,
+    /// By plan, the typed form of its scripts.
+    pub(crate) roots: Vec<Option<Arc<arbitree_machine::Root>>>,
 }
 
 impl Setup {
@@ -91,6 +93,7 @@ impl Setup {
             first_ids: FirstIds::default(),
             rules: Vec::new(),
             assumptions: Vec::new(),
+            roots: Vec::new(),
         })
     }
 

@@ -274,6 +274,7 @@ impl<'m> Executor<'m> {
                 self.past_model((self.entered.operations > MOST_OPERATIONS as usize).into());
                 Value::Nothing
             }
+            Op::Door(_) | Op::Parts(_) => unreachable!("only live runs have {op:?}"),
             Op::Undeclared => {
                 let (is_declared, here) = (self.terms.flag(), self.here());
                 let is_loose = self.terms.and(here, !is_declared);

@@ -97,6 +97,7 @@ impl Host {
         let registry = if is_seen { registry.noting_natives() } else { registry }.with_host_world(world);
         let project = Project::open(&path).map_err(HostError::of)?;
         let (files, setup) = Files::open(path.as_ref(), &project, registry, &options).map_err(HostError)?;
+        setup.prepare_fast_path(None);
         let mut cast = Cast::new(setup.clone(), options.seed).map_err(HostError::of)?;
         if options.is_thread_safe {
             cast.run.use_cores(Cores::All);

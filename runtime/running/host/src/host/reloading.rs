@@ -135,6 +135,7 @@ impl Host {
         }
         self.cast.run.has_room_for(&setup).map_err(|error| error.to_string())?;
         self.user_of_time = user_of_time;
+        setup.prepare_fast_path(None);
         self.cast.reload(setup, &self.cast.run.faults().clone());
         Ok(())
     }

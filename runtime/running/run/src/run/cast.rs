@@ -125,7 +125,10 @@ impl Run {
             Some(state) => Agent::restored(program, number, state),
             None => Agent::new(program, self.seed, number),
         };
-        agent.keep_results();
+        // Only a run that ends has causes to tell, and a host's does not.
+        if !(&*self.world as &dyn std::any::Any).is::<crate::HostWorld>() {
+            agent.keep_results();
+        }
         self.statuses[number] = agent.status();
         self.agents[number] = agent;
         self.members[number] = member;

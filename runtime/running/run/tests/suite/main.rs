@@ -3,6 +3,7 @@
 
 mod cores;
 mod failures;
+mod fast_path;
 mod rules;
 mod timed_faults;
 mod worlds;

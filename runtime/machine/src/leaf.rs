@@ -1,0 +1,271 @@
+//! A scripted leaf that tries the machine first.
+
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
+
+use arbitree_agent::script::LONGEST_REASON;
+use arbitree_agent::{
+    Call, Context, Deadline, Leaf, LeafResult, Map, Next, NodeIndex, Ruling, Status, Value,
+};
+use arbitree_graph::{Logic, Plan};
+use arbitree_ir::live::Source;
+
+use crate::learning::{Graph, Root};
+use crate::program::{Entry, Program};
+use crate::running::Machine;
+
+/// A thread keeps the registers of so many programs.
+const MOST_MACHINES: usize = 8;
+
+struct OfThread {
+    machines: Vec<Machine>,
+    views: u64,
+}
+
+thread_local! {
+    static THREAD: RefCell<OfThread> = const { RefCell::new(OfThread { machines: Vec::new(), views: 0 }) };
+}
+
+/// Puts the machine in front of the plan's scripts. `None` if it has none.
+pub fn speed_up(plan: &mut Plan, role: Option<&str>, graph: &Arc<Graph>) -> Option<Arc<Root>> {
+    let is_scripted = |node: &usize| {
+        let node = &plan.sources[*node].node;
+        node.kind.has_logic() && node.native.is_none() && node.logic != Logic::Stub
+    };
+    let scripted = Vec::from_iter((0..plan.sources.len()).filter(is_scripted));
+    let root = (!scripted.is_empty()).then(|| Arc::new(Root::new(graph.clone(), role, scripted.len())))?;
+    let leaves = &mut Arc::make_mut(&mut plan.compiled).leaves;
+    for node in scripted {
+        leaves[node] =
+            Arc::new(FastLeaf { script: leaves[node].clone(), root: root.clone(), node: node as NodeIndex });
+    }
+    Some(root)
+}
+
+struct FastLeaf {
+    script: Arc<dyn Leaf>,
+    root: Arc<Root>,
+    node: NodeIndex,
+}
+
+/// What a function gets after `ctx`.
+#[derive(Clone, Copy)]
+struct Arguments<'a> {
+    command: Option<&'a Value>,
+    /// The registers of its parameters, in a row.
+    numbers: &'a [u64],
+}
+
+const NONE: Arguments<'_> = Arguments { command: None, numbers: &[] };
+
+impl OfThread {
+    #[inline(always)]
+    fn machine(&mut self, program: &Program) -> Option<&mut Machine> {
+        match self.machines.iter().position(|machine| machine.program == program.id) {
+            Some(index) => self.machines.get_mut(index),
+            None => self.add_machine(program),
+        }
+    }
+
+    #[cold]
+    fn add_machine(&mut self, program: &Program) -> Option<&mut Machine> {
+        self.machines.truncate(MOST_MACHINES - 1);
+        self.machines.insert(0, Machine::new(program)?);
+        self.machines.first_mut()
+    }
+}
+
+impl FastLeaf {
+    /// `read` makes the answer of the function's result. `None` if the call is for the interpreter to make.
+    #[inline(always)]
+    fn call<T>(
+        &self,
+        ctx: &mut Context,
+        call: Call,
+        arguments: Arguments<'_>,
+        read: impl FnOnce(u64, &mut Machine) -> Option<T>,
+    ) -> Option<T> {
+        let found = self.root.program().and_then(|program| Some((program, program.entry(self.node, call)?)));
+        let Some((program, entry)) = found else {
+            // Most scripts lack the other functions.
+            if !matches!(
+                call,
+                Call::Applicable | Call::Committed | Call::GainControl | Call::LoseControl | Call::Halt
+            ) {
+                self.root.learn(None, ctx.compiled(), ctx.observation().map(|it| &**it));
+            }
+            return None;
+        };
+        if ctx.is_inspected() || ctx.deadline() == Deadline::WasMissed {
+            return None;
+        }
+        let attempt = |thread: &RefCell<OfThread>| {
+            // A query may run another graph within this call.
+            let thread = &mut *thread.try_borrow_mut().ok()?;
+            let view = ctx.view(|| {
+                thread.views += 1;
+                thread.views
+            });
+            let machine = thread.machine(program)?;
+            let run = |ctx: &mut Context| {
+                machine.observe(program, entry, ctx, view)?;
+                self.pass_arguments(machine, entry, arguments)?;
+                if entry.is_pure {
+                    machine.run(program, entry.start, entry.operations, ctx)?;
+                    read(machine.memory.registers[entry.result as usize], machine)
+                } else {
+                    self.run_with_effects(machine, program, entry, ctx, read)
+                }
+            };
+            let answer = run(ctx);
+            if answer.is_none()
+                && let Some(misfit) = machine.misfit.take()
+            {
+                self.root.learn(Some(misfit), ctx.compiled(), ctx.observation().map(|it| &**it));
+            }
+            answer
+        };
+        THREAD.try_with(attempt).ok()?
+    }
+
+    #[inline(always)]
+    fn pass_arguments(
+        &self,
+        machine: &mut Machine,
+        entry: &Entry,
+        Arguments { command, numbers }: Arguments<'_>,
+    ) -> Option<()> {
+        let registers = &mut machine.memory.registers;
+        registers[entry.link as usize] = 0;
+        if !numbers.is_empty() {
+            let first = *entry.parameters.first()? as usize;
+            registers[first..first + numbers.len()].copy_from_slice(numbers);
+        }
+        command
+            .zip(entry.command.as_ref())
+            .map_or(Some(()), |(command, slot)| machine.load(slot, command, || Source::Command))
+    }
+
+    #[inline(never)]
+    fn run_with_effects<T>(
+        &self,
+        machine: &mut Machine,
+        program: &Program,
+        entry: &Entry,
+        ctx: &mut Context,
+        read: impl FnOnce(u64, &mut Machine) -> Option<T>,
+    ) -> Option<T> {
+        static EMPTY: LazyLock<Value> = LazyLock::new(|| Map::new().into());
+        if let Some((slot, size)) = &entry.memory {
+            machine.load(slot, if ctx.memory().is_unit() { &EMPTY } else { ctx.memory() }, || {
+                Source::Memory(self.node)
+            })?;
+            machine.before.clear();
+            machine.before.extend_from_slice(&machine.memory.registers[slot.at..][..*size]);
+        }
+        machine.notes.clear();
+        machine.answer = Value::Unit;
+        let answer = ctx.attempt(|ctx| {
+            machine.run(program, entry.start, entry.operations, ctx)?;
+            let answer = read(machine.memory.registers[entry.result as usize], machine)?;
+            if let Some((slot, size)) = &entry.memory
+                && machine.before != machine.memory.registers[slot.at..][..*size]
+            {
+                ctx.keep_this(slot.codec.value(slot.at, &machine.memory)?).ok()?;
+            }
+            Some(answer)
+        })?;
+        machine.notes.iter().for_each(|note| ctx.keep_note(note));
+        Some(answer)
+    }
+
+    #[inline(always)]
+    fn flag(&self, ctx: &mut Context, call: Call) -> Option<LeafResult<bool>> {
+        self.call(ctx, call, NONE, |bits, _| Some(bits != 0)).map(Ok)
+    }
+
+    #[inline(always)]
+    fn notify(&self, ctx: &mut Context, call: Call) -> Option<LeafResult<()>> {
+        self.call(ctx, call, NONE, |_, _| Some(())).map(Ok)
+    }
+}
+
+fn status_of(bits: u64) -> Option<Status> {
+    Status::ALL.get(bits as usize).copied()
+}
+
+impl Leaf for FastLeaf {
+    fn applicable(&self, ctx: &mut Context) -> LeafResult<bool> {
+        self.flag(ctx, Call::Applicable).unwrap_or_else(|| self.script.applicable(ctx))
+    }
+
+    fn committed(&self, ctx: &mut Context) -> LeafResult<bool> {
+        self.flag(ctx, Call::Committed).unwrap_or_else(|| self.script.committed(ctx))
+    }
+
+    fn check(&self, ctx: &mut Context) -> LeafResult<bool> {
+        self.flag(ctx, Call::Check).unwrap_or_else(|| self.script.check(ctx))
+    }
+
+    fn gain_control(&self, ctx: &mut Context) -> LeafResult<()> {
+        self.notify(ctx, Call::GainControl).unwrap_or_else(|| self.script.gain_control(ctx))
+    }
+
+    fn lose_control(&self, ctx: &mut Context) -> LeafResult<()> {
+        self.notify(ctx, Call::LoseControl).unwrap_or_else(|| self.script.lose_control(ctx))
+    }
+
+    fn halt(&self, ctx: &mut Context) -> LeafResult<()> {
+        self.notify(ctx, Call::Halt).unwrap_or_else(|| self.script.halt(ctx))
+    }
+
+    fn command(&self, ctx: &mut Context) -> LeafResult<Value> {
+        let command =
+            self.call(ctx, Call::Command, NONE, |_, machine| Some(std::mem::take(&mut machine.answer)));
+        command.map_or_else(|| self.script.command(ctx), Ok)
+    }
+
+    fn verify(&self, ctx: &mut Context, command: &Value) -> LeafResult<Ruling> {
+        let ruling = self.call(
+            ctx,
+            Call::Verify,
+            Arguments { command: Some(command), numbers: &[0] },
+            |bits, machine| {
+                Some(match std::mem::take(&mut machine.answer) {
+                    Value::Text(reason) if bits == 0 => {
+                        Ruling::reject(String::from_iter(reason.chars().take(LONGEST_REASON)))
+                    }
+                    _ => Ruling::from(bits != 0),
+                })
+            },
+        );
+        ruling.map_or_else(|| self.script.verify(ctx, command), Ok)
+    }
+
+    fn cost(&self, ctx: &mut Context, command: &Value, active: bool) -> LeafResult<f64> {
+        // A position past the end stands for no command.
+        let numbers = &[if command.is_unit() { u32::MAX.into() } else { 0 }, active.into()];
+        let arguments = Arguments { command: Some(command).filter(|command| !command.is_unit()), numbers };
+        let cost = self.call(ctx, Call::Cost, arguments, |bits, _| {
+            Some(f64::from_bits(bits)).filter(|cost| !cost.is_nan())
+        });
+        cost.map_or_else(|| self.script.cost(ctx, command, active), Ok)
+    }
+
+    fn tick(&self, ctx: &mut Context) -> LeafResult<Status> {
+        self.call(ctx, Call::Tick, NONE, |bits, _| status_of(bits)).map_or_else(|| self.script.tick(ctx), Ok)
+    }
+
+    fn next(&self, ctx: &mut Context, last: Option<(usize, Status)>) -> LeafResult<Next> {
+        let bits_of = |status| Status::ALL.iter().position(|each| *each == status).unwrap_or(0) as u64;
+        let numbers = &last.map_or([0; 3], |(child, status)| [1, child as u64, bits_of(status)]);
+        let next = self.call(ctx, Call::Next, Arguments { command: None, numbers }, |bits, _| {
+            if (bits as i64) < 0 {
+                status_of(!bits).map(Next::Return)
+            } else {
+                usize::try_from(bits).ok().map(Next::Child)
+            }
+        });
+        next.map_or_else(|| self.script.next(ctx, last), Ok)
+    }
+}

@@ -1,0 +1,162 @@
+//! When a graph's scripts are translated, and for which types.
+//!
+//! That is done once they have been called often enough to repay it, and again, a few times, while calls meet values of other types.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use arbitree_agent::script::ScriptLanguage;
+use arbitree_agent::types::{Interface, Type};
+use arbitree_agent::{Compiled, Observation, guarded, threads};
+use arbitree_graph::{Problem, Project};
+use arbitree_ir::live::{Live, Sample, Source};
+
+use crate::lowering::lower;
+use crate::program::Program;
+
+const MOST_TRANSLATIONS: usize = 8;
+/// Translating a leaf takes about as long as interpreting it so many times.
+const CALLS_PER_LEAF: usize = 8;
+const FEWEST_CALLS: usize = 128;
+/// From each source, between two translations.
+const MOST_SAMPLES: usize = 8;
+
+/// What all roots of a graph are translated from. Its files must be in memory, as they may have changed on disk by then.
+pub struct Graph {
+    pub project: Project,
+    pub language: Arc<dyn ScriptLanguage>,
+    pub interface: Arc<Interface>,
+}
+
+#[derive(Default)]
+struct Lessons {
+    samples: Vec<Sample>,
+    /// How many of them the latest program was made with.
+    used: usize,
+    has_seen_world: bool,
+    /// Those that the interpreter has made since, and that a new program might take.
+    calls: usize,
+}
+
+/// The scripts below one root.
+pub struct Root {
+    graph: Arc<Graph>,
+    role: Option<String>,
+    leaves: usize,
+    /// Other threads may still run an earlier one. An error says why there is none.
+    programs: [OnceLock<Result<Program, Problem>>; MOST_TRANSLATIONS],
+    latest: AtomicUsize,
+    lessons: Mutex<Lessons>,
+}
+
+impl Root {
+    pub(crate) fn new(graph: Arc<Graph>, role: Option<&str>, leaves: usize) -> Self {
+        Self {
+            graph,
+            role: role.map(String::from),
+            leaves,
+            programs: Default::default(),
+            latest: AtomicUsize::new(0),
+            lessons: Mutex::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn program(&self) -> Option<&Program> {
+        self.programs[self.latest.load(Ordering::Acquire) % MOST_TRANSLATIONS].get()?.as_ref().ok()
+    }
+
+    /// Translates it now, unless that has been done. Without an observation, only the declared fields are known.
+    pub fn prepare(&self, compiled: &Compiled, observation: Option<&dyn Observation>) {
+        if let (Ok(mut lessons), None) = (self.lessons.lock(), self.programs[0].get()) {
+            self.translate(&mut lessons, compiled, observation);
+        }
+    }
+
+    /// Why leaves are left to the interpreter, each with its node, or one for all without a node. `None` before any translation.
+    pub fn refusals(&self) -> Option<&[Problem]> {
+        Some(match self.programs[self.latest.load(Ordering::Acquire)].get()? {
+            Ok(program) => &program.refusals,
+            Err(problem) => std::slice::from_ref(problem),
+        })
+    }
+
+    /// Counts a call that the interpreter makes, for want of a program, or because of this value.
+    #[cold]
+    pub(crate) fn learn(
+        &self,
+        misfit: Option<Sample>,
+        compiled: &Compiled,
+        observation: Option<&dyn Observation>,
+    ) {
+        let made = self.programs.iter().take_while(|program| program.get().is_some()).count();
+        let Some(mut lessons) = (made < MOST_TRANSLATIONS).then(|| self.lessons.try_lock().ok()).flatten()
+        else {
+            return;
+        };
+        if let Some(sample) = misfit {
+            let new = &lessons.samples[lessons.used..];
+            let is_wanted = lessons.calls.is_power_of_two()
+                || new.iter().filter(|(source, _)| *source == sample.0).count() < MOST_SAMPLES;
+            lessons.samples.extend(is_wanted.then_some(sample));
+        } else if lessons.has_seen_world {
+            return;
+        }
+        lessons.calls += 1;
+        if lessons.calls >= (FEWEST_CALLS + CALLS_PER_LEAF * self.leaves) << made.saturating_sub(1) {
+            self.translate(&mut lessons, compiled, observation);
+        }
+    }
+
+    /// The fields that the interface gives no type.
+    fn undeclared(&self, observation: &dyn Observation) -> Vec<Sample> {
+        let declared = if let Type::Record(record) = &self.graph.interface.observation {
+            &record.fields[..]
+        } else {
+            &[]
+        };
+        let has_type =
+            |name: &str| declared.iter().any(|field| *field.name == *name && field.holds != Type::Any);
+        let plain =
+            observation.plain().and_then(|plain| plain.as_map()).into_iter().flat_map(|map| map.keys());
+        let names = plain.chain(declared.iter().map(|field| &field.name)).filter(|name| !has_type(name));
+        names
+            .filter_map(|name| {
+                Some((Source::Observed(name.clone()), guarded(|| Ok(observation.field(name))).ok()?))
+            })
+            .collect()
+    }
+
+    fn translate(&self, lessons: &mut Lessons, compiled: &Compiled, observation: Option<&dyn Observation>) {
+        if let Some(observation) = observation {
+            lessons.samples.extend(self.undeclared(observation));
+            lessons.has_seen_world = true;
+        }
+        let made = self.programs.iter().take_while(|program| program.get().is_some()).count();
+        let has_news = made == 0 || lessons.samples.len() > lessons.used;
+        (lessons.used, lessons.calls) = (lessons.samples.len(), 0);
+        if has_news && let Some(place) = self.programs.get(made) {
+            let program = threads::on_large_stack(|| self.program_for(&lessons.samples, compiled));
+            let program = program.unwrap_or_else(|cause| Err(self.problem(&cause)));
+            // Wider types may not translate, and then the narrower ones still serve.
+            if place.get_or_init(|| program).is_ok() || made == 0 {
+                self.latest.store(made, Ordering::Release);
+            }
+        }
+    }
+
+    fn problem(&self, message: &str) -> Problem {
+        Problem::warning(&self.graph.project.name, message, "simplify the graph")
+    }
+
+    fn program_for(&self, samples: &[Sample], compiled: &Compiled) -> Result<Program, Problem> {
+        let Graph { project, language, interface } = &*self.graph;
+        let translated = Live::of(project, &**language, self.role.as_deref(), interface, samples);
+        let (live, plan) = translated
+            .map_err(|mut refusal| refusal.0.pop().unwrap_or_else(|| self.problem("it has errors")))?;
+        if !plan.compiled.instances.iter().map(|it| &it.key).eq(compiled.instances.iter().map(|it| &it.key)) {
+            return Err(self.problem("its files do not give the nodes that run"));
+        }
+        lower(live, compiled, language.clone()).ok_or_else(|| self.problem("its values take too much room"))
+    }
+}

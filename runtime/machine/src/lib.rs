@@ -1,0 +1,16 @@
+//! A register machine that runs scripts in their typed form, in place of the interpreter.
+//!
+//! It knows the operations of the intermediate form, and nothing of Rhai. A call that fails here, or that meets a value of
+//! another type, is taken back and made by the interpreter. So which of the two has run never shows.
+
+mod codec;
+mod doors;
+mod layout;
+mod leaf;
+mod learning;
+mod lowering;
+mod program;
+mod running;
+
+pub use leaf::speed_up;
+pub use learning::{Graph, Root};

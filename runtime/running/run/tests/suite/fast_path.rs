@@ -1,0 +1,164 @@
+//! Scripts in their typed form, against the interpreter.
+
+use std::sync::Arc;
+
+use arbitree_agent::{Agent, Clock, Value};
+use arbitree_graph::{Project, to_value};
+use arbitree_run::{Dice, Run, Setup, Tracing};
+use arbitree_testkit::random_graph::random_scripted_graph;
+use arbitree_testkit::random_script::{actions, observation, random_action};
+use arbitree_testkit::support::{graph, project, usual_registry};
+use serde_json::json;
+
+fn seeds(usual: &str) -> std::ops::Range<u64> {
+    let seeds = std::env::var("SEEDS").unwrap_or(usual.into());
+    seeds.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap()
+}
+
+/// All that anyone can see of a tick. Its debug form tells NaN from NaN no more than a user can, and -0.0 from 0.0.
+fn visible(agent: &Agent) -> Vec<String> {
+    let incidents = agent.incidents().map(|it| format!("{} {:?}", it.node, it.kind));
+    let state = format!(
+        "{:?} {:?} {:?}",
+        agent.status(),
+        agent.last_in_control(),
+        agent.failed_nodes().iter().map(|it| &it.note).collect::<Vec<_>>()
+    );
+    let each = |items: &mut dyn Iterator<Item = &dyn std::fmt::Debug>| {
+        Vec::from_iter(items.map(|it| format!("{it:?}")))
+    };
+    let board = agent.board();
+    [
+        each(&mut agent.trace().iter().map(|it| it as _)),
+        each(&mut agent.commands().iter().map(|it| it as _)),
+        each(&mut board.iter().map(|it| it as _)),
+        each(&mut agent.memories().iter().map(|it| it as _)),
+        incidents.collect(),
+        vec![state],
+    ]
+    .concat()
+}
+
+#[track_caller]
+fn assert_alike(fast: &Agent, slow: &Agent, place: &str) {
+    let (fast, slow) = (visible(fast), visible(slow));
+    let difference = fast.iter().zip(&slow).find(|(one, other)| one != other);
+    assert!(
+        difference.is_none() && fast.len() == slow.len(),
+        "{place}: typed and interpreted: {difference:#?}"
+    );
+}
+
+/// Every third tick is traced. Returns the setup that has run in the typed form.
+fn compare(project: &Project, observations: impl IntoIterator<Item = Value>, place: &str) -> Arc<Setup> {
+    let [fast, slow] =
+        [usual_registry(), usual_registry().interpreting()].map(|it| it.prepare(project).setup.unwrap());
+    let mut agents = [&fast, &slow].map(|setup| Agent::new(setup.plans[0].compiled.clone(), 7, 2));
+    for (tick, seen) in (0..).zip(observations) {
+        fast.prepare_fast_path(Some(&seen));
+        for agent in &mut agents {
+            if tick == 20 {
+                agent.keep_results();
+            }
+            let decide = if tick % 3 == 2 { Agent::tick_traced } else { Agent::tick };
+            decide(agent, Arc::new(seen.clone()), Clock::at(tick, 0.1));
+        }
+        assert_alike(&agents[0], &agents[1], &format!("{place}, tick {tick}"));
+    }
+    fast
+}
+
+/// Now and then, a part of the value is left out, added, or of another type.
+fn spoiled(value: &Value, dice: &mut Dice) -> Value {
+    match (value, dice.below(150)) {
+        (_, 0) => [Value::Unit, 3.into(), 0.5.into(), "odd".into(), Value::list([1])][dice.below(5)].clone(),
+        (Value::Map(map), odd) => {
+            let kept =
+                map.iter().skip(usize::from(odd == 1)).map(|(key, part)| (key.clone(), spoiled(part, dice)));
+            Value::map(kept.chain((odd == 2).then(|| ("further".into(), 1.into()))))
+        }
+        (Value::List(items), _) => Value::list(items.iter().map(|item| spoiled(item, dice))),
+        _ => value.clone(),
+    }
+}
+
+#[test]
+fn random_scripts_decide_alike_with_an_interface_without_one_and_on_values_that_break_it() {
+    for seed in seeds("0..6") {
+        let mut dice = Dice::new(seed);
+        let mut project = actions(&Vec::from_iter((0..50).map(|by| random_action(by, &mut dice))));
+        if seed % 2 == 1 {
+            Arc::make_mut(&mut project.document).interface = None;
+        }
+        let observations = (0..40).map(|_| observation(&mut dice)).collect::<Vec<_>>().into_iter();
+        let observations =
+            observations.map(|seen| if seed % 3 == 2 { spoiled(&seen, &mut dice) } else { seen });
+        let setup = compare(&project, observations, &format!("seed {seed}"));
+        let slow = Vec::from_iter(setup.slow_leaves());
+        println!("seed {seed}: {} scripts are typed and alike", 50 - slow.len());
+        assert!(
+            seed % 6 != 0 || (slow.len() < 25 && slow.iter().all(|it| it.node.is_some())),
+            "seed {seed}: {slow:?}"
+        );
+    }
+}
+
+#[test]
+fn random_graphs_decide_alike() {
+    for seed in seeds("0..40") {
+        let observations = (0..60).map(|tick| Value::map([("noise", (tick * 7 % 5).into())]));
+        assert_eq!(
+            compare(&random_scripted_graph(seed), observations, &format!("seed {seed}")).slow_leaves().next(),
+            None
+        );
+    }
+}
+
+#[test]
+fn every_sample_runs_alike_in_its_world() {
+    for sample in arbitree_samples::SAMPLES {
+        let project = sample.open().unwrap();
+        let mut runs = [usual_registry(), usual_registry().interpreting()]
+            .map(|it| Run::new(it.prepare(&project).setup.unwrap(), 1, &[]).unwrap());
+        for tick in 0..150 {
+            runs.iter_mut().for_each(|run| run.step(if tick % 3 == 2 { Tracing::All } else { Tracing::Off }));
+            runs[0]
+                .agents()
+                .iter()
+                .zip(runs[1].agents())
+                .for_each(|(fast, slow)| assert_alike(fast, slow, &format!("{}, tick {tick}", project.name)));
+        }
+        assert_eq!(runs[0].summary(), runs[1].summary());
+    }
+}
+
+#[test]
+fn what_leaves_a_call_is_the_interpreters_to_the_last_detail() {
+    let bodies = [
+        "ctx.emit(#{ a: (), b: if ctx.tick % 2 == 0 { 1 } else { 1.0 } }); ctx.emit(if ctx.tick % 2 == 0 { #{ a: () } } else { #{ b: 1 } })",
+        "this.at = ctx.world.at; ctx.set(\"copy\", ctx.world.at); ctx.emit(ctx.world.at); ctx.emit(ctx.world)",
+        "ctx.note(`${ctx.world.x} ${ctx.tick} ${()} ${true} ${1e21} ${ctx.world.x / 0.0}`); ctx.note(ctx.world.x); ctx.note([1.0]); print(1)",
+        "ctx.note(\"once\"); ctx.emit(ctx.random()); ctx.set(\"n\", ctx.tick); this.n = ctx.tick; ctx.emit(10 / (ctx.tick % 4))",
+        "let n = 0; while n < ctx.tick * 1000 { n += 1; } ctx.emit(n)",
+        "ctx.emit([ctx.world.x ** 3, 1.1 ** ctx.tick, ctx.world.x.sin(), (ctx.world.x + 2.0).log(3.0), ctx.world.x.to_degrees()])",
+    ];
+    for body in bodies {
+        let mut graph =
+            graph(json!({ "top": { "type": "action", "expr": format!("{body}; Status::Running") } }));
+        for interface in
+            [json!({}), json!({ "observation": { "x": "float", "at": { "x": "int", "y": "int?" } } })]
+        {
+            graph["interface"] = interface;
+            let places = [
+                json!({ "x": 1, "y": 2 }),
+                json!({ "x": 1 }),
+                json!({ "x": 1, "y": null }),
+                json!({ "x": 1, "y": 2, "z": 3 }),
+            ];
+            let observations = (0..60).map(|tick| {
+                to_value(&json!({ "x": f64::from(tick) * 0.37, "at": places[tick as usize % 4] }))
+            });
+            assert_eq!(compare(&project(&graph, &[]), observations, body).slow_leaves().next(), None);
+        }
+    }
+}
