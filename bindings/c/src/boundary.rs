@@ -58,6 +58,11 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> 
 pub(crate) struct Texts(BTreeSet<CString>);
 
 impl Texts {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn keep(&mut self, text: &str) -> *const c_char {
         let text = c_string(text);
         self.0.insert(text.clone());

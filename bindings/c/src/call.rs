@@ -23,13 +23,24 @@ pub struct LeafCall<'a> {
 }
 
 impl<'a> LeafCall<'a> {
+    #[inline(always)]
     pub(crate) fn of_leaf(ctx: &'a mut Context, function: Function, arguments: &'a [Value]) -> Self {
-        let call = Self::of_query(ctx.agent(), arguments);
-        Self { leaf: Some((ctx, function)), ..call }
+        Self {
+            agent: ctx.agent(),
+            leaf: Some((ctx, function)),
+            arguments,
+            answer: Ok(None),
+            texts: Texts::default(),
+        }
     }
 
     pub(crate) fn of_query(agent: usize, arguments: &'a [Value]) -> Self {
         Self { leaf: None, agent, arguments, answer: Ok(None), texts: Texts::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_untouched(&self) -> bool {
+        matches!(self.answer, Ok(None)) && self.texts.is_empty()
     }
 
     fn ctx(&mut self) -> LeafResult<&mut Context> {
@@ -42,6 +53,7 @@ impl<'a> LeafCall<'a> {
             "world", "params", "board", "this", "command", "active", "last", "node", "agent", "tick", "time",
             "children",
         ];
+        let within = |start: &Value| Ok(path.follow(start).clone());
         let start = match (&*path.root, &self.leaf) {
             ("agent", _) => self.agent.into(),
             ("arguments", None) => Value::List(self.arguments.into()),
@@ -49,15 +61,15 @@ impl<'a> LeafCall<'a> {
                 return Err(format!("a query has `agent` and `arguments`, and no `{name}`").into());
             }
             ("world", Some((ctx, _))) => {
-                ctx.observation().and_then(|world| world.plain()).cloned().unwrap_or_default()
+                return within(ctx.observation().and_then(|world| world.plain()).unwrap_or(&Value::Unit));
             }
             ("params", Some((ctx, _))) => ctx.params(),
             ("board", Some((ctx, _))) => {
-                ctx.get(path.key.as_ref().ok_or("name a key, as in `board.goal`")?).clone()
+                return within(ctx.get(path.key.as_ref().ok_or("name a key, as in `board.goal`")?));
             }
-            ("this", Some((ctx, _))) => ctx.memory().clone(),
+            ("this", Some((ctx, _))) => return within(ctx.memory()),
             ("command", Some((_, OfScript(Call::Verify | Call::Cost) | Start)))
-            | ("last", Some((_, OfScript(Call::Next)))) => self.arguments[0].clone(),
+            | ("last", Some((_, OfScript(Call::Next)))) => return within(&self.arguments[0]),
             ("active", Some((_, OfScript(Call::Cost)))) => self.arguments[1].clone(),
             ("node", Some((ctx, _))) => ctx.key().clone().into(),
             ("tick", Some((ctx, _))) => Value::Int(ctx.tick() as i64),
@@ -68,7 +80,7 @@ impl<'a> LeafCall<'a> {
             }
             (name, _) => return Err(format!("a call has no `{name}`; {}", choose_from(name, &NAMES)).into()),
         };
-        Ok(path.follow(&start).clone())
+        within(&start)
     }
 }
 
@@ -96,7 +108,10 @@ unsafe fn read<T: Copy>(call: Option<&mut LeafCall>, path: *const c_char, holds:
 
 /// An error is the leaf's too, as it would be in a script.
 fn act(call: Option<&mut LeafCall>, body: impl FnOnce(&mut LeafCall) -> LeafResult<()>) -> bool {
-    reading(call, false, |call| call.answer.clone().and_then(|_| body(call)).map(|()| true))
+    reading(call, false, |call| {
+        call.answer.as_ref().map_err(Clone::clone)?;
+        body(call).map(|()| true)
+    })
 }
 
 /// The number of the agent that the call is for.

@@ -1,6 +1,7 @@
 //! Native leaves and queries as callbacks.
 
 use std::ffi::{CString, c_char, c_int, c_void};
+use std::sync::LazyLock;
 
 use arbitree_agent::{Call, Context, LeafResult, Status, Value};
 use arbitree_binding::{ForeignLeaf, Function, TYPES};
@@ -141,15 +142,20 @@ impl Leaf {
 
 /// Any other number stays one, so that the error shows it.
 fn status_of(code: c_int) -> Value {
+    static NAMES: LazyLock<[Value; 3]> = LazyLock::new(|| {
+        [Status::Success, Status::Failure, Status::Running].map(|status| status.name().into())
+    });
     match code {
-        ARBITREE_SUCCESS => Status::Success.name().into(),
-        ARBITREE_FAILURE => Status::Failure.name().into(),
-        ARBITREE_RUNNING => Status::Running.name().into(),
+        ARBITREE_SUCCESS => NAMES[0].clone(),
+        ARBITREE_FAILURE => NAMES[1].clone(),
+        ARBITREE_RUNNING => NAMES[2].clone(),
         _ => code.into(),
     }
 }
 
 impl ForeignLeaf for Callbacks<Leaf> {
+    // Inlined, each function of the leaf keeps only its own branch.
+    #[inline(always)]
     fn call(&self, function: Function, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
         let mut state = LeafCall::of_leaf(ctx, function, arguments);
         let (leaf, call, user) = (&self.0, &raw mut state, self.0.user);
@@ -183,6 +189,11 @@ impl ForeignLeaf for Callbacks<Leaf> {
                     .map(Value::from),
             }
         };
+        // Most calls use nothing of their state, and are spared dropping it.
+        if state.is_untouched() {
+            std::mem::forget(state);
+            return Ok(returned);
+        }
         Ok(match (returned, state.answer?) {
             (Some(Value::Unit), Some(given)) => Some(given),
             (Some(Value::Bool(false)), Some(reason @ Value::Text(_)))

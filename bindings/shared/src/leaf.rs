@@ -85,6 +85,7 @@ impl Native {
 struct Foreign<L>(L);
 
 impl<L: ForeignLeaf> PlainLeaf for Foreign<L> {
+    #[inline(always)]
     fn call(&self, call: Call, ctx: &mut Context, arguments: &[Value]) -> LeafResult<Option<Value>> {
         self.0.call(Function::OfScript(call), ctx, arguments)
     }

@@ -4,6 +4,7 @@
 
 mod exported;
 mod history;
+mod lua;
 mod many;
 mod measure;
 mod monitor;
@@ -19,6 +20,7 @@ const PARTS: &[(&str, fn())] = &[
     ("exported", exported::run),
     ("warehouse", exported::warehouse),
     ("scripts", scripts::run),
+    ("lua", lua::run),
     ("scale", scale::run),
     ("agents", many::agents),
     ("serving", many::serving),

@@ -17,7 +17,7 @@ pub(crate) fn run() {
     let mut graph = json!({ "version": 2, "root": "all", "on_finish": "restart", "nodes": { "all": { "type": "sequence", "children": ids } } });
     ids.iter().for_each(|id| graph["nodes"][id] = json!({ "type": "condition", "script": "leaf.rhai" }));
     let registry = arbitree::registry();
-    let setup = prepare(&registry, &graph, &[("leaf.rhai", SCRIPT)]);
+    let setup = prepare(&registry.clone().interpreting(), &graph, &[("leaf.rhai", SCRIPT)]);
     let (mut agent, world) = (Agent::new(setup.plans[0].compiled.clone(), 0, 0), Arc::new(Value::Unit));
 
     let engine = rhai::Engine::new();

@@ -39,7 +39,12 @@ pub(crate) fn holds<const ANSWER: bool>() -> bool {
 }
 
 /// A root over ten groups of ten leaves.
-fn wide(root: Json, group: Json, leaf: impl Fn(usize, usize) -> Json, child: fn(String) -> Json) -> Json {
+pub(crate) fn wide(
+    root: Json,
+    group: Json,
+    leaf: impl Fn(usize, usize) -> Json,
+    child: fn(String) -> Json,
+) -> Json {
     let mut nodes = json!({ "root": root });
     nodes["root"]["children"] = (0..10).map(|outer| child(format!("g{outer}"))).collect();
     for outer in 0..10 {

@@ -10,6 +10,7 @@ use arbitree_debugger::{Completeness, Frame, Request, Speed, State, Transitions}
 use arbitree_graph::{Document, Id, Node, Problem};
 use arbitree_picture::scene::Scene;
 use arbitree_run::Registry;
+use arbitree_run::profile::Profile;
 use egui::Pos2;
 
 use crate::requests::{Effect, FolderAction, ViewChange};
@@ -52,6 +53,9 @@ pub struct Editor {
     /// Why leaves would not be compiled for a device. `None` where that is not known, as without an interface.
     pub uncompiled: Option<Vec<Problem>>,
     pub is_inferring: bool,
+    /// The latest that was measured, with the revision that it is of.
+    pub profile: Option<(u64, Profile)>,
+    pub is_profiling: bool,
     pub speed: Speed,
     pub recent: Vec<PathBuf>,
     pub notice: Option<Notice>,
@@ -97,6 +101,8 @@ impl Editor {
             untrusted: None,
             numbered_text: None,
             is_inferring: false,
+            profile: None,
+            is_profiling: false,
             speed: Speed::Times(1.0),
             recent: Vec::new(),
             notice: None,
@@ -174,6 +180,7 @@ impl Editor {
         self.xml = XmlView::default();
         self.tests = TestState::default();
         self.proofs = ProofState::default();
+        self.profile = None;
         self.notice = None;
         self.draft_problems = None;
     }

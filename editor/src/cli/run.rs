@@ -7,6 +7,7 @@ use arbitree_graph::display::{counted, one_line};
 use arbitree_graph::saving::SaveError;
 use arbitree_host::recording::{self, Recorder};
 use arbitree_run::output::trace_lines;
+use arbitree_run::profile::{Profile, Profiler, shown};
 use arbitree_run::{
     DEFAULT_TICKS, Ending, Fault, Registry, Run, RunInputs, Severity, Summary, Tracing, params,
 };
@@ -35,6 +36,9 @@ pub(super) struct Arguments {
     /// Add what the agent observed to each of those lines
     #[arg(long, requires = "trace")]
     observations: bool,
+    /// Say where the time of a tick goes, by leaf
+    #[arg(long)]
+    profile: bool,
     /// Save the run, for `replay` or for the editor
     #[arg(long, value_name = "OUT")]
     pub(super) record: Option<PathBuf>,
@@ -65,11 +69,9 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         params::set(&mut project, name, value)?;
         warning.inspect(|warning| say(format_args!("warning: {warning}")));
     }
-    let setup = load::prepare_and_warn(
-        &arguments.file,
-        &project,
-        &arguments.trust.registry_for(&project, registry)?,
-    )?;
+    let registry = arguments.trust.registry_for(&project, registry)?;
+    let registry = if arguments.profile { registry.timing_leaves() } else { registry };
+    let setup = load::prepare_and_warn(&arguments.file, &project, &registry)?;
     let is_given =
         |name: &&String| arguments.params.iter().any(|param| param.split('=').next() == Some(name));
     if let Some(name) = setup.unread_params().iter().find(is_given) {
@@ -96,10 +98,11 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         say(format_args!("warning: {note}"));
     }
 
+    let mut profiler = if arguments.profile { Profiler::start(&mut run) } else { Profiler::off() };
     while run.ending().is_none() && run.tick() < arguments.ticks {
         // Tracing asks more questions, and the debugger will need a simulator's answers to their queries.
         let notes_queries = recorder.is_some() && run.process().is_some() && !run.setup().queries.is_empty();
-        run.decide(if arguments.trace || notes_queries { Tracing::All } else { Tracing::Off });
+        profiler.decide(&mut run, if arguments.trace || notes_queries { Tracing::All } else { Tracing::Off });
         if run.ending().is_some() {
             break;
         }
@@ -109,17 +112,20 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
                 .map(|line| if arguments.observations { line.with_observation(&run) } else { line })
                 .try_for_each(|line| write_json_line(out, &line))?;
         }
-        run.apply();
+        profiler.apply(&mut run);
     }
-    let summary = run.summary();
+    let (summary, profile) = (run.summary(), arguments.profile.then(|| profiler.finish(run.setup())));
     recorder.map(|recorder| recorder.finish(&run)).transpose().map_err(unrecorded)?;
     if let Some(flag) = summary.health.flags().iter().find(|flag| flag.severity == Severity::Invalid) {
         say(format_args!("error: the run is INVALID, and frozen before tick {}: {}", flag.tick, flag.cause));
     }
     if arguments.json || arguments.trace {
-        write_json_line(out, &json!({ "summary": summary }))?;
+        let mut line = json!({ "summary": summary });
+        profile.into_iter().for_each(|profile| line["profile"] = json!(profile));
+        write_json_line(out, &line)?;
     } else {
         describe(&summary, out)?;
+        profile.map(|profile| describe_times(&profile, out)).transpose()?;
     }
     Ok(Answer::fine_if(summary.is_fine()))
 }
@@ -162,6 +168,24 @@ fn describe(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     }
     if flags.len() > MOST_FLAGS {
         writeln!(out, "  … and {} more; --json lists all", flags.len() - MOST_FLAGS)?;
+    }
+    Ok(())
+}
+
+fn describe_times(profile: &Profile, out: &mut impl Write) -> io::Result<()> {
+    const MOST_LEAVES: usize = 20;
+    let part = |seconds: f64| format!("  {:>9} {:3.0}%", shown(seconds), 100.0 * profile.share(seconds));
+    writeln!(out, "A tick takes {}.", shown(profile.seconds))?;
+    for (name, seconds) in profile.other_parts() {
+        writeln!(out, "{}  {name}", part(seconds))?;
+    }
+    for leaf in profile.leaves.iter().take(MOST_LEAVES) {
+        let (name, calls) = (one_line(&leaf.node), profile.calls_per_tick(leaf));
+        let remark = leaf.slow_path.as_ref().map(|why| format!(". {}.", one_line(why))).unwrap_or_default();
+        writeln!(out, "{}  `{name}`, {calls:.1} calls a tick{remark}", part(leaf.seconds))?;
+    }
+    if profile.leaves.len() > MOST_LEAVES {
+        writeln!(out, "  … and {} more; --json lists all", profile.leaves.len() - MOST_LEAVES)?;
     }
     Ok(())
 }

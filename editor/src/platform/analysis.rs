@@ -1,18 +1,22 @@
 //! Work on the open graph that is too slow for a frame: checking unsaved scripts, trying whether they
-//! compile for a device, and inferring the interface.
+//! compile for a device, inferring the interface, and profiling.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use arbitree_graph::{Json, Problem, Project};
 use arbitree_model::Editor;
 use arbitree_model::state::Workspace;
 use arbitree_model::updates::editing::take_interface;
-use arbitree_run::Setup;
 use arbitree_run::inference::infer;
+use arbitree_run::profile::{Profile, Profiler};
+use arbitree_run::{DEFAULT_TICKS, Run, Setup, Tracing};
 
 use eframe::egui;
 
 use super::job::Job;
+
+const LONGEST_PROFILE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Analysis {
@@ -23,6 +27,7 @@ pub(crate) struct Analysis {
     /// The revision and the run's graph that it was last tried for.
     compiled: Option<(u64, Arc<Setup>)>,
     inference: Option<Job<Inference>>,
+    profiling: Option<Job<Result<(u64, Profile), String>>>,
 }
 
 /// The interface that an inference has started from, and what it has found.
@@ -30,7 +35,10 @@ type Inference = (Option<Json>, Result<Json, String>);
 
 impl Analysis {
     pub(crate) fn is_idle(&self) -> bool {
-        self.drafts.is_none() && self.inference.is_none() && self.compilation.is_none()
+        self.drafts.is_none()
+            && self.inference.is_none()
+            && self.compilation.is_none()
+            && self.profiling.is_none()
     }
 
     pub(crate) fn infer_interface(&mut self, ctx: &egui::Context, editor: &Editor) {
@@ -46,6 +54,26 @@ impl Analysis {
         });
     }
 
+    pub(crate) fn measure_profile(&mut self, ctx: &egui::Context, editor: &Editor) {
+        let (project, registry) = (editor.workspace.project(), editor.registry.clone().timing_leaves());
+        let (revision, seed) = (editor.workspace.revision, editor.state.seed);
+        self.profiling = Job::start(ctx, move |_| {
+            let setup = registry
+                .prepare(&project)
+                .setup
+                .ok_or("The graph must run for that. Mend its errors first.")?;
+            let mut run =
+                Run::new(setup, seed, &[]).map_err(|error| format!("The world cannot start: {error}."))?;
+            let (mut profiler, started) = (Profiler::start(&mut run), Instant::now());
+            while run.ending().is_none() && run.tick() < DEFAULT_TICKS && started.elapsed() < LONGEST_PROFILE
+            {
+                profiler.decide(&mut run, Tracing::Off);
+                profiler.apply(&mut run);
+            }
+            Ok((revision, profiler.finish(run.setup())))
+        });
+    }
+
     /// Takes in what has ended, and checks the drafts again if they have changed.
     pub(crate) fn poll(&mut self, ctx: &egui::Context, editor: &mut Editor) {
         if let Some((before, inferred)) = Job::result(&mut self.inference) {
@@ -57,6 +85,12 @@ impl Analysis {
             editor.tell(outcome);
         }
         editor.is_inferring = self.inference.is_some();
+        match Job::result(&mut self.profiling) {
+            Some(Ok(profile)) => editor.profile = Some(profile),
+            Some(Err(cause)) => editor.tell(Err(cause)),
+            None => {}
+        }
+        editor.is_profiling = self.profiling.is_some();
         let (workspace, revision) = (&editor.workspace, editor.workspace.revision);
         editor.draft_problems = Job::result(&mut self.drafts)
             .or(editor.draft_problems.take())
@@ -83,6 +117,7 @@ impl Analysis {
             let project = with_drafts(&editor.workspace);
             self.compiled = Some((revision, setup.clone()));
             self.compilation = Job::start(ctx, move |_| {
+                setup.prepare_fast_path_for_start();
                 let project = crate::device::with_known_interface(&project, Some(&setup))?;
                 arbitree_exchange::uncompiled_leaves(&project, &arbitree_scripting::Rhai::default()).ok()
             });

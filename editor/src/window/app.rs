@@ -179,6 +179,7 @@ impl App {
                 Effect::SaveTickAsTest(graph) => {
                     self.testing.save_tick(&self.ctx, editor, self.simulation.ask_for_run(), graph)
                 }
+                Effect::MeasureProfile => self.analysis.measure_profile(&self.ctx, editor),
                 Effect::InferInterface => self.analysis.infer_interface(&self.ctx, editor),
                 Effect::CancelSweep => self.sweep.iter().for_each(SweepJob::cancel),
                 Effect::ForgetSweep => {

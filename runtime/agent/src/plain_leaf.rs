@@ -18,6 +18,7 @@ pub trait PlainLeaf: Send + Sync {
 /// Makes a [`Leaf`] of it.
 pub struct Adapter<L>(pub L);
 
+#[cold]
 fn wrong(call: Call, expected: &str, answer: Option<&Value>) -> LeafError {
     let given = answer.filter(|answer| !answer.is_unit()).map_or("nothing".into(), |answer| answer.brief(60));
     LeafError::new(format!("`{}` must return {expected}, and gave {given}", call.name()))
@@ -28,6 +29,7 @@ fn status_of(answer: &Value) -> Option<Status> {
 }
 
 impl<L: PlainLeaf> Adapter<L> {
+    #[inline(always)]
     fn ask<T>(
         &self,
         call: Call,
@@ -36,10 +38,18 @@ impl<L: PlainLeaf> Adapter<L> {
         expected: &str,
         read: impl FnOnce(Option<&Value>) -> Option<T>,
     ) -> LeafResult<T> {
-        let answer = self.0.call(call, ctx, arguments)?;
-        read(answer.as_ref()).ok_or_else(|| wrong(call, expected, answer.as_ref()))
+        // With their own branches, a flag and a number are spared the call that drops a value.
+        let refuse = |answer: Option<&Value>| wrong(call, expected, answer);
+        match self.0.call(call, ctx, arguments)? {
+            Some(plain @ (Value::Bool(_) | Value::Float(_))) => {
+                let plain = core::mem::ManuallyDrop::new(plain);
+                read(Some(&plain)).ok_or_else(|| refuse(Some(&plain)))
+            }
+            answer => read(answer.as_ref()).ok_or_else(|| refuse(answer.as_ref())),
+        }
     }
 
+    #[inline(always)]
     fn flag(&self, call: Call, ctx: &mut Context, default: Option<bool>) -> LeafResult<bool> {
         self.ask(call, ctx, &[], "true or false", |answer| answer.map_or(default, Value::as_bool))
     }

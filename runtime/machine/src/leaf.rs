@@ -1,14 +1,15 @@
 //! A scripted leaf that tries the machine first.
 
 use std::cell::RefCell;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 
 use arbitree_agent::script::LONGEST_REASON;
 use arbitree_agent::{
     Call, Context, Deadline, Leaf, LeafResult, Map, Next, NodeIndex, Ruling, Status, Value,
 };
-use arbitree_graph::{Logic, Plan};
-use arbitree_ir::live::Source;
+use arbitree_graph::{Logic, Node, Plan};
+use arbitree_ir::live::{Sample, Source};
 
 use crate::learning::{Graph, Root};
 use crate::program::{Entry, Program};
@@ -26,14 +27,16 @@ thread_local! {
     static THREAD: RefCell<OfThread> = const { RefCell::new(OfThread { machines: Vec::new(), views: 0 }) };
 }
 
+pub fn is_scripted(node: &Node) -> bool {
+    node.kind.has_logic() && node.native.is_none() && node.logic != Logic::Stub
+}
+
 /// Puts the machine in front of the plan's scripts. `None` if it has none.
 pub fn speed_up(plan: &mut Plan, role: Option<&str>, graph: &Arc<Graph>) -> Option<Arc<Root>> {
-    let is_scripted = |node: &usize| {
-        let node = &plan.sources[*node].node;
-        node.kind.has_logic() && node.native.is_none() && node.logic != Logic::Stub
-    };
-    let scripted = Vec::from_iter((0..plan.sources.len()).filter(is_scripted));
-    let root = (!scripted.is_empty()).then(|| Arc::new(Root::new(graph.clone(), role, scripted.len())))?;
+    let scripted =
+        Vec::from_iter((0..plan.sources.len()).filter(|&node| is_scripted(&plan.sources[node].node)));
+    let root = (!scripted.is_empty())
+        .then(|| Arc::new(Root::new(graph.clone(), role, scripted.len(), plan.sources.len())))?;
     let leaves = &mut Arc::make_mut(&mut plan.compiled).leaves;
     for node in scripted {
         leaves[node] =
@@ -83,22 +86,50 @@ impl FastLeaf {
         ctx: &mut Context,
         call: Call,
         arguments: Arguments<'_>,
-        read: impl FnOnce(u64, &mut Machine) -> Option<T>,
+        read: impl Fn(u64, &mut Machine) -> Option<T>,
     ) -> Option<T> {
-        let found = self.root.program().and_then(|program| Some((program, program.entry(self.node, call)?)));
-        let Some((program, entry)) = found else {
-            // Most scripts lack the other functions.
-            if !matches!(
-                call,
-                Call::Applicable | Call::Committed | Call::GainControl | Call::LoseControl | Call::Halt
-            ) {
-                self.root.learn(None, ctx.compiled(), ctx.observation().map(|it| &**it));
-            }
-            return None;
-        };
-        if ctx.is_inspected() || ctx.deadline() == Deadline::WasMissed {
-            return None;
+        loop {
+            let program = self.root.program();
+            let misfit = match program.and_then(|program| Some((program, program.entry(self.node, call)?))) {
+                Some(_) if ctx.is_inspected() || ctx.deadline() == Deadline::WasMissed => return None,
+                Some((program, entry)) => {
+                    let mut misfit = None;
+                    if let answer @ Some(_) = self.attempt(ctx, program, entry, arguments, &read, &mut misfit)
+                    {
+                        return answer;
+                    }
+                    self.root.left[self.node as usize].fetch_add(1, Ordering::Relaxed);
+                    Some(*misfit?)
+                }
+                // Most scripts lack these functions.
+                None if program.is_some()
+                    && matches!(
+                        call,
+                        Call::Applicable
+                            | Call::Committed
+                            | Call::GainControl
+                            | Call::LoseControl
+                            | Call::Halt
+                    ) =>
+                {
+                    return None;
+                }
+                None => None,
+            };
+            self.root.learn(misfit, ctx).then_some(())?;
         }
+    }
+
+    #[inline(always)]
+    fn attempt<T>(
+        &self,
+        ctx: &mut Context,
+        program: &Program,
+        entry: &Entry,
+        arguments: Arguments<'_>,
+        read: impl FnOnce(u64, &mut Machine) -> Option<T>,
+        misfit: &mut Option<Box<Sample>>,
+    ) -> Option<T> {
         let attempt = |thread: &RefCell<OfThread>| {
             // A query may run another graph within this call.
             let thread = &mut *thread.try_borrow_mut().ok()?;
@@ -118,10 +149,8 @@ impl FastLeaf {
                 }
             };
             let answer = run(ctx);
-            if answer.is_none()
-                && let Some(misfit) = machine.misfit.take()
-            {
-                self.root.learn(Some(misfit), ctx.compiled(), ctx.observation().map(|it| &**it));
+            if answer.is_none() {
+                *misfit = machine.misfit.take().map(Box::new);
             }
             answer
         };

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::{Interface, Type};
-use arbitree_agent::{Compiled, Observation, guarded, threads};
+use arbitree_agent::{Compiled, Context, NodeIndex, Observation, Value, guarded, threads};
 use arbitree_graph::{Problem, Project};
 use arbitree_ir::live::{Live, Sample, Source};
 
@@ -18,6 +18,8 @@ const MOST_TRANSLATIONS: usize = 8;
 /// Translating a leaf takes about as long as interpreting it so many times.
 const CALLS_PER_LEAF: usize = 8;
 const FEWEST_CALLS: usize = 128;
+/// The interpreter copies the observation for each access, so a call counts once more for so many bytes of that.
+const BYTES_PER_CALL: usize = 128;
 /// From each source, between two translations.
 const MOST_SAMPLES: usize = 8;
 
@@ -47,10 +49,12 @@ pub struct Root {
     programs: [OnceLock<Result<Program, Problem>>; MOST_TRANSLATIONS],
     latest: AtomicUsize,
     lessons: Mutex<Lessons>,
+    /// By node, the calls that were begun here and then left to the interpreter.
+    pub(crate) left: Vec<AtomicUsize>,
 }
 
 impl Root {
-    pub(crate) fn new(graph: Arc<Graph>, role: Option<&str>, leaves: usize) -> Self {
+    pub(crate) fn new(graph: Arc<Graph>, role: Option<&str>, leaves: usize, nodes: usize) -> Self {
         Self {
             graph,
             role: role.map(String::from),
@@ -58,6 +62,7 @@ impl Root {
             programs: Default::default(),
             latest: AtomicUsize::new(0),
             lessons: Mutex::default(),
+            left: (0..nodes).map(|_| AtomicUsize::new(0)).collect(),
         }
     }
 
@@ -73,6 +78,11 @@ impl Root {
         }
     }
 
+    /// How many calls of a translated leaf have gone to the interpreter, as they failed or met a value of another type.
+    pub fn calls_left(&self, node: NodeIndex) -> usize {
+        self.left[node as usize].load(Ordering::Relaxed)
+    }
+
     /// Why leaves are left to the interpreter, each with its node, or one for all without a node. `None` before any translation.
     pub fn refusals(&self) -> Option<&[Problem]> {
         Some(match self.programs[self.latest.load(Ordering::Acquire)].get()? {
@@ -81,18 +91,15 @@ impl Root {
         })
     }
 
-    /// Counts a call that the interpreter makes, for want of a program, or because of this value.
+    /// Counts a call that the interpreter would make, for want of a program, or because of this value. Returns whether there is
+    /// a new program to try.
     #[cold]
-    pub(crate) fn learn(
-        &self,
-        misfit: Option<Sample>,
-        compiled: &Compiled,
-        observation: Option<&dyn Observation>,
-    ) {
-        let made = self.programs.iter().take_while(|program| program.get().is_some()).count();
+    pub(crate) fn learn(&self, misfit: Option<Sample>, ctx: &Context) -> bool {
+        let (compiled, observation) = (ctx.compiled(), ctx.observation().map(|it| &**it));
+        let made = self.made();
         let Some(mut lessons) = (made < MOST_TRANSLATIONS).then(|| self.lessons.try_lock().ok()).flatten()
         else {
-            return;
+            return false;
         };
         if let Some(sample) = misfit {
             let new = &lessons.samples[lessons.used..];
@@ -100,12 +107,14 @@ impl Root {
                 || new.iter().filter(|(source, _)| *source == sample.0).count() < MOST_SAMPLES;
             lessons.samples.extend(is_wanted.then_some(sample));
         } else if lessons.has_seen_world {
-            return;
+            return false;
         }
-        lessons.calls += 1;
+        lessons.calls +=
+            1 + observation.and_then(Observation::plain).map_or(0, Value::bytes) / BYTES_PER_CALL;
         if lessons.calls >= (FEWEST_CALLS + CALLS_PER_LEAF * self.leaves) << made.saturating_sub(1) {
             self.translate(&mut lessons, compiled, observation);
         }
+        self.programs[made].get().is_some_and(Result::is_ok)
     }
 
     /// The fields that the interface gives no type.
@@ -132,7 +141,7 @@ impl Root {
             lessons.samples.extend(self.undeclared(observation));
             lessons.has_seen_world = true;
         }
-        let made = self.programs.iter().take_while(|program| program.get().is_some()).count();
+        let made = self.made();
         let has_news = made == 0 || lessons.samples.len() > lessons.used;
         (lessons.used, lessons.calls) = (lessons.samples.len(), 0);
         if has_news && let Some(place) = self.programs.get(made) {
@@ -143,6 +152,10 @@ impl Root {
                 self.latest.store(made, Ordering::Release);
             }
         }
+    }
+
+    fn made(&self) -> usize {
+        self.programs.iter().take_while(|program| program.get().is_some()).count()
     }
 
     fn problem(&self, message: &str) -> Problem {

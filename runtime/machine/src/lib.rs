@@ -12,5 +12,5 @@ mod lowering;
 mod program;
 mod running;
 
-pub use leaf::speed_up;
+pub use leaf::{is_scripted, speed_up};
 pub use learning::{Graph, Root};

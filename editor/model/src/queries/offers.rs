@@ -64,6 +64,7 @@ impl Pane {
             Self::Graph | Self::Outline | Self::Inspector | Self::Breakpoints | Self::Timeline => true,
             Self::Project => editor.edits_xml(),
             Self::Tests | Self::Proofs => editor.state.connection.is_none(),
+            Self::Profile => !can.has_transitions && editor.state.connection.is_none(),
             Self::Blackboard => can.is_live || !can.has_transitions,
             Self::Transitions | Self::Statistics => can.has_transitions,
             _ => !can.has_transitions,

@@ -58,6 +58,7 @@ pub enum Action {
     ToggleWatch(String),
     TogglePlot(Series),
     InferInterface,
+    MeasureProfile,
     ToggleFault(Fault),
     /// Has a robot pause before the node with this key, or no longer.
     TogglePause(Id),

@@ -19,6 +19,7 @@ pub enum Effect {
     /// For a host's tick, with the path of its graph on this machine.
     SaveTickAsTest(Option<PathBuf>),
     InferInterface,
+    MeasureProfile,
     /// Drops the sweep with its results.
     ForgetSweep,
     View(ViewChange),

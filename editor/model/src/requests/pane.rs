@@ -25,12 +25,13 @@ pub enum Pane {
     Statistics,
     Tests,
     Proofs,
+    Profile,
 }
 
 /// The tabs of each part of the window.
 pub const GROUPS: [&[Pane]; 6] = [
     &[Pane::Palette, Pane::Outline],
-    &[Pane::Graph, Pane::Project, Pane::Sweep],
+    &[Pane::Graph, Pane::Project, Pane::Sweep, Pane::Profile],
     &[Pane::World, Pane::Observation, Pane::Health, Pane::Statistics],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Steps, Pane::Changes],

@@ -111,6 +111,7 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         }
         Action::ShowCall(cursor) => calls::show(editor, cursor),
         Action::StepInCall(heading) => calls::step(editor, heading)?,
+        Action::MeasureProfile => editor.effects.push_back(Effect::MeasureProfile),
         Action::InferInterface => {
             editing::may_edit(editor)?;
             editor.effects.push_back(Effect::InferInterface);

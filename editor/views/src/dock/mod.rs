@@ -170,6 +170,7 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Problems => panels::problems(ui, editor, out),
             Pane::Tests => panels::tests(ui, editor, out),
             Pane::Proofs => panels::proofs(ui, editor, out),
+            Pane::Profile => panels::profile(ui, editor, out),
             Pane::Log => panels::log(ui, editor, out),
             Pane::Transitions => panels::transitions(ui, editor, out),
             Pane::Statistics => panels::statistics(ui, editor, out),

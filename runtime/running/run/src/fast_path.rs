@@ -2,15 +2,62 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::Observation;
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::Type;
+use arbitree_agent::{NodeIndex, Observation, guarded};
 use arbitree_graph::Problem;
-use arbitree_machine::{Graph, speed_up};
+use arbitree_graph::display::counted;
+use arbitree_machine::{Graph, is_scripted, speed_up};
 
 use crate::setup::Setup;
 
+/// How a scripted leaf runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// With the number of calls that were left to the interpreter all the same.
+    Typed(usize),
+    /// With the reason.
+    Interpreted(String),
+}
+
+impl Pace {
+    /// A sentence without its full stop, unless every call has run in the typed form.
+    pub fn why_slow(self) -> Option<String> {
+        match self {
+            Self::Typed(0) => None,
+            Self::Typed(calls) => Some(format!(
+                "Interpreted in {}, which failed or met a value of another type or size",
+                counted(calls, "call")
+            )),
+            Self::Interpreted(reason) => Some(format!("Interpreted, as {reason}")),
+        }
+    }
+}
+
 impl Setup {
+    /// As [`Self::prepare_fast_path`], with what an agent sees at the start of a run.
+    pub fn prepare_fast_path_for_start(&self) {
+        let seen = self.first_world(0).and_then(|world| guarded(|| world.observe(0)).ok());
+        self.prepare_fast_path(seen.map(|seen| self.interface.as_declared(seen)).as_deref());
+    }
+
+    /// That of the node with this key. `None` if it has no script, or the scripts have not been translated.
+    pub fn pace_of(&self, key: &str) -> Option<Pace> {
+        (0..self.plans.len()).find_map(|plan| self.pace_at(plan, self.plans[plan].compiled.find(key)?))
+    }
+
+    pub(crate) fn pace_at(&self, plan: usize, node: NodeIndex) -> Option<Pace> {
+        let (root, plan) = (self.roots.get(plan)?.as_ref()?, &self.plans[plan]);
+        let id = &plan.compiled.instances[node as usize].id;
+        let refusals = root.refusals().filter(|_| is_scripted(&plan.sources[node as usize].node))?;
+        Some(match refusals.iter().find(|problem| problem.node.as_ref().is_none_or(|own| own == id)) {
+            Some(Problem { message, .. }) => {
+                Pace::Interpreted(message.split_once(": ").map_or(&**message, |split| split.1).into())
+            }
+            None => Pace::Typed(root.calls_left(node)),
+        })
+    }
+
     pub(crate) fn speed_up(&mut self, language: &Arc<dyn ScriptLanguage>) {
         if self.has_scripts {
             let graph = Arc::new(Graph {

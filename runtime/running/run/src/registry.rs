@@ -39,6 +39,7 @@ pub struct Registry {
     needs_natives: bool,
     /// Every call of a script is made by the interpreter.
     interprets: bool,
+    times_leaves: bool,
     /// Without it, no program is started.
     trust: Option<Trust>,
 }
@@ -67,6 +68,7 @@ impl Default for Registry {
             host_world: None,
             needs_natives: false,
             interprets: false,
+            times_leaves: false,
             trust: None,
         }
         .world(blank::world_type())
@@ -151,6 +153,11 @@ impl Registry {
     /// For repeating a host's ticks, whose observations hold the answers of its natives.
     pub fn for_repeating(self) -> Self {
         Self { natives: Natives::new(), host_world: Some(HostWorld::default()), needs_natives: false, ..self }
+    }
+
+    /// Times each call of a leaf, for a [`Profiler`](crate::profile::Profiler).
+    pub fn timing_leaves(self) -> Self {
+        Self { times_leaves: true, ..self }
     }
 
     /// Leaves all scripts to the interpreter. They decide the same, only slower.
@@ -295,6 +302,7 @@ impl Registry {
             rules: Vec::new(),
             assumptions: Vec::new(),
             roots: Vec::new(),
+            timers: Vec::new(),
         });
         if let Some(setup) = &mut setup {
             setup.rules = crate::rules::compile(setup, self.language.as_deref(), &mut problems);
@@ -302,6 +310,9 @@ impl Registry {
                 crate::rules::compile_assumptions(setup, self.language.as_deref(), &mut problems);
             note_outside_files(setup, &reader);
             self.language.iter().filter(|_| !self.interprets).for_each(|language| setup.speed_up(language));
+            if self.times_leaves {
+                setup.time_leaves();
+            }
         }
         // Other worlds know their agents only after a reset.
         if let Some(setup) = setup.as_ref().filter(|_| rules.is_some()) {

@@ -46,6 +46,8 @@ pub struct Setup {
     pub(crate) assumptions: Vec<(Text, Claim)>,
     /// By plan, the typed form of its scripts.
     pub(crate) roots: Vec<Option<Arc<arbitree_machine::Root>>>,
+    /// One for each leaf, if it is to be profiled.
+    pub(crate) timers: Vec<Arc<crate::profile::Timed>>,
 }
 
 impl Setup {
@@ -94,6 +96,7 @@ impl Setup {
             rules: Vec::new(),
             assumptions: Vec::new(),
             roots: Vec::new(),
+            timers: Vec::new(),
         })
     }
 

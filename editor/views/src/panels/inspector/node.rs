@@ -5,6 +5,7 @@ use arbitree_graph::settings::{SettingSpec, SettingType, SettingValue};
 use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Command, FolderAction, Join, Purpose};
+use arbitree_run::Pace;
 use eframe::egui::{self, Ui};
 
 use super::params;
@@ -21,6 +22,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
         if !node.is_stub() {
+            in_a_run(ui, id, node, editor);
             on_a_device(ui, id, node, editor);
         }
     }
@@ -105,6 +107,23 @@ pub(super) fn note(ui: &mut Ui, id: &Id, node: &Node, out: &mut Outbox) {
     let set = |note: String| Edit::Set { id: id.clone(), field: Field::Note(note.trim_end().into()) };
     row(ui, "note", "It is shown on the card.", |ui| {
         drop(fields::text(ui, out, Lines::Many, node.note.as_deref().unwrap_or_default(), "", set))
+    });
+}
+
+fn in_a_run(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor) {
+    let key = editor
+        .frame()
+        .zip(editor.shown.instance(id))
+        .and_then(|(frame, node)| frame.compiled.instances.get(node as usize));
+    let pace =
+        editor.state.setup.as_ref().zip(key).and_then(|(setup, instance)| setup.pace_of(&instance.key));
+    row(ui, "in a run", "A script runs in its typed form where it can, which is many times as fast.", |ui| {
+        match pace.map(Pace::why_slow) {
+            Some(Some(why)) => drop(ui.add(egui::Label::new(widgets::plain(&format!("{why}."))).wrap())),
+            Some(None) => drop(ui.weak("Compiled")),
+            None if node.native.is_some() => drop(ui.weak("Native")),
+            None => drop(ui.weak("Not known")),
+        }
     });
 }
 
