@@ -125,21 +125,29 @@ impl Type {
             }
             Shape::Array(item, length) => unsafe { item.read_items(data, *length) }?,
             Shape::Struct(members) => {
-                let entry = |member: &Member| {
-                    Ok((
+                let mut map = arbitree_agent::Map::new();
+                for member in members {
+                    map.insert(
                         member.name.clone(),
                         unsafe { member.read(data) }.map_err(|it| it.within(&member.name))?,
-                    ))
-                };
-                Value::Map(members.iter().map(entry).collect::<Result<arbitree_agent::Map, _>>()?.into())
+                    );
+                }
+                map.into()
             }
         })
     }
 
     unsafe fn read_items(&self, first: *const u8, count: usize) -> Result<Value, Misfit> {
-        let item =
-            |index: usize| unsafe { self.read(first.add(index * self.size)) }.map_err(|it| it.within(index));
-        (0..count).map(item).collect::<Result<_, _>>().map(Value::List)
+        // Without an early end, the list is built in its place.
+        let mut misfit = None;
+        let item = |index: usize| {
+            unsafe { self.read(first.add(index * self.size)) }.unwrap_or_else(|it| {
+                misfit.get_or_insert(it.within(index));
+                Value::Unit
+            })
+        };
+        let items = (0..count).map(item).collect();
+        misfit.map_or(Ok(Value::List(items)), Err)
     }
 
     unsafe fn write(&self, value: &Value, data: *mut u8, texts: &mut Texts) -> Result<(), Misfit> {

@@ -80,7 +80,7 @@ pub(crate) fn run() {
         return function() local n = 0 for i = 1, 1080 do if ctx.world.scan[i] < 0.5 then n = n + 1 end end return n == 0 end";
     contest(
         "1,080 beams",
-        one_leaf(beams, json!({ "scan": "[float; 1080]" })),
+        one_leaf(beams, json!({ "scan": "float[1080]" })),
         &json!({ "scan": vec![2.5; 1080] }),
         lua,
     );
@@ -91,7 +91,7 @@ pub(crate) fn run() {
         return function() local n = 0 for y = 1, 100 do for x = 1, 100 do n = n + ctx.world.grid[y][x] end end return n == 10000 end";
     contest(
         "a grid of 100×100",
-        one_leaf(cells, json!({ "grid": "[[int; 100]; 100]" })),
+        one_leaf(cells, json!({ "grid": "int[100][100]" })),
         &json!({ "grid": vec![vec![1; 100]; 100] }),
         lua,
     );

@@ -103,7 +103,9 @@ impl Field {
 
 impl Record {
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| &*field.name == name)
+        // Most names differ in their length or their first letter, which spares a call for each.
+        let first = name.as_bytes().first();
+        self.fields.iter().find(|field| field.name.as_bytes().first() == first && &*field.name == name)
     }
 }
 
@@ -146,15 +148,23 @@ impl Type {
     }
 
     /// `None` if the value has this type.
+    #[inline]
     pub fn mismatch(&self, value: &Value, extra: ExtraFields) -> Option<Mismatch> {
+        match (self, value) {
+            (Self::Any, _)
+            | (Self::Float(None), Value::Float(_))
+            | (Self::Int(None), Value::Int(_))
+            | (Self::Bool, Value::Bool(_)) => None,
+            _ => self.mismatch_part_by_part(value, extra),
+        }
+    }
+
+    fn mismatch_part_by_part(&self, value: &Value, extra: ExtraFields) -> Option<Mismatch> {
         let here = |cause: String| Some(Mismatch { path: String::new(), cause });
         let wrong = || here(format!("is {}, but must be {self}", value.brief(40)));
         let within = |step: String, inner: Mismatch| Mismatch { path: step + &inner.path, ..inner };
         match (self, value) {
-            (Self::Any, _)
-            | (Self::Unit, Value::Unit)
-            | (Self::Bool, Value::Bool(_))
-            | (Self::Text, Value::Text(_)) => None,
+            (Self::Unit, Value::Unit) | (Self::Text, Value::Text(_)) => None,
             (Self::Int(bounds), Value::Int(_)) | (Self::Float(bounds), Value::Int(_) | Value::Float(_)) => {
                 let ([low, high], number) = (*bounds).zip(value.as_float())?;
                 if (low..=high).contains(&number) { None } else { wrong() }

@@ -118,9 +118,7 @@ impl Codec {
             }
             (Self::List { item, size, room }, Value::List(items)) if items.len() <= *room => {
                 memory.registers[at] = items.len() as u64;
-                for (index, each) in items.iter().enumerate() {
-                    item.load(each, at + 1 + index * size, memory)?;
-                }
+                item.load_items(items, at + 1, *size, memory)?;
             }
             (Self::Choice(choices), Value::Text(text)) => {
                 memory.registers[at] = choices.iter().find(|it| it.0 == *text)?.1
@@ -139,6 +137,27 @@ impl Codec {
         Some(())
     }
 
+    /// Numbers have loops of their own, as scans and grids are long.
+    fn load_items(&self, items: &[Value], first: usize, size: usize, memory: &mut Memory) -> Option<()> {
+        let mut row = memory.registers[first..].iter_mut().zip(items);
+        match self {
+            Self::Float => row.try_for_each(|(bits, item)| {
+                let Value::Float(number) = item else { return None };
+                *bits = number.to_bits();
+                Some(())
+            }),
+            Self::Int => row.try_for_each(|(bits, item)| {
+                let Value::Int(whole) = item else { return None };
+                *bits = *whole as u64;
+                Some(())
+            }),
+            _ => items
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, item)| self.load(item, first + index * size, memory)),
+        }
+    }
+
     fn load_record(
         fields: &[(Text, usize, Self)],
         is_loose: bool,
@@ -148,7 +167,8 @@ impl Codec {
     ) -> Option<()> {
         let mut entries = map.iter().peekable();
         for (name, offset, codec) in fields {
-            let value = entries.next_if(|(key, _)| *key == name).map(|(_, value)| value);
+            let value =
+                entries.next_if(|(key, _)| Arc::ptr_eq(key, name) || *key == name).map(|(_, value)| value);
             codec.load_field(value, is_loose, at + offset, memory)?;
         }
         entries.next().is_none().then_some(())

@@ -3,7 +3,7 @@
 use arbitree_agent::{Context, Text, Value};
 use arbitree_ir::live::Source;
 
-use crate::program::{Entry, Program, Slot};
+use crate::program::{Entry, LAST_BIT, Program, Slot, bit_of};
 use crate::running::Machine;
 
 /// A key of the blackboard, looked up once.
@@ -51,14 +51,21 @@ impl Machine {
         ctx: &Context,
         view: u64,
     ) -> Option<()> {
+        let is_loaded = self.view == view && entry.observed_bits & !self.loaded_bits == 0;
+        if is_loaded { Some(()) } else { self.load_observed(program, entry, ctx, view) }
+    }
+
+    #[inline(never)]
+    fn load_observed(&mut self, program: &Program, entry: &Entry, ctx: &Context, view: u64) -> Option<()> {
         if self.view != view {
-            self.view = view;
+            (self.view, self.loaded_bits) = (view, 0);
             self.memory.texts.truncate(program.texts.len());
         }
         for &field in &entry.observed {
             if self.loaded[field] != view {
                 self.load_field(&program.observed[field], ctx)?;
                 self.loaded[field] = view;
+                self.loaded_bits |= bit_of(field) & !LAST_BIT;
             }
         }
         if entry.is_whole { self.check_whole(program, ctx) } else { Some(()) }

@@ -64,17 +64,22 @@ const NONE: Arguments<'_> = Arguments { command: None, numbers: &[] };
 impl OfThread {
     #[inline(always)]
     fn machine(&mut self, program: &Program) -> Option<&mut Machine> {
-        match self.machines.iter().position(|machine| machine.program == program.id) {
-            Some(index) => self.machines.get_mut(index),
-            None => self.add_machine(program),
+        if self.machines.first().is_none_or(|machine| machine.program != program.id) {
+            self.bring_forward(program)?;
         }
+        self.machines.first_mut()
     }
 
-    #[cold]
-    fn add_machine(&mut self, program: &Program) -> Option<&mut Machine> {
-        self.machines.truncate(MOST_MACHINES - 1);
-        self.machines.insert(0, Machine::new(program)?);
-        self.machines.first_mut()
+    #[inline(never)]
+    fn bring_forward(&mut self, program: &Program) -> Option<()> {
+        match self.machines.iter().position(|machine| machine.program == program.id) {
+            Some(index) => self.machines.swap(0, index),
+            None => {
+                self.machines.truncate(MOST_MACHINES - 1);
+                self.machines.insert(0, Machine::new(program)?);
+            }
+        }
+        Some(())
     }
 }
 

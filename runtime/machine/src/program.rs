@@ -45,6 +45,13 @@ pub(crate) enum Instruction {
     SubtractFloats(Register, Register, Register),
     MultiplyFloats(Register, Register, Register),
     DivideFloats(Register, Register, Register),
+    /// The product is rounded by itself, as it is in two steps.
+    MultiplyAndAddFloats {
+        to: Register,
+        one: Register,
+        other: Register,
+        added: Register,
+    },
     /// These three fail on an overflow.
     Add(Register, Register, Register),
     Subtract(Register, Register, Register),
@@ -91,6 +98,12 @@ pub(crate) enum Instruction {
         link: Register,
     },
     Return(Register),
+    /// A move of one register, and then a return.
+    Give {
+        to: Register,
+        from: Register,
+        link: Register,
+    },
     /// Counts operations that the interpreter would take at most.
     Spend(u32),
     Ask(Register, Question),
@@ -136,6 +149,8 @@ pub(crate) struct Entry {
     pub(crate) operations: u32,
     /// Indices in [`Program::observed`].
     pub(crate) observed: Vec<usize>,
+    /// The same as bits, by [`bit_of`]. The last is also set if it uses the observation as a whole.
+    pub(crate) observed_bits: u64,
     pub(crate) is_whole: bool,
     /// With its size.
     pub(crate) memory: Option<(Slot, usize)>,
@@ -185,4 +200,12 @@ impl Instruction {
         };
         both.into_iter().flatten()
     }
+}
+
+/// It never counts as loaded.
+pub(crate) const LAST_BIT: u64 = 1 << 63;
+
+/// That of a field of the observation. Late ones share the last.
+pub(crate) fn bit_of(field: usize) -> u64 {
+    1 << field.min(63)
 }

@@ -17,6 +17,8 @@ pub(crate) struct Machine {
     /// The view of the observation that was last loaded from, in all and by field.
     pub(crate) view: u64,
     pub(crate) loaded: Vec<u64>,
+    /// The fields that are loaded from that view.
+    pub(crate) loaded_bits: u64,
     /// The registers of `this` before the call.
     pub(crate) before: Vec<u64>,
     /// The command or the reason that the call gives.
@@ -33,6 +35,7 @@ impl Machine {
             memory: Memory { registers: program.registers.clone(), texts: program.texts.clone() },
             view: 0,
             loaded: vec![0; program.observed.len()],
+            loaded_bits: 0,
             before: Vec::new(),
             answer: Value::Unit,
             notes: Vec::new(),
@@ -42,7 +45,7 @@ impl Machine {
     }
 
     /// `None` if the call is for the interpreter to make.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn run(
         &mut self,
         program: &Program,
@@ -149,6 +152,9 @@ fn compute<'a>(
                 bits!(to) = (float!(one) * float!(other)).to_bits()
             }
             Instruction::DivideFloats(to, one, other) => bits!(to) = (float!(one) / float!(other)).to_bits(),
+            Instruction::MultiplyAndAddFloats { to, one, other, added } => {
+                bits!(to) = (float!(one) * float!(other) + float!(added)).to_bits()
+            }
             Instruction::Add(to, one, other) => bits!(to) = int!(one).checked_add(int!(other))? as u64,
             Instruction::Subtract(to, one, other) => bits!(to) = int!(one).checked_sub(int!(other))? as u64,
             Instruction::Multiply(to, one, other) => bits!(to) = int!(one).checked_mul(int!(other))? as u64,
@@ -178,6 +184,13 @@ fn compute<'a>(
             }
             Instruction::Call { to, link } => bits!(link) = std::mem::replace(next, to as usize) as u64,
             Instruction::Return(link) => *next = bits!(link) as usize,
+            Instruction::Give { to, from, link } => {
+                bits!(to) = bits!(from);
+                *next = bits!(link) as usize;
+                if *next == 0 {
+                    return Some(&Instruction::End);
+                }
+            }
             Instruction::Spend(count) => {
                 *operations = operations.checked_add(count).filter(|all| *all <= MOST_OPERATIONS)?
             }

@@ -83,7 +83,17 @@ pub fn as_declared(value: Value, declared: &Type) -> Value {
 }
 
 /// The value with its numbers as the type declares them. `None` if no number changes.
+#[inline]
 pub fn converted(value: &Value, declared: &Type) -> Option<Value> {
+    match (value, declared) {
+        (Value::Float(_), Type::Float(_))
+        | (Value::Int(_), Type::Int(_))
+        | (Value::Unit | Value::Bool(_) | Value::Text(_), _) => None,
+        _ => converted_part_by_part(value, declared),
+    }
+}
+
+fn converted_part_by_part(value: &Value, declared: &Type) -> Option<Value> {
     let all = declared.alternatives();
     let takes_whole = || all.iter().any(|each| matches!(each, Type::Int(_) | Type::Any));
     let takes_decimal = || all.iter().any(|each| matches!(each, Type::Float(_) | Type::Any));
@@ -104,16 +114,19 @@ pub fn converted(value: &Value, declared: &Type) -> Option<Value> {
             changed.map(Value::list)
         }
         Value::Map(map) => {
-            let changes = BTreeMap::from_iter(map.iter().filter_map(|(name, part)| {
+            let mut changed: Option<BTreeMap<_, _>> = None;
+            for (name, part) in
+                map.iter().filter(|(_, part)| !matches!(part, Value::Unit | Value::Bool(_) | Value::Text(_)))
+            {
                 let holds = one_type(all.iter().filter_map(|each| match each {
                     Type::Record(record) => Some(&record.field(name)?.holds),
                     _ => None,
-                }))?;
-                Some((name, converted(part, &holds)?))
-            }));
-            let entries =
-                map.iter().map(|(name, part)| (name.clone(), changes.get(name).unwrap_or(part).clone()));
-            (!changes.is_empty()).then(|| Value::map(entries))
+                }));
+                if let Some(new) = holds.and_then(|holds| converted(part, &holds)) {
+                    changed.get_or_insert_with(|| (**map).clone()).insert(name.clone(), new);
+                }
+            }
+            changed.map(Value::from)
         }
         _ => None,
     }

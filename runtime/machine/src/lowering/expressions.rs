@@ -28,7 +28,7 @@ impl Place {
     }
 }
 
-fn is_place(expr: &Expr) -> bool {
+pub(super) fn is_place(expr: &Expr) -> bool {
     matches!(
         expr,
         Expr::Local(_)

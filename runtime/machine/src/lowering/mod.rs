@@ -17,7 +17,7 @@ use indexmap::IndexSet;
 use crate::codec::Codec;
 use crate::doors::Door;
 use crate::layout::{Layouts, Register};
-use crate::program::{Address, Entry, Instruction, Program, Slot};
+use crate::program::{Address, Entry, Instruction, LAST_BIT, Program, Slot, bit_of};
 
 /// Each thread has a copy of them, of 32 MiB at most.
 const MOST_REGISTERS: usize = 1 << 22;
@@ -199,13 +199,17 @@ impl<'a> Lowering<'a> {
             self.slot(at, shape)
         });
         let index_of = |name: &Text| observed.binary_search_by(|(own, _)| own.cmp(name)).ok();
+        let observed = Vec::from_iter(entry.observed.iter().filter_map(index_of));
         Entry {
             start,
             link,
             result,
             parameters,
             operations: operations_of(self.source_of(Callee::Script(entry.function))).unwrap_or(0),
-            observed: entry.observed.iter().filter_map(index_of).collect(),
+            observed_bits: observed
+                .iter()
+                .fold(if entry.is_whole { LAST_BIT } else { 0 }, |bits, &field| bits | bit_of(field)),
+            observed,
             is_whole: entry.is_whole,
             is_pure: memory.is_none() && self.is_pure(entry.function),
             memory,
@@ -324,6 +328,10 @@ impl<'a> Lowering<'a> {
                     |answer: bool| move |this: &mut Self| this.statement(&Stmt::Return(Some(answer.into())));
                 self.either(flag, give(true), None::<fn(&mut Self)>);
                 give(false)(self);
+            }
+            Stmt::Return(Some(value)) if self.layouts.size(&value.holds()) == 1 => {
+                let from = self.register(value);
+                self.push(Instruction::Give { to: self.head.result, from, link: self.head.link });
             }
             Stmt::Return(value) => {
                 value.iter().for_each(|value| self.write(self.head.result, value));

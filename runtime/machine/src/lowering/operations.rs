@@ -2,6 +2,7 @@
 
 use arbitree_ir::{Expr, Helper, Op, Operator, Type};
 
+use super::expressions::is_place;
 use super::{Callee, Lowering};
 use crate::layout::Register;
 use crate::program::{Instruction, OfTexts, Question};
@@ -70,6 +71,15 @@ impl Lowering<'_> {
     /// Anything that the machine has no instruction for leaves the call to the interpreter.
     pub(super) fn write_arithmetic(&mut self, to: Register, expr: &Expr) {
         match expr {
+            Expr::Binary(Operator::Plus, product, added)
+                if let Expr::Binary(Operator::Times, one, other) = &**product
+                    && one.holds() == Type::Float
+                    && is_place(added)
+                    && !added.has_effects() =>
+            {
+                let (one, other, added) = (self.register(one), self.register(other), self.register(added));
+                self.push(Instruction::MultiplyAndAddFloats { to, one, other, added });
+            }
             Expr::Binary(operator, left, right) => {
                 let (one, other) = (self.register(left), self.register(right));
                 self.push(match (left.holds(), operator) {

@@ -180,13 +180,20 @@ impl Health {
         node: Option<&Text>,
         cause: impl FnOnce() -> String,
     ) -> Severity {
-        let key = (flag, node.cloned());
-        if let Some(&index) = self.indices.get(&key) {
+        // A fallback raises its flag in every tick, so the first few are looked for without comparing text.
+        let is_it = |known: &Flag| {
+            known.flag == flag
+                && known.node.as_ref().zip(node).is_some_and(|(one, other)| Arc::ptr_eq(one, other))
+        };
+        let key = || (flag, node.cloned());
+        if let Some(index) =
+            self.flags.iter().take(32).position(is_it).or_else(|| self.indices.get(&key()).copied())
+        {
             self.flags[index].count += 1;
             return self.flags[index].severity;
         }
         let (_, severity, fix) = describe(flag);
-        Arc::make_mut(&mut self.indices).insert(key, self.flags.len());
+        Arc::make_mut(&mut self.indices).insert(key(), self.flags.len());
         self.flags.push(Flag {
             flag,
             severity,
