@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use arbitree_agent::Context;
 use arbitree_agent::threads::STACK_BYTES;
-use corosensei::stack::DefaultStack;
 use rhai::Dynamic;
 
 use crate::budget::{Budget, Usage};
@@ -22,7 +21,6 @@ thread_local! {
     static BUDGET: RefCell<Budget> = const { RefCell::new(Budget::NONE) };
     static METER: Cell<Option<Meter>> = const { Cell::new(None) };
     static CAPTURED: RefCell<Vec<Dynamic>> = const { RefCell::new(Vec::new()) };
-    static STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
     static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -65,15 +63,25 @@ pub(crate) fn run<T>(budget: Budget, call: impl FnOnce() -> T) -> T {
     if running.0 || stacker::remaining_stack() > Some(STACK_BYTES / 2) { call() } else { on_own_stack(call) }
 }
 
-/// The thread keeps that stack, as making one takes far longer than a call.
+/// The thread keeps that stack where it can, as making one takes far longer than a call.
 #[inline(never)]
 fn on_own_stack<T>(call: impl FnOnce() -> T) -> T {
-    let Some(mut stack) = STACK.take().or_else(|| DefaultStack::new(STACK_BYTES).ok()) else {
-        return stacker::grow(STACK_BYTES, call);
-    };
-    let result = corosensei::on_stack(&mut stack, call);
-    STACK.set(Some(stack));
-    result
+    #[cfg(any(
+        all(unix, any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "arm")),
+        all(windows, target_arch = "x86_64")
+    ))]
+    {
+        use corosensei::stack::DefaultStack;
+        thread_local! {
+            static STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+        }
+        if let Some(mut stack) = STACK.take().or_else(|| DefaultStack::new(STACK_BYTES).ok()) {
+            let result = corosensei::on_stack(&mut stack, call);
+            STACK.set(Some(stack));
+            return result;
+        }
+    }
+    stacker::grow(STACK_BYTES, call)
 }
 
 /// Runs `call`, which may start scripts of its own, and leaves what belongs to the present call as it was.

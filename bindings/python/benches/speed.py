@@ -13,6 +13,7 @@ from typing import Any
 import arbitration_graphs as ag
 import py_trees
 from arbitration_graphs import verification
+from lupa import lua54
 
 import arbitree
 
@@ -20,11 +21,12 @@ TEN = range(10)
 Tick = Callable[[], object]
 
 
-def host(folder: Path, nodes: dict[str, Any], natives: dict[str, Any]) -> Tick:
+def host(folder: Path, nodes: dict[str, Any], natives: dict[str, Any], world: object = None) -> Tick:
     graph = {"version": 2, "root": "root", "on_finish": "restart", "nodes": nodes}
     (folder / "graph.json").write_text(json.dumps(graph))
     opened = arbitree.Host(folder / "graph.json", natives, reload=False)
-    return lambda: opened.tick({})
+    observation = world or {}
+    return lambda: opened.tick(observation)
 
 
 def bt_wide(folder: Path) -> tuple[Tick, Tick]:
@@ -50,6 +52,17 @@ def bt_wide(folder: Path) -> tuple[Tick, Tick]:
     groups = [py_trees.composites.Selector("group", False, [Peer(b == 9) for b in TEN]) for _ in TEN]
     root = py_trees.composites.Sequence("root", False, groups)
     return host(folder, nodes, {f"c{b}": Condition(b == 9) for b in TEN}), root.tick_once
+
+
+def bt_script(folder: Path) -> tuple[Tick, Tick]:
+    nodes: dict[str, Any] = {"root": {"type": "reactive_sequence", "children": [f"f{a}" for a in TEN]}}
+    for a in TEN:
+        nodes[f"f{a}"] = {"type": "reactive_fallback", "children": [f"c{a}{b}" for b in TEN]}
+        for b in TEN:
+            expr = f"ctx.world.x * 2.0 + ctx.world.y < {2.5 if b == 9 else 1.5}"
+            nodes[f"c{a}{b}"] = {"type": "condition", "expr": expr}
+    lua = Path(__file__).parents[3] / "editor/benches/speed/wide.lua"
+    return host(folder, nodes, {}, {"x": 0.5, "y": 1.0}), lua54.LuaRuntime().execute(lua.read_text())
 
 
 def arb_wide(folder: Path) -> tuple[Tick, Tick]:
@@ -174,6 +187,7 @@ def main() -> None:
         for what, (own, other) in {
             "bt-wide on py_trees": race(*bt_wide(Path(name))),
             "arb-wide on arbitration_graphs": race(*arb_wide(Path(name))),
+            "bt-script in Lua": race(*bt_script(Path(name))),
             "a bare echo": simulator(Path(name)),
         }.items():
             print(
