@@ -182,7 +182,7 @@ fn describe_times(profile: &Profile, out: &mut impl Write) -> io::Result<()> {
     for leaf in profile.leaves.iter().take(MOST_LEAVES) {
         let (name, calls) = (one_line(&leaf.node), profile.calls_per_tick(leaf));
         let remark = leaf.slow_path.as_ref().map(|why| format!(". {}.", one_line(why))).unwrap_or_default();
-        writeln!(out, "{}  `{name}`, {calls:.1} calls a tick{remark}", part(leaf.seconds))?;
+        writeln!(out, "{}  `{name}`, {calls:.2} calls a tick{remark}", part(leaf.seconds))?;
     }
     if profile.leaves.len() > MOST_LEAVES {
         writeln!(out, "  … and {} more; --json lists all", profile.leaves.len() - MOST_LEAVES)?;

@@ -30,6 +30,8 @@ pub struct Compiled {
     pub command: Type,
     /// A root that has finished is not ticked again.
     pub stops: bool,
+    /// Parameters were changed after it was compiled, so a script that was translated with the file's must not run.
+    pub is_calibrated: bool,
 }
 
 impl Compiled {

@@ -58,6 +58,9 @@ impl Machine {
     #[inline(never)]
     fn load_observed(&mut self, program: &Program, entry: &Entry, ctx: &Context, view: u64) -> Option<()> {
         if self.view != view {
+            if ctx.compiled().is_calibrated {
+                return None;
+            }
             (self.view, self.loaded_bits) = (view, 0);
             self.memory.texts.truncate(program.texts.len());
         }

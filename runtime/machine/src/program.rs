@@ -65,8 +65,13 @@ pub(crate) enum Instruction {
     JumpIfNotEqual(Register, Register, Address),
     JumpIfLess(Register, Register, Address),
     JumpIfAtMost(Register, Register, Address),
-    /// Compares without signs, so a negative number is not below.
-    JumpIfBelow(Register, Register, Address),
+    /// Moves the index and jumps, if it is from 0 to below the length.
+    TakeIndex {
+        to: Register,
+        index: Register,
+        length: Register,
+        then: Address,
+    },
     JumpIfFloatLess {
         one: Register,
         other: Register,
@@ -190,7 +195,7 @@ impl Instruction {
             | Self::JumpIfNotEqual(.., to)
             | Self::JumpIfLess(.., to)
             | Self::JumpIfAtMost(.., to)
-            | Self::JumpIfBelow(.., to)
+            | Self::TakeIndex { then: to, .. }
             | Self::JumpIfFloatLess { to, .. }
             | Self::JumpIfFloatAtMost { to, .. }
             | Self::JumpIfFloatEqual { to, .. }

@@ -135,6 +135,9 @@ fn compute<'a>(
         match *instruction {
             Instruction::Move(to, from) => bits!(to) = bits!(from),
             Instruction::Copy { to, from, count } => copy(registers, to as usize, from as usize, count),
+            Instruction::Load { to, from, offset, count: 1 } => {
+                bits!(to) = registers[from as usize + bits!(offset) as usize]
+            }
             Instruction::Load { to, from, offset, count } => {
                 copy(registers, to as usize, from as usize + bits!(offset) as usize, count)
             }
@@ -165,7 +168,12 @@ fn compute<'a>(
             Instruction::JumpIfNotEqual(one, other, to) => jump_if!(bits!(one) != bits!(other), to),
             Instruction::JumpIfLess(one, other, to) => jump_if!(int!(one) < int!(other), to),
             Instruction::JumpIfAtMost(one, other, to) => jump_if!(int!(one) <= int!(other), to),
-            Instruction::JumpIfBelow(one, other, to) => jump_if!(bits!(one) < bits!(other), to),
+            Instruction::TakeIndex { to, index, length, then } => {
+                if bits!(index) < bits!(length) {
+                    bits!(to) = bits!(index);
+                    *next = then as usize;
+                }
+            }
             Instruction::JumpIfFloatLess { one, other, is, to } => {
                 jump_if!((float!(one) < float!(other)) == is, to)
             }

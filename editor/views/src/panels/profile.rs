@@ -44,7 +44,7 @@ pub(crate) fn profile(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             return drop(part(ui, profile, others[index], "", false));
         };
         let why = leaf.slow_path.as_ref().map(|why| format!(". {why}.")).unwrap_or_default();
-        let remark = format!("{:.1} calls a tick{why}", profile.calls_per_tick(leaf));
+        let remark = format!("{:.2} calls a tick{why}", profile.calls_per_tick(leaf));
         let row = part(ui, profile, (&leaf.node, leaf.seconds), &remark, leaf.slow_path.is_some());
         out.push_if(
             row.on_hover_text(widgets::plain(&remark)).clicked(),

@@ -188,6 +188,7 @@ impl Unpack for Repeater {
 
 /// Gives a node the parameters that it has on the device. Those that are not in the device's struct stay.
 fn calibrate(compiled: &mut Compiled, node: NodeIndex, params: &Value) {
+    compiled.is_calibrated = true;
     let params = params.as_map().into_iter().flatten().map(|(name, value)| (name.clone(), value.clone()));
     match &mut compiled.instances[node as usize].params {
         Param::Map(entries) => params.for_each(|(name, value)| {

@@ -126,6 +126,10 @@ fn the_corners_of_rhai_are_kept() {
         // What a call has done to `this` before its error stays, and nothing after it happens.
         "this.a = (this.a ?? 0) + 1; this.b = 6 / (ctx.tick % 3); this.c = (this.c ?? 0) + 1; [this.a, this.b, this.c]",
         "let a = 1; let b = a + { a = 5; a }; [a, b]",
+        "let n = 0; for x in range(1, 10, 9223372036854775807) { n += 1; } n",
+        "let n = 0; for x in range(9223372036854775800, 9223372036854775807, 5) { n += 1; } n",
+        "let n = 0; for x in range(-9223372036854775800, -9223372036854775807, -5) { n += 1; } n",
+        "let n = 0; for x in 9223372036854775805..=9223372036854775807 { n += 1; } n",
         "let p = #{}; p.x = 1; p.y = ctx.tick; let q = p; q.x += 1; [p.x, q.x]",
         "let grid = [[1, 2], [3]]; grid[ctx.tick % 3].push(9); grid[ctx.tick % 2]",
         "let all = [#{ x: 1, y: 2 }]; all[0].y += ctx.tick; all[-1]",

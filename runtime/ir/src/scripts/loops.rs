@@ -157,8 +157,15 @@ impl Translator<'_> {
             end => next.clone().below(end),
         };
         let is_plain = step == 1 && !is_inclusive;
-        let goes_on = if is_plain { true.into() } else { self.new_local("goes_on", true.into()) };
-        let test = if is_plain { test } else { all([goes_on.clone(), test]) };
+        // Rhai's `range` leaves out a number whose successor would overflow. Narrow numbers never get near that.
+        let is_cut = !is_plain && !is_inclusive && !self.is_32_bit;
+        let goes_on = if is_plain || is_cut { true.into() } else { self.new_local("goes_on", true.into()) };
+        let test = match step {
+            _ if is_plain => test,
+            ..0 if is_cut => all([test, next.clone().at_least(Literal::Int(i64::MIN - step))]),
+            _ if is_cut => all([test, next.clone().at_most(Literal::Int(i64::MAX - step))]),
+            _ => all([goes_on.clone(), test]),
+        };
         let range = if step < 0 { [ranges[1][0], ranges[0][1]] } else { [ranges[0][0], ranges[1][1]] };
         let most = range[0].zip(range[1]).map(|(low, high)| {
             let span = i128::from(high) - i128::from(low) + i128::from(is_inclusive);
@@ -170,10 +177,10 @@ impl Translator<'_> {
                 (this.new_local("number", next.clone()), this.new_local("index", count.clone()));
             this.frame.ranges.insert(number.clone(), range);
             this.push(update(count, Operator::Plus, whole(1)));
-            if is_plain {
-                this.push(update(next, Operator::Plus, whole(1)));
+            if is_plain || is_cut {
+                this.push(update(next, Operator::Plus, Literal::Int(step)));
             } else {
-                // Rhai ends the loop where the next number would overflow.
+                // The last number may have no successor.
                 let (lowest, highest) =
                     if this.is_32_bit { (i32::MIN.into(), i32::MAX.into()) } else { (i64::MIN, i64::MAX) };
                 let limit = Literal::Int(if step < 0 { lowest } else { highest } - step);

@@ -3,8 +3,9 @@
 mod conditions;
 mod expressions;
 mod operations;
+mod unread;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -63,6 +64,7 @@ struct Lowering<'a> {
     /// Those of the function that is being written.
     head: Head,
     locals: HashMap<Variable, Register>,
+    needed: HashSet<Variable>,
     /// For each open loop, where `continue` and `break` go.
     loops: Vec<(Address, Address)>,
 }
@@ -93,6 +95,7 @@ pub(crate) fn lower(live: Live, compiled: &Compiled, language: Arc<dyn ScriptLan
         memories: HashMap::new(),
         head: Head::default(),
         locals: HashMap::new(),
+        needed: HashSet::new(),
         loops: Vec::new(),
     };
     let (observed, setup) = (lowering.observed(), lowering.setup());
@@ -277,6 +280,7 @@ impl<'a> Lowering<'a> {
         let function = self.source_of(callee);
         self.head = self.head_of(callee);
         self.locals = function.parameters.iter().cloned().zip(self.head.parameters.iter().copied()).collect();
+        self.needed = unread::needed(&function.body);
         self.place_label(self.head.start);
         // An entry's own count is where the machine starts counting.
         function
@@ -293,6 +297,7 @@ impl<'a> Lowering<'a> {
 
     fn statement(&mut self, stmt: &Stmt) {
         match stmt {
+            _ if unread::plain_write(stmt).is_some_and(|(variable, _)| !self.needed.contains(variable)) => {}
             Stmt::Let(target, value) | Stmt::Assign(target, None, value) => self.assign(target, value),
             Stmt::Assign(target, Some(operator), value) => {
                 self.assign(target, &Expr::Binary(*operator, target.clone().into(), value.clone().into()))

@@ -151,13 +151,11 @@ impl Lowering<'_> {
             Helper::Mark => self.push(Instruction::Ask(to, Question::Mark)),
             // An index within its list is itself, which spares most the call.
             Helper::CheckedIndex => {
-                let ((index, length), (own, end)) = (self.two(operands), (self.reserve(1), self.label()));
-                self.push(Instruction::Move(own, index));
-                self.push(Instruction::JumpIfBelow(index, length, end));
+                let ((index, length), then) = (self.two(operands), self.label());
+                self.push(Instruction::TakeIndex { to, index, length, then });
                 let result = self.call(Callee::Helper(helper), &[index, length]);
-                self.push(Instruction::Move(own, result));
-                self.place_label(end);
-                self.push(Instruction::Move(to, own));
+                self.push(Instruction::Move(to, result));
+                self.place_label(then);
             }
             _ if helper.function(false).is_some() => self.write_call(to, Callee::Helper(helper), operands),
             _ => self.push(Instruction::Fail),

@@ -26,7 +26,7 @@ impl Pace {
         match self {
             Self::Typed(0) => None,
             Self::Typed(calls) => Some(format!(
-                "Interpreted in {}, which failed or met a value of another type or size",
+                "Interpreted in {}, as calls are that throw, loop for long, meet a new type, or put an array or a map into a note",
                 counted(calls, "call")
             )),
             Self::Interpreted(reason) => Some(format!("Interpreted, as {reason}")),

@@ -139,6 +139,7 @@ fn what_leaves_a_call_is_the_interpreters_to_the_last_detail() {
         "this.at = ctx.world.at; ctx.set(\"copy\", ctx.world.at); ctx.emit(ctx.world.at); ctx.emit(ctx.world)",
         "ctx.note(`${ctx.world.x} ${ctx.tick} ${()} ${true} ${1e21} ${ctx.world.x / 0.0}`); ctx.note(ctx.world.x); ctx.note([1.0]); print(1)",
         "ctx.note(\"once\"); ctx.emit(ctx.random()); ctx.set(\"n\", ctx.tick); this.n = ctx.tick; ctx.emit(10 / (ctx.tick % 4))",
+        "for x in range(9223372036854775800, 9223372036854775807, 5) { ctx.emit(x); } let all = [1, 2, 3]; ctx.emit(all[ctx.tick - 9])",
         "let n = 0; while n < ctx.tick * 1000 { n += 1; } ctx.emit(n)",
         "ctx.emit([ctx.world.x ** 3, 1.1 ** ctx.tick, ctx.world.x.sin(), (ctx.world.x + 2.0).log(3.0), ctx.world.x.to_degrees()])",
     ];
