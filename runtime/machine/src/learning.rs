@@ -46,7 +46,7 @@ pub struct Root {
     role: Option<String>,
     leaves: usize,
     /// Other threads may still run an earlier one. An error says why there is none.
-    programs: [OnceLock<Result<Program, Problem>>; MOST_TRANSLATIONS],
+    programs: [OnceLock<Result<Program, Box<Problem>>>; MOST_TRANSLATIONS],
     latest: AtomicUsize,
     lessons: Mutex<Lessons>,
     /// By node, the calls that were begun here and then left to the interpreter.
@@ -87,7 +87,7 @@ impl Root {
     pub fn refusals(&self) -> Option<&[Problem]> {
         Some(match self.programs[self.latest.load(Ordering::Acquire)].get()? {
             Ok(program) => &program.refusals,
-            Err(problem) => std::slice::from_ref(problem),
+            Err(problem) => std::slice::from_ref(&**problem),
         })
     }
 
@@ -158,15 +158,15 @@ impl Root {
         self.programs.iter().take_while(|program| program.get().is_some()).count()
     }
 
-    fn problem(&self, message: &str) -> Problem {
-        Problem::warning(&self.graph.project.name, message, "simplify the graph")
+    fn problem(&self, message: &str) -> Box<Problem> {
+        Problem::warning(&self.graph.project.name, message, "simplify the graph").into()
     }
 
-    fn program_for(&self, samples: &[Sample], compiled: &Compiled) -> Result<Program, Problem> {
+    fn program_for(&self, samples: &[Sample], compiled: &Compiled) -> Result<Program, Box<Problem>> {
         let Graph { project, language, interface } = &*self.graph;
         let translated = Live::of(project, &**language, self.role.as_deref(), interface, samples);
         let (live, plan) = translated
-            .map_err(|mut refusal| refusal.0.pop().unwrap_or_else(|| self.problem("it has errors")))?;
+            .map_err(|mut refusal| refusal.0.pop().map_or_else(|| self.problem("it has errors"), Box::new))?;
         if !plan.compiled.instances.iter().map(|it| &it.key).eq(compiled.instances.iter().map(|it| &it.key)) {
             return Err(self.problem("its files do not give the nodes that run"));
         }

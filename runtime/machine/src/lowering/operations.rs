@@ -51,7 +51,7 @@ fn maths(name: &str) -> Option<Function> {
 fn shifted_right(bits: i64, count: i64) -> i64 {
     match count {
         ..=-64 => 0,
-        ..0 => bits << -count,
+        -63..0 => bits << -count,
         _ => bits >> count.min(63),
     }
 }
