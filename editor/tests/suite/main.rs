@@ -12,6 +12,7 @@ mod hosts;
 mod import;
 mod interfaces;
 mod overwriting;
+mod profiles;
 mod program;
 mod promises;
 mod proofs;

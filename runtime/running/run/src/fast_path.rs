@@ -26,7 +26,7 @@ impl Pace {
         match self {
             Self::Typed(0) => None,
             Self::Typed(calls) => Some(format!(
-                "Interpreted in {}, as calls are that throw, loop for long, meet a new type, or put an array or a map into a note",
+                "Interpreted in {} that threw, looped for long, met a new type, or noted an array or a map",
                 counted(calls, "call")
             )),
             Self::Interpreted(reason) => Some(format!("Interpreted, as {reason}")),
@@ -51,8 +51,12 @@ impl Setup {
         let id = &plan.compiled.instances[node as usize].id;
         let refusals = root.refusals().filter(|_| is_scripted(&plan.sources[node as usize].node))?;
         Some(match refusals.iter().find(|problem| problem.node.as_ref().is_none_or(|own| own == id)) {
-            Some(Problem { message, .. }) => {
-                Pace::Interpreted(message.split_once(": ").map_or(&**message, |split| split.1).into())
+            Some(Problem { message, file, line, .. }) => {
+                let place = line.map(|line| format!(" ({file}:{line})")).unwrap_or_default();
+                Pace::Interpreted(format!(
+                    "{}{place}",
+                    message.split_once(": ").map_or(&**message, |split| split.1)
+                ))
             }
             None => Pace::Typed(root.calls_left(node)),
         })
