@@ -2,12 +2,13 @@
 
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
+use std::sync::Arc;
 
-use arbitree_agent::{LeafError, LeafResult, Value};
+use arbitree_agent::{LeafError, LeafResult, Observation};
 
 use crate::boundary::{Texts, items, text, value};
-use crate::data::value_at;
 use crate::host::{Host, State, with};
+use crate::observation::observation_at;
 use crate::types::{Type, given};
 
 /// In place of a `dt`: the option `dt` holds. Without that, a graph that uses time refuses to tick.
@@ -20,9 +21,11 @@ impl State {
     fn tick(
         &mut self,
         agents: &[usize],
-        observe: impl Fn(usize) -> LeafResult<(Value, f64)>,
+        observe: impl Fn(usize) -> LeafResult<(Arc<dyn Observation>, f64)>,
     ) -> LeafResult<bool> {
-        self.texts = Texts::default();
+        if !self.texts.is_empty() {
+            self.texts = Texts::default();
+        }
         let (mut failed, mut first_error) = (Vec::new(), None);
         let ticks = agents.iter().enumerate().filter_map(|(index, &agent)| match observe(index) {
             Ok((seen, dt)) => Some((agent, seen, (dt != ARBITREE_NO_DT).then_some(dt))),
@@ -50,7 +53,9 @@ pub unsafe extern "C" fn arbitree_tick(
             state.binding.host.numbers_for(count).map_err(LeafError::new)?,
             items(observations, count, "`observations`")?,
         );
-        state.tick(&agents, |index| Ok((value(all[index], &format!("observation {index}"))?, ARBITREE_NO_DT)))
+        state.tick(&agents, |index| {
+            Ok((Arc::new(value(all[index], &format!("observation {index}"))?), ARBITREE_NO_DT))
+        })
     })
 }
 
@@ -63,7 +68,7 @@ pub unsafe extern "C" fn arbitree_tick_json(
     observation: *const c_char,
 ) -> bool {
     with(host, false, |state| {
-        state.tick(&[agent], |_| Ok((unsafe { value(observation, "the observation") }?, dt)))
+        state.tick(&[agent], |_| Ok((Arc::new(unsafe { value(observation, "the observation") }?), dt)))
     })
 }
 
@@ -77,7 +82,7 @@ pub unsafe extern "C" fn arbitree_tick_agent(
     observation: *const c_void,
 ) -> bool {
     with(host, false, |state| {
-        state.tick(&[agent], |_| Ok((unsafe { value_at(observation, given(holds)?, "observation") }?, dt)))
+        state.tick(&[agent], |_| Ok((unsafe { observation_at(observation, given(holds)?) }?, dt)))
     })
 }
 
@@ -97,7 +102,7 @@ pub unsafe extern "C" fn arbitree_tick_agents(
         let (holds, dts) = (given(holds)?, items(dts, if dts.is_null() { 0 } else { count }, "`dts`")?);
         let agents = items(agents, count, "`agents`")?;
         state.tick(agents, |index| {
-            let seen = value_at(observations.wrapping_byte_add(index * holds.size), holds, "observation");
+            let seen = observation_at(observations.wrapping_byte_add(index * holds.size), holds);
             Ok((
                 seen.map_err(|error| format!("for agent {}, {error}", agents[index]))?,
                 dts.get(index).copied().unwrap_or(ARBITREE_NO_DT),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, c_char};
 use std::sync::{Mutex, PoisonError};
 
-use arbitree_agent::{LeafResult, Value, guarded};
+use arbitree_agent::{LeafError, LeafResult, Value, guarded};
 use arbitree_run::json;
 
 thread_local! {
@@ -19,12 +19,20 @@ pub extern "C" fn arbitree_error() -> *const c_char {
 }
 
 /// Runs the body of an exported function. After an error or a panic, that returns `failed`.
+#[inline(always)]
 pub(crate) fn exported<T>(failed: T, body: impl FnOnce() -> LeafResult<T>) -> T {
-    guarded(body).unwrap_or_else(|cause| {
-        // This only fails while the thread ends.
-        let _ = ERROR.try_with(|error| error.replace(c_string(&cause.to_string())));
-        failed
-    })
+    // Only the answer leaves the guard: copying a whole result out of it stalls the processor.
+    let mut answer = failed;
+    if let Err(cause) = guarded(|| body().map(|value| answer = value)) {
+        keep_error(&cause);
+    }
+    answer
+}
+
+#[cold]
+fn keep_error(cause: &LeafError) {
+    // This only fails while the thread ends.
+    let _ = ERROR.try_with(|error| error.replace(c_string(&cause.to_string())));
 }
 
 pub(crate) fn c_string(text: &str) -> CString {

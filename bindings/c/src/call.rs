@@ -47,13 +47,24 @@ impl<'a> LeafCall<'a> {
         Ok(self.leaf.as_mut().ok_or("a query can only give its answer")?.0)
     }
 
+    /// What the path names, if that is the command which the function is about, or a part of it.
+    #[inline(always)]
+    fn command(&self, path: &Path) -> Option<&'a Value> {
+        let has_one =
+            matches!(self.leaf, Some((_, Function::OfScript(Call::Verify | Call::Cost) | Function::Start)));
+        self.arguments.first().filter(|_| has_one && path.is_of_command).map(|command| path.follow(command))
+    }
+
     fn read(&self, path: &Path) -> LeafResult<Value> {
-        use Function::{OfScript, Start};
+        use Function::OfScript;
         const NAMES: [&str; 12] = [
             "world", "params", "board", "this", "command", "active", "last", "node", "agent", "tick", "time",
             "children",
         ];
         let within = |start: &Value| Ok(path.follow(start).clone());
+        if let Some(command) = self.command(path) {
+            return Ok(command.clone());
+        }
         let start = match (&*path.root, &self.leaf) {
             ("agent", _) => self.agent.into(),
             ("arguments", None) => Value::List(self.arguments.into()),
@@ -68,8 +79,7 @@ impl<'a> LeafCall<'a> {
                 return within(ctx.get(path.key.as_ref().ok_or("name a key, as in `board.goal`")?));
             }
             ("this", Some((ctx, _))) => return within(ctx.memory()),
-            ("command", Some((_, OfScript(Call::Verify | Call::Cost) | Start)))
-            | ("last", Some((_, OfScript(Call::Next)))) => return within(&self.arguments[0]),
+            ("last", Some((_, OfScript(Call::Next)))) => return within(&self.arguments[0]),
             ("active", Some((_, OfScript(Call::Cost)))) => self.arguments[1].clone(),
             ("node", Some((ctx, _))) => ctx.key().clone().into(),
             ("tick", Some((ctx, _))) => Value::Int(ctx.tick() as i64),
@@ -84,11 +94,13 @@ impl<'a> LeafCall<'a> {
     }
 }
 
+#[inline(always)]
 fn with<T>(call: Option<&mut LeafCall>, failed: T, body: impl FnOnce(&mut LeafCall) -> LeafResult<T>) -> T {
     exported(failed, || body(call.ok_or("the call is NULL")?))
 }
 
 /// A failed read is the leaf's error, or else a misspelt path would let a verifier pass.
+#[inline(always)]
 fn reading<T>(
     call: Option<&mut LeafCall>,
     failed: T,
@@ -107,6 +119,7 @@ unsafe fn read<T: Copy>(call: Option<&mut LeafCall>, path: *const c_char, holds:
 }
 
 /// An error is the leaf's too, as it would be in a script.
+#[inline(always)]
 fn act(call: Option<&mut LeafCall>, body: impl FnOnce(&mut LeafCall) -> LeafResult<()>) -> bool {
     reading(call, false, |call| {
         call.answer.as_ref().map_err(Clone::clone)?;
@@ -162,8 +175,15 @@ pub unsafe extern "C" fn arbitree_call_get(
 ) -> bool {
     reading(call, false, |call| {
         let path = Path::given(path)?;
-        unsafe { write_value(&call.read(path)?, given(holds)?, data, &path.text, &mut call.texts) }
-            .map(|()| true)
+        let read;
+        let value = match call.command(path) {
+            Some(command) => command,
+            None => {
+                read = call.read(path)?;
+                &read
+            }
+        };
+        unsafe { write_value(value, given(holds)?, data, &path.text, &mut call.texts) }.map(|()| true)
     })
 }
 

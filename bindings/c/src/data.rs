@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use arbitree_agent::{LeafResult, Value};
+use arbitree_agent::{LeafResult, Map, Value};
 use arbitree_run::json;
 
 use crate::boundary::{self, Texts};
@@ -28,12 +28,14 @@ impl Misfit {
         Self { path: format!(".{step}{}", self.path), ..self }
     }
 
+    #[cold]
     fn of(self, name: &str) -> String {
         format!("`{name}{}` {}", self.path, self.cause)
     }
 }
 
 /// `name` is what an error calls the data.
+#[inline(always)]
 pub(crate) unsafe fn value_at(data: *const c_void, holds: &Type, name: &str) -> LeafResult<Value> {
     if data.is_null() {
         return Err(format!("`{name}` is NULL").into());
@@ -42,6 +44,7 @@ pub(crate) unsafe fn value_at(data: *const c_void, holds: &Type, name: &str) -> 
 }
 
 /// Text in the data points into `texts`.
+#[inline(always)]
 pub(crate) unsafe fn write_value(
     value: &Value,
     holds: &Type,
@@ -67,7 +70,8 @@ pub(crate) unsafe fn converted<T>(
 }
 
 impl Type {
-    unsafe fn read_integer(&self, data: *const u8) -> i128 {
+    #[inline]
+    pub(crate) unsafe fn read_integer(&self, data: *const u8) -> i128 {
         let bits: u64 = unsafe {
             match self.size {
                 1 => data.read().into(),
@@ -97,7 +101,19 @@ impl Type {
         }
     }
 
-    unsafe fn read(&self, data: *const u8) -> Result<Value, Misfit> {
+    /// Numbers are most of all data, and are spared a call.
+    #[inline(always)]
+    pub(crate) unsafe fn read(&self, data: *const u8) -> Result<Value, Misfit> {
+        unsafe {
+            match (&self.shape, self.size) {
+                (Shape::Float, 8) => Ok(data.cast::<f64>().read_unaligned().into()),
+                (Shape::Signed, 4) => Ok(data.cast::<i32>().read_unaligned().into()),
+                _ => self.read_any(data),
+            }
+        }
+    }
+
+    unsafe fn read_any(&self, data: *const u8) -> Result<Value, Misfit> {
         let whole = || unsafe { self.read_integer(data) };
         let pointer = || unsafe { data.cast::<*const c_char>().read_unaligned() };
         let wrong = |error: arbitree_agent::LeafError| Misfit::new(error.message().trim_start().into());
@@ -125,14 +141,12 @@ impl Type {
             }
             Shape::Array(item, length) => unsafe { item.read_items(data, *length) }?,
             Shape::Struct(members) => {
-                let mut map = arbitree_agent::Map::new();
+                let mut entries = Vec::with_capacity(members.len());
                 for member in members {
-                    map.insert(
-                        member.name.clone(),
-                        unsafe { member.read(data) }.map_err(|it| it.within(&member.name))?,
-                    );
+                    let part = unsafe { member.read(data) }.map_err(|it| it.within(&member.name))?;
+                    entries.push((member.name.clone(), part));
                 }
-                map.into()
+                Map::of_sorted(entries).into()
             }
         })
     }
@@ -150,7 +164,21 @@ impl Type {
         misfit.map_or(Ok(Value::List(items)), Err)
     }
 
+    #[inline(always)]
     unsafe fn write(&self, value: &Value, data: *mut u8, texts: &mut Texts) -> Result<(), Misfit> {
+        unsafe {
+            match (&self.shape, self.size, value) {
+                (Shape::Float, 8, &Value::Float(number)) => data.cast::<f64>().write_unaligned(number),
+                (Shape::Signed, 4, &Value::Int(whole)) if let Ok(whole) = i32::try_from(whole) => {
+                    data.cast::<i32>().write_unaligned(whole)
+                }
+                _ => return self.write_any(value, data, texts),
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn write_any(&self, value: &Value, data: *mut u8, texts: &mut Texts) -> Result<(), Misfit> {
         let is_no = |what: &str| Misfit::is_no(what, value);
         let number = || value.as_float().or(value.as_bool().map(f64::from)).ok_or_else(|| is_no("number"));
         unsafe {
@@ -210,7 +238,7 @@ impl Type {
 }
 
 impl Member {
-    unsafe fn read(&self, owner: *const u8) -> Result<Value, Misfit> {
+    pub(crate) unsafe fn read(&self, owner: *const u8) -> Result<Value, Misfit> {
         unsafe {
             let data = owner.add(self.offset);
             let guard =

@@ -11,6 +11,7 @@ mod call;
 mod data;
 mod host;
 mod leaf;
+mod observation;
 mod path;
 mod results;
 mod types;

@@ -13,6 +13,8 @@ use crate::boundary::{exported, interned, text};
 pub struct Path {
     pub(crate) text: String,
     pub(crate) root: String,
+    /// It is `command` or a part of that, which verifiers and estimators read in each call.
+    pub(crate) is_of_command: bool,
     /// What follows `board`.
     pub(crate) key: Option<String>,
     /// Each as a field's name, and as an index if it is one.
@@ -29,14 +31,22 @@ impl Path {
             let index = name.parse().ok();
             (name, index)
         };
-        Ok(Self { text: text.into(), root, key, steps: names.map(step).collect() })
+        Ok(Self {
+            text: text.into(),
+            is_of_command: root == "command",
+            root,
+            key,
+            steps: names.map(step).collect(),
+        })
     }
 
+    #[inline]
     pub(crate) fn given(path: Option<&Self>) -> LeafResult<&Self> {
         Ok(path.ok_or("the path is NULL")?)
     }
 
     /// `start` is the value of its root, or of its key.
+    #[inline]
     pub(crate) fn follow<'a>(&self, start: &'a Value) -> &'a Value {
         let step = |owner: &'a Value, (name, index): &(String, Option<usize>)| {
             owner.get(name).or_else(|| owner.as_list()?.get((*index)?))

@@ -67,6 +67,7 @@ fn of_integer(size: usize, shape: Shape) -> LeafResult<(usize, Shape)> {
     }
 }
 
+#[inline]
 pub(crate) fn given(holds: Option<&'static Type>) -> LeafResult<&'static Type> {
     Ok(holds.ok_or("the type is NULL")?)
 }

@@ -58,7 +58,7 @@ impl Host {
 
     fn decide(&mut self, py: Python<'_>, ticks: Vec<(usize, Bound<'_, PyAny>, Option<f64>)>) -> PyResult<()> {
         let value = |(agent, seen, dt): &(usize, Bound<'_, PyAny>, Option<f64>)| {
-            Ok((*agent, to_value(seen, "observation")?, *dt))
+            Ok((*agent, std::sync::Arc::new(to_value(seen, "observation")?) as _, *dt))
         };
         let values = ticks.iter().map(value).collect::<PyResult<Vec<_>>>()?;
         let host = &mut self.binding()?.host;

@@ -122,12 +122,11 @@ impl Binding {
 
     pub fn tick(
         &mut self,
-        ticks: impl IntoIterator<Item = (usize, Value, Option<f64>)>,
+        ticks: impl IntoIterator<Item = (usize, Arc<dyn Observation>, Option<f64>)>,
     ) -> Result<(), String> {
         self.halted = None;
-        let ticks = ticks.into_iter().map(|(agent, seen, dt)| {
-            self.refused.remove(&agent);
-            (agent, Arc::new(seen) as Arc<dyn Observation>, dt)
+        let ticks = ticks.into_iter().inspect(|(agent, ..)| {
+            self.refused.remove(agent);
         });
         self.host.tick_many(ticks).map(drop).map_err(|error| error.to_string())
     }

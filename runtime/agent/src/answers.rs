@@ -12,9 +12,10 @@ use crate::context::Context;
 use crate::error::guarded;
 use crate::incident::{Incident, IncidentKind};
 use crate::leaf::{Leaf, LeafResult};
+use crate::map::Map;
 use crate::observation::Observation;
 use crate::plain_leaf::{Adapter, PlainLeaf, call_plainly};
-use crate::value::{Map, Text, Value};
+use crate::value::{Text, Value};
 
 /// The error of a native or a query that a repeated tick asks, and the recorded one did not.
 pub const NO_ANSWER: &str = "the recording has no answer, as this was not asked then";

@@ -2,13 +2,31 @@
 
 use alloc::sync::Arc;
 
-use arbitree_core::Slot;
+use arbitree_core::{Call, Slot};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
+use crate::observation::Observation;
 use crate::value::Value;
 
 impl Context {
+    /// For ticking the action that is all of `compiled`, without an agent.
+    #[doc(hidden)]
+    pub fn for_only_leaf(compiled: Arc<Compiled>, world: Arc<dyn Observation>, this: Value) -> Self {
+        Self {
+            compiled,
+            world: Some(world),
+            memories: alloc::vec![this],
+            call: Some(Call::Tick),
+            ..Self::default()
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn commands(&self) -> &[Value] {
+        self.effects.commands.as_slice()
+    }
+
     /// Takes back all that `call` has done, if it gives nothing.
     #[doc(hidden)]
     #[inline(always)]

@@ -151,7 +151,7 @@ impl Watch {
 
     fn swing(&mut self, ctx: &Context, arbitrator: NodeIndex, winner: NodeIndex) -> Option<IncidentKind> {
         let (compiled, tick) = (&ctx.compiled, ctx.moment.tick as u32);
-        self.swings.resize(compiled.nodes.len(), Swings::default());
+        self.swings.resize(self.swings.len().max(arbitrator as usize + 1), Swings::default());
         let last = self.swings[arbitrator as usize];
         let returned = last.before == winner && tick.wrapping_sub(last.since) <= LONGEST_SWING;
         let count = if returned { last.count.saturating_add(1) } else { 0 };

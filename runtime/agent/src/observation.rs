@@ -5,6 +5,7 @@ use alloc::string::String;
 use core::any::Any;
 
 use crate::answers::Given;
+use crate::types::Type;
 use crate::value::Value;
 
 /// An agent's view of the world in one tick: `ctx.world` in a script.
@@ -22,6 +23,18 @@ pub trait Observation: Any + Send + Sync {
     /// All its fields as one value, if it has them so. Scripts then get that, on which all of Rhai works.
     fn plain(&self) -> Option<&Value> {
         None
+    }
+
+    /// Whether it has a [`plain`](Self::plain) value, which may be slow to make.
+    #[doc(hidden)]
+    fn is_plain(&self) -> bool {
+        self.plain().is_some()
+    }
+
+    /// As [`Type::holds_exactly`].
+    #[doc(hidden)]
+    fn is_exactly(&self, declared: &Type) -> bool {
+        self.plain().is_some_and(|plain| declared.holds_exactly(plain))
     }
 
     /// What native leaves are to answer, in a test or a replay.

@@ -50,36 +50,47 @@ impl<L: PlainLeaf> Adapter<L> {
     }
 
     #[inline(always)]
+    fn notify(&self, call: Call, ctx: &mut Context) -> LeafResult<()> {
+        self.0.call(call, ctx, &[]).map(drop)
+    }
+
+    #[inline(always)]
     fn flag(&self, call: Call, ctx: &mut Context, default: Option<bool>) -> LeafResult<bool> {
         self.ask(call, ctx, &[], "true or false", |answer| answer.map_or(default, Value::as_bool))
     }
 }
 
 impl<L: PlainLeaf> Leaf for Adapter<L> {
+    #[inline(always)]
     fn applicable(&self, ctx: &mut Context) -> LeafResult<bool> {
         self.flag(Call::Applicable, ctx, Some(true))
     }
 
+    #[inline(always)]
     fn committed(&self, ctx: &mut Context) -> LeafResult<bool> {
         self.flag(Call::Committed, ctx, Some(false))
     }
 
+    #[inline(always)]
     fn check(&self, ctx: &mut Context) -> LeafResult<bool> {
         self.flag(Call::Check, ctx, None)
     }
 
+    #[inline(always)]
     fn gain_control(&self, ctx: &mut Context) -> LeafResult<()> {
-        self.0.call(Call::GainControl, ctx, &[]).map(drop)
+        self.notify(Call::GainControl, ctx)
     }
 
+    #[inline(always)]
     fn lose_control(&self, ctx: &mut Context) -> LeafResult<()> {
-        self.0.call(Call::LoseControl, ctx, &[]).map(drop)
+        self.notify(Call::LoseControl, ctx)
     }
 
     fn halt(&self, ctx: &mut Context) -> LeafResult<()> {
-        self.0.call(Call::Halt, ctx, &[]).map(drop)
+        self.notify(Call::Halt, ctx)
     }
 
+    #[inline(always)]
     fn command(&self, ctx: &mut Context) -> LeafResult<Value> {
         let before = ctx.emitted();
         let command = self.0.call(Call::Command, ctx, &[])?.unwrap_or_default();
@@ -89,6 +100,7 @@ impl<L: PlainLeaf> Leaf for Adapter<L> {
         Ok(command)
     }
 
+    #[inline(always)]
     fn verify(&self, ctx: &mut Context, command: &Value) -> LeafResult<Ruling> {
         self.ask(Call::Verify, ctx, core::slice::from_ref(command), "true, false or a reason", |answer| {
             match answer? {
@@ -98,10 +110,12 @@ impl<L: PlainLeaf> Leaf for Adapter<L> {
         })
     }
 
+    #[inline(always)]
     fn cost(&self, ctx: &mut Context, command: &Value, active: bool) -> LeafResult<f64> {
         self.ask(Call::Cost, ctx, &[command.clone(), active.into()], "a number", |answer| answer?.as_float())
     }
 
+    #[inline(always)]
     fn tick(&self, ctx: &mut Context) -> LeafResult<Status> {
         self.ask(Call::Tick, ctx, &[], "\"success\", \"failure\" or \"running\"", |answer| status_of(answer?))
     }

@@ -11,8 +11,9 @@ use arbitree_core::{Call, random};
 use super::typing::Checkable;
 use crate::error::LeafError;
 use crate::leaf::Leaf;
+use crate::map::Map;
 use crate::observation::Query;
-use crate::value::{Map, Text, Value};
+use crate::value::{Text, Value};
 
 /// The path of the module that comes with Arbitree.
 pub const CURVES: &str = "arbitree/curves.rhai";
@@ -217,6 +218,15 @@ impl CastChanges {
 impl Surroundings {
     pub fn new(seed: u64, dt: f64) -> Self {
         Self { seed, dt, ..Self::default() }
+    }
+
+    /// One with the same draws to come, for a call that may be taken back.
+    pub fn for_trial(&self) -> Self {
+        Self { draws: self.draws, ..Self::new(self.seed, self.dt) }
+    }
+
+    pub fn keep_draws_of(&mut self, trial: &Self) {
+        self.draws = trial.draws;
     }
 
     pub fn random(&mut self) -> f64 {

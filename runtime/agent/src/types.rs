@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::cases::{Case, Cases};
+use crate::map::is_same_name;
 use crate::value::{Text, Value};
 
 /// The lowest and highest value of a number, both included.
@@ -103,9 +104,7 @@ impl Field {
 
 impl Record {
     pub fn field(&self, name: &str) -> Option<&Field> {
-        // Most names differ in their length or their first letter, which spares a call for each.
-        let first = name.as_bytes().first();
-        self.fields.iter().find(|field| field.name.as_bytes().first() == first && &*field.name == name)
+        self.fields.iter().find(|field| is_same_name(&field.name, name))
     }
 }
 
@@ -145,6 +144,53 @@ impl Type {
 
     pub fn without_unit(&self) -> Self {
         Self::either(self.alternatives().iter().filter(|each| **each != Self::Unit).cloned())
+    }
+
+    /// `T` of a `T?`, and any other type itself.
+    #[doc(hidden)]
+    pub fn if_present(&self) -> &Self {
+        match self.alternatives() {
+            [present, Self::Unit] | [Self::Unit, present] => present,
+            _ => self,
+        }
+    }
+
+    /// A quick test for each tick. If true, there is no [`mismatch`](Self::mismatch) but for further fields, and no
+    /// number to convert. False says nothing.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn holds_exactly(&self, value: &Value) -> bool {
+        let within =
+            |bounds: &Bounds, number| bounds.is_none_or(|[low, high]| (low..=high).contains(&number));
+        match (self, value) {
+            (Self::Float(bounds), Value::Float(number)) => within(bounds, *number),
+            (Self::Int(bounds), Value::Int(whole)) => within(bounds, *whole as f64),
+            _ => self.holds_parts_exactly(value),
+        }
+    }
+
+    fn holds_parts_exactly(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::Any, _) | (Self::Bool, Value::Bool(_)) | (Self::Text, Value::Text(_)) => true,
+            (_, Value::Unit) => self.may_be_unit(),
+            (Self::Choice(choice), Value::Text(text)) => {
+                choice.values.iter().any(|it| is_same_name(it, text))
+            }
+            (Self::List(item, most), Value::List(items)) if most.is_none_or(|most| items.len() <= most) => {
+                match **item {
+                    Self::Float(None) => items.iter().all(|each| matches!(each, Value::Float(_))),
+                    Self::Int(None) => items.iter().all(|each| matches!(each, Value::Int(_))),
+                    _ => items.iter().all(|each| item.holds_exactly(each)),
+                }
+            }
+            (Self::Record(record), Value::Map(map)) => {
+                record.fields.iter().all(|field| field.holds.holds_exactly(&map[&*field.name]))
+            }
+            (Self::Either(_), _) => {
+                !matches!(self.if_present(), Self::Either(_)) && self.if_present().holds_exactly(value)
+            }
+            _ => false,
+        }
     }
 
     /// `None` if the value has this type.

@@ -1,6 +1,5 @@
 //! The data that passes between worlds, scripts and the blackboard.
 
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -10,10 +9,10 @@ use arbitree_core::BoardValue;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-/// A string that is cheap to clone.
-pub type Text = Arc<str>;
-/// The entries of a [`Value`] that is a map.
-pub type Map = BTreeMap<Text, Value>;
+use crate::map::Map;
+
+/// A string that is cheap to clone. A short one takes no heap, and so shares no count with other threads.
+pub type Text = ecow::EcoString;
 
 /// JSON-like data that is cheap to clone. Whole numbers and decimals stay apart, as in Rhai.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -94,6 +93,7 @@ impl Value {
     }
 
     /// A map's entry.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
     }

@@ -15,6 +15,10 @@ use arbitree_graph::{Plan, Problem, Project, Reader};
 use crate::form::{Case, Expr, Function, Name, Type};
 use crate::interface::Interface;
 
+/// A query whose name starts with this stands for a function without an owner, as a world's script has them. A call of one
+/// that returns nothing is left to the interpreter.
+pub const GLOBAL: &str = "global::";
+
 /// The values that a type stands for.
 pub struct Shape {
     pub holds: Type,

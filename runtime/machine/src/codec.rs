@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbitree_agent::{Map, Text, Value};
+use arbitree_agent::{Map, Text, Value, is_same_name};
 use arbitree_ir::live::Shape;
 use arbitree_ir::{Case, Form, Type};
 use indexmap::IndexSet;
@@ -121,7 +121,7 @@ impl Codec {
                 item.load_items(items, at + 1, *size, memory)?;
             }
             (Self::Choice(choices), Value::Text(text)) => {
-                memory.registers[at] = choices.iter().find(|it| it.0 == *text)?.1
+                memory.registers[at] = choices.iter().find(|it| is_same_name(&it.0, text))?.1
             }
             (Self::Text, Value::Text(text)) if text.len() <= LONGEST_TEXT => {
                 memory.registers[at] = memory.texts.len() as u64;
@@ -167,8 +167,7 @@ impl Codec {
     ) -> Option<()> {
         let mut entries = map.iter().peekable();
         for (name, offset, codec) in fields {
-            let value =
-                entries.next_if(|(key, _)| Arc::ptr_eq(key, name) || *key == name).map(|(_, value)| value);
+            let value = entries.next_if(|(key, _)| is_same_name(key, name)).map(|(_, value)| value);
             codec.load_field(value, is_loose, at + offset, memory)?;
         }
         entries.next().is_none().then_some(())
@@ -216,21 +215,28 @@ impl Codec {
             Self::Text | Self::Choice(_) => Value::Text(memory.texts[bits() as usize].clone()),
             Self::Unit | Self::Cleared => Value::Unit,
             Self::Record { fields, is_loose } => {
-                let mut map = Map::new();
+                let mut entries = Vec::with_capacity(fields.len());
                 for (name, offset, codec) in fields {
                     match codec.case(at + offset, memory)? {
                         (Self::Unit, _) if *is_loose => return None,
                         (Self::Unit, _) => {}
-                        (case, at) => drop(map.insert(name.clone(), case.value(at, memory)?)),
+                        (case, at) => entries.push((name.clone(), case.value(at, memory)?)),
                     }
                 }
-                map.into()
+                Map::of_sorted(entries).into()
             }
-            Self::List { item, size, .. } => Value::List(
-                (0..bits() as usize)
-                    .map(|index| item.value(at + 1 + index * size, memory))
-                    .collect::<Option<_>>()?,
-            ),
+            Self::List { item, size, .. } => {
+                // Without an early end, the list is built in its place.
+                let mut is_exact = true;
+                let item = |index| {
+                    item.value(at + 1 + index * size, memory).unwrap_or_else(|| {
+                        is_exact = false;
+                        Value::Unit
+                    })
+                };
+                let items = (0..bits() as usize).map(item).collect();
+                is_exact.then_some(Value::List(items))?
+            }
             Self::Union(_) | Self::Never => return None,
         })
     }

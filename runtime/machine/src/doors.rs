@@ -75,16 +75,19 @@ impl Machine {
     }
 
     fn load_field(&mut self, (name, slot): &(Text, Slot), ctx: &Context) -> Option<()> {
-        let (observation, worked_out) = (ctx.observation()?, std::cell::OnceCell::new());
-        let value = match observation.plain() {
-            Some(plain) => plain.as_map()?.get(name),
+        let observation = ctx.observation()?;
+        let value = if observation.is_plain() {
+            // A map may lack a field, but reading one of any other value is an error.
+            observation.field(name).map(Some).or_else(|| observation.plain()?.as_map().map(|_| None))?
+        } else if ctx.notes_answers() {
             // The interpreter notes such fields for a recording.
-            None if ctx.notes_answers() => return None,
-            None => Some(worked_out.get_or_init(|| observation.field(name)).as_ref()?),
+            return None;
+        } else {
+            Some(observation.field(name)?)
         };
-        let loaded = slot.codec.load_field(value, true, slot.at, &mut self.memory);
+        let loaded = slot.codec.load_field(value.as_ref(), true, slot.at, &mut self.memory);
         if loaded.is_none() {
-            self.misfit = Some((Source::Observed(name.clone()), value.cloned()));
+            self.misfit = Some((Source::Observed(name.clone()), value));
         }
         loaded
     }

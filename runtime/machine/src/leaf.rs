@@ -1,6 +1,5 @@
 //! A scripted leaf that tries the machine first.
 
-use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 
@@ -14,18 +13,7 @@ use arbitree_ir::live::{Sample, Source};
 use crate::learning::{Graph, Root};
 use crate::program::{Entry, Program};
 use crate::running::Machine;
-
-/// A thread keeps the registers of so many programs.
-const MOST_MACHINES: usize = 8;
-
-struct OfThread {
-    machines: Vec<Machine>,
-    views: u64,
-}
-
-thread_local! {
-    static THREAD: RefCell<OfThread> = const { RefCell::new(OfThread { machines: Vec::new(), views: 0 }) };
-}
+use crate::threads::Lent;
 
 pub fn is_scripted(node: &Node) -> bool {
     node.kind.has_logic() && node.native.is_none() && node.logic != Logic::Stub
@@ -60,28 +48,6 @@ struct Arguments<'a> {
 }
 
 const NONE: Arguments<'_> = Arguments { command: None, numbers: &[] };
-
-impl OfThread {
-    #[inline(always)]
-    fn machine(&mut self, program: &Program) -> Option<&mut Machine> {
-        if self.machines.first().is_none_or(|machine| machine.program != program.id) {
-            self.bring_forward(program)?;
-        }
-        self.machines.first_mut()
-    }
-
-    #[inline(never)]
-    fn bring_forward(&mut self, program: &Program) -> Option<()> {
-        match self.machines.iter().position(|machine| machine.program == program.id) {
-            Some(index) => self.machines.swap(0, index),
-            None => {
-                self.machines.truncate(MOST_MACHINES - 1);
-                self.machines.insert(0, Machine::new(program)?);
-            }
-        }
-        Some(())
-    }
-}
 
 impl FastLeaf {
     /// `read` makes the answer of the function's result. `None` if the call is for the interpreter to make.
@@ -135,31 +101,34 @@ impl FastLeaf {
         read: impl FnOnce(u64, &mut Machine) -> Option<T>,
         misfit: &mut Option<Box<Sample>>,
     ) -> Option<T> {
-        let attempt = |thread: &RefCell<OfThread>| {
-            // A query may run another graph within this call.
-            let thread = &mut *thread.try_borrow_mut().ok()?;
-            let view = ctx.view(|| {
-                thread.views += 1;
-                thread.views
-            });
-            let machine = thread.machine(program)?;
-            let run = |ctx: &mut Context| {
-                machine.observe(program, entry, ctx, view)?;
-                self.pass_arguments(machine, entry, arguments)?;
-                if entry.is_pure {
-                    machine.run(program, entry.start, entry.operations, ctx)?;
-                    read(machine.memory.registers[entry.result as usize], machine)
-                } else {
-                    self.run_with_effects(machine, program, entry, ctx, read)
-                }
-            };
-            let answer = run(ctx);
-            if answer.is_none() {
-                *misfit = machine.misfit.take().map(Box::new);
-            }
-            answer
-        };
-        THREAD.try_with(attempt).ok()?
+        // There is none if a query runs another graph within this call.
+        let mut lent = Lent::of_thread()?;
+        let (machine, view) = lent.machine(program, ctx)?;
+        let answer = self.run(machine, program, entry, (ctx, view), arguments, read);
+        if answer.is_none() {
+            *misfit = machine.misfit.take().map(Box::new);
+        }
+        answer
+    }
+
+    #[inline(always)]
+    fn run<T>(
+        &self,
+        machine: &mut Machine,
+        program: &Program,
+        entry: &Entry,
+        (ctx, view): (&mut Context, u64),
+        arguments: Arguments<'_>,
+        read: impl FnOnce(u64, &mut Machine) -> Option<T>,
+    ) -> Option<T> {
+        machine.observe(program, entry, ctx, view)?;
+        self.pass_arguments(machine, entry, arguments)?;
+        if entry.is_pure {
+            machine.run(program, entry.start, entry.operations, ctx)?;
+            read(machine.memory.registers[entry.result as usize], machine)
+        } else {
+            self.run_with_effects(machine, program, entry, ctx, read)
+        }
     }
 
     #[inline(always)]
@@ -229,6 +198,7 @@ fn status_of(bits: u64) -> Option<Status> {
 }
 
 impl Leaf for FastLeaf {
+    #[inline(always)]
     fn applicable(&self, ctx: &mut Context) -> LeafResult<bool> {
         self.flag(ctx, Call::Applicable).unwrap_or_else(|| self.script.applicable(ctx))
     }
@@ -237,6 +207,7 @@ impl Leaf for FastLeaf {
         self.flag(ctx, Call::Committed).unwrap_or_else(|| self.script.committed(ctx))
     }
 
+    #[inline(always)]
     fn check(&self, ctx: &mut Context) -> LeafResult<bool> {
         self.flag(ctx, Call::Check).unwrap_or_else(|| self.script.check(ctx))
     }

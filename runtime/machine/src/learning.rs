@@ -78,6 +78,21 @@ impl Root {
         }
     }
 
+    /// As [`Self::prepare`], with what a node has as `this`.
+    pub(crate) fn prepare_with_memory(
+        &self,
+        compiled: &Compiled,
+        observation: &dyn Observation,
+        node: NodeIndex,
+        this: &Value,
+    ) {
+        self.lessons
+            .lock()
+            .iter_mut()
+            .for_each(|it| it.samples.push((Source::Memory(node), Some(this.clone()))));
+        self.prepare(compiled, Some(observation));
+    }
+
     /// How many calls of a translated leaf have gone to the interpreter, as they failed or met a value of another type.
     pub fn calls_left(&self, node: NodeIndex) -> usize {
         self.left[node as usize].load(Ordering::Relaxed)

@@ -11,6 +11,9 @@ mod learning;
 mod lowering;
 mod program;
 mod running;
+mod threads;
+mod world;
 
 pub use leaf::{is_scripted, speed_up};
 pub use learning::{Graph, Root};
+pub use world::speed_up_world;

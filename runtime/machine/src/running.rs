@@ -120,6 +120,8 @@ fn compute<'a>(
     macro_rules! jump_if {
         ($holds:expr, $to:expr) => {
             if $holds {
+                // This keeps it a branch. After a conditional move, all later instructions would wait for the test.
+                std::hint::black_box(());
                 *next = $to as usize
             }
         };
@@ -185,10 +187,9 @@ fn compute<'a>(
             }
             Instruction::JumpIfApart { one, other, less, greater } => {
                 let (one, other) = (float!(one), float!(other));
-                jump_if!(
-                    (one - other).abs() > FAR_APART * (1.0 + one.abs() + other.abs()),
-                    if one < other { less } else { greater }
-                );
+                let margin = FAR_APART * (1.0 + one.abs() + other.abs());
+                jump_if!(other - one > margin, less);
+                jump_if!(one - other > margin, greater);
             }
             Instruction::Call { to, link } => bits!(link) = std::mem::replace(next, to as usize) as u64,
             Instruction::Return(link) => *next = bits!(link) as usize,

@@ -1,6 +1,5 @@
 //! The part of the game that never changes: walls, start cells and distances.
 
-use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use arbitree_agent::{LeafError, Text};
@@ -27,7 +26,13 @@ impl Direction {
     }
 
     pub(super) fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|direction| direction.name() == name)
+        match name {
+            "up" => Some(Self::Up),
+            "left" => Some(Self::Left),
+            "down" => Some(Self::Down),
+            "right" => Some(Self::Right),
+            _ => None,
+        }
     }
 
     pub(super) fn opposite(self) -> Self {
@@ -59,6 +64,9 @@ pub(super) struct Maze {
     /// A ghost's steps from each cell to one that Pac-Man can reach.
     pub(super) way_out: Vec<u16>,
     neighbours: Vec<[Cell; 4]>,
+    places: Vec<[i32; 2]>,
+    /// The cells that Pac-Man can enter.
+    pub(super) floor: Vec<Cell>,
     /// From each cell to all others, found on first use.
     distances: Vec<OnceLock<Vec<u16>>>,
 }
@@ -133,7 +141,21 @@ impl Maze {
             .map(|cell| Direction::ALL.map(|direction| neighbour(cell, direction.offset())))
             .collect();
         let distances = vec![OnceLock::new(); tiles.len()];
-        Self { width, height, tiles, start, ghost_starts, way_out: Vec::new(), neighbours, distances }
+        let places = (0..tiles.len()).map(|cell| [(cell % width) as i32, (cell / width) as i32]).collect();
+        let floor =
+            (0..tiles.len()).filter(|&cell| !matches!(tiles[cell], Tile::Wall | Tile::Door)).collect();
+        Self {
+            width,
+            height,
+            tiles,
+            start,
+            ghost_starts,
+            way_out: Vec::new(),
+            neighbours,
+            places,
+            floor,
+            distances,
+        }
     }
 
     pub(super) fn cells(&self) -> std::ops::Range<Cell> {
@@ -141,7 +163,7 @@ impl Maze {
     }
 
     pub(super) fn xy(&self, cell: Cell) -> [i32; 2] {
-        [(cell % self.width) as i32, (cell / self.width) as i32]
+        self.places[cell]
     }
 
     pub(super) fn cell_at(&self, [x, y]: [i64; 2]) -> Option<Cell> {
@@ -169,13 +191,16 @@ impl Maze {
         open: impl Fn(Cell) -> bool,
     ) -> Vec<u16> {
         let mut steps = vec![UNREACHABLE; self.tiles.len()];
-        let mut waiting: VecDeque<Cell> = sources.into_iter().collect();
-        waiting.iter().for_each(|&cell| steps[cell] = 0);
-        while let Some(cell) = waiting.pop_front() {
+        let mut found = Vec::with_capacity(self.floor.len());
+        found.extend(sources);
+        found.iter().for_each(|&cell| steps[cell] = 0);
+        let mut done = 0;
+        while let Some(&cell) = found.get(done) {
+            done += 1;
             for next in self.neighbours[cell] {
                 if steps[next] == UNREACHABLE && open(next) {
                     steps[next] = steps[cell] + 1;
-                    waiting.push_back(next);
+                    found.push(next);
                 }
             }
         }

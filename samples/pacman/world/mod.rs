@@ -154,9 +154,10 @@ impl Game {
 
 /// A command's steps: one direction, or a path of them.
 fn directions(command: &Value) -> Result<Vec<Direction>, String> {
-    let steps = command.as_list().unwrap_or(std::slice::from_ref(command)).iter();
-    let steps: Option<Vec<Direction>> = steps.map(|step| Direction::from_name(step.as_str()?)).collect();
-    steps.ok_or_else(|| {
+    let names = command.as_list().unwrap_or(std::slice::from_ref(command));
+    let mut steps = Vec::with_capacity(names.len());
+    steps.extend(names.iter().map_while(|name| Direction::from_name(name.as_str()?)));
+    (steps.len() == names.len()).then_some(steps).ok_or_else(|| {
         format!("{} is not \"up\", \"down\", \"left\", \"right\" or an array of them", command.brief(40))
     })
 }

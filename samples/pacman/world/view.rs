@@ -41,11 +41,12 @@ pub(super) struct View {
     game: Game,
     /// Steps from Pac-Man to each cell without coming near a dangerous ghost.
     safe_steps: OnceLock<Vec<u16>>,
+    other_cluster: OnceLock<Option<Cell>>,
 }
 
 impl View {
     pub(super) fn new(game: Game) -> Self {
-        Self { game, safe_steps: OnceLock::new() }
+        Self { game, safe_steps: OnceLock::new(), other_cluster: OnceLock::new() }
     }
 
     fn steps(&self) -> &[u16] {
@@ -90,14 +91,17 @@ impl View {
         cell().ok_or_else(|| format!("{} is no cell #{{ x, y }} of the maze", value.brief(40)))
     }
 
-    fn remoteness(&self, cell: Cell) -> (u16, u16) {
-        (self.safe_steps()[cell], self.steps()[cell])
+    /// By the safe way, and then by any.
+    fn nearest(&self, cells: impl Iterator<Item = Cell>) -> Option<Cell> {
+        let (safe_steps, steps) = (self.safe_steps(), self.steps());
+        cells.min_by_key(|&cell| (safe_steps[cell], steps[cell]))
     }
 
     fn path_to(&self, target: Cell) -> Value {
         let maze = &self.game.maze;
         let steps = if self.safe_steps()[target] == UNREACHABLE { self.steps() } else { self.safe_steps() };
-        let (mut cell, mut path) = (target, Vec::new());
+        let (mut cell, mut path) =
+            (target, Vec::with_capacity(usize::from(steps[target]).min(maze.floor.len())));
         while let Some(back) = Direction::ALL
             .into_iter()
             .find(|&way| steps[cell] != UNREACHABLE && steps[maze.next(cell, way)] < steps[cell])
@@ -109,14 +113,13 @@ impl View {
     }
 
     fn dots(&self) -> impl Iterator<Item = Cell> {
-        self.game.maze.cells().filter(|&cell| self.game.has_dot(cell))
+        self.game.maze.floor.iter().copied().filter(|&cell| self.game.has_dot(cell))
     }
 
     fn other_cluster(&self) -> Option<Cell> {
         let (game, maze) = (&self.game, &self.game.maze);
         let own = maze.spread([game.pacman], |cell| game.has_dot(cell));
-        let nearest =
-            self.dots().filter(|&cell| own[cell] == UNREACHABLE).min_by_key(|&cell| self.remoteness(cell))?;
+        let nearest = self.nearest(self.dots().filter(|&cell| own[cell] == UNREACHABLE))?;
         let joined = maze.spread([nearest], |cell| game.has_dot(cell));
         let cluster: Vec<Cell> = self.dots().filter(|&cell| joined[cell] != UNREACHABLE).collect();
         let count = cluster.len() as i64;
@@ -143,15 +146,18 @@ impl View {
             .as_int()
             .filter(|radius| (0..=100).contains(radius))
             .ok_or("the radius must be a whole number from 0 to 100")?;
-        let mut cells = self.walk(command)?;
-        let [x, y] = maze.xy(cells.last().copied().unwrap_or(self.game.pacman)).map(i64::from);
+        let path = self.walk(command)?;
+        let [x, y] = maze.xy(path.last().copied().unwrap_or(self.game.pacman)).map(i64::from);
         let around = (y - radius..=y + radius)
             .flat_map(|y| (x - radius..=x + radius).filter_map(move |x| maze.cell_at([x, y])));
-        cells.extend(around.filter(|&cell| !maze.is_wall(cell)));
-        cells.sort_unstable();
-        cells.dedup();
-        let dots = cells.iter().filter(|&&cell| self.game.has_dot(cell)).count();
-        Ok(Value::map([("cells", cells.len().into()), ("dots", dots.into())]))
+        let (mut is_counted, mut cells, mut dots) = (vec![false; maze.tiles.len()], 0, 0);
+        path.into_iter().chain(around.filter(|&cell| !maze.is_wall(cell))).for_each(|cell| {
+            if !std::mem::replace(&mut is_counted[cell], true) {
+                cells += 1;
+                dots += i64::from(self.game.has_dot(cell));
+            }
+        });
+        Ok(Value::map([("cells", Value::Int(cells)), ("dots", dots.into())]))
     }
 }
 
@@ -191,8 +197,8 @@ impl Observation for View {
                 (steps != UNREACHABLE).then_some(i64::from(steps)).into()
             }
             ("path_to", [cell]) => self.path_to(self.cell(cell)?),
-            ("closest_dot", []) => found(self.dots().min_by_key(|&cell| self.remoteness(cell))),
-            ("other_cluster", []) => found(self.other_cluster()),
+            ("closest_dot", []) => found(self.nearest(self.dots())),
+            ("other_cluster", []) => found(*self.other_cluster.get_or_init(|| self.other_cluster())),
             ("first_wall", [command]) => {
                 found(self.walk(command)?.into_iter().find(|&cell| maze.is_wall(cell)))
             }

@@ -17,7 +17,10 @@ const REACH: f32 = 18.0;
 fn title(frame: &Frame, agent: usize) -> String {
     let mark = frame.agents.get(agent);
     match mark.and_then(|mark| {
-        mark.name.as_ref().map(ToString::to_string).or(mark.role.as_ref().map(|role| role.replace('_', " ")))
+        mark.name
+            .as_ref()
+            .map(ToString::to_string)
+            .or(mark.role.as_ref().map(|role| role.as_str().replace('_', " ")))
     }) {
         Some(what) => format!("{agent}: {what}"),
         None => format!("Agent {agent}"),

@@ -1,7 +1,6 @@
 //! The line that declares a field or a parameter: `float in 0..100 (%) = 40 -- Charge left.`
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arbitree_agent::Value;
@@ -114,7 +113,7 @@ fn converted_part_by_part(value: &Value, declared: &Type) -> Option<Value> {
             changed.map(Value::list)
         }
         Value::Map(map) => {
-            let mut changed: Option<BTreeMap<_, _>> = None;
+            let mut changed: Option<arbitree_agent::Map> = None;
             for (name, part) in
                 map.iter().filter(|(_, part)| !matches!(part, Value::Unit | Value::Bool(_) | Value::Text(_)))
             {

@@ -43,6 +43,9 @@ impl Translator<'_> {
             Some(Case::World) if self.has_query(name) => return self.query(name, arguments.split_off(1)),
             _ => {}
         }
+        if let Some(result) = self.call_global(name, arguments.len()) {
+            return result;
+        }
         if matches!(name, "active" | "status") && self.frame.claim.is_some() && arguments.len() == 1 {
             return self.ask_of_node(name, arguments.remove(0));
         }

@@ -17,7 +17,7 @@ use super::values::{DEEPEST, Val};
 use super::{Holder, Outcome, Translator, sources};
 use crate::form::{Case, Expr, Op, Stmt, Type};
 use crate::interface::Interface;
-use crate::live::{Door, Entry, Live, Sample, Shape, Source};
+use crate::live::{Door, Entry, GLOBAL, Live, Sample, Shape, Source};
 
 /// The room of a list without a bound. A call that needs more is left to the interpreter.
 const SPARE_ITEMS: usize = 64;
@@ -171,6 +171,17 @@ impl Translator<'_> {
         let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let door = Door::Query { name: query.name.clone(), arguments: types, result: query.result.clone() };
         Ok(self.fetch(door, query.result.clone(), arguments))
+    }
+
+    /// `None` unless a [`GLOBAL`] query stands for the function.
+    pub(super) fn call_global(&mut self, name: &str, arguments: usize) -> Option<Outcome<Val>> {
+        let mut queries = self.contract.queries.iter().filter(|_| self.is_live());
+        let query = queries.find(|query| query.name.strip_prefix(GLOBAL) == Some(name))?;
+        Some(if arguments > 0 || query.result.has(Case::Unit) {
+            self.fail()
+        } else {
+            self.ask_live(query, Vec::new())
+        })
     }
 
     /// Its parts are known only to a note or a reason that takes it at once.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use arbitree_agent::{ErrorKind, Incident, IncidentKind, Text};
+use arbitree_agent::{ErrorKind, Incident, IncidentKind, Text, is_same_name};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -180,10 +180,10 @@ impl Health {
         node: Option<&Text>,
         cause: impl FnOnce() -> String,
     ) -> Severity {
-        // A fallback raises its flag in every tick, so the first few are looked for without comparing text.
+        // A fallback raises its flag in every tick, so the first few are looked for without the index.
         let is_it = |known: &Flag| {
             known.flag == flag
-                && known.node.as_ref().zip(node).is_some_and(|(one, other)| Arc::ptr_eq(one, other))
+                && known.node.as_ref().zip(node).is_some_and(|(one, other)| is_same_name(one, other))
         };
         let key = || (flag, node.cloned());
         if let Some(index) =

@@ -77,6 +77,11 @@ impl RunInterface {
         observation.plain().cloned().unwrap_or_else(fields)
     }
 
+    /// Whether the observation surely needs neither [`Self::as_declared`] nor [`Self::check_observation`].
+    pub(crate) fn takes_as_it_is(&self, observation: &dyn Observation) -> bool {
+        self.declared.as_ref().is_none_or(|(interface, _)| observation.is_exactly(&interface.observation))
+    }
+
     /// Gives the numbers in plain data their declared types, which exports and proofs count on.
     pub(crate) fn as_declared(&self, observation: Arc<dyn Observation>) -> Arc<dyn Observation> {
         let plain = self.declared.as_ref().zip(observation.plain());

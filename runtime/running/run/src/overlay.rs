@@ -39,7 +39,7 @@ impl Observation for Overlay {
             return self.base.query(name, arguments);
         }
         let answer =
-            self.parts.get(&*key_of_query(name, arguments)).or(self.parts.get(&*format!("{name}(..)")));
+            self.parts.get(&key_of_query(name, arguments)).or(self.parts.get(&format!("{name}(..)")));
         answer.map_or_else(|| self.base.query(name, arguments), |answer| Ok(answer.clone()))
     }
 

@@ -22,6 +22,9 @@ pub(crate) struct Asking {
 }
 
 fn as_declared(value: &Value, declared: &Field, what: &str) -> Result<Value, String> {
+    if declared.holds.holds_exactly(value) {
+        return Ok(value.clone());
+    }
     match declared.holds.mismatch(value, ExtraFields::Allowed) {
         Some(wrong) => Err(format!("`{what}{}` {}", wrong.path, wrong.cause)),
         None => Ok(converted(value, &declared.holds).unwrap_or_else(|| value.clone())),
@@ -45,6 +48,10 @@ impl Observation for Asking {
 
     fn plain(&self) -> Option<&Value> {
         self.base.plain()
+    }
+
+    fn is_plain(&self) -> bool {
+        self.base.is_plain()
     }
 
     fn natives(&self) -> Option<Given<'_>> {

@@ -99,7 +99,14 @@ impl Registry {
 
     fn world_script(&self, path: &str, reader: &mut Reader<'_>) -> Result<Arc<dyn WorldScript>, LeafError> {
         reader.read(path).map_err(|cause| format!("cannot read the world's script `{path}`: {cause}"))?;
-        self.language.as_ref().ok_or("this program runs no scripts")?.compile_world(path, reader)
+        let language = self.language.as_ref().ok_or("this program runs no scripts")?;
+        let script = language.compile_world(path, reader)?;
+        let files = arbitree_graph::Folder::in_memory(reader.files.clone());
+        Ok(if self.interprets {
+            script
+        } else {
+            arbitree_machine::speed_up_world(script, path, files, language.clone())
+        })
     }
 
     fn create_world(

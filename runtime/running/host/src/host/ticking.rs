@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arbitree_agent::serializing::value_of;
 use arbitree_agent::{Agent, Observation, Value};
 use arbitree_debugger::AgentMark;
-use arbitree_graph::{Json, to_json, to_value};
+use arbitree_graph::{Json, to_json};
 use arbitree_run::Tracing;
 use arbitree_run::output::trace_line;
 use serde::Serialize;
@@ -59,9 +60,9 @@ impl Host {
         observation: &impl Serialize,
         dt: impl Into<Option<f64>>,
     ) -> Result<Vec<C>, HostError> {
-        let observation = serde_json::to_value(observation)
+        let observation = value_of(observation)
             .map_err(|error| HostError(format!("the observation is no plain data: {error}")))?;
-        let agent = &self.tick_many([(agent, Arc::new(to_value(&observation)) as _, dt.into())])?[agent];
+        let agent = &self.tick_many([(agent, Arc::new(observation) as _, dt.into())])?[agent];
         let command = |command: &Value| {
             serde_json::from_value(to_json(command)).map_err(|error| {
                 HostError(format!(

@@ -218,25 +218,31 @@ impl Run {
             let observation = self.members[agent].parting.clone();
             return Ok(Decision { stops: observation.is_some(), observation, ..decision });
         }
-        Ok(self.on(decision, self.true_observation(agent)?))
+        Ok(self.on(decision, guarded(|| self.world.observe(agent))?))
     }
 
     fn follow(&self, &Order { agent, ref observation, clock, tick, stops }: &Order) -> Decision {
-        let (decision, seen) =
-            (Decision::sitting_out(agent, clock, tick), || self.as_seen(agent, observation.clone()));
+        let decision = Decision::sitting_out(agent, clock, tick);
         if stops {
-            Decision { stops, observation: Some(seen()), ..decision }
+            Decision { stops, observation: Some(self.as_seen(agent, observation.clone())), ..decision }
         } else if self.has_finished(agent) {
             decision
         } else {
-            self.on(decision, seen())
+            self.on(decision, observation.clone())
         }
     }
 
     #[inline(always)]
-    fn on(&self, decision: Decision, seen: Arc<dyn Observation>) -> Decision {
+    fn on(&self, decision: Decision, observation: Arc<dyn Observation>) -> Decision {
+        let (seen, wrong_observation) = if self.interface().takes_as_it_is(&*observation) {
+            (self.interface().asking(&*self.world, decision.agent, observation), None)
+        } else {
+            let seen = self.as_seen(decision.agent, observation);
+            let wrong = self.interface().check_observation(&*seen, decision.tick);
+            (seen, wrong.map(Box::new))
+        };
         Decision {
-            wrong_observation: self.interface().check_observation(&*seen, decision.tick).map(Box::new),
+            wrong_observation,
             truth: (!self.setup.rules.is_empty()).then(|| seen.clone()),
             observation: Some(seen),
             ..decision
