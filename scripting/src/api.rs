@@ -15,8 +15,11 @@ use crate::error::{ScriptResult, raise};
 use crate::thread;
 
 /// Stands for the current context.
-#[derive(Clone, Copy)]
-pub(crate) struct Ctx;
+#[derive(Clone, Default)]
+pub(crate) struct Ctx {
+    /// Those of `ctx.world` that the script reads. `None` for all.
+    pub(crate) fields: Option<Arc<[Text]>>,
+}
 
 #[derive(Clone)]
 struct WorldView(Arc<dyn Observation>);
@@ -41,9 +44,11 @@ pub(crate) fn register(engine: &mut Engine, queries: impl Iterator<Item = (Text,
 fn register_context(engine: &mut Engine) {
     engine.register_type_with_name::<Ctx>("ctx");
     for &field in ContextField::ALL {
-        engine.register_get(field.reference().name, move |_: &mut Ctx| {
+        engine.register_get(field.reference().name, move |own: &mut Ctx| {
             thread::context(|ctx| match field {
-                ContextField::World => ctx.observation().map_or(Dynamic::UNIT, view),
+                ContextField::World => {
+                    ctx.observation().map_or(Dynamic::UNIT, |seen| view(seen, own.fields.as_deref()))
+                }
                 ContextField::Params => to_dynamic(&ctx.params()),
                 ContextField::Node => rhai::ImmutableString::from(&**ctx.node()).into(),
                 ContextField::Children => (ctx.children() as INT).into(),
@@ -94,10 +99,14 @@ fn register_rules(engine: &mut Engine) {
 }
 
 /// Plain data is given as it is, so that all of Rhai's functions work on it.
-fn view(observation: &Arc<dyn Observation>) -> Dynamic {
-    match observation.plain() {
-        Some(value) => to_dynamic(value),
-        None => Dynamic::from(WorldView(observation.clone())),
+fn view(observation: &Arc<dyn Observation>, fields: Option<&[Text]>) -> Dynamic {
+    match (observation.plain(), fields) {
+        (Some(Value::Map(map)), Some(fields)) => {
+            let entry = |name: &Text| Some(((&**name).into(), to_dynamic(map.get(name)?)));
+            Dynamic::from_map(fields.iter().filter_map(entry).collect())
+        }
+        (Some(value), _) => to_dynamic(value),
+        (None, _) => Dynamic::from(WorldView(observation.clone())),
     }
 }
 

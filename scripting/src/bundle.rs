@@ -86,6 +86,7 @@ pub fn load_bundle(
             file: script.path,
             lines: script.lines,
             uses_this: script.uses_this,
+            ctx: Default::default(),
             #[cfg(feature = "std")]
             inspector: None,
         }) as Arc<dyn Leaf>

@@ -51,6 +51,7 @@ impl ScriptLanguage for Rhai {
         let source = Arc::new(Program { indent, ..units.program()? });
         let warnings = units.warnings().into_iter().chain(clashes(&source)).collect();
         let inspector = Some(Inspector::new(source.clone(), queries));
+        let ctx = crate::api::Ctx { fields: crate::world_fields::read_by(&source, queries) };
         let script = |leaf: Arc<dyn Leaf>| Script {
             leaf,
             functions,
@@ -67,14 +68,14 @@ impl ScriptLanguage for Rhai {
             })
         };
         if let Some(Ok(Some(code))) = units.imported.is_empty().then(bytecode) {
-            return Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, inspector })));
+            return Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, ctx, inspector })));
         }
         let code = if units.imported.is_empty() {
             Tree::new(shared.clone(), units.main.ast)
         } else {
             units.link(engines::for_leaves(queries))?
         };
-        Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, inspector })))
+        Ok(script(Arc::new(ScriptLeaf { code, file, lines, uses_this, ctx, inspector })))
     }
 
     fn top_levels(

@@ -41,6 +41,7 @@ pub(crate) struct ScriptLeaf<C> {
     pub(crate) lines: [Option<u32>; Call::ALL.len()],
     /// Most scripts keep no state, and are spared its conversion.
     pub(crate) uses_this: bool,
+    pub(crate) ctx: Ctx,
     /// A bundle has none.
     #[cfg(feature = "std")]
     pub(crate) inspector: Option<crate::inspect::Inspector>,
@@ -91,7 +92,7 @@ impl<C: Callable> ScriptLeaf<C> {
         if deadline == Deadline::WasMissed {
             return Err(timed_out());
         }
-        let arguments = Arguments(core::iter::once(Dynamic::from(Ctx)).chain(extra));
+        let arguments = Arguments(core::iter::once(Dynamic::from(self.ctx.clone())).chain(extra));
         // The script's values are read and dropped within the budget too, as it provides the stack.
         budget::within(LEAF_OPERATIONS, deadline, || {
             ctx.undoing_timeouts(|ctx| {

@@ -53,6 +53,8 @@ mod typing;
 mod watch;
 #[cfg(feature = "std")]
 mod world;
+#[cfg(feature = "std")]
+mod world_fields;
 
 pub use bundle::load_bundle;
 #[cfg(feature = "watch")]

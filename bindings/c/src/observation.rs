@@ -161,3 +161,102 @@ impl Member {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use arbitree_agent::types::ExtraFields;
+    use arbitree_graph::interface::{converted, read};
+
+    use super::*;
+    use crate::types::*;
+
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    struct Seen {
+        gaps: [f64; 2],
+        id: u64,
+        count: i32,
+        mode: i32,
+        has_id: bool,
+    }
+
+    const SEEN: Seen = Seen { gaps: [1.0, 7.5], id: 3, count: 1, mode: 0, has_id: true };
+
+    fn observe(seen: &Seen) -> LeafResult<Arc<dyn Observation>> {
+        let field = |name: &std::ffi::CStr, holds, offset, guard, guard_offset| Field {
+            name: name.as_ptr(),
+            holds,
+            offset,
+            guard,
+            guard_offset,
+        };
+        let (gaps, int) = (arbitree_type_array(arbitree_type_double(), 2), arbitree_type_int(4, true));
+        let modes = unsafe { arbitree_type_choice([c"idle".as_ptr(), c"busy".as_ptr()].as_ptr(), 2, 4) };
+        let fields = [
+            field(c"gaps", gaps, offset_of!(Seen, gaps), int, offset_of!(Seen, count)),
+            field(
+                c"id",
+                arbitree_type_int(8, false),
+                offset_of!(Seen, id),
+                arbitree_type_bool(),
+                offset_of!(Seen, has_id),
+            ),
+            field(c"mode", modes, offset_of!(Seen, mode), None, 0),
+        ];
+        unsafe {
+            observation_at(
+                std::ptr::from_ref(seen).cast(),
+                arbitree_type_struct(fields.as_ptr(), 3, size_of::<Seen>()).unwrap(),
+            )
+        }
+    }
+
+    #[test]
+    fn a_struct_is_exact_just_where_its_value_needs_no_check_and_no_conversion() {
+        let interfaces = [
+            r#"{ "gaps": "float[2]", "id": "int?", "mode": ["idle", "busy"] }"#,
+            r#"{ "gaps": "float[1]" }"#,
+            r#"{ "gaps": "float[] in 0..5" }"#,
+            r#"{ "gaps": "int[]" }"#,
+            r#"{ "id": "int" }"#,
+            r#"{ "id": "float?" }"#,
+            r#"{ "mode": ["idle"] }"#,
+            r#"{ "mode": "text", "other": "int?" }"#,
+            r#"{ "other": "int" }"#,
+        ];
+        for interface in interfaces {
+            let json = format!(r#"{{ "observation": {interface} }}"#).parse().unwrap();
+            let declared = read(&json).unwrap().observation;
+            for seen in [SEEN, Seen { count: 2, mode: 1, ..SEEN }, Seen { count: 0, has_id: false, ..SEEN }] {
+                let seen = observe(&seen).unwrap();
+                let plain = seen.plain().unwrap();
+                let is_right = declared.mismatch(plain, ExtraFields::Allowed).is_none()
+                    && converted(plain, &declared).is_none();
+                assert_eq!(
+                    [seen.is_exactly(&declared), declared.holds_exactly(plain)],
+                    [is_right; 2],
+                    "{plain} as {interface}"
+                );
+                assert_eq!(seen.field("gaps").as_ref(), plain.get("gaps"));
+            }
+        }
+    }
+
+    #[test]
+    fn a_struct_that_cannot_be_read_is_refused_even_if_no_script_reads_that_part() {
+        for (seen, cause) in [
+            (Seen { count: 3, ..SEEN }, "`observation.gaps` has a count of 3, and room for 2"),
+            (Seen { count: -1, ..SEEN }, "`observation.gaps` has a count of -1, and room for 2"),
+            (Seen { mode: -1, ..SEEN }, "`observation.mode` is 4294967295, and its choice has 2 names"),
+            (
+                Seen { id: 1 << 63, ..SEEN },
+                "`observation.id` is 9223372036854775808, which is past the range of whole numbers",
+            ),
+        ] {
+            assert_eq!(observe(&seen).err().unwrap().message(), cause);
+        }
+        assert!(observe(&Seen { id: 1 << 63, has_id: false, ..SEEN }).is_ok());
+    }
+}

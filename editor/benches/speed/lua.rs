@@ -10,10 +10,27 @@ use arbitree::graph::{Json, to_value};
 use arbitree::sim::link::{Host, HostOptions};
 use arbitree::sim::{Run, Tracing, Turn, World, WorldResult, WorldType};
 use mlua::{Function, Lua};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::measure::{compare_times, prepare, race};
 use crate::ticks::wide;
+
+#[derive(Serialize)]
+struct Place {
+    x: f64,
+    y: f64,
+}
+
+#[derive(Serialize)]
+struct Lidar {
+    scan: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Floor {
+    grid: Vec<Vec<i32>>,
+}
 
 /// A world that always shows the same.
 #[derive(Clone)]
@@ -34,13 +51,13 @@ impl World for Still {
 }
 
 /// `lua` gives a function for one tick. It has its world as a table already, and a host gets its own anew in each tick.
-fn contest(name: &str, mut graph: Json, world: &Json, lua: &str) {
+fn contest(name: &str, mut graph: Json, world: &impl Serialize, lua: &str) {
     let (state, folder) = (Lua::new(), tempfile::tempdir().unwrap());
     let in_lua: Function = state.load(lua).eval().unwrap();
     let path = folder.path().join("graph.json");
     std::fs::write(&path, graph.to_string()).unwrap();
     let mut host = Host::open(path, arbitree::registry(), HostOptions::default()).unwrap();
-    let still = Still(Arc::new(to_value(world)));
+    let still = Still(Arc::new(to_value(&json!(world))));
     let registry = arbitree::registry().world(WorldType::new("still", move |_| Ok(still.clone())));
     graph["world"] = json!({ "type": "still" });
     let mut run = Run::new(prepare(&registry, &graph, &[]), 0, &[]).unwrap();
@@ -70,7 +87,7 @@ pub(crate) fn run() {
         leaf,
         Json::from,
     );
-    let (world, lua) = (json!({ "x": 0.5, "y": 1.0 }), include_str!("wide.lua"));
+    let (world, lua) = (Place { x: 0.5, y: 1.0 }, include_str!("wide.lua"));
     contest("bt-script without an interface", graph.clone(), &world, lua);
     graph["interface"] = json!({ "observation": { "x": "float", "y": "float" } });
     contest("bt-script", graph, &world, lua);
@@ -81,7 +98,7 @@ pub(crate) fn run() {
     contest(
         "1,080 beams",
         one_leaf(beams, json!({ "scan": "float[1080]" })),
-        &json!({ "scan": vec![2.5; 1080] }),
+        &Lidar { scan: vec![2.5; 1080] },
         lua,
     );
 
@@ -92,7 +109,7 @@ pub(crate) fn run() {
     contest(
         "a grid of 100×100",
         one_leaf(cells, json!({ "grid": "int[100][100]" })),
-        &json!({ "grid": vec![vec![1; 100]; 100] }),
+        &Floor { grid: vec![vec![1; 100]; 100] },
         lua,
     );
 }

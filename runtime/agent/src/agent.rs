@@ -17,6 +17,7 @@ use crate::host::Host;
 use crate::incident::{Incident, IncidentKind, Watch};
 use crate::leaf::{Leaf, LeafResult};
 use crate::lists::clear;
+use crate::memories::Memories;
 use crate::observation::Observation;
 use crate::results::{FailedNode, ResultLog};
 use crate::stored::Stored;
@@ -94,13 +95,9 @@ pub struct Agent {
 impl Agent {
     /// Agent number `agent` of the run with this `seed`.
     pub fn new(compiled: Arc<Compiled>, seed: u64, agent: usize) -> Self {
-        let mut ctx = Context {
-            agent,
-            memories: vec![Value::Unit; compiled.nodes.len()],
-            compiled: compiled.clone(),
-            ..Context::default()
-        };
+        let mut ctx = Context { agent, compiled: compiled.clone(), ..Context::default() };
         ctx.moment.seed = random::agent_seed(seed, agent);
+        ctx.effects.board.reserve(compiled.slots.len());
         for slot in &compiled.slots {
             // The compiler's limits keep a program's slots far below the storage's.
             let _ = ctx.effects.board.declare(Stored::first_of(slot), slot.typed);
@@ -121,6 +118,14 @@ impl Agent {
             successor: None,
             applicability: Vec::new(),
             status: Status::Running,
+        }
+    }
+
+    /// Saves memory, if one of `others` runs the same graph.
+    #[doc(hidden)]
+    pub fn share_plans_with(&mut self, others: &[Self]) {
+        if let Some(other) = others.iter().rfind(|other| Arc::ptr_eq(&other.compiled, &self.compiled)) {
+            self.plans = other.plans.clone();
         }
     }
 
@@ -341,7 +346,7 @@ impl Agent {
     pub fn resume(&mut self, seed: u64, states: Vec<NodeState>, memories: Vec<Value>) {
         self.ctx.moment.seed = seed;
         self.states = states;
-        self.ctx.memories = memories;
+        self.ctx.memories = Memories::of(memories);
     }
 
     /// Starts keeping what [`failed_nodes`](Self::failed_nodes) and [`last_in_control`](Self::last_in_control) need.
@@ -371,7 +376,7 @@ impl Agent {
             leaf.command(&mut Context {
                 compiled: ctx.compiled.clone(),
                 effects: ctx.effects.clone(),
-                memories: vec![Value::Unit],
+
                 new_keys: ctx.new_keys.clone(),
                 world: Some(world),
                 agent: ctx.agent,
@@ -407,13 +412,13 @@ impl Agent {
     /// Roughly the memory that a clone takes.
     pub fn bytes(&self) -> usize {
         let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot).bytes);
-        let values: usize = self.ctx.memories.iter().map(Value::bytes).chain(board).sum();
+        let values = self.ctx.memories.bytes() + board.sum::<usize>();
         let results = self.ctx.results.as_deref().map_or(0, ResultLog::bytes);
         size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values + results
     }
 
     /// Each node's `this`.
-    pub fn memories(&self) -> &[Value] {
-        &self.ctx.memories
+    pub fn memories(&self) -> Vec<Value> {
+        self.ctx.memories.by_node(self.states.len())
     }
 }

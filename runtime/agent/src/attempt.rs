@@ -6,6 +6,7 @@ use arbitree_core::{Call, Slot};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
+use crate::memories::Memories;
 use crate::observation::Observation;
 use crate::value::Value;
 
@@ -16,7 +17,7 @@ impl Context {
         Self {
             compiled,
             world: Some(world),
-            memories: alloc::vec![this],
+            memories: Memories::of([this]),
             call: Some(Call::Tick),
             ..Self::default()
         }

@@ -16,6 +16,7 @@ use crate::answers::{Effect, Noted};
 use crate::compiled::{Compiled, Instance, Param};
 use crate::error::{ErrorKind, LeafError};
 use crate::leaf::LeafResult;
+use crate::memories::Memories;
 use crate::observation::Observation;
 use crate::results::ResultLog;
 use crate::stored::Stored;
@@ -60,6 +61,14 @@ impl Clone for Latch {
     }
 }
 
+/// Keys that leaves have made up.
+#[derive(Clone, Default)]
+pub(crate) struct NewKeys {
+    by_scope: BTreeMap<usize, BTreeMap<Text, Slot>>,
+    /// Behind their scope's prefix, in the order of their slots, which follow the graph's own.
+    names: Vec<Text>,
+}
+
 /// A leaf's access to its agent, for the length of one call.
 #[derive(Clone, Default)]
 pub struct Context {
@@ -69,10 +78,8 @@ pub struct Context {
     pub(crate) board_bytes: usize,
     pub(crate) tick_bytes: usize,
     pub(crate) results: Option<Box<ResultLog>>,
-    /// `this` of each node.
-    pub(crate) memories: Vec<Value>,
-    /// Keys that leaves have made up, by scope.
-    pub(crate) new_keys: Arc<BTreeMap<usize, BTreeMap<Text, Slot>>>,
+    pub(crate) memories: Memories,
+    pub(crate) new_keys: Arc<NewKeys>,
     pub(crate) world: Option<Arc<dyn Observation>>,
     /// Tells this tick's observation from all others on this thread, or is 0 until that is asked.
     pub(crate) view: u64,
@@ -179,7 +186,7 @@ impl Context {
     /// The node's own state: `this` in a script. It starts as [`Value::Unit`].
     #[inline]
     pub fn memory(&self) -> &Value {
-        &self.memories[self.node as usize]
+        self.memories.get(self.node)
     }
 
     /// Replaces [`memory`](Self::memory). In a question, such as `applicable`, it is an error.
@@ -189,7 +196,7 @@ impl Context {
             self.record(self.node, Step::Remembered(memory.clone()));
         }
         self.note_effect(|_| Effect::Remember(memory.clone()));
-        self.memories[self.node as usize] = memory;
+        self.memories.set(self.node, memory);
         Ok(())
     }
 
@@ -308,7 +315,7 @@ impl Context {
 
     pub(crate) fn slot<'k>(&self, scope: usize, key: &'k str) -> Result<Slot, (usize, &'k str)> {
         self.compiled.resolve(scope, key).or_else(|(owner, key)| {
-            self.new_keys.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or((owner, key))
+            self.new_keys.by_scope.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or((owner, key))
         })
     }
 
@@ -330,8 +337,13 @@ impl Context {
         let mut total = self.board_bytes;
         if total + bytes > MOST_BOARD_BYTES {
             let declared: usize = (0..self.compiled.slots.len() as Slot).map(bytes_in).sum();
-            let added: usize =
-                self.new_keys.values().flatten().map(|(key, &slot)| key.len() + bytes_in(slot)).sum();
+            let added: usize = self
+                .new_keys
+                .by_scope
+                .values()
+                .flatten()
+                .map(|(key, &slot)| key.len() + bytes_in(slot))
+                .sum();
             let replaced = slot.map_or(0, bytes_in);
             total = declared + added;
             if bytes > replaced && total - replaced + bytes > MOST_BOARD_BYTES {
@@ -367,11 +379,13 @@ impl Context {
         let full = || {
             over_budget("too many keys on the blackboard: the limit is 10,000 that the graph does not name")
         };
-        if self.new_keys.values().map(BTreeMap::len).sum::<usize>() >= MOST_NEW_KEYS {
+        if self.new_keys.names.len() >= MOST_NEW_KEYS {
             return Err(full());
         }
         let slot = self.effects.board.declare(Value::Unit.into(), false).map_err(|_| full())?;
-        Arc::make_mut(&mut self.new_keys).entry(scope).or_default().insert(key.into(), slot);
+        let NewKeys { by_scope, names } = Arc::make_mut(&mut self.new_keys);
+        by_scope.entry(scope).or_default().insert(key.into(), slot);
+        names.push(format!("{}{key}", self.compiled.scopes[scope].prefix).into());
         Ok(slot)
     }
 
@@ -379,18 +393,14 @@ impl Context {
     pub(crate) fn named_slots(&self) -> impl Iterator<Item = (Text, Slot)> {
         let compiled =
             self.compiled.slots.iter().zip(0..).filter_map(|(info, slot)| Some((info.name.clone()?, slot)));
-        compiled.chain(self.new_keys.iter().flat_map(|(&scope, keys)| {
-            let prefix = &self.compiled.scopes[scope].prefix;
-            keys.iter().map(move |(key, &slot)| {
-                (if prefix.is_empty() { key.clone() } else { format!("{prefix}{key}").into() }, slot)
-            })
-        }))
+        let new = self.new_keys.by_scope.values().flat_map(BTreeMap::values);
+        compiled.chain(new.map(|&slot| (self.slot_name(slot), slot)))
     }
 
     pub(crate) fn slot_name(&self, slot: Slot) -> Text {
         match self.compiled.slots.get(slot as usize) {
             Some(info) => info.name.clone(),
-            None => self.named_slots().find(|named| named.1 == slot).map(|(name, _)| name),
+            None => self.new_keys.names.get(slot as usize - self.compiled.slots.len()).cloned(),
         }
         .unwrap_or_default()
     }

@@ -29,6 +29,7 @@ mod judging;
 pub mod leaf;
 mod lists;
 mod map;
+mod memories;
 mod observation;
 pub mod plain_leaf;
 mod ports;

@@ -19,13 +19,14 @@ type Entries<'a> = iter::Map<slice::Iter<'a, (Text, Value)>, fn(&(Text, Value)) 
 #[derive(Clone, Default, PartialEq)]
 pub struct Map(Vec<(Text, Value)>);
 
-/// As `==`. Most names differ in their length or their first letter, which spares a call for each.
+/// As `==`. Most names differ in their length or their ends, which spares a call for each.
 #[doc(hidden)]
 #[inline(always)]
 pub fn is_same_name(one: &str, other: &str) -> bool {
     one.len() == other.len()
         && one.as_bytes().first() == other.as_bytes().first()
-        && (one.len() == 1 || one == other)
+        && one.as_bytes().last() == other.as_bytes().last()
+        && (one.len() <= 2 || one == other)
 }
 
 impl Map {

@@ -17,7 +17,7 @@ impl Context {
     }
 
     pub fn memory_of(&self, node: NodeIndex) -> &Value {
-        &self.memories[node as usize]
+        self.memories.get(node)
     }
 
     /// It is halted when this call of `next` has returned.

@@ -33,7 +33,7 @@ impl Agent {
             if let Some(namesake) =
                 namesake.filter(|it| old.natives.get(&(index as NodeIndex)) == new.natives.get(it))
             {
-                next.ctx.memories[namesake as usize] = mem::take(&mut self.ctx.memories[index]);
+                next.ctx.memories.set(namesake, self.ctx.memories.get(index as NodeIndex).clone());
             }
         }
         self.copy_board_to(&mut next, &namesakes);

@@ -50,7 +50,8 @@ impl Agent {
         is_saved[0] = true;
         for node in (0..count).rev() {
             let state = state_of(node);
-            is_saved[node] |= state != NodeState::default() || !self.ctx.memories[node].is_unit();
+            is_saved[node] |=
+                state != NodeState::default() || !self.ctx.memories.get(node as NodeIndex).is_unit();
             if is_saved[node] {
                 is_saved[state.cursor as usize] = true;
                 is_saved[program.parent(node as NodeIndex).unwrap_or(0) as usize] = true;
@@ -64,7 +65,7 @@ impl Agent {
                 key: self.compiled.key(node as NodeIndex).clone(),
                 standing: Standing { parent: standing.parent.and_then(index_of), ..standing },
                 state: state_of(node).carried_over(index_of),
-                memory: self.ctx.memories[node].clone(),
+                memory: self.ctx.memories.get(node as NodeIndex).clone(),
             }
         };
         let nodes = saved.iter().map(node).collect();
@@ -111,7 +112,7 @@ impl Agent {
             if let Some(namesake) =
                 namesakes[index].filter(|it| node.standing.native.as_ref() == compiled.natives.get(it))
             {
-                restored.ctx.memories[namesake as usize] = node.memory.clone();
+                restored.ctx.memories.set(namesake, node.memory.clone());
             }
         }
         saved.board.iter().for_each(|key| restored.take_key(&key.key, key));

@@ -215,7 +215,10 @@ impl ser::SerializeMap for Entries {
             }
             plain @ (Value::Bool(_) | Value::Int(_)) => plain.to_string().into(),
             other => {
-                return Err(Error::custom(format_args!("a key must be a string, and is {}", other.brief(40))));
+                return Err(Error::custom(format_args!(
+                    "a key must be a string, and is {}",
+                    other.brief(40)
+                )));
             }
         });
         Ok(())
@@ -228,5 +231,49 @@ impl ser::SerializeMap for Entries {
 
     fn end(self) -> Result<Value, Error> {
         Ok(Map::from(self.0).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[derive(serde::Serialize)]
+    enum Order {
+        Stop,
+        Go(f32),
+        Turn(i8, u64),
+        Hold { until: Option<f64>, by: char },
+    }
+
+    #[derive(serde::Serialize)]
+    struct Seen {
+        orders: Vec<Order>,
+        gaps: [f64; 2],
+        by_id: BTreeMap<u64, (bool, ())>,
+        #[serde(flatten)]
+        further: BTreeMap<&'static str, Vec<u8>>,
+    }
+
+    #[test]
+    fn data_becomes_what_its_json_would() {
+        let seen = Seen {
+            orders: vec![
+                Order::Stop,
+                Order::Go(0.5),
+                Order::Turn(-1, u64::MAX),
+                Order::Hold { until: None, by: 'é' },
+            ],
+            gaps: [f64::NAN, -0.0],
+            by_id: [(10, (true, ())), (9, (false, ())), (u64::MAX, (true, ()))].into(),
+            further: [("a", vec![1]), ("gaps", vec![])].into(),
+        };
+        let through_json: Value = serde_json::from_str(&serde_json::to_string(&seen).unwrap()).unwrap();
+        assert_eq!(value_of(&seen).unwrap(), through_json);
+        assert_eq!(through_json.get("gaps"), Some(&Value::list([0; 0])));
+        let error = value_of(&BTreeMap::from([((1, 2), 3)])).unwrap_err();
+        assert_eq!(error.to_string(), "a key must be a string, and is [1, 2]");
     }
 }

@@ -58,6 +58,11 @@ impl<V: Clone> Default for Blackboard<V> {
 }
 
 impl<V: BoardValue> Blackboard<V> {
+    /// Makes room for just so many more slots.
+    pub fn reserve(&mut self, slots: usize) {
+        self.cells.reserve(slots);
+    }
+
     /// Adds a slot. A `typed` one only ever takes values of the type of `first`.
     pub fn declare(&mut self, first: V, typed: bool) -> Result<Slot, Full> {
         let slot = self.cells.len() as Slot;

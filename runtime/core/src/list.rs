@@ -20,6 +20,10 @@ impl<T> Default for List<T> {
 }
 
 impl<T> List<T> {
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.0.reserve_exact(more);
+    }
+
     #[inline(always)]
     pub(crate) fn try_push(&mut self, item: T) -> Result<(), Full> {
         if self.0.len() >= MOST_ITEMS {

@@ -36,7 +36,7 @@ const KEYWORDS_OF_RUST: &str = "abstract as async await become box break const c
     try type typeof unsafe unsized use virtual where while yield";
 
 pub fn lists(words: &str, name: &str) -> bool {
-    words.split_whitespace().any(|word| word == name)
+    words.contains(name) && words.split_whitespace().any(|word| word == name)
 }
 
 /// A field keeps its name if that is an identifier.

@@ -144,9 +144,10 @@ impl FastLeaf {
             let first = *entry.parameters.first()? as usize;
             registers[first..first + numbers.len()].copy_from_slice(numbers);
         }
-        command
-            .zip(entry.command.as_ref())
-            .map_or(Some(()), |(command, slot)| machine.load(slot, command, || Source::Command))
+        match (command, &entry.command) {
+            (Some(command), Some(slot)) => machine.load(slot, command, || Source::Command),
+            _ => Some(()),
+        }
     }
 
     #[inline(never)]

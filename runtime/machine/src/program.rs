@@ -65,6 +65,14 @@ pub(crate) enum Instruction {
     JumpIfNotEqual(Register, Register, Address),
     JumpIfLess(Register, Register, Address),
     JumpIfAtMost(Register, Register, Address),
+    /// While `next` is below `end`: spends, moves `next` to `number`, counts it up, and jumps. It is made last, with an address.
+    NextRound {
+        next: Register,
+        end: Register,
+        number: Register,
+        operations: u32,
+        to: Address,
+    },
     /// Moves the index and jumps, if it is from 0 to below the length.
     TakeIndex {
         to: Register,

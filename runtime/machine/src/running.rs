@@ -170,6 +170,15 @@ fn compute<'a>(
             Instruction::JumpIfNotEqual(one, other, to) => jump_if!(bits!(one) != bits!(other), to),
             Instruction::JumpIfLess(one, other, to) => jump_if!(int!(one) < int!(other), to),
             Instruction::JumpIfAtMost(one, other, to) => jump_if!(int!(one) <= int!(other), to),
+            Instruction::NextRound { next: counter, end, number, operations: count, to } => {
+                let reached = int!(counter);
+                if reached < int!(end) {
+                    *operations = operations.checked_add(count).filter(|all| *all <= MOST_OPERATIONS)?;
+                    bits!(number) = reached as u64;
+                    bits!(counter) = (reached + 1) as u64;
+                    *next = to as usize;
+                }
+            }
             Instruction::TakeIndex { to, index, length, then } => {
                 if bits!(index) < bits!(length) {
                     bits!(to) = bits!(index);

@@ -1,6 +1,7 @@
 //! Each thread's own machines.
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
 use arbitree_agent::Context;
 
@@ -23,13 +24,13 @@ thread_local! {
 }
 
 /// The thread's machines, for the length of one call.
-pub(crate) struct Lent(Option<Box<Machines>>);
+pub(crate) struct Lent(ManuallyDrop<Option<Box<Machines>>>);
 
 impl Lent {
     /// `None` if they are in use.
     #[inline(always)]
     pub(crate) fn of_thread() -> Option<Self> {
-        MACHINES.try_with(Cell::take).ok()?.map(|machines| Self(Some(machines)))
+        MACHINES.try_with(Cell::take).ok()?.map(|machines| Self(ManuallyDrop::new(Some(machines))))
     }
 
     /// With the number that stands for the context's observation.

@@ -65,8 +65,8 @@ pub(super) struct Maze {
     pub(super) way_out: Vec<u16>,
     neighbours: Vec<[Cell; 4]>,
     places: Vec<[i32; 2]>,
-    /// The cells that Pac-Man can enter.
-    pub(super) floor: Vec<Cell>,
+    /// Whether Pac-Man can enter each cell.
+    pub(super) floor: Vec<bool>,
     /// From each cell to all others, found on first use.
     distances: Vec<OnceLock<Vec<u16>>>,
 }
@@ -124,9 +124,8 @@ impl Maze {
         if !maze.cells().any(|cell| is_food(&cell)) {
             return Err(error(0, "the maze has no dots".into()));
         }
-        maze.way_out = maze.spread(maze.cells().filter(|&cell| reachable[cell] != UNREACHABLE), |cell| {
-            maze.tiles[cell] != Tile::Wall
-        });
+        let for_ghosts = maze.tiles.iter().map(|tile| *tile != Tile::Wall).collect();
+        maze.way_out = maze.spread(maze.cells().filter(|&cell| reachable[cell] != UNREACHABLE), for_ghosts);
         Ok(maze)
     }
 
@@ -142,8 +141,7 @@ impl Maze {
             .collect();
         let distances = vec![OnceLock::new(); tiles.len()];
         let places = (0..tiles.len()).map(|cell| [(cell % width) as i32, (cell / width) as i32]).collect();
-        let floor =
-            (0..tiles.len()).filter(|&cell| !matches!(tiles[cell], Tile::Wall | Tile::Door)).collect();
+        let floor = tiles.iter().map(|tile| !matches!(tile, Tile::Wall | Tile::Door)).collect();
         Self {
             width,
             height,
@@ -177,31 +175,30 @@ impl Maze {
 
     /// Whether Pac-Man cannot enter the cell.
     pub(super) fn is_wall(&self, cell: Cell) -> bool {
-        matches!(self.tiles[cell], Tile::Wall | Tile::Door)
+        !self.floor[cell]
     }
 
     pub(super) fn distances_from(&self, cell: Cell) -> &[u16] {
-        self.distances[cell].get_or_init(|| self.spread([cell], |cell| !self.is_wall(cell)))
+        self.distances[cell].get_or_init(|| self.spread([cell], self.floor.clone()))
     }
 
-    /// The steps from the nearest of `sources` to each cell, through cells that are `open`.
-    pub(super) fn spread(
-        &self,
-        sources: impl IntoIterator<Item = Cell>,
-        open: impl Fn(Cell) -> bool,
-    ) -> Vec<u16> {
+    /// The steps from the nearest of `sources` to each cell, through cells that are open.
+    pub(super) fn spread(&self, sources: impl IntoIterator<Item = Cell>, mut is_open: Vec<bool>) -> Vec<u16> {
         let mut steps = vec![UNREACHABLE; self.tiles.len()];
-        let mut found = Vec::with_capacity(self.floor.len());
-        found.extend(sources);
-        found.iter().for_each(|&cell| steps[cell] = 0);
-        let mut done = 0;
-        while let Some(&cell) = found.get(done) {
+        let mut found = Vec::from_iter(sources);
+        found.iter().for_each(|&cell| (steps[cell], is_open[cell]) = (0, false));
+        let (mut done, mut count) = (0, found.len());
+        found.resize(self.tiles.len() + 1, 0);
+        while done < count {
+            let cell = found[done];
             done += 1;
+            // This has no branch, as the processor cannot foresee a maze.
+            let further = steps[cell] + 1;
             for next in self.neighbours[cell] {
-                if steps[next] == UNREACHABLE && open(next) {
-                    steps[next] = steps[cell] + 1;
-                    found.push(next);
-                }
+                let is_new = std::mem::take(&mut is_open[next]);
+                steps[next] = std::hint::select_unpredictable(is_new, further, steps[next]);
+                found[count] = next;
+                count += usize::from(is_new);
             }
         }
         steps

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use arbitree_agent::{Observation, Query, Value};
 
 use super::ghost::Ghost;
-use super::maze::{Cell, Direction, UNREACHABLE};
+use super::maze::{Cell, Direction, Tile, UNREACHABLE};
 use super::{Game, directions};
 
 pub(super) const QUERIES: &[Query] = &[
@@ -56,15 +56,14 @@ impl View {
     fn safe_steps(&self) -> &[u16] {
         self.safe_steps.get_or_init(|| {
             let maze = &self.game.maze;
-            let threats: Vec<&[u16]> = self
-                .loose_ghosts()
-                .filter(|ghost| ghost.scared_for < 3)
-                .map(|ghost| maze.distances_from(ghost.cell))
-                .collect();
-            // A cell is safe if it is far from the ghosts, or at least further than Pac-Man is now.
-            let safe =
-                |cell: Cell| threats.iter().all(|steps| steps[cell] > BERTH.min(steps[self.game.pacman]));
-            maze.spread([self.game.pacman], |cell| !maze.is_wall(cell) && safe(cell))
+            let mut is_safe = maze.floor.clone();
+            for ghost in self.loose_ghosts().filter(|ghost| ghost.scared_for < 3) {
+                // A cell is safe if it is far from the ghosts, or at least further than Pac-Man is now.
+                let steps = maze.distances_from(ghost.cell);
+                let berth = BERTH.min(steps[self.game.pacman]);
+                is_safe.iter_mut().zip(steps).for_each(|(is_safe, steps)| *is_safe &= *steps > berth);
+            }
+            maze.spread([self.game.pacman], is_safe)
         })
     }
 
@@ -91,10 +90,17 @@ impl View {
         cell().ok_or_else(|| format!("{} is no cell #{{ x, y }} of the maze", value.brief(40)))
     }
 
-    /// By the safe way, and then by any.
-    fn nearest(&self, cells: impl Iterator<Item = Cell>) -> Option<Cell> {
-        let (safe_steps, steps) = (self.safe_steps(), self.steps());
-        cells.min_by_key(|&cell| (safe_steps[cell], steps[cell]))
+    /// The nearest of the cells that count, by the safe way and then by any.
+    fn nearest(&self, counts: &[bool]) -> Option<Cell> {
+        let steps = self.safe_steps().iter().zip(self.steps());
+        let remoteness =
+            steps.zip(counts).map(
+                |((&safe, &any), &counts)| {
+                    if counts { u32::from(safe) << 16 | u32::from(any) } else { u32::MAX }
+                },
+            );
+        let least = remoteness.clone().min().filter(|&least| least < u32::MAX)?;
+        remoteness.into_iter().position(|own| own == least)
     }
 
     fn path_to(&self, target: Cell) -> Value {
@@ -112,16 +118,17 @@ impl View {
         Value::list(path.into_iter().rev())
     }
 
-    fn dots(&self) -> impl Iterator<Item = Cell> {
-        self.game.maze.floor.iter().copied().filter(|&cell| self.game.has_dot(cell))
+    /// Whether each cell has one.
+    fn dots(&self) -> Vec<bool> {
+        self.game.tiles.iter().map(|tile| matches!(tile, Tile::Dot | Tile::Pellet)).collect()
     }
 
     fn other_cluster(&self) -> Option<Cell> {
-        let (game, maze) = (&self.game, &self.game.maze);
-        let own = maze.spread([game.pacman], |cell| game.has_dot(cell));
-        let nearest = self.nearest(self.dots().filter(|&cell| own[cell] == UNREACHABLE))?;
-        let joined = maze.spread([nearest], |cell| game.has_dot(cell));
-        let cluster: Vec<Cell> = self.dots().filter(|&cell| joined[cell] != UNREACHABLE).collect();
+        let (maze, mut dots) = (&self.game.maze, self.dots());
+        let own = maze.spread([self.game.pacman], dots.clone());
+        dots.iter_mut().zip(own).for_each(|(is_other, steps)| *is_other &= steps == UNREACHABLE);
+        let joined = maze.spread([self.nearest(&dots)?], dots);
+        let cluster: Vec<Cell> = maze.cells().filter(|&cell| joined[cell] != UNREACHABLE).collect();
         let count = cluster.len() as i64;
         let sum = |axis: usize| cluster.iter().map(|&cell| i64::from(maze.xy(cell)[axis])).sum::<i64>();
         let sums = [sum(0), sum(1)];
@@ -197,7 +204,7 @@ impl Observation for View {
                 (steps != UNREACHABLE).then_some(i64::from(steps)).into()
             }
             ("path_to", [cell]) => self.path_to(self.cell(cell)?),
-            ("closest_dot", []) => found(self.nearest(self.dots())),
+            ("closest_dot", []) => found(self.nearest(&self.dots())),
             ("other_cluster", []) => found(*self.other_cluster.get_or_init(|| self.other_cluster())),
             ("first_wall", [command]) => {
                 found(self.walk(command)?.into_iter().find(|&cell| maze.is_wall(cell)))

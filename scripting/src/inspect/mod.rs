@@ -69,7 +69,7 @@ impl Inspector {
 
 /// Returns whether the call ended without an error.
 fn run(probed: &Probed, ctx: &mut Context, call: Call, extra: &[Dynamic]) -> bool {
-    let arguments = Arguments(std::iter::once(Dynamic::from(Ctx)).chain(extra.iter().cloned()));
+    let arguments = Arguments(std::iter::once(Dynamic::from(Ctx::default())).chain(extra.iter().cloned()));
     budget::within(OPERATIONS_WITH_PROBES, Deadline::Applies, || {
         let mut this = this_of(ctx);
         guarded(|| {

@@ -199,5 +199,5 @@ fn files_to_take_along(editor: &Editor, name: &str) -> BTreeMap<String, Text> {
     let files = paths.filter_map(|path| Some((join_path("", path), workspace.folder.read(path).ok()?)));
     let [old_end, new_end] = [&workspace.name, name].map(|name| Json::from(name).to_string().split_off(1));
     let tests = tests::files_of(&workspace.folder, &workspace.name).into_iter();
-    files.chain(tests.map(|(path, text)| (path, text.replacen(&old_end, &new_end, 1).into()))).collect()
+    files.chain(tests.map(|(path, text)| (path, text.replacen(&old_end, &new_end, 1)))).collect()
 }

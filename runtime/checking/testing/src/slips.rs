@@ -59,7 +59,7 @@ pub(crate) fn in_value(path: &str, value: &Value, holds: &Type, like: &Value) ->
                     .chain(like.as_map().into_iter().flat_map(|it| it.keys()).map(|it| &**it)),
             );
             // A world may have further fields, so only one that stands in the place of another is a slip.
-            let lacking = Vec::from_iter(known.iter().copied().filter(|name| !fields.contains_key(*name)));
+            let lacking = Vec::from_iter(known.iter().copied().filter(|name| !fields.contains_key(name)));
             fields.iter().find_map(|(name, part)| {
                 match arbitree_graph::nearest(name, lacking.iter().copied()) {
                     Some(near) if !known.contains(&&**name) => {

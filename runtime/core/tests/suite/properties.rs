@@ -104,7 +104,7 @@ fn tracing_changes_no_decision_and_no_flag() {
                 (
                     agent.commands().to_vec(),
                     agent.board(),
-                    agent.memories().to_vec(),
+                    agent.memories(),
                     run.statuses().to_vec(),
                     run.summary(),
                 )

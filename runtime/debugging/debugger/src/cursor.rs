@@ -33,7 +33,7 @@ impl Before {
     pub fn of(agent: &Agent, intervened: bool) -> Self {
         Self {
             board: agent.board(),
-            memories: agent.memories().to_vec(),
+            memories: agent.memories(),
             intervened,
             program: agent.compiled().clone(),
         }

@@ -148,7 +148,7 @@ impl Frame {
             board_before: before.board.clone(),
             board: agent.board(),
             memories_before: before.memories.clone(),
-            memories: agent.memories().to_vec(),
+            memories: agent.memories(),
             summary: run.summary(),
             refusals: run.refusals().to_vec(),
             faults: run.faults().clone(),

@@ -137,12 +137,12 @@ impl Repeater {
         let (tick, setup) = (self.firmware.read(message).filter(|tick| tick.tick < 1 << 53)?, &self.setup);
         let mut agent = self.agent(tick.before.as_ref().unwrap_or(&Before::default()));
         let (board_before, memories_before) =
-            (if tick.before.is_some() { agent.board() } else { Vec::new() }, agent.memories().to_vec());
+            (if tick.before.is_some() { agent.board() } else { Vec::new() }, agent.memories());
         // A tick without steps is one after the root has finished.
         let agrees =
             (tick.before.is_some() && !tick.steps.is_empty()).then(|| self.repeat(&mut agent, &tick));
         let (mut trace, board, memories) = match agrees {
-            Some(true) => (agent.trace().to_vec(), agent.board(), agent.memories().to_vec()),
+            Some(true) => (agent.trace().to_vec(), agent.board(), agent.memories()),
             _ => (steps::trace_of(agent.compiled(), &tick), board_before.clone(), memories_before.clone()),
         };
         if agrees == Some(false) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{Status, Text};
 use arbitree_ir::live::{self, Shape};
-use arbitree_ir::{Case, Expr, Form, Literal, Op, Type};
+use arbitree_ir::{Case, Expr, Form, Literal, Op, Type, Variable};
 
 use super::{Callee, Lowering, conditions};
 use crate::doors::{Door, Key};
@@ -70,6 +70,7 @@ impl Lowering<'_> {
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
         match expr {
             _ if !is_place(expr) => Place::at(self.register(expr)),
+            Expr::Local(variable) if let Some(place) = self.aliases.get(variable) => *place,
             Expr::Local(variable) => {
                 let register =
                     self.locals.get(variable).copied().unwrap_or_else(|| self.room_for(&variable.holds));
@@ -101,6 +102,14 @@ impl Lowering<'_> {
             Expr::Op(op, _, operands) => self.place(&operands[0]).after(u32::from(matches!(op, Op::As(_)))),
             _ => unreachable!("{expr:?} is no place"),
         }
+    }
+
+    /// Lets a variable stand for the place of its value.
+    pub(super) fn alias(&mut self, variable: &Variable, value: &Expr) {
+        let (place, size) = (self.place(value), self.layouts.size(&value.holds()));
+        // The offset of a single register may be a variable, which can change. That of more is worked out for this place alone.
+        let place = if size > 1 { place } else { Place::at(self.register_at(place, size)) };
+        self.aliases.insert(variable.clone(), place);
     }
 
     /// The first of the registers that hold its value. They must not be written.

@@ -1,5 +1,6 @@
 //! The intermediate form as instructions: functions and statements.
 
+mod aliases;
 mod conditions;
 mod expressions;
 mod operations;
@@ -12,9 +13,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::{Call, Compiled, NodeIndex, Text};
 use arbitree_ir::live::{self, Live, Shape};
-use arbitree_ir::{Block, Expr, Function, Helper, Name, Op, Stmt, Type, Variable};
+use arbitree_ir::{Expr, Function, Helper, Name, Op, Stmt, Type, Variable};
 use indexmap::IndexSet;
 
+use self::expressions::Place;
 use crate::codec::Codec;
 use crate::doors::Door;
 use crate::layout::{Layouts, Register};
@@ -65,6 +67,9 @@ struct Lowering<'a> {
     head: Head,
     locals: HashMap<Variable, Register>,
     needed: HashSet<Variable>,
+    written_once: HashSet<Variable>,
+    /// The variables that stay where their value is, and are no copy of it.
+    aliases: HashMap<Variable, Place>,
     /// For each open loop, where `continue` and `break` go.
     loops: Vec<(Address, Address)>,
 }
@@ -96,6 +101,8 @@ pub(crate) fn lower(live: Live, compiled: &Compiled, language: Arc<dyn ScriptLan
         head: Head::default(),
         locals: HashMap::new(),
         needed: HashSet::new(),
+        written_once: HashSet::new(),
+        aliases: HashMap::new(),
         loops: Vec::new(),
     };
     let (observed, setup) = (lowering.observed(), lowering.setup());
@@ -106,12 +113,13 @@ pub(crate) fn lower(live: Live, compiled: &Compiled, language: Arc<dyn ScriptLan
     while let Some(callee) = lowering.waiting.pop() {
         lowering.function(callee);
     }
-    let Lowering { mut code, labels, mut registers, texts, doors, is_too_large, .. } = lowering;
+    let Lowering { mut code, labels, mut registers, texts, doors, literals, is_too_large, .. } = lowering;
     let starts = entries.iter_mut().flatten().map(|entry| &mut entry.start);
     code.iter_mut()
         .flat_map(Instruction::addresses)
         .chain(starts)
         .for_each(|label| *label = labels[*label as usize]);
+    join_rounds(&mut code, literals.get(&1).copied());
     // A value that takes no register may be placed at the very end.
     registers.push(0);
     (!is_too_large).then(|| Program {
@@ -281,18 +289,27 @@ impl<'a> Lowering<'a> {
         self.head = self.head_of(callee);
         self.locals = function.parameters.iter().cloned().zip(self.head.parameters.iter().copied()).collect();
         self.needed = unread::needed(&function.body);
+        self.written_once = aliases::written_once(function);
+        self.aliases.clear();
         self.place_label(self.head.start);
         // An entry's own count is where the machine starts counting.
-        function
-            .body
-            .iter()
-            .skip(usize::from(operations_of(function).is_some()))
-            .for_each(|stmt| self.statement(stmt));
+        self.block(&function.body[usize::from(operations_of(function).is_some())..]);
         self.push(Instruction::Return(self.head.link));
     }
 
-    fn block(&mut self, block: &Block) {
-        block.iter().for_each(|stmt| self.statement(stmt));
+    fn block(&mut self, block: &[Stmt]) {
+        for (stmt, is_stable) in block.iter().zip(aliases::stable_copies(block)) {
+            match stmt {
+                Stmt::Let(Expr::Local(variable), value)
+                    if is_stable
+                        && self.written_once.contains(variable)
+                        && self.needed.contains(variable) =>
+                {
+                    self.alias(variable, value)
+                }
+                _ => self.statement(stmt),
+            }
+        }
     }
 
     fn statement(&mut self, stmt: &Stmt) {
@@ -365,8 +382,34 @@ impl<'a> Lowering<'a> {
             self.code.pop();
         }
         self.place_label(other);
-        otherwise.into_iter().for_each(|otherwise| otherwise(self));
+        let start = self.code.len();
+        if let Some(otherwise) = otherwise {
+            otherwise(self);
+            if self.code.len() == start && known != Some(false) {
+                // There is nothing to jump over.
+                self.code.pop();
+                self.place_label(other);
+            }
+        }
         self.place_label(end);
+    }
+}
+
+/// Makes one instruction of the test of a `for` loop and the three that start its next round. `one` is the register of 1.
+fn join_rounds(code: &mut [Instruction], one: Option<Register>) {
+    for at in 0..code.len() {
+        if let Instruction::JumpIfLess(next, end, round) = code[at]
+            && let [
+                Instruction::Spend(operations),
+                Instruction::Move(number, from),
+                Instruction::Add(to, last, step),
+                ..,
+            ] = code[round as usize..]
+            && [from, to, last] == [next; 3]
+            && Some(step) == one
+        {
+            code[at] = Instruction::NextRound { next, end, number, operations, to: round + 3 };
+        }
     }
 }
 

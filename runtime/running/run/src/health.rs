@@ -138,12 +138,24 @@ pub struct Health {
     flags: Vec<Flag>,
     #[serde(skip)]
     indices: Arc<BTreeMap<(FlagKind, Option<Text>), usize>>,
+    #[serde(skip)]
+    expected: Expected,
+}
+
+/// The index of the flag after the one that was raised last. Most ticks raise the same flags in the same order.
+#[derive(Clone, Copy, Debug, Default)]
+struct Expected(usize);
+
+impl PartialEq for Expected {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Health {
     /// The health of a recorded run.
     pub fn of(flags: Vec<Flag>) -> Self {
-        Self { flags, indices: Arc::default() }
+        Self { flags, ..Self::default() }
     }
 
     /// Whether nothing above a notice was raised.
@@ -186,9 +198,10 @@ impl Health {
                 && known.node.as_ref().zip(node).is_some_and(|(one, other)| is_same_name(one, other))
         };
         let key = || (flag, node.cloned());
-        if let Some(index) =
-            self.flags.iter().take(32).position(is_it).or_else(|| self.indices.get(&key()).copied())
-        {
+        let expected = Some(self.expected.0).filter(|&index| self.flags.get(index).is_some_and(is_it));
+        let early = || self.flags.iter().take(32).position(is_it);
+        if let Some(index) = expected.or_else(early).or_else(|| self.indices.get(&key()).copied()) {
+            self.expected.0 = index + 1;
             self.flags[index].count += 1;
             return self.flags[index].severity;
         }

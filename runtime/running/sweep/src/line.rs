@@ -156,6 +156,7 @@ impl Line {
         let mut coverage: IndexMap<Text, Coverage> = IndexMap::new();
         for (agent, tallies) in tallies.into_values() {
             let compiled = run.agents()[agent].compiled();
+            coverage.reserve(tallies.len());
             for ((index, node), tally) in
                 (0..).zip(&compiled.nodes[..compiled.nodes[0].end as usize]).zip(tallies)
             {

@@ -187,9 +187,13 @@ impl Results {
         {
             runs.ticks_without_command = runs.ticks_without_command.saturating_add(flag.count);
         }
-        line.coverage
-            .iter()
-            .for_each(|(node, coverage)| runs.coverage.entry(node.clone()).or_default().add(*coverage));
+        for (index, (node, coverage)) in line.coverage.iter().enumerate() {
+            // The runs of one graph list its nodes in the same order, which spares looking each up.
+            match runs.coverage.get_index_mut(index) {
+                Some((known, sum)) if known == node => sum.add(*coverage),
+                _ => runs.coverage.entry(node.clone()).or_default().add(*coverage),
+            }
+        }
         for (sums, counts) in
             [(&mut runs.took_over, &line.took_over), (&mut runs.rules_applied, &line.rules_applied)]
         {

@@ -24,6 +24,7 @@ fn visible(agent: &Agent) -> Vec<String> {
         agent.last_in_control(),
         agent.failed_nodes().iter().map(|it| &it.note).collect::<Vec<_>>()
     );
+    let memories = agent.memories();
     let each = |items: &mut dyn Iterator<Item = &dyn std::fmt::Debug>| {
         Vec::from_iter(items.map(|it| format!("{it:?}")))
     };
@@ -32,7 +33,7 @@ fn visible(agent: &Agent) -> Vec<String> {
         each(&mut agent.trace().iter().map(|it| it as _)),
         each(&mut agent.commands().iter().map(|it| it as _)),
         each(&mut board.iter().map(|it| it as _)),
-        each(&mut agent.memories().iter().map(|it| it as _)),
+        each(&mut memories.iter().map(|it| it as _)),
         incidents.collect(),
         vec![state],
     ]
@@ -140,6 +141,9 @@ fn what_leaves_a_call_is_the_interpreters_to_the_last_detail() {
         "ctx.note(`${ctx.world.x} ${ctx.tick} ${()} ${true} ${1e21} ${ctx.world.x / 0.0}`); ctx.note(ctx.world.x); ctx.note([1.0]); print(1)",
         "ctx.note(\"once\"); ctx.emit(ctx.random()); ctx.set(\"n\", ctx.tick); this.n = ctx.tick; ctx.emit(10 / (ctx.tick % 4))",
         "for x in range(9223372036854775800, 9223372036854775807, 5) { ctx.emit(x); } let all = [1, 2, 3]; ctx.emit(all[ctx.tick - 9])",
+        "this.rows = this.rows ?? [[1, 2], [3, 4]]; let row = this.rows[ctx.tick % 2]; this.rows[ctx.tick % 2][0] += 1; ctx.emit(row)",
+        "let rows = [[1, 2], [3, 4]]; let i = 0; let row = rows[i]; let first = row[i]; i = 1; ctx.emit([row[i], first]); rows[0][1] = 9; ctx.emit(row)",
+        "let all = [[1], [2]]; let last = [0]; for row in all { ctx.emit(last); last = row; } let kept = last; last.push(3); ctx.emit(kept)",
         "let n = 0; while n < ctx.tick * 1000 { n += 1; } ctx.emit(n)",
         "ctx.emit([ctx.world.x ** 3, 1.1 ** ctx.tick, ctx.world.x.sin(), (ctx.world.x + 2.0).log(3.0), ctx.world.x.to_degrees()])",
     ];
@@ -162,4 +166,76 @@ fn what_leaves_a_call_is_the_interpreters_to_the_last_detail() {
             assert_eq!(compare(&project(&graph, &[]), observations, body).slow_leaves().next(), None);
         }
     }
+}
+
+fn compare_worlds(world: &str) {
+    let mut graph = graph(
+        json!({ "top": { "type": "action", "expr": "ctx.emit(#{ v: ctx.tick % 3 }); ctx.emit(ctx.world); Status::Running" } }),
+    );
+    graph["world"] = json!({ "script": "world.rhai" });
+    let project = project(&graph, &[("world.rhai", world), ("help.rhai", "fn twice(x) { 2 * x }")]);
+    let mut runs = [usual_registry(), usual_registry().interpreting()]
+        .map(|it| Run::new(it.prepare(&project).setup.unwrap(), 1, &[]).unwrap());
+    for tick in 0..600 {
+        runs.iter_mut().for_each(|run| run.step(Tracing::Off));
+        let [fast, slow] =
+            runs.each_ref().map(|run| format!("{:?} {:?}", run.world().state(), run.summary()));
+        assert_eq!(fast, slow, "tick {tick} of {world}");
+        runs[0]
+            .agents()
+            .iter()
+            .zip(runs[1].agents())
+            .for_each(|(fast, slow)| assert_alike(fast, slow, world));
+    }
+    assert!(runs[0].tick() > 300, "{world}: {:?}", runs[0].summary());
+}
+
+#[test]
+fn scripted_worlds_run_alike() {
+    let world = |step: &str, rest: &str| {
+        format!(
+            "import \"help\" as help; fn init(params, seed) {{ this.n = 0; this.x = 0.0; this.all = []; }}
+            fn step(commands) {{ this.n += 1; {step} }} fn metrics() {{ #{{ x: this.x }} }} {rest}"
+        )
+    };
+    let observe = "fn observe(agent) { #{ n: this.n, x: this.x } }";
+    for (step, rest) in [
+        (
+            "random(); this.x += random() * dt(); if this.n % 7 == 0 && random() < 0.5 { this.x = -random(); }",
+            observe,
+        ),
+        ("this.x = random(); if this.n % 5 == 0 { refuse(`no ${this.n}`); } this.x += random();", observe),
+        (
+            "this.x += help::twice(commands[0][0].v); if this.n > 200 { this.x = this.n; this.late = \"yes\"; }",
+            observe,
+        ),
+        (
+            "this.all.push(this.n); if this.n % 100 == 0 { this.all.clear(); } this.x = 1.0 / (450 - this.n);",
+            observe,
+        ),
+        ("if this.n == 400 { this.dt(); }", observe),
+        (
+            "if this.n % 50 == 0 { add_agent(); }",
+            "fn observe(agent) { this.x += 1.0; #{ x: this.x + random(), none: () } }",
+        ),
+        (
+            "this.emit(1);",
+            "fn emit(x) { this.x = 1.0; } fn tick(x) { x } fn observe(agent) { #{ n: tick(this.n) } }",
+        ),
+        (
+            "",
+            "fn observe(agent) { #{ n: this.n } } fn check() { if this.n > 500 { \"late\" } } fn outcome() { if this.n < 0 { 1 } }",
+        ),
+    ] {
+        compare_worlds(&world(step, rest));
+    }
+}
+
+#[test]
+fn a_long_field_does_not_hinder_a_script_that_reads_another() {
+    let graph =
+        graph(json!({ "top": { "type": "action", "expr": "ctx.emit(ctx.world.x); Status::Running" } }));
+    let seen = Value::map([("x", 1.into()), ("cloud", Value::list(vec![0.5; 200_000]))]);
+    let setup = compare(&project(&graph, &[]), vec![seen; 3], "a cloud");
+    assert_eq!(setup.pace_of("top"), Some(arbitree_run::Pace::Typed(0)));
 }
