@@ -5,13 +5,13 @@ use std::process::Command;
 use std::sync::Arc;
 
 use arbitree::agent::{Agent, Clock, Value};
-use arbitree::sim::{Run, Tracing};
+use arbitree::sim::{Run, Setup, Tracing};
 
 use arbitree::exchange::{Export, Options};
 use arbitree::graph::{Folder, Project};
 use arbitree_scripting::Rhai;
 
-use crate::measure::{compare_bytes, compare_times, peak_bytes, seconds, tree_of};
+use crate::measure::{compare_bytes, compare_times, peak_bytes, race, seconds, tree_of};
 
 fn run_in(folder: &Path, line: &str) -> String {
     let output = Command::new("sh").args(["-c", line]).current_dir(folder).output().unwrap();
@@ -69,7 +69,8 @@ pub(crate) fn warehouse() {
         seen.push(Arc::new(run.observation(0)));
         run.step(Tracing::Off);
     }
-    let interpret = || {
+    let slow = arbitree::registry().interpreting().prepare(&project).setup.unwrap();
+    let tick_of = |setup: &Setup| {
         let mut agent = Agent::new(setup.plans[0].compiled.clone(), 0, 0);
         let run = || {
             for (tick, seen) in (0..).zip(&seen) {
@@ -91,8 +92,14 @@ pub(crate) fn warehouse() {
     );
     let compiled =
         run_in(&folder.path(""), "cc -O2 main.c warehouse.c -lm -o main && ./main").trim().parse().unwrap();
-    let interpreted = (0..20).map(|_| interpret()).fold(f64::MAX, f64::min);
-    compare_times("a tick of the warehouse, interpreted against compiled to C", interpreted, compiled);
+    let [typed, interpreted] =
+        [&setup, &slow].map(|setup| (0..20).map(|_| tick_of(setup)).fold(f64::MAX, f64::min));
+    compare_times("a tick of the warehouse's graph, against compiled to C", typed, compiled);
+    compare_times("the same interpreted, against compiled to C", interpreted, compiled);
+    let run = |setup: &Arc<Setup>| drop(Run::new(setup.clone(), 0, &[]).unwrap().finish(10_000));
+    let [typed, interpreted] =
+        race([&mut || run(&setup), &mut || run(&slow)]).map(|time| time / seen.len() as f64);
+    compare_times("a tick with its world in Rhai, interpreted against typed", interpreted, typed);
 }
 
 /// The export of the largest graph, against loading and checking it.

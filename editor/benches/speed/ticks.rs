@@ -11,6 +11,7 @@ use std::sync::Arc;
 use arbitree::agent::{Agent, Clock, Context, Leaf, LeafResult, Observation, Value, leaf};
 use arbitree::graph::{Json, Kind};
 use arbitree::sim::Registry;
+use arbitree::sim::link::{Host, HostOptions};
 use bonsai_bt::{BT, Behavior, Event, UpdateArgs};
 use serde_json::json;
 
@@ -203,7 +204,13 @@ fn contest(name: &str, graph: &Json, floor: &mut dyn FnMut()) {
     assert_eq!((calls_of(&mut plain), calls_of(&mut traced)), (calls, calls));
     let allocations = allocation_counter::measure(&mut plain).count_total;
     println!("  {name}: {calls} leaf calls and {allocations} allocations a tick");
-    let [floor, plain, traced] = race([floor, &mut plain, &mut traced]);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("graph.json"), graph.to_string()).unwrap();
+    let mut host = Host::open(folder.path().join("graph.json"), registry(), HostOptions::default()).unwrap();
+    let mut hosted = || drop(black_box(host.tick::<i64>(&()).unwrap()));
+    assert_eq!(calls_of(&mut hosted), calls);
+    let [floor, plain, traced, hosted] = race([floor, &mut plain, &mut traced, &mut hosted]);
+    compare_times(&format!("{name} in a host, against its floor"), hosted, floor);
     compare_times(&format!("{name}, against its floor"), plain, floor);
     compare_times(&format!("{name} traced, against untraced"), traced, plain);
 }

@@ -17,6 +17,8 @@ pub type Text = ecow::EcoString;
 /// JSON-like data that is cheap to clone. Whole numbers and decimals stay apart, as in Rhai.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(untagged)]
+// With a tag of one byte, a value is moved in odd pieces, which stalls the processor.
+#[repr(usize)]
 pub enum Value {
     #[default]
     Unit,

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use arbitree_agent::script::{ScriptLanguage, Surroundings};
 use arbitree_agent::{Agent, Clock, Value};
-use arbitree_graph::{Project, to_value};
+use arbitree_graph::{Folder, Project, Reader, to_value};
 use arbitree_run::{Dice, Run, Setup, Tracing};
 use arbitree_testkit::random_graph::random_scripted_graph;
 use arbitree_testkit::random_script::{actions, observation, random_action};
@@ -238,4 +239,29 @@ fn a_long_field_does_not_hinder_a_script_that_reads_another() {
     let seen = Value::map([("x", 1.into()), ("cloud", Value::list(vec![0.5; 200_000]))]);
     let setup = compare(&project(&graph, &[]), vec![seen; 3], "a cloud");
     assert_eq!(setup.pace_of("top"), Some(arbitree_run::Pace::Typed(0)));
+}
+
+#[test]
+fn the_machine_takes_over_a_worlds_functions() {
+    let (language, script) = (arbitree_scripting::Rhai::default(), |by| {
+        Folder::in_memory([(
+            "world.rhai",
+            format!("fn step(commands) {{ this.x += dt() * {by} + random() * 0.0; }}"),
+        )])
+    });
+    // The two get different scripts, which shows who has run.
+    let interpreted = language.compile_world("world.rhai", &mut Reader::new(&script(1))).unwrap();
+    let world = arbitree_machine::speed_up_world(interpreted, "world.rhai", script(2), Arc::new(language));
+    let state = Value::map([("x", 0.0.into())]);
+    let step = |_| {
+        world.change(
+            "step",
+            &state,
+            &[Value::list([[0; 0]].map(Value::list))],
+            &mut Surroundings::new(0, 0.5),
+        )
+    };
+    let reached =
+        Vec::from_iter((0..200).map(step).map(|state| state.unwrap().get("x").unwrap().as_float().unwrap()));
+    assert_eq!((reached[0], reached[199]), (0.5, 1.0));
 }
