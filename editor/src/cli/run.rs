@@ -176,12 +176,13 @@ fn describe_times(profile: &Profile, out: &mut impl Write) -> io::Result<()> {
     const MOST_LEAVES: usize = 20;
     let part = |seconds: f64| format!("  {:>9} {:3.0}%", shown(seconds), 100.0 * profile.share(seconds));
     writeln!(out, "A tick takes {}.", shown(profile.seconds))?;
-    for (name, seconds) in profile.other_parts() {
-        writeln!(out, "{}  {name}", part(seconds))?;
+    let remark = |why: Option<&str>| why.map(|why| format!(". {}.", one_line(why))).unwrap_or_default();
+    for (name, seconds, why) in profile.other_parts() {
+        writeln!(out, "{}  {name}{}", part(seconds), remark(why))?;
     }
     for leaf in profile.leaves.iter().take(MOST_LEAVES) {
         let (name, calls) = (one_line(&leaf.node), profile.calls_per_tick(leaf));
-        let remark = leaf.slow_path.as_ref().map(|why| format!(". {}.", one_line(why))).unwrap_or_default();
+        let remark = remark(leaf.slow_path.as_deref());
         writeln!(out, "{}  `{name}`, {calls:.2} calls a tick{remark}", part(leaf.seconds))?;
     }
     if profile.leaves.len() > MOST_LEAVES {

@@ -32,3 +32,18 @@ fn a_profile_counts_each_leafs_calls_and_says_why_one_is_interpreted() {
     );
     assert!(run("--profile").out.contains("`typed`, 1.00 calls a tick\n"));
 }
+
+#[test]
+fn a_profile_says_which_function_of_a_world_is_interpreted() {
+    let folder = TestFolder::empty();
+    let mut graph = graph(json!({ "top": { "type": "action", "expr": "Status::Running" } }));
+    graph["world"] = json!({ "script": "world.rhai" });
+    folder.write("graph.json", graph.to_string());
+    folder.write(
+        "world.rhai",
+        "fn init(params, seed) { this.n = 0; }\nfn observe(agent) { #{ n: this.n } }\nfn step(commands) { this.n += 1; this.name = `n${this.n}`; }",
+    );
+    let line = &folder.run("run graph.json --ticks 200 --json --profile").lines()[0];
+    let why = line["profile"]["world_slow_path"].as_str().unwrap();
+    assert!(why.starts_with("`step` is interpreted, as ") && why.contains("(world.rhai:3)"), "{why}");
+}

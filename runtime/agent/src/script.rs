@@ -155,6 +155,12 @@ pub trait WorldScript: Send + Sync {
 
     /// What will fail if it is reached, each with a fix.
     fn warnings(&self) -> &[(LeafError, String)];
+
+    /// Why calls have not run in their typed form, without the last full stop.
+    fn why_slow(&self) -> Option<String> {
+        None
+    }
+
     /// Calls a function, and returns the state after it.
     fn change(
         &self,

@@ -93,11 +93,6 @@ impl Root {
         self.prepare(compiled, Some(observation));
     }
 
-    /// How many calls of a translated leaf have gone to the interpreter, as they failed or met a value of another type.
-    pub fn calls_left(&self, node: NodeIndex) -> usize {
-        self.left[node as usize].load(Ordering::Relaxed)
-    }
-
     /// Why leaves are left to the interpreter, each with its node, or one for all without a node. `None` before any translation.
     pub fn refusals(&self) -> Option<&[Problem]> {
         Some(match self.programs[self.latest.load(Ordering::Acquire)].get()? {

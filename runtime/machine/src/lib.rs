@@ -9,6 +9,7 @@ mod layout;
 mod leaf;
 mod learning;
 mod lowering;
+mod pace;
 mod program;
 mod running;
 mod threads;
@@ -16,4 +17,5 @@ mod world;
 
 pub use leaf::{is_scripted, speed_up};
 pub use learning::{Graph, Root};
+pub use pace::Pace;
 pub use world::speed_up_world;

@@ -12,7 +12,7 @@ use arbitree_agent::{Compiled, Context, LeafError, LeafResult, Observation, Text
 use arbitree_graph::{Folder, Project, Reader};
 use arbitree_ir::live::GLOBAL;
 
-use crate::learning::Graph;
+use crate::learning::{Graph, Root};
 use crate::speed_up;
 
 /// Each with the statement that calls it.
@@ -55,7 +55,7 @@ struct FastWorld {
 #[derive(Default)]
 struct Function {
     calls: AtomicUsize,
-    graph: OnceLock<Option<Arc<Compiled>>>,
+    graph: OnceLock<Option<(Arc<Compiled>, Arc<Root>)>>,
 }
 
 /// What the leaf sees as `ctx.world`.
@@ -91,7 +91,12 @@ fn interface() -> Interface {
 }
 
 impl FastWorld {
-    fn graph_for(&self, statement: &str, arguments: &Arguments, state: &Value) -> Option<Arc<Compiled>> {
+    fn graph_for(
+        &self,
+        statement: &str,
+        arguments: &Arguments,
+        state: &Value,
+    ) -> Option<(Arc<Compiled>, Arc<Root>)> {
         let mut files = self.files.clone();
         let script = format!("fn tick(ctx) {{ {statement} \"success\" }} {}", files.memory.get(&self.path)?);
         files.memory.insert(self.path.clone(), script.into());
@@ -101,8 +106,9 @@ impl FastWorld {
         let mut plan = arbitree_graph::plan(&project, &mut Reader::new(&project.folder)).plans.pop()?;
         Arc::make_mut(&mut plan.compiled).leaves[0] = leaf::action(|_| Err(LeafError::new("")));
         let graph = Graph { project, language: self.language.clone(), interface: interface().into() };
-        speed_up(&mut plan, None, &graph.into())?.prepare_with_memory(&plan.compiled, arguments, 0, state);
-        Some(plan.compiled)
+        let root = speed_up(&mut plan, None, &graph.into())?;
+        root.prepare_with_memory(&plan.compiled, arguments, 0, state);
+        Some((plan.compiled, root))
     }
 
     /// The context after the call. `None` if that is for the interpreter to make.
@@ -123,7 +129,8 @@ impl FastWorld {
             fields: Value::map([("given", given())]),
             around: around.for_trial().into(),
         });
-        let graph = graph.get_or_init(|| self.graph_for(FUNCTIONS[index].1, &arguments, state)).as_ref()?;
+        let (graph, _) =
+            graph.get_or_init(|| self.graph_for(FUNCTIONS[index].1, &arguments, state)).as_ref()?;
         let mut ctx = Context::for_only_leaf(graph.clone(), arguments.clone(), state.clone());
         graph.leaves[0].tick(&mut ctx).ok()?;
         around.keep_draws_of(&*arguments.around.lock().ok()?);
@@ -150,6 +157,14 @@ impl WorldScript for FastWorld {
 
     fn warnings(&self) -> &[(LeafError, String)] {
         self.script.warnings()
+    }
+
+    fn why_slow(&self) -> Option<String> {
+        let reasons = FUNCTIONS.iter().zip(&self.functions).filter_map(|((name, _), function)| {
+            let (graph, root) = function.graph.get()?.as_ref()?;
+            root.pace(graph, 0)?.why_slow_in_world(name)
+        });
+        Some(Vec::from_iter(reasons).join(". ")).filter(|text| !text.is_empty())
     }
 
     fn change(

@@ -41,7 +41,10 @@ pub(crate) fn profile(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let others = profile.other_parts();
     lists::rows(ui, ScrollArea::vertical(), others.len() + profile.leaves.len(), |ui, index| {
         let Some(leaf) = index.checked_sub(others.len()).map(|index| &profile.leaves[index]) else {
-            return drop(part(ui, profile, others[index], "", false));
+            let (name, seconds, why) = others[index];
+            let remark = why.map(|why| format!("{why}.")).unwrap_or_default();
+            let row = part(ui, profile, (name, seconds), &remark, why.is_some());
+            return drop(why.map(|_| row.on_hover_text(widgets::plain(&remark))));
         };
         let why = leaf.slow_path.as_ref().map(|why| format!(". {why}.")).unwrap_or_default();
         let remark = format!("{:.2} calls a tick{why}", profile.calls_per_tick(leaf));
@@ -53,7 +56,6 @@ pub(crate) fn profile(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     });
 }
 
-/// Only a leaf has a remark.
 fn part(
     ui: &mut Ui,
     profile: &Profile,
@@ -61,10 +63,11 @@ fn part(
     remark: &str,
     is_slow: bool,
 ) -> Response {
-    let (palette, share, is_leaf) = (palette(ui), profile.share(seconds), !remark.is_empty());
+    let (palette, share, has_remark) = (palette(ui), profile.share(seconds), !remark.is_empty());
     let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
-    let (row, response) = ui.allocate_exact_size(size, if is_leaf { Sense::CLICK } else { Sense::hover() });
-    if is_leaf && response.hovered() {
+    let (row, response) =
+        ui.allocate_exact_size(size, if has_remark { Sense::CLICK } else { Sense::hover() });
+    if has_remark && response.hovered() {
         ui.painter().rect_filled(row, 3.0, palette.raised);
     }
     let texts =
@@ -84,7 +87,7 @@ fn part(
         span(SHARE + 10.0, SHARE + 11.0 + BAR * share as f32).shrink2(vec2(0.0, row.height() / 2.0 - 3.0));
     let color = if is_slow {
         palette.fallback
-    } else if is_leaf {
+    } else if has_remark {
         palette.selection
     } else {
         palette.wire
@@ -96,7 +99,7 @@ fn part(
         span(NAME, middle - 8.0),
         name,
         13.0,
-        if is_leaf { palette.text } else { palette.weak },
+        if has_remark { palette.text } else { palette.weak },
     );
     paint_line(
         ui.painter(),

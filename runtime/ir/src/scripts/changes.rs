@@ -210,7 +210,7 @@ impl<'a> Translator<'a> {
             || [Case::Context, Case::World, Case::Params].into_iter().any(|case| target.ty.has(case))
         {
             return self.refuse(
-                "it assigns through `?.`, or to a part of `ctx`",
+                "it assigns through `?.`, or to a part of `ctx` or of a copy of `ctx.world`",
                 "copy the field itself, as in `let items = ctx.world.items`, and change that",
             );
         }

@@ -22,6 +22,9 @@ use crate::live::{Door, Entry, GLOBAL, Live, Sample, Shape, Source};
 /// The room of a list without a bound. A call that needs more is left to the interpreter.
 const SPARE_ITEMS: usize = 64;
 
+/// A map that has been met with more keys is a table whose keys keep changing. Translating takes time in their square.
+const MOST_FIELDS_MET: usize = 64;
+
 /// What one pass has found the calls to use.
 #[derive(Default)]
 pub(super) struct Uses {
@@ -51,8 +54,9 @@ fn types_of(samples: &[Sample]) -> HashMap<Source, Ty> {
             (_, Some(value)) => Ty::of_value(value),
         };
         let known = types.entry(source.clone()).or_default();
-        *known =
-            Some(known.join(&ty)).filter(|both| is_small(both, MOST_ITEMS)).unwrap_or_else(|| known.clone());
+        *known = Some(known.join(&ty))
+            .filter(|both| is_small(both, MOST_ITEMS) && both.width() <= MOST_FIELDS_MET)
+            .unwrap_or_else(|| known.clone());
     }
     types
 }

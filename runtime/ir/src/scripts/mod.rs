@@ -299,8 +299,9 @@ impl Translator<'_> {
     }
 
     fn refuse_message<T>(&self) -> Outcome<T> {
+        let on_device = if self.is_live() { "" } else { ", which needs a heap" };
         self.refuse(
-            "it uses a string that is built while it runs, which needs a heap",
+            format!("it uses a string that is built while it runs{on_device}"),
             "use such strings only in notes and reasons",
         )
     }

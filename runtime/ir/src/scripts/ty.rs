@@ -290,6 +290,11 @@ impl Ty {
         self.parts().map(Self::depth).max().map_or(0, |deepest| deepest + 1)
     }
 
+    /// The most fields of any map in it.
+    pub(super) fn width(&self) -> usize {
+        self.parts().map(Self::width).fold(self.fields.len(), usize::max)
+    }
+
     /// How many items a list has room for, with `spare` more if it grows.
     pub(super) fn room(&self, spare: usize) -> usize {
         let known = self.added.values().fold(self.most_items, |sum, count| sum.saturating_add(*count));

@@ -6,33 +6,10 @@ use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::Type;
 use arbitree_agent::{NodeIndex, Observation, guarded};
 use arbitree_graph::Problem;
-use arbitree_graph::display::counted;
+pub use arbitree_machine::Pace;
 use arbitree_machine::{Graph, is_scripted, speed_up};
 
 use crate::setup::Setup;
-
-/// How a scripted leaf runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Pace {
-    /// With the number of calls that were left to the interpreter all the same.
-    Typed(usize),
-    /// With the reason.
-    Interpreted(String),
-}
-
-impl Pace {
-    /// A sentence without its full stop, unless every call has run in the typed form.
-    pub fn why_slow(self) -> Option<String> {
-        match self {
-            Self::Typed(0) => None,
-            Self::Typed(calls) => Some(format!(
-                "Interpreted in {} that threw, looped for long, met a new type, or noted an array or a map",
-                counted(calls, "call")
-            )),
-            Self::Interpreted(reason) => Some(format!("Interpreted, as {reason}")),
-        }
-    }
-}
 
 impl Setup {
     /// As [`Self::prepare_fast_path`], with what an agent sees at the start of a run.
@@ -48,18 +25,7 @@ impl Setup {
 
     pub(crate) fn pace_at(&self, plan: usize, node: NodeIndex) -> Option<Pace> {
         let (root, plan) = (self.roots.get(plan)?.as_ref()?, &self.plans[plan]);
-        let id = &plan.compiled.instances[node as usize].id;
-        let refusals = root.refusals().filter(|_| is_scripted(&plan.sources[node as usize].node))?;
-        Some(match refusals.iter().find(|problem| problem.node.as_ref().is_none_or(|own| own == id)) {
-            Some(Problem { message, file, line, .. }) => {
-                let place = line.map(|line| format!(" ({file}:{line})")).unwrap_or_default();
-                Pace::Interpreted(format!(
-                    "{}{place}",
-                    message.split_once(": ").map_or(&**message, |split| split.1)
-                ))
-            }
-            None => Pace::Typed(root.calls_left(node)),
-        })
+        root.pace(&plan.compiled, node).filter(|_| is_scripted(&plan.sources[node as usize].node))
     }
 
     pub(crate) fn speed_up(&mut self, language: &Arc<dyn ScriptLanguage>) {

@@ -1,5 +1,6 @@
 //! Where the time of a tick goes, by leaf.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 use crate::fast_path::Pace;
 use crate::run::{Cores, Run, Tracing};
+use crate::scripted::ScriptWorld;
 use crate::setup::Setup;
 
 /// Each time is in seconds for one tick of all agents, without the cost of reading the clock.
@@ -18,8 +20,11 @@ use crate::setup::Setup;
 pub struct Profile {
     pub ticks: u64,
     pub seconds: f64,
-    /// The world's step.
+    /// The world's step. One in Rhai works out its observations there too.
     pub world: f64,
+    /// Why the interpreter has made calls of a world in Rhai.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub world_slow_path: Option<String>,
     /// Observing, the nodes that are no leaves, and the rules.
     pub graph: f64,
     /// Those that were called, the slowest first.
@@ -38,9 +43,12 @@ pub struct LeafTime {
 }
 
 impl Profile {
-    /// The parts that are no leaves, by name.
-    pub fn other_parts(&self) -> [(&'static str, f64); 2] {
-        [("the world", self.world), ("the graph itself", self.graph)]
+    /// The parts that are no leaves, by name, each with why it is slow.
+    pub fn other_parts(&self) -> [(&'static str, f64, Option<&str>); 2] {
+        [
+            ("the world", self.world, self.world_slow_path.as_deref()),
+            ("the graph itself, with its rules", self.graph, None),
+        ]
     }
 
     /// From 0 to 1.
@@ -191,6 +199,14 @@ impl Profiler {
         let in_clock = all * leaves.iter().map(|leaf| leaf.calls as f64).sum::<f64>();
         let graph = ((self.deciding.as_secs_f64() - in_clock) / ticks - in_leaves).max(0.0);
         let world = self.applying.as_secs_f64() / ticks;
-        Profile { ticks: self.ticks, seconds: in_leaves + graph + world, world, graph, leaves }
+        let world_slow_path = (&*setup.world as &dyn Any).downcast_ref().and_then(ScriptWorld::why_slow);
+        Profile {
+            ticks: self.ticks,
+            seconds: in_leaves + graph + world,
+            world,
+            world_slow_path,
+            graph,
+            leaves,
+        }
     }
 }

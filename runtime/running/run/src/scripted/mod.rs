@@ -89,6 +89,10 @@ impl ScriptWorld {
         self.answers = self.answer();
     }
 
+    pub(crate) fn why_slow(&self) -> Option<String> {
+        self.script.why_slow()
+    }
+
     fn surroundings(&self, function: &str) -> Surroundings {
         Surroundings::new(random::mix(random::mix(random::stream(function), self.seed), self.tick), self.dt)
     }

@@ -214,6 +214,10 @@ fn scripted_worlds_run_alike() {
             "this.all.push(this.n); if this.n % 100 == 0 { this.all.clear(); } this.x = 1.0 / (450 - this.n);",
             observe,
         ),
+        (
+            "this.x = this.all.len() * 1.0; if this.n == 1 { this.all = #{}; } this.all[`k${this.n}`] = 1;",
+            "fn observe(agent) { #{ n: this.all.len() } }",
+        ),
         ("if this.n == 400 { this.dt(); }", observe),
         (
             "if this.n % 50 == 0 { add_agent(); }",
