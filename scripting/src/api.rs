@@ -10,6 +10,7 @@ use arbitree_agent::builtins::{ContextField, ContextMethod, FUNCTIONS_OF_MAPS};
 use arbitree_agent::{Observation, Status, Text, Value};
 use rhai::{Dynamic, Engine, INT, Module};
 
+use crate::array_view::{self, with_views};
 use crate::convert::{to_dynamic, to_value};
 use crate::error::{ScriptResult, raise};
 use crate::thread;
@@ -17,8 +18,8 @@ use crate::thread;
 /// Stands for the current context.
 #[derive(Clone, Default)]
 pub(crate) struct Ctx {
-    /// Those of `ctx.world` that the script reads. `None` for all.
-    pub(crate) fields: Option<Arc<[Text]>>,
+    /// Those of `ctx.world` that the script reads, each with its levels of [views](with_views). `None` for all.
+    pub(crate) fields: Option<Arc<[(Text, usize)]>>,
 }
 
 #[derive(Clone)]
@@ -39,6 +40,7 @@ pub(crate) fn register(engine: &mut Engine, queries: impl Iterator<Item = (Text,
     #[cfg(feature = "std")]
     register_rules(engine);
     register_world(engine, queries);
+    array_view::register(engine);
 }
 
 fn register_context(engine: &mut Engine) {
@@ -99,10 +101,12 @@ fn register_rules(engine: &mut Engine) {
 }
 
 /// Plain data is given as it is, so that all of Rhai's functions work on it.
-fn view(observation: &Arc<dyn Observation>, fields: Option<&[Text]>) -> Dynamic {
+fn view(observation: &Arc<dyn Observation>, fields: Option<&[(Text, usize)]>) -> Dynamic {
     match (observation.plain(), fields) {
         (Some(Value::Map(map)), Some(fields)) => {
-            let entry = |name: &Text| Some(((&**name).into(), to_dynamic(map.get(name)?)));
+            let entry = |(name, levels): &(Text, usize)| {
+                Some(((&**name).into(), with_views(map.get(name)?, *levels)))
+            };
             Dynamic::from_map(fields.iter().filter_map(entry).collect())
         }
         (Some(value), _) => to_dynamic(value),

@@ -13,6 +13,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 mod analysis;
 mod api;
+mod array_view;
 mod budget;
 mod bundle;
 #[cfg(feature = "std")]

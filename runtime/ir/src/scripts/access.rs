@@ -262,7 +262,14 @@ impl Translator<'_> {
             }
             let is_plain =
                 value.ty.case() == Some(Case::Record) && !matches!(link.access, Access::Method(..));
-            self.charge(if is_plain { 1 } else { 1 + CALL });
+            let is_item = value.ty.case() == Some(Case::List) && matches!(link.access, Access::Index(_));
+            self.charge(if is_plain {
+                1
+            } else if is_item && self.is_live() {
+                2
+            } else {
+                1 + CALL
+            });
             value = match link.access.clone() {
                 Access::Field(name) => self.split(value, &mut |this, owner| this.field(owner, &name))?,
                 Access::Index(index) => {

@@ -312,7 +312,12 @@ impl<'a> Translator<'a> {
         }
         let before = self.frame.cost.operations;
         let mut then = self.branch(|this| side(this, true))?;
-        let after_then = std::mem::replace(&mut self.frame.cost.operations, before);
+        let mut after_then = std::mem::replace(&mut self.frame.cost.operations, before);
+        // A way out of a round is seldom taken, so a live run counts it only then.
+        if self.is_live() && then.value.is_none() && !self.frame.loops.is_empty() {
+            let operations = std::mem::replace(&mut after_then, before).saturating_sub(before);
+            then.code.insert(0, Stmt::Do(Op::Operations(operations).of(Type::Unit, [])));
+        }
         let mut otherwise = self.branch(|this| side(this, false))?;
         self.frame.cost.operations = self.frame.cost.operations.max(after_then);
         let (one, other) = match (then.value, otherwise.value) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arbitree_agent::script::{ScriptLanguage, Surroundings};
 use arbitree_agent::{Agent, Clock, Value};
 use arbitree_graph::{Folder, Project, Reader, to_value};
-use arbitree_run::{Dice, Run, Setup, Tracing};
+use arbitree_run::{Dice, Registry, Run, Setup, Tracing};
 use arbitree_testkit::random_graph::random_scripted_graph;
 use arbitree_testkit::random_script::{actions, observation, random_action};
 use arbitree_testkit::support::{graph, project, usual_registry};
@@ -268,4 +268,88 @@ fn the_machine_takes_over_a_worlds_functions() {
     let reached =
         Vec::from_iter((0..200).map(step).map(|state| state.unwrap().get("x").unwrap().as_float().unwrap()));
     assert_eq!((reached[0], reached[199]), (0.5, 1.0));
+}
+
+/// The status of an action's one tick, with its commands and errors.
+fn outcome_of(registry: Registry, body: &str, seen: &Value) -> (String, Arc<Setup>) {
+    let graph = graph(json!({ "top": { "type": "action", "expr": format!("{body}; Status::Running") } }));
+    let setup = registry.prepare(&project(&graph, &[])).setup.unwrap();
+    setup.prepare_fast_path(Some(seen));
+    let mut agent = Agent::new(setup.plans[0].compiled.clone(), 0, 0);
+    let status = agent.tick(Arc::new(seen.clone()), Clock::at(0, 0.1));
+    let errors = Vec::from_iter(agent.incidents().map(|it| format!("{:?}", it.kind)));
+    (format!("{status:?} {:?} {errors:?}", agent.commands()), setup)
+}
+
+#[test]
+fn an_array_that_the_interpreter_does_not_copy_acts_as_any_other() {
+    let seen = to_value(&json!({ "rows": [[1, 2], [3], { "len": 7 }, "abc", null], "n": 5 }));
+    let reads = [
+        "[0]",
+        "[-1]",
+        "[-5][-2]",
+        "[5]",
+        "[-6]",
+        "[0][2]",
+        "[1.0]",
+        "[\"len\"]",
+        "[()]",
+        "[0][true]",
+        "[2].len",
+        "[2][\"len\"]",
+        "[3][1]",
+        "[3].len",
+        "[4][0]",
+        "[4]?[0]",
+        ".len",
+        ".len()",
+        "[1].len()",
+        "[0].pop()",
+        "[0][0].abs()",
+        "[-9223372036854775807 - 1]",
+    ];
+    let bodies = reads.map(|read| format!("ctx.emit([ctx.world.rows{read}])")).into_iter().chain([
+        "ctx.world.rows[0][0] = 9; ctx.emit(ctx.world.rows[0][0])".into(),
+        "ctx.emit(ctx.world.rows[0][0]); ctx.emit(ctx.world.rows[0])".into(),
+        "ctx.emit(ctx.world.n[0])".into(),
+    ]);
+    for body in bodies {
+        // A script that uses the observation as a whole gets plain arrays.
+        let [viewed, copied] = ["", "if false { ctx.world.keys(); }"]
+            .map(|whole| outcome_of(usual_registry().interpreting(), &format!("{whole} {body}"), &seen).0);
+        assert_eq!(viewed, copied, "{body}");
+    }
+}
+
+#[test]
+fn a_pass_over_a_grid_is_within_the_limits_typed_and_interpreted() {
+    let seen = Value::map([("grid", Value::list(vec![Value::list(vec![0; 100]); 100]))]);
+    let body = "for y in 0..100 { for x in 0..100 { if ctx.world.grid[y][x] > 50 { return \"failure\"; } } } ctx.emit(1)";
+    let (typed, setup) = outcome_of(usual_registry(), body, &seen);
+    assert_eq!((&*typed, setup.pace_of("top")), ("Running [Int(1)] []", Some(arbitree_run::Pace::Typed(0))));
+    assert_eq!(outcome_of(usual_registry().interpreting(), body, &seen).0, typed);
+}
+
+#[test]
+fn the_machine_never_finishes_a_call_that_the_interpreter_cuts_short() {
+    let seen = Value::map([("grid", Value::list(vec![Value::list(vec![0; 3]); 3]))]);
+    for round in [
+        "if ctx.world.grid[1][2] > 50 { return \"failure\"; }",
+        "if i >= 0 { let n = ctx.world.grid[0][0] + ctx.world.grid[1][1]; continue; }",
+    ] {
+        let ends = Vec::from([5, 10, 15, 20, 30, 40, 60, 90, 260].map(|thousands| {
+            let body = format!("for i in 0..{thousands}000 {{ {round} }}");
+            let outcome = outcome_of(usual_registry(), &body, &seen).0;
+            // A busy machine may end the interpreter's call by the clock, which says nothing here.
+            let is_cut = |outcome: &str| outcome.contains("OverBudget");
+            let slow = outcome_of(usual_registry().interpreting(), &body, &seen).0;
+            assert!(
+                is_cut(&outcome) == is_cut(&slow)
+                    || [&outcome, &slow].iter().any(|it| it.contains("Deadline")),
+                "{body}: {outcome}"
+            );
+            is_cut(&outcome) || outcome.contains("Deadline")
+        }));
+        assert!(!ends[0] && ends.contains(&true), "{round}: {ends:?}");
+    }
 }
