@@ -49,6 +49,14 @@ impl RustPrinter<'_> {
             Op::As(_) if is_optional(&operands[0].holds()) => format!("{}.unwrap_or(Data::ZERO)", operand(0)),
             Op::As(case) => format!("{}.{}()", operand(0), case.name().to_lowercase()),
             Op::Length => format!("({}.length as {})", operand(0), name()),
+            // A negative index is behind a test that fails, but `-1 as usize` does not compile.
+            Op::Cast
+                if *holds == Type::Index
+                    && operand(0).starts_with('-')
+                    && let Some(index) = signed_literal(&operands[0]) =>
+            {
+                index.max(0).to_string()
+            }
             Op::Cast => format!("({} as {})", tight(), name()),
             Op::Negate => format!("-{}", tight()),
             Op::Select => format!("(if {} {{ {} }} else {{ {} }})", operand(0), operand(1), operand(2)),
@@ -144,5 +152,14 @@ impl RustPrinter<'_> {
         format!(
             "#[derive(Clone, Copy, Debug, PartialEq)]\npub {declared}\n\nimpl Data for {name} {{\n    const ZERO: Self = {zero};\n\n    fn walk(&mut self, {walker}: &mut dyn Walker) {{\n{walk}    }}\n}}\n{accessors}\n"
         )
+    }
+}
+
+/// The value of a whole number that is written out, with any minus signs before it.
+fn signed_literal(expr: &Expr) -> Option<i64> {
+    match expr {
+        Expr::Literal(arbitree_ir::Literal::Int(whole)) => Some(*whole),
+        Expr::Op(Op::Negate, _, operands) => signed_literal(&operands[0])?.checked_neg(),
+        _ => None,
     }
 }

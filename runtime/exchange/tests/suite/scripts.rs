@@ -126,6 +126,9 @@ fn the_corners_of_rhai_are_kept() {
         // What a call has done to `this` before its error stays, and nothing after it happens.
         "this.a = (this.a ?? 0) + 1; this.b = 6 / (ctx.tick % 3); this.c = (this.c ?? 0) + 1; [this.a, this.b, this.c]",
         "let a = 1; let b = a + { a = 5; a }; [a, b]",
+        "if ctx.tick % 2 == 0 { ({ this.n = ctx.tick; 1 }) in ctx.world.b..=ctx.world.w; } this.n",
+        "ctx.world.items.get(-1)",
+        "ctx.world.items.get(-(1))",
         "let n = 0; for x in range(1, 10, 9223372036854775807) { n += 1; } n",
         "let n = 0; for x in range(9223372036854775800, 9223372036854775807, 5) { n += 1; } n",
         "let n = 0; for x in range(-9223372036854775800, -9223372036854775807, -5) { n += 1; } n",

@@ -227,12 +227,14 @@ impl Translator<'_> {
         match &all.kind {
             Kind::Binary(operator, first, last) if operator.starts_with("..") => {
                 let mut numbers = Vec::new();
-                let mut values = self.range_ends(first, last)?;
-                values.push(self.value(item)?);
-                for number in values {
-                    let number = self.expect(number, Case::Int)?;
-                    numbers.push(self.stable(number).expr);
+                // A range that cannot be made fails before the item is worked out.
+                for end in self.range_ends(first, last)? {
+                    let end = self.expect(end, Case::Int)?;
+                    numbers.push(self.stable(end).expr);
                 }
+                let item = self.value(item)?;
+                let item = self.expect(item, Case::Int)?;
+                numbers.push(self.stable(item).expr);
                 let is_inclusive = &**operator == "..=";
                 // A literal in place of the number keeps C compilers from warning of `x < x`.
                 if numbers[..2].contains(&numbers[2]) && !matches!(numbers[2], Expr::Literal(Literal::Int(_)))
