@@ -152,16 +152,11 @@ impl Type {
     }
 
     unsafe fn read_items(&self, first: *const u8, count: usize) -> Result<Value, Misfit> {
-        // Without an early end, the list is built in its place.
-        let mut misfit = None;
-        let item = |index: usize| {
-            unsafe { self.read(first.add(index * self.size)) }.unwrap_or_else(|it| {
-                misfit.get_or_insert(it.within(index));
-                Value::Unit
-            })
-        };
-        let items = (0..count).map(item).collect();
-        misfit.map_or(Ok(Value::List(items)), Err)
+        Value::try_list(
+            (0..count).map(|index| {
+                unsafe { self.read(first.add(index * self.size)) }.map_err(|it| it.within(index))
+            }),
+        )
     }
 
     #[inline(always)]

@@ -10,10 +10,13 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyMapping, PyTuple};
 
 use crate::context::PyContext;
-use crate::values::{to_python, to_value};
+use crate::values::{to_list, to_python, to_value};
 use crate::{error, leaf};
 
 const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
+
+/// A tick of one agent takes no heap for these.
+type Few<T> = smallvec::SmallVec<[T; 1]>;
 
 /// A graph that is ticked from a program's own loop.
 #[pyclass(module = "arbitree")]
@@ -44,7 +47,10 @@ impl Host {
     }
 
     fn read<'py>(&mut self, py: Python<'py>, agent: usize, part: Part) -> PyResult<Bound<'py, PyAny>> {
-        to_python(py, &self.binding()?.read(agent, part).map_err(error)?)
+        match part {
+            Part::Commands => to_list(py, self.binding()?.commands(agent).map_err(error)?),
+            _ => to_python(py, &self.binding()?.read(agent, part).map_err(error)?),
+        }
     }
 
     /// The host's only agent, unless one is named.
@@ -56,11 +62,12 @@ impl Host {
         self.context.try_borrow_mut(py)?.interruption.take().map_or(Ok(()), Err)
     }
 
-    fn decide(&mut self, py: Python<'_>, ticks: Vec<(usize, Bound<'_, PyAny>, Option<f64>)>) -> PyResult<()> {
+    fn decide(&mut self, py: Python<'_>, ticks: Few<(usize, Bound<'_, PyAny>, Option<f64>)>) -> PyResult<()> {
         let value = |(agent, seen, dt): &(usize, Bound<'_, PyAny>, Option<f64>)| {
             Ok((*agent, std::sync::Arc::new(to_value(seen, "observation")?) as _, *dt))
         };
-        let values = ticks.iter().map(value).collect::<PyResult<Vec<_>>>()?;
+        let mut values = Few::with_capacity(ticks.len());
+        ticks.iter().map(value).try_for_each(|value: PyResult<_>| value.map(|value| values.push(value)))?;
         let host = &mut self.binding()?.host;
         ticks.iter().try_for_each(|(agent, ..)| host.check_agent(*agent)).map_err(error)?;
         // While an editor has the host paused, Python's other threads go on, and Ctrl+C is handled.
@@ -140,7 +147,7 @@ impl Host {
         agent: Option<usize>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let agent = self.agent_or_only(agent)?;
-        self.decide(py, vec![(agent, observation, dt)])?;
+        self.decide(py, [(agent, observation, dt)].into())?;
         self.read(py, agent, Part::Commands)
     }
 

@@ -1,6 +1,6 @@
 //! Python's plain data as values, and back.
 
-use arbitree_agent::{Text, Value};
+use arbitree_agent::{Map, Text, Value};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
@@ -37,11 +37,16 @@ fn convert(object: &Bound<'_, PyAny>, depth: usize, path: &mut Vec<String>) -> P
         Err(PyTypeError::new_err(format!("it is nested more than {DEEPEST} deep, or holds itself")))
     } else if let Ok(entries) = object.cast::<PyDict>() {
         let entry = |(key, part): (Bound<'_, PyAny>, Bound<'_, PyAny>)| {
-            let key = Text::from(key.str()?.to_str()?);
+            let key = match key.cast_exact::<PyString>() {
+                Ok(key) => Text::from(key.to_str()?),
+                Err(_) => Text::from(key.str()?.to_str()?),
+            };
             let part = convert(&part, depth + 1, path).inspect_err(|_| path.push(format!(".{key}")))?;
             Ok((key, part))
         };
-        Ok(Value::map(entries.iter().map(entry).collect::<PyResult<Vec<_>>>()?))
+        let mut all = Vec::with_capacity(entries.len());
+        entries.iter().map(entry).try_for_each(|entry: PyResult<_>| entry.map(|entry| all.push(entry)))?;
+        Ok(Map::from(all).into())
     } else if object.is_exact_instance_of::<PyList>() || object.is_exact_instance_of::<PyTuple>() {
         let item = |(index, item): (usize, PyResult<Bound<'_, PyAny>>)| {
             convert(&item?, depth + 1, path).inspect_err(|_| path.push(format!("[{index}]")))
@@ -57,6 +62,12 @@ fn convert(object: &Bound<'_, PyAny>, depth: usize, path: &mut Vec<String>) -> P
     }
 }
 
+pub(crate) fn to_list<'py>(py: Python<'py>, items: &[Value]) -> PyResult<Bound<'py, PyAny>> {
+    let list = PyList::empty(py);
+    items.iter().try_for_each(|item| list.append(to_python(py, item)?))?;
+    Ok(list.into_any())
+}
+
 pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Value::Unit => Ok(py.None().into_bound(py)),
@@ -64,9 +75,7 @@ pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'
         Value::Int(whole) => whole.into_bound_py_any(py),
         Value::Float(number) => number.into_bound_py_any(py),
         Value::Text(text) => (&**text).into_bound_py_any(py),
-        Value::List(items) => {
-            items.iter().map(|item| to_python(py, item)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
-        }
+        Value::List(items) => to_list(py, items),
         Value::Map(map) => {
             let entries = PyDict::new(py);
             map.iter().try_for_each(|(key, part)| entries.set_item(&**key, to_python(py, part)?))?;

@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use arbitree_core::{
-    Call, Engine, Kind, Moment, NodeIndex, NodeState, Plan, Setting, Silence, Slot, Status, random,
+    Call, Engine, Kind, Moment, NodeIndex, NodeState, Setting, Silence, Slot, Status, random,
 };
 
 use crate::compiled::Compiled;
@@ -20,7 +20,6 @@ use crate::lists::clear;
 use crate::memories::Memories;
 use crate::observation::Observation;
 use crate::results::{FailedNode, ResultLog};
-use crate::stored::Stored;
 use crate::trace::{Entry, Recorder, Step};
 use crate::value::{Text, Value};
 
@@ -79,9 +78,6 @@ impl BoardEntry {
 #[derive(Clone)]
 pub struct Agent {
     pub(crate) compiled: Arc<Compiled>,
-    /// Made here and not with the program, which faults alter after it is compiled.
-    pub(crate) plans: Arc<[Plan]>,
-    pub(crate) has_clocks: bool,
     pub(crate) states: Vec<NodeState>,
     pub(crate) ctx: Context,
     pub(crate) watch: Watch,
@@ -95,37 +91,25 @@ pub struct Agent {
 impl Agent {
     /// Agent number `agent` of the run with this `seed`.
     pub fn new(compiled: Arc<Compiled>, seed: u64, agent: usize) -> Self {
-        let mut ctx = Context { agent, compiled: compiled.clone(), ..Context::default() };
+        let mut ctx = Context { agent, ..Context::of(compiled.clone()) };
         ctx.moment.seed = random::agent_seed(seed, agent);
         ctx.effects.board.reserve(compiled.slots.len());
         for slot in &compiled.slots {
             // The compiler's limits keep a program's slots far below the storage's.
-            let _ = ctx.effects.board.declare(Stored::first_of(slot), slot.typed);
+            let _ = ctx.effects.board.declare(slot.first.clone().into());
         }
         ctx.board_bytes =
-            (0..compiled.slots.len() as Slot).map(|slot| ctx.effects.board.get(slot).bytes).sum();
+            (0..compiled.slots.len() as Slot).map(|slot| ctx.effects.board.get(slot).bytes()).sum();
         let states = vec![NodeState::default(); compiled.nodes.len()];
-        let mut plans = vec![Plan::default(); states.len()];
-        Plan::fill(&mut plans, compiled.program());
-        let has_clocks = compiled.nodes.iter().any(|node| node.kind.retention().clock.is_some());
         Self {
             compiled,
-            plans: plans.into(),
-            has_clocks,
+
             states,
             ctx,
             watch: Watch::default(),
             successor: None,
             applicability: Vec::new(),
             status: Status::Running,
-        }
-    }
-
-    /// Saves memory, if one of `others` runs the same graph.
-    #[doc(hidden)]
-    pub fn share_plans_with(&mut self, others: &[Self]) {
-        if let Some(other) = others.iter().rfind(|other| Arc::ptr_eq(&other.compiled, &self.compiled)) {
-            self.plans = other.plans.clone();
         }
     }
 
@@ -137,7 +121,7 @@ impl Agent {
             let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
             self.status =
                 Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
-                    .with_plans(&self.plans)
+                    .with_plans(&self.compiled.shortcuts.plans)
                     .tick();
         }
         self.end()
@@ -160,9 +144,9 @@ impl Agent {
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
         self.status =
             Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
-                .with_plans(&self.plans)
+                .with_plans(&self.compiled.shortcuts.plans)
                 .tick();
-        if self.has_clocks {
+        if !self.compiled.shortcuts.lacks_clocks {
             self.trace_clocks();
         }
         self.end()
@@ -175,6 +159,18 @@ impl Agent {
         Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment).stop(0);
         self.ctx.effects.board.commit();
         self.end();
+    }
+
+    /// Brings its state into the processor's cache, all at once. A tick would wait for one part after another.
+    #[doc(hidden)]
+    pub fn prefetch(&self) {
+        const MOST: usize = 128;
+        let board = (0..self.compiled.slots.len().min(MOST) as Slot).map(|slot| self.ctx.value(slot));
+        let states =
+            self.states.iter().take(MOST).step_by(2).fold(0, |sum, state| sum ^ state.count as usize);
+        let maps = self.commands().iter().take(MOST).chain(board).filter_map(Value::as_map);
+        let values = maps.filter_map(|map| map.keys().next()).fold(0, |sum, key| sum ^ key.len());
+        core::hint::black_box(states ^ values);
     }
 
     /// Whether an edited graph is yet to take over.
@@ -374,7 +370,6 @@ impl Agent {
         let ctx = &self.ctx;
         guarded(|| {
             leaf.command(&mut Context {
-                compiled: ctx.compiled.clone(),
                 effects: ctx.effects.clone(),
 
                 new_keys: ctx.new_keys.clone(),
@@ -383,7 +378,7 @@ impl Agent {
                 moment: Moment { tick: clock.tick, ..ctx.moment },
                 time: clock.seconds,
                 call: Some(Call::Check),
-                ..Context::default()
+                ..Context::of(ctx.compiled.clone())
             })
         })
     }
@@ -411,7 +406,7 @@ impl Agent {
 
     /// Roughly the memory that a clone takes.
     pub fn bytes(&self) -> usize {
-        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot).bytes);
+        let board = self.ctx.named_slots().map(|(_, slot)| self.ctx.effects.board.get(slot).bytes());
         let values = self.ctx.memories.bytes() + board.sum::<usize>();
         let results = self.ctx.results.as_deref().map_or(0, ResultLog::bytes);
         size_of::<Self>() + self.states.len() * 2 * size_of::<NodeState>() + values + results

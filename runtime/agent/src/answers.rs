@@ -197,7 +197,7 @@ impl Context {
             Effect::Emit(command) => self.emit(command),
             Effect::Set { key, value } => {
                 let (scope, key) = self.compiled.scope_of(&key);
-                self.set_in(scope, key, value)
+                self.set_in(None, scope, key, value)
             }
             Effect::Remember(memory) => self.remember(memory),
             Effect::Note(text) => {

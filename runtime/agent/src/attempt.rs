@@ -15,11 +15,10 @@ impl Context {
     #[doc(hidden)]
     pub fn for_only_leaf(compiled: Arc<Compiled>, world: Arc<dyn Observation>, this: Value) -> Self {
         Self {
-            compiled,
             world: Some(world),
             memories: Memories::of([this]),
             call: Some(Call::Tick),
-            ..Self::default()
+            ..Self::of(compiled)
         }
     }
 

@@ -2,9 +2,10 @@
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
+use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Node, NodeIndex, Program, Slot};
+use arbitree_core::{Node, NodeIndex, Plan, Program, Slot};
 
 use crate::leaf::Leaf;
 use crate::types::Type;
@@ -32,9 +33,25 @@ pub struct Compiled {
     pub stops: bool,
     /// Parameters were changed after it was compiled, so a script that was translated with the file's must not run.
     pub is_calibrated: bool,
+    pub shortcuts: Shortcuts,
+}
+
+/// What is worked out from the nodes before they run. Without it, a tick decides the same, only slower.
+#[derive(Clone, Default)]
+pub struct Shortcuts {
+    pub(crate) plans: Vec<Plan>,
+    pub(crate) lacks_clocks: bool,
 }
 
 impl Compiled {
+    /// It must follow each change to the kind, mode or place of a node.
+    pub fn find_shortcuts(&mut self) {
+        let mut plans = vec![Plan::default(); self.nodes.len()];
+        Plan::fill(&mut plans, self.program());
+        let lacks_clocks = self.nodes.iter().all(|node| node.kind.retention().clock.is_none());
+        self.shortcuts = Shortcuts { plans, lacks_clocks };
+    }
+
     /// The nodes, as the engine runs them.
     #[inline]
     pub fn program(&self) -> Program<'_> {
@@ -49,6 +66,14 @@ impl Compiled {
     /// The node with this [`key`](Self::key).
     pub fn find(&self, key: &str) -> Option<NodeIndex> {
         self.instances.iter().position(|instance| &*instance.key == key).map(|index| index as NodeIndex)
+    }
+
+    /// The nodes with this id or key.
+    pub fn nodes_named(&self, name: &str) -> impl Iterator<Item = NodeIndex> {
+        (0..)
+            .zip(&self.instances)
+            .filter(move |(_, it)| it.id == name || it.key == name)
+            .map(|(node, _)| node)
     }
 
     /// What stands for a node from one reload to the next: its key, as it was before any renaming.

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::sync::atomic::{AtomicBool, Ordering};
 
-use arbitree_core::{Call, Effects, Moment, NodeIndex, Slot, WriteError, random};
+use arbitree_core::{Call, Effects, Full, Moment, NodeIndex, Slot, random};
 
 use crate::agent::Timeout;
 use crate::answers::{Effect, Noted};
@@ -70,7 +70,7 @@ pub(crate) struct NewKeys {
 }
 
 /// A leaf's access to its agent, for the length of one call.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Context {
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) effects: Effects<Value, Stored>,
@@ -79,7 +79,7 @@ pub struct Context {
     pub(crate) tick_bytes: usize,
     pub(crate) results: Option<Box<ResultLog>>,
     pub(crate) memories: Memories,
-    pub(crate) new_keys: Arc<NewKeys>,
+    pub(crate) new_keys: Option<Arc<NewKeys>>,
     pub(crate) world: Option<Arc<dyn Observation>>,
     /// Tells this tick's observation from all others on this thread, or is 0 until that is asked.
     pub(crate) view: u64,
@@ -111,7 +111,48 @@ pub struct Context {
     pub(crate) decided: Option<crate::judging::Decided>,
 }
 
+impl Default for Context {
+    fn default() -> Self {
+        Self::of(Arc::default())
+    }
+}
+
 impl Context {
+    pub(crate) fn of(compiled: Arc<Compiled>) -> Self {
+        Self {
+            compiled,
+            effects: Effects::default(),
+            board_bytes: 0,
+            tick_bytes: 0,
+            results: None,
+            memories: Memories::default(),
+            new_keys: None,
+            world: None,
+            view: 0,
+            agent: 0,
+            moment: Moment::default(),
+            time: 0.0,
+            has_read_time: Latch::default(),
+            node: 0,
+            call: None,
+            draws: 0,
+            child_to_halt: None,
+            error: None,
+            reason: Cow::Borrowed(""),
+            calls: 0,
+            timeouts: None,
+            tracing: false,
+            remarks: 0,
+            trace: Vec::new(),
+            #[cfg(feature = "std")]
+            inspecting: None,
+            noted: None,
+            answers_used: Vec::new(),
+            #[cfg(feature = "std")]
+            decided: None,
+        }
+    }
+
     pub(crate) fn instance(&self) -> &Instance {
         &self.compiled.instances[self.node as usize]
     }
@@ -207,15 +248,16 @@ impl Context {
 
     /// Writes to the blackboard. It is undone if the option loses; in a question it is an error.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> LeafResult<()> {
-        self.set_in(self.instance().scope, key, value.into())
+        self.set_in(None, self.instance().scope, key, value.into())
     }
 
+    /// Writes a key, by its slot if the graph names it.
     #[doc(hidden)]
-    pub fn set_in(&mut self, scope: usize, key: &str, value: Value) -> LeafResult<()> {
+    pub fn set_in(&mut self, slot: Option<Slot>, scope: usize, key: &str, value: Value) -> LeafResult<()> {
         self.may_change("the blackboard")?;
         let value = Stored::from(value);
-        self.spend_tick_bytes(value.bytes)?;
-        let slot = self.write(scope, key, value)?;
+        self.spend_tick_bytes(value.bytes())?;
+        let slot = self.write_slot(slot.map_or_else(|| self.slot(scope, key), Ok), key, value)?;
         self.note_effect(|ctx| Effect::Set { key: ctx.slot_name(slot), value: ctx.value(slot).clone() });
         if self.has_room_for_remark() {
             let (key, value) = (self.slot_name(slot), self.value(slot).clone());
@@ -315,8 +357,13 @@ impl Context {
 
     pub(crate) fn slot<'k>(&self, scope: usize, key: &'k str) -> Result<Slot, (usize, &'k str)> {
         self.compiled.resolve(scope, key).or_else(|(owner, key)| {
-            self.new_keys.by_scope.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or((owner, key))
+            self.new_keys().by_scope.get(&owner).and_then(|keys| keys.get(key)).copied().ok_or((owner, key))
         })
+    }
+
+    fn new_keys(&self) -> &NewKeys {
+        static NONE: NewKeys = NewKeys { by_scope: BTreeMap::new(), names: Vec::new() };
+        self.new_keys.as_deref().unwrap_or(&NONE)
     }
 
     pub(crate) fn value(&self, slot: Slot) -> &Value {
@@ -333,12 +380,12 @@ impl Context {
 
     /// Refuses `bytes` more, in place of what `slot` holds, if the blackboard would pass its limit.
     fn reserve_board_bytes(&mut self, slot: Option<Slot>, bytes: usize) -> LeafResult<()> {
-        let bytes_in = |slot: Slot| self.effects.board.get(slot).bytes;
+        let bytes_in = |slot: Slot| self.effects.board.get(slot).bytes();
         let mut total = self.board_bytes;
         if total + bytes > MOST_BOARD_BYTES {
             let declared: usize = (0..self.compiled.slots.len() as Slot).map(bytes_in).sum();
             let added: usize = self
-                .new_keys
+                .new_keys()
                 .by_scope
                 .values()
                 .flatten()
@@ -355,35 +402,35 @@ impl Context {
     }
 
     pub(crate) fn write(&mut self, scope: usize, key: &str, value: Stored) -> LeafResult<Slot> {
-        let slot = self.slot(scope, key);
-        self.reserve_board_bytes(slot.ok(), value.bytes + if slot.is_ok() { 0 } else { key.len() })?;
+        self.write_slot(self.slot(scope, key), key, value)
+    }
+
+    /// `slot` is what [`Self::slot`] gives for the key.
+    fn write_slot(
+        &mut self,
+        slot: Result<Slot, (usize, &str)>,
+        key: &str,
+        mut value: Stored,
+    ) -> LeafResult<Slot> {
+        self.reserve_board_bytes(slot.ok(), value.bytes() + if slot.is_ok() { 0 } else { key.len() })?;
         let slot = slot.or_else(|(owner, key)| self.add_key(owner, key))?;
-        if let Some(mismatch) = self.effects.board.get(slot).mismatch(&value.value) {
-            return Err(LeafError::new(format!("the new value of the key `{key}` {}", mismatch.cause)));
+        if let Some(info) = self.compiled.slots.get(slot as usize) {
+            info.fit(key, &mut value.value)?;
         }
-        let given = value.value.type_name();
         let writes = self.effects.board.get(slot).writes.wrapping_add(1);
-        match self.effects.board.set(slot, Stored { writes, ..value }) {
-            Ok(()) => Ok(slot),
-            Err(WriteError::Full) => Err(over_budget("too many blackboard writes in one tick")),
-            Err(WriteError::WrongType) => {
-                let declared = self.value(slot).type_name();
-                Err(LeafError::new(format!(
-                    "the key `{key}` is declared as {declared}, and cannot take {given}"
-                )))
-            }
-        }
+        let written = self.effects.board.set(slot, value.with_writes(writes));
+        written.map(|()| slot).map_err(|Full| over_budget("too many blackboard writes in one tick"))
     }
 
     fn add_key(&mut self, scope: usize, key: &str) -> LeafResult<Slot> {
         let full = || {
             over_budget("too many keys on the blackboard: the limit is 10,000 that the graph does not name")
         };
-        if self.new_keys.names.len() >= MOST_NEW_KEYS {
+        if self.new_keys().names.len() >= MOST_NEW_KEYS {
             return Err(full());
         }
-        let slot = self.effects.board.declare(Value::Unit.into(), false).map_err(|_| full())?;
-        let NewKeys { by_scope, names } = Arc::make_mut(&mut self.new_keys);
+        let slot = self.effects.board.declare(Value::Unit.into()).map_err(|_| full())?;
+        let NewKeys { by_scope, names } = Arc::make_mut(self.new_keys.get_or_insert_default());
         by_scope.entry(scope).or_default().insert(key.into(), slot);
         names.push(format!("{}{key}", self.compiled.scopes[scope].prefix).into());
         Ok(slot)
@@ -393,14 +440,14 @@ impl Context {
     pub(crate) fn named_slots(&self) -> impl Iterator<Item = (Text, Slot)> {
         let compiled =
             self.compiled.slots.iter().zip(0..).filter_map(|(info, slot)| Some((info.name.clone()?, slot)));
-        let new = self.new_keys.by_scope.values().flat_map(BTreeMap::values);
+        let new = self.new_keys().by_scope.values().flat_map(BTreeMap::values);
         compiled.chain(new.map(|&slot| (self.slot_name(slot), slot)))
     }
 
     pub(crate) fn slot_name(&self, slot: Slot) -> Text {
         match self.compiled.slots.get(slot as usize) {
             Some(info) => info.name.clone(),
-            None => self.new_keys.names.get(slot as usize - self.compiled.slots.len()).cloned(),
+            None => self.new_keys().names.get(slot as usize - self.compiled.slots.len()).cloned(),
         }
         .unwrap_or_default()
     }

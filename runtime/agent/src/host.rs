@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 use core::ops::Range;
 
-use arbitree_core::{Call, Effects, Failed, Leaves, Next, NodeIndex, Status};
+use arbitree_core::{Call, Effects, Failed, Leaves, Next, NodeIndex, Slot, Status};
 
 use crate::context::Context;
 use crate::leaf::Leaf;
@@ -121,6 +121,10 @@ impl Leaves for Host<'_> {
 
     fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed> {
         self.leaf(node).dispatch_next(self.ctx, node, last)
+    }
+
+    fn fitted(&self, to: Slot, mut value: Stored) -> Option<Stored> {
+        self.ctx.compiled.slots[to as usize].fit("", &mut value.value).ok().map(|()| value)
     }
 
     fn take_child_to_halt(&mut self) -> Option<usize> {

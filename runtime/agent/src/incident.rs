@@ -13,6 +13,7 @@ use crate::context::Context;
 use crate::error::{ErrorKind, LeafError};
 use crate::host::Host;
 use crate::lists::push;
+use crate::types::Type;
 use crate::value::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -168,12 +169,10 @@ impl Watch {
                 match ctx.compiled.nodes[node as usize].kind {
                     arbitree_core::Kind::Set { to, .. } if to == slot => LeafError::new(format!(
                         "the key `{key}` is declared as {}, and the value is not",
-                        ctx.effects
-                            .board
-                            .get(slot)
-                            .holds
-                            .as_ref()
-                            .map_or(value.type_name().into(), ToString::to_string)
+                        match &ctx.compiled.slots[slot as usize].holds {
+                            Type::Any => value.type_name().into(),
+                            holds => holds.to_string(),
+                        }
                     )),
                     _ => LeafError::new(format!(
                         "a setting needs a number, but the key `{key}` holds {}",

@@ -58,6 +58,8 @@ pub use context::{Context, Deadline};
 pub use error::{ErrorKind, LeafError, Place, guarded};
 pub use incident::{Incident, IncidentKind};
 pub use job::Job;
+#[cfg(feature = "std")]
+pub use judging::Judge;
 pub use leaf::{Leaf, LeafResult, Ruling};
 pub use map::{Map, is_same_name};
 pub use observation::{Observation, Query};

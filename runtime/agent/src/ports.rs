@@ -50,6 +50,6 @@ impl Context {
     }
 
     pub fn set_entry(&mut self, key: &Key, value: Value) -> LeafResult<()> {
-        self.set_in(key.0, &key.1, value)
+        self.set_in(None, key.0, &key.1, value)
     }
 }

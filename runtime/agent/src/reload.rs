@@ -43,8 +43,7 @@ impl Agent {
 
         self.compiled = new.clone();
         self.states = next.states;
-        self.plans = next.plans;
-        self.has_clocks = next.has_clocks;
+
         self.watch.former = Some((old.clone(), self.watch.incidents.len()));
         self.watch.swings.clear();
         self.watch.commander = 0;

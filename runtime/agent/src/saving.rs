@@ -89,7 +89,7 @@ impl Agent {
         let (scope, name) = self.compiled.scope_of(key);
         if let Ok(slot) = self.ctx.slot(scope, name) {
             let board = &mut self.ctx.effects.board;
-            let _ = board.set(slot, Stored { writes: saved.writes, ..board.get(slot).clone() });
+            let _ = board.set(slot, board.get(slot).clone().with_writes(saved.writes));
             board.commit();
         }
     }

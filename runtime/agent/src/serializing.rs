@@ -94,17 +94,8 @@ impl ser::Serializer for ToValue {
         Ok(tagged(Some(variant), value_of(inner)?))
     }
 
-    /// Without an early end, a list of known length is built in its place.
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<Value, Error> {
-        let mut failure = None;
-        let item = |item| {
-            value_of(&item).unwrap_or_else(|error| {
-                failure.get_or_insert(error);
-                Value::Unit
-            })
-        };
-        let items = items.into_iter().map(item).collect();
-        failure.map_or(Ok(Value::List(items)), Err)
+        Value::try_list(items.into_iter().map(|item| value_of(&item)))
     }
 
     fn serialize_seq(self, length: Option<usize>) -> Result<Parts<Value>, Error> {

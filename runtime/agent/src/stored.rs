@@ -1,41 +1,36 @@
 //! Values on the blackboard.
 
-use alloc::sync::Arc;
+use alloc::format;
+use alloc::string::String;
 
 use arbitree_core::BoardValue;
 
 use crate::compiled::SlotInfo;
-use crate::types::{ExtraFields, Mismatch, Type};
+use crate::types::ExtraFields;
 use crate::value::Value;
 
 /// A value with its size, so that the size of a blackboard is found without walking its data.
 #[derive(Clone)]
 pub(crate) struct Stored {
     pub(crate) value: Value,
-    pub(crate) bytes: usize,
+    bytes: u32,
     /// How often a leaf has written the key.
     pub(crate) writes: u32,
-    /// The type that the interface gives the key.
-    pub(crate) holds: Option<Arc<Type>>,
 }
 
 impl Stored {
-    pub(crate) fn first_of(slot: &SlotInfo) -> Self {
-        Self {
-            holds: (slot.holds != Type::Any).then(|| slot.holds.clone().into()),
-            ..slot.first.clone().into()
-        }
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes as usize
     }
 
-    /// Why `value` cannot take this one's place.
-    pub(crate) fn mismatch(&self, value: &Value) -> Option<Mismatch> {
-        self.holds.as_ref()?.mismatch(value, ExtraFields::Refused)
+    pub(crate) fn with_writes(self, writes: u32) -> Self {
+        Self { writes, ..self }
     }
 }
 
 impl From<Value> for Stored {
     fn from(value: Value) -> Self {
-        Self { bytes: value.bytes(), value, writes: 0, holds: None }
+        Self { bytes: u32::try_from(value.bytes()).unwrap_or(u32::MAX), value, writes: 0 }
     }
 }
 
@@ -47,14 +42,23 @@ impl BoardValue for Stored {
     fn matches(&self, case: &Self) -> bool {
         self.value.matches(&case.value)
     }
+}
 
-    fn fitted_to(self, declared: &Self) -> Option<Self> {
-        let value =
-            self.value.fitted_to(&declared.value).filter(|value| declared.mismatch(value).is_none())?;
-        Some(Self { value, holds: declared.holds.clone(), ..self })
-    }
-
-    fn untyped(self) -> Self {
-        Self { holds: None, ..self }
+impl SlotInfo {
+    /// Makes a whole number a decimal, if the key holds those. An error says why the key takes no such value.
+    pub fn fit(&self, key: &str, value: &mut Value) -> Result<(), String> {
+        if let Some(mismatch) = self.holds.mismatch(value, ExtraFields::Refused) {
+            return Err(format!("the new value of the key `{key}` {}", mismatch.cause));
+        }
+        match (&*value, &self.first) {
+            _ if !self.typed => {}
+            (&Value::Int(whole), Value::Float(_)) => *value = Value::Float(whole as f64),
+            (given, first) if core::mem::discriminant(given) == core::mem::discriminant(first) => {}
+            (given, first) => {
+                let (declared, given) = (first.type_name(), given.type_name());
+                return Err(format!("the key `{key}` is declared as {declared}, and cannot take {given}"));
+            }
+        }
+        Ok(())
     }
 }

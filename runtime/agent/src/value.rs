@@ -39,6 +39,21 @@ impl Value {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 
+    /// A list of the items, or the first error among them. It does not stop there, so that the list is built in its place.
+    #[doc(hidden)]
+    #[inline]
+    pub fn try_list<E>(items: impl Iterator<Item = Result<Self, E>>) -> Result<Self, E> {
+        let mut first_error = None;
+        let or_unit = |item: Result<Self, E>| {
+            item.unwrap_or_else(|error| {
+                first_error.get_or_insert(error);
+                Self::Unit
+            })
+        };
+        let items = items.map(or_unit).collect();
+        first_error.map_or(Ok(Self::List(items)), Err)
+    }
+
     /// As `==`, but a NaN is itself, and -0.0 is not 0.0.
     #[doc(hidden)]
     pub fn is_identical(&self, other: &Self) -> bool {
@@ -221,13 +236,6 @@ impl BoardValue for Value {
                 self.as_float() == case.as_float()
             }
             _ => self == case,
-        }
-    }
-
-    fn fitted_to(self, declared: &Self) -> Option<Self> {
-        match (&self, declared) {
-            (Self::Int(value), Self::Float(_)) => Some(Self::Float(*value as f64)),
-            _ => (core::mem::discriminant(&self) == core::mem::discriminant(declared)).then_some(self),
         }
     }
 }

@@ -13,27 +13,6 @@ pub trait BoardValue: Clone {
     fn as_number(&self) -> Option<f64>;
     /// Whether a `switch` on this value takes `case`.
     fn matches(&self, case: &Self) -> bool;
-    /// This value as the type of `declared`, if it can be that.
-    fn fitted_to(self, declared: &Self) -> Option<Self>;
-    /// This value for a slot that takes any type.
-    fn untyped(self) -> Self {
-        self
-    }
-}
-
-/// Why a write was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WriteError {
-    /// The slot was declared with a value of another type.
-    WrongType,
-    /// The undo log has no more room in this tick.
-    Full,
-}
-
-#[derive(Clone)]
-struct Cell<V> {
-    value: V,
-    typed: bool,
 }
 
 #[derive(Clone)]
@@ -47,7 +26,7 @@ struct Write<V> {
 /// One agent's blackboard, all scopes together.
 #[derive(Clone)]
 pub struct Blackboard<V: Clone> {
-    cells: List<Cell<V>>,
+    cells: List<V>,
     log: List<Write<V>>,
 }
 
@@ -63,31 +42,26 @@ impl<V: BoardValue> Blackboard<V> {
         self.cells.reserve(slots);
     }
 
-    /// Adds a slot. A `typed` one only ever takes values of the type of `first`.
-    pub fn declare(&mut self, first: V, typed: bool) -> Result<Slot, Full> {
-        let slot = self.cells.len() as Slot;
-        self.cells.try_push(Cell { value: first, typed })?;
-        Ok(slot)
+    /// Adds a slot.
+    pub fn declare(&mut self, first: V) -> Result<Slot, Full> {
+        self.cells.try_push(first)?;
+        Ok(self.cells.len() as Slot - 1)
     }
 
     /// # Panics
     /// If the slot was never declared.
     pub fn get(&self, slot: Slot) -> &V {
-        &self.cells[slot as usize].value
+        &self.cells[slot as usize]
     }
 
     /// # Panics
     /// If the slot was never declared.
-    pub fn set(&mut self, slot: Slot, value: V) -> Result<(), WriteError> {
-        let cell = &mut self.cells[slot as usize];
-        let value = if cell.typed {
-            value.fitted_to(&cell.value).ok_or(WriteError::WrongType)?
-        } else {
-            value.untyped()
-        };
-        let write = Write { slot, other: cell.value.clone(), hidden: false };
-        self.log.try_push(write).map_err(|Full| WriteError::Full)?;
-        cell.value = value;
+    #[inline]
+    pub fn set(&mut self, slot: Slot, value: V) -> Result<(), Full> {
+        self.log.try_push(Write { slot, other: value, hidden: false })?;
+        if let Some(write) = self.log.last_mut() {
+            mem::swap(&mut write.other, &mut self.cells[slot as usize]);
+        }
         Ok(())
     }
 
@@ -121,14 +95,14 @@ impl<V: BoardValue> Blackboard<V> {
     /// Takes back writes in such a way that [`Self::reveal`] can apply them again.
     pub(crate) fn hide(&mut self, writes: Range<usize>) {
         for write in self.log[writes].iter_mut().rev() {
-            mem::swap(&mut write.other, &mut self.cells[write.slot as usize].value);
+            mem::swap(&mut write.other, &mut self.cells[write.slot as usize]);
             write.hidden = true;
         }
     }
 
     pub(crate) fn reveal(&mut self, writes: Range<usize>) {
         for write in &mut self.log[writes] {
-            mem::swap(&mut write.other, &mut self.cells[write.slot as usize].value);
+            mem::swap(&mut write.other, &mut self.cells[write.slot as usize]);
             write.hidden = false;
         }
     }
@@ -143,7 +117,7 @@ impl<V: BoardValue> Blackboard<V> {
         let (earlier, kept) = self.log.split_at_mut(mark);
         for &Write { slot, .. } in &*kept {
             for write in earlier.iter_mut().filter(|write| write.slot == slot && !write.hidden) {
-                write.other = self.cells[slot as usize].value.clone();
+                write.other = self.cells[slot as usize].clone();
             }
         }
         self.log.truncate(mark);

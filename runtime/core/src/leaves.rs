@@ -1,9 +1,11 @@
 //! What the host supplies: the logic of the leaves.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::blackboard::{Blackboard, BoardValue};
+use crate::blackboard::{Blackboard, BoardValue, Slot};
 use crate::commands::Commands;
+use crate::engine::Weight;
 use crate::program::NodeIndex;
 use crate::state::Status;
 
@@ -81,11 +83,20 @@ pub enum Next {
 pub struct Effects<C: Clone, V: Clone> {
     pub commands: Commands<C>,
     pub board: Blackboard<V>,
+    /// The options that have finished in this tick, in rising order, each as often as it has.
+    pub(crate) finished: Vec<NodeIndex>,
+    /// Those of the draws that are under way.
+    pub(crate) weights: Vec<Weight>,
 }
 
 impl<C: Clone, V: Clone> Default for Effects<C, V> {
     fn default() -> Self {
-        Self { commands: Commands::default(), board: Blackboard::default() }
+        Self {
+            commands: Commands::default(),
+            board: Blackboard::default(),
+            finished: Vec::new(),
+            weights: Vec::new(),
+        }
     }
 }
 
@@ -113,6 +124,9 @@ pub trait Leaves {
     fn halt(&mut self, node: NodeIndex) -> Result<(), Failed>;
     /// `last` is the position and status of the child just ticked.
     fn next(&mut self, node: NodeIndex, last: Option<(usize, Status)>) -> Result<Next, Failed>;
+
+    /// What a `set` node writes to the slot `to`, unless that takes no such value.
+    fn fitted(&self, to: Slot, value: Self::Value) -> Option<Self::Value>;
 
     /// Calls `gain_control` if the behavior `gains` it, and then `command`. Returns the call that has failed.
     ///

@@ -19,7 +19,7 @@ pub mod random;
 mod state;
 mod trace;
 
-pub use blackboard::{Blackboard, BoardValue, Slot, WriteError};
+pub use blackboard::{Blackboard, BoardValue, Slot};
 pub use commands::Commands;
 pub use engine::{Engine, MOST_FINISHES, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use leaves::{Call, Effects, Failed, Leaves, Next};

@@ -66,22 +66,14 @@ pub struct NodeState {
     /// A fact that the node's rule must keep: a child ran, an earlier child failed, a delay is over, a last
     /// resort may be standing in.
     pub latch: bool,
-    /// Set by a `random` parent: not asked yet.
-    pub(crate) candidate: bool,
-    /// Set by a `random` parent: the bits of a sum of its candidates' weights.
-    pub(crate) weight_sum: u64,
-    /// Set by an arbitrator: how often this option has finished in this tick.
-    pub(crate) finishes: u8,
     /// Set by a `parallel` parent: how this child ended.
     pub ended: Option<Status>,
-    /// The answer that `stamp` dates.
-    pub(crate) applicable: bool,
     /// The child to resume or the option in control. The root is nobody's child, so 0 is "none".
     pub cursor: NodeIndex,
     /// Attempts so far.
     pub count: u32,
     /// When the node started, in its rule's unit; for an arbitrator, behavior or condition, the
-    /// round of questions in which it last answered.
+    /// round of questions in which it last answered, which is even, plus 1 if the answer was yes.
     pub stamp: u64,
     /// The low bits of the tick in which an action started or a behavior gained control.
     pub started: u32,
@@ -258,6 +250,18 @@ impl StateVariable {
 }
 
 impl NodeState {
+    /// What the node has answered in this round, if it has been asked.
+    #[inline(always)]
+    pub(crate) fn answer_in(&self, round: u64) -> Option<bool> {
+        (self.stamp & !1 == round).then_some(self.stamp & 1 == 1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn keep_answer(&mut self, round: u64, answer: bool) -> bool {
+        self.stamp = round | u64::from(answer);
+        answer
+    }
+
     /// When the clock of a node of this kind started, in microseconds, if it is counting.
     pub fn clock_start(&self, kind: Kind) -> Option<u64> {
         let Retention { clock, outlasts_halt } = kind.retention();
@@ -268,7 +272,7 @@ impl NodeState {
     /// This state without what holds for one tick only.
     pub fn lasting(self, kind: Kind) -> Self {
         let stamp = if kind.retention().clock.is_some() { self.stamp } else { 0 };
-        Self { stamp, candidate: false, weight_sum: 0, finishes: 0, applicable: false, ..self }
+        Self { stamp, ..self }
     }
 
     /// This state for the same node in an edited program. `moved` gives a child's new index.

@@ -48,6 +48,8 @@ pub enum Door<S> {
     /// Each with the parts of its text, or `None` if those are not known.
     Note(Option<Vec<S>>),
     Reason(Option<Vec<S>>),
+    /// What `status` gives in a claim, for the nodes with this id or key.
+    Status(Text, S),
     Print,
 }
 
@@ -59,6 +61,8 @@ pub enum Source {
     Memory(NodeIndex),
     /// The argument of a verifier or an estimator.
     Command,
+    /// The list that a claim is asked about.
+    Commands,
 }
 
 /// A value that a run has met. `None` for a field that the observation lacks.
@@ -80,6 +84,7 @@ pub struct Entry {
 pub struct Live {
     /// Their indices start at 1.
     pub functions: Vec<Function>,
+    /// Claims count on behind the nodes, as verifiers.
     pub entries: BTreeMap<(NodeIndex, usize), Entry>,
     pub doors: Vec<Door<Arc<Shape>>>,
     pub constants: Vec<Expr>,
@@ -87,6 +92,8 @@ pub struct Live {
     pub world: Arc<Shape>,
     /// One for each leaf that is not compiled.
     pub refusals: Vec<Problem>,
+    /// For each claim, why it is not compiled.
+    pub claims: Vec<Option<String>>,
 }
 
 impl Live {
@@ -96,19 +103,19 @@ impl Live {
         language: &dyn ScriptLanguage,
         role: Option<&str>,
         declared: &Declared,
+        claims: &[String],
         samples: &[Sample],
     ) -> Result<(Self, Plan), Refusal> {
         let mut reader = Reader::new(&project.folder);
         let mut interface = Interface::without_leaves(project, &mut reader, role)?;
-        let groups = interface.instances_by_leaf();
-        interface.name_keys();
+
         let live = crate::scripts::compile_live(
             project,
             &mut interface,
-            &groups,
             language,
             &mut reader,
             declared,
+            claims,
             samples,
         );
         Ok((live.map_err(|problem| *problem)?, interface.plan))

@@ -226,16 +226,8 @@ impl Codec {
                 Map::of_sorted(entries).into()
             }
             Self::List { item, size, .. } => {
-                // Without an early end, the list is built in its place.
-                let mut is_exact = true;
-                let item = |index| {
-                    item.value(at + 1 + index * size, memory).unwrap_or_else(|| {
-                        is_exact = false;
-                        Value::Unit
-                    })
-                };
-                let items = (0..bits() as usize).map(item).collect();
-                is_exact.then_some(Value::List(items))?
+                let item = |index| item.value(at + 1 + index * size, memory).ok_or(());
+                Value::try_list((0..bits() as usize).map(item)).ok()?
             }
             Self::Union(_) | Self::Never => return None,
         })

@@ -1,6 +1,6 @@
 //! What a call reads from its agent, and does to it.
 
-use arbitree_agent::{Context, Text, Value};
+use arbitree_agent::{Context, NodeIndex, Status, Text, Value};
 use arbitree_ir::live::Source;
 
 use crate::program::{Entry, LAST_BIT, Program, Slot, bit_of};
@@ -24,6 +24,7 @@ pub(crate) enum Door {
     Query { name: Text, arguments: Vec<Slot>, result: Slot },
     Note(Option<Vec<Slot>>),
     Reason(Option<Vec<Slot>>),
+    Status(Vec<NodeIndex>, Slot),
     Print,
 }
 
@@ -117,7 +118,7 @@ impl Machine {
         match door {
             Door::Read(key, slot) => self
                 .load(slot, ctx.get_in(key.slot, key.scope, &key.name), || Source::Key(key.listed.clone()))?,
-            Door::Write(key, slot) => ctx.set_in(key.scope, &key.name, self.value(slot)?).ok()?,
+            Door::Write(key, slot) => ctx.set_in(key.slot, key.scope, &key.name, self.value(slot)?).ok()?,
             Door::Emit(slot) => ctx.emit(self.value(slot)?).ok()?,
             Door::Answer(slot) => self.answer = self.value(slot)?,
             Door::Query { name, arguments, result } => {
@@ -132,6 +133,10 @@ impl Machine {
                 self.notes.push(text);
             }
             Door::Reason(parts) if ctx.wants_reasons() => self.answer = self.text(parts, program)?.into(),
+            Door::Status(nodes, slot) => {
+                let status = ctx.status_among(nodes.iter().copied()).ok()?;
+                slot.codec.load(&status.map(Status::name).into(), slot.at, &mut self.memory)?;
+            }
             Door::Print if ctx.is_traced() => return None,
             Door::Note(_) | Door::Reason(_) | Door::Print => {}
         }

@@ -19,11 +19,11 @@ pub fn is_scripted(node: &Node) -> bool {
     node.kind.has_logic() && node.native.is_none() && node.logic != Logic::Stub
 }
 
-/// Puts the machine in front of the plan's scripts. `None` if it has none.
+/// Puts the machine in front of the plan's scripts. `None` if it has none, and the graph has no rules.
 pub fn speed_up(plan: &mut Plan, role: Option<&str>, graph: &Arc<Graph>) -> Option<Arc<Root>> {
     let scripted =
         Vec::from_iter((0..plan.sources.len()).filter(|&node| is_scripted(&plan.sources[node].node)));
-    let root = (!scripted.is_empty())
+    let root = (!scripted.is_empty() || !graph.claims.is_empty())
         .then(|| Arc::new(Root::new(graph.clone(), role, scripted.len(), plan.sources.len())))?;
     let leaves = &mut Arc::make_mut(&mut plan.compiled).leaves;
     for node in scripted {
@@ -33,9 +33,15 @@ pub fn speed_up(plan: &mut Plan, role: Option<&str>, graph: &Arc<Graph>) -> Opti
     Some(root)
 }
 
+/// Puts the machine in front of the script of one of the graph's [`claims`](Graph::claims).
+pub fn speed_up_claim(script: Arc<dyn Leaf>, root: &Arc<Root>, claim: usize) -> Arc<dyn Leaf> {
+    Arc::new(FastLeaf { script, root: root.clone(), node: (root.nodes + claim) as NodeIndex })
+}
+
 struct FastLeaf {
     script: Arc<dyn Leaf>,
     root: Arc<Root>,
+    /// Claims count on behind the nodes.
     node: NodeIndex,
 }
 
@@ -101,7 +107,6 @@ impl FastLeaf {
         read: impl FnOnce(u64, &mut Machine) -> Option<T>,
         misfit: &mut Option<Box<Sample>>,
     ) -> Option<T> {
-        // There is none if a query runs another graph within this call.
         let mut lent = Lent::of_thread()?;
         let (machine, view) = lent.machine(program, ctx)?;
         let answer = self.run(machine, program, entry, (ctx, view), arguments, read);
@@ -140,12 +145,14 @@ impl FastLeaf {
     ) -> Option<()> {
         let registers = &mut machine.memory.registers;
         registers[entry.link as usize] = 0;
-        if !numbers.is_empty() {
-            let first = *entry.parameters.first()? as usize;
-            registers[first..first + numbers.len()].copy_from_slice(numbers);
+        // A claim has no parameters.
+        if let Some(&first) = entry.parameters.first().filter(|_| !numbers.is_empty()) {
+            registers[first as usize..][..numbers.len()].copy_from_slice(numbers);
         }
         match (command, &entry.command) {
-            (Some(command), Some(slot)) => machine.load(slot, command, || Source::Command),
+            (Some(command), Some(slot)) => machine.load(slot, command, || {
+                if (self.node as usize) < self.root.nodes { Source::Command } else { Source::Commands }
+            }),
             _ => Some(()),
         }
     }

@@ -28,6 +28,8 @@ pub struct Graph {
     pub project: Project,
     pub language: Arc<dyn ScriptLanguage>,
     pub interface: Arc<Interface>,
+    /// The parts of its rules, each as the body of a verifier.
+    pub claims: Vec<String>,
 }
 
 #[derive(Default)]
@@ -45,24 +47,26 @@ pub struct Root {
     graph: Arc<Graph>,
     role: Option<String>,
     leaves: usize,
+    pub(crate) nodes: usize,
     /// Other threads may still run an earlier one. An error says why there is none.
     programs: [OnceLock<Result<Program, Box<Problem>>>; MOST_TRANSLATIONS],
     latest: AtomicUsize,
     lessons: Mutex<Lessons>,
-    /// By node, the calls that were begun here and then left to the interpreter.
+    /// By node and claim, the calls that were begun here and then left to the interpreter.
     pub(crate) left: Vec<AtomicUsize>,
 }
 
 impl Root {
     pub(crate) fn new(graph: Arc<Graph>, role: Option<&str>, leaves: usize, nodes: usize) -> Self {
         Self {
-            graph,
             role: role.map(String::from),
-            leaves,
+            leaves: leaves + graph.claims.len(),
+            nodes,
             programs: Default::default(),
             latest: AtomicUsize::new(0),
             lessons: Mutex::default(),
-            left: (0..nodes).map(|_| AtomicUsize::new(0)).collect(),
+            left: (0..nodes + graph.claims.len()).map(|_| AtomicUsize::new(0)).collect(),
+            graph,
         }
     }
 
@@ -173,8 +177,8 @@ impl Root {
     }
 
     fn program_for(&self, samples: &[Sample], compiled: &Compiled) -> Result<Program, Box<Problem>> {
-        let Graph { project, language, interface } = &*self.graph;
-        let translated = Live::of(project, &**language, self.role.as_deref(), interface, samples);
+        let Graph { project, language, interface, claims } = &*self.graph;
+        let translated = Live::of(project, &**language, self.role.as_deref(), interface, claims, samples);
         let (live, plan) = translated
             .map_err(|mut refusal| refusal.0.pop().map_or_else(|| self.problem("it has errors"), Box::new))?;
         if !plan.compiled.instances.iter().map(|it| &it.key).eq(compiled.instances.iter().map(|it| &it.key)) {

@@ -15,7 +15,7 @@ mod running;
 mod threads;
 mod world;
 
-pub use leaf::{is_scripted, speed_up};
+pub use leaf::{is_scripted, speed_up, speed_up_claim};
 pub use learning::{Graph, Root};
 pub use pace::Pace;
 pub use world::speed_up_world;

@@ -23,6 +23,11 @@ impl Pace {
         self.after("Interpreted", "noted an array or a map")
     }
 
+    /// The same for a rule.
+    pub fn why_slow_in_rule(self, rule: &str) -> Option<String> {
+        self.after(&format!("`{rule}` is interpreted"), "had many commands")
+    }
+
     /// The same for a function of a world.
     pub(crate) fn why_slow_in_world(self, function: &str) -> Option<String> {
         self.after(&format!("`{function}` is interpreted"), "refused a command or changed the agents")
@@ -41,6 +46,12 @@ impl Pace {
 }
 
 impl Root {
+    /// That of one of the graph's claims. `None` without a translation.
+    pub fn pace_of_claim(&self, claim: usize) -> Option<Pace> {
+        let typed = || Pace::Typed(self.left[self.nodes + claim].load(Ordering::Relaxed));
+        Some(self.program()?.claims.get(claim)?.clone().map_or_else(typed, Pace::Interpreted))
+    }
+
     /// That of a scripted leaf. `None` before any translation.
     pub fn pace(&self, compiled: &Compiled, node: NodeIndex) -> Option<Pace> {
         let id = &compiled.instances[node as usize].id;

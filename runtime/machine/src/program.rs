@@ -185,6 +185,8 @@ pub(crate) struct Program {
     /// By node and then by call.
     pub(crate) entries: Vec<Option<Box<Entry>>>,
     pub(crate) refusals: Vec<Problem>,
+    /// For each claim, why it has no entry.
+    pub(crate) claims: Vec<Option<String>>,
     pub(crate) language: Arc<dyn ScriptLanguage>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use arbitree_agent::Context;
 
@@ -11,7 +12,6 @@ use crate::running::Machine;
 /// A thread keeps the registers of so many programs.
 const MOST_MACHINES: usize = 16;
 
-#[derive(Default)]
 struct Machines {
     /// The one that ran last, and the others.
     latest: Option<Box<Machine>>,
@@ -20,17 +20,23 @@ struct Machines {
 }
 
 thread_local! {
-    static MACHINES: Cell<Option<Box<Machines>>> = Cell::new(Some(Box::default()));
+    static MACHINES: Cell<Option<Box<Machines>>> = const { Cell::new(None) };
+    /// For calls within a call, as a world's query is.
+    static SPARE: Cell<Option<Box<Machines>>> = const { Cell::new(None) };
 }
 
 /// The thread's machines, for the length of one call.
 pub(crate) struct Lent(ManuallyDrop<Option<Box<Machines>>>);
 
 impl Lent {
-    /// `None` if they are in use.
+    /// `None` while the thread ends.
     #[inline(always)]
     pub(crate) fn of_thread() -> Option<Self> {
-        MACHINES.try_with(Cell::take).ok()?.map(|machines| Self(ManuallyDrop::new(Some(machines))))
+        MACHINES
+            .try_with(Cell::take)
+            .ok()?
+            .or_else(Machines::further)
+            .map(|machines| Self(ManuallyDrop::new(Some(machines))))
     }
 
     /// With the number that stands for the context's observation.
@@ -51,12 +57,32 @@ impl Lent {
 impl Drop for Lent {
     #[inline(always)]
     fn drop(&mut self) {
-        // The place is empty, so there is nothing to drop.
-        let _ = MACHINES.try_with(|place| std::mem::forget(place.replace(self.0.take())));
+        if let Ok(Some(inner)) = MACHINES.try_with(|place| place.replace(self.0.take())) {
+            inner.keep_as_spare();
+        }
     }
 }
 
 impl Machines {
+    #[cold]
+    fn further() -> Option<Box<Self>> {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        // No two count the same views.
+        let new = || {
+            Box::new(Self {
+                latest: None,
+                others: Vec::new(),
+                views: MADE.fetch_add(1, Ordering::Relaxed) << 44,
+            })
+        };
+        SPARE.try_with(|spare| spare.take().unwrap_or_else(new)).ok()
+    }
+
+    #[cold]
+    fn keep_as_spare(self: Box<Self>) {
+        let _ = SPARE.try_with(|spare| spare.set(Some(self)));
+    }
+
     #[inline(never)]
     fn switch_to(&mut self, program: &Program) -> Option<()> {
         match self

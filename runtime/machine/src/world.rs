@@ -41,7 +41,14 @@ pub fn speed_up_world(
     if script.line_of("emit").is_some() {
         return script;
     }
-    Arc::new(FastWorld { script, path: path.into(), files, language, functions: Default::default() })
+    Arc::new(FastWorld {
+        script,
+        path: path.into(),
+        files,
+        language,
+        functions: Default::default(),
+        queries: Mutex::default(),
+    })
 }
 
 struct FastWorld {
@@ -50,6 +57,8 @@ struct FastWorld {
     files: Folder,
     language: Arc<dyn ScriptLanguage>,
     functions: [Function; FUNCTIONS.len()],
+    /// Each with its name and the number of its arguments.
+    queries: Mutex<Vec<(String, usize, Arc<Function>)>>,
 }
 
 #[derive(Default)]
@@ -105,13 +114,18 @@ impl FastWorld {
         let project = Project::parse("world.json", text.into(), files).ok()?;
         let mut plan = arbitree_graph::plan(&project, &mut Reader::new(&project.folder)).plans.pop()?;
         Arc::make_mut(&mut plan.compiled).leaves[0] = leaf::action(|_| Err(LeafError::new("")));
-        let graph = Graph { project, language: self.language.clone(), interface: interface().into() };
+        let graph = Graph {
+            project,
+            language: self.language.clone(),
+            interface: interface().into(),
+            claims: Vec::new(),
+        };
         let root = speed_up(&mut plan, None, &graph.into())?;
         root.prepare_with_memory(&plan.compiled, arguments, 0, state);
         Some((plan.compiled, root))
     }
 
-    /// The context after the call. `None` if that is for the interpreter to make.
+    /// As [`Self::call`], for one of the [`FUNCTIONS`].
     fn attempt(
         &self,
         name: &str,
@@ -119,18 +133,62 @@ impl FastWorld {
         given: impl FnOnce() -> Value,
         around: &mut Surroundings,
     ) -> Option<Context> {
+        let index = FUNCTIONS.iter().position(|(own, _)| *own == name)?;
+        self.call(
+            (&self.functions[index], || FUNCTIONS[index].1.into()),
+            state,
+            || Value::map([("given", given())]),
+            around,
+        )
+    }
+
+    /// As [`Self::call`], for a query of the graph.
+    fn attempt_query(
+        &self,
+        name: &str,
+        state: &Value,
+        arguments: &[Value],
+        around: &mut Surroundings,
+    ) -> Option<Context> {
+        let mut queries = self.queries.lock().ok()?;
+        let known = queries
+            .iter()
+            .find(|query| query.0 == name && query.1 == arguments.len())
+            .map(|query| query.2.clone());
+        let function = known
+            .unwrap_or_else(|| queries.push_mut((name.into(), arguments.len(), Arc::default())).2.clone());
+        drop(queries);
+        // Each argument is a field of its own, as the items of a list would share one type.
+        let fields = || ('a'..='z').take(arguments.len());
+        let statement = || {
+            let given = Vec::from_iter(fields().map(|field| format!("ctx.world.{field}")));
+            format!("ctx.emit(#{{ result: this.{name}({}) }});", given.join(", "))
+        };
+        self.call(
+            (&function, statement),
+            state,
+            || Value::map(fields().zip(arguments.iter().cloned())),
+            around,
+        )
+    }
+
+    /// The context after the statement that calls the function. `None` if that call is for the interpreter to make.
+    fn call(
+        &self,
+        (Function { calls, graph }, statement): (&Function, impl FnOnce() -> String),
+        state: &Value,
+        fields: impl FnOnce() -> Value,
+        around: &mut Surroundings,
+    ) -> Option<Context> {
         // A leaf's `this` starts as an empty map in place of nothing.
-        let index = FUNCTIONS.iter().position(|(own, _)| *own == name).filter(|_| !state.is_unit())?;
-        let Function { calls, graph } = &self.functions[index];
+        if state.is_unit() {
+            return None;
+        }
         if graph.get().is_none() && calls.fetch_add(1, Ordering::Relaxed) < FEWEST_CALLS {
             return None;
         }
-        let arguments = Arc::new(Arguments {
-            fields: Value::map([("given", given())]),
-            around: around.for_trial().into(),
-        });
-        let (graph, _) =
-            graph.get_or_init(|| self.graph_for(FUNCTIONS[index].1, &arguments, state)).as_ref()?;
+        let arguments = Arc::new(Arguments { fields: fields(), around: around.for_trial().into() });
+        let (graph, _) = graph.get_or_init(|| self.graph_for(&statement(), &arguments, state)).as_ref()?;
         let mut ctx = Context::for_only_leaf(graph.clone(), arguments.clone(), state.clone());
         graph.leaves[0].tick(&mut ctx).ok()?;
         around.keep_draws_of(&*arguments.around.lock().ok()?);
@@ -160,10 +218,14 @@ impl WorldScript for FastWorld {
     }
 
     fn why_slow(&self) -> Option<String> {
-        let reasons = FUNCTIONS.iter().zip(&self.functions).filter_map(|((name, _), function)| {
-            let (graph, root) = function.graph.get()?.as_ref()?;
-            root.pace(graph, 0)?.why_slow_in_world(name)
-        });
+        let queries = self.queries.lock().ok()?;
+        let usual = FUNCTIONS.iter().map(|(name, _)| *name).zip(&self.functions);
+        let reasons = usual
+            .chain(queries.iter().map(|(name, _, function)| (&**name, &**function)))
+            .filter_map(|(name, function)| {
+                let (graph, root) = function.graph.get()?.as_ref()?;
+                root.pace(graph, 0)?.why_slow_in_world(name)
+            });
         Some(Vec::from_iter(reasons).join(". ")).filter(|text| !text.is_empty())
     }
 
@@ -188,10 +250,16 @@ impl WorldScript for FastWorld {
         around: &mut Surroundings,
     ) -> LeafResult<Vec<Value>> {
         // A query of the graph's may have one of the names, with other arguments.
-        let is_usual =
-            name != "step" && calls.iter().all(|call| call.len() == usize::from(name == "observe"));
+        let is_usual = name != "step"
+            && FUNCTIONS.iter().any(|(own, _)| *own == name)
+            && calls.iter().all(|call| call.len() == usize::from(name == "observe"));
         let agents = || Value::list(calls.iter().flatten().cloned());
-        match is_usual.then(|| self.attempt(name, state, agents, around)).flatten() {
+        let ended = match calls {
+            _ if is_usual => self.attempt(name, state, agents, around),
+            [arguments] => self.attempt_query(name, state, arguments, around),
+            _ => None,
+        };
+        match ended {
             Some(ctx) => {
                 Ok(ctx.commands().iter().map(|it| it.get("result").cloned().unwrap_or_default()).collect())
             }

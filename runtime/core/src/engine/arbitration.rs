@@ -135,18 +135,15 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     fn drawn_that_passes(&mut self, decision: &mut Decision) -> Option<NodeIndex> {
-        let arbitrator = decision.arbitrator;
-        for option in self.program.children(arbitrator) {
-            self.state(option).candidate = self.is_candidate(decision, option);
+        let (mut draw, mut winner) = (self.start_draw(decision), None);
+        while winner.is_none()
+            && decision.finished.is_none()
+            && let Some(option) = self.draw_next(&mut draw)
+        {
+            winner = self.ask(decision, option).then_some(option);
         }
-        let mut draw = self.start_draw(arbitrator);
-        while decision.finished.is_none() {
-            let option = self.draw_next(&mut draw)?;
-            if self.ask(decision, option) {
-                return Some(option);
-            }
-        }
-        None
+        self.end_draw(draw);
+        winner
     }
 
     /// Asks an option and has it verified. Unless it passes or finishes, its effects are undone.

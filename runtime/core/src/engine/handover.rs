@@ -144,7 +144,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if self.board().mark() > marks.writes {
             self.board().keep(marks.writes);
         }
-        self.round += 1;
+        self.end_round();
         if self.commands().mark() > marks.commands {
             if self.state(index).started == self.moment.tick as u32 {
                 self.commands().drop_since(marks.commands);

@@ -14,6 +14,7 @@ mod weighted_draw;
 
 pub use composites::{STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use no_command::MOST_FINISHES;
+pub(crate) use weighted_draw::Weight;
 
 use crate::blackboard::{Blackboard, BoardValue};
 use crate::commands::Commands;
@@ -87,7 +88,7 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         }
         self.board().commit();
         if self.has_finishes {
-            self.states.iter_mut().for_each(|state| state.finishes = 0);
+            self.leaves.effects().finished.clear();
         }
         if T::EXPLAINS {
             self.explain_the_rest();
@@ -120,6 +121,11 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     #[inline(always)]
     fn state(&mut self, index: NodeIndex) -> &mut NodeState {
         &mut self.states[index as usize]
+    }
+
+    #[inline(always)]
+    fn end_round(&mut self) {
+        self.round += 2;
     }
 
     #[inline(always)]

@@ -33,16 +33,21 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.board().keep(marks.writes);
             self.trace(option, Event::WritesKept);
         }
-        self.state(option).finishes = self.state(option).finishes.saturating_add(1);
+        let finished = &mut self.leaves.effects().finished;
+        finished.insert(finished.partition_point(|&other| other < option), option);
         self.has_finishes = true;
-        self.round += 1;
+        self.end_round();
         decision.finished = Some(option);
         OptionOutcome::Finished
     }
 
     #[inline(always)]
-    pub(super) fn is_passed_over(&self, option: NodeIndex) -> bool {
-        self.states[option as usize].finishes >= MOST_FINISHES
+    pub(super) fn is_passed_over(&mut self, option: NodeIndex) -> bool {
+        self.has_finishes && {
+            let finished = &self.leaves.effects().finished;
+            let first = finished.partition_point(|&other| other < option);
+            finished.get(first + usize::from(MOST_FINISHES) - 1) == Some(&option)
+        }
     }
 
     /// Takes control from the options that have been asked, so that none goes on from a step that was undone.
@@ -74,7 +79,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     #[inline(never)]
     pub(super) fn stand_in_for(&mut self, decision: &mut Decision, winner: NodeIndex) {
         // The winner's writes may have changed the answers.
-        self.round += 1;
+        self.end_round();
         let (mark, mut stand_in) = (self.commands().mark(), None);
         for option in self.program.children(decision.arbitrator).filter(|&option| option != winner) {
             if !self.is_last_resort(option) {

@@ -25,14 +25,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             Kind::Subtree => return self.applicable(index + 1),
             _ => return true,
         }
-        if self.state(index).stamp == self.round {
-            return self.state(index).applicable;
+        if let Some(answer) = self.states[index as usize].answer_in(self.round) {
+            return answer;
         }
         let end = self.node(index).end;
         let answer = self.first_applicable(index + 1, end) < end;
-        self.state(index).stamp = self.round;
-        self.state(index).applicable = answer;
-        answer
+        self.states[index as usize].keep_answer(self.round, answer)
     }
 
     /// The first applicable of the siblings from `option` up to `end`, or `end`.
@@ -74,8 +72,8 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     /// Whether an option's condition holds. A disabled one is passed over.
     fn holds(&mut self, condition: NodeIndex, needed: bool) -> bool {
-        if self.state(condition).stamp == self.round {
-            return self.state(condition).applicable;
+        if let Some(answer) = self.states[condition as usize].answer_in(self.round) {
+            return answer;
         }
         let status = match self.node(condition).mode {
             Mode::Disabled => Status::Skipped,
@@ -89,8 +87,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         self.trace(condition, Event::Returned(status));
         let holds = status != Status::Failure;
         if needed {
-            self.state(condition).stamp = self.round;
-            self.state(condition).applicable = holds;
+            self.states[condition as usize].keep_answer(self.round, holds);
         }
         holds
     }

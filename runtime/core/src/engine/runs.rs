@@ -19,13 +19,13 @@ pub(super) fn behavior_applicable<L: Leaves, T: Tracer<L>>(
     index: NodeIndex,
     round: u64,
 ) -> bool {
-    let answer = if state.stamp == round {
-        state.applicable
-    } else {
-        let answer =
-            leaves.applicable(index).unwrap_or_else(|_| failed(leaves, tracer, index, Call::Applicable));
-        (state.stamp, state.applicable) = (round, answer);
-        answer
+    let answer = match state.answer_in(round) {
+        Some(answer) => answer,
+        None => {
+            let answer =
+                leaves.applicable(index).unwrap_or_else(|_| failed(leaves, tracer, index, Call::Applicable));
+            state.keep_answer(round, answer)
+        }
     };
     tell_applicable(leaves, tracer, index, answer)
 }
@@ -86,29 +86,28 @@ fn arbitrator_applicable<L: Leaves, T: Tracer<L>>(
     end: NodeIndex,
     round: u64,
 ) -> bool {
-    if states[index as usize].stamp != round {
-        let first = first_other_answer::<L, T, false>(
-            leaves,
-            tracer,
-            Call::Applicable,
-            index + 1..end,
-            #[inline(always)]
-            |leaves, tracer, asked, applicable| {
-                for option in asked {
-                    tell_applicable(leaves, tracer, option, option == applicable);
-                }
-            },
-        );
-        // The options' answers are only needed again if the arbitrator is asked for a command.
-        if first < end {
-            for (option, state) in (index + 1..).zip(&mut states[index as usize + 1..=first as usize]) {
-                (state.stamp, state.applicable) = (round, option == first);
-            }
-        }
-        let state = &mut states[index as usize];
-        (state.stamp, state.applicable) = (round, first < end);
+    if let Some(answer) = states[index as usize].answer_in(round) {
+        return tell_applicable(leaves, tracer, index, answer);
     }
-    tell_applicable(leaves, tracer, index, states[index as usize].applicable)
+    let first = first_other_answer::<L, T, false>(
+        leaves,
+        tracer,
+        Call::Applicable,
+        index + 1..end,
+        #[inline(always)]
+        |leaves, tracer, asked, applicable| {
+            for option in asked {
+                tell_applicable(leaves, tracer, option, option == applicable);
+            }
+        },
+    );
+    // The options' answers are only needed again if the arbitrator is asked for a command.
+    if first < end {
+        for (option, state) in (index + 1..).zip(&mut states[index as usize + 1..=first as usize]) {
+            state.keep_answer(round, option == first);
+        }
+    }
+    tell_applicable(leaves, tracer, index, states[index as usize].keep_answer(round, first < end))
 }
 
 #[inline(always)]

@@ -130,7 +130,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     fn set(&mut self, index: NodeIndex, from: Slot, to: Slot) -> Option<Status> {
         let value = self.board().get(from).clone();
-        let written = self.board().set(to, value).is_ok();
+        let written = self.leaves.fitted(to, value).is_some_and(|value| self.board().set(to, value).is_ok());
         self.trace(index, if written { Event::Wrote(to) } else { Event::BadValue(to) });
         self.settle_writes();
         written.then_some(Success)
@@ -145,12 +145,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     fn arbitrate_in_tree(&mut self, index: NodeIndex) -> Status {
         // The tree may have written to the blackboard since the last question, and may do so after.
-        self.round += 1;
+        self.end_round();
         let outcome = match self.node(index).kind {
             Kind::Arbitrator { .. } => self.propose(index),
             _ => self.lone_behavior(index),
         };
-        self.round += 1;
+        self.end_round();
         self.settle_writes();
         match outcome {
             _ if outcome.passes() => Running,

@@ -65,6 +65,7 @@ pub(super) fn compile(
     for index in 0..compiler.node_refs.len() as NodeIndex {
         compiler.link_helpers(index)?;
     }
+    compiler.scopes.compiled.find_shortcuts();
     let sources = compiler
         .node_refs
         .iter()

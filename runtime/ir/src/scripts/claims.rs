@@ -1,4 +1,4 @@
-//! A graph's rules as functions, for proofs. Each is asked as a verifier at the root is.
+//! A graph's rules as functions, for proofs and live runs. Each is asked as a verifier at the root is.
 
 use std::rc::Rc;
 
@@ -9,7 +9,8 @@ use super::sources::Script;
 use super::ty::Ty;
 use super::values::Val;
 use super::{Frame, Outcome, Stop, Translator};
-use crate::form::{Case, Op, Type};
+use crate::form::{Case, Expr, Literal, Op, Type};
+use crate::live::{Door, Source};
 use crate::model::{Claim, ITEMS};
 
 /// Whether a claim asks more of the commands than how many there are.
@@ -41,9 +42,14 @@ impl Translator<'_> {
         }
     }
 
+    pub(super) fn type_of_claims_commands(&self) -> Ty {
+        Ty::list(self.type_of_commands(), ITEMS, false).join(&self.met(&Source::Commands))
+    }
+
     pub(super) fn commands_of_tick(&mut self) -> Val {
-        let ty = Ty::list(self.type_of_commands(), ITEMS, false);
-        Val { expr: Op::Commands.of(self.pass.layouts.of(&ty), []), ty }
+        let (ty, op) =
+            (self.type_of_claims_commands(), if self.is_live() { Op::CommandCopy } else { Op::Commands });
+        Val { expr: op.of(self.pass.layouts.of(&ty), []), ty }
     }
 
     /// A call of `active` or `status`.
@@ -51,10 +57,24 @@ impl Translator<'_> {
         let Some(name) = name.ty.only_text().filter(|_| !name.expr.has_effects()).cloned() else {
             return self.refuse("the name of a node is not known before the run", "write it as a string");
         };
+        let ty = Ty::choice(Status::ALL.map(|status| status.name().into())).or(Case::Unit);
+        if self.is_live() {
+            let status = self.fetch(Door::Status(name, ty.clone()), ty, Vec::new());
+            if function != "active" {
+                return Ok(status);
+            }
+            return self.split(status, &mut |_, status| {
+                let running = Expr::from(Literal::Choice(Status::Running.name().into()));
+                Ok(Val::flag(if status.case() == Case::Unit {
+                    false.into()
+                } else {
+                    status.expr.equals(running)
+                }))
+            });
+        }
         if function == "active" {
             return Ok(Val::flag(Op::IsActive(name).of(Type::Bool, [])));
         }
-        let ty = Ty::choice(Status::ALL.map(|status| status.name().into())).or(Case::Unit);
         Ok(Val { expr: Op::StatusOf(name).of(self.pass.layouts.of(&ty), []), ty })
     }
 }

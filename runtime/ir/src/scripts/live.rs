@@ -90,21 +90,24 @@ fn observation_of(declared: &DeclaredType, met: &HashMap<Source, Ty>) -> (Ty, bo
 pub(crate) fn compile_live(
     project: &Project,
     interface: &mut Interface,
-    groups: &[Vec<NodeIndex>],
     language: &dyn ScriptLanguage,
     reader: &mut Reader<'_>,
     declared: &Declared,
+    claims: &[String],
     samples: &[Sample],
 ) -> Result<Live, Box<Problem>> {
+    let groups = interface.instances_by_leaf();
+    interface.name_keys();
     let (mut contract, met) = (Contract::new(declared.clone(), project), types_of(samples));
     // Whether the observation is plain data is checked in each call that uses it as a whole.
     let (observation, has_all) = observation_of(&declared.observation, &met);
     (contract.observation, contract.is_plain) = (Some(observation), has_all);
     contract.queries.iter_mut().for_each(|query| query.result = closed(query.result.clone()));
-    let mut leaves = sources::read(interface, groups, &contract.declared, language, reader);
+    let mut leaves = sources::read(interface, &groups, &contract.declared, language, reader);
+    let claims = Vec::from_iter(claims.iter().map(|body| sources::claim(body, language, reader)));
     let mut translator =
         Translator { samples: Some(met), ..Translator::new(interface, &contract, SPARE_ITEMS) };
-    let refusals = translator.settle(project, &mut leaves, &[])?;
+    let refusals = translator.settle(project, &mut leaves, &claims)?;
     Ok(translator.into_live(refusals))
 }
 
@@ -117,12 +120,22 @@ impl Translator<'_> {
         self.samples.as_ref().and_then(|samples| samples.get(source)).cloned().unwrap_or_default()
     }
 
+    /// The entry that is being written.
+    fn entry_key(&self) -> (NodeIndex, Call) {
+        (
+            self.frame.claim.map_or(self.frame.node, |claim| {
+                (self.interface.compiled().nodes.len() + claim) as NodeIndex
+            }),
+            self.frame.call,
+        )
+    }
+
     pub(super) fn note_observed(&mut self, field: Option<&Text>) {
-        self.pass.live.observed.entry((self.frame.node, self.frame.call)).or_default().insert(field.cloned());
+        self.pass.live.observed.entry(self.entry_key()).or_default().insert(field.cloned());
     }
 
     pub(super) fn note_command_read(&mut self) {
-        self.pass.live.commands.insert((self.frame.node, self.frame.call));
+        self.pass.live.commands.insert(self.entry_key());
     }
 
     fn door(&mut self, door: Door<Ty>, result: Type, operands: Vec<Val>) -> Expr {
@@ -136,7 +149,7 @@ impl Translator<'_> {
         Val::unit()
     }
 
-    fn fetch(&mut self, door: Door<Ty>, ty: Ty, operands: Vec<Val>) -> Val {
+    pub(super) fn fetch(&mut self, door: Door<Ty>, ty: Ty, operands: Vec<Val>) -> Val {
         let holds = self.pass.layouts.of(&ty);
         let expr = self.door(door, holds, operands);
         self.copied("value", Val { ty, expr })
@@ -215,15 +228,19 @@ impl Translator<'_> {
 
     fn into_live(mut self, refusals: Vec<Problem>) -> Live {
         let (commands, fields) = (self.type_of_commands(), std::mem::take(&mut self.pass.first_params));
+        let (nodes, list) =
+            (self.interface.compiled().nodes.len() as NodeIndex, self.type_of_claims_commands());
         let (pass, observation) = (&mut self.pass, self.contract.observation.clone().unwrap_or_default());
         let params = (!fields.is_empty()).then(|| {
             pass.layouts.params(fields.iter().map(|(name, value)| (name.clone(), value.expr.holds())))
         });
         let mut shapes = Shapes { layouts: &mut pass.layouts, known: HashMap::new() };
-        let entry = |(&(node, call), &function): (&(NodeIndex, Call), &usize)| {
+        let entry = |((node, call), function): ((NodeIndex, Call), usize)| {
             let observed = pass.live.observed.remove(&(node, call)).unwrap_or_default();
             let is_whole = observed.contains(&None);
-            let memory = pass.memories.get(&node).zip(self.types.get(&Holder::This(node)));
+            // A claim has the root's `this`.
+            let owner = if node < nodes { node } else { 0 };
+            let memory = pass.memories.get(&owner).zip(self.types.get(&Holder::This(owner)));
             let has_command = pass.live.commands.contains(&(node, call));
             let entry = Entry {
                 function,
@@ -234,11 +251,15 @@ impl Translator<'_> {
                 },
                 is_whole,
                 memory: memory.map(|((name, _), ty)| (name.clone(), shapes.of(ty))),
-                command: has_command.then(|| shapes.of(&commands)),
+                command: has_command.then(|| shapes.of(if node < nodes { &commands } else { &list })),
             };
             ((node, call as usize), entry)
         };
-        let mut all = Vec::from_iter(&pass.entries);
+        let of_claims = (nodes..)
+            .zip(&pass.claims)
+            .filter_map(|(node, claim)| Some(((node, Call::Verify), claim.as_ref().ok()?.function)));
+        let mut all =
+            Vec::from_iter(pass.entries.iter().map(|(key, function)| (*key, *function)).chain(of_claims));
         all.sort_by_key(|((node, call), _)| (*node, *call as usize));
         Live {
             entries: all.into_iter().map(entry).collect(),
@@ -248,6 +269,7 @@ impl Translator<'_> {
             constants: pass.constants.drain(..).collect(),
             params: params.map(|holds| Op::Record.of(holds, fields.into_iter().map(|(_, value)| value.expr))),
             refusals,
+            claims: pass.claims.drain(..).map(Result::err).collect(),
         }
     }
 }
@@ -291,6 +313,7 @@ impl Shapes<'_> {
             },
             Door::Note(parts) => Door::Note(parts.as_ref().map(|parts| self.of_each(parts))),
             Door::Reason(parts) => Door::Reason(parts.as_ref().map(|parts| self.of_each(parts))),
+            Door::Status(name, ty) => Door::Status(name.clone(), self.of(ty)),
             Door::Print => Door::Print,
         }
     }

@@ -306,6 +306,9 @@ impl Lowering<'_> {
             },
             live::Door::Note(parts) => Door::Note(parts.as_ref().map(|parts| slots(self, parts))),
             live::Door::Reason(parts) => Door::Reason(parts.as_ref().map(|parts| slots(self, parts))),
+            live::Door::Status(name, shape) => {
+                Door::Status(self.compiled.nodes_named(name).collect(), self.slot(to, shape))
+            }
             live::Door::Print => Door::Print,
         };
         self.push(Instruction::Door(self.doors.len() as u32));

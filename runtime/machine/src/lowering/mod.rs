@@ -59,7 +59,8 @@ struct Lowering<'a> {
     waiting: Vec<Callee>,
     purity: HashMap<usize, bool>,
     world: Register,
-    command: Option<Register>,
+    /// What a verifier, an estimator or a claim is asked about, by its type.
+    commands: HashMap<Type, Register>,
     params: (Register, Type),
     constants: Vec<Register>,
     memories: HashMap<Name, Register>,
@@ -94,7 +95,7 @@ pub(crate) fn lower(live: Live, compiled: &Compiled, language: Arc<dyn ScriptLan
         waiting: Vec::new(),
         purity: HashMap::new(),
         world: 0,
-        command: None,
+        commands: HashMap::new(),
         params: (0, Type::Nothing),
         constants: Vec::new(),
         memories: HashMap::new(),
@@ -106,7 +107,7 @@ pub(crate) fn lower(live: Live, compiled: &Compiled, language: Arc<dyn ScriptLan
         loops: Vec::new(),
     };
     let (observed, setup) = (lowering.observed(), lowering.setup());
-    let calls = (0..compiled.nodes.len() as NodeIndex)
+    let calls = (0..(compiled.nodes.len() + live.claims.len()) as NodeIndex)
         .flat_map(|node| (0..Call::ALL.len()).map(move |call| (node, call)));
     let mut entries =
         Vec::from_iter(calls.map(|key| Some(Box::new(lowering.entry(live.entries.get(&key)?, &observed)))));
@@ -132,6 +133,7 @@ pub(crate) fn lower(live: Live, compiled: &Compiled, language: Arc<dyn ScriptLan
         observed,
         entries,
         refusals: live.refusals,
+        claims: live.claims,
         language,
     })
 }
@@ -234,8 +236,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn command(&mut self, holds: &Type) -> Register {
-        let register = self.command.unwrap_or_else(|| self.room_for(holds));
-        *self.command.insert(register)
+        let register = self.commands.get(holds).copied().unwrap_or_else(|| self.room_for(holds));
+        *self.commands.entry(holds.clone()).or_insert(register)
     }
 
     fn is_pure(&mut self, function: usize) -> bool {
@@ -248,7 +250,10 @@ impl<'a> Lowering<'a> {
                 Expr::Call(callee, ..) => self.is_pure(*callee),
                 Expr::Op(Op::Door(door), ..) => matches!(
                     live.doors[*door],
-                    live::Door::Read(..) | live::Door::Query { .. } | live::Door::Print
+                    live::Door::Read(..)
+                        | live::Door::Query { .. }
+                        | live::Door::Status(..)
+                        | live::Door::Print
                 ),
                 other => !matches!(other, Expr::Helper(Helper::Random, _)),
             }

@@ -160,7 +160,7 @@ struct Node {
 impl From<live::SavedNode> for Node {
     fn from(live::SavedNode { key, standing, state, memory }: live::SavedNode) -> Self {
         let Standing { rule, native, parent, is_off } = standing;
-        let NodeState { running, in_control, latch, ended, cursor, count, stamp, started, .. } = state;
+        let NodeState { running, in_control, latch, ended, cursor, count, stamp, started } = state;
         Self {
             key,
             rule,
@@ -182,15 +182,17 @@ impl From<live::SavedNode> for Node {
 
 impl From<Node> for live::SavedNode {
     fn from(node: Node) -> Self {
-        let mut state = NodeState::default();
-        state.running = node.running;
-        state.in_control = node.in_control;
-        state.latch = node.latch;
-        state.ended = optional(node.ended);
-        state.cursor = node.cursor;
-        state.count = node.count;
-        state.stamp = node.stamp;
-        state.started = node.started;
+        let Node { running, in_control, latch, cursor, count, stamp, started, .. } = node;
+        let state = NodeState {
+            running,
+            in_control,
+            latch,
+            ended: optional(node.ended),
+            cursor,
+            count,
+            stamp,
+            started,
+        };
         let standing =
             Standing { rule: node.rule, native: node.native, parent: node.parent, is_off: node.is_off };
         Self { key: node.key, standing, state, memory: node.this }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_agent::types::Type;
-use arbitree_agent::{NodeIndex, Observation, guarded};
+use arbitree_agent::{NodeIndex, Observation, Text, guarded};
 use arbitree_graph::Problem;
 pub use arbitree_machine::Pace;
 use arbitree_machine::{Graph, is_scripted, speed_up};
 
+use crate::rules::{CompiledRule, body_of};
 use crate::setup::Setup;
 
 impl Setup {
@@ -28,16 +29,30 @@ impl Setup {
         root.pace(&plan.compiled, node).filter(|_| is_scripted(&plan.sources[node as usize].node))
     }
 
+    /// Why the interpreter has been asked about rules.
+    pub fn why_rules_are_slow(&self) -> Option<String> {
+        let names = self.rules.iter().flat_map(|rule| rule.texts().map(|_| &rule.name));
+        let why = |(claim, name): (usize, &Text)| {
+            self.roots.iter().flatten().find_map(|root| root.pace_of_claim(claim)?.why_slow_in_rule(name))
+        };
+        Some(Vec::from_iter(names.enumerate().filter_map(why)).join(". ")).filter(|text| !text.is_empty())
+    }
+
     pub(crate) fn speed_up(&mut self, language: &Arc<dyn ScriptLanguage>) {
-        if self.has_scripts {
+        if self.has_scripts || !self.rules.is_empty() {
             let graph = Arc::new(Graph {
                 project: self.project(),
                 language: language.clone(),
                 interface: self.interface.known.clone(),
+                claims: self.rules.iter().flat_map(CompiledRule::texts).map(body_of).collect(),
             });
             let roles = [None].into_iter().chain(self.document.roles.keys().map(|role| Some(&**role)));
             self.roots =
                 self.plans.iter_mut().zip(roles).map(|(plan, role)| speed_up(plan, role, &graph)).collect();
+            for root in self.roots.iter().flatten() {
+                let mut first = 0;
+                self.rules.iter_mut().for_each(|rule| rule.speed_up(root, &mut first));
+            }
         }
     }
 

@@ -284,6 +284,8 @@ pub fn inject(compiled: &Arc<Compiled>, faults: &[Fault]) -> Arc<Compiled> {
             };
         }
     }
+    // It is shared only if it is unchanged.
+    Arc::get_mut(&mut broken).into_iter().for_each(Compiled::find_shortcuts);
     broken
 }
 

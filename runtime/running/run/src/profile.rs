@@ -27,6 +27,9 @@ pub struct Profile {
     pub world_slow_path: Option<String>,
     /// Observing, the nodes that are no leaves, and the rules.
     pub graph: f64,
+    /// Why the interpreter has been asked about rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rules_slow_path: Option<String>,
     /// Those that were called, the slowest first.
     pub leaves: Vec<LeafTime>,
 }
@@ -47,7 +50,7 @@ impl Profile {
     pub fn other_parts(&self) -> [(&'static str, f64, Option<&str>); 2] {
         [
             ("the world", self.world, self.world_slow_path.as_deref()),
-            ("the graph itself, with its rules", self.graph, None),
+            ("the graph itself, with its rules", self.graph, self.rules_slow_path.as_deref()),
         ]
     }
 
@@ -206,6 +209,7 @@ impl Profiler {
             world,
             world_slow_path,
             graph,
+            rules_slow_path: setup.why_rules_are_slow(),
             leaves,
         }
     }

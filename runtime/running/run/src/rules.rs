@@ -7,10 +7,12 @@ use arbitree_agent::script::{Code, Script, ScriptLanguage};
 use arbitree_agent::stub::SLACK;
 use arbitree_agent::types::{Interface, Type};
 use arbitree_agent::typing::{FindingKind, Setting};
-use arbitree_agent::{Agent, Call, Clock, Leaf, Observation, Text};
+use arbitree_agent::{Agent, Call, Clock, Judge, Leaf, Observation, Text};
 use arbitree_graph::display::counted;
 use arbitree_graph::rules::{Rule, named_nodes, texts_of_claims};
 use arbitree_graph::{Document, Folder, Problem, Reader, choose_from};
+
+use arbitree_machine::{Root, speed_up_claim};
 
 use crate::setup::Setup;
 use crate::slips::{misspelt_name, out_of_sight, slip};
@@ -20,6 +22,8 @@ use crate::slips::{misspelt_name, out_of_sight, slip};
 pub struct Claim {
     pub text: Text,
     leaf: Arc<dyn Leaf>,
+    /// For a rule, by plan: the same with the machine in front of it.
+    fast: Vec<Arc<dyn Leaf>>,
 }
 
 /// A message, and a fix.
@@ -107,14 +111,22 @@ impl Claim {
             .or_else(|| out_of_sight(&syntax, setup, given))
             .or(unreachable)
             .or(draft);
-        Ok((Self { text: text.into(), leaf }, complaint))
+        Ok((Self { text: text.into(), leaf, fast: Vec::new() }, complaint))
     }
 
     /// An error says what it has thrown.
     pub fn holds(&self, agent: &mut Agent, world: &Arc<dyn Observation>) -> Result<bool, String> {
-        agent.judge(&*self.leaf, world).map_err(|error| {
+        self.ask(&mut agent.judge(world), &*self.leaf)
+    }
+
+    fn holds_in(&self, judge: &mut Judge<'_>, plan: usize) -> Result<bool, String> {
+        self.ask(judge, &**self.fast.get(plan).unwrap_or(&self.leaf))
+    }
+
+    fn ask(&self, judge: &mut Judge<'_>, leaf: &dyn Leaf) -> Result<bool, String> {
+        judge.ask(leaf).map_err(|error| {
             let message = error.message();
-            let hint = if agent.commands().is_empty() && self.text.contains("commands[") {
+            let hint = if !judge.has_commands() && self.text.contains("commands[") {
                 " (the tick has no command)"
             } else {
                 ""
@@ -125,7 +137,11 @@ impl Claim {
 
     /// Why it is true or false, with its values.
     pub fn reason(&self, agent: &mut Agent, world: &Arc<dyn Observation>) -> String {
-        agent.reason_of(&*self.leaf, world).unwrap_or_else(|| format!("`{}` does not hold", self.text))
+        self.reason_in(&mut agent.judge(world))
+    }
+
+    fn reason_in(&self, judge: &mut Judge<'_>) -> String {
+        judge.reason_of(&*self.leaf).unwrap_or_else(|| format!("`{}` does not hold", self.text))
     }
 }
 
@@ -231,13 +247,21 @@ impl CompiledRule {
         self.when.iter().chain([&self.then]).map(|claim| &*claim.text)
     }
 
+    /// Puts a plan's machine in front of its parts. `first` is the index of the first among the parts of all rules.
+    pub(crate) fn speed_up(&mut self, root: &Arc<Root>, first: &mut usize) {
+        for claim in self.when.iter_mut().chain([&mut self.then]) {
+            claim.fast.push(speed_up_claim(claim.leaf.clone(), root, *first));
+            *first += 1;
+        }
+    }
+
     /// Says why if the rule is broken in this tick. Without `wants_values`, that may be empty.
     /// It counts the tick in `applied` if its `when` holds.
     pub(crate) fn watch(
         &self,
         (waiting, applied): (&mut Waiting, &mut u64),
-        agent: &mut Agent,
-        world: &Arc<dyn Observation>,
+        judge: &mut Judge<'_>,
+        plan: usize,
         Now { clock, has_own_time, is_last }: Now,
         wants_values: impl FnOnce() -> bool,
     ) -> Option<String> {
@@ -248,7 +272,7 @@ impl CompiledRule {
         };
         let due = waiting.front().copied().filter(is_due);
         while waiting.pop_front_if(|since| is_due(since)).is_some() {}
-        let begins = match self.when.as_ref().map_or(Ok(true), |when| when.holds(agent, world)) {
+        let begins = match self.when.as_ref().map_or(Ok(true), |when| when.holds_in(judge, plan)) {
             Ok(begins) => begins,
             Err(cause) => return Some(cause),
         };
@@ -256,7 +280,7 @@ impl CompiledRule {
         if !begins && due.is_none() && waiting.is_empty() {
             return None;
         }
-        match (self.then.holds(agent, world), &self.when, due) {
+        match (self.then.holds_in(judge, plan), &self.when, due) {
             (Ok(false), ..) => {}
             (Ok(true), Some(when), Some(since)) if overdue(&since).is_some_and(|by| by > SLACK) => {
                 waiting.clear();
@@ -275,7 +299,7 @@ impl CompiledRule {
         if !wants_values() {
             return Some(String::new());
         }
-        let (then, tick) = (self.then.reason(agent, world), since.tick);
+        let (then, tick) = (self.then.reason_in(judge), since.tick);
         let passed = match seconds {
             Some(_) => format!("{:.3} s", clock.seconds - since.seconds),
             None => counted(clock.tick.saturating_sub(tick) as usize, "tick"),
@@ -284,7 +308,7 @@ impl CompiledRule {
             Some(when) if due.is_none() => {
                 format!("`{}` held at tick {tick}, and the tree has ended while {then}", when.text)
             }
-            Some(when) if tick == clock.tick => format!("{}, but {then}", when.reason(agent, world)),
+            Some(when) if tick == clock.tick => format!("{}, but {then}", when.reason_in(judge)),
             Some(when) => format!("`{}` held at tick {tick}, and after {passed}, {then}", when.text),
             None => then,
         })

@@ -147,6 +147,8 @@ impl Bundle {
                 script(index).ok_or_else(|| BundleError::Damaged("it lacks a script".into()))
             }
         });
-        Ok(Compiled { leaves: leaves.collect::<Result<_, _>>()?, ..self.program })
+        let mut compiled = Compiled { leaves: leaves.collect::<Result<_, _>>()?, ..self.program };
+        compiled.find_shortcuts();
+        Ok(compiled)
     }
 }

@@ -79,6 +79,10 @@ impl Leaves for AnyLeaves<'_> {
         &mut self.effects
     }
 
+    fn fitted(&self, to: u32, mut value: Value) -> Option<Value> {
+        self.compiled.slots[to as usize].fit("", &mut value).ok().map(|()| value)
+    }
+
     fn applicable(&mut self, node: NodeIndex) -> Result<bool, Failed> {
         Ok(!(self.powers.has_all_functions)(node) || self.flag())
     }
@@ -161,11 +165,7 @@ fn essence(compiled: &Compiled, states: &[NodeState], micros: u64) -> String {
             format!("{state:?}"),
             state.clock_start(node.kind).map(|start| (micros - start).min(LONGEST_MICROS)),
         );
-        let is_lasting = |field: &&str| {
-            !["candidate", "weight_sum", "applicable", "stamp", "started"]
-                .iter()
-                .any(|name| field.starts_with(name))
-        };
+        let is_lasting = |field: &&str| !["stamp", "started"].iter().any(|name| field.starts_with(name));
         format!("{}{age:?}", String::from_iter(text.split(", ").filter(is_lasting)))
     };
     states.iter().zip(&compiled.nodes).map(of_node).collect()
@@ -179,10 +179,7 @@ pub(super) fn explore(
     watch: &mut dyn FnMut(&Tick, &[u64]) -> Vec<u64>,
 ) -> bool {
     let mut effects = Effects::default();
-    compiled
-        .slots
-        .iter()
-        .for_each(|slot| assert!(effects.board.declare(slot.first.clone(), slot.typed).is_ok()));
+    compiled.slots.iter().for_each(|slot| assert!(effects.board.declare(slot.first.clone()).is_ok()));
     let seeds = if compiled
         .nodes
         .iter()

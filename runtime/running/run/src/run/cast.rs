@@ -129,8 +129,6 @@ impl Run {
         if !(&*self.world as &dyn std::any::Any).is::<crate::HostWorld>() {
             agent.keep_results();
         }
-        // Roles mostly take turns, so a neighbour has the same.
-        agent.share_plans_with(&self.agents[number.saturating_sub(16)..number]);
         self.statuses[number] = agent.status();
         self.agents[number] = agent;
         self.members[number] = member;

@@ -7,7 +7,7 @@ use arbitree_agent::{Agent, Clock, Observation, Status, Value, guarded};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Run, Tracing};
+use super::{Run, Tracing, plan_of};
 use crate::health::{FlagKind, Severity};
 use crate::interface::RunInterface;
 use crate::rules::{Now, Waiting};
@@ -16,6 +16,7 @@ use crate::world::WorldResult;
 
 /// With fewer agents, waking the other threads can take longer than the work.
 const FEWEST_AGENTS_FOR_ALL_CORES: usize = 256;
+const FEWEST_AGENTS_PAST_THE_CACHE: usize = 256;
 /// How many agents' observations are held at once.
 const AGENTS_IN_A_BATCH: usize = 16_384;
 const AGENTS_IN_A_JOB: usize = 32;
@@ -143,7 +144,12 @@ impl Run {
                 self.decide_together(decisions, tracing, true);
             });
         } else {
-            orders.iter().for_each(|order| self.decide_alone(self.follow(order), tracing, true));
+            for order in orders {
+                if self.agents.len() >= FEWEST_AGENTS_PAST_THE_CACHE {
+                    self.agents[order.agent].prefetch();
+                }
+                self.decide_alone(self.follow(order), tracing, true);
+            }
         }
         for order in orders.iter().filter(|order| !order.stops) {
             self.note_failed_root(order.agent, order.tick);
@@ -296,16 +302,15 @@ impl Run {
         let (rules, agent, member) = (&self.setup.rules, &mut self.agents[index], &mut self.members[index]);
         self.applied.resize(rules.len(), 0);
         member.waiting.resize(rules.len(), Waiting::new());
+        let (plan, is_traced) = (plan_of(&self.setup, member.role.as_deref()), agent.is_traced());
+        let mut judge = agent.judge(truth);
         for (number, rule) in rules.iter().enumerate() {
-            let is_traced = agent.is_traced();
             let wants_values = || is_traced || !self.health.has_broken(&rule.name);
             let state = (&mut member.waiting[number], &mut self.applied[number]);
-            let Some(cause) = rule.watch(state, agent, truth, now, wants_values) else { continue };
+            let Some(cause) = rule.watch(state, &mut judge, plan, now, wants_values) else { continue };
             let text = || format!("the rule `{}` is broken: {cause}", rule.name);
             member.note(self.health.raise(FlagKind::RuleBroken, tick, Some(index), Some(&rule.name), text));
-            if is_traced {
-                agent.trace_broken_rule(rule.name.clone(), cause.into());
-            }
+            judge.trace_broken_rule(rule.name.clone(), cause.into());
         }
     }
 }

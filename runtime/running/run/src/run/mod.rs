@@ -2,17 +2,17 @@
 
 mod cast;
 mod deciding;
+mod summary;
 
 use std::any::Any;
 use std::sync::Arc;
 
 use arbitree_agent::{Agent, Clock, LeafError, Observation, Status, Text, Value, guarded};
 use arbitree_graph::OnFinish;
-use serde::{Deserialize, Serialize};
 
 use crate::dice::Dice;
 use crate::drawing::Point;
-use crate::failure::{self, FailureCause};
+use crate::failure;
 use crate::fault::{Fault, active_at, inject};
 use crate::health::{FlagKind, Health};
 use crate::host_world::HostWorld;
@@ -28,6 +28,7 @@ use crate::world::{Metrics, Pointer, Refusal, Turn, World, WorldOutcome, WorldRe
 pub use cast::{MOST_AGENTS, Member, plan_of};
 pub(crate) use cast::{members_of, plans_of_agents};
 pub use deciding::{Cores, Order};
+pub use summary::{Ending, Summary, summary_of_failed_start};
 
 /// How long a run may last unless told otherwise.
 pub const DEFAULT_TICKS: u64 = 10_000;
@@ -35,77 +36,12 @@ pub const DEFAULT_TICKS: u64 = 10_000;
 const TICKS_PER_PROGRESS_CHECK: u64 = 100;
 const TICKS_WITHOUT_PROGRESS: u64 = 500;
 
-/// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    Success,
-    Failure,
-    TickLimit,
-    /// Frozen by its health.
-    Invalid,
-}
-
-impl Ending {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Success => "success",
-            Self::Failure => "failure",
-            Self::TickLimit => "tick_limit",
-            Self::Invalid => "invalid",
-        }
-    }
-}
-
 /// Which agents leave a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tracing {
     Off,
     Agent(usize),
     All,
-}
-
-/// What `arbitree run` reports of a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
-    pub ticks: u64,
-    pub outcome: Ending,
-    pub metrics: Metrics,
-    pub health: Health,
-    /// If the outcome is a failure, up to 20 nodes that it goes back to.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub causes: Vec<FailureCause>,
-}
-
-impl Summary {
-    /// Whether the run neither failed nor lost its health.
-    pub fn is_fine(&self) -> bool {
-        self.outcome != Ending::Failure && self.health.ok()
-    }
-
-    /// Of a run whose world is elsewhere.
-    pub fn of_unknown_world() -> Self {
-        Self {
-            ticks: 0,
-            outcome: Ending::TickLimit,
-            metrics: Metrics::new(),
-            health: Health::default(),
-            causes: Vec::new(),
-        }
-    }
-
-    /// Adds what has gone wrong in an agent's last tick.
-    pub fn note_incidents(&mut self, tick: u64, agent: &Agent) {
-        for incident in agent.incidents() {
-            self.health.note(tick, 0, incident);
-        }
-    }
-}
-
-pub fn summary_of_failed_start(error: &LeafError) -> Summary {
-    let mut health = Health::default();
-    health.raise(FlagKind::WorldError, 0, None, None, || format!("the world cannot start: {error}"));
-    Summary { ticks: 0, outcome: Ending::Invalid, metrics: Metrics::new(), health, causes: Vec::new() }
 }
 
 /// A clone is a snapshot: it goes on exactly as the original does.

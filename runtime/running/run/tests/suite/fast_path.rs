@@ -237,6 +237,60 @@ fn scripted_worlds_run_alike() {
 }
 
 #[test]
+fn a_scripted_worlds_queries_answer_alike() {
+    let mut graph = graph(
+        json!({ "top": { "type": "action", "expr": "ctx.emit(ctx.world.gap(#{ x: ctx.tick * 0.5 }, \"near\")); Status::Running" } }),
+    );
+    graph["world"] = json!({ "script": "world.rhai" });
+    graph["interface"] = json!({ "queries": { "gap(to: Point, kind: text)": "float" }, "types": { "Point": { "x": "float" } } });
+    let world = "fn init(params, seed) { this.x = 0.0; } fn step(commands) { this.x += 0.25; } fn observe(agent) { #{ x: this.x } }
+        fn gap(agent, to, kind) { this.x += 1.0; if to.x == 200.0 { throw \"far\" } to.x - this.x + random() + kind.len() + agent }";
+    let project = project(&graph, &[("world.rhai", world)]);
+    let mut runs = [usual_registry(), usual_registry().interpreting()]
+        .map(|it| Run::new(it.prepare(&project).setup.unwrap(), 1, &[]).unwrap());
+    for tick in 0..600 {
+        runs.iter_mut().for_each(|run| run.step(Tracing::Off));
+        assert_alike(&runs[0].agents()[0], &runs[1].agents()[0], &format!("tick {tick}"));
+    }
+    let profile = arbitree_run::profile::Profiler::off().finish(runs[0].setup());
+    assert!(
+        profile.world_slow_path.as_ref().unwrap().starts_with("`gap` is interpreted in 2 calls"),
+        "{profile:?}"
+    );
+}
+
+#[test]
+fn rules_are_judged_alike() {
+    let mut graph = graph(json!({
+        "top": { "type": "reactive_fallback", "children": ["calm", "work"] },
+        "calm": { "type": "condition", "expr": "ctx.tick % 5 == 0" },
+        "work": { "type": "action", "expr": "for i in 0..ctx.tick % 13 { ctx.emit(#{ v: i }); } ctx.set(\"n\", ctx.tick); Status::Running" },
+    }));
+    graph["on_finish"] = "restart".into();
+    graph["rules"] = json!({
+        "slow": { "always": "commands.all(|it| it.v < 9)" },
+        "first": { "always": "commands[0].v == 0" },
+        "works": { "when": "!active(\"work\")", "then": "status(\"calm\") == \"failure\"", "within": 1 },
+        "ended": { "always": "status(\"top\") != \"success\" || ctx.get(\"n\") % 3 != 0" },
+        "odd": { "always": "try {} catch {} ctx.tick % 2 == 1" },
+    });
+    let mut runs = [usual_registry(), usual_registry().interpreting()]
+        .map(|it| Run::new(it.prepare(&project(&graph, &[])).setup.unwrap(), 1, &[]).unwrap());
+    for tick in 0..600 {
+        runs.iter_mut().for_each(|run| run.step(if tick % 7 == 0 { Tracing::All } else { Tracing::Off }));
+        assert_alike(&runs[0].agents()[0], &runs[1].agents()[0], &format!("tick {tick}"));
+    }
+    assert_eq!(runs[0].summary(), runs[1].summary());
+    assert!(runs[0].rules_applied().eq(runs[1].rules_applied()));
+    let slow = runs[0].setup().why_rules_are_slow().unwrap();
+    assert!(
+        slow.contains("`odd` is interpreted, as it uses `try`")
+            && slow.matches("interpreted, as").count() == 1,
+        "{slow}"
+    );
+}
+
+#[test]
 fn a_long_field_does_not_hinder_a_script_that_reads_another() {
     let graph =
         graph(json!({ "top": { "type": "action", "expr": "ctx.emit(ctx.world.x); Status::Running" } }));
