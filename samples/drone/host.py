@@ -31,6 +31,8 @@ def main() -> None:
     with arbitree.Host(graph, {"photograph": photograph}, serve=flags.serve, record=flags.record) as host:
         while quad.result is None:
             host.metric("altitude", quad.position[2])
+            for order in quad.events:
+                host.send(order)
             commands = host.tick(quad.observation, dt=DT)
             quad.step(commands[-1] if commands else None)
             time.sleep(flags.pause)

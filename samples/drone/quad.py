@@ -64,6 +64,7 @@ class Quad:
         self.has_gps = not self.gps_out[0] <= now < self.gps_out[1]
         self.drift = [part * 0.8 if self.has_gps else part + dice.gauss(0, 0.15) for part in self.drift]
         is_order_due = link and self.orders and self.orders[0][0] <= now
+        self.events = [self.orders.pop(0)[1]] if is_order_due else []
         over_ground = [self.position[axis] + self.drift[axis] + dice.gauss(0, 0.15) for axis in (0, 1)]
         self.observation = {
             "pos": vector([*over_ground, self.position[2] + dice.gauss(0, 0.08)]),
@@ -73,7 +74,6 @@ class Quad:
             "link": link,
             "landed": self.position[2] <= 0.0,
             "armed": self.armed,
-            "order": self.orders.pop(0)[1] if is_order_due else "none",
             "waypoints": [vector(waypoint) for waypoint in self.route],
         }
 

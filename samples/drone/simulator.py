@@ -20,6 +20,9 @@ class Site(World):
     def observe(self, agent: int) -> object:
         return self.quad.observation
 
+    def events(self, agent: int) -> list[dict[str, object]]:
+        return [{"name": name} for name in self.quad.events]
+
     def step(self, commands: list[list[Any]]) -> None:
         self.quad.step(commands[0][-1] if commands[0] else None)
 

@@ -65,6 +65,21 @@ fn register_context(engine: &mut Engine) {
         match method {
             ContextMethod::Get => engine
                 .register_fn(name, |_: &mut Ctx, key: &str| thread::context(|ctx| to_dynamic(ctx.get(key)))),
+            ContextMethod::Event => engine.register_fn(name, |_: &mut Ctx, event: &str| {
+                thread::context(|ctx| to_dynamic(&ctx.event(event)))
+            }),
+            ContextMethod::Events => engine.register_fn(name, |_: &mut Ctx, event: &str| {
+                thread::context(|ctx| to_dynamic(&Value::list(ctx.events(event))))
+            }),
+            ContextMethod::Raise => engine.register_fn(name, |_: &mut Ctx, event: &str| {
+                thread::context(|ctx| ctx.raise(event, ())).map_err(raise)
+            }),
+            ContextMethod::RaiseWithData => {
+                engine.register_fn(name, |_: &mut Ctx, event: &str, given: Dynamic| -> ScriptResult<()> {
+                    let given = data("the event's data", &given)?;
+                    thread::context(|ctx| ctx.raise(event, given)).map_err(raise)
+                })
+            }
             ContextMethod::Random => {
                 engine.register_fn(name, |_: &mut Ctx| thread::context(|ctx| ctx.random()))
             }

@@ -4,10 +4,16 @@ use arbitree_graph::{Folder, Json, Project};
 
 use crate::support::repository;
 
+/// Those of arbitrators and trees, which need no world.
 pub fn cases() -> Vec<(Json, Project)> {
+    cases_of(&["arbitration", "commitment", "behavior_tree"])
+}
+
+pub fn cases_of(names: &[&str]) -> Vec<(Json, Project)> {
     let folder = repository().join("runtime/core/tests/conformance");
-    let texts = ["arbitration", "commitment", "behavior_tree"]
-        .map(|name| std::fs::read_to_string(folder.join(format!("{name}.jsonl"))).unwrap());
+    let texts = Vec::from_iter(
+        names.iter().map(|name| std::fs::read_to_string(folder.join(format!("{name}.jsonl"))).unwrap()),
+    );
     let cases =
         texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str::<Json>(line).unwrap());
     cases

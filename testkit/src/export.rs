@@ -29,18 +29,24 @@ pub fn succeed(folder: &TestFolder, line: &str) -> String {
     output
 }
 
-/// Options for an export with scripts, and with a check against what the interpreter makes of `observations`.
+/// Options for an export with scripts, and with a check against what the interpreter makes of `observations`, and of events by chance.
 pub fn checked_against_interpreter(
     project: &Project,
     observations: impl IntoIterator<Item = Value>,
 ) -> Options {
-    let (seed, agent) = (7, 2);
+    let (seed, agent, mut dice) = (7, 2, arbitree_run::Dice::new(3));
     let mut interpreter = Agent::new(prepare(project).plans[0].compiled.clone(), seed, agent);
     let ticks = (0..).zip(observations).map(|(tick, observation)| {
         let clock = Clock::at(tick, project.document.dt());
+        let mut names = Vec::from_iter(interpreter.compiled().events.iter().map(|event| event.name.clone()));
+        names.extend(names.clone());
+        let events = Vec::from_iter(names.into_iter().filter(|_| dice.chance(0.2)));
+        events.iter().for_each(|name| {
+            interpreter.send(arbitree_agent::AgentEvent::new(name.clone(), ())).unwrap_or_default()
+        });
         let status = interpreter.tick(Arc::new(observation.clone()), clock);
         let (micros, commands) = ((clock.seconds * 1e6).round() as u64, interpreter.commands().to_vec());
-        RecordedTick { micros, observation, answers: Vec::new(), status, commands }
+        RecordedTick { micros, observation, events, answers: Vec::new(), status, commands }
     });
     let mut options = Options::default();
     options.scripts = true;

@@ -12,6 +12,7 @@ pub mod hosts;
 pub mod import;
 pub mod publisher;
 pub mod random_graph;
+pub mod random_machine;
 pub mod random_script;
 pub mod samples;
 pub mod sandbox;

@@ -163,6 +163,9 @@ impl Generator {
         if count > 0 {
             node["children"] = (0..count).map(|_| self.child(kind, depth - 1)).collect();
         }
+        for state in (0..count).filter(|_| kind == Kind::StateMachine) {
+            node["children"][state]["transitions"] = self.transitions(&node["children"]);
+        }
         if kind.has_logic() {
             (node["native"], node["params"]) = (spec.name.into(), json!({ "salt": salt }));
         }
@@ -189,6 +192,11 @@ impl Generator {
                 "margin" => (small as f64 * 0.5).into(),
                 "share_blackboard" => (small > 0).into(),
                 "key" => "a".into(),
+                "event" => "never".into(),
+                "history" => (small == 0).into(),
+                "for_seconds" | "release_seconds" if small == 0 && self.dice.chance(0.4) => {
+                    self.or_board(0.2)
+                }
                 "value" => self.or_board(small),
                 "root" if small > 2 && !self.subtree_roots.is_empty() => {
                     self.subtree_roots[self.dice.below(self.subtree_roots.len())].clone().into()
@@ -206,6 +214,19 @@ impl Generator {
         }
         self.nodes[&id] = node;
         id
+    }
+
+    fn transitions(&mut self, states: &Json) -> Json {
+        let count = 1 + self.dice.below(2);
+        let transition = |_| {
+            let to = states[self.dice.below(states.as_array().unwrap().len())]["node"].clone();
+            match self.dice.below(3) {
+                0 => json!({ "to": to, "ended": "any" }),
+                1 => json!({ "to": to, "after": 0.2 }),
+                _ => json!({ "to": to, "when": self.node(Kind::Condition, 0) }),
+            }
+        };
+        (0..count).map(transition).collect()
     }
 
     fn child(&mut self, parent: Kind, depth: usize) -> Json {

@@ -314,6 +314,11 @@ class Host {
     template <class T> T get(size_t agent, Path path) const {
         return detail::take<T>([&](auto type, void *data) { return arbitree_get(get(), agent, path.get(), type, data); });
     }
+    // An event for the agent's next tick.
+    void send(size_t agent, const char *name) { detail::checked(arbitree_send_json(get(), agent, name, nullptr)); }
+    template <class T> void send(size_t agent, const char *name, const T &value) {
+        detail::give(value, [&](auto type, const void *data) { return arbitree_send(get(), agent, name, type, data); });
+    }
     // Writes "board.KEY".
     template <class T> void set(size_t agent, Path path, const T &value) {
         detail::give(value, [&](auto type, const void *data) { return arbitree_put(get(), agent, path.get(), type, data); });

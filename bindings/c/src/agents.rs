@@ -4,9 +4,10 @@ use std::ffi::{c_char, c_void};
 use std::ptr::null;
 use std::sync::Arc;
 
-use arbitree_agent::{LeafError, LeafResult, Observation};
+use arbitree_agent::{LeafError, LeafResult, Observation, Value};
 
 use crate::boundary::{Texts, items, text, value};
+use crate::data::value_at;
 use crate::host::{Host, State, with};
 use crate::observation::observation_at;
 use crate::types::{Type, given};
@@ -156,5 +157,44 @@ pub extern "C" fn arbitree_save(
 pub unsafe extern "C" fn arbitree_load(host: Option<&Host>, bytes: *const c_void, size: usize) -> usize {
     with(host, NO_AGENT, |state| {
         Ok(state.binding.add(None, None, Some(unsafe { items(bytes.cast(), size, "`bytes`") }?))?)
+    })
+}
+
+/// Gives an agent an event for its next tick. `json` is its data, or NULL for none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_send_json(
+    host: Option<&Host>,
+    agent: usize,
+    name: *const c_char,
+    json: *const c_char,
+) -> bool {
+    with(host, false, |state| unsafe {
+        let data = if json.is_null() { Value::Unit } else { value(json, "the event's data")? };
+        state
+            .binding
+            .host
+            .send(agent, text(name, "the event's name")?, &data)
+            .map_err(LeafError::new)
+            .map(|()| true)
+    })
+}
+
+/// As arbitree_send_json(), with data of the type `holds`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_send(
+    host: Option<&Host>,
+    agent: usize,
+    name: *const c_char,
+    holds: Option<&'static Type>,
+    data: *const c_void,
+) -> bool {
+    with(host, false, |state| unsafe {
+        let data = value_at(data, given(holds)?, "data")?;
+        state
+            .binding
+            .host
+            .send(agent, text(name, "the event's name")?, &data)
+            .map_err(LeafError::new)
+            .map(|()| true)
     })
 }

@@ -55,15 +55,18 @@ impl<'a> LeafCall<'a> {
         self.arguments.first().filter(|_| has_one && path.is_of_command).map(|command| path.follow(command))
     }
 
-    fn read(&self, path: &Path) -> LeafResult<Value> {
+    fn read(&mut self, path: &Path) -> LeafResult<Value> {
         use Function::OfScript;
-        const NAMES: [&str; 12] = [
-            "world", "params", "board", "this", "command", "active", "last", "node", "agent", "tick", "time",
-            "children",
+        const NAMES: [&str; 13] = [
+            "event", "world", "params", "board", "this", "command", "active", "last", "node", "agent",
+            "tick", "time", "children",
         ];
         let within = |start: &Value| Ok(path.follow(start).clone());
         if let Some(command) = self.command(path) {
             return Ok(command.clone());
+        }
+        if let ("event", Some((ctx, _))) = (&*path.root, &mut self.leaf) {
+            return within(&ctx.event(path.key.as_ref().ok_or("name an event, as in `event.hit`")?));
         }
         let start = match (&*path.root, &self.leaf) {
             ("agent", _) => self.agent.into(),
@@ -133,7 +136,7 @@ pub extern "C" fn arbitree_call_agent(call: Option<&mut LeafCall>) -> usize {
     with(call, usize::MAX, |call| Ok(call.agent))
 }
 
-/// What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `this`, `node`, `agent`, `tick`, `time` or
+/// What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `event.NAME`, `this`, `node`, `agent`, `tick`, `time` or
 /// `children`, or with an argument of the function: `command`, `active` or `last`. A query has `arguments.0` and so on.
 /// What is not there is `null`. If a read fails, so does the leaf, so read a field that may be missing with this function.
 #[unsafe(no_mangle)]
@@ -248,6 +251,19 @@ pub unsafe extern "C" fn arbitree_call_fail(call: Option<&mut LeafCall>, message
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn arbitree_call_emit(call: Option<&mut LeafCall>, json: *const c_char) -> bool {
     act(call, |call| call.ctx()?.emit(unsafe { value(json, "the command") }?))
+}
+
+/// Makes an event for the agent's next tick. `json` is its data, or NULL for none. It is undone if the option loses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn arbitree_call_raise(
+    call: Option<&mut LeafCall>,
+    name: *const c_char,
+    json: *const c_char,
+) -> bool {
+    act(call, |call| unsafe {
+        let data = if json.is_null() { Value::Unit } else { value(json, "the event's data")? };
+        call.ctx()?.raise(text(name, "the event's name")?, data)
+    })
 }
 
 /// Writes the blackboard. It is undone if the option loses.

@@ -15,7 +15,7 @@ pub struct Path {
     pub(crate) root: String,
     /// It is `command` or a part of that, which verifiers and estimators read in each call.
     pub(crate) is_of_command: bool,
-    /// What follows `board`.
+    /// What follows `board` or `event`.
     pub(crate) key: Option<String>,
     /// Each as a field's name, and as an index if it is one.
     steps: Vec<(String, Option<usize>)>,
@@ -26,7 +26,7 @@ impl Path {
         let text = unsafe { text(path, "the path") }?;
         let mut names = text.split('.').map(String::from);
         let root = names.next().unwrap_or_default();
-        let key = if root == "board" { names.next() } else { None };
+        let key = if root == "board" || root == "event" { names.next() } else { None };
         let step = |name: String| {
             let index = name.parse().ok();
             (name, index)
@@ -55,7 +55,7 @@ impl Path {
     }
 
     pub(crate) fn whole_key(&self) -> LeafResult<&str> {
-        let key = self.key.as_deref().filter(|_| self.steps.is_empty());
+        let key = self.key.as_deref().filter(|_| self.root == "board" && self.steps.is_empty());
         Ok(key.ok_or_else(|| format!("`{}` cannot be written; name a key, as in `board.goal`", self.text))?)
     }
 }

@@ -34,6 +34,12 @@ class Context:
         """A blackboard value, or None."""
     def set(self, key: str, value: object) -> None:
         """Writes the blackboard. It is undone if the option loses, and an error in a question."""
+    def event(self, name: str) -> Any:
+        """The data of this tick's event of that name, True if it has none, or None if there is no such event."""
+    def events(self, name: str) -> list[Any]:
+        """The same for all events of that name."""
+    def raise_event(self, name: str, data: object = None) -> None:
+        """Makes an event for the next tick. It is undone as a write is."""
     def emit(self, command: object) -> None:
         """Adds a command to this tick's."""
     def note(self, text: str) -> None:
@@ -102,6 +108,8 @@ class Host:
         """Where the trace is served."""
     def set(self, key: str, value: object, agent: int = 0) -> None:
         """Writes the blackboard between ticks."""
+    def send(self, name: str, data: object = None, agent: int | None = None) -> None:
+        """Gives an agent an event for its next tick."""
     def metric(self, name: str, value: object) -> None:
         """Sets a figure for the editor to show and plot."""
     def draw(self, drawing: object) -> None:

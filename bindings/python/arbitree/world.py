@@ -41,6 +41,10 @@ class World(abc.ABC):
     def step(self, commands: list[list[Any]]) -> None:
         """Goes on by one tick. `commands` has a list for each agent, which may be empty."""
 
+    def events(self, agent: int) -> Sequence[Mapping[str, object]]:
+        """What has happened to the agent since its last tick, each as `{"name": "hit", "data": 3}`."""
+        return []
+
     def outcome(self) -> Outcome:
         return None
 
@@ -117,7 +121,9 @@ def _state(world: World) -> dict[str, object]:
     if any(is_present and observations[agent] is None for agent, is_present in agents):
         raise TypeError("`observe` has returned nothing")
     state: dict[str, object] = {"observations": observations}
+    events = [world.events(agent) if is_present else [] for agent, is_present in agents]
     parts = {
+        "events": events if any(events) else None,
         "outcome": world.outcome(),
         "metrics": world.metrics(),
         "refusals": vars(world).pop("_refusals", None),

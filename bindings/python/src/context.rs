@@ -120,6 +120,20 @@ impl PyContext {
         self.live()?.emit(to_value(command, "command")?).map_err(error)
     }
 
+    fn event<'py>(&mut self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &self.live()?.event(name))
+    }
+
+    fn events<'py>(&mut self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &arbitree_agent::Value::list(self.live()?.events(name)))
+    }
+
+    #[pyo3(signature = (name, data = None))]
+    fn raise_event(&mut self, name: &str, data: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+        let data = data.map(|data| to_value(data, "data")).transpose()?;
+        self.live()?.raise(name, data).map_err(error)
+    }
+
     fn note(&mut self, text: &str) -> PyResult<()> {
         self.live().map(|ctx| ctx.note(text))
     }

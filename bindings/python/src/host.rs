@@ -242,6 +242,13 @@ impl Host {
         self.binding()?.host.set(agent, key, to_value(value, key)?).map_err(error)
     }
 
+    #[pyo3(signature = (name, data = None, agent = None))]
+    fn send(&mut self, name: &str, data: Option<&Bound<'_, PyAny>>, agent: Option<usize>) -> PyResult<()> {
+        let (agent, data) =
+            (self.agent_or_only(agent)?, data.map(|data| to_value(data, "data")).transpose()?);
+        self.binding()?.host.send(agent, name, &data).map_err(error)
+    }
+
     fn metric(&mut self, name: String, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let value = to_value(value, &name)?;
         self.binding().map(|binding| binding.host.set_metric(name.into(), value))

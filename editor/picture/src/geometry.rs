@@ -142,6 +142,16 @@ impl Path {
         Self((0..=SEGMENTS).map(at).collect())
     }
 
+    /// An S-curve that starts and ends upright.
+    pub(crate) fn bend(start: Pos2, end: Pos2) -> Self {
+        let at = |step: usize| {
+            let t = step as f32 / SEGMENTS as f32;
+            let (across, down) = (t * t * (3.0 - 2.0 * t), t * (1.5 - 1.5 * t + t * t));
+            start + (end - start) * vec2(across, down)
+        };
+        Self((0..=SEGMENTS).map(at).collect())
+    }
+
     /// Straight lines with rounded corners.
     pub(crate) fn rounded(corners: &[Pos2]) -> Self {
         let mut points = Vec::from_iter(corners.first().copied());

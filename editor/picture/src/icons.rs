@@ -96,7 +96,7 @@ pub fn of_kind(kind: Kind) -> Icon {
         K::SequenceWithMemory => START,
         K::Parallel | K::ParallelAll => CLEAR_ALL,
         K::IfThenElse | K::WhileDoElse => CALL_SPLIT,
-        K::Switch => ALT_ROUTE,
+        K::Switch | K::StateMachine => ALT_ROUTE,
         K::Retry => REPLAY,
         K::Repeat => REPEAT,
         K::Inverter => SWAP_VERT,
@@ -110,7 +110,7 @@ pub fn of_kind(kind: Kind) -> Icon {
         K::Subtree => ACCOUNT_TREE,
         K::Action => DIRECTIONS_RUN,
         K::Condition => RULE,
-        K::Wait => SCHEDULE,
+        K::Wait | K::WaitForEvent => SCHEDULE,
         K::Set => EDIT_NOTE,
         K::Control => CODE,
     }

@@ -2,6 +2,7 @@
 
 pub mod caption;
 pub mod card;
+pub mod chart;
 pub mod geometry;
 pub mod icons;
 pub mod layout;
@@ -40,9 +41,25 @@ fn wires(document: &Document) -> impl Iterator<Item = Wire> {
                 Link::SubtreeRoot => (index, "root".into()),
                 Link::When(position) => (option(position)?, "when".into()),
                 Link::StartWhen(position) => (option(position)?, "start when".into()),
+                Link::TransitionWhen(at) => (at.state.map_or(Some(index), option)?, "when".into()),
+                Link::ReleaseWhen => (index, "release when".into()),
+                Link::Target => return None,
                 Link::OptionEstimator(position) => (option(position)?, "estimator".into()),
             };
             Some(Wire { from, to: document.nodes.get_index_of(target)?, link, label })
+        })
+    })
+}
+
+/// A machine's own start at the machine.
+fn transitions(document: &Document) -> impl Iterator<Item = Wire> {
+    document.nodes.values().enumerate().flat_map(move |(index, node)| {
+        node.all_transitions().filter_map(move |(at, transition)| {
+            let from = at
+                .state
+                .map_or(Some(index), |state| document.nodes.get_index_of(&node.children[state].node))?;
+            let (to, label) = (document.nodes.get_index_of(&transition.to)?, printable(&transition.label()));
+            Some(Wire { from, to, link: Link::Target, label })
         })
     })
 }
@@ -87,6 +104,13 @@ pub fn dot(document: &Document) -> String {
             if matches!(link, Link::Child(_)) { "" } else { ", style=dashed" }
         );
     }
+    for Wire { from, to, label, .. } in transitions(document) {
+        let _ = writeln!(
+            text,
+            "  n{from} -> n{to} [label=\"{}\", style=bold, constraint=false];",
+            escaped(&label)
+        );
+    }
     text + "}\n"
 }
 
@@ -118,6 +142,9 @@ pub fn mermaid(document: &Document) -> String {
             "  n{from} {}|\"{label}\"| n{to}",
             if matches!(link, Link::Child(_)) { "-->" } else { "-.->" }
         );
+    }
+    for Wire { from, to, label, .. } in transitions(document) {
+        let _ = writeln!(text, "  n{from} ==>|\"{}\"| n{to}", String::from_iter(label.chars().map(letter)));
     }
     text
 }

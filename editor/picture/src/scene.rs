@@ -77,6 +77,7 @@ pub struct Scene {
     pub frames: Vec<Frame>,
     /// No card that hangs from another was placed by hand.
     pub is_automatic: bool,
+    pub has_machines: bool,
     pub direction: Direction,
     pub subtree_roots: Vec<Id>,
     pub bounds: Option<Rect>,
@@ -95,6 +96,7 @@ impl Scene {
         let mut scene = Self {
             direction: document.direction,
             is_automatic: forest.is_automatic(document),
+            has_machines: document.nodes.values().any(|node| node.kind == arbitree_graph::Kind::StateMachine),
             ..Self::default()
         };
         let roots: HashSet<&str> =
@@ -245,6 +247,9 @@ impl Scene {
                 Link::SubtreeRoot => (index, Port::SubtreeRoot),
                 Link::When(position) => (option(position)?, Port::When),
                 Link::StartWhen(position) => (option(position)?, Port::StartWhen),
+                Link::TransitionWhen(at) => (at.state.map_or(Some(index), option)?, Port::When),
+                Link::ReleaseWhen => (index, Port::When),
+                Link::Target => return None,
                 Link::OptionEstimator(position) => (option(position)?, Port::OptionEstimator),
             };
             let to = self.find(target).filter(|&to| self.cards[to].host.is_none())?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
-use arbitree_agent::{Compiled, NodeReport, path_of_control};
+use arbitree_agent::{Compiled, NodeIndex, NodeReport, path_of_control};
 use arbitree_graph::Document;
 use arbitree_graph::display::{number, printable};
 use arbitree_graph::edit::Port;
@@ -12,6 +12,7 @@ use emath::{Pos2, Rect};
 use quick_xml::escape::escape;
 
 use crate::card::{Look, Tone};
+use crate::chart::{self, Chart, Live};
 use crate::geometry::Path;
 use crate::icons::Icon;
 use crate::paint::{self, Painted, Stroke, Surface};
@@ -96,14 +97,14 @@ impl Surface for Svg {
 }
 
 /// Of a subtree's several uses, the busiest counts.
-fn looks<'a>((compiled, reports): (&'a Compiled, &[NodeReport])) -> HashMap<&'a str, Look> {
+fn looks<'a>((compiled, reports): (&'a Compiled, &[NodeReport])) -> HashMap<&'a str, (NodeIndex, Look)> {
     let path = path_of_control(compiled, reports);
     let mut order = Vec::from_iter(
         (0..reports.len()).filter(|&node| compiled.scopes[compiled.instances[node].scope].file.is_none()),
     );
     order.sort_by_key(|&node| (path[node], reports[node].status.is_some() || reports[node].asked));
     let look = |node: usize| Look::of(compiled, reports, node as _, path[node]);
-    order.into_iter().map(|node| (&*compiled.instances[node].id, look(node))).collect()
+    order.into_iter().map(|node| (&*compiled.instances[node].id, (node as _, look(node)))).collect()
 }
 
 /// What a viewer shows for the card under the pointer: its texts in full.
@@ -116,10 +117,10 @@ fn title(card: &Card, look: &Look) -> String {
 
 /// With a program and its reports, the picture shows that tick.
 pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> String {
-    let (scene, mut of_tick, mut svg) =
+    let (scene, of_tick, mut svg) =
         (Scene::of(document, &HashSet::new(), None), tick.map(looks).unwrap_or_default(), Svg::default());
     let look_of = |card: &Card| {
-        let look = of_tick.remove(&*card.id).unwrap_or_default();
+        let look = of_tick.get(&*card.id).map(|found| found.1.clone()).unwrap_or_default();
         if card.is_off { Look { tone: Tone::Dim, ..look } } else { look }
     };
     let looks = Vec::from_iter(scene.cards.iter().map(look_of));
@@ -146,7 +147,16 @@ pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> Str
         svg.elements.push_str("</g>\n");
     }
     paint_wires(&mut svg, true);
-    let graph = scene.bounds.unwrap_or(Rect::ZERO);
+    let mut graph = scene.bounds.unwrap_or(Rect::ZERO);
+    let machines = Chart::of(document, &HashSet::new());
+    if !machines.shapes.is_empty() {
+        let mut beside = Chart::default();
+        beside.add(machines, graph.right_top() + emath::vec2(2.0 * MARGIN, 0.0));
+        let instance = |id: &str| of_tick.get(id).map(|found| found.0);
+        let live = tick.map(|(compiled, reports)| Live { compiled, reports, instance: &instance });
+        chart::paint(&mut svg, &beside, Rect::EVERYTHING, live, &LIGHT);
+        graph = beside.shapes.iter().fold(graph, |all, shape| all | shape.rect);
+    }
     let area = graph.union(legend::paint(&mut svg, &scene, &looks, graph, &LIGHT)).expand(MARGIN);
     let [x, y, width, height] =
         [area.left(), area.top(), area.width().ceil(), area.height().ceil()].map(short);

@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     /// Also claim of each leaf that it never throws
     #[arg(long)]
     leaves: bool,
+    /// Also claim of a tree that every tick has a command
+    #[arg(long)]
+    has_command: bool,
     /// Write tests in which each option wins and each verifier rejects
     #[arg(long, value_name = "NEW.test.json")]
     write_tests: Option<PathBuf>,
@@ -110,6 +113,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         time: Duration::from_secs(arguments.seconds.into()),
         uses_solver: usual.uses_solver && !arguments.no_solver,
         claims_no_throws: arguments.leaves,
+        claims_command: arguments.has_command,
         ..usual
     };
     let (mut answer, mut claims, mut is_open) = (Answer::Fine, 0, false);

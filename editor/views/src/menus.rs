@@ -135,6 +135,14 @@ pub(crate) fn of_selection(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     }
     if let Some((id, _)) = editor.selected() {
         ui.menu_button("Break when it", |ui| {
+            let parent = editor.scene.card(id).and_then(|card| card.parent);
+            if parent.is_some_and(|(parent, _)| {
+                editor.scene.cards[parent].node.kind == arbitree_graph::Kind::StateMachine
+            }) {
+                let breakpoint = Breakpoint::State(id.clone());
+                let switch = ui.checkbox(&mut editor.probes.breakpoints.contains(&breakpoint), "is entered");
+                out.push_if(switch.changed(), Action::ToggleBreakpoint(breakpoint));
+            }
             for trigger in Trigger::ALL {
                 let breakpoint = Breakpoint::Node(id.clone(), trigger);
                 let toggled = ui

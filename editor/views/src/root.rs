@@ -84,7 +84,10 @@ impl Views {
         let Self { ctx, dock, states, picker, .. } = self;
         match change {
             ViewChange::Show(pane) => dock.show(pane),
-            ViewChange::Fit => states.canvas.fit(),
+            ViewChange::Fit => {
+                states.canvas.fit();
+                states.chart.fit();
+            }
             ViewChange::HoldStill => states.canvas.hold_still(),
             ViewChange::Reveal(id) => states.canvas.reveal(id),
             ViewChange::GoToLine(line) => states.script.go_to(line),

@@ -6,9 +6,7 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{
-    Call, Engine, Kind, Moment, NodeIndex, NodeState, Setting, Silence, Slot, Status, random,
-};
+use arbitree_core::{Call, Engine, Kind, Moment, NodeIndex, NodeState, Silence, Slot, Status, random};
 
 use crate::compiled::Compiled;
 use crate::context::Context;
@@ -118,11 +116,15 @@ impl Agent {
     pub fn tick(&mut self, world: Arc<dyn Observation>, clock: Clock) -> Status {
         let moment = self.begin(world, clock, false);
         if !self.has_stopped() {
+            self.deliver_events();
             let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
             self.status =
                 Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut self.watch, moment)
                     .with_plans(&self.compiled.shortcuts.plans)
                     .tick();
+            if self.ctx.mail.is_some() {
+                self.settle_events();
+            }
         }
         self.end()
     }
@@ -140,12 +142,17 @@ impl Agent {
         if self.has_stopped() {
             return self.end();
         }
+        self.deliver_events();
         let mut recorder = Recorder { watch: &mut self.watch, applicability: &mut self.applicability };
         let mut host = Host::new(&self.compiled.leaves, &mut self.ctx);
         self.status =
             Engine::new(self.compiled.program(), &mut self.states, &mut host, &mut recorder, moment)
                 .with_plans(&self.compiled.shortcuts.plans)
                 .tick();
+        if self.ctx.mail.is_some() {
+            self.settle_events();
+        }
+        self.trace_charts();
         if !self.compiled.shortcuts.lacks_clocks {
             self.trace_clocks();
         }
@@ -197,14 +204,25 @@ impl Agent {
             if let Some(seconds) = it.kind.retention().clock
                 && let Some(start) = state.clock_start(it.kind)
             {
-                let length = match seconds {
-                    Setting::Fixed(seconds) => seconds,
-                    Setting::Board(slot) => self.ctx.value(slot).as_float().unwrap_or(0.0),
-                };
-                let left = length - self.ctx.moment.micros.saturating_sub(start) as f64 / 1e6;
-                if left >= 1e-6 {
-                    self.ctx.record(node, Step::SecondsLeft(left));
-                }
+                self.ctx.trace_seconds_left(node, seconds, start);
+            }
+        }
+    }
+
+    fn trace_charts(&mut self) {
+        for &machine in &self.compiled.charts.machines {
+            let NodeState { latch, cursor: state, stamp, .. } = self.states[machine as usize];
+            if latch && state != 0 {
+                self.ctx.record(machine, Step::InState { state, seconds: self.ctx.seconds_since(stamp) });
+            }
+        }
+        for &node in &self.compiled.charts.timed_conditions {
+            if let (
+                Kind::TimedCondition { for_seconds, release_seconds, .. },
+                NodeState { latch, count: 1, stamp, .. },
+            ) = (self.compiled.nodes[node as usize].kind, self.states[node as usize])
+            {
+                self.ctx.trace_seconds_left(node, if latch { release_seconds } else { for_seconds }, stamp);
             }
         }
     }
@@ -227,6 +245,9 @@ impl Agent {
     }
 
     fn end(&mut self) -> Status {
+        if self.ctx.mail.is_some() {
+            self.ctx.collect_raised();
+        }
         if self.commands().is_empty() && (self.watch.has_winner || self.watch.undecided.is_some()) {
             self.note_silence();
         }

@@ -58,6 +58,10 @@ pub enum Effect {
     },
     Remember(Value),
     Note(Text),
+    Raise {
+        name: Text,
+        data: Value,
+    },
 }
 
 /// The answers that an observation holds for native leaves.
@@ -199,6 +203,7 @@ impl Context {
                 let (scope, key) = self.compiled.scope_of(&key);
                 self.set_in(None, scope, key, value)
             }
+            Effect::Raise { name, data } => self.raise(&name, data),
             Effect::Remember(memory) => self.remember(memory),
             Effect::Note(text) => {
                 self.note(&text);

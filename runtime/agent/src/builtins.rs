@@ -47,6 +47,10 @@ members! {
         Get -> UNKNOWN: Query::call("get", &["key"], "A blackboard value, or () if the key is not set."),
         Set -> UNIT: Query::call("set", &["key", "value"], "Writes a blackboard value."),
         Emit -> UNIT: Query::call("emit", &["command"], "Adds a command to this tick's."),
+        Event -> UNKNOWN: Query::call("event", &["name"], "The data of this tick's event of that name, true if it has no data, or () if there is none."),
+        Events -> UNKNOWN: Query::call("events", &["name"], "The same for all events of that name, as an array."),
+        Raise -> UNIT: Query::call("raise", &["name"], "Makes an event for the next tick."),
+        RaiseWithData -> UNIT: Query::call("raise", &["name", "data"], "Makes an event with data for the next tick."),
         Random -> FLOAT: Query::call("random", &[], "A repeatable random number, from 0.0 up to 1.0."),
         Note -> UNIT: Query::call("note", &["text"], "Explains this call's result in the debugger."),
     }
@@ -55,7 +59,8 @@ members! {
 impl ContextMethod {
     /// The method that a call with so many arguments reaches.
     pub fn called(name: &str, arguments: usize) -> Option<Self> {
-        Self::named(name).filter(|method| method.reference().arguments.map(<[_]>::len) == Some(arguments))
+        let fits = |query: Query| query.name == name && query.arguments.map(<[_]>::len) == Some(arguments);
+        Self::ALL.iter().copied().find(|method| fits(method.reference()))
     }
 }
 

@@ -5,10 +5,10 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use arbitree_core::{Node, NodeIndex, Plan, Program, Slot};
+use arbitree_core::{Charts, Kind, Node, NodeIndex, Plan, Program, Slot};
 
 use crate::leaf::Leaf;
-use crate::types::Type;
+use crate::types::{Field, Type};
 use crate::value::{Text, Value};
 
 /// A compiled graph. It never changes, and agents share it.
@@ -16,6 +16,11 @@ use crate::value::{Text, Value};
 pub struct Compiled {
     pub nodes: Vec<Node>,
     pub links: Vec<u32>,
+    pub charts: Charts,
+    /// By their ids: the events that the interface declares, and then those that only nodes name.
+    pub events: Vec<Field>,
+    /// If the interface declares any, no other can be sent.
+    pub declared_events: usize,
     /// One for each node, or none if no node has been renamed. See [`Self::identity`].
     pub identities: Vec<Text>,
     /// The name of each node's native leaf. What one native has begun, no other can go on with.
@@ -44,8 +49,19 @@ pub struct Shortcuts {
 }
 
 impl Compiled {
-    /// It must follow each change to the kind, mode or place of a node.
-    pub fn find_shortcuts(&mut self) {
+    /// Works out what follows from the nodes. It must be called after each change to the kind, mode or place of one.
+    pub fn index_nodes(&mut self) {
+        let is_machine = |kind: Kind| matches!(kind, Kind::StateMachine { .. });
+        let is_timed = |kind: Kind| matches!(kind, Kind::TimedCondition { .. });
+        if self.nodes.iter().any(|node| is_machine(node.kind) || is_timed(node.kind)) {
+            let live = self.program().live_nodes();
+            let all = |test: fn(Kind) -> bool| {
+                Vec::from_iter(
+                    (0..).zip(&self.nodes).filter(|it| live[it.0 as usize] && test(it.1.kind)).map(|it| it.0),
+                )
+            };
+            (self.charts.machines, self.charts.timed_conditions) = (all(is_machine), all(is_timed));
+        }
         let mut plans = vec![Plan::default(); self.nodes.len()];
         Plan::fill(&mut plans, self.program());
         let lacks_clocks = self.nodes.iter().all(|node| node.kind.retention().clock.is_none());
@@ -55,7 +71,7 @@ impl Compiled {
     /// The nodes, as the engine runs them.
     #[inline]
     pub fn program(&self) -> Program<'_> {
-        Program { nodes: &self.nodes, links: &self.links }
+        Program { nodes: &self.nodes, links: &self.links, charts: &self.charts }
     }
 
     /// A node's id, behind those of the subtree uses that lead to it: `use/inner`.

@@ -15,6 +15,7 @@ use crate::agent::Timeout;
 use crate::answers::{Effect, Noted};
 use crate::compiled::{Compiled, Instance, Param};
 use crate::error::{ErrorKind, LeafError};
+use crate::events::Mail;
 use crate::leaf::LeafResult;
 use crate::memories::Memories;
 use crate::observation::Observation;
@@ -79,6 +80,7 @@ pub struct Context {
     pub(crate) tick_bytes: usize,
     pub(crate) results: Option<Box<ResultLog>>,
     pub(crate) memories: Memories,
+    pub(crate) mail: Option<Box<Mail>>,
     pub(crate) new_keys: Option<Arc<NewKeys>>,
     pub(crate) world: Option<Arc<dyn Observation>>,
     /// Tells this tick's observation from all others on this thread, or is 0 until that is asked.
@@ -127,6 +129,7 @@ impl Context {
             results: None,
             memories: Memories::default(),
             new_keys: None,
+            mail: None,
             world: None,
             view: 0,
             agent: 0,
@@ -346,7 +349,7 @@ impl Context {
         Timeout { node: self.node, call, index }
     }
 
-    fn may_change(&self, what: &str) -> LeafResult<()> {
+    pub(crate) fn may_change(&self, what: &str) -> LeafResult<()> {
         match self.call {
             Some(call) if call.is_question() => {
                 Err(LeafError::new(format!("`{}` is a question, and cannot change {what}", call.name())))
@@ -370,7 +373,7 @@ impl Context {
         &self.effects.board.get(slot).value
     }
 
-    fn spend_tick_bytes(&mut self, bytes: usize) -> LeafResult<()> {
+    pub(crate) fn spend_tick_bytes(&mut self, bytes: usize) -> LeafResult<()> {
         if self.tick_bytes + bytes > MOST_TICK_BYTES {
             return Err(over_budget("the writes and commands of this tick are past the limit of 256 MiB"));
         }
@@ -423,6 +426,16 @@ impl Context {
     }
 
     fn add_key(&mut self, scope: usize, key: &str) -> LeafResult<Slot> {
+        let slot = self.add_slot(format!("{}{key}", self.compiled.scopes[scope].prefix).into())?;
+        Arc::make_mut(self.new_keys.get_or_insert_default())
+            .by_scope
+            .entry(scope)
+            .or_default()
+            .insert(key.into(), slot);
+        Ok(slot)
+    }
+
+    pub(crate) fn add_slot(&mut self, name: Text) -> LeafResult<Slot> {
         let full = || {
             over_budget("too many keys on the blackboard: the limit is 10,000 that the graph does not name")
         };
@@ -430,9 +443,7 @@ impl Context {
             return Err(full());
         }
         let slot = self.effects.board.declare(Value::Unit.into()).map_err(|_| full())?;
-        let NewKeys { by_scope, names } = Arc::make_mut(self.new_keys.get_or_insert_default());
-        by_scope.entry(scope).or_default().insert(key.into(), slot);
-        names.push(format!("{}{key}", self.compiled.scopes[scope].prefix).into());
+        Arc::make_mut(self.new_keys.get_or_insert_default()).names.push(name);
         Ok(slot)
     }
 

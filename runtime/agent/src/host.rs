@@ -127,6 +127,10 @@ impl Leaves for Host<'_> {
         self.ctx.compiled.slots[to as usize].fit("", &mut value.value).ok().map(|()| value)
     }
 
+    fn event_data(&self, position: usize) -> Stored {
+        self.ctx.event_data(position).into()
+    }
+
     fn take_child_to_halt(&mut self) -> Option<usize> {
         self.ctx.child_to_halt.take()
     }

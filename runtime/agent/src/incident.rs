@@ -40,6 +40,8 @@ pub enum IncidentKind {
     StoodIn,
     /// Control keeps swinging between the options with these keys.
     Flapping(Text, Text),
+    /// No node has taken the event with this name, and no leaf has read it.
+    EventNotTaken(Text),
     Error(LeafError),
 }
 
@@ -123,6 +125,7 @@ impl Watch {
             Event::Judged(OptionOutcome::Waived) => IncidentKind::Waived,
             Event::Failed { .. }
             | Event::BadValue(_)
+            | Event::BadData(_)
             | Event::CostIsNan
             | Event::NoSuchChild(_)
             | Event::TooManySteps => {
@@ -180,6 +183,11 @@ impl Watch {
                     )),
                 }
             }
+            Event::BadData(slot) => LeafError::new(format!(
+                "the key `{}` does not take the event's data; it holds {}",
+                ctx.slot_name(slot),
+                ctx.value(slot).type_name()
+            )),
             Event::CostIsNan => LeafError::new("the cost is not a number (NaN)"),
             Event::NoSuchChild(position) => {
                 LeafError::new(format!("`next` chose child {position}, which does not exist; the first is 0"))

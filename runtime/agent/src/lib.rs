@@ -19,6 +19,7 @@ mod compiled;
 mod context;
 mod dispatch;
 mod error;
+mod events;
 mod host;
 mod incident;
 #[cfg(feature = "std")]
@@ -30,6 +31,7 @@ pub mod leaf;
 mod lists;
 mod map;
 mod memories;
+pub mod numbers;
 mod observation;
 pub mod plain_leaf;
 mod ports;
@@ -52,10 +54,11 @@ mod undoing;
 mod value;
 
 pub use agent::{Agent, BoardEntry, Clock, Timeout};
-pub use arbitree_core::{Call, Next, NodeIndex, Status};
+pub use arbitree_core::{Call, MOST_EVENTS, Next, NodeIndex, Status};
 pub use compiled::{Compiled, Instance, Param, Scope, SlotInfo};
 pub use context::{Context, Deadline};
 pub use error::{ErrorKind, LeafError, Place, guarded};
+pub use events::AgentEvent;
 pub use incident::{Incident, IncidentKind};
 pub use job::Job;
 #[cfg(feature = "std")]

@@ -24,6 +24,8 @@ impl Agent {
         let new_index_of = successors(standings, &new, &namesakes);
         let stopped = self.stop_all_without(&new_index_of);
 
+        self.ctx.give_up_event_slots();
+
         let mut next = Agent::new(new.clone(), 0, self.ctx.agent);
         for (index, (new_index, namesake)) in new_index_of.iter().zip(&namesakes).enumerate() {
             if let Some(new_index) = *new_index {

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use arbitree_core::{Event, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict};
+use arbitree_core::{Event, Firing, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict};
 
 use crate::compiled::Compiled;
 use crate::error::LeafError;
@@ -42,6 +42,8 @@ pub struct NodeReport {
     pub was_busy: bool,
     pub status: Option<Status>,
     pub halted_by: Option<NodeIndex>,
+    /// It has been ticked again after that.
+    pub is_restarted: bool,
     pub applicable: Option<bool>,
     pub committed: Option<bool>,
     pub asked: bool,
@@ -78,9 +80,20 @@ pub struct NodeReport {
     pub undone_write: Option<Undoing>,
     /// Why a command of this leaf was dropped, unless it is an option and has that as its own outcome.
     pub dropped_command: Option<Undoing>,
+    /// On a machine: its state when the tick ends, and the seconds that it has been there.
+    pub state: Option<(NodeIndex, f64)>,
+    /// On a machine: each transition that it has looked at, by its index in the program, and what came of that.
+    pub transitions: Vec<(u32, Firing)>,
+    /// On a state: its machine has entered it in this tick.
+    pub is_entered: bool,
 }
 
 impl NodeReport {
+    /// On a machine: whether it has taken the transition with this index in the program.
+    pub fn has_fired(&self, transition: u32) -> bool {
+        self.transitions.contains(&(transition, Firing::Fired))
+    }
+
     /// What of its work was taken back, and why.
     pub fn undone(&self, compiled: &Compiled) -> Option<String> {
         let what = match (self.undone_write, self.dropped_command) {
@@ -122,6 +135,8 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 }
             }
             Step::Wrote { .. } => report.undone_write = undoing.or(report.undone_write),
+            Step::InState { state, seconds } => report.state = Some((*state, *seconds)),
+            Step::Event(Event::Entered(state)) => reports[*state as usize].is_entered = true,
             Step::Event(Event::StoodIn) => reports[it.parent as usize].stand_in = Some(*node),
             Step::Reason(reason) => cause = (!reason.is_empty()).then(|| reason.to_string()),
             Step::Error { error, .. } => {
@@ -161,7 +176,11 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 note_event(report, *event);
             }
             Step::Note(text) => report.notes.push(text.clone()),
-            Step::Remembered(_) | Step::Print(_) | Step::Removed(_) | Step::RuleBroken { .. } => {}
+            Step::Remembered(_)
+            | Step::Print(_)
+            | Step::Removed(_)
+            | Step::RuleBroken { .. }
+            | Step::Arrived { .. } => {}
         }
     }
     reports
@@ -180,12 +199,14 @@ fn note_event(report: &mut NodeReport, event: Event) {
         Event::Proposed { .. } => report.proposal.clear(),
         Event::Decided { winner, kept } => report.decision = Some((winner, kept)),
         Event::FallbackTaken => report.fallback_taken = true,
+        Event::Transition { index, firing } => report.transitions.push((index, firing)),
         Event::Active => report.active = true,
         Event::Returned(status) => {
             report.status = Some(status);
+            report.is_restarted = report.halted_by.is_some();
             report.has_failed |= status == Status::Failure;
         }
-        Event::Halted { by } => report.halted_by = Some(by),
+        Event::Halted { by } => (report.halted_by, report.is_restarted) = (Some(by), false),
         _ => {}
     }
 }
@@ -248,7 +269,8 @@ pub fn path_of_control(compiled: &Compiled, reports: &[NodeReport]) -> Vec<bool>
     }
     let mut path = vec![false; reports.len()];
     for (index, report) in reports.iter().enumerate().rev().filter(|(index, _)| chosen[*index]) {
-        let runs = report.status == Some(Status::Running) && report.halted_by.is_none();
+        let runs =
+            report.status == Some(Status::Running) && (report.halted_by.is_none() || report.is_restarted);
         path[index] |= report.active || runs || !report.proposal.is_empty();
         path[program.nodes[index].parent as usize] |= path[index];
     }

@@ -163,8 +163,8 @@ impl ResultLog {
 /// What a node did, if that is not down to its children.
 fn describe(kind: &Kind, status: Status) -> &'static str {
     match (kind, status) {
-        (Kind::Condition, Status::Failure) => "was false",
-        (Kind::Condition, _) => "was true",
+        (Kind::Condition | Kind::TimedCondition { .. }, Status::Failure) => "was false",
+        (Kind::Condition | Kind::TimedCondition { .. }, _) => "was true",
         (Kind::Timeout { .. }, Status::Failure) => "timed out",
         (Kind::Cooldown { .. }, Status::Failure) => "was cooling down",
         (Kind::Arbitrator { .. }, Status::Failure) => "had no applicable option",

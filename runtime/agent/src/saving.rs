@@ -9,6 +9,7 @@ use arbitree_core::{NodeIndex, NodeState, Status};
 
 use crate::agent::Agent;
 use crate::compiled::Compiled;
+use crate::events::AgentEvent;
 use crate::reload::{Standing, successors};
 use crate::stored::Stored;
 use crate::value::{Text, Value};
@@ -22,6 +23,9 @@ pub struct AgentState {
     pub nodes: Vec<SavedNode>,
     /// The keys that have been written.
     pub board: Vec<SavedKey>,
+    /// Those that wait for its next tick. The first so many have been raised by its leaves.
+    pub events: Vec<AgentEvent>,
+    pub raised_events: usize,
 }
 
 /// A node's indices, its cursor included, count among the saved nodes.
@@ -69,7 +73,16 @@ impl Agent {
             }
         };
         let nodes = saved.iter().map(node).collect();
-        AgentState { seed: self.ctx.moment.seed, status: self.status, nodes, board: self.written_keys() }
+        let (events, raised_events) =
+            self.ctx.mail.as_ref().map(|mail| (mail.waiting.clone(), mail.raised)).unwrap_or_default();
+        AgentState {
+            events,
+            raised_events,
+            seed: self.ctx.moment.seed,
+            status: self.status,
+            nodes,
+            board: self.written_keys(),
+        }
     }
 
     pub(crate) fn written_keys(&self) -> Vec<SavedKey> {
@@ -116,6 +129,11 @@ impl Agent {
             }
         }
         saved.board.iter().for_each(|key| restored.take_key(&key.key, key));
+        for (index, event) in saved.events.iter().enumerate() {
+            if restored.send(event.clone()).is_ok() && index < saved.raised_events {
+                restored.ctx.mail.get_or_insert_default().raised += 1;
+            }
+        }
         restored.ctx.moment.seed = saved.seed;
         restored.status = saved.status;
         restored

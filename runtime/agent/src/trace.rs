@@ -4,8 +4,9 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::mem;
 
-use arbitree_core::{Call, Event, Leaves, NodeIndex, Tracer, Verdict};
+use arbitree_core::{Call, Event, Leaves, NodeIndex, Setting, Tracer, Verdict};
 
+use crate::context::Context;
 use crate::error::LeafError;
 use crate::host::Host;
 use crate::incident::Watch;
@@ -59,6 +60,36 @@ pub enum Step {
         rule: Text,
         cause: Text,
     },
+    /// Where the machine is when the tick ends, and for how long it has been there.
+    InState {
+        state: NodeIndex,
+        seconds: f64,
+    },
+    /// One of the tick's events. It counts as taken if a node has taken it or a leaf has read it.
+    Arrived {
+        name: Text,
+        data: Value,
+        is_raised: bool,
+        is_taken: bool,
+    },
+}
+
+impl Context {
+    pub(crate) fn seconds_since(&self, micros: u64) -> f64 {
+        self.moment.micros.saturating_sub(micros) as f64 / 1e6
+    }
+
+    /// For a clock that has started at `start`, and counts to `length`.
+    pub(crate) fn trace_seconds_left(&mut self, node: NodeIndex, length: Setting, start: u64) {
+        let length = match length {
+            Setting::Fixed(seconds) => seconds,
+            Setting::Board(slot) => self.value(slot).as_float().unwrap_or(0.0),
+        };
+        let left = length - self.seconds_since(start);
+        if left >= 1e-6 {
+            self.record(node, Step::SecondsLeft(left));
+        }
+    }
 }
 
 pub(crate) struct Recorder<'a> {
@@ -85,9 +116,9 @@ impl<'h> Tracer<Host<'h>> for Recorder<'_> {
                 let reason = mem::take(&mut ctx.reason);
                 ctx.record(node, Step::Reason(reason));
             }
-            Event::Wrote(slot) => {
+            Event::Wrote(slot) | Event::WroteForGood(slot) => {
                 let (key, value) = (ctx.slot_name(slot), ctx.value(slot).clone());
-                return ctx.record(node, Step::Wrote { key, value, lasting: false });
+                return ctx.record(node, Step::Wrote { key, value, lasting: event != Event::Wrote(slot) });
             }
             _ => {}
         }

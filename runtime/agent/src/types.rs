@@ -68,6 +68,8 @@ pub struct Interface {
     pub observation: Type,
     pub command: Type,
     pub queries: Vec<QueryType>,
+    /// Each with the type of its data, which is [`Type::Unit`] if it has none.
+    pub events: Vec<Field>,
     /// The keys of the root's blackboard that have a declared type.
     pub blackboard: Vec<Field>,
     /// The types that have a name.

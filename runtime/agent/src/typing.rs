@@ -36,6 +36,9 @@ pub struct Checked {
     pub params_read: Option<BTreeSet<Text>>,
     pub keys_read: BTreeSet<Text>,
     pub keys_written: BTreeSet<Text>,
+    /// `None` stands for a name that is only known at run time.
+    pub events_read: BTreeSet<Option<Text>>,
+    pub events_raised: BTreeSet<Option<Text>>,
     pub reads_time: bool,
     /// The types of the commands that it writes out.
     pub commands: Vec<Type>,

@@ -1,11 +1,13 @@
 //! What the host supplies: the logic of the leaves.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::blackboard::{Blackboard, BoardValue, Slot};
 use crate::commands::Commands;
 use crate::engine::Weight;
+use crate::events::Events;
 use crate::program::NodeIndex;
 use crate::state::Status;
 
@@ -87,6 +89,8 @@ pub struct Effects<C: Clone, V: Clone> {
     pub(crate) finished: Vec<NodeIndex>,
     /// Those of the draws that are under way.
     pub(crate) weights: Vec<Weight>,
+    /// Most agents never have any.
+    pub(crate) events: Option<Box<Events>>,
 }
 
 impl<C: Clone, V: Clone> Default for Effects<C, V> {
@@ -96,7 +100,20 @@ impl<C: Clone, V: Clone> Default for Effects<C, V> {
             board: Blackboard::default(),
             finished: Vec::new(),
             weights: Vec::new(),
+            events: None,
         }
+    }
+}
+
+impl<C: Clone, V: Clone> Effects<C, V> {
+    pub fn events(&mut self) -> &mut Events {
+        self.events.get_or_insert_default()
+    }
+
+    /// Whether a tick has ever used [`Self::events`], which must then begin anew for each.
+    #[inline]
+    pub fn uses_events(&self) -> bool {
+        self.events.is_some()
     }
 }
 
@@ -127,6 +144,9 @@ pub trait Leaves {
 
     /// What a `set` node writes to the slot `to`, unless that takes no such value.
     fn fitted(&self, to: Slot, value: Self::Value) -> Option<Self::Value>;
+
+    /// The data of the event at this position among those of the tick.
+    fn event_data(&self, position: usize) -> Self::Value;
 
     /// Calls `gain_control` if the behavior `gains` it, and then `command`. Returns the call that has failed.
     ///

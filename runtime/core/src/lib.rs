@@ -9,8 +9,10 @@
 extern crate alloc;
 
 mod blackboard;
+mod charts;
 mod commands;
 mod engine;
+mod events;
 mod leaves;
 mod list;
 mod plan;
@@ -20,8 +22,10 @@ mod state;
 mod trace;
 
 pub use blackboard::{Blackboard, BoardValue, Slot};
+pub use charts::{Charts, Ended, Firing, Transition};
 pub use commands::Commands;
 pub use engine::{Engine, MOST_FINISHES, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
+pub use events::{EventId, Events, MOST_EVENTS};
 pub use leaves::{Call, Effects, Failed, Leaves, Next};
 pub use list::Full;
 pub use plan::Plan;

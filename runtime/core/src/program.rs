@@ -1,6 +1,11 @@
 //! The compiled form of a graph.
 
+use alloc::vec;
+use alloc::vec::Vec;
+
 use crate::blackboard::Slot;
+use crate::charts::Charts;
+use crate::events::EventId;
 
 /// A node's index in its [`Program`].
 pub type NodeIndex = u32;
@@ -14,6 +19,7 @@ pub struct Program<'a> {
     pub nodes: &'a [Node],
     /// The lists that [`Span`]s point into.
     pub links: &'a [u32],
+    pub charts: &'a Charts,
 }
 
 impl<'a> Program<'a> {
@@ -45,9 +51,36 @@ impl<'a> Program<'a> {
         &self.links[span.start as usize..span.end as usize]
     }
 
-    /// The `when` and `start_when` of all options. Such a node may be a child in a tree as well.
+    /// The conditions that are asked outside the order of a tree: timed ones, and those that options, transitions and other conditions
+    /// name. Such a node may be a child in a tree as well.
     pub fn option_conditions(self) -> impl Iterator<Item = NodeIndex> {
-        self.nodes.iter().filter_map(|node| node.option).flat_map(|option| option.conditions())
+        (0..self.nodes.len() as NodeIndex)
+            .flat_map(move |node| self.conditions_of(node))
+            .chain(self.charts.timed_conditions.iter().copied())
+    }
+
+    fn conditions_of(self, index: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        let node = self.node(index);
+        let release_when =
+            if let Kind::TimedCondition { release_when, .. } = node.kind { release_when } else { None };
+        let of_transitions = self.transitions_of(index).1.iter().filter_map(|transition| transition.when);
+        node.option.into_iter().flat_map(OptionSettings::conditions).chain(of_transitions).chain(release_when)
+    }
+
+    /// Whether each node can ever be called: it is not disabled, and nor is what leads to it.
+    pub fn live_nodes(self) -> Vec<bool> {
+        let (mut live, mut waiting) = (vec![false; self.nodes.len()], vec![0]);
+        while let Some(index) = waiting.pop() {
+            let node = self.node(index);
+            if node.mode != Mode::Disabled && !core::mem::replace(&mut live[index as usize], true) {
+                waiting.extend(self.children(index).chain(self.conditions_of(index)));
+                waiting.extend(node.option.and_then(|option| option.estimator));
+                if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = node.kind {
+                    waiting.extend(self.list(verifiers));
+                }
+            }
+        }
+        live
     }
 
     /// The node, its parent, and so on.
@@ -202,6 +235,11 @@ pub enum Kind {
         cases: Span,
     },
     Control,
+    /// `transitions` is a range of [`Charts::transitions`].
+    StateMachine {
+        transitions: Span,
+        history: bool,
+    },
     Retry {
         times: Setting,
     },
@@ -230,6 +268,17 @@ pub enum Kind {
     Subtree,
     Action,
     Condition,
+    /// It is looked at when each tick begins, and that answer holds through the tick.
+    TimedCondition {
+        for_seconds: Setting,
+        release_seconds: Setting,
+        /// It must hold too for the answer to go back to false.
+        release_when: Option<NodeIndex>,
+    },
+    WaitForEvent {
+        event: EventId,
+        data_to: Option<Slot>,
+    },
     Wait {
         seconds: Setting,
     },
@@ -250,6 +299,10 @@ impl Node {
 }
 
 impl Kind {
+    pub fn is_condition(&self) -> bool {
+        matches!(self, Self::Condition | Self::TimedCondition { .. })
+    }
+
     #[inline]
     pub fn requires_command(&self) -> bool {
         matches!(self, Self::Arbitrator { require_command: true, .. })

@@ -66,7 +66,7 @@ pub struct NodeState {
     /// A fact that the node's rule must keep: a child ran, an earlier child failed, a delay is over, a last
     /// resort may be standing in.
     pub latch: bool,
-    /// Set by a `parallel` parent: how this child ended.
+    /// Set by a `parallel` parent, or by a machine whose transition has to wait: how this child ended.
     pub ended: Option<Status>,
     /// The child to resume or the option in control. The root is nobody's child, so 0 is "none".
     pub cursor: NodeIndex,
@@ -86,6 +86,8 @@ pub struct Retention {
     pub clock: Option<Setting>,
     /// A halt does not reset it.
     pub outlasts_halt: bool,
+    /// Its `stamp` is a time, though it has no one clock.
+    pub keeps_time: bool,
 }
 
 impl Kind {
@@ -107,6 +109,9 @@ impl Kind {
             Self::WhileDoElse => "while_do_else",
             Self::Switch { .. } => "switch",
             Self::Control => "control",
+            Self::StateMachine { .. } => "state_machine",
+            Self::TimedCondition { .. } => "timed_condition",
+            Self::WaitForEvent { .. } => "wait_for_event",
             Self::Retry { .. } => "retry",
             Self::Repeat { .. } => "repeat",
             Self::Inverter => "inverter",
@@ -132,11 +137,16 @@ impl Kind {
     pub fn retention(&self) -> Retention {
         match *self {
             Self::Wait { seconds } | Self::Delay { seconds } | Self::Timeout { seconds } => {
-                Retention { clock: Some(seconds), outlasts_halt: false }
+                Retention { clock: Some(seconds), ..Retention::default() }
             }
-            Self::Cooldown { seconds } => Retention { clock: Some(seconds), outlasts_halt: true },
+            Self::Cooldown { seconds } => {
+                Retention { clock: Some(seconds), outlasts_halt: true, keeps_time: false }
+            }
+            Self::StateMachine { .. } | Self::TimedCondition { .. } => {
+                Retention { clock: None, outlasts_halt: true, keeps_time: true }
+            }
             Self::SequenceWithMemory { .. } | Self::RunOnce { .. } => {
-                Retention { clock: None, outlasts_halt: true }
+                Retention { outlasts_halt: true, ..Retention::default() }
             }
             Self::Arbitrator { .. }
             | Self::Behavior
@@ -163,6 +173,7 @@ impl Kind {
             | Self::Action
             | Self::Condition
             | Self::Set { .. }
+            | Self::WaitForEvent { .. }
             | Self::Success
             | Self::Failure => Retention::default(),
         }
@@ -209,6 +220,26 @@ pub enum StateVariable {
     Stopped,
     /// What the root returned last.
     Outcome,
+    /// A machine's state, or the one that it will start in.
+    State,
+    /// Whether the machine is in that state.
+    Entered,
+    /// Whether its state has ended, and waits for a transition.
+    Waits,
+    /// How that state has ended.
+    Ending,
+    /// For each state of a machine, whether it has been entered in this tick.
+    Visited,
+    /// For each of the program's events, how many have been sent for the coming tick.
+    Sent,
+    /// For each event, how many the node has taken in this tick, with those that were hidden from it then.
+    Taken,
+    /// Whether a verifier has objected since the node that is being ticked began.
+    Objected,
+    /// A timed condition's answer.
+    Answer,
+    /// Whether that is about to change.
+    Changing,
     /// A script's own state.
     This,
 }
@@ -234,13 +265,26 @@ impl StateVariable {
             Self::Finishes => "finishes",
             Self::Stopped => "stopped",
             Self::Outcome => "outcome",
+            Self::State => "state",
+            Self::Entered => "entered",
+            Self::Waits => "waits",
+            Self::Ending => "ending",
+            Self::Visited => "visited",
+            Self::Sent => "sent",
+            Self::Taken => "taken",
+            Self::Objected => "objected",
+            Self::Answer => "answer",
+            Self::Changing => "changing",
             Self::This => "this",
         }
     }
 
     /// The others have their first values at the start of each tick that decides anything.
     pub fn is_streamed(self) -> bool {
-        !matches!(self, Self::Finishes | Self::Stopped | Self::Outcome)
+        !matches!(
+            self,
+            Self::Finishes | Self::Stopped | Self::Outcome | Self::Visited | Self::Taken | Self::Objected
+        )
     }
 
     /// Whether it says that its node is active.
@@ -264,14 +308,15 @@ impl NodeState {
 
     /// When the clock of a node of this kind started, in microseconds, if it is counting.
     pub fn clock_start(&self, kind: Kind) -> Option<u64> {
-        let Retention { clock, outlasts_halt } = kind.retention();
+        let Retention { clock, outlasts_halt, .. } = kind.retention();
         let counts = if outlasts_halt { self.latch } else { self.running && !self.latch };
         (clock.is_some() && counts).then_some(self.stamp)
     }
 
     /// This state without what holds for one tick only.
     pub fn lasting(self, kind: Kind) -> Self {
-        let stamp = if kind.retention().clock.is_some() { self.stamp } else { 0 };
+        let Retention { clock, keeps_time, .. } = kind.retention();
+        let stamp = if clock.is_some() || keeps_time { self.stamp } else { 0 };
         Self { stamp, ..self }
     }
 

@@ -1,6 +1,7 @@
 //! What the engine tells about a tick.
 
 use crate::blackboard::Slot;
+use crate::charts::Firing;
 use crate::leaves::{Call, Leaves};
 use crate::program::NodeIndex;
 use crate::state::Status;
@@ -97,6 +98,17 @@ pub enum Event {
     CostIsNan,
     NoSuchChild(usize),
     TooManySteps,
+    /// The machine has looked at this one of [`Charts::transitions`](crate::Charts::transitions).
+    Transition {
+        index: u32,
+        firing: Firing,
+    },
+    /// The machine has entered this state.
+    Entered(NodeIndex),
+    /// A transition has written an event's data to this slot, and nothing undoes that.
+    WroteForGood(Slot),
+    /// This slot does not take an event's data.
+    BadData(Slot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

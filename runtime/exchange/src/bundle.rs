@@ -10,7 +10,7 @@ use arbitree_stored::bundle::{Bundle, LeafSource};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::options::{Options, other_roles};
-use arbitree_ir::program::{live_nodes, plan, with_code};
+use arbitree_ir::program::{plan, with_code};
 
 /// The bytes of a bundle, and what to tell the user of it. `queries` are those of the graph's world.
 pub fn bundle(
@@ -23,7 +23,8 @@ pub fn bundle(
     let plan = plan(project, &mut reader, options.role.as_deref())?;
     let (mut scripts, mut natives, mut problems) = (IndexMap::new(), IndexSet::new(), Vec::new());
     let mut leaves = Vec::new();
-    for ((source, instance), live) in plan.sources.iter().zip(&plan.compiled.instances).zip(live_nodes(&plan))
+    for ((source, instance), live) in
+        plan.sources.iter().zip(&plan.compiled.instances).zip(plan.compiled.program().live_nodes())
     {
         let mut leaf = LeafSource::Stub(source.node.stub());
         if let Some(name) = &source.node.native

@@ -78,6 +78,17 @@ impl Lowered {
         })
     }
 
+    /// The function for each event, by its id. There are none unless a node takes events.
+    pub(crate) fn senders(&self) -> Vec<String> {
+        let takes_events = self
+            .rules
+            .module
+            .fields
+            .values()
+            .any(|field| field.variable == arbitree_core::StateVariable::Sent);
+        if takes_events { self.interface.senders() } else { Vec::new() }
+    }
+
     /// What the stream's templates are filled with, in either language.
     pub(crate) fn stream_parts(&self) -> [(&'static str, String); 6] {
         let streamed = layout_of(&self.interface, &self.rules.module).map(|layout| Streamed::of(&layout));

@@ -1,5 +1,6 @@
 //! A run of the editor, as the bytes that a check program feeds to an export.
 
+use arbitree_agent::types::Field;
 use arbitree_agent::{Status, Text, Value};
 use arbitree_graph::refusal::Refusal;
 use arbitree_graph::{Problem, Project};
@@ -20,6 +21,8 @@ pub struct RecordedRun {
 pub struct RecordedTick {
     pub micros: u64,
     pub observation: Value,
+    /// The names of the events that came from outside.
+    pub events: Vec<Text>,
     pub answers: Vec<Answer>,
     pub status: Status,
     pub commands: Vec<Value>,
@@ -45,13 +48,16 @@ impl RecordedRun {
         project: &Project,
     ) -> Result<Vec<u8>, Refusal> {
         let Some(scripts) = &lowered.rules.module.scripts else { return Ok(Vec::new()) };
-        let mut writer = Writer { scripts, bytes: Vec::new() };
+        let (mut writer, events) = (
+            Writer { scripts, bytes: Vec::new() },
+            &lowered.interface.compiled().events[..lowered.senders().len()],
+        );
         for run in [self].into_iter().chain(further) {
             [run.seed, run.agent as u64, run.ticks.len() as u64]
                 .into_iter()
                 .for_each(|number| writer.number(number));
             for (number, tick) in run.ticks.iter().enumerate() {
-                tick.write(&mut writer).map_err(|cause| {
+                tick.write(&mut writer, events).map_err(|cause| {
                     Problem::error(
                         &project.name,
                         format!("in tick {number} of the recording, {cause}"),
@@ -67,9 +73,12 @@ impl RecordedRun {
 
 impl RecordedTick {
     /// The answers come with their size, and so does each, so that a check can skip them.
-    fn write(&self, writer: &mut Writer<'_>) -> Result<(), String> {
+    fn write(&self, writer: &mut Writer<'_>, events: &[Field]) -> Result<(), String> {
         let scripts = writer.scripts;
         writer.number(self.micros);
+        events.iter().for_each(|event| {
+            writer.number(self.events.iter().filter(|name| **name == event.name).count() as u64)
+        });
         writer.value(&scripts.world, &self.observation).map_err(|cause| format!("ctx.world{cause}"))?;
         let mut answers = Writer { scripts, bytes: Vec::new() };
         for answer in &self.answers {

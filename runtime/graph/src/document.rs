@@ -1,6 +1,6 @@
 //! A graph as it is drawn and saved.
 
-use crate::settings::{FILE, ROOT};
+use crate::settings::{FILE, FOR_SECONDS, RELEASE_SECONDS, RELEASE_WHEN, ROOT};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use arbitree_agent::{Status, Text, Value};
 use indexmap::IndexMap;
 
 use crate::kinds::Kind;
+use crate::transition::{Transition, TransitionAt};
 
 /// A node's key in its document.
 pub type Id = Text;
@@ -89,6 +90,8 @@ pub struct Node {
     pub verifiers: Vec<Id>,
     pub estimator: Option<Id>,
     pub children: Vec<Child>,
+    /// On a state machine: those that apply in every state.
+    pub transitions: Vec<Transition>,
     /// On a node without a parent: the settings that it had as an option, which it gets back under an
     /// arbitrator. Their `node` is empty.
     pub as_option: Option<Child>,
@@ -105,7 +108,7 @@ pub enum Logic {
     Expr(String),
 }
 
-/// A child with its settings as an option.
+/// A child with its settings as an option or as a state.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Child {
     pub node: Id,
@@ -116,6 +119,9 @@ pub struct Child {
     pub when: Option<Id>,
     pub start_when: Option<Id>,
     pub estimator: Option<Id>,
+    pub transitions: Vec<Transition>,
+    /// The file's `final`: the state is meant to have no way out.
+    pub is_final: bool,
 }
 
 /// One of the places in which a node names another. Numbers are positions in the list concerned.
@@ -128,16 +134,22 @@ pub enum Link {
     StartWhen(usize),
     OptionEstimator(usize),
     SubtreeRoot,
+    TransitionWhen(TransitionAt),
+    ReleaseWhen,
+    /// A transition's `to`. As it only names a node that is a child already, [`Node::links`] leaves it out.
+    Target,
 }
 
 impl Link {
     /// Whether a node of this type may stand at the link's far end.
     pub fn accepts(self, kind: Kind) -> bool {
         match self {
-            Self::Child(_) | Self::SubtreeRoot => !kind.is_helper(),
+            Self::Child(_) | Self::SubtreeRoot | Self::Target => !kind.is_helper(),
             Self::Verifier(_) => kind == Kind::Verifier,
             Self::Estimator | Self::OptionEstimator(_) => kind == Kind::Estimator,
-            Self::When(_) | Self::StartWhen(_) => kind == Kind::Condition,
+            Self::When(_) | Self::StartWhen(_) | Self::TransitionWhen(_) | Self::ReleaseWhen => {
+                kind == Kind::Condition
+            }
         }
     }
 
@@ -148,7 +160,9 @@ impl Link {
             Self::SubtreeRoot => "a subtree's root",
             Self::Verifier(_) => "a verifier",
             Self::Estimator | Self::OptionEstimator(_) => "an estimator",
-            Self::When(_) => "a `when` condition",
+            Self::When(_) | Self::TransitionWhen(_) => "a `when` condition",
+            Self::ReleaseWhen => "a `release_when` condition",
+            Self::Target => "a transition's target",
             Self::StartWhen(_) => "a `start_when` condition",
         }
     }
@@ -164,6 +178,9 @@ impl Link {
             Self::Verifier(_) => "verifier".into(),
             Self::Estimator => "estimator".into(),
             Self::SubtreeRoot => "root".into(),
+            Self::TransitionWhen(at) => at.field(),
+            Self::ReleaseWhen => "release_when".into(),
+            Self::Target => "transitions".into(),
         }
     }
 }
@@ -179,7 +196,12 @@ impl Child {
 
     /// The settings alone, if there are any.
     pub(crate) fn settings(&self) -> Option<Self> {
-        self.has_settings().then(|| Self { node: Id::default(), ..self.clone() })
+        self.has_settings().then(|| Self {
+            node: Id::default(),
+            transitions: Vec::new(),
+            is_final: false,
+            ..self.clone()
+        })
     }
 
     /// Its `when` and its `start_when`.
@@ -208,6 +230,7 @@ impl Node {
             verifiers: Vec::new(),
             estimator: None,
             children: Vec::new(),
+            transitions: Vec::new(),
             as_option: None,
             xml: None,
         }
@@ -216,6 +239,12 @@ impl Node {
     /// Whether it has no logic here, nor in a host.
     pub fn is_stub(&self) -> bool {
         self.logic == Logic::Stub && self.native.is_none()
+    }
+
+    /// Whether it is a condition whose answer depends on earlier ticks.
+    pub fn is_timed_condition(&self) -> bool {
+        self.kind == Kind::Condition
+            && (self.has(FOR_SECONDS) || self.has(RELEASE_SECONDS) || self.has(RELEASE_WHEN))
     }
 
     /// Of a series of results, the last, which repeats.
@@ -281,6 +310,11 @@ impl Node {
             .chain(self.verifiers.iter().enumerate().map(|(index, id)| (Link::Verifier(index), &**id)))
             .chain(self.estimator.as_deref().map(|id| (Link::Estimator, id)))
             .chain(self.local_subtree_root().map(|id| (Link::SubtreeRoot, id)))
+            .chain(
+                self.all_transitions()
+                    .filter_map(|(at, it)| Some((Link::TransitionWhen(at), it.when.as_deref()?))),
+            )
+            .chain(self.get(RELEASE_WHEN).map(|id| (Link::ReleaseWhen, id)))
     }
 }
 

@@ -52,6 +52,7 @@ impl Kind {
         keys.extend(some(self.takes_verifier(), &["verifier"]));
         keys.extend(some(self == Self::Cost, &["estimator"]));
         keys.extend(some(self.takes_children(), &["children"]));
+        keys.extend(some(self == Self::StateMachine, &["transitions"]));
         keys
     }
 }

@@ -44,6 +44,15 @@ const MANY: usize = usize::MAX;
 
 const STUB: &[SettingSpec] = &[STUB_RESULT.spec, STUB_SECONDS.spec, STUB_TICKS.spec, STUB_OUTPUTS.spec];
 
+const OF_CONDITIONS: &[SettingSpec] = &[
+    FOR_SECONDS.spec,
+    RELEASE_SECONDS.spec,
+    RELEASE_WHEN.spec,
+    STUB_RESULT.spec,
+    STUB_SECONDS.spec,
+    STUB_TICKS.spec,
+];
+
 const fn rule(
     name: &'static str,
     group: Group,
@@ -101,6 +110,7 @@ kinds! {
     WhileDoElse: rule("while_do_else", Flow, (2, 3), &[], "Tests its first child each tick, and runs the second or third."),
     Switch: rule("switch", Flow, (1, MANY), &[VARIABLE.spec, CASES.spec], "Runs the child whose case matches, or else the last."),
     Control: KindSpec { least_children: 1, most_children: MANY, ..logic("control", Flow, &[Call::Next, Call::Halt], "Runs its children by a rule that you write.") },
+    StateMachine: rule("state_machine", Flow, (1, MANY), &[HISTORY.spec], "Runs one child, its state, and goes to another by transitions."),
     Retry: rule("retry", Decorator, (1, 1), &[TIMES.spec], "Starts its child again when it fails."),
     Repeat: rule("repeat", Decorator, (1, 1), &[TIMES.spec], "Starts its child again when it succeeds."),
     Inverter: rule("inverter", Decorator, (1, 1), &[], "Swaps success and failure."),
@@ -114,8 +124,9 @@ kinds! {
     Verify: rule("verify", Decorator, (1, 1), &[], "Drops its child's commands and fails if they do not pass."),
     Subtree: rule("subtree", Leaf, (0, 0), &[ROOT.spec, FILE.spec, SHARE_BLACKBOARD.spec, PRIVATE_KEYS.spec], "Its own instance of a branch, with its own blackboard."),
     Action: KindSpec { settings: STUB, ..logic("action", Leaf, &[Call::Tick, Call::Halt], "Does something, for one tick or many.") },
-    Condition: logic("condition", Leaf, &[Call::Check], "Succeeds if something is true."),
+    Condition: KindSpec { settings: OF_CONDITIONS, ..logic("condition", Leaf, &[Call::Check], "Succeeds if something is true.") },
     Wait: rule("wait", Leaf, (0, 0), &[SECONDS.spec], "Runs for a while, then succeeds."),
+    WaitForEvent: rule("wait_for_event", Leaf, (0, 0), &[EVENT.spec, DATA_TO.spec], "Runs until an event comes, then succeeds."),
     Set: rule("set", Leaf, (0, 0), &[KEY.spec, VALUE.spec], "Writes a blackboard key."),
     Success: rule("success", Leaf, (0, 0), &[], "Always succeeds."),
     Failure: rule("failure", Leaf, (0, 0), &[], "Always fails."),

@@ -25,9 +25,11 @@ pub mod settings;
 pub mod sharing;
 mod stub;
 pub mod text;
+mod transition;
 pub mod whole_number;
 mod write;
 
+pub use arbitree_core::Ended;
 pub use compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan, with_default_params};
 pub use document::{
     Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
@@ -41,3 +43,4 @@ pub use problem::{Problem, Severity, choose_from, near_miss, nearest};
 pub use project::{OpenError, Project};
 pub use read::parse_json;
 pub use text::ReadError;
+pub use transition::{Transition, TransitionAt};

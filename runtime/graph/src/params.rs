@@ -3,7 +3,8 @@
 use arbitree_agent::types::{Field, Interface, Type};
 use arbitree_agent::{Text, Value};
 
-use super::interface::spec::{self, as_declared};
+use super::interface::as_declared;
+use super::interface::spec::{self};
 use super::interface::{SpecError, declaration};
 use crate::document::{Json, JsonMap, Node, board_key, to_json, to_value};
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use arbitree_core::Ended;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -12,6 +13,7 @@ use crate::limits::{FORMAT_VERSION, MOST_NODES};
 use crate::locate::{self, offset};
 use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
+use crate::transition::Transition;
 
 const TOP_KEYS: [&str; 15] = [
     "$schema",
@@ -31,8 +33,18 @@ const TOP_KEYS: [&str; 15] = [
     "xml",
 ];
 const WORLD_KEYS: [&str; 6] = ["type", "script", "command", "timeout", "dt", "params"];
-const OPTION_KEYS: [&str; 7] =
-    ["node", "interruptible", "last_resort", "weight", "when", "start_when", "estimator"];
+const OPTION_KEYS: [&str; 9] = [
+    "node",
+    "interruptible",
+    "last_resort",
+    "weight",
+    "when",
+    "start_when",
+    "estimator",
+    "transitions",
+    "final",
+];
+const TRANSITION_KEYS: [&str; 6] = ["to", "on", "when", "after", "ended", "data_to"];
 
 /// As much of a file as could be read.
 #[derive(Debug, Default)]
@@ -352,6 +364,7 @@ impl<'a> Parser<'a> {
                 "params" => node.params = self.json_map(raw, &key),
                 "declared_params" => node.declared_params = self.json_map(raw, &key),
                 "estimator" => node.estimator = self.id(raw, &key),
+                "transitions" => node.transitions = self.transitions(raw),
                 "verifier" => {
                     let items = locate::items(raw).unwrap_or_else(|| vec![raw]);
                     node.verifiers = items.into_iter().filter_map(|raw| self.id(raw, &key)).collect();
@@ -405,7 +418,40 @@ impl<'a> Parser<'a> {
         Some(Child { node: node?, ..settings })
     }
 
-    fn option(&mut self, entries: Vec<(String, &RawValue)>, is_option: bool) -> Child {
+    fn transitions(&mut self, raw: &'a RawValue) -> Vec<Transition> {
+        let items = locate::items(raw).unwrap_or_else(|| {
+            self.expected(raw, "transitions", "an array");
+            Vec::new()
+        });
+        items.into_iter().map(|raw| self.transition(raw)).collect()
+    }
+
+    fn transition(&mut self, whole: &'a RawValue) -> Transition {
+        let (entries, mut transition) = (self.object(whole, "a transition"), Transition::default());
+        if whole.get().starts_with('{') && !entries.iter().any(|entry| entry.0 == "to") {
+            self.report(whole, "a transition has no `to`", "add \"to\" with the id of a state");
+        }
+        for (key, raw) in entries {
+            match key.as_str() {
+                "to" => transition.to = self.id(raw, &key).unwrap_or_default(),
+                "on" => transition.on = self.value(raw, &key, "an event's name"),
+                "when" => transition.when = self.id(raw, &key),
+                "after" => transition.after = self.value(raw, &key, "a number of seconds"),
+                "data_to" => transition.data_to = self.value(raw, &key, "the name of a blackboard key"),
+                "ended" => {
+                    let name = serde_json::from_str::<String>(raw.get()).unwrap_or_default();
+                    transition.ended = Ended::ALL.into_iter().find(|ended| ended.name() == name);
+                    if transition.ended.is_none() {
+                        self.expected(raw, &key, "\"success\", \"failure\" or \"any\"");
+                    }
+                }
+                _ => self.unknown(raw, &key, &TRANSITION_KEYS),
+            }
+        }
+        transition
+    }
+
+    fn option(&mut self, entries: Vec<(String, &'a RawValue)>, is_option: bool) -> Child {
         let mut child = Child { uninterruptible: self.is_version_1 && is_option, ..Child::default() };
         for (key, raw) in entries {
             match key.as_str() {
@@ -420,6 +466,8 @@ impl<'a> Parser<'a> {
                     "write `when`, or first move the file to version 2 with `arbitree fmt`",
                 ),
                 "start_when" => child.start_when = self.id(raw, &key),
+                "transitions" => child.transitions = self.transitions(raw),
+                "final" => child.is_final = self.flag(raw, &key),
                 "estimator" => child.estimator = self.id(raw, &key),
                 _ => self.unknown(raw, &key, &OPTION_KEYS),
             }

@@ -56,6 +56,7 @@ pub fn json_schema() -> Json {
                     "observation": { "$ref": "#/definitions/type" },
                     "command": { "$ref": "#/definitions/type" },
                     "queries": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
+                    "events": { "type": "object", "additionalProperties": { "anyOf": [{ "type": "null" }, { "$ref": "#/definitions/type" }] } },
                     "blackboard": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
                     "types": { "type": "object", "additionalProperties": { "$ref": "#/definitions/type" } },
                 },
@@ -102,13 +103,35 @@ pub fn json_schema() -> Json {
                     "when": id,
                     "start_when": id,
                     "estimator": id,
+                    "transitions": { "$ref": "#/definitions/transitions" },
+                    "final": { "type": "boolean", "description": "The state is meant to have no way out." },
                 },
             },
+            "transitions": transitions(),
             "node": {
                 "type": "object",
                 "required": ["type"],
                 "properties": { "type": { "enum": Vec::from_iter(KINDS.iter().map(|spec| spec.name)) } },
                 "allOf": Json::from_iter(by_type),
+            },
+        },
+    })
+}
+
+fn transitions() -> Json {
+    json!({
+        "type": "array",
+        "items": {
+            "type": "object",
+            "required": ["to"],
+            "additionalProperties": false,
+            "properties": {
+                "to": { "type": "string", "description": "A state of this machine, or of one inside it." },
+                "on": { "type": "string", "description": "An event." },
+                "when": { "type": "string", "description": "A condition." },
+                "after": setting(SettingType::Seconds),
+                "ended": { "enum": crate::Ended::ALL.map(crate::Ended::name) },
+                "data_to": { "type": "string", "description": "The key that gets the event's data." },
             },
         },
     })
@@ -124,6 +147,7 @@ fn node(spec: &KindSpec) -> Json {
         ("disabled", _) => json!({ "type": "boolean" }),
         ("params" | "declared_params" | "xml" | "as_option", _) => json!({ "type": "object" }),
         ("verifier", _) => json!({ "type": ["string", "array"], "items": { "type": "string" } }),
+        ("transitions", _) => json!({ "$ref": "#/definitions/transitions" }),
         ("children", _) => json!({ "type": "array", "items": { "$ref": "#/definitions/option" } }),
         _ => json!({ "type": "string" }),
     };
@@ -146,7 +170,9 @@ fn setting(holds: SettingType) -> Json {
         SettingType::Amount => json!({ "type": "number", "minimum": 0 }),
         SettingType::Seconds => or_board(json!({ "type": "number", "minimum": 0 })),
         SettingType::Flag { .. } => json!({ "type": "boolean" }),
-        SettingType::Key | SettingType::NodeId | SettingType::File => json!({ "type": "string" }),
+        SettingType::Key | SettingType::Event | SettingType::NodeId | SettingType::File => {
+            json!({ "type": "string" })
+        }
         SettingType::Value => json!({}),
         SettingType::Values => json!({ "type": "array" }),
         SettingType::Result => {

@@ -23,6 +23,8 @@ pub enum SettingType {
     },
     /// The name of a blackboard key.
     Key,
+    /// The name of an event.
+    Event,
     Value,
     Values,
     NodeId,
@@ -201,6 +203,24 @@ pub const SHARE_BLACKBOARD: Setting<bool> =
     flag("share_blackboard", false, "Keys not in `params` are those of the scope outside.");
 pub const PRIVATE_KEYS: Setting<bool> =
     flag("private_keys", false, "Keys that start with `_` are not shared.");
+pub const HISTORY: Setting<bool> = flag("history", false, "It starts in the state that it was last in.");
+pub const EVENT: Setting<String> = setting("event", SettingType::Event, None, "The event to wait for.");
+pub const DATA_TO: Setting<String> =
+    setting("data_to", SettingType::Key, Some("none"), "The key that gets the event's data.");
+pub const FOR_SECONDS: NumberSetting =
+    setting("for_seconds", SettingType::Seconds, Some("0"), "It is true once it has held this long.");
+pub const RELEASE_SECONDS: NumberSetting = setting(
+    "release_seconds",
+    SettingType::Seconds,
+    Some("0"),
+    "It stays true until it has been false this long.",
+);
+pub const RELEASE_WHEN: Setting<String> = setting(
+    "release_when",
+    SettingType::NodeId,
+    Some("none"),
+    "It stays true until it is false and this other condition holds.",
+);
 
 pub const STUB_RESULT: Setting<Vec<Status>> = for_stub(setting(
     "result",

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::document::{Child, Direction, Document, Json, JsonMap, Logic, Node, OnFinish, WorldSettings};
 use crate::limits::FORMAT_VERSION;
+use crate::transition::Transition;
 
 const LINE_WIDTH: usize = 110;
 
@@ -101,6 +102,7 @@ fn node(node: &Node) -> Json {
         ("verifier", verifiers),
         ("estimator", node.estimator.as_ref().map(|id| json!(id))),
         ("children", (!node.children.is_empty()).then(|| node.children.iter().map(child).collect())),
+        ("transitions", transitions(&node.transitions)),
         ("as_option", node.as_option.as_ref().map(|settings| option(None, settings))),
         ("xml", node.xml.clone()),
     ];
@@ -108,7 +110,11 @@ fn node(node: &Node) -> Json {
 }
 
 fn child(child: &Child) -> Json {
-    if child.has_settings() { option(Some(json!(child.node)), child) } else { json!(child.node) }
+    if child.has_settings() || child.is_final || !child.transitions.is_empty() {
+        option(Some(json!(child.node)), child)
+    } else {
+        json!(child.node)
+    }
 }
 
 fn option(node: Option<Json>, child: &Child) -> Json {
@@ -120,7 +126,23 @@ fn option(node: Option<Json>, child: &Child) -> Json {
         ("when", child.when.as_ref().map(|id| json!(id))),
         ("start_when", child.start_when.as_ref().map(|id| json!(id))),
         ("estimator", child.estimator.as_ref().map(|id| json!(id))),
+        ("final", flag(child.is_final)),
+        ("transitions", transitions(&child.transitions)),
     ])
+}
+
+fn transitions(all: &[Transition]) -> Option<Json> {
+    let transition = |it: &Transition| {
+        object([
+            ("on", it.on.clone().map(Json::from)),
+            ("when", it.when.as_ref().map(|id| json!(id))),
+            ("after", it.after.clone()),
+            ("ended", it.ended.map(|ended| ended.name().into())),
+            ("data_to", it.data_to.clone().map(Json::from)),
+            ("to", Some(json!(it.to))),
+        ])
+    };
+    (!all.is_empty()).then(|| all.iter().map(transition).collect())
 }
 
 /// Writes a value on the present line if it fits there, and else with a line for each part.

@@ -15,7 +15,7 @@ use crate::form::{Expr, Helper, Literal, Type, Variable};
 use crate::model::{Powers, Request};
 use crate::names::{Names, public_prefix, remark};
 use crate::options::Options;
-use crate::program::{live_nodes, plan, with_code};
+use crate::program::{plan, with_code};
 use crate::scripts::Scripts;
 use crate::sends::Sends;
 
@@ -105,6 +105,8 @@ pub struct Interface {
     pub leaves: Vec<Leaf>,
     leaf_of: HashMap<NodeIndex, usize>,
     pub tick_micros: u64,
+    /// How many events of one name the rules allow for in a tick.
+    pub events_per_name: usize,
 }
 
 impl Interface {
@@ -125,6 +127,8 @@ impl Interface {
     ) -> Result<(Self, Option<Scripts>), Refusal> {
         let mut reader = Reader::new(&project.folder);
         let mut interface = Self::without_leaves(project, &mut reader, options.role)?;
+        interface.events_per_name =
+            request.map_or(interface.events_per_name, |_| crate::model::EVENTS_PER_NAME);
         let groups = interface.instances_by_leaf();
         let ports = Vec::from_iter(groups.iter().map(|instances| interface.open_ports(instances)));
         interface.name_keys();
@@ -137,6 +141,7 @@ impl Interface {
         } else {
             interface.values_too_rich(&project.name)
         };
+        problems.extend(interface.events_not_followed(request.is_some()));
         let mut names = Names::default();
         interface.leaves.reserve_exact(groups.len());
         for (instances, ports) in groups.iter().zip(ports) {
@@ -179,7 +184,7 @@ impl Interface {
         let stem = role.unwrap_or(project.name.rsplit_once('.').map_or(&project.name, |split| split.0));
         Ok(Self {
             name: public_prefix(identifier(stem, "graph")),
-            live: live_nodes(&plan),
+            live: plan.compiled.program().live_nodes(),
             nodes: plan
                 .compiled
                 .instances
@@ -191,6 +196,7 @@ impl Interface {
             leaves: Vec::new(),
             leaf_of: HashMap::new(),
             tick_micros: (project.document.dt() * 1e6).round() as u64,
+            events_per_name: arbitree_core::MOST_EVENTS,
             plan,
         })
     }
@@ -346,6 +352,35 @@ impl Interface {
             Kind::Set { from, .. } => vec![from],
             _ => Vec::new(),
         }
+    }
+
+    /// The function that firmware sends each event with, by the event's id.
+    pub fn senders(&self) -> Vec<String> {
+        let mut names = Names::default();
+        self.compiled()
+            .events
+            .iter()
+            .map(|event| format!("send_{}", names.fragment(&event.name, "event")))
+            .collect()
+    }
+
+    /// The rules know how many events there are, and not their data.
+    fn events_not_followed(&self, is_for_proof: bool) -> Vec<Problem> {
+        let program = self.compiled().program();
+        let (message, fix) = if is_for_proof {
+            ("it has a `data_to`, and proofs do not follow the data of events", "test it instead")
+        } else {
+            (
+                "it has a `data_to`, and in C and Rust an event has no data",
+                "set the key from the firmware when it sends the event, or export a bundle",
+            )
+        };
+        let problem = |node: NodeIndex| {
+            let has_data = matches!(program.node(node).kind, Kind::WaitForEvent { data_to: Some(_), .. })
+                || program.transitions_of(node).1.iter().any(|it| it.data_to.is_some());
+            has_data.then(|| self.problem(node, message, fix))
+        };
+        self.live_nodes().filter_map(problem).collect()
     }
 
     /// With compiled scripts keys hold arrays and maps, but a `switch` still compares none.

@@ -50,6 +50,13 @@ pub enum Door<S> {
     Reason(Option<Vec<S>>),
     /// What `status` gives in a claim, for the nodes with this id or key.
     Status(Text, S),
+    /// The data of the first event with this name, or a list of that of all.
+    Event {
+        name: Text,
+        reads_all: bool,
+        data: S,
+    },
+    Raise(Text, S),
     Print,
 }
 
@@ -63,6 +70,10 @@ pub enum Source {
     Command,
     /// The list that a claim is asked about.
     Commands,
+    Event {
+        name: Text,
+        reads_all: bool,
+    },
 }
 
 /// A value that a run has met. `None` for a field that the observation lacks.

@@ -18,6 +18,8 @@ use crate::rules::Rules;
 
 /// The room of a list without a bound, and of the commands that a claim sees.
 pub const ITEMS: usize = 8;
+/// How many events of one name a proof allows for in a tick.
+pub const EVENTS_PER_NAME: usize = 2;
 
 pub struct Request<'a> {
     pub role: Option<&'a str>,

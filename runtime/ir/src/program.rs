@@ -2,7 +2,6 @@
 
 use arbitree_agent::LeafError;
 use arbitree_agent::script::{Code, folder_of, join_path};
-use arbitree_core::{Kind, Mode};
 use arbitree_graph::refusal::Refusal;
 use arbitree_graph::{Logic, Plan, Problem, Project, Reader};
 
@@ -25,23 +24,6 @@ pub fn plan(project: &Project, reader: &mut Reader<'_>, role: Option<&str>) -> R
     let built = arbitree_graph::plan(project, reader);
     let errors = Refusal(built.problems.into_iter().filter(Problem::is_error).collect());
     built.plans.into_iter().nth(index).ok_or(errors)
-}
-
-/// Whether each node of a program can ever be called: it is not disabled, and nor is what leads to it.
-pub fn live_nodes(plan: &Plan) -> Vec<bool> {
-    let program = plan.compiled.program();
-    let (mut live, mut waiting) = (vec![false; program.nodes.len()], vec![0]);
-    while let Some(index) = waiting.pop() {
-        let node = program.node(index);
-        if node.mode != Mode::Disabled && !std::mem::replace(&mut live[index as usize], true) {
-            waiting.extend(program.children(index));
-            waiting.extend(node.option.iter().flat_map(|option| option.conditions().chain(option.estimator)));
-            if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = node.kind {
-                waiting.extend(program.list(verifiers));
-            }
-        }
-    }
-    live
 }
 
 /// Calls `compile` on a leaf's script or expression, if it has one.

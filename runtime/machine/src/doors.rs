@@ -25,6 +25,8 @@ pub(crate) enum Door {
     Note(Option<Vec<Slot>>),
     Reason(Option<Vec<Slot>>),
     Status(Vec<NodeIndex>, Slot),
+    Event { name: Text, reads_all: bool, data: Slot },
+    Raise(Text, Slot),
     Print,
 }
 
@@ -137,6 +139,11 @@ impl Machine {
                 let status = ctx.status_among(nodes.iter().copied()).ok()?;
                 slot.codec.load(&status.map(Status::name).into(), slot.at, &mut self.memory)?;
             }
+            Door::Event { name, reads_all, data } => {
+                let value = if *reads_all { Value::list(ctx.events(name)) } else { ctx.event(name) };
+                self.load(data, &value, || Source::Event { name: name.clone(), reads_all: *reads_all })?;
+            }
+            Door::Raise(name, data) => ctx.raise(name, self.value(data)?).ok()?,
             Door::Print if ctx.is_traced() => return None,
             Door::Note(_) | Door::Reason(_) | Door::Print => {}
         }

@@ -16,9 +16,10 @@ use crate::learning::{Graph, Root};
 use crate::speed_up;
 
 /// Each with the statement that calls it.
-const FUNCTIONS: [(&str, &str); 5] = [
+const FUNCTIONS: [(&str, &str); 6] = [
     ("step", "this.step(ctx.world.given);"),
     ("observe", "for agent in ctx.world.given { ctx.emit(#{ result: this.observe(agent) }); }"),
+    ("events", "for agent in ctx.world.given { ctx.emit(#{ result: this.events(agent) }); }"),
     ("outcome", "ctx.emit(#{ result: this.outcome() });"),
     ("metrics", "ctx.emit(#{ result: this.metrics() });"),
     ("check", "ctx.emit(#{ result: this.check() });"),
@@ -252,7 +253,7 @@ impl WorldScript for FastWorld {
         // A query of the graph's may have one of the names, with other arguments.
         let is_usual = name != "step"
             && FUNCTIONS.iter().any(|(own, _)| *own == name)
-            && calls.iter().all(|call| call.len() == usize::from(name == "observe"));
+            && calls.iter().all(|call| call.len() == usize::from(matches!(name, "observe" | "events")));
         let agents = || Value::list(calls.iter().flatten().cloned());
         let ended = match calls {
             _ if is_usual => self.attempt(name, state, agents, around),

@@ -25,6 +25,8 @@ counterpart!(enum Step for arbitree_agent::Step {
     Removed(key: Text),
     SecondsLeft(seconds: f64),
     RuleBroken { rule: Text, cause: Text },
+    InState { state: u32, seconds: f64 },
+    Arrived { name: Text, data: Value, is_raised: bool, is_taken: bool },
 });
 
 counterpart!(enum Event for arbitree_core::Event {
@@ -53,7 +55,17 @@ counterpart!(enum Event for arbitree_core::Event {
     CostIsNan,
     NoSuchChild(position: usize),
     TooManySteps,
+    Transition { index: u32, firing: Firing },
+    Entered(state: u32),
+    WroteForGood(slot: u32),
+    BadData(slot: u32),
 });
+
+counterpart!(enum Firing for arbitree_core::Firing {
+    Fired, Disabled, NotEnded, InTarget, NoEvent, TooEarly, EnteredAlready, ConditionIsFalse
+});
+
+counterpart!(#[derive(Clone)] pub struct AgentEvent for arbitree_agent::AgentEvent { name: Text, data: Value });
 
 counterpart!(enum Loss for arbitree_core::Loss {
     NotCommitted, DidNotPass, OutdoneBy(winner: u32), Above(ancestor: u32)

@@ -83,10 +83,55 @@ impl<'a> Checker<'a> {
                 let value = self.value(&arguments[0]);
                 self.check_command(&value, &self.site(arguments[0].at));
             }
+            ContextMethod::Event | ContextMethod::Events => {
+                return Some(self.read_event(&arguments[0], method == ContextMethod::Events));
+            }
+            ContextMethod::Raise | ContextMethod::RaiseWithData => {
+                self.raise_event(&arguments[0], arguments.get(1))
+            }
             ContextMethod::Get => return Some(self.read_key(&arguments[0])),
             ContextMethod::Set => self.write_key(&arguments[0], &arguments[1]),
         }
         Some(result(method.gives()))
+    }
+
+    /// The event's name if that is written out, and the type of its data if the interface declares that.
+    fn event(&mut self, name: &'a Expr) -> (Option<Text>, Option<&'a Type>) {
+        let (name, events) = (self.value(name), &self.setting.interface.events);
+        let Some((name, site)) = name.literal() else { return (None, None) };
+        let declared = events.iter().find(|event| event.name == *name);
+        if declared.is_none() && !events.is_empty() {
+            let message = format!("the interface declares no event `{name}`");
+            self.report_unknown(
+                site.clone(),
+                name,
+                message,
+                "declare it under `events`",
+                events.iter().map(Candidate::from).collect(),
+            );
+        }
+        (Some(name.clone()), declared.map(|event| &event.holds))
+    }
+
+    fn read_event(&mut self, name: &'a Expr, reads_all: bool) -> Ty {
+        let (name, holds) = self.event(name);
+        self.checked.events_read.insert(name.clone());
+        let data = holds
+            .map_or_else(Ty::unknown, |holds| if *holds == Type::Unit { Ty::bool() } else { holds.into() });
+        if reads_all {
+            Ty::list(data)
+        } else {
+            data.or(Ty::unit()).at(name.map(|name| format!("ctx.event({name:?})").into()))
+        }
+    }
+
+    fn raise_event(&mut self, name: &'a Expr, data: Option<&'a Expr>) {
+        let (site, (event, holds)) = (self.site(data.unwrap_or(name).at), self.event(name));
+        let given = data.map_or_else(Ty::unit, |data| self.value(data));
+        if let Some((event, holds)) = event.as_ref().zip(holds) {
+            self.fit(&given, holds, &site, &format!("the data of the event `{event}`"));
+        }
+        self.checked.events_raised.insert(event);
     }
 
     fn read_key(&mut self, key: &'a Expr) -> Ty {

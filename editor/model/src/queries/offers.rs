@@ -63,6 +63,10 @@ impl Pane {
         match self {
             Self::Graph | Self::Outline | Self::Inspector | Self::Breakpoints | Self::Timeline => true,
             Self::Project => editor.edits_xml(),
+            Self::Chart => {
+                editor.scene.has_machines
+                    || editor.frame().is_some_and(|frame| !frame.compiled.events.is_empty())
+            }
             Self::Tests | Self::Proofs => editor.state.connection.is_none(),
             Self::Profile => !can.has_transitions && editor.state.connection.is_none(),
             Self::Blackboard => can.is_live || !can.has_transitions,

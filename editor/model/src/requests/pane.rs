@@ -26,12 +26,13 @@ pub enum Pane {
     Tests,
     Proofs,
     Profile,
+    Chart,
 }
 
 /// The tabs of each part of the window.
 pub const GROUPS: [&[Pane]; 6] = [
     &[Pane::Palette, Pane::Outline],
-    &[Pane::Graph, Pane::Project, Pane::Sweep, Pane::Profile],
+    &[Pane::Graph, Pane::Chart, Pane::Project, Pane::Sweep, Pane::Profile],
     &[Pane::World, Pane::Observation, Pane::Health, Pane::Statistics],
     &[Pane::Inspector, Pane::Breakpoints],
     &[Pane::Timeline, Pane::Steps, Pane::Changes],

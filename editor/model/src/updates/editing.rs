@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use arbitree_debugger::{Breakpoint, Change};
+use arbitree_debugger::Change;
 use arbitree_formats::xml;
 use arbitree_graph::edit::{Edit, Port, Socket, UndoStack};
 use arbitree_graph::{Document, Id, Json, Link, Logic, Node};
@@ -97,11 +97,7 @@ fn follow_rename(editor: &mut Editor, before: &Document) {
         return;
     };
     for breakpoint in editor.probes.breakpoints.iter_mut().chain(&mut editor.probes.disabled_breakpoints) {
-        if let Breakpoint::Node(id, _) = breakpoint
-            && id == old
-        {
-            *id = new.clone();
-        }
+        breakpoint.ids_mut().into_iter().filter(|id| *id == old).for_each(|id| *id = new.clone());
     }
     editor.send_breakpoints();
     let mut faults = editor.frame().map(|frame| frame.faults.to_vec()).unwrap_or_default();

@@ -127,7 +127,14 @@ impl Forest {
                 .flat_map(|option| option.conditions())
                 .chain(&node.verifiers)
                 .chain(&node.estimator)
-                .chain(option.and_then(|option| option.estimator.as_ref()));
+                .chain(option.and_then(|option| option.estimator.as_ref()))
+                .chain(
+                    option
+                        .into_iter()
+                        .flat_map(|it| &it.transitions)
+                        .chain(&node.transitions)
+                        .flat_map(|it| &it.when),
+                );
             for helper in helpers.filter(|id| !children.contains(&***id)).filter_map(|id| take(id)) {
                 if self.rows[helper].is_none() {
                     self.items[index].beside.push(helper);

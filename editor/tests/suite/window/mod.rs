@@ -1,5 +1,6 @@
 //! The window, driven by pointer and keys through its accessibility tree.
 
+mod charts;
 mod copying;
 mod debugging;
 mod drawing;

@@ -1,6 +1,6 @@
 //! Between graph coordinates and the screen.
 
-use eframe::egui::{Pos2, Rect, Vec2};
+use eframe::egui::{Pos2, Rect, Ui, Vec2};
 
 use super::card::LEGIBLE_ZOOM;
 
@@ -46,6 +46,15 @@ impl Camera {
         let held = self.graph(pointer);
         self.zoom = (self.zoom * factor).clamp(*ZOOMS.start(), *ZOOMS.end());
         self.centre += held - self.graph(pointer);
+    }
+
+    /// Returns whether the wheel or a pinch has moved it.
+    pub(super) fn follow_wheel(&mut self, ui: &Ui, pointer: Pos2) -> bool {
+        let (scroll, pinch, pans) =
+            ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta(), input.modifiers.shift));
+        self.zoom_about(pointer, pinch * if pans { 1.0 } else { (scroll.y * 0.003).exp() });
+        self.pan(if pans { scroll } else { Vec2::new(scroll.x, 0.0) });
+        scroll != Vec2::ZERO || pinch != 1.0
     }
 
     pub(super) fn fit(&mut self, bounds: Rect) {

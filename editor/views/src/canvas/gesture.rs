@@ -5,9 +5,11 @@ use arbitree_graph::{Id, Link};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Join, Purpose};
 use arbitree_model::updates::placing::make_room;
-use eframe::egui::{Pos2, Rect, Vec2};
+use eframe::egui::{Color32, Pos2, Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
 use super::wires;
+use crate::theme::{Palette, palette};
+use crate::widgets::{font, plain};
 use arbitree_picture::geometry::position;
 
 /// Points are in graph coordinates.
@@ -40,20 +42,37 @@ pub(super) struct DropPreview {
 }
 
 impl DropPreview {
-    fn of(action: impl Into<Action>) -> Self {
+    pub(super) fn of(action: impl Into<Action>) -> Self {
         Self { action: Some(action.into()), ..Self::default() }
     }
 
-    fn saying(self, words: impl Into<String>) -> Self {
+    pub(super) fn saying(self, words: impl Into<String>) -> Self {
         Self { words: Some(Ok(words.into())), ..self }
     }
 
     fn on_card(card: usize, edit: Result<Edit, EditError>) -> Self {
-        let preview = match edit.map_err(|error| error.to_string()) {
-            Ok(edit) => Self::of(edit),
-            Err(cause) => Self { words: Some(Err(cause.clone())), ..Self::of(Action::Refuse(cause)) },
-        };
-        Self { card: Some(card), ..preview }
+        Self { card: Some(card), ..edit.map_or_else(|error| Self::refusing(&error), Self::of) }
+    }
+
+    pub(super) fn refusing(error: &EditError) -> Self {
+        Self { words: Some(Err(error.to_string())), ..Self::of(Action::Refuse(error.to_string())) }
+    }
+
+    pub(super) fn color(&self, palette: &Palette) -> Color32 {
+        if matches!(self.words, Some(Err(_))) { palette.rejected } else { palette.selection }
+    }
+
+    /// Beside the pointer, and within `view`.
+    pub(super) fn paint_words(&self, ui: &Ui, pointer: Pos2, view: Rect) {
+        let Some(Ok(words) | Err(words)) = &self.words else { return };
+        let (palette, painter) = (palette(ui), ui.painter());
+        let galley = painter.layout(plain(words), font(13.0), palette.text, 300.0);
+        let rect = Rect::from_min_size(pointer + vec2(16.0, 30.0), galley.size() + vec2(16.0, 10.0));
+        let rect = rect.translate((view.max - rect.max).min(Vec2::ZERO));
+        painter.rect(rect, 5.0, palette.panel, (1.0, self.color(palette)), StrokeKind::Inside);
+        painter.galley(rect.min + vec2(8.0, 5.0), galley, palette.text);
+        ui.interact(rect, ui.scope_id().with("preview"), Sense::hover())
+            .widget_info(|| WidgetInfo::labeled(Role::Label, true, words));
     }
 }
 

@@ -172,7 +172,7 @@ impl Canvas {
     }
 }
 
-fn tooltip(ui: &mut Ui, card: &Card, editor: &Editor) {
+pub(super) fn tooltip(ui: &mut Ui, card: &Card, editor: &Editor) {
     let (id, node) = (&card.id, &card.node);
     ui.strong(format!("{id} ({})", node.kind.name()));
     match editor.frame().zip(editor.shown.instance(id)) {

@@ -69,7 +69,9 @@ pub(super) fn marks(editor: &Editor, card: &Card, palette: &Palette) -> impl Ite
     let faults = editor.frame().into_iter().flat_map(|frame| frame.faults.iter());
     let faults = faults.filter(move |fault| fault.node == card.id || Some(&fault.node) == key());
     let is_here = |breakpoint: &Breakpoint| match (breakpoint, &card.node.logic) {
-        (Breakpoint::Node(id, _), _) => *id == card.id,
+        (Breakpoint::Node(id, _) | Breakpoint::State(id) | Breakpoint::Transition(id, _), _) => {
+            *id == card.id
+        }
         (Breakpoint::Line(file, _), arbitree_graph::Logic::Script(path)) => **file == *editor.path_of(path),
         _ => false,
     };

@@ -3,6 +3,7 @@
 mod banners;
 mod camera;
 mod card;
+mod chart;
 mod frames;
 mod gesture;
 mod interaction;
@@ -23,18 +24,17 @@ use arbitree_picture::paint::Surface;
 use camera::Camera;
 use card::LEGIBLE_ZOOM;
 use eframe::egui::{
-    self, Align2, Key, PointerButton, Pos2, Rect, Response, Role, Shape, Stroke, StrokeKind, Ui, Vec2,
-    WidgetInfo, vec2,
+    self, Key, PointerButton, Pos2, Rect, Response, Role, Shape, Stroke, StrokeKind, Ui, Vec2, WidgetInfo,
 };
 use gesture::{DropPreview, Gesture};
 use surface::Screen;
 
 use super::menus;
 use super::theme::palette;
-use super::widgets::font;
 use crate::outbox::Outbox;
 use arbitree_picture::geometry::{self, Path};
 
+pub(super) use chart::ChartView;
 pub(super) use look::tone;
 
 #[derive(Default)]
@@ -163,18 +163,14 @@ impl Canvas {
         let pointer =
             ui.input(|input| input.pointer.interact_pos()).filter(|_| is_over || self.gesture.is_some());
         if let Some(pointer) = pointer {
-            let (scroll, pinch, pans) =
-                ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta(), input.modifiers.shift));
-            let pan = if pans { scroll } else { vec2(scroll.x, 0.0) };
-            self.camera.zoom_about(pointer, pinch * if pans { 1.0 } else { (scroll.y * 0.003).exp() });
+            self.steered |= self.camera.follow_wheel(ui, pointer) || self.gesture.is_some();
             // Dragging past the edge scrolls.
             let beyond = if self.gesture.is_some() {
                 (view.clamp(pointer) - pointer).clamp(Vec2::splat(-60.0), Vec2::splat(60.0)) * 0.25
             } else {
                 Vec2::ZERO
             };
-            self.camera.pan(pan + beyond);
-            self.steered |= scroll != Vec2::ZERO || pinch != 1.0 || self.gesture.is_some();
+            self.camera.pan(beyond);
             if beyond != Vec2::ZERO {
                 ui.ctx().request_repaint();
             }
@@ -291,7 +287,7 @@ impl Canvas {
         let Some(pointer) = self.pointer else { return };
         let (palette, painter, camera, direction) =
             (palette(ui), ui.painter(), &self.camera, editor.scene.direction);
-        let color = if matches!(preview.words, Some(Err(_))) { palette.rejected } else { palette.selection };
+        let color = preview.color(palette);
         let footprint = |id: &Id| editor.scene.card(id).map(|card| editor.scene.footprint(card));
         let wire = match &self.gesture {
             Some(Gesture::Wire(Socket { node, port })) => {
@@ -336,15 +332,6 @@ impl Canvas {
                 StrokeKind::Outside,
             );
         }
-        if let Some(Ok(words) | Err(words)) = &preview.words {
-            let galley = painter.layout(super::widgets::plain(words), font(13.0), palette.text, 300.0);
-            let rect = Align2::LEFT_TOP
-                .anchor_size(camera.screen(pointer) + vec2(16.0, 30.0), galley.size() + vec2(16.0, 10.0));
-            let rect = rect.translate((camera.view.max - rect.max).min(Vec2::ZERO));
-            painter.rect(rect, 5.0, palette.panel, (1.0, color), StrokeKind::Inside);
-            painter.galley(rect.min + vec2(8.0, 5.0), galley, palette.text);
-            ui.interact(rect, ui.scope_id().with("preview"), egui::Sense::hover())
-                .widget_info(|| WidgetInfo::labeled(Role::Label, true, words));
-        }
+        preview.paint_words(ui, camera.screen(pointer), camera.view);
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn editing() -> Tree<Pane> {
     let mut tiles = Tiles::default();
     let groups: [&[Pane]; 4] = [
         &[Palette, Outline],
-        &[Graph, Project, Script, Timeline, Sweep, World],
+        &[Graph, Chart, Project, Script, Timeline, Sweep, World],
         &[Inspector, Breakpoints],
         &[Problems, Blackboard],
     ];
@@ -46,7 +46,7 @@ pub(super) fn editing() -> Tree<Pane> {
 pub(super) fn scripting() -> Tree<Pane> {
     let mut tiles = Tiles::default();
     let groups: [&[Pane]; 4] = [
-        &[Graph, Project, World, Timeline, Changes, Sweep, Palette, Outline],
+        &[Graph, Chart, Project, World, Timeline, Changes, Sweep, Palette, Outline],
         &[Inspector, Observation, Breakpoints],
         &[Problems, Steps, Blackboard, Log, Health],
         &[Script],

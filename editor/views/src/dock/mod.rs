@@ -10,7 +10,7 @@ use egui_tiles::{Behavior, SimplificationOptions, TabState, Tile, TileId, Tiles,
 use folding::Folds;
 use serde::{Deserialize, Serialize};
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, ChartView};
 use super::outbox::Outbox;
 use super::{icons, panels};
 
@@ -18,6 +18,7 @@ use super::{icons, panels};
 #[derive(Default)]
 pub(crate) struct PanelStates {
     pub(crate) canvas: Canvas,
+    pub(crate) chart: ChartView,
     pub(crate) timeline: panels::Timeline,
     pub(crate) script: panels::ScriptView,
     pub(crate) sweep: panels::SweepView,
@@ -150,9 +151,10 @@ impl Behavior<Pane> for Panes<'_> {
             return UiResponse::None;
         }
         ui.shrink_clip_rect(ui.max_rect());
-        let margin = if *pane == Pane::Graph { 0 } else { 8 };
+        let margin = if matches!(pane, Pane::Graph | Pane::Chart) { 0 } else { 8 };
         egui::Frame::new().inner_margin(margin).show(ui, |ui| match pane {
             Pane::Graph => states.canvas.ui(ui, editor, out),
+            Pane::Chart => states.chart.ui(ui, editor, out),
             Pane::Sweep => states.sweep.ui(ui, editor, out),
             Pane::Palette => panels::palette(ui, editor, out),
             Pane::Project => panels::project(ui, editor, out),

@@ -4,8 +4,8 @@ mod agents;
 mod blackboard;
 mod breakpoints;
 mod changes;
+mod events;
 mod health;
-
 mod inspector;
 mod lists;
 mod log;
@@ -31,6 +31,7 @@ mod world;
 pub(super) use blackboard::blackboard;
 pub(super) use breakpoints::breakpoints;
 pub(super) use changes::changes;
+pub(super) use events::events_bar;
 pub(super) use health::health;
 pub(super) use inspector::inspector;
 pub(super) use log::log;

@@ -31,9 +31,7 @@ pub fn prove(
         ));
         claims.sort_by_key(|(goal, _)| *goal != Goal::NoCommand);
         for (goal, claim) in claims {
-            let concerned = roots
-                .iter()
-                .filter(|root| goal != Goal::NoCommand || root.compiled().program().arbitrates(0));
+            let concerned = roots.iter().filter(|root| goal != Goal::NoCommand || root.expects_command());
             let proofs = concerned.map(|root| {
                 let mut proof = root.settle(&goal, &claim);
                 if let Some(role) =
@@ -60,10 +58,19 @@ struct Grounds {
 const NOT_SET_OUTSIDE: &str = "nothing outside the graph sets";
 
 impl Root<'_> {
+    /// A tree may be silent on purpose, so that claim has to be asked for.
+    fn expects_command(&self) -> bool {
+        let program = self.compiled().program();
+        let has_last_resort =
+            || program.nodes.iter().any(|node| node.option.is_some_and(|it| it.last_resort));
+        self.options.claims_command
+            || program.arbitrates(0)
+            || (!program.charts.machines.is_empty() && has_last_resort())
+    }
+
     /// Each with what would break it.
     pub(crate) fn claims(&self) -> Vec<(String, Goal)> {
-        let has_command =
-            self.compiled().program().arbitrates(0).then(|| (HAS_COMMAND.into(), Goal::NoCommand));
+        let has_command = self.expects_command().then(|| (HAS_COMMAND.into(), Goal::NoCommand));
         let rules = self
             .setup
             .rules()
@@ -265,6 +272,9 @@ impl Root<'_> {
         )
         .join(" and ");
         let what = match goal {
+            Goal::NoCommand if names.is_empty() && !program.arbitrates(0) => {
+                "no leaf may send a command".into()
+            }
             Goal::NoCommand if names.is_empty() => {
                 "every option may be inapplicable, be rejected or throw".into()
             }

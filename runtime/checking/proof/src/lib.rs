@@ -39,6 +39,8 @@ pub struct Options {
     pub uses_solver: bool,
     /// Adds for each leaf the claim that it never throws.
     pub claims_no_throws: bool,
+    /// Adds `has_command` for any root.
+    pub claims_command: bool,
     /// Whether a claim is attacked with real runs before it counts as proved. Tests of the prover do without.
     pub attacks: bool,
     pub cancel: Arc<AtomicBool>,
@@ -50,6 +52,7 @@ impl Default for Options {
             time: Duration::from_secs(20),
             uses_solver: has_z3(),
             claims_no_throws: false,
+            claims_command: false,
             attacks: true,
             cancel: Arc::default(),
         }

@@ -8,7 +8,7 @@ use arbitree_agent::types::Interface;
 use arbitree_agent::{Compiled, NodeIndex};
 use arbitree_graph::rules::Rule;
 use arbitree_graph::{JsonMap, OnFinish, Problem};
-use arbitree_ir::model::{ITEMS, Model, Request};
+use arbitree_ir::model::{EVENTS_PER_NAME, ITEMS, Model, Request};
 use arbitree_run::rules::{Claim, body_of};
 use arbitree_run::{Registry, Setup};
 
@@ -300,6 +300,7 @@ impl<'a> Root<'a> {
         let own = [
             reads_world.then(|| FITS.into()),
             needs_bound.then(|| format!("a list without a bound has at most {ITEMS} items")),
+            (!formulas.arrivals.is_empty()).then(few_events),
         ];
         own.into_iter().flatten().chain(stated).collect()
     }
@@ -342,6 +343,10 @@ fn in_words(note: &Problem) -> String {
 }
 
 pub(crate) const FITS: &str = "observations fit the interface";
+
+pub(crate) fn few_events() -> String {
+    format!("at most {EVENTS_PER_NAME} events of one name come in a tick")
+}
 
 /// How a verdict lists an assumption.
 pub(crate) fn assumed(name: &str, claim: &Claim) -> String {

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use arbitree_agent::answers::Answers;
-use arbitree_agent::{Agent, BoardEntry, Compiled, NodeReport, Status, Value, path_of_control, reports};
+use arbitree_agent::{
+    Agent, AgentEvent, BoardEntry, Compiled, NodeReport, Status, Value, path_of_control, reports,
+};
 use arbitree_debugger::{Frame, TickView};
-use arbitree_graph::{Json, JsonMap, to_json};
+use arbitree_graph::{Json, JsonMap, to_json, to_value};
 use arbitree_run::overlay::key_of_query;
 use arbitree_run::{
     Fault, FlagKind, Health, Registry, Run, RunInputs, Setup, Severity, Tracing, fault, plan_of,
@@ -26,6 +28,7 @@ struct Moment {
     /// The keys that were written from outside just before.
     set: JsonMap,
     natives: JsonMap,
+    events: Vec<AgentEvent>,
     /// Its time and its `dt`, if the graph needs them.
     time: Option<(f64, f64)>,
 }
@@ -60,9 +63,16 @@ fn moment(run: &mut Run, inputs: &RunInputs, agent: usize) -> Result<Moment, Str
     let mut asker = run.agents()[agent].clone();
     let board = written_keys(&asker.board());
     run.decide(Tracing::Agent(agent));
+    // Those that were sent by hand are waiting already.
+    run.world().events(agent).into_iter().for_each(|event| drop(asker.send(event)));
     asker.note_answers();
     asker.tick(run.observed(agent).map_err(|error| error.to_string())?, run.clock());
-    Ok(Moment { seen: seen_with(&run.observation(agent), &asker.take_answers()), board, ..Moment::default() })
+    Ok(Moment {
+        seen: seen_with(&run.observation(agent), &asker.take_answers()),
+        board,
+        events: asker.received_events().into(),
+        ..Moment::default()
+    })
 }
 
 /// A name for the test, and what it expects: that the same leaf is in control, or else has ended last.
@@ -91,11 +101,24 @@ fn expectation(
     }
 }
 
+/// No field and no query can have this name.
+const EVENTS: &str = "(events)";
+
+/// An observation together with the events of its tick, for [`ticks_of`].
+pub fn with_events(mut observation: JsonMap, events: &[AgentEvent]) -> JsonMap {
+    if !events.is_empty() {
+        observation.insert(EVENTS.into(), events.iter().map(|event| written(&event.to_value())).collect());
+    }
+    observation
+}
+
 /// Each tick has only what has changed.
 pub fn ticks_of(observations: &[JsonMap]) -> Vec<Tick> {
-    ticks_of_moments(&Vec::from_iter(
-        observations.iter().map(|seen| Moment { seen: seen.clone(), ..Moment::default() }),
-    ))
+    let moment = |mut seen: JsonMap| {
+        let events = seen.shift_remove(EVENTS).and_then(|list| AgentEvent::list_of(&to_value(&list)).ok());
+        Moment { seen, events: events.unwrap_or_default(), ..Moment::default() }
+    };
+    ticks_of_moments(&Vec::from_iter(observations.iter().cloned().map(moment)))
 }
 
 fn ticks_of_moments(moments: &[Moment]) -> Vec<Tick> {
@@ -120,12 +143,16 @@ fn ticks_of_moments(moments: &[Moment]) -> Vec<Tick> {
         let tick = Tick {
             observe: Some(changes(&mut observed, moment.seen.clone()))
                 .filter(|it| !it.is_empty() || index == 0),
+            events: moment.events.iter().map(|event| written(&event.to_value())).collect(),
             natives: changes(&mut answered, natives),
             dt: own_dt.filter(|_| std::mem::replace(&mut dt, own_dt) != own_dt),
             blackboard: if index > 0 { moment.set.clone() } else { JsonMap::new() },
             ..Tick::default()
         };
-        match ticks.last_mut().filter(|_| tick == Tick::default() && index + 1 < moments.len()) {
+        match ticks
+            .last_mut()
+            .filter(|last| last.events.is_empty() && tick == Tick::default() && index + 1 < moments.len())
+        {
             Some(last) => last.repeat = Some(last.repeat.unwrap_or(1) + 1),
             None => ticks.push(tick),
         }
@@ -155,7 +182,7 @@ pub fn observations_up_to(inputs: &RunInputs, agent: usize, tick: u64) -> Vec<Js
     moments_up_to(inputs, agent, tick)
         .into_iter()
         .flat_map(|(moments, _)| moments)
-        .map(|moment| moment.seen)
+        .map(|moment| with_events(moment.seen, &moment.events))
         .collect()
 }
 
@@ -249,6 +276,7 @@ pub fn test_of_frames(
             seen: seen_with(&fields.into(), &frame.answers),
             board: written_keys(&frame.board_before),
             set: written_keys(&frame.keys_set_since(earlier)),
+            events: AgentEvent::received_in(&frame.trace),
             natives: natives::as_written(&frame.answers.natives, setup),
             time: uses_time.then_some((frame.clock.seconds, frame.dt)),
         }

@@ -6,10 +6,10 @@ use arbitree_agent::inspection::Inspection;
 use arbitree_agent::script::{CURVES, Code};
 use arbitree_agent::syntax::Kind as Syntax;
 use arbitree_agent::{Agent, Compiled, Text, reports};
-use arbitree_core::{Kind, Mode};
+use arbitree_core::{Firing, Kind, Mode};
 use arbitree_graph::{Folder, Logic, Reader};
 use arbitree_run::{Registry, Run, Setup, Tally};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -41,6 +41,9 @@ pub struct Coverage {
     /// The keys of the nodes. Of a branch that never ran, it has only the top.
     #[serde(flatten)]
     pub gaps: IndexMap<Gap, Vec<Text>>,
+    /// Each as "idle to work (on start)". Those of a state that never ran are left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub transitions_never_taken: Vec<String>,
     pub lines: usize,
     pub lines_never_run: Vec<(Text, u32)>,
     /// For each rule, in how many ticks its `when` has held.
@@ -55,6 +58,8 @@ pub(crate) struct Seen {
     tallies: HashMap<usize, (std::sync::Arc<Compiled>, Vec<Tally>)>,
     lines_left: Vec<(Text, u32)>,
     rules_applied: HashMap<Text, u64>,
+    /// The key of a machine, and a transition's place among those of it.
+    fired: BTreeSet<(Text, u32)>,
 }
 
 /// The lines with a statement in the functions of the scripts that the graph's nodes use.
@@ -92,7 +97,8 @@ fn lines_of(setup: &Setup, registry: &Registry) -> Vec<(Text, u32)> {
 
 impl Seen {
     pub(crate) fn nothing_of(setup: &Setup, registry: &Registry) -> Self {
-        Self { tallies: HashMap::new(), lines_left: lines_of(setup, registry), rules_applied: HashMap::new() }
+        let (tallies, rules_applied, fired) = Default::default();
+        Self { tallies, lines_left: lines_of(setup, registry), rules_applied, fired }
     }
 
     /// To be called at the end of a run.
@@ -117,6 +123,12 @@ impl Seen {
                 self.tallies.entry(std::sync::Arc::as_ptr(compiled).addr()).or_insert_with(fresh);
             tallies.iter_mut().zip(&reports).for_each(|(tally, report)| tally.add(report));
             reached.extend(lines);
+            for &machine in &compiled.charts.machines {
+                let (first, _) = compiled.program().transitions_of(machine);
+                let fired =
+                    reports[machine as usize].transitions.iter().filter(|look| look.1 == Firing::Fired);
+                self.fired.extend(fired.map(|look| (compiled.key(machine).clone(), look.0 - first)));
+            }
         }
         reached.into_iter().rev().for_each(|index| drop(self.lines_left.remove(index)));
     }
@@ -173,13 +185,36 @@ impl Coverage {
                 });
             }
         }
+        let mut transitions_never_taken = IndexSet::new();
+        for plan in &setup.plans {
+            let (compiled, program) = (&plan.compiled, plan.compiled.program());
+            for &machine in &compiled.charts.machines {
+                let written = plan.sources[machine as usize].node.all_transitions();
+                for ((place, it), (_, written)) in (0..).zip(program.transitions_of(machine).1).zip(written) {
+                    let has_fired =
+                        all.iter().any(|seen| seen.fired.contains(&(compiled.key(machine).clone(), place)));
+                    if !has_fired && ran.contains(compiled.key(it.from)) && !program.is_disabled(machine, it)
+                    {
+                        let (from, to) = (compiled.key(it.from), compiled.key(it.to));
+                        transitions_never_taken.insert(format!("{from} to {to} ({})", written.label()));
+                    }
+                }
+            }
+        }
         let is_left =
             |line: &&(Text, u32)| all.iter().all(|seen| seen.lines_left.binary_search(line).is_ok());
         let lines_never_run = start.lines_left.iter().filter(is_left).cloned().collect();
         let applied = |rule: &Text| all.iter().filter_map(|seen| seen.rules_applied.get(rule)).sum();
         let rules_applied =
             setup.rules().iter().map(|rule| (rule.name.clone(), applied(&rule.name))).collect();
-        Self { graph: graph.into(), gaps, lines: start.lines_left.len(), lines_never_run, rules_applied }
+        Self {
+            graph: graph.into(),
+            gaps,
+            transitions_never_taken: transitions_never_taken.into_iter().collect(),
+            lines: start.lines_left.len(),
+            lines_never_run,
+            rules_applied,
+        }
     }
 
     /// "stops 12, one_job 300", of the rules that have applied.
@@ -203,6 +238,7 @@ impl Coverage {
             self.rules_applied.iter().filter(|(_, ticks)| **ticks == 0).map(|(rule, _)| &**rule),
         );
         gaps.chain([
+            ("transitions never taken", self.transitions_never_taken.join(", ")),
             ("script lines never run", Vec::from_iter(files).join(" ")),
             ("rules that never applied", idle.join(", ")),
         ])

@@ -66,6 +66,9 @@ pub struct Test {
 pub struct Tick {
     #[serde(skip_serializing_if = "is_default")]
     pub observe: Option<JsonMap>,
+    /// Each as `{"name", "data"}`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub events: Vec<Json>,
     /// The seconds since the tick before, from here on.
     #[serde(skip_serializing_if = "is_default")]
     pub dt: Option<f64>,

@@ -13,7 +13,8 @@ mod slips;
 mod suite;
 
 pub use capture::{
-    MOST_TICKS_OF_TEST, observations_up_to, passing, test_of_frames, test_of_tick, ticks_of, written,
+    MOST_TICKS_OF_TEST, observations_up_to, passing, test_of_frames, test_of_tick, ticks_of, with_events,
+    written,
 };
 pub use coverage::{Coverage, Gap};
 pub use exports::{Language, check_export};

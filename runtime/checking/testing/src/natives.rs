@@ -137,7 +137,7 @@ pub(crate) fn as_written(answers: &[NativeAnswer], setup: &Setup) -> JsonMap {
             match effect {
                 Effect::Emit(command) => emitted.push(written(command)),
                 Effect::Set { key, value } => drop(set.insert(key.to_string(), written(value))),
-                Effect::Remember(_) | Effect::Note(_) => {}
+                Effect::Remember(_) | Effect::Note(_) | Effect::Raise { .. } => {}
             }
         }
         all.extend(

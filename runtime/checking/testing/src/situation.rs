@@ -1,13 +1,16 @@
 //! The world of a test that says itself what is observed.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arbitree_agent::types::Type;
-use arbitree_agent::{Observation, Value};
-use arbitree_run::{Turn, World, WorldResult};
+use arbitree_agent::{AgentEvent, Observation, Value};
+use arbitree_run::{Setup, Turn, World, WorldResult};
 
-use crate::file::Test;
+use arbitree_graph::{Logic, choose_from, to_value};
+
+use crate::file::{Test, Tick};
 
 #[derive(Clone)]
 pub(crate) struct Situation {
@@ -15,6 +18,8 @@ pub(crate) struct Situation {
     pub(crate) observations: Arc<[(u64, Arc<dyn Observation>)]>,
     /// Each stretch of equal steps: its first tick, the time of that, and the step. Empty if the file's `dt` holds.
     pub(crate) times: Arc<[(u64, f64, f64)]>,
+    /// Each list with the ticks in which it comes, which rise.
+    pub(crate) events: Arc<[(Range<u64>, Vec<AgentEvent>)]>,
     pub(crate) role: Option<String>,
     pub(crate) tick: u64,
 }
@@ -28,6 +33,13 @@ impl World for Situation {
     fn observe(&self, _: usize) -> WorldResult<Arc<dyn Observation>> {
         let index = self.observations.partition_point(|(from, _)| *from <= self.tick);
         Ok(self.observations[index - 1].1.clone())
+    }
+
+    fn events(&self, _: usize) -> Vec<AgentEvent> {
+        let next = self.events.get(self.events.partition_point(|(ticks, _)| ticks.end <= self.tick));
+        next.filter(|(ticks, _)| ticks.contains(&self.tick))
+            .map(|(_, events)| events.clone())
+            .unwrap_or_default()
     }
 
     fn step(&mut self, _: &mut Turn<'_>) -> WorldResult<()> {
@@ -44,6 +56,33 @@ impl World for Situation {
     fn role(&self, _: usize) -> Option<Cow<'_, str>> {
         self.role.as_deref().map(Cow::Borrowed)
     }
+}
+
+/// The events of a tick. An error is a message and a fix.
+pub(crate) fn events_of(tick: &Tick, setup: &Setup) -> Result<Vec<AgentEvent>, (String, String)> {
+    let (list, compiled) = (Value::list(tick.events.iter().map(to_value)), &setup.plans[0].compiled);
+    let shape = "write it as { \"name\": \"hit\", \"data\": 3 }";
+    let events = AgentEvent::list_of(&list)
+        .map_err(|wrong| (format!("{} is no event", wrong.brief(60)), shape.into()))?;
+    let named =
+        Vec::from_iter(setup.plans.iter().flat_map(|plan| &plan.compiled.events).map(|event| &*event.name));
+    let is_in_a_script = |name: &str| {
+        let (quoted, mut nodes) = (format!("{name:?}"), setup.plans.iter().flat_map(|plan| &plan.sources));
+        setup.files.values().any(|text| text.contains(&quoted))
+            || nodes.any(|it| {
+                it.node.native.is_some()
+                    || matches!(&it.node.logic, Logic::Expr(body) if body.contains(&quoted))
+            })
+    };
+    let admit = |event: AgentEvent| match compiled.admit_event(event) {
+        Ok(event) if named.contains(&&*event.name) || is_in_a_script(&event.name) => Ok(event),
+        Ok(event) => Err((
+            format!("nothing in the graph names the event `{}`", event.name),
+            choose_from(&event.name, &named),
+        )),
+        Err(error) => Err((error.message().into(), "correct the event, or the interface".into())),
+    };
+    events.into_iter().map(admit).collect()
 }
 
 /// As [`Situation::times`] holds them.

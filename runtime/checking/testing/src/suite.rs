@@ -16,7 +16,7 @@ use arbitree_run::{
 use arbitree_sweep::parse_seeds;
 
 use crate::file::{Test, TestFile};
-use crate::situation::{Situation, fitted, times_of, type_of_field};
+use crate::situation::{Situation, events_of, fitted, times_of, type_of_field};
 use crate::{natives, slips};
 
 const MOST_TICKS: u64 = 10_000_000;
@@ -265,7 +265,7 @@ impl<'a> Builder<'a> {
             .or_insert_with(start)
             .clone();
         let (known, mut parts, mut from) = (&setup.interface().known, Map::new(), 0);
-        let (mut observations, mut given) = (vec![(0, base.clone())], JsonMap::new());
+        let (mut observations, mut given, mut events) = (vec![(0, base.clone())], JsonMap::new(), Vec::new());
         for (index, tick) in test.ticks.iter().enumerate() {
             for (name, json) in tick.observe.iter().flatten() {
                 let query = known
@@ -302,10 +302,17 @@ impl<'a> Builder<'a> {
                 observations
                     .push((from, if answers.is_empty() { seen } else { with_natives(&seen, answers) }));
             }
+            if !tick.events.is_empty() {
+                let list = events_of(tick, setup).map_err(|(message, fix)| {
+                    self.refuse(format!("{field}/ticks/{index}/events"), message, fix)
+                })?;
+                events.push((from..from + tick.repeat.unwrap_or(1), list));
+            }
             from += tick.repeat.unwrap_or(1);
         }
         Ok(Situation {
             observations: observations.into(),
+            events: events.into(),
             times: times_of(test, setup.document.dt()).into(),
             role: test.role.clone(),
             tick: 0,

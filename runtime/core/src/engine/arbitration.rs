@@ -221,6 +221,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             return OptionOutcome::Rejected;
         }
         let outcome = if !PLAIN && self.is_made_to_be_rejected(option) {
+            self.note_objection();
             OptionOutcome::Rejected
         } else {
             self.verify(option, decision.verifiers, mark, held)

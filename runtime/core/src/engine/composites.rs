@@ -113,7 +113,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     fn make_current(&mut self, index: NodeIndex, child: NodeIndex) {
         let before = core::mem::replace(&mut self.state(index).cursor, child);
         if before != 0 && before != child {
-            self.halt(before, index);
+            self.abandon(before, index);
         }
     }
 
@@ -264,7 +264,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             self.settle_writes();
             let to_halt = self.leaves.take_child_to_halt();
             if let Some(child) = to_halt.and_then(|position| self.program.children(index).nth(position)) {
-                self.halt(child, index);
+                self.abandon(child, index);
             }
             match next? {
                 Next::Return(status) => return Some(status),

@@ -38,7 +38,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         }
     }
 
-    fn has_elapsed(&mut self, index: NodeIndex, seconds: Setting) -> Option<bool> {
+    pub(super) fn has_elapsed(&mut self, index: NodeIndex, seconds: Setting) -> Option<bool> {
         let micros = (self.number(index, seconds)? * 1e6 + 0.5) as u64;
         Some(self.moment.micros.saturating_sub(self.state(index).stamp) >= micros)
     }

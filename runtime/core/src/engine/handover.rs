@@ -120,6 +120,15 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         if matches!(kind, Kind::Behavior | Kind::Arbitrator { .. }) {
             return self.release(index, Loss::Above(by));
         }
+        if matches!(kind, Kind::StateMachine { .. }) {
+            // Only its state can be running. Its mode is not for a halt to reset.
+            let state = self.state(index).cursor;
+            if state != 0 {
+                self.halt(state, by);
+                self.state(state).ended = None;
+            }
+            return;
+        }
         for child in self.program.children(index) {
             self.halt(child, by);
             self.state(child).ended = None;

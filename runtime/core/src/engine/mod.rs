@@ -5,9 +5,11 @@ mod composites;
 mod cost;
 mod decorators;
 mod handover;
+mod machines;
 mod no_command;
 mod questions;
 mod runs;
+mod timed_conditions;
 mod tree;
 mod verification;
 mod weighted_draw;
@@ -38,6 +40,8 @@ pub struct Engine<'a, L, T> {
     asking: u32,
     control_steps: u32,
     has_finishes: bool,
+    /// How often a verifier has not passed a command in this tick.
+    objections: u32,
 }
 
 /// The ends of the command list and the undo log at some point of the tick.
@@ -69,6 +73,7 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
             asking: 0,
             control_steps: 0,
             has_finishes: false,
+            objections: 0,
         }
     }
 
@@ -81,7 +86,13 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
     /// Ticks the root, adding to the commands in the leaves' effects.
     /// A root that arbitrates is always running.
     pub fn tick(mut self) -> Status {
+        for &condition in &self.program.charts.timed_conditions {
+            self.look_at_timed_condition(condition);
+        }
         let mut status = self.tick_node(0);
+        if self.leaves.effects().events.as_ref().is_some_and(|events| !events.is_empty()) {
+            self.follow_events_while_suspended();
+        }
         if self.program.arbitrates(0) && status != Status::Running {
             self.trace(0, Event::NoCommand);
             status = Status::Running;
@@ -91,7 +102,7 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
             self.leaves.effects().finished.clear();
         }
         if T::EXPLAINS {
-            self.explain_the_rest();
+            self.unnoticed(Self::explain_the_rest);
         }
         status
     }

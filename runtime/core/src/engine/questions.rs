@@ -71,13 +71,15 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     /// Whether an option's condition holds. A disabled one is passed over.
-    fn holds(&mut self, condition: NodeIndex, needed: bool) -> bool {
-        if let Some(answer) = self.states[condition as usize].answer_in(self.round) {
+    pub(super) fn holds(&mut self, condition: NodeIndex, needed: bool) -> bool {
+        let is_timed = matches!(self.node(condition).kind, Kind::TimedCondition { .. });
+        if let Some(answer) = self.states[condition as usize].answer_in(self.round).filter(|_| !is_timed) {
             return answer;
         }
         let status = match self.node(condition).mode {
             Mode::Disabled => Status::Skipped,
             Mode::Succeeds => Status::Success,
+            Mode::Normal if is_timed => Status::from_success(self.state(condition).latch),
             Mode::Normal => {
                 let result = self.leaves.check(condition);
                 Status::from_success(self.answer(condition, Call::Check, result, needed))
@@ -86,7 +88,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
         };
         self.trace(condition, Event::Returned(status));
         let holds = status != Status::Failure;
-        if needed {
+        if needed && !is_timed {
             self.states[condition as usize].keep_answer(self.round, holds);
         }
         holds
@@ -129,6 +131,10 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     /// Finds out, for the trace alone, whether a node and the options below it are applicable.
     /// It leaves no mark on the run state.
     pub(super) fn explain(&mut self, index: NodeIndex) -> bool {
+        self.unnoticed(|this| this.explain_node(index))
+    }
+
+    fn explain_node(&mut self, index: NodeIndex) -> bool {
         let node = self.node(index);
         let known = self.tracer.applicability(index);
         let itself = match node.kind {

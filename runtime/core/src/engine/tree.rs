@@ -29,12 +29,16 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     fn tick_in_mode(&mut self, index: NodeIndex, mode: Mode) -> Status {
+        let objections = self.objections;
         let status = match mode {
             Mode::Normal => self.follow_rule(index).unwrap_or(Failure),
             _ => self.override_rule(index, mode),
         };
         self.state(index).running = status == Running;
         if status != Running {
+            if !self.program.charts.machines.is_empty() {
+                self.end_modes(index, status, objections);
+            }
             self.reset_node(index, index);
         }
         // A root that arbitrates never finishes, whatever it would return in a tree.
@@ -56,6 +60,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                 self.asking += 1;
                 self.state(index).running = self.follow_rule(index) == Some(Running);
                 self.asking -= 1;
+                self.note_objection();
                 self.trace(index, Event::Judged(OptionOutcome::Rejected));
                 self.undo(marks);
                 Failure
@@ -82,6 +87,9 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             Kind::WhileDoElse => self.while_do_else(index),
             Kind::Switch { variable, cases } => self.switch(index, variable, cases),
             Kind::Control => self.control(index)?,
+            Kind::StateMachine { .. } => self.state_machine(index),
+            Kind::TimedCondition { .. } => Status::from_success(self.state(index).latch),
+            Kind::WaitForEvent { event, data_to } => self.wait_for_event(index, event, data_to),
             Kind::Retry { times } => self.again(index, times, Failure)?,
             Kind::Repeat { times } => self.again(index, times, Success)?,
             Kind::Inverter => self.tick_node(child).inverted(),

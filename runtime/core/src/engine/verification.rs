@@ -58,7 +58,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
 
     #[inline(always)]
     fn verdict(&mut self, verifier: NodeIndex, command: &L::Command) -> Verdict {
-        match self.node(verifier).mode {
+        let verdict = match self.node(verifier).mode {
             Mode::Disabled | Mode::Succeeds => Verdict::Passed,
             Mode::Rejected | Mode::Fails => Verdict::Rejected,
             Mode::Normal | Mode::Inapplicable => {
@@ -69,7 +69,16 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
                     None => Verdict::Error,
                 }
             }
+        };
+        if verdict != Verdict::Passed {
+            self.note_objection();
         }
+        verdict
+    }
+
+    #[inline(always)]
+    pub(super) fn note_objection(&mut self) {
+        self.objections = self.objections.wrapping_add(1);
     }
 
     /// Puts first those commands since `mark` that pass every verifier above `node`, and drops the rest.

@@ -1,14 +1,14 @@
-//! Graphs whose every tick is known from arbitration_graphs and BehaviorTree.CPP.
+//! Graphs whose every tick is known from arbitration_graphs, BehaviorTree.CPP and SCION.
 
 use arbitree_run::Run;
-use arbitree_testkit::conformance::cases;
+use arbitree_testkit::conformance::{cases, cases_of};
 use arbitree_testkit::support::{prepare, tick};
 use serde_json::json;
 
 #[test]
 fn every_case_decides_as_expected() {
-    let cases = cases();
-    assert_eq!(cases.len(), 310);
+    let cases = [cases(), cases_of(&["state_machine"])].concat();
+    assert_eq!(cases.len(), 460);
     for (case, project) in cases {
         let (mut run, nodes) =
             (Run::new(prepare(&project), 0, &[]).unwrap(), case["graph"]["nodes"].as_object().unwrap());

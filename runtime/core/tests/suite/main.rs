@@ -4,6 +4,7 @@
 mod conformance;
 mod engine;
 mod finishing;
+mod machines;
 mod properties;
 mod runs;
 mod silence;

@@ -73,6 +73,25 @@ pub enum Breakpoint {
     Line(Text, u32),
     /// The rule with this name is broken.
     Rule(Text),
+    /// A machine enters the state with this id.
+    State(Text),
+    /// A transition fires from one id to the other. A machine's own start at the machine.
+    Transition(Text, Text),
+    /// An event of this name comes, whether or not it is taken.
+    Event(Text),
+}
+
+impl Breakpoint {
+    /// The nodes that it names.
+    pub fn ids_mut(&mut self) -> Vec<&mut Text> {
+        match self {
+            Self::Node(id, _) | Self::State(id) => vec![id],
+            Self::Transition(from, to) => vec![from, to],
+            Self::Key(_) | Self::Expression(_) | Self::Line(..) | Self::Rule(_) | Self::Event(_) => {
+                Vec::new()
+            }
+        }
+    }
 }
 
 impl fmt::Display for Breakpoint {
@@ -81,6 +100,9 @@ impl fmt::Display for Breakpoint {
             Self::Node(id, trigger) => write!(f, "{id} {}", trigger.name()),
             Self::Key(key) => write!(f, "{key} changes"),
             Self::Rule(name) => write!(f, "the rule {name} is broken"),
+            Self::State(id) => write!(f, "{id} is entered"),
+            Self::Transition(from, to) => write!(f, "{from} goes to {to}"),
+            Self::Event(name) => write!(f, "the event {name} comes"),
             Self::Line(file, line) => write!(f, "{file}:{line}"),
             Self::Expression(expression) => f.write_str(expression),
         }
@@ -182,6 +204,15 @@ impl CompiledBreakpoints {
                         nodes.any(|(instance, report)| instance.id == *id && trigger.is_in(report))
                     }
                     (Breakpoint::Rule(name), _) => decision.broken_rules().any(|(rule, _)| rule == name),
+                    (Breakpoint::State(id), _) => {
+                        let mut nodes = decision.compiled.instances.iter().zip(decision.reports);
+                        nodes.any(|(instance, report)| instance.id == *id && report.is_entered)
+                    }
+                    (Breakpoint::Transition(from, to), _) => {
+                        let id = |node| &decision.compiled.instances[node as usize].id;
+                        decision.transitions().any(|it| id(it.from) == from && id(it.to) == to)
+                    }
+                    (Breakpoint::Event(wanted), _) => decision.events().any(|(name, _)| name == wanted),
                     (Breakpoint::Key(key), _) => {
                         let find =
                             |board: &[BoardEntry]| board.iter().find(|entry| entry.key == *key).cloned();

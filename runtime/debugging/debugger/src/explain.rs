@@ -1,7 +1,10 @@
 //! Why a node ran, or did not, in plain words.
 
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
-use arbitree_core::{Kind, Loss, Mode, OptionOutcome, Policy, Program, Ranking, Silence};
+use arbitree_core::{
+    Ended, EventId, Firing, Kind, Loss, Mode, OptionOutcome, Policy, Program, Ranking, Setting, Silence,
+    Transition,
+};
 use arbitree_graph::display::number;
 
 /// How much of a tick some reports hold.
@@ -50,6 +53,23 @@ pub fn why(
         .collect::<Vec<_>>()
         .join(" ")
 }
+
+/// Explains one of a machine's transitions, by its index in the program.
+pub fn why_transition(compiled: &Compiled, reports: &[NodeReport], machine: NodeIndex, index: u32) -> String {
+    let tick = Tick { compiled, program: compiled.program(), reports };
+    let report = tick.report(machine);
+    let last = report.transitions.iter().rfind(|look| look.0 == index).map(|look| look.1);
+    let sentence = match if report.has_fired(index) { Some(Firing::Fired) } else { last } {
+        Some(firing) => {
+            tick.transition(machine, index, firing).unwrap_or("It is in that state already".into())
+        }
+        None => "Not looked at in this tick".into(),
+    };
+    sentence + "."
+}
+
+/// A sentence about a machine names no more.
+const MOST_TRANSITIONS: usize = 12;
 
 struct Tick<'a> {
     compiled: &'a Compiled,
@@ -290,7 +310,20 @@ impl Tick<'_> {
             _ if report.outcome.is_some_and(OptionOutcome::is_rejection) => {
                 format!("{status}: {}", self.objection(node))
             }
-            (Kind::Condition, _) => format!("The condition is {}", report.status == Some(Status::Success)),
+            (Kind::TimedCondition { .. }, _) if let Some(left) = report.seconds_left => {
+                format!(
+                    "The condition is {}, and will change in {} s if nothing else does",
+                    report.status == Some(Status::Success),
+                    number(left)
+                )
+            }
+            (Kind::StateMachine { .. }, _) => self.machine(node, status),
+            (Kind::WaitForEvent { event, .. }, _) if report.status == Some(Status::Running) => {
+                format!("Waiting for the event {}", self.event(event))
+            }
+            (Kind::Condition | Kind::TimedCondition { .. }, _) => {
+                format!("The condition is {}", report.status == Some(Status::Success))
+            }
             (Kind::Behavior, _) if !report.active => format!("{status}: it is not applicable"),
             (Kind::Arbitrator { .. }, _) => status.into(),
             (Kind::Timeout { .. }, None) => format!("{status}: its time is up"),
@@ -305,11 +338,97 @@ impl Tick<'_> {
         }
     }
 
+    fn event(&self, event: EventId) -> &str {
+        self.compiled.events.get(event as usize).map_or("?", |event| &event.name)
+    }
+
+    fn machine(&self, node: NodeIndex, status: &str) -> String {
+        let report = self.report(node);
+        let last_state = self
+            .program
+            .children(node)
+            .filter(|&state| self.report(state).status.is_some_and(|it| it != Status::Running))
+            .last();
+        let place = match (report.state.filter(|_| report.status == Some(Status::Running)), last_state) {
+            (Some((state, seconds)), _) if seconds > 0.0 => {
+                format!("In {} for {} s", self.name(state), number(seconds))
+            }
+            (Some((state, _)), _) => format!("Has entered {}", self.name(state)),
+            (None, Some(state)) => {
+                format!("{status}: {} has ended, and no transition has followed", self.name(state))
+            }
+            (None, None) => status.into(),
+        };
+        // A transition that has been looked at more than once shows each time that it fired, and its last look.
+        let looks = report.transitions.iter().enumerate().filter(|&(position, look)| {
+            look.1 == Firing::Fired
+                || report.transitions.iter().all(|other| *other != (look.0, Firing::Fired))
+                    && report.transitions[position + 1..].iter().all(|later| later.0 != look.0)
+        });
+        let transitions = looks
+            .take(MOST_TRANSITIONS)
+            .filter_map(|(_, &(index, firing))| self.transition(node, index, firing));
+        Vec::from_iter([place].into_iter().chain(transitions)).join(". ")
+    }
+
+    /// Why it has fired, or has not.
+    fn transition(&self, machine: NodeIndex, index: u32, firing: Firing) -> Option<String> {
+        let Transition { from, to, on, when, after, ended, .. } =
+            *self.program.charts.transitions.get(index as usize)?;
+        let seconds = |after| {
+            if let Setting::Fixed(seconds) = after {
+                format!("{} s", number(seconds))
+            } else {
+                "its time".into()
+            }
+        };
+        let cause = match firing {
+            Firing::Fired => {
+                let causes = [
+                    ended.map(|ended| {
+                        if ended == Ended::Any {
+                            "the state ended".into()
+                        } else {
+                            format!("the state ended with {}", ended.name())
+                        }
+                    }),
+                    on.map(|event| format!("{} came", self.event(event))),
+                    after.map(|after| format!("{} passed", seconds(after))),
+                    when.map(|condition| format!("{} holds", self.name(condition))),
+                ];
+                let (causes, from) = (
+                    Vec::from_iter(causes.into_iter().flatten()).join(" and "),
+                    if from == machine { "any state" } else { self.name(from) },
+                );
+                return Some(format!(
+                    "Went from {from} to {}{}{causes}",
+                    self.name(to),
+                    if causes.is_empty() { "" } else { ", as " }
+                ));
+            }
+            Firing::Disabled => "a node that it needs is disabled".into(),
+            Firing::NotEnded => format!("the state did not end with {}", ended?.name()),
+            Firing::InTarget => return None,
+            Firing::NoEvent => format!("no event {}", self.event(on?)),
+            Firing::TooEarly => format!("{} not yet passed", seconds(after?)),
+            Firing::EnteredAlready => "it has been there in this tick already".into(),
+            Firing::ConditionIsFalse => format!("{} does not hold", self.name(when?)),
+        };
+        Some(format!("Not to {}: {cause}", self.name(to)))
+    }
+
     fn not_reached(&self, node: NodeIndex) -> String {
         let Some(parent) = self.program.parent(node) else {
             return if node == 0 { "Not ticked: the graph has finished" } else { "Not asked in this tick" }
                 .into();
         };
+        if let Some((state, _)) = self.report(parent).state {
+            return match self.report(node).halted_by {
+                _ if state == node => format!("The state of {}, which is suspended", self.name(parent)),
+                Some(_) => format!("Left for {}", self.name(state)),
+                None => format!("Not the present state: {} is in {}", self.name(parent), self.name(state)),
+            };
+        }
         let ticked =
             self.program.children(parent).filter_map(|sibling| Some((sibling, self.report(sibling).status?)));
         match ticked.last() {

@@ -26,7 +26,7 @@ mod value_path;
 pub use breakpoint::{Breakpoint, Trigger};
 pub use comparison::{Comparison, Origin, Side};
 pub use cursor::Before;
-pub use explain::{Completeness, why};
+pub use explain::{Completeness, why, why_transition};
 pub use frame::{AgentMark, Frame, Proposal};
 pub use history::{HISTORY_BYTES, History};
 pub use log::{Log, LogLine};

@@ -260,6 +260,7 @@ impl Source for LocalRun {
             }
             Change::SetFaults(faults) => self.intervene(Intervention::Faults(faults)),
             Change::SetKey(key, value) => self.intervene(Intervention::Set { agent: self.agent, key, value }),
+            Change::Send(event) => self.intervene(Intervention::Send { agent: self.agent, event }),
             // Playing against the agent is no edit, so there is nothing to compare.
             Change::Point(pointer) => {
                 (self.baseline, self.rerun) = (None, None);

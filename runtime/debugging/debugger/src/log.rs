@@ -51,6 +51,7 @@ impl Log {
                 Intervention::Faults(faults) => {
                     format!("Faults: {}", Vec::from_iter(faults.iter().map(ToString::to_string)).join(", "))
                 }
+                Intervention::Send { event, .. } => format!("Event {} sent by hand", event.name),
                 Intervention::Pointer(_) => continue,
                 Intervention::Set { key, value, .. } => format!("{key} set to {} by hand", value.brief(80)),
             };

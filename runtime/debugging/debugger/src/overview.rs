@@ -14,6 +14,7 @@ use crate::tick_view::{Decision, TickView};
 use crate::value_path::ValuePath;
 
 const MOST_LANES: usize = 64;
+const MOST_MODES: usize = 16;
 const MOST_SERIES: usize = 96;
 const NO_VALUE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
 
@@ -32,14 +33,35 @@ pub enum Mark {
     Recovery,
     /// A transition matches the search.
     Match,
+    Event,
+    /// Nothing has taken it.
+    LostEvent,
 }
 
 impl Mark {
-    pub const OF_TICKS: &[Self] =
-        &[Self::Rejection, Self::Fallback, Self::Error, Self::Reload, Self::BrokenRule];
+    pub const OF_TICKS: &[Self] = &[
+        Self::Rejection,
+        Self::Fallback,
+        Self::Error,
+        Self::Reload,
+        Self::BrokenRule,
+        Self::Event,
+        Self::LostEvent,
+    ];
     pub const OF_TRANSITIONS: &[Self] = &[Self::Failure, Self::Halt, Self::Recovery];
-    const NAMES: [&str; 9] =
-        ["rejection", "fallback", "error", "reload", "broken rule", "failure", "halt", "recovery", "match"];
+    const NAMES: [&str; 11] = [
+        "rejection",
+        "fallback",
+        "error",
+        "reload",
+        "broken rule",
+        "failure",
+        "halt",
+        "recovery",
+        "match",
+        "event",
+        "event not taken",
+    ];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
@@ -54,6 +76,8 @@ impl Mark {
             Self::Error => any(|report| report.error.is_some()),
             Self::Reload => decision.intervened,
             Self::BrokenRule => decision.broken_rules().next().is_some(),
+            Self::Event => decision.events().next().is_some(),
+            Self::LostEvent => decision.events().any(|(_, is_taken)| !is_taken),
             Self::Failure | Self::Halt | Self::Recovery | Self::Match => tick_view.has(self),
         }
     }
@@ -125,6 +149,8 @@ pub struct Overview {
     pub scale: u32,
     /// For each behavior and action, by its key.
     pub lanes: IndexMap<Text, Lane>,
+    /// For each machine, by its key: the id of its state at the end of each bucket.
+    pub modes: IndexMap<Text, Vec<Option<Text>>>,
     /// By [`Mark`].
     pub marks: [Vec<bool>; Mark::NAMES.len()],
     /// The lowest and highest value; the wrong way round where there is none.
@@ -245,6 +271,12 @@ impl Overview {
             if report.cost.is_some() {
                 self.plot(Series::Cost(key.clone()), report.cost, bucket);
             }
+            if let Some((state, _)) =
+                report.state.filter(|_| self.modes.len() < MOST_MODES || self.modes.contains_key(key))
+            {
+                let id = compiled.instances[state as usize].id.clone();
+                *cell(self.modes.entry(key.clone()).or_default(), bucket, None) = Some(id);
+            }
             let returned = |status: Status| report.status == Some(status);
             let flags = match compiled.program().node(index).kind {
                 Kind::Behavior => [report.active, false, false],
@@ -277,6 +309,7 @@ impl Overview {
         let keys: HashMap<&Text, &Text> = kept.collect();
         let renamed = |key: Text| keys.get(&key).map_or(key, |&key| key.clone());
         self.lanes = self.lanes.drain(..).map(|(key, lane)| (renamed(key), lane)).collect();
+        self.modes = self.modes.drain(..).map(|(key, states)| (renamed(key), states)).collect();
         self.lanes.iter_mut().for_each(|(key, lane)| lane.node = new.find(key));
         let renamed =
             |series| if let Series::Cost(key) = series { Series::Cost(renamed(key)) } else { series };
@@ -298,6 +331,9 @@ impl Overview {
         for flags in self.lanes.values_mut().flat_map(Lane::lists).chain(&mut self.marks) {
             *flags = flags.chunks(2).map(|pair| pair.contains(&true)).collect();
         }
+        for states in self.modes.values_mut() {
+            *states = states.chunks(2).map(|pair| pair.iter().rev().find_map(Clone::clone)).collect();
+        }
         for extents in self.series.values_mut() {
             *extents = extents.chunks(2).map(|pair| pair.iter().copied().fold(NO_VALUE, widest)).collect();
         }
@@ -314,6 +350,8 @@ impl Overview {
             .for_each(|flags| flags.truncate(bucket));
         self.series.values_mut().for_each(|extents| extents.truncate(bucket));
         self.seconds.truncate(bucket);
+        self.modes.values_mut().for_each(|states| states.truncate(bucket));
+        self.modes.retain(|_, states| !states.is_empty());
         self.lanes.retain(|_, lane| bucket > 0 || lane.has_run());
         self.series.retain(|_, extents| !extents.is_empty());
     }

@@ -41,6 +41,7 @@ pub enum Change {
     Repeat(Box<RunInputs>),
     SetFaults(Vec<Fault>),
     SetKey(Text, Value),
+    Send(arbitree_agent::AgentEvent),
     /// The user's mouse in the world's drawing.
     Point(Pointer),
     CompareFrom(Origin),

@@ -8,6 +8,7 @@ use arbitree_agent::inspection::{InspectedCall, Inspection};
 use arbitree_agent::{
     Agent, BoardEntry, Clock, Compiled, Entry, Leaf, LeafResult, NodeReport, Step, Text, Value,
 };
+use arbitree_core::{Firing, Transition};
 use arbitree_run::{Metrics, Refusal};
 
 use crate::cursor::Cursor;
@@ -30,6 +31,21 @@ pub struct Decision<'a> {
 }
 
 impl Decision<'_> {
+    /// Each event's name, and whether it has been taken.
+    pub fn events(&self) -> impl Iterator<Item = (&Text, bool)> {
+        self.trace.iter().filter(|_| !self.has_ended).filter_map(|entry| match &entry.step {
+            Step::Arrived { name, is_taken, .. } => Some((name, *is_taken)),
+            _ => None,
+        })
+    }
+
+    /// Those that have fired.
+    pub fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        let looks = self.reports.iter().flat_map(|report| &report.transitions);
+        let fired = looks.filter(|look| look.1 == Firing::Fired && !self.has_ended);
+        fired.filter_map(|look| self.compiled.charts.transitions.get(look.0 as usize))
+    }
+
     /// Each rule's name, and why it is broken.
     pub fn broken_rules(&self) -> impl Iterator<Item = (&Text, &Text)> {
         // They are the last of the trace.

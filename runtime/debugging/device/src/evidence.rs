@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::answers::QueryAnswer;
-use arbitree_agent::{Agent, Clock, LeafError, Observation, Status};
+use arbitree_agent::{Agent, AgentEvent, Clock, LeafError, Observation, Status, Text};
 use arbitree_debugger::Frame;
 use arbitree_exchange::{Answer, RecordedRun, RecordedTick};
 use arbitree_host::recording::{HostRecording, Recording, RecordingError};
@@ -39,7 +39,9 @@ pub fn evidence(
     role: Option<&str>,
 ) -> Result<RecordedRun, EvidenceError> {
     let inputs = &recording.inputs;
-    if !inputs.faults.is_empty() || inputs.interventions.values().any(|all| !all.is_empty()) {
+    if !inputs.faults.is_empty()
+        || inputs.interventions.values().flatten().any(|it| !matches!(it, Intervention::Send { .. }))
+    {
         return Err(EvidenceError::Intervened);
     }
     if let Some(divergence) = recording.replay(None)? {
@@ -79,7 +81,12 @@ pub fn evidence_of_host(
         {
             let tick = tick_of(frame.clock, &frame.observation, &frame.answers.queries, setup);
             run.agent = frame.agent;
-            run.ticks.push(RecordedTick { status, commands: frame.commands.clone(), ..tick });
+            run.ticks.push(RecordedTick {
+                status,
+                commands: frame.commands.clone(),
+                events: names_of(&AgentEvent::received_in(&frame.trace)),
+                ..tick
+            });
         }
         last = Some(frame);
     })?;
@@ -89,6 +96,10 @@ pub fn evidence_of_host(
         None if run.ticks.is_empty() => Err(EvidenceError::NoStart),
         None => Ok(RecordedRun { seed, ..run }),
     }
+}
+
+fn names_of(events: &[AgentEvent]) -> Vec<Text> {
+    events.iter().map(|event| event.name.clone()).collect()
 }
 
 /// A tick that is yet to get its decision.
@@ -101,7 +112,14 @@ fn tick_of(clock: Clock, seen: &dyn Observation, queries: &[QueryAnswer], setup:
         }
     }
     let (micros, observation) = (clock.micros(), setup.interface().plain(seen));
-    RecordedTick { micros, observation, answers, status: Status::Running, commands: Vec::new() }
+    RecordedTick {
+        micros,
+        observation,
+        events: Vec::new(),
+        answers,
+        status: Status::Running,
+        commands: Vec::new(),
+    }
 }
 
 /// The evidence of at most so many ticks of a run without faults or reloads, for each agent that `is_wanted` by its
@@ -131,12 +149,21 @@ pub fn recorded_runs(
                     && *agent == own.agent
                 {
                     asker.set(key, value.clone())?;
+                } else if let Intervention::Send { agent, event } = intervention
+                    && *agent == own.agent
+                {
+                    asker.send(event.clone())?;
                 }
             }
+            run.world().events(own.agent).into_iter().for_each(|event| drop(asker.send(event)));
             let seen = run.true_observation(own.agent)?;
             asker.note_answers();
             asker.tick(seen.clone(), clock);
-            own.ticks.push(tick_of(clock, &*seen, &asker.take_answers().queries, setup));
+            let events = names_of(asker.received_events());
+            own.ticks.push(RecordedTick {
+                events,
+                ..tick_of(clock, &*seen, &asker.take_answers().queries, setup)
+            });
         }
         inputs.decide(&mut run, Tracing::Off);
         for (_, own, _) in deciding {

@@ -108,6 +108,9 @@ impl Repeater {
         let (states, memories) = state::restored(compiled.program(), &before.state);
         let mut agent = Agent::new(compiled, 0, before.agent);
         agent.resume(before.seed, states, memories);
+        state::sent_events(agent.compiled(), &before.state)
+            .into_iter()
+            .for_each(|event| drop(agent.send(event)));
         for (key, value) in &before.board {
             // The device's types are the graph's, so each key takes its value.
             let _ = agent.set(key, value.clone());

@@ -1,6 +1,7 @@
 //! The engine's state from what an export remembers.
 
-use arbitree_agent::{NodeIndex, Status, Value};
+use arbitree_agent::types::Field;
+use arbitree_agent::{AgentEvent, Compiled, MOST_EVENTS, NodeIndex, Status, Value};
 use arbitree_core::{Kind, NodeState, Program, StateVariable};
 use arbitree_exchange::stream::status_of;
 
@@ -25,6 +26,23 @@ pub(crate) fn restored(
                 // The engine then looks for a last resort that stands in.
                 own.latch = true;
             }
+            StateVariable::State => {
+                own.cursor = program.children(*node).find(|child| i64::from(*child) == number).unwrap_or(0)
+            }
+            StateVariable::Entered | StateVariable::Answer => own.latch = flag,
+            StateVariable::Changing => own.count = flag.into(),
+            StateVariable::Waits => {
+                let ending = state
+                    .iter()
+                    .find(|(other, variable, _)| other == node && *variable == StateVariable::Ending);
+                let cursor = own.cursor as usize;
+                states[cursor].ended = ending
+                    .and_then(|(.., ending)| status_of(ending.as_int()?))
+                    .filter(|_| flag)
+                    .or(states[cursor].ended);
+            }
+            // The first goes with `Waits`, and the second is for [`sent_events`].
+            StateVariable::Ending | StateVariable::Sent => {}
             StateVariable::Cursor => own.cursor = child(number),
             StateVariable::Test => {
                 let branch = if status_of(number) == Some(Status::Success) { 1 } else { 2 };
@@ -56,7 +74,12 @@ pub(crate) fn restored(
             // The engine counts these from how each child has ended.
             StateVariable::Successes | StateVariable::Failures => {}
             // These are not streamed.
-            StateVariable::Finishes | StateVariable::Stopped | StateVariable::Outcome => {}
+            StateVariable::Finishes
+            | StateVariable::Stopped
+            | StateVariable::Outcome
+            | StateVariable::Visited
+            | StateVariable::Taken
+            | StateVariable::Objected => {}
         }
     }
     // An export halts whichever other child runs, and the engine remembers which that is.
@@ -70,4 +93,23 @@ pub(crate) fn restored(
         states[node as usize].cursor = running.unwrap_or(0);
     }
     (states, memories)
+}
+
+/// The events that wait for the tick. A device's have no data, so each gets any that fits.
+pub(crate) fn sent_events(
+    compiled: &Compiled,
+    state: &[(NodeIndex, StateVariable, Value)],
+) -> Vec<AgentEvent> {
+    let counts = state
+        .iter()
+        .filter(|(_, variable, _)| *variable == StateVariable::Sent)
+        .filter_map(|(.., counts)| counts.as_list())
+        .flatten();
+    let each = |(event, count): (&Field, &Value)| {
+        std::iter::repeat_n(
+            AgentEvent::new(event.name.clone(), event.holds.example()),
+            count.as_int().unwrap_or(0).clamp(0, MOST_EVENTS as i64) as usize,
+        )
+    };
+    compiled.events.iter().zip(counts).flat_map(each).collect()
 }

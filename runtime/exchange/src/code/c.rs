@@ -1,6 +1,6 @@
 //! The C around the rules: the header, the blackboard, and the helpers.
 
-use arbitree_agent::{Call, NodeIndex, Value};
+use arbitree_agent::{Call, MOST_EVENTS, NodeIndex, Value};
 use arbitree_graph::Project;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
 
@@ -154,6 +154,13 @@ impl<'a> Code<'a> {
             ("text_count", self.texts.count.to_string()),
             ("layers", rules.layers.to_string()),
             ("fields", lines(2, fields, |(name, field)| printer.declaration(&field.holds, name) + ";")),
+            ("most_events", MOST_EVENTS.to_string()),
+            (
+                "senders",
+                lines(0, self.lowered.senders(), |sender| {
+                    format!("bool {0}_{sender}({0}_graph *graph);", interface.name)
+                }),
+            ),
             ("methods", Vec::from_iter(methods).join("\n")),
         ];
         parts.extend(rules.module.scripts.iter().flat_map(|scripts| self.declarations(scripts)));
@@ -236,6 +243,16 @@ impl<'a> Code<'a> {
             ("calls", items(Call::ALL.map(|call| printer.expr(&call.into())), 0)),
             ("helpers", self.fill(include_str!("templates/helpers.c.in"), &of_helpers)),
             ("texts", self.text_keeping()),
+            ("most_events", MOST_EVENTS.to_string()),
+            (
+                "sender_bodies",
+                lines(0, self.lowered.senders().iter().enumerate(), |(event, sender)| {
+                    format!(
+                        "bool {0}_{sender}({0}_graph *g) {{ return send_event(g, {event}); }}",
+                        interface.name
+                    )
+                }),
+            ),
             ("takes_text", self.takes_text()),
             ("rules", printer.clone().definitions()),
             (

@@ -193,6 +193,15 @@ impl Code<'_> {
             )
         };
         let parts = [
+            (
+                "sends",
+                lines(2, self.lowered.senders(), |sender| {
+                    format!(
+                        "for (uint64_t left = read_number(); left > 0; left--) {}_{sender}(&graph);",
+                        self.lowered.interface.name
+                    )
+                }),
+            ),
             ("recorded", items(recorded, 0)),
             ("tolerance", super::tolerance(scripts, &self.needs).into()),
             ("walkers", self.visitors(Visit::Walk, &scripts.data_within(scripts.exchanged()))),

@@ -124,6 +124,7 @@ fn needs(lowered: &Lowered) -> Needs {
     let uses_floats = ["float", "cost_of", "read_number", "draw"].iter().any(|name| needs[*name])
         || interface.keys.values().any(|key| key.holds == Type::Float);
     let facts = [
+        ("events", !lowered.senders().is_empty()),
         ("keys", !interface.keys.is_empty()),
         ("plain_keys", interface.plain_keys().next().is_some()),
         ("rich_keys", interface.plain_keys().count() < interface.keys.len()),

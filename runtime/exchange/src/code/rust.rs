@@ -1,6 +1,6 @@
 //! The Rust around the rules: the user's trait, the blackboard, and the helpers.
 
-use arbitree_agent::Call;
+use arbitree_agent::{Call, MOST_EVENTS};
 
 use super::template::{Part, fill, lines};
 use crate::lowered::Lowered;
@@ -232,6 +232,15 @@ impl<'a> Code<'a> {
             ("children", items(interface.child_counts(), 0)),
             ("instances", items(interface.instance_numbers(), 0)),
             ("streams", items(compiled.nodes.iter().map(|node| format!("{:#x}", node.stream)), 0)),
+            ("most_events", MOST_EVENTS.to_string()),
+            (
+                "senders",
+                lines(1, self.lowered.senders().iter().enumerate(), |(event, sender)| {
+                    format!(
+                        "\n/// Gives the graph this event for its next tick, unless {MOST_EVENTS} are waiting.\npub fn {sender}(&mut self) -> bool {{\n    self.send({event})\n}}"
+                    )
+                }),
+            ),
             ("action_indices", items(&rules.action_indices, 2)),
             (
                 "fields",

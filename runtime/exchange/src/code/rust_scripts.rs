@@ -115,6 +115,12 @@ impl Code<'_> {
             format!("{head} {{\n    self.find({index}, {:?}, |_reader| {test})\n}}", query.key)
         };
         let parts = [
+            (
+                "sends",
+                lines(2, self.lowered.senders(), |sender| {
+                    format!("(0..reader.next_number()).for_each(|_| assert!(graph.{sender}()));")
+                }),
+            ),
             ("recorded", items(recorded, 0)),
             ("tolerance", super::tolerance(scripts, &self.needs).into()),
             ("queries", lines(1, scripts.declared_queries(), query)),

@@ -18,21 +18,28 @@ pub(crate) struct KnownAnswers {
     pub(super) always_committed: HashSet<NodeRef>,
     /// The behaviors that are never committed, and the actions that never keep running.
     pub(super) momentary: HashSet<NodeRef>,
+    /// The actions that never succeed or fail.
+    pub(super) endless: HashSet<NodeRef>,
     /// Those with an `applicable` that may be false.
     pub(super) conditional: HashSet<NodeRef>,
 }
 
 impl KnownAnswers {
     pub(crate) fn add_action(&mut self, action: NodeRef, script: &Script) {
-        let mut may_run = false;
+        let (mut may_run, mut may_end) = (false, false);
         for file in &script.syntax.files {
             for code in file.functions.iter().map(|function| &function.body).chain(&file.top_level) {
                 code.walk(&mut |part| {
                     may_run |= matches!(&part.kind, Syntax::Variable { name, .. } if &**name == "Running")
                         || part.as_text().is_some_and(|text| &**text == Status::Running.name());
+                    may_end |= matches!(&part.kind, Syntax::Variable { name, .. } if ["Success", "Failure"].contains(&&**name))
+                        || part.as_text().and_then(|text| Status::from_name(text)).is_some_and(Status::is_finished);
                     true
                 });
             }
+        }
+        if may_run && !may_end {
+            self.endless.insert(action);
         }
         if !may_run {
             self.momentary.insert(action);
@@ -61,6 +68,9 @@ pub(crate) fn advise(findings: &mut Findings<'_>, answers: &KnownAnswers) {
     let has_logic = library.node_refs().any(|at| findings.is_reached(at) && !library.node(at).is_stub());
     // Only a graph without errors is sure to have no cycle.
     let is_sound = !findings.problems.iter().any(crate::Problem::is_error);
+    if is_sound {
+        super::machines::advise(findings, answers);
+    }
     let mut lasting = commitment::Lasting::new(library, answers);
     let roots: HashSet<NodeRef> = library.roots().collect();
     let mut below_require_command = HashSet::new();

@@ -4,7 +4,7 @@ use super::{Findings, NodeRef, PerNode};
 use crate::document::{Link, Node};
 use crate::kinds::Kind;
 use crate::problem::{Problem, nearest};
-use crate::settings::{CASES, FILE, ROOT};
+use crate::settings::{CASES, FILE, RELEASE_WHEN, ROOT};
 
 pub(super) fn check_roots(findings: &mut Findings<'_>) {
     let main = &findings.library.files[0];
@@ -80,6 +80,19 @@ pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {
     check_child_count(findings, at, node);
     match node.kind {
         Kind::Subtree => check_subtree(findings, at, node),
+        Kind::Condition
+            if node
+                .get(RELEASE_WHEN)
+                .and_then(|id| findings.library.document(at.file).node(id))
+                .is_some_and(Node::is_timed_condition) =>
+        {
+            findings.error(
+                at,
+                "release_when",
+                "a `release_when` condition cannot have times or a `release_when` of its own",
+                "use `release_seconds` on this one",
+            )
+        }
         Kind::Verify if node.verifiers.is_empty() => {
             findings.error(at, "type", "`verify` has no verifier", "name one in `verifier`")
         }

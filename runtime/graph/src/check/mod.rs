@@ -3,8 +3,10 @@
 pub(crate) mod advice;
 mod commitment;
 mod defaults;
+pub(crate) mod events;
 mod library;
 mod links;
+mod machines;
 mod per_node;
 mod settings;
 mod size;
@@ -80,6 +82,7 @@ pub(crate) fn check(library: &Library) -> Findings<'_> {
     for at in findings.node_refs() {
         settings::check_node(&mut findings, at);
         links::check_node(&mut findings, at);
+        machines::check_node(&mut findings, at);
     }
     links::check_parents(&mut findings);
     size::check(&mut findings);

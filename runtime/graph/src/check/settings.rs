@@ -125,6 +125,7 @@ fn keys_in_use(node: &Node) -> impl Iterator<Item = &str> {
         (!node.params.is_empty(), "params"),
         (!node.verifiers.is_empty(), "verifier"),
         (node.estimator.is_some(), "estimator"),
+        (!node.transitions.is_empty(), "transitions"),
     ];
     fields
         .into_iter()
@@ -132,11 +133,11 @@ fn keys_in_use(node: &Node) -> impl Iterator<Item = &str> {
         .chain(node.settings.keys().map(String::as_str))
 }
 
-fn brief(value: &Json) -> String {
+pub(super) fn brief(value: &Json) -> String {
     crate::document::to_value(value).brief(40)
 }
 
-fn fits(holds: SettingType, value: &Json) -> bool {
+pub(super) fn fits(holds: SettingType, value: &Json) -> bool {
     let number =
         |valid: &dyn Fn(f64) -> bool| Number::of(value).is_some_and(|it| it.fixed().is_none_or(valid));
     match holds {
@@ -146,7 +147,7 @@ fn fits(holds: SettingType, value: &Json) -> bool {
         SettingType::Seconds => number(&|seconds| seconds >= 0.0),
         SettingType::Amount => value.as_f64().is_some_and(|amount| amount >= 0.0),
         SettingType::Flag { .. } => value.is_boolean(),
-        SettingType::Key | SettingType::NodeId | SettingType::File => value.is_string(),
+        SettingType::Key | SettingType::Event | SettingType::NodeId | SettingType::File => value.is_string(),
         SettingType::Value => true,
         SettingType::Values => value.is_array(),
         SettingType::Result => {
@@ -163,6 +164,7 @@ fn expectation(holds: SettingType) -> String {
         SettingType::Amount => "a number, 0 or more",
         SettingType::Flag { .. } => "true or false",
         SettingType::Key => "the name of a blackboard key",
+        SettingType::Event => "the name of an event",
         SettingType::NodeId => "a node's id",
         SettingType::File => "a path",
         SettingType::Value => "a value, or { \"$board\": \"key\" }",
@@ -252,6 +254,11 @@ fn flaw_in_references(value: &Json, levels_allowed: usize) -> Option<&'static st
 
 fn check_option(findings: &mut Findings<'_>, at: NodeRef, field: &str, parent: Kind, child: &Child) {
     let id = &child.node;
+    if (child.is_final || !child.transitions.is_empty()) && parent != Kind::StateMachine {
+        let message =
+            format!("`{id}` has a state's settings, but {} is no state machine", parent.with_article());
+        return findings.error(at, field, message, "remove them, or make the parent a `state_machine`");
+    }
     if child.has_settings() && !parent.is_arbitrator() {
         let message =
             format!("`{id}` has an option's settings, but {} is no arbitrator", parent.with_article());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arbitree_agent::Instance;
 use arbitree_agent::stub::Stub;
 
+use arbitree_agent::types::{Field, Type};
 use arbitree_agent::{Leaf, Status, Text};
 use arbitree_core::{self as core, Mode, NodeIndex, OptionSettings, Policy, Ranking, Span, random};
 
@@ -58,14 +59,18 @@ pub(super) fn compile(
     let scope = compiler.scopes.open("".into(), None);
     let (document, interface) = (library.document(0), library.document(0).own_interface());
     compiler.scopes.declare(scope, document);
+    compiler.scopes.compiled.declared_events = interface.events.len();
+    compiler.scopes.compiled.events = interface.events;
     compiler.scopes.compiled.command = interface.command;
     compiler.scopes.compiled.stops = document.on_finish == crate::OnFinish::Stop;
     compiler.expand(root, scope, None)?;
     // Helpers come behind the tree, so links to them can only be made now.
-    for index in 0..compiler.node_refs.len() as NodeIndex {
+    let mut index = 0;
+    while index < compiler.node_refs.len() as NodeIndex {
         compiler.link_helpers(index)?;
+        index += 1;
     }
-    compiler.scopes.compiled.find_shortcuts();
+    compiler.scopes.compiled.index_nodes();
     let sources = compiler
         .node_refs
         .iter()
@@ -202,7 +207,19 @@ impl Compiler<'_> {
             Kind::Verify => core::Kind::Verify { verifiers },
             Kind::Subtree => core::Kind::Subtree,
             Kind::Action => core::Kind::Action,
+            Kind::Condition if node.is_timed_condition() => core::Kind::TimedCondition {
+                for_seconds: number(FOR_SECONDS, 0.0),
+                release_seconds: number(RELEASE_SECONDS, 0.0),
+                release_when: None,
+            },
             Kind::Condition => core::Kind::Condition,
+            Kind::StateMachine => {
+                core::Kind::StateMachine { transitions: Span::default(), history: node.get(HISTORY) }
+            }
+            Kind::WaitForEvent => core::Kind::WaitForEvent {
+                data_to: node.get(DATA_TO).map(|key| scopes.slot(scope, key)),
+                event: self.event(node.get(EVENT).unwrap_or_default()),
+            },
             Kind::Wait => core::Kind::Wait { seconds: number(SECONDS, 0.0) },
             Kind::Set => core::Kind::Set {
                 from: scopes.operand(scope, node.get(VALUE).unwrap_or(&Json::Null)),
@@ -235,7 +252,45 @@ impl Compiler<'_> {
                 self.scopes.compiled.nodes[option as usize].option = Some(self.option(index, node, child)?);
             }
         }
-        (self.scopes.compiled.links.len() <= MOST_PARTS).then_some(())
+        let found = node.get(RELEASE_WHEN).map_or(Some(None), |id| self.helper(index, id).map(Some))?;
+        let list = self.add_transitions(index, node)?;
+        match &mut self.scopes.compiled.nodes[index as usize].kind {
+            core::Kind::TimedCondition { release_when, .. } => *release_when = found,
+            core::Kind::StateMachine { transitions, .. } => *transitions = list,
+            _ => {}
+        }
+        (self.scopes.compiled.links.len().max(list.end as usize) <= MOST_PARTS).then_some(())
+    }
+
+    fn add_transitions(&mut self, machine: NodeIndex, node: &Node) -> Option<Span> {
+        let compiled = &self.scopes.compiled;
+        let (start, scope) =
+            (compiled.charts.transitions.len() as u32, compiled.instances[machine as usize].scope);
+        let states =
+            Vec::from_iter(compiled.program().children(machine).filter(|_| node.kind == Kind::StateMachine));
+        for (place, transition) in node.all_transitions() {
+            let compiled = core::Transition {
+                from: place.state.map_or(machine, |state| states[state]),
+                to: self.helper(machine, &transition.to)?,
+                on: transition.on.as_deref().map(|name| self.event(name)),
+                when: transition.when.as_ref().map_or(Some(None), |id| self.helper(machine, id).map(Some))?,
+                after: transition
+                    .after
+                    .as_ref()
+                    .map(|after| self.scopes.setting(scope, Number::of(after), 0.0)),
+                ended: transition.ended,
+                data_to: transition.data_to.as_deref().map(|key| self.scopes.slot(scope, key)),
+            };
+            self.scopes.compiled.charts.transitions.push(compiled);
+        }
+        Some(Span { start, end: self.scopes.compiled.charts.transitions.len() as u32 })
+    }
+
+    fn event(&mut self, name: &str) -> core::EventId {
+        let events = &mut self.scopes.compiled.events;
+        let known = events.iter().position(|event| event.name == name).unwrap_or(events.len());
+        events.extend((known == events.len()).then(|| Field::new(name, Type::Any)));
+        known as core::EventId
     }
 
     fn option(&mut self, index: NodeIndex, arbitrator: &Node, child: &Child) -> Option<OptionSettings> {

@@ -8,7 +8,7 @@ use super::users::Users;
 use crate::check::{Findings, NodeRef};
 use crate::document::{Json, board_key};
 use crate::kinds::Kind;
-use crate::settings::{FILE, KEY, PRIVATE_KEYS, SHARE_BLACKBOARD};
+use crate::settings::{FILE, PRIVATE_KEYS, SHARE_BLACKBOARD};
 
 /// A node's use of a key.
 pub(super) struct KeyUse {
@@ -37,7 +37,7 @@ pub(super) fn check(findings: &mut Findings<'_>, mut uses: Vec<KeyUse>) {
                 _ => {}
             }
         }
-        uses.extend(node.get(KEY).map(|key| KeyUse { at, key: key.into(), writes: true }));
+        uses.extend(node.written_keys().map(|key| KeyUse { at, key: key.into(), writes: true }));
     }
     let written = HashSet::<Text>::from_iter(uses.iter().filter(|it| it.writes).map(|it| it.key.clone()));
     let declared = HashSet::<Text>::from_iter(

@@ -22,6 +22,7 @@ use crate::folder::Reader;
 use crate::kinds::Kind;
 use crate::problem::Problem;
 use crate::project::Project;
+use crate::settings::{FOR_SECONDS, RELEASE_SECONDS};
 
 /// A leaf that the host program wrote in Rust.
 #[derive(Clone)]
@@ -86,14 +87,19 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     let mut findings = check::check(&library);
     let bound = bind::bind(&mut findings, reader, environment);
     check::advice::advise(&mut findings, &bound.answers);
-    let typing::Found { commands, keys, readers_of_time } =
+    let typing::Found { commands, keys, readers_of_time, events } =
         typing::check(&mut findings, &bound.scripts, reader, environment.interface);
     key_scopes::check(&mut findings, keys);
+    check::events::check(&mut findings, &events, environment.interface);
     let live = library.reached(|node| !node.disabled);
     let uses_time = |at: &NodeRef| {
         let node = library.node(*at);
         let counts_seconds = node.kind.setting("seconds").is_some() && node.settings.contains_key("seconds");
-        live[*at] && node.native.is_none() && (counts_seconds || readers_of_time.contains(at))
+        let has_times = node.has(FOR_SECONDS)
+            || node.has(RELEASE_SECONDS)
+            || node.all_transitions().any(|(_, it)| it.after.is_some());
+        live[*at]
+            && (has_times || (node.native.is_none() && (counts_seconds || readers_of_time.contains(at))))
     };
     let user_of_time = library.node_refs().find(uses_time).map(|at| library.id(at).clone());
     let stand_ins = bound.stand_ins.iter().map(|at| library.id(*at).clone()).collect();

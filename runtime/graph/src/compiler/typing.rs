@@ -1,7 +1,7 @@
 //! The type check of a graph: each script for each node that uses it, and the parameters of nodes.
 //! All that it finds are warnings.
 
-use crate::settings::{KEY, STUB_OUTPUTS};
+use crate::settings::STUB_OUTPUTS;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use arbitree_agent::typing::{Checked, Finding, FindingKind, Setting, Site};
 use super::bind::BoundScript;
 use super::key_scopes::KeyUse;
 use super::users::Users;
+use crate::check::events::EventsOfScripts;
 use crate::check::{Findings, Library, NodeRef};
 use crate::document::{Logic, to_value};
 use crate::folder::Reader;
@@ -30,6 +31,7 @@ pub(super) struct Found {
     pub(super) commands: Vec<Type>,
     pub(super) keys: Vec<KeyUse>,
     pub(super) readers_of_time: HashSet<NodeRef>,
+    pub(super) events: EventsOfScripts,
 }
 
 pub(super) fn check(
@@ -59,7 +61,15 @@ pub(super) fn check(
         let both = read.map(|key| (key, false)).chain(written.map(|key| (key, true)));
         both.map(|(key, writes)| KeyUse { at: leaf.at, key: key.clone(), writes })
     });
+    let events = |of: fn(&Checked) -> &BTreeSet<Option<Text>>| {
+        let live = leaves.iter().filter(|leaf| leaf.is_live);
+        live.flat_map(|leaf| of(&leaf.checked).iter().map(|name| (leaf.at, name.clone()))).collect()
+    };
     Found {
+        events: EventsOfScripts {
+            read: events(|it| &it.events_read),
+            raised: events(|it| &it.events_raised),
+        },
         commands: distinct.flat_map(|leaf| leaf.checked.commands.clone()).collect(),
         keys: keys.collect(),
         readers_of_time: leaves.iter().filter(|leaf| leaf.checked.reads_time).map(|leaf| leaf.at).collect(),
@@ -341,7 +351,7 @@ fn keys_in_use<'a>(library: &'a Library, leaves: &'a [CheckedLeaf]) -> BTreeSet<
         let outputs = node.get(STUB_OUTPUTS).into_iter().flat_map(|outputs| outputs.keys());
         let outputs =
             outputs.map(|name| node.params.get(name).and_then(crate::document::board_key).unwrap_or(name));
-        passed.map(String::as_str).chain(node.get(KEY)).chain(outputs)
+        passed.map(String::as_str).chain(node.written_keys()).chain(outputs)
     });
     of_files
         .chain(of_nodes)

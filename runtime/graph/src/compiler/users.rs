@@ -77,7 +77,9 @@ impl<'a> Users<'a> {
                     (&children[position..=position], &children[position..=position])
                 }
                 Link::Verifier(_) | Link::Estimator => (&children[..], &children[..]),
-                Link::SubtreeRoot => return false,
+                Link::SubtreeRoot | Link::TransitionWhen(_) | Link::ReleaseWhen | Link::Target => {
+                    return false;
+                }
             };
             siblings.iter().any(|child| has(&child.node))
                 || options.iter().any(|option| option.conditions().any(|id| has(id)))

@@ -8,6 +8,7 @@ use super::{EditError, Edited};
 use crate::document::{Child, Direction, Document, Id, Json, Link, Node, Position, board_key};
 use crate::kinds::Kind;
 use crate::params;
+use crate::transition::Transition;
 
 impl Document {
     /// A node, and all its descendants.
@@ -26,6 +27,7 @@ impl Document {
         if let Ok((parent, position)) = self.place_of(old) {
             self.node_mut(&parent)?.children[position].node = new.clone();
             self.take_option_settings(new);
+            self.retarget(old, new);
         }
         for root in self.root.iter_mut().chain(self.roles.values_mut()).filter(|root| *root == old) {
             *root = new.clone();
@@ -40,17 +42,27 @@ impl Document {
             return Err(EditError::TooManyChildren(kind));
         }
         let wrapper = self.free_id(kind.name());
-        let mut node = Node::with_defaults(kind);
+        let (mut node, mut leaving) = (Node::with_defaults(kind), Vec::new());
         for (index, id) in ids.iter().enumerate() {
             let mut child = Child::new(id.clone());
             if let Ok((parent, position)) = self.place_of(id) {
                 let siblings = &mut self.node_mut(&parent)?.children;
                 child = if index == 0 { siblings[position].clone() } else { siblings.remove(position) };
             }
+            // Transitions between the states go into a machine with them. All others become the wrapper's.
+            let stays_inside = |it: &Transition| {
+                kind == Kind::StateMachine && ids.iter().any(|id| self.branch(id).contains(&it.to))
+            };
+            leaving.extend(child.transitions.extract_if(.., |it| !stays_inside(it)));
             child.fit_to(kind);
             node.children.push(child);
         }
+        if let Ok((parent, position)) = self.place_of(&ids[0]) {
+            leaving.dedup();
+            self.node_mut(&parent)?.children[position].transitions = leaving;
+        }
         self.substitute(&ids[0], &wrapper)?;
+        ids.iter().filter(|_| kind != Kind::StateMachine).for_each(|id| self.retarget(id, &wrapper));
         self.redirect_subtrees(&ids[0], &wrapper);
         node.declared_params = std::mem::take(&mut self.node_mut(&ids[0])?.declared_params);
         self.nodes.insert(wrapper.clone(), Arc::new(node));
@@ -152,10 +164,15 @@ impl Document {
         };
         for (id, node) in self.nodes.iter_mut().filter(|(id, _)| branch.contains(*id)) {
             // Which keys a script uses cannot be seen from here.
-            if !node.is_stub() || node.kind == Kind::Set || node.get(SHARE_BLACKBOARD) {
+            if !node.is_stub() || node.written_keys().next().is_some() || node.get(SHARE_BLACKBOARD) {
                 return Err(EditError::MayUseParam { id: id.clone(), key: key.clone() });
             }
-            let Node { settings, params, children, .. } = Arc::make_mut(node);
+            let node = Arc::make_mut(node);
+            node.transition_lists_mut()
+                .flatten()
+                .filter_map(|it| it.after.as_mut())
+                .for_each(|after| replace(after, user));
+            let Node { settings, params, children, .. } = node;
             let weights = children.iter_mut().filter_map(|child| child.weight.as_mut());
             settings
                 .values_mut()

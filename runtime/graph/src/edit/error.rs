@@ -11,6 +11,10 @@ pub enum EditError {
     NoParent(Id),
     #[error("`{0}` is not an arbitrator's option")]
     NotAnOption(Id),
+    #[error("`{0}` is no state of a machine")]
+    NotAState(Id),
+    #[error("`{state}` is no state of `{machine}`, or of a machine inside it")]
+    NoStateOf { state: Id, machine: Id },
     #[error("{} cannot be {role}", kind.with_article())]
     WrongKind { kind: Kind, role: &'static str },
     #[error("`{id}` is {role}, which {} cannot be", kind.with_article())]

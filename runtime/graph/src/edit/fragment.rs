@@ -61,7 +61,7 @@ impl Document {
         for (id, node) in &fragment.nodes {
             let mut node = Node::clone(node);
             node.relink(|link, target| {
-                let shared = !matches!(link, Link::Child(_))
+                let shared = !matches!(link, Link::Child(_) | Link::Target)
                     && self.node(target).is_some_and(|found| link.accepts(found.kind));
                 copies.get(target).cloned().or_else(|| shared.then(|| target.clone()))
             });

@@ -18,6 +18,7 @@ pub use wiring::{Port, Socket};
 
 use crate::document::{Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position};
 use crate::kinds::Kind;
+use crate::transition::Transition;
 
 /// One change. It is made whole, or refused with a reason and not made at all.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,6 +92,12 @@ pub enum Edit {
         key: String,
         to: String,
     },
+    /// Replaces those of the state at this position, or with `None` the machine's own.
+    SetTransitions {
+        machine: Id,
+        state: Option<usize>,
+        transitions: Vec<Transition>,
+    },
     SetRoot(Id),
     SetRole {
         role: String,
@@ -129,6 +136,7 @@ pub enum Field {
     Interruptible(bool),
     LastResort(bool),
     Weight(Option<Json>),
+    Final(bool),
 }
 
 /// One of the document's tables of named values.
@@ -169,6 +177,7 @@ impl Node {
             self.settings.entry(spec.name).or_insert_with(|| match spec.holds {
                 SettingType::Seconds => 1.0.into(),
                 SettingType::Key => "key".into(),
+                SettingType::Event => "event".into(),
                 SettingType::Values => Json::Array(Vec::new()),
                 _ => 0.into(),
             });
@@ -219,6 +228,9 @@ impl Document {
             }
             Edit::SetEntry { table, key, value: None } => drop(self.table_mut(&table)?.shift_remove(&key)),
             Edit::RenameEntry { table, key, to } => self.rename_entry(&table, &key, to)?,
+            Edit::SetTransitions { machine, state, transitions } => {
+                self.set_transitions(&machine, state, transitions)?
+            }
             Edit::SetRoot(id) => self.root = Some(self.runnable(id)?),
             Edit::SetRole { role, root: Some(id) } => drop(self.roles.insert(role, self.runnable(id)?)),
             Edit::SetRole { role, root: None } => drop(self.roles.shift_remove(&role)),
@@ -314,6 +326,12 @@ impl Document {
             Field::Native(name) => self.node_mut(id)?.native = filled(name),
             Field::Interruptible(set) => self.option_mut(id)?.uninterruptible = !set,
             Field::LastResort(set) => self.option_mut(id)?.last_resort = set,
+            Field::Final(set) => {
+                let (parent, position) = self.place_of(id)?;
+                let machine =
+                    Some(self.node_mut(&parent)?).filter(|parent| parent.kind == Kind::StateMachine);
+                machine.ok_or_else(|| EditError::NotAState(id.into()))?.children[position].is_final = set;
+            }
             Field::Weight(weight) => self.option_mut(id)?.weight = weight,
         }
         Ok(())
@@ -377,6 +395,7 @@ impl Document {
         node.children.truncate(kind.spec().most_children);
         node.children.iter_mut().for_each(|child| child.fit_to(kind));
         node.estimator.take_if(|_| kind != Kind::Cost);
+        node.transitions.retain(|_| kind == Kind::StateMachine);
         node.verifiers.retain(|_| kind.takes_verifier());
         node.params.retain(|_, _| kind.takes_params());
         if !kind.has_logic() {
@@ -393,8 +412,15 @@ impl Child {
     fn fit_to(&mut self, parent: Kind) {
         self.weight.take_if(|_| parent != Kind::Random);
         self.estimator.take_if(|_| parent != Kind::Cost);
+        if parent != Kind::StateMachine {
+            (self.transitions, self.is_final) = (Vec::new(), false);
+        }
         if !parent.is_arbitrator() {
-            *self = Self::new(self.node.clone());
+            *self = Self {
+                transitions: std::mem::take(&mut self.transitions),
+                is_final: self.is_final,
+                ..Self::new(self.node.clone())
+            };
         }
     }
 }

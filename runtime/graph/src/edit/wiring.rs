@@ -1,12 +1,13 @@
 //! Making and cutting links between nodes.
 
-use crate::settings::{FILE, ROOT};
+use crate::settings::{FILE, RELEASE_WHEN, ROOT};
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{EditError, Edited};
 use crate::document::{Child, Document, Id, Link, Node};
 use crate::kinds::Kind;
+use crate::transition::{Transition, TransitionAt};
 
 /// A pin from which a wire starts. `When`, `StartWhen` and `OptionEstimator` are on the option, not on its arbitrator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +63,19 @@ impl Node {
             option.when = option.when.as_ref().and_then(|id| map(Link::When(0), id));
             option.start_when = option.start_when.as_ref().and_then(|id| map(Link::StartWhen(0), id));
             option.estimator = option.estimator.as_ref().and_then(|id| map(Link::OptionEstimator(0), id));
+        }
+        let place = TransitionAt { state: None, position: 0 };
+        for list in self.transition_lists_mut() {
+            // One that is left with nothing to wait for would fire at once.
+            list.retain_mut(|it| {
+                let had_condition = it.when.is_some();
+                it.when = it.when.as_ref().and_then(|id| map(Link::TransitionWhen(place), id));
+                !(had_condition && it.is_unconditional())
+                    && map(Link::Target, &it.to).map(|id| it.to = id).is_some()
+            });
+        }
+        if let Some(condition) = self.get(RELEASE_WHEN).map(|id| map(Link::ReleaseWhen, &id.into())) {
+            self.set(RELEASE_WHEN, condition.as_deref());
         }
         self.as_option.take_if(|option| !option.has_settings());
         self.children
@@ -184,7 +198,13 @@ impl Document {
                 Link::Child(index) => {
                     let child = node.children.remove(index);
                     self.keep_option_settings(&child);
+                    self.drop_transitions_into(&child.node);
                 }
+                Link::TransitionWhen(at) => {
+                    node.transitions_mut(at.state).into_iter().for_each(|list| list[at.position].when = None)
+                }
+                Link::ReleaseWhen => node.set(RELEASE_WHEN, None),
+                Link::Target => {}
                 Link::Verifier(index) => drop(node.verifiers.remove(index)),
                 Link::Estimator => node.estimator = None,
                 Link::When(index) => node.children[index].when = None,
@@ -197,14 +217,64 @@ impl Document {
     }
 
     pub(super) fn rewire(&mut self, child: &Id, parent: &Id) -> Result<(), EditError> {
-        let taken = match self.place_of(child) {
+        let mut taken = match self.place_of(child) {
             Ok((old, _)) if old == *parent => return Ok(()),
             Ok((old, position)) => self.node_mut(&old)?.children.remove(position),
             Err(_) => Child::new(child.clone()),
         };
         self.connection_error(&Socket { node: parent.clone(), port: Port::Children }, child)
             .map_or(Ok(()), Err)?;
+        self.drop_transitions_into(child);
+        taken.transitions.clear();
         self.adopt(parent, taken)
+    }
+
+    /// For a node that has left its parent. The transitions within its branch stay.
+    fn drop_transitions_into(&mut self, id: &Id) {
+        let branch = self.branch(id);
+        self.change_transitions(
+            |machine, it| !branch.contains(machine) && branch.contains(&it.to),
+            |_| false,
+        );
+    }
+
+    /// For a node that has taken a state's place.
+    pub(super) fn retarget(&mut self, old: &Id, new: &Id) {
+        self.change_transitions(|_, it| it.to == *old, |it| (it.to = new.clone(), true).1);
+    }
+
+    /// `change` gets each transition that is concerned, and says whether it stays.
+    fn change_transitions(
+        &mut self,
+        is_concerned: impl Fn(&Id, &Transition) -> bool,
+        change: impl Fn(&mut Transition) -> bool,
+    ) {
+        for (id, node) in self
+            .nodes
+            .iter_mut()
+            .filter(|(id, node)| node.all_transitions().any(|(_, it)| is_concerned(id, it)))
+        {
+            Arc::make_mut(node)
+                .transition_lists_mut()
+                .for_each(|list| list.retain_mut(|it| !is_concerned(id, it) || change(it)));
+        }
+    }
+
+    pub(super) fn set_transitions(
+        &mut self,
+        machine: &Id,
+        state: Option<usize>,
+        transitions: Vec<Transition>,
+    ) -> Result<(), EditError> {
+        let targets = self.targets_of(machine);
+        if let Some(wrong) = transitions.iter().find(|it| !targets.contains(&&it.to)) {
+            return Err(EditError::NoStateOf { state: wrong.to.clone(), machine: machine.clone() });
+        }
+        let node = self.node_mut(machine)?;
+        let kind = node.kind;
+        let list = node.transitions_mut(state).filter(|_| kind == Kind::StateMachine);
+        *list.ok_or(EditError::NoSuchPort { kind, port: "transitions" })? = transitions;
+        Ok(())
     }
 
     pub(super) fn insert(&mut self, node: &Id, child: &Id) -> Result<(), EditError> {
@@ -213,6 +283,7 @@ impl Document {
         self.connection_error(&Socket { node: parent.clone(), port: Port::Children }, node)
             .map_or(Ok(()), Err)?;
         self.take_option_settings(node);
+        self.retarget(child, node);
         self.node_mut(&parent)?.children.insert(position, Child { node: node.clone(), ..settings });
         self.connect(&Socket { node: node.clone(), port: Port::Children }, child)
     }
@@ -232,6 +303,7 @@ impl Document {
             node.links()
                 .map(|(_, id)| id)
                 .chain(node.as_option.iter().flat_map(Child::helpers))
+                .chain(node.all_transitions().map(|(_, it)| &*it.to))
                 .any(&affected)
         };
         for node in self.nodes.values_mut().filter(|node| is_concerned(node)) {

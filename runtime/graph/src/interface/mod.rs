@@ -6,14 +6,15 @@ mod write;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use arbitree_agent::numbers::{as_declared, converted};
 use arbitree_agent::types::{Choice, Field, Interface, QueryType, Record, Type};
-pub use spec::{BUILT_IN_TYPES, SpecError, as_declared, converted};
+pub use spec::{BUILT_IN_TYPES, SpecError};
 pub use write::extended;
 
 use crate::document::{Document, Json, JsonMap, to_value};
 use crate::problem::{Problem, choose_from};
 
-const KEYS: [&str; 5] = ["observation", "command", "queries", "blackboard", "types"];
+const KEYS: [&str; 6] = ["observation", "command", "queries", "events", "blackboard", "types"];
 /// Limits on one type with its names written out, which a few lines could otherwise multiply.
 const MOST_PARTS: usize = 10_000;
 const DEEPEST: usize = 32;
@@ -131,6 +132,13 @@ impl<'a> Reader<'a> {
                             interface.blackboard.push(reader.within(name, |reader| reader.key(name, holds))?);
                         }
                     }
+                    "events" => {
+                        for (name, data) in
+                            object(part, r#"{ "start": "none", "hit": { "damage": "int" } }"#)?
+                        {
+                            interface.events.push(reader.within(name, |reader| reader.event(name, data))?);
+                        }
+                    }
                     "types" => {}
                     _ => {
                         return Err(SpecError::new(
@@ -231,6 +239,19 @@ impl<'a> Reader<'a> {
                 "a key's type must be `bool`, `int`, `float`, `text` or choices",
                 "for another type, give the key only its first value, under the graph's `blackboard`",
             )),
+        }
+    }
+
+    /// One without data has `none`, `null` or `{}`.
+    fn event(&mut self, name: &str, data: &Json) -> Result<Field, SpecError> {
+        match data {
+            Json::String(line) if line.split("--").next().is_some_and(|holds| holds.trim() == "none") => {
+                spec::parse(name, line, &mut |_| Ok(Type::Unit))
+            }
+            _ if data.is_null() || data.as_object().is_some_and(JsonMap::is_empty) => {
+                Ok(Field::new(name, Type::Unit))
+            }
+            _ => self.whole_field(name, data),
         }
     }
 

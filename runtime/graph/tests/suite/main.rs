@@ -4,5 +4,6 @@
 mod checks;
 mod edits;
 mod interfaces;
+mod machines;
 mod saving;
 mod warnings;

@@ -41,9 +41,13 @@ impl Writer<'_> {
     }
 
     /// A disabled condition is passed over.
-    fn all_hold(&mut self, conditions: impl IntoIterator<Item = NodeIndex>) -> Expr {
+    pub(super) fn all_hold(&mut self, conditions: impl IntoIterator<Item = NodeIndex>) -> Expr {
         let live = Vec::from_iter(conditions.into_iter().filter(|&condition| self.is_live(condition)));
-        all(live.into_iter().map(|condition| self.ask(condition, Call::Check)))
+        let holds = |condition| match self.node(condition).kind {
+            Kind::TimedCondition { .. } => self.timed_answer(condition),
+            _ => self.ask(condition, Call::Check),
+        };
+        all(live.into_iter().map(holds))
     }
 
     pub(super) fn write_any(&mut self, it: &Subject) -> Block {
@@ -347,7 +351,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_passes(&mut self, node: NodeIndex) -> Block {
-        block![give(all(self.verifiers(node).into_iter().map(|verifier| self.ask(verifier, Call::Verify))))]
+        let passes = all(self.verifiers(node).into_iter().map(|verifier| self.ask(verifier, Call::Verify)));
+        match self.note_objection() {
+            Some(note) => block![when(passes, give(true)), note, give(false)],
+            None => block![give(passes)],
+        }
     }
 
     pub(super) fn write_propose(&mut self, it: &Subject) -> Block {

@@ -166,7 +166,7 @@ impl Writer<'_> {
             let other = branches.iter().find(|other| halts_other && other.index != branch.index);
             code.push(when(
                 test.clone().equals(status),
-                block![other.and_then(|other| self.halt(other)), give(self.tick(branch))],
+                block![other.and_then(|other| self.abandon(other)), give(self.tick(branch))],
             ));
         }
         block![code, give(test)]

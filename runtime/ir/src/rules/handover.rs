@@ -105,6 +105,7 @@ impl Writer<'_> {
     pub(super) fn write_end(&mut self, it: &Subject) -> Block {
         match self.node(it.index).kind {
             Kind::Arbitrator { .. } | Kind::Behavior => block![self.run(Job::Release, it, [])],
+            Kind::StateMachine { .. } => self.halt_state(it),
             _ => block![
                 self.halt_children(it.index, None),
                 self.reset_at_end.remove(&it.index).unwrap_or_default()

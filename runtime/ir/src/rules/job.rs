@@ -20,6 +20,20 @@ pub enum Job {
     MatchingCase,
     /// Halts every child but one.
     KeepOnly,
+    // Each `Fire` job takes a machine's first transition that fires, and returns success, or else failure.
+    /// Before its state runs.
+    FireBefore,
+    /// After its state has ended with a status. Returns running if the transition has to wait for the next tick.
+    FireAfter,
+    /// While it does not run.
+    FireSuspended,
+    /// Starts a machine's time in its state.
+    Enter,
+    Leave,
+    /// Has the machines among the node and its descendants start anew.
+    Forget,
+    /// Settles a timed condition's answer for the tick.
+    Look,
     Decide,
     AnyApplicable,
     // Each `Option` job takes one of an arbitrator's options.
@@ -63,7 +77,8 @@ pub enum Job {
 impl Job {
     pub(super) fn signature(self) -> (Vec<Expr>, Type) {
         match self {
-            Self::Tick | Self::Rule => (vec![], Type::Status),
+            Self::Tick | Self::Rule | Self::FireBefore | Self::FireSuspended => (vec![], Type::Status),
+            Self::FireAfter => (vec![STATUS], Type::Status),
             Self::ChildTick => (vec![CHILD], Type::Status),
             Self::ChildIsRunning => (vec![CHILD], Type::Bool),
             Self::ChildHalt | Self::KeepOnly => (vec![CHILD], Type::Unit),
@@ -84,7 +99,14 @@ impl Job {
             Self::OptionCost => (vec![OPTION, MARK, ACTIVE], Type::Float),
             Self::AllCommandsPass | Self::CommandsFit => (vec![MARK], Type::Bool),
             Self::PassesOwnVerifiers | Self::PassesOuterVerifiers => (vec![POSITION], Type::Bool),
-            Self::Release | Self::Halt | Self::Stop | Self::End => (vec![], Type::Unit),
+            Self::Release
+            | Self::Halt
+            | Self::Stop
+            | Self::End
+            | Self::Enter
+            | Self::Leave
+            | Self::Forget
+            | Self::Look => (vec![], Type::Unit),
             Self::Call(call) => leaves::signature(Call::ALL[call]),
         }
     }

@@ -7,6 +7,7 @@ mod composites;
 mod handover;
 mod job;
 mod leaves;
+mod machines;
 mod no_command;
 mod room;
 mod tree;
@@ -121,6 +122,8 @@ fn can_run(interface: &Interface) -> Vec<bool> {
             | K::Behavior
             | K::Action
             | K::Control
+            | K::StateMachine
+            | K::WaitForEvent
             | K::SequenceWithMemory
             | K::Parallel
             | K::ParallelAll
@@ -185,7 +188,12 @@ impl<'a> Writer<'a> {
             Job::ChildIsRunning => self.for_child(node, |this, child| give(this.running(child))),
             Job::ChildHalt => self.for_child(node, Self::halt),
             Job::MatchingCase => self.write_pick(node),
-            Job::KeepOnly => self.halt_children(node, Some(CHILD)),
+            Job::KeepOnly => self.abandon_children(node, Some(CHILD)),
+            Job::FireBefore | Job::FireAfter | Job::FireSuspended => self.write_fire(it, job),
+            Job::Enter => self.write_enter(it),
+            Job::Leave => self.write_leave(it),
+            Job::Forget => self.write_forget(it),
+            Job::Look => self.write_look(it),
             Job::Decide => self.write_decide(it),
             Job::AnyApplicable => self.write_any(it),
             Job::OptionIsApplicable => self.for_option(node, |this, option| give(this.applicable(option))),

@@ -21,6 +21,7 @@ impl Writer<'_> {
         // How often each node ticks a child. `retry` and `repeat` only go round again after one that was running.
         let rounds = |node: NodeIndex| match program.node(node).kind {
             Kind::Retry { .. } | Kind::Repeat { .. } => 2,
+            Kind::StateMachine { .. } => self.most_states_run(node) as usize,
             Kind::Control if self.interface.leaf_at(node).is_some_and(|leaf| leaf.sends.is_some()) => {
                 NO_BOUND
             }
@@ -32,7 +33,7 @@ impl Writer<'_> {
             below.sort_unstable_by(|one, other| other.cmp(one));
             below.truncate(match program.node(node).kind {
                 Kind::Arbitrator { policy: Policy::Cost(_), .. } => 2,
-                Kind::Arbitrator { .. } | Kind::Switch { .. } => 1,
+                Kind::Arbitrator { .. } | Kind::Switch { .. } | Kind::StateMachine { .. } => 1,
                 _ => below.len(),
             });
             held[node as usize] =

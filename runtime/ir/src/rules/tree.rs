@@ -13,19 +13,33 @@ impl Writer<'_> {
     pub(super) fn write_root(&mut self) -> Block {
         let (root, arbitrates) = (self.subject(0), self.program.arbitrates(0));
         match (self.is_live(0), arbitrates) {
-            (true, true) => block![Stmt::Do(self.tick(&root)), self.forget_finishes(), give(RUNNING)],
+            (true, true) => block![
+                self.begin_charts(),
+                Stmt::Do(self.tick(&root)),
+                self.end_charts(),
+                self.forget_finishes(),
+                give(RUNNING)
+            ],
             (true, false) if self.interface.compiled().stops => {
                 let stopped = self.field_of_graph(StateVariable::Stopped, Literal::Bool(false));
                 let outcome = self.field_of_graph(StateVariable::Outcome, NO_STATUS);
                 let tick = block![
+                    self.begin_charts(),
                     define(STATUS, self.tick(&root)),
+                    self.end_charts(),
                     self.forget_finishes(),
                     assign(outcome.clone(), STATUS),
                     assign(stopped.clone(), STATUS.differs_from(RUNNING)),
                 ];
                 block![when(not(stopped), tick), give(outcome)]
             }
-            (true, false) => block![define(STATUS, self.tick(&root)), self.forget_finishes(), give(STATUS)],
+            (true, false) => block![
+                self.begin_charts(),
+                define(STATUS, self.tick(&root)),
+                self.end_charts(),
+                self.forget_finishes(),
+                give(STATUS)
+            ],
             (false, true) => block![trace(&root.name, "Running"), give(RUNNING)],
             (false, false) => block![trace(&root.name, "Skipped"), give(SKIPPED)],
         }
@@ -41,7 +55,10 @@ impl Writer<'_> {
                 let (enter, answer) = self.question(it, Call::Check);
                 block![enter, define(STATUS, Helper::ToStatus.of([answer]))]
             }
-            _ => block![define(STATUS, self.call(Job::Rule, it, []))],
+            _ => {
+                let tick = block![define(STATUS, self.call(Job::Rule, it, []))];
+                self.ending_modes(it, tick)
+            }
         };
         if self.can_run[it.index as usize] {
             code.push(assign(self.running(it), STATUS.equals(RUNNING)));
@@ -70,6 +87,9 @@ impl Writer<'_> {
                 give(self.call(Job::ChildTick, it, [CHILD])),
             ],
             Kind::Control => self.control(it),
+            Kind::StateMachine { .. } => self.state_machine(it),
+            Kind::TimedCondition { .. } => block![give(Helper::ToStatus.of([self.timed_answer(it.index)]))],
+            Kind::WaitForEvent { event, .. } => self.wait_for_event(it, event),
             Kind::Retry { times } => self.again(it, times, FAILURE),
             Kind::Repeat { times } => self.again(it, times, SUCCESS),
             Kind::Inverter => self.map_result(it, FAILURE, SUCCESS),

@@ -122,7 +122,10 @@ impl<'a> Translator<'a> {
     /// As in `+=`.
     fn update(&mut self, id: usize, place: &Place<'_>, operator: &str, value: Val) -> Outcome<Val> {
         let old = self.read(place)?;
-        let is_asked = place.links.last().and_then(Link::key).is_some_and(|name| self.is_asked(name));
+        // A field that nothing else writes must get into the map's type, or nothing would ask for it.
+        let is_new = old.ty.case() == Some(Case::Unit);
+        let is_asked =
+            place.links.last().and_then(Link::key).is_some_and(|name| is_new || self.is_asked(name));
         let (old, value) = (self.stable(old), self.stable(value));
         let is_special = operator == "+" && (old.ty.has(Case::List) || old.ty.has(Case::Record));
         let may_add_field = is_asked && old.ty.has(Case::Unit);

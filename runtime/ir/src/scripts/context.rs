@@ -43,6 +43,10 @@ impl Translator<'_> {
         let Some(method) = ContextMethod::called(name, arguments.len()) else { return self.fail() };
         match method {
             ContextMethod::Emit | ContextMethod::Set if self.frame.call.is_question() => self.fail(),
+            ContextMethod::Event
+            | ContextMethod::Events
+            | ContextMethod::Raise
+            | ContextMethod::RaiseWithData => self.use_event(method, arguments),
             ContextMethod::Random => {
                 self.frame.is_ordered = true;
                 Ok(Val::new(Case::Float, self.new_local("random", Helper::Random.of([]))))

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use arbitree_agent::builtins::ContextMethod;
 use arbitree_agent::script::{MOST_ITEMS, ScriptLanguage};
 use arbitree_agent::types::{Interface as Declared, Type as DeclaredType};
 use arbitree_agent::{Call, NodeIndex, SlotInfo, Text};
@@ -18,6 +19,7 @@ use super::{Holder, Outcome, Translator, sources};
 use crate::form::{Case, Expr, Op, Stmt, Type};
 use crate::interface::Interface;
 use crate::live::{Door, Entry, GLOBAL, Live, Sample, Shape, Source};
+use crate::model::ITEMS;
 
 /// The room of a list without a bound. A call that needs more is left to the interpreter.
 const SPARE_ITEMS: usize = 64;
@@ -182,6 +184,34 @@ impl Translator<'_> {
         Ok(self.pass_through(door(ty), vec![command]))
     }
 
+    /// A call of `event`, `events` or `raise`.
+    pub(super) fn use_event(&mut self, method: ContextMethod, mut arguments: Vec<Val>) -> Outcome<Val> {
+        if !self.is_live() {
+            return self.refuse(
+                "it reads or raises an event",
+                "take the event in a transition or a `wait_for_event`",
+            );
+        }
+        let name = arguments.remove(0);
+        let Some(name) = name.ty.only_text().filter(|_| !name.expr.has_effects()).cloned() else {
+            return self.refuse("the name of an event is not known before the run", "write it as a string");
+        };
+        if matches!(method, ContextMethod::Raise | ContextMethod::RaiseWithData) {
+            let data = self.lasting(arguments.pop().unwrap_or_else(Val::unit))?;
+            self.frame.changes_graph = true;
+            return Ok(self.pass_through(Door::Raise(name, data.ty.clone().constant_if(false)), vec![data]));
+        }
+        let declared = self.contract.declared.events.iter().find(|event| event.name == name);
+        let data = match declared.map(|event| &event.holds) {
+            Some(DeclaredType::Unit) | None => Case::Bool.into(),
+            Some(holds) => Ty::of_observed(holds).map(closed).unwrap_or_else(|| Case::Bool.into()),
+        };
+        let reads_all = method == ContextMethod::Events;
+        let ty = if reads_all { Ty::list(data, ITEMS, false) } else { data.or(Case::Unit) };
+        let ty = ty.join(&self.met(&Source::Event { name: name.clone(), reads_all }));
+        Ok(self.fetch(Door::Event { name, reads_all, data: ty.clone() }, ty, Vec::new()))
+    }
+
     pub(super) fn ask_live(&mut self, query: &Query, arguments: Vec<Val>) -> Outcome<Val> {
         let arguments =
             arguments.into_iter().map(|argument| self.lasting(argument)).collect::<Outcome<Vec<_>>>()?;
@@ -314,6 +344,10 @@ impl Shapes<'_> {
             Door::Note(parts) => Door::Note(parts.as_ref().map(|parts| self.of_each(parts))),
             Door::Reason(parts) => Door::Reason(parts.as_ref().map(|parts| self.of_each(parts))),
             Door::Status(name, ty) => Door::Status(name.clone(), self.of(ty)),
+            Door::Event { name, reads_all, data } => {
+                Door::Event { name: name.clone(), reads_all: *reads_all, data: self.of(data) }
+            }
+            Door::Raise(name, ty) => Door::Raise(name.clone(), self.of(ty)),
             Door::Print => Door::Print,
         }
     }

@@ -309,6 +309,10 @@ impl Lowering<'_> {
             live::Door::Status(name, shape) => {
                 Door::Status(self.compiled.nodes_named(name).collect(), self.slot(to, shape))
             }
+            live::Door::Event { name, reads_all, data } => {
+                Door::Event { name: name.clone(), reads_all: *reads_all, data: self.slot(to, data) }
+            }
+            live::Door::Raise(name, shape) => Door::Raise(name.clone(), self.slot(registers[0], shape)),
             live::Door::Print => Door::Print,
         };
         self.push(Instruction::Door(self.doors.len() as u32));

@@ -253,6 +253,7 @@ impl<'a> Lowering<'a> {
                     live::Door::Read(..)
                         | live::Door::Query { .. }
                         | live::Door::Status(..)
+                        | live::Door::Event { .. }
                         | live::Door::Print
                 ),
                 other => !matches!(other, Expr::Helper(Helper::Random, _)),

@@ -106,7 +106,16 @@ impl SavedAgent {
 
 counterpart!(#[derive(Clone)] struct SavedClock for AgentClock { tick: u64, base: f64, step: f64, steps: u64 });
 counterpart!(#[derive(Clone)] pub(crate) struct Moment for Clock { tick: u64, seconds: f64 });
-counterpart!(#[derive(Clone)] struct State for AgentState { seed: u64, status: Status, nodes: Vec<Node> => converted, board: Vec<Key> => converted });
+counterpart!(#[derive(Clone)] struct State for AgentState {
+    seed: u64,
+    status: Status,
+    nodes: Vec<Node> => converted,
+    board: Vec<Key> => converted,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    events: Vec<arbitree_stored::trace::AgentEvent> => converted,
+    #[serde(default, skip_serializing_if = "is_default")]
+    raised_events: usize,
+});
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Key {

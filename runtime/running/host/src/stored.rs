@@ -50,7 +50,7 @@ counterpart!(#[serde(rename_all = "lowercase")] pub(crate) enum Severity for liv
 counterpart!(#[serde(rename_all = "SCREAMING_SNAKE_CASE")] pub(crate) enum FlagKind for live::FlagKind {
     FallbackUsed, LastResortUsed, ControlFlapping, NoProgress, NoCommand, ScriptError, ScriptOverBudget,
     LastResortWaived, CommandRefused, NonFiniteCommand, NonFiniteState, InvariantBroken, WorldError, SilentTick,
-    InterfaceMismatch, RuleBroken, RootFailed,
+    InterfaceMismatch, RuleBroken, RootFailed, EventNotTaken, EventRefused,
 });
 
 counterpart!(pub(crate) struct Flag for live::Flag {
@@ -62,6 +62,8 @@ counterpart!(pub(crate) struct Flag for live::Flag {
     node: Option<Text>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     rule: Option<Text>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    event: Option<Text>,
     cause: Text,
     fix: Text,
 });
@@ -180,4 +182,4 @@ fn with_converted_error<E, F: From<E>>(result: Result<Value, E>) -> Result<Value
     result.map_err(F::from)
 }
 
-counterpart!(enum Effect for answers::Effect { Emit(command: Value), Set { key: Text, value: Value }, Remember(memory: Value), Note(text: Text) });
+counterpart!(enum Effect for answers::Effect { Emit(command: Value), Set { key: Text, value: Value }, Remember(memory: Value), Note(text: Text), Raise { name: Text, data: Value } });

@@ -60,6 +60,7 @@ pub fn fits(kind: FaultKind, compiled: &Compiled, index: NodeIndex) -> bool {
             Kind::Behavior
                 | Kind::Action
                 | Kind::Condition
+                | Kind::TimedCondition { .. }
                 | Kind::Verifier
                 | Kind::Estimator
                 | Kind::Control
@@ -285,7 +286,7 @@ pub fn inject(compiled: &Arc<Compiled>, faults: &[Fault]) -> Arc<Compiled> {
         }
     }
     // It is shared only if it is unchanged.
-    Arc::get_mut(&mut broken).into_iter().for_each(Compiled::find_shortcuts);
+    Arc::get_mut(&mut broken).into_iter().for_each(Compiled::index_nodes);
     broken
 }
 

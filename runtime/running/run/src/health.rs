@@ -52,6 +52,8 @@ pub enum FlagKind {
     InterfaceMismatch,
     RuleBroken,
     RootFailed,
+    EventNotTaken,
+    EventRefused,
 }
 
 impl FlagKind {
@@ -105,6 +107,16 @@ pub fn describe(flag: FlagKind) -> (&'static str, Severity, &'static str) {
             Degraded,
             "handle the failure in the tree, or set `\"on_finish\": \"restart\"` to try again",
         ),
+        FlagKind::EventNotTaken => (
+            "EVENT_NOT_TAKEN",
+            Notice,
+            "nothing, if that is meant; otherwise add a transition for it to the state that the agent was in",
+        ),
+        FlagKind::EventRefused => (
+            "EVENT_REFUSED",
+            Degraded,
+            "correct the event or the graph's `interface`, or send fewer in a tick",
+        ),
         FlagKind::NonFiniteCommand => ("NON_FINITE_COMMAND", Degraded, "look for a division by zero"),
         FlagKind::NonFiniteState => {
             ("NON_FINITE_STATE", Invalid, "look for a division by zero or a runaway value in the world")
@@ -128,9 +140,15 @@ pub struct Flag {
     /// The name of the rule that is broken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<Text>,
+    /// The name of the event that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<Text>,
     pub cause: Text,
     pub fix: Text,
 }
+
+/// With more flags than this, those of events are no longer told apart by name.
+const MOST_FLAGS_BY_EVENT: usize = 1_000;
 
 /// Whether a run can be trusted, and if not, why.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -192,6 +210,11 @@ impl Health {
         node: Option<&Text>,
         cause: impl FnOnce() -> String,
     ) -> Severity {
+        // A world may make up any number of events.
+        let node = node.filter(|_| {
+            self.flags.len() < MOST_FLAGS_BY_EVENT
+                || !matches!(flag, FlagKind::EventNotTaken | FlagKind::EventRefused)
+        });
         // A fallback raises its flag in every tick, so the first few are looked for without the index.
         let is_it = |known: &Flag| {
             known.flag == flag
@@ -205,7 +228,8 @@ impl Health {
             self.flags[index].count += 1;
             return self.flags[index].severity;
         }
-        let (_, severity, fix) = describe(flag);
+        let ((_, severity, fix), is_of_event) =
+            (describe(flag), matches!(flag, FlagKind::EventNotTaken | FlagKind::EventRefused));
         Arc::make_mut(&mut self.indices).insert(key(), self.flags.len());
         self.flags.push(Flag {
             flag,
@@ -213,7 +237,8 @@ impl Health {
             tick,
             count: 1,
             agent,
-            node: node.cloned().filter(|_| flag != FlagKind::RuleBroken),
+            node: node.cloned().filter(|_| flag != FlagKind::RuleBroken && !is_of_event),
+            event: node.cloned().filter(|_| is_of_event),
             rule: node.cloned().filter(|_| flag == FlagKind::RuleBroken),
             cause: cause().into(),
             fix: fix.into(),
@@ -277,6 +302,11 @@ impl Health {
             IncidentKind::Flapping(one, other) => raise(FlagKind::ControlFlapping, &|| {
                 format!("control keeps swinging between `{one}` and `{other}`")
             }),
+            IncidentKind::EventNotTaken(name) => {
+                self.raise(FlagKind::EventNotTaken, tick, Some(agent), Some(name), || {
+                    format!("nothing took the event `{name}`")
+                })
+            }
             IncidentKind::Error(error) => {
                 let flags: &[FlagKind] = match error.kind() {
                     ErrorKind::NotFinite => &[FlagKind::NonFiniteCommand],

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arbitree_agent::{LeafError, Text, Timeout, Value};
+use arbitree_agent::{AgentEvent, LeafError, Text, Timeout, Value};
 
 use crate::fault::Fault;
 use crate::process::Answers;
@@ -23,9 +23,13 @@ pub enum Intervention {
         value: Value,
     },
     Pointer(Pointer),
+    Send {
+        agent: usize,
+        event: AgentEvent,
+    },
 }
 
-/// Why a blackboard key cannot be set.
+/// Why a blackboard key cannot be set, or an event not sent.
 #[derive(Debug, thiserror::Error)]
 pub enum SetError {
     #[error("there is no agent {0}")]
@@ -40,6 +44,11 @@ impl Intervention {
             Self::Reload(setup) => run.reload(setup.clone(), &run.faults().clone()),
             Self::Faults(faults) => run.reload(run.setup().clone(), faults),
             Self::Pointer(pointer) => run.point(*pointer),
+            Self::Send { agent, event } => run
+                .agent_mut(*agent)
+                .ok_or(SetError::NoSuchAgent(*agent))?
+                .send(event.clone())
+                .map_err(SetError::Refused)?,
             Self::Set { agent, key, value } => {
                 let agent = run.agent_mut(*agent).ok_or(SetError::NoSuchAgent(*agent))?;
                 agent.set(key, value.clone()).map_err(SetError::Refused)?;

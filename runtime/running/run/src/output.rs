@@ -1,7 +1,7 @@
 //! The lines of `run --trace`.
 
-use arbitree_agent::{Compiled, NodeReport, Text, Value, reports};
-use arbitree_core::Kind;
+use arbitree_agent::{Compiled, NodeReport, Step, Text, Value, reports};
+use arbitree_core::{Firing, Kind};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -16,7 +16,23 @@ pub struct TraceLine<'a> {
     commands: &'a [Value],
     #[serde(skip_serializing_if = "Option::is_none")]
     observation: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    events: Vec<EventLine<'a>>,
     nodes: IndexMap<&'a str, NodeLine>,
+}
+
+#[derive(Debug, Serialize)]
+struct EventLine<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Value::is_unit")]
+    data: &'a Value,
+    taken: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+struct TransitionLine {
+    from: Text,
+    to: Text,
 }
 
 impl TraceLine<'_> {
@@ -55,11 +71,30 @@ struct NodeLine {
     undone: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds_in_state: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    transitions: Vec<TransitionLine>,
 }
 
 impl NodeLine {
     fn of(compiled: &Compiled, report: NodeReport) -> Self {
+        let fired = report
+            .transitions
+            .iter()
+            .filter(|(_, firing)| *firing == Firing::Fired)
+            .map(|(index, _)| &compiled.charts.transitions[*index as usize]);
         Self {
+            state: report.state.map(|(state, _)| compiled.key(state).clone()),
+            seconds_in_state: report.state.map(|(_, seconds)| seconds),
+            transitions: fired
+                .map(|it| TransitionLine {
+                    from: compiled.key(it.from).clone(),
+                    to: compiled.key(it.to).clone(),
+                })
+                .collect(),
             finished: report.has_finished,
             stand_in: report.stand_in.map(|option| compiled.key(option).clone()),
             undone: report.undone(compiled),
@@ -96,7 +131,12 @@ pub fn trace_line(run: &Run, index: usize, tick: u64) -> TraceLine<'_> {
         .filter(|(node, _)| !matches!(compiled.program().node(*node).kind, Kind::Verifier | Kind::Estimator))
         .map(|(node, report)| (&**compiled.key(node), NodeLine::of(compiled, report)))
         .filter(|(_, line)| *line != NodeLine::default());
+    let events = agent.trace().iter().filter_map(|entry| match &entry.step {
+        Step::Arrived { name, data, is_taken, .. } => Some(EventLine { name, data, taken: *is_taken }),
+        _ => None,
+    });
     TraceLine {
+        events: events.collect(),
         tick,
         agent: index,
         status: status.name(),

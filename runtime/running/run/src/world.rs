@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use arbitree_agent::{Agent, LeafError, Observation, Text, Value};
+use arbitree_agent::{Agent, AgentEvent, LeafError, Observation, Text, Value};
 use dyn_clone::DynClone;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -41,6 +41,11 @@ pub trait World: DynClone + Any + Send + Sync {
 
     /// Applies one tick's commands.
     fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()>;
+
+    /// What has happened to the agent since its last tick.
+    fn events(&self, _agent: usize) -> Vec<AgentEvent> {
+        Vec::new()
+    }
 
     /// How many agents there are at the start. A step may [add](Turn::add_agent) and remove some.
     fn agents(&self) -> usize {

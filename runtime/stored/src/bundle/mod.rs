@@ -148,7 +148,7 @@ impl Bundle {
             }
         });
         let mut compiled = Compiled { leaves: leaves.collect::<Result<_, _>>()?, ..self.program };
-        compiled.find_shortcuts();
+        compiled.index_nodes();
         Ok(compiled)
     }
 }

@@ -3,12 +3,13 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
+use arbitree_agent::types::Field;
 use arbitree_agent::{Compiled, Text, Value};
 use arbitree_core::{self as live, Ranking};
 use serde::{Deserialize, Serialize};
 
 use super::types::Type;
-use crate::{converted, counterpart};
+use crate::{converted, counterpart, optional};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Program {
@@ -24,6 +25,12 @@ pub(super) struct Program {
     command: Type,
     #[serde(default, skip_serializing_if = "is_default")]
     stops: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    transitions: Vec<Transition>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    events: Vec<(Text, Type)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    declared_events: usize,
 }
 
 impl From<Compiled> for Program {
@@ -39,6 +46,9 @@ impl From<Compiled> for Program {
             slots: converted(compiled.slots),
             command: compiled.command.into(),
             stops: compiled.stops,
+            transitions: converted(compiled.charts.transitions),
+            events: compiled.events.into_iter().map(|event| (event.name, event.holds.into())).collect(),
+            declared_events: compiled.declared_events,
         }
     }
 }
@@ -56,6 +66,9 @@ impl From<Program> for Compiled {
             slots: converted(stored.slots),
             command: stored.command.into(),
             stops: stored.stops,
+            charts: live::Charts { transitions: converted(stored.transitions), ..live::Charts::default() },
+            events: stored.events.into_iter().map(|(name, holds)| Field::new(name, holds.into())).collect(),
+            declared_events: stored.declared_events,
             ..Self::default()
         }
     }
@@ -165,7 +178,22 @@ counterpart!(enum Kind for live::Kind {
     Set { from: u32, to: u32 },
     Success,
     Failure,
+    StateMachine { transitions: Span, history: bool },
+    TimedCondition { for_seconds: Setting, release_seconds: Setting, release_when: Option<u32> },
+    WaitForEvent { event: u32, data_to: Option<u32> },
 });
+
+counterpart!(struct Transition for live::Transition {
+    from: u32,
+    to: u32,
+    on: Option<u32>,
+    when: Option<u32>,
+    after: Option<Setting> => optional,
+    ended: Option<Ended> => optional,
+    data_to: Option<u32>,
+});
+
+counterpart!(enum Ended for live::Ended { Success, Failure, Any });
 
 counterpart!(enum Policy for live::Policy { Priority, Cost + { 0 = Ranking::default() }, Random });
 

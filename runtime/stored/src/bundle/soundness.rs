@@ -1,7 +1,7 @@
 //! Whether a program from a file is one that the engine can trust.
 
 use arbitree_agent::{Compiled, Param, Scope};
-use arbitree_core::{Kind, NodeIndex, Setting, Slot, Span};
+use arbitree_core::{Kind, NodeIndex, Setting, Slot, Span, Transition};
 
 const MOST_LEVELS: usize = 256;
 
@@ -18,6 +18,7 @@ pub(super) fn is_sound(compiled: &Compiled) -> bool {
     };
     (1..=1 << 20).contains(&count)
         && compiled.slots.len() <= 1 << 20
+        && compiled.declared_events <= compiled.events.len()
         && compiled.instances.len() == count
         && compiled
             .instances
@@ -60,6 +61,26 @@ fn node_is_sound(compiled: &Compiled, index: NodeIndex) -> bool {
         | Kind::Condition
         | Kind::Success
         | Kind::Failure => true,
+        Kind::TimedCondition { for_seconds, release_seconds, release_when } => {
+            is_set(for_seconds) && is_set(release_seconds) && release_when.is_none_or(is_node)
+        }
+        Kind::WaitForEvent { data_to, .. } => data_to.is_none_or(|slot| has_slot(compiled, slot)),
+        Kind::StateMachine { transitions, .. } => {
+            let is_inside = |state: NodeIndex| {
+                is_node(state) && program.upwards(state).take(MOST_LEVELS).skip(1).any(|it| it == index)
+            };
+            let is_sound = |it: &Transition| {
+                is_inside(it.to)
+                    && it.when.is_none_or(is_node)
+                    && it.after.is_none_or(is_set)
+                    && it.data_to.is_none_or(|slot| has_slot(compiled, slot))
+            };
+            compiled
+                .charts
+                .transitions
+                .get(transitions.start as usize..transitions.end as usize)
+                .is_some_and(|all| all.iter().all(is_sound))
+        }
         Kind::Wait { seconds } => is_set(seconds),
         Kind::Set { from, to } => has_slot(compiled, from) && has_slot(compiled, to),
         Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } => {

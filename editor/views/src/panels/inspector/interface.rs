@@ -64,6 +64,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ("observation", "Observation"),
         ("command", "Command"),
         ("queries", "Queries"),
+        ("events", "Events"),
         ("blackboard", "Types of keys"),
     ] {
         CollapsingHeader::new(titled(title, written.get(key)))
@@ -120,7 +121,7 @@ fn part(ui: &mut Ui, path: &[&str], key: &str, json: Option<&Json>, editor: &Edi
     let set = |value| Edit::SetEntry { table: table(None), key: key.into(), value };
     let no_fields = JsonMap::new();
     match json {
-        None if !["queries", "blackboard"].contains(&key) => drop(ui.horizontal(|ui| {
+        None if !["queries", "events", "blackboard"].contains(&key) => drop(ui.horizontal(|ui| {
             for (label, first) in
                 [("Fields", json!({})), ("Choice", json!(["wait"])), ("One type", json!("float"))]
             {
@@ -131,6 +132,7 @@ fn part(ui: &mut Ui, path: &[&str], key: &str, json: Option<&Json>, editor: &Edi
             let entries = json.and_then(Json::as_object).unwrap_or(&no_fields);
             let first_name = match key {
                 "queries" => "query_#()",
+                "events" => "event_#",
                 "blackboard" => "key_#",
                 _ => "field_#",
             };
@@ -138,7 +140,7 @@ fn part(ui: &mut Ui, path: &[&str], key: &str, json: Option<&Json>, editor: &Edi
                 title: key,
                 table: &table(Some(key)),
                 entries,
-                first: (first_name, "float".into()),
+                first: (first_name, if key == "events" { "none" } else { "float" }.into()),
                 hidden: &[],
             };
             declarations(ui, &rows, editor, out);

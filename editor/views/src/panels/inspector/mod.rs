@@ -9,6 +9,7 @@ mod rules;
 mod state;
 mod stub;
 mod table;
+mod transitions;
 mod watched;
 
 use arbitree_model::Editor;

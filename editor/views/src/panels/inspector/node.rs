@@ -8,7 +8,7 @@ use arbitree_model::requests::{Action, Command, FolderAction, Join, Purpose};
 use arbitree_run::Pace;
 use eframe::egui::{self, Ui};
 
-use super::params;
+use super::{params, transitions};
 use crate::fields::{self, Allowed, Lines};
 use crate::icons;
 use crate::outbox::{Outbox, TableField};
@@ -19,6 +19,7 @@ const MOST_LINKS: usize = 60;
 pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     let set = |field| Edit::Set { id: id.clone(), field };
     let keys = editor.board_keys();
+    transitions::ui(ui, id, node, editor, out);
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
         if !node.is_stub() {
@@ -273,6 +274,12 @@ fn setting(
         SettingType::Key => return fields::choice_or_text(ui, out, text, keys, set_text),
         SettingType::File => {
             return fields::choice_or_text(ui, out, text, &editor.workspace.inventory.graphs, set_text);
+        }
+        SettingType::Event => {
+            return fields::choice_or_text(ui, out, text, &transitions::event_names(editor), set_text);
+        }
+        SettingType::NodeId if node.kind == Kind::Condition => {
+            return fields::choice_or_text(ui, out, text, &transitions::conditions(editor, id), set_text);
         }
         SettingType::NodeId => {
             let tops = editor

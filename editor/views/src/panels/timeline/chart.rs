@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use arbitree_agent::Text;
 use arbitree_debugger::{Lane, Mark, Overview, Series};
 use arbitree_graph::display::number;
 use arbitree_model::Editor;
@@ -126,6 +127,37 @@ impl Chart<'_> {
             ui.painter().hline(at.x + 7.0..=self.track.right(), at.y, (1.0, color.gamma_multiply(0.14)));
             paint_icon(ui.painter(), at, icon, 11.0, color);
         }
+    }
+
+    /// A machine's states, one after the other.
+    pub(super) fn mode(&self, ui: &mut Ui, key: &Text, states: &[Option<Text>], out: &mut Outbox) {
+        let (rows, palette) = (self.row(ui, 20.0), self.palette);
+        let mut stays: Vec<(&Text, Rangef)> = Vec::new();
+        for (buckets, column) in self.columns().filter(|(_, column)| column.span() > 0.0) {
+            let Some(state) = slice_of(states, &buckets).iter().flatten().next_back() else { continue };
+            match stays.last_mut().filter(|stay| stay.0 == state && stay.1.max >= column.min) {
+                Some(stay) => stay.1.max = column.max,
+                None => stays.push((state, column)),
+            }
+        }
+        for (index, (state, span)) in stays.into_iter().enumerate() {
+            let stay = Rect::from_x_y_ranges(span, rows.shrink(1.5));
+            let share = if index % 2 == 0 { 0.22 } else { 0.42 };
+            ui.painter().rect_filled(stay, 0.0, palette.raised.lerp_to_gamma(palette.control, share));
+            if stay.width() > 24.0 {
+                paint_line(ui.painter(), stay.shrink2(vec2(3.0, 0.0)), state, 11.0, palette.text);
+            }
+            if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| ui.rect_contains_pointer(stay)) {
+                let area = Rect::from_center_size(pointer, vec2(2.0, 2.0));
+                ui.interact(area, ui.scope_id().with((key, "stay")), Sense::hover())
+                    .show_tooltip_text(&**state);
+            }
+        }
+        let label = Rect::from_x_y_ranges(self.labels.left() + 14.0..=self.labels.right(), rows);
+        paint_line(ui.painter(), label, key, 12.0, palette.text);
+        let response = ui.interact(label, ui.scope_id().with((key, "mode")), Sense::CLICK);
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Mode of {key}")));
+        out.push_if(response.clicked(), Action::RevealInstance(key.clone()));
     }
 
     /// Returns whether its arrow was clicked.

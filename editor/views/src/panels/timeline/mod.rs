@@ -40,14 +40,16 @@ pub(crate) struct Timeline {
     folded: HashSet<Text>,
 }
 
-fn marks(editor: &Editor) -> &'static [Mark] {
-    match editor.frame() {
-        _ if editor.state.capabilities.has_transitions => Mark::OF_TRANSITIONS,
-        Some(frame) if frame.document.rules.is_empty() => {
-            Mark::OF_TICKS.strip_suffix(&[Mark::BrokenRule]).unwrap_or_default()
+fn marks(editor: &Editor) -> Vec<Mark> {
+    let can_occur = |mark: &Mark| match (mark, editor.frame()) {
+        (Mark::BrokenRule, Some(frame)) => !frame.document.rules.is_empty(),
+        (Mark::Event | Mark::LostEvent, Some(frame)) => {
+            !frame.compiled.events.is_empty() || !editor.state.overview.marks[Mark::Event as usize].is_empty()
         }
-        _ => Mark::OF_TICKS,
-    }
+        _ => true,
+    };
+    let all = if editor.state.capabilities.has_transitions { Mark::OF_TRANSITIONS } else { Mark::OF_TICKS };
+    all.iter().copied().filter(can_occur).collect()
 }
 
 fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
@@ -60,6 +62,8 @@ fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
         Mark::Failure => (icons::ICON_CLOSE, palette.rejected),
         Mark::Halt => (icons::of_symbol(arbitree_picture::card::Symbol::Halted), palette.weak),
         Mark::Recovery => (icons::ICON_SUBDIRECTORY_ARROW_RIGHT, palette.fallback),
+        Mark::Event => (icons::ICON_BOLT, palette.selection),
+        Mark::LostEvent => (icons::ICON_FLASH_OFF, palette.fallback),
         Mark::Match => (icons::ICON_SEARCH, palette.selection),
     }
 }
@@ -103,7 +107,7 @@ impl Timeline {
             palette: palette(ui),
         };
         chart.ruler(ui, now.map(|_| SECOND));
-        chart.marks(ui, marks(editor));
+        chart.marks(ui, &marks(editor));
         lists::scrolling(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let plots = 40.0 * editor.probes.plotted.len() as f32;
@@ -115,6 +119,9 @@ impl Timeline {
                 let overview =
                     if series.is_on_demand() && is_whole_run { &state.plots } else { chart.overview };
                 Chart { overview, ticks: chart.ticks.clone(), ..chart }.plot(ui, series, frame.tick);
+            }
+            for (key, states) in &chart.overview.modes {
+                chart.mode(ui, key, states, out);
             }
             for row in rows {
                 if chart.lane(ui, &row, height, editor, out) && !self.folded.remove(row.key) {
@@ -142,7 +149,7 @@ impl Timeline {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 1.0;
         let is_roomy = ui.available_width() > 100.0 + 100.0 * marks(editor).len() as f32;
-        for &mark in marks(editor) {
+        for mark in marks(editor) {
             let (icon, color) = sign(mark, palette(ui));
             let previous =
                 widgets::icon_button(ui, icons::ICON_CHEVRON_LEFT, &format!("Previous {}", mark.name()));

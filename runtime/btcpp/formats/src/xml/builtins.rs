@@ -43,6 +43,8 @@ fn tag_of(kind: Kind) -> Option<&'static str> {
         | K::Verifier
         | K::Estimator
         | K::Cooldown
+        | K::StateMachine
+        | K::WaitForEvent
         | K::Verify => return None,
     })
 }
@@ -62,6 +64,8 @@ pub(super) enum NoCounterpart {
     CaseCount,
     #[error("there is no counterpart of {}", .0.with_article())]
     Kind(Kind),
+    #[error("a condition there has no `for_seconds`, `release_seconds` or `release_when`")]
+    TimedCondition,
     #[error("its root is in another file")]
     RootInOtherFile,
     #[error("its Rhai has been edited, and does not translate back")]

@@ -129,6 +129,8 @@ struct Executor<'m> {
     fates: Vec<Fate>,
     /// The tick's number, once a script has asked for it.
     tick: Option<Term>,
+    /// For each event, how many come in the tick.
+    arrivals: Value,
     is_loose: Term,
     reads: Reads,
     /// For each `switch`, by its address, the arm of each label.

@@ -23,7 +23,7 @@ impl<'m> Executor<'m> {
         let (owner, kind) =
             (field.owner.unwrap_or(0), field.owner.map(|owner| self.program.node(owner).kind));
         Some(match (field.variable, kind) {
-            (StateVariable::Holder, ..) => Domain::Wholes(
+            (StateVariable::Holder | StateVariable::State, ..) => Domain::Wholes(
                 [NONE]
                     .into_iter()
                     .chain(
@@ -34,17 +34,31 @@ impl<'m> Executor<'m> {
                     )
                     .collect(),
             ),
-            (StateVariable::Finishes, ..) => Domain::up_to(0),
+            (StateVariable::Finishes | StateVariable::Sent | StateVariable::Taken, ..) => Domain::up_to(0),
             (StateVariable::Started, ..) => Domain::up_to(1),
             (StateVariable::Since, Some(kind)) => {
-                let seconds = kind.retention().clock?;
-                let (length, slack) = self.tick_length();
-                let ticks = if let Setting::Fixed(seconds) = seconds {
-                    (((seconds * 1e6 + 0.5).floor() + slack) / length).ceil() as usize
-                } else {
-                    usize::MAX
+                let clocks = match kind {
+                    Kind::TimedCondition { for_seconds, release_seconds, .. } => {
+                        vec![for_seconds, release_seconds]
+                    }
+                    _ => self
+                        .program
+                        .transitions_of(owner)
+                        .1
+                        .iter()
+                        .filter_map(|it| it.after)
+                        .chain(kind.retention().clock)
+                        .collect(),
                 };
-                Domain::up_to(ticks.min(self.setting.ticks_counted))
+                let (length, slack) = self.tick_length();
+                let ticks = |seconds| {
+                    if let Setting::Fixed(seconds) = seconds {
+                        (((seconds * 1e6 + 0.5).floor() + slack) / length).ceil() as usize
+                    } else {
+                        usize::MAX
+                    }
+                };
+                Domain::up_to(clocks.into_iter().map(ticks).max()?.min(self.setting.ticks_counted))
             }
             (StateVariable::Attempts, Some(Kind::Retry { times } | Kind::Repeat { times })) => match times {
                 Setting::Fixed(times) if times <= self.setting.ticks_counted as f64 => {
@@ -69,6 +83,13 @@ impl<'m> Executor<'m> {
                 | StateVariable::Cooling
                 | StateVariable::Stopped
                 | StateVariable::Outcome
+                | StateVariable::Entered
+                | StateVariable::Waits
+                | StateVariable::Ending
+                | StateVariable::Visited
+                | StateVariable::Objected
+                | StateVariable::Answer
+                | StateVariable::Changing
                 | StateVariable::This,
                 ..,
             ) => return None,

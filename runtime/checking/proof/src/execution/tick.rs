@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use arbitree_agent::types::Interface;
-use arbitree_agent::{Call, NodeIndex, Status, Text};
+use arbitree_agent::{AgentEvent, Call, NodeIndex, Status, Text};
 use arbitree_core::{Kind, StateVariable};
 use arbitree_graph::JsonMap;
 use arbitree_graph::rules::Rule;
-use arbitree_ir::model::{Claim, Model};
+use arbitree_ir::model::{Claim, EVENTS_PER_NAME, Model};
 use arbitree_ir::{self as ir, Expr, Helper, Literal, Type};
+use arbitree_testing::with_events;
 use indexmap::IndexSet;
 
 use super::data::Domain;
@@ -58,6 +59,8 @@ pub(crate) struct Formulas {
     /// The keys that are read, and that no node writes.
     pub(crate) constant_keys: Vec<String>,
     pub(crate) observation: Observation,
+    /// For each event, and each count from 1 up: whether so many come in the tick.
+    pub(crate) arrivals: Vec<Vec<Term>>,
     texts: IndexSet<Text>,
 }
 
@@ -84,6 +87,7 @@ impl<'m> Executor<'m> {
             entered: Entered::new(0, Call::Rule),
             is_loose: FALSE,
             tick: None,
+            arrivals: Value::Nothing,
             work: 0,
             control_steps: 0,
             latches: Vec::new(),
@@ -144,7 +148,13 @@ impl<'m> Executor<'m> {
                 Type::Array(_, length) => (0..length).map(|_| self.build_field(field, latch)).collect(),
                 _ => self.build_field(field, latch),
             };
-            self.fields.insert(name, value.clone());
+            let mut now = value.clone();
+            // It is empty between ticks, and the outside fills it.
+            if field.variable == StateVariable::Sent {
+                now = value.parts().iter().map(|_| self.input(Domain::up_to(EVENTS_PER_NAME))).collect();
+                self.arrivals = now.clone();
+            }
+            self.fields.insert(name, now);
             before.push(value);
         }
         for (index, key) in model.keys.iter().enumerate() {
@@ -262,7 +272,12 @@ impl Formulas {
         let is_constant = |(index, key): &(usize, &arbitree_ir::model::Key)| {
             !it.written_keys.contains(index) && it.board.read.contains(&*key.label)
         };
+        let counts = |count: &Value| {
+            Vec::from_iter((1..=EVENTS_PER_NAME as i64).map(|it_is| it.terms.is(count, it_is)))
+        };
+        let arrivals = it.arrivals.parts().iter().map(counts).collect();
         Ok(Self {
+            arrivals,
             constant_keys: model
                 .keys
                 .iter()
@@ -286,15 +301,23 @@ impl Formulas {
         })
     }
 
-    /// What a test would have under `observe`.
+    /// What a test would have under `observe`, with the tick's events.
     pub(crate) fn observed(&self, model: &Model, values: &mut Valuation) -> JsonMap {
+        let mut events = Vec::new();
+        for (event, counts) in model.plan.compiled.events.iter().zip(&self.arrivals) {
+            let count =
+                counts.iter().position(|&count| values.holds(&self.terms, count)).map_or(0, |it| it + 1);
+            events.extend(std::iter::repeat_n(
+                AgentEvent::new(event.name.clone(), event.holds.example()),
+                count,
+            ));
+        }
         let mut reader = Reader { terms: &self.terms, texts: &self.texts, values };
-        model
-            .module
-            .scripts
-            .as_ref()
-            .map(|definitions| reader.observation(&self.observation, definitions))
-            .unwrap_or_default()
+        let definitions = model.module.scripts.as_ref();
+        with_events(
+            definitions.map(|it| reader.observation(&self.observation, it)).unwrap_or_default(),
+            &events,
+        )
     }
 }
 

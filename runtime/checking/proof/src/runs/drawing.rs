@@ -1,7 +1,7 @@
 //! Drawing observations from an interface, with the values at which decisions are likely to change.
 
-use arbitree_agent::Value;
-use arbitree_agent::types::{Bounds, Interface, Type};
+use arbitree_agent::types::{Bounds, ExtraFields, Field, Interface, Type};
+use arbitree_agent::{AgentEvent, Value};
 use arbitree_graph::JsonMap;
 use arbitree_ir::model::ITEMS;
 use arbitree_run::Dice;
@@ -26,6 +26,18 @@ impl Drawing<'_> {
             interface.queries.iter().map(|query| (format!("{}(..)", query.result.name), &query.result.holds));
         let typed = fields.chain(queries).filter(|(_, holds)| **holds != Type::Any);
         typed.map(|(name, holds)| (name, written(&self.value(holds)))).collect()
+    }
+
+    /// Those of one tick.
+    pub(super) fn events(&mut self, all: &[Field]) -> Vec<AgentEvent> {
+        let count = self.pick(&[0, 0, 0, 1, 1, 1, 2, 3]);
+        let event = |_| {
+            let Field { name, holds, .. } = &all[self.dice.below(all.len())];
+            let data = self.value(holds);
+            let fits = data.is_finite() && holds.mismatch(&data, ExtraFields::Refused).is_none();
+            AgentEvent::new(name.clone(), if fits { data } else { holds.example() })
+        };
+        (0..count).map(event).collect()
     }
 
     fn pick<T: Clone>(&mut self, all: &[T]) -> T {

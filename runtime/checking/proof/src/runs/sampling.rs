@@ -3,7 +3,7 @@
 use arbitree_agent::types::ExtraFields;
 use arbitree_graph::{Json, JsonMap, Logic, to_value};
 use arbitree_run::{Dice, Run, RunInputs};
-use arbitree_testing::{Test, Tick, inputs_of, observations_up_to, written};
+use arbitree_testing::{Test, Tick, inputs_of, observations_up_to, with_events, written};
 
 use super::Example;
 use super::drawing::Drawing;
@@ -80,7 +80,9 @@ impl Root<'_> {
                 ground,
             })
         };
-        let has_grounds = self.has_interface() || !self.setup.assumptions().is_empty();
+        let has_grounds = self.has_interface()
+            || !self.setup.assumptions().is_empty()
+            || !self.compiled().events.is_empty();
         let search = || {
             (has_grounds && self.setup.document.world.is_some())
                 .then(|| self.runs_of_world().find_map(misfit))?
@@ -159,6 +161,10 @@ impl Root<'_> {
             seen.push(written(&declared.example()));
         }
         seen.retain(|json| json.as_object().is_some_and(|fields| !fields.is_empty()));
+        let events = &self.compiled().events;
+        if seen.is_empty() && !events.is_empty() {
+            seen.push(JsonMap::new().into());
+        }
         let (text, mut dice, mut decisions) = (self.text(), Dice::new(0), 0);
         let strings = text.split('"').skip(1).step_by(2).filter(|it| it.len() < 80);
         let (numbers, texts) = (numbers_in(&text), Vec::from_iter(strings.chain(["", "other"])));
@@ -187,6 +193,10 @@ impl Root<'_> {
                     taken.as_object().cloned().unwrap_or_default(),
                     [1, 1, 2, 8][dice.below(4)],
                 ));
+            }
+            if !events.is_empty() {
+                let mut drawing = Drawing { numbers: &numbers, texts: &texts, dice: &mut dice };
+                ticks = ticks.into_iter().map(|tick| with_events(tick, &drawing.events(events))).collect();
             }
             let ((indices, goals), seed) = (open(&found), decisions);
             let Some(inputs) = inputs_of(self.situation(&ticks, seed), self.setup, self.registry) else {

@@ -3,12 +3,13 @@
 use arbitree_agent::types::ExtraFields;
 use arbitree_agent::{IncidentKind, NodeIndex, Step};
 use arbitree_core::{Event, Verdict};
+use arbitree_ir::model::EVENTS_PER_NAME;
 use arbitree_run::{FlagKind, Run, RunInputs, Severity, Tracing, plan_of};
 use indexmap::IndexSet;
 
 use crate::goal::Goal;
 use crate::limit::Deadline;
-use crate::root::{FITS, Root, assumed};
+use crate::root::{FITS, Root, assumed, few_events};
 
 #[derive(Clone)]
 pub(crate) struct Sighting {
@@ -33,7 +34,7 @@ pub(super) struct Watched {
     pub(super) sightings: Vec<Option<Sighting>>,
     /// It ends the run.
     pub(super) misfit: Option<Misfit>,
-    /// The first assumption that has thrown. That rules nothing out, so the run goes on.
+    /// The first assumption that has thrown, or burst of events. That rules nothing out, so the run goes on.
     pub(super) thrown: Option<Misfit>,
     pub(super) decisions: u64,
 }
@@ -54,6 +55,13 @@ impl Root<'_> {
             .flatten()
         {
             return Some(misfit(format!("`ctx.world{}` {}", wrong.path, wrong.cause), FITS.into()));
+        }
+        let events = run.agents()[agent].present_events();
+        let count = |name: &str| events.iter().filter(|event| &*event.name == name).count();
+        if let Some(event) = self.compiled().events.iter().find(|event| count(&event.name) > EVENTS_PER_NAME)
+        {
+            let cause = format!("the event `{}` comes {} times", event.name, count(&event.name));
+            thrown.get_or_insert(misfit(cause, few_events()));
         }
         self.setup.assumptions().iter().find_map(|(name, claim)| {
             let (world, agent) = (run.observed(agent).ok()?, run.agent_mut(agent)?);
@@ -78,11 +86,17 @@ impl Root<'_> {
         });
         let node = match goal {
             Goal::NoCommand if agent.commands().is_empty() => {
+                let is_arbitrator = compiled.program().arbitrates(0);
+                let other = if is_arbitrator {
+                    "no option is applicable and passes"
+                } else {
+                    "no leaf sends a command"
+                };
                 let cause = agent.option_in_control().map(|option| {
                     let running = agent.running_below(option).unwrap_or(option);
                     format!("`{}` has control without a command", compiled.key(running))
                 });
-                return Some((0, cause.unwrap_or_else(|| "no option is applicable and passes".into())));
+                return Some((0, cause.unwrap_or_else(|| other.into())));
             }
             Goal::NoCommand => None,
             Goal::RuleApplies(rule) => {

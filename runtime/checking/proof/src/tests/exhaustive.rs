@@ -4,10 +4,13 @@ use std::collections::HashSet;
 
 use arbitree_agent::{Compiled, NodeIndex, Value};
 use arbitree_core::{Effects, Engine, Event, Failed, Kind, Leaves, Moment, Next, NodeState, Status, Tracer};
+use arbitree_ir::model::EVENTS_PER_NAME;
 
 const MOST_TICKS: usize = 5_000;
 /// No timer of the graphs is longer.
 const LONGEST_MICROS: u64 = 2_000_000;
+/// The same for states and timed conditions.
+const LONGEST_IN_CHARTS: u64 = 1_000_000;
 
 /// The answers of one tick so far, each with the number that there was to choose from.
 #[derive(Default)]
@@ -77,6 +80,10 @@ impl Leaves for AnyLeaves<'_> {
 
     fn effects(&mut self) -> &mut Effects<Value, Value> {
         &mut self.effects
+    }
+
+    fn event_data(&self, _: usize) -> Value {
+        true.into()
     }
 
     fn fitted(&self, to: u32, mut value: Value) -> Option<Value> {
@@ -161,10 +168,13 @@ impl<L> Tracer<L> for Tick {
 /// The part of a state that later ticks depend on.
 fn essence(compiled: &Compiled, states: &[NodeState], micros: u64) -> String {
     let of_node = |(state, node): (&NodeState, &arbitree_core::Node)| {
-        let (text, age) = (
-            format!("{state:?}"),
-            state.clock_start(node.kind).map(|start| (micros - start).min(LONGEST_MICROS)),
-        );
+        let (start, longest) = if node.kind.retention().keeps_time {
+            (Some(state.stamp), LONGEST_IN_CHARTS)
+        } else {
+            (state.clock_start(node.kind), LONGEST_MICROS)
+        };
+        let (text, age) =
+            (format!("{state:?}"), start.map(|start| micros.saturating_sub(start).min(longest)));
         let is_lasting = |field: &&str| !["stamp", "started"].iter().any(|name| field.starts_with(name));
         format!("{}{age:?}", String::from_iter(text.split(", ").filter(is_lasting)))
     };
@@ -197,8 +207,11 @@ pub(super) fn explore(
             let moment = Moment { tick: number, micros: number * 100_000, seed: choices.pick(seeds) as u64 };
             let (mut states, mut tick) =
                 (states.clone(), Tick { statuses: vec![None; compiled.nodes.len()], ..Tick::default() });
-            let mut leaves =
-                AnyLeaves { effects: effects.clone(), choices: &mut choices, powers, compiled, steps: 0 };
+            let mut effects = effects.clone();
+            let events = (0..compiled.events.len() as u32)
+                .flat_map(|event| std::iter::repeat_n(Some(event), choices.pick(1 + EVENTS_PER_NAME)));
+            effects.events().begin(events);
+            let mut leaves = AnyLeaves { effects, choices: &mut choices, powers, compiled, steps: 0 };
             Engine::new(compiled.program(), &mut states, &mut leaves, &mut tick, moment).tick();
             let mut effects = leaves.effects;
             (tick.commands, tick.active) = (

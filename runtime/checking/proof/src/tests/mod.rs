@@ -14,6 +14,7 @@ fn without_solver() -> crate::Options {
         time: std::time::Duration::from_secs(600),
         uses_solver: false,
         claims_no_throws: false,
+        claims_command: false,
         attacks: false,
         cancel: Default::default(),
     }

@@ -5,6 +5,7 @@ use arbitree_graph::{Json, Project};
 use arbitree_run::{Dice, Tracing};
 use arbitree_testing::{Test, inputs_of, ticks_of};
 use arbitree_testkit::random_graph::{random_graph_of_depth, registry, with_scripts};
+use arbitree_testkit::random_machine::random_machine_of_depth;
 use arbitree_testkit::random_script::{self, MODULE, random_action};
 use arbitree_testkit::support::{graph, prepare, project};
 use serde_json::json;
@@ -144,6 +145,27 @@ fn the_formulas_of_a_graph_decide_as_the_engine_does() {
     let seeds = super::seeds(0..60);
     let compared: usize = crate::on_large_stack(|| seeds.clone().map(ticks).sum());
     assert!(compared * 2 > seeds.count() * TICKS, "most ticks are compared: {compared}");
+}
+
+#[test]
+fn the_formulas_of_a_machine_decide_as_the_engine_does() {
+    let ticks = |seed| {
+        let machine = random_machine_of_depth(seed, true, 2);
+        let mut graph: Json = serde_json::from_str(&machine.document.to_text()).unwrap();
+        let nodes = graph["nodes"].as_object().unwrap().iter();
+        let actions = nodes.filter(|(_, node)| node["type"] == "action").take(10);
+        graph["rules"] = actions
+            .map(|(id, _)| (format!("in_{id}"), json!({ "always": format!("active({id:?})") })))
+            .collect();
+        let project = project(&graph, &[("action.rhai", &machine.folder.read("action.rhai").unwrap())]);
+        compare(&project, seed, |dice, sort| match sort {
+            Sort::Int => Constant::Int(dice.below(8) as i64),
+            _ => Constant::Flag(dice.chance(0.25)),
+        })
+    };
+    let seeds = super::seeds(0..40);
+    let compared: usize = crate::on_large_stack(|| seeds.clone().map(ticks).sum());
+    assert!(compared * 3 > seeds.count() * TICKS, "many ticks are compared: {compared}");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use arbitree_agent::{NodeIndex, Status};
 use arbitree_graph::{Json, Logic};
 use arbitree_run::Dice;
 use arbitree_testkit::random_graph::{random_graph_of_depth, registry};
+use arbitree_testkit::random_machine::random_machine_of_depth;
 use arbitree_testkit::support::project;
 use serde_json::json;
 
@@ -93,8 +94,16 @@ struct Tally {
     dead: usize,
 }
 
-fn compare(seed: u64, tally: &mut Tally) -> Option<()> {
-    let (mut graph, mut dice, registry) = (small_graph(seed), Dice::new(seed), registry());
+fn small_machine(seed: u64) -> Json {
+    let text = random_machine_of_depth(seed, true, 1 + (seed / 2 % 2) as usize).document.to_text();
+    let mut graph: Json = serde_json::from_str(&text.replace("\"c\"", "\"b\"")).unwrap();
+    graph.as_object_mut().unwrap().remove("interface");
+    graph["on_finish"] = "restart".into();
+    graph
+}
+
+fn compare(seed: u64, mut graph: Json, tally: &mut Tally) -> Option<()> {
+    let (mut dice, registry) = (Dice::new(seed), registry());
     let plain = registry.prepare(&project(&graph, &SCRIPTS)).setup?;
     let (compiled, nodes) = (&plain.plans[0].compiled, plain.plans[0].compiled.nodes[0].end);
     let is_unique =
@@ -163,9 +172,22 @@ fn compare(seed: u64, tally: &mut Tally) -> Option<()> {
 fn nothing_is_proved_that_some_run_of_the_engine_breaks() {
     let mut tally = Tally::default();
     crate::on_large_stack(|| {
-        super::seeds(0..1_000).for_each(|seed| compare(seed, &mut tally).unwrap_or_default())
+        super::seeds(0..1_000)
+            .for_each(|seed| compare(seed, small_graph(seed), &mut tally).unwrap_or_default())
     });
     eprintln!("{tally:?}");
     assert!(tally.graphs > 500 && tally.broken > tally.graphs && tally.dead > 30, "{tally:?}");
     assert!(tally.missed * 20 < tally.proved, "few true claims go without a proof: {tally:?}");
+}
+
+#[test]
+fn nothing_is_proved_of_a_machine_that_some_run_breaks() {
+    let mut tally = Tally::default();
+    crate::on_large_stack(|| {
+        super::seeds(0..120)
+            .for_each(|seed| compare(seed, small_machine(seed), &mut tally).unwrap_or_default())
+    });
+    eprintln!("{tally:?}");
+    assert!(tally.graphs > 30 && tally.proved > 20 && tally.broken > tally.graphs, "{tally:?}");
+    assert!(tally.missed * 5 < tally.proved, "few true claims go without a proof: {tally:?}");
 }

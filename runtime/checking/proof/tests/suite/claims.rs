@@ -284,3 +284,32 @@ fn a_limit_gives_unknown() {
         [(Proved, None), (Unknown, Some(0)), (Unknown, Some(0))]
     );
 }
+
+#[test]
+fn a_machine_is_proved_for_all_events_and_broken_by_a_row_of_them() {
+    let proofs = |of_idle: Json| {
+        let mut graph = graph(json!({
+            "mode": { "type": "state_machine", "children": [
+                { "node": "off", "transitions": [{ "on": "start", "to": "idle" }] },
+                { "node": "idle", "transitions": of_idle },
+                { "node": "cut", "transitions": [{ "after": 0.3, "to": "off" }] },
+            ] },
+            "off": { "type": "behavior", "expr": "0" },
+            "idle": { "type": "behavior", "expr": "1" },
+            "cut": { "type": "behavior", "expr": "2" },
+        }));
+        graph["interface"] =
+            json!({ "observation": {}, "command": "int", "events": { "start": "none", "go": "int" } });
+        graph["rules"] = json!({ "never_cuts": { "always": "!active(\"cut\")" }, "one_state": { "always": "!(active(\"cut\") && active(\"off\"))" } });
+        proofs_with(&project(&graph, &[]), &Options { claims_command: true, ..options(has_z3()) })
+    };
+    let [has_command, never_cuts, one_state] = &proofs(json!([{ "on": "go", "to": "cut" }]))[..] else {
+        panic!()
+    };
+    assert_eq!((never_cuts.verdict, one_state.verdict), (Broken, Proved));
+    assert_eq!(has_command.verdict, if has_z3() { Proved } else { Possible }, "{has_command}");
+    assert!(one_state.assumes.contains(&"at most 2 events of one name come in a tick".into()));
+    let test = &never_cuts.counterexample.as_ref().unwrap().test;
+    assert!(test.ticks.iter().flat_map(|tick| &tick.events).any(|event| event["name"] == "go"));
+    assert_eq!(proofs(json!([{ "on": "go", "to": "off" }]))[1].verdict, Proved);
+}

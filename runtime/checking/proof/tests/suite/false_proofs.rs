@@ -119,3 +119,13 @@ fn what_a_control_node_sends_is_unverified() {
     let found = findings(&prepare(&project(&graph, &[])), &registry(), &options(false));
     assert!(found.iter().any(|it| it.kind == FindingKind::Unverified && it.nodes == ["top"]), "{found:?}");
 }
+
+#[test]
+fn a_field_that_a_failed_update_has_added_is_there() {
+    let script = "if ctx.world.adds { this.count += 1; } ctx.emit(\"count\" in this); Status::Running";
+    let mut graph = graph(json!({ "top": { "type": "action", "expr": script } }));
+    graph["interface"] = json!({ "observation": { "adds": "bool" }, "command": "bool" });
+    (graph["on_finish"], graph["rules"]) =
+        ("restart".into(), json!({ "absent": { "always": "!(true in commands)" } }));
+    assert_eq!(proofs_with(&project(&graph, &[]), &options(has_z3()))[0].verdict, Broken);
+}

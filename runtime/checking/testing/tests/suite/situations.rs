@@ -116,3 +116,26 @@ fn a_test_made_of_a_tick_passes_and_is_added_to_a_file() {
         assert_eq!(try_tests(&project, tests).unwrap().in_words(), "3 passed; 0 failed", "{text}");
     }
 }
+
+#[test]
+fn a_tick_has_events_and_coverage_names_the_transitions_never_taken() {
+    let door = project(
+        &graph(json!({
+            "door": { "type": "state_machine", "children": [
+                { "node": "shut", "transitions": [{ "on": "push", "to": "open" }] },
+                { "node": "open", "transitions": [{ "after": 2, "to": "shut" }] },
+            ] },
+            "shut": { "type": "behavior" },
+            "open": { "type": "behavior" },
+        })),
+        &[],
+    );
+    let pushed = |name: &str| {
+        let ticks = json!([{ "expect": "active(\"shut\")" }, { "events": [{ "name": name }], "expect": "active(\"open\")" }]);
+        try_tests(&door, json!([{ "name": "opens", "ticks": ticks }]))
+    };
+    let results = pushed("push").unwrap();
+    assert_eq!(failure(&results, 0), "");
+    assert_eq!(results.coverage[0].transitions_never_taken, ["open to shut (after 2 s)"]);
+    assert_has(&pushed("psuh").err().unwrap(), &["nothing in the graph names the event `psuh`"]);
+}

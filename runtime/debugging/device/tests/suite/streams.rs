@@ -13,6 +13,7 @@ use arbitree_run::RunInputs;
 use arbitree_scripting::Rhai;
 use arbitree_testkit::export::{STRICT_C, checked_against_interpreter, run_c_check, run_rust_check, succeed};
 use arbitree_testkit::random_graph::random_scripted_graph;
+use arbitree_testkit::random_machine::random_machine;
 use arbitree_testkit::support::{TestFolder, eventually, for_all, graph, prepare, project, sample};
 use proptest::prelude::*;
 use serde_json::json;
@@ -90,6 +91,36 @@ fn each_tick_of_a_random_graph_is_explained_as_in_a_local_run() {
             assert_eq!(frame_at(&mut device, tick).trace, local.trace(), "seed {seed}, tick {tick}");
             assert_eq!(frame_at(&mut of_changed, tick).commands, frame_at(&mut device, tick).commands);
         }
+    }
+}
+
+/// `SEEDS=0..200` tries more.
+#[test]
+fn random_machines_decide_alike_in_c_and_rust_and_their_streams_are_explained() {
+    let seeds = std::env::var("SEEDS").unwrap_or("0..16".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let (project, folder, mut dice) =
+            (random_machine(seed, true), TestFolder::empty(), arbitree_run::Dice::new(seed));
+        let mut options = checked_against_interpreter(
+            &project,
+            (0..60).map(|_| Value::map([("noise", dice.below(8).into())])),
+        );
+        // A transition that needs an event and an end can fire 64 times in a tick, and nesting multiplies that.
+        options.commands = project
+            .document
+            .nodes
+            .values()
+            .any(|node| node.all_transitions().any(|(_, it)| it.on.is_some() && it.ended.is_some()))
+            .then_some(500);
+        let same = "The same decisions in all 60 ticks.\n";
+        assert_eq!(run_c_check(&folder, &project, &options), same, "seed {seed}");
+        if seed % 4 == 1 {
+            assert_eq!(run_rust_check(&folder, &project, &options, ""), same, "seed {seed}");
+            assert!(log(&folder, "c.log") == log(&folder, "rust.log"), "seed {seed}");
+        }
+        let device = open(&log(&folder, "c.log"), &project);
+        assert_eq!((device.findings().ticks, device.findings().sentences()), (60, vec![]), "seed {seed}");
     }
 }
 

@@ -1,7 +1,9 @@
 //! Adding, removing, saving and loading a host's agents.
 
-use arbitree_agent::Value;
+use arbitree_agent::serializing::value_of;
+use arbitree_agent::{AgentEvent, Value};
 use arbitree_run::Severity;
+use serde::Serialize;
 
 use super::{Host, HostError};
 use crate::saved::Snapshot;
@@ -91,6 +93,24 @@ impl Host {
         self.cast.restore(agent, &snapshot).map_err(HostError::of)?;
         self.record(|journal, cast| journal.join(cast.snapshot(agent), cast.seats[agent].ticks));
         Ok(agent)
+    }
+
+    /// Gives an agent an event for its next tick. `()` stands for no data.
+    pub fn send(&mut self, agent: usize, name: &str, data: &impl Serialize) -> Result<(), HostError> {
+        let data = value_of(data).map_err(|error| {
+            HostError(format!("the data of the event `{name}` is no plain data: {error}"))
+        })?;
+        self.check_agent(agent)?;
+        self.record(|journal, cast| journal.introduce(cast, agent));
+        let event = AgentEvent::new(name, data);
+        self.cast
+            .run
+            .agent_mut(agent)
+            .map(|found| found.send(event.clone()))
+            .transpose()
+            .map_err(HostError::of)?;
+        self.record(|journal, _| journal.send(agent, event));
+        Ok(())
     }
 
     /// Writes an agent's blackboard between ticks.

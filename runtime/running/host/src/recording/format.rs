@@ -52,6 +52,11 @@ pub(super) enum Record {
         key: Text,
         value: Value,
     },
+    Send {
+        agent: usize,
+        name: Text,
+        data: Value,
+    },
     Timeouts(Vec<(usize, Vec<Timeout>)>),
     /// The next exchange with a world in another process.
     Simulator(Exchange),

@@ -116,6 +116,9 @@ impl Recording {
                 )?),
                 Record::Faults(faults) => Intervention::Faults(converted(faults)),
                 Record::Set { agent, key, value } => Intervention::Set { agent, key, value },
+                Record::Send { agent, name, data } => {
+                    Intervention::Send { agent, event: arbitree_agent::AgentEvent { name, data } }
+                }
                 Record::Pointer(pointer) => Intervention::Pointer(pointer.into()),
                 Record::Simulator(exchange) => {
                     inputs.answers.add_recorded(&serde_json::json!(exchange).to_string())?;

@@ -52,6 +52,7 @@ impl<W: Write> Recorder<W> {
             Intervention::Reload(setup) => graph(&setup),
             Intervention::Pointer(pointer) => Record::Pointer(pointer.into()),
             Intervention::Faults(faults) => Record::Faults(converted(faults)),
+            Intervention::Send { agent, event } => Record::Send { agent, name: event.name, data: event.data },
             Intervention::Set { agent, key, value } => Record::Set { agent, key, value },
         })
     }

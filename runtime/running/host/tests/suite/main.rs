@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod agents;
+mod events;
 mod field_recordings;
 mod host_files;
 mod hosts;

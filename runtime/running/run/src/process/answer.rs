@@ -3,14 +3,15 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use arbitree_agent::{Text, Value};
+use arbitree_agent::{AgentEvent, Text, Value};
 use arbitree_graph::{choose_from, nearest};
 
 use crate::json;
 use crate::world::{Metrics, WorldOutcome};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "observations",
+    "events",
     "outcome",
     "metrics",
     "drawing",
@@ -27,6 +28,8 @@ const KEYS: [&str; 12] = [
 #[derive(Default)]
 pub(super) struct Answer {
     pub(super) observations: Vec<Arc<Value>>,
+    /// By agent.
+    pub(super) events: Vec<Vec<AgentEvent>>,
     pub(super) outcome: Option<WorldOutcome>,
     pub(super) added: Vec<(usize, Option<Text>)>,
     pub(super) removed: Vec<usize>,
@@ -73,7 +76,9 @@ impl Answer {
         // Other keys are ignored, but a run that loses one of these would look healthy.
         let unknown =
             || all.as_map().into_iter().flatten().map(|entry| entry.0).filter(|key| !KEYS.contains(&&***key));
-        for meant in ["outcome", "metrics", "refusals"].into_iter().filter(|key| all.get(key).is_none()) {
+        for meant in
+            ["outcome", "metrics", "refusals", "events"].into_iter().filter(|key| all.get(key).is_none())
+        {
             if let Some(key) = unknown().find(|key| nearest(key, [meant]).is_some()) {
                 return Err(format!("answered with `{key}`; did you mean `{meant}`?"));
             }
@@ -105,7 +110,10 @@ impl Answer {
             .map_err(|found| wrong("added", "a list such as [{\"agent\": 2, \"role\": \"guard\"}]", found))?;
         let removed = list_of(&all, "removed", number)
             .map_err(|found| wrong("removed", "a list of agents' numbers", found))?;
-        Ok(Self { observations, outcome, added, removed, all })
+        let events = list_of(&all, "events", |found| AgentEvent::list_of(found).ok()).map_err(|found| {
+            wrong("events", "a list for each agent, such as [[{\"name\": \"hit\", \"data\": 3}]]", found)
+        })?;
+        Ok(Self { events, observations, outcome, added, removed, all })
     }
 
     pub(super) fn part(&self, key: &str) -> &Value {
@@ -125,7 +133,7 @@ impl Answer {
             .collect()
     }
 
-    /// The same for answers with the same observations and outcome.
+    /// The same for answers with the same observations, events and outcome.
     pub(super) fn fingerprint(&self) -> u64 {
         fn add(value: &Value, hasher: &mut DefaultHasher) {
             std::mem::discriminant(value).hash(hasher);
@@ -141,6 +149,10 @@ impl Answer {
         }
         let mut hasher = DefaultHasher::new();
         ["observations", "outcome"].into_iter().for_each(|key| add(self.part(key), &mut hasher));
+        Some(self.part("events"))
+            .filter(|_| !self.events.is_empty())
+            .into_iter()
+            .for_each(|events| add(events, &mut hasher));
         hasher.finish()
     }
 }

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use arbitree_agent::{LeafError, Observation, Text, Value};
+use arbitree_agent::{AgentEvent, LeafError, Observation, Text, Value};
 use arbitree_graph::{Json, JsonMap, Project};
 use serde_json::json;
 
@@ -165,6 +165,10 @@ impl World for ProcessWorld {
     fn observe(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
         self.first.as_ref().map_err(Clone::clone)?;
         Ok(self.now.observations.get(agent).cloned().unwrap_or_default())
+    }
+
+    fn events(&self, agent: usize) -> Vec<AgentEvent> {
+        self.now.events.get(agent).cloned().unwrap_or_default()
     }
 
     fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()> {

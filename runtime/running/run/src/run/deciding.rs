@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use arbitree_agent::threads::STACK_BYTES;
-use arbitree_agent::{Agent, Clock, Observation, Status, Value, guarded};
+use arbitree_agent::{Agent, AgentEvent, Clock, LeafError, Observation, Status, Text, Value, guarded};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -57,7 +57,10 @@ struct Decision {
     observation: Option<Arc<dyn Observation>>,
     /// Rules see the world as it is, whatever faults the observation has.
     truth: Option<Arc<dyn Observation>>,
+    /// From the world.
+    events: Vec<AgentEvent>,
     /// Boxed, as they are rare.
+    wrong_event: Option<Box<(Text, LeafError)>>,
     wrong_observation: Option<Box<(Severity, String)>>,
     wrong_command: Option<Box<(Severity, String)>>,
     has_incidents: bool,
@@ -72,6 +75,8 @@ impl Decision {
             stops: false,
             observation: None,
             truth: None,
+            events: Vec::new(),
+            wrong_event: None,
             wrong_observation: None,
             wrong_command: None,
             has_incidents: false,
@@ -79,6 +84,11 @@ impl Decision {
     }
 
     fn make(&mut self, agent: &mut Agent, status: &mut Status, tracing: Tracing, interface: &RunInterface) {
+        for event in self.events.drain(..) {
+            let name = event.name.clone();
+            self.wrong_event =
+                self.wrong_event.take().or(agent.send(event).err().map(|error| (name, error).into()));
+        }
         match self.observation.take() {
             None => return agent.forget_tick(),
             Some(observation) if self.stops => agent.stop(observation, self.clock),
@@ -224,7 +234,8 @@ impl Run {
             let observation = self.members[agent].parting.clone();
             return Ok(Decision { stops: observation.is_some(), observation, ..decision });
         }
-        Ok(self.on(decision, guarded(|| self.world.observe(agent))?))
+        let (observation, events) = guarded(|| Ok((self.world.observe(agent)?, self.world.events(agent))))?;
+        Ok(self.on(Decision { events, ..decision }, observation))
     }
 
     fn follow(&self, &Order { agent, ref observation, clock, tick, stops }: &Order) -> Decision {
@@ -280,6 +291,12 @@ impl Run {
         }
         if let Some(mismatch) = decision.wrong_observation {
             member.note(self.health.raise_mismatch(tick, index, None, *mismatch));
+        }
+        if let Some((name, error)) = decision.wrong_event.as_deref() {
+            member.note(
+                self.health
+                    .raise(FlagKind::EventRefused, tick, Some(index), Some(name), || error.to_string()),
+            );
         }
         // Another core has the agent in its cache, so it is only read if need be.
         if decision.has_incidents {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arbitree_agent::script::{CastChanges, Surroundings, WorldScript};
-use arbitree_agent::{LeafError, Map, Observation, Text, Value};
+use arbitree_agent::{AgentEvent, LeafError, Map, Observation, Text, Value};
 use arbitree_core::random;
 
 use crate::drawing::{Drawing, Point};
@@ -52,6 +52,8 @@ pub(crate) struct ScriptWorld {
 #[derive(Default)]
 struct Answers {
     observations: Vec<Arc<Value>>,
+    /// By agent. Empty if the script has no such function.
+    events: Vec<Vec<AgentEvent>>,
     outcome: Option<WorldOutcome>,
     metrics: Metrics,
     broken: Option<LeafError>,
@@ -155,7 +157,18 @@ impl ScriptWorld {
         let observations =
             self.ask_agents("observe").or_else(|error| outcome.map(|_| Vec::new()).ok_or(error))?;
         let observations = observations.into_iter().map(Arc::new).collect();
-        Ok(Arc::new(Answers { observations, outcome, metrics: self.figures("metrics")?, broken }))
+        let events =
+            if outcome.is_none() && self.script.takes("events", 1) { self.ask_events()? } else { Vec::new() };
+        Ok(Arc::new(Answers { events, observations, outcome, metrics: self.figures("metrics")?, broken }))
+    }
+
+    fn ask_events(&self) -> WorldResult<Vec<Vec<AgentEvent>>> {
+        let read = |list: &Value| {
+            AgentEvent::list_of(list).map_err(|wrong| {
+                self.wrong("events", "an array such as [#{ name: \"hit\", data: 3 }]", wrong)
+            })
+        };
+        self.ask_agents("events")?.iter().map(read).collect()
     }
 
     /// Whatever else fails in a state with a NaN, that is the cause to report.
@@ -211,6 +224,10 @@ impl World for ScriptWorld {
 
     fn observe(&self, agent: usize) -> WorldResult<Arc<dyn Observation>> {
         Ok(self.answers.clone()?.observations.get(agent).cloned().unwrap_or_default())
+    }
+
+    fn events(&self, agent: usize) -> Vec<AgentEvent> {
+        self.answers.as_ref().ok().and_then(|answers| answers.events.get(agent)).cloned().unwrap_or_default()
     }
 
     fn step(&mut self, turn: &mut Turn<'_>) -> WorldResult<()> {

@@ -407,3 +407,13 @@ fn the_machine_never_finishes_a_call_that_the_interpreter_cuts_short() {
         assert!(!ends[0] && ends.contains(&true), "{round}: {ends:?}");
     }
 }
+
+#[test]
+fn events_are_read_and_raised_alike() {
+    let body = "if ctx.tick % 3 > 0 { ctx.raise(\"hit\", #{ damage: ctx.tick }); ctx.raise(\"ping\"); } if ctx.tick % 7 == 0 { ctx.raise(\"hit\", #{ damage: 0 }) }
+        ctx.emit([ctx.event(\"hit\")?.damage ?? -1, ctx.events(\"hit\").len(), if ctx.event(\"ping\") == () { 0 } else { 1 }]); Status::Running";
+    let mut graph = graph(json!({ "top": { "type": "action", "expr": body } }));
+    graph["interface"] = json!({ "events": { "hit": { "damage": "int" }, "ping": null } });
+    let setup = compare(&project(&graph, &[]), vec![Value::map([("x", 1.into())]); 40], "events");
+    assert_eq!(setup.pace_of("top"), Some(arbitree_run::Pace::Typed(0)));
+}

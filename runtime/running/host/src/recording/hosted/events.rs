@@ -38,6 +38,11 @@ pub(super) enum Event {
         key: Text,
         value: Value,
     },
+    Send {
+        agent: usize,
+        name: Text,
+        data: Value,
+    },
     Leave(usize),
     /// Those that have changed.
     Metrics(Vec<(String, Value)>),

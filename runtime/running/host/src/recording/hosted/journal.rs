@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 
-use arbitree_agent::{Text, Value};
+use arbitree_agent::{AgentEvent, Text, Value};
 use arbitree_run::{Drawing, Fault, Metrics, Setup};
 use arbitree_stored::converted;
 
@@ -98,6 +98,10 @@ impl Journal {
 
     pub(crate) fn set(&mut self, agent: usize, key: Text, value: Value) {
         self.add(&Event::Set { agent, key, value });
+    }
+
+    pub(crate) fn send(&mut self, agent: usize, AgentEvent { name, data }: AgentEvent) {
+        self.add(&Event::Send { agent, name, data });
     }
 
     pub(crate) fn leave(&mut self, agent: usize) {

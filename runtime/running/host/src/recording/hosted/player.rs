@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbitree_agent::answers::Repeated;
-use arbitree_agent::{Observation, Value};
+use arbitree_agent::{AgentEvent, Observation, Value};
 use arbitree_debugger::AgentMark;
 use arbitree_graph::Project;
 use arbitree_run::{Fault, FirstIds, HostWorld, MOST_AGENTS, Member, Registry, Tracing};
@@ -108,6 +108,13 @@ impl Player {
                     .cast_with(agent)
                     .and_then(|cast| cast.run.agent_mut(agent))
                     .map(|it| it.set(&key, value));
+            }
+            Event::Send { agent, name, data } => {
+                // So is such an event.
+                let _ = self
+                    .cast_with(agent)
+                    .and_then(|cast| cast.run.agent_mut(agent))
+                    .map(|it| it.send(AgentEvent { name, data }));
             }
             Event::Leave(agent) => self.cast_with(agent).into_iter().for_each(|cast| cast.leave(agent)),
             Event::Metrics(changed) => self.cast()?.change_world(|world| {
