@@ -147,7 +147,12 @@ impl Generator {
             _ => KINDS[self.dice.below(KINDS.len())].kind,
         };
         let too_deep = depth == 0 && (kind.takes_children() || kind == Kind::Subtree);
-        if kind.is_helper() || too_deep { self.any(depth) } else { self.node(kind, depth) }
+        // Random machines have the events.
+        if kind.is_helper() || too_deep || kind == Kind::WaitForEvent {
+            self.any(depth)
+        } else {
+            self.node(kind, depth)
+        }
     }
 
     fn or_board(&mut self, value: impl Into<Json>) -> Json {
@@ -192,7 +197,6 @@ impl Generator {
                 "margin" => (small as f64 * 0.5).into(),
                 "share_blackboard" => (small > 0).into(),
                 "key" => "a".into(),
-                "event" => "never".into(),
                 "history" => (small == 0).into(),
                 "for_seconds" | "release_seconds" if small == 0 && self.dice.chance(0.4) => {
                     self.or_board(0.2)

@@ -150,13 +150,26 @@ size_t arbitree_load(const struct arbitree_host *host,
                      const void *bytes,
                      size_t size);
 
+// Gives an agent an event for its next tick. `json` is its data, or NULL for none.
+bool arbitree_send_json(const struct arbitree_host *host,
+                        size_t agent,
+                        const char *name,
+                        const char *json);
+
+// As arbitree_send_json(), with data of the type `holds`.
+bool arbitree_send(const struct arbitree_host *host,
+                   size_t agent,
+                   const char *name,
+                   const struct arbitree_type *holds,
+                   const void *data);
+
 // Why this thread's latest failed call has failed. It is valid until the next one fails.
 const char *arbitree_error(void);
 
 // The number of the agent that the call is for.
 size_t arbitree_call_agent(struct arbitree_call *call);
 
-// What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `this`, `node`, `agent`, `tick`, `time` or
+// What the leaf sees, as JSON. `path` starts with `world`, `params`, `board.KEY`, `event.NAME`, `this`, `node`, `agent`, `tick`, `time` or
 // `children`, or with an argument of the function: `command`, `active` or `last`. A query has `arguments.0` and so on.
 // What is not there is `null`. If a read fails, so does the leaf, so read a field that may be missing with this function.
 const char *arbitree_call_json(struct arbitree_call *call,
@@ -202,6 +215,11 @@ void arbitree_call_fail(struct arbitree_call *call, const char *message);
 
 // Adds a command. If this or any other write or answer fails, so does the leaf.
 bool arbitree_call_emit(struct arbitree_call *call, const char *json);
+
+// Makes an event for the agent's next tick. `json` is its data, or NULL for none. It is undone if the option loses.
+bool arbitree_call_raise(struct arbitree_call *call,
+                         const char *name,
+                         const char *json);
 
 // Writes the blackboard. It is undone if the option loses.
 bool arbitree_call_set(struct arbitree_call *call, const char *key, const char *json);

@@ -43,9 +43,9 @@ fn a_graph_with_every_node_type_opens_whole_and_its_recording_says_where_a_corre
     let project = Project::open(fixture("graph.json")).unwrap();
     let saved: serde_json::Value = serde_json::from_str(project.text().unwrap()).unwrap();
     assert_eq!(project.document.to_json(), as_version_2(saved));
-    assert!(
-        KINDS[..35].iter().all(|spec| project.document.nodes.values().any(|node| node.kind == spec.kind))
-    );
+    let kinds =
+        KINDS.iter().filter(|spec| project.document.nodes.values().any(|node| node.kind == spec.kind));
+    assert_eq!(kinds.count(), 35);
     let recording = Recording::open(&fixture("graph.rec"), &registry()).unwrap();
     let divergence = recording.replay(Some(arbitree_testkit::support::prepare(&project))).unwrap().unwrap();
     assert_eq!((recording.ticks(), divergence.tick, divergence.recorded), (60, 30, json!([])));

@@ -65,7 +65,14 @@ pub fn undoings(compiled: &Compiled, trace: &[Entry]) -> Vec<Option<Undoing>> {
             }
             Step::Event(Event::Cost { .. }) => rivals.push((node, ledger.attempt(node, index))),
             Step::Event(Event::WritesKept) => {
-                let entries = ledger.attempt(node, index);
+                // A state's come after its end.
+                let is_end = |entry: &Entry| {
+                    entry.node == node && matches!(entry.step, Step::Event(Event::Returned(_)))
+                };
+                let is_state =
+                    matches!(compiled.program().node(parent(node)).kind, Kind::StateMachine { .. });
+                let end = trace[..index].iter().rposition(is_end).filter(|_| is_state);
+                let entries = ledger.attempt(node, end.unwrap_or(index));
                 ledger.is_kept[entries].fill(true);
             }
             Step::Event(Event::Judged(outcome)) if !outcome.passes() => {

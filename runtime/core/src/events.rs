@@ -22,6 +22,8 @@ pub struct Events {
     taken: Vec<(NodeIndex, u64)>,
     /// The states that have been entered in this tick.
     pub(crate) entered: Vec<NodeIndex>,
+    /// Machines, each with its first state that has ended with a command in this tick, and since its last event.
+    pub(crate) retreats: Vec<(NodeIndex, NodeIndex)>,
 }
 
 impl Events {
@@ -32,6 +34,7 @@ impl Events {
         (self.hidden, self.noticed) = (0, 0);
         self.taken.clear();
         self.entered.clear();
+        self.retreats.clear();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,6 +50,10 @@ impl Events {
 
     pub fn is_noticed(&self, position: usize) -> bool {
         self.noticed & 1 << position != 0
+    }
+
+    pub(crate) fn retreat_of(&self, machine: NodeIndex) -> Option<NodeIndex> {
+        self.retreats.iter().find(|retreat| retreat.0 == machine).map(|retreat| retreat.1)
     }
 
     pub(crate) fn taken_by(&self, node: NodeIndex) -> u64 {

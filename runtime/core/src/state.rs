@@ -230,6 +230,8 @@ pub enum StateVariable {
     Ending,
     /// For each state of a machine, whether it has been entered in this tick.
     Visited,
+    /// The state that a machine goes back to, if it is suspended in this tick.
+    Retreat,
     /// For each of the program's events, how many have been sent for the coming tick.
     Sent,
     /// For each event, how many the node has taken in this tick, with those that were hidden from it then.
@@ -270,6 +272,7 @@ impl StateVariable {
             Self::Waits => "waits",
             Self::Ending => "ending",
             Self::Visited => "visited",
+            Self::Retreat => "retreat",
             Self::Sent => "sent",
             Self::Taken => "taken",
             Self::Objected => "objected",
@@ -283,7 +286,13 @@ impl StateVariable {
     pub fn is_streamed(self) -> bool {
         !matches!(
             self,
-            Self::Finishes | Self::Stopped | Self::Outcome | Self::Visited | Self::Taken | Self::Objected
+            Self::Finishes
+                | Self::Stopped
+                | Self::Outcome
+                | Self::Visited
+                | Self::Retreat
+                | Self::Taken
+                | Self::Objected
         )
     }
 

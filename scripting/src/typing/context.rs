@@ -29,7 +29,9 @@ impl<'a> Checker<'a> {
             None => {
                 let is_observed = matches!(&self.setting.interface.observation, Type::Record(record) if record.field(name).is_some());
                 let fix = if is_observed { format!("write `ctx.world.{name}`") } else { String::new() };
-                let candidates = context_reference().filter(|_| !is_observed).map(|query| Candidate {
+                let mut members = Vec::from_iter(context_reference().filter(|_| !is_observed));
+                members.dedup_by_key(|query| query.name);
+                let candidates = members.into_iter().map(|query| Candidate {
                     name: query.name.into(),
                     description: query.help.into(),
                     arguments: query.arguments.map(<[_]>::len),

@@ -24,7 +24,7 @@ fn fields_parameters_keys_and_choices_are_offered_in_unfinished_code() {
         ("fn command(ctx) { for g in ctx.world.ghosts { g.^", "x y"),
         ("fn new_helper(ctx) { ctx.world.enemy?.^ }", "x y"),
         ("fn far(p) { p.^ } fn command(ctx) { far(ctx.world.me) }", "x y"),
-        ("fn command(ctx) { ctx.ra^ }", "random params"),
+        ("fn command(ctx) { ctx.ra^ }", "raise random params"),
         ("fn command(ctx) { ctx.get(\"^", "cruise"),
         ("fn command(ctx) { ctx.set(\"c^", "cruise"),
         ("fn command(ctx) { #{ v: 1.0, op: \"b^\" } }", "brake"),

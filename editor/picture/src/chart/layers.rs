@@ -60,6 +60,7 @@ pub(super) fn lay_out(sizes: &[Vec2], edges: &[Edge]) -> Layered {
     let mut rows = vec![Vec::new(); places.iter().map(|place| place.row + 1).max().unwrap_or(0)];
     places.iter().enumerate().for_each(|(index, place)| rows[place.row].push(index));
     arrange(&mut places, &mut rows);
+    chains.iter().for_each(|chain| straighten(&mut places, &rows, &chain.places[1..chain.places.len() - 1]));
 
     let mut bottom = -BETWEEN_ROWS;
     let spans = Vec::from_iter(rows.iter().map(|row| {
@@ -166,6 +167,8 @@ fn ends(boxes: &[Place], places: &[Place], chains: &[Chain]) -> Vec<[Vec<End>; 2
 fn arrange(places: &mut [Place], rows: &mut [Vec<usize>]) {
     for pass in 0..PASSES {
         let (is_down, sorts) = (pass % 2 == 0, pass < PASSES / 2);
+        // Without a pull to the middle, parts that no arrow joins would drift apart.
+        let pull = if pass + 2 < PASSES { 0.8 } else { 1.0 };
         for step in 0..rows.len() {
             let number = if is_down { step } else { rows.len() - 1 - step };
             let wish = |&index: &usize| {
@@ -173,7 +176,7 @@ fn arrange(places: &mut [Place], rows: &mut [Vec<usize>]) {
                 let others = places[index].neighbours.iter().map(|&other| &places[other]).filter(counts);
                 let (sum, count) =
                     others.fold((0.0, 0.0), |(sum, count), other| (sum + other.x, count + 1.0));
-                (index, if count > 0.0 { sum / count } else { places[index].x })
+                (index, pull * if count > 0.0 { sum / count } else { places[index].x })
             };
             let mut wishes = Vec::from_iter(rows[number].iter().map(wish));
             if sorts {
@@ -185,6 +188,29 @@ fn arrange(places: &mut [Place], rows: &mut [Vec<usize>]) {
                 places[index].x = x;
             }
         }
+    }
+}
+
+/// Puts as many of an arrow's places in one line as their neighbours leave room for.
+fn straighten(places: &mut [Place], rows: &[Vec<usize>], mut way: &[usize]) {
+    while !way.is_empty() {
+        let (mut low, mut high, mut count) = (f32::NEG_INFINITY, f32::INFINITY, 0);
+        for &index in way {
+            let (place, row) = (&places[index], &rows[places[index].row]);
+            let position = row.partition_point(|&other| places[other].x < place.x);
+            let clear = |other: usize, side: f32| {
+                places[other].x + side * ((places[other].size.x + place.size.x) / 2.0 + BESIDE - 1.0)
+            };
+            let left = position.checked_sub(1).map_or(low, |before| clear(row[before], 1.0).max(low));
+            let right = row.get(position + 1).map_or(high, |&after| clear(after, -1.0).min(high));
+            if left > right && count > 0 {
+                break;
+            }
+            (low, high, count) = (left, right, count + 1);
+        }
+        let mean = way[..count].iter().map(|&index| places[index].x).sum::<f32>() / count as f32;
+        way[..count].iter().for_each(|&index| places[index].x = mean.min(high).max(low));
+        way = &way[count..];
     }
 }
 

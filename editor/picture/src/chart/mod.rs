@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use arbitree_graph::{Document, Id, Kind, Link, Node, Transition, TransitionAt};
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
+use indexmap::IndexMap;
 
 pub use paint::{Live, paint};
 
@@ -196,20 +197,21 @@ impl<'a> Builder<'a> {
             label,
             label_rect: Rect::NOTHING,
         };
-        let start =
-            (Edge { from: None, to: 0, label: Vec2::splat(LABEL_HEIGHT) }, arrow(None, String::new()));
-        let transitions = machine.all_transitions().enumerate().filter_map(|(number, (at, transition))| {
-            let to = *holders.get(&transition.to)?;
-            let from = match at.state {
-                Some(state) => Some(*holders.get(&machine.children[state].node)?),
-                None => None,
-            };
-            let label = self.label(machine, at, transition, states[to].shapes[0].id != transition.to);
-            let size = vec2(width(&label, DETAIL_SIZE) + 14.0, LABEL_HEIGHT);
-            Some((Edge { from, to, label: size }, arrow(Some((at, number)), label)))
-        });
-        let (edges, arrows): (Vec<_>, Vec<_>) =
-            [start].into_iter().filter(|_| !states.is_empty()).chain(transitions).unzip();
+        // Transitions between the same two boxes share a line, with their labels one below the other.
+        let mut lines = IndexMap::<_, Vec<Arrow>>::new();
+        for (number, (at, transition)) in machine.all_transitions().enumerate() {
+            let from = at.state.map(|state| holders.get(&machine.children[state].node).copied());
+            if let Some(&to) = holders.get(&transition.to).filter(|_| from != Some(None)) {
+                let label = self.label(machine, at, transition, states[to].shapes[0].id != transition.to);
+                lines.entry((from.flatten(), to)).or_default().push(arrow(Some((at, number)), label));
+            }
+        }
+        let start = (!states.is_empty()).then(|| ((None, 0), vec![arrow(None, String::new())]));
+        let edge = |((from, to), arrows): (_, Vec<Arrow>)| {
+            let widest = arrows.iter().map(|arrow| width(&arrow.label, DETAIL_SIZE)).fold(0.0, f32::max);
+            (Edge { from, to, label: vec2(widest + 14.0, LABEL_HEIGHT * arrows.len() as f32) }, arrows)
+        };
+        let (edges, arrows): (Vec<_>, Vec<_>) = start.into_iter().chain(lines).map(edge).unzip();
         let layered = layers::lay_out(&Vec::from_iter(states.iter().map(|state| state.size)), &edges);
         let lacks_arrows = layered.edges.len() < edges.len();
         let mut chart = Chart { size: layered.size, lacks_arrows, ..Chart::default() };
@@ -217,8 +219,13 @@ impl<'a> Builder<'a> {
             state.shapes[0].rect.max.x = rect.width();
             chart.add(state, rect.min);
         }
-        let placed = arrows.into_iter().zip(layered.edges);
-        chart.arrows.extend(placed.map(|(arrow, (path, label_rect))| Arrow { path, label_rect, ..arrow }));
+        for (arrows, (path, labels)) in arrows.into_iter().zip(layered.edges) {
+            for (line, arrow) in arrows.into_iter().enumerate() {
+                let top = labels.top() + LABEL_HEIGHT * line as f32;
+                let label_rect = labels.with_min_y(top).with_max_y(top + LABEL_HEIGHT);
+                chart.arrows.push(Arrow { path: path.clone(), label_rect, ..arrow });
+            }
+        }
         chart
     }
 

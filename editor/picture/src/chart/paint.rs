@@ -84,7 +84,7 @@ pub fn paint(
         }
         let (edge, ink) =
             if has_fired { (palette.control, palette.control) } else { (palette.line, palette.text) };
-        surface.rect(rect, rect.height() / 2.0, palette.canvas, (1.0, edge));
+        surface.rect(rect, 4.0, palette.canvas, (1.0, edge));
         surface.text(pos2(rect.left() + 7.0, rect.center().y), &arrow.label, DETAIL_SIZE, ink);
     }
 }

@@ -23,7 +23,7 @@ fn each_transition_has_an_arrow_that_passes_behind_no_state_or_label() {
                 .arrows
                 .iter()
                 .enumerate()
-                .filter(|other| other.0 != index)
+                .filter(|other| other.0 != index && other.1.path.0 != arrow.path.0)
                 .map(|other| other.1.label_rect);
             for taken in states.map(|state| state.rect).chain(labels).map(|rect| rect.shrink(0.5)) {
                 let middles = arrow.path.0.windows(2).map(|ends| ends[0].lerp(ends[1], 0.5));

@@ -155,6 +155,11 @@ impl Test {
         self.ticks.iter().any(|tick| !tick.natives.is_empty())
     }
 
+    /// Whether it gives anything that only a test can which stands in for the world.
+    pub(crate) fn needs_situation(&self) -> bool {
+        self.has_natives() || self.has_own_time() || self.ticks.iter().any(|tick| !tick.events.is_empty())
+    }
+
     pub(crate) fn has_own_time(&self) -> bool {
         self.start_time != 0.0 || self.ticks.iter().any(|tick| tick.dt.is_some())
     }

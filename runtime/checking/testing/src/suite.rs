@@ -348,7 +348,7 @@ impl<'a> Builder<'a> {
             {
                 refuse("", "`dt` and `start_time` are seconds, from 0 on", "correct the number")
             }
-            _ if (test.has_natives() || test.has_own_time())
+            _ if test.needs_situation()
                 && self
                     .project
                     .document
@@ -359,7 +359,7 @@ impl<'a> Builder<'a> {
             {
                 refuse(
                     "ticks",
-                    "`natives`, `dt` and `start_time` are for a test that stands in for the world",
+                    "`events`, `natives`, `dt` and `start_time` are for a test that stands in for the world",
                     "give its first tick an `observe`, or use `stubs`",
                 )
             }
@@ -391,7 +391,7 @@ impl<'a> Builder<'a> {
         };
         let faults = test.faults.iter().enumerate().map(fault).collect::<Result<_, _>>()?;
         let mut inputs = RunInputs::new(setup.clone(), seeds.start, faults);
-        if test.ticks.iter().any(|tick| tick.observe.is_some()) || test.has_natives() || test.has_own_time() {
+        if test.ticks.iter().any(|tick| tick.observe.is_some()) || test.needs_situation() {
             inputs.world = Some(Box::new(self.situation(&test, &setup, field)?));
         }
         let given = slips::names_given(&test);

@@ -54,19 +54,30 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         loop {
             self.follow_transitions(machine, Occasion::BeforeState);
             let state = self.state(machine).cursor;
+            let marks = self.marks();
             // A state that has ended in an earlier tick is waiting for its transition.
             let status = self.state(state).ended.take().unwrap_or_else(|| self.tick_node(state));
             if status == Running {
                 return Running;
             }
-            match self.first_to_fire(machine, Occasion::StateEnded(status)) {
-                None => return status,
-                Some((transition, Firing::Fired)) => self.take(machine, transition),
-                Some(_) => {
-                    self.state(state).ended = Some(status);
-                    return Running;
-                }
+            let (has_sent, has_retreat) =
+                (self.commands().mark() > marks.commands, self.events().retreat_of(machine).is_some());
+            let Some((transition, firing)) = self.first_to_fire(machine, Occasion::StateEnded(status)) else {
+                return status;
+            };
+            // The machine will not come back for these writes, so no rejection may undo them.
+            if !has_sent && !has_retreat && self.asking > 0 && self.board().mark() > marks.writes {
+                self.board().keep(marks.writes);
+                self.trace(state, Event::WritesKept);
             }
+            if firing != Firing::Fired {
+                self.state(state).ended = Some(status);
+                return Running;
+            }
+            if has_sent && !has_retreat {
+                self.events().retreats.push((machine, state));
+            }
+            self.take(machine, transition);
         }
     }
 
@@ -132,6 +143,7 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         if let Some(position) = transition.on.and_then(|event| self.events().first(event, 0)) {
             self.events().take(machine, position);
             self.events().hidden |= 1 << position;
+            self.events().retreats.retain(|retreat| retreat.0 != machine);
             // A mode outlasts a rejection, and so must the data that it goes by.
             let mark = self.board().mark();
             if let Some(slot) = transition.data_to.filter(|&slot| self.write_data(machine, position, slot)) {
@@ -140,14 +152,18 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
             }
         }
         let left = self.state(machine).cursor;
-        self.halt(left, machine);
-        self.state(left).ended = None;
-        self.forget_modes(left);
+        self.leave(machine, left);
         for (state, owner) in self.program.states_towards(machine, transition.to) {
             self.state(owner).cursor = state;
         }
         let state = self.state(machine).cursor;
         self.enter(machine, state);
+    }
+
+    fn leave(&mut self, machine: NodeIndex, state: NodeIndex) {
+        self.halt(state, machine);
+        self.state(state).ended = None;
+        self.forget_modes(state);
     }
 
     fn enter(&mut self, machine: NodeIndex, state: NodeIndex) {
@@ -204,18 +220,39 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
         }
     }
 
-    /// Lets the machines that are suspended take their events, which would be gone by the time they run again.
+    /// A machine that is suspended in the tick in which a state has ended with a command goes back to that state, as the command
+    /// has been dropped. Then it takes its events, which would be gone by the time it runs again.
     #[cold]
-    pub(super) fn follow_events_while_suspended(&mut self) {
+    pub(super) fn settle_suspended_machines(&mut self) {
         for &machine in &self.program.charts.machines {
-            let own = *self.state(machine);
-            if own.latch && own.cursor != 0 && !own.running {
+            let parent = self.node(machine).parent;
+            if !self.state(machine).latch
+                && self.is_suspended(parent)
+                && self.state(parent).cursor == machine
+                && self.events().entered.contains(&machine)
+            {
+                self.start_machine(machine);
+            }
+            if self.is_suspended(machine) {
+                let left = self.state(machine).cursor;
+                if let Some(state) = self.events().retreat_of(machine).filter(|&state| state != left) {
+                    self.leave(machine, left);
+                    self.enter(machine, state);
+                }
                 let (above, events) = (self.program.upwards(machine), self.events());
                 events.hidden = above.fold(0, |hidden, node| hidden | events.taken_by(node));
                 self.follow_transitions(machine, Occasion::Suspended);
             }
         }
         self.events().hidden = 0;
+    }
+
+    fn is_suspended(&self, node: NodeIndex) -> bool {
+        let own = self.states[node as usize];
+        matches!(self.node(node).kind, Kind::StateMachine { .. })
+            && own.latch
+            && own.cursor != 0
+            && !own.running
     }
 
     pub(super) fn wait_for_event(

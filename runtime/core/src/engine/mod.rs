@@ -90,8 +90,14 @@ impl<'a, L: Leaves, T: Tracer<L>> Engine<'a, L, T> {
             self.look_at_timed_condition(condition);
         }
         let mut status = self.tick_node(0);
-        if self.leaves.effects().events.as_ref().is_some_and(|events| !events.is_empty()) {
-            self.follow_events_while_suspended();
+        if self
+            .leaves
+            .effects()
+            .events
+            .as_ref()
+            .is_some_and(|events| !events.is_empty() || !events.entered.is_empty())
+        {
+            self.settle_suspended_machines();
         }
         if self.program.arbitrates(0) && status != Status::Running {
             self.trace(0, Event::NoCommand);

@@ -271,3 +271,39 @@ fn random_machines_decide_alike_when_traced_and_when_restored_in_each_tick() {
         }
     }
 }
+
+#[test]
+fn a_step_whose_command_is_dropped_is_done_again_and_a_silent_ones_writes_stand() {
+    let steps = |first: Json, top: &str, judge: Json| {
+        let role = judge["type"].as_str().unwrap().to_owned();
+        agent_of(json!({
+            "top": { "type": top, role: "judge", "children": ["mode", { "node": "stop", "last_resort": true }] },
+            "mode": states(&[("lock", json!([{ "ended": "success", "to": "spin" }])), ("spin", json!([]))]),
+            "lock": first,
+            "spin": { "type": "behavior", "expr": "`spin${ctx.get(\"turns\") ?? \"\"}`" },
+            "stop": { "type": "behavior", "expr": "\"stop\"" },
+            "judge": judge,
+        }))
+    };
+    let verifier = json!({ "type": "verifier", "expr": "ctx.tick > 1 || command == \"stop\"" });
+    let estimator =
+        json!({ "type": "estimator", "expr": "if (ctx.tick > 1) == (command == \"stop\") { 9 } else { 1 }" });
+    for (top, judge) in [("priority", verifier), ("cost", estimator)] {
+        let mut locks = steps(says("Success"), top, judge.clone());
+        assert_eq!(run(&mut locks, &[""; 4]), ["stop", "stop", "lock spin", "spin"], "{top}");
+        let counts = json!({ "type": "action", "expr": "ctx.set(\"turns\", (ctx.get(\"turns\") ?? 0) + 1); Status::Success" });
+        assert_eq!(run(&mut steps(counts, top, judge), &[""; 3]), ["stop", "stop", "spin1"], "{top}");
+    }
+}
+
+#[test]
+fn a_machine_that_is_entered_while_suspended_takes_its_events() {
+    let mut agent = agent_of(with_machine(json!({
+        "top": { "type": "priority", "children": [{ "node": "rival", "when": "is_due" }, "outer"] },
+        "rival": says("Running"),
+        "is_due": holds("ctx.tick in 1..3"),
+        "outer": states(&[("off", json!([{ "on": "on", "to": "mode" }])), ("mode", json!([]))]),
+        "off": says("Running"),
+    })));
+    assert_eq!(run(&mut agent, &["", "on", "go", ""]), ["off", "rival", "rival", "work"]);
+}

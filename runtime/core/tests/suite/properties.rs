@@ -49,7 +49,8 @@ fn the_random_graphs_have_every_node_type() {
             )
         })
         .collect();
-    assert_eq!(types.len(), KINDS.len());
+    // Random machines have `wait_for_event`.
+    assert_eq!(types.len(), KINDS.len() - 1);
 }
 
 #[test]

@@ -368,7 +368,16 @@ impl Tick<'_> {
         let transitions = looks
             .take(MOST_TRANSITIONS)
             .filter_map(|(_, &(index, firing))| self.transition(node, index, firing));
-        Vec::from_iter([place].into_iter().chain(transitions)).join(". ")
+        let mut fired = report.transitions.iter().filter(|look| look.1 == Firing::Fired);
+        let last = fired.next_back().and_then(|look| self.program.charts.transitions.get(look.0 as usize));
+        let is_back = |&(state, _): &(NodeIndex, f64)| {
+            last.is_some_and(|last| self.program.upwards(last.to).all(|it| it != state))
+        };
+        let back = report
+            .state
+            .filter(is_back)
+            .map(|(state, _)| format!("Went back to {}, whose command was dropped", self.name(state)));
+        Vec::from_iter([place].into_iter().chain(transitions).chain(back)).join(". ")
     }
 
     /// Why it has fired, or has not.

@@ -78,6 +78,7 @@ pub(crate) fn restored(
             | StateVariable::Stopped
             | StateVariable::Outcome
             | StateVariable::Visited
+            | StateVariable::Retreat
             | StateVariable::Taken
             | StateVariable::Objected => {}
         }

@@ -298,7 +298,11 @@ impl<'a> RustPrinter<'a> {
                     "{}[{}{}]",
                     self.expr(array),
                     self.expr(target),
-                    if target.holds() == Type::Index { "" } else { " as usize" }
+                    if target.holds() == Type::Index || matches!(**target, Expr::Literal(Literal::U32(_))) {
+                        ""
+                    } else {
+                        " as usize"
+                    }
                 )
             }
             Expr::Op(op, holds, operands) => self.operation(op, holds, operands),

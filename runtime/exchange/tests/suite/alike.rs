@@ -47,10 +47,15 @@ impl Trace {
         trace
     }
 
-    /// The engine's trace in an export's terms. Exports say nothing of disabled nodes and of `when` conditions.
+    /// The engine's trace in an export's terms. Exports say nothing of disabled nodes, of `when` conditions, and of the look at a timed one.
     fn of_engine(agent: &Agent) -> Self {
         let (program, mut steps, mut verifier_threw) = (agent.compiled().program(), Vec::new(), false);
+        let mut to_look_at = program.charts.timed_conditions.clone();
         for Entry { node, step, .. } in agent.trace() {
+            if matches!(step, Step::Event(Event::Returned(_))) && to_look_at.first() == Some(node) {
+                to_look_at.remove(0);
+                continue;
+            }
             let is_ticked =
                 *node == 0 || (*node < program.node(0).end && program.node(*node).mode != Mode::Disabled);
             let event = match step {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use arbitree_agent::Text;
-use arbitree_agent::types::Interface;
+use arbitree_agent::types::{Interface, Type};
 
 use super::{Findings, NodeRef};
 use crate::problem::{Problem, nearest};
-use crate::settings::EVENT;
+use crate::settings::{DATA_TO, EVENT};
 
 /// The events that scripts name, each with its leaf. `None` stands for a name that is only known at run time.
 #[derive(Default)]
@@ -27,6 +27,7 @@ pub(crate) fn check(findings: &mut Findings<'_>, scripts: &EventsOfScripts, inte
             node.all_transitions().filter_map(|(place, it)| Some((at, place.field(), it.on.as_deref()?))),
         );
     }
+    reached.iter().for_each(|&at| check_data(findings, at, interface));
     let names = |uses: &'_ [(NodeRef, Option<Text>)]| -> Option<BTreeSet<Text>> {
         uses.iter().map(|(_, name)| name.clone()).collect()
     };
@@ -65,6 +66,40 @@ pub(crate) fn check(findings: &mut Findings<'_>, scripts: &EventsOfScripts, inte
     for (at, name) in scripts.raised.iter().filter(|_| interface.events.is_empty()) {
         if let Some(name) = name.as_ref().filter(|name| taken.insert(Text::clone(name))) {
             findings.warning(*at, "type", format!("it raises the event `{name}`, which nothing takes"), fix);
+        }
+    }
+}
+
+/// Warns where the data of a declared event can never go into its key.
+fn check_data(findings: &mut Findings<'_>, at: NodeRef, interface: &Interface) {
+    let (node, document) = (findings.library.node(at), findings.library.document(at.file));
+    let own = node.get(EVENT).zip(node.get(DATA_TO)).map(|both| (DATA_TO.spec.name.to_owned(), both));
+    let of_transitions = node
+        .all_transitions()
+        .filter_map(|(place, it)| Some((place.field(), it.on.as_deref().zip(it.data_to.as_deref())?)));
+    for (field, (name, key)) in own.into_iter().chain(of_transitions) {
+        let Some(event) = interface.events.iter().find(|event| &*event.name == name) else { continue };
+        let first = document.blackboard.get(key).filter(|first| !first.is_null()).map(crate::to_value);
+        let is_misfit = |first: &arbitree_agent::Value| {
+            let (example, is_plain) =
+                (event.holds.example(), event.holds.alternatives().len() == 1 && event.holds != Type::Any);
+            is_plain
+                && example.type_name() != first.type_name()
+                && !(example.as_int().is_some() && first.as_float().is_some())
+        };
+        if event.holds == Type::Unit {
+            findings.warning(
+                at,
+                &field,
+                format!("the event `{name}` has no data for `{key}`"),
+                "remove `data_to`, or declare the data",
+            );
+        } else if let Some(first) = first.filter(is_misfit) {
+            let message = format!(
+                "the data of the event `{name}` does not fit `{key}`, which starts as {}",
+                first.brief(40)
+            );
+            findings.warning(at, &field, message, "give them the same type");
         }
     }
 }

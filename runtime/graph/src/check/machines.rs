@@ -49,6 +49,14 @@ pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {
                 "correct it",
             );
         }
+        if [on, data_to].iter().any(|name| name.as_ref().is_some_and(|name| name.trim().is_empty())) {
+            findings.error(
+                at,
+                &place.field(),
+                "a transition has an empty `on` or `data_to`",
+                "give a name, or remove it",
+            );
+        }
         if data_to.is_some() && on.is_none() {
             findings.error(
                 at,
@@ -221,7 +229,7 @@ fn covers(earlier: &Transition, later: &Transition) -> bool {
 }
 
 fn warn_of_shadowed(findings: &mut Findings<'_>, machine: NodeRef, outer: &[(&Transition, bool)]) {
-    let node = findings.library.node(machine);
+    let (library, node) = (findings.library, findings.library.node(machine));
     // An outer machine's clock, and how its state has ended, are not this one's.
     let is_event_alone = |it: &&Transition| it.on.is_some() && it.after.is_none() && it.ended.is_none();
     let outer = Vec::from_iter(
@@ -246,8 +254,11 @@ fn warn_of_shadowed(findings: &mut Findings<'_>, machine: NodeRef, outer: &[(&Tr
             None => (&siblings[..place.position], &[][..]),
         };
         let earlier = own.iter().take(MOST_COMPARED).filter(applies).chain(before.iter().take(MOST_COMPARED));
-        if let Some(first) = outer.iter().copied().chain(earlier).find(|earlier| covers(earlier, transition))
-        {
+        let is_enabled =
+            |id: &Id| library.find(machine.file, id).is_some_and(|at| !library.node(at).disabled);
+        let mut can_fire =
+            outer.iter().copied().chain(earlier).filter(|it| it.when.iter().chain([&it.to]).all(is_enabled));
+        if let Some(first) = can_fire.find(|earlier| covers(earlier, transition)) {
             let message = format!(
                 "the transition to `{}` ({}) never fires: the one to `{}` ({}) always comes first",
                 transition.to,

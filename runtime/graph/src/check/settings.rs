@@ -262,7 +262,12 @@ fn check_option(findings: &mut Findings<'_>, at: NodeRef, field: &str, parent: K
     if child.has_settings() && !parent.is_arbitrator() {
         let message =
             format!("`{id}` has an option's settings, but {} is no arbitrator", parent.with_article());
-        return findings.error(at, field, message, "give the child as its id alone");
+        let fix = if parent == Kind::StateMachine {
+            "remove them; a condition belongs in a transition"
+        } else {
+            "give the child as its id alone"
+        };
+        return findings.error(at, field, message, fix);
     }
     if let Some(weight) = &child.weight {
         if !fits(SettingType::Seconds, weight) {

@@ -29,6 +29,7 @@ pub(super) fn check(findings: &mut Findings<'_>, mut uses: Vec<KeyUse>) {
         let node = library.node(at);
         let mut values = Vec::from_iter(node.settings.values().chain(node.params.values()));
         values.extend(node.children.iter().flat_map(|child| &child.weight));
+        values.extend(node.all_transitions().flat_map(|(_, transition)| &transition.after));
         while let Some(value) = values.pop() {
             match (board_key(value), value) {
                 (Some(key), _) => uses.push(KeyUse { at, key: key.into(), writes: false }),

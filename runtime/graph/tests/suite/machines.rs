@@ -34,6 +34,13 @@ fn useless_states_transitions_and_events_are_named() {
         (json!([{ "on": "psuh", "to": "open" }]), shuts.clone(), json!([]), "did you mean `push`?"),
         (json!([{ "after": 1, "to": "open" }]), shuts.clone(), json!([]), "nothing takes the event `push`"),
         (json!([{ "on": "push", "to": "opne" }]), shuts.clone(), json!([]), "`opne`"),
+        (json!([{ "on": "", "to": "open" }]), shuts.clone(), json!([]), "an empty `on`"),
+        (
+            json!([{ "on": "push", "data_to": "k", "to": "open" }]),
+            shuts.clone(),
+            json!([]),
+            "has no data for `k`",
+        ),
         (
             json!([{ "after": -1, "to": "open" }]),
             shuts.clone(),

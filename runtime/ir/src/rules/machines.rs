@@ -92,31 +92,48 @@ impl Writer<'_> {
         block![count, when(not(is_there), give(RUNNING)), self.take_event(it, event), give(SUCCESS)]
     }
 
-    pub(super) fn state_machine(&mut self, it: &Subject) -> Block {
-        let Some(&first) = self.live_children(it.index).first() else { return block![give(SKIPPED)] };
-        let (state, entered, waits) =
-            (self.state(it), self.flag(it, StateVariable::Entered), self.flag(it, StateVariable::Waits));
+    /// `None` if all its states are disabled.
+    fn start_machine(&mut self, it: &Subject) -> Option<Stmt> {
+        let (first, state) = (*self.live_children(it.index).first()?, self.state(it));
         let start = block![
-            when(state.clone().equals(NO_NODE), assign(state.clone(), self.interface.node(first))),
+            when(state.clone().equals(NO_NODE), assign(state, self.interface.node(first))),
             self.run(Job::Enter, it, [])
         ];
-        let (follow, tick) = (self.follow(it, Job::FireBefore), self.call(Job::ChildTick, it, [state]));
-        let rounds = self.most_states_run(it.index);
-        if rounds == 1 {
-            return block![when(not(entered), start), follow, give(tick)];
-        }
+        Some(when(not(self.flag(it, StateVariable::Entered)), start))
+    }
+
+    /// `None` if no transition follows a state's end.
+    fn retreat(&mut self, it: &Subject) -> Option<Expr> {
+        (self.most_states_run(it.index) > 1).then(|| self.field(it, StateVariable::Retreat, Literal::NoNode))
+    }
+
+    pub(super) fn state_machine(&mut self, it: &Subject) -> Block {
+        let Some(start) = self.start_machine(it) else { return block![give(SKIPPED)] };
+        let (state, waits) = (self.state(it), self.flag(it, StateVariable::Waits));
+        let (follow, tick) =
+            (self.follow(it, Job::FireBefore), self.call(Job::ChildTick, it, [state.clone()]));
+        let Some(retreat) = self.retreat(it) else { return block![start, follow, give(tick)] };
         let ending = self.field(it, StateVariable::Ending, NO_STATUS);
+        let can_be_undone = self.program.upwards(it.index).any(|node| self.node(node).option.is_some());
+        let [begin, commit, keep] = [Helper::Begin, Helper::Commit, Helper::Keep]
+            .map(|helper| self.layer(helper).filter(|_| can_be_undone));
         let round = block![
             follow,
-            define(STATUS, ending.clone()),
+            [define(STATUS, ending.clone()), define(MARK, mark())],
+            begin,
             when(not(waits.clone()), assign(STATUS, tick)),
             [assign(waits.clone(), false), assign(ending.clone(), NO_STATUS)],
-            when(STATUS.equals(RUNNING), give(RUNNING)),
+            when(STATUS.equals(RUNNING), block![commit.clone(), give(RUNNING)]),
+            define(CHILD, retreat.clone()),
+            when(all([mark().above(MARK), retreat.clone().equals(NO_NODE)]), assign(retreat.clone(), state)),
+            keep.is_some().then(|| define(IS_PROVISIONAL, retreat.clone().differs_from(NO_NODE))),
             define(RESULT, self.call(Job::FireAfter, it, [STATUS])),
+            keep.map(|keep| either(any([IS_PROVISIONAL, RESULT.equals(FAILURE)]), commit, keep)),
+            when(RESULT.differs_from(SUCCESS), assign(retreat, CHILD)),
             when(RESULT.equals(FAILURE), give(STATUS)),
             when(RESULT.equals(RUNNING), block![assign(waits, true), assign(ending, STATUS), Stmt::Break]),
         ];
-        block![when(not(entered), start), Stmt::For(PASS, rounds, round), give(RUNNING)]
+        block![start, Stmt::For(PASS, self.most_states_run(it.index), round), give(RUNNING)]
     }
 
     /// The transitions that a job looks at.
@@ -166,6 +183,7 @@ impl Writer<'_> {
         );
         let mut code = block![
             on.map(|event| self.take_event(it, event)),
+            on.and_then(|_| self.retreat(it)).map(|retreat| assign(retreat, NO_NODE)),
             self.run(Job::Leave, it, []),
             way.iter().map(|(field, state)| assign(field.clone(), state.clone())),
             self.run(Job::Enter, it, []),
@@ -222,10 +240,9 @@ impl Writer<'_> {
         let visit = self.switch(&CHILD, &states, |_, state| {
             assign(visited.clone().at((states.partition_point(|&it| it < state.index) as u32).into()), true)
         });
-        let has_clock = self.transitions(it.index).iter().any(|it| it.after.is_some());
         block![
             assign(self.flag(it, StateVariable::Entered), true),
-            has_clock.then(|| assign(self.since(it), MICROS)),
+            assign(self.since(it), MICROS),
             define(CHILD, self.state(it)),
             visit
         ]
@@ -361,13 +378,40 @@ impl Writer<'_> {
             .collect()
     }
 
-    /// Lets suspended machines take their events, and forgets what only holds for a tick.
+    fn is_suspended(&mut self, it: &Subject) -> Expr {
+        all([self.flag(it, StateVariable::Entered), not(self.running(it))])
+    }
+
+    /// Starts a machine that is a state which its suspended parent has entered in this tick.
+    fn start_within_suspended(&mut self, it: &Subject) -> Option<Stmt> {
+        let is_machine = |node: &NodeIndex| matches!(self.node(*node).kind, Kind::StateMachine { .. });
+        let parent = &self.subject(self.program.parent(it.index).filter(is_machine)?);
+        let position = self.program.children(parent.index).position(|state| state == it.index)? as u32;
+        let is_entered =
+            [self.state(parent).equals(it.name.clone()), self.visited(parent).0.at(position.into())];
+        Some(when(all([self.is_suspended(parent), all(is_entered)]), self.start_machine(it)?))
+    }
+
+    /// Lets suspended machines go back and take their events, and forgets what only holds for a tick.
     pub(super) fn end_charts(&mut self) -> Block {
         let (mut code, mut resets) = (Block::new(), Block::new());
         for &machine in &self.program.charts.machines {
             let it = &self.subject(machine);
-            let is_suspended = all([self.flag(it, StateVariable::Entered), not(self.running(it))]);
-            code.extend(self.follow(it, Job::FireSuspended).map(|follow| when(is_suspended, follow)));
+            code.extend(self.start_within_suspended(it));
+            let go_back = self.retreat(it).map(|retreat| {
+                let state = self.state(it);
+                resets.push(assign(retreat.clone(), NO_NODE));
+                when(
+                    all([retreat.clone().differs_from(NO_NODE), retreat.clone().differs_from(state.clone())]),
+                    block![
+                        self.run(Job::Leave, it, []),
+                        assign(state, retreat),
+                        self.run(Job::Enter, it, [])
+                    ],
+                )
+            });
+            let settle = block![go_back, self.follow(it, Job::FireSuspended)];
+            code.extend((!settle.is_empty()).then(|| when(self.is_suspended(it), settle)));
             let (visited, none) = self.visited(it);
             resets.push(assign(visited, none));
         }

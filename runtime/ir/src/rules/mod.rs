@@ -96,7 +96,11 @@ impl Rules {
         }
         debug_assert_eq!(writer.module.ill_typed(), None);
 
-        let depth = |node| program.upwards(node).filter(|&node| program.node(node).option.is_some()).count();
+        let layers_of = |node| {
+            usize::from(program.node(node).option.is_some())
+                + usize::from(!program.transitions_of(node).1.is_empty())
+        };
+        let depth = |node| program.upwards(node).map(layers_of).sum::<usize>();
         let index = |node| writer.actions.binary_search(&node).unwrap_or(0);
         Self {
             layers: interface.live_nodes().map(depth).max().unwrap_or(0) + 1,

@@ -28,6 +28,7 @@ pub(super) const ANY_FINISHED: Expr = local("finished", Type::Bool);
 pub(super) const FELL_BACK: Expr = local("fell_back", Type::Bool);
 pub(super) const ELAPSED: Expr = local("elapsed", Type::Bool);
 pub(super) const HAD_OBJECTED: Expr = local("had_objected", Type::Bool);
+pub(super) const IS_PROVISIONAL: Expr = local("is_provisional", Type::Bool);
 pub(super) const TURNS: Expr = local("turns", Type::Bool);
 pub(super) const SEEN: Expr = local("seen", Type::U32);
 pub(super) const POSITION: Expr = local("position", Type::U32);

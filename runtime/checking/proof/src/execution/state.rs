@@ -35,6 +35,7 @@ impl<'m> Executor<'m> {
                     .collect(),
             ),
             (StateVariable::Finishes | StateVariable::Sent | StateVariable::Taken, ..) => Domain::up_to(0),
+            (StateVariable::Retreat, ..) => Domain::Wholes(vec![NONE]),
             (StateVariable::Started, ..) => Domain::up_to(1),
             (StateVariable::Since, Some(kind)) => {
                 let clocks = match kind {
@@ -58,7 +59,7 @@ impl<'m> Executor<'m> {
                         usize::MAX
                     }
                 };
-                Domain::up_to(clocks.into_iter().map(ticks).max()?.min(self.setting.ticks_counted))
+                Domain::up_to(clocks.into_iter().map(ticks).max().unwrap_or(0).min(self.setting.ticks_counted))
             }
             (StateVariable::Attempts, Some(Kind::Retry { times } | Kind::Repeat { times })) => match times {
                 Setting::Fixed(times) if times <= self.setting.ticks_counted as f64 => {

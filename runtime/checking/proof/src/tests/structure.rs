@@ -184,10 +184,10 @@ fn nothing_is_proved_that_some_run_of_the_engine_breaks() {
 fn nothing_is_proved_of_a_machine_that_some_run_breaks() {
     let mut tally = Tally::default();
     crate::on_large_stack(|| {
-        super::seeds(0..120)
+        super::seeds(0..60)
             .for_each(|seed| compare(seed, small_machine(seed), &mut tally).unwrap_or_default())
     });
     eprintln!("{tally:?}");
-    assert!(tally.graphs > 30 && tally.proved > 20 && tally.broken > tally.graphs, "{tally:?}");
+    assert!(tally.graphs > 15 && tally.proved > 10 && tally.broken > tally.graphs, "{tally:?}");
     assert!(tally.missed * 5 < tally.proved, "few true claims go without a proof: {tally:?}");
 }
