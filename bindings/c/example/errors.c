@@ -36,6 +36,12 @@ static void misread(arbitree_call *call, const char *function, void *user) {
     arbitree_call_return(call, arbitree_call_number(call, "world.batery") > 50 ? "false" : "true");
 }
 
+static void relay(arbitree_call *call, const char *function, void *user) {
+    if (strcmp(function, "command") != 0) return;
+    *(double *)user = arbitree_call_number(call, "event.hit");
+    EXPECT(arbitree_call_raise(call, "hit", "7") && arbitree_call_return(call, "{\"power\": 1.0}"));
+}
+
 int main(int count, char **arguments) {
     const char *graph = arguments[count - 1], *const broken[] = {"{battery"};
     const arbitree_native native = {"charge", "behavior", misuse, NULL}, odd = {"charge", "behaviour", misuse, NULL};
@@ -65,6 +71,14 @@ int main(int count, char **arguments) {
     EXPECT(arbitree_tick(host, LOW, 1) && arbitree_number(host, 0, "commands.0.power") == -4);
     EXPECT(arbitree_number(host, 0, "health.ok") == 0);
     EXPECT(strstr(arbitree_json(host, 0, "health.flags"), "`world.batery` is no number: it is missing"));
+    EXPECT(arbitree_close(host));
+
+    double hit = 0;
+    const arbitree_native relaying = {"charge", "behavior", relay, &hit};
+    host = arbitree_open(graph, NULL, &relaying, 1);
+    FAILS(!arbitree_send_json(host, 1, "hit", NULL), "no agent 1");
+    EXPECT(arbitree_send_json(host, 0, "hit", "3") && arbitree_tick(host, LOW, 1) && hit == 3);
+    EXPECT(arbitree_tick(host, LOW, 1) && hit == 7);
     EXPECT(arbitree_close(host));
     return failures != 0;
 }

@@ -166,6 +166,19 @@ def test_a_coroutine_awaits_asyncio_and_a_generator_yields(action):
     assert asyncio.run(run(Counter)) == ([0, 1], "success")
 
 
+def test_a_leaf_reads_the_events_that_are_sent_and_raised(action):
+    def go(ctx):
+        ctx.emit([ctx.event("hit"), ctx.events("hit"), ctx.event("echo")])
+        ctx.raise_event("echo")
+        return "running"
+
+    with arbitree.Host(action, {"go": go}) as host:
+        host.send("hit", 3)
+        host.send("hit", {"by": 4})
+        assert host.tick({}) == [[3, [3, {"by": 4}], None]]
+        assert host.tick({}) == [[None, [], True]]
+
+
 def test_the_drone_flies_the_file_that_its_tests_run(tmp_path):
     def run(*command):
         return subprocess.run(command, cwd=DRONE, check=True, capture_output=True, text=True).stdout

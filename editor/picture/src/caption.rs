@@ -165,6 +165,9 @@ fn entries(node: &Node) -> Option<String> {
         is_built_in && !key.starts_with('_') && !["name", "ID"].contains(&key.as_str())
     };
     let settings = ports.unwrap_or(&node.settings).iter().filter(is_port);
-    let entries = Vec::from_iter(logic.into_iter().chain(settings.chain(&node.params).take(4).map(entry)));
+    let times = [("for_seconds", "for"), ("release_seconds", "released after")].into_iter();
+    let times =
+        times.filter_map(|(key, words)| Some(format!("{words} {} s", brief(node.settings.get(key)?))));
+    let entries = Vec::from_iter(times.chain(logic).chain(settings.chain(&node.params).take(4).map(entry)));
     (!entries.is_empty()).then(|| entries.join(", "))
 }

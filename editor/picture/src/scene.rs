@@ -248,7 +248,7 @@ impl Scene {
                 Link::When(position) => (option(position)?, Port::When),
                 Link::StartWhen(position) => (option(position)?, Port::StartWhen),
                 Link::TransitionWhen(at) => (at.state.map_or(Some(index), option)?, Port::When),
-                Link::ReleaseWhen => (index, Port::When),
+                Link::ReleaseWhen => (card.host.as_ref().map_or(index, |host| host.0), Port::When),
                 Link::Target => return None,
                 Link::OptionEstimator(position) => (option(position)?, Port::OptionEstimator),
             };

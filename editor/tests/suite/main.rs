@@ -11,6 +11,7 @@ mod generated_files;
 mod hosts;
 mod import;
 mod interfaces;
+mod machines;
 mod overwriting;
 mod profiles;
 mod program;

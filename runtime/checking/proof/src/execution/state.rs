@@ -59,7 +59,9 @@ impl<'m> Executor<'m> {
                         usize::MAX
                     }
                 };
-                Domain::up_to(clocks.into_iter().map(ticks).max().unwrap_or(0).min(self.setting.ticks_counted))
+                Domain::up_to(
+                    clocks.into_iter().map(ticks).max().unwrap_or(0).min(self.setting.ticks_counted),
+                )
             }
             (StateVariable::Attempts, Some(Kind::Retry { times } | Kind::Repeat { times })) => match times {
                 Setting::Fixed(times) if times <= self.setting.ticks_counted as f64 => {
