@@ -109,8 +109,12 @@ impl Module {
         self.functions.iter().for_each(|function| fields_read(&function.body, &mut read));
         let count = self.fields.len();
         // A device streams these for the debugger to show, whether it reads them or not.
+        let states = self.fields.values().filter(|field| field.variable == StateVariable::State);
+        let machines = HashSet::<_>::from_iter(states.map(|field| field.owner));
         let is_shown = |field: &super::Field| {
-            self.scripts.is_some() && (field.variable == StateVariable::This || field.variable.is_activity())
+            let is_time_in_state = field.variable == StateVariable::Since && machines.contains(&field.owner);
+            self.scripts.is_some()
+                && (field.variable == StateVariable::This || field.variable.is_activity() || is_time_in_state)
         };
         read.extend(self.fields.iter().filter(|(_, field)| is_shown(field)).map(|(name, _)| name.clone()));
         self.fields.retain(|name, _| read.contains(name));
