@@ -167,12 +167,13 @@ def test_a_coroutine_awaits_asyncio_and_a_generator_yields(action):
 
 
 def test_a_leaf_reads_the_events_that_are_sent_and_raised(action):
-    def go(ctx):
-        ctx.emit([ctx.event("hit"), ctx.events("hit"), ctx.event("echo")])
-        ctx.raise_event("echo")
-        return "running"
+    class Relay:
+        def tick(self, ctx):
+            ctx.emit([ctx.event("hit"), ctx.events("hit"), ctx.event("echo")])
+            ctx.raise_event("echo")
+            return "running"
 
-    with arbitree.Host(action, {"go": go}) as host:
+    with arbitree.Host(action, {"go": Relay}) as host:
         host.send("hit", 3)
         host.send("hit", {"by": 4})
         assert host.tick({}) == [[3, [3, {"by": 4}], None]]
