@@ -13,10 +13,8 @@ pub(crate) fn has_same_course(compiled: &Compiled, trace: &[Entry], tick: &Devic
     // The engine also gives the answers of a `when` as its status, and the same node may be a child in a tree.
     let asked = BTreeSet::from_iter(program.option_conditions());
     let is_ticked = |node: NodeIndex| {
-        node == 0
-            || (node < program.node(0).end
-                && program.node(node).mode != Mode::Disabled
-                && !asked.contains(&node))
+        let is_in_tree = node < program.node(0).end && program.node(node).mode != Mode::Disabled;
+        (node == 0 || is_in_tree) && !asked.contains(&node)
     };
     let of_engine = trace.iter().filter_map(|entry| {
         let event = match entry.step {
