@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arbitree_agent::{LeafError, LeafResult, Observation, Value};
 
-use crate::boundary::{Texts, items, text, value};
+use crate::boundary::{Texts, event_data, items, text, value};
 use crate::data::value_at;
 use crate::host::{Host, State, with};
 use crate::observation::observation_at;
@@ -168,15 +168,7 @@ pub unsafe extern "C" fn arbitree_send_json(
     name: *const c_char,
     json: *const c_char,
 ) -> bool {
-    with(host, false, |state| unsafe {
-        let data = if json.is_null() { Value::Unit } else { value(json, "the event's data")? };
-        state
-            .binding
-            .host
-            .send(agent, text(name, "the event's name")?, &data)
-            .map_err(LeafError::new)
-            .map(|()| true)
-    })
+    with(host, false, |state| unsafe { send(state, agent, name, &event_data(json)?) })
 }
 
 /// As arbitree_send_json(), with data of the type `holds`.
@@ -188,13 +180,10 @@ pub unsafe extern "C" fn arbitree_send(
     holds: Option<&'static Type>,
     data: *const c_void,
 ) -> bool {
-    with(host, false, |state| unsafe {
-        let data = value_at(data, given(holds)?, "data")?;
-        state
-            .binding
-            .host
-            .send(agent, text(name, "the event's name")?, &data)
-            .map_err(LeafError::new)
-            .map(|()| true)
-    })
+    with(host, false, |state| unsafe { send(state, agent, name, &value_at(data, given(holds)?, "data")?) })
+}
+
+unsafe fn send(state: &mut State, agent: usize, name: *const c_char, data: &Value) -> LeafResult<bool> {
+    let name = unsafe { text(name, "the event's name") }?;
+    state.binding.host.send(agent, name, data).map_err(LeafError::new).map(|()| true)
 }

@@ -53,6 +53,11 @@ pub(crate) unsafe fn value(pointer: *const c_char, what: &str) -> LeafResult<Val
     })
 }
 
+/// NULL stands for an event without data.
+pub(crate) unsafe fn event_data(json: *const c_char) -> LeafResult<Value> {
+    if json.is_null() { Ok(Value::Unit) } else { unsafe { value(json, "the event's data") } }
+}
+
 pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, what: &str) -> LeafResult<&'a [T]> {
     match count {
         0 => Ok(&[]),

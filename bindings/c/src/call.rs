@@ -7,7 +7,7 @@ use arbitree_agent::{Call, Context, LeafError, LeafResult, Value};
 use arbitree_binding::Function;
 use arbitree_graph::choose_from;
 
-use crate::boundary::{Texts, exported, text, value};
+use crate::boundary::{Texts, event_data, exported, text, value};
 use crate::data::{converted, value_at, write_value};
 use crate::path::Path;
 use crate::types::{DOUBLE, JSON, TEXT, Type, given};
@@ -261,7 +261,7 @@ pub unsafe extern "C" fn arbitree_call_raise(
     json: *const c_char,
 ) -> bool {
     act(call, |call| unsafe {
-        let data = if json.is_null() { Value::Unit } else { value(json, "the event's data")? };
+        let data = event_data(json)?;
         call.ctx()?.raise(text(name, "the event's name")?, data)
     })
 }

@@ -5,9 +5,9 @@ use arbitree_debugger::{Breakpoint, Change, time};
 use arbitree_graph::display::number;
 use arbitree_graph::{to_json, to_value};
 use arbitree_model::Editor;
-use arbitree_model::requests::Action;
 use eframe::egui::{self, Label, ScrollArea, Ui};
 
+use super::breakpoints::breakpoint_toggle;
 use super::lists;
 use crate::fields::{self, Allowed};
 use crate::outbox::Outbox;
@@ -58,19 +58,8 @@ pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             };
             return drop(ui.add_enabled(!row.value.is_unit(), Label::new(value).truncate()));
         }
-        let breakpoint = Breakpoint::Key(row.key.clone());
-        let color = if editor.probes.breakpoints.contains(&breakpoint) {
-            palette(ui).selection
-        } else {
-            palette(ui).wire
-        };
-        let name = format!("Break when {} changes", row.key);
-        let toggle =
-            ui.add(egui::Button::new(icons::ICON_PAUSE_CIRCLE.rich_text().color(color)).frame(false));
-        out.push_if(
-            toggle.accessible_name(&name).on_hover_text(name).clicked(),
-            Action::ToggleBreakpoint(breakpoint),
-        );
+        let help = format!("Break when {} changes", row.key);
+        breakpoint_toggle(ui, Breakpoint::Key(row.key.clone()), help, editor, out);
         cell(ui, room * 0.36, &mut |ui| drop(ui.add(Label::new(&*row.key).truncate())));
         cell(ui, room * 0.2, &mut |ui| {
             if editor.state.moving || !editor.state.capabilities.reruns || row.value.bytes() > 20_000 {

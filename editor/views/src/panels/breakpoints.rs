@@ -3,7 +3,7 @@
 use arbitree_debugger::{Breakpoint, Change, Transitions};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Command};
-use eframe::egui::{Label, Ui};
+use eframe::egui::{Button, Label, Ui};
 
 use super::lists;
 use crate::fields::{self, Lines};
@@ -64,6 +64,23 @@ pub(crate) fn breakpoints(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             ui.weak("Right-click a node to break it on purpose. Faults are never saved in the graph.");
         }
     });
+}
+
+/// The button beside a key, a rule or a transition.
+pub(super) fn breakpoint_toggle(
+    ui: &mut Ui,
+    breakpoint: Breakpoint,
+    help: String,
+    editor: &Editor,
+    out: &mut Outbox,
+) {
+    let is_set = editor.probes.breakpoints.contains(&breakpoint);
+    let color = if is_set { palette(ui).selection } else { palette(ui).wire };
+    let toggle = ui.add(Button::new(icons::ICON_PAUSE_CIRCLE.rich_text().color(color)).frame(false));
+    out.push_if(
+        toggle.accessible_name(&help).on_hover_text(help).clicked(),
+        Action::ToggleBreakpoint(breakpoint),
+    );
 }
 
 fn of_robot(ui: &mut Ui, about: &Transitions, editor: &Editor, out: &mut Outbox) {

@@ -155,7 +155,7 @@ impl Test {
         self.ticks.iter().any(|tick| !tick.natives.is_empty())
     }
 
-    /// Whether it gives anything that only a test can which stands in for the world.
+    /// Whether it has natives, times or events. Those need the test to stand in for the world.
     pub(crate) fn needs_situation(&self) -> bool {
         self.has_natives() || self.has_own_time() || self.ticks.iter().any(|tick| !tick.events.is_empty())
     }

@@ -11,9 +11,9 @@ use serde_json::{Number, json};
 use super::table::Rows;
 use crate::fields::{self, Lines};
 use crate::outbox::{Outbox, TableField};
+use crate::panels::breakpoints::breakpoint_toggle;
 use crate::panels::problem_remark;
 use crate::panels::proofs::glyph;
-use crate::theme::palette;
 use crate::{icons, widgets};
 
 const MOST_SHOWN: usize = 100;
@@ -72,17 +72,8 @@ fn set(name: &str, value: Option<Json>) -> Edit {
 
 fn head(ui: &mut Ui, name: &str, takes_focus: bool, editor: &Editor, out: &mut Outbox) {
     ui.horizontal(|ui| {
-        let (breakpoint, help) = (Breakpoint::Rule(name.into()), format!("Break when {name} is broken"));
-        let color = if editor.probes.breakpoints.contains(&breakpoint) {
-            palette(ui).selection
-        } else {
-            palette(ui).wire
-        };
-        let toggle = ui.add(Button::new(icons::ICON_PAUSE_CIRCLE.rich_text().color(color)).frame(false));
-        out.push_if(
-            toggle.accessible_name(&help).on_hover_text(help).clicked(),
-            Action::ToggleBreakpoint(breakpoint),
-        );
+        let help = format!("Break when {name} is broken");
+        breakpoint_toggle(ui, Breakpoint::Rule(name.into()), help, editor, out);
         widgets::from_right(ui, |ui| {
             let remove = widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove {name}"));
             out.push_if(remove.clicked(), set(name, None));

@@ -4,12 +4,12 @@ use arbitree_debugger::{Breakpoint, why_transition};
 use arbitree_graph::edit::{Edit, Field};
 use arbitree_graph::{Ended, Id, Json, Kind, Node, Transition, TransitionAt};
 use arbitree_model::Editor;
-use arbitree_model::requests::Action;
 use eframe::egui::{self, ComboBox, Label, RichText, Ui};
 
 use crate::fields::{self, Allowed};
 use crate::icons;
 use crate::outbox::Outbox;
+use crate::panels::breakpoints::breakpoint_toggle;
 use crate::theme::palette;
 use crate::widgets::{self, row, section};
 
@@ -107,15 +107,8 @@ impl List<'_> {
                     out.push(self.edited(|all| drop(all.remove(position))));
                 }
                 let breakpoint = Breakpoint::Transition(self.source().clone(), transition.to.clone());
-                let is_set = self.editor.probes.breakpoints.contains(&breakpoint);
-                let color = if is_set { palette(ui).selection } else { palette(ui).wire };
-                let toggle =
-                    ui.add(egui::Button::new(icons::ICON_PAUSE_CIRCLE.rich_text().color(color)).frame(false));
                 let help = format!("Break when {breakpoint}");
-                out.push_if(
-                    toggle.accessible_name(&help).on_hover_text(help).clicked(),
-                    Action::ToggleBreakpoint(breakpoint),
-                );
+                breakpoint_toggle(ui, breakpoint, help, self.editor, out);
                 if position > 0
                     && widgets::icon_button(ui, icons::ICON_ARROW_UPWARD, &format!("Try {name} earlier"))
                         .clicked()
