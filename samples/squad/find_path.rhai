@@ -2,7 +2,7 @@
 fn tick(ctx) {
     if this.asked != true {
         this.asked = true;
-        ctx.emit(#{ op: "path", at: ctx.get("goal") });
+        ctx.emit(#{ op: "path", at: ctx.get("@goal") });
         return Status::Running;
     }
     if ctx.world.path == "pending" { return Status::Running; }

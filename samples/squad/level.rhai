@@ -12,11 +12,9 @@ fn init(params, seed) {
     this.guards = [];
     for g in [["guard", 4.0, 2.5, 16.0, 2.5], ["guard", 15.0, 11.0, 25.0, 11.0], ["archer", 22.0, 2.5, 36.0, 2.5], ["brute", 33.0, 12.0, 33.0, 5.0]] {
         this.guards.push(#{ role: g[0], at: point(g[1], g[2]), posts: [point(g[1], g[2]), point(g[3], g[4])],
-            hp: 100.0, events: [], path_in: -1, target: -1, cover: (), doing: "stand" });
+            hp: 100.0, events: [], sound: point(0.0, 0.0), path_in: -1, target: -1, cover: (), doing: "stand" });
     }
-    this.squad = #{ last_seen: (), seen_at: 0.0 };
     this.tool = "walk";
-    this.time = 0.0;
     this.sight = params.sight ?? 7.0;
     this.ring = ();
     // For tests: the thief walks into the yard by itself.
@@ -70,21 +68,22 @@ fn observe(agent) {
         for (other, n) in this.guards { if n != agent && other.cover == at { taken = true; } }
         covers.push(#{ at: at, distance: dist(me.at, at), taken: taken });
     }
-    #{ at: me.at, hp: me.hp, posts: me.posts, events: me.events, targets: targets, covers: covers,
-       path: if me.path_in < 0 { "none" } else if me.path_in > 0 { "pending" } else { "ready" },
-       squad: #{ last_seen: this.squad.last_seen, age: this.time - this.squad.seen_at } }
+    #{ at: me.at, hp: me.hp, posts: me.posts, sound: me.sound, yard: 0, targets: targets, covers: covers,
+       path: if me.path_in < 0 { "none" } else if me.path_in > 0 { "pending" } else { "ready" } }
 }
 
-fn tell(kind, at, radius, except) {
+fn events(agent) { this.guards[agent].events }
+
+fn tell(name, at, radius) {
     for n in 0..this.guards.len() {
-        if n != except && dist(this.guards[n].at, at) < radius && this.guards[n].events.len() < 4 {
-            this.guards[n].events.push(#{ kind: kind, at: at });
+        if dist(this.guards[n].at, at) < radius && this.guards[n].events.len() < 4 {
+            this.guards[n].events.push(#{ name: name });
+            this.guards[n].sound = at;
         }
     }
 }
 
 fn step(commands) {
-    this.time += dt();
     for n in 0..this.guards.len() {
         this.guards[n].events = [];
         this.guards[n].target = -1;
@@ -103,11 +102,6 @@ fn step(commands) {
                 "path" => this.guards[n].path_in = 3,
                 "claim" => this.guards[n].cover = c.at,
                 "heal" => this.guards[n].hp = min(100.0, this.guards[n].hp + 15.0 * dt()),
-                "call" => {
-                    this.squad = #{ last_seen: c.at, seen_at: this.time };
-                    let at = c.at;
-                    this.tell("call", at, 25.0, n);
-                }
                 "strike" | "shoot" | "slam" => {
                     this.guards[n].target = c.target;
                     this.thieves[c.target].hp -= if c.op == "slam" { 15.0 } else { 4.0 };
@@ -128,13 +122,14 @@ fn pointer(event) {
         this.thieves[0].goal = at;
     } else if event.kind == "press" {
         this.ring = at;
-        if this.tool == "stone" { this.tell("noise", at, 10.0, -1); }
-        if this.tool == "flash" { this.tell("stun", at, 4.0, -1); }
+        if this.tool == "stone" { this.tell("noise", at, 10.0); }
+        if this.tool == "flash" { this.tell("stun", at, 4.0); }
         if this.tool == "knife" {
             for n in 0..this.guards.len() {
                 if dist(this.guards[n].at, at) < 2.5 {
                     this.guards[n].hp = max(0.0, this.guards[n].hp - 40.0);
-                    this.guards[n].events.push(#{ kind: "hit", at: this.thieves[0].at });
+                    this.guards[n].events.push(#{ name: "hit" });
+                    this.guards[n].sound = this.thieves[0].at;
                 }
             }
         }

@@ -135,7 +135,7 @@ pub fn quickly(project: &Project, options: &Options, language: &str) -> String {
         .for_each(|(name, text)| folder.write(name, text));
     let main = "mod graph { use super::libm; include!(\"src/graph.rs\"); }
         #[path = \"examples/check/recorded.rs\"] mod recorded;
-        fn check() { if recorded::check(&mut ()).is_ok() { println!(\"The same decisions\") } }
+        fn check() { match recorded::check(&mut ()) { Ok(_) => println!(\"The same decisions\"), Err(it) => println!(\"{it}\") } }
         fn main() { std::thread::Builder::new().stack_size(256 << 20).spawn(check).unwrap().join().unwrap() }";
     folder.write("main.rs", format!("mod libm {{ {} }}\n{main}", libm()));
     let build = if language == "c" {

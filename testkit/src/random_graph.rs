@@ -147,8 +147,8 @@ impl Generator {
             _ => KINDS[self.dice.below(KINDS.len())].kind,
         };
         let too_deep = depth == 0 && (kind.takes_children() || kind == Kind::Subtree);
-        // Random machines have the events.
-        if kind.is_helper() || too_deep || kind == Kind::WaitForEvent {
+        // Random machines have the events, and random picks the lists.
+        if kind.is_helper() || too_deep || matches!(kind, Kind::WaitForEvent | Kind::BestOf) {
             self.any(depth)
         } else {
             self.node(kind, depth)

@@ -135,3 +135,9 @@ pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl FnMut(S::Value))
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
+
+/// The seeds in `SEEDS`, as in `0..100`, or else the usual ones.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let given = std::env::var("SEEDS").unwrap_or_default();
+    given.split_once("..").map_or(usual, |(first, end)| first.parse().unwrap()..end.parse().unwrap())
+}

@@ -1,6 +1,6 @@
 //! What a card says of its node whatever the tick, and the room that this takes.
 
-use arbitree_graph::settings::{FILE, ROOT};
+use arbitree_graph::settings::{FILE, ITEM_TO, ITEMS, ROOT};
 use arbitree_graph::{Json, Kind, Logic, Node, board_key, to_value};
 
 use crate::text::{clipped, width, wrapped};
@@ -168,6 +168,12 @@ fn entries(node: &Node) -> Option<String> {
     let times = [("for_seconds", "for"), ("release_seconds", "released after")].into_iter();
     let times =
         times.filter_map(|(key, words)| Some(format!("{words} {} s", brief(node.settings.get(key)?))));
-    let entries = Vec::from_iter(times.chain(logic).chain(settings.chain(&node.params).take(4).map(entry)));
+    if node.kind == Kind::BestOf {
+        return Some(format!("{} → {}", brief(node.get(ITEMS)?), node.get(ITEM_TO)?));
+    }
+    let replaced = node.replacements().map(|(branch, by)| format!("{by} for {branch}"));
+    let entries = Vec::from_iter(
+        times.chain(logic).chain(replaced).chain(settings.chain(&node.params).take(4).map(entry)),
+    );
     (!entries.is_empty()).then(|| entries.join(", "))
 }

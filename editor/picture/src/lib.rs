@@ -43,6 +43,10 @@ fn wires(document: &Document) -> impl Iterator<Item = Wire> {
                 Link::StartWhen(position) => (option(position)?, "start when".into()),
                 Link::TransitionWhen(at) => (at.state.map_or(Some(index), option)?, "when".into()),
                 Link::ReleaseWhen => (index, "release when".into()),
+                Link::Filter => (index, "filter".into()),
+                Link::Replacement(position) => {
+                    (index, format!("for {}", node.replacements().nth(position)?.0))
+                }
                 Link::Target => return None,
                 Link::OptionEstimator(position) => (option(position)?, "estimator".into()),
             };

@@ -99,8 +99,7 @@ impl Scene {
             has_machines: document.nodes.values().any(|node| node.kind == arbitree_graph::Kind::StateMachine),
             ..Self::default()
         };
-        let roots: HashSet<&str> =
-            document.nodes.values().filter_map(|node| node.local_subtree_root()).collect();
+        let roots: HashSet<&str> = document.nodes.values().flat_map(|node| node.local_trees()).collect();
         let mut cards: Vec<Option<usize>> = vec![None; document.nodes.len()];
         for &index in &forest.order {
             let Some((id, node)) = document.nodes.get_index(index) else { continue };
@@ -243,8 +242,8 @@ impl Scene {
             let (from, port) = match link {
                 Link::Child(_) => (index, Port::Children),
                 Link::Verifier(_) => (index, Port::Verifier),
-                Link::Estimator => (index, Port::Estimator),
-                Link::SubtreeRoot => (index, Port::SubtreeRoot),
+                Link::Estimator | Link::Filter => (index, Port::Estimator),
+                Link::SubtreeRoot | Link::Replacement(_) => (index, Port::SubtreeRoot),
                 Link::When(position) => (option(position)?, Port::When),
                 Link::StartWhen(position) => (option(position)?, Port::StartWhen),
                 Link::TransitionWhen(at) => (at.state.map_or(Some(index), option)?, Port::When),
@@ -284,7 +283,7 @@ impl Scene {
             (Port::Children, kind.takes_children()),
             (Port::SubtreeRoot, kind == arbitree_graph::Kind::Subtree),
             (Port::Verifier, kind.takes_verifier()),
-            (Port::Estimator, kind == arbitree_graph::Kind::Cost),
+            (Port::Estimator, kind.takes_estimator()),
             (Port::When, arbitrator.is_some()),
             (Port::StartWhen, arbitrator.is_some()),
             (Port::OptionEstimator, arbitrator == Some(arbitree_graph::Kind::Cost)),

@@ -47,6 +47,9 @@ pub(super) struct Arguments {
     /// For rust, c and bundle: export the root of this role
     #[arg(long)]
     role: Option<String>,
+    /// For rust and c: export the roots of all roles together, with one set of types
+    #[arg(long, conflicts_with_all = ["role", "check"])]
+    all_roles: bool,
     /// For svg and png: run the graph, and show this tick
     #[arg(long, value_name = "N")]
     tick: Option<u64>,
@@ -63,6 +66,10 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl Write) -> CommandResult {
     let (project, mut options) = (load::project_with(&arguments.file, &arguments.xml)?, Options::default());
     (options.commands, options.role) = (arguments.commands.map(usize::from), arguments.role.clone());
+    options.all_roles = arguments.all_roles;
+    if arguments.all_roles && !matches!(arguments.to, Target::Rust | Target::C) {
+        return Err("only --to rust and --to c hold all roles".to_owned().into());
+    }
     options.text_bytes = arguments.text_bytes.into();
     (options.scripts, options.items, options.is_32_bit) =
         (arguments.scripts, arguments.items.into(), arguments.bits == "32");

@@ -22,6 +22,7 @@ mod safe_defaults;
 mod sandbox;
 mod silence;
 mod simulators;
+mod squads;
 mod sweeps;
 mod testing;
 mod verdicts;

@@ -322,6 +322,13 @@ impl Agent {
         self.ctx.slot(scope, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
     }
 
+    /// A key of the root's blackboard that the graph declares, with its declaration.
+    #[doc(hidden)]
+    pub fn root_key(&self, key: &str) -> Option<(&Value, &crate::SlotInfo)> {
+        let slot = *self.compiled.scopes[0].keys.get(key)?;
+        Some((self.ctx.value(slot), &self.compiled.slots[slot as usize]))
+    }
+
     /// Writes a key, as [`board`](Self::board) names it, between ticks.
     pub fn set(&mut self, key: &str, value: Value) -> LeafResult<()> {
         let (scope, key) = self.compiled.scope_of(key);

@@ -104,9 +104,10 @@ impl Compiled {
         nodes(self).map(|node| by_identity.get(self.identity(node)).copied()).collect()
     }
 
-    /// What the estimators of an arbitrator give.
+    /// What the estimators of an arbitrator or a `best_of` give.
     pub fn name_of_cost(&self, arbitrator: NodeIndex) -> &'static str {
-        if self.program().node(arbitrator).kind.ranking().is_some_and(|ranking| ranking.highest) {
+        let kind = self.program().node(arbitrator).kind;
+        if kind.ranking().or(kind.item_ranking()).is_some_and(|ranking| ranking.highest) {
             "score"
         } else {
             "cost"

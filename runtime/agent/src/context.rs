@@ -463,7 +463,7 @@ impl Context {
         .unwrap_or_default()
     }
 
-    fn has_room_for_remark(&mut self) -> bool {
+    pub(crate) fn has_room_for_remark(&mut self) -> bool {
         self.remarks += u32::from(self.tracing && self.remarks < MOST_REMARKS);
         self.tracing && self.remarks < MOST_REMARKS
     }

@@ -147,7 +147,7 @@ fn call<T>(
 }
 
 #[cold]
-fn keep(ctx: &mut Context, error: LeafError) -> Failed {
+pub(crate) fn keep(ctx: &mut Context, error: LeafError) -> Failed {
     ctx.error = Some(error);
     Failed
 }

@@ -3,9 +3,10 @@
 use alloc::sync::Arc;
 use core::ops::Range;
 
-use arbitree_core::{Call, Effects, Failed, Leaves, Next, NodeIndex, Slot, Status};
+use arbitree_core::{Call, Effects, Failed, Items, Leaves, Next, NodeIndex, Slot, Status};
 
 use crate::context::Context;
+use crate::dispatch::keep;
 use crate::leaf::Leaf;
 use crate::stored::Stored;
 use crate::value::Value;
@@ -125,6 +126,14 @@ impl Leaves for Host<'_> {
 
     fn fitted(&self, to: Slot, mut value: Stored) -> Option<Stored> {
         self.ctx.compiled.slots[to as usize].fit("", &mut value.value).ok().map(|()| value)
+    }
+
+    fn items(&mut self, node: NodeIndex) -> Result<Items<Stored>, Failed> {
+        self.ctx.items(node).map_err(|error| keep(self.ctx, error))
+    }
+
+    fn item(&mut self, node: NodeIndex, list: &Stored, position: usize) -> Result<Stored, Failed> {
+        self.ctx.item(node, &list.value, position).map_err(|error| keep(self.ctx, error))
     }
 
     fn event_data(&self, position: usize) -> Stored {

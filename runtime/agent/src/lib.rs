@@ -13,6 +13,7 @@ extern crate alloc;
 mod agent;
 pub mod answers;
 mod attempt;
+pub mod best_of;
 pub mod builtins;
 pub mod cases;
 mod compiled;

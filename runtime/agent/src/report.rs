@@ -4,8 +4,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use arbitree_core::{Event, Firing, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict};
+use arbitree_core::{Event, Firing, Kind, Loss, Mode, NodeIndex, OptionOutcome, Status, Verdict};
 
+use crate::best_of::RatedItem;
 use crate::compiled::Compiled;
 use crate::error::LeafError;
 use crate::trace::{Entry, Step};
@@ -86,6 +87,9 @@ pub struct NodeReport {
     pub transitions: Vec<(u32, Firing)>,
     /// On a state: its machine has entered it in this tick.
     pub is_entered: bool,
+    /// On a `best_of`: its items in the order of their list, and the position of its pick.
+    pub items: Vec<RatedItem>,
+    pub pick: Option<u32>,
 }
 
 impl NodeReport {
@@ -135,6 +139,15 @@ pub fn reports(compiled: &Compiled, trace: &[Entry]) -> Vec<NodeReport> {
                 }
             }
             Step::Wrote { .. } => report.undone_write = undoing.or(report.undone_write),
+            Step::Rated(rated) => {
+                if rated.position == 0 {
+                    (report.items, report.pick) = Default::default();
+                }
+                report.items.push(rated.clone());
+                if let Kind::BestOf { estimator, .. } = it.kind {
+                    reports[estimator as usize].asked |= rated.cost.is_some();
+                }
+            }
             Step::InState { state, seconds } => report.state = Some((*state, *seconds)),
             Step::Event(Event::Entered(state)) => reports[*state as usize].is_entered = true,
             Step::Event(Event::StoodIn) => reports[it.parent as usize].stand_in = Some(*node),
@@ -200,6 +213,7 @@ fn note_event(report: &mut NodeReport, event: Event) {
         Event::Decided { winner, kept } => report.decision = Some((winner, kept)),
         Event::FallbackTaken => report.fallback_taken = true,
         Event::Transition { index, firing } => report.transitions.push((index, firing)),
+        Event::Picked { position } => report.pick = Some(position),
         Event::Active => report.active = true,
         Event::Returned(status) => {
             report.status = Some(status);

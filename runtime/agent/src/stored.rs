@@ -19,6 +19,11 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
+    /// For a value that no key gets.
+    pub(crate) fn unmeasured(value: Value) -> Self {
+        Self { value, bytes: 0, writes: 0 }
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.bytes as usize
     }

@@ -4,8 +4,9 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::mem;
 
-use arbitree_core::{Call, Event, Leaves, NodeIndex, Setting, Tracer, Verdict};
+use arbitree_core::{Call, Event, Kind, Leaves, NodeIndex, Setting, Tracer, Verdict};
 
+use crate::best_of::RatedItem;
 use crate::context::Context;
 use crate::error::LeafError;
 use crate::host::Host;
@@ -72,9 +73,21 @@ pub enum Step {
         is_raised: bool,
         is_taken: bool,
     },
+    /// One of the items of a `best_of`.
+    Rated(RatedItem),
 }
 
 impl Context {
+    #[cold]
+    fn trace_item(&mut self, node: NodeIndex, position: u32, cost: Option<f64>, is_present: bool) {
+        if let Kind::BestOf { to, .. } = self.compiled.nodes[node as usize].kind
+            && self.has_room_for_remark()
+        {
+            let item = self.value(to).clone();
+            self.record(node, Step::Rated(RatedItem { position, item, cost, is_present }));
+        }
+    }
+
     pub(crate) fn seconds_since(&self, micros: u64) -> f64 {
         self.moment.micros.saturating_sub(micros) as f64 / 1e6
     }
@@ -116,6 +129,10 @@ impl<'h> Tracer<Host<'h>> for Recorder<'_> {
                 let reason = mem::take(&mut ctx.reason);
                 ctx.record(node, Step::Reason(reason));
             }
+            Event::Rated { position, cost, is_present } => {
+                return ctx.trace_item(node, position, Some(cost), is_present);
+            }
+            Event::LeftOut { position } => return ctx.trace_item(node, position, None, false),
             Event::Wrote(slot) | Event::WroteForGood(slot) => {
                 let (key, value) = (ctx.slot_name(slot), ctx.value(slot).clone());
                 return ctx.record(node, Step::Wrote { key, value, lasting: event != Event::Wrote(slot) });

@@ -80,6 +80,14 @@ pub enum Next {
     Return(Status),
 }
 
+/// The list that a `best_of` picks from.
+pub struct Items<V> {
+    pub list: V,
+    pub count: usize,
+    /// The position of the item that the node's key holds.
+    pub present: Option<usize>,
+}
+
 /// All that leaves can change in a tick, apart from their own state.
 #[derive(Clone)]
 pub struct Effects<C: Clone, V: Clone> {
@@ -144,6 +152,21 @@ pub trait Leaves {
 
     /// What a `set` node writes to the slot `to`, unless that takes no such value.
     fn fitted(&self, to: Slot, value: Self::Value) -> Option<Self::Value>;
+
+    /// A host whose values are never lists keeps this and [`Self::item`] as they are.
+    fn items(&mut self, _node: NodeIndex) -> Result<Items<Self::Value>, Failed> {
+        Err(Failed)
+    }
+
+    /// An item of a `best_of`, as its key takes it.
+    fn item(
+        &mut self,
+        _node: NodeIndex,
+        _list: &Self::Value,
+        _position: usize,
+    ) -> Result<Self::Value, Failed> {
+        Err(Failed)
+    }
 
     /// The data of the event at this position among those of the tick.
     fn event_data(&self, position: usize) -> Self::Value;

@@ -26,7 +26,7 @@ pub use charts::{Charts, Ended, Firing, Transition};
 pub use commands::Commands;
 pub use engine::{Engine, MOST_FINISHES, STEPS_OF_ALL_CONTROLS, STEPS_OF_ONE_CONTROL};
 pub use events::{EventId, Events, MOST_EVENTS};
-pub use leaves::{Call, Effects, Failed, Leaves, Next};
+pub use leaves::{Call, Effects, Failed, Items, Leaves, Next};
 pub use list::Full;
 pub use plan::Plan;
 pub use program::{

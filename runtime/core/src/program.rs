@@ -51,7 +51,7 @@ impl<'a> Program<'a> {
         &self.links[span.start as usize..span.end as usize]
     }
 
-    /// The conditions that are asked outside the order of a tree: timed ones, and those that options, transitions and other conditions
+    /// The conditions that are asked outside the order of a tree: timed ones, and those that options, transitions and settings
     /// name. Such a node may be a child in a tree as well.
     pub fn option_conditions(self) -> impl Iterator<Item = NodeIndex> {
         (0..self.nodes.len() as NodeIndex)
@@ -61,10 +61,12 @@ impl<'a> Program<'a> {
 
     fn conditions_of(self, index: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         let node = self.node(index);
-        let release_when =
-            if let Kind::TimedCondition { release_when, .. } = node.kind { release_when } else { None };
+        let own = match node.kind {
+            Kind::TimedCondition { release_when: own, .. } | Kind::BestOf { filter: own, .. } => own,
+            _ => None,
+        };
         let of_transitions = self.transitions_of(index).1.iter().filter_map(|transition| transition.when);
-        node.option.into_iter().flat_map(OptionSettings::conditions).chain(of_transitions).chain(release_when)
+        node.option.into_iter().flat_map(OptionSettings::conditions).chain(of_transitions).chain(own)
     }
 
     /// Whether each node can ever be called: it is not disabled, and nor is what leads to it.
@@ -74,7 +76,7 @@ impl<'a> Program<'a> {
             let node = self.node(index);
             if node.mode != Mode::Disabled && !core::mem::replace(&mut live[index as usize], true) {
                 waiting.extend(self.children(index).chain(self.conditions_of(index)));
-                waiting.extend(node.option.and_then(|option| option.estimator));
+                waiting.extend(node.estimators());
                 if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = node.kind {
                     waiting.extend(self.list(verifiers));
                 }
@@ -179,13 +181,21 @@ pub enum Policy {
     Random,
 }
 
-/// How a cost arbitrator compares the values of its estimators.
+/// How a cost arbitrator or a `best_of` compares the values of its estimators.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ranking {
     /// The highest value wins, and not the lowest.
     pub highest: bool,
     /// The last winner counts as better by this much.
     pub margin: f64,
+}
+
+impl Ranking {
+    /// The lowest of these wins.
+    #[inline(always)]
+    pub fn rank(self, cost: f64, is_last_winner: bool) -> f64 {
+        (if self.highest { -cost } else { cost }) - if is_last_winner { self.margin } else { 0.0 }
+    }
 }
 
 /// Whether a node runs by its rule, is switched off, or is made to misbehave.
@@ -262,6 +272,15 @@ pub enum Kind {
     RunOnce {
         then_skip: bool,
     },
+    /// The host knows its list. The estimator, the filter and the child find an item in the slot `to`.
+    BestOf {
+        ranking: Ranking,
+        estimator: NodeIndex,
+        filter: Option<NodeIndex>,
+        to: Slot,
+        /// It picks only when its child starts.
+        once: bool,
+    },
     Verify {
         verifiers: Span,
     },
@@ -291,6 +310,12 @@ pub enum Kind {
 }
 
 impl Node {
+    /// The one that it has as an option, and the one for its items.
+    pub fn estimators(&self) -> impl Iterator<Item = NodeIndex> + use<> {
+        let own = if let Kind::BestOf { estimator, .. } = self.kind { Some(estimator) } else { None };
+        self.option.and_then(|option| option.estimator).into_iter().chain(own)
+    }
+
     /// Whether it is an option with a `when` or a `start_when`.
     #[inline]
     pub fn has_conditions(&self) -> bool {
@@ -310,5 +335,9 @@ impl Kind {
 
     pub fn ranking(&self) -> Option<Ranking> {
         if let Self::Arbitrator { policy: Policy::Cost(ranking), .. } = self { Some(*ranking) } else { None }
+    }
+
+    pub fn item_ranking(&self) -> Option<Ranking> {
+        if let Self::BestOf { ranking, .. } = self { Some(*ranking) } else { None }
     }
 }

@@ -119,6 +119,7 @@ impl Kind {
             Self::ForceFailure => "force_failure",
             Self::UntilFailure => "until_failure",
             Self::RunOnce { .. } => "run_once",
+            Self::BestOf { .. } => "best_of",
             Self::Wait { .. } => "wait",
             Self::Delay { .. } => "delay",
             Self::Timeout { .. } => "timeout",
@@ -169,6 +170,7 @@ impl Kind {
             | Self::ForceFailure
             | Self::UntilFailure
             | Self::Verify { .. }
+            | Self::BestOf { .. }
             | Self::Subtree
             | Self::Action
             | Self::Condition

@@ -109,6 +109,19 @@ pub enum Event {
     WroteForGood(Slot),
     /// This slot does not take an event's data.
     BadData(Slot),
+    /// A `best_of` has rated the item that its key holds. `is_present` says that this was its pick before.
+    Rated {
+        position: u32,
+        cost: f64,
+        is_present: bool,
+    },
+    /// Its filter or an error has ruled out the item that its key holds.
+    LeftOut {
+        position: u32,
+    },
+    Picked {
+        position: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use arbitree_graph::{Project, Reader};
 use arbitree_stored::bundle::{Bundle, LeafSource};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::options::{Options, other_roles};
+use crate::options::{Options, roles_and_team};
 use arbitree_ir::program::{plan, with_code};
 
 /// The bytes of a bundle, and what to tell the user of it. `queries` are those of the graph's world.
@@ -77,5 +77,5 @@ pub fn bundle(
         report,
         "An agent's state starts at about {state} bytes, and grows with what its scripts keep."
     );
-    Ok((bytes, report + &other_roles(project, options)))
+    Ok((bytes, report + &roles_and_team(project, options, false)))
 }

@@ -8,7 +8,7 @@ use arbitree_graph::display::identifier;
 use arbitree_graph::refusal::{Refusal, refuse_if_any};
 use arbitree_graph::{Problem, Project};
 
-use crate::options::{Options, other_roles};
+use crate::options::{Options, roles_and_team};
 use crate::print::items;
 use crate::stream::{Streamed, export_number, layout_of};
 use arbitree_ir::interface::Interface;
@@ -26,7 +26,7 @@ pub(crate) struct Lowered {
     /// How many commands a tick has room for.
     pub(crate) capacity: usize,
     pub(crate) text_bytes: usize,
-    pub(crate) other_roles: String,
+    pub(crate) roles_and_team: String,
     refusals: Vec<Problem>,
     notes: Vec<Problem>,
 }
@@ -53,6 +53,13 @@ impl Lowered {
         language: &dyn ScriptLanguage,
         options: &Options,
     ) -> Result<Self, Refusal> {
+        if options.all_roles && (options.role.is_some() || options.recorded.is_some()) {
+            let message =
+                "an export of all roles has no one role, and cannot be checked against one agent's run";
+            return Err(Problem::error(&project.name, message, "export that role alone").into());
+        }
+        let roles_and_team = roles_and_team(project, options, true);
+        let project = &if options.all_roles { project.with_roles_joined() } else { project.clone() };
         let (interface, mut scripts) = Interface::of(project, language, &options.of_ir())?;
         let (mut refusals, mut notes) = scripts
             .as_mut()
@@ -70,7 +77,7 @@ impl Lowered {
             dt: project.document.dt(),
             capacity,
             text_bytes: options.text_bytes,
-            other_roles: other_roles(project, options),
+            roles_and_team,
             interface,
             rules,
             refusals,

@@ -10,6 +10,8 @@ pub struct Options {
     pub text_bytes: usize,
     /// Exports the root of this role, in place of the graph's root.
     pub role: Option<String>,
+    /// For Rust and C: exports the roots of all roles together, with a key that picks one.
+    pub all_roles: bool,
     /// Compiles the leaves' scripts into the Rust or C too. The graph must have an interface.
     pub scripts: bool,
     /// With `scripts`: how many items an array without a bound has room for.
@@ -28,6 +30,7 @@ impl Default for Options {
             commands: None,
             text_bytes: 63,
             role: None,
+            all_roles: false,
             scripts: false,
             items: 32,
             is_32_bit: false,
@@ -44,11 +47,28 @@ impl Options {
     }
 }
 
-/// Tells of the roots that an export does not hold.
-pub(crate) fn other_roles(project: &arbitree_graph::Project, options: &Options) -> String {
-    let others = project.document.roles.keys().filter(|role| Some(*role) != options.role.as_ref());
-    match Vec::from_iter(others.map(String::as_str)).join(", ") {
-        none if none.is_empty() => none,
-        roles => format!("These roles have roots of their own, and need an export each: {roles}.\n"),
+/// Tells which roles an export holds, and what a team needs of it.
+pub(crate) fn roles_and_team(project: &arbitree_graph::Project, options: &Options, is_code: bool) -> String {
+    let (document, mut text) = (&project.document, String::new());
+    let roles = (1..).zip(document.roles.keys()).filter(|(_, role)| Some(*role) != options.role.as_ref());
+    if options.all_roles && is_code {
+        let numbers = Vec::from_iter(roles.map(|(number, role)| format!("{number} for {role}, "))).concat();
+        text += &format!(
+            "Set the key `{}` to {numbers}or leave it at 0 for the graph's own root.\n",
+            document.key_of_role()
+        );
+    } else if let roles @ [_, ..] = &Vec::from_iter(roles.map(|(_, role)| role.as_str()))[..] {
+        let or_all = if is_code { ", or one with --all-roles" } else { "" };
+        text += &format!(
+            "These roles have roots of their own, and need an export each{or_all}: {}.\n",
+            roles.join(", ")
+        );
     }
+    if let keys @ [_, ..] = &Vec::from_iter(document.team.keys.keys().map(|key| &**key))[..] {
+        text += &format!(
+            "An export has no team. Your program must pass these keys between its agents: {}.\n",
+            keys.join(", ")
+        );
+    }
+    text
 }

@@ -1,6 +1,6 @@
 //! A graph as it is drawn and saved.
 
-use crate::settings::{FILE, FOR_SECONDS, RELEASE_SECONDS, RELEASE_WHEN, ROOT};
+use crate::settings::{FILE, FILTER, FOR_SECONDS, RELEASE_SECONDS, RELEASE_WHEN, REPLACE, ROOT};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use arbitree_agent::{Status, Text, Value};
 use indexmap::IndexMap;
 
 use crate::kinds::Kind;
+use crate::team::Team;
 use crate::transition::{Transition, TransitionAt};
 
 /// A node's key in its document.
@@ -29,6 +30,7 @@ pub struct Document {
     pub roles: IndexMap<String, Id>,
     pub on_finish: OnFinish,
     pub blackboard: JsonMap,
+    pub team: Team,
     pub nodes: IndexMap<Id, Arc<Node>>,
     /// What must hold in every run, by name and as the file has it.
     pub rules: JsonMap,
@@ -40,6 +42,8 @@ pub struct Document {
     pub frames: IndexMap<String, Vec<Id>>,
     /// How the XML that it was imported from was written.
     pub xml: Option<Json>,
+    /// It is made by [`Project::with_roles_joined`](crate::Project::with_roles_joined). No file says so.
+    pub joins_roles: bool,
 }
 
 /// The file's `world`.
@@ -136,20 +140,30 @@ pub enum Link {
     SubtreeRoot,
     TransitionWhen(TransitionAt),
     ReleaseWhen,
+    Filter,
+    /// To the node that runs in the place of one of a subtree's branches.
+    Replacement(usize),
     /// A transition's `to`. As it only names a node that is a child already, [`Node::links`] leaves it out.
     Target,
 }
 
 impl Link {
+    /// Whether its far end is a tree of its own, of which it makes an instance.
+    pub fn instantiates(self) -> bool {
+        matches!(self, Self::SubtreeRoot | Self::Replacement(_))
+    }
+
     /// Whether a node of this type may stand at the link's far end.
     pub fn accepts(self, kind: Kind) -> bool {
         match self {
-            Self::Child(_) | Self::SubtreeRoot | Self::Target => !kind.is_helper(),
+            Self::Child(_) | Self::SubtreeRoot | Self::Replacement(_) | Self::Target => !kind.is_helper(),
             Self::Verifier(_) => kind == Kind::Verifier,
             Self::Estimator | Self::OptionEstimator(_) => kind == Kind::Estimator,
-            Self::When(_) | Self::StartWhen(_) | Self::TransitionWhen(_) | Self::ReleaseWhen => {
-                kind == Kind::Condition
-            }
+            Self::When(_)
+            | Self::StartWhen(_)
+            | Self::TransitionWhen(_)
+            | Self::ReleaseWhen
+            | Self::Filter => kind == Kind::Condition,
         }
     }
 
@@ -162,6 +176,8 @@ impl Link {
             Self::Estimator | Self::OptionEstimator(_) => "an estimator",
             Self::When(_) | Self::TransitionWhen(_) => "a `when` condition",
             Self::ReleaseWhen => "a `release_when` condition",
+            Self::Filter => "a filter",
+            Self::Replacement(_) => "a replacement",
             Self::Target => "a transition's target",
             Self::StartWhen(_) => "a `start_when` condition",
         }
@@ -180,6 +196,8 @@ impl Link {
             Self::SubtreeRoot => "root".into(),
             Self::TransitionWhen(at) => at.field(),
             Self::ReleaseWhen => "release_when".into(),
+            Self::Filter => "filter".into(),
+            Self::Replacement(_) => "replace".into(),
             Self::Target => "transitions".into(),
         }
     }
@@ -295,6 +313,16 @@ impl Node {
         self.get(ROOT).filter(|_| !self.has(FILE))
     }
 
+    /// Each branch that a use of a subtree replaces, with the node of this file that runs in its place.
+    pub fn replacements(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.get(REPLACE).into_iter().flatten().filter_map(|(branch, by)| Some((&**branch, by.as_str()?)))
+    }
+
+    /// The trees of the same file of which it makes instances.
+    pub fn local_trees(&self) -> impl Iterator<Item = &str> {
+        self.local_subtree_root().into_iter().chain(self.replacements().map(|(_, by)| by))
+    }
+
     /// Every node of the same file that this one names.
     pub fn links(&self) -> impl Iterator<Item = (Link, &str)> {
         let children = self.children.iter().enumerate().flat_map(|(index, child)| {
@@ -315,6 +343,8 @@ impl Node {
                     .filter_map(|(at, it)| Some((Link::TransitionWhen(at), it.when.as_deref()?))),
             )
             .chain(self.get(RELEASE_WHEN).map(|id| (Link::ReleaseWhen, id)))
+            .chain(self.get(FILTER).map(|id| (Link::Filter, id)))
+            .chain(self.replacements().enumerate().map(|(index, (_, id))| (Link::Replacement(index), id)))
     }
 }
 
@@ -347,8 +377,8 @@ impl Document {
                 &other.blackboard,
                 other.nodes.len(),
             )
-            && (&self.interface, &self.rules, &self.assumptions)
-                == (&other.interface, &other.rules, &other.assumptions)
+            && (&self.interface, &self.rules, &self.assumptions, &self.team)
+                == (&other.interface, &other.rules, &other.assumptions, &other.team)
             && self.nodes.iter().all(alike)
     }
 

@@ -38,6 +38,10 @@ impl Kind {
         self.is_arbitrator() || self == Self::Verify
     }
 
+    pub fn takes_estimator(self) -> bool {
+        matches!(self, Self::Cost | Self::BestOf)
+    }
+
     pub fn takes_params(self) -> bool {
         self.has_logic() || self == Self::Subtree
     }
@@ -50,7 +54,7 @@ impl Kind {
         keys.extend(self.spec().settings.iter().map(|setting| setting.name));
         keys.extend(some(self.takes_params(), &["params"]));
         keys.extend(some(self.takes_verifier(), &["verifier"]));
-        keys.extend(some(self == Self::Cost, &["estimator"]));
+        keys.extend(some(self.takes_estimator(), &["estimator"]));
         keys.extend(some(self.takes_children(), &["children"]));
         keys.extend(some(self == Self::StateMachine, &["transitions"]));
         keys

@@ -7,6 +7,7 @@ mod document;
 pub mod edit;
 mod folder;
 pub mod interface;
+mod joined_roles;
 mod kind;
 pub mod kinds;
 mod limits;
@@ -24,12 +25,14 @@ pub mod seal;
 pub mod settings;
 pub mod sharing;
 mod stub;
+mod team;
 pub mod text;
 mod transition;
 pub mod whole_number;
 mod write;
 
 pub use arbitree_core::Ended;
+pub use check::best_of::item_type;
 pub use compiler::{Build, Environment, Native, Natives, Plan, Source, build, plan, with_default_params};
 pub use document::{
     Child, Direction, Document, Id, Json, JsonMap, Link, Logic, Node, OnFinish, Position, WorldSettings,
@@ -42,5 +45,6 @@ pub use locate::add_lines;
 pub use problem::{Problem, Severity, choose_from, near_miss, nearest};
 pub use project::{OpenError, Project};
 pub use read::parse_json;
+pub use team::{Combine, Team};
 pub use text::ReadError;
 pub use transition::{Transition, TransitionAt};

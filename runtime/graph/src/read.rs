@@ -15,7 +15,7 @@ use crate::problem::{Problem, choose_from};
 use crate::text::Lines;
 use crate::transition::Transition;
 
-const TOP_KEYS: [&str; 15] = [
+const TOP_KEYS: [&str; 16] = [
     "$schema",
     "version",
     "world",
@@ -24,6 +24,7 @@ const TOP_KEYS: [&str; 15] = [
     "roles",
     "on_finish",
     "blackboard",
+    "team",
     "nodes",
     "rules",
     "assumptions",
@@ -155,11 +156,17 @@ impl<'a> Parser<'a> {
         self.value(raw, key, "true or false").unwrap_or(false)
     }
 
-    fn choice<T: Copy + Default>(&mut self, raw: &RawValue, key: &str, choices: [(&str, T); 2]) -> T {
+    fn choice<T: Copy + Default, const N: usize>(
+        &mut self,
+        raw: &RawValue,
+        key: &str,
+        choices: [(&str, T); N],
+    ) -> T {
         let name = serde_json::from_str::<String>(raw.get()).unwrap_or_default();
         choices.iter().find(|choice| choice.0 == name).map_or_else(
             || {
-                self.expected(raw, key, &format!("\"{}\" or \"{}\"", choices[0].0, choices[1].0));
+                let names = choices.map(|(name, _)| format!("\"{name}\""));
+                self.expected(raw, key, &format!("{} or {}", names[..N - 1].join(", "), names[N - 1]));
                 T::default()
             },
             |choice| choice.1,
@@ -256,6 +263,7 @@ impl<'a> Parser<'a> {
                 "interface" => document.interface = self.unique(raw, key),
                 "xml" => document.xml = self.value(raw, key, "JSON"),
                 "blackboard" => document.blackboard = self.json_map(raw, key),
+                "team" => document.team = self.team(raw),
                 "rules" => document.rules = self.json_map(raw, key),
                 "assumptions" => document.assumptions = self.json_map(raw, key),
                 "nodes" => self.nodes(raw, &mut document)?,
@@ -293,6 +301,23 @@ impl<'a> Parser<'a> {
             _ => self.expected(raw, "version", "the number 2"),
         }
         true
+    }
+
+    fn team(&mut self, raw: &'a RawValue) -> crate::Team {
+        let mut team = crate::Team::default();
+        for (key, raw) in self.object(raw, "team") {
+            match key.as_str() {
+                "by" => team.by = self.text(raw, &key),
+                "keys" => {
+                    for (key, raw) in self.object(raw, &key) {
+                        let combine = self.choice(raw, &key, crate::Combine::ALL.map(|it| (it.name(), it)));
+                        team.keys.insert(key.trim_start_matches('@').into(), combine);
+                    }
+                }
+                _ => self.unknown(raw, &key, &["by", "keys"]),
+            }
+        }
+        team
     }
 
     fn world(&mut self, raw: &'a RawValue) -> WorldSettings {

@@ -65,6 +65,18 @@ pub fn json_schema() -> Json {
             "roles": { "type": "object", "additionalProperties": id },
             "on_finish": { "enum": ["stop", "restart"] },
             "blackboard": { "type": "object", "description": "Keys with their first values, and so their types." },
+            "team": {
+                "type": "object",
+                "additionalProperties": false,
+                "properties": {
+                    "by": { "type": "string", "description": "The field of the observation that names an agent's team." },
+                    "keys": {
+                        "type": "object",
+                        "description": "The keys that a team shares, each with the way in which changes of one round combine.",
+                        "additionalProperties": { "enum": crate::Combine::ALL.map(crate::Combine::name) },
+                    },
+                },
+            },
             "nodes": { "type": "object", "additionalProperties": { "$ref": "#/definitions/node" } },
             "xml": { "type": "object", "description": "How an imported file was written." },
             "direction": { "enum": ["right", "down"] },
@@ -170,7 +182,11 @@ fn setting(holds: SettingType) -> Json {
         SettingType::Amount => json!({ "type": "number", "minimum": 0 }),
         SettingType::Seconds => or_board(json!({ "type": "number", "minimum": 0 })),
         SettingType::Flag { .. } => json!({ "type": "boolean" }),
-        SettingType::Key | SettingType::Event | SettingType::NodeId | SettingType::File => {
+        SettingType::Key
+        | SettingType::Event
+        | SettingType::NodeId
+        | SettingType::File
+        | SettingType::Field => {
             json!({ "type": "string" })
         }
         SettingType::Value => json!({}),
@@ -178,6 +194,10 @@ fn setting(holds: SettingType) -> Json {
         SettingType::Result => {
             let result = json!({ "enum": ["success", "failure", "running"] });
             json!({ "anyOf": [result, { "type": "array", "items": result, "minItems": 1 }] })
+        }
+        SettingType::Items => or_board(json!({ "type": ["string", "array"] })),
+        SettingType::Replacements => {
+            json!({ "type": "object", "additionalProperties": { "type": "string" } })
         }
         SettingType::Outputs => json!({ "type": "object" }),
     }

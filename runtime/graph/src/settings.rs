@@ -33,6 +33,12 @@ pub enum SettingType {
     Result,
     /// Values by blackboard key.
     Outputs,
+    /// The way to a list in the observation, an array, or a key.
+    Items,
+    /// The name of a record's field.
+    Field,
+    /// Ids by id.
+    Replacements,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +57,14 @@ pub struct Setting<T> {
     pub spec: SettingSpec,
     value: PhantomData<T>,
 }
+
+impl<T> Clone for Setting<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Setting<T> {}
 
 pub type NumberSetting = Setting<Number<'static>>;
 
@@ -203,6 +217,31 @@ pub const SHARE_BLACKBOARD: Setting<bool> =
     flag("share_blackboard", false, "Keys not in `params` are those of the scope outside.");
 pub const PRIVATE_KEYS: Setting<bool> =
     flag("private_keys", false, "Keys that start with `_` are not shared.");
+pub const REPLACE: Setting<JsonMap> = setting(
+    "replace",
+    SettingType::Replacements,
+    Some("none"),
+    "Branches of the subtree by their ids, each with the node that runs in its place.",
+);
+pub const ITEMS: Setting<Json> =
+    setting("items", SettingType::Items, None, "A list of the observation by its name, an array, or a key.");
+pub const ITEM_TO: Setting<String> = setting(
+    "to",
+    SettingType::Key,
+    None,
+    "The key in which the estimator, the filter and the child find the item.",
+);
+pub const FILTER: Setting<String> =
+    setting("filter", SettingType::NodeId, Some("none"), "A condition that an item must meet.");
+pub const SAME_BY: Setting<String> = setting(
+    "same_by",
+    SettingType::Field,
+    Some("the whole item"),
+    "The field by which an item is known again in the next tick.",
+);
+pub const ITEM_MARGIN: NumberSetting =
+    setting("margin", SettingType::Amount, Some("0"), "By how much another item must beat the last pick.");
+pub const ONCE: Setting<bool> = flag("once", false, "It keeps its pick for as long as its child runs.");
 pub const HISTORY: Setting<bool> = flag("history", false, "It starts in the state that it was last in.");
 pub const EVENT: Setting<String> = setting("event", SettingType::Event, None, "The event to wait for.");
 pub const DATA_TO: Setting<String> =

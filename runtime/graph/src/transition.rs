@@ -86,7 +86,11 @@ impl Node {
     pub fn written_keys(&self) -> impl Iterator<Item = &str> {
         let of_transitions =
             self.all_transitions().filter_map(|(_, transition)| transition.data_to.as_deref());
-        self.get(KEY).into_iter().chain(self.get(DATA_TO)).chain(of_transitions)
+        self.get(KEY)
+            .into_iter()
+            .chain(self.get(DATA_TO))
+            .chain(self.get(crate::settings::ITEM_TO))
+            .chain(of_transitions)
     }
 
     /// Those of the state at this position, or with `None` the machine's own.

@@ -38,6 +38,7 @@ impl Document {
             ("roles", filled(self.roles.iter().map(|(role, id)| (role.clone(), json!(id))).collect())),
             ("on_finish", (self.on_finish == OnFinish::Restart).then(|| "restart".into())),
             ("blackboard", filled(self.blackboard.clone())),
+            ("team", (self.team != Default::default()).then(|| team(&self.team))),
             ("nodes", Some(self.nodes.iter().map(|(id, each)| (id.to_string(), node(each))).collect())),
             ("rules", filled(self.rules.clone())),
             ("assumptions", filled(self.assumptions.clone())),
@@ -63,6 +64,11 @@ fn flag(set: bool) -> Option<Json> {
 
 fn coordinate(value: f64) -> Json {
     if value == (value as i64) as f64 { (value as i64).into() } else { value.into() }
+}
+
+fn team(team: &crate::Team) -> Json {
+    let keys = team.keys.iter().map(|(key, combine)| (&**key, combine.name()));
+    object([("by", team.by.clone().map(Json::from)), ("keys", Some(keys.collect()))])
 }
 
 fn world(world: &WorldSettings) -> Json {

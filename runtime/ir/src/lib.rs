@@ -10,6 +10,7 @@ pub mod model;
 pub mod names;
 mod options;
 pub mod program;
+mod refusals;
 pub mod rules;
 pub mod scripts;
 pub mod sends;

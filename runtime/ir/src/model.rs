@@ -80,6 +80,8 @@ pub struct Key {
     pub first: Expr,
     /// Whether it keeps its type, whoever writes to it.
     pub is_typed: bool,
+    /// The agent's team may change it between ticks.
+    pub is_shared: bool,
 }
 
 pub struct Model {
@@ -138,6 +140,10 @@ impl Model {
             let (label, is_typed) =
                 (info.name.as_deref().unwrap_or_default().into(), info.typed && key.holds.form().is_none());
             Key {
+                is_shared: info
+                    .name
+                    .as_ref()
+                    .is_some_and(|name| project.document.team.keys.contains_key(name)),
                 name: key.name.clone(),
                 label,
                 holds: key.holds.clone(),

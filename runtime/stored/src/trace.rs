@@ -27,6 +27,14 @@ counterpart!(enum Step for arbitree_agent::Step {
     RuleBroken { rule: Text, cause: Text },
     InState { state: u32, seconds: f64 },
     Arrived { name: Text, data: Value, is_raised: bool, is_taken: bool },
+    Rated(item: RatedItem),
+});
+
+counterpart!(struct RatedItem for arbitree_agent::best_of::RatedItem {
+    position: u32,
+    item: Value,
+    cost: Option<f64>,
+    is_present: bool,
 });
 
 counterpart!(enum Event for arbitree_core::Event {
@@ -59,6 +67,9 @@ counterpart!(enum Event for arbitree_core::Event {
     Entered(state: u32),
     WroteForGood(slot: u32),
     BadData(slot: u32),
+    Rated { position: u32, cost: f64, is_present: bool },
+    LeftOut { position: u32 },
+    Picked { position: u32 },
 });
 
 counterpart!(enum Firing for arbitree_core::Firing {

@@ -21,35 +21,24 @@ struct Cover {
     bool taken;
 };
 
-struct Sighting {
-    bool has_seen;
-    Point last_seen;
-    double age;
-};
-
 struct Observation {
-    Point at, posts[2];
+    Point at, posts[2], sound;
     double hp;
-    Event events[8];
     Target targets[2];
-    int event_count, target_count;
+    int target_count, yard;
     Cover covers[6];
     PathState path;
-    Sighting squad;
 };
 
-ARBITREE_CHOICE(EventKind, "noise", "hit", "stun", "call")
 ARBITREE_CHOICE(PathState, "none", "pending", "ready")
-ARBITREE_CHOICE(Op, "stand", "move", "path", "claim", "heal", "call", "strike", "shoot", "slam", "look", "aim", "roar", "stagger")
+ARBITREE_CHOICE(Op, "stand", "move", "path", "claim", "heal", "strike", "shoot", "slam", "look", "aim", "roar", "stagger")
 ARBITREE_STRUCT(Point, ARBITREE_FIELD(x), ARBITREE_FIELD(y))
-ARBITREE_STRUCT(Event, ARBITREE_FIELD(kind), ARBITREE_FIELD(at))
 ARBITREE_STRUCT(Command, ARBITREE_FIELD(op), ARBITREE_FIELD(at), ARBITREE_FIELD(speed), ARBITREE_FIELD(target))
 ARBITREE_STRUCT(Target, ARBITREE_FIELD(id), ARBITREE_FIELD(at), ARBITREE_FIELD(distance), ARBITREE_FIELD(hp),
                 ARBITREE_FIELD(attackers))
 ARBITREE_STRUCT(Cover, ARBITREE_FIELD(at), ARBITREE_FIELD(distance), ARBITREE_FIELD(taken))
-ARBITREE_STRUCT(Sighting, ARBITREE_OPTIONAL(last_seen, has_seen), ARBITREE_FIELD(age))
-ARBITREE_STRUCT(Observation, ARBITREE_FIELD(at), ARBITREE_FIELD(posts), ARBITREE_FIELD(hp), ARBITREE_LIST(events, event_count),
-                ARBITREE_LIST(targets, target_count), ARBITREE_FIELD(covers), ARBITREE_FIELD(path), ARBITREE_FIELD(squad))
+ARBITREE_STRUCT(Observation, ARBITREE_FIELD(at), ARBITREE_FIELD(posts), ARBITREE_FIELD(hp), ARBITREE_FIELD(sound),
+                ARBITREE_LIST(targets, target_count), ARBITREE_FIELD(covers), ARBITREE_FIELD(path), ARBITREE_FIELD(yard))
 
 class Brains {
   public:
@@ -69,10 +58,10 @@ class Brains {
             const double dt = game_.now.time - guard.decided_at;
             if (!guard.is_alive || dt < (is_near_thief(number) ? 0.1 : 0.2)) continue;
             agents.push_back(agent_of_[number]);
+            send_events(number);
             observations.push_back(observe(number));
             dts.push_back(dt);
             guard.decided_at = game_.now.time;
-            guard.event_count = 0;
             guard.target = -1;
             guard.doing = {};
         }
@@ -129,6 +118,15 @@ class Brains {
         }
     }
 
+    void send_events(size_t number) {
+        static const char *const names[] = {"noise", "hit", "stun"};
+        Guard &guard = game_.guard(number);
+        std::for_each_n(guard.events, std::exchange(guard.event_count, 0), [&](const Event &event) {
+            host_.send(agent_of_[number], names[static_cast<int>(event.kind)]);
+            guard.sound = event.at;
+        });
+    }
+
     bool is_near_thief(size_t number) {
         const Thief *thieves = game_.squad_of(number).thieves;
         return std::any_of(thieves, thieves + 2, [&](const Thief &it) { return distance(it.at, game_.guard(number).at) < 10; });
@@ -145,9 +143,9 @@ class Brains {
         seen.at = me.at;
         seen.hp = me.hp;
         seen.path = me.path;
-        seen.squad = {squad.has_seen, squad.last_seen, game_.now.time - squad.seen_at};
+        seen.sound = me.sound;
+        seen.yard = static_cast<int>(number / 4);
         std::copy_n(me.posts, 2, seen.posts);
-        std::copy_n(me.events, seen.event_count = me.event_count, seen.events);
         for (int id = 0; id < 2; id++) {
             const Thief &thief = squad.thieves[id];
             if (thief.hp <= 0 || distance(me.at, thief.at) >= 7 || !raycast(me.at, thief.at)) continue;

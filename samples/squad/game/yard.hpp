@@ -11,8 +11,8 @@ struct Point {
 };
 
 enum class Role { Guard, Archer, Brute };
-enum class EventKind { Noise, Hit, Stun, Call };
-enum class Op { Stand, Move, Path, Claim, Heal, Call, Strike, Shoot, Slam, Look, Aim, Roar, Stagger };
+enum class EventKind { Noise, Hit, Stun };
+enum class Op { Stand, Move, Path, Claim, Heal, Strike, Shoot, Slam, Look, Aim, Roar, Stagger };
 enum class PathState { None, Pending, Ready };
 
 struct Command {
@@ -40,6 +40,8 @@ struct Guard {
     // What has happened since it last decided.
     Event events[8];
     int event_count;
+    // Where the last of those came from.
+    Point sound;
     // The thief that it attacks and the cover that it has claimed, or -1.
     int target, cover;
     PathState path;
@@ -53,9 +55,6 @@ struct Guard {
 struct Squad {
     Guard guards[4];
     Thief thieves[2];
-    bool has_seen;
-    Point last_seen;
-    double seen_at;
 };
 
 struct Wall {
@@ -100,7 +99,7 @@ struct Game {
     std::vector<Squad> squads;
 
     // The guards spawn in the first frame.
-    explicit Game(size_t guards) : squads((guards + 3) / 4, Squad{{}, {NEW_THIEF, NEW_THIEF}, false, {}, 0}) {}
+    explicit Game(size_t guards) : squads((guards + 3) / 4, Squad{{}, {NEW_THIEF, NEW_THIEF}}) {}
 
     size_t size() const { return squads.size() * 4; }
     Squad &squad_of(size_t guard) { return squads[guard / 4]; }
@@ -111,9 +110,9 @@ struct Game {
         return static_cast<double>(now.dice >> 11) / 9007199254740992.0;
     }
 
-    static void tell(Squad &squad, Event event, double radius, const Guard *except = nullptr) {
+    static void tell(Squad &squad, Event event, double radius) {
         for (Guard &guard : squad.guards) {
-            const bool hears = &guard != except && guard.is_alive && distance(guard.at, event.at) < radius;
+            const bool hears = guard.is_alive && distance(guard.at, event.at) < radius;
             if (hears && guard.event_count < 8) guard.events[guard.event_count++] = event;
         }
     }
@@ -131,12 +130,6 @@ struct Game {
             for (int cover = 0; cover < 6; cover++) {
                 if (distance(COVERS[cover], command.at) < 0.1) me.cover = cover;
             }
-            break;
-        case Op::Call:
-            squad.has_seen = true;
-            squad.last_seen = command.at;
-            squad.seen_at = now.time;
-            tell(squad, {EventKind::Call, command.at}, 25, &me);
             break;
         case Op::Strike:
         case Op::Shoot:
@@ -163,7 +156,7 @@ struct Game {
         Guard &me = guard(number);
         const auto &posts = POSTS[number % 4];
         if (!me.is_alive && now.time >= me.respawn_at) {
-            me = {true, ROLES[number % 4], posts[0], {posts[0], posts[1]}, 100, 0, {}, 0, -1, -1, PathState::None, 0, {}, now.time};
+            me = {true, ROLES[number % 4], posts[0], {posts[0], posts[1]}, 100, 0, {}, 0, {}, -1, -1, PathState::None, 0, {}, now.time};
         }
         if (!me.is_alive) return;
         if (me.path == PathState::Pending && now.time >= me.path_ready_at) me.path = PathState::Ready;

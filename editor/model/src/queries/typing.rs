@@ -1,6 +1,6 @@
 //! What the editor knows of types: declared parameters, and what can be typed in a script.
 
-use arbitree_graph::settings::{FILE, ROOT};
+use arbitree_graph::settings::{FILE, ITEM_TO, ROOT};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -58,6 +58,21 @@ impl Editor {
         keys.into_iter().map(Into::into).collect()
     }
 
+    /// The fields of the observation whose types pass `test`.
+    pub fn observed_paths(&self, test: impl Fn(&Type) -> bool) -> Vec<String> {
+        let Type::Record(observation) = &self.interface().observation else { return Vec::new() };
+        let fields = observation.fields.iter().filter(|field| test(field.holds.if_present()));
+        fields.take(MOST_KEYS).map(|field| field.name.to_string()).collect()
+    }
+
+    /// The fields of the items that a `best_of` picks from, as far as the interface tells.
+    pub fn item_fields(&self, node: &Node) -> Vec<String> {
+        match arbitree_graph::item_type(node, &self.interface()) {
+            Some(Type::Record(item)) => item.fields.iter().map(|field| field.name.to_string()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// What could be typed at the byte `cursor` of a script. Its parameters are those of the selected node,
     /// or else of the first node that uses it.
     pub fn completions(&self, path: &str, text: &str, cursor: usize) -> Vec<Candidate> {
@@ -71,15 +86,20 @@ impl Editor {
         let declared = self.read_declarations(&params::of_script(text));
         let mut given = first_values(&declared);
         given.extend(user.map(|node| node.params.clone()).unwrap_or_default());
+        let interface = self.interface();
+        let item = |node: &Arc<Node>| {
+            Some(Field::new(node.get(ITEM_TO)?, arbitree_graph::item_type(node, &interface)?.clone()))
+        };
         let key = |name: String| match self.document().blackboard.get(&name) {
             Some(first) => params::of_value(&name, first),
             None => Field::new(name, Type::Any),
         };
-        let typed = self.document().typed_keys();
+        let mut typed = self.document().typed_keys();
+        typed.extend(self.document().nodes.values().filter_map(item));
         let untyped =
             self.board_keys().into_iter().filter(|name| typed.iter().all(|key| *key.name != **name));
         let setting = Setting {
-            interface: &self.interface(),
+            interface: &interface,
             calls: kind.map_or(&[], |kind| kind.spec().functions),
             params: &params::typed(&given, &declared),
             keys: &Vec::from_iter(typed.iter().cloned().chain(untyped.map(key))),

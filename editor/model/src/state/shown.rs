@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use arbitree_agent::{Compiled, LeafError, NodeIndex, NodeReport, path_of_control, reports};
 use arbitree_debugger::{Frame, State};
-use arbitree_graph::{Document, Id, Node, Problem};
+use arbitree_graph::settings::ROOT;
+use arbitree_graph::{Document, Id, Kind, Node, Problem};
 
 use super::{EnteredSubtree, Workspace};
 
@@ -82,7 +83,7 @@ impl ShownGraph {
             // Only an edit can take a subtree's last use away, so most frames need no search.
             entered.file.is_some()
                 || Arc::ptr_eq(main, &self.document)
-                || main.nodes.values().any(|node| node.local_subtree_root() == Some(&entered.root))
+                || main.nodes.values().any(|node| node.local_trees().any(|top| top == &*entered.root))
         };
         let exists = |entered: &EnteredSubtree| {
             document_of(entered).is_some_and(|found| found.node(&entered.root).is_some())
@@ -149,6 +150,16 @@ impl ShownGraph {
             (self.path[root], frame.reports[root].status.is_some() || frame.reports[root].asked)
         };
         self.instances.by_id.get(id)?.iter().rev().copied().max_by_key(busyness)
+    }
+
+    /// The node's instance and the id of what runs in its place, if the use on show replaces it.
+    pub fn replacement(&self, id: &str) -> Option<(NodeIndex, Id)> {
+        let (compiled, index) = (&self.frame.as_ref()?.compiled, self.instance(id)?);
+        let (node, first) = (self.document.node(id)?, compiled.instances.get(index as usize + 1)?);
+        let has_scope = first.scope != compiled.instances[index as usize].scope
+            && compiled.nodes[index as usize].end > index + 1;
+        let is_own = node.kind == Kind::Subtree && node.get(ROOT).is_none_or(|root| root == &*first.id);
+        (has_scope && !is_own).then(|| (index, first.id.clone()))
     }
 
     pub fn report(&self, id: &str) -> Option<(NodeIndex, &NodeReport)> {

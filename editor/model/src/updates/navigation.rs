@@ -1,7 +1,7 @@
 //! Finding one's way: selecting, revealing, walking, entering subtrees.
 
 use arbitree_graph::settings::{FILE, ROOT};
-use arbitree_graph::{Id, Kind, Link, Logic, MOST_LEVELS};
+use arbitree_graph::{Id, Kind, Logic, MOST_LEVELS};
 use egui::Vec2;
 
 use crate::Editor;
@@ -45,9 +45,10 @@ pub fn reveal(editor: &mut Editor, file: Option<&str>, id: Id) {
 fn uncover(editor: &mut Editor, id: &Id) {
     if editor.scene.card(id).is_none() {
         let document = editor.document().clone();
-        editor.focus.collapsed.retain(|top| {
-            top == id || !document.reach([&**top], |link| link != Link::SubtreeRoot).contains(id)
-        });
+        editor
+            .focus
+            .collapsed
+            .retain(|top| top == id || !document.reach([&**top], |link| !link.instantiates()).contains(id));
         editor.update_scene();
     }
     while editor.scene.card(id).is_none() && editor.focus.subtree_path.pop().is_some() {
@@ -133,6 +134,14 @@ fn enter_scope_of(editor: &mut Editor, key: &str) -> Option<Id> {
 }
 
 pub fn enter(editor: &mut Editor, id: &Id) -> Result<(), String> {
+    if let Some((frame, (index, root))) = editor.frame().zip(editor.shown.replacement(id)) {
+        let scope = &frame.compiled.scopes[frame.compiled.instances[index as usize + 1].scope];
+        let (key, file) = (frame.compiled.key(index).to_string(), scope.file.as_deref().map(Into::into));
+        editor.focus.subtree_path.push(EnteredSubtree { key, file, root });
+        editor.focus.selection.clear();
+        editor.change_view(ViewChange::Fit);
+        return Ok(());
+    }
     let Some(node) = editor.document().node(id).filter(|node| node.kind == Kind::Subtree) else {
         editor.change_view(ViewChange::Show(Pane::Inspector));
         return Ok(());

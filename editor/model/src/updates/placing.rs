@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use arbitree_graph::edit::{Edit, Port, Socket};
-use arbitree_graph::{Document, Id, Link};
+use arbitree_graph::{Document, Id};
 use arbitree_picture::geometry::{BETWEEN_LEVELS, axes, position};
 use arbitree_picture::layout::{Forest, make_way};
 use egui::Rect;
@@ -81,7 +81,7 @@ pub(crate) fn with_positions(editor: &Editor, edit: Edit) -> Edit {
 /// The cards of a branch, with the helpers that only it uses.
 fn cards_of_branch<'a>(editor: &'a Editor, top: &str) -> impl Iterator<Item = (&'a Id, Rect)> + use<'a> {
     let document = editor.document();
-    let (branch, mut own) = (document.branch(top), document.reach([top], |link| link != Link::SubtreeRoot));
+    let (branch, mut own) = (document.branch(top), document.reach([top], |link| !link.instantiates()));
     for (_, id) in
         document.nodes.iter().filter(|(id, _)| !branch.contains(*id)).flat_map(|(_, node)| node.links())
     {

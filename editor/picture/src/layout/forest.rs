@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use arbitree_graph::settings::FILTER;
 use arbitree_graph::{Document, Id, Link};
 use emath::{Pos2, vec2};
 
@@ -41,7 +42,7 @@ impl Forest {
         let children: HashSet<&str> =
             links().filter(|(link, _)| matches!(link, Link::Child(_))).map(|(_, id)| id).collect();
         let attached: HashSet<&str> =
-            links().filter(|(link, _)| *link != Link::SubtreeRoot).map(|(_, id)| id).collect();
+            links().filter(|(link, _)| !link.instantiates()).map(|(_, id)| id).collect();
         let tops = document
             .roots()
             .filter(|id| !children.contains(&***id))
@@ -57,7 +58,7 @@ impl Forest {
             while let Some(index) = waiting.pop() {
                 let below = nodes[index]
                     .links()
-                    .filter(|(link, _)| *link != Link::SubtreeRoot)
+                    .filter(|(link, _)| !link.instantiates())
                     .filter_map(|(_, id)| nodes.get_index_of(id));
                 let before = waiting.len();
                 waiting.extend(below.filter(|&found| !std::mem::replace(&mut taken[found], true)));
@@ -135,7 +136,8 @@ impl Forest {
                         .chain(&node.transitions)
                         .flat_map(|it| &it.when),
                 );
-            for helper in helpers.filter(|id| !children.contains(&***id)).filter_map(|id| take(id)) {
+            let helpers = node.get(FILTER).into_iter().chain(helpers.map(|id| &**id));
+            for helper in helpers.filter(|id| !children.contains(id)).filter_map(&mut take) {
                 if self.rows[helper].is_none() {
                     self.items[index].beside.push(helper);
                 }
@@ -188,7 +190,8 @@ fn single_users(document: &Document) -> Vec<Option<(usize, Link)>> {
             node.links().filter_map(|(link, id)| Some((link, document.nodes.get_index_of(id)?)))
         {
             let is_first = !std::mem::replace(&mut is_used[helper], true);
-            let is_helper = !matches!(link, Link::Child(_) | Link::SubtreeRoot)
+            let is_helper = !matches!(link, Link::Child(_))
+                && !link.instantiates()
                 && link.accepts(document.nodes[helper].kind);
             rows[helper] = (is_first && is_helper).then_some((user, link));
         }

@@ -51,6 +51,7 @@ impl Files {
         let (project, registry, frame) =
             (editor.workspace.project(), &editor.registry, pictured_tick(editor));
         let mut options = Options::default();
+        options.all_roles = !project.document.roles.is_empty();
         options.scripts = matches!(format, ExportFormat::RustWithScripts | ExportFormat::CWithScripts);
         let exported =
             on_large_stack(|| export(&project, registry, target_of(format), &options, frame, path))?;

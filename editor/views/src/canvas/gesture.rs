@@ -146,7 +146,7 @@ fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
     // What a collapsed card hides goes with it.
     for id in cards()
         .filter(|card| card.hides > 0)
-        .flat_map(|card| document.reach([&*card.id], |link| link != Link::SubtreeRoot))
+        .flat_map(|card| document.reach([&*card.id], |link| !link.instantiates()))
     {
         let saved = document.layout.get(&id).filter(|_| scene.find(&id).is_none());
         positions

@@ -18,6 +18,7 @@ mod problems;
 mod profile;
 mod project;
 mod proofs;
+mod ratings;
 mod script;
 mod statistics;
 mod steps;

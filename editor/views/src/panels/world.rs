@@ -69,11 +69,9 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             if layers.trails {
                 agents::trails(&picture, frame, editor);
             }
-            picture.paint_proposals(
-                frame,
-                editor.shown.reports(),
-                editor.selected().and_then(|(id, _)| editor.shown.instance(id)),
-            );
+            let selected = editor.selected().and_then(|(id, _)| editor.shown.instance(id));
+            picture.paint_proposals(frame, editor.shown.reports(), selected);
+            picture.paint_ratings(frame, editor.shown.reports(), selected);
             if editor.state.takes_pointer {
                 pass_pointer(ui, &picture, &response, frame, out);
             } else if frame.agents.len() > 1 {

@@ -61,15 +61,15 @@ pub fn written(value: &Value) -> Json {
 fn moment(run: &mut Run, inputs: &RunInputs, agent: usize) -> Result<Moment, String> {
     inputs.prepare(run);
     let mut asker = run.agents()[agent].clone();
-    let board = written_keys(&asker.board());
     run.decide(Tracing::Agent(agent));
-    // Those that were sent by hand are waiting already.
-    run.world().events(agent).into_iter().for_each(|event| drop(asker.send(event)));
+    run.catch_up(agent, &mut asker);
+    let board = written_keys(&asker.board());
     asker.note_answers();
     asker.tick(run.observed(agent).map_err(|error| error.to_string())?, run.clock());
     Ok(Moment {
         seen: seen_with(&run.observation(agent), &asker.take_answers()),
         board,
+        set: written_keys(run.received_keys(agent)),
         events: asker.received_events().into(),
         ..Moment::default()
     })

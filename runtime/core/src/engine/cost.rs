@@ -27,7 +27,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     fn cheapest_as<const PLAIN: bool>(
         &mut self,
         decision: &mut Decision,
-        Ranking { highest, margin }: Ranking,
+        ranking: Ranking,
         end: NodeIndex,
         last_winner: Option<NodeIndex>,
     ) -> Option<NodeIndex> {
@@ -61,9 +61,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             if !passes {
                 continue;
             }
-            let ranked = |cost: f64| {
-                (if highest { -cost } else { cost }) - if last_winner == Some(option) { margin } else { 0.0 }
-            };
+            let ranked = |cost: f64| ranking.rank(cost, last_winner == Some(option));
             match self.cost(option, own.commands, held.as_ref(), is_incumbent).map(ranked) {
                 Some(cost) if best.is_none_or(|(_, lowest)| cost < lowest) => {
                     best = Some((option, cost));
@@ -128,7 +126,12 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
     }
 
     #[inline(always)]
-    fn estimate(&mut self, estimator: NodeIndex, command: Option<&L::Command>, active: bool) -> Option<f64> {
+    pub(super) fn estimate(
+        &mut self,
+        estimator: NodeIndex,
+        command: Option<&L::Command>,
+        active: bool,
+    ) -> Option<f64> {
         let result = self.leaves.cost(estimator, command, active);
         self.checked(estimator, Call::Cost, result)
     }

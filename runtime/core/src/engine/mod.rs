@@ -1,6 +1,7 @@
 //! One tick of one agent.
 
 mod arbitration;
+mod best_of;
 mod composites;
 mod cost;
 mod decorators;

@@ -100,6 +100,7 @@ impl<L: Leaves, T: Tracer<L>> Engine<'_, L, T> {
             Kind::Delay { seconds } => self.delay(index, seconds)?,
             Kind::Cooldown { seconds } => self.cooldown(index, seconds)?,
             Kind::RunOnce { then_skip } => self.run_once(index, then_skip),
+            Kind::BestOf { .. } => self.best_of(index)?,
             Kind::Verify { verifiers } => self.verified(index, verifiers),
             Kind::Subtree => self.tick_node(child),
             Kind::Action => self.action(index)?,

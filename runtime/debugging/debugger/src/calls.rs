@@ -1,7 +1,7 @@
 //! Which calls of scripts belong to a node, and to a step of the trace.
 
 use arbitree_agent::inspection::InspectedCall;
-use arbitree_agent::{Call, NodeIndex, Step};
+use arbitree_agent::{Call, Entry, NodeIndex, Step};
 use arbitree_core::Event;
 
 use crate::frame::Frame;
@@ -15,9 +15,10 @@ impl Frame {
             .skip(call.position)
             .take_while(|_| matches!(call.call, Call::Verify | Call::Cost));
         // Only the call's own notes come before its answer.
-        let answer = after.find(|entry| matches!(entry.step, Step::Event(_)));
+        let answer = after.find(|entry| matches!(entry.step, Step::Event(_) | Step::Rated(_)));
         let is_own = |step: &Step| matches!(*step, Step::Event(Event::Verified { verifier: helper, .. } | Event::Cost { estimator: helper, .. }) if helper == call.node);
-        answer.filter(|entry| is_own(&entry.step)).map_or(call.node, |entry| entry.node)
+        let is_item = |entry: &Entry| matches!(entry.step, Step::Rated(_));
+        answer.filter(|entry| is_own(&entry.step) || is_item(entry)).map_or(call.node, |entry| entry.node)
     }
 
     /// Whether a call is one of the node's, of its conditions, or about its command.

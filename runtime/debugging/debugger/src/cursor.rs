@@ -92,6 +92,11 @@ impl Cursor {
             self.agent().clone()
         });
         self.run.decide(Tracing::Agent(self.agent));
+        self.undecided.iter_mut().for_each(|agent| self.run.catch_up(self.agent, agent));
+        for entry in self.run.received_keys(self.agent) {
+            self.before.board.retain(|it| it.key != entry.key);
+            self.before.board.extend(Some(entry.clone()).filter(|it| !it.value.is_unit()));
+        }
         self.before.follow(&self.run.agents()[self.agent]);
         self.reports = reports(self.agent().compiled(), self.agent().trace());
     }

@@ -1,5 +1,6 @@
 //! Why a node ran, or did not, in plain words.
 
+use arbitree_agent::best_of::ranked;
 use arbitree_agent::{Compiled, NodeIndex, NodeReport, Status, Verification};
 use arbitree_core::{
     Ended, EventId, Firing, Kind, Loss, Mode, OptionOutcome, Policy, Program, Ranking, Setting, Silence,
@@ -114,8 +115,15 @@ impl Tick<'_> {
             (_, Kind::Estimator) if report.error.is_some() => {
                 format!("Failed with an error: {}", self.reason(node))
             }
-            (_, Kind::Estimator) if report.asked => "Put a cost on each proposal that passed".into(),
-            (_, Kind::Estimator) => "Not asked: there were no proposals to compare".into(),
+            (_, Kind::Estimator) if report.asked => {
+                let has_items = self
+                    .program
+                    .nodes
+                    .iter()
+                    .any(|it| matches!(it.kind, Kind::BestOf { estimator, .. } if estimator == node));
+                if has_items { "Rated each item" } else { "Put a cost on each proposal that passed" }.into()
+            }
+            (_, Kind::Estimator) => "Not asked: there was nothing to compare".into(),
             _ if it.option.is_some() => self.option(node),
             _ if report.status.is_some() || report.gained || report.active => self.tree_node(node),
             _ => self.not_reached(node),
@@ -282,9 +290,48 @@ impl Tick<'_> {
         }
     }
 
-    /// What an arbitrator decided.
+    /// Why a `best_of` has its pick, or none.
+    fn pick(&self, node: NodeIndex, ranking: Ranking, once: bool) -> Option<String> {
+        let (report, word) = (self.report(node), self.compiled.name_of_cost(node));
+        let ranked = ranked(&report.items, ranking);
+        let rated = Vec::from_iter(ranked.iter().filter_map(|it| Some((it, number(it.cost?)))).take(2));
+        Some(match &rated[..] {
+            _ if report.status.is_none()
+                || report.error.is_some()
+                || self.program.node(node).mode != Mode::Normal =>
+            {
+                return None;
+            }
+            [] if !ranked.is_empty() => "Every item is left out".into(),
+            [] if once && self.report(node + 1).status.is_some() => {
+                "It keeps its pick while its child runs".into()
+            }
+            [] => "Its list is empty".into(),
+            [(best, cost)] => {
+                format!("It picked item {}, the only candidate, with the {word} {cost}", best.position)
+            }
+            [(best, cost), (rival, other), ..] => {
+                let has_margin = best.is_present && ranking.margin > 0.0;
+                let margin = if has_margin {
+                    format!(", and a rival must win by {}", number(ranking.margin))
+                } else {
+                    String::new()
+                };
+                let verb = if best.is_present { "kept" } else { "picked" };
+                format!(
+                    "It {verb} item {}: {word} {cost} against item {}'s {other}{margin}",
+                    best.position, rival.position
+                )
+            }
+        })
+    }
+
+    /// What an arbitrator or a `best_of` decided.
     fn choice(&self, node: NodeIndex) -> Option<String> {
         let report = self.report(node);
+        if let Kind::BestOf { ranking, once, .. } = self.program.node(node).kind {
+            return self.pick(node, ranking, once);
+        }
         Some(match report.decision?.0 {
             Some(winner) if report.fallback_taken => format!("It fell back on {}", self.name(winner)),
             Some(winner) => format!("It chose {}", self.name(winner)),

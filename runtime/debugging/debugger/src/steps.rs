@@ -117,6 +117,10 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
         Step::Error { call, error, .. } => format!("fails in `{}`: {error}", call.name()),
         Step::Wrote { key, value, .. } => format!("sets {key} to {}{}", value.brief(80), undone("undone")),
         Step::Remembered(memory) => format!("sets this to {}", memory.brief(80)),
+        Step::Rated(rated) => match rated.cost {
+            Some(cost) => format!("rates {} at {}", rated.item.brief(60), number(cost)),
+            None => format!("leaves out {}", rated.item.brief(60)),
+        },
         Step::Note(text) => format!("notes: {text}"),
         Step::Print(text) => format!("prints: {text}"),
         Step::RuleBroken { rule, cause } => format!("breaks the rule {rule}: {cause}"),
@@ -144,6 +148,7 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
             Event::Cost { cost, .. } => format!("costs {}", number(cost)),
             Event::Decided { winner: Some(winner), .. } => format!("chooses {}", name(winner)),
             Event::Decided { winner: None, .. } => "finds no option".into(),
+            Event::Picked { position } => format!("picks item {position}"),
             Event::FallbackTaken => "has fallen back".into(),
             Event::NoCommand => "has no command".into(),
             Event::Returned(status) => format!("returns {}", status.name()),

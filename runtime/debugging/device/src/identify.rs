@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use arbitree_agent::Compiled;
 use arbitree_agent::script::ScriptLanguage;
 use arbitree_exchange::stream::{Description, Firmware, Writer};
-use arbitree_graph::Project;
+use arbitree_graph::{Environment, Project, Reader};
 use arbitree_run::Setup;
 
 use crate::repeat::Repeater;
@@ -22,6 +23,8 @@ pub(crate) struct Export {
     pub(crate) writer: Writer,
     /// What this Arbitree makes of the graph with the same options.
     own: Result<Option<Firmware>, String>,
+    /// The programs that it may be an export of, and the index of the one that it says.
+    programs: (Vec<Arc<Compiled>>, usize),
     pub(crate) description: Description,
     /// `None` while it is waiting for the description.
     pub(crate) reading: Option<Result<Reading, String>>,
@@ -36,8 +39,12 @@ impl Export {
     ) -> Self {
         let mut own = Firmware::of(project, language, writer).map_err(|refusal| refusal.to_string());
         let same = own.as_mut().ok().and_then(|own| own.take_if(|own| own.writer == writer));
-        let reading = same.map(|firmware| Ok(reading(firmware, setup, writer.root(), None)));
-        Self { writer, own, description: Description::default(), reading }
+        let joined = writer.has_all_roles().then(|| joined_roles(project, setup, language)).flatten();
+        let mut all = Vec::from_iter(setup.plans.iter().map(|plan| plan.compiled.clone()));
+        let said = if joined.is_some() { all.len() } else { writer.root().min(all.len() - 1) };
+        all.extend(joined);
+        let reading = same.map(|firmware| Ok(reading(firmware, setup, &all[said], None)));
+        Self { writer, own, programs: (all, said), description: Description::default(), reading }
     }
 
     /// Decides by what has come so far. `frames` are the first of this export.
@@ -47,13 +54,13 @@ impl Export {
 
     fn by_description(&self, setup: &Arc<Setup>) -> Option<Result<Reading, String>> {
         let known = |firmware: &Firmware| firmware.nodes().filter(|(_, is_known)| *is_known).count();
-        let for_root = |root: usize| {
-            Some((Firmware::described(self.writer, &self.description, &setup.plans[root].compiled)?, root))
-        };
+        let (programs, said) = &self.programs;
+        let for_root =
+            |root: usize| Some((Firmware::described(self.writer, &self.description, &programs[root])?, root));
         // Roles may have been added or removed since.
-        let (firmware, root) = (0..setup.plans.len())
+        let (firmware, root) = (0..programs.len())
             .filter_map(for_root)
-            .max_by_key(|(firmware, root)| (known(firmware), *root == self.writer.root()))?;
+            .max_by_key(|(firmware, root)| (known(firmware), root == said))?;
         let gone = Vec::from_iter(firmware.nodes().filter(|(_, is_known)| !is_known).map(|(key, _)| &**key));
         let (name, listed) = (&setup.name, gone.join(", "));
         if gone.len() > known(&firmware) {
@@ -67,7 +74,7 @@ impl Export {
             caveat +=
                 &format!(" The graph no longer has these nodes, whose steps are left out: {listed:.200}.");
         }
-        Some(Ok(reading(firmware, setup, root, Some(caveat))))
+        Some(Ok(reading(firmware, setup, &programs[root], Some(caveat))))
     }
 
     fn by_guess<'a>(
@@ -94,7 +101,7 @@ impl Export {
         if firmware.may_add_steps() {
             caveat += " A tick may also show first steps that it did not have.";
         }
-        Ok(reading(firmware, setup, self.writer.root(), Some(caveat)))
+        Ok(reading(firmware, setup, &self.programs.0[self.programs.1], Some(caveat)))
     }
 }
 
@@ -102,6 +109,26 @@ pub(crate) fn other_version(graph: &str) -> String {
     format!("The stream is from another version of {graph}, of its scripts or of Arbitree.")
 }
 
-fn reading(firmware: Firmware, setup: &Arc<Setup>, root: usize, caveat: Option<String>) -> Reading {
-    Reading { repeater: Arc::new(Repeater { firmware, setup: setup.clone(), root }), caveat }
+fn joined_roles(project: &Project, setup: &Setup, language: &dyn ScriptLanguage) -> Option<Arc<Compiled>> {
+    let environment = Environment {
+        natives: &Default::default(),
+        needs_natives: false,
+        language: Some(language),
+        queries: setup.queries,
+        interface: &setup.interface().known,
+    };
+    let joined = project.with_roles_joined();
+    Some(arbitree_graph::build(&joined, &mut Reader::new(&joined.folder), environment).plans.pop()?.compiled)
+}
+
+fn reading(
+    firmware: Firmware,
+    setup: &Arc<Setup>,
+    compiled: &Arc<Compiled>,
+    caveat: Option<String>,
+) -> Reading {
+    Reading {
+        repeater: Arc::new(Repeater { firmware, setup: setup.clone(), compiled: compiled.clone() }),
+        caveat,
+    }
 }

@@ -18,8 +18,8 @@ const DIFFERS: &str = "The graph here decides this tick otherwise, so only the d
 pub(crate) struct Repeater {
     pub(crate) firmware: Firmware,
     pub(crate) setup: Arc<Setup>,
-    /// The index of the device's root among those of the graph.
-    pub(crate) root: usize,
+    /// That of the device's root.
+    pub(crate) compiled: Arc<Compiled>,
 }
 
 /// What the device saw, with the answers that its queries got.
@@ -91,17 +91,13 @@ fn is_near(one: &Value, other: &Value, tolerance: f64) -> bool {
 }
 
 impl Repeater {
-    fn compiled(&self) -> &Arc<Compiled> {
-        &self.setup.plans[self.root].compiled
-    }
-
     fn tolerance(&self) -> f64 {
         if self.firmware.is_32_bit() { 1e-4 } else { 1e-9 }
     }
 
     /// An agent as the device was before the tick.
     fn agent(&self, before: &Before) -> Agent {
-        let mut compiled = self.compiled().clone();
+        let mut compiled = self.compiled.clone();
         for (node, params) in &before.params {
             calibrate(Arc::make_mut(&mut compiled), *node, params);
         }
@@ -157,8 +153,8 @@ impl Repeater {
         }
         let frame = Frame {
             clock: self.clock(&tick),
-            compiled: self.compiled().clone(),
-            reports: reports(self.compiled(), &trace),
+            compiled: self.compiled.clone(),
+            reports: reports(&self.compiled, &trace),
             trace,
             commander: (agrees == Some(true) && !tick.commands.is_empty())
                 .then(|| agent.last_to_command().clone()),

@@ -189,7 +189,7 @@ fn report(
             format!("To check it against the recording, run this in its folder:\n  {command}\n")
         }),
     );
-    report + lowered.other_roles.as_str()
+    report + lowered.roles_and_team.as_str()
 }
 
 /// How far a check lets floats differ, relative to their size. The last bits of sin and its kin add up.

@@ -96,6 +96,7 @@ impl Firmware {
             // The frames do not depend on it.
             commands: Some(1),
             role: role.map(|(name, _)| name.clone()),
+            all_roles: writer.has_all_roles(),
             items: (writer.export_number >> ITEMS_SHIFT) as u16 as usize,
             is_32_bit: writer.export_number & IS_32_BIT != 0,
             ..Options::default()

@@ -26,10 +26,12 @@ const HAS_PARAMS: u64 = 2;
 const IS_32_BIT: u64 = 4;
 const ITEMS_SHIFT: u32 = 3;
 const ROLE_SHIFT: u32 = 19;
+/// It stands in the place of a role.
+const ALL_ROLES: u64 = 0x1ff;
 
 /// The options that the layout of a frame depends on. A frame adds its own two flags.
 pub(crate) fn export_number(options: &Options, role: Option<usize>) -> u64 {
-    let role = role.map_or(0, |role| role as u64 + 1);
+    let role = if options.all_roles { ALL_ROLES } else { role.map_or(0, |role| role as u64 + 1) };
     (role << ROLE_SHIFT)
         | ((options.items.min(0xffff) as u64) << ITEMS_SHIFT)
         | if options.is_32_bit { IS_32_BIT } else { 0 }
@@ -45,6 +47,10 @@ pub struct Writer {
 impl Writer {
     pub fn of(frame: &[u8]) -> Option<Self> {
         frame::writer(&mut crate::encoding::Reader::new(frame)).map(|(writer, ..)| writer)
+    }
+
+    pub fn has_all_roles(self) -> bool {
+        self.export_number >> ROLE_SHIFT == ALL_ROLES
     }
 
     /// 0 for the graph's own root, and else the role's index from 1.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod alike;
+mod best_of;
 mod bundles;
 mod firmware;
 mod scripts;

@@ -147,6 +147,13 @@ impl Library {
         self.find(file, node.get(ROOT).or_else(file_root)?)
     }
 
+    /// Each branch that a use of a subtree replaces, with the node that runs in its place.
+    pub(crate) fn replacements(&self, at: NodeRef) -> impl Iterator<Item = (NodeRef, NodeRef)> {
+        self.node(at).replacements().filter_map(move |(branch, by)| {
+            self.find(self.subtree_file(at).ok()?, branch).zip(self.find(at.file, by))
+        })
+    }
+
     /// Where a link of the node at `at` leads, given the `id` that it names.
     pub(crate) fn target(&self, at: NodeRef, link: Link, id: &str) -> Option<NodeRef> {
         match link {

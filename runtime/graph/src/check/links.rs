@@ -79,7 +79,10 @@ pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {
     }
     check_child_count(findings, at, node);
     match node.kind {
-        Kind::Subtree => check_subtree(findings, at, node),
+        Kind::Subtree => {
+            check_subtree(findings, at, node);
+            super::variants::check_node(findings, at);
+        }
         Kind::Condition
             if node
                 .get(RELEASE_WHEN)
@@ -93,6 +96,7 @@ pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {
                 "use `release_seconds` on this one",
             )
         }
+        Kind::BestOf => super::best_of::check_node(findings, at),
         Kind::Verify if node.verifiers.is_empty() => {
             findings.error(at, "type", "`verify` has no verifier", "name one in `verifier`")
         }

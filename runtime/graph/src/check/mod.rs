@@ -1,6 +1,7 @@
 //! Finds all that is wrong with a graph and the subtree files that it uses.
 
 pub(crate) mod advice;
+pub(crate) mod best_of;
 mod commitment;
 mod defaults;
 pub(crate) mod events;
@@ -10,6 +11,8 @@ mod machines;
 mod per_node;
 mod settings;
 mod size;
+pub(crate) mod team;
+mod variants;
 mod waiting;
 
 pub(crate) use library::{Library, NodeRef};
@@ -78,6 +81,7 @@ pub(crate) fn check(library: &Library) -> Findings<'_> {
     let mut findings =
         Findings { library, problems: library.problems.clone(), reached, suggestions_left: 20 };
     settings::check_document(&mut findings);
+    team::check_keys(&mut findings);
     links::check_roots(&mut findings);
     for at in findings.node_refs() {
         settings::check_node(&mut findings, at);

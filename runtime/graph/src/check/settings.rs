@@ -147,13 +147,19 @@ pub(super) fn fits(holds: SettingType, value: &Json) -> bool {
         SettingType::Seconds => number(&|seconds| seconds >= 0.0),
         SettingType::Amount => value.as_f64().is_some_and(|amount| amount >= 0.0),
         SettingType::Flag { .. } => value.is_boolean(),
-        SettingType::Key | SettingType::Event | SettingType::NodeId | SettingType::File => value.is_string(),
+        SettingType::Key
+        | SettingType::Event
+        | SettingType::NodeId
+        | SettingType::File
+        | SettingType::Field => value.is_string(),
         SettingType::Value => true,
         SettingType::Values => value.is_array(),
         SettingType::Result => {
             crate::settings::results(value).is_some_and(|series| series.len() <= MOST_RESULTS)
         }
         SettingType::Outputs => value.is_object(),
+        SettingType::Items => value.is_string() || value.is_array() || board_key(value).is_some(),
+        SettingType::Replacements => value.as_object().is_some_and(|ids| ids.values().all(Json::is_string)),
     }
 }
 
@@ -174,6 +180,9 @@ fn expectation(holds: SettingType) -> String {
                 "\"success\", \"failure\" or \"running\", or an array of 1 to {MOST_RESULTS} of those"
             );
         }
+        SettingType::Items => "the name of a list in the observation, an array, or { \"$board\": \"key\" }",
+        SettingType::Field => "the name of a field",
+        SettingType::Replacements => "an object with a node's id for each branch to replace",
         SettingType::Outputs => "an object with a value for each key",
     }
     .into()

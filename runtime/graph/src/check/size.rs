@@ -59,7 +59,11 @@ fn measure(findings: &mut Findings<'_>, visits: &mut PerNode<Option<Visit>>, sta
                 visits[at] = Some(Visit::Open(path.len()));
                 path.push(Frame {
                     at,
-                    waiting: findings.library.below(at).collect(),
+                    waiting: findings
+                        .library
+                        .below(at)
+                        .chain(findings.library.replacements(at).map(|(_, by)| by))
+                        .collect(),
                     below: Extent::default(),
                 });
                 Extent::default()

@@ -7,7 +7,7 @@ use arbitree_agent::Instance;
 use arbitree_agent::stub::Stub;
 
 use arbitree_agent::types::{Field, Type};
-use arbitree_agent::{Leaf, Status, Text};
+use arbitree_agent::{Leaf, Param, Status, Text, best_of};
 use arbitree_core::{self as core, Mode, NodeIndex, OptionSettings, Policy, Ranking, Span, random};
 
 use super::scopes::Scopes;
@@ -26,9 +26,14 @@ struct Compiler<'a> {
     leaf_of: &'a dyn Fn(NodeRef) -> Option<Arc<dyn Leaf>>,
     scopes: Scopes,
     node_refs: Vec<NodeRef>,
+    /// What each runs as. A branch that is replaced runs as a use of its replacement.
+    nodes: Vec<Arc<Node>>,
+    /// The replacement of a branch in a scope.
+    replacements: HashMap<(usize, NodeRef), NodeRef>,
     /// Each node's instance in each scope.
     instances: HashMap<(usize, NodeRef), NodeIndex>,
-    ids_seen: HashSet<Id>,
+    /// Each behind its role, where roles are joined.
+    ids_seen: HashSet<(Text, Id)>,
     params_made: usize,
     /// All built-in nodes and most stubs share this one.
     succeeding_stub: Arc<Stub>,
@@ -47,6 +52,8 @@ pub(super) fn compile(
         leaf_of,
         scopes: Scopes::default(),
         node_refs: Vec::with_capacity(count),
+        nodes: Vec::with_capacity(count),
+        replacements: HashMap::new(),
         instances: HashMap::with_capacity(count),
         ids_seen: HashSet::with_capacity(count),
         params_made: 0,
@@ -63,7 +70,7 @@ pub(super) fn compile(
     compiler.scopes.compiled.events = interface.events;
     compiler.scopes.compiled.command = interface.command;
     compiler.scopes.compiled.stops = document.on_finish == crate::OnFinish::Stop;
-    compiler.expand(root, scope, None)?;
+    compiler.expand(root, scope, None, crate::MOST_LEVELS)?;
     // Helpers come behind the tree, so links to them can only be made now.
     let mut index = 0;
     while index < compiler.node_refs.len() as NodeIndex {
@@ -71,45 +78,68 @@ pub(super) fn compile(
         index += 1;
     }
     compiler.scopes.compiled.index_nodes();
-    let sources = compiler
-        .node_refs
-        .iter()
-        .map(|&at| Source { file: library.file_name(at).into(), node: library.node(at).clone() });
+    let sources = compiler.node_refs.iter().zip(compiler.nodes);
+    let sources = sources.map(|(&at, node)| Source { file: library.file_name(at).into(), node });
     Some(Plan { sources: sources.collect(), compiled: Arc::new(compiler.scopes.compiled) })
 }
 
 impl Compiler<'_> {
-    fn expand(&mut self, at: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
-        let index = self.add(at, scope, parent)?;
-        let inner = if self.library.node(at).kind == Kind::Subtree {
-            self.open_scope(at, index, scope)?
+    /// Replacements add to a graph's depth in ways that the checks do not follow.
+    fn expand(
+        &mut self,
+        at: NodeRef,
+        scope: usize,
+        parent: Option<NodeIndex>,
+        levels_left: usize,
+    ) -> Option<NodeIndex> {
+        let (library, levels_left) = (self.library, levels_left.checked_sub(1)?);
+        let index = if let Some(&by) = self.replacements.get(&(scope, at)) {
+            let index = self.add(at, Node::new(Kind::Subtree).into(), scope, parent)?;
+            let inner = self.open_scope(index, Some(scope), by.file);
+            self.expand(by, inner, Some(index), levels_left)?;
+            index
         } else {
-            scope
+            let index = self.add(at, library.node(at).clone(), scope, parent)?;
+            let is_subtree = library.node(at).kind == Kind::Subtree;
+            let inner = if is_subtree { self.open_subtree(at, index, scope)? } else { scope };
+            for below in library.below(at) {
+                self.expand(below, inner, Some(index), levels_left)?;
+            }
+            index
         };
-        for below in self.library.below(at) {
-            self.expand(below, inner, Some(index))?;
-        }
         self.scopes.compiled.nodes[index as usize].end = self.node_refs.len() as NodeIndex;
         Some(index)
     }
 
-    fn open_scope(&mut self, at: NodeRef, index: NodeIndex, outer: usize) -> Option<usize> {
-        let node = self.library.node(at);
+    /// For the nodes of `file` below the node at `index`.
+    fn open_scope(&mut self, index: NodeIndex, shares: Option<usize>, file: usize) -> usize {
         let prefix = format!("{}/", self.scopes.compiled.key(index));
-        let inner = self.scopes.open(prefix.into(), node.get(SHARE_BLACKBOARD).then_some(outer));
-        self.scopes.pass_params(outer, inner, &node.params);
-        self.scopes.compiled.scopes[inner].has_private_keys = node.get(PRIVATE_KEYS);
-        let file = self.library.subtree_file(at).ok()?;
+        let inner = self.scopes.open(prefix.into(), shares);
         self.scopes.compiled.scopes[inner].file =
             (file != 0).then(|| self.library.files[file].name.as_str().into());
+        inner
+    }
+
+    fn open_subtree(&mut self, at: NodeRef, index: NodeIndex, outer: usize) -> Option<usize> {
+        let (node, file) = (self.library.node(at), self.library.subtree_file(at).ok()?);
+        let inner = self.open_scope(index, node.get(SHARE_BLACKBOARD).then_some(outer), file);
+        self.scopes.pass_params(outer, inner, &node.params);
+        self.scopes.compiled.scopes[inner].has_private_keys = node.get(PRIVATE_KEYS);
         if node.has(FILE) {
             self.scopes.declare(inner, self.library.document(file));
         }
+        self.replacements.extend(self.library.replacements(at).map(|(branch, by)| ((inner, branch), by)));
         Some(inner)
     }
 
-    fn add(&mut self, at: NodeRef, scope: usize, parent: Option<NodeIndex>) -> Option<NodeIndex> {
-        let (id, node) = (self.library.id(at), self.library.node(at));
+    fn add(
+        &mut self,
+        at: NodeRef,
+        runs_as: Arc<Node>,
+        scope: usize,
+        parent: Option<NodeIndex>,
+    ) -> Option<NodeIndex> {
+        let (id, node) = (self.library.id(at), &*runs_as);
         let index = self.node_refs.len() as NodeIndex;
         let key: Text = if scope == 0 {
             id.clone()
@@ -124,10 +154,16 @@ impl Compiler<'_> {
             return None;
         }
         // An id's first instance goes by the id alone, so that extracting a subtree keeps its draws.
-        let stream = random::stream(if self.ids_seen.insert(id.clone()) { id } else { &key });
+        let joined = key.split_once('/').filter(|_| self.library.document(0).joins_roles);
+        let (role, own_key) = joined.unwrap_or(("", &key));
+        let stream =
+            random::stream(if self.ids_seen.insert((role.into(), id.clone())) { id } else { own_key });
         let kind = self.rule(node, scope);
         let mode = if node.disabled { Mode::Disabled } else { Mode::Normal };
-        let params = self.scopes.params(scope, &node.params);
+        let params = match node.get(ITEMS) {
+            Some(items) => self.params_of_list(scope, items, node.get(SAME_BY)),
+            None => self.scopes.params(scope, &node.params),
+        };
 
         let compiled = &mut self.scopes.compiled;
         compiled.nodes.push(core::Node {
@@ -147,8 +183,15 @@ impl Compiler<'_> {
             stub => Arc::new(stub),
         }));
         self.node_refs.push(at);
+        self.nodes.push(runs_as);
         self.instances.insert((scope, at), index);
         Some(index)
+    }
+
+    fn params_of_list(&mut self, scope: usize, items: &Json, same_by: Option<&str>) -> Param {
+        let name = if items.is_string() { best_of::OBSERVED } else { best_of::ITEMS };
+        let same_by = same_by.map(|field| (best_of::SAME_BY.into(), Param::Fixed(field.into())));
+        Param::Map([(name.into(), self.scopes.param(scope, items))].into_iter().chain(same_by).collect())
     }
 
     fn rule(&mut self, node: &Node, scope: usize) -> core::Kind {
@@ -163,12 +206,13 @@ impl Compiler<'_> {
             require_command: node.get(REQUIRE_COMMAND),
             allow_silence: node.get(ALLOW_SILENCE),
         };
+        let ranking = Ranking {
+            highest: node.get(HIGHEST),
+            margin: node.get(MARGIN).and_then(Number::fixed).unwrap_or(0.0),
+        };
         match node.kind {
             Kind::Priority => arbitrator(Policy::Priority),
-            Kind::Cost => arbitrator(Policy::Cost(Ranking {
-                highest: node.get(HIGHEST),
-                margin: node.get(MARGIN).and_then(Number::fixed).unwrap_or(0.0),
-            })),
+            Kind::Cost => arbitrator(Policy::Cost(ranking)),
             Kind::Random => arbitrator(Policy::Random),
             Kind::Behavior => core::Kind::Behavior,
             Kind::Verifier => core::Kind::Verifier,
@@ -204,6 +248,13 @@ impl Compiler<'_> {
             Kind::Delay => core::Kind::Delay { seconds: number(SECONDS, 0.0) },
             Kind::Cooldown => core::Kind::Cooldown { seconds: number(SECONDS, 0.0) },
             Kind::RunOnce => core::Kind::RunOnce { then_skip: node.get(THEN_SKIP) },
+            Kind::BestOf => core::Kind::BestOf {
+                ranking,
+                estimator: 0,
+                filter: None,
+                to: scopes.slot(scope, node.get(ITEM_TO).unwrap_or_default()),
+                once: node.get(ONCE),
+            },
             Kind::Verify => core::Kind::Verify { verifiers },
             Kind::Subtree => core::Kind::Subtree,
             Kind::Action => core::Kind::Action,
@@ -238,7 +289,7 @@ impl Compiler<'_> {
     }
 
     fn link_helpers(&mut self, index: NodeIndex) -> Option<()> {
-        let node = self.library.node(self.node_refs[index as usize]);
+        let node = &*self.nodes[index as usize].clone();
         let found = node.verifiers.iter().map(|id| self.helper(index, id)).collect::<Option<_>>()?;
         let list = self.add_list(found);
         if let core::Kind::Arbitrator { verifiers, .. } | core::Kind::Verify { verifiers } =
@@ -252,10 +303,13 @@ impl Compiler<'_> {
                 self.scopes.compiled.nodes[option as usize].option = Some(self.option(index, node, child)?);
             }
         }
-        let found = node.get(RELEASE_WHEN).map_or(Some(None), |id| self.helper(index, id).map(Some))?;
+        let mut helper = |id: Option<&str>| id.map_or(Some(None), |id| self.helper(index, id).map(Some));
+        let found = helper(node.get(RELEASE_WHEN).or(node.get(FILTER)))?;
+        let of_items = helper(node.estimator.as_deref().filter(|_| node.kind == Kind::BestOf))?;
         let list = self.add_transitions(index, node)?;
         match &mut self.scopes.compiled.nodes[index as usize].kind {
             core::Kind::TimedCondition { release_when, .. } => *release_when = found,
+            core::Kind::BestOf { estimator, filter, .. } => (*estimator, *filter) = (of_items?, found),
             core::Kind::StateMachine { transitions, .. } => *transitions = list,
             _ => {}
         }
@@ -319,6 +373,9 @@ impl Compiler<'_> {
     fn helper(&mut self, user: NodeIndex, id: &str) -> Option<NodeIndex> {
         let at = self.library.find(self.node_refs[user as usize].file, id)?;
         let scope = self.scopes.compiled.instances[user as usize].scope;
-        self.instances.get(&(scope, at)).copied().or_else(|| self.add(at, scope, None))
+        self.instances
+            .get(&(scope, at))
+            .copied()
+            .or_else(|| self.add(at, self.library.node(at).clone(), scope, None))
     }
 }

@@ -91,6 +91,8 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
         typing::check(&mut findings, &bound.scripts, reader, environment.interface);
     key_scopes::check(&mut findings, keys);
     check::events::check(&mut findings, &events, environment.interface);
+    check::best_of::check_types(&mut findings, environment.interface);
+    check::team::check_field(&mut findings, environment.interface);
     let live = library.reached(|node| !node.disabled);
     let uses_time = |at: &NodeRef| {
         let node = library.node(*at);
@@ -129,7 +131,7 @@ fn finish(mut findings: Findings<'_>, leaf_of: &dyn Fn(NodeRef) -> Option<Arc<dy
             match compile::compile(library, root, leaf_of) {
                 Some(plan) => plans.push(plan),
                 None => {
-                    let message = "with its subtrees expanded, the graph is past the limit on size";
+                    let message = "with its subtrees expanded, the graph is past the limit on size or depth";
                     findings.error(root, "type", message, "use fewer or smaller subtrees, or shorter ids");
                     plans.clear();
                     break;

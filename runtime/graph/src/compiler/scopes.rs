@@ -106,7 +106,7 @@ impl Scopes {
         Param::Fixed(Value::map(params.iter().map(|(key, json)| (key.as_str(), self.value(json)))))
     }
 
-    fn param(&mut self, scope: usize, json: &Json) -> Param {
+    pub(super) fn param(&mut self, scope: usize, json: &Json) -> Param {
         match (board_key(json), json) {
             (Some(key), _) => Param::Board(self.slot(scope, key)),
             (_, Json::Object(entries)) if has_reference(json) => self.params(scope, entries),

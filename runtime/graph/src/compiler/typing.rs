@@ -48,6 +48,7 @@ pub(super) fn check(
         findings,
         interface,
         users: Users::new(library),
+        items: crate::check::best_of::keys(library, interface),
         of_subtrees: HashMap::new(),
         reported: HashMap::new(),
     };
@@ -87,6 +88,8 @@ struct Typing<'a, 'l> {
     findings: &'a mut Findings<'l>,
     interface: &'a Interface,
     users: Users<'l>,
+    /// The keys that `best_of` nodes put their items into.
+    items: Vec<(NodeRef, Field)>,
     /// The parameters that each root declares.
     of_subtrees: HashMap<NodeRef, Rc<[Field]>>,
     /// Which of the problems each finding in a script has become.
@@ -183,7 +186,17 @@ impl Typing<'_, '_> {
             .flat_map(|declared| declared.iter().cloned());
         let is_top = root
             .is_some_and(|root| !self.users.is_subtree_root(root) && library.roots().any(|top| top == root));
-        declared.chain(library.document(0).keys_seen(is_top)).collect()
+        let mut keys = Vec::from_iter(declared.chain(library.document(0).keys_seen(is_top)));
+        let is_seen =
+            |(at, key): &&(NodeRef, Field)| key.name.starts_with('@') || self.users.scope_root(*at) == root;
+        let items = Vec::from_iter(self.items.iter().filter(is_seen).map(|(_, key)| key));
+        for key in &items {
+            let is_agreed = items.iter().all(|other| other.name != key.name || other.holds == key.holds);
+            if is_agreed && keys.iter().all(|known| known.name != key.name || known.holds == Type::Any) {
+                keys.insert(0, Field::clone(key));
+            }
+        }
+        keys.into()
     }
 
     fn check_scripts(&mut self, scripts: &[BoundScript], reader: &Reader<'_>) -> Vec<CheckedLeaf> {

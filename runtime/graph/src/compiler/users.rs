@@ -15,12 +15,17 @@ impl<'a> Users<'a> {
     pub(super) fn new(library: &'a Library) -> Self {
         let mut of: HashMap<NodeRef, Vec<(NodeRef, Link)>> = HashMap::new();
         for user in library.node_refs() {
-            let links = library.node(user).links().filter(|(link, _)| *link != Link::SubtreeRoot);
+            let links = library.node(user).links().filter(|(link, _)| !link.instantiates());
             let targets = links.filter_map(|(link, id)| Some((library.target(user, link, id)?, link)));
             for (target, link) in
                 targets.chain(library.subtree_root(user).map(|root| (root, Link::SubtreeRoot)))
             {
                 of.entry(target).or_default().push((user, link));
+            }
+            // A replacement sees the keys that its branch would, and runs when that would.
+            for (branch, by) in library.replacements(user) {
+                let users = of.entry(by).or_default();
+                users.extend(Some((branch, Link::Replacement(0))).filter(|it| !users.contains(it)));
             }
         }
         Self { library, of }
@@ -76,8 +81,12 @@ impl<'a> Users<'a> {
                 Link::OptionEstimator(position) => {
                     (&children[position..=position], &children[position..=position])
                 }
-                Link::Verifier(_) | Link::Estimator => (&children[..], &children[..]),
-                Link::SubtreeRoot | Link::TransitionWhen(_) | Link::ReleaseWhen | Link::Target => {
+                Link::Verifier(_) | Link::Estimator | Link::Filter => (&children[..], &children[..]),
+                Link::SubtreeRoot
+                | Link::Replacement(_)
+                | Link::TransitionWhen(_)
+                | Link::ReleaseWhen
+                | Link::Target => {
                     return false;
                 }
             };

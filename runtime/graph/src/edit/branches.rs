@@ -73,8 +73,13 @@ impl Document {
     }
 
     fn redirect_subtrees(&mut self, old: &Id, new: &Id) {
-        for node in self.nodes.values_mut().filter(|node| node.local_subtree_root() == Some(old)) {
-            Arc::make_mut(node).set(ROOT, Some(new));
+        for node in self.nodes.values_mut().filter(|node| node.local_trees().any(|top| top == &**old)) {
+            let node = Arc::make_mut(node);
+            let ids = node.settings.iter_mut().flat_map(|(name, value)| match value {
+                Json::Object(replacements) => Vec::from_iter(replacements.values_mut()),
+                root => Vec::from_iter((name == ROOT.spec.name).then_some(root)),
+            });
+            ids.filter(|id| **id == **old).for_each(|id| *id = (**new).into());
         }
     }
 
@@ -116,6 +121,9 @@ impl Document {
     pub(super) fn inline(&mut self, id: &Id) -> Edited {
         let mut user = self.existing(id)?.clone();
         let root: Id = user.local_subtree_root().ok_or(EditError::NotALocalSubtree)?.into();
+        if user.replacements().next().is_some() {
+            return Err(EditError::HasReplacements);
+        }
         user.params =
             params::filled(&user.params, &params::loosely(&params::of_subtree(self.existing(&root)?)));
         if self.reach([&*root], |_| true).contains(id) {

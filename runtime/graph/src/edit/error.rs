@@ -43,6 +43,8 @@ pub enum EditError {
     NotSiblings,
     #[error("only a subtree whose root is in this file can be inlined")]
     NotALocalSubtree,
+    #[error("a subtree that replaces branches cannot be inlined; remove its `replace` first")]
+    HasReplacements,
     #[error("`{0}` is part of its own subtree")]
     InOwnSubtree(Id),
     #[error("`{id}` may use the key `{key}`, which only the subtree gives it; remove the parameter first")]

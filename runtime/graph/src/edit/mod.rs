@@ -120,6 +120,7 @@ pub enum Edit {
     SetInterface(Option<Json>),
     SetDt(f64),
     SetOnFinish(OnFinish),
+    SetTeam(crate::Team),
     /// Several edits as one.
     All(Vec<Edit>),
 }
@@ -178,6 +179,7 @@ impl Node {
                 SettingType::Seconds => 1.0.into(),
                 SettingType::Key => "key".into(),
                 SettingType::Event => "event".into(),
+                SettingType::Items => "items".into(),
                 SettingType::Values => Json::Array(Vec::new()),
                 _ => 0.into(),
             });
@@ -251,6 +253,7 @@ impl Document {
             }
             Edit::SetInterface(interface) => self.interface = interface,
             Edit::SetDt(dt) => self.world.get_or_insert_default().dt = serde_json::Number::from_f64(dt),
+            Edit::SetTeam(team) => self.team = team,
             Edit::SetOnFinish(on_finish) => self.on_finish = on_finish,
         }
         Ok(Vec::new())
@@ -364,6 +367,11 @@ impl Document {
     }
 
     fn rename_entry(&mut self, table: &Table, key: &str, to: String) -> Result<(), EditError> {
+        if *table == Table::Blackboard {
+            let [old, new] = [key, &to].map(|name| name.trim_start_matches('@'));
+            let renamed = |(key, combine): (Id, _)| (if key == old { new.into() } else { key }, combine);
+            self.team.keys = self.team.keys.drain(..).map(renamed).collect();
+        }
         let table = self.table_mut(table)?;
         if to.is_empty() || (to != key && table.contains_key(&to)) {
             return Err(if to.is_empty() { EditError::EmptyName } else { EditError::NameTaken(to) });
@@ -394,7 +402,7 @@ impl Document {
         node.fill_required_settings();
         node.children.truncate(kind.spec().most_children);
         node.children.iter_mut().for_each(|child| child.fit_to(kind));
-        node.estimator.take_if(|_| kind != Kind::Cost);
+        node.estimator.take_if(|_| !kind.takes_estimator());
         node.transitions.retain(|_| kind == Kind::StateMachine);
         node.verifiers.retain(|_| kind.takes_verifier());
         node.params.retain(|_, _| kind.takes_params());

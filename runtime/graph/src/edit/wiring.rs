@@ -1,11 +1,11 @@
 //! Making and cutting links between nodes.
 
-use crate::settings::{FILE, RELEASE_WHEN, ROOT};
+use crate::settings::{FILE, FILTER, RELEASE_WHEN, REPLACE, ROOT};
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{EditError, Edited};
-use crate::document::{Child, Document, Id, Link, Node};
+use crate::document::{Child, Document, Id, JsonMap, Link, Node};
 use crate::kinds::Kind;
 use crate::transition::{Transition, TransitionAt};
 
@@ -57,6 +57,15 @@ impl Port {
 }
 
 impl Node {
+    fn change_replacements(&mut self, mut change: impl FnMut(usize, Id, Id) -> Option<(Id, Id)>) {
+        if self.replacements().next().is_some() {
+            let all = self.replacements().enumerate();
+            let kept = all.filter_map(|(index, (branch, by))| change(index, branch.into(), by.into()));
+            let kept = JsonMap::from_iter(kept.map(|(branch, by)| (branch.to_string(), (*by).into())));
+            self.set(REPLACE, Some(&kept).filter(|kept| !kept.is_empty()));
+        }
+    }
+
     /// Gives each id that the node names to `map`, and drops the link where that returns `None`.
     pub(super) fn relink(&mut self, mut map: impl FnMut(Link, &Id) -> Option<Id>) {
         for option in self.children.iter_mut().chain(&mut self.as_option) {
@@ -74,9 +83,17 @@ impl Node {
                     && map(Link::Target, &it.to).map(|id| it.to = id).is_some()
             });
         }
-        if let Some(condition) = self.get(RELEASE_WHEN).map(|id| map(Link::ReleaseWhen, &id.into())) {
-            self.set(RELEASE_WHEN, condition.as_deref());
+        for (setting, link) in [(RELEASE_WHEN, Link::ReleaseWhen), (FILTER, Link::Filter)] {
+            if let Some(condition) = self.get(setting).map(|id| map(link, &id.into())) {
+                self.set(setting, condition.as_deref());
+            }
         }
+        // A branch that is replaced has its id in the file of the subtree's root, and any use may name it.
+        let is_local = self.local_subtree_root().is_some();
+        self.change_replacements(|_, branch, by| {
+            let branch = if is_local { map(Link::Replacement(0), &branch)? } else { branch };
+            Some((branch, map(Link::Replacement(0), &by)?))
+        });
         self.as_option.take_if(|option| !option.has_settings());
         self.children
             .retain_mut(|child| map(Link::Child(0), &child.node).map(|id| child.node = id).is_some());
@@ -98,11 +115,11 @@ impl Document {
         let has_port = match socket.port {
             Port::Children => node.kind.takes_children(),
             Port::Verifier => node.kind.takes_verifier(),
-            Port::Estimator => node.kind == Kind::Cost,
+            Port::Estimator => node.kind.takes_estimator(),
             Port::SubtreeRoot => node.kind == Kind::Subtree,
             Port::When | Port::StartWhen | Port::OptionEstimator => true,
         };
-        let is_structural = |link: Link| matches!(link, Link::Child(_) | Link::SubtreeRoot);
+        let is_structural = |link: Link| matches!(link, Link::Child(_)) || link.instantiates();
         if !has_port {
             Some(EditError::NoSuchPort { kind: node.kind, port: socket.port.name() })
         } else if !socket.port.accepts(far.kind) {
@@ -181,11 +198,13 @@ impl Document {
         links.sort_by_key(|(id, link)| {
             (
                 id.clone(),
-                std::cmp::Reverse(if let Link::Child(index) | Link::Verifier(index) = link {
-                    *index
-                } else {
-                    usize::MAX
-                }),
+                std::cmp::Reverse(
+                    if let Link::Child(index) | Link::Verifier(index) | Link::Replacement(index) = link {
+                        *index
+                    } else {
+                        usize::MAX
+                    },
+                ),
             )
         });
         links.dedup();
@@ -204,6 +223,10 @@ impl Document {
                     node.transitions_mut(at.state).into_iter().for_each(|list| list[at.position].when = None)
                 }
                 Link::ReleaseWhen => node.set(RELEASE_WHEN, None),
+                Link::Filter => node.set(FILTER, None),
+                Link::Replacement(gone) => {
+                    node.change_replacements(|index, branch, by| (index != gone).then_some((branch, by)))
+                }
                 Link::Target => {}
                 Link::Verifier(index) => drop(node.verifiers.remove(index)),
                 Link::Estimator => node.estimator = None,
@@ -304,6 +327,7 @@ impl Document {
                 .map(|(_, id)| id)
                 .chain(node.as_option.iter().flat_map(Child::helpers))
                 .chain(node.all_transitions().map(|(_, it)| &*it.to))
+                .chain(node.replacements().map(|(branch, _)| branch))
                 .any(&affected)
         };
         for node in self.nodes.values_mut().filter(|node| is_concerned(node)) {

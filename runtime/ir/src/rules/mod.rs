@@ -3,6 +3,7 @@
 //! All actions share their functions, which take the action as their first argument.
 
 mod arbitration;
+mod best_of;
 mod composites;
 mod handover;
 mod job;
@@ -69,6 +70,7 @@ impl Rules {
             actions,
             module: Module::default(),
             entries: HashMap::new(),
+            lists: HashMap::new(),
             command_test: scripts.as_ref().and_then(|scripts| scripts.command_test),
             indices: HashMap::new(),
             waiting: BTreeSet::new(),
@@ -86,6 +88,7 @@ impl Rules {
         if let Some(scripts) = scripts {
             writer.module.functions.extend(scripts.functions);
             writer.module.fields.extend(scripts.memories);
+            writer.lists = scripts.lists;
             (writer.module.scripts, writer.entries) = (Some(scripts.definitions), scripts.entries);
         }
         writer.module.functions[0].body = writer.write_root();
@@ -152,6 +155,7 @@ fn can_run(interface: &Interface) -> Vec<bool> {
             | K::Cooldown
             | K::RunOnce
             | K::Verify
+            | K::BestOf
             | K::Subtree
             | K::Condition
             | K::Set
@@ -173,6 +177,7 @@ struct Writer<'a> {
     module: Module,
     /// The compiled function for each call of a scripted node.
     entries: HashMap<(NodeIndex, Call), usize>,
+    lists: HashMap<NodeIndex, crate::scripts::ListFunctions>,
     command_test: Option<usize>,
     /// Where each function is in the module.
     indices: HashMap<(Job, NodeIndex), usize>,

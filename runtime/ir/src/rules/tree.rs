@@ -121,6 +121,7 @@ impl Writer<'_> {
                     give(result),
                 ]
             }
+            Kind::BestOf { .. } => self.best_of(it),
             Kind::Verify { .. } => block![
                 define(MARK, mark()),
                 define(STATUS, self.tick_child(it)),

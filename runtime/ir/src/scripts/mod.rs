@@ -6,6 +6,7 @@
 //! at run time, as it is there. A leaf with anything that is not modelled exactly is refused.
 
 mod access;
+mod best_of;
 mod calls;
 mod changes;
 mod claims;
@@ -54,6 +55,7 @@ use crate::interface::Interface;
 use crate::model::Claim;
 use crate::names::{Names, is_keyword};
 use access::Binding;
+pub use best_of::ListFunctions;
 use contract::Contract;
 use convert::Misfit;
 use cost::Cost;
@@ -214,6 +216,7 @@ struct Pass {
     whole_records: IndexSet<Type>,
     conversions: HashMap<(Ty, Ty, Misfit), usize>,
     entries: HashMap<(NodeIndex, Call), usize>,
+    lists: HashMap<NodeIndex, ListFunctions>,
     claims: Vec<Result<Claim, String>>,
     constants: IndexSet<Expr>,
     memories: BTreeMap<NodeIndex, (Name, Field)>,

@@ -19,6 +19,8 @@ pub struct Scripts {
     pub functions: Vec<Function>,
     /// The function for each call of each compiled node. A `set` node has one for [`Call::Rule`].
     pub entries: HashMap<(NodeIndex, Call), usize>,
+    /// Those of each `best_of`.
+    pub lists: HashMap<NodeIndex, super::ListFunctions>,
     /// For each claim of a proof its function, or why it has none.
     pub claims: Vec<Result<Claim, String>>,
     /// If some leaves are hand-written: the function that says whether the command at a position may be sent.
@@ -116,6 +118,7 @@ impl Translator<'_> {
         Ok(Scripts {
             functions: self.pass.functions,
             entries: self.pass.entries,
+            lists: self.pass.lists,
             claims: self.pass.claims,
             command_test: None,
             leaves,

@@ -141,8 +141,15 @@ impl<'a> Translator<'a> {
             }
         }
         for node in Vec::from_iter(self.interface.live_nodes()) {
-            if let Kind::Set { from, to } = self.interface.compiled().program().node(node).kind {
-                self.translate_set(node, from, to)?;
+            match self.interface.compiled().program().node(node).kind {
+                Kind::Set { from, to } => self.translate_set(node, from, to)?,
+                // A live run only needs the type that this gives the key, which it could also learn.
+                Kind::BestOf { to, .. } if self.is_live() => drop(self.translate_list(node, to)),
+                Kind::BestOf { to, .. } => {
+                    let functions = self.translate_list(node, to)?;
+                    self.pass.lists.insert(node, functions);
+                }
+                _ => {}
             }
         }
         Ok(refused)

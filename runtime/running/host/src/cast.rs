@@ -114,6 +114,7 @@ impl Cast {
             state: self.agent(agent).state(),
             waiting: waiting.map(|(rule, since)| (rule.name.clone(), since.clone())).collect(),
             observation: seat.seen.as_ref().and_then(|seen| seen.plain().cloned()).unwrap_or_default(),
+            team: None,
         }
     }
 

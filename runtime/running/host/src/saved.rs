@@ -8,6 +8,7 @@ use arbitree_agent::saving::{self as live, AgentState};
 use arbitree_agent::{Clock, NodeIndex, Standing, Text, Value};
 use arbitree_core::NodeState;
 use arbitree_run::rules::Waiting;
+use arbitree_run::teams::{Change, Membership};
 use arbitree_stored::trace::Status;
 use arbitree_stored::{converted, counterpart, optional};
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,8 @@ pub(crate) struct Snapshot {
     pub(crate) waiting: BTreeMap<Text, Waiting>,
     /// The last one, on which it is halted if it is removed before its next tick.
     pub(crate) observation: Value,
+    /// A recording has none, as it holds what the team has set.
+    pub(crate) team: Option<Membership>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -81,7 +84,22 @@ counterpart!(#[derive(Clone)] pub(crate) struct SavedAgent for Snapshot {
     state: State,
     waiting: BTreeMap<Text, Vec<Moment>> => each_converted,
     observation: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    team: Option<SavedMembership> => optional,
 });
+
+counterpart!(#[derive(Clone)] struct SavedMembership for Membership {
+    team: Value,
+    values: BTreeMap<Text, Value> => collected,
+    known: BTreeMap<Text, Value> => collected,
+    has_ticked: bool,
+    changes: Vec<SavedChange> => converted,
+});
+counterpart!(#[derive(Clone)] struct SavedChange for Change { agent: usize, key: Text, before: Value, after: Value });
+
+fn collected<T: IntoIterator, U: FromIterator<T::Item>>(items: T) -> U {
+    items.into_iter().collect()
+}
 
 fn each_converted<T: IntoIterator, U: FromIterator<V> + IntoIterator<Item = V>, V: From<T::Item>>(
     lists: BTreeMap<Text, T>,

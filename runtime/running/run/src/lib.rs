@@ -29,6 +29,7 @@ mod sharing;
 pub mod slips;
 pub mod spool;
 mod tally;
+pub mod teams;
 mod world;
 mod world_type;
 

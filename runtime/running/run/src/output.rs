@@ -77,6 +77,11 @@ struct NodeLine {
     seconds_in_state: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     transitions: Vec<TransitionLine>,
+    /// By item. `None` is one that is left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    costs: Vec<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pick: Option<u32>,
 }
 
 impl NodeLine {
@@ -95,6 +100,8 @@ impl NodeLine {
                     to: compiled.key(it.to).clone(),
                 })
                 .collect(),
+            costs: report.items.iter().map(|it| it.cost.map(|cost| cost.clamp(f64::MIN, f64::MAX))).collect(),
+            pick: report.pick,
             finished: report.has_finished,
             stand_in: report.stand_in.map(|option| compiled.key(option).clone()),
             undone: report.undone(compiled),

@@ -181,7 +181,10 @@ counterpart!(enum Kind for live::Kind {
     StateMachine { transitions: Span, history: bool },
     TimedCondition { for_seconds: Setting, release_seconds: Setting, release_when: Option<u32> },
     WaitForEvent { event: u32, data_to: Option<u32> },
+    BestOf { ranking: ItemRanking, estimator: u32, filter: Option<u32>, to: u32, once: bool },
 });
+
+counterpart!(struct ItemRanking for Ranking { highest: bool, margin: f64 });
 
 counterpart!(struct Transition for live::Transition {
     from: u32,

@@ -81,6 +81,9 @@ fn node_is_sound(compiled: &Compiled, index: NodeIndex) -> bool {
                 .get(transitions.start as usize..transitions.end as usize)
                 .is_some_and(|all| all.iter().all(is_sound))
         }
+        Kind::BestOf { estimator, filter, to, .. } => {
+            has_child && is_node(estimator) && filter.is_none_or(is_node) && has_slot(compiled, to)
+        }
         Kind::Wait { seconds } => is_set(seconds),
         Kind::Set { from, to } => has_slot(compiled, from) && has_slot(compiled, to),
         Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } => {

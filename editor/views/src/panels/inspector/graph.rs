@@ -110,6 +110,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     ui.push_id("interface", |ui| super::interface::ui(ui, editor, out));
     roles(ui, editor, out);
     table::ui(ui, "Blackboard keys", &Table::Blackboard, &document.blackboard, None, out);
+    ui.push_id("team", |ui| super::team::ui(ui, editor, out));
     ui.add_space(8.0);
     widgets::empty(ui, "Select a node to see why it ran, and to edit it.");
 }

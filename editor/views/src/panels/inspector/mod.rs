@@ -5,11 +5,14 @@ mod graph;
 mod interface;
 mod node;
 mod params;
+mod ranking;
 mod rules;
 mod state;
 mod stub;
 mod table;
+mod team;
 mod transitions;
+mod variants;
 mod watched;
 
 use arbitree_model::Editor;

@@ -2,7 +2,7 @@
 
 use arbitree_graph::edit::{Edit, Field, Port, Socket, Table};
 use arbitree_graph::settings::{SettingSpec, SettingType, SettingValue};
-use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node};
+use arbitree_graph::{Child, Id, Json, Kind, Link, Logic, Node, board_reference};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Command, FolderAction, Join, Purpose};
 use arbitree_run::Pace;
@@ -28,7 +28,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         }
     }
     for spec in node.kind.spec().settings.iter().filter(|spec| !spec.is_for_stub) {
-        if matches!(spec.holds, SettingType::Flag { .. }) {
+        if matches!(spec.holds, SettingType::Flag { .. } | SettingType::Replacements) {
             // The names of flags are too long for the column of labels.
             setting(ui, id, node, spec, &keys, editor, out);
         } else {
@@ -278,7 +278,23 @@ fn setting(
         SettingType::Event => {
             return fields::choice_or_text(ui, out, text, &transitions::event_names(editor), set_text);
         }
-        SettingType::NodeId if node.kind == Kind::Condition => {
+        SettingType::Replacements => return super::variants::ui(ui, id, node, editor, out),
+        SettingType::Field => {
+            return fields::choice_or_text(ui, out, text, &editor.item_fields(node), set_text);
+        }
+        SettingType::Items if current.is_none_or(Json::is_string) => {
+            let lists = editor.observed_paths(|holds| matches!(holds, arbitree_agent::types::Type::List(..)));
+            let choices =
+                Vec::from_iter(lists.into_iter().chain(keys.iter().map(|key| format!("{{{key}}}"))));
+            return fields::choice_or_text(ui, out, text, &choices, |text| {
+                let key = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).map(board_reference);
+                set(Some(
+                    key.or_else(|| serde_json::from_str(&text).ok().filter(Json::is_array))
+                        .unwrap_or(text.into()),
+                ))
+            });
+        }
+        SettingType::NodeId if node.kind != Kind::Subtree => {
             return fields::choice_or_text(ui, out, text, &transitions::conditions(editor, id), set_text);
         }
         SettingType::NodeId => {
@@ -305,7 +321,7 @@ fn setting(
                 |value| set(Some(value)),
             );
         }
-        SettingType::Value => None,
+        SettingType::Value | SettingType::Items => None,
     };
     let row = node.kind.spec().settings.iter().position(|other| other.name == spec.name).unwrap_or_default();
     let field = TableField { table: Table::Settings(id.clone()), row, is_value: true };

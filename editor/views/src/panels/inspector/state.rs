@@ -75,6 +75,14 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
                     },
                 );
             }
+            if let Some((_, by)) = editor.shown.replacement(id) {
+                ui.label(widgets::plain(&format!(
+                    "In this use, {by} runs in its place. Double-click the card to see it."
+                )));
+            }
+            if !report.items.is_empty() {
+                super::ranking::ui(ui, &frame.compiled, index, report);
+            }
             calls(ui, frame, index, editor, out);
             facts(ui, frame, index, editor);
         },

@@ -45,6 +45,7 @@ fn tag_of(kind: Kind) -> Option<&'static str> {
         | K::Cooldown
         | K::StateMachine
         | K::WaitForEvent
+        | K::BestOf
         | K::Verify => return None,
     })
 }
@@ -66,6 +67,8 @@ pub(super) enum NoCounterpart {
     Kind(Kind),
     #[error("a condition there has no `for_seconds`, `release_seconds` or `release_when`")]
     TimedCondition,
+    #[error("a subtree there cannot `replace` a branch")]
+    Replacements,
     #[error("its root is in another file")]
     RootInOtherFile,
     #[error("its Rhai has been edited, and does not translate back")]

@@ -74,6 +74,7 @@ impl Setting<'_> {
             _ if has_rhai && !origin.seal.is_empty() && stands_for_code(&old.tag) => {
                 return Err(NoCounterpart::EditedScript);
             }
+            _ if node.replacements().next().is_some() => return Err(NoCounterpart::Replacements),
             _ if node.is_timed_condition() => return Err(NoCounterpart::TimedCondition),
             Kind::Action | Kind::Condition | Kind::Control => {
                 let mut head = match library_rule(node).or(name) {

@@ -63,7 +63,8 @@ impl Executor<'_> {
     }
 
     pub(super) fn is_set_from_outside(&self, index: usize) -> bool {
-        self.setting.has_outside_writes && !self.written_keys.contains(&index)
+        self.model.keys[index].is_shared
+            || (self.setting.has_outside_writes && !self.written_keys.contains(&index))
     }
 
     pub(super) fn mark_written(&mut self, index: usize) {

@@ -128,7 +128,9 @@ impl Executor<'_> {
             involved.extend(
                 [node]
                     .into_iter()
-                    .chain(it.option.iter().flat_map(|option| option.conditions().chain(option.estimator))),
+                    .chain(it.estimators())
+                    .chain(it.option.iter().flat_map(|option| option.conditions()))
+                    .chain(if let Kind::BestOf { filter, .. } = it.kind { filter } else { None }),
             );
             if let Kind::Arbitrator { verifiers, .. } | Kind::Verify { verifiers } = it.kind {
                 involved.extend(program.list(verifiers));

@@ -158,10 +158,10 @@ impl<'m> Executor<'m> {
             before.push(value);
         }
         for (index, key) in model.keys.iter().enumerate() {
-            let value = if self.written_keys.contains(&index) {
-                self.build(&key.holds, latch)
-            } else if self.is_set_from_outside(index) {
+            let value = if self.is_set_from_outside(index) {
                 self.build(&key.holds, &mut Self::input)
+            } else if self.written_keys.contains(&index) {
+                self.build(&key.holds, latch)
             } else {
                 self.value(&key.first)?
             };
@@ -175,7 +175,7 @@ impl<'m> Executor<'m> {
             }
             self.connect(&now, &first, &next, cells);
         }
-        for index in self.written_keys.clone() {
+        for index in self.written_keys.clone().into_iter().filter(|&index| !model.keys[index].is_shared) {
             let first = self.value(&model.keys[index].first)?;
             self.connect(&keys.part(index).part(0), &first, &self.board.value(index), cells);
         }
@@ -270,7 +270,7 @@ impl Formulas {
             group: it.latches.len(),
         });
         let is_constant = |(index, key): &(usize, &arbitree_ir::model::Key)| {
-            !it.written_keys.contains(index) && it.board.read.contains(&*key.label)
+            !it.written_keys.contains(index) && !key.is_shared && it.board.read.contains(&*key.label)
         };
         let counts = |count: &Value| {
             Vec::from_iter((1..=EVENTS_PER_NAME as i64).map(|it_is| it.terms.is(count, it_is)))

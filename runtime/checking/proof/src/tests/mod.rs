@@ -4,10 +4,7 @@ mod exhaustive;
 mod simulation;
 mod structure;
 
-fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let given = std::env::var("SEEDS").unwrap_or_default();
-    given.split_once("..").map_or(usual, |(first, end)| first.parse().unwrap()..end.parse().unwrap())
-}
+use arbitree_testkit::support::seeds;
 
 fn without_solver() -> crate::Options {
     crate::Options {

@@ -97,10 +97,8 @@ fn each_tick_of_a_random_graph_is_explained_as_in_a_local_run() {
 /// `SEEDS=0..200` tries more.
 #[test]
 fn random_machines_decide_alike_in_c_and_rust_and_their_streams_are_explained() {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..16".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     // The root of 83 is a condition with time.
-    for seed in (first.parse().unwrap()..end.parse().unwrap()).chain([83]) {
+    for seed in arbitree_testkit::support::seeds(0..16).chain([83]) {
         let (project, folder, mut dice) =
             (random_machine(seed, true), TestFolder::empty(), arbitree_run::Dice::new(seed));
         let mut options = checked_against_interpreter(

@@ -44,6 +44,7 @@ impl Host {
     pub fn remove_agent(&mut self, agent: usize) -> Result<Vec<Value>, HostError> {
         let commands = self.halt(agent)?;
         self.cast.leave(agent);
+        self.teams.leave(agent);
         self.record(|journal, _| journal.leave(agent));
         Ok(commands)
     }
@@ -51,6 +52,7 @@ impl Host {
     /// Halts what runs in the agent, and starts it anew at time 0. Returns the commands that halting gives.
     pub fn reset_agent(&mut self, agent: usize) -> Result<Vec<Value>, HostError> {
         let commands = self.halt(agent)?;
+        self.teams.start_anew(agent);
         let member = &self.cast.run.members()[agent];
         self.cast.join(agent, member.role.clone(), member.name.clone()).map_err(HostError::of)?;
         self.record(|journal, cast| journal.join(cast.snapshot(agent), cast.seats[agent].ticks));
@@ -62,6 +64,7 @@ impl Host {
         self.prepare_recording([agent].into_iter());
         self.cast.stop(agent, self.cast.last_seen(agent));
         self.pass_on(None);
+        self.teams.collect(agent, self.cast.agent(agent), &self.cast.run.setup().document.team);
         self.traces
             .iter_mut()
             .filter_map(|traces| traces.get_mut(agent))
@@ -81,7 +84,9 @@ impl Host {
     /// The agent's whole state, for [`load`](Self::load). It changes nothing.
     pub fn save(&self, agent: usize) -> Result<Vec<u8>, HostError> {
         self.check_agent(agent)?;
-        self.cast.snapshot(agent).into_bytes().map_err(HostError::of)
+        Snapshot { team: self.teams.membership(agent), ..self.cast.snapshot(agent) }
+            .into_bytes()
+            .map_err(HostError::of)
     }
 
     /// Adds an agent that goes on from what [`save`](Self::save) has given, and returns its number: the one that it had, if
@@ -91,6 +96,7 @@ impl Host {
         let agent =
             if self.cast.has(snapshot.number) { self.cast.lowest_free_number() } else { snapshot.number };
         self.cast.restore(agent, &snapshot).map_err(HostError::of)?;
+        snapshot.team.into_iter().for_each(|team| self.teams.restore(agent, snapshot.number, team));
         self.record(|journal, cast| journal.join(cast.snapshot(agent), cast.seats[agent].ticks));
         Ok(agent)
     }

@@ -14,6 +14,7 @@ use std::time::Instant;
 use arbitree_agent::{Agent, Observation, Status, Value};
 use arbitree_graph::display::escape_controls;
 use arbitree_graph::{Json, Project};
+use arbitree_run::teams::Teams;
 use arbitree_run::{Cores, Drawing, Health, HostWorld, Registry};
 
 use crate::cast::Cast;
@@ -53,6 +54,7 @@ struct Trouble {
 /// A graph with its scripts and agents, for a program that is its own world. Dropping it halts what runs.
 pub struct Host {
     cast: Cast,
+    teams: Teams,
     files: Files,
     dt: Option<f64>,
     /// A node or a rule that needs the time, as a message names it.
@@ -113,6 +115,7 @@ impl Host {
             recorder: HostRecorder::start(options.record, options.kept_seconds, options.seed)
                 .map_err(HostError)?,
             cast,
+            teams: Teams::default(),
             files,
             dt: options.dt,
             user_of_time: setup.user_of_time(),

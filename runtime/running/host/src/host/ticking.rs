@@ -110,6 +110,10 @@ impl Host {
             return Err(needs_dt(user));
         }
         let mut asked = std::mem::take(&mut self.asked);
+        let has_team = !self.cast.run.setup().document.team.keys.is_empty();
+        if has_team {
+            self.meet_teams(&asked)?;
+        }
         let watched = self.watched_among(&asked, &turn);
         self.prepare_recording(asked.iter().map(|(agent, ..)| *agent));
         let tracing = match watched {
@@ -122,12 +126,35 @@ impl Host {
         self.cast
             .decide(asked.drain(..).map(|(agent, seen, dt)| (agent, seen, dt.unwrap_or(fixed))), tracing);
         self.asked = asked;
+        for order in self.cast.orders().iter().filter(|_| has_team) {
+            self.teams.collect(
+                order.agent,
+                self.cast.agent(order.agent),
+                &self.cast.run.setup().document.team,
+            );
+        }
         self.keep_trace_lines();
         self.pass_on(watched);
         if lacks_dt && self.cast.orders().iter().any(|order| self.cast.agent(order.agent).has_read_time()) {
             return Err(needs_dt(self.user_of_time.insert("a leaf".into())));
         }
         Ok(self.agents())
+    }
+
+    /// Gives these agents their teams' keys.
+    fn meet_teams<T>(&mut self, asked: &[(usize, Arc<dyn Observation>, T)]) -> Result<(), HostError> {
+        let setup = self.cast.run.setup().clone();
+        let settings = &setup.document.team;
+        asked
+            .iter()
+            .for_each(|(agent, ..)| self.teams.end_round_of(*agent, settings, &setup.plans[0].compiled));
+        for (agent, observation, _) in asked {
+            self.teams.prepare(*agent, self.cast.agent(*agent), &**observation, settings);
+            for entry in self.teams.received(*agent).to_vec() {
+                self.set(*agent, &entry.key, entry.value)?;
+            }
+        }
+        Ok(())
     }
 
     /// Sorts the ticks that are asked for, and returns whether one is not told the time.

@@ -8,3 +8,4 @@ mod host_files;
 mod hosts;
 mod recordings;
 mod saves;
+mod teams;

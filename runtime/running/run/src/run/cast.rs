@@ -129,6 +129,7 @@ impl Run {
         if !(&*self.world as &dyn std::any::Any).is::<crate::HostWorld>() {
             agent.keep_results();
         }
+        self.teams.leave(number);
         self.statuses[number] = agent.status();
         self.agents[number] = agent;
         self.members[number] = member;

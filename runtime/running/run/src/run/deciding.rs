@@ -3,7 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use arbitree_agent::threads::STACK_BYTES;
-use arbitree_agent::{Agent, AgentEvent, Clock, LeafError, Observation, Status, Text, Value, guarded};
+use arbitree_agent::{
+    Agent, AgentEvent, BoardEntry, Clock, LeafError, Observation, Status, Text, Value, guarded,
+};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -117,10 +119,22 @@ impl Run {
             return;
         }
         let (count, clock, has_own_time) = (self.agents.len(), self.clock(), self.world.time().is_some());
+        if !self.setup.document.team.keys.is_empty() {
+            let has_left =
+                |agent: &usize| !self.members[*agent].is_present && self.members[*agent].parting.is_none();
+            (0..count).filter(has_left).for_each(|agent| self.teams.leave(agent));
+            self.teams.end_all_rounds(&self.setup.document.team, &self.setup.plans[0].compiled);
+        }
         let Some(threads) = self.threads_for(count) else {
             for agent in 0..count {
                 match self.observe(agent, clock) {
-                    Ok(decision) => self.decide_alone(decision, tracing, has_own_time),
+                    Ok(decision) => {
+                        let takes_part = self.meet_team(&decision);
+                        self.decide_alone(decision, tracing, has_own_time);
+                        if takes_part {
+                            self.tell_team(agent);
+                        }
+                    }
                     Err(error) => return self.freeze(FlagKind::WorldError, Some(agent), &error),
                 }
             }
@@ -136,12 +150,54 @@ impl Run {
                     observed.into_iter().map_while(|it| it.map_err(|error| failure = Some(error)).ok());
                 let decisions = Vec::from_iter(decisions);
                 let failed = start + decisions.len();
+                let members =
+                    Vec::from_iter(decisions.iter().filter(|it| self.meet_team(it)).map(|it| it.agent));
                 self.decide_together(decisions, tracing, has_own_time);
+                members.into_iter().for_each(|agent| self.tell_team(agent));
                 if let Some(error) = failure {
                     return self.freeze(FlagKind::WorldError, Some(failed), &error);
                 }
             }
         });
+    }
+
+    /// Gives an agent its team's keys. Returns whether it takes part in this round.
+    #[inline(always)]
+    fn meet_team(&mut self, &Decision { agent: number, ref observation, stops, .. }: &Decision) -> bool {
+        let settings = &self.setup.document.team;
+        let Some(observation) = observation.as_ref().filter(|_| !settings.keys.is_empty()) else {
+            return false;
+        };
+        if !stops {
+            self.teams.prepare(number, &self.agents[number], &**observation, settings);
+            if let Err(error) = self.teams.deliver(number, &mut self.agents[number]) {
+                let cause = || format!("a key of its team cannot be set: {error}");
+                self.members[number].note(self.health.raise(
+                    FlagKind::ScriptOverBudget,
+                    self.tick,
+                    Some(number),
+                    None,
+                    cause,
+                ));
+            }
+        }
+        true
+    }
+
+    fn tell_team(&mut self, agent: usize) {
+        self.teams.collect(agent, &self.agents[agent], &self.setup.document.team);
+    }
+
+    /// The keys that its team has changed for an agent's present tick.
+    pub fn received_keys(&self, agent: usize) -> &[BoardEntry] {
+        if self.setup.document.team.keys.is_empty() { &[] } else { self.teams.received(agent) }
+    }
+
+    /// Gives a copy of an agent from before [`Self::decide`] the events and keys that the agent has got in that.
+    pub fn catch_up(&self, number: usize, copy: &mut Agent) {
+        let events = guarded(|| Ok(self.world.events(number))).unwrap_or_default();
+        events.into_iter().for_each(|event| drop(copy.send(event)));
+        self.received_keys(number).iter().for_each(|entry| drop(copy.set(&entry.key, entry.value.clone())));
     }
 
     /// A host's tick, for just these agents, whose numbers must rise. `round` is the tick that faults go by.

@@ -23,6 +23,7 @@ use crate::rules::CompiledRule;
 use crate::scripted::ScriptWorld;
 use crate::sensors::Sensors;
 use crate::setup::Setup;
+use crate::teams::Teams;
 use crate::world::{Metrics, Pointer, Refusal, Turn, World, WorldOutcome, WorldResult};
 
 pub use cast::{MOST_AGENTS, Member, plan_of};
@@ -71,6 +72,8 @@ pub struct Run {
     /// By rule.
     applied: Vec<u64>,
     cores: Cores,
+    /// A host has its own, whose deliveries are inputs of its recording.
+    teams: Teams,
 }
 
 impl Run {
@@ -117,6 +120,7 @@ impl Run {
             seed,
             applied: Vec::new(),
             cores: Cores::AllWithoutNatives,
+            teams: Teams::default(),
             setup,
             world,
             tick: 0,
