@@ -27,6 +27,17 @@ impl Context {
         self.effects.commands.as_slice()
     }
 
+    /// Whether a call may have to time out as it once did, or is to be looked into.
+    #[doc(hidden)]
+    #[inline]
+    pub fn repeats_tick(&self) -> bool {
+        #[cfg(feature = "std")]
+        if self.inspecting.is_some() {
+            return true;
+        }
+        self.timeouts.is_some()
+    }
+
     /// Takes back all that `call` has done, if it gives nothing.
     #[doc(hidden)]
     #[inline(always)]

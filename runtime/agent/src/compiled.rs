@@ -46,10 +46,11 @@ pub struct Compiled {
 pub struct Shortcuts {
     pub(crate) plans: Vec<Plan>,
     pub(crate) lacks_clocks: bool,
+    pub(crate) asks_rows: bool,
 }
 
 impl Compiled {
-    /// Works out what follows from the nodes. It must be called after each change to the kind, mode or place of one.
+    /// Works out what follows from the nodes. It must be called after each change to the kind, mode, place or leaf of one.
     pub fn index_nodes(&mut self) {
         let is_machine = |kind: Kind| matches!(kind, Kind::StateMachine { .. });
         let is_timed = |kind: Kind| matches!(kind, Kind::TimedCondition { .. });
@@ -65,7 +66,8 @@ impl Compiled {
         let mut plans = vec![Plan::default(); self.nodes.len()];
         Plan::fill(&mut plans, self.program());
         let lacks_clocks = self.nodes.iter().all(|node| node.kind.retention().clock.is_none());
-        self.shortcuts = Shortcuts { plans, lacks_clocks };
+        self.shortcuts =
+            Shortcuts { plans, lacks_clocks, asks_rows: self.leaves.iter().any(|leaf| leaf.asks_rows()) };
     }
 
     /// The nodes, as the engine runs them.

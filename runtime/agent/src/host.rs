@@ -7,6 +7,7 @@ use arbitree_core::{Call, Effects, Failed, Items, Leaves, Next, NodeIndex, Slot,
 
 use crate::context::Context;
 use crate::dispatch::keep;
+use crate::error::guarded;
 use crate::leaf::Leaf;
 use crate::stored::Stored;
 use crate::value::Value;
@@ -25,6 +26,12 @@ impl<'a> Host<'a> {
     fn leaf(&self, node: NodeIndex) -> &'a dyn Leaf {
         &*self.leaves[node as usize]
     }
+}
+
+#[inline(never)]
+fn ask_row(ctx: &mut Context, call: Call, row: &[Arc<dyn Leaf>], go_on: bool) -> (usize, bool) {
+    // After a panic, each leaf is asked alone, and the error is its own.
+    guarded(|| Ok(row[0].ask_row(ctx, call, row, go_on))).unwrap_or_default()
 }
 
 impl Leaves for Host<'_> {
@@ -94,7 +101,14 @@ impl Leaves for Host<'_> {
         run: Range<NodeIndex>,
     ) -> (NodeIndex, Result<(), Failed>) {
         let (ctx, mut node) = (&mut *self.ctx, run.start);
-        let mut leaves = self.leaves[run.start as usize..run.end as usize].iter();
+        if ctx.compiled.shortcuts.asks_rows && run.len() > 1 {
+            let (count, has_ended) = ask_row(ctx, call, &self.leaves[node as usize..run.end as usize], GO_ON);
+            node += count as NodeIndex;
+            if has_ended {
+                return (node, Ok(()));
+            }
+        }
+        let mut leaves = self.leaves[node as usize..run.end as usize].iter();
         loop {
             // The compiler unrolls this, which makes a run of quick leaves about a fifth faster.
             for _ in 0..4 {

@@ -83,6 +83,25 @@ pub trait Leaf: Send + Sync + Dispatch {
     fn next(&self, _ctx: &mut Context, _last: Option<(usize, Status)>) -> LeafResult<Next> {
         Err(lacks(Call::Next))
     }
+
+    /// Whether it has [`ask_row`](Self::ask_row).
+    #[doc(hidden)]
+    fn asks_rows(&self) -> bool {
+        false
+    }
+
+    /// Asks itself, the first of `row`, and as many of the others as it can, while they answer `go_on`.
+    /// Returns how many have, and whether the next has given the other answer.
+    #[doc(hidden)]
+    fn ask_row(
+        &self,
+        _ctx: &mut Context,
+        _call: Call,
+        _row: &[Arc<dyn Leaf>],
+        _go_on: bool,
+    ) -> (usize, bool) {
+        (0, false)
+    }
 }
 
 fn lacks(call: Call) -> LeafError {

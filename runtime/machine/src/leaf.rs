@@ -25,11 +25,15 @@ pub fn speed_up(plan: &mut Plan, role: Option<&str>, graph: &Arc<Graph>) -> Opti
         Vec::from_iter((0..plan.sources.len()).filter(|&node| is_scripted(&plan.sources[node].node)));
     let root = (!scripted.is_empty() || !graph.claims.is_empty())
         .then(|| Arc::new(Root::new(graph.clone(), role, scripted.len(), plan.sources.len())))?;
-    let leaves = &mut Arc::make_mut(&mut plan.compiled).leaves;
+    let compiled = Arc::make_mut(&mut plan.compiled);
+    let (leaves, mut addresses) = (&mut compiled.leaves, vec![0; plan.sources.len()]);
     for node in scripted {
         leaves[node] =
             Arc::new(FastLeaf { script: leaves[node].clone(), root: root.clone(), node: node as NodeIndex });
+        addresses[node] = Arc::as_ptr(&leaves[node]).addr();
     }
+    root.addresses.get_or_init(|| addresses);
+    compiled.index_nodes();
     Some(root)
 }
 
@@ -190,6 +194,40 @@ impl FastLeaf {
         Some(answer)
     }
 
+    /// Questions without effects share one loan of the machine. Any other is left to its own leaf.
+    fn ask_pure(
+        &self,
+        ctx: &mut Context,
+        call: Call,
+        row: &[Arc<dyn Leaf>],
+        go_on: bool,
+    ) -> Option<(usize, bool)> {
+        let program = self.root.program().filter(|_| !ctx.repeats_tick())?;
+        program.entry(self.node, call)?;
+        let (addresses, mut lent) =
+            (self.root.addresses.get()?.get(self.node as usize..)?, Lent::of_thread()?);
+        let (machine, view) = lent.machine(program, ctx)?;
+        let mut count = 0;
+        for (leaf, &address) in row.iter().zip(addresses) {
+            let entry = program.entry(self.node + count as NodeIndex, call);
+            let Some(entry) = entry.filter(|entry| entry.is_pure && Arc::as_ptr(leaf).addr() == address)
+            else {
+                break;
+            };
+            machine.memory.registers[entry.link as usize] = 0;
+            let ran = machine.observe(program, entry, ctx, view);
+            if ran.and_then(|()| machine.run_here(program, entry.start, entry.operations, ctx)).is_none() {
+                machine.misfit = None;
+                break;
+            }
+            if (machine.memory.registers[entry.result as usize] != 0) != go_on {
+                return Some((count, true));
+            }
+            count += 1;
+        }
+        Some((count, false))
+    }
+
     #[inline(always)]
     fn flag(&self, ctx: &mut Context, call: Call) -> Option<LeafResult<bool>> {
         self.call(ctx, call, NONE, |bits, _| Some(bits != 0)).map(Ok)
@@ -206,6 +244,14 @@ fn status_of(bits: u64) -> Option<Status> {
 }
 
 impl Leaf for FastLeaf {
+    fn asks_rows(&self) -> bool {
+        true
+    }
+
+    fn ask_row(&self, ctx: &mut Context, call: Call, row: &[Arc<dyn Leaf>], go_on: bool) -> (usize, bool) {
+        self.ask_pure(ctx, call, row, go_on).unwrap_or_default()
+    }
+
     #[inline(always)]
     fn applicable(&self, ctx: &mut Context) -> LeafResult<bool> {
         self.flag(ctx, Call::Applicable).unwrap_or_else(|| self.script.applicable(ctx))

@@ -54,6 +54,8 @@ pub struct Root {
     lessons: Mutex<Lessons>,
     /// By node and claim, the calls that were begun here and then left to the interpreter.
     pub(crate) left: Vec<AtomicUsize>,
+    /// By node, the address of the leaf that tries the machine, or 0. A fault or a profile may have put another in its place.
+    pub(crate) addresses: OnceLock<Vec<usize>>,
 }
 
 impl Root {
@@ -66,6 +68,7 @@ impl Root {
             latest: AtomicUsize::new(0),
             lessons: Mutex::default(),
             left: (0..nodes + graph.claims.len()).map(|_| AtomicUsize::new(0)).collect(),
+            addresses: OnceLock::new(),
             graph,
         }
     }

@@ -53,6 +53,18 @@ impl Machine {
         operations: u32,
         ctx: &mut Context,
     ) -> Option<()> {
+        self.run_here(program, start, operations, ctx)
+    }
+
+    /// As [`Self::run`], for a loop over many short calls.
+    #[inline(always)]
+    pub(crate) fn run_here(
+        &mut self,
+        program: &Program,
+        start: Address,
+        operations: u32,
+        ctx: &mut Context,
+    ) -> Option<()> {
         let (mut next, mut operations) = (start as usize, operations);
         loop {
             match compute(&program.code, &mut self.memory.registers, &mut next, &mut operations)? {
