@@ -21,6 +21,7 @@ mod attachment;
 mod cli;
 mod device;
 mod export;
+mod git;
 #[cfg(feature = "window")]
 mod platform;
 mod raster;

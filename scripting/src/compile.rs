@@ -163,7 +163,7 @@ fn clashes(program: &Program) -> impl Iterator<Item = (LeafError, String)> {
     })
 }
 
-fn function_head(call: Call) -> String {
+pub(crate) fn function_head(call: Call) -> String {
     format!("fn {}({}) {{ ", call.name(), script::arguments(call).join(", "))
 }
 

@@ -31,6 +31,8 @@ mod error;
 mod imports;
 #[cfg(feature = "std")]
 mod inspect;
+#[cfg(feature = "std")]
+pub mod keys;
 mod leaf;
 mod library;
 #[cfg(feature = "std")]
@@ -61,4 +63,4 @@ pub use bundle::load_bundle;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 #[cfg(feature = "std")]
-pub use {compile::Rhai, completion::complete};
+pub use {compile::Rhai, completion::complete, parse::syntax_error};

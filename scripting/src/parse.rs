@@ -109,3 +109,11 @@ fn with_marks(text: &str, closures: &[(usize, usize)], locked: &[(syntax::Positi
     }
     marked
 }
+
+/// The line and the cause of a file's syntax error, if it has one.
+pub fn syntax_error(text: &str) -> Option<(Option<usize>, String)> {
+    let parse = || as_written(crate::engines::SHARED.get(&[]), text).err();
+    let error =
+        crate::budget::within(crate::budget::LEAF_OPERATIONS, arbitree_agent::Deadline::Applies, parse)?;
+    Some((error.position().line(), describe(&error)))
+}

@@ -1,6 +1,7 @@
 //! All that the panels show.
 
-use std::collections::{HashSet, VecDeque};
+use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,13 +12,15 @@ use arbitree_graph::{Document, Id, Node, Problem};
 use arbitree_picture::scene::Scene;
 use arbitree_run::Registry;
 use arbitree_run::profile::Profile;
-use egui::Pos2;
+use egui::{Pos2, Vec2};
 
+use crate::queries::keys::Keys;
 use crate::requests::{Effect, FolderAction, ViewChange};
 use crate::state::{
-    Bookmark, CanvasFocus, Probes, ProofState, ShownGraph, SweepState, TestState, TickCursor, Workspace,
-    XmlView,
+    Baseline, Bookmark, CanvasFocus, Probes, ProofState, ShownGraph, SweepState, TestState, TickCursor,
+    Workspace, XmlView,
 };
+use crate::updates::folding::Folding;
 
 /// A line for the status bar.
 pub struct Notice {
@@ -78,7 +81,17 @@ pub struct Editor {
     /// `shown` and `scene` follow from the rest, through [`Self::refresh`].
     pub shown: ShownGraph,
     pub scene: Arc<Scene>,
-    pub(crate) scene_inputs: (HashSet<Id>, Option<Id>),
+    pub(crate) folding: Folding,
+    /// The size of the canvas, as it was when the graph was last fitted to it.
+    pub room: Option<Vec2>,
+    /// Branches are folded until the graph is readable.
+    pub folds_to_fit: bool,
+    /// Ports get their rows even without room for them.
+    pub shows_ports: bool,
+    pub baseline: Option<Baseline>,
+    pub(crate) keys: OnceCell<Keys>,
+    /// The versions of the scripts and of the run's graph that `keys` is of.
+    pub(crate) keys_of: (u64, usize),
 }
 
 impl Editor {
@@ -117,7 +130,13 @@ impl Editor {
             effects: VecDeque::new(),
             shown: ShownGraph::default(),
             scene: Arc::default(),
-            scene_inputs: Default::default(),
+            folding: Folding::default(),
+            room: None,
+            folds_to_fit: true,
+            shows_ports: false,
+            baseline: None,
+            keys: OnceCell::new(),
+            keys_of: (0, 0),
         }
     }
 
@@ -181,6 +200,8 @@ impl Editor {
         self.tests = TestState::default();
         self.proofs = ProofState::default();
         self.profile = None;
+        self.baseline = None;
+        self.folding = Folding::default();
         self.notice = None;
         self.draft_problems = None;
     }

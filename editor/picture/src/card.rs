@@ -9,6 +9,9 @@ pub enum Tone {
     Control,
     Rejected,
     Fallback,
+    /// These two are quieter, as trees succeed and fail all the time.
+    Succeeded,
+    Failed,
     #[default]
     Neutral,
     Dim,
@@ -55,8 +58,10 @@ impl Symbol {
     /// `on_path` says that the node is on the path from the root to a leaf in control.
     pub fn badge(self, on_path: bool) -> Badge {
         let tone = match self {
-            Self::Applicable | Self::Succeeded | Self::Passed | Self::Committed if !on_path => Tone::Neutral,
-            Self::Failed | Self::Silent => Tone::Neutral,
+            Self::Succeeded if !on_path => Tone::Succeeded,
+            Self::Failed => Tone::Failed,
+            Self::Applicable | Self::Passed | Self::Committed if !on_path => Tone::Neutral,
+            Self::Silent => Tone::Neutral,
             Self::Applicable | Self::Succeeded | Self::Passed | Self::Committed | Self::Running => {
                 Tone::Control
             }
@@ -157,7 +162,7 @@ pub fn detail(compiled: &Compiled, node: NodeIndex, report: &NodeReport) -> Opti
 }
 
 /// All that a tick shows on a card.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
     pub tone: Tone,
     pub badges: [Option<Badge>; 3],
@@ -167,6 +172,14 @@ pub struct Look {
 }
 
 impl Look {
+    /// The tone of the card's body, which also tells success from failure.
+    pub fn body_tone(&self) -> Tone {
+        match (self.tone, self.badges[0].map(|badge| badge.tone)) {
+            (Tone::Neutral, Some(tone @ (Tone::Succeeded | Tone::Failed))) => tone,
+            (tone, _) => tone,
+        }
+    }
+
     pub fn of(compiled: &Compiled, reports: &[NodeReport], node: NodeIndex, on_path: bool) -> Self {
         let report = &reports[node as usize];
         Self {

@@ -41,7 +41,6 @@ icons! {
     CALCULATE = "\u{ea5f}",
     CALL_SPLIT = "\u{e0b6}",
     CASINO = "\u{eb40}",
-    CHECK = "\u{e668}",
     CHECK_CIRCLE = "\u{f0be}",
     CLEAR_ALL = "\u{e0b8}",
     CLOSE = "\u{e5cd}",
@@ -77,6 +76,7 @@ icons! {
     THUMB_DOWN = "\u{f578}",
     THUMB_UP = "\u{f577}",
     TIMER = "\u{e425}",
+    TRIP_ORIGIN = "\u{e57b}",
     UNDO = "\u{e166}",
     VERIFIED_USER = "\u{f013}",
     VOLUME_OFF = "\u{e04f}",
@@ -124,7 +124,7 @@ pub fn of_kind(kind: Kind) -> Icon {
 
 pub fn of_symbol(symbol: Symbol) -> Icon {
     match symbol {
-        Symbol::Applicable => CHECK,
+        Symbol::Applicable => TRIP_ORIGIN,
         Symbol::Committed => PUSH_PIN,
         Symbol::Inapplicable => BLOCK,
         Symbol::Running => PLAY_ARROW,

@@ -3,6 +3,7 @@
 pub mod caption;
 pub mod card;
 pub mod chart;
+mod film;
 pub mod geometry;
 pub mod icons;
 pub mod layout;
@@ -13,13 +14,15 @@ mod routing;
 pub mod scene;
 mod svg;
 pub mod text;
+pub mod view;
 
 use std::fmt::Write;
 
 use arbitree_graph::display::printable;
 use arbitree_graph::{Direction, Document, Link, Node};
 
-pub use svg::svg;
+pub use film::Film;
+pub use svg::{detailed_svg, svg};
 
 /// A wire from one node's index to another's.
 struct Wire {

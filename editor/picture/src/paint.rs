@@ -1,17 +1,19 @@
 //! Painting cards, wires and frames, for the canvas and for pictures alike.
 
-use arbitree_graph::edit::Port;
 use arbitree_graph::kinds::Group;
-use arbitree_graph::{Document, Kind};
+use arbitree_graph::settings::CASES;
+use arbitree_graph::{Document, Json, Kind, Node, board_key};
 use ecolor::Color32;
 use emath::{Pos2, Rect, Vec2, pos2, vec2};
 
-use crate::caption::{BADGES_WIDTH, DETAIL_LEFT, DETAIL_SIZE, LINE_HEIGHT, MARGIN, NAME_LEFT, NAME_SIZE};
+use crate::caption::{
+    BADGES_WIDTH, DETAIL_LEFT, DETAIL_SIZE, LINE_HEIGHT, MARGIN, NAME_LEFT, NAME_SIZE, ROW_HEIGHT,
+};
 use crate::card::{Badge, Look, Tone};
 use crate::geometry::{FRAME_TITLE_HEIGHT, Footprint, Path};
 use crate::icons::{self, Icon};
 use crate::palette::Palette;
-use crate::scene::{Card, Scene};
+use crate::scene::{Card, Scene, Wire};
 use crate::text::{clipped, width};
 
 /// A width and a colour.
@@ -42,25 +44,44 @@ pub struct Tag {
     pub color: Color32,
 }
 
-/// The tags that follow from the graph alone.
-pub fn tags_of(document: &Document, card: &Card, palette: &Palette) -> Vec<Tag> {
+/// When a node picks its child at this position, if that goes by a value or a condition.
+fn label_of_wire(parent: &Node, position: usize) -> Option<String> {
+    let of_library = || parent.params.contains_key("variable").then(|| parent.params.get("case_1")).flatten();
+    let case = match parent.kind {
+        Kind::IfThenElse => return ["if", "then", "else"].get(position).map(|word| (*word).into()),
+        Kind::WhileDoElse => return ["while", "do", "else"].get(position).map(|word| (*word).into()),
+        Kind::Switch => parent.settings.get(CASES.spec.name)?.get(position),
+        _ => of_library().map(|_| parent.params.get(&format!("case_{}", position + 1)))?,
+    };
+    Some(match (case.and_then(board_key), case) {
+        (Some(key), _) => format!("case {{{key}}}"),
+        (_, Some(Json::String(text))) => format!("case {text}"),
+        (_, Some(value)) => format!("case {value}"),
+        (_, None) => "otherwise".into(),
+    })
+}
+
+/// The tags that follow from the graph alone. The first stands where the wire arrives, and labels it.
+pub fn tags_of(document: &Document, scene: &Scene, card: &Card, palette: &Palette) -> Vec<Tag> {
+    let label = card.parent.and_then(|(parent, position)| label_of_wire(&scene.cards[parent].node, position));
     let roles = document.roles.iter().filter(|(_, root)| **root == card.id).map(|(role, _)| role.clone());
     let root = (document.root.as_ref() == Some(&card.id)).then(|| "root".into());
     let draft = (card.is_draft && card.parent.is_none() && card.host.is_none()).then(|| "draft".into());
     let hidden = (card.hides > 0).then(|| format!("+{} hidden", card.hides));
     let texts = root
         .into_iter()
-        .chain(card.is_subtree.then(|| "subtree".into()))
+        .chain((card.is_subtree && card.anchor.is_none()).then(|| "subtree".into()))
         .chain(roles)
         .chain(draft)
         .chain(hidden);
     let note = (card.node.note.is_some() && card.host.is_some())
         .then_some((Some(icons::STICKY_NOTE_2), String::new()));
-    texts
-        .map(|text| (None, text))
-        .chain(note)
-        .map(|(icon, text)| Tag { icon, text, color: palette.weak })
-        .collect()
+    let others = texts.map(|text| (None, text)).chain(note).map(|(icon, text)| Tag {
+        icon,
+        text,
+        color: palette.weak,
+    });
+    label.map(|text| Tag { icon: None, text, color: palette.text }).into_iter().chain(others).collect()
 }
 
 /// Where an option's lock and anchor are shown.
@@ -82,9 +103,9 @@ pub fn rounding(card: &Card) -> f32 {
 }
 
 /// A wire looks as the card that it leads to.
-pub fn wire_stroke(port: Port, tone: Tone, palette: &Palette) -> Stroke {
+pub fn wire_stroke(wire: &Wire, tone: Tone, palette: &Palette) -> Stroke {
     match tone {
-        _ if port != Port::Children => (1.2, palette.wire),
+        _ if !wire.is_branch => (1.2, palette.wire),
         Tone::Control => (4.0, palette.control),
         Tone::Rejected => (2.0, palette.rejected),
         Tone::Dim => (1.5, palette.line.lerp_to_gamma(palette.wire, 0.35)),
@@ -133,12 +154,10 @@ impl Painted<'_> {
             return self.row(surface);
         }
         let (caption, palette, card_width) = (&self.card.caption, self.palette, self.footprint.rect.width());
-        surface.icon(
-            self.at(NAME_LEFT - 10.0, LINES[0]),
-            icons::of_kind(self.card.node.kind),
-            15.0,
-            self.ink(),
-        );
+        let centre = self.at(NAME_LEFT - 11.5, LINES[0]);
+        let plate = self.fill().lerp_to_gamma(self.tint(), 0.22);
+        surface.rect(Rect::from_center_size(centre, Vec2::splat(17.0)), 4.0, plate, NO_STROKE);
+        surface.icon(centre, icons::of_kind(self.card.node.kind), 14.0, self.tint());
         surface.text(self.at(NAME_LEFT, LINES[0]), &caption.name, NAME_SIZE, self.ink());
         let room = card_width - DETAIL_LEFT - self.badges(surface);
         let end = self.detail(surface, self.at(DETAIL_LEFT, LINES[1]), room);
@@ -155,15 +174,44 @@ impl Painted<'_> {
         if let Some(line) = &caption.third_line {
             surface.text(self.at(DETAIL_LEFT, LINES[1] + LINE_HEIGHT), line, DETAIL_SIZE, palette.weak);
         }
+        self.lines(surface, caption.head_height() - 2.0);
         self.note(surface);
         self.flags(surface);
         self.tags(surface, self.at(DETAIL_LEFT, -2.5));
     }
 
-    pub fn body(&self, surface: &mut impl Surface) {
-        let (rect, rounding, palette) = (self.footprint.rect, rounding(self.card), self.palette);
-        let is_row = self.card.host.is_some();
-        let (fill, edge) = match self.look.tone {
+    pub fn tint(&self) -> Color32 {
+        let tint = self.palette.tint_of(self.card.node.kind);
+        if self.look.tone == Tone::Dim { tint.lerp_to_gamma(self.palette.canvas, 0.3) } else { tint }
+    }
+
+    fn fill(&self) -> Color32 {
+        self.colors().0
+    }
+
+    fn lines(&self, surface: &mut impl Surface, top: f32) {
+        let (caption, palette) = (&self.card.caption, self.palette);
+        for (index, line) in caption.lines.iter().enumerate() {
+            let start = self.at(DETAIL_LEFT, top + LINE_HEIGHT * (index as f32 + 0.5));
+            let ink = if line.direction.contains("out") { palette.code[2] } else { palette.code[1] };
+            surface.text(start, line.direction, DETAIL_SIZE, ink);
+            surface.text(start + vec2(caption.columns[0], 0.0), &line.name, DETAIL_SIZE, palette.weak);
+            surface.text(start + vec2(caption.columns[1], 0.0), &line.value, DETAIL_SIZE, self.ink());
+        }
+    }
+
+    /// Its fill and its edge.
+    fn colors(&self) -> (Color32, Stroke) {
+        let (palette, is_row) = (self.palette, self.card.host.is_some());
+        match self.look.body_tone() {
+            tone @ Tone::Succeeded => (
+                palette.card.lerp_to_gamma(palette.control, 0.025),
+                (1.0, palette.wire.lerp_to_gamma(palette.color_of(tone), 0.45)),
+            ),
+            tone @ Tone::Failed => (
+                palette.card.lerp_to_gamma(palette.canvas, 0.3),
+                (1.0, palette.wire.lerp_to_gamma(palette.color_of(tone), 0.45)),
+            ),
             Tone::Dim => (palette.card.lerp_to_gamma(palette.canvas, 0.6), (1.0, palette.line)),
             Tone::Neutral if is_row => (palette.raised, (1.0, palette.line)),
             Tone::Neutral => (palette.card, (1.0, palette.wire)),
@@ -171,7 +219,11 @@ impl Painted<'_> {
                 let color = palette.color_of(tone);
                 (palette.card.lerp_to_gamma(color, 0.13), (if is_row { 1.0 } else { 2.0 }, color))
             }
-        };
+        }
+    }
+
+    pub fn body(&self, surface: &mut impl Surface) {
+        let (rect, rounding, (fill, edge)) = (self.footprint.rect, rounding(self.card), self.colors());
         surface.rect(rect, rounding, fill, edge);
         if self.card.node.kind.is_arbitrator() {
             surface.rect(rect.with_max_x(rect.left() + 4.0), 0.0, edge.1, NO_STROKE);
@@ -182,10 +234,11 @@ impl Painted<'_> {
 
     fn row(&self, surface: &mut impl Surface) {
         let (rect, name) = (self.footprint.rect, &self.card.caption.name);
-        let (middle, size) = (rect.height() / 2.0, NAME_SIZE - 1.0);
+        let (middle, size) = (ROW_HEIGHT / 2.0 - 1.0, NAME_SIZE - 1.0);
+        self.lines(surface, ROW_HEIGHT - 2.0);
         let is_for_start = matches!(self.card.host, Some((_, (_, arbitree_graph::Link::StartWhen(_)))));
         let icon = if is_for_start { icons::START } else { icons::of_kind(self.card.node.kind) };
-        surface.icon(self.at(14.0, middle), icon, 13.0, self.ink());
+        surface.icon(self.at(14.0, middle), icon, 13.0, self.tint());
         surface.text(self.at(25.0, middle), name, size, self.ink());
         let start = self.tags(surface, self.at(31.0 + width(name, size), middle));
         self.detail(surface, start, rect.right() - 21.0 - start.x);
@@ -228,7 +281,7 @@ impl Painted<'_> {
     }
 
     fn note(&self, surface: &mut impl Surface) {
-        let (caption, top) = (&self.card.caption, self.card.caption.head_height());
+        let (caption, top) = (&self.card.caption, self.card.caption.note_top());
         if !caption.note.is_empty() {
             let rule =
                 Rect::from_min_max(self.at(DETAIL_LEFT, top - 1.0), self.at(caption.width - MARGIN, top));

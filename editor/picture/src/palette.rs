@@ -1,5 +1,7 @@
-//! Every colour of the window and of pictures. Hue is for status alone, and always comes with a glyph.
+//! Every colour of the window and of pictures. Strong colour is for status alone, and always comes with a glyph.
 
+use arbitree_graph::Kind;
+use arbitree_graph::kinds::Group;
 use ecolor::Color32;
 
 use crate::card::Tone;
@@ -20,6 +22,8 @@ pub struct Palette {
     pub fallback: Color32,
     /// Keywords, strings and numbers.
     pub code: [Color32; 3],
+    /// Of arbitrators, other nodes with children, decorators, leaves that act, and leaves that answer.
+    families: [Color32; 5],
 }
 
 impl Palette {
@@ -28,8 +32,22 @@ impl Palette {
             Tone::Control => self.control,
             Tone::Rejected => self.rejected,
             Tone::Fallback => self.fallback,
+            Tone::Succeeded => self.control.lerp_to_gamma(self.weak, 0.25),
+            Tone::Failed => self.rejected.lerp_to_gamma(self.weak, 0.4),
             Tone::Neutral => self.text,
             Tone::Dim => self.weak,
+        }
+    }
+
+    /// The quiet tint of a node's family.
+    pub fn tint_of(&self, kind: Kind) -> Color32 {
+        match kind.spec().group {
+            _ if kind == Kind::Subtree => self.weak,
+            _ if kind.is_helper() || kind == Kind::Condition => self.families[4],
+            _ if !kind.takes_children() => self.families[3],
+            Group::Arbitration => self.families[0],
+            Group::Decorator => self.families[2],
+            Group::Flow | Group::Leaf => self.families[1],
         }
     }
 }
@@ -54,6 +72,7 @@ pub const DARK: Palette = Palette {
     rejected: hex(0xff6b7d),
     fallback: hex(0xffc145),
     code: [hex(0xb9a3ff), hex(0x9cd3e8), hex(0xe6b89c)],
+    families: [hex(0xb9a3ff), hex(0x7fa8f0), hex(0xdf9be0), hex(0xd8b896), hex(0x86cfe6)],
 };
 
 pub const LIGHT: Palette = Palette {
@@ -71,4 +90,5 @@ pub const LIGHT: Palette = Palette {
     rejected: hex(0xcc1f44),
     fallback: hex(0xa86400),
     code: [hex(0x6236c9), hex(0x0b6285), hex(0x99491a)],
+    families: [hex(0x6236c9), hex(0x2a5db8), hex(0x9a3a9c), hex(0x855a2c), hex(0x0b6f8f)],
 };

@@ -28,6 +28,20 @@ impl<'a> Router<'a> {
         (self.work_left > 0).then_some(())
     }
 
+    /// Whether a path passes through a card other than those at its ends.
+    pub(crate) fn is_blocked(&mut self, path: &Path, ends: [Rect; 2]) -> bool {
+        let bounds = path.bounds();
+        let is_crossed = |card: Rect| {
+            path.crosses(card.left_top(), card.right_bottom())
+                || path.crosses(card.right_top(), card.left_bottom())
+        };
+        self.spend(self.cards.len() / 32).is_some()
+            && self
+                .cards
+                .iter()
+                .any(|card| card.intersects(bounds) && !ends.contains(card) && is_crossed(card.shrink(1.0)))
+    }
+
     /// A path of straight lines from a pin to the edge of `target` that touches no card.
     pub(crate) fn route(&mut self, pin: Pos2, heading: Vec2, target: Rect) -> Option<Path> {
         self.spend(self.cards.len() / 8)?;

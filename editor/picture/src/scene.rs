@@ -12,8 +12,11 @@ use crate::geometry::{self, Approach, FRAME_MARGIN, FRAME_TITLE_HEIGHT, Footprin
 use crate::layout::{self, Forest};
 use crate::routing::Router;
 use crate::text;
+use crate::view::View;
 
 const SKETCH_CELLS: Vec2 = vec2(30.0, 20.0);
+/// What a card's margins and its one badge take of its width, when it shows only its name.
+pub const BESIDE_FAR_NAME: f32 = 36.0;
 
 pub struct Card {
     pub id: Id,
@@ -36,9 +39,20 @@ pub struct Card {
     pub is_off: bool,
     /// It is the root of a subtree.
     pub is_subtree: bool,
+    /// It is in a subtree that hangs from one of its uses.
+    pub is_in_place: bool,
+    /// The card that it hangs from, as a child, a helper or a subtree's root.
+    pub anchor: Option<usize>,
 }
 
 impl Card {
+    fn far_name_size(&self) -> f32 {
+        let lines =
+            if self.host.is_some() { [&*self.caption.name, ""] } else { self.caption.name_in_halves() };
+        (self.rect.width() - BESIDE_FAR_NAME)
+            / lines.into_iter().map(|line| text::width(line, 1.0)).fold(0.1, f32::max)
+    }
+
     /// Its area without the rows that are on it.
     pub fn head(&self) -> Rect {
         self.rect.with_max_y(self.rect.bottom().min(self.rect.top() + self.caption.height()))
@@ -54,12 +68,14 @@ pub struct Wire {
     pub bounds: Rect,
     /// The way around the cards between. A helper's wire without one is drawn above them.
     pub route: Option<Path>,
+    /// It leads to a child, or to a subtree that hangs from its use.
+    pub is_branch: bool,
 }
 
 impl Wire {
-    /// A wire to a helper never passes behind a card.
+    /// Any other wire never passes behind a card.
     pub fn is_above_cards(&self) -> bool {
-        !geometry::is_structural(self.port) && self.route.is_none()
+        !self.is_branch && self.route.is_none()
     }
 }
 
@@ -75,7 +91,7 @@ pub struct Scene {
     pub cards: Vec<Card>,
     pub wires: Vec<Wire>,
     pub frames: Vec<Frame>,
-    /// No card that hangs from another was placed by hand.
+    /// It lays itself out, but for a few cards that were moved.
     pub is_automatic: bool,
     pub has_machines: bool,
     pub direction: Direction,
@@ -83,36 +99,33 @@ pub struct Scene {
     pub bounds: Option<Rect>,
     /// A coarse picture of the cards, for the minimap.
     pub sketch: Vec<Rect>,
+    /// The largest size at which each card has room for its whole name, if it shows nothing else.
+    pub far_name_size: f32,
     by_id: HashMap<Id, usize>,
 }
 
 impl Scene {
-    /// With a `focus`, only that subtree and the drafts are shown.
-    pub fn of(document: &Document, collapsed: &HashSet<Id>, focus: Option<&str>) -> Self {
-        let mut forest = Forest::of(document, collapsed);
-        let rects = layout::place(&forest, document);
+    pub fn of(document: &Document, view: &View) -> Self {
+        let mut forest = Forest::of(document, view);
+        let rects = layout::place(&forest, document, view);
         let running = document.reach(document.roots().map(|id| &**id), |_| true);
-        let focused = focus.map(|root| document.reach([root], |_| true));
         let mut scene = Self {
             direction: document.direction,
-            is_automatic: forest.is_automatic(document),
+            is_automatic: view.shifts.is_some() || layout::is_automatic(document),
             has_machines: document.nodes.values().any(|node| node.kind == arbitree_graph::Kind::StateMachine),
             ..Self::default()
         };
-        let roots: HashSet<&str> = document.nodes.values().flat_map(|node| node.local_trees()).collect();
+        let roots = HashSet::<&Id>::from_iter(document.subtree_roots());
         let mut cards: Vec<Option<usize>> = vec![None; document.nodes.len()];
         for &index in &forest.order {
             let Some((id, node)) = document.nodes.get_index(index) else { continue };
-            if focused.as_ref().is_some_and(|focused| !focused.contains(id) && running.contains(id)) {
-                continue;
-            }
             let parent =
                 forest.parents[index].and_then(|(parent, position)| Some((cards[parent]?, position)));
             let anchor = forest.anchors[index].and_then(|anchor| cards[anchor]);
             let host = anchor
                 .zip(forest.rows[index].map(|(user, link)| (document.nodes.keys()[user].clone(), link)));
             let is_off = anchor.is_some_and(|anchor| scene.cards[anchor].is_off)
-                && (parent.is_some() || host.is_some());
+                && (parent.is_some() || host.is_some() || forest.is_in_place[index]);
             let depth = anchor.map_or(0, |anchor| scene.cards[anchor].depth + 1);
             cards[index] = Some(scene.cards.len());
             scene.by_id.insert(id.clone(), scene.cards.len());
@@ -127,18 +140,19 @@ impl Scene {
                 parent,
                 depth,
                 hides: forest.hidden[index],
-                is_draft: !running.contains(id)
-                    && focused.as_ref().is_none_or(|focused| !focused.contains(id)),
+                is_draft: !running.contains(id),
+                is_in_place: forest.is_in_place[index],
+                anchor,
                 is_off: is_off || node.disabled,
-                is_subtree: roots.contains(&**id),
+                is_subtree: roots.contains(id),
             });
         }
         scene.find_lists();
         scene.wires =
             scene.cards.iter().enumerate().flat_map(|(index, card)| scene.wires_of(index, card)).collect();
         scene.frames = document.frames.iter().filter_map(|(title, ids)| scene.frame(title, ids)).collect();
-        scene.route_wires();
-        scene.subtree_roots = document.nodes.keys().filter(|id| roots.contains(&***id)).cloned().collect();
+        scene.route_wires(document.layout.is_empty());
+        scene.subtree_roots = document.subtree_roots().cloned().collect();
         scene.bounds = scene
             .cards
             .iter()
@@ -146,6 +160,7 @@ impl Scene {
             .chain(scene.frames.iter().map(|frame| frame.rect))
             .reduce(Rect::union);
         scene.sketch = sketch(&scene);
+        scene.far_name_size = scene.cards.iter().map(Card::far_name_size).fold(18.0, f32::min);
         scene
     }
 
@@ -177,7 +192,7 @@ impl Scene {
         }
     }
 
-    fn route_wires(&mut self) {
+    fn route_wires(&mut self, is_tidy: bool) {
         let title = |frame: &Frame| {
             Rect::from_min_size(
                 frame.rect.min,
@@ -188,14 +203,29 @@ impl Scene {
         let cards = Vec::from_iter(cards.chain(self.frames.iter().map(title)));
         let mut router = Router::new(&cards);
         for index in 0..self.wires.len() {
-            let Wire { from, port, to, .. } = self.wires[index];
-            if !geometry::is_structural(port)
-                && let Some(route) = router.route(
-                    self.footprint(&self.cards[from]).pin(port),
-                    geometry::heading(port, self.direction),
-                    self.cards[to].rect,
-                )
-            {
+            let Wire { from, port, to, is_branch, .. } = self.wires[index];
+            let [from, to] = [from, to].map(|end| self.footprint(&self.cards[end]));
+            // A tidy layout leaves room for its branches. Their wires end at the child's number.
+            let target = match port {
+                _ if is_branch && is_tidy => continue,
+                _ if is_branch
+                    && !router.is_blocked(&self.path(&self.wires[index]), [from.rect, to.rect]) =>
+                {
+                    continue;
+                }
+                _ if is_branch => Rect::from_center_size(
+                    to.inlet(),
+                    if to.inlet().x == to.rect.left() { vec2(0.0, 26.0) } else { vec2(26.0, 0.0) },
+                ),
+                Port::SubtreeRoot => continue,
+                _ => to.rect,
+            };
+            let heading = if from.lists_children && port == Port::Children {
+                Vec2::Y
+            } else {
+                geometry::heading(port, self.direction)
+            };
+            if let Some(route) = router.route(from.pin(port), heading, target) {
                 (self.wires[index].bounds, self.wires[index].route) = (route.bounds(), Some(route));
             }
         }
@@ -253,7 +283,9 @@ impl Scene {
             };
             let to = self.find(target).filter(|&to| self.cards[to].host.is_none())?;
             let bounds = self.cards[from].rect.union(self.cards[to].rect).expand(90.0);
-            Some(Wire { from, port, to, link: (card.id.clone(), link), bounds, route: None })
+            let is_branch =
+                port == Port::Children || (link == Link::SubtreeRoot && self.cards[to].anchor == Some(index));
+            Some(Wire { from, port, to, link: (card.id.clone(), link), bounds, route: None, is_branch })
         })
     }
 
@@ -267,6 +299,12 @@ impl Scene {
 
     pub fn card(&self, id: &str) -> Option<&Card> {
         self.find(id).map(|index| &self.cards[index])
+    }
+
+    /// Whether the card is a use of a subtree whose tree hangs from it.
+    pub fn is_expanded(&self, card: &Card) -> bool {
+        let top = card.node.local_subtree_root().and_then(|top| self.card(top));
+        top.and_then(|top| top.anchor).is_some_and(|anchor| self.cards[anchor].id == card.id)
     }
 
     /// The card's settings as an option, and its arbitrator.
@@ -327,8 +365,9 @@ impl Scene {
 
     /// The positions that were found automatically, so that an edit can pin them.
     pub fn unsaved_positions(&self, document: &Document) -> Vec<(Id, Position)> {
-        let unsaved =
-            self.cards.iter().filter(|card| card.host.is_none() && !document.layout.contains_key(&card.id));
+        let unsaved = self.cards.iter().filter(|card| {
+            card.host.is_none() && !card.is_in_place && !document.layout.contains_key(&card.id)
+        });
         unsaved.map(|card| (card.id.clone(), geometry::position(card.rect.min))).collect()
     }
 }

@@ -15,9 +15,11 @@ use crate::card::{Look, Tone};
 use crate::chart::{self, Chart, Live};
 use crate::geometry::Path;
 use crate::icons::Icon;
+use crate::layout::{self, Shifts};
 use crate::paint::{self, Painted, Stroke, Surface};
 use crate::palette::LIGHT;
-use crate::scene::{Card, Scene, Wire};
+use crate::scene::{Card, Scene};
+use crate::view::View;
 use crate::{legend, text};
 
 const MARGIN: f32 = 28.0;
@@ -27,8 +29,8 @@ const OPENING: &str = "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=";
 const FONT: &str = "font-family=\"Helvetica, Arial, sans-serif\">";
 
 #[derive(Default)]
-struct Svg {
-    elements: String,
+pub(crate) struct Svg {
+    pub(crate) elements: String,
     icons: BTreeSet<Icon>,
 }
 
@@ -97,7 +99,9 @@ impl Surface for Svg {
 }
 
 /// Of a subtree's several uses, the busiest counts.
-fn looks<'a>((compiled, reports): (&'a Compiled, &[NodeReport])) -> HashMap<&'a str, (NodeIndex, Look)> {
+pub(crate) fn looks<'a>(
+    (compiled, reports): (&'a Compiled, &[NodeReport]),
+) -> HashMap<&'a str, (NodeIndex, Look)> {
     let path = path_of_control(compiled, reports);
     let mut order = Vec::from_iter(
         (0..reports.len()).filter(|&node| compiled.scopes[compiled.instances[node].scope].file.is_none()),
@@ -115,38 +119,76 @@ fn title(card: &Card, look: &Look) -> String {
     escape(printable(&title)).into_owned()
 }
 
-/// With a program and its reports, the picture shows that tick.
-pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> String {
-    let (scene, of_tick, mut svg) =
-        (Scene::of(document, &HashSet::new(), None), tick.map(looks).unwrap_or_default(), Svg::default());
+/// The look of each card.
+pub(crate) fn looks_in(scene: &Scene, of_tick: &HashMap<&str, (NodeIndex, Look)>) -> Vec<Look> {
     let look_of = |card: &Card| {
         let look = of_tick.get(&*card.id).map(|found| found.1.clone()).unwrap_or_default();
         if card.is_off { Look { tone: Tone::Dim, ..look } } else { look }
     };
-    let looks = Vec::from_iter(scene.cards.iter().map(look_of));
-    scene.frames.iter().for_each(|frame| paint::frame(&mut svg, frame.rect, &frame.title, &LIGHT));
-    let mut wires = Vec::from_iter(scene.wires.iter().filter(|wire| wire.port != Port::SubtreeRoot));
-    wires.sort_by_key(|wire| looks[wire.to].tone == Tone::Control);
-    let paint_wires = |svg: &mut Svg, are_above: bool| {
-        for wire in wires.iter().filter(|wire| Wire::is_above_cards(wire) == are_above) {
-            svg.line(
-                &scene.path(wire),
-                paint::wire_stroke(wire.port, looks[wire.to].tone, &LIGHT),
-                wire.port != Port::Children,
-            );
+    scene.cards.iter().map(look_of).collect()
+}
+
+/// What a picture is made of, by its index in the scene.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Wire(usize),
+    Card(usize),
+}
+
+impl Part {
+    /// From the lowest to the topmost.
+    pub(crate) fn all(scene: &Scene, looks: &[Look]) -> Vec<Self> {
+        let is_shown = |index: &usize| scene.wires[*index].port != Port::SubtreeRoot;
+        let mut wires = Vec::from_iter((0..scene.wires.len()).filter(is_shown));
+        wires.sort_by_key(|&wire| looks[scene.wires[wire].to].tone == Tone::Control);
+        let (above, below): (Vec<_>, Vec<_>) =
+            wires.into_iter().partition(|&wire| scene.wires[wire].is_above_cards());
+        let cards = (0..scene.cards.len()).map(Self::Card);
+        below.into_iter().map(Self::Wire).chain(cards).chain(above.into_iter().map(Self::Wire)).collect()
+    }
+
+    /// The card whose look it has.
+    pub(crate) fn card(self, scene: &Scene) -> usize {
+        match self {
+            Self::Wire(wire) => scene.wires[wire].to,
+            Self::Card(card) => card,
         }
-    };
-    paint_wires(&mut svg, false);
-    for (card, look) in scene.cards.iter().zip(&looks) {
+    }
+
+    pub(crate) fn paint(self, svg: &mut Svg, document: &Document, scene: &Scene, look: &Look) {
+        if let Self::Wire(wire) = self {
+            let wire = &scene.wires[wire];
+            return svg.line(&scene.path(wire), paint::wire_stroke(wire, look.tone, &LIGHT), !wire.is_branch);
+        }
+        let card = &scene.cards[self.card(scene)];
         let _ = writeln!(svg.elements, "<g><title>{}</title>", title(card, look));
-        let tags = &paint::tags_of(document, card, &LIGHT);
-        let painted =
-            Painted { scene: &scene, card, footprint: scene.footprint(card), look, tags, palette: &LIGHT };
-        painted.paint(&mut svg);
-        painted.rank(&mut svg);
+        let tags = &paint::tags_of(document, scene, card, &LIGHT);
+        let painted = Painted { scene, card, footprint: scene.footprint(card), look, tags, palette: &LIGHT };
+        painted.paint(svg);
+        painted.rank(svg);
         svg.elements.push_str("</g>\n");
     }
-    paint_wires(&mut svg, true);
+}
+
+/// With a program and its reports, the picture shows that tick.
+pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> String {
+    picture(document, &View::default(), tick)
+}
+
+/// Each parameter has a row, and each expression is whole.
+pub fn detailed_svg(document: &Document) -> String {
+    let shifts = layout::is_automatic(document).then(|| Shifts::in_document(document));
+    picture(document, &View { is_detailed: true, shifts, ..View::default() }, None)
+}
+
+fn picture(document: &Document, view: &View, tick: Option<(&Compiled, &[NodeReport])>) -> String {
+    let (scene, of_tick, mut svg) =
+        (Scene::of(document, view), tick.map(looks).unwrap_or_default(), Svg::default());
+    let looks = looks_in(&scene, &of_tick);
+    scene.frames.iter().for_each(|frame| paint::frame(&mut svg, frame.rect, &frame.title, &LIGHT));
+    for part in Part::all(&scene, &looks) {
+        part.paint(&mut svg, document, &scene, &looks[part.card(&scene)]);
+    }
     let mut graph = scene.bounds.unwrap_or(Rect::ZERO);
     let machines = Chart::of(document, &HashSet::new());
     if !machines.shapes.is_empty() {
@@ -157,7 +199,12 @@ pub fn svg(document: &Document, tick: Option<(&Compiled, &[NodeReport])>) -> Str
         chart::paint(&mut svg, &beside, Rect::EVERYTHING, live, &LIGHT);
         graph = beside.shapes.iter().fold(graph, |all, shape| all | shape.rect);
     }
-    let area = graph.union(legend::paint(&mut svg, &scene, &looks, graph, &LIGHT)).expand(MARGIN);
+    finished(svg, &scene, &looks, graph)
+}
+
+/// Adds the legend below `graph`, and gives the whole text.
+pub(crate) fn finished(mut svg: Svg, scene: &Scene, looks: &[Look], graph: Rect) -> String {
+    let area = graph.union(legend::paint(&mut svg, scene, looks, graph, &LIGHT)).expand(MARGIN);
     let [x, y, width, height] =
         [area.left(), area.top(), area.width().ceil(), area.height().ceil()].map(short);
     let outline = |icon: &Icon| {

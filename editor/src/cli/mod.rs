@@ -2,6 +2,7 @@
 
 mod attach;
 mod check;
+mod diff;
 mod export;
 mod fmt;
 mod import;
@@ -9,6 +10,7 @@ mod interface;
 mod load;
 mod log;
 mod merge;
+mod merge_file;
 mod new;
 mod prove;
 mod replay;
@@ -54,6 +56,11 @@ enum Command {
     Check(check::Arguments),
     Interface(interface::Arguments),
     Fmt(fmt::Arguments),
+    Diff(diff::Arguments),
+    MergeFile(merge_file::Arguments),
+    /// Have git merge graphs and trees by their nodes, in this clone
+    #[command(after_help = "Example:\n  arbitree git-setup")]
+    GitSetup,
     Run(run::Arguments),
     Replay(replay::Arguments),
     Test(test::Arguments),
@@ -196,6 +203,9 @@ fn execute(command: Command, registry: &Registry) -> CommandResult {
         Command::Completions { shell } => complete(shell, &mut out),
         Command::Interface(arguments) => interface::execute(&arguments, registry, &mut out),
         Command::Fmt(arguments) => fmt::execute(&arguments),
+        Command::Diff(arguments) => diff::execute(&arguments, &mut out),
+        Command::MergeFile(arguments) => merge_file::execute(&arguments),
+        Command::GitSetup => merge_file::set_up_git(&mut out),
         Command::Replay(arguments) => replay::execute(&arguments, registry, &mut out),
         Command::Run(arguments) => run::execute(&arguments, registry, &mut out),
     };

@@ -11,6 +11,7 @@ use arbitree_sweep::{Results, parse_seeds};
 
 use super::{Answer, CommandResult, Failure, load, sweep, test};
 use crate::report::Report;
+use crate::report::stepping::ShownRun;
 
 const SEAL: Seal = Seal::of_markup("a report");
 
@@ -37,6 +38,8 @@ pub(super) struct Arguments {
     plan: sweep::Plan,
     #[command(flatten)]
     trust: load::Trust,
+    #[command(flatten)]
+    shown: ShownRun,
     #[command(flatten)]
     xml: load::XmlFlags,
 }
@@ -80,6 +83,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         Ok((sweep, results))
     };
     let (sweep, campaign) = swept(&campaign)?;
+    let run = arguments.shown.to_html(&setup, arguments.seeds.start, sweep.ticks)?;
     let mut tuning = None;
     if !tuned.params.is_empty() {
         let (sweep, results) = swept(&tuned)?;
@@ -99,6 +103,7 @@ pub(super) fn execute(arguments: &Arguments, registry: &Registry, out: &mut impl
         campaign,
         tuning,
         sweep,
+        run,
         files,
         command: std::env::args().skip(1).collect(),
     };

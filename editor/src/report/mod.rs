@@ -1,6 +1,7 @@
 //! One HTML file with all that is known of a graph's safety. It needs nothing from elsewhere.
 
 mod plots;
+pub(crate) mod stepping;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ pub(crate) struct Report {
     pub(crate) sweep: Sweep,
     pub(crate) campaign: arbitree_sweep::Results,
     pub(crate) tuning: Option<(Confirmation, Tuning)>,
+    pub(crate) run: Markup,
     pub(crate) files: Vec<PathBuf>,
     /// The program's arguments.
     pub(crate) command: Vec<String>,
@@ -267,7 +269,7 @@ impl Report {
 
     pub(crate) fn to_html(&self) -> String {
         let (name, groups) = (visible(&self.project.name), self.campaign.report().groups);
-        let picture = crate::export::svg(&self.setup.shared_project(), None);
+        let picture = arbitree_picture::detailed_svg(&self.setup.shared_project().document);
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -290,6 +292,7 @@ impl Report {
                 h2 { "Graph" }
                 // The picture has escaped its own texts.
                 (PreEscaped(&picture[picture.find("<svg").unwrap_or(0)..]))
+                h2 { "A run" } (self.run)
                 h2 { "Rules" } (self.rules(&groups))
                 h2 { "Proofs" } (self.proofs())
                 h2 { "Tests" } (self.tests())

@@ -233,6 +233,7 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.views.report_input(&mut self.editor);
         self.take_news();
         let of_desktop = self.requests_of_desktop();
         for action in self.views.ui(ui, &self.editor, &mut self.files.dialogs, of_desktop) {

@@ -153,7 +153,10 @@ fn every_flag_is_in_the_table_and_every_command_has_an_example() {
         help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
     for command in commands.filter(|command| *command != "help") {
         folder.run(&format!("{command} --help")).expect(0, &format!("Example:\n  arbitree {command}"));
-        assert!(page("command-line.md").contains(&format!("| `{command} ")), "{command}");
+        assert!(
+            [" ", "`"].iter().any(|next| page("command-line.md").contains(&format!("| `{command}{next}"))),
+            "{command}"
+        );
     }
 }
 

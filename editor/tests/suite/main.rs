@@ -26,6 +26,7 @@ mod squads;
 mod sweeps;
 mod testing;
 mod verdicts;
+mod versions;
 mod warnings;
 #[cfg(feature = "window")]
 mod window;

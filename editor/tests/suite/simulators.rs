@@ -203,7 +203,7 @@ fn going_back_needs_no_process_and_the_pointer_is_an_input() {
     let mut session = debug(&folder);
     assert_eq!([3, 1, 3].map(|tick| count_after(&mut session, Request::GoTo(tick))), [3, 1, 3]);
     assert_eq!((folder.read("started").lines().count(), folder.read("steps").lines().count()), (1, 3));
-    ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 1.0, y: -2.0 }));
+    ask(&mut session, Change::Point(Pointer::new(PointerKind::Press, 1.0, -2.0)));
     assert_eq!(count_after(&mut session, Request::Step(Heading::Forward)), -9);
     assert_eq!([2, 4].map(|tick| count_after(&mut session, Request::GoTo(tick))), [2, -9]);
 }
@@ -224,7 +224,7 @@ fn a_simulator_that_is_not_deterministic_is_said_to_be_so() {
     let mut session = debug(&folder);
     ask(&mut session, Request::GoTo(4));
     ask(&mut session, Request::GoTo(2));
-    let state = ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 0.0, y: 0.0 }));
+    let state = ask(&mut session, Change::Point(Pointer::new(PointerKind::Press, 0.0, 0.0)));
     let health = state.frame.unwrap().summary.health.clone();
     assert!(health.worst().unwrap().cause.contains("is not deterministic"), "{health:?}");
 }
@@ -242,7 +242,7 @@ fn a_world_in_rhai_takes_the_pointer_draws_proposals_and_may_lie_below_zero() {
     let mut session = arbitree_testkit::debugger::open(project(&graph, &[("world.rhai", world)]));
     let frame = session.state().frame.unwrap();
     assert_eq!((frame.drawing.origin, frame.drawing.size), ([-4.0, -1.0], [4.0, 3.0]));
-    let state = ask(&mut session, Change::Point(Pointer { kind: PointerKind::Press, x: 2.0, y: 0.0 }));
+    let state = ask(&mut session, Change::Point(Pointer::new(PointerKind::Press, 2.0, 0.0)));
     assert_eq!(state.frame.unwrap().proposals[0].path, [[2.0, 0.0], [7.0, 0.0]]);
 }
 

@@ -112,7 +112,8 @@ fn the_report_has_everything_in_one_file_and_keeps_text_as_text() {
     ] {
         assert!(html.contains(part), "{part}");
     }
-    assert!(!html.contains("<script") && !html.contains("src=") && !html.contains("href=\"http"));
+    assert!(html.contains("Next handover") && html.matches("class=\"part\"").count() > 5);
+    assert!(html.matches("<script").count() == 1 && !html.contains("src=") && !html.contains("href=\"http"));
     folder.run("report room.json -o room.json").expect(2, "is no earlier report");
 }
 

@@ -209,9 +209,29 @@ pub(crate) fn value<A: Into<Action>>(
             for (name, converted) in conversions(current, allowed) {
                 out.push_if(ui.button(name).clicked(), commit(converted));
             }
+            key_choices(ui, out, allowed.keys.unwrap_or_default(), &commit);
         });
         widgets::the_rest(ui, |ui| value_as_it_is(ui, out, current, allowed, commit));
     });
+}
+
+/// The end of a menu, with a line for each key to bind a value to.
+pub(crate) fn key_choices<A: Into<Action>>(
+    ui: &mut Ui,
+    out: &mut Outbox,
+    keys: &[String],
+    commit: impl Fn(Json) -> A,
+) {
+    if !keys.is_empty() {
+        ui.separator();
+        egui::ScrollArea::vertical().max_height(220.0).show(ui, |ui| {
+            for key in keys {
+                let button =
+                    widgets::button(ui, icons::ICON_LINK, key).accessible_name(format!("Bind to {key}"));
+                out.push_if(button.clicked(), commit(board_reference(key)));
+            }
+        });
+    }
 }
 
 pub(crate) fn value_as_it_is<A: Into<Action>>(
@@ -236,12 +256,21 @@ pub(crate) fn value_as_it_is<A: Into<Action>>(
             None => any_value_from_number(ui, out, found, commit),
         },
         (_, Json::String(found)) => drop(text(ui, out, Lines::One, found, "", |text| commit(text.into()))),
-        _ => drop(text(ui, out, Lines::One, &current.to_string(), "", |text| {
-            match serde_json::from_str(&text) {
+        _ => drop(text(
+            ui,
+            out,
+            if ui.available_width() > 180.0 && current.to_string().len() < 600 {
+                Lines::Wrapped
+            } else {
+                Lines::One
+            },
+            &current.to_string(),
+            "",
+            |text| match serde_json::from_str(&text) {
                 Ok(value) => commit(value).into(),
                 Err(error) => Action::Refuse(format!("{text} is no list or map: {error}")),
-            }
-        })),
+            },
+        )),
     }
 }
 

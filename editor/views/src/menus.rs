@@ -25,7 +25,7 @@ const NODE: &[&[Command]] = &[
 fn item(ui: &mut Ui, command: Command, editor: &Editor, out: &mut Outbox) {
     let button = Button::new(command.label_in(editor))
         .shortcut_text(shortcut_text(command, ui.ctx()))
-        .selected(command == FollowRun && editor.follows_run);
+        .selected(command.is_on(editor));
     out.push_if(
         ui.add_enabled(command.is_available(editor), button)
             .accessible_name(command.label_in(editor))
@@ -61,7 +61,8 @@ pub(crate) fn bar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         groups(
             ui,
             &[
-                &[Fit, TidyRight, TidyDown, Leave],
+                &[Fit, ToggleFolding, TogglePorts],
+                &[TidyRight, TidyDown, Leave],
                 &[Search, Palette],
                 &[EditLayout, DebugLayout, ScriptLayout, ResetPanels],
                 &[FollowRun, ToggleLegend, ToggleTheme],
@@ -115,7 +116,12 @@ fn file(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             out.push_if(ui.button(sample.title).clicked(), FileAction::OpenSample(sample))
         });
     });
-    groups(ui, &[&[], &[Save, SaveAs, SaveRecording], &[Quit]], editor, out);
+    groups(
+        ui,
+        &[&[], &[Save, SaveAs, SaveRecording], &[CompareWithCommit, CompareWithFile], &[Quit]],
+        editor,
+        out,
+    );
 }
 
 pub(crate) fn of_background(ui: &mut Ui, at: Pos2, editor: &Editor, out: &mut Outbox) {

@@ -45,7 +45,7 @@ impl Picker {
             .map(|card| card.rect.left_bottom() + vec2(0.0, 8.0));
         let corner = match &purpose {
             Purpose::Add { at, .. } => at.or(beside_selection),
-            Purpose::Commands | Purpose::Search => None,
+            Purpose::Commands | Purpose::Search | Purpose::Keys => None,
             _ => beside_selection,
         };
         let query = match &purpose {
@@ -102,7 +102,8 @@ impl Picker {
         let hint = match self.purpose {
             Purpose::Add { .. } => "Search, or name a new leaf",
             Purpose::Commands => "Search the commands",
-            Purpose::Search => "Search ids, names, notes and types",
+            Purpose::Search => "Search nodes, notes, types and keys",
+            Purpose::Keys => "Search the keys",
             Purpose::Wrap(_) | Purpose::ChangeKind(_) => "Search the types",
             Purpose::Rename(_) if editor.edits_xml() => "New name",
             Purpose::Rename(_) => "New id",
@@ -257,31 +258,8 @@ impl Picker {
                     }))
                     .collect()
             }
-            Purpose::Search => {
-                let nodes = editor.document().nodes.iter().map(|(id, node)| {
-                    (
-                        id,
-                        node,
-                        [node.name.as_deref(), node.note.as_deref()].map(Option::unwrap_or_default).join(" "),
-                    )
-                });
-                let found = nodes
-                    .filter(|(id, node, words)| {
-                        rank(query, id, &format!("{} {words}", node.kind.name())).is_some()
-                    })
-                    .take(5 * MOST_SHOWN);
-                found
-                    .map(|(id, node, words)| {
-                        entry(
-                            icons::of_kind(node.kind),
-                            id,
-                            node.kind.name(),
-                            words.trim(),
-                            Action::Reveal(None, id.clone()),
-                        )
-                    })
-                    .collect()
-            }
+            Purpose::Search => found(editor, query),
+            Purpose::Keys => keys(editor, query).collect(),
             Purpose::Add { at, join } => {
                 let templates = templates::all(editor).into_iter().flat_map(|(group, templates)| {
                     templates.into_iter().map(move |template| (group, template))
@@ -340,6 +318,34 @@ impl Picker {
 
 fn entry(icon: Icon, title: &str, aside: &str, help: &str, action: impl Into<Action>) -> Candidate {
     Candidate { icon, title: title.into(), aside: aside.into(), help: help.into(), action: action.into() }
+}
+
+fn keys(editor: &Editor, query: &str) -> impl Iterator<Item = Candidate> {
+    let found =
+        editor.keys().names().filter(|key| rank(query.trim_matches(['{', '}', '@']), key, "").is_some());
+    found.take(MOST_SHOWN).map(|key| {
+        let help = format!("The key {{{key}}}, or @{key} from a subtree. See who reads and writes it.");
+        entry(icons::ICON_KEY, key, "key", &help, Action::ShowKey(key.into()))
+    })
+}
+
+/// Nodes with the trees that they are in, and keys.
+fn found(editor: &Editor, query: &str) -> Vec<Candidate> {
+    let trees = editor.trees_of_nodes();
+    let nodes = editor.document().nodes.iter().filter_map(|(id, node)| {
+        let title = if editor.edits_xml() { node.title(id) } else { id };
+        let tag = node.xml.as_ref().and_then(|xml| xml.get("tag")?.as_str()).filter(|tag| !tag.is_empty());
+        let (kind, words) = (
+            tag.unwrap_or(node.kind.name()),
+            [&node.name, &node.note].map(|it| it.as_deref().unwrap_or_default()).join(" "),
+        );
+        rank(query, title, &format!("{kind} {words}"))?;
+        let (aside, help) = trees
+            .get(id)
+            .map_or((kind.into(), words.clone()), |tree| (format!("in {tree}"), format!("{kind} {words}")));
+        Some(entry(icons::of_kind(node.kind), title, &aside, help.trim(), Action::Reveal(None, id.clone())))
+    });
+    nodes.take(5 * MOST_SHOWN).chain(keys(editor, query)).collect()
 }
 
 /// Verifiers and estimators may serve many nodes, so those in the graph come first.

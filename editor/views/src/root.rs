@@ -58,7 +58,7 @@ impl Views {
             egui::MenuBar::new().ui(ui, |ui| {
                 ui.set_min_height(30.0);
                 menus::bar(ui, editor, out);
-                panels::toolbar(ui, editor, out);
+                panels::toolbar(ui, editor, dock.is_palette_away(editor), out);
             });
         });
         Panel::bottom("status").show(ui, |ui| panels::status(ui, editor, out));

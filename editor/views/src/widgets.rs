@@ -71,8 +71,17 @@ pub(crate) fn remark(ui: &mut Ui, icon: Icon, color: Color32, text: &str) {
 
 /// A line of a form: `label` in a column of fixed width, then the inputs that it names.
 pub(crate) fn row(ui: &mut Ui, label: &str, help: &str, inputs: impl FnOnce(&mut Ui)) {
+    labelled(ui, LABEL_WIDTH, label, help, inputs);
+}
+
+/// A [`row`] with a short label, for code.
+pub(crate) fn wide_row(ui: &mut Ui, label: &str, help: &str, inputs: impl FnOnce(&mut Ui)) {
+    labelled(ui, 36.0, label, help, inputs);
+}
+
+fn labelled(ui: &mut Ui, width: f32, label: &str, help: &str, inputs: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
-        label_column(ui, |ui| {
+        column(ui, width, |ui| {
             let label = ui.add(Label::new(RichText::new(label).weak()).truncate());
             if !help.is_empty() {
                 label.on_hover_text(plain(help));
@@ -83,9 +92,13 @@ pub(crate) fn row(ui: &mut Ui, label: &str, help: &str, inputs: impl FnOnce(&mut
 }
 
 pub(crate) fn label_column(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+    column(ui, LABEL_WIDTH, contents);
+}
+
+fn column(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
+    let size = vec2(width, ui.spacing().interact_size.y);
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-        ui.set_width(LABEL_WIDTH);
+        ui.set_width(width);
         contents(ui);
     });
 }

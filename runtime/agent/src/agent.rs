@@ -322,11 +322,12 @@ impl Agent {
         self.ctx.slot(scope, key).map_or(&Value::Unit, |slot| self.ctx.value(slot))
     }
 
-    /// A key of the root's blackboard that the graph declares, with its declaration.
+    /// A key of the root's blackboard that the graph declares, with its count of writes and its declaration.
     #[doc(hidden)]
-    pub fn root_key(&self, key: &str) -> Option<(&Value, &crate::SlotInfo)> {
+    pub fn root_key(&self, key: &str) -> Option<(&Value, u32, &crate::SlotInfo)> {
         let slot = *self.compiled.scopes[0].keys.get(key)?;
-        Some((self.ctx.value(slot), &self.compiled.slots[slot as usize]))
+        let stored = self.ctx.effects.board.get(slot);
+        Some((&stored.value, stored.writes, &self.compiled.slots[slot as usize]))
     }
 
     /// Writes a key, as [`board`](Self::board) names it, between ticks.

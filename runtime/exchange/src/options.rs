@@ -51,7 +51,7 @@ impl Options {
 pub(crate) fn roles_and_team(project: &arbitree_graph::Project, options: &Options, is_code: bool) -> String {
     let (document, mut text) = (&project.document, String::new());
     let roles = (1..).zip(document.roles.keys()).filter(|(_, role)| Some(*role) != options.role.as_ref());
-    if options.all_roles && is_code {
+    if options.all_roles && is_code && !document.roles.is_empty() {
         let numbers = Vec::from_iter(roles.map(|(number, role)| format!("{number} for {role}, "))).concat();
         text += &format!(
             "Set the key `{}` to {numbers}or leave it at 0 for the graph's own root.\n",

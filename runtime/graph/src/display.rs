@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use arbitree_agent::Value;
 use heck::ToSnakeCase;
 
 const LONGEST_IDENTIFIER: usize = 48;
@@ -48,6 +49,27 @@ pub fn number(value: f64) -> String {
     let text = format!("{value:.2}");
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0" } else { text }.into()
+}
+
+/// A value for a person to read, in about `most` characters. Its decimals have four digits, or two after the point.
+pub fn glance(value: &Value, most: usize) -> String {
+    fn rounded(value: &Value, parts: &mut std::ops::Range<usize>) -> Value {
+        match value {
+            Value::Float(number) if number.abs() >= 100.0 => {
+                format!("{number:.2}").parse().unwrap_or(*number).into()
+            }
+            Value::Float(number) => format!("{number:.3e}").parse().unwrap_or(*number).into(),
+            Value::List(items) => {
+                Value::list(items.iter().map_while(|it| parts.next().map(|_| rounded(it, parts))))
+            }
+            Value::Map(map) => Value::map(
+                map.iter().map_while(|(name, it)| parts.next().map(|_| (name.clone(), rounded(it, parts)))),
+            ),
+            other => other.clone(),
+        }
+    }
+    // Each part takes a character at least, so no more of them can show.
+    rounded(value, &mut (0..most)).brief(most)
 }
 
 /// "1 error", "2 errors".

@@ -358,6 +358,12 @@ impl Document {
         self.root.iter().chain(self.roles.values())
     }
 
+    /// The nodes of which a use in this file makes instances.
+    pub fn subtree_roots(&self) -> impl Iterator<Item = &Id> {
+        let roots = HashSet::<&str>::from_iter(self.nodes.values().flat_map(|node| node.local_trees()));
+        self.nodes.keys().filter(move |id| roots.contains(&***id))
+    }
+
     /// The seconds from one tick to the next.
     pub fn dt(&self) -> f64 {
         self.world.as_ref().and_then(|world| world.dt.as_ref()?.as_f64()).unwrap_or(0.1)

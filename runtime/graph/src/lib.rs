@@ -28,6 +28,7 @@ mod stub;
 mod team;
 pub mod text;
 mod transition;
+pub mod versions;
 pub mod whole_number;
 mod write;
 

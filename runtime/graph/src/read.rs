@@ -76,7 +76,7 @@ fn graph_syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Pr
         return Problem::error(file, "the file is empty", "a graph needs `version`, `root` and `nodes`")
             .at_line(1);
     }
-    if text.trim_start().starts_with('<') {
+    if text.trim_start().starts_with('<') && !text.starts_with("<<<") {
         return Problem::error(file, "this is XML, not a graph", "make one of it with `arbitree import`")
             .at_line(1);
     }
@@ -84,6 +84,9 @@ fn graph_syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Pr
 }
 
 fn syntax_problem(file: &str, text: &str, error: &serde_json::Error) -> Problem {
+    if let Some(problem) = crate::versions::conflict_marks(file, text) {
+        return problem;
+    }
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let (before, after) =

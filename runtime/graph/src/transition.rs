@@ -93,6 +93,23 @@ impl Node {
             .chain(of_transitions)
     }
 
+    /// The keys that its settings, parameters, weights and times are bound to.
+    pub fn bound_keys(&self) -> Vec<&str> {
+        let (mut keys, mut values) =
+            (Vec::new(), Vec::from_iter(self.settings.values().chain(self.params.values())));
+        values.extend(self.children.iter().flat_map(|child| &child.weight));
+        values.extend(self.all_transitions().flat_map(|(_, transition)| &transition.after));
+        while let Some(value) = values.pop() {
+            match (crate::document::board_key(value), value) {
+                (Some(key), _) => keys.push(key),
+                (_, Json::Object(entries)) => values.extend(entries.values()),
+                (_, Json::Array(items)) => values.extend(items),
+                _ => {}
+            }
+        }
+        keys
+    }
+
     /// Those of the state at this position, or with `None` the machine's own.
     pub fn transitions_at(&self, state: Option<usize>) -> &[Transition] {
         state.map_or(&self.transitions, |state| self.children.get(state).map_or(&[], |it| &it.transitions))

@@ -13,15 +13,7 @@ const LINE_WIDTH: usize = 110;
 impl Document {
     /// The text of the file.
     pub fn to_text(&self) -> String {
-        let mut text = String::new();
-        write_broken(&mut text, &self.to_json(), 0, |key| {
-            matches!(
-                key,
-                "interface" | "nodes" | "rules" | "assumptions" | "layout" | "frames" | "blackboard"
-            )
-        });
-        text.push('\n');
-        text
+        text_of(&self.to_json())
     }
 
     pub fn to_json(&self) -> Json {
@@ -48,6 +40,14 @@ impl Document {
             ("xml", self.xml.clone()),
         ])
     }
+}
+
+pub(crate) fn text_of(graph: &Json) -> String {
+    let mut text = String::new();
+    write_broken(&mut text, graph, 0, |key| {
+        matches!(key, "interface" | "nodes" | "rules" | "assumptions" | "layout" | "frames" | "blackboard")
+    });
+    text + "\n"
 }
 
 fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Json>)>) -> Json {

@@ -144,17 +144,64 @@ impl<'a> Search<'a> {
         ran.map(|operand| self.of_value(operand)).reduce(join)
     }
 
+    /// For a comparison with `()`: what is compared, and whether that is there.
+    fn presence(self, expr: &Expr) -> Option<(&Expr, bool)> {
+        let Kind::Binary(operator, left, right) = &expr.kind else { return None };
+        let is_nothing = |side: &Expr| matches!(&side.kind, Kind::Literal(value) if value.is_unit());
+        let tested = if is_nothing(right) { left } else { Some(right).filter(|_| is_nothing(left))? };
+        let is_there = self.value(tested)? != "()";
+        (["==", "!="].contains(&&**operator) && is_read(tested)).then_some((tested, is_there))
+    }
+
+    /// A comparison in words, such as "hp 12 is not below 30".
+    fn compared(self, expr: &Expr, holds: bool) -> Option<String> {
+        let Kind::Binary(operator, left, right) = &expr.kind else { return None };
+        let words = match (&**operator, holds) {
+            ("<", true) | (">=", false) => "is below",
+            ("<", false) => "is not below",
+            (">", true) | ("<=", false) => "is above",
+            (">", false) => "is not above",
+            ("<=", true) => "is at most",
+            (">=", true) => "is at least",
+            ("==", true) | ("!=", false) => "is",
+            ("==", false) | ("!=", true) => "is not",
+            _ => return None,
+        };
+        let [one, other] =
+            [left, right].map(|side| print::styled(side, &mut WithValues { search: self, is_short: true }));
+        let is_told = words == "is" && is_read(left) && matches!(right.kind, Kind::Literal(_));
+        Some(format!("{} {words} {other}", if is_told { short_name(left) } else { one }))
+    }
+
     fn stated(self, expr: &Expr) -> Reason {
         let (text, short) = match self.value(expr) {
+            Some(_) if let Some((tested, is_there)) = self.presence(expr) => {
+                let name =
+                    short_name(tested).trim_end_matches("(…)").trim_end_matches("()").replace('_', " ");
+                let words = format!("there is {} {name}", if is_there { "some" } else { "no" });
+                (
+                    format!(
+                        "{words}: {} is {}",
+                        print::plain(tested),
+                        self.value(tested).unwrap_or_default()
+                    ),
+                    words,
+                )
+            }
+            Some(truth @ ("true" | "false")) if is_read(expr) => (
+                format!("{} is {truth}", print::plain(expr)),
+                format!("{}{}", if truth == "true" { "" } else { "not " }, short_name(expr)),
+            ),
             Some(value) if is_read(expr) => (
                 format!("{} is {value}", print::plain(expr)),
                 format!("{}: {}", short_name(expr), rounded(value)),
             ),
             Some(value) => {
                 let with_values = |is_short| print::styled(expr, &mut WithValues { search: self, is_short });
+                let short = self.compared(expr, value == "true");
                 (
                     format!("{} is {value}", with_values(false)),
-                    format!("{}: {}", with_values(true), rounded(value)),
+                    short.unwrap_or_else(|| format!("{}: {}", with_values(true), rounded(value))),
                 )
             }
             None if matches!(expr.kind, Kind::Literal(_)) => {
@@ -171,11 +218,11 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A long decimal with three digits after the point.
+/// A long decimal with at most three digits after the point.
 fn rounded(value: &str) -> String {
     match (value.parse::<f64>(), value.split_once('.')) {
         (Ok(number), Some((_, digits))) if digits.len() > 3 && !digits.contains('e') => {
-            format!("{number:.3}")
+            format!("{number:.3}").parse::<f64>().map_or(value.into(), |short| format!("{short:?}"))
         }
         _ => value.into(),
     }

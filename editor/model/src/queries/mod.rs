@@ -1,5 +1,6 @@
 //! Answers that are worked out from the whole editor, and change nothing.
 
+pub mod keys;
 mod offers;
 pub mod templates;
 mod trees;

@@ -8,6 +8,9 @@ impl Command {
         let can = editor.frame().map(|_| editor.state.capabilities).unwrap_or_default();
         let cards = || editor.focus.selection.iter().filter_map(|id| editor.scene.card(id));
         match self.needs() {
+            Needs::Nothing if matches!(self, Self::CompareWithCommit | Self::CompareWithFile) => {
+                editor.state.connection.is_none()
+            }
             Needs::Nothing => true,
             Needs::Xml => editor.workspace.xml.is_some(),
             Needs::Selection if matches!(self, Self::ToggleInterruptible | Self::ToggleLastResort) => {
@@ -19,7 +22,7 @@ impl Command {
             Needs::Selection => !editor.focus.selection.is_empty(),
             Needs::OneNode => editor.selected().is_some_and(|(_, node)| match self {
                 Self::AddChild => !node.kind.is_helper(),
-                Self::ToggleCollapsed => !node.children.is_empty(),
+                Self::ToggleCollapsed => !node.children.is_empty() || node.local_subtree_root().is_some(),
                 Self::MoveEarlier | Self::MoveLater => cards()
                     .filter_map(|card| card.parent)
                     .any(|(parent, _)| editor.scene.cards[parent].node.children.len() > 1),
@@ -39,6 +42,16 @@ impl Command {
             Needs::Reruns => can.reruns || (self == Self::Reset && editor.is_stuck),
             Needs::Undo => editor.workspace.undo.can_undo(),
             Needs::Redo => editor.workspace.undo.can_redo(),
+        }
+    }
+
+    /// Whether it switches something, and that is on.
+    pub fn is_on(self, editor: &Editor) -> bool {
+        match self {
+            Self::FollowRun => editor.follows_run,
+            Self::ToggleFolding => editor.folds_to_fit,
+            Self::TogglePorts => editor.shows_ports,
+            _ => false,
         }
     }
 
@@ -63,6 +76,7 @@ impl Pane {
         match self {
             Self::Graph | Self::Outline | Self::Inspector | Self::Breakpoints | Self::Timeline => true,
             Self::Project => editor.edits_xml(),
+            Self::Differences => editor.baseline.is_some(),
             Self::Chart => {
                 editor.scene.has_machines
                     || editor.frame().is_some_and(|frame| !frame.compiled.events.is_empty())

@@ -1,6 +1,7 @@
 //! Which of the trees of XML is on show.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use arbitree_formats::xml::Tree;
 use arbitree_graph::{Document, Id};
@@ -33,19 +34,66 @@ impl Editor {
         self.shown_tree().or(self.xml.trees.first()).is_some_and(|tree| tree.is_format_3)
     }
 
-    /// The graph with no tree but the one on show. Nodes that are in no tree are shown with each.
-    pub(crate) fn shown_part(&self) -> Option<Document> {
-        let (shown, document) = (self.shown_tree()?, self.document());
-        let hidden: HashSet<Id> = self
-            .xml
-            .trees
-            .iter()
-            .filter(|tree| tree.top != shown.top)
-            .flat_map(|tree| document.branch(&tree.top))
-            .collect();
-        let mut part = Document::clone(document);
+    /// The top of the tree on show, or of the subtree that has been entered.
+    pub(crate) fn shown_top(&self) -> Option<&Id> {
+        self.shown_tree().map(|tree| &tree.top).or(self
+            .focus
+            .subtree_path
+            .last()
+            .map(|entered| &entered.root))
+    }
+
+    /// `document` with no trees but the one on show and these. Nodes that are in no tree are shown with each.
+    fn with_trees<'a>(&self, document: &'a Document, tops: &HashSet<Id>) -> Cow<'a, Document> {
+        let Some(shown) = self.shown_tree() else { return Cow::Borrowed(document) };
+        let others = self.xml.trees.iter().filter(|tree| tree.top != shown.top && !tops.contains(&tree.top));
+        let hidden: HashSet<Id> = others.flat_map(|tree| document.branch(&tree.top)).collect();
+        let mut part = document.clone();
         part.nodes.retain(|id, _| !hidden.contains(id));
         part.root = Some(shown.top.clone());
-        Some(part)
+        Cow::Owned(part)
+    }
+
+    /// What the positions of the cards on show are measured in. Each tree of XML has a canvas of its own.
+    pub(crate) fn placed_part<'a>(&self, document: &'a Document) -> Cow<'a, Document> {
+        self.with_trees(document, &HashSet::new())
+    }
+
+    /// What the canvas shows, and the tops of the trees in it that are only there for the `expanded` uses.
+    pub(crate) fn shown_part(&self, expanded: &HashSet<Id>) -> (Cow<'_, Document>, HashSet<Id>) {
+        let document = self.document();
+        let called = expanded.iter().filter_map(|id| document.node(id)?.local_subtree_root());
+        match self.shown_top() {
+            Some(top) if self.shown_tree().is_some() => {
+                let tops = HashSet::from_iter(called.filter(|it| *it != &**top).map(Id::from));
+                (self.with_trees(document, &tops), tops)
+            }
+            Some(top) => {
+                let [running, entered] = [
+                    document.reach(document.roots().map(|id| &**id), |_| true),
+                    document.reach([&**top], |_| true),
+                ];
+                let mut part = Document {
+                    root: Some(top.clone()),
+                    roles: Default::default(),
+                    ..Document::clone(document)
+                };
+                part.nodes.retain(|id, _| entered.contains(id) || !running.contains(id));
+                (Cow::Owned(part), HashSet::new())
+            }
+            None => (Cow::Borrowed(document), HashSet::new()),
+        }
+    }
+
+    /// The name of the tree of XML that a node is in, or the root of its subtree.
+    pub fn trees_of_nodes(&self) -> HashMap<Id, &str> {
+        let document = self.document();
+        let of_xml = self.xml.trees.iter().map(|tree| (&tree.top, &*tree.name));
+        let of_graph = document.roots().chain(document.subtree_roots()).map(|top| (top, &**top));
+        let trees: Vec<_> = if self.xml.trees.is_empty() { of_graph.collect() } else { of_xml.collect() };
+        let nodes = |(top, name): (&Id, _)| {
+            document.reach([&**top], |link| !link.instantiates()).into_iter().map(move |id| (id, name))
+        };
+        if trees.len() > 1 { trees.into_iter().flat_map(nodes).collect() } else { HashMap::new() }
     }
 }

@@ -54,7 +54,8 @@ impl Editor {
         let typed = self.document().typed_keys();
         let declared =
             self.document().blackboard.keys().map(String::as_str).chain(typed.iter().map(|key| &*key.name));
-        let keys: BTreeSet<&str> = declared.chain(written).take(MOST_KEYS).collect();
+        let keys: BTreeSet<&str> =
+            declared.chain(written).chain(self.keys().names()).take(MOST_KEYS).collect();
         keys.into_iter().map(Into::into).collect()
     }
 

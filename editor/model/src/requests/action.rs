@@ -40,7 +40,17 @@ pub enum Action {
     Enter(Id),
     /// Goes back up the breadcrumb until this many subtrees are entered.
     Leave(usize),
+    /// For a use of a subtree, it shows or hides that in place.
     ToggleCollapsed(Id),
+    /// Folds the graph anew, and brings all of it into view.
+    Fit,
+    /// The canvas has this size now.
+    Resize(Vec2),
+    ToggleFolding,
+    TogglePorts,
+    /// Lists and marks the readers and writers of a key.
+    ShowKey(String),
+    StopComparing,
     Pick(Purpose),
     /// Shows the state after this many entries of the tick's trace.
     ShowStep(Option<usize>),

@@ -42,6 +42,7 @@ pub enum PathPurpose {
     Import,
     Models,
     GraphOfTest,
+    Compare,
     SaveAs,
     SaveRecording,
     SaveLog,
@@ -56,6 +57,7 @@ impl PathPurpose {
             Self::Import => "Make a graph of a tree",
             Self::Models => "Load node models",
             Self::GraphOfTest => "Choose the graph's file, to whose tests this tick is added",
+            Self::Compare => "Choose another version of this graph",
             Self::SaveAs => "Save the graph",
             Self::SaveRecording => "Save the run as a recording",
             Self::SaveLog => "Save the transitions as a log",
@@ -65,7 +67,10 @@ impl PathPurpose {
     }
 
     pub fn reads(self) -> bool {
-        matches!(self, Self::Open | Self::OpenFolder | Self::Import | Self::Models | Self::GraphOfTest)
+        matches!(
+            self,
+            Self::Open | Self::OpenFolder | Self::Import | Self::Models | Self::GraphOfTest | Self::Compare
+        )
     }
 
     /// The first is added to a name without one.
@@ -76,6 +81,7 @@ impl PathPurpose {
             Self::Import => &["xml", "btproj", "tree"],
             Self::Models => &["xml", "btproj"],
             Self::GraphOfTest => &["json"],
+            Self::Compare => &["json", "xml", "btproj"],
             Self::SaveAs => &["json", "xml"],
             Self::SaveRecording => &["rec"],
             Self::SaveLog => &["btlog"],

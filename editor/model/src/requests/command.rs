@@ -61,6 +61,8 @@ commands! {
     SaveRecording: "Save recording…", Reruns;
     AttachDevice: "Attach to a device…", Nothing;
     AttachRobot: "Connect to BehaviorTree.CPP…", Nothing;
+    CompareWithCommit: "Compare with the last commit", Nothing;
+    CompareWithFile: "Compare with a file…", Nothing;
     Quit: "Quit", Nothing, CTRL + Q;
 
     Undo: "Undo", Undo, CTRL + Z;
@@ -97,9 +99,11 @@ commands! {
     ToggleCollapsed: "Collapse or expand", OneNode, PLAIN + H;
 
     Fit: "Fit graph in view", Nothing, PLAIN + F;
+    ToggleFolding: "Fold branches to fit", Nothing, SHIFT + H;
+    TogglePorts: "Always show ports", Nothing, PLAIN + P;
     TidyRight: "Tidy left to right", Nothing, PLAIN + L;
     TidyDown: "Tidy top down", Nothing, SHIFT + L;
-    Search: "Find node…", Nothing, CTRL + F;
+    Search: "Find node or key…", Nothing, CTRL + F;
     Palette: "Command palette…", Nothing, CTRL + P;
     ToggleLegend: "Legend", Nothing;
     ToggleTheme: "Switch dark and light", Nothing;

@@ -49,6 +49,7 @@ pub enum FileAction {
     Replace(Vec<PathBuf>, Box<FileAction>),
     RevertScript,
     CopyPicture,
+    CompareWithCommit,
     OpenScriptElsewhere,
     /// Takes the graph's file as it is on disk, as a step that can be undone.
     Reload,

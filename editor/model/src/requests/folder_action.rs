@@ -1,5 +1,6 @@
 //! Edits that read or write the files beside the graph, and so are the platform's to carry out.
 
+use arbitree_graph::edit::KeyRename;
 use arbitree_graph::{Id, Kind};
 use egui::Pos2;
 
@@ -21,6 +22,10 @@ pub enum FolderAction {
     },
     /// If nobody has typed in this new script, it becomes the template of another type.
     ChangeTemplate(String, Kind),
+    /// In the graph, and in its scripts, subtree files and tests.
+    RenameKey(KeyRename),
+    /// For Undo and Redo, which have renamed it in the graph.
+    RenameKeyInFiles(KeyRename),
     Copy(Box<Copied>),
     Paste(String),
     /// Adds the counterexample of this claim to the graph's tests.

@@ -27,6 +27,7 @@ pub enum Pane {
     Proofs,
     Profile,
     Chart,
+    Differences,
 }
 
 /// The tabs of each part of the window.
@@ -35,7 +36,7 @@ pub const GROUPS: [&[Pane]; 6] = [
     &[Pane::Graph, Pane::Chart, Pane::Project, Pane::Sweep, Pane::Profile],
     &[Pane::World, Pane::Observation, Pane::Health, Pane::Statistics],
     &[Pane::Inspector, Pane::Breakpoints],
-    &[Pane::Timeline, Pane::Steps, Pane::Changes],
+    &[Pane::Timeline, Pane::Steps, Pane::Changes, Pane::Differences],
     &[
         Pane::Script,
         Pane::Transitions,

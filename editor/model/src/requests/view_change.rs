@@ -36,6 +36,7 @@ pub enum Purpose {
     },
     Commands,
     Search,
+    Keys,
     Wrap(Vec<Id>),
     ChangeKind(Id),
     Rename(Id),

@@ -23,6 +23,12 @@ pub struct CanvasFocus {
     pub selection: IndexSet<Id>,
     pub subtree_path: Vec<EnteredSubtree>,
     pub collapsed: HashSet<Id>,
+    /// The uses of subtrees that the user has expanded in place.
+    pub expanded: HashSet<Id>,
+    /// Nodes that the user has asked to see, which are not folded away to make the graph fit.
+    pub kept_open: HashSet<Id>,
+    /// The key whose readers and writers are marked.
+    pub key: Option<String>,
     /// The canvas's centre and zoom, if the user has set them.
     pub camera: Option<(Pos2, f32)>,
     /// The selected node's logic, as the script panel has last followed it.

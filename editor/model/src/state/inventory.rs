@@ -22,12 +22,19 @@ pub struct Script {
     /// The names that follow `ctx.params.` in it.
     pub params: Vec<String>,
     pub declared: Vec<Declaration>,
+    /// The keys that it names, each with whether it writes it.
+    pub keys: Vec<(String, bool)>,
+    pub imports: Vec<String>,
+    /// Its syntax error, with the line.
+    pub error: Option<(Option<usize>, String)>,
 }
 
 #[derive(Default)]
 pub struct Inventory {
     pub scripts: Vec<Script>,
     pub graphs: Vec<String>,
+    /// It rises when a script changes.
+    pub version: u64,
     /// Those of the graphs that declare parameters, by path.
     pub subtree_params: HashMap<String, Arc<Document>>,
 }
@@ -48,7 +55,10 @@ impl Inventory {
         let parsed = |(text, path): &(Text, String)| {
             Some((path.clone(), Project::parse(path, text.clone(), Folder::default()).ok()?.document))
         };
+        let is_same =
+            scripts.iter().map(|it| (&it.0, &it.1)).eq(before.scripts.iter().map(|it| (&it.text, &it.path)));
         Self {
+            version: before.version + u64::from(!is_same),
             subtree_params: with_params.filter_map(parsed).collect(),
             scripts: scripts
                 .into_iter()
@@ -80,8 +90,10 @@ impl Script {
             .take(3)
             .collect();
         let summary = if comment.is_empty() { path.clone() } else { comment.join(" ") };
-        let Some(Outline { functions, params, .. }) = Rhai::default().outline(Snippet::File(&text)) else {
-            return Self { path, text, summary, ..before.cloned().unwrap_or_default() };
+        let Some(Outline { functions, params, imports, .. }) = Rhai::default().outline(Snippet::File(&text))
+        else {
+            let error = arbitree_scripting::syntax_error(&text);
+            return Self { path, text, summary, error, ..before.cloned().unwrap_or_default() };
         };
         let spec = KINDS
             .iter()
@@ -89,6 +101,9 @@ impl Script {
         let is_world = functions.contains("observe") && functions.contains("step");
         Self {
             declared: params::of_script(&text),
+            keys: arbitree_scripting::keys::keys(Snippet::File(&text)),
+            imports,
+            error: None,
             path,
             text,
             kind: spec.map(|spec| spec.kind),

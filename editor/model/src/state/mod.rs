@@ -1,5 +1,6 @@
 //! The parts of the state. None of them knows the [`Editor`](crate::Editor) that holds them all.
 
+mod baseline;
 mod bookmark;
 mod focus;
 mod inventory;
@@ -13,6 +14,7 @@ mod workspace;
 mod xml_files;
 mod xml_view;
 
+pub use baseline::Baseline;
 pub use bookmark::Bookmark;
 pub use focus::{CallCursor, CanvasFocus, EnteredSubtree, Probes, TickCursor};
 pub use inventory::{Inventory, Script};

@@ -1,6 +1,6 @@
 //! Which graph is on the canvas, and what the run says of its nodes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::{Compiled, LeafError, NodeIndex, NodeReport, path_of_control, reports};
@@ -37,6 +37,8 @@ pub struct ShownGraph {
     /// The problems that `by_node` lists, and their file.
     problems: (Arc<[Problem]>, String),
     by_node: HashMap<Id, Vec<usize>>,
+    /// The uses of subtrees whose instances the cards below them must show.
+    pub(crate) expanded: HashSet<Id>,
 }
 
 /// The nodes of a program that stand for each node of one file.
@@ -147,7 +149,12 @@ impl ShownGraph {
         }
         let busyness = |index: &NodeIndex| {
             let root = self.instances.scope_roots[frame.compiled.instances[*index as usize].scope] as usize;
-            (self.path[root], frame.reports[root].status.is_some() || frame.reports[root].asked)
+            let above =
+                frame.compiled.program().upwards(root as NodeIndex).take_while(|_| !self.expanded.is_empty());
+            let in_place = above
+                .filter(|&node| self.expanded.contains(&frame.compiled.instances[node as usize].id))
+                .count();
+            (in_place, self.path[root], frame.reports[root].status.is_some() || frame.reports[root].asked)
         };
         self.instances.by_id.get(id)?.iter().rev().copied().max_by_key(busyness)
     }
@@ -169,6 +176,11 @@ impl ShownGraph {
     /// What leaves have thrown in the tick on show.
     pub fn errors(&self) -> impl Iterator<Item = &LeafError> {
         self.errors.iter().filter(|_| self.frame.is_some())
+    }
+
+    /// The nodes from the root to the leaves in control.
+    pub fn path(&self) -> impl Iterator<Item = NodeIndex> {
+        (0..).zip(&self.path).filter(|(_, is_on)| **is_on && self.frame.is_some()).map(|(node, _)| node)
     }
 
     pub fn is_on_path(&self, index: NodeIndex) -> bool {

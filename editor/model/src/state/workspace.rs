@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use arbitree_agent::Text;
-use arbitree_graph::edit::UndoStack;
+use arbitree_graph::edit::{KeyRename, UndoStack};
 use arbitree_graph::saving::{Replaces, Save};
 use arbitree_graph::{Document, Folder, Project};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,9 @@ pub struct Draft {
     pub text: String,
     /// The file as it was when the typing began.
     pub base: Text,
+    /// What runs in place of the file, as it belongs to an edit of the graph.
+    #[serde(default)]
+    pub in_effect: Option<Text>,
 }
 
 pub struct Workspace {
@@ -43,6 +46,8 @@ pub struct Workspace {
     /// Counts changes of any kind.
     pub revision: u64,
     graph_differs: bool,
+    /// Each with the graph before and after it, so that Undo can take it back in the other files too.
+    pub key_renames: Vec<([Arc<Document>; 2], KeyRename)>,
 }
 
 impl Default for Workspace {
@@ -75,6 +80,7 @@ impl Workspace {
             has_unsaved_files: false,
             revision: 0,
             graph_differs: false,
+            key_renames: Vec::new(),
         }
     }
 
@@ -90,7 +96,15 @@ impl Workspace {
 
     pub fn project(&self) -> Project {
         let as_saved = self.disk_text.clone().filter(|_| Arc::ptr_eq(self.undo.document(), &self.saved));
-        Project::new(&self.name, self.undo.document().clone(), self.folder.clone()).with_text(as_saved)
+        Project::new(&self.name, self.undo.document().clone(), self.folder_in_effect()).with_text(as_saved)
+    }
+
+    pub fn folder_in_effect(&self) -> Folder {
+        let mut folder = self.folder.clone();
+        folder.memory.extend(
+            self.drafts.iter().filter_map(|(path, draft)| Some((path.clone(), draft.in_effect.clone()?))),
+        );
+        folder
     }
 
     pub fn path(&self) -> Option<PathBuf> {
@@ -132,7 +146,10 @@ impl Workspace {
             self.drafts.remove(path);
         } else {
             let base = saved.clone().unwrap_or_default();
-            self.drafts.entry(path.clone()).or_insert(Draft { text: String::new(), base }).text = text;
+            self.drafts
+                .entry(path.clone())
+                .or_insert(Draft { text: String::new(), base, in_effect: None })
+                .text = text;
         }
     }
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use arbitree_graph::edit::{Edit, Port, Socket, Table};
 use arbitree_graph::{Document, Id, Link, Position, Project};
 use arbitree_picture::geometry::{axes, position};
-use arbitree_picture::scene::Card;
+use arbitree_picture::scene::{Card, Scene};
+use arbitree_picture::view::View;
 use egui::Vec2;
 
 use super::editing;
@@ -70,11 +71,10 @@ pub(crate) fn duplication(editor: &Editor) -> Edit {
     let (document, mut ids) = (editor.document(), editing::selection_with_hidden(editor));
     // A single node is copied with its branch, as it could not run without.
     ids.extend(document.reach(editor.selected().map(|(id, _)| &**id), |link| matches!(link, Link::Child(_))));
-    let rows = editor
-        .scene
-        .cards
-        .iter()
-        .filter(|card| card.host.is_some() && ids.contains(&editor.scene.whole(card).id));
+    // The rows of folded cards count too.
+    let unfolded = Scene::of(document, &View::default());
+    let rows =
+        unfolded.cards.iter().filter(|card| card.host.is_some() && ids.contains(&unfolded.whole(card).id));
     ids.extend(Vec::from_iter(rows.map(|card| card.id.clone())));
     let mut fragment = fragment_of(editor, &ids);
     let tops = editor.scene.cards.iter().filter(|card| ids.contains(&card.id));

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use arbitree_agent::script::Snippet;
 use arbitree_debugger::Change;
 use arbitree_formats::xml;
-use arbitree_graph::edit::{Edit, Port, Socket, UndoStack};
+use arbitree_graph::edit::{Edit, KeyRename, Port, Socket, Table, UndoStack};
 use arbitree_graph::{Document, Id, Json, Link, Logic, Node};
+use arbitree_scripting::keys::with_keys_renamed;
 use egui::{Pos2, Rect};
 
 use super::navigation;
@@ -14,11 +16,21 @@ use super::placing::{self, make_room};
 use crate::Editor;
 use crate::requests::{FolderAction, Join, ViewChange};
 use crate::state::{Lock, Template};
-use arbitree_picture::caption::Caption;
+use arbitree_picture::caption::{Caption, Subject};
 use arbitree_picture::geometry::{heading, position};
+use arbitree_picture::view::View;
 
 pub fn apply(editor: &mut Editor, edit: Edit) -> Result<(), String> {
     may_edit(editor)?;
+    if let Edit::RenameEntry { table, key, to } = &edit
+        && (*table == Table::Blackboard || *table == Table::Interface(vec!["blackboard".into()]))
+        && let [old, new] = [key, to].map(|name| name.trim_start_matches('@').to_owned())
+        && old != new
+        && editor.keys().is_used(&old)
+    {
+        editor.ask_of_folder(FolderAction::RenameKey(KeyRename { old, new }));
+        return Ok(());
+    }
     let (before, moves_cards) = (editor.document().clone(), placing::places_something(&edit));
     // A new script that nobody has typed in follows its node's type.
     let new_template = match &edit {
@@ -82,7 +94,21 @@ pub fn undo_or_redo(editor: &mut Editor, is_undo: bool) {
     through(&mut editor.workspace.undo);
     let after = editor.workspace.undo.document();
     let (verb, old, new) = if is_undo { ("Undid", after, &before) } else { ("Redid", &before, after) };
-    editor.tell(Ok(format!("{verb} {}.", super::edit_summary::summary(old, new))));
+    let is_this = |[from, to]: &[Arc<Document>; 2]| Arc::ptr_eq(from, old) && Arc::ptr_eq(to, new);
+    let rename = editor.workspace.key_renames.iter().find(|it| is_this(&it.0)).map(|it| it.1.clone());
+    let summary = rename.as_ref().map_or_else(
+        || super::edit_summary::summary(old, new),
+        |it| format!("renaming the key {} to {}", it.old, it.new),
+    );
+    editor.tell(Ok(format!("{verb} {summary}.")));
+    if let Some(rename) = rename {
+        // The run gets the graph together with the other files.
+        return editor.ask_of_folder(FolderAction::RenameKeyInFiles(if is_undo {
+            rename.reversed()
+        } else {
+            rename
+        }));
+    }
     graph_changed(editor);
     follow_rename(editor, &before);
 }
@@ -133,7 +159,7 @@ pub fn addition(editor: &Editor, id: &Id, node: Node, at: Option<Pos2>, join: Jo
         Join::To(socket) => heading(socket.port, editor.scene.direction),
         _ => egui::Vec2::ZERO,
     };
-    let caption = Caption::of(id, &node, false, 0.0);
+    let caption = Caption::of(Subject { id, node: &node, view: &View::default(), telling: &[] }, false, 0.0);
     let size = egui::vec2(caption.width, caption.height());
     let rect = at.map(|at| Rect::from_center_size(at + heading * size / 2.0, size));
     let socket = if let Join::To(socket) = &join { Some(socket.clone()) } else { None };
@@ -181,6 +207,23 @@ pub fn change_xml(editor: &mut Editor, change: xml::Change) -> Result<(), String
     commit_xml(editor, placing::keeping_automatic_layout(editor, edited));
     graph_changed(editor);
     made.into_iter().for_each(|id| navigation::reveal(editor, None, id));
+    Ok(())
+}
+
+/// Renames a key in the graph itself, as one step of Undo.
+pub fn rename_key(editor: &mut Editor, rename: &KeyRename) -> Result<(), String> {
+    let before = editor.workspace.undo.document().clone();
+    let of_xml = before
+        .xml
+        .as_ref()
+        .map(|_| xml::change(&before, xml::Change::RenameKey(rename.clone())))
+        .transpose()?;
+    let renamed = rename.in_document(of_xml.as_ref().map_or(&before, |it| &it.0), &|code| {
+        with_keys_renamed(Snippet::Body(code), &|key| rename.of(key))
+    });
+    let after = Arc::new(if editor.edits_xml() { xml::settle(&before, renamed) } else { renamed });
+    editor.workspace.undo.push(after.clone());
+    editor.workspace.key_renames.push(([before, after], rename.clone()));
     Ok(())
 }
 

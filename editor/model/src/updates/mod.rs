@@ -1,4 +1,4 @@
-//! Changes of the editor. Each file calls only those before it in this order: `scene`, `navigation`, `calls`,
+//! Changes of the editor. Each file calls only those before it in this order: `folding`, `scene`, `navigation`, `calls`,
 //! `refresh`, `editing`, `clipboard`, `command_actions`, `perform`.
 
 mod bookmarks;
@@ -8,6 +8,7 @@ mod command_actions;
 mod edit_summary;
 pub mod editing;
 mod failures;
+pub(crate) mod folding;
 mod line_breakpoints;
 pub mod navigation;
 pub mod perform;

@@ -45,6 +45,7 @@ pub fn reveal(editor: &mut Editor, file: Option<&str>, id: Id) {
 fn uncover(editor: &mut Editor, id: &Id) {
     if editor.scene.card(id).is_none() {
         let document = editor.document().clone();
+        editor.focus.kept_open.insert(id.clone());
         editor
             .focus
             .collapsed

@@ -67,16 +67,35 @@ fn attempt(editor: &mut Editor, action: Action) -> Result<(), String> {
         Action::Add { template, at, join } => editing::add(editor, *template, at, join)?,
         Action::Paste(text) => editor.ask_of_folder(FolderAction::Paste(text)),
         Action::Folder(action) => editor.ask_of_folder(action),
-        Action::Select(ids) => navigation::select(editor, ids),
+        Action::Select(ids) => {
+            editor.focus.key.take_if(|_| ids.is_empty());
+            navigation::select(editor, ids);
+        }
         Action::Reveal(file, id) => navigation::reveal(editor, file.as_deref(), id),
         Action::RevealInstance(key) => navigation::reveal_instance(editor, &key),
         Action::Enter(id) => navigation::enter(editor, &id)?,
         Action::Leave(depth) => navigation::leave(editor, depth),
-        Action::ToggleCollapsed(id) => {
-            if !editor.focus.collapsed.remove(&id) {
-                editor.focus.collapsed.insert(id);
-            }
+        Action::ToggleCollapsed(id) => editor.toggle_collapsed(id),
+        Action::Fit => {
+            editor.fold_anew();
+            editor.change_view(ViewChange::Fit);
         }
+        Action::Resize(room) => editor.room = Some(room),
+        Action::ToggleFolding => {
+            editor.folds_to_fit ^= true;
+            attempt(editor, Action::Fit)?;
+        }
+        Action::TogglePorts => {
+            editor.shows_ports ^= true;
+            attempt(editor, Action::Fit)?;
+        }
+        Action::ShowKey(key) => {
+            navigation::select(editor, Vec::new());
+            editor.focus.key =
+                Some(key.rsplit('/').next().unwrap_or_default().trim_start_matches('@').into());
+            editor.change_view(ViewChange::Show(Pane::Inspector));
+        }
+        Action::StopComparing => editor.baseline = None,
         Action::Pick(purpose) => {
             editor.workspace.is_inventory_due = true;
             editor.change_view(ViewChange::OpenPicker(purpose));

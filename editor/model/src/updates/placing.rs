@@ -1,12 +1,14 @@
 //! What an edit does to the positions of cards.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use arbitree_graph::edit::{Edit, Port, Socket};
-use arbitree_graph::{Document, Id};
+use arbitree_graph::{Document, Id, Position};
 use arbitree_picture::geometry::{BETWEEN_LEVELS, axes, position};
-use arbitree_picture::layout::{Forest, make_way};
-use egui::Rect;
+use arbitree_picture::layout::{Forest, Shifts, make_way};
+use arbitree_picture::scene::Card;
+use arbitree_picture::view::View;
+use egui::{Rect, pos2};
 
 use crate::Editor;
 
@@ -25,36 +27,55 @@ pub(crate) fn places_something(edit: &Edit) -> bool {
     })
 }
 
-/// The cards on show, and new ones, that have a position although they now hang from another.
-fn joined(editor: &Editor, after: &Document) -> Vec<Id> {
-    let is_here = |id: &&Id| {
-        !editor.edits_xml() || editor.scene.find(id).is_some() || editor.document().node(id).is_none()
-    };
-    Forest::of(after, &HashSet::new()).placed_by_hand(after).filter(is_here).cloned().collect()
+/// For a graph that lays itself out: the edit that leaves just the shifted cards of `after` with positions.
+fn keeping(editor: &Editor, shifts: &Shifts, after: &Document) -> Edit {
+    let part = editor.placed_part(after);
+    let positions = shifts.positions_in(&part);
+    let forest = (!part.layout.is_empty()).then(|| Forest::of(&part, &View::default()));
+    let tidy = forest
+        .iter()
+        .flat_map(|it| it.placed_by_hand(&part))
+        .filter(|id| positions.iter().all(|it| it.0 != **id));
+    Edit::All(vec![Edit::Unplace(tidy.cloned().collect()), Edit::Place(positions)])
 }
 
-pub(crate) fn keeping_automatic_layout(editor: &Editor, mut after: Document) -> Document {
-    let joined = if editor.scene.is_automatic { joined(editor, &after) } else { Vec::new() };
-    after.layout.retain(|id, _| !joined.contains(id));
-    after
+pub(crate) fn keeping_automatic_layout(editor: &Editor, after: Document) -> Document {
+    if !editor.scene.is_automatic {
+        return after;
+    }
+    let shifts = Shifts::in_document(&editor.placed_part(editor.document()));
+    after.with_edit(keeping(editor, &shifts, &after)).map_or(after, |(placed, _)| placed)
 }
 
 /// The edit with the changes of position that it brings.
 ///
-/// A graph lays itself out until a card in a tree is moved by hand. From then on, cards move only to make way
-/// for a new or reordered child.
-pub(crate) fn with_positions(editor: &Editor, edit: Edit) -> Edit {
+/// A graph lays itself out, and a card that was moved keeps its distance from its tidy place. Once most cards have
+/// been placed by hand, they move only to make way for a new or reordered child.
+pub(crate) fn with_positions(editor: &Editor, mut edit: Edit) -> Edit {
     let (before, scene) = (editor.document(), &editor.scene);
-    let is_in_tree =
-        |id: &Id| scene.card(id).is_some_and(|card| card.depth > 0 || !card.node.children.is_empty());
-    let moves_by_hand =
-        matches!(&edit, Edit::Place(positions) if positions.iter().any(|(id, _)| is_in_tree(id)));
-    if scene.is_automatic && !moves_by_hand {
-        let has_positions = !before.layout.is_empty() || places_something(&edit);
+    let mut moves = HashMap::new();
+    if let Edit::Place(positions) = &mut edit {
+        // The root of a subtree that is shown in place has no position of its own there.
+        let is_fixed = |card: &Card| {
+            card.is_in_place && (!scene.is_automatic || card.parent.is_none() || editor.shows_one_tree())
+        };
+        positions.retain(|(id, _)| !scene.card(id).is_some_and(is_fixed));
+        let by = |(id, [x, y]): &(Id, Position)| {
+            Some((id.clone(), pos2(*x as f32, *y as f32) - scene.card(id)?.rect.min))
+        };
+        moves.extend(positions.iter().filter_map(by));
+    }
+    if scene.is_automatic {
+        let keeps_shape = matches!(
+            edit,
+            Edit::Rename { .. } | Edit::Set { .. } | Edit::SetEntry { .. } | Edit::RenameEntry { .. }
+        );
+        let has_positions = !keeps_shape && (!before.layout.is_empty() || places_something(&edit));
         let Some((after, _)) = has_positions.then(|| before.with_edit(edit.clone()).ok()).flatten() else {
             return edit;
         };
-        return Edit::All(vec![edit, Edit::Unplace(joined(editor, &after))]);
+        let shifts = Shifts::after_moving(&editor.placed_part(before), &moves);
+        return Edit::All(vec![edit, keeping(editor, &shifts, &after)]);
     }
     let pin = Edit::Place(scene.unsaved_positions(before));
     let shifts_siblings = |edit: &Edit| {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use arbitree_formats::xml::{self, Depth, Models};
 use arbitree_graph::{Document, Problem, Project};
-use arbitree_picture::scene::Scene;
 
 use crate::Editor;
 use crate::state::{XmlView, model_templates};
@@ -23,20 +22,21 @@ impl Editor {
                 .and_then(|entered| entered.file.as_ref())
                 .unwrap_or(&self.workspace.name),
         );
-        let focus = self
-            .shown_tree()
-            .map(|tree| &tree.top)
-            .or(self.focus.subtree_path.last().map(|entered| &entered.root))
-            .cloned();
-        let same_inputs = self.scene_inputs.0 == self.focus.collapsed && self.scene_inputs.1 == focus;
-        if !Arc::ptr_eq(&before, self.document()) || !same_inputs {
-            self.scene = Arc::new(match self.shown_part() {
-                Some(part) => Scene::of(&part, &self.focus.collapsed, None),
-                None => Scene::of(self.document(), &self.focus.collapsed, focus.as_deref()),
-            });
-            self.scene_inputs = (self.focus.collapsed.clone(), focus);
+        let is_edited = !Arc::ptr_eq(&before, self.document());
+        let keys_of = (
+            self.workspace.inventory.version,
+            self.state.setup.as_ref().map_or(0, |it| Arc::as_ptr(it).addr()),
+        );
+        if std::mem::replace(&mut self.keys_of, keys_of) != keys_of || is_edited {
+            self.keys.take();
+        }
+        let is_xml = self.edits_xml();
+        self.baseline.iter_mut().for_each(|it| it.compare(self.workspace.undo.document(), is_xml));
+        self.lay_out(is_edited);
+        if is_edited {
             self.focus.selection.retain(|id| self.shown.document.nodes.contains_key(id));
         }
+        self.unfold_selection();
     }
 
     fn refresh_xml(&mut self) {

@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use arbitree_graph::settings::FILTER;
-use arbitree_graph::{Document, Id, Link};
-use emath::{Pos2, vec2};
+use arbitree_graph::{Document, Id, Json, Link, Node};
+use emath::{Pos2, Vec2, vec2};
+use indexmap::{IndexMap, IndexSet};
 
 use super::tidy::{Item, Style, tidy};
-use crate::caption::{Caption, ROW_HEIGHT};
+use crate::caption::{Caption, Subject};
+use crate::view::View;
 
 /// The nodes as trees, by their index in the document, whatever cycles or second parents it has.
 pub struct Forest {
@@ -16,16 +18,18 @@ pub struct Forest {
     pub parents: Vec<Option<(usize, usize)>>,
     pub hidden: Vec<usize>,
     pub(super) items: Vec<Item>,
-    roots: Vec<usize>,
+    pub(super) roots: Vec<usize>,
     /// The parent, or a helper's first user.
     pub anchors: Vec<Option<usize>>,
     /// For a helper with a single user: the link to it. It is a row on that user's card.
     pub rows: Vec<Option<(usize, Link)>>,
     pub captions: Vec<Caption>,
+    /// It is in a subtree that hangs from one of its uses.
+    pub is_in_place: Vec<bool>,
 }
 
 impl Forest {
-    pub fn of(document: &Document, collapsed: &HashSet<Id>) -> Self {
+    pub fn of(document: &Document, view: &View) -> Self {
         let nodes = &document.nodes;
 
         let mut forest = Self {
@@ -36,6 +40,7 @@ impl Forest {
             rows: single_users(document),
             captions: vec![Caption::default(); nodes.len()],
             roots: Vec::new(),
+            is_in_place: vec![false; nodes.len()],
             anchors: vec![None; nodes.len()],
         };
         let links = || nodes.values().flat_map(|node| node.links());
@@ -43,14 +48,26 @@ impl Forest {
             links().filter(|(link, _)| matches!(link, Link::Child(_))).map(|(_, id)| id).collect();
         let attached: HashSet<&str> =
             links().filter(|(link, _)| !link.instantiates()).map(|(_, id)| id).collect();
-        let tops = document
-            .roots()
-            .filter(|id| !children.contains(&***id))
-            .chain(nodes.keys().filter(|id| !attached.contains(&***id)));
+        // A tree that may hang from a use comes after the trees with such uses.
+        let in_place = HashSet::<&str>::from_iter(
+            view.expanded.iter().filter_map(|id| document.node(id)?.local_subtree_root()),
+        );
+        let mut loose = Vec::from_iter(
+            nodes.keys().filter(|id| !attached.contains(&***id) && !view.only_in_place.contains(*id)),
+        );
+        loose.sort_by_key(|id| in_place.contains(&***id));
+        let tops = document.roots().filter(|id| !children.contains(&***id)).chain(loose);
         let mut taken = vec![false; nodes.len()];
         let mut folded = Vec::new();
         for root in tops.filter_map(|id| nodes.get_index_of(id)) {
-            forest.grow(document, root, collapsed, &children, &mut taken, &mut folded);
+            forest.grow(document, root, view, &children, &mut taken, &mut folded);
+        }
+        let others = Vec::from_iter(
+            nodes.keys().enumerate().filter(|(index, id)| view.only_in_place.contains(*id) && !taken[*index]),
+        );
+        for (top, _) in others {
+            taken[top] = true;
+            folded.push(top);
         }
         // Hidden branches come last, so that a helper which a shown node uses too stays in view.
         for top in folded {
@@ -66,24 +83,32 @@ impl Forest {
             }
         }
         for in_cycle in 0..nodes.len() {
-            forest.grow(document, in_cycle, &HashSet::new(), &children, &mut taken, &mut Vec::new());
+            forest.grow(document, in_cycle, &View::default(), &children, &mut taken, &mut Vec::new());
         }
-        forest.measure(document);
+        forest.measure(document, view);
         forest
     }
 
     /// Helpers come after their user in the order, so going backwards measures them first.
-    fn measure(&mut self, document: &Document) {
+    fn measure(&mut self, document: &Document, view: &View) {
+        let telling = telling_params(document, &self.order);
         let frames = document.frames.values().enumerate();
         let frames: HashMap<&Id, usize> =
             frames.flat_map(|(frame, ids)| ids.iter().map(move |id| (id, frame))).collect();
         let frame_of = |index: usize| frames.get(&document.nodes.keys()[index]);
         for &index in self.order.iter().rev() {
             let Some((id, node)) = document.nodes.get_index(index) else { continue };
+            let subject = Subject {
+                id,
+                node,
+                view,
+                telling: telling.get(namesake(id, node)).map_or(&[], Vec::as_slice),
+            };
             if let Some(user) = self.anchors[index].filter(|_| self.rows[index].is_some()) {
-                self.captions[index] = Caption::of_row(id, node);
+                self.captions[index] = Caption::of_row(subject);
                 let size = &mut self.items[user].size;
-                *size = vec2(size.x.max(self.captions[index].width), size.y + ROW_HEIGHT);
+                *size =
+                    vec2(size.x.max(self.captions[index].width), size.y + self.captions[index].row_height());
                 continue;
             }
             self.rows[index] = None;
@@ -92,7 +117,7 @@ impl Forest {
             let item = &self.items[index];
             let least_width =
                 item.beside.iter().fold(item.size.x, |width, &helper| width.max(self.items[helper].size.x));
-            let caption = Caption::of(id, node, is_option, least_width);
+            let caption = Caption::of(subject, is_option, least_width);
             let item = &mut self.items[index];
             item.size = vec2(
                 caption.width,
@@ -108,7 +133,7 @@ impl Forest {
         &mut self,
         document: &Document,
         root: usize,
-        collapsed: &HashSet<Id>,
+        view: &View,
         children: &HashSet<&str>,
         taken: &mut [bool],
         folded: &mut Vec<usize>,
@@ -121,6 +146,7 @@ impl Forest {
         while let Some(index) = waiting.pop() {
             let Some((id, node)) = document.nodes.get_index(index) else { continue };
             self.order.push(index);
+            self.is_in_place[index] |= self.anchors[index].is_some_and(|anchor| self.is_in_place[anchor]);
             let option =
                 self.parents[index].map(|(parent, position)| &document.nodes[parent].children[position]);
             let helpers = option
@@ -141,10 +167,17 @@ impl Forest {
                 if self.rows[helper].is_none() {
                     self.items[index].beside.push(helper);
                 }
-                self.anchors[helper] = Some(index);
+                (self.anchors[helper], self.is_in_place[helper]) = (Some(index), self.is_in_place[index]);
                 self.order.push(helper);
             }
-            if collapsed.contains(id) && !node.children.is_empty() {
+            let called =
+                node.local_subtree_root().filter(|top| view.expanded.contains(id) && !children.contains(top));
+            if let Some(top) = called.and_then(&mut take) {
+                (self.anchors[top], self.is_in_place[top], self.items[index].is_call) =
+                    (Some(index), true, true);
+                self.items[index].below.push(top);
+            }
+            if view.collapsed.contains(id) && !node.children.is_empty() {
                 folded.push(index);
                 continue;
             }
@@ -161,8 +194,8 @@ impl Forest {
         }
     }
 
-    pub(super) fn style(&self, document: &Document) -> Style {
-        Style::best(&self.items, &self.roots, document.direction)
+    pub(super) fn style(&self, document: &Document, room: Option<Vec2>) -> Style {
+        Style::best(&self.items, &self.roots, document.direction, room).0
     }
 
     /// A position for each node of the document, whatever positions that has.
@@ -170,16 +203,38 @@ impl Forest {
         tidy(&self.items, &self.roots, style).0
     }
 
-    /// Whether all positions follow from those of the roots, as no other card was placed by hand.
-    pub fn is_automatic(&self, document: &Document) -> bool {
-        self.placed_by_hand(document).next().is_none()
-    }
-
     /// The nodes that have a position although they hang from another.
     pub fn placed_by_hand<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a Id> {
         let hangs = |index: usize| self.anchors[index].is_some();
         document.layout.keys().filter(move |id| document.nodes.get_index_of(*id).is_some_and(hangs))
     }
+}
+
+/// Its type in XML, or else its name.
+fn namesake<'a>(id: &'a str, node: &'a Node) -> &'a str {
+    let of_xml = |xml: &'a Json| xml["attributes"]["ID"].as_str().or(xml["tag"].as_str());
+    node.xml.as_ref().and_then(of_xml).unwrap_or(node.title(id))
+}
+
+/// For each name that several cards have: the parameters in which they differ, the most telling first.
+fn telling_params<'a>(document: &'a Document, shown: &[usize]) -> HashMap<&'a str, Vec<&'a str>> {
+    let mut namesakes = IndexMap::<&str, Vec<&Node>>::new();
+    for (id, node) in
+        shown.iter().filter_map(|&index| document.nodes.get_index(index)).filter(|it| it.1.params.len() > 1)
+    {
+        namesakes.entry(namesake(id, node)).or_default().push(node);
+    }
+    let telling = |(name, nodes): (&'a str, Vec<&'a Node>)| {
+        let values = |port: &str| {
+            HashSet::<Option<&Json>>::from_iter(nodes.iter().map(|node| node.params.get(port))).len()
+        };
+        let ports =
+            IndexSet::<&str>::from_iter(nodes.iter().flat_map(|node| node.params.keys()).map(String::as_str));
+        let mut ports = Vec::from_iter(ports.into_iter().take(64).filter(|port| values(port) > 1));
+        ports.sort_by_cached_key(|port| std::cmp::Reverse(values(port)));
+        (name, ports)
+    };
+    namesakes.into_iter().filter(|(_, nodes)| nodes.len() > 1).map(telling).collect()
 }
 
 /// For each node to which just one link leads, and that as a helper: the node with the link, and the link.

@@ -1,19 +1,93 @@
-//! Making way for new and reordered children among cards that were placed by hand.
+//! Keeping cards that were placed by hand as far from their tidy places as they were.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use arbitree_graph::{Document, Id, Position};
 use emath::{Pos2, Vec2};
 
 use super::Forest;
 use crate::geometry::{point, position};
+use crate::view::View;
+
+/// Whether the graph lays itself out, as no more than half of its children were placed by hand.
+pub fn is_automatic(document: &Document) -> bool {
+    let children = HashSet::<&Id>::from_iter(
+        document.nodes.values().flat_map(|node| &node.children).map(|child| &child.node),
+    );
+    2 * document.layout.keys().filter(|id| children.contains(id)).count() <= children.len()
+}
+
+/// For each card that was moved in a graph that lays itself out: what it hangs from, and how far it is from its tidy
+/// place there.
+#[derive(Clone, Debug, Default)]
+pub struct Shifts(HashMap<Id, (Id, Vec2)>);
+
+/// Goes through the cards that hang from others. `place` gets each with its anchor and its tidy position, and returns
+/// its real one.
+fn place_each(document: &Document, mut place: impl FnMut(&Id, &Id, Pos2) -> Pos2) {
+    let forest = Forest::of(document, &View::default());
+    let ids = document.nodes.keys();
+    let (tidied, id) = (forest.tidied(forest.style(document, None)), |index: usize| &ids[index]);
+    let saved = |index: usize| document.layout.get(id(index)).copied().map(point);
+    let shift = forest.order.first().and_then(|&root| Some(saved(root)? - tidied[root])).unwrap_or_default();
+    let mut positions = tidied.clone();
+    for &index in forest.order.iter().filter(|&&index| forest.rows[index].is_none()) {
+        positions[index] = match forest.anchors[index] {
+            Some(anchor) => {
+                place(id(index), id(anchor), positions[anchor] + (tidied[index] - tidied[anchor]))
+            }
+            None => saved(index).unwrap_or(tidied[index] + shift),
+        };
+    }
+}
+
+impl Shifts {
+    pub fn in_document(document: &Document) -> Self {
+        Self::after_moving(document, &HashMap::new())
+    }
+
+    /// `moves` has how far some cards are dragged. Each takes its branch along.
+    pub fn after_moving(document: &Document, moves: &HashMap<Id, Vec2>) -> Self {
+        let (mut shifts, mut carried) = (HashMap::new(), moves.clone());
+        if !document.layout.is_empty() || !moves.is_empty() {
+            place_each(document, |id, anchor, tidy| {
+                let (at, with_anchor) = (
+                    document.layout.get(id).copied().map_or(tidy, point),
+                    carried.get(anchor).copied().unwrap_or_default(),
+                );
+                let shift =
+                    (at - tidy + *carried.entry(id.clone()).or_insert(with_anchor) - with_anchor).round();
+                shifts.extend((shift != Vec2::ZERO).then(|| (id.clone(), (anchor.clone(), shift))));
+                at
+            });
+        }
+        Self(shifts)
+    }
+
+    pub(super) fn of(&self, id: &Id) -> Vec2 {
+        self.0.get(id).map_or(Vec2::ZERO, |it| it.1)
+    }
+
+    /// The positions that give these shifts in an edited graph. A card that hangs from another now has none.
+    pub fn positions_in(&self, document: &Document) -> Vec<(Id, Position)> {
+        let mut positions = Vec::new();
+        if !self.0.is_empty() {
+            place_each(document, |id, anchor, tidy| {
+                let at = self.0.get(id).filter(|it| it.0 == *anchor).map(|it| tidy + it.1);
+                positions.extend(at.map(|at| (id.clone(), position(at))));
+                at.unwrap_or(tidy)
+            });
+        }
+        positions
+    }
+}
 
 /// Positions for `after`, in which each card is as far from its tidy place as it was in `before`.
 ///
 /// Among siblings that distance goes with the rank, so that two which change ranks change places.
 pub fn make_way(before: &Document, after: &Document) -> Vec<(Id, Position)> {
-    let [old, new] = [before, after].map(|document| Forest::of(document, &HashSet::new()));
-    let style = old.style(before);
+    let [old, new] = [before, after].map(|document| Forest::of(document, &View::default()));
+    let style = old.style(before, None);
     let (old_tidy, new_tidy) = (old.tidied(style), new.tidied(style));
     let saved = |id: &Id| before.layout.get(id).copied().map(point);
     let deviation = |id: &Id| {

@@ -26,6 +26,8 @@ pub(super) struct Item {
     pub(super) beside: Vec<usize>,
     /// Its branch leaves room for a frame.
     pub(super) is_framed: bool,
+    /// What is below it is a subtree that it calls, which is never listed.
+    pub(super) is_call: bool,
 }
 
 /// Which nodes list their children below them, indented, rather than spread them out.
@@ -38,23 +40,30 @@ pub(super) struct Style {
 }
 
 impl Style {
-    /// The plainest style that is legible in the default window, or else the most legible.
-    pub(super) fn best(items: &[Item], roots: &[usize], direction: Direction) -> Self {
+    /// The plainest style that is legible in `room`, or else the most legible, with the zoom that fits it there.
+    pub(super) fn best(
+        items: &[Item],
+        roots: &[usize],
+        direction: Direction,
+        room: Option<Vec2>,
+    ) -> (Self, f32) {
         let style = |listed_levels| Self { direction, listed_levels };
         let most = match direction {
             // No style shows so many at once.
-            _ if items.len() > 300 => return style(usize::from(direction == Direction::Down)),
+            _ if order_of(items, roots).len() > 300 => {
+                return (style(usize::from(direction == Direction::Down)), 0.0);
+            }
             Direction::Right => 1,
             Direction::Down => 6,
         };
         let mut best = (0.0, style(0));
         for style in (0..=most).map(style) {
-            let zoom = (VIEW / tidy(items, roots, style).1.size()).min_elem();
+            let zoom = (room.unwrap_or(VIEW) / tidy(items, roots, style).1.size()).min_elem();
             if best.0 < GOOD_ZOOM && zoom > best.0 * 1.03 {
                 best = (zoom, style);
             }
         }
-        best.1
+        (best.1, best.0)
     }
 }
 
@@ -92,14 +101,19 @@ struct Tidier<'a> {
     offsets: Vec<Vec2>,
 }
 
-/// The top left corner of each item that `roots` reach, with no two overlapping, and the bounds of all.
-pub(super) fn tidy(items: &[Item], roots: &[usize], style: Style) -> (Vec<Pos2>, Rect) {
-    // Parents come before their children here, which spares a recursion as deep as the graph.
+/// Parents come before their children here, which spares a recursion as deep as the graph.
+fn order_of(items: &[Item], roots: &[usize]) -> Vec<usize> {
     let (mut order, mut waiting) = (Vec::new(), roots.to_vec());
     while let Some(index) = waiting.pop() {
         order.push(index);
         waiting.extend(&items[index].below);
     }
+    order
+}
+
+/// The top left corner of each item that `roots` reach, with no two overlapping, and the bounds of all.
+pub(super) fn tidy(items: &[Item], roots: &[usize], style: Style) -> (Vec<Pos2>, Rect) {
+    let order = order_of(items, roots);
     let along = usize::from(style.direction == Direction::Down);
     let mut tidier = Tidier { items, style, along, offsets: vec![Vec2::ZERO; items.len()] };
     let mut finished: Vec<Block> = Vec::new();
@@ -109,8 +123,15 @@ pub(super) fn tidy(items: &[Item], roots: &[usize], style: Style) -> (Vec<Pos2>,
     }
     let mut all = Block::default();
     for tree in finished {
-        let start = if all.tops.is_empty() { 0.0 } else { all.bounds.max[1 - along] + BETWEEN_TREES };
-        let offset = tidier.vector(0.0, start - tree.bounds.min[1 - along]);
+        // A small tree fits into the room that the others leave beside their roots.
+        let gap = if tree.count == 1 && all.count == 1 { 2.0 * BETWEEN_SIBLINGS } else { BETWEEN_TREES };
+        let shift = if all.tops.is_empty() {
+            -tree.bounds.min[1 - along]
+        } else {
+            all.outline.clearance(&tree.outline, 0.0) + gap
+        };
+        let offset = tidier.vector(0.0, shift);
+        all.count = tree.count;
         tidier.join(&mut all, tree, offset);
     }
     let mut positions = vec![Pos2::ZERO; items.len()];
@@ -163,7 +184,7 @@ impl Tidier<'_> {
             self.offsets[helper] = self.vector(0.0, start);
             self.cover(&mut block, Rect::from_min_size(self.offsets[helper].to_pos2(), size));
         }
-        if lists {
+        if lists && !item.is_call {
             self.list(&mut block, children, INDENT);
         } else if !children.is_empty() {
             self.spread(&mut block, children);

@@ -1,12 +1,11 @@
 //! Where cards and wires go.
 
-use std::collections::HashSet;
-
 use arbitree_graph::edit::Edit;
 use arbitree_graph::{Direction, Document, Json};
 use arbitree_picture::geometry::is_structural;
-use arbitree_picture::layout::make_way;
+use arbitree_picture::layout::{READABLE_ZOOM, Wishes, fitted, make_way};
 use arbitree_picture::scene::Scene;
+use arbitree_picture::view::View;
 use arbitree_testkit::random_graph::random_graph;
 use arbitree_testkit::support::{graph, project};
 use serde_json::json;
@@ -16,7 +15,7 @@ fn document(graph: &Json, edits: Vec<Edit>) -> Document {
 }
 
 fn scene(document: &Document) -> Scene {
-    Scene::of(document, &HashSet::new(), None)
+    Scene::of(document, &View::default())
 }
 
 #[test]
@@ -79,4 +78,47 @@ fn cards_that_were_placed_by_hand_change_places_with_their_ranks() {
     let after = before.with_edit(Edit::Reorder { child: "c".into(), to: 0 }).unwrap().0;
     let after = after.with_edit(Edit::Place(make_way(&before, &after))).unwrap().0;
     assert_eq!(["c", "a", "b"].map(|id| after.layout[id][1]), [-200.0, 0.0, 300.0]);
+}
+
+#[test]
+fn a_fitted_view_is_readable_and_shows_what_is_wanted() {
+    let (room, mut folded) = (emath::vec2(700.0, 250.0), 0);
+    for seed in 0..100 {
+        let document = document(&random_graph(seed), Vec::new());
+        let whole = scene(&document);
+        let wanted = whole.cards[seed as usize % whole.cards.len()].id.clone();
+        let fit = |room| {
+            let wishes = Wishes { open: [wanted.clone()].into(), may_detail: true, ..Wishes::default() };
+            let view = View { room: Some(room), ..View::default() };
+            Scene::of(&document, &fitted(&document, view, &wishes))
+        };
+        let (fitted, least) = (fit(room), fit(emath::Vec2::splat(1.0)));
+        let zoom = |scene: &Scene| (room / scene.bounds.unwrap().size()).min_elem();
+        assert!(fitted.card(&wanted).is_some(), "seed {seed}");
+        assert!(zoom(&fitted) >= 0.9 * READABLE_ZOOM.min(zoom(&least)), "seed {seed}: {}", zoom(&fitted));
+        folded += usize::from(fitted.cards.len() < whole.cards.len());
+    }
+    assert!(folded > 10, "{folded}");
+}
+
+#[test]
+fn a_wire_goes_around_a_card_that_was_put_in_its_way() {
+    let nodes = json!({ "top": { "type": "sequence", "children": ["far", "near"] }, "far": { "type": "success" }, "near": { "type": "success" } });
+    let places = [("top", 0.0), ("near", 300.0), ("far", 600.0)].map(|(id, x)| (id.into(), [x, 0.0]));
+    let scene = scene(&document(&graph(nodes), vec![Edit::Place(places.into())]));
+    let (path, near) = (scene.path(&scene.wires[0]), scene.card("near").unwrap().rect);
+    assert!(!path.crosses(near.center_top(), near.center_bottom()));
+    assert_eq!(path.0.last(), Some(&scene.footprint(scene.card("far").unwrap()).inlet()));
+}
+
+#[test]
+fn cards_of_one_name_lead_with_what_tells_them_apart_and_a_switch_labels_its_wires() {
+    let go = |to: &str| json!({ "type": "action", "name": "Move", "params": { "acceleration_scale_factor": 1, "velocity_scale_factor": 1, "to": to } });
+    let nodes = json!({ "top": { "type": "switch", "value": { "$board": "k" }, "cases": ["a"], "children": ["one", "two"] }, "one": go("table"), "two": go("shelf") });
+    let document = document(&graph(nodes), Vec::new());
+    assert!(scene(&document).card("two").unwrap().caption.detail.starts_with("stub, to shelf"));
+    let picture = arbitree_picture::detailed_svg(&document);
+    for text in [">case a<", ">otherwise<", ">velocity_scale_factor<"] {
+        assert!(picture.contains(text), "{text}");
+    }
 }

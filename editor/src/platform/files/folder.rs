@@ -23,7 +23,8 @@ const LARGEST_LOOKED_AT: u64 = 1 << 20;
 pub(crate) fn read_what_is_due(workspace: &mut Workspace) -> bool {
     let is_due = workspace.is_inventory_due || workspace.script_to_read.is_some();
     if std::mem::take(&mut workspace.is_inventory_due) {
-        let [scripts, json] = ["rhai", "json"].map(|extension| small_files(&workspace.folder, extension));
+        let folder = workspace.folder_in_effect();
+        let [scripts, json] = ["rhai", "json"].map(|extension| small_files(&folder, extension));
         workspace.inventory = Inventory::of(scripts, json, &workspace.name, &workspace.inventory);
     }
     if let Some(path) = workspace.script_to_read.take() {
@@ -103,6 +104,8 @@ pub(crate) fn perform(editor: &mut Editor, action: FolderAction) -> Result<(), S
             add_with_new_script(editor, *template, at, join)?
         }
         FolderAction::ChangeTemplate(path, kind) => change_template(editor, &path, kind)?,
+        FolderAction::RenameKey(rename) => super::keys::rename(editor, &rename)?,
+        FolderAction::RenameKeyInFiles(rename) => super::keys::rename_in_files(editor, &rename)?,
         FolderAction::Copy(copied) => {
             let files = files_of(editor, &copied.nodes);
             editor.change_view(ViewChange::CopyText(copied.into_text(files)));

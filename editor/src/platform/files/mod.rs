@@ -2,8 +2,10 @@
 
 mod choosing;
 mod clipboard;
+mod comparing;
 mod exchange;
 pub(crate) mod folder;
+mod keys;
 mod recovery;
 mod saving;
 mod saving_as;
@@ -165,6 +167,8 @@ impl Files {
                 editor.effects.push_back(Effect::SaveRecording(path))
             }
             FileAction::Chosen(PathPurpose::Export(target), path) => self.export(editor, target, &path)?,
+            FileAction::CompareWithCommit => comparing::with_last_commit(editor)?,
+            FileAction::Chosen(PathPurpose::Compare, path) => comparing::with_file(editor, &path)?,
             FileAction::CopyPicture => self.copy_picture(editor)?,
             FileAction::Save => self.save(editor)?,
             FileAction::SaveScript => self.save_script(editor)?,

@@ -145,10 +145,7 @@ fn each_gesture_is_one_undo_step() {
     window.drag(window.card("avoid_ghost") + vec2(-125.0, -60.0), window.card("chase_ghost"));
     window.key(Key::Delete);
     assert_eq!(children(&step(&mut window), "pacman"), "eat_dots stay_in_place");
-    window.click_at(
-        window.at("pacman children pin").lerp(window.at("stay_in_place inlet"), 0.5),
-        PointerButton::Secondary,
-    );
+    window.click_at(window.at("stay_in_place inlet") - vec2(13.0, 6.0), PointerButton::Secondary);
     window.click("Cut wire");
     assert_eq!(children(&step(&mut window), "pacman"), "eat_dots");
     for version in versions.iter().rev().skip(1) {

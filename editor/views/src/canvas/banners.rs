@@ -128,6 +128,18 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
             );
         }
     }
+    if let Some([first, others @ ..]) =
+        editor.frame().filter(|_| state.capabilities.is_live).map(|frame| &frame.faults[..])
+    {
+        let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
+        let text = format!("The running program is forced: {} at {}{more}.", first.kind.name(), first.node);
+        banner(
+            icons::ICON_BUG_REPORT,
+            palette.rejected,
+            &text,
+            vec![("Stop forcing", Command::ClearFaults.into())],
+        );
+    }
     if let Some(program) = &editor.untrusted {
         let text = format!("The world is the program {program}, which has not been started.");
         banner(icons::ICON_INFO, palette.wire, &text, vec![("Start it…", FileAction::AskForTrust.into())]);
@@ -198,7 +210,7 @@ fn banners(ui: &mut Ui, editor: &Editor, closed: &mut Vec<String>, out: &mut Out
             None if !state.capabilities.is_live => {
                 (palette.wire, "A recording of another program's run.".into())
             }
-            None if connection.is_paused => {
+            None if connection.is_paused && !state.moving => {
                 (palette.selection, format!("{} is paused until you play, step or leave.", connection.source))
             }
             None => (

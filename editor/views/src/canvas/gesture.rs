@@ -145,7 +145,7 @@ fn moved(editor: &Editor, pointer: Pos2, offset: Vec2) -> DropPreview {
         cards().map(|card| (card.id.clone(), position(card.rect.min + offset))).collect();
     // What a collapsed card hides goes with it.
     for id in cards()
-        .filter(|card| card.hides > 0)
+        .filter(|card| card.hides > 0 && !scene.is_automatic)
         .flat_map(|card| document.reach([&*card.id], |link| !link.instantiates()))
     {
         let saved = document.layout.get(&id).filter(|_| scene.find(&id).is_none());

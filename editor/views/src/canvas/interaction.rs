@@ -13,7 +13,7 @@ use super::{Canvas, look, wires};
 use crate::menus;
 use crate::outbox::Outbox;
 use crate::theme::palette;
-use arbitree_picture::geometry::{Footprint, PIN_REACH};
+use arbitree_picture::geometry::{Footprint, PIN_REACH, is_structural};
 use arbitree_picture::paint::flag_rects;
 use arbitree_picture::scene::Card;
 
@@ -128,7 +128,7 @@ impl Canvas {
             if is_wired || shows_all || port == Port::Children {
                 let edge = if pin.hovered() {
                     palette.selection
-                } else if port == Port::Children && tone == Tone::Control {
+                } else if is_structural(port) && tone == Tone::Control {
                     palette.control
                 } else {
                     palette.wire
@@ -143,18 +143,38 @@ impl Canvas {
                     edge,
                 );
             }
+            let toggles = match port {
+                Port::SubtreeRoot => card.node.local_subtree_root().is_some(),
+                _ => port == Port::Children && card.hides > 0,
+            };
+            if toggles && !editor.scene.is_expanded(card) {
+                ui.painter().circle(
+                    centre,
+                    7.5 * zoom,
+                    palette.raised,
+                    (1.0, if pin.hovered() { palette.selection } else { palette.wire }),
+                );
+                crate::widgets::paint_icon(
+                    ui.painter(),
+                    centre,
+                    crate::icons::ICON_ADD,
+                    13.0 * zoom,
+                    palette.text,
+                );
+            }
             let socket = || Socket { node: id.clone(), port };
             if pin.drag_started_by(PointerButton::Primary) {
                 self.gesture = Some(Gesture::Wire(socket()));
             } else if pin.clicked() {
-                out.push(if port == Port::Children && card.hides > 0 {
+                out.push(if toggles {
                     Action::ToggleCollapsed(id.clone())
                 } else {
                     Action::Pick(Purpose::Add { at: None, join: Join::To(socket()) })
                 });
             }
             pin.on_hover_ui(|ui| {
-                drop(ui.label(format!("Pin for {}: drag a wire, or click to add a node.", port.name())))
+                let click = if toggles { "show or hide what hangs from it" } else { "add a node" };
+                drop(ui.label(format!("Pin for {}: drag a wire, or click to {click}.", port.name())))
             });
         }
         let port = if card.node.kind.is_helper() { Port::Verifier } else { Port::Children };

@@ -3,6 +3,7 @@
 use arbitree_agent::{Call, NodeReport};
 use arbitree_debugger::Breakpoint;
 use arbitree_graph::Kind;
+use arbitree_graph::versions::Change;
 use arbitree_model::Editor;
 use arbitree_picture::card::{self, Look, Tone};
 use arbitree_picture::icons;
@@ -56,10 +57,37 @@ pub(super) fn tags(editor: &Editor, card: &Card, palette: &Palette) -> Vec<Tag> 
                 if is_error { (icons::ERROR, palette.rejected) } else { (icons::WARNING, palette.fallback) };
             Tag { icon: Some(icon), text: String::new(), color }
         });
-    paint::tags_of(editor.document(), card, palette)
+    let replaced = editor.shown.replacement(&card.id).map(|(_, by)| Tag {
+        icon: None,
+        text: format!("runs {by}"),
+        color: palette.text,
+    });
+    paint::tags_of(editor.document(), &editor.scene, card, palette)
         .into_iter()
+        .chain(replaced)
+        .chain(reasons_to_mark(editor, card, palette))
         .chain(problem)
         .chain(marks(editor, card, palette))
+        .collect()
+}
+
+/// How the node differs from the version that is compared, and what it does with the chosen key.
+pub(super) fn reasons_to_mark(editor: &Editor, card: &Card, palette: &Palette) -> Vec<Tag> {
+    let is_main_file = editor.focus.subtree_path.last().is_none_or(|entered| entered.file.is_none());
+    let differences = editor.baseline.iter().filter(|_| is_main_file).flat_map(|it| it.at(&card.id));
+    let mut words = Vec::from_iter(differences.take(8).map(|it| match it.change {
+        Change::Removed => format!("without {}", it.subject.rsplit('/').next().unwrap_or_default()),
+        change => change.name().into(),
+    }));
+    words.dedup();
+    let tag = |text, color| Tag { icon: None, text, color };
+    let of_key = editor.focus.key.iter().flat_map(|key| {
+        let words = move |access| format!("{} {key}", ["writes", "reads", "passes"][access as usize]);
+        editor.keys().accesses(key, &card.id).map(words)
+    });
+    of_key
+        .map(|text| tag(text, palette.code[1]))
+        .chain(words.into_iter().map(|text| tag(text, palette.code[0])))
         .collect()
 }
 

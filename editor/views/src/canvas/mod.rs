@@ -1,6 +1,7 @@
 //! The canvas. It is painted directly, in screen coordinates, and only what is in view.
 
 mod banners;
+mod callouts;
 mod camera;
 mod card;
 mod chart;
@@ -93,6 +94,12 @@ impl Canvas {
         background.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Canvas"));
         ui.shrink_clip_rect(view);
         self.aim(ui, view, editor);
+        // A banner that comes or goes is no reason to lay the graph out again.
+        let room = (view.size() - Vec2::splat(36.0)).max(Vec2::splat(100.0));
+        let differs = |old: Vec2| {
+            !self.steered && self.gesture.is_none() && ((room - old).abs() / old).max_elem() > 0.1
+        };
+        out.push_if(editor.room.is_none_or(differs), Action::Resize(room));
         self.background_ui(&background, editor, out);
         if ui.input(|input| input.key_pressed(Key::Escape)) && self.gesture.take().is_some() {
             ui.ctx().stop_dragging();
@@ -115,7 +122,12 @@ impl Canvas {
             .filter_map(|id| Some(&scene.whole(scene.card(id)?).id))
             .collect();
         let offset_of = |index: usize| {
-            let is_dragged = !dragged.is_empty() && dragged.contains(&scene.whole(&scene.cards[index]).id);
+            // In a graph that lays itself out, a card takes its branch along.
+            let above = std::iter::successors(Some(scene.whole(&scene.cards[index])), |card| {
+                Some(&scene.cards[card.anchor?])
+            });
+            let mut movers = above.take(if scene.is_automatic { usize::MAX } else { 1 });
+            let is_dragged = !dragged.is_empty() && movers.any(|card| dragged.contains(&card.id));
             if is_dragged { offset } else { Vec2::ZERO }
         };
         self.paint_ground(ui);
@@ -136,6 +148,8 @@ impl Canvas {
             // Pins come last, as they are on the edge of rows too.
             cards.iter().for_each(|&(card, footprint)| self.pins_ui(ui, card, footprint, editor, out));
         }
+        callouts::paint_errors(ui, self.camera, &cards, editor);
+        callouts::path_in_control(ui, self.camera, editor);
         self.paint_gesture(ui, editor, &preview);
         self.steered |= minimap::ui(ui, &editor.scene, &mut self.camera);
         overlays::ui(ui, view, editor);

@@ -1,5 +1,6 @@
 //! What floats over the canvas: the legend, and the hint on an empty one.
 
+use arbitree_graph::Kind;
 use arbitree_model::Editor;
 use arbitree_picture::card::LEGEND;
 use eframe::egui::{self, Align, Align2, Color32, Rect, Ui};
@@ -56,6 +57,16 @@ fn legend(ui: &mut Ui) {
             entry(ui, Icon::new(ANCHOR.0), palette.text, "last resort");
             entry(ui, icons::ICON_BUG_REPORT, palette.rejected, "injected fault");
             entry(ui, icons::ICON_PAUSE_CIRCLE, palette.selection, "breakpoint");
+            widgets::section(ui, "Families");
+            for (kind, family) in [
+                (Kind::Priority, "arbitrators"),
+                (Kind::Sequence, "flow"),
+                (Kind::Retry, "decorators"),
+                (Kind::Action, "leaves that act"),
+                (Kind::Condition, "leaves that answer"),
+            ] {
+                entry(ui, icons::of_kind(kind), palette.tint_of(kind), family);
+            }
         });
     });
 }

@@ -18,6 +18,7 @@ const CURVED_ZOOM: f32 = 0.2;
 /// A subtree's wire to its root is long and seldom wanted, so it shows only on a selection.
 pub(super) fn is_shown(editor: &Editor, wire: &Wire) -> bool {
     wire.port != Port::SubtreeRoot
+        || wire.is_branch
         || [wire.from, wire.to]
             .iter()
             .any(|&end| editor.focus.selection.contains(&editor.scene.cards[end].id))
@@ -52,9 +53,8 @@ pub(super) fn paint(
             _ if is_curved => from.wire_to(wire.port, to),
             _ => Path(vec![from.pin(wire.port), to.inlet()]),
         };
-        let (tone, is_dashed) =
-            (look::tone(editor, &scene.cards[wire.to]), wire.port != Port::Children && is_curved);
-        match (marked.binary_search(&index).is_ok(), wire_stroke(wire.port, tone, palette)) {
+        let (tone, is_dashed) = (look::tone(editor, &scene.cards[wire.to]), !wire.is_branch && is_curved);
+        match (marked.binary_search(&index).is_ok(), wire_stroke(wire, tone, palette)) {
             (true, _) => on_top.push((path, (4.0, palette.selection), is_dashed)),
             (false, stroke) if tone == Tone::Control => on_top.push((path, stroke, is_dashed)),
             (false, stroke) => screen.line(&path, stroke, is_dashed),

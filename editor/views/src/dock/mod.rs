@@ -41,6 +41,9 @@ pub(crate) struct Dock {
     /// The panels that the user has asked for, or that have had something to show. They keep their room.
     #[serde(skip)]
     wanted: Vec<Pane>,
+    /// The user has asked for the palette or the outline, so they stay during a run.
+    #[serde(skip)]
+    keeps_palette: bool,
 }
 
 impl Default for Dock {
@@ -53,6 +56,7 @@ impl Default for Dock {
             before_scripting: Layout::default(),
             enlarged: None,
             wanted: Vec::new(),
+            keeps_palette: false,
         }
     }
 }
@@ -87,6 +91,25 @@ impl Dock {
 
     pub(crate) fn fold_idle_panels(&mut self) {
         self.wanted.clear();
+        self.keeps_palette = false;
+    }
+
+    /// The tabs that give their room away during a run: the palette's, if only the outline is with it.
+    fn tabs_given_away(&self, editor: &Editor) -> Option<TileId> {
+        let (state, tiles) = (&editor.state, &self.tree.tiles);
+        let is_debugging =
+            self.layout == Layout::Debugging && (state.last > state.first || state.connection.is_some());
+        let tabs = tiles
+            .parent_of(tiles.find_pane(&Pane::Palette).filter(|_| is_debugging && !self.keeps_palette)?)?;
+        let are_own = tiles
+            .get_container(tabs)?
+            .children()
+            .all(|tile| matches!(tiles.get_pane(tile), Some(Pane::Palette | Pane::Outline)));
+        (are_own && self.enlarged != Some(tabs)).then_some(tabs)
+    }
+
+    pub(crate) fn is_palette_away(&self, editor: &Editor) -> bool {
+        self.tabs_given_away(editor).is_some()
     }
 
     fn in_use(&mut self) -> (&mut Tree<Pane>, &mut Vec<Pane>, &mut Option<TileId>) {
@@ -99,6 +122,7 @@ impl Dock {
     }
 
     pub(crate) fn show(&mut self, pane: Pane) {
+        self.keeps_palette |= matches!(pane, Pane::Palette | Pane::Outline);
         let (tree, wanted, enlarged) = self.in_use();
         if !wanted.contains(&pane) {
             wanted.push(pane);
@@ -109,6 +133,10 @@ impl Dock {
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, editor: &Editor, states: &mut PanelStates, out: &mut Outbox) {
+        // Somebody who reads the outline is using those tabs.
+        let outline = self.tree.tiles.find_pane(&Pane::Outline);
+        self.keeps_palette |= outline.is_some_and(|tile| self.tree.active_tiles().contains(&tile));
+        let given_away = self.tabs_given_away(editor);
         let (tree, wanted, enlarged) = self.in_use();
         let group = enlarged.filter(|&group| tree.tiles.get(group).is_some());
         *wanted =
@@ -126,8 +154,13 @@ impl Dock {
         let is_other = |tile: &TileId| {
             group.is_some() && tree.tiles.get_pane(tile).is_some() && tree.tiles.parent_of(*tile) != group
         };
-        let others: Vec<TileId> =
-            tree.tiles.tile_ids().filter(is_other).filter_map(|pane| tree.tiles.parent_of(pane)).collect();
+        let others: Vec<TileId> = tree
+            .tiles
+            .tile_ids()
+            .filter(is_other)
+            .filter_map(|pane| tree.tiles.parent_of(pane))
+            .chain(given_away)
+            .collect();
         others.iter().for_each(|&other| tree.set_visible(other, false));
         tree.ui(&mut panes, ui);
         others.iter().for_each(|&other| tree.set_visible(other, true));
@@ -165,6 +198,7 @@ impl Behavior<Pane> for Panes<'_> {
             Pane::Inspector => panels::inspector(ui, editor, out),
             Pane::Breakpoints => panels::breakpoints(ui, editor, out),
             Pane::Timeline => states.timeline.ui(ui, editor, out),
+            Pane::Differences => panels::differences(ui, editor, out),
             Pane::Changes => panels::changes(ui, editor, out),
             Pane::Script => states.script.ui(ui, editor, out),
             Pane::Steps => panels::steps(ui, editor, out),

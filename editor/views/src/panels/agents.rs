@@ -14,7 +14,7 @@ use crate::widgets;
 /// How far from an agent a click still picks it, in points.
 const REACH: f32 = 18.0;
 
-fn title(frame: &Frame, agent: usize) -> String {
+pub(super) fn title(frame: &Frame, agent: usize) -> String {
     let mark = frame.agents.get(agent);
     match mark.and_then(|mark| {
         mark.name

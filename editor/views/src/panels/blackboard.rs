@@ -2,9 +2,11 @@
 
 use arbitree_agent::Value;
 use arbitree_debugger::{Breakpoint, Change, time};
+use arbitree_graph::display::glance;
 use arbitree_graph::display::number;
 use arbitree_graph::{to_json, to_value};
 use arbitree_model::Editor;
+use arbitree_model::requests::Action;
 use eframe::egui::{self, Label, ScrollArea, Ui};
 
 use super::breakpoints::breakpoint_toggle;
@@ -16,7 +18,7 @@ use crate::{icons, widgets};
 
 /// A value for a glance.
 pub(super) fn short(value: &Value) -> String {
-    if let Value::Float(value) = value { number(*value) } else { value.brief(40) }
+    if let Value::Float(value) = value { number(*value) } else { glance(value, 40) }
 }
 
 pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
@@ -60,10 +62,19 @@ pub(crate) fn blackboard(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         }
         let help = format!("Break when {} changes", row.key);
         breakpoint_toggle(ui, Breakpoint::Key(row.key.clone()), help, editor, out);
-        cell(ui, room * 0.36, &mut |ui| drop(ui.add(Label::new(&*row.key).truncate())));
+        cell(ui, room * 0.36, &mut |ui| {
+            if frame.document.team.keys.contains_key(&row.key) {
+                ui.label(icons::ICON_GROUP.rich_text().weak()).on_hover_text("The team shares this key.");
+            }
+            let name = ui.add(Label::new(&*row.key).truncate().sense(egui::Sense::click()));
+            out.push_if(
+                name.on_hover_text("Click to see who reads and writes it.").clicked(),
+                Action::ShowKey(row.key.to_string()),
+            );
+        });
         cell(ui, room * 0.2, &mut |ui| {
             if editor.state.moving || !editor.state.capabilities.reruns || row.value.bytes() > 20_000 {
-                ui.add(Label::new(row.value.brief(80)).truncate());
+                ui.add(Label::new(glance(&row.value, 80)).truncate());
             } else {
                 let set = |value| Change::SetKey(row.key.clone(), to_value(&value));
                 ui.name_inputs(format!("Value of {}", row.key), |ui| {

@@ -1,6 +1,7 @@
 //! The run before an edit and the run after it, side by side.
 
 use arbitree_debugger::{Change, Frame, Origin, Side};
+use arbitree_graph::display::glance;
 use arbitree_model::Editor;
 use eframe::egui::{Label, RichText, Sense, Ui, vec2};
 
@@ -87,7 +88,8 @@ fn side_ui(ui: &mut Ui, title: &str, side: &Side) {
 
 /// Who commanded, and what.
 fn decision(frame: &Frame) -> Vec<String> {
-    let commands = Vec::from_iter(frame.commands.iter().take(4).map(|command| command.brief(32))).join(", ");
+    let commands =
+        Vec::from_iter(frame.commands.iter().take(4).map(|command| glance(command, 32))).join(", ");
     match &frame.commander {
         _ if frame.ending().is_some() => vec!["The run has ended.".into()],
         Some(node) => vec![format!("In control: {node}"), format!("Command: {commands}")],

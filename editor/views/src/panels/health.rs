@@ -14,6 +14,9 @@ use crate::{icons, widgets};
 
 pub(crate) fn health(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let Some(frame) = editor.frame() else { return widgets::empty(ui, lists::NO_RUN) };
+    if editor.untrusted.is_some() {
+        return widgets::empty(ui, lists::NOT_STARTED);
+    }
     let mut flags = Vec::from_iter(frame.summary.health.flags());
     if flags.is_empty() && frame.summary.causes.is_empty() {
         return widgets::empty(ui, "The run has raised no flag up to this tick.");

@@ -4,6 +4,8 @@ use eframe::egui::{ScrollArea, Ui};
 
 pub(super) const NO_RUN: &str = "Nothing is running. Give the graph a root, and mend its errors.";
 
+pub(super) const NOT_STARTED: &str = "The simulator has not been started.";
+
 pub(super) fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, contents);
 }

@@ -1,5 +1,6 @@
 //! What the agent saw and commanded in the tick on show, and watches on it.
 
+use arbitree_graph::display::glance;
 use std::collections::HashSet;
 
 use arbitree_agent::Value;
@@ -144,7 +145,7 @@ fn watch(ui: &mut Ui, expression: &String, editor: &Editor, out: &mut Outbox) {
         .find(|(watched, _)| watched == expression)
         .map(|(_, value)| value)
     {
-        Some(Ok(value)) => RichText::new(format!("{expression} = {}", value.brief(200))),
+        Some(Ok(value)) => RichText::new(format!("{expression} = {}", glance(value, 200))),
         Some(Err(error)) => {
             RichText::new(format!("{expression}: {}", error.message())).color(palette(ui).rejected)
         }
@@ -175,7 +176,7 @@ fn part_ui(ui: &mut Ui, part: &Part<'_>, open: &mut HashSet<Series>, editor: &Ed
             let (name, button) =
                 (format!("{name} {}", part.series), Button::new(icon.rich_text().color(color)).frame(false));
             if ui
-                .add_visible(has_parts || part.value.as_float().is_some(), button)
+                .add_visible(!part.value.is_unit(), button)
                 .accessible_name(&name)
                 .on_hover_text(name)
                 .clicked()
@@ -200,7 +201,7 @@ fn part_ui(ui: &mut Ui, part: &Part<'_>, open: &mut HashSet<Series>, editor: &Ed
             if !has_parts {
                 ui.weak(format!(
                     "was {}",
-                    if before.as_float().is_some() { short(before) } else { before.brief(12) }
+                    if before.as_float().is_some() { short(before) } else { glance(before, 12) }
                 ));
             }
             ui.label(icons::ICON_CHANGE_CIRCLE.rich_text().color(palette.selection))
@@ -211,11 +212,8 @@ fn part_ui(ui: &mut Ui, part: &Part<'_>, open: &mut HashSet<Series>, editor: &Ed
             .filter(|field| !field.unit.is_empty() && !part.value.is_unit())
             .map(|field| format!(" {}", field.unit))
             .unwrap_or_default();
-        let text = RichText::new(format!("{}{unit}", part.value.brief(120))).color(if has_parts && is_open {
-            palette.weak
-        } else {
-            palette.text
-        });
+        let text = RichText::new(format!("{}{unit}", glance(part.value, 120)))
+            .color(if has_parts && is_open { palette.weak } else { palette.text });
         widgets::the_rest(ui, |ui| drop(ui.add(Label::new(text).truncate())));
     });
 }

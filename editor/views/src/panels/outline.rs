@@ -21,10 +21,12 @@ pub(crate) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let card = &editor.scene.cards[index];
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.add_space(9.0 * card.depth.min(10) as f32);
-        if card.node.children.is_empty() {
+        let is_call = card.node.local_subtree_root().is_some();
+        if card.node.children.is_empty() && !is_call {
             ui.add_space(14.0);
         } else {
-            let arrow = if card.hides > 0 { icons::ICON_CHEVRON_RIGHT } else { icons::ICON_EXPAND_MORE };
+            let is_closed = card.hides > 0 || (is_call && !editor.scene.is_expanded(card));
+            let arrow = if is_closed { icons::ICON_CHEVRON_RIGHT } else { icons::ICON_EXPAND_MORE };
             let arrow = ui
                 .add(Button::new(arrow.rich_text()).frame(false))
                 .accessible_name(format!("Collapse or expand {}", card.id));

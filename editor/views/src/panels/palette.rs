@@ -19,6 +19,22 @@ pub(crate) fn palette(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     lists::scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut has_match = false;
+        let scripts = editor
+            .workspace
+            .inventory
+            .scripts
+            .iter()
+            .filter(|it| picker::rank(&filter, &it.path, "").is_some());
+        for (path, (line, error)) in scripts.filter_map(|script| Some((&script.path, script.error.as_ref()?)))
+        {
+            has_match = true;
+            let icon = icons::ICON_ERROR.rich_text().color(theme::palette(ui).rejected);
+            let open = Action::OpenScript { path: path.clone(), line: *line };
+            out.push_if(widgets::list_item(ui, false, icon, path, "").clicked(), open);
+            let place = line.map(|line| format!("Line {line}: ")).unwrap_or_default();
+            ui.label(egui::RichText::new(widgets::plain(&format!("{place}{error}"))).size(11.0).weak());
+            ui.add_space(6.0);
+        }
         for (title, mut templates) in templates::all(editor) {
             templates.retain(|template| picker::rank(&filter, &template.id, &template.help).is_some());
             if !templates.is_empty() {

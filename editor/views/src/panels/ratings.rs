@@ -41,9 +41,9 @@ impl Picture {
                 let Some(at) = place_of(&rated.item).map(|place| self.point(place)) else { continue };
                 let (text, ink) = match rated.cost {
                     Some(cost) if report.pick == Some(rated.position) => {
-                        (format!("1.  {}", number(cost)), palette.control)
+                        (format!("#1 · {}", number(cost)), palette.control)
                     }
-                    Some(cost) => (format!("{}.  {}", rank + 1, number(cost)), palette.text),
+                    Some(cost) => (format!("#{} · {}", rank + 1, number(cost)), palette.text),
                     None => ("left out".into(), palette.weak),
                 };
                 let galley = self.painter.layout_no_wrap(text, font(11.0), ink);

@@ -17,11 +17,8 @@ fn command_button(ui: &mut Ui, icon: Icon, command: Command, editor: &Editor, ou
     let button = Button::new(icon.rich_text().size(19.0))
         .sense(egui::Sense::CLICK)
         .min_size(egui::vec2(if is_main { 48.0 } else { 28.0 }, 26.0));
-    let button = if is_main {
-        button.fill(palette(ui).raised)
-    } else {
-        button.selected(command == Command::FollowRun && editor.follows_run)
-    };
+    let button =
+        if is_main { button.fill(palette(ui).raised) } else { button.selected(command.is_on(editor)) };
     let response =
         ui.add_enabled(command.is_available(editor), button).accessible_name(command.label_in(editor));
     out.push_if(
@@ -32,7 +29,11 @@ fn command_button(ui: &mut Ui, icon: Icon, command: Command, editor: &Editor, ou
     );
 }
 
-pub(crate) fn toolbar(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+pub(crate) fn toolbar(ui: &mut Ui, editor: &Editor, is_palette_away: bool, out: &mut Outbox) {
+    if is_palette_away {
+        let show = widgets::icon_button(ui, icons::ICON_LEFT_PANEL_OPEN, "Show the palette");
+        out.push_if(show.clicked(), Action::Show(Pane::Palette));
+    }
     let mut buttons = |ui: &mut Ui, list: &[(Icon, Command)]| {
         list.iter().for_each(|&(icon, command)| command_button(ui, icon, command, editor, out))
     };
@@ -137,7 +138,7 @@ pub(crate) fn status(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         widgets::from_right(ui, |ui| {
             let severity = editor
                 .frame()
-                .filter(|_| editor.transitions().is_none())
+                .filter(|_| editor.transitions().is_none() && editor.untrusted.is_none())
                 .map(|frame| frame.summary.health.severity());
             if let Some(severity) = severity.or(editor.is_stuck.then_some(Severity::Invalid)) {
                 let (icon, color, text) = match severity {

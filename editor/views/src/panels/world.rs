@@ -1,8 +1,10 @@
 //! The world in the tick on show, with its figures.
 
+use arbitree_agent::Text;
 use arbitree_debugger::{Change, Frame, Request};
+use arbitree_graph::display::glance;
 use arbitree_model::Editor;
-use arbitree_run::{Ending, Pointer, PointerKind};
+use arbitree_run::{Ending, Pointer, PointerButton, PointerKind};
 use eframe::egui::{self, Align2, Panel, Sense, StrokeKind, Ui, vec2};
 
 use super::picture::Picture;
@@ -52,6 +54,9 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         }
         return;
     };
+    if editor.untrusted.is_some() {
+        return widgets::empty(ui, lists::NOT_STARTED);
+    }
     let has_header = frame.drawing.size[0] > 0.0 || frame.agents.len() > 1;
     let layers = if has_header { header(ui, frame, out) } else { Layers { trails: false, observed: false } };
     let figures = Panel::bottom("figures").frame(egui::Frame::NONE).show_separator_line(false);
@@ -74,7 +79,8 @@ pub(crate) fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             picture.paint_ratings(frame, editor.shown.reports(), selected);
             if editor.state.takes_pointer {
                 pass_pointer(ui, &picture, &response, frame, out);
-            } else if frame.agents.len() > 1 {
+            }
+            if frame.agents.len() > 1 {
                 agents::pick(&picture, frame, response, out);
             }
         }
@@ -117,7 +123,27 @@ fn pass_pointer(ui: &Ui, picture: &Picture, response: &egui::Response, frame: &F
     ui.data_mut(|data| data.insert_temp(id, is_held.then_some(at)));
     let point = picture.to_screen.inverse() * at;
     let [x, y] = [point.x, point.y].map(|part| (f64::from(part) * 1e4).round() / 1e4);
-    kinds.iter().for_each(|&kind| out.push(Request::from(Change::Point(Pointer { kind, x, y }))));
+    let (button, keys) = ui.input(|input| (button_in_use(input), held_keys(input)));
+    for &kind in kinds {
+        out.push(Request::from(Change::Point(Pointer { kind, x, y, button, keys: keys.clone() })));
+    }
+}
+
+fn button_in_use(input: &egui::InputState) -> PointerButton {
+    let others = [
+        (egui::PointerButton::Secondary, PointerButton::Right),
+        (egui::PointerButton::Middle, PointerButton::Middle),
+    ];
+    let is_in_use = |button| input.pointer.button_down(button) || input.pointer.button_released(button);
+    others.into_iter().find(|it| is_in_use(it.0)).map_or(PointerButton::Left, |it| it.1)
+}
+
+fn held_keys(input: &egui::InputState) -> Vec<Text> {
+    let modifiers =
+        [(input.modifiers.shift, "shift"), (input.modifiers.command, "ctrl"), (input.modifiers.alt, "alt")];
+    let modifiers = modifiers.into_iter().filter(|it| it.0).map(|it| it.1);
+    let others = egui::Key::ALL.iter().filter(|key| input.key_down(**key)).map(|key| key.name());
+    modifiers.chain(others).map(|name| name.to_lowercase().into()).collect()
 }
 
 pub(super) fn ending_in_words(ending: Ending, ticks: u64) -> String {
@@ -137,7 +163,8 @@ fn figures_ui(ui: &mut Ui, frame: &Frame) {
         job.append(&value, 4.0, egui::TextFormat::simple(font(13.5), palette(ui).text));
         job
     };
-    let commands = Vec::from_iter(frame.commands.iter().take(8).map(|command| command.brief(80))).join(", ");
+    let commands =
+        Vec::from_iter(frame.commands.iter().take(8).map(|command| glance(command, 80))).join(", ");
     let job = figure(
         ui,
         "command",

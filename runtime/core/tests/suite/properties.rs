@@ -49,8 +49,8 @@ fn the_random_graphs_have_every_node_type() {
             )
         })
         .collect();
-    // Random machines have `wait_for_event`.
-    assert_eq!(types.len(), KINDS.len() - 1);
+    // `wait_for_event` and `best_of` have random graphs of their own.
+    assert_eq!(types.len(), KINDS.len() - 2);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use arbitree_run::inputs::{SetError, timeouts_of};
 use arbitree_run::{Intervention, Run, RunInputs, Tracing, WorldResult};
 
 use crate::breakpoint::Breakpoint;
+use crate::crowd::Crowd;
 use crate::cursor::Cursor;
 use crate::frame::Frame;
 use crate::log::{Log, LogLine};
@@ -49,6 +50,7 @@ pub struct History {
     overview: Overview,
     log: Log,
     pub(crate) trails: Trails,
+    pub(crate) crowd: Crowd,
     totals: Totals,
 }
 
@@ -87,6 +89,7 @@ impl History {
             overview: Overview::default(),
             log: Log::default(),
             trails: Trails::default(),
+            crowd: Crowd::default(),
             totals: Totals::default(),
         };
         history.note_head();
@@ -172,6 +175,7 @@ impl History {
         self.overview.add(&self.head);
         self.log.add(&self.head, self.inputs.interventions_at(self.head.tick()));
         self.trails.add(&self.head);
+        self.crowd.add(&self.head);
         if let Some(process) = self.head.run.process() {
             self.log.add_printed(self.head.tick(), process.printed());
             // It can only be asked where commands would lead while it stands in this tick.

@@ -3,6 +3,7 @@
 mod breakpoint;
 mod calls;
 mod comparison;
+mod crowd;
 mod cursor;
 mod explain;
 mod expression;
@@ -25,6 +26,7 @@ mod value_path;
 
 pub use breakpoint::{Breakpoint, Trigger};
 pub use comparison::{Comparison, Origin, Side};
+pub use crowd::Crowd;
 pub use cursor::Before;
 pub use explain::{Completeness, why, why_transition};
 pub use frame::{AgentMark, Frame, Proposal};

@@ -308,6 +308,7 @@ impl Source for LocalRun {
             overview: Arc::new(history.overview().clone()),
             totals: Arc::new(history.totals().clone()),
             trails: history.trails.clone(),
+            crowd: history.crowd.clone(),
             log: history.log().cloned().collect(),
             ..state
         }

@@ -16,6 +16,7 @@ use crate::value_path::ValuePath;
 const MOST_LANES: usize = 64;
 const MOST_MODES: usize = 16;
 const MOST_SERIES: usize = 96;
+const MOST_CHOICES: usize = 64;
 const NO_VALUE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
 
 /// Something that the timeline marks.
@@ -83,7 +84,7 @@ impl Mark {
     }
 }
 
-/// A number that can be plotted.
+/// A number, a truth or a choice that can be plotted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Series {
     Metric(Text),
@@ -155,6 +156,8 @@ pub struct Overview {
     pub marks: [Vec<bool>; Mark::NAMES.len()],
     /// The lowest and highest value; the wrong way round where there is none.
     pub series: IndexMap<Series, Vec<[f32; 2]>>,
+    /// For a series of choices or of truths: the names that its numbers stand for, from 0.
+    pub choices: IndexMap<Series, Vec<Text>>,
     /// The time of each bucket's first tick, if its number does not tell it.
     pub seconds: Vec<Option<f64>>,
     /// The program whose keys name the lanes and costs.
@@ -229,9 +232,11 @@ impl Overview {
         let bucket = self.make_room_for(decision.tick);
         for series in wanted {
             let value = match series {
-                Series::Observed(path) => path.part_of(&observation).and_then(Value::as_float),
+                Series::Observed(path) => {
+                    path.part_of(&observation).and_then(|it| self.number_of(series, it))
+                }
                 Series::Command(path) if !decision.has_ended => {
-                    path.part_of(&decision.commands.to_vec().into()).and_then(Value::as_float)
+                    path.part_of(&decision.commands.to_vec().into()).and_then(|it| self.number_of(series, it))
                 }
                 _ => None,
             };
@@ -253,13 +258,13 @@ impl Overview {
             cell(&mut self.seconds, bucket, None).get_or_insert(seconds);
         });
         for (name, value) in tick_view.metrics() {
-            self.plot(Series::Metric(name.into()), value.as_float(), bucket);
+            self.plot_value(Series::Metric(name.into()), &value, bucket);
         }
         if decision.has_ended {
             return;
         }
         for entry in tick_view.board().iter() {
-            self.plot(Series::Key(entry.key.clone()), entry.value.as_float(), bucket);
+            self.plot_value(Series::Key(entry.key.clone()), &entry.value, bucket);
         }
         let compiled = decision.compiled;
         self.follow_renames(compiled);
@@ -314,6 +319,34 @@ impl Overview {
         let renamed =
             |series| if let Series::Cost(key) = series { Series::Cost(renamed(key)) } else { series };
         self.series = self.series.drain(..).map(|(series, extents)| (renamed(series), extents)).collect();
+    }
+
+    fn number_of(&mut self, series: &Series, value: &Value) -> Option<f64> {
+        let name = match value {
+            Value::Bool(truth) => {
+                if *truth {
+                    "true"
+                } else {
+                    "false"
+                }
+            }
+            Value::Text(text) if text.len() <= 64 => text,
+            _ => return value.as_float().filter(|_| !self.choices.contains_key(series)),
+        };
+        let names = self.choices.entry(series.clone()).or_default();
+        let known = names.iter().position(|it| &**it == name);
+        if known.is_none() && names.len() < MOST_CHOICES {
+            names.push(name.into());
+            return Some(names.len() as f64 - 1.0);
+        }
+        known.map(|index| index as f64)
+    }
+
+    fn plot_value(&mut self, series: Series, value: &Value, bucket: usize) {
+        if self.series.len() < MOST_SERIES || self.series.contains_key(&series) {
+            let number = self.number_of(&series, value);
+            self.plot(series, number, bucket);
+        }
     }
 
     fn plot(&mut self, series: Series, value: Option<f64>, bucket: usize) {

@@ -11,6 +11,7 @@ use arbitree_run::{Drawing, Setup};
 
 use crate::breakpoint::Breakpoint;
 use crate::comparison::Comparison;
+use crate::crowd::Crowd;
 use crate::frame::Frame;
 use crate::log::LogLine;
 use crate::overview::Overview;
@@ -96,6 +97,7 @@ pub struct State {
     pub breakpoint_stops: u64,
     pub totals: Arc<Totals>,
     pub trails: Trails,
+    pub crowd: Crowd,
     /// Set if the run happens in another program.
     pub connection: Option<Connection>,
     pub transitions: Option<Arc<Transitions>>,

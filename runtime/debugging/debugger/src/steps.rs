@@ -1,5 +1,6 @@
 //! Looking inside a tick: its steps in words, and the state after each.
 
+use arbitree_graph::display::glance;
 use std::collections::BTreeMap;
 
 use arbitree_agent::{Compiled, Entry, NodeIndex, NodeReport, Step, Text, Undoing, Value, undoings};
@@ -113,13 +114,13 @@ pub fn describe_step(frame: &Frame, index: usize) -> String {
     };
     let not = |answer: bool| if answer { "" } else { "not " };
     match &frame.trace[index].step {
-        Step::Command(command) => format!("proposes {}{}", command.brief(80), undone("dropped")),
+        Step::Command(command) => format!("proposes {}{}", glance(command, 80), undone("dropped")),
         Step::Error { call, error, .. } => format!("fails in `{}`: {error}", call.name()),
-        Step::Wrote { key, value, .. } => format!("sets {key} to {}{}", value.brief(80), undone("undone")),
-        Step::Remembered(memory) => format!("sets this to {}", memory.brief(80)),
+        Step::Wrote { key, value, .. } => format!("sets {key} to {}{}", glance(value, 80), undone("undone")),
+        Step::Remembered(memory) => format!("sets this to {}", glance(memory, 80)),
         Step::Rated(rated) => match rated.cost {
-            Some(cost) => format!("rates {} at {}", rated.item.brief(60), number(cost)),
-            None => format!("leaves out {}", rated.item.brief(60)),
+            Some(cost) => format!("rates {} at {}", glance(&rated.item, 60), number(cost)),
+            None => format!("leaves out {}", glance(&rated.item, 60)),
         },
         Step::Note(text) => format!("notes: {text}"),
         Step::Print(text) => format!("prints: {text}"),

@@ -17,6 +17,21 @@ pub(super) fn check_node(findings: &mut Findings<'_>, at: NodeRef) {
         let message = "a filter is asked for each item, so it cannot have times or a `release_when`";
         findings.error(at, "filter", message, "remove them from the condition");
     }
+    let id = findings.library.id(at);
+    let options = document.nodes.values().flat_map(|parent| &parent.children).filter(|it| it.node == *id);
+    if let Some(filter) =
+        node.get(FILTER).filter(|filter| options.flat_map(|it| it.conditions()).any(|it| &**it == *filter))
+    {
+        let message = format!(
+            "`{filter}` is also a condition of this option, where it is asked before there is an item"
+        );
+        findings.warning(
+            at,
+            "filter",
+            message,
+            "remove it there: the node fails by itself if no item passes",
+        );
+    }
     let list = node.get(ITEMS).and_then(board_key);
     if list
         .zip(node.get(ITEM_TO))
@@ -78,12 +93,17 @@ pub(crate) fn check_types(findings: &mut Findings<'_>, interface: &Interface) {
             continue;
         }
         match observed(path, &interface.observation).map(Type::if_present) {
-            Err((name, fields)) => findings.error(
-                at,
-                "items",
-                format!("the observation has no field `{name}`"),
-                names(fields, name),
-            ),
+            Err((name, fields)) => {
+                let lists = fields
+                    .iter()
+                    .filter(|it| matches!(it.holds.if_present(), Type::List(..) | Type::Record(_)));
+                let fix = if library.document(at.file).keys_seen(true).iter().any(|key| &*key.name == path) {
+                    format!("for the key, write {{ \"$board\": \"{path}\" }}")
+                } else {
+                    names(&Vec::from_iter(lists.cloned()), name)
+                };
+                findings.error(at, "items", format!("the observation has no field `{name}`"), fix)
+            }
             Ok(Type::List(..) | Type::Any | Type::Either(_)) => {}
             Ok(other) => {
                 findings.error(at, "items", format!("`{path}` is {other}, and no list"), "name a list")

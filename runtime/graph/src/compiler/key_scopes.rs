@@ -4,42 +4,20 @@ use std::collections::{BTreeMap, HashSet};
 
 use arbitree_agent::Text;
 
+use super::key_uses::KeyUse;
 use super::users::Users;
-use crate::check::{Findings, NodeRef};
-use crate::document::{Json, board_key};
+use crate::check::Findings;
 use crate::kinds::Kind;
 use crate::settings::{FILE, PRIVATE_KEYS, SHARE_BLACKBOARD};
 
-/// A node's use of a key.
-pub(super) struct KeyUse {
-    pub(super) at: NodeRef,
-    pub(super) key: Text,
-    pub(super) writes: bool,
-}
-
-/// `uses` are those of scripts.
-pub(super) fn check(findings: &mut Findings<'_>, mut uses: Vec<KeyUse>) {
+pub(super) fn check(findings: &mut Findings<'_>, uses: &[KeyUse]) {
     let library = findings.library;
     let main = library.document(0);
     // XML has its own check of keys.
     if main.xml.is_some() || library.node_refs().all(|at| library.node(at).kind != Kind::Subtree) {
         return;
     }
-    for at in findings.node_refs() {
-        let node = library.node(at);
-        let mut values = Vec::from_iter(node.settings.values().chain(node.params.values()));
-        values.extend(node.children.iter().flat_map(|child| &child.weight));
-        values.extend(node.all_transitions().flat_map(|(_, transition)| &transition.after));
-        while let Some(value) = values.pop() {
-            match (board_key(value), value) {
-                (Some(key), _) => uses.push(KeyUse { at, key: key.into(), writes: false }),
-                (_, Json::Object(entries)) => values.extend(entries.values()),
-                (_, Json::Array(items)) => values.extend(items),
-                _ => {}
-            }
-        }
-        uses.extend(node.written_keys().map(|key| KeyUse { at, key: key.into(), writes: true }));
-    }
+    let mut uses = Vec::from_iter(uses);
     let written = HashSet::<Text>::from_iter(uses.iter().filter(|it| it.writes).map(|it| it.key.clone()));
     let declared = HashSet::<Text>::from_iter(
         main.blackboard
@@ -54,11 +32,9 @@ pub(super) fn check(findings: &mut Findings<'_>, mut uses: Vec<KeyUse>) {
     let (users, mut own_keys, mut seen) = (Users::new(library), BTreeMap::new(), HashSet::new());
     let mut waiting = Vec::from_iter(uses.iter().rev().map(|it| (it.at, it)));
     while let Some((at, used)) = waiting.pop() {
-        let Some(root) = users.scope_root(at).filter(|root| seen.insert((*root, &used.key, used.writes)))
-        else {
-            continue;
-        };
-        for subtree in users.uses_of(root).filter(|subtree| findings.is_reached(*subtree)) {
+        let roots = users.roots_above(at).filter(|root| seen.insert((*root, &used.key, used.writes)));
+        let subtrees = roots.flat_map(|root| users.uses_of(root).map(move |subtree| (root, subtree)));
+        for (root, subtree) in subtrees.filter(|(_, subtree)| findings.is_reached(*subtree)) {
             let (node, key) = (library.node(subtree), &*used.key);
             let file = library.document(root.file);
             let is_given = node.params.contains_key(key)

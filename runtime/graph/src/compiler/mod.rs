@@ -4,6 +4,7 @@ mod bind;
 mod compile;
 mod constants;
 mod key_scopes;
+mod key_uses;
 mod scopes;
 mod typing;
 mod users;
@@ -89,7 +90,9 @@ pub fn build(project: &Project, reader: &mut Reader<'_>, environment: Environmen
     check::advice::advise(&mut findings, &bound.answers);
     let typing::Found { commands, keys, readers_of_time, events } =
         typing::check(&mut findings, &bound.scripts, reader, environment.interface);
-    key_scopes::check(&mut findings, keys);
+    let keys = key_uses::with_those_of_nodes(&findings, keys);
+    key_scopes::check(&mut findings, &keys);
+    key_uses::check_items(&mut findings, &keys);
     check::events::check(&mut findings, &events, environment.interface);
     check::best_of::check_types(&mut findings, environment.interface);
     check::team::check_field(&mut findings, environment.interface);

@@ -12,7 +12,7 @@ use arbitree_agent::types::{ExtraFields, Field, Interface, Type};
 use arbitree_agent::typing::{Checked, Finding, FindingKind, Setting, Site};
 
 use super::bind::BoundScript;
-use super::key_scopes::KeyUse;
+use super::key_uses::KeyUse;
 use super::users::Users;
 use crate::check::events::EventsOfScripts;
 use crate::check::{Findings, Library, NodeRef};

@@ -56,6 +56,17 @@ impl<'a> Users<'a> {
         None
     }
 
+    /// The roots of subtrees whose blackboards a node sees. A branch of a tree can be such a root as well.
+    pub(super) fn roots_above(&self, at: NodeRef) -> impl Iterator<Item = NodeRef> {
+        let parent = |at: &NodeRef| {
+            let mut users = self.of(*at).iter().filter(|(_, link)| *link != Link::SubtreeRoot);
+            users.next().filter(|_| users.next().is_none()).map(|(user, _)| *user)
+        };
+        std::iter::successors(Some(at), parent)
+            .take(crate::MOST_LEVELS)
+            .filter(|at| self.is_subtree_root(*at))
+    }
+
     /// These nodes, and all that use them directly or not.
     pub(super) fn with_users(&self, node_refs: impl Iterator<Item = NodeRef>) -> HashSet<NodeRef> {
         let (mut found, mut waiting) = (HashSet::new(), Vec::from_iter(node_refs));

@@ -4,6 +4,7 @@ mod branches;
 mod error;
 mod fragment;
 mod frames;
+mod keys;
 mod renaming;
 mod undo;
 mod wiring;
@@ -13,6 +14,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use error::EditError;
+pub use keys::KeyRename;
 pub use undo::UndoStack;
 pub use wiring::{Port, Socket};
 
@@ -311,7 +313,15 @@ impl Document {
         }
         self.nodes.insert(id.clone(), Arc::new(node));
         self.layout.extend(at.map(|at| (id.clone(), at)));
-        socket.map_or(Ok(()), |socket| self.connect(&socket, &id))?;
+        if let Some(socket) = socket {
+            // At the end of the file, it would be in the way of every node that somebody else adds.
+            let last_sibling = self.existing(&socket.node)?.children.last().map(|child| &child.node);
+            let beside =
+                last_sibling.into_iter().chain([&socket.node]).find_map(|id| self.nodes.get_index_of(id));
+            self.connect(&socket, &id)?;
+            let last = self.nodes.len() - 1;
+            self.nodes.move_index(last, beside.map_or(last, |index| last.min(index + 1)));
+        }
         Ok(vec![id])
     }
 

@@ -34,9 +34,13 @@ impl UndoStack {
 
     /// Takes a document from elsewhere as one step.
     pub fn replace(&mut self, document: Arc<Document>) {
-        if document == self.present {
-            return;
+        if document != self.present {
+            self.push(document);
         }
+    }
+
+    /// Makes a step even of an equal document, for an edit that has changed other files.
+    pub fn push(&mut self, document: Arc<Document>) {
         self.future.clear();
         self.past.push_back(std::mem::replace(&mut self.present, document));
         let mut kept: usize = self.past.iter().map(|document| document.nodes.len()).sum();

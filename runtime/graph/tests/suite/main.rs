@@ -6,4 +6,5 @@ mod edits;
 mod interfaces;
 mod machines;
 mod saving;
+mod versions;
 mod warnings;

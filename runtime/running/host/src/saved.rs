@@ -92,6 +92,7 @@ counterpart!(#[derive(Clone)] struct SavedMembership for Membership {
     team: Value,
     values: BTreeMap<Text, Value> => collected,
     known: BTreeMap<Text, Value> => collected,
+    writes: BTreeMap<Text, u32>,
     has_ticked: bool,
     changes: Vec<SavedChange> => converted,
 });

@@ -25,7 +25,21 @@ counterpart!(pub(crate) struct Fault for live::Fault {
 });
 
 counterpart!(#[serde(rename_all = "lowercase")] pub(crate) enum PointerKind for live::PointerKind { Press, Drag, Release });
-counterpart!(pub(crate) struct Pointer for live::Pointer { kind: PointerKind, x: f64, y: f64 });
+counterpart!(#[serde(rename_all = "lowercase")] pub(crate) enum PointerButton for live::PointerButton { Left, Right, Middle });
+counterpart!(pub(crate) struct Pointer for live::Pointer {
+    kind: PointerKind,
+    x: f64,
+    y: f64,
+    #[serde(default = "left_button")]
+    button: PointerButton,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    keys: Vec<Text>,
+});
+
+fn left_button() -> PointerButton {
+    PointerButton::Left
+}
+
 counterpart!(pub(crate) struct Refusal for live::Refusal { agent: usize, reason: String });
 
 counterpart!(#[serde(rename_all = "lowercase")] pub(crate) enum Shape for live::Shape {

@@ -43,7 +43,7 @@ impl Intervention {
         match self {
             Self::Reload(setup) => run.reload(setup.clone(), &run.faults().clone()),
             Self::Faults(faults) => run.reload(run.setup().clone(), faults),
-            Self::Pointer(pointer) => run.point(*pointer),
+            Self::Pointer(pointer) => run.point(pointer.clone()),
             Self::Send { agent, event } => run
                 .agent_mut(*agent)
                 .ok_or(SetError::NoSuchAgent(*agent))?

@@ -52,5 +52,7 @@ pub use run::{
 pub use scripted::shapes::drawing as drawing_of;
 pub use setup::Setup;
 pub use tally::Tally;
-pub use world::{Features, Metrics, Pointer, PointerKind, Refusal, Turn, World, WorldOutcome, WorldResult};
+pub use world::{
+    Features, Metrics, Pointer, PointerButton, PointerKind, Refusal, Turn, World, WorldOutcome, WorldResult,
+};
 pub use world_type::{ParamSpec, WorldParams, WorldType};

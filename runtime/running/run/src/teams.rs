@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use arbitree_agent::types::Type;
 use arbitree_agent::{
     Agent, BoardEntry, Compiled, LeafError, Map, Observation, SlotInfo, Text, Value, guarded,
 };
@@ -26,6 +27,7 @@ pub struct Membership {
     /// The team's keys. Here and in `known`, one that is absent has its first value.
     pub values: Map,
     pub known: Map,
+    pub writes: BTreeMap<Text, u32>,
     pub has_ticked: bool,
     /// Its own, and those of agents that have left.
     pub changes: Vec<Change>,
@@ -48,6 +50,8 @@ struct Seat {
     team: usize,
     /// The agent's keys after its last tick or delivery. What differs from these is its own doing.
     known: Map,
+    /// How often each had been written by then. A write counts even if it leaves the value as it is.
+    writes: BTreeMap<Text, u32>,
     /// The team's round in which it has last ticked.
     round: Option<u64>,
     received: Vec<BoardEntry>,
@@ -64,6 +68,13 @@ pub struct Teams {
 
 fn text_of(name: &Value) -> Text {
     name.to_string().into()
+}
+
+impl Seat {
+    fn has_written(&self, key: &str, own: &Value, writes: u32, first: &Value) -> bool {
+        writes != self.writes.get(key).copied().unwrap_or(0)
+            || !own.is_identical(self.known.get(key).unwrap_or(first))
+    }
 }
 
 impl Team {
@@ -84,27 +95,39 @@ impl Team {
                 Combine::Min if new < old => change.after.clone(),
                 Combine::Max if new > old => change.after.clone(),
                 Combine::First | Combine::Min | Combine::Max => now,
-                Combine::Sum => sum(&now, change, slot).unwrap_or(now),
+                Combine::Sum => sum(&now, change).unwrap_or(now),
                 Combine::Entries => with_entries(now, change, |name| {
                     *owners.entry((&change.key, name)).or_insert(change.agent) == change.agent
                 }),
             };
             self.values.insert(change.key.clone(), combined);
         }
+        for (key, _) in settings.keys.iter().filter(|(_, combine)| **combine == Combine::Sum) {
+            let holds =
+                graph.scopes[0].keys.get(key).map(|&slot| graph.slots[slot as usize].holds.if_present());
+            match (holds, self.values.get_mut(key)) {
+                (Some(Type::Int(Some([least, most]))), Some(Value::Int(total))) => {
+                    *total = (*total).max(*least as i64).min(*most as i64)
+                }
+                (Some(Type::Float(Some([least, most]))), Some(Value::Float(total))) => {
+                    *total = total.max(*least).min(*most)
+                }
+                _ => {}
+            }
+        }
         self.changes.clear();
     }
 }
 
-/// `None` if the key does not take it.
-fn sum(now: &Value, Change { key, before, after, .. }: &Change, slot: &SlotInfo) -> Option<Value> {
-    let mut sum = match (now, before, after) {
+/// `None` if one of them is no number.
+fn sum(now: &Value, Change { before, after, .. }: &Change) -> Option<Value> {
+    Some(match (now, before, after) {
         _ if now.is_identical(before) => after.clone(),
         (Value::Int(now), Value::Int(before), Value::Int(after)) => {
-            now.checked_add(after.checked_sub(*before)?)?.into()
+            now.saturating_add(after.saturating_sub(*before)).into()
         }
         _ => (now.as_float()? + (after.as_float()? - before.as_float()?)).into(),
-    };
-    slot.fit(key, &mut sum).ok().map(|()| sum)
+    })
 }
 
 /// Sets and removes the entries that the change has, as far as `may_change` allows.
@@ -162,11 +185,14 @@ impl Teams {
 
     /// For a member whose keys are back at their first values, which is no change of its own.
     pub fn start_anew(&mut self, agent: usize) {
-        self.seats.get_mut(agent).into_iter().flatten().for_each(|seat| seat.known = Map::new());
+        if let Some(Some(seat)) = self.seats.get_mut(agent) {
+            (seat.known, seat.writes) = Default::default();
+        }
     }
 
     fn join(&mut self, agent: usize, name: Value) {
-        let known = self.seat(agent).map(|seat| seat.known.clone()).unwrap_or_default();
+        let (known, writes) =
+            self.seat(agent).map(|seat| (seat.known.clone(), seat.writes.clone())).unwrap_or_default();
         self.leave(agent);
         let text = text_of(&name);
         let team =
@@ -175,7 +201,7 @@ impl Teams {
         self.teams[team].name = text;
         self.teams[team].members += 1;
         self.seats.resize(self.seats.len().max(agent + 1), None);
-        self.seats[agent] = Some(Seat { name, team, known, round: None, received: Vec::new() });
+        self.seats[agent] = Some(Seat { name, team, known, writes, round: None, received: Vec::new() });
     }
 
     /// Finds the agent's team, and what that has changed of its keys: [`Self::received`], which the caller sets.
@@ -200,11 +226,15 @@ impl Teams {
         seat.round = Some(team.round);
         seat.received.clear();
         for key in settings.keys.keys() {
-            let Some((own, SlotInfo { first, .. })) = agent.root_key(key) else { continue };
+            let Some((own, writes, SlotInfo { first, .. })) = agent.root_key(key) else { continue };
             let shared = team.values.get(key).unwrap_or(first);
-            // A key that has been set from outside stays so, and counts as the agent's change.
-            if !own.is_identical(shared) && own.is_identical(seat.known.get(key).unwrap_or(first)) {
+            // A key that has been set from outside stays so, and counts as the agent's change to the round's value.
+            let is_set = seat.has_written(key, own, writes, first);
+            if !is_set && !own.is_identical(shared) {
                 seat.received.push(BoardEntry::new(key.clone(), shared.clone()));
+                seat.writes.insert(key.clone(), writes.wrapping_add(1));
+            }
+            if is_set || !own.is_identical(shared) {
                 seat.known.insert(key.clone(), shared.clone());
             }
         }
@@ -224,8 +254,9 @@ impl Teams {
     pub fn collect(&mut self, number: usize, agent: &Agent, settings: &Settings) {
         let Some(Some(seat)) = self.seats.get_mut(number) else { return };
         for key in settings.keys.keys() {
-            let Some((own, SlotInfo { first, .. })) = agent.root_key(key) else { continue };
-            if !own.is_identical(seat.known.get(key).unwrap_or(first)) {
+            let Some((own, writes, SlotInfo { first, .. })) = agent.root_key(key) else { continue };
+            if seat.has_written(key, own, writes, first) {
+                seat.writes.insert(key.clone(), writes);
                 let before = seat.known.insert(key.clone(), own.clone()).unwrap_or_else(|| first.clone());
                 self.teams[seat.team].changes.push(Change {
                     agent: number,
@@ -247,6 +278,7 @@ impl Teams {
             team: seat.name.clone(),
             values: team.values.clone(),
             known: seat.known.clone(),
+            writes: seat.writes.clone(),
             has_ticked: seat.round == Some(team.round),
             changes: team.changes.iter().filter(is_kept).cloned().collect(),
         })
@@ -258,7 +290,7 @@ impl Teams {
         self.join(agent, saved.team);
         let Some(seat) = &mut self.seats[agent] else { return };
         let team = &mut self.teams[seat.team];
-        seat.known = saved.known;
+        (seat.known, seat.writes) = (saved.known, saved.writes);
         if team.members == 1 {
             team.values = saved.values.clone();
         }

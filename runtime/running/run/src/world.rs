@@ -127,11 +127,30 @@ pub trait World: DynClone + Any + Send + Sync {
 dyn_clone::clone_trait_object!(World);
 
 /// What the user does with the mouse in a world's drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Pointer {
     pub kind: PointerKind,
     pub x: f64,
     pub y: f64,
+    pub button: PointerButton,
+    /// Those that are held, in lower case: `shift`, `ctrl`, `alt`, `w`, `space`.
+    pub keys: Vec<Text>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PointerButton {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+impl Pointer {
+    /// With the left button and no keys.
+    pub fn new(kind: PointerKind, x: f64, y: f64) -> Self {
+        Self { kind, x, y, button: PointerButton::Left, keys: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

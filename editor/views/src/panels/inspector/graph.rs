@@ -16,6 +16,19 @@ use crate::outbox::Outbox;
 use crate::widgets::{self, row, section};
 
 pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
+    super::keys::all(ui, editor, out);
+    table::ui(ui, "Blackboard keys", &Table::Blackboard, &editor.document().blackboard, None, out);
+    ui.push_id("rules", |ui| super::rules::ui(ui, editor, out));
+    world(ui, editor, out);
+    ui.push_id("interface", |ui| super::interface::ui(ui, editor, out));
+    roles(ui, editor, out);
+    ui.push_id("team", |ui| super::team::ui(ui, editor, out));
+    ui.push_id("assumptions", |ui| super::rules::assumptions(ui, editor, out));
+    ui.add_space(8.0);
+    widgets::empty(ui, "Select a node to see why it ran, and to edit it.");
+}
+
+fn world(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     let document = editor.document();
     let (settings, known) = (document.world.clone().unwrap_or_default(), editor.registry.world_of(document));
     section(ui, "World");
@@ -106,13 +119,6 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     if known.is_none() || !others.is_empty() {
         table::ui(ui, "World parameters", &Table::WorldParams, &others, None, out);
     }
-    ui.push_id("rules", |ui| super::rules::ui(ui, editor, out));
-    ui.push_id("interface", |ui| super::interface::ui(ui, editor, out));
-    roles(ui, editor, out);
-    table::ui(ui, "Blackboard keys", &Table::Blackboard, &document.blackboard, None, out);
-    ui.push_id("team", |ui| super::team::ui(ui, editor, out));
-    ui.add_space(8.0);
-    widgets::empty(ui, "Select a node to see why it ran, and to edit it.");
 }
 
 fn roles(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
@@ -134,7 +140,9 @@ fn roles(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                         .scene
                         .cards
                         .iter()
-                        .filter(|card| card.parent.is_none() && !card.node.kind.is_helper())
+                        .filter(|card| {
+                            card.parent.is_none() && card.host.is_none() && !card.node.kind.is_helper()
+                        })
                         .map(|card| Some(&card.id));
                     for root in std::iter::once(None).chain(tops.take(200)) {
                         let chosen = ui

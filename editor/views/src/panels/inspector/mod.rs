@@ -3,6 +3,7 @@
 mod element;
 mod graph;
 mod interface;
+mod keys;
 mod node;
 mod params;
 mod ranking;
@@ -55,6 +56,11 @@ pub(crate) fn inspector(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
                         Some((_, Some(element))) => element::ui(ui, id, selected, element, editor, out),
                         _ => node::ui(ui, id, selected, editor, out),
                     });
+                }
+                None if let Some(key) =
+                    editor.focus.key.as_ref().filter(|_| editor.focus.selection.is_empty()) =>
+                {
+                    keys::one(ui, key, editor, out)
                 }
                 None if editor.focus.selection.is_empty() => {
                     drop(ui.add_enabled_ui(may_edit, |ui| graph::ui(ui, editor, out)))

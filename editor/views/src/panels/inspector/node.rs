@@ -19,7 +19,6 @@ const MOST_LINKS: usize = 60;
 pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut Outbox) {
     let set = |field| Edit::Set { id: id.clone(), field };
     let keys = editor.board_keys();
-    transitions::ui(ui, id, node, editor, out);
     if node.kind.has_logic() {
         ui.push_id("logic", |ui| logic(ui, id, node, editor, out));
         if !node.is_stub() {
@@ -51,6 +50,7 @@ pub(super) fn ui(ui: &mut Ui, id: &Id, node: &Node, editor: &Editor, out: &mut O
         params::given(ui, id, node, &keys, editor, out);
     }
     params::declared_by_root(ui, id, node, editor, out);
+    transitions::ui(ui, id, node, editor, out);
     if let Some((option, arbitrator)) = editor.scene.card(id).and_then(|card| editor.scene.option(card)) {
         section(ui, &format!("As an option of {}", arbitrator.id));
         ui.horizontal(|ui| {
@@ -298,11 +298,9 @@ fn setting(
             return fields::choice_or_text(ui, out, text, &transitions::conditions(editor, id), set_text);
         }
         SettingType::NodeId => {
-            let tops = editor
-                .scene
-                .cards
-                .iter()
-                .filter(|card| card.parent.is_none() && !card.node.kind.is_helper() && card.id != *id);
+            let tops = editor.scene.cards.iter().filter(|card| {
+                card.parent.is_none() && card.host.is_none() && !card.node.kind.is_helper() && card.id != *id
+            });
             return fields::choice_or_text(
                 ui,
                 out,

@@ -93,6 +93,7 @@ fn declared_ui(
             };
             out.push_if(ui.button(other.0).clicked(), set(Some(other.1)));
             out.push_if(ui.button(reset).clicked(), set(None));
+            fields::key_choices(ui, out, keys, |key| set(Some(key)));
         });
         widgets::the_rest(ui, |ui| match (field.holds.without_unit(), current) {
             (Type::Choice(choice), Json::String(chosen)) => {

@@ -2,6 +2,7 @@
 
 use arbitree_agent::best_of::ranked;
 use arbitree_agent::{Compiled, NodeIndex, NodeReport};
+use arbitree_graph::display::glance;
 use arbitree_graph::display::number;
 use eframe::egui::{Label, RichText, Ui, vec2};
 
@@ -23,7 +24,7 @@ pub(super) fn ui(ui: &mut Ui, compiled: &Compiled, node: NodeIndex, report: &Nod
             let cost = rated.cost.map_or("left out".into(), number);
             ui.horizontal(|ui| {
                 ui.add_sized(vec2(44.0, 16.0), Label::new(RichText::new(cost).color(ink)));
-                let item = format!("item {}  {}", rated.position, rated.item.brief(200));
+                let item = format!("item {}  {}", rated.position, glance(&rated.item, 200));
                 ui.add(Label::new(RichText::new(item).small().color(ink)).truncate());
             });
         }

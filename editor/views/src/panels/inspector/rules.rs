@@ -5,6 +5,7 @@ use arbitree_graph::edit::{Edit, Table};
 use arbitree_graph::{Json, JsonMap};
 use arbitree_model::Editor;
 use arbitree_model::requests::{Action, Pane, ViewChange};
+use arbitree_proof::Verdict;
 use eframe::egui::{Button, Ui};
 use serde_json::{Number, json};
 
@@ -40,6 +41,9 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         out.push(set(&free.unwrap_or_default(), Some(json!({ "always": "true" }))));
         out.focus_in_table = Some(TableField { table: Table::Rules, row: rules.len(), is_value: false });
     }
+}
+
+pub(super) fn assumptions(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     widgets::section(ui, "Assumptions of proofs");
     let (table, entries) = (&Table::Assumptions, &editor.document().assumptions);
     Rows { title: "Assumptions", table, entries, first: ("assumption_#", "true".into()), hidden: &[] }.ui(
@@ -49,7 +53,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             fields::text(
                 ui,
                 out,
-                Lines::One,
+                Lines::Wrapped,
                 value.as_str().unwrap_or_default(),
                 "ctx.world.gap >= 0.0",
                 |text| set(text.into()),
@@ -79,7 +83,10 @@ fn head(ui: &mut Ui, name: &str, takes_focus: bool, editor: &Editor, out: &mut O
             out.push_if(remove.clicked(), set(name, None));
             // In a scope, so that the name's field keeps its id, and the focus, when a verdict comes.
             ui.scope(|ui| {
-                let Some(proof) = editor.proofs.of(name) else { return };
+                // The Proofs tab has the claims that are not settled. Runs watch them all the same.
+                let Some(proof) = editor.proofs.of(name).filter(|it| it.verdict != Verdict::Unknown) else {
+                    return;
+                };
                 let shown =
                     ui.add(Button::new((glyph(ui, proof.verdict), proof.verdict.name())).frame(false));
                 out.push_if(
@@ -118,7 +125,7 @@ fn parts(ui: &mut Ui, name: &str, json: &Json, dt: f64, out: &mut Outbox) {
             JsonMap::from_iter(entries.into_iter().filter_map(|(key, part)| Some((key.into(), part?))));
         set(name, Some(entries.into()))
     };
-    widgets::row(
+    widgets::wide_row(
         ui,
         "when",
         "Rhai, such as ctx.world.person < 1.0. Without it, the rule holds always.",
@@ -126,7 +133,7 @@ fn parts(ui: &mut Ui, name: &str, json: &Json, dt: f64, out: &mut Outbox) {
             fields::text(ui, out, Lines::Wrapped, when, "always", |when| write(&when, then, within));
         },
     );
-    widgets::row(ui, "then", "It may use commands, active(\"id\") and status(\"id\").", |ui| {
+    widgets::wide_row(ui, "then", "It may use commands, active(\"id\") and status(\"id\").", |ui| {
         fields::text(ui, out, Lines::Wrapped, then, "", |then| write(when, &then, within));
     });
     if !when.is_empty() {

@@ -4,6 +4,7 @@ use arbitree_agent::inspection::InspectedCall;
 use arbitree_agent::{NodeIndex, Step};
 use arbitree_debugger::{Frame, why};
 use arbitree_graph::display::counted;
+use arbitree_graph::display::glance;
 use arbitree_graph::{Id, Node};
 use arbitree_model::Editor;
 use arbitree_model::requests::Action;
@@ -170,7 +171,7 @@ fn facts(ui: &mut Ui, frame: &Frame, index: NodeIndex, editor: &Editor) {
         widgets::remark(ui, icons::ICON_ACCOUNT_TREE, weak, key);
     }
     for command in editor.shown.reports()[index as usize].proposal.iter().take(8) {
-        widgets::remark(ui, icons::ICON_ARROW_FORWARD, weak, &format!("Proposes {}", command.brief(70)));
+        widgets::remark(ui, icons::ICON_ARROW_FORWARD, weak, &format!("Proposes {}", glance(command, 70)));
     }
     let remarks = frame.trace.iter().take(steps).filter(|entry| entry.node == index).filter_map(|entry| {
         match &entry.step {
@@ -185,6 +186,6 @@ fn facts(ui: &mut Ui, frame: &Frame, index: NodeIndex, editor: &Editor) {
     let is_users =
         source.is_none_or(|node| !node.is_stub() && !arbitree_formats::xml::has_library_rule(node));
     if is_users && !memory.is_unit() && memory.as_map().is_none_or(|map| !map.is_empty()) {
-        widgets::remark(ui, icons::ICON_MEMORY, weak, &format!("this = {}", memory.brief(400)));
+        widgets::remark(ui, icons::ICON_MEMORY, weak, &format!("this = {}", glance(memory, 400)));
     }
 }

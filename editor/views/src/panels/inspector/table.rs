@@ -1,7 +1,7 @@
 //! A table of named values that the user makes up.
 
 use arbitree_graph::edit::{Edit, Table};
-use arbitree_graph::{Json, JsonMap};
+use arbitree_graph::{Json, JsonMap, board_key};
 use eframe::egui::{Key, Ui};
 
 use crate::fields::{self, Allowed, Lines};
@@ -54,6 +54,16 @@ impl Rows<'_> {
         for (row, (key, value)) in
             entries.iter().take(MOST_ROWS).enumerate().filter(|(_, (key, _))| !hidden.contains(&key.as_str()))
         {
+            let is_long = (value.is_array() || value.is_object())
+                && board_key(value).is_none()
+                && value.to_string().len() > 16;
+            let value_field = |ui: &mut Ui, out: &mut Outbox| {
+                out.focus_next_field = wanted == field(row, true);
+                ui.name_inputs(format!("Value of {key}"), |ui| {
+                    value_ui(ui, out, value, &|value| set(key, Some(value)))
+                });
+                out.focus_next_field = false;
+            };
             // By its index, so that a row's fields keep the focus when it is renamed.
             ui.push_id((title, row), |ui| {
                 ui.horizontal(|ui| {
@@ -75,13 +85,14 @@ impl Rows<'_> {
                             widgets::field_button(ui, icons::ICON_CLOSE, &format!("Remove {key}")).clicked(),
                             set(key, None),
                         );
-                        out.focus_next_field = wanted == field(row, true);
-                        ui.name_inputs(format!("Value of {key}"), |ui| {
-                            value_ui(ui, out, value, &|value| set(key, Some(value)))
-                        });
-                        out.focus_next_field = false;
+                        if !is_long {
+                            value_field(ui, out);
+                        }
                     });
                 });
+                if is_long {
+                    ui.horizontal(|ui| value_field(ui, out));
+                }
             });
         }
         if widgets::icon_button(ui, icons::ICON_ADD, &format!("Add to {}", title.to_lowercase())).clicked() {

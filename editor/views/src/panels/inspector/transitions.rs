@@ -42,10 +42,14 @@ pub(super) fn event_names(editor: &Editor) -> Vec<String> {
 }
 
 pub(super) fn conditions(editor: &Editor, except: &Id) -> Vec<String> {
-    let fits = |card: &&arbitree_picture::scene::Card| {
-        card.node.kind == Kind::Condition && card.parent.is_none() && card.id != *except
-    };
-    editor.scene.cards.iter().filter(fits).take(MOST_CHOICES).map(|card| card.id.to_string()).collect()
+    let nodes = &editor.document().nodes;
+    let children = std::collections::HashSet::<&Id>::from_iter(
+        nodes.values().flat_map(|node| &node.children).map(|child| &child.node),
+    );
+    let fitting = nodes
+        .iter()
+        .filter(|(id, node)| node.kind == Kind::Condition && !children.contains(id) && *id != except);
+    fitting.take(MOST_CHOICES).map(|(id, _)| id.to_string()).collect()
 }
 
 /// Those of one state, or the machine's own.

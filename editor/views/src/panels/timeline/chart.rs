@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use arbitree_agent::Text;
 use arbitree_debugger::{Lane, Mark, Overview, Series};
 use arbitree_graph::display::number;
 use arbitree_model::Editor;
@@ -27,7 +26,7 @@ pub(super) struct Chart<'a> {
 }
 
 impl Chart<'_> {
-    fn x(&self, tick: f64) -> f32 {
+    pub(super) fn x(&self, tick: f64) -> f32 {
         self.track.left()
             + self.track.width() * ((tick - self.ticks.start) / (self.ticks.end - self.ticks.start)) as f32
     }
@@ -38,12 +37,12 @@ impl Chart<'_> {
             as u64
     }
 
-    fn row(&self, ui: &mut Ui, height: f32) -> Rangef {
+    pub(super) fn row(&self, ui: &mut Ui, height: f32) -> Rangef {
         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover()).0.y_range()
     }
 
     /// The buckets in view, in groups about two pixels wide, each with its left and right edge.
-    fn columns(&self) -> impl Iterator<Item = (Range<usize>, Rangef)> {
+    pub(super) fn columns(&self) -> impl Iterator<Item = (Range<usize>, Rangef)> {
         let (first, last) = (
             self.overview.bucket_of(self.ticks.start as u64),
             self.overview.bucket_of((self.ticks.end as u64).min(self.overview.ticks.end)),
@@ -129,37 +128,6 @@ impl Chart<'_> {
         }
     }
 
-    /// A machine's states, one after the other.
-    pub(super) fn mode(&self, ui: &mut Ui, key: &Text, states: &[Option<Text>], out: &mut Outbox) {
-        let (rows, palette) = (self.row(ui, 20.0), self.palette);
-        let mut stays: Vec<(&Text, Rangef)> = Vec::new();
-        for (buckets, column) in self.columns().filter(|(_, column)| column.span() > 0.0) {
-            let Some(state) = slice_of(states, &buckets).iter().flatten().next_back() else { continue };
-            match stays.last_mut().filter(|stay| stay.0 == state && stay.1.max >= column.min) {
-                Some(stay) => stay.1.max = column.max,
-                None => stays.push((state, column)),
-            }
-        }
-        for (index, (state, span)) in stays.into_iter().enumerate() {
-            let stay = Rect::from_x_y_ranges(span, rows.shrink(1.5));
-            let share = if index % 2 == 0 { 0.22 } else { 0.42 };
-            ui.painter().rect_filled(stay, 0.0, palette.raised.lerp_to_gamma(palette.control, share));
-            if stay.width() > 24.0 {
-                paint_line(ui.painter(), stay.shrink2(vec2(3.0, 0.0)), state, 11.0, palette.text);
-            }
-            if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| ui.rect_contains_pointer(stay)) {
-                let area = Rect::from_center_size(pointer, vec2(2.0, 2.0));
-                ui.interact(area, ui.scope_id().with((key, "stay")), Sense::hover())
-                    .show_tooltip_text(&**state);
-            }
-        }
-        let label = Rect::from_x_y_ranges(self.labels.left() + 14.0..=self.labels.right(), rows);
-        paint_line(ui.painter(), label, key, 12.0, palette.text);
-        let response = ui.interact(label, ui.scope_id().with((key, "mode")), Sense::CLICK);
-        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Mode of {key}")));
-        out.push_if(response.clicked(), Action::RevealInstance(key.clone()));
-    }
-
     /// Returns whether its arrow was clicked.
     pub(super) fn lane(
         &self,
@@ -171,6 +139,13 @@ impl Chart<'_> {
     ) -> bool {
         let (rows, palette) = (self.row(ui, height), self.palette);
         let label = Rect::from_x_y_ranges(self.labels.left() + row.indent()..=self.labels.right(), rows);
+        if row.is_to_show {
+            ui.scroll_to_rect_animation(
+                label,
+                Some(eframe::egui::Align::Center),
+                eframe::egui::style::ScrollAnimation::none(),
+            );
+        }
         if !ui.is_rect_visible(label) {
             return false;
         }
@@ -230,7 +205,10 @@ impl Chart<'_> {
         })
     }
 
-    pub(super) fn plot(&self, ui: &mut Ui, series: &Series, cursor: u64) {
+    pub(super) fn plot(&self, ui: &mut Ui, series: &Series, unit: &str, cursor: u64) {
+        if let Some(names) = self.overview.choices.get(series) {
+            return self.choices(ui, series, names);
+        }
         let rows = self.row(ui, 40.0).shrink(4.0);
         let extents = self.overview.series.get(series).map_or(&[][..], Vec::as_slice);
         let widest = |extents: &[[f32; 2]]| {
@@ -279,7 +257,7 @@ impl Chart<'_> {
         let line = |y: f32| Rect::from_x_y_ranges(self.labels.x_range(), y..=y);
         paint_line(ui.painter(), line(rows.min + 8.0), &series.to_string(), 12.0, self.palette.text);
         let range = format!(
-            "{}from {} to {}",
+            "{}from {} to {} {unit}",
             now.unwrap_or_default(),
             number(f64::from(low)),
             number(f64::from(high))
@@ -324,6 +302,6 @@ impl Chart<'_> {
     }
 }
 
-fn slice_of<'a, T>(list: &'a [T], range: &Range<usize>) -> &'a [T] {
+pub(super) fn slice_of<'a, T>(list: &'a [T], range: &Range<usize>) -> &'a [T] {
     &list[range.start.min(list.len())..range.end.min(list.len())]
 }

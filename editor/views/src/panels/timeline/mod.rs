@@ -2,16 +2,18 @@
 
 mod chart;
 mod rows;
+mod stays;
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arbitree_agent::Text;
+use arbitree_agent::types::{Field, Type};
+use arbitree_agent::{NodeIndex, Text};
 use arbitree_model::Editor;
 use arbitree_model::requests::Action;
 
-use arbitree_debugger::{Heading, Mark, Overview, Request};
+use arbitree_debugger::{Heading, Mark, Overview, Request, Series};
 use chart::Chart;
 use eframe::egui::{self, Color32, PointerButton, Rect, Role, Sense, Ui, WidgetInfo};
 
@@ -38,6 +40,10 @@ pub(crate) struct Timeline {
     plots: usize,
     /// The keys of the branches whose lanes are shown as one.
     folded: HashSet<Text>,
+    /// The lanes are those of the agents, and not of the leaves.
+    shows_agents: bool,
+    /// The leaf in control whose lane was last scrolled to, with the number of lanes and the height that they had.
+    followed: Option<(NodeIndex, usize, i32)>,
 }
 
 fn marks(editor: &Editor) -> Vec<Mark> {
@@ -50,6 +56,24 @@ fn marks(editor: &Editor) -> Vec<Mark> {
     };
     let all = if editor.state.capabilities.has_transitions { Mark::OF_TRANSITIONS } else { Mark::OF_TICKS };
     all.iter().copied().filter(can_occur).collect()
+}
+
+/// As the interface declares it.
+fn unit_of(series: &Series, editor: &Editor) -> Text {
+    let (interface, name) = (editor.interface(), series.to_string());
+    let (holds, path) = match series {
+        Series::Observed(_) => (&interface.observation, &*name),
+        Series::Command(_) => (&interface.command, name.trim_start_matches("command.")),
+        _ => return Text::default(),
+    };
+    let mut names = path.split('.');
+    let fields =
+        std::iter::successors(field_of(holds, names.next()), |field| field_of(&field.holds, names.next()));
+    fields.filter(|field| !field.unit.is_empty()).last().map(|field| field.unit.clone()).unwrap_or_default()
+}
+
+fn field_of<'a>(holds: &'a Type, name: Option<&str>) -> Option<&'a Field> {
+    if let Type::Record(record) = holds.if_present() { record.field(name?) } else { None }
 }
 
 fn sign(mark: Mark, palette: &Palette) -> (Icon, Color32) {
@@ -108,20 +132,38 @@ impl Timeline {
         };
         chart.ruler(ui, now.map(|_| SECOND));
         chart.marks(ui, &marks(editor));
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let shows_agents = self.shows_agents && state.crowd.agents() > 1;
+        chart.control(ui, |key| rows::name_of(chart.overview, key, editor));
         lists::scrolling(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
             let plots = 40.0 * editor.probes.plotted.len() as f32;
-            let rows = rows::rows(chart.overview, &self.folded, editor);
+            let mut rows =
+                if shows_agents { Vec::new() } else { rows::rows(chart.overview, &self.folded, editor) };
+            // Plots and modes are at the top, and stay in view if there are any.
+            let leaf = editor.shown.path().last().filter(|_| plots == 0.0 && chart.overview.modes.is_empty());
+            let now = leaf.map(|leaf| (leaf, rows.len(), area.height() as i32));
+            if now.is_some() && std::mem::replace(&mut self.followed, now) != now {
+                let running = rows.iter_mut().rfind(|row| row.lanes.iter().any(|lane| lane.node == leaf));
+                running.into_iter().for_each(|row| row.is_to_show = true);
+            }
             let height = ((ui.available_height() - plots) / rows.len().max(1) as f32).clamp(15.0, 20.0);
             // Plots are asked for one by one, so they come first, where no number of lanes hides them.
             for series in &editor.probes.plotted {
                 let is_whole_run = std::ptr::eq(chart.overview, &*state.overview);
                 let overview =
                     if series.is_on_demand() && is_whole_run { &state.plots } else { chart.overview };
-                Chart { overview, ticks: chart.ticks.clone(), ..chart }.plot(ui, series, frame.tick);
+                Chart { overview, ticks: chart.ticks.clone(), ..chart }.plot(
+                    ui,
+                    series,
+                    &unit_of(series, editor),
+                    frame.tick,
+                );
             }
             for (key, states) in &chart.overview.modes {
                 chart.mode(ui, key, states, out);
+            }
+            for agent in (0..state.crowd.agents()).filter(|_| shows_agents) {
+                chart.agent(ui, agent, &super::agents::title(frame, agent), &state.crowd, out);
             }
             for row in rows {
                 if chart.lane(ui, &row, height, editor, out) && !self.folded.remove(row.key) {
@@ -148,7 +190,7 @@ impl Timeline {
     fn header(&mut self, ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 1.0;
-        let is_roomy = ui.available_width() > 100.0 + 100.0 * marks(editor).len() as f32;
+        let is_roomy = ui.available_width() > 170.0 + 100.0 * marks(editor).len() as f32;
         for mark in marks(editor) {
             let (icon, color) = sign(mark, palette(ui));
             let previous =
@@ -166,7 +208,7 @@ impl Timeline {
         widgets::from_right(ui, |ui| {
             if editor.transitions().is_none() {
                 egui::Popup::menu(&widgets::button(ui, icons::ICON_SHOW_CHART, "Plot")).show(|ui| {
-                    ui.weak("The Observation tab plots any number in an observation or a command.");
+                    ui.weak("The Observation tab plots any part of an observation or a command.");
                     egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
                         let on_demand = editor.probes.plotted.iter().filter(|series| series.is_on_demand());
                         for series in on_demand.chain(editor.state.overview.series.keys()) {
@@ -177,6 +219,10 @@ impl Timeline {
                         }
                     });
                 });
+            }
+            if editor.state.crowd.agents() > 1 {
+                ui.toggle_value(&mut self.shows_agents, "Agents")
+                    .on_hover_text("A lane for each agent, with its leaf in control.");
             }
             if self.window.is_some()
                 && widgets::icon_button(ui, icons::ICON_ZOOM_OUT, "Show the whole run").clicked()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use arbitree_agent::Text;
+use arbitree_agent::{Compiled, NodeIndex, Text};
 use arbitree_core::Kind;
 use arbitree_debugger::{Lane, Overview};
 use arbitree_model::Editor;
@@ -15,6 +15,21 @@ pub(super) struct Row<'a> {
     pub(super) is_folded: Option<bool>,
     /// A leaf's own, or all those of a branch.
     pub(super) lanes: Vec<&'a Lane>,
+    /// The list is to scroll to it in this frame.
+    pub(super) is_to_show: bool,
+}
+
+/// What the window calls the node with this key.
+pub(super) fn name_of<'a>(overview: &'a Overview, key: &Text, editor: &'a Editor) -> &'a str {
+    let Some((key, lane)) = overview.lanes.get_key_value(key) else { return "" };
+    overview.program.as_ref().zip(lane.node).map_or(key, |(compiled, node)| title(compiled, node, editor))
+}
+
+fn title<'a>(compiled: &'a Compiled, node: NodeIndex, editor: &'a Editor) -> &'a str {
+    let instance = &compiled.instances[node as usize];
+    let is_here = compiled.scopes[instance.scope].file.is_none();
+    let named = editor.workspace.undo.document().node(&instance.id).filter(|_| is_here);
+    named.map_or(&*instance.id, |node| node.title(&instance.id))
 }
 
 /// A branch gets a row if it is a subtree, or if its lanes are more than one, fewer than all, and not just those
@@ -39,12 +54,10 @@ pub(super) fn rows<'a>(overview: &'a Overview, folded: &HashSet<Text>, editor: &
             continue;
         }
         let is_folded = (!is_leaf).then(|| folded.contains(&instance.key));
-        let is_here = compiled.scopes[instance.scope].file.is_none();
-        let named = editor.workspace.undo.document().node(&instance.id).filter(|_| is_here);
-        let name = named.map_or(&*instance.id, |node| node.title(&instance.id));
+        let name = title(compiled, node, editor);
         let depth = open.len();
         open.push((it.end, lanes.len()));
-        rows.push(Row { key: &instance.key, name, depth, is_folded, lanes });
+        rows.push(Row { key: &instance.key, name, depth, is_folded, lanes, is_to_show: false });
         if is_folded == Some(true) {
             hidden_until = it.end;
         }
@@ -56,6 +69,7 @@ pub(super) fn rows<'a>(overview: &'a Overview, folded: &HashSet<Text>, editor: &
         depth: 0,
         is_folded: None,
         lanes: vec![lane],
+        is_to_show: false,
     }));
     rows
 }

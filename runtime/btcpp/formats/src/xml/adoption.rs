@@ -124,6 +124,10 @@ pub(super) fn adopt(document: &mut Document, folder: &Folder, names_by_id: bool)
     add_trees(document, &mut trees, |name| used.contains(name) || new_types.contains(name));
     let in_trees =
         document.reach(trees.marks.keys().map(|top| &**top), |link| matches!(link, Link::Child(_)));
+    let calls = document.nodes.values().filter(|node| node.kind == Kind::Subtree);
+    let mut call_names = HashSet::<String>::from_iter(
+        calls.filter_map(|node| NodeOrigin::of(node).attributes.swap_remove("name")),
+    );
     let (mut refused, mut calls, mut declared) = (Vec::new(), HashMap::new(), Vec::new());
     for (id, node) in document.nodes.iter_mut().filter(|(_, node)| !is_placeholder(node)) {
         let (old, setting) =
@@ -150,13 +154,13 @@ pub(super) fn adopt(document: &mut Document, folder: &Folder, names_by_id: bool)
             let first =
                 calls.entry((trees.top_of(id).to_owned(), name.to_owned())).or_insert((id.clone(), old.at));
             if first.0 != *id && (old.at.is_none() || old.at == first.1) {
-                let unique = if **id == *name {
-                    format!("{name}_2")
-                } else if id.starts_with(name) {
-                    id.to_string()
-                } else {
-                    format!("{name} ({id})")
-                };
+                let stem = name
+                    .rsplit_once('_')
+                    .filter(|(_, number)| number.parse::<u32>().is_ok())
+                    .map_or(name, |it| it.0);
+                let names = (2..).map(|number: u32| format!("{stem}_{number}"));
+                let unique =
+                    names.into_iter().find(|name| call_names.insert(name.clone())).unwrap_or_default();
                 head.attributes.insert("name".into(), unique);
             }
         }

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arbitree_graph::edit::Edit;
+use arbitree_graph::edit::{Edit, KeyRename};
 use arbitree_graph::{Child, Document, Folder, Id, Kind, Node};
 use serde_json::json;
 
 use super::adoption::adopt;
 use super::dom::{Attributes, Element, Markup};
 use super::files::File;
+use super::keys::with_key_renamed;
 use super::models::{Category, Direction, Models, Port, list_in};
 use super::origin::{NodeOrigin, Origin, Part};
 use super::rules::{Head, Setting, choose_rules, is_condition, is_conditions, set_head};
@@ -63,6 +64,8 @@ pub enum Change {
         name: String,
         port: Option<Port>,
     },
+    /// In ports, scripts and the ports of trees.
+    RenameKey(KeyRename),
     LoadModels {
         folder: PathBuf,
         path: PathBuf,
@@ -160,6 +163,34 @@ pub fn change(document: &Document, change: Change) -> Result<(Document, Option<I
                 });
             }
             set_port(&mut origin, &model, &name, port.as_ref());
+        }
+        Change::RenameKey(rename) => {
+            for (id, node) in &document.nodes {
+                let setting = Setting { models: &models, is_format_3: trees.is_format_3(id) };
+                let head =
+                    setting.head(node, &NodeOrigin::of(node), trees.called_by(node), &Folder::default());
+                if let Some(new) = head.ok().and_then(|head| with_key_renamed(node, &head, setting, &rename))
+                {
+                    editor.change_head(id, |head| *head = new)?;
+                }
+            }
+            for model in models.own.values().filter(|model| model.category == Category::SubTree) {
+                for port in &model.ports {
+                    let key = port
+                        .default
+                        .as_ref()
+                        .and_then(|text| rename.of(text.strip_prefix('{')?.strip_suffix('}')?));
+                    let default = key.map(|key| format!("{{{key}}}")).or(port.default.clone());
+                    let new = Port {
+                        name: rename.of(&port.name).unwrap_or(port.name.clone()),
+                        default,
+                        ..port.clone()
+                    };
+                    if new != *port {
+                        set_port(&mut origin, &model.id, &port.name, Some(&new));
+                    }
+                }
+            }
         }
         Change::LoadModels { folder, path } => load_models(&mut origin, &folder, &path)?,
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arbitree_graph::refusal::Refusal;
 use arbitree_graph::text::Lines;
+use arbitree_graph::versions::conflict_marks;
 use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 use serde::{Deserialize, Serialize};
@@ -107,6 +108,10 @@ fn element(
 
 /// The whole file, as an element without a tag.
 pub(super) fn parse(file: &str, text: &str) -> Result<Element, Refusal> {
+    elements(file, text).map_err(|refusal| conflict_marks(file, text).map_or(refusal, Refusal::from))
+}
+
+fn elements(file: &str, text: &str) -> Result<Element, Refusal> {
     let (lines, file, mut reader) =
         (Lines::of(text), Arc::<str>::from(file), quick_xml::Reader::from_str(text));
     reader.config_mut().allow_dangling_amp = true;

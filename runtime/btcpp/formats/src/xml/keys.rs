@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use arbitree_btcpp::script::Script;
+use arbitree_graph::edit::KeyRename;
 use arbitree_graph::{Document, Id, Kind, Logic, Node, Plan, Project, board_key};
 use indexmap::IndexMap;
 
 use super::builtins::{key_in, kind_of};
 use super::models::{BUILT_IN, Direction, Models};
 use super::origin::NodeOrigin;
-use super::rules::{Head, is_conditions, library_rule};
+use super::rules::{Head, Setting, is_condition, is_conditions, library_rule};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
@@ -93,6 +94,68 @@ pub fn keys(document: &Document, models: &Models) -> BTreeSet<String> {
         .flat_map(|node| of_node(node))
         .chain(document.blackboard.keys().cloned())
         .collect()
+}
+
+/// The keys that a node's element names, each with whether it may write it.
+pub fn keys_of(node: &Node, models: &Models) -> Vec<(String, bool)> {
+    let found = accesses(node, &Head::of(&NodeOrigin::of(node)), models).into_iter();
+    found.map(|(key, access)| (key, matches!(access, Access::MayWrite | Access::Writes))).collect()
+}
+
+/// The element with a key renamed in its ports and scripts, if it has the key.
+pub(super) fn with_key_renamed(
+    node: &Node,
+    head: &Head,
+    setting: Setting<'_>,
+    rename: &KeyRename,
+) -> Option<Head> {
+    let (mut renamed, model) = (head.clone(), setting.models.get(head.name(), setting.is_format_3));
+    for (name, code) in
+        scripts(node, head).chain(head.attributes.iter().filter(|(name, _)| is_condition(name)))
+    {
+        let (Ok(script), mut text) = (Script::parse(code), code.clone()) else { continue };
+        let mut uses = Vec::from_iter(script.reads.iter().chain(&script.writes).filter_map(|key| {
+            Some((key.as_ptr().addr() - code.as_ptr().addr(), key.len(), rename.of(key)?))
+        }));
+        uses.sort();
+        uses.dedup();
+        uses.into_iter()
+            .rev()
+            .for_each(|(start, length, key)| text.replace_range(start..start + length, &key));
+        renamed.attributes.insert(name.clone(), text);
+    }
+    let mut ports = head.ports();
+    // A node that relies on its model's default gets the port written out.
+    for port in model.iter().flat_map(|model| &model.ports).filter(|_| !head.is_call()) {
+        ports.extend(
+            port.default
+                .clone()
+                .filter(|_| !ports.contains_key(&port.name))
+                .map(|it| (port.name.clone(), it)),
+        );
+    }
+    for (name, text) in &ports {
+        let takes_bare_key = if head.is_call() {
+            setting.sharing_attribute(&head.tag) == "__shared_blackboard"
+        } else {
+            setting.built_in(head).and_then(|model| model.port(name)).is_some_and(|port| port.holds == "key")
+        };
+        let new = match key_in(name, text) {
+            // A call's port is renamed too, so `{=}` still means the same.
+            Some(_) if head.is_call() && text.contains('=') => None,
+            Some(key) => rename.of(key).map(|key| format!("{{{key}}}")),
+            None => rename.of(text).filter(|_| takes_bare_key),
+        };
+        renamed.attributes.extend(new.map(|text| (name.clone(), text)));
+    }
+    if let Some(index) = renamed
+        .attributes
+        .get_index_of(&rename.old)
+        .filter(|_| head.is_call() && ports.contains_key(&rename.old))
+    {
+        renamed.attributes.replace_index(index, rename.new.clone()).ok()?;
+    }
+    (renamed != *head).then_some(renamed)
 }
 
 /// A key that has no value when it is read.

@@ -12,7 +12,7 @@ use super::change::add_titles;
 use super::dom::{self, Element};
 use super::models::Models;
 use super::origin::{FileOrigin, NodeOrigin, Origin, Part};
-use super::rules::{Head, Setting, is_conditions, set_head};
+use super::rules::{Head, Setting, is_condition, is_conditions, set_head};
 use super::trees::{Tree, trees};
 use crate::import::Draft;
 
@@ -110,6 +110,9 @@ impl<'a> Builder<'a> {
                 element.children.iter().map(|child| self.element(child, depth + 1).map(Child::new));
             node.children = children.collect::<Result<_, _>>()?;
         }
+        let conditions = head.attributes.iter().filter(|(name, _)| is_condition(name));
+        let conditions = Vec::from_iter(conditions.map(|(name, code)| format!("{name}: {code}"))).join("\n");
+        node.note = Some(conditions).filter(|it| !it.is_empty());
         self.nodes.insert(id.clone(), ServedNode { uid, name: head.title().into(), tag: head.name().into() });
         set_head(&mut node, head);
         *self.draft.node_mut(&id) = node;
@@ -144,7 +147,12 @@ fn borrow_layout(document: &mut Document, top: &Id, like: &Document, tree: Optio
     document.direction = like.direction;
     for ((id, _), (other, _)) in own.into_iter().zip(theirs) {
         document.layout.extend(like.layout.get(&other).map(|at| (id.clone(), *at)));
-        Arc::make_mut(&mut document.nodes[&id]).note.clone_from(&like.nodes[&other].note);
+        let note = &mut Arc::make_mut(&mut document.nodes[&id]).note;
+        *note = note
+            .take()
+            .into_iter()
+            .chain(like.nodes[&other].note.clone())
+            .reduce(|one, other| one + "\n" + other.as_str());
         for (title, _) in like.frames.iter().filter(|(_, ids)| ids.contains(&other)) {
             document.frames.entry(title.clone()).or_default().push(id.clone());
         }

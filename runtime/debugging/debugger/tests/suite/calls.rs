@@ -29,7 +29,7 @@ fn condition(body: &str) -> State {
 fn the_deciding_expression_is_shown_with_its_values() {
     for (body, expected) in [
         ("ctx.world.hp < ctx.params.low", "ctx.world.hp (52) < ctx.params.low (40) is false"),
-        ("ctx.tick == 0 && ctx.world.enemy != () && 1 / 0 > 1", "ctx.world.enemy (nothing) != () is false"),
+        ("ctx.tick == 0 && ctx.world.enemy != () && 1 / 0 > 1", "there is no enemy: ctx.world.enemy is ()"),
         (
             "ctx.tick > 0 || ctx.world.hp > 99",
             "ctx.tick (0) > 0 is false, and ctx.world.hp (52) > 99 is false",
@@ -54,7 +54,8 @@ fn the_deciding_expression_is_shown_with_its_values() {
         );
     }
     let reason = |body| condition(body).calls[0].details.reason.clone().unwrap();
-    assert_eq!(reason("ctx.world.hp < ctx.params.low").short, "hp 52 < low 40: false");
+    assert_eq!(reason("ctx.world.hp < ctx.params.low").short, "hp 52 is not below low 40");
+    assert_eq!(reason("ctx.world.enemy != ()").short, "there is no enemy");
     assert_eq!((&*reason("m::is_low(1)").file, reason("m::is_low(1)").line), ("m.rhai", 3));
     assert_eq!(condition("1 / ctx.tick > 0").calls[0].details.reason, None);
 }

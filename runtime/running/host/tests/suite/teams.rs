@@ -28,9 +28,9 @@ fn the_order_of_the_ticks_in_a_round_does_not_count() {
     assert_eq!(seen(&mut host, &[0, 1, 2, 2, 0, 1, 1, 2, 0]), [0, 0, 0, 3, 3, 3, 6, 6, 6]);
     host.remove_agent(2).unwrap();
     host.set(1, "k", 1007).unwrap();
-    assert_eq!(seen(&mut host, &[0, 1, 0, 1]), [109, 1007, 1111, 1111]);
+    assert_eq!(seen(&mut host, &[0, 1, 0, 1]), [109, 1007, 1009, 1009]);
     host.reset_agent(0).unwrap();
-    assert_eq!(seen(&mut host, &[0, 1]), [1213, 1213]);
+    assert_eq!(seen(&mut host, &[0, 1]), [1111, 1111]);
 }
 
 #[test]

@@ -253,6 +253,12 @@ impl World for ProcessWorld {
     }
 
     fn point(&mut self, pointer: Pointer) -> WorldResult<()> {
-        self.send(&json!({ "pointer": pointer }).to_string())
+        let mut fields = json!(pointer);
+        // A recorded answer is found by the text of its request, which has neither for a plain click.
+        fields
+            .as_object_mut()
+            .into_iter()
+            .for_each(|it| it.retain(|_, value| *value != "left" && *value != json!([])));
+        self.send(&json!({ "pointer": fields }).to_string())
     }
 }

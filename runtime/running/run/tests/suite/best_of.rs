@@ -97,10 +97,14 @@ fn the_check_knows_the_types_of_the_items() {
         (json!({ "same_by": "di" }), "the items have no field `di`"),
         (json!({}), "name a field such as an id in `same_by`"),
         (json!({ "items": { "$board": "it" } }), "the item would take the place of its list"),
+        (json!({ "items": "posts" }), "for the key, write { \"$board\": \"posts\" }"),
+        (json!({ "items": { "$board": "post" } }), "did you mean `posts`?"),
+        (json!({ "to": "target" }), "nothing sets the `it` that the estimator reads"),
         (json!({ "estimator": "typo", "same_by": "id" }), "did you mean `far`?"),
     ] {
         let mut graph = picker(settings);
         graph["nodes"]["typo"] = json!({ "type": "estimator", "expr": "ctx.get(\"it\").fra" });
+        graph["blackboard"] = json!({ "posts": [] });
         graph["interface"] = json!({ "observation": { "seen": { "all": "Item[4]" } }, "types": { "Item": { "id": "int", "far": "float" } } });
         let problems = usual_registry().prepare(&project(&graph, CHASE)).problems;
         assert!(problems.iter().any(|it| it.to_string().contains(said)), "{said}: {problems:#?}");

@@ -95,3 +95,42 @@ fn a_key_that_cannot_be_shared_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_write_counts_even_if_the_key_holds_that_value() {
+    for (combine, winners) in [("first", [3, 4]), ("min", [1, 2]), ("max", [5, 6])] {
+        let own = "ctx.set(\"k\", [3, 4, 5, 6, 1, 2, 0][ctx.agent])";
+        let mut run = start(&sharing(combine, json!(0), own), &[("w.rhai", WORLD)]);
+        seen(&mut run);
+        for _ in 0..3 {
+            assert_eq!(seen(&mut run).as_array().unwrap()[..2], winners, "{combine}");
+        }
+    }
+}
+
+#[test]
+fn a_sum_is_held_in_its_range_whoever_has_changed_it_first() {
+    for changes in ["[-1, 0, -1, 0, 1, 0, 0]", "[1, 0, -1, 0, -1, 0, 0]"] {
+        let mut graph = sharing(
+            "sum",
+            json!(1),
+            &format!("if ctx.tick == 0 {{ ctx.set(\"k\", k + {changes}[ctx.agent]); }}"),
+        );
+        graph["interface"] = json!({ "blackboard": { "k": "int in 0..9" } });
+        let mut run = start(&graph, &[("w.rhai", WORLD)]);
+        seen(&mut run);
+        assert_eq!(seen(&mut run)[0], 0, "{changes}");
+    }
+}
+
+#[test]
+fn a_key_set_from_outside_takes_the_place_of_the_round_s_value() {
+    // 1 is also what the agent has left in the key.
+    for set in [100, 1] {
+        let mut run = start(&sharing("sum", json!(0), "ctx.set(\"k\", k + 1)"), &[("w.rhai", WORLD)]);
+        seen(&mut run);
+        run.agent_mut(0).unwrap().set("k", set.into()).unwrap();
+        assert_eq!(seen(&mut run)[0], set);
+        assert_eq!(seen(&mut run)[2], set + 3);
+    }
+}

@@ -117,3 +117,19 @@ fn joined_roles_decide_as_each_does_alone() {
         }
     }
 }
+
+#[test]
+fn a_branch_that_is_extended_without_sharing_its_keys_is_warned_of() {
+    let graph = graph(json!({
+        "use": { "type": "subtree", "root": "pick", "replace": { "say": "again" } },
+        "pick": { "type": "sequence", "children": ["keep", "say"] },
+        "keep": { "type": "set", "key": "it", "value": 1 },
+        "say": { "type": "action", "expr": "ctx.emit(ctx.get(\"it\")); Status::Success" },
+        "again": { "type": "subtree", "root": "say" },
+    }));
+    let problems = usual_registry().prepare(&project(&graph, &[])).problems;
+    assert!(
+        problems.iter().any(|it| it.message.contains("`it`, which is out of this subtree's scope")),
+        "{problems:#?}"
+    );
+}
