@@ -97,6 +97,7 @@ impl Caption {
             },
             least_width,
             rows.width,
+            if is_option && subject.view.is_detailed { MOST_WIDTH / 1.5 } else { 0.0 },
         ];
         let card = widths.into_iter().fold(0.0, f32::max).min(MOST_WIDTH).ceil();
         let room = card - DETAIL_LEFT - MARGIN;

@@ -178,7 +178,7 @@ impl<'a> Search<'a> {
             Some(_) if let Some((tested, is_there)) = self.presence(expr) => {
                 let name =
                     short_name(tested).trim_end_matches("(…)").trim_end_matches("()").replace('_', " ");
-                let words = format!("there is {} {name}", if is_there { "some" } else { "no" });
+                let words = if is_there { format!("{name} is there") } else { format!("there is no {name}") };
                 (
                     format!(
                         "{words}: {} is {}",

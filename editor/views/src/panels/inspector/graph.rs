@@ -17,8 +17,8 @@ use crate::widgets::{self, row, section};
 
 pub(super) fn ui(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
     super::keys::all(ui, editor, out);
-    table::ui(ui, "Blackboard keys", &Table::Blackboard, &editor.document().blackboard, None, out);
     ui.push_id("rules", |ui| super::rules::ui(ui, editor, out));
+    table::ui(ui, "Blackboard keys", &Table::Blackboard, &editor.document().blackboard, None, out);
     world(ui, editor, out);
     ui.push_id("interface", |ui| super::interface::ui(ui, editor, out));
     roles(ui, editor, out);

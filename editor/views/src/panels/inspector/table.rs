@@ -56,7 +56,7 @@ impl Rows<'_> {
         {
             let is_long = (value.is_array() || value.is_object())
                 && board_key(value).is_none()
-                && value.to_string().len() > 16;
+                && value.to_string().len() > 20;
             let value_field = |ui: &mut Ui, out: &mut Outbox| {
                 out.focus_next_field = wanted == field(row, true);
                 ui.name_inputs(format!("Value of {key}"), |ui| {
