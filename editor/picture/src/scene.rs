@@ -202,7 +202,10 @@ impl Scene {
         let cards = self.cards.iter().filter(|card| card.host.is_none()).map(|card| card.rect);
         let cards = Vec::from_iter(cards.chain(self.frames.iter().map(title)));
         let mut router = Router::new(&cards);
-        for index in 0..self.wires.len() {
+        // The wire to a subtree's root shows only on a selection, so it gets the work that is left.
+        let mut order = Vec::from_iter(0..self.wires.len());
+        order.sort_by_key(|&index| self.wires[index].port == Port::SubtreeRoot);
+        for index in order {
             let Wire { from, port, to, is_branch, .. } = self.wires[index];
             let [from, to] = [from, to].map(|end| self.footprint(&self.cards[end]));
             // A tidy layout leaves room for its branches. Their wires end at the child's number.
@@ -217,7 +220,6 @@ impl Scene {
                     to.inlet(),
                     if to.inlet().x == to.rect.left() { vec2(0.0, 26.0) } else { vec2(26.0, 0.0) },
                 ),
-                Port::SubtreeRoot => continue,
                 _ => to.rect,
             };
             let heading = if from.lists_children && port == Port::Children {

@@ -176,8 +176,11 @@ impl<'a> Search<'a> {
     fn stated(self, expr: &Expr) -> Reason {
         let (text, short) = match self.value(expr) {
             Some(_) if let Some((tested, is_there)) = self.presence(expr) => {
-                let name =
-                    short_name(tested).trim_end_matches("(…)").trim_end_matches("()").replace('_', " ");
+                let name = short_name(tested)
+                    .trim_end_matches("(…)")
+                    .trim_end_matches("()")
+                    .trim_start_matches('@')
+                    .replace('_', " ");
                 let words = if is_there { format!("{name} is there") } else { format!("there is no {name}") };
                 (
                     format!(

@@ -22,7 +22,7 @@ impl Command {
             Needs::Selection => !editor.focus.selection.is_empty(),
             Needs::OneNode => editor.selected().is_some_and(|(_, node)| match self {
                 Self::AddChild => !node.kind.is_helper(),
-                Self::ToggleCollapsed => !node.children.is_empty() || node.local_subtree_root().is_some(),
+                Self::ToggleCollapsed => !node.children.is_empty() || editor.can_expand(node),
                 Self::MoveEarlier | Self::MoveLater => cards()
                     .filter_map(|card| card.parent)
                     .any(|(parent, _)| editor.scene.cards[parent].node.children.len() > 1),

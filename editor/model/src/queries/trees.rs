@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use arbitree_formats::xml::Tree;
-use arbitree_graph::{Document, Id};
+use arbitree_graph::{Document, Id, Node};
 
 use crate::Editor;
 
@@ -32,6 +32,12 @@ impl Editor {
 
     pub(crate) fn is_format_3(&self) -> bool {
         self.shown_tree().or(self.xml.trees.first()).is_some_and(|tree| tree.is_format_3)
+    }
+
+    /// Whether the node uses a subtree that can hang from it. The tree on show cannot.
+    pub fn can_expand(&self, node: &Node) -> bool {
+        let shown = self.shown_top().or(self.document().root.as_ref());
+        node.local_subtree_root().is_some_and(|top| shown.is_none_or(|shown| &**shown != top))
     }
 
     /// The top of the tree on show, or of the subtree that has been entered.

@@ -77,7 +77,7 @@ impl Editor {
         let is_hidden = |id: &Id| {
             self.scene
                 .card(id)
-                .is_none_or(|card| card.node.local_subtree_root().is_some() && !self.scene.is_expanded(card))
+                .is_none_or(|card| self.can_expand(&card.node) && !self.scene.is_expanded(card))
         };
         path.iter().any(is_hidden).then_some(path)
     }

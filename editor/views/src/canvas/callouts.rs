@@ -1,64 +1,69 @@
 //! Words that keep their size at any zoom: errors in full, and the path in control.
 
 use arbitree_model::Editor;
-use arbitree_picture::caption::{BADGES_WIDTH, DETAIL_LEFT, DETAIL_SIZE};
+use arbitree_picture::caption::{BADGES_WIDTH, DETAIL_LEFT, DETAIL_SIZE, NAME_SIZE};
 use arbitree_picture::geometry::Footprint;
-use arbitree_picture::layout::READABLE_ZOOM;
 use arbitree_picture::scene::Card;
 use arbitree_picture::text::width;
 use eframe::egui::{Color32, Pos2, Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
 use super::camera::Camera;
+use super::card::LEGIBLE_ZOOM;
 use crate::theme::palette;
 use crate::widgets::{font, plain};
 
 const MOST_ERRORS: usize = 3;
 
-/// Paints `text` on a plate at `corner`, or as near to that as is within `view`.
-fn plate(ui: &Ui, view: Rect, corner: Pos2, text: String, most_width: f32, color: Color32) -> Rect {
+/// Paints `text` on a plate, whose corner `place` gives for its size.
+fn plate(ui: &Ui, text: String, most_width: f32, color: Color32, place: impl Fn(Vec2) -> Pos2) -> Rect {
     let galley = ui.painter().layout(text, font(12.0), palette(ui).text, most_width);
-    let rect = Rect::from_min_size(corner, galley.size() + vec2(14.0, 8.0));
-    let rect = rect.translate((view.max - rect.max).min(Vec2::ZERO));
+    let size = galley.size() + vec2(14.0, 8.0);
+    let rect = Rect::from_min_size(place(size), size);
     ui.painter().rect(rect, 4.0, palette(ui).panel, (1.0, color), StrokeKind::Inside);
     ui.painter().galley(rect.min + vec2(7.0, 4.0), galley, color);
     rect
 }
 
-/// An error that its card has no room for stands beside it.
+/// An error that its card has no room for stands beside it, where it covers the least.
 pub(super) fn paint_errors(ui: &Ui, camera: Camera, cards: &[(&Card, Footprint)], editor: &Editor) {
     if editor.shown.errors().next().is_none() {
         return;
     }
-    let errors = cards.iter().filter_map(|(card, at)| {
-        Some((card, at.rect, plain(editor.shown.report(&card.id)?.1.error.as_ref()?.message())))
-    });
-    let is_cut = |(card, rect, text): &(&&Card, Rect, String)| {
-        card.host.is_some()
-            || camera.zoom < READABLE_ZOOM
-            || DETAIL_LEFT + width(text, DETAIL_SIZE) + BADGES_WIDTH > rect.width()
+    let error_of = |card: &Card| Some(plain(editor.shown.report(&card.id)?.1.error.as_ref()?.message()));
+    let is_cut = |card: &Card, text: &str| {
+        let name = if card.host.is_some() { width(&card.caption.name, NAME_SIZE) } else { 0.0 };
+        camera.zoom < LEGIBLE_ZOOM
+            || name + DETAIL_LEFT + width(text, DETAIL_SIZE) + BADGES_WIDTH > card.rect.width()
     };
-    let mut last = Rect::NOTHING;
-    for (card, rect, text) in errors.filter(is_cut).take(MOST_ERRORS) {
-        let rect = camera.screen_rect(rect);
-        let is_free_beside =
-            editor.scene.whole(card).node.children.is_empty() && camera.view.right() - rect.right() > 140.0;
-        let mut corner = if is_free_beside {
-            rect.right_top() + vec2(8.0, 0.0)
-        } else {
-            rect.left_bottom() + vec2(8.0, 3.0)
+    let errors = cards
+        .iter()
+        .filter_map(|(card, at)| Some((at.rect, error_of(card).filter(|text| is_cut(card, text))?)));
+    let mut taken = Vec::from_iter(cards.iter().map(|(_, at)| camera.screen_rect(at.rect)));
+    for (card, text) in errors.take(MOST_ERRORS) {
+        let card = camera.screen_rect(card);
+        let covered = |rect: &Rect| {
+            taken
+                .iter()
+                .map(|it| it.intersect(*rect).size().max(Vec2::ZERO))
+                .map(|it| it.x * it.y)
+                .sum::<f32>()
         };
-        if last.expand(3.0).contains(corner) {
-            corner.y = last.bottom() + 3.0;
-        }
-        let room = (camera.view.right() - corner.x - 20.0).clamp(120.0, 300.0);
-        last = plate(
-            ui,
-            camera.view.shrink(4.0),
-            corner,
-            text.chars().take(400).collect(),
-            room,
-            palette(ui).rejected,
-        );
+        let place = |size: Vec2| {
+            let beside = [card.right_top() + vec2(8.0, 0.0), card.left_top() - vec2(size.x + 12.0, 0.0)];
+            let others = [
+                card.left_bottom() + vec2(0.0, 3.0),
+                card.right_bottom() + vec2(-size.x, 3.0),
+                card.left_top() - vec2(0.0, size.y + 3.0),
+            ];
+            let places = beside.into_iter().chain(others).map(|corner| {
+                Rect::from_min_size(corner.min(camera.view.max - size).max(camera.view.min), size)
+            });
+            places
+                .min_by(|one, other| covered(one).total_cmp(&covered(other)))
+                .map_or(card.min, |rect| rect.min)
+        };
+        let rect = plate(ui, text.chars().take(400).collect(), 240.0, palette(ui).rejected, place);
+        taken.push(rect);
     }
 }
 
@@ -81,8 +86,7 @@ pub(super) fn path_in_control(ui: &Ui, camera: Camera, editor: &Editor) {
         }
         text = if text.is_empty() { name.into() } else { format!("{name} › {text}") };
     }
-    let rect =
-        plate(ui, camera.view, camera.view.min + vec2(6.0, 6.0), text.clone(), room, palette(ui).control);
+    let rect = plate(ui, text.clone(), room, palette(ui).control, |_| camera.view.min + vec2(6.0, 6.0));
     let label = ui.interact(rect, ui.scope_id().with("path in control"), Sense::hover());
     label.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("In control: {text}")));
 }

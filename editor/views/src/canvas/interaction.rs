@@ -144,7 +144,7 @@ impl Canvas {
                 );
             }
             let toggles = match port {
-                Port::SubtreeRoot => card.node.local_subtree_root().is_some(),
+                Port::SubtreeRoot => editor.can_expand(&card.node),
                 _ => port == Port::Children && card.hides > 0,
             };
             if toggles && !editor.scene.is_expanded(card) {

@@ -21,7 +21,7 @@ pub(crate) fn outline(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
         let card = &editor.scene.cards[index];
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.add_space(9.0 * card.depth.min(10) as f32);
-        let is_call = card.node.local_subtree_root().is_some();
+        let is_call = editor.can_expand(&card.node);
         if card.node.children.is_empty() && !is_call {
             ui.add_space(14.0);
         } else {

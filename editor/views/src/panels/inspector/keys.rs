@@ -29,7 +29,7 @@ pub(super) fn all(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             );
         }
         if editor.keys().names().nth(MOST_KEYS).is_some() {
-            let more = ui.link(format!("{} more", editor.keys().names().count() - MOST_KEYS));
+            let more = ui.small_button(format!("{} more…", editor.keys().names().count() - MOST_KEYS));
             out.push_if(more.clicked(), Action::Pick(Purpose::Keys));
         }
     });
