@@ -90,7 +90,10 @@ impl Caption {
             } else {
                 MOST_WIDTH_FOR_DETAIL[usize::from(has_children)]
             }),
-            if is_option || node.note.is_some() || node.kind.is_helper() {
+            // A condition's second line says what has decided it.
+            if node.kind == Kind::Condition && node.logic != Logic::Stub {
+                LEAST_OPTION_WIDTH + BADGES_WIDTH
+            } else if is_option || node.note.is_some() || node.kind.is_helper() {
                 LEAST_OPTION_WIDTH
             } else {
                 LEAST_WIDTH
