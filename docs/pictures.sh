@@ -32,7 +32,7 @@ open() {
 
 open
 key space ctrl+n && sleep 1
-click 1160 225 && click 1150 279
+click 1160 329 && click 1150 383
 click 330 230 --repeat 2 --delay 80 && enter priority
 key F2 && enter pacman
 key a && enter eat_closest_dot && script eat_closest_dot
