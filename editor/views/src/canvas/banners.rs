@@ -67,7 +67,10 @@ fn breadcrumb(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
             let list = egui::ComboBox::from_id_salt("tree").selected_text(&shown.name).height(420.0);
             // In a row that wraps, a scope would not keep the room that it takes.
             ui.horizontal(|ui| ui.name_inputs("Tree", |ui| list.show_ui(ui, choices)));
-            ui.weak(&shown.file);
+            // A log's trees have no file, and an empty label would send this row back to its start.
+            if !shown.file.is_empty() {
+                ui.weak(&shown.file);
+            }
             ui.add_space(12.0);
         }
         if !editor.focus.subtree_path.is_empty() {

@@ -143,6 +143,9 @@ fn held_keys(input: &egui::InputState) -> Vec<Text> {
         [(input.modifiers.shift, "shift"), (input.modifiers.command, "ctrl"), (input.modifiers.alt, "alt")];
     let modifiers = modifiers.into_iter().filter(|it| it.0).map(|it| it.1);
     let others = egui::Key::ALL.iter().filter(|key| input.key_down(**key)).map(|key| key.name());
+    // The left and the right key of a modifier are named once, above.
+    let others =
+        others.filter(|name| !["Shift", "Control", "Alt", "Super"].iter().any(|it| name.starts_with(it)));
     modifiers.chain(others).map(|name| name.to_lowercase().into()).collect()
 }
 
