@@ -1,7 +1,7 @@
 //! A graph as it is drawn and saved.
 
 use crate::settings::{FILE, FILTER, FOR_SECONDS, RELEASE_SECONDS, RELEASE_WHEN, REPLACE, ROOT};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use arbitree_agent::{Status, Text, Value};
@@ -393,6 +393,14 @@ impl Document {
         self.nodes.iter().find_map(|(parent, node)| {
             Some((parent, node.children.iter().position(|child| &*child.node == id)?))
         })
+    }
+
+    /// For each node that is a child, its parent and its position there.
+    pub fn parents(&self) -> HashMap<&Id, (&Id, usize)> {
+        let of_nodes = self.nodes.iter().map(|(parent, node)| {
+            node.children.iter().enumerate().map(move |(position, child)| (&child.node, (parent, position)))
+        });
+        of_nodes.flatten().collect()
     }
 
     /// All nodes that can be reached from `starts` over the links that `follow` allows.

@@ -181,13 +181,15 @@ impl Editor {
         (self.folding.inputs, self.focus.camera) = (None, None);
     }
 
-    /// Opens the branches that were folded to fit, and hide a selected node.
+    /// If folding to fit has hidden a selected node, this opens the branches above it.
     pub(crate) fn unfold_selection(&mut self) {
         if self.folding.view.collapsed.len() > self.focus.collapsed.len() {
-            self.focus
-                .kept_open
-                .extend(self.focus.selection.iter().filter(|id| self.scene.card(id).is_none()).cloned());
-            self.lay_out(false);
+            let before = self.focus.kept_open.len();
+            let hidden = self.focus.selection.iter().filter(|id| self.scene.card(id).is_none());
+            self.focus.kept_open.extend(hidden.cloned());
+            if self.focus.kept_open.len() > before {
+                self.lay_out(false);
+            }
         }
     }
 

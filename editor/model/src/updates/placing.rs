@@ -28,7 +28,7 @@ pub(crate) fn places_something(edit: &Edit) -> bool {
 }
 
 /// For a graph that lays itself out: the edit that leaves just the shifted cards of `after` with positions.
-fn keeping(editor: &Editor, shifts: &Shifts, after: &Document) -> Edit {
+fn edit_that_keeps_shifts(editor: &Editor, shifts: &Shifts, after: &Document) -> Edit {
     let part = editor.placed_part(after);
     let positions = shifts.positions_in(&part);
     let forest = (!part.layout.is_empty()).then(|| Forest::of(&part, &View::default()));
@@ -44,7 +44,7 @@ pub(crate) fn keeping_automatic_layout(editor: &Editor, after: Document) -> Docu
         return after;
     }
     let shifts = Shifts::in_document(&editor.placed_part(editor.document()));
-    after.with_edit(keeping(editor, &shifts, &after)).map_or(after, |(placed, _)| placed)
+    after.with_edit(edit_that_keeps_shifts(editor, &shifts, &after)).map_or(after, |(placed, _)| placed)
 }
 
 /// The edit with the changes of position that it brings.
@@ -75,7 +75,7 @@ pub(crate) fn with_positions(editor: &Editor, mut edit: Edit) -> Edit {
             return edit;
         };
         let shifts = Shifts::after_moving(&editor.placed_part(before), &moves);
-        return Edit::All(vec![edit, keeping(editor, &shifts, &after)]);
+        return Edit::All(vec![edit, edit_that_keeps_shifts(editor, &shifts, &after)]);
     }
     let pin = Edit::Place(scene.unsaved_positions(before));
     let shifts_siblings = |edit: &Edit| {

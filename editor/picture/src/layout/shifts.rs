@@ -1,6 +1,6 @@
 //! Keeping cards that were placed by hand as far from their tidy places as they were.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use arbitree_graph::{Document, Id, Position};
 use emath::{Pos2, Vec2};
@@ -11,10 +11,8 @@ use crate::view::View;
 
 /// Whether the graph lays itself out, as no more than half of its children were placed by hand.
 pub fn is_automatic(document: &Document) -> bool {
-    let children = HashSet::<&Id>::from_iter(
-        document.nodes.values().flat_map(|node| &node.children).map(|child| &child.node),
-    );
-    2 * document.layout.keys().filter(|id| children.contains(id)).count() <= children.len()
+    let children = document.parents();
+    2 * document.layout.keys().filter(|id| children.contains_key(id)).count() <= children.len()
 }
 
 /// For each card that was moved in a graph that lays itself out: what it hangs from, and how far it is from its tidy

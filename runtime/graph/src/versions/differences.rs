@@ -75,10 +75,7 @@ struct Version<'a> {
 
 impl<'a> Version<'a> {
     fn of(document: &'a Document) -> Self {
-        let places = document.nodes.iter().flat_map(|(parent, node)| {
-            node.children.iter().enumerate().map(move |(rank, child)| (&child.node, (parent, rank)))
-        });
-        Self { document, json: document.to_json(), places: places.collect() }
+        Self { document, json: document.to_json(), places: document.parents() }
     }
 
     fn title(&self, id: &'a str) -> &'a str {

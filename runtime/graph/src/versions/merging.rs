@@ -1,6 +1,6 @@
 //! Merging two versions of a graph with the one that both started from.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
@@ -58,7 +58,8 @@ impl Merger {
             texts = [false, true].map(|side| of_side(side, true).0).into();
             conflicts.extend(wrong);
         }
-        Merged { text: marked(&texts[0], &texts[texts.len() - 1]), conflicts, notes }
+        let text = if let [ours, theirs] = &texts[..] { marked(ours, theirs) } else { texts.concat() };
+        Merged { text, conflicts, notes }
     }
 
     /// The preferred side, in a pass that keeps its shape.
@@ -206,14 +207,10 @@ fn both_change_places([ours, base, theirs]: [Option<&Json>; 3]) -> bool {
 
 /// Nodes of which the two sides disagree where they are, or whether they exist.
 fn nodes_in_dispute([ours, base, theirs]: [&Document; 3]) -> Vec<String> {
-    let parents = [ours, base, theirs].map(|document| {
-        HashMap::<&Id, &Id>::from_iter(
-            document.nodes.iter().flat_map(|(id, node)| node.children.iter().map(move |it| (&it.node, id))),
-        )
-    });
+    let parents = [ours, base, theirs].map(Document::parents);
     let is_disputed = |id: &&Id| {
         let nodes = [ours, base, theirs].map(|it| it.nodes.get(*id));
-        let places = [0, 1, 2].map(|version| nodes[version].map(|_| parents[version].get(id)));
+        let places = [0, 1, 2].map(|version| nodes[version].map(|_| parents[version].get(id).map(|it| it.0)));
         Merger::plain(places).is_none() || (nodes.contains(&None) && Merger::plain(nodes).is_none())
     };
     base.nodes

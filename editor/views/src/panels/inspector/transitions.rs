@@ -43,12 +43,10 @@ pub(super) fn event_names(editor: &Editor) -> Vec<String> {
 
 pub(super) fn conditions(editor: &Editor, except: &Id) -> Vec<String> {
     let nodes = &editor.document().nodes;
-    let children = std::collections::HashSet::<&Id>::from_iter(
-        nodes.values().flat_map(|node| &node.children).map(|child| &child.node),
-    );
+    let children = editor.document().parents();
     let fitting = nodes
         .iter()
-        .filter(|(id, node)| node.kind == Kind::Condition && !children.contains(id) && *id != except);
+        .filter(|(id, node)| node.kind == Kind::Condition && !children.contains_key(id) && *id != except);
     fitting.take(MOST_CHOICES).map(|(id, _)| id.to_string()).collect()
 }
 

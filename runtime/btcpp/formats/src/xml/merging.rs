@@ -19,7 +19,7 @@ pub fn merge(versions: [&[u8]; 3]) -> Option<(Merged, Vec<u8>)> {
                 && root
                     .children
                     .iter()
-                    .any(|it| is_named(it) || it.tag == "TreeNodesModel" || it.tag == "include")
+                    .any(|it| ["BehaviorTree", "TreeNodesModel", "include"].contains(&&*it.tag))
         };
         whole.children.first().is_some_and(has_trees).then_some((whole, encoding))
     });
@@ -71,10 +71,6 @@ fn surplus(
         format!("the two sides disagree on where a <{}> is, or whether it stays", name.trim())
     };
     merged.iter().filter(has_too_many).map(words).collect()
-}
-
-fn is_named(element: &Element) -> bool {
-    element.tag == "BehaviorTree"
 }
 
 fn without_space(text: &str) -> String {
